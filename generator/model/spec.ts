@@ -28,4 +28,18 @@ export interface EmitOptions {
   readonly targets: readonly Target[];
   readonly tests: boolean;
   readonly wasm: boolean;
+  /** A C++ namespace, possibly nested: `narrowcast`, `acme::numerics`. */
+  readonly cudaNamespace: string;
+  /** Put verbatim before every WGSL name. */
+  readonly wgslPrefix: string;
+  /** Told now and then what share of the spec is done, from 0 to 1. */
+  readonly onProgress?: ((share: number) => void) | undefined;
 }
+
+export const DEFAULT_EMIT_OPTIONS: EmitOptions = {
+  targets: TARGETS,
+  tests: true,
+  wasm: true,
+  cudaNamespace: "narrowcast",
+  wgslPrefix: "",
+};
