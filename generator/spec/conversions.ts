@@ -1,0 +1,150 @@
+/** The `conversions` section. */
+import type { z } from "zod";
+import { defaultCast, type Cast, type Conversion } from "../model/conversion.ts";
+import type { NanRule, Outside, Overflow, Rounding } from "../model/conversion.ts";
+import { codeBits, type Format } from "../model/format.ts";
+import { snakeCase } from "../model/names.ts";
+import { PACKINGS, defaultPacking, fillsUnit, storageOf, type Packing } from "../model/storage.ts";
+import type { Field } from "./document.ts";
+import type { FormatTable } from "./format-table.ts";
+import { LIMITS } from "./limits.ts";
+import { defaultName, identifierFault } from "./names.ts";
+import { nanSchema, outsideSchema, overflowSchema } from "./policy.ts";
+import { resolvePolicy, roundingSchema } from "./policy.ts";
+import { validate } from "./validate.ts";
+import { choice, integer, oneOrMore, record, scalarOr, text } from "./values.ts";
+
+interface Entry {
+  readonly from: Format[];
+  readonly to: Format[];
+  readonly rounding?: Rounding[] | undefined;
+  readonly randomBits?: number | undefined;
+  readonly overflow?: Overflow[] | undefined;
+  readonly nan?: NanRule | undefined;
+  readonly outside?: Outside | undefined;
+  readonly via?: Format | undefined;
+  readonly packing?: Packing | Partial<Record<"from" | "to", Packing | undefined>> | undefined;
+  readonly width?: number[] | undefined;
+  readonly name?: string | undefined;
+}
+
+export function conversionSchema(formats: FormatTable): z.ZodType<Entry> {
+  const format = formats.reference();
+  const packing = choice(PACKINGS);
+  return record({
+    from: oneOrMore(format).describe("The source format, or a list of them."),
+    to: oneOrMore(format).describe("The target format, or a list of them."),
+    rounding: oneOrMore(roundingSchema).optional().describe("Default: nearest-even."),
+    randomBits: integer(1, 32).optional().describe("For stochastic rounding. Default: 16."),
+    overflow: oneOrMore(overflowSchema)
+      .optional()
+      .describe("Default: ieee where the target has infinity, else saturate."),
+    nan: nanSchema.optional().describe("What a NaN input becomes. Default: canonical."),
+    outside: outsideSchema
+      .optional()
+      .describe("For a sign or a zero that the target float lacks. Default: magnitude."),
+    via: format.optional().describe("A format to round through first."),
+    packing: scalarOr(packing, record({ from: packing.optional(), to: packing.optional() }))
+      .optional()
+      .describe("How narrow codes lie in memory. Default: dense for 1, 2, 4 and 6 bits."),
+    width: oneOrMore(integer(1, 64))
+      .optional()
+      .describe("Vector widths. Default: as many of the narrower side as fit 32 bits."),
+    name: text.optional().describe("Default: <from>_to_<to>, with suffixes for other options."),
+  });
+}
+
+/** Reads the entries of one run, which share its formats and its limit. */
+export class ConversionReader {
+  readonly #schema: z.ZodType<Entry>;
+  #count = 0;
+
+  constructor(formats: FormatTable) {
+    this.#schema = conversionSchema(formats);
+  }
+
+  read(field: Field): Conversion[] {
+    const entry = validate(field, this.#schema);
+    if (!entry) return [];
+    const lists = [entry.from, entry.to, entry.rounding, entry.overflow];
+    const count = lists.reduce((product, list) => product * (list?.length ?? 1), 1);
+    const isNamedWell = checkName(entry.name, count, field.at("name"));
+    if (!this.#admit(count, field)) return [];
+    const conversions = expand(entry).flatMap((cast) => resolve(cast, entry, field) ?? []);
+    return isNamedWell ? conversions : [];
+  }
+
+  #admit(count: number, field: Field): boolean {
+    const wasWithinLimit = this.#count <= LIMITS.conversions;
+    this.#count += count;
+    if (this.#count <= LIMITS.conversions) return true;
+    const cause = `this brings the run to ${this.#count} conversions, over the limit of ${LIMITS.conversions}`;
+    if (wasWithinLimit) field.report({ cause, fix: "Shorten the lists, or use several runs." });
+    return false;
+  }
+}
+
+function checkName(name: string | undefined, count: number, field: Field): boolean {
+  if (name === undefined) return true;
+  const shared = {
+    cause: `one name cannot serve the ${count} conversions that the lists give`,
+    fix: "Remove the name, or give each conversion its own entry.",
+  };
+  const fault = identifierFault(name) ?? (count > 1 ? shared : undefined);
+  if (fault) field.report(fault);
+  return !fault;
+}
+
+function expand(entry: Entry): Cast[] {
+  const pairs = entry.from.flatMap((from) => entry.to.map((to) => defaultCast(from, to)));
+  return pairs.flatMap((defaults) =>
+    (entry.rounding ?? [defaults.rounding]).flatMap((rounding) =>
+      (entry.overflow ?? [defaults.overflow]).map((overflow) => ({
+        ...defaults,
+        rounding,
+        overflow,
+        randomBits: entry.randomBits ?? defaults.randomBits,
+        nan: entry.nan ?? defaults.nan,
+        outside: entry.outside ?? defaults.outside,
+        ...(entry.via && { via: entry.via }),
+      })),
+    ),
+  );
+}
+
+function resolve(asked: Cast, entry: Entry, field: Field): Conversion | undefined {
+  const cast = resolvePolicy(asked, field);
+  const [from, to] = (["from", "to"] as const).map((side) => {
+    const packing = typeof entry.packing === "string" ? entry.packing : entry.packing?.[side];
+    return resolvePacking(asked[side], packing, field.at("packing"));
+  });
+  if (!cast || !from || !to) return undefined;
+
+  const narrowest = Math.min(
+    storageOf(cast.from, from).storedBits,
+    storageOf(cast.to, to).storedBits,
+  );
+  return {
+    ...cast,
+    name: entry.name === undefined ? defaultName(asked) : snakeCase(entry.name),
+    packing: { from, to },
+    widths: entry.width?.toSorted((a, b) => a - b) ?? [Math.max(Math.floor(32 / narrowest), 1)],
+  };
+}
+
+function resolvePacking(
+  format: Format,
+  asked: Packing | undefined,
+  field: Field,
+): Packing | undefined {
+  if (fillsUnit(format)) return "padded";
+  const packing = asked ?? defaultPacking(format);
+  const bits = codeBits(format);
+  const allowed = { dense: bits <= 16, padded: true, "high-first": bits === 2 || bits === 4 };
+  if (allowed[packing]) return packing;
+  const widths = packing === "dense" ? "at most 16" : "2 or 4";
+  return field.report({
+    cause: `${packing} packing is for codes of ${widths} bits, and ${format.name} has ${bits}`,
+    fix: `Use ${allowed.dense ? "dense or padded" : "padded"} for it; { from, to } sets each side.`,
+  });
+}

@@ -1,0 +1,75 @@
+/** The formats of a run, by name and alias. */
+import { z } from "zod";
+import type { Format } from "../model/format.ts";
+import { fileAndLine, quote, type Fault, type Location } from "./problems.ts";
+import { didYouMean } from "./suggest.ts";
+import type { Explained } from "./validate.ts";
+
+interface Definition {
+  /** Absent when the definition is faulty; its uses are then not reported as well. */
+  readonly format: Format | undefined;
+  readonly location: Location;
+  readonly isBuiltIn: boolean;
+}
+
+const LIBRARY_PREFIX = /^(?:torch|ml_dtypes|numpy|np|jnp|(?:onnx\.)?tensorproto)\./;
+
+export class FormatTable {
+  readonly #definitions: Map<string, Definition>;
+
+  constructor(base?: FormatTable) {
+    this.#definitions = new Map(base ? base.#definitions : []);
+  }
+
+  /** Gives the reason if the name is taken. */
+  define(name: string, definition: Definition): Fault | undefined {
+    const earlier = this.#definitions.get(name.toLowerCase());
+    if (!earlier) return void this.#definitions.set(name.toLowerCase(), definition);
+    const cause = earlier.isBuiltIn
+      ? `${quote(name)} is already the built-in format ${earlier.format?.name ?? name}`
+      : `the format ${quote(name)} is already defined at ${fileAndLine(earlier.location)}`;
+    return { cause, fix: "Choose another name, or remove this definition and use that one." };
+  }
+
+  find(name: string): Format | undefined {
+    return this.#definitions.get(lookupKey(name))?.format;
+  }
+
+  /** Each format once, in the order of definition. */
+  all(): Format[] {
+    return [...new Set([...this.#definitions.values()].flatMap(({ format }) => format ?? []))];
+  }
+
+  aliasesOf(format: Format): string[] {
+    return [...this.#definitions.keys()].filter(
+      (name) => name !== format.name && this.find(name) === format,
+    );
+  }
+
+  unknown(name: string): Fault {
+    const advice = 'Define it under "formats", or run "narrowcast describe" for the built-in ones.';
+    const fix = name.includes(",")
+      ? "A list needs brackets: [a, b]."
+      : didYouMean(name, this.#definitions.keys(), advice);
+    return { cause: `unknown format ${quote(name)}`, fix };
+  }
+
+  /** The schema of a field that names a format. */
+  reference(): z.ZodType<Format> {
+    return z
+      .string({ error: "the name of a format" })
+      .meta({ examples: this.all().map(({ name }) => name) })
+      .transform((name, context) => {
+        const format = this.find(name);
+        if (format) return format;
+        const isReported = this.#definitions.has(lookupKey(name));
+        const params: Explained = { explain: () => (isReported ? undefined : this.unknown(name)) };
+        context.issues.push({ code: "custom", input: name, params });
+        return z.NEVER;
+      });
+  }
+}
+
+function lookupKey(name: string): string {
+  return name.toLowerCase().replace(LIBRARY_PREFIX, "");
+}

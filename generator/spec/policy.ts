@@ -1,0 +1,96 @@
+/** The options that say how a value becomes a code, and which of them a target can express. */
+import {
+  NAN_RULES,
+  OUTSIDE_RULES,
+  OVERFLOWS,
+  ROUNDINGS,
+  canExceedRange,
+  defaultOverflow,
+  type Cast,
+  type NanRule,
+  type Outside,
+  type Overflow,
+} from "../model/conversion.ts";
+import { codeBits, hasInfinity, hasNan, integerRange, ones } from "../model/format.ts";
+import type { Format } from "../model/format.ts";
+import type { Field } from "./document.ts";
+import { choice, code, record, scalarOr } from "./values.ts";
+
+/** The aliases are CUTLASS's FloatRoundStyle. */
+export const roundingSchema = choice(ROUNDINGS, {
+  round_indeterminate: "nearest-even",
+  round_to_nearest: "nearest-even",
+  round_toward_zero: "toward-zero",
+  round_toward_infinity: "toward-positive",
+  round_toward_neg_infinity: "toward-negative",
+  round_half_ulp_truncate: "half-ulp-truncate",
+});
+
+export const overflowSchema = choice(OVERFLOWS, { satfinite: "saturate" });
+export const outsideSchema = choice(OUTSIDE_RULES);
+export const nanSchema = scalarOr(choice(NAN_RULES), record({ positive: code, negative: code }));
+
+/**
+ * Refuses the options that the target cannot express. One that can never apply is replaced by the
+ * default instead, so that later stages see only rules that make sense.
+ */
+export function resolvePolicy(cast: Cast, entry: Field): Cast | undefined {
+  const overflow = resolveOverflow(cast, entry.at("overflow"));
+  const outside = resolveOutside(cast, entry.at("outside"));
+  const nan = resolveNan(cast, entry.at("nan"));
+  return overflow && outside && nan && { ...cast, overflow, outside, nan };
+}
+
+function resolveOverflow({ from, via, to, overflow }: Cast, field: Field): Overflow | undefined {
+  const isExpressible =
+    overflow === "saturate" || (overflow === "wrap" ? to.kind === "integer" : hasNan(to));
+  if (isExpressible) return overflow;
+
+  const source = via ?? from;
+  const meetsFinite = overflow !== "saturate-propagate" && canExceedRange(source, to);
+  if (!meetsFinite && !hasInfinity(source)) return defaultOverflow(to);
+
+  const lack = overflow === "wrap" ? "is not an integer" : "has neither infinity nor NaN";
+  const floatRules = hasNan(to) ? "ieee, saturate or saturate-propagate" : "saturate";
+  return field.report({
+    cause: `${to.name} ${lack}, so it cannot express the overflow rule ${overflow}`,
+    fix: `Use ${to.kind === "integer" ? "saturate or wrap" : floatRules}.`,
+  });
+}
+
+function resolveOutside({ from, via, to, outside }: Cast, field: Field): Outside | undefined {
+  if (outside !== "nan" || hasNan(to)) return outside;
+  const source = via ?? from;
+  const hasZero = source.kind === "integer" || source.hasZero;
+  const applies =
+    to.kind === "float" && ((source.signed && !to.signed) || (hasZero && !to.hasZero));
+  if (!applies) return "magnitude";
+  return field.report({ cause: `${to.name} has no NaN to give`, fix: "Use magnitude or clamp." });
+}
+
+function resolveNan({ to, nan }: Cast, field: Field): NanRule | undefined {
+  if (typeof nan === "string") return nan;
+  const positive = resolveCode(to, nan.positive, field.at("positive"));
+  const negative = resolveCode(to, nan.negative, field.at("negative"));
+  return positive === undefined || negative === undefined ? undefined : { positive, negative };
+}
+
+/** A signed integer's code may be given as its negative value. */
+function resolveCode(format: Format, given: bigint, field: Field): bigint | undefined {
+  const mask = ones(codeBits(format));
+  const lowest = format.kind === "integer" ? integerRange(format).min : 0n;
+  const shown = given < 0n ? `${given}` : `0x${given.toString(16)}`;
+  if (given < lowest || given > mask) {
+    return field.report({
+      cause: `${shown} does not fit the ${codeBits(format)} bits of ${format.name}`,
+      fix: `Give a code from 0x0 to 0x${mask.toString(16)}.`,
+    });
+  }
+  if (format.kind === "float" && (given & ones(format.paddingBits)) !== 0n) {
+    return field.report({
+      cause: `${shown} sets padding bits of ${format.name}`,
+      fix: `Clear its low ${format.paddingBits} bits.`,
+    });
+  }
+  return given & mask;
+}

@@ -1,0 +1,77 @@
+/** Reads the specs of one run together: formats first, since any file may use any other's. */
+import type { Spec } from "../model/spec.ts";
+import { builtInTable, isBuiltIn } from "./built-in.ts";
+import { ConversionReader } from "./conversions.ts";
+import { readDocument, type Field } from "./document.ts";
+import type { FormatTable } from "./format-table.ts";
+import { defineFormats } from "./formats.ts";
+import { fileNames } from "./names.ts";
+import { fileAndLine, quote, startOf, type Location, type Problems } from "./problems.ts";
+import { readSections } from "./sections.ts";
+import type { SpecSource } from "./text.ts";
+
+export interface LoadedSpec extends Spec {
+  readonly path: string;
+}
+
+export interface Run {
+  /** One for each source, in order, without the entries that had problems. */
+  readonly specs: readonly LoadedSpec[];
+  readonly formats: FormatTable;
+  /** Where each name that symbols derive from was given. */
+  readonly origins: ReadonlyMap<string, Location>;
+}
+
+export function readRun(sources: readonly SpecSource[], problems: Problems): Run {
+  const formats = builtInTable();
+  const files = sources.map((source) => {
+    const root = readDocument(source, problems);
+    const sections = root && readSections(root);
+    if (sections && !isBuiltIn(source)) defineFormats(sections.formats, formats, false);
+    return { path: source.path, sections };
+  });
+
+  const origins = new Map<string, Location>();
+  const reader = new ConversionReader(formats);
+  const specs = files.map(({ path, sections }) => ({
+    path,
+    ...fileNames(path),
+    conversions: (sections?.conversions ?? []).flatMap((entry) =>
+      reader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
+    ),
+  }));
+  checkFileNames(specs.filter(asksForCode), problems);
+  return { specs, formats, origins };
+}
+
+export function asksForCode(spec: Spec): boolean {
+  return spec.conversions.length > 0;
+}
+
+function claimName(name: string, entry: Field, origins: Map<string, Location>): boolean {
+  const field = entry.at("name").data === undefined ? entry : entry.at("name");
+  const earlier = origins.get(name);
+  if (earlier) {
+    field.report({
+      cause: `the name ${quote(name)} is already used at ${fileAndLine(earlier)}`,
+      fix: 'Remove one of the two, or give one its own "name".',
+    });
+  } else {
+    origins.set(name, field.location);
+  }
+  return !earlier;
+}
+
+/** Identifiers ignore letter case, as some file systems do. */
+function checkFileNames(specs: readonly LoadedSpec[], problems: Problems): void {
+  const pathsByIdentifier = new Map<string, string>();
+  for (const { identifier, path } of specs) {
+    const earlier = pathsByIdentifier.get(identifier);
+    pathsByIdentifier.set(identifier, earlier ?? path);
+    if (earlier === undefined) continue;
+    problems.add(startOf(path), {
+      cause: `its output would clash with that of ${earlier}: both are named ${quote(identifier)}`,
+      fix: "Rename one of the two files.",
+    });
+  }
+}
