@@ -1,0 +1,45 @@
+/** The options of a run, checked as strictly as a spec: two of them end up in generated code. */
+import { DEFAULT_EMIT_OPTIONS, TARGETS, type EmitOptions } from "../model/spec.ts";
+import { identifierFault } from "./names.ts";
+import { quote } from "./problems.ts";
+import { isReserved } from "./reserved.ts";
+import { didYouMean } from "./suggest.ts";
+
+export type RunOptions = Omit<EmitOptions, "onProgress">;
+
+export class OptionError extends Error {
+  override readonly name = "OptionError";
+}
+
+export function resolveOptions(given: Partial<RunOptions>): RunOptions {
+  const {
+    targets = DEFAULT_EMIT_OPTIONS.targets,
+    tests = DEFAULT_EMIT_OPTIONS.tests,
+    wasm = DEFAULT_EMIT_OPTIONS.wasm,
+    cudaNamespace = DEFAULT_EMIT_OPTIONS.cudaNamespace,
+    wgslPrefix = DEFAULT_EMIT_OPTIONS.wgslPrefix,
+  } = given;
+
+  const choices = `The targets are ${TARGETS.join(", ")}.`;
+  if (targets.length === 0) throw new OptionError(`no target is given. ${choices}`);
+  for (const target of targets) {
+    if (TARGETS.includes(target)) continue;
+    throw new OptionError(
+      `unknown target ${quote(target)}. ${didYouMean(target, TARGETS, choices)}`,
+    );
+  }
+
+  const isUsable = (part: string): boolean => !identifierFault(part) && !isReserved(part, "cuda");
+  if (!cudaNamespace.split("::").every(isUsable)) {
+    throw new OptionError(
+      `${quote(cudaNamespace)} cannot be a CUDA namespace. Give unreserved identifiers, such as acme::numerics.`,
+    );
+  }
+  if (wgslPrefix !== "" && identifierFault(`${wgslPrefix}x`)) {
+    throw new OptionError(
+      `${quote(wgslPrefix)} cannot be a WGSL prefix. Give the start of an identifier, such as nc_.`,
+    );
+  }
+  const inOrder = TARGETS.filter((target) => targets.includes(target));
+  return { targets: inOrder, tests, wasm, cudaNamespace, wgslPrefix };
+}
