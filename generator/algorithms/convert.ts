@@ -1,0 +1,59 @@
+/** A whole conversion, from code to code. */
+import { Graph } from "../ir/graph.ts";
+import { input, natural, type Natural } from "../ir/natural.ts";
+import { WORD_BITS } from "../ir/node.ts";
+import { finish, type Program } from "../ir/program.ts";
+import { defaultCast, isStochastic, type Cast } from "../model/conversion.ts";
+import { codeBits, ones, type Format } from "../model/format.ts";
+import type { Strategy } from "./locate.ts";
+import { encodeNan } from "./nan.ts";
+import { encodeFloat } from "./to-float.ts";
+import { convertInteger, encodeInteger } from "./to-integer.ts";
+import { isNan, unpack } from "./unpack.ts";
+
+export function wordCount(format: Format): number {
+  return Math.ceil(codeBits(format) / WORD_BITS);
+}
+
+function convertNumber(cast: Cast, code: Natural, random: Natural, strategy: Strategy): Natural {
+  const { from, to } = cast;
+  if (from.kind === "integer" && to.kind === "integer") {
+    return convertInteger(code, from, to, cast.overflow);
+  }
+  const source = unpack(from, code);
+  const context = { policy: cast, isNegative: source.isNegative, random, strategy };
+  return to.kind === "float"
+    ? encodeFloat(source, from, to, context)
+    : encodeInteger(source, from, to, context);
+}
+
+function convertVia(cast: Cast, code: Natural, random: Natural, strategy: Strategy): Natural {
+  const { graph } = code;
+  const via = cast.via!;
+  const first = graph.scoped("via", () =>
+    convert(defaultCast(cast.from, via), code, random, strategy).named("code"),
+  );
+  graph.step(`From here on the value is the ${via.name}.`);
+  return convertNumber({ ...cast, from: via }, first, random, strategy);
+}
+
+/** Bits above the code's width, padding, and random bits above `randomBits` are ignored. */
+export function convert(cast: Cast, code: Natural, random: Natural, strategy: Strategy): Natural {
+  const { from, to } = cast;
+  const number = (cast.via ? convertVia : convertNumber)(cast, code, random, strategy);
+  const result =
+    from.kind === "float"
+      ? isNan(from, code)
+          .named("isNan")
+          .select(encodeNan(code, from, to, cast.nan), number)
+      : number;
+  return result.atMost(ones(codeBits(to)));
+}
+
+/** Takes `bits`, or `low` and `high`; then `random`, if the rounding is stochastic. */
+export function scalarProgram(cast: Cast, strategy: Strategy = "integer"): Program {
+  const graph = new Graph();
+  const code = input(graph, "bits", wordCount(cast.from) * WORD_BITS);
+  const random = isStochastic(cast) ? input(graph, "random") : natural(graph, 0);
+  return finish(graph, convert(cast, code, random, strategy).words(wordCount(cast.to)));
+}

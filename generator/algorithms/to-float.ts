@@ -1,0 +1,95 @@
+/** Encodes a value that is not NaN in a float format: overflow, sign, and what lies outside it. */
+import { flag, natural, type Flag, type Natural } from "../ir/natural.ts";
+import {
+  codeBits,
+  compareDyadic,
+  extent,
+  hasNan,
+  infinityMagnitude,
+  magnitudeValue,
+  maxFiniteMagnitude,
+  nanCode,
+  nanIsNegativeZero,
+  type Dyadic,
+  type FloatFormat,
+  type Format,
+} from "../model/format.ts";
+import { locate, type Context } from "./locate.ts";
+import { firstPosition, gridOf, type Source } from "./unpack.ts";
+
+/** The value that infinity's code would have if it were finite. */
+export function valueAtInfinity(format: Format): Dyadic | undefined {
+  if (format.kind === "integer") return undefined;
+  const magnitude = infinityMagnitude(format);
+  return magnitude === undefined ? undefined : magnitudeValue(format, magnitude);
+}
+
+/** Whether IEEE 754 lets a finite value that overflows leave the finite range. */
+function overflowsOutward({ policy, isNegative }: Context): Flag {
+  if (policy.rounding === "toward-positive") return isNegative.not();
+  if (policy.rounding === "toward-negative") return isNegative;
+  return flag(isNegative.graph, !["toward-zero", "to-odd"].includes(policy.rounding));
+}
+
+function boundedMagnitude(
+  source: Source,
+  from: Format,
+  to: FloatFormat,
+  context: Context,
+): Natural {
+  const { graph } = source.position;
+  const { overflow } = context.policy;
+  const largest = maxFiniteMagnitude(to);
+  // In every encoding that has either, infinity or else NaN comes right after the largest value.
+  const beyond = hasNan(to) ? largest + 1n : largest;
+  const limit =
+    overflow === "ieee"
+      ? overflowsOutward(context).select(beyond, largest)
+      : natural(graph, largest);
+  const forInfinity = overflow === "saturate" ? largest : beyond;
+
+  const first = firstPosition(to);
+  const position = locate(source, { ...gridOf(to), ceiling: limit.hi + first }, context, first);
+  const rounded = position.max(first).minus(first).named("aboveSmallest");
+
+  graph.step();
+  const versus = (value: Dyadic, magnitude: bigint): number =>
+    compareDyadic(value, magnitudeValue(to, magnitude));
+  const canExceed = [false, true].some((side) => versus(extent(from, side), limit.lo) > 0);
+  const bounded = canExceed ? rounded.min(limit.named("limit")) : rounded;
+  bounded.named(limit.hi === largest ? "saturated" : "bounded");
+
+  const infinity = valueAtInfinity(from);
+  if (!infinity) return bounded;
+  const excess = versus(infinity, forInfinity);
+  const landsByItself = limit.lo === forInfinity && (canExceed ? excess >= 0 : excess === 0);
+  if (landsByItself) return bounded;
+  return source.isInfinite.named("isInfinite").select(forInfinity, bounded).named("unsignedCode");
+}
+
+export function encodeFloat(
+  source: Source,
+  from: Format,
+  to: FloatFormat,
+  context: Context,
+): Natural {
+  const { graph } = source.position;
+  const { outside } = context.policy;
+  const sign = to.signed ? source.signAt(codeBits(to) - 1).named("sign") : natural(graph, 0);
+  const isNegative = to.signed ? source.isNegative : flag(graph, false);
+  const magnitude = boundedMagnitude(source, from, to, { ...context, isNegative });
+
+  const signed = sign.or(magnitude.shl(to.paddingBits));
+  const code = nanIsNegativeZero(to) ? magnitude.equals(0).select(0, signed) : signed;
+
+  // Zero already lands on magnitude 0, so it needs a case only to lose its sign or become NaN.
+  const zeroDiffers = !to.hasZero && (outside === "nan" || !sign.isConstant);
+  const negativeDiffers = !to.signed && outside !== "magnitude";
+  const zeroAgrees = outside === "clamp" || !to.hasZero;
+  const isBelowZero = zeroAgrees ? source.isNegative : source.isNegative.and(source.isZero.not());
+  const isOutside = source.isZero
+    .and(flag(graph, zeroDiffers))
+    .or(isBelowZero.and(flag(graph, negativeDiffers)));
+  const replacement = outside === "nan" ? (nanCode(to) ?? 0n) : 0n;
+  return isOutside.named("isOutside").select(replacement, code);
+}

@@ -1,0 +1,98 @@
+/** The operations of a straight-line program over 32-bit words and flags, and what each means. */
+
+export const WORD_BITS = 32;
+export const WORD_MAX = 0xffffffff;
+
+const floats = new Float32Array(2);
+const floatWords = new Uint32Array(floats.buffer);
+
+function addFloats(a: number, b: number): number {
+  floatWords.set([a, b]);
+  floats[0] = floats[0]! + floats[1]!;
+  return floatWords[0]!;
+}
+
+/** Flags are 0 and 1. Shift counts are below 32. */
+export const MEANINGS = {
+  add: (a, b) => (a + b) >>> 0,
+  sub: (a, b) => (a - b) >>> 0,
+  /** A subtraction that its author knows never to wrap. */
+  minus: (a, b) => a - b,
+  mul: (a, b) => Math.imul(a, b) >>> 0,
+  and: (a, b) => (a & b) >>> 0,
+  or: (a, b) => (a | b) >>> 0,
+  xor: (a, b) => (a ^ b) >>> 0,
+  shl: (a, count) => (a << count) >>> 0,
+  shr: (a, count) => a >>> count,
+  min: (a, b) => Math.min(a, b),
+  max: (a, b) => Math.max(a, b),
+  clz: (a) => Math.clz32(a),
+  /** The sum of two finite f32 bit patterns, rounded to nearest-even, with subnormals kept. */
+  fadd: addFloats,
+  select: (flag, ifSet, ifClear) => (flag ? ifSet : ifClear),
+  eq: (a, b) => Number(a === b),
+  ne: (a, b) => Number(a !== b),
+  lt: (a, b) => Number(a < b),
+  le: (a, b) => Number(a <= b),
+  gt: (a, b) => Number(a > b),
+  ge: (a, b) => Number(a >= b),
+  not: (a) => 1 - a,
+  both: (a, b) => a & b,
+  either: (a, b) => a | b,
+} satisfies Record<string, (a: number, b: number, c: number) => number>;
+
+export type Operation = keyof typeof MEANINGS;
+
+export const COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"] as const;
+export type Comparison = (typeof COMPARISONS)[number];
+
+export function isComparison(op: string): op is Comparison {
+  return (COMPARISONS as readonly string[]).includes(op);
+}
+
+export function yieldsFlag(op: Operation): boolean {
+  return isComparison(op) || op === "not" || op === "both" || op === "either";
+}
+
+export function apply(op: Operation, [a = 0, b = 0, c = 0]: readonly number[]): number {
+  return MEANINGS[op](a, b, c);
+}
+
+/** What holds for a value on every input. */
+export interface Range {
+  lo: number;
+  hi: number;
+  /** The bits that can be set. */
+  mask: number;
+}
+
+/** A paragraph of bindings, with the reason for it. */
+export interface Step {
+  readonly reason: string | undefined;
+}
+
+export interface Label {
+  /** In camelCase. */
+  readonly name: string;
+  readonly step: Step;
+}
+
+export interface Node extends Range {
+  readonly id: number;
+  readonly op: Operation | "const" | "input";
+  readonly args: readonly Node[];
+  readonly isFlag: boolean;
+  /** Whether a constant is a mask or a code, which read best in hexadecimal. */
+  readonly isCode?: boolean;
+  /** An input's spelling. */
+  readonly text?: string;
+  label?: Label;
+}
+
+export function isConstant(node: Node, value = node.lo): boolean {
+  return node.op === "const" && node.lo === value;
+}
+
+export function operands(node: Pick<Node, "args">): [Node, Node, Node] {
+  return node.args as [Node, Node, Node];
+}
