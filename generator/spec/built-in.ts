@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { readDocument } from "./document.ts";
 import { FormatTable } from "./format-table.ts";
 import { defineFormats } from "./formats.ts";
@@ -11,19 +12,19 @@ import { decodeText, isSpecFileName, plainText, type SpecSource } from "./text.t
 
 interface BuiltIns {
   readonly table: FormatTable;
-  readonly texts: ReadonlySet<string>;
+  readonly texts: readonly string[];
 }
 
 let loaded: BuiltIns | undefined;
 
 /** A new table that holds the built-in formats. */
 export function builtInTable(): FormatTable {
-  return new FormatTable((loaded ??= load()).table);
+  return new FormatTable(builtIns().table);
 }
 
 /** Whether a source is a built-in file or a copy of one, whose formats are loaded already. */
 export function isBuiltIn(source: SpecSource): boolean {
-  return (loaded ??= load()).texts.has(plainText(source));
+  return (loaded ?? builtIns()).texts.includes(plainText(source));
 }
 
 /** The nearest folder, from `start` upward, that has a package.json. */
@@ -39,18 +40,23 @@ export function ownRoot(): string {
   return root;
 }
 
-function load(): BuiltIns {
+/** Parsed again only if the files have changed, as they can under `--watch`. */
+function builtIns(): BuiltIns {
   const folder = join(ownRoot(), "specs", "formats");
+  const paths = readdirSync(folder)
+    .filter(isSpecFileName)
+    .sort()
+    .map((name) => join(folder, name));
+  const sources = paths.map((path) => ({ path, text: decodeText(readFileSync(path)) }));
+  const texts = sources.map(plainText);
+  if (loaded && isDeepStrictEqual(loaded.texts, texts)) return loaded;
+
   const table = new FormatTable();
-  const texts = new Set<string>();
   const problems = new Problems();
-  for (const name of readdirSync(folder).filter(isSpecFileName).sort()) {
-    const path = join(folder, name);
-    const source = { path, text: decodeText(readFileSync(path)) };
+  for (const source of sources) {
     const root = readDocument(source, problems);
     if (root) defineFormats(readSections(root).formats, table, true);
-    texts.add(plainText(source));
   }
   problems.throwIfAny();
-  return { table, texts };
+  return (loaded = { table, texts });
 }

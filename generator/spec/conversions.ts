@@ -1,7 +1,13 @@
 /** The `conversions` section. */
 import type { z } from "zod";
-import { defaultCast, type Cast, type Conversion } from "../model/conversion.ts";
-import type { NanRule, Outside, Overflow, Rounding } from "../model/conversion.ts";
+import {
+  defaultCast,
+  type Cast,
+  type Conversion,
+  type NanRule,
+  type Outside,
+  type Overflow,
+} from "../model/conversion.ts";
 import { codeBits, type Format } from "../model/format.ts";
 import { snakeCase } from "../model/names.ts";
 import { PACKINGS, defaultPacking, fillsUnit, storageOf, type Packing } from "../model/storage.ts";
@@ -9,15 +15,22 @@ import type { Field } from "./document.ts";
 import type { FormatTable } from "./format-table.ts";
 import { LIMITS } from "./limits.ts";
 import { defaultName, identifierFault } from "./names.ts";
-import { nanSchema, outsideSchema, overflowSchema } from "./policy.ts";
-import { resolvePolicy, roundingSchema } from "./policy.ts";
+import {
+  NEAREST_SATURATING,
+  nanSchema,
+  outsideSchema,
+  overflowSchema,
+  resolvePolicy,
+  roundingSchema,
+  type RoundStyle,
+} from "./policy.ts";
 import { validate } from "./validate.ts";
 import { choice, integer, oneOrMore, record, scalarOr, text } from "./values.ts";
 
 interface Entry {
   readonly from: Format[];
   readonly to: Format[];
-  readonly rounding?: Rounding[] | undefined;
+  readonly rounding?: RoundStyle[] | undefined;
   readonly randomBits?: number | undefined;
   readonly overflow?: Overflow[] | undefined;
   readonly nan?: NanRule | undefined;
@@ -69,7 +82,7 @@ export class ConversionReader {
     const lists = [entry.from, entry.to, entry.rounding, entry.overflow];
     const count = lists.reduce((product, list) => product * (list?.length ?? 1), 1);
     const isNamedWell = checkName(entry.name, count, field.at("name"));
-    if (!this.#admit(count, field)) return [];
+    if (!this.#admit(count, field) || !checkRoundStyle(entry, field.at("overflow"))) return [];
     const conversions = expand(entry).flatMap((cast) => resolve(cast, entry, field) ?? []);
     return isNamedWell ? conversions : [];
   }
@@ -95,14 +108,25 @@ function checkName(name: string | undefined, count: number, field: Field): boole
   return !fault;
 }
 
+function checkRoundStyle({ rounding, overflow }: Entry, field: Field): boolean {
+  const other = overflow?.find((rule) => rule !== "saturate");
+  if (other === undefined || !rounding?.includes(NEAREST_SATURATING)) return true;
+  field.report({
+    cause: `${NEAREST_SATURATING} saturates, which contradicts ${other}`,
+    fix: "Remove overflow, or use rounding: nearest-even.",
+  });
+  return false;
+}
+
 function expand(entry: Entry): Cast[] {
   const pairs = entry.from.flatMap((from) => entry.to.map((to) => defaultCast(from, to)));
   return pairs.flatMap((defaults) =>
     (entry.rounding ?? [defaults.rounding]).flatMap((rounding) =>
       (entry.overflow ?? [defaults.overflow]).map((overflow) => ({
         ...defaults,
-        rounding,
-        overflow,
+        ...(rounding === NEAREST_SATURATING
+          ? ({ rounding: "nearest-even", overflow: "saturate" } as const)
+          : { rounding, overflow }),
         randomBits: entry.randomBits ?? defaults.randomBits,
         nan: entry.nan ?? defaults.nan,
         outside: entry.outside ?? defaults.outside,

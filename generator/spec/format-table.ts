@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Format } from "../model/format.ts";
 import { fileAndLine, quote, type Fault, type Location } from "./problems.ts";
 import { didYouMean } from "./suggest.ts";
-import type { Explained } from "./validate.ts";
+import { explainedIssue } from "./validate.ts";
 
 interface Definition {
   /** Absent when the definition is faulty; its uses are then not reported as well. */
@@ -63,8 +63,7 @@ export class FormatTable {
         const format = this.find(name);
         if (format) return format;
         const isReported = this.#definitions.has(lookupKey(name));
-        const params: Explained = { explain: () => (isReported ? undefined : this.unknown(name)) };
-        context.issues.push({ code: "custom", input: name, params });
+        context.issues.push(explainedIssue(() => (isReported ? undefined : this.unknown(name))));
         return z.NEVER;
       });
   }

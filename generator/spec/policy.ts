@@ -1,4 +1,5 @@
 /** The options that say how a value becomes a code, and which of them a target can express. */
+import type { z } from "zod";
 import {
   NAN_RULES,
   OUTSIDE_RULES,
@@ -10,21 +11,37 @@ import {
   type NanRule,
   type Outside,
   type Overflow,
+  type Rounding,
 } from "../model/conversion.ts";
 import { codeBits, hasInfinity, hasNan, integerRange, ones } from "../model/format.ts";
 import type { Format } from "../model/format.ts";
 import type { Field } from "./document.ts";
 import { choice, code, record, scalarOr } from "./values.ts";
 
+/** The one round style of CUTLASS that sets the overflow rule too. */
+export const NEAREST_SATURATING = "round_to_nearest_satfinite";
+export type RoundStyle = Rounding | typeof NEAREST_SATURATING;
+
 /** The aliases are CUTLASS's FloatRoundStyle. */
-export const roundingSchema = choice(ROUNDINGS, {
-  round_indeterminate: "nearest-even",
-  round_to_nearest: "nearest-even",
-  round_toward_zero: "toward-zero",
-  round_toward_infinity: "toward-positive",
-  round_toward_neg_infinity: "toward-negative",
-  round_half_ulp_truncate: "half-ulp-truncate",
-});
+export const roundingSchema: z.ZodType<RoundStyle> = choice(
+  ROUNDINGS,
+  {
+    round_indeterminate: "nearest-even",
+    round_to_nearest: "nearest-even",
+    round_toward_zero: "toward-zero",
+    round_toward_infinity: "toward-positive",
+    round_toward_neg_infinity: "toward-negative",
+    round_half_ulp_truncate: "half-ulp-truncate",
+    [NEAREST_SATURATING]: NEAREST_SATURATING,
+  },
+  {
+    round_half_ulp_trunc_dntz: {
+      cause:
+        "round_half_ulp_trunc_dntz rounds subnormals by another rule, which no rounding here does",
+      fix: "Use half-ulp-truncate, which agrees with it on all other numbers.",
+    },
+  },
+);
 
 export const overflowSchema = choice(OVERFLOWS, { satfinite: "saturate" });
 export const outsideSchema = choice(OUTSIDE_RULES);

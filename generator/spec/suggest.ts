@@ -17,8 +17,9 @@ export function didYouMean(word: string, candidates: Iterable<string>, otherwise
   return guess === undefined ? otherwise : `Did you mean "${guess}"? ${otherwise}`;
 }
 
-function squash(word: string): string {
-  return word.toLowerCase().replace(/[-_\s]/g, "");
+/** A word without its letter case and its separators. */
+export function squash(word: string): string {
+  return word.toLowerCase().replace(/[\p{Pd}_\s]/gu, "");
 }
 
 /** Counts insertions, deletions, replacements and swaps of neighbours. */

@@ -4,9 +4,11 @@ import type { Field } from "./document.ts";
 import { quote, type Fault } from "./problems.ts";
 import { didYouMean } from "./suggest.ts";
 
-/** A custom issue's `params`. The fault is built on demand, since a suggestion takes a search. */
-export interface Explained {
-  readonly explain?: () => Fault | undefined;
+type Explain = () => Fault | undefined;
+
+/** An issue in our own words. They are found on demand, since a suggestion takes a search. */
+export function explainedIssue(explain: Explain): z.core.$ZodRawIssue {
+  return { code: "custom", input: undefined, params: { explain } };
 }
 
 export function validate<T>(field: Field, schema: z.ZodType<T>): T | undefined {
@@ -18,7 +20,7 @@ export function validate<T>(field: Field, schema: z.ZodType<T>): T | undefined {
 
 function reportIssue(parent: Field, issue: z.core.$ZodIssue): void {
   const field = parent.at(...issue.path);
-  const explain = issue.code === "custom" && (issue.params as Explained | undefined)?.explain;
+  const explain = issue.code === "custom" && (issue.params?.explain as Explain | undefined);
   if (explain) {
     const fault = explain();
     if (fault) field.report(fault);

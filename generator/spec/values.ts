@@ -4,6 +4,9 @@
  */
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
+import type { Fault } from "./problems.ts";
+import { squash } from "./suggest.ts";
+import { explainedIssue } from "./validate.ts";
 
 const WHOLE_NUMBER = /^([-+\u2212]?)(0x[\da-f]+|0b[01]+|0o[0-7]+|\d+(?=(?:\.0*)?$))(?:\.0*)?$/i;
 const BOOLEANS = new Map([
@@ -47,18 +50,26 @@ export const code = z
 
 export const text = z.string({ error: "a name" }).min(1, { error: "a name" });
 
-/** One of `values` or of their aliases, in any letter case and with any word separator. */
-export function choice<const T extends string>(
+/**
+ * One of `values` or of their aliases, in any letter case and with any word separator. An alias
+ * may stand for a meaning of its own, and `refusals` explains words that are known but unsupported.
+ */
+export function choice<const T extends string, const Extra extends string = never>(
   values: readonly T[],
-  aliases: Readonly<Record<string, T>> = {},
-): z.ZodType<T> {
-  const squash = (word: string): string => word.toLowerCase().replace(/[\p{Pd}_ ]/gu, "");
+  aliases: Readonly<Record<string, NoInfer<T> | Extra>> = {},
+  refusals: Readonly<Record<string, Fault>> = {},
+): z.ZodType<T | Extra> {
   const spellings = [...values.map((value) => [value, value] as const), ...Object.entries(aliases)];
   const meanings = new Map(spellings.map(([spelling, value]) => [squash(spelling), value]));
-  const schema = z.enum(values, { error: `one of ${values.join(", ")}` });
-  return fromText((word) => meanings.get(squash(word)), schema).meta({
-    enum: spellings.map(([spelling]) => spelling),
-  });
+  const faults = new Map(Object.entries(refusals).map(([word, fault]) => [squash(word), fault]));
+  const schema = z.enum([...new Set(meanings.values())], { error: `one of ${values.join(", ")}` });
+  const read = (data: unknown, context: z.core.$RefinementCtx): unknown => {
+    if (typeof data !== "string") return data;
+    const fault = faults.get(squash(data));
+    if (fault) context.issues.push(explainedIssue(() => fault));
+    return meanings.get(squash(data)) ?? data;
+  };
+  return z.preprocess(read, schema).meta({ enum: spellings.map(([spelling]) => spelling) });
 }
 
 /** Faults are reported against the alternative whose shape was typed. */

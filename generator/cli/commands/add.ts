@@ -1,0 +1,131 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { Command } from "commander";
+import { isSeq, parseDocument, type YAMLSeq } from "yaml";
+import type { Conversion } from "../../model/conversion.ts";
+import { fileNames } from "../../spec/names.ts";
+import { printable, quote } from "../../spec/problems.ts";
+import { plainText, type SpecSource } from "../../spec/text.ts";
+import { conversionsOf, loadRun } from "../arguments.ts";
+import { commaList, emitFlags, planGeneration, withEmitFlags, writeOutput } from "../generation.ts";
+import { readManifest } from "../output/folder.ts";
+import { readSource } from "../sources.ts";
+import { UsageError, type Terminal } from "../terminal.ts";
+
+interface Flags {
+  readonly out: string;
+  readonly spec?: string;
+  readonly rounding?: string;
+  readonly overflow?: string;
+  readonly width?: string[];
+  readonly name?: string;
+}
+
+const SPEC_NAME = "narrowcast.yaml";
+const EXAMPLES = `
+Flags such as --target carry over from the spec's last run.
+
+Examples:
+  narrowcast add f32:e4m3 e4m3:f32 --out src/vendor
+  narrowcast add f32:bf16 --rounding stochastic --out src/vendor --target cuda`;
+
+export function addCommand(terminal: Terminal): Command {
+  const command = new Command("add")
+    .description("write or extend a spec, then generate it")
+    .argument("<from:to...>", "pairs of formats, such as f32:e4m3")
+    .requiredOption("-o, --out <dir>", "the output folder")
+    .option("--spec <file>", `the YAML spec to write or extend (default: <dir>/${SPEC_NAME})`)
+    .option("--rounding <name>", "(default: nearest-even)")
+    .option("--overflow <name>", "(default: ieee where the target has infinity, else saturate)")
+    .option("--width <list>", "vector widths, such as 2,4", commaList)
+    .option("--name <name>", "the converter's name, for a single pair");
+  return withEmitFlags(command)
+    .addHelpText("after", EXAMPLES)
+    .action(async (pairs: string[], flags: Flags) => {
+      const outDir = flags.out;
+      const path = flags.spec ?? join(outDir, SPEC_NAME);
+      const isNew = !existsSync(path);
+      const before = isNew ? { path, text: heading(path, outDir) } : readSource(path);
+      const added = newEntries(before, pairs, flags);
+      const text = added.size > 0 ? extend(before, [...added.values()]) : before.text;
+
+      const { stem } = fileNames(path);
+      const lastOptions = readManifest(outDir).find((spec) => spec.stem === stem)?.options;
+      const options = { ...lastOptions, ...emitFlags(command) };
+      const found = { files: [path], folders: [] };
+      const request = { found, sources: [{ path, text }], outDir, options };
+      const plan = await planGeneration(request, terminal);
+      const edits = new Map(added.size > 0 ? [[isNew ? path : realpathSync(path), text]] : []);
+      writeOutput(outDir, plan, terminal, edits);
+
+      const names = [...added.keys()].join(", ");
+      terminal.print(`${printable(path)}: ${names ? `added ${names}` : "nothing new to add"}.`);
+      for (const file of plan.contents.keys()) {
+        if (/^(ts|wgsl|webgpu|cuda)\//.test(file)) terminal.print(`  ${join(outDir, file)}`);
+      }
+    });
+}
+
+function heading(path: string, outDir: string): string {
+  const out = relative(dirname(path), outDir).replaceAll("\\", "/") || ".";
+  const command = printable(`narrowcast generate ${basename(path)} --out ${out}`);
+  return `# After an edit, run this here with the flags you use: ${command}\nconversions:\n`;
+}
+
+/** The entries that the spec lacks, by the name of their conversion. */
+function newEntries(spec: SpecSource, pairs: readonly string[], flags: Flags): Map<string, object> {
+  const { specs, formats } = loadRun([spec]);
+  const present = new Map<string, Conversion>(specs[0]?.conversions.map((c) => [c.name, c]));
+  const entries = new Map<string, object>();
+  for (const pair of pairs) {
+    const [from, to, ...rest] = pair.split(":");
+    if (!from || !to || rest.length > 0) {
+      throw new UsageError(`${quote(pair)} is not a pair of formats`, "Write it as in f32:e4m3.");
+    }
+    const { rounding, overflow, width, name } = flags;
+    for (const conversion of conversionsOf(
+      { from, to, rounding, overflow, width, name },
+      formats,
+    )) {
+      const earlier = present.get(conversion.name);
+      const widths = width ? conversion.widths : earlier?.widths;
+      if (isDeepStrictEqual(earlier, { ...conversion, widths })) continue;
+      if (earlier) {
+        throw new UsageError(
+          `the name ${quote(conversion.name)} is taken by a different conversion`,
+          `Give this one its own --name, or edit ${spec.path}.`,
+        );
+      }
+      present.set(conversion.name, conversion);
+      entries.set(conversion.name, {
+        from: conversion.from.name,
+        to: conversion.to.name,
+        ...(rounding && { rounding }),
+        ...(overflow && { overflow }),
+        ...(width && { width: conversion.widths.map(String) }),
+        ...(name && { name: conversion.name }),
+      });
+    }
+  }
+  return entries;
+}
+
+/** Keeps the file's comments and line ends. */
+function extend(spec: SpecSource, entries: readonly object[]): string {
+  const document = parseDocument(plainText(spec), { schema: "failsafe" });
+  const isYaml = /\.ya?ml$/i.test(spec.path) && document.errors.length === 0;
+  if (!isYaml || spec.text.includes("\ufffd")) {
+    throw new UsageError(
+      `cannot extend ${spec.path} without loss: it is not one YAML document in UTF-8 or UTF-16`,
+      "Add the conversion by hand, then run narrowcast generate.",
+    );
+  }
+  if (!isSeq(document.get("conversions"))) document.set("conversions", document.createNode([]));
+  const list = document.get("conversions") as YAMLSeq;
+  if (list.items.length === 0) list.flow = false;
+  for (const entry of entries) list.add(document.createNode(entry));
+
+  const text = document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return spec.text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
+}

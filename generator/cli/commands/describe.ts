@@ -1,0 +1,134 @@
+import { Command, Option } from "commander";
+import { codeBits, type Format } from "../../model/format.ts";
+import { snakeCase } from "../../model/names.ts";
+import { defaultPacking, storageOf } from "../../model/storage.ts";
+import { decode } from "../../reference/index.ts";
+import type { FormatTable } from "../../spec/format-table.ts";
+import { SPEC_FLAG, formatNamed, formatsFor } from "../arguments.ts";
+import { exactText, shortText } from "../inspect/decimal.ts";
+import {
+  allCodes,
+  binaryCode,
+  bitFields,
+  hexCode,
+  landmarks,
+  nanRanges,
+} from "../inspect/facts.ts";
+import { numberLine } from "../inspect/number-line.ts";
+import { UsageError, plural, table, type Terminal } from "../terminal.ts";
+
+interface Flags {
+  readonly spec?: string[];
+  readonly json?: boolean;
+  readonly svg?: boolean;
+}
+
+/** Formats up to this width have every value listed. */
+const SMALL_BITS = 8;
+const EXAMPLES = `
+Examples:
+  narrowcast describe
+  narrowcast describe float8_e4m3fn
+  narrowcast describe e3m3 --spec mine.yaml --svg > e3m3.svg`;
+
+export function describeCommand(terminal: Terminal): Command {
+  return new Command("describe")
+    .description("show a format's layout, limits, special codes and values")
+    .argument("[format]", "a name or an alias; without one, all formats are listed")
+    .option(...SPEC_FLAG)
+    .option("--json", "print JSON")
+    .addOption(new Option("--svg", "print a number line as an SVG image").conflicts("json"))
+    .addHelpText("after", EXAMPLES)
+    .action((name: string | undefined, { spec, json, svg }: Flags) => {
+      const formats = formatsFor(name, spec);
+      if (name === undefined) {
+        if (svg)
+          throw new UsageError("--svg needs a format", "Name one, as in describe e4m3 --svg.");
+        if (!json) return terminal.print(listText(formats));
+        return terminal.printJson(formats.all().map((format) => formatJson(format, formats)));
+      }
+      const format = formatNamed(name, formats);
+      if (svg) return terminal.print(numberLine(format));
+      if (!json) return terminal.print(formatText(format, formats));
+      const values = allCodes(format, SMALL_BITS)?.map((code) => codeJson(format, code));
+      terminal.printJson({ ...formatJson(format, formats), values });
+    });
+}
+
+function codeJson(format: Format, code: bigint): object {
+  return { code: hexCode(format, code), value: exactText(decode(format, code)) };
+}
+
+function formatJson(format: Format, formats: FormatTable): object {
+  return {
+    ...format,
+    bits: codeBits(format),
+    aliases: formats.aliasesOf(format),
+    layout: bitFields(format),
+    packing: defaultPacking(format),
+    ...Object.fromEntries(
+      [...landmarks(format)].map(([key, code]) => [key, codeJson(format, code)]),
+    ),
+    nan: nanRanges(format).map(({ first, last }) => ({
+      first: hexCode(format, first),
+      last: hexCode(format, last),
+    })),
+  };
+}
+
+function listText(formats: FormatTable): string {
+  const rows = formats
+    .all()
+    .map((format) => [
+      format.name,
+      String(codeBits(format)),
+      shortText(decode(format, landmarks(format).get("max") ?? 0n), 6),
+      formats.aliasesOf(format).join(", "),
+    ]);
+  return table([["format", "bits", "max", "aliases"], ...rows]);
+}
+
+function formatText(format: Format, formats: FormatTable): string {
+  const aliases = formats.aliasesOf(format);
+  const kind = `${format.signed ? "signed" : "unsigned"} ${format.kind}`;
+  const heading = [
+    `${format.name}: ${codeBits(format)}-bit ${kind}`,
+    ...(aliases.length > 0 ? [`Also called ${aliases.join(", ")}`] : []),
+  ];
+  const codeRow = (code: bigint): string[] => [
+    hexCode(format, code),
+    binaryCode(format, code),
+    shortText(decode(format, code)),
+  ];
+  const notable = [...landmarks(format)].map(([key, code]) => [
+    snakeCase(key).replaceAll("_", " "),
+    ...codeRow(code),
+  ]);
+  const values = allCodes(format, SMALL_BITS)?.map(codeRow);
+  const parts = [table(layoutRows(format), "  "), table(notable, "  ")];
+  if (values) parts.push(`Every value:\n${table(values, "  ")}`);
+  return [heading.join("\n"), ...parts].join("\n\n");
+}
+
+function layoutRows(format: Format): string[][] {
+  const fields = bitFields(format);
+  const letters = fields.map(({ name, bits }) => name.charAt(0).repeat(bits)).join(" ");
+  const widths = fields.map(({ name, bits }) => `${name} ${bits}`).join(", ");
+  const packing = defaultPacking(format);
+  const storage = `${packing}, ${plural(storageOf(format, packing).storedBits, "bit")} each`;
+  const rows = [
+    ["layout", `${letters}  (${widths})`],
+    ["in arrays", storage],
+  ];
+  if (format.kind === "integer") return rows;
+
+  const nans = nanRanges(format).map(({ first, last }) =>
+    [...new Set([first, last])].map((code) => hexCode(format, code)).join(".."),
+  );
+  return [
+    ...rows,
+    ["bias", String(format.bias)],
+    ["NaN", nans.length > 0 ? `${nans.join(", ")}  (${format.nanEncoding})` : "none"],
+    ...(landmarks(format).has("infinity") ? [] : [["infinity", "none"]]),
+  ];
+}

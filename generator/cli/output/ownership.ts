@@ -1,0 +1,68 @@
+/** Which of a manifest's specs a run speaks for. The others keep their files. */
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { packageRoot } from "../../spec/built-in.ts";
+import type { ManifestSpec } from "../../spec/manifest.ts";
+import { fileNames } from "../../spec/names.ts";
+import type { FoundSpecs } from "../sources.ts";
+import { UsageError } from "../terminal.ts";
+
+export class Ownership {
+  readonly #base: string;
+  readonly #files: ReadonlySet<string>;
+  readonly #folders: readonly string[];
+
+  /**
+   * A manifest names specs from the root of the output's package, else from that of the specs',
+   * else from the output folder. It then reads the same wherever the command runs, in any clone.
+   */
+  constructor(outDir: string, { files, folders }: FoundSpecs) {
+    this.#files = new Set(files.map(canonicalFile));
+    this.#folders = folders.map(canonicalFolder);
+    const out = canonicalFolder(outDir);
+    const specFolder = this.#folders[0] ?? dirname([...this.#files][0] ?? out);
+    this.#base = packageRoot(out) ?? packageRoot(specFolder) ?? out;
+  }
+
+  nameOf(specPath: string): string {
+    return relative(this.#base, canonicalFile(specPath)).replaceAll(sep, "/");
+  }
+
+  /** The earlier entries that `current` neither replaces nor retires. */
+  kept(earlier: readonly ManifestSpec[], current: readonly ManifestSpec[]): ManifestSpec[] {
+    const nameInOutput = (spec: ManifestSpec): string => fileNames(`${spec.stem}.yaml`).identifier;
+    const currentByName = new Map(current.map((spec) => [nameInOutput(spec), spec]));
+    return earlier.filter((spec) => {
+      const path = resolve(this.#base, spec.source);
+      const isGone = !existsSync(path);
+      if (this.#files.has(path)) return false;
+      if (isGone && this.#folders.some((folder) => contains(folder, path))) return false;
+
+      const rival = currentByName.get(nameInOutput(spec));
+      // A spec that has moved takes its files with it.
+      if (!rival || isGone) return !rival;
+      throw new UsageError(
+        `${rival.source} would replace the files that this folder holds for ${spec.source}`,
+        "Rename one of the two specs, or choose another --out.",
+      );
+    });
+  }
+}
+
+function contains(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+/** Follows links as far as the folder exists. */
+function canonicalFolder(path: string): string {
+  const absolute = resolve(path);
+  const isRoot = dirname(absolute) === absolute;
+  return existsSync(absolute) || isRoot ? realpathSync(absolute) : canonicalFile(absolute);
+}
+
+/** A linked file keeps its own name, which names its output. */
+function canonicalFile(path: string): string {
+  const absolute = resolve(path);
+  return join(canonicalFolder(dirname(absolute)), basename(absolute));
+}

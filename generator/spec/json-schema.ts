@@ -1,0 +1,17 @@
+/** The JSON Schema for editors, from the schemas that check specs. It has the plain spellings. */
+import { z } from "zod";
+import { builtInTable } from "./built-in.ts";
+import { conversionSchema } from "./conversions.ts";
+import { floatSchema, integerSchema } from "./formats.ts";
+import { fileSchema } from "./sections.ts";
+
+export function jsonSchema(): object {
+  const schema = fileSchema({
+    format: z.union([floatSchema, integerSchema]),
+    conversion: conversionSchema(builtInTable()),
+  });
+  return z.toJSONSchema(schema.meta({ title: "narrowcast spec" }), {
+    io: "input",
+    target: "draft-7",
+  });
+}
