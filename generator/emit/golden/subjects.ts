@@ -1,0 +1,67 @@
+/** What the test runners in templates/golden/support are told about a conversion. */
+import { isStochastic, type Cast, type Conversion } from "../../model/conversion.ts";
+import { codeBits, type Format } from "../../model/format.ts";
+import { nativeType, storageOf, type MachineType, type Packing } from "../../model/storage.ts";
+import { referenceCast, stochasticThreshold } from "../../reference/index.ts";
+
+export interface SideFacts {
+  readonly bits: number;
+  readonly stride: number;
+  readonly unit: MachineType;
+  readonly native?: boolean;
+  readonly highFirst?: boolean;
+  readonly padding?: number;
+}
+
+export interface ConversionFacts {
+  readonly name: string;
+  readonly from: SideFacts;
+  readonly to: SideFacts;
+  readonly widths: readonly number[];
+  readonly randomBits?: number;
+  readonly wasm?: boolean;
+}
+
+export interface Cases {
+  readonly inputs: BigUint64Array;
+  readonly results: BigUint64Array;
+  readonly stochastic?: { readonly thresholds: BigUint64Array; readonly raised: BigUint64Array };
+}
+
+export function factsOf(conversion: Conversion, wasm: boolean): ConversionFacts {
+  const { name, from, to, packing, widths, randomBits } = conversion;
+  return {
+    name,
+    from: sideFacts(from, packing.from),
+    to: sideFacts(to, packing.to),
+    widths,
+    ...(isStochastic(conversion) && { randomBits }),
+    ...(wasm && isPromisedWasm(conversion) && { wasm }),
+  };
+}
+
+/** A stochastic input has two results and a threshold between them, which covers every seed. */
+export function casesFor(cast: Cast, inputs: BigUint64Array): Cases {
+  const results = inputs.map((code) => referenceCast(cast, code));
+  if (!isStochastic(cast)) return { inputs, results };
+  const thresholds = inputs.map((code) => BigInt(stochasticThreshold(cast, code)));
+  const raised = inputs.map((code) => referenceCast(cast, code, 2 ** cast.randomBits - 1));
+  return { inputs, results, stochastic: { thresholds, raised } };
+}
+
+/** Stated apart from the emitter, so that a conversion which loses its fast path fails a test. */
+function isPromisedWasm({ from, to }: Cast): boolean {
+  return codeBits(to) <= 32 && (codeBits(from) <= 32 || nativeType(from) === "f64");
+}
+
+function sideFacts(format: Format, packing: Packing): SideFacts {
+  const storage = storageOf(format, packing);
+  return {
+    bits: storage.codeBits,
+    stride: storage.storedBits,
+    unit: storage.unitType,
+    ...(storage.isNative && { native: true }),
+    ...(storage.highFirst && { highFirst: true }),
+    ...(format.kind === "float" && format.paddingBits > 0 && { padding: format.paddingBits }),
+  };
+}

@@ -1,0 +1,128 @@
+/** A WebGPU device from Dawn: on a GPU where there is one, else on a software driver. */
+import { createRequire } from "node:module";
+import { constants } from "node:os";
+import { join } from "node:path";
+import { isMainThread } from "node:worker_threads";
+import { provideDriver } from "./driver.ts";
+
+type Dawn = typeof import("webgpu");
+
+/** Node crashes if Dawn's entry object is collected while one of its devices lives. */
+const keptAlive: GPU[] = [];
+let device: Promise<GPUDevice> | undefined;
+
+export function gpuDevice(): Promise<GPUDevice> {
+  return (device ??= openDevice());
+}
+
+/** Rejects with the compiler's errors, each beside the line that it is about. */
+export async function compileShader(code: string): Promise<GPUShaderModule> {
+  const device = await gpuDevice();
+  device.pushErrorScope("validation");
+  const module = device.createShaderModule({ code });
+  const { messages } = await module.getCompilationInfo();
+  if ((await device.popErrorScope()) === null) return module;
+  const lines = code.split("\n");
+  const report = messages.map(({ lineNum, message }) => `${message}\n${lines[lineNum - 1] ?? ""}`);
+  throw new Error(`The WGSL does not compile:\n${report.join("\n")}`);
+}
+
+/** Runs an entry point that has `inputs` and then its output as storage buffers of group 0. */
+export async function dispatch(
+  compute: GPUProgrammableStage,
+  inputs: readonly ArrayBufferView[],
+  outputBytes: number,
+  workgroups: number,
+): Promise<Uint8Array<ArrayBuffer>> {
+  const device = await gpuDevice();
+  const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
+  const pipeline = await device.createComputePipelineAsync({ layout: "auto", compute });
+
+  device.pushErrorScope("validation");
+  const sources = inputs.map(({ buffer: data, byteOffset, byteLength: size }) => {
+    const buffer = device.createBuffer({ size, usage: STORAGE | COPY_DST });
+    device.queue.writeBuffer(buffer, 0, data, byteOffset, size);
+    return buffer;
+  });
+  const output = device.createBuffer({ size: outputBytes, usage: STORAGE | COPY_SRC });
+  const readback = device.createBuffer({ size: outputBytes, usage: MAP_READ | COPY_DST });
+  const entries = [...sources, output].map((buffer, binding) => ({
+    binding,
+    resource: { buffer },
+  }));
+
+  const encoder = device.createCommandEncoder();
+  const pass = encoder.beginComputePass();
+  pass.setPipeline(pipeline);
+  pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+  pass.dispatchWorkgroups(workgroups);
+  pass.end();
+  encoder.copyBufferToBuffer(output, 0, readback, 0, outputBytes);
+  device.queue.submit([encoder.finish()]);
+  const error = await device.popErrorScope();
+  if (error) throw new Error(error.message);
+
+  await readback.mapAsync(GPUMapMode.READ);
+  const bytes = new Uint8Array(readback.getMappedRange()).slice();
+  for (const buffer of [...sources, output, readback]) buffer.destroy();
+  return bytes;
+}
+
+async function openDevice(): Promise<GPUDevice> {
+  const dawn = await importDawn();
+  Object.assign(globalThis, dawn.globals);
+  try {
+    const adapter = (await requestAdapter(dawn)) ?? (await softwareAdapter(dawn));
+    return await adapter.requestDevice();
+  } catch (error) {
+    throw new Error(
+      "WGSL tests need a WebGPU adapter. Install a Vulkan driver for your GPU, Debian's " +
+        "chromium-common, or micromamba to fetch conda-forge's mesa-lavapipe. " +
+        `To leave WGSL out, set NARROWCAST_SKIP=wgsl.\n${(error as Error).message}`,
+      { cause: error },
+    );
+  }
+}
+
+/** The tests may lie outside the project that runs them, so its packages count too. */
+async function importDawn(): Promise<Dawn> {
+  const causes: unknown[] = [];
+  for (const base of [import.meta.url, join(process.cwd(), "package.json")]) {
+    try {
+      return await import(/* @vite-ignore */ createRequire(base).resolve("webgpu"));
+    } catch (error) {
+      causes.push(error);
+    }
+  }
+  throw new AggregateError(
+    causes,
+    "WGSL tests need Dawn: npm install --save-dev webgpu. " +
+      "To leave WGSL out, set NARROWCAST_SKIP=wgsl.",
+  );
+}
+
+function requestAdapter(dawn: Dawn): Promise<GPUAdapter | null> {
+  const gpu = dawn.create([]);
+  keptAlive.push(gpu);
+  return gpu.requestAdapter();
+}
+
+async function softwareAdapter(dawn: Dawn): Promise<GPUAdapter> {
+  if (process.platform !== "linux") throw new Error("A software driver is provided only on Linux.");
+  if (!isMainThread) throw new Error('A software driver needs vitest\'s pool to be "forks".');
+  const { loader, manifest } = await provideDriver();
+  process.env["VK_DRIVER_FILES"] = process.env["VK_ICD_FILENAMES"] = manifest;
+
+  // The library path is fixed when a process starts, but Dawn finds a loader that is already in
+  // memory. Node refuses it as an addon after loading it; RTLD_NODELETE keeps it there.
+  const RTLD_NODELETE = 0x1000;
+  let refusal: unknown;
+  try {
+    process.dlopen({ exports: {} }, loader, constants.dlopen.RTLD_NOW | RTLD_NODELETE);
+  } catch (error) {
+    refusal = error;
+  }
+  const adapter = await requestAdapter(dawn);
+  if (adapter === null) throw new Error(`Dawn cannot use ${manifest}.`, { cause: refusal });
+  return adapter;
+}
