@@ -1,0 +1,3 @@
+import { testRandomConversions } from "../support/property.ts";
+
+testRandomConversions(1, 30);
