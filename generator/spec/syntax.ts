@@ -34,7 +34,7 @@ export function parseSyntax(source: SpecSource, problems: Problems): SyntaxTree 
   const lines = new LineCounter();
   lines.addNewLine(0);
   const locate = (offset: number): Location => {
-    const { line, col } = lines.linePos(offset);
+    const { line, col } = lines.linePos(Math.max(offset, 0));
     return { file: source.path, line, column: col, field: "" };
   };
   const refuse = (offset: number, fault: Fault): undefined =>

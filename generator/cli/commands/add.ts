@@ -2,14 +2,14 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Command } from "commander";
-import { isSeq, parseDocument, type YAMLSeq } from "yaml";
 import type { Conversion } from "../../model/conversion.ts";
 import { fileNames } from "../../spec/names.ts";
 import { printable, quote } from "../../spec/problems.ts";
-import { plainText, type SpecSource } from "../../spec/text.ts";
+import type { SpecSource } from "../../spec/text.ts";
 import { conversionsOf, loadRun } from "../arguments.ts";
 import { commaList, emitFlags, planGeneration, withEmitFlags, writeOutput } from "../generation.ts";
 import { readManifest } from "../output/folder.ts";
+import { appendConversions, type Entry } from "../spec-editing.ts";
 import { readSource } from "../sources.ts";
 import { UsageError, type Terminal } from "../terminal.ts";
 
@@ -48,7 +48,7 @@ export function addCommand(terminal: Terminal): Command {
       const isNew = !existsSync(path);
       const before = isNew ? { path, text: heading(path, outDir) } : readSource(path);
       const added = newEntries(before, pairs, flags);
-      const text = added.size > 0 ? extend(before, [...added.values()]) : before.text;
+      const text = added.size > 0 ? appendConversions(before, [...added.values()]) : before.text;
 
       const { stem } = fileNames(path);
       const lastOptions = readManifest(outDir).find((spec) => spec.stem === stem)?.options;
@@ -74,10 +74,10 @@ function heading(path: string, outDir: string): string {
 }
 
 /** The entries that the spec lacks, by the name of their conversion. */
-function newEntries(spec: SpecSource, pairs: readonly string[], flags: Flags): Map<string, object> {
+function newEntries(spec: SpecSource, pairs: readonly string[], flags: Flags): Map<string, Entry> {
   const { specs, formats } = loadRun([spec]);
   const present = new Map<string, Conversion>(specs[0]?.conversions.map((c) => [c.name, c]));
-  const entries = new Map<string, object>();
+  const entries = new Map<string, Entry>();
   for (const pair of pairs) {
     const [from, to, ...rest] = pair.split(":");
     if (!from || !to || rest.length > 0) {
@@ -103,29 +103,10 @@ function newEntries(spec: SpecSource, pairs: readonly string[], flags: Flags): M
         to: conversion.to.name,
         ...(rounding && { rounding }),
         ...(overflow && { overflow }),
-        ...(width && { width: conversion.widths.map(String) }),
+        ...(width && { width: conversion.widths }),
         ...(name && { name: conversion.name }),
       });
     }
   }
   return entries;
-}
-
-/** Keeps the file's comments and line ends. */
-function extend(spec: SpecSource, entries: readonly object[]): string {
-  const document = parseDocument(plainText(spec), { schema: "failsafe" });
-  const isYaml = /\.ya?ml$/i.test(spec.path) && document.errors.length === 0;
-  if (!isYaml || spec.text.includes("\ufffd")) {
-    throw new UsageError(
-      `cannot extend ${spec.path} without loss: it is not one YAML document in UTF-8 or UTF-16`,
-      "Add the conversion by hand, then run narrowcast generate.",
-    );
-  }
-  if (!isSeq(document.get("conversions"))) document.set("conversions", document.createNode([]));
-  const list = document.get("conversions") as YAMLSeq;
-  if (list.items.length === 0) list.flow = false;
-  for (const entry of entries) list.add(document.createNode(entry));
-
-  const text = document.toString({ lineWidth: 0, flowCollectionPadding: false });
-  return spec.text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
 }

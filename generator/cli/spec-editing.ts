@@ -1,0 +1,58 @@
+/** Adds to a YAML spec by inserting text, so that its comments and layout stay as they are. */
+import { isMap, isScalar, isSeq, parseDocument, stringify } from "yaml";
+import { plainText, type SpecSource } from "../spec/text.ts";
+import { UsageError } from "./terminal.ts";
+
+export type Entry = Readonly<Record<string, string | readonly number[]>>;
+
+export function appendConversions(spec: SpecSource, entries: readonly Entry[]): string {
+  const isLossless = /\.ya?ml$/i.test(spec.path) && !spec.text.includes("\ufffd");
+  const text = isLossless ? insert(plainText(spec), entries.map(printEntry)) : undefined;
+  if (text !== undefined) return spec.text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
+  throw new UsageError(
+    `cannot extend ${spec.path}: it is not block-style YAML in UTF-8 or UTF-16`,
+    "Add the conversion by hand, then run narrowcast generate.",
+  );
+}
+
+function printEntry(entry: Entry): string {
+  const print = (value: Entry[string]): string =>
+    typeof value === "string" ? stringify(value).trim() : `[${value.join(", ")}]`;
+  const pairs = Object.entries(entry).map(([key, value]) => `${key}: ${print(value)}`);
+  return `{ ${pairs.join(", ")} }`;
+}
+
+function insert(original: string, items: readonly string[]): string | undefined {
+  const text = original.replace(/(?<=[^\n])$/, "\n");
+  const { contents: root, errors } = parseDocument(text, { schema: "failsafe" });
+  if (errors.length > 0 || (isMap(root) && root.flow)) return undefined;
+
+  const splice = (start: number, end: number, inserted: string): string =>
+    text.slice(0, start) + inserted + text.slice(end);
+  const indentAt = (offset: number): string =>
+    " ".repeat(offset - text.slice(0, offset).lastIndexOf("\n") - 1);
+  const lineAfter = (offset: number): number => text.indexOf("\n", offset - 1) + 1;
+  const lines = (indent: string): string => items.map((item) => `${indent}- ${item}\n`).join("");
+
+  const pairs = isMap(root) ? root.items : [];
+  const section = pairs.find(({ key }) => isScalar(key) && key.value === "conversions");
+  const margin = pairs[0] ? indentAt(pairs[0].key.range[0]) : "";
+  if (!section) {
+    const end = isMap(root) ? lineAfter(root.range[1]) : text.length;
+    return splice(end, end, `${margin}conversions:\n${lines(`${margin}  `)}`);
+  }
+
+  const list = section.value;
+  const last = isSeq(list) ? list.items.at(-1) : undefined;
+  if (isSeq(list) && last) {
+    if (list.flow) return splice(last.range[1], last.range[1], `, ${items.join(", ")}`);
+    const end = lineAfter(last.range[1]);
+    return splice(end, end, lines(indentAt(list.range[0])));
+  }
+
+  // An empty section: its `[]` or `~` goes, and a comment after it stays.
+  const [start, end] = list?.range ?? section.key.range;
+  const next = lineAfter(end);
+  const head = text.slice(0, start) + text.slice(end, next);
+  return head.replace(/ +\n$/, "\n") + lines(`${margin}  `) + text.slice(next);
+}

@@ -1,0 +1,26 @@
+import { readFileSync, readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { z } from "zod";
+import { jsonSchema } from "../../generator/spec/json-schema.ts";
+
+const committed = JSON.parse(readFileSync("spec.schema.json", "utf8"));
+const isValid = (text) => z.fromJSONSchema(committed).safeParse(parse(text)).success;
+const shipped = readdirSync("specs", { recursive: true }).filter((name) => name.endsWith(".yaml"));
+
+test("spec.schema.json is up to date (npm run schema)", () => {
+  expect(committed).toEqual(jsonSchema());
+});
+
+test.each(shipped)("it accepts %s", (name) => {
+  expect(isValid(readFileSync(`specs/${name}`, "utf8"))).toBe(true);
+});
+
+test.each([
+  "conversions: [{ from: f32 }]",
+  "conversions: [{ from: f32, to: f16, rounding: up }]",
+  "conversions: [{ from: f32, to: f16, widht: 2 }]",
+  "formats: { a: { exponentBits: 12, mantissaBits: 3, nanEncoding: ieee } }",
+])("it refuses %s", (text) => {
+  expect(isValid(text)).toBe(false);
+});
