@@ -1,0 +1,46 @@
+/** C++ types for codes, values and vectors. */
+import type { MachineType } from "../../model/storage.ts";
+import type { Side } from "../plan.ts";
+import { isInWords, wordsHolding } from "../vectors.ts";
+
+export const C_TYPES: Record<MachineType, string> = {
+  f32: "float",
+  f64: "double",
+  i8: "signed char",
+  u8: "unsigned char",
+  i16: "short",
+  u16: "unsigned short",
+  i32: "int",
+  u32: "unsigned",
+  i64: "long long",
+  u64: "unsigned long long",
+};
+
+export function codeType(side: Side): string {
+  return side.isWide ? C_TYPES.u64 : C_TYPES.u32;
+}
+
+/** The language's own type where the side has one, and otherwise that of its code. */
+export function valueType(side: Side): string {
+  return side.isNative ? C_TYPES[side.unitType] : codeType(side);
+}
+
+export function vectorType(side: Side, width: number): string {
+  if (!isInWords(side)) return `vec<${valueType(side)}, ${width}>`;
+  const words = wordsHolding(side, width);
+  return words === 1 ? C_TYPES.u32 : `vec<unsigned, ${words}>`;
+}
+
+function reinterpret(side: Side, type: string, value: string): string {
+  if (valueType(side) === codeType(side)) return value;
+  const cast = side.unitType.startsWith("f") ? "detail::bit_cast" : "static_cast";
+  return `${cast}<${type}>(${value})`;
+}
+
+export function asCode(side: Side, value: string): string {
+  return reinterpret(side, codeType(side), value);
+}
+
+export function asValue(side: Side, code: string): string {
+  return reinterpret(side, valueType(side), code);
+}

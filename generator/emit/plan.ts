@@ -1,0 +1,64 @@
+/** What every target needs to know about a conversion, worked out once. */
+import { scalarProgram } from "../algorithms/convert.ts";
+import type { Node } from "../ir/node.ts";
+import { reachable, type Program } from "../ir/program.ts";
+import { isStochastic, type Conversion } from "../model/conversion.ts";
+import { storageOf, type Storage } from "../model/storage.ts";
+import { contractOf } from "./contract.ts";
+
+export interface Side extends Storage {
+  readonly name: string;
+  /** Whether a code takes two words. */
+  readonly isWide: boolean;
+}
+
+export interface Sides {
+  readonly from: Side;
+  readonly to: Side;
+}
+
+export interface Plan extends Sides {
+  readonly conversion: Conversion;
+  readonly isStochastic: boolean;
+  readonly contract: string;
+  readonly program: Program;
+  /** The program's inputs on which no result depends. */
+  readonly unusedInputs: readonly string[];
+}
+
+export function sidesOf(conversion: Conversion): Sides {
+  const side = (key: "from" | "to"): Side => {
+    const storage = storageOf(conversion[key], conversion.packing[key]);
+    return { ...storage, name: conversion[key].name, isWide: storage.unitBits === 64 };
+  };
+  return { from: side("from"), to: side("to") };
+}
+
+export function planOf(conversion: Conversion): Plan {
+  const program = scalarProgram(conversion);
+  const used = new Set<Node>(reachable(program.results));
+  return {
+    ...sidesOf(conversion),
+    conversion,
+    isStochastic: isStochastic(conversion),
+    contract: contractOf(conversion),
+    program,
+    unusedInputs: program.inputs.filter((node) => !used.has(node)).map((node) => node.text!),
+  };
+}
+
+/** How an array holds a side, as a phrase. */
+export function layoutOf(side: Side): string {
+  if (side.isNative) return `${side.name} values`;
+  if (!side.isPacked) return `${side.name} codes`;
+  const order = side.highFirst ? "the first at the top of each byte" : "the first in the low bits";
+  return `packed ${side.codeBits}-bit ${side.name} codes (${order})`;
+}
+
+export function times<Item>(count: number, item: (index: number) => Item): Item[] {
+  return Array.from({ length: count }, (_, index) => item(index));
+}
+
+export function offset(base: string, distance: number): string {
+  return distance === 0 ? base : `${base} + ${distance}`;
+}

@@ -1,0 +1,70 @@
+/** The TypeScript functions on vectors and arrays. */
+import { camelCase } from "../../model/names.ts";
+import { groupOf } from "../packing.ts";
+import { layoutOf, offset, times, type Plan, type Side } from "../plan.ts";
+import { render } from "../templates.ts";
+import { ARRAY_TYPES, elementSyntax } from "./elements.ts";
+
+function signatureOf(plan: Plan): object {
+  return {
+    ...plan,
+    name: camelCase(plan.conversion.name),
+    srcType: ARRAY_TYPES[plan.from.unitType],
+    dstType: ARRAY_TYPES[plan.to.unitType],
+  };
+}
+
+export function vectorFunction(plan: Plan, width: number): string {
+  const { from, to } = plan;
+  const lengthOf = (side: Side, array: string): string =>
+    side.isPacked ? `(${array}.length * 8) / ${side.codeBits}` : `${array}.length`;
+  const statements = times(width, (lane) => {
+    const syntax = elementSyntax(plan, {
+      src: from.isWide ? "srcWords" : "src",
+      dst: to.isWide ? "dstWords" : "dst",
+      readsFloats: true,
+      random: () => `random[${offset("randomIndex", lane)}]!`,
+    });
+    return syntax.write(offset("dstIndex", lane), syntax.read(offset("srcIndex", lane)));
+  });
+  return render("typescript/vector", {
+    ...signatureOf(plan),
+    width,
+    isSingle: width === 1,
+    isPacked: from.isPacked || to.isPacked,
+    srcLength: lengthOf(from, "src"),
+    dstLength: lengthOf(to, "dst"),
+    statements: [
+      ...(from.isWide ? ["const srcWords = wordsOf(src);"] : []),
+      ...(to.isWide ? ["const dstWords = wordsOf(dst);"] : []),
+      ...statements,
+    ],
+  });
+}
+
+export function arrayFunction(plan: Plan, hasWasm: boolean): string {
+  const { from, to } = plan;
+  const needsWords = (side: Side): boolean => side.isWide || side.unitType === "f32";
+  const syntax = elementSyntax(plan, {
+    src: needsWords(from) ? "words" : "src",
+    dst: "out",
+    readsFloats: false,
+    random: (index) => `randomAt(stream, ${index})`,
+  });
+  const group = groupOf(plan, syntax);
+  return render("typescript/array", {
+    ...signatureOf(plan),
+    hasWasm,
+    fromLayout: layoutOf(from),
+    toLayout: layoutOf(to),
+    views: [
+      ...(needsWords(from) ? ["const words = wordsOf(src);"] : []),
+      `const out = ${needsWords(to) ? "wordsOf(job.dst)" : "job.dst"};`,
+    ],
+    group: {
+      ...group,
+      cursors: group.cursors.map((cursor) => ({ ...cursor, isSingle: cursor.step === 1 })),
+    },
+    single: syntax.write("i", syntax.read("i")),
+  });
+}

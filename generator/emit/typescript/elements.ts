@@ -1,0 +1,81 @@
+/** How TypeScript reads, converts and writes one element of an array. */
+import { camelCase } from "../../model/names.ts";
+import { bitOffset, type MachineType } from "../../model/storage.ts";
+import { printTypeScript } from "../../print/typescript.ts";
+import type { LoopSyntax } from "../packing.ts";
+import { times, type Plan, type Side } from "../plan.ts";
+import { render } from "../templates.ts";
+
+export const ARRAY_TYPES: Record<MachineType, string> = {
+  f32: "Float32Array",
+  f64: "Float64Array",
+  i8: "Int8Array",
+  u8: "Uint8Array",
+  i16: "Int16Array",
+  u16: "Uint16Array",
+  i32: "Int32Array",
+  u32: "Uint32Array",
+  i64: "BigInt64Array",
+  u64: "BigUint64Array",
+};
+
+/** Follows `read` and `write` in the names of a packed side's accessors. */
+export function accessorName(side: Side): string {
+  return `${side.highFirst ? "HighFirst" : "Dense"}${side.codeBits}`;
+}
+
+export function accessors(side: Side): string {
+  const bits = side.codeBits;
+  const reach = Math.max(...times(8, (index) => (bitOffset(side, index) % 8) + bits));
+  const bytes = times(Math.ceil(reach / 8), (byte) =>
+    byte === 0 ? "bytes[at]!" : `((bytes[at + ${byte}] ?? 0) << ${byte * 8})`,
+  );
+  const lowFirst = `(index * ${bits}) & 7`;
+  return render("typescript/packed", {
+    name: accessorName(side),
+    bits,
+    mask: `0x${(2 ** bits - 1).toString(16)}`,
+    straddles: bytes.length > 1,
+    window: bytes.join(" | "),
+    shift: side.highFirst ? `${8 - bits} - (${lowFirst})` : lowFirst,
+  });
+}
+
+export interface Access {
+  /** The arrays that hold each side's codes, or words of them. */
+  readonly src: string;
+  readonly dst: string;
+  /** True where f32 is left in its own array, to save making a view of it. */
+  readonly readsFloats: boolean;
+  random(index: string): string;
+}
+
+export function elementSyntax(
+  { conversion, from, to, isStochastic }: Plan,
+  access: Access,
+): LoopSyntax {
+  const { src, dst, readsFloats } = access;
+  const callee = camelCase(conversion.name) + (from.isWide || to.isWide ? "Words" : "Bits");
+  const convert = (code: string, index: string, ...out: string[]): string =>
+    `${callee}(${[code, ...(isStochastic ? [access.random(index)] : []), ...out].join(", ")})`;
+  return {
+    print: printTypeScript,
+    convert,
+    readByte: (at) => `${src}[${at}]!`,
+    writeByte: (at, value) => `${dst}[${at}] = ${value};`,
+    declare: (name, value) => `const ${name} = ${value};`,
+    read(index) {
+      if (from.isPacked) return `read${accessorName(from)}(${src}, ${index})`;
+      if (from.isWide) return `${src}[2 * (${index})]!, ${src}[2 * (${index}) + 1]!`;
+      const isFloat = readsFloats && from.unitType === "f32";
+      return isFloat ? `readF32(${src}, ${index})` : `${src}[${index}]!`;
+    },
+    write(index, code) {
+      if (to.isWide) return `${convert(code, index, dst, `2 * (${index})`)};`;
+      const result = convert(code, index);
+      if (to.isPacked) return `write${accessorName(to)}(${dst}, ${index}, ${result});`;
+      const isFloat = readsFloats && to.unitType === "f32";
+      return isFloat ? `writeF32(${dst}, ${index}, ${result});` : `${dst}[${index}] = ${result};`;
+    },
+  };
+}

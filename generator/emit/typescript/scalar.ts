@@ -1,0 +1,80 @@
+/** The TypeScript functions on one code or one number. */
+import { camelCase } from "../../model/names.ts";
+import { printTypeScript } from "../../print/typescript.ts";
+import type { Plan, Side } from "../plan.ts";
+import { render } from "../templates.ts";
+
+const SPLIT_BITS = "Number(bits & 0xffffffffn), Number((bits >> 32n) & 0xffffffffn)";
+
+function isFloat(side: Side): boolean {
+  return side.unitType === "f32" || side.unitType === "f64";
+}
+
+function codeType(side: Side): string {
+  return side.isWide ? "bigint" : "number";
+}
+
+function asValue(to: Side, code: string): string {
+  if (!to.isNative || to.unitType.startsWith("u")) return code;
+  if (to.isWide) return `BigInt.asIntN(64, ${code})`;
+  const spare = 32 - to.unitBits;
+  return spare === 0 ? `${code} | 0` : `(${code} << ${spare}) >> ${spare}`;
+}
+
+/** Floats pass through scratch words, so that f64 needs no bigint. */
+function valueStatements({ from, to }: Plan, name: string, random: string): string[] {
+  const parameter = from.isNative ? "value" : "bits";
+  const usesWords = from.unitType === "f64" || to.unitType === "f64";
+  const views = new Set([from, to].filter(isFloat).map((side) => side.unitType));
+  if (views.size === 0) return [`return ${asValue(to, `${name}Bits(${parameter}${random})`)};`];
+
+  const statements = [`const { words, ${[...views].join(", ")} } = scratchViews();`];
+  let code = from.isWide && usesWords ? SPLIT_BITS.replaceAll("bits", parameter) : parameter;
+  if (isFloat(from)) {
+    statements.push(`${from.unitType}[0] = value;`);
+    code = from.isWide ? "words[0]!, words[1]!" : "words[0]!";
+  }
+  const call = `${name}${usesWords ? "Words" : "Bits"}(${code}${random}`;
+  if (usesWords && to.isWide) {
+    const whole = asValue(to, "(BigInt(words[1]!) << 32n) | BigInt(words[0]!)");
+    return [...statements, `${call}, words, 0);`, `return ${isFloat(to) ? "f64[0]!" : whole};`];
+  }
+  if (isFloat(to)) return [...statements, `words[0] = ${call});`, "return f32[0]!;"];
+  return [...statements, `return ${asValue(to, `${call})`)};`];
+}
+
+function valueForm(plan: Plan, name: string, random: string): object | undefined {
+  const { from, to } = plan;
+  const typeOf = (side: Side): string => (isFloat(side) ? "number" : codeType(side));
+  const roles = [
+    ...(from.isNative ? [`taking the ${from.name} as a ${typeOf(from)}`] : []),
+    ...(to.isNative ? [`returning the ${to.name} as a ${typeOf(to)}`] : []),
+  ];
+  if (roles.length === 0) return undefined;
+  return {
+    summary: roles.join(" and "),
+    roundsFirst: from.unitType === "f32",
+    parameter: from.isNative ? "value" : "bits",
+    fromType: typeOf(from),
+    toType: typeOf(to),
+    statements: valueStatements(plan, name, random),
+  };
+}
+
+export function scalarFunctions(plan: Plan): string {
+  const { from, to, isStochastic } = plan;
+  const name = camelCase(plan.conversion.name);
+  const randomArgument = isStochastic ? ", random" : "";
+  return render("typescript/scalar", {
+    ...plan,
+    name,
+    fromCode: codeType(from),
+    toCode: codeType(to),
+    hasWideSide: from.isWide || to.isWide,
+    splitBits: from.isWide ? SPLIT_BITS : "bits",
+    randomParameter: isStochastic ? ", random: number" : "",
+    randomArgument,
+    body: printTypeScript(plan.program),
+    value: valueForm(plan, name, randomArgument),
+  });
+}
