@@ -1,7 +1,7 @@
 /** What the test runners in templates/golden/support are told about a conversion. */
 import { isStochastic, type Cast, type Conversion } from "../../model/conversion.ts";
-import { codeBits, type Format } from "../../model/format.ts";
-import { nativeType, storageOf, type MachineType, type Packing } from "../../model/storage.ts";
+import type { Format } from "../../model/format.ts";
+import { storageOf, type MachineType, type Packing } from "../../model/storage.ts";
 import { referenceCast, stochasticThreshold } from "../../reference/index.ts";
 
 export interface SideFacts {
@@ -36,7 +36,7 @@ export function factsOf(conversion: Conversion, wasm: boolean): ConversionFacts 
     to: sideFacts(to, packing.to),
     widths,
     ...(isStochastic(conversion) && { randomBits }),
-    ...(wasm && isPromisedWasm(conversion) && { wasm }),
+    ...(wasm && { wasm }),
   };
 }
 
@@ -47,11 +47,6 @@ export function casesFor(cast: Cast, inputs: BigUint64Array): Cases {
   const thresholds = inputs.map((code) => BigInt(stochasticThreshold(cast, code)));
   const raised = inputs.map((code) => referenceCast(cast, code, 2 ** cast.randomBits - 1));
   return { inputs, results, stochastic: { thresholds, raised } };
-}
-
-/** Stated apart from the emitter, so that a conversion which loses its fast path fails a test. */
-function isPromisedWasm({ from, to }: Cast): boolean {
-  return codeBits(to) <= 32 && (codeBits(from) <= 32 || nativeType(from) === "f64");
 }
 
 function sideFacts(format: Format, packing: Packing): SideFacts {

@@ -1,0 +1,133 @@
+/** Runs generated golden tests as a user does: in a folder of their own, with no configuration. */
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { beforeAll, describe, expect, test } from "vitest";
+import { generate } from "../../generator/index.ts";
+import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { writeFiles } from "../support/specs.ts";
+
+const VITEST = fileURLToPath(new URL("../../node_modules/vitest/vitest.mjs", import.meta.url));
+
+// Its NaN code plays no other part, so it is easy to find in each backend's output.
+const SPEC = `
+formats:
+  odd: { exponentBits: 5, mantissaBits: 5, nanEncoding: all-ones }
+conversions:
+  - { from: f32, to: odd, name: shrink }
+`;
+const [NAN, PLANTED] = [0x3ff, 0x3fd];
+
+const TITLES = {
+  js: "TypeScript without WebAssembly",
+  wasm: "TypeScript with WebAssembly",
+  wgsl: "WGSL",
+  cuda: "CUDA header on the host",
+  sanitizers: "CUDA header under sanitizers",
+  nvcc: "CUDA header for the device",
+};
+const allBut = (name) =>
+  Object.keys(TITLES)
+    .filter((other) => other !== name)
+    .join();
+
+let files;
+beforeAll(async () => void (files = await generate([{ path: "planted.yaml", text: SPEC }])));
+const scratch = scratchFolder();
+let runs = 0;
+
+/** Each test's outcome, by its backend's title. */
+function runGolden(changes, env) {
+  const root = join(scratch, `run ${runs++}`);
+  writeFiles(root, new Map([...files, ...Object.entries(changes)]));
+  const report = join(root, "report.json");
+  const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${report}`];
+  const { status, stderr } = spawnSync(
+    process.execPath,
+    [VITEST, "run", "--root", root, ...reporters],
+    {
+      env: { ...process.env, NARROWCAST_NO_SKIPS: "", ...env },
+      encoding: "utf8",
+    },
+  );
+  const tests = JSON.parse(readFileSync(report, "utf8")).testResults[0].assertionResults;
+  const titled = (wanted) =>
+    tests.filter((each) => each.status === wanted).map((each) => each.fullName);
+  return {
+    status,
+    stderr,
+    passed: titled("passed"),
+    failed: titled("failed"),
+    skipped: titled("skipped"),
+  };
+}
+
+function plantInText(text) {
+  return text.replaceAll(`0x${NAN.toString(16)}`, `0x${PLANTED.toString(16)}`);
+}
+
+/** Changes the constant in the lanes of the embedded module, and nowhere in the JavaScript. */
+function plantInWebAssembly(text) {
+  return text.replace(/AGFzbQ[\w+/=]*/g, (base64) => {
+    const module = Buffer.from(base64, "base64").toString("latin1");
+    const lane = (value) => String.fromCharCode(value & 0xff, value >> 8);
+    return Buffer.from(module.replaceAll(lane(NAN), lane(PLANTED)), "latin1").toString("base64");
+  });
+}
+
+for (const [name, path, plant] of [
+  ["js", "ts/planted.ts", plantInText],
+  ["wasm", "ts/planted.ts", plantInWebAssembly],
+  ["wgsl", "wgsl/planted.wgsl", plantInText],
+  ["cuda", "cuda/planted.cuh", plantInText],
+]) {
+  describeBackend({ name }, `golden tests of ${TITLES[name]}`, () => {
+    const env = { NARROWCAST_SKIP: allBut(name) };
+
+    test("pass on the output, with the other backends as visible skips", () => {
+      const { status, stderr, passed, skipped } = runGolden({}, env);
+      expect(status, stderr).toBe(0);
+      expect(passed).toEqual([`${TITLES[name]} shrink`]);
+      expect(skipped).toEqual(Array(5).fill(expect.stringContaining("(skipped: NARROWCAST_SKIP)")));
+    });
+
+    test("fail on a planted constant, and name the input", () => {
+      const planted = plant(files.get(path));
+      expect(planted).not.toBe(files.get(path));
+      const { status, stderr, failed } = runGolden({ [path]: planted }, env);
+      expect(status).toBe(1);
+      expect(failed).toEqual([`${TITLES[name]} shrink`]);
+      expect(stderr).toMatch(/input 0x\w+ gave 0x3fd, expected 0x3ff/);
+    });
+  });
+}
+
+describeBackend({ name: "sanitizers" }, "the sanitizers", () => {
+  test("see a shift by 32 that changes no result", () => {
+    const path = "cuda/planted.cuh";
+    const planted = files
+      .get(path)
+      .replace(/shrink_bits\(unsigned bits\) \{/, "$& volatile unsigned by = 32; by = bits >> by;");
+    const { stderr } = runGolden({ [path]: planted }, { NARROWCAST_SKIP: allBut("sanitizers") });
+    expect(stderr).toContain("shift exponent 32 is too large");
+  });
+});
+
+describe("a missing tool", () => {
+  const noPrograms = { PATH: "", CXX: "g++" };
+
+  test("g++ fails the tests and says what to install; nvcc is a visible skip", () => {
+    const env = { ...noPrograms, NARROWCAST_SKIP: "js,wasm,wgsl" };
+    const { status, stderr, skipped } = runGolden({}, env);
+    expect(status).toBe(1);
+    expect(stderr).toContain("Install g++ or set CXX");
+    expect(skipped).toContainEqual(expect.stringContaining("(skipped: nvcc is not on the PATH)"));
+  });
+
+  test("may not be skipped under NARROWCAST_NO_SKIPS", () => {
+    const env = { ...noPrograms, NARROWCAST_SKIP: allBut("nvcc"), NARROWCAST_NO_SKIPS: "1" };
+    expect(runGolden({}, env).failed).toEqual(Object.values(TITLES));
+  });
+});
