@@ -1,41 +1,65 @@
 /** From one resolved spec to its files. */
 import type { DeclaredSymbol, EmitOptions, Spec, Target } from "../model/spec.ts";
-import { cuda } from "./cuda/index.ts";
-import type { Emitter } from "./emitter.ts";
+import { cudaConversions } from "./cuda/conversions.ts";
+import { cudaFile } from "./cuda/file.ts";
+import type { Feature, FileWriter, Piece } from "./feature.ts";
 import { emitGoldenTests } from "./golden/index.ts";
-import { planOf } from "./plan.ts";
-import { typescript } from "./typescript/index.ts";
-import { wgsl } from "./wgsl/index.ts";
+import { typescriptConversions } from "./typescript/conversions.ts";
+import { typescriptFile } from "./typescript/file.ts";
+import { wgslConversions } from "./wgsl/conversions.ts";
+import { wgslFile } from "./wgsl/file.ts";
 
-const EMITTERS: Record<Target, Emitter> = { ts: typescript, wgsl, cuda };
+interface Output {
+  /** The `--target` that asks for it. */
+  readonly target: Target;
+  readonly write: FileWriter;
+  readonly features: readonly Feature[];
+}
+
+const OUTPUTS: readonly Output[] = [
+  { target: "ts", write: typescriptFile, features: [typescriptConversions] },
+  { target: "wgsl", write: wgslFile, features: [wgslConversions] },
+  { target: "cuda", write: cudaFile, features: [cudaConversions] },
+];
+
+function outputsFor({ targets }: EmitOptions): Output[] {
+  return OUTPUTS.filter((output) => targets.includes(output.target));
+}
 
 export function symbolsOf(spec: Spec, options: EmitOptions): DeclaredSymbol[] {
-  return options.targets.flatMap((target) => {
-    const emitter = EMITTERS[target];
-    const helpers = emitter
-      .helperNames(spec, options)
-      .map((name): DeclaredSymbol => ({ target, name, scope: "file" }));
-    const owned = spec.conversions.flatMap((owner) =>
-      Object.entries(emitter.namesOf(owner, options)).flatMap(([scope, names]) =>
-        names.map((name) => ({ target, name, scope: scope as DeclaredSymbol["scope"], owner })),
-      ),
-    );
-    return [...helpers, ...owned];
-  });
+  return outputsFor(options).flatMap(({ target, features }) =>
+    features
+      .flatMap((feature) => feature.names(spec, options))
+      .map((name) => ({ target, ...name })),
+  );
+}
+
+function* made(makers: readonly (() => Piece)[], { onProgress }: EmitOptions): Iterable<Piece> {
+  for (const [index, make] of makers.entries()) {
+    yield make();
+    onProgress?.((index + 1) / makers.length);
+  }
+}
+
+async function emitOutput(
+  output: Output,
+  spec: Spec,
+  options: EmitOptions,
+): Promise<Map<string, string>> {
+  const makers = output.features.flatMap((feature) => feature.pieces(spec, options));
+  return makers.length > 0 ? output.write(spec, made(makers, options), options) : new Map();
 }
 
 export async function emitSpec(spec: Spec, options: EmitOptions): Promise<Map<string, string>> {
-  const plans = spec.conversions.map(planOf);
-  const stages = [
-    ...options.targets.map((target) => EMITTERS[target].emit.bind(undefined, spec, plans)),
-    ...(options.tests ? [emitGoldenTests.bind(undefined, spec)] : []),
-  ];
+  const stages = outputsFor(options).map((output) => emitOutput.bind(undefined, output));
+  if (options.tests) stages.push(emitGoldenTests);
+
   const files = new Map<string, string>();
   for (const [index, stage] of stages.entries()) {
     const onProgress = (share: number): void =>
       options.onProgress?.((index + share) / stages.length);
-    for (const [path, content] of await stage({ ...options, onProgress })) files.set(path, content);
-    onProgress(1);
+    const emitted = await stage(spec, { ...options, onProgress });
+    for (const [path, content] of emitted) files.set(path, content);
   }
   return files;
 }

@@ -34,7 +34,14 @@ export function sidesOf(conversion: Conversion): Sides {
   return { from: side("from"), to: side("to") };
 }
 
+const plans = new WeakMap<Conversion, Plan>();
+
 export function planOf(conversion: Conversion): Plan {
+  if (!plans.has(conversion)) plans.set(conversion, makePlan(conversion));
+  return plans.get(conversion)!;
+}
+
+function makePlan(conversion: Conversion): Plan {
   const program = scalarProgram(conversion);
   const used = new Set<Node>(reachable(program.results));
   return {

@@ -1,8 +1,11 @@
 /** The host's array function of one conversion. */
+import type { EmitOptions } from "../../model/spec.ts";
 import { printCuda } from "../../print/cuda.ts";
+import type { Piece } from "../feature.ts";
 import { groupOf, type LoopSyntax } from "../packing.ts";
 import { layoutOf, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
+import { baseSupport } from "./support.ts";
 import { C_TYPES } from "./types.ts";
 
 function packedArguments(side: Side): string {
@@ -31,9 +34,9 @@ function loopSyntax({ conversion, from, to, isStochastic }: Plan): LoopSyntax {
   };
 }
 
-export function arrayFunction(plan: Plan): string {
+export function arrayPiece(plan: Plan, options: EmitOptions): Piece {
   const syntax = loopSyntax(plan);
-  return render("cuda/array", {
+  const code = render("cuda/array", {
     name: plan.conversion.name,
     isStochastic: plan.isStochastic,
     srcType: C_TYPES[plan.from.unitType],
@@ -43,4 +46,5 @@ export function arrayFunction(plan: Plan): string {
     group: groupOf(plan, syntax),
     single: syntax.write("i", syntax.read("i")),
   });
+  return { code, support: [baseSupport(options)] };
 }

@@ -1,5 +1,4 @@
-/** One WebAssembly SIMD module per conversion, as text and as bytes. */
-import type wabtModule from "wabt";
+/** One WebAssembly SIMD module per conversion, as text. */
 import { laneProgram } from "../../algorithms/lanes.ts";
 import type { Spec } from "../../model/spec.ts";
 import { byteLength } from "../../model/storage.ts";
@@ -67,17 +66,4 @@ function groupByStem(names: readonly string[]): Record<string, string[]> {
   const groups: Record<string, string[]> = {};
   for (const name of names) (groups[name.split(".")[0]!] ??= []).push(name);
   return groups;
-}
-
-let wabt: ReturnType<typeof wabtModule> | undefined;
-
-export async function assemble(name: string, text: string): Promise<Uint8Array> {
-  wabt ??= import("wabt").then((module) => module.default());
-  const module = (await wabt).parseWat(name, text, { simd: true });
-  try {
-    module.validate();
-    return module.toBinary({}).buffer;
-  } finally {
-    module.destroy();
-  }
 }

@@ -1,0 +1,39 @@
+/** A spec's conversions in CUDA and host C++. */
+import type { Conversion } from "../../model/conversion.ts";
+import type { EmitOptions } from "../../model/spec.ts";
+import { named, type Feature, type Name, type Piece } from "../feature.ts";
+import { planOf, sidesOf } from "../plan.ts";
+import { arrayPiece } from "./array.ts";
+import { scalarFunctions, vectorFunctions } from "./functions.ts";
+import { baseSupport, randomSupport } from "./support.ts";
+
+export function conversionNames(conversion: Conversion): Name[] {
+  const { from, to } = sidesOf(conversion);
+  const vectors = conversion.widths.map((width) => `_x${width}`);
+  const suffixes = ["_bits", ...(from.isNative || to.isNative ? [""] : []), ...vectors, "_array"];
+  const names = suffixes.map((suffix) => conversion.name + suffix);
+  return named("public", names, conversion);
+}
+
+export function conversionPiece(conversion: Conversion, options: EmitOptions): Piece {
+  const plan = planOf(conversion);
+  const vectors = conversion.widths.map((width) => vectorFunctions(plan, width));
+  const array = arrayPiece(plan, options);
+  return {
+    code: [scalarFunctions(plan), ...vectors, array.code].join("\n"),
+    support: [
+      baseSupport(options),
+      ...(plan.isStochastic ? [randomSupport(options)] : []),
+      ...(array.support ?? []),
+    ],
+  };
+}
+
+export const cudaConversions: Feature = {
+  names: (spec) => [
+    ...named("file", ["vec", "detail"]),
+    ...spec.conversions.flatMap(conversionNames),
+  ],
+  pieces: (spec, options) =>
+    spec.conversions.map((conversion) => () => conversionPiece(conversion, options)),
+};
