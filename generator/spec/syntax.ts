@@ -45,10 +45,15 @@ export function parseSyntax(source: SpecSource, problems: Problems): SyntaxTree 
     return refuse(0, { cause: "this is not a text file", fix: "Save it as UTF-8 or UTF-16." });
   }
 
+  const text = plainText(source);
+  if (text.trimStart().startsWith("```")) {
+    return refuse(0, { cause: "it is wrapped in a Markdown fence", fix: "Remove the ``` lines." });
+  }
+
   // The parser is fed by hand to stop deep nesting before the composer recurses into it.
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
-  for (const lexeme of new Lexer().lex(plainText(source))) {
+  for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
     if (parser.stack.length > LIMITS.nesting + 2) return refuse(parser.offset, TOO_DEEP);
     const last = tokens.at(-1);

@@ -72,3 +72,9 @@ export function specOf(...pairs) {
   const entries = pairs.map((pair) => `  - { from: ${pair.replace(":", ", to: ")} }\n`);
   return `conversions:\n${entries.join("")}`;
 }
+
+/** The fenced samples of one language in a Markdown page. */
+export function samples(page, language) {
+  const blocks = [...page.matchAll(/^```(\w+)\n([^]*?)^```/gm)];
+  return blocks.filter((block) => block[1] === language).map((block) => block[2]);
+}

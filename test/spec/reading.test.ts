@@ -111,6 +111,7 @@ describe("errors", () => {
     ["version: 2", "Give 1."],
     ["types: [{ format: e4m3 }]", "cannot generate number types"],
     ["blocks: [{ extends: mxfp4 }]", "cannot generate block formats"],
+    ["```yaml\nversion: 1\n```", "Markdown fence"],
     ["- from: f32", "a list is not valid here"],
     ["PK\u0003\u0004\u0000", "not a text file"],
   ])("name the cause of %j", (text, cause) => {

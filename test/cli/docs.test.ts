@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { builtInFormats, loadSpecs } from "../../generator/spec/index.ts";
+import { jsonSchema } from "../../generator/spec/json-schema.ts";
+import { LIMITS } from "../../generator/spec/limits.ts";
+import { ROOT, inScratchFolder, narrowcast, read, samples, write } from "./support.ts";
+
+inScratchFolder();
+
+const specPage = read(join(ROOT, "docs/spec.md"));
+const cliPage = read(join(ROOT, "docs/cli.md"));
+
+test("the samples of docs/spec.md give the names or the errors that it shows", async () => {
+  const errors = samples(specPage, "text");
+  for (const text of samples(specPage, "yaml")) {
+    const names = /^# Gives: (.*)/m.exec(text)?.[1];
+    if (names) {
+      const [{ conversions }] = loadSpecs([{ path: "sample.yaml", text }]);
+      expect(conversions.map(({ name }) => name).join(", ")).toBe(names);
+    } else {
+      write("bad.yaml", text);
+      expect((await narrowcast("generate bad.yaml")).stderr).toBe(errors.shift());
+    }
+  }
+  expect(errors).toEqual([]);
+});
+
+test("docs/spec.md has every key, option value, built-in format and limit", () => {
+  const words = new Set(builtInFormats().keys());
+  JSON.stringify(jsonSchema(), (key, value) => {
+    if (key === "properties") for (const name of Object.keys(value)) words.add(name);
+    if (key === "enum") for (const name of value) words.add(name);
+    return value;
+  });
+  const code = specPage.match(/```[^]*?```|`.*?`/g).join(" ");
+  const mentioned = new Set(code.split(/[^\w$-]+/));
+  expect([...words].filter((word) => !mentioned.has(word))).toEqual([]);
+
+  const { fileBytes, ...counts } = LIMITS;
+  const limits = Object.values(counts).map((count) => count.toLocaleString("en"));
+  for (const limit of [`${fileBytes / 2 ** 20} MiB`, ...limits]) {
+    expect(specPage).toContain(`| ${limit} `);
+  }
+});
+
+test("the commands of docs/cli.md, run in order, print what it shows", async () => {
+  const steps = samples(cliPage, "console").join("").split("$ narrowcast ").slice(1);
+  expect(steps.length).toBeGreaterThan(3);
+  for (const step of steps) {
+    const [line, ...shown] = step.split(/(?<=\n)/);
+    const { stdout, stderr } = await narrowcast(line.trim());
+    const literal = (text) => text.replace(/[^\w\s]/g, "\\$&");
+    const pattern = shown.map((text) => (text === "...\n" ? "(.*\n)*" : literal(text))).join("");
+    expect(stdout + stderr).toMatch(new RegExp(`^${pattern}$`));
+  }
+});
+
+test.each(["generate", "add", "describe", "cast"])(
+  "docs/cli.md has every flag of %s",
+  async (name) => {
+    const flags = (await narrowcast(`${name} --help`)).stdout.match(/--[a-z-]+/g);
+    expect(flags.filter((flag) => !cliPage.includes(flag))).toEqual([]);
+  },
+);

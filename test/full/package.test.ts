@@ -1,0 +1,100 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { ROOT, read, samples, tree, write } from "../cli/support.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "narrowcast-package-"));
+const repository = join(scratch, "repository");
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+// What `npm test` exports about this project must not reach npm in another one.
+const INHERITED =
+  /^(npm_(package|lifecycle)_|npm_config_local_prefix$|INIT_CWD$|GIT_(DIR|INDEX|WORK))/;
+const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !INHERITED.test(key)));
+
+function run(cwd, line, ...more) {
+  const [command, ...args] = [...line.split(" "), ...more];
+  return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+}
+
+// The working tree as a repository of its own, so that uncommitted changes are tested too.
+beforeAll(() => {
+  const listed = run(ROOT, "git ls-files -z --cached --others --exclude-standard").split("\0");
+  for (const path of listed.filter((path) => path && existsSync(join(ROOT, path)))) {
+    cpSync(join(ROOT, path), join(repository, path));
+  }
+  run(repository, "git init --quiet");
+  run(repository, "git add --all");
+  const identity = "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false";
+  run(repository, `git ${identity} commit --quiet --no-verify --message snapshot`);
+});
+
+const SOURCES = {
+  "a tarball": () => {
+    const clone = join(scratch, "clone");
+    run(scratch, "git clone --quiet", repository, clone);
+    run(clone, "npm ci --prefer-offline --no-audit --no-fund --ignore-scripts");
+    return join(clone, run(clone, "npm pack --silent").trim().split("\n").at(-1));
+  },
+  "a git URL": () => `git+${pathToFileURL(repository).href}`,
+};
+
+describe.each(Object.keys(SOURCES))("installed from %s", (kind) => {
+  const project = join(scratch, kind);
+  const installed = (path) => join(project, "node_modules", path);
+  const tool = (path, args) =>
+    run(project, "node", join(ROOT, "node_modules", path), ...args.split(" "));
+
+  beforeAll(() => {
+    mkdirSync(project);
+    write(join(project, "package.json"), '{ "type": "module" }');
+    run(project, "npm install --prefer-offline --no-audit --no-fund", SOURCES[kind]());
+  });
+
+  test("it goes from an empty folder to a converted value", () => {
+    run(project, "npx --no narrowcast add f32:e4m3 --out src/vendor");
+    write(
+      join(project, "src/main.ts"),
+      `import { f32ToE4m3, f32ToE4m3Array } from "./vendor/ts/narrowcast.ts";
+      console.log(f32ToE4m3(448), f32ToE4m3Array(new Float32Array(1000).fill(-1.5))[999]);`,
+    );
+    expect(tool("tsx/dist/cli.mjs", "src/main.ts")).toBe(`${0x7e} ${0xbc}\n`);
+  });
+
+  test("it generates what the source does", () => {
+    cpSync(join(ROOT, "specs/scales.yaml"), join(project, "specs/scales.yaml"));
+    run(project, "npx --no narrowcast generate");
+    const main = join(ROOT, "generator/cli/main.ts");
+    run(
+      project,
+      "node",
+      join(ROOT, "node_modules/tsx/dist/cli.mjs"),
+      main,
+      "generate",
+      "--out",
+      "expected",
+    );
+    expect(tree(join(project, "generated"))).toEqual(tree(join(project, "expected")));
+  });
+
+  test("the library runs the docs' sample and has types", () => {
+    const [sample] = samples(read(join(ROOT, "docs/cli.md")), "js");
+    write(join(project, "sample.js"), sample);
+    expect(run(project, "node sample.js")).toContain("fn f32_to_e4m3_bits(");
+
+    const misuse =
+      '// @ts-expect-error: no such target\nawait generate([], { targets: ["glsl"] });';
+    write(join(project, "typed.ts"), `${sample}${misuse}\n`);
+    expect(tool("typescript/bin/tsc", "--strict --noEmit --module nodenext typed.ts")).toBe("");
+  });
+
+  test("it brings the schema and no test tools", () => {
+    expect(existsSync(installed("narrowcast/spec.schema.json"))).toBe(true);
+    const { devDependencies } = JSON.parse(read(join(ROOT, "package.json")));
+    const unwanted = [...Object.keys(devDependencies), "narrowcast/test", "narrowcast/generated"];
+    expect(unwanted.filter((path) => existsSync(installed(path)))).toEqual([]);
+  });
+});
