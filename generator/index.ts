@@ -69,5 +69,5 @@ export async function generate(
     entries.push(manifestSpec(spec, options, emitted.keys(), declared));
   }
   problems.throwIfAny();
-  return files.set(MANIFEST_PATH, await printManifest(entries));
+  return files.set(MANIFEST_PATH, printManifest(entries));
 }

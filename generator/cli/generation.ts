@@ -55,7 +55,7 @@ export async function planGeneration(request: Request, terminal: Terminal): Prom
       ...request.options,
       onProgress: ({ share, source }) => bar.update(share, source),
     });
-    return await planOutput(request.outDir, files, request.found);
+    return planOutput(request.outDir, files, request.found);
   } finally {
     bar.clear();
   }

@@ -1,5 +1,9 @@
 #!/usr/bin/env node
+import module from "node:module";
 import { runCommandLine } from "./program.ts";
+
+// Node 22 and later can keep the emitters' large dependencies compiled between runs.
+(module as { enableCompileCache?: () => void }).enableCompileCache?.();
 
 // A reader such as `head` may stop listening early, which is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

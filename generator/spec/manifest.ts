@@ -88,13 +88,27 @@ export function resolvedOptions(conversion: Conversion): Omit<ManifestConversion
 }
 
 /** The order of the specs does not depend on that of the command line. */
-export async function printManifest(specs: readonly ManifestSpec[]): Promise<string> {
+export function printManifest(specs: readonly ManifestSpec[]): string {
   const manifest: Manifest = {
     comment: `${MARKER}. Do not edit.`,
     version: MANIFEST_VERSION,
     specs: specs.toSorted((a, b) => (a.stem < b.stem ? -1 : 1)),
   };
-  const { format } = await import("prettier");
-  // A line break after the first brace keeps the marker on a line near the top.
-  return format(JSON.stringify(manifest).replace("{", "{\n"), { parser: "json", printWidth: 100 });
+  return `${JSON.stringify(manifest, null, 2).replace(FLAT_LIST, layOutList)}\n`;
+}
+
+const LINE_WIDTH = 100;
+const FLAT_LIST = /^( *)("\w+": )\[\n((?: *["\d].*\n)+?) *\](,?)$/gm;
+
+/** Lays a list out as prettier does, which would itself take a millisecond per conversion. */
+function layOutList(list: string, indent: string, key: string, body: string, end: string): string {
+  const items = body.trim().split(/\n */);
+  const oneLine = `${indent}${key}[${items.join(" ")}]${end}`;
+  if (oneLine.length <= LINE_WIDTH) return oneLine;
+  if (body.includes('"')) return list;
+  const room = LINE_WIDTH - indent.length - 2;
+  const rows = items.join(" ").match(new RegExp(`\\S.{0,${room - 1}}(?= |$)`, "g")) ?? [];
+  return [`${indent}${key}[`, ...rows.map((row) => `${indent}  ${row}`), `${indent}]${end}`].join(
+    "\n",
+  );
 }

@@ -31,7 +31,8 @@ interface Axis {
 export function numberLine(format: Format): string {
   const { values, isComplete } = tickValues(format);
   const positive = values.filter((value) => value > 0);
-  const axes = [linearAxis(format), ...(positive.length > 1 ? [logAxis(positive)] : [])];
+  const hasBinades = format.kind === "float" && positive.length > 1;
+  const axes = [linearAxis(format), ...(hasBinades ? [logAxis(positive)] : [])];
   const firstNormal = format.kind === "float" ? 2 ** minNormalExponent(format) : 0;
   const isSubnormal = (value: number): boolean => value > 0 && value < firstNormal;
 

@@ -20,11 +20,11 @@ export interface Plan {
   readonly foreign: readonly string[];
 }
 
-export async function planOutput(
+export function planOutput(
   outDir: string,
   generated: ReadonlyMap<string, string>,
   found: FoundSpecs,
-): Promise<Plan> {
+): Plan {
   if (exists(outDir) && !isFolder(outDir)) {
     throw new UsageError(`${outDir} is not a folder`, "Choose another --out.");
   }
@@ -33,7 +33,7 @@ export async function planOutput(
   const current = specs.map((spec) => ({ ...spec, source: ownership.nameOf(spec.source) }));
   const earlier = readManifest(outDir);
   const entries = [...ownership.kept(earlier, current), ...current];
-  const contents = new Map(generated).set(MANIFEST_PATH, await printManifest(entries));
+  const contents = new Map(generated).set(MANIFEST_PATH, printManifest(entries));
 
   const wasListed = new Set(earlier.flatMap((spec) => spec.files));
   const isListed = new Set(entries.flatMap((spec) => spec.files));
