@@ -21,7 +21,10 @@ export function normalField(source: Source, to: Grid): number {
 }
 
 /** Removes `exponent - 1` binades: given the value's own exponent, that leaves its significand. */
-export function withoutBinades({ grid, position }: Source, exponent: Natural): Natural {
+export function withoutBinades(
+  { grid, position }: Pick<Source, "grid" | "position">,
+  exponent: Natural,
+): Natural {
   return position.minus(exponent.minus(1).shl(grid.mantissaBits));
 }
 

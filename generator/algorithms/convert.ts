@@ -5,7 +5,7 @@ import { WORD_BITS } from "../ir/node.ts";
 import { finish, type Program } from "../ir/program.ts";
 import { defaultCast, isStochastic, type Cast } from "../model/conversion.ts";
 import { codeBits, ones, type Format } from "../model/format.ts";
-import type { Strategy } from "./locate.ts";
+import type { Context, Strategy, Value } from "./locate.ts";
 import { encodeNan } from "./nan.ts";
 import { encodeFloat } from "./to-float.ts";
 import { convertInteger, encodeInteger } from "./to-integer.ts";
@@ -15,16 +15,18 @@ export function wordCount(format: Format): number {
   return Math.ceil(codeBits(format) / WORD_BITS);
 }
 
+/** The code of a value that is not NaN. */
+export function encode(value: Value, to: Format, how: Omit<Context, "isNegative">): Natural {
+  const context = { ...how, isNegative: value.isNegative };
+  return to.kind === "float" ? encodeFloat(value, to, context) : encodeInteger(value, to, context);
+}
+
 function convertNumber(cast: Cast, code: Natural, random: Natural, strategy: Strategy): Natural {
   const { from, to } = cast;
   if (from.kind === "integer" && to.kind === "integer") {
     return convertInteger(code, from, to, cast.overflow);
   }
-  const source = unpack(from, code);
-  const context = { policy: cast, isNegative: source.isNegative, random, strategy };
-  return to.kind === "float"
-    ? encodeFloat(source, from, to, context)
-    : encodeInteger(source, from, to, context);
+  return encode(unpack(from, code), to, { policy: cast, random, strategy });
 }
 
 function convertVia(cast: Cast, code: Natural, random: Natural, strategy: Strategy): Natural {

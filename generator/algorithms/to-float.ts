@@ -3,26 +3,16 @@ import { flag, natural, type Flag, type Natural } from "../ir/natural.ts";
 import {
   codeBits,
   compareDyadic,
-  extent,
   hasNan,
-  infinityMagnitude,
   magnitudeValue,
   maxFiniteMagnitude,
   nanCode,
   nanIsNegativeZero,
   type Dyadic,
   type FloatFormat,
-  type Format,
 } from "../model/format.ts";
-import { locate, type Context } from "./locate.ts";
-import { firstPosition, gridOf, type Source } from "./unpack.ts";
-
-/** The value that infinity's code would have if it were finite. */
-export function valueAtInfinity(format: Format): Dyadic | undefined {
-  if (format.kind === "integer") return undefined;
-  const magnitude = infinityMagnitude(format);
-  return magnitude === undefined ? undefined : magnitudeValue(format, magnitude);
-}
+import { locate, type Context, type Value } from "./locate.ts";
+import { firstPosition, gridOf } from "./unpack.ts";
 
 /** Whether IEEE 754 lets a finite value that overflows leave the finite range. */
 function overflowsOutward({ policy, isNegative }: Context): Flag {
@@ -31,13 +21,8 @@ function overflowsOutward({ policy, isNegative }: Context): Flag {
   return flag(isNegative.graph, !["toward-zero", "to-odd"].includes(policy.rounding));
 }
 
-function boundedMagnitude(
-  source: Source,
-  from: Format,
-  to: FloatFormat,
-  context: Context,
-): Natural {
-  const { graph } = source.position;
+function boundedMagnitude(source: Value, to: FloatFormat, context: Context): Natural {
+  const { graph } = source.isZero;
   const { overflow } = context.policy;
   const largest = maxFiniteMagnitude(to);
   // In every encoding that has either, infinity or else NaN comes right after the largest value.
@@ -55,11 +40,11 @@ function boundedMagnitude(
   graph.step();
   const versus = (value: Dyadic, magnitude: bigint): number =>
     compareDyadic(value, magnitudeValue(to, magnitude));
-  const canExceed = [false, true].some((side) => versus(extent(from, side), limit.lo) > 0);
+  const canExceed = versus(source.largest, limit.lo) > 0;
   const bounded = canExceed ? rounded.min(limit.named("limit")) : rounded;
   bounded.named(limit.hi === largest ? "saturated" : "bounded");
 
-  const infinity = valueAtInfinity(from);
+  const { infinity } = source;
   if (!infinity) return bounded;
   const excess = versus(infinity, forInfinity);
   const landsByItself = limit.lo === forInfinity && (canExceed ? excess >= 0 : excess === 0);
@@ -67,17 +52,12 @@ function boundedMagnitude(
   return source.isInfinite.named("isInfinite").select(forInfinity, bounded).named("unsignedCode");
 }
 
-export function encodeFloat(
-  source: Source,
-  from: Format,
-  to: FloatFormat,
-  context: Context,
-): Natural {
-  const { graph } = source.position;
+export function encodeFloat(source: Value, to: FloatFormat, context: Context): Natural {
+  const { graph } = source.isZero;
   const { outside } = context.policy;
   const sign = to.signed ? source.signAt(codeBits(to) - 1).named("sign") : natural(graph, 0);
   const isNegative = to.signed ? source.isNegative : flag(graph, false);
-  const magnitude = boundedMagnitude(source, from, to, { ...context, isNegative });
+  const magnitude = boundedMagnitude(source, to, { ...context, isNegative });
 
   const signed = sign.or(magnitude.shl(to.paddingBits));
   const code = nanIsNegativeZero(to) ? magnitude.equals(0).select(0, signed) : signed;

@@ -5,15 +5,12 @@ import {
   bitLength,
   compareDyadic,
   integerRange,
-  ones,
   signMask,
-  type Format,
   type IntegerFormat,
 } from "../model/format.ts";
-import { withoutBinades } from "./align.ts";
-import { locate, type Context } from "./locate.ts";
+import { locate, type Context, type Value } from "./locate.ts";
+import { partsOf } from "./result.ts";
 import { round } from "./round.ts";
-import { valueAtInfinity } from "./to-float.ts";
 import type { Grid, Source } from "./unpack.ts";
 
 export function convertInteger(
@@ -52,9 +49,7 @@ function roundAndScale(source: Source, bits: number, longest: number, context: C
   const wholeField = precision - grid.minExponent;
 
   graph.step(wholeField > 1 ? `From exponent ${wholeField} up, every value is whole.` : undefined);
-  const exponent = position.shr(grid.mantissaBits).max(1).named("exponent");
-  const significand = withoutBinades(source, exponent).atMost(ones(precision));
-  significand.named("significand");
+  const { exponent, significand } = partsOf(source);
   const dropped = wholeField > 1 ? exponent.min(wholeField).below(wholeField) : natural(graph, 0);
   const rounded = round({ significand, dropped, precision }, context, natural(graph, 0));
   rounded.named("rounded");
@@ -65,26 +60,29 @@ function roundAndScale(source: Source, bits: number, longest: number, context: C
 
 /** The rounded magnitude, which is meaningless where `isHuge` says that it is `2^bits` or more. */
 function wholeMagnitude(
-  source: Source,
-  from: Format,
+  source: Value,
   bits: number,
   context: Context,
 ): { whole: Natural; isHuge: Flag } {
-  const { position, grid } = source;
+  const isOnGrid = "position" in source;
   if (context.policy.overflow === "wrap") {
+    if (!isOnGrid) throw new Error("only the value of a code can wrap");
     return { whole: roundAndScale(source, bits, bits, context), isHuge: source.isInfinite };
   }
 
-  const infinity = valueAtInfinity(from);
+  const { infinity } = source;
   const infinityIsSmall =
     infinity && compareDyadic(infinity, { significand: 1n, exponent: bits }) < 0;
-  const isSmallInfinity = source.isInfinite.and(flag(position.graph, Boolean(infinityIsSmall)));
-  if (bits + 2 <= grid.mantissaBits) {
-    // The integers are the subnormals of a grid, and nothing in range needs a left shift.
+  const isSmallInfinity = source.isInfinite.and(
+    flag(source.isZero.graph, Boolean(infinityIsSmall)),
+  );
+  if (!isOnGrid || bits + 2 <= source.grid.mantissaBits) {
+    // The integers are the subnormals of a grid, which serves well when none needs a left shift.
     const integers = { mantissaBits: bits, minExponent: bits, ceiling: 1n << BigInt(bits) };
     return { whole: locate(source, integers, context), isHuge: isSmallInfinity };
   }
 
+  const { position, grid } = source;
   const firstHuge = positionOfPower(grid, bits);
   const significandBits = Math.min(bitLength(firstHuge - 1n), grid.mantissaBits + 1);
   return {
@@ -93,13 +91,8 @@ function wholeMagnitude(
   };
 }
 
-export function encodeInteger(
-  source: Source,
-  from: Format,
-  to: IntegerFormat,
-  context: Context,
-): Natural {
-  const { whole, isHuge } = wholeMagnitude(source, from, to.bits, context);
+export function encodeInteger(source: Value, to: IntegerFormat, context: Context): Natural {
+  const { whole, isHuge } = wholeMagnitude(source, to.bits, context);
   const { isNegative } = source;
   const { min, max } = integerRange(to);
   const wraps = context.policy.overflow === "wrap";

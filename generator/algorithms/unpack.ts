@@ -2,7 +2,10 @@
 import { flag, natural, type Flag, type Natural } from "../ir/natural.ts";
 import {
   codeBits,
+  extent,
   infinityMagnitude,
+  magnitudeValue,
+  type Dyadic,
   magnitudeBits,
   maxFiniteMagnitude,
   minNormalExponent,
@@ -23,15 +26,23 @@ export interface Grid {
   readonly minExponent: number;
 }
 
-export interface Source {
-  readonly grid: Grid;
-  /** The magnitude's place on the grid. Infinity and NaN lie just beyond the finite values. */
-  readonly position: Natural;
+/** What encoding needs to know about a value, besides its magnitude. */
+export interface Traits {
+  /** No finite magnitude is larger. */
+  readonly largest: Dyadic;
+  /** What an infinite value's magnitude reads as, if there can be one. */
+  readonly infinity: Dyadic | undefined;
   readonly isNegative: Flag;
   readonly isZero: Flag;
   readonly isInfinite: Flag;
   /** The sign as one bit at the given place. */
   signAt(bit: number): Natural;
+}
+
+export interface Source extends Traits {
+  readonly grid: Grid;
+  /** The magnitude's place on the grid. Infinity and NaN lie just beyond the finite values. */
+  readonly position: Natural;
 }
 
 export function gridOf(format: FloatFormat): Grid {
@@ -72,6 +83,8 @@ function unpackFloat(format: FloatFormat, code: Natural): Source {
   const infinity = infinityMagnitude(format);
   const position = magnitude.plus(firstPosition(format)).named("position");
   return {
+    largest: extent(format, false),
+    infinity: infinity === undefined ? undefined : magnitudeValue(format, infinity),
     grid: gridOf(format),
     position,
     isNegative: isNegative(format, code),
@@ -90,6 +103,8 @@ function unpackInteger(format: IntegerFormat, code: Natural): Source {
     .atMost(format.signed ? signMask(format) : ones(format.bits))
     .named("magnitude");
   return {
+    largest: extent(format, format.signed),
+    infinity: undefined,
     grid: { mantissaBits: top, minExponent: top },
     position,
     isNegative: negative,

@@ -4,7 +4,14 @@
  */
 import { joinName, type Graph } from "./graph.ts";
 import * as limbwise from "./limbs.ts";
-import { isConstant, WORD_BITS, WORD_MAX, type Comparison, type Node } from "./node.ts";
+import {
+  isConstant,
+  WORD_BITS,
+  WORD_MAX,
+  type Comparison,
+  type Node,
+  type Operation,
+} from "./node.ts";
 
 /** A bigint is a mask or a code, and prints in hexadecimal; a number is a count. */
 export type Operand = Natural | bigint | number;
@@ -107,12 +114,26 @@ export class Natural {
 
   /** The product's low word. */
   times(other: Operand): Natural {
-    return this.from([this.graph.make("mul", this.word, natural(this.graph, other).word)]);
+    return this.onWords("mul", other);
   }
 
-  /** Reads both as finite f32 bit patterns and adds them. */
+  /** The whole part of a quotient of words. The divisor's range must not include zero. */
+  over(divisor: Natural): Natural {
+    if (divisor.lo === 0n) throw new RangeError("a divisor may be zero");
+    return this.onWords("div", divisor);
+  }
+
+  /** This and the next two read their operands as f32 bit patterns. */
   floatPlus(other: Operand): Natural {
-    return this.from([this.graph.make("fadd", this.word, natural(this.graph, other).word)]);
+    return this.onWords("fadd", other);
+  }
+
+  floatTimes(other: Operand): Natural {
+    return this.onWords("fmul", other);
+  }
+
+  floatOver(other: Operand): Natural {
+    return this.onWords("fdiv", other);
   }
 
   and(other: Operand): Natural {
@@ -195,6 +216,10 @@ export class Natural {
 
   private limbsOf(other: Operand): readonly Node[] {
     return natural(this.graph, other).limbs;
+  }
+
+  private onWords(op: Operation, other: Operand): Natural {
+    return this.from([this.graph.make(op, this.word, natural(this.graph, other).word)]);
   }
 
   private bitwise(op: "and" | "or" | "xor" | "min" | "max", other: Operand): Natural {

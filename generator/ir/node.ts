@@ -6,10 +6,13 @@ export const WORD_MAX = 0xffffffff;
 const floats = new Float32Array(2);
 const floatWords = new Uint32Array(floats.buffer);
 
-function addFloats(a: number, b: number): number {
-  floatWords.set([a, b]);
-  floats[0] = floats[0]! + floats[1]!;
-  return floatWords[0]!;
+/** An f64 result rounded to f32 is the correctly rounded f32 result, for these three operations. */
+function onFloats(operate: (a: number, b: number) => number): (a: number, b: number) => number {
+  return (a, b) => {
+    floatWords.set([a, b]);
+    floats[0] = operate(floats[0]!, floats[1]!);
+    return floatWords[0]!;
+  };
 }
 
 /** Flags are 0 and 1. Shift counts are below 32. */
@@ -19,6 +22,8 @@ export const MEANINGS = {
   /** A subtraction that its author knows never to wrap. */
   minus: (a, b) => a - b,
   mul: (a, b) => Math.imul(a, b) >>> 0,
+  /** The divisor is never zero. */
+  div: (a, b) => Math.floor(a / b),
   and: (a, b) => (a & b) >>> 0,
   or: (a, b) => (a | b) >>> 0,
   xor: (a, b) => (a ^ b) >>> 0,
@@ -27,8 +32,10 @@ export const MEANINGS = {
   min: (a, b) => Math.min(a, b),
   max: (a, b) => Math.max(a, b),
   clz: (a) => Math.clz32(a),
-  /** The sum of two finite f32 bit patterns, rounded to nearest-even, with subnormals kept. */
-  fadd: addFloats,
+  // On f32 bit patterns: nearest-even, with subnormals kept. A NaN result may be any NaN.
+  fadd: onFloats((a, b) => a + b),
+  fmul: onFloats((a, b) => a * b),
+  fdiv: onFloats((a, b) => a / b),
   select: (flag, ifSet, ifClear) => (flag ? ifSet : ifClear),
   eq: (a, b) => Number(a === b),
   ne: (a, b) => Number(a !== b),

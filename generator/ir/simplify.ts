@@ -84,6 +84,7 @@ const RULES: Partial<Record<Operation, Rule>> = {
     return isConstant(b) ? offsetBy(graph, a, -b.lo, b.isCode) : undefined;
   },
   mul: (_, a, b) => (isConstant(b, 1) ? a : undefined),
+  div: (_, a, b) => (isConstant(b, 1) ? a : undefined),
   and: (graph, a, b) => {
     if (a === b || (isConstant(b) && (a.mask & ~b.lo) === 0)) return a;
     return mergeConstants(graph, "and", a, b);

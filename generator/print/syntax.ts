@@ -29,6 +29,7 @@ export const OPERATORS: Partial<Record<Node["op"], string>> = {
   sub: "-",
   minus: "-",
   mul: "*",
+  div: "/",
   and: "&",
   or: "|",
   xor: "^",
@@ -122,5 +123,5 @@ export function snakeCase(name: string): string {
 }
 
 export function needsOrder(node: Node): boolean {
-  return isComparison(node.op) || node.op === "min" || node.op === "max";
+  return isComparison(node.op) || ["min", "max", "div"].includes(node.op);
 }
