@@ -6,6 +6,9 @@ import type { Feature, FileWriter, Piece } from "./feature.ts";
 import { emitGoldenTests } from "./golden/index.ts";
 import { typescriptConversions } from "./typescript/conversions.ts";
 import { typescriptFile } from "./typescript/file.ts";
+import { webgpuConversions } from "./webgpu/conversions.ts";
+import { webgpuFile } from "./webgpu/file.ts";
+import { webgpuSupport } from "./webgpu/support.ts";
 import { wgslConversions } from "./wgsl/conversions.ts";
 import { wgslFile } from "./wgsl/file.ts";
 
@@ -19,6 +22,7 @@ interface Output {
 const OUTPUTS: readonly Output[] = [
   { target: "ts", write: typescriptFile, features: [typescriptConversions] },
   { target: "wgsl", write: wgslFile, features: [wgslConversions] },
+  { target: "wgsl", write: webgpuFile, features: [webgpuSupport, webgpuConversions] },
   { target: "cuda", write: cudaFile, features: [cudaConversions] },
 ];
 

@@ -1,8 +1,9 @@
-/** Runs the generated WGSL on Dawn. */
-import { readFileSync } from "node:fs";
+/** Runs the generated WGSL on Dawn: its functions, and then its kernels. */
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { callsOf, callTrial, RANDOM_SIDE, type Call } from "./calls.ts";
-import { compileShader, dispatch } from "./gpu.ts";
+import { compileShader, dispatch, gpuDevice } from "./gpu.ts";
+import { checkKernel } from "./kernels.ts";
 import { vectorWords } from "./layout.ts";
 import type { Backend, Side, Subject } from "./suite.ts";
 import { inputBytes, outputLength, verify, type Trial } from "./trial.ts";
@@ -24,6 +25,9 @@ export const wgsl: Backend = {
       callsIn(each).map((call) => entryPoint(each, call, wgslPrefix)),
     );
     const module = await compileShader([source, BINDINGS, ...entries].join("\n"));
+    // A shader that was joined from several files has no kernels of its own.
+    const path = join(folder, "webgpu", `${stem}.ts`);
+    const kernels = existsSync(path) && (await import(/* @vite-ignore */ path));
     return {
       async check(subject) {
         const cases = subject.cases();
@@ -37,6 +41,7 @@ export const wgsl: Backend = {
           );
           verify(call.onValues ? excusingFloats(trial) : trial, output);
         }
+        if (kernels) await checkKernel(await gpuDevice(), kernels, subject, cases);
       },
     };
   },

@@ -1,0 +1,27 @@
+/** Writes webgpu/<stem>.ts. */
+import type { FileWriter } from "../feature.ts";
+import { formatTypeScript } from "../format.ts";
+import { render } from "../templates.ts";
+
+/** Loading the DOM's types would cost every run seconds; `npm run typecheck` uses the real ones. */
+function standInTypes(source: string): string {
+  const names = new Set(source.match(/\bGPU[A-Z]\w+/g));
+  return Array.from(names, (name) => `export type ${name} = any;\n`).join("");
+}
+
+export const webgpuFile: FileWriter = async (spec, pieces) => {
+  const { checkTypes, usedSupport } = await import("../typescript/assemble.ts");
+  const code: string[] = [];
+  const support = new Set<string>();
+  for (const piece of pieces) {
+    code.push(await formatTypeScript(piece.code));
+    piece.support?.forEach((text) => support.add(text));
+  }
+
+  const ending = await formatTypeScript(usedSupport(code.join("\n"), [...support].join("\n")));
+  const sections = [...code, ending].map((text) => text.trim());
+  const source = `${render("webgpu/file", { spec, sections }).trimEnd()}\n`;
+  const path = `webgpu/${spec.stem}.ts`;
+  checkTypes(path, source + standInTypes(source));
+  return new Map([[path, source]]);
+};
