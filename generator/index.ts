@@ -3,7 +3,7 @@ import { emitSpec, symbolsOf } from "./emit/index.ts";
 import { MANIFEST_PATH, manifestSpec, printManifest, type ManifestSpec } from "./spec/manifest.ts";
 import { resolveOptions, type RunOptions } from "./spec/options.ts";
 import { Problems, startOf } from "./spec/problems.ts";
-import { asksForCode, readRun } from "./spec/run.ts";
+import { asksForCode, itemCount, readRun } from "./spec/run.ts";
 import { checkSymbols } from "./spec/symbols.ts";
 import type { SpecSource } from "./spec/text.ts";
 
@@ -45,18 +45,18 @@ export async function generate(
 
   const files = new Map<string, string>();
   const entries: ManifestSpec[] = [];
-  const total = specs.reduce((sum, spec) => sum + spec.conversions.length, 0);
+  const total = specs.reduce((sum, spec) => sum + itemCount(spec), 0);
   let done = 0;
   for (const [spec, declared] of symbols) {
     const onProgress = (share: number): void =>
       given.onProgress?.({
         source: spec.path,
-        share: (done + share * spec.conversions.length) / total,
+        share: (done + share * itemCount(spec)) / total,
       });
     onProgress(0);
     const emitted = await emitSpec(spec, { ...options, onProgress });
     onProgress(1);
-    done += spec.conversions.length;
+    done += itemCount(spec);
 
     for (const [path, content] of emitted) {
       // Specs may share a file, such as the tests' support code, if they agree on it.

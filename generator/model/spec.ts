@@ -1,4 +1,5 @@
 /** What one spec file asks for, resolved. */
+import type { Block } from "./block.ts";
 import type { Conversion } from "./conversion.ts";
 
 export const TARGETS = ["ts", "wgsl", "cuda"] as const;
@@ -12,6 +13,7 @@ export interface Spec {
   /** The spec's file name, for headers. Safe in a comment of any target. */
   readonly fileName: string;
   readonly conversions: readonly Conversion[];
+  readonly blocks: readonly Block[];
 }
 
 /** A top-level name that an output file declares. */

@@ -1,8 +1,10 @@
-/** The built-in formats, which are the ordinary spec files in specs/formats. */
+/** The built-in formats and blocks: the ordinary spec files in specs/formats and specs/blocks. */
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
+import type { Block } from "../model/block.ts";
+import { BlockReader } from "./blocks.ts";
 import { readDocument } from "./document.ts";
 import { FormatTable } from "./format-table.ts";
 import { defineFormats } from "./formats.ts";
@@ -12,6 +14,7 @@ import { decodeText, isSpecFileName, plainText, type SpecSource } from "./text.t
 
 interface BuiltIns {
   readonly table: FormatTable;
+  readonly blocks: readonly Block[];
   readonly texts: readonly string[];
 }
 
@@ -22,7 +25,11 @@ export function builtInTable(): FormatTable {
   return new FormatTable(builtIns().table);
 }
 
-/** Whether a source is a built-in file or a copy of one, whose formats are loaded already. */
+export function builtInBlocks(): readonly Block[] {
+  return (loaded ?? builtIns()).blocks;
+}
+
+/** Whether a source is a built-in file or a copy of one, whose contents are loaded already. */
 export function isBuiltIn(source: SpecSource): boolean {
   return (loaded ?? builtIns()).texts.includes(plainText(source));
 }
@@ -42,21 +49,21 @@ export function ownRoot(): string {
 
 /** Parsed again only if the files have changed, as they can under `--watch`. */
 function builtIns(): BuiltIns {
-  const folder = join(ownRoot(), "specs", "formats");
-  const paths = readdirSync(folder)
-    .filter(isSpecFileName)
-    .sort()
-    .map((name) => join(folder, name));
+  const paths = ["formats", "blocks"].flatMap((kind) => {
+    const folder = join(ownRoot(), "specs", kind);
+    const names = readdirSync(folder).filter(isSpecFileName).sort();
+    return names.map((name) => join(folder, name));
+  });
   const sources = paths.map((path) => ({ path, text: decodeText(readFileSync(path)) }));
   const texts = sources.map(plainText);
   if (loaded && isDeepStrictEqual(loaded.texts, texts)) return loaded;
 
   const table = new FormatTable();
   const problems = new Problems();
-  for (const source of sources) {
-    const root = readDocument(source, problems);
-    if (root) defineFormats(readSections(root).formats, table, true);
-  }
+  const files = sources.flatMap((source) => readDocument(source, problems) ?? []).map(readSections);
+  for (const { formats } of files) defineFormats(formats, table, true);
+  const reader = new BlockReader(table);
+  const blocks = files.flatMap((file) => file.blocks).flatMap((entry) => reader.read(entry));
   problems.throwIfAny();
-  return (loaded = { table, texts });
+  return (loaded = { table, blocks, texts });
 }

@@ -1,5 +1,6 @@
 /** The JSON Schema for editors, from the schemas that check specs. It has the plain spellings. */
 import { z } from "zod";
+import { blockSchema } from "./blocks.ts";
 import { builtInTable } from "./built-in.ts";
 import { conversionSchema } from "./conversions.ts";
 import { floatSchema, integerSchema } from "./formats.ts";
@@ -9,6 +10,7 @@ export function jsonSchema(): object {
   const schema = fileSchema({
     format: z.union([floatSchema, integerSchema]),
     conversion: conversionSchema(builtInTable()),
+    block: blockSchema(builtInTable()),
   });
   return z.toJSONSchema(schema.meta({ title: "narrowcast spec" }), {
     io: "input",

@@ -1,4 +1,5 @@
 /** manifest.json: the files that each spec owns, and each symbol with its resolved options. */
+import type { Block } from "../model/block.ts";
 import { isStochastic, type Conversion } from "../model/conversion.ts";
 import type { Format } from "../model/format.ts";
 import type { DeclaredSymbol, Target } from "../model/spec.ts";
@@ -25,6 +26,7 @@ export interface ManifestSpec {
   readonly files: readonly string[];
   readonly formats: readonly Format[];
   readonly conversions: readonly ManifestConversion[];
+  readonly blocks: readonly ManifestBlock[];
 }
 
 export interface ManifestConversion extends Pick<
@@ -37,6 +39,12 @@ export interface ManifestConversion extends Pick<
   readonly randomBits?: number;
   readonly nan: string | { readonly positive: string; readonly negative: string };
   readonly symbols: Partial<Record<Target, string[]>>;
+}
+
+export interface ManifestBlock extends Omit<Block, "element" | "scale"> {
+  readonly element: string;
+  readonly scale: string;
+  readonly symbols: ManifestConversion["symbols"];
 }
 
 export function manifestSpec(
@@ -55,6 +63,7 @@ export function manifestSpec(
   const formats = spec.conversions.flatMap(({ from, via, to }) =>
     via ? [from, via, to] : [from, to],
   );
+  formats.push(...spec.blocks.flatMap(({ element, scale }) => [element, scale]));
   return {
     source: spec.path,
     stem: spec.stem,
@@ -64,6 +73,12 @@ export function manifestSpec(
     conversions: spec.conversions.map((conversion) => ({
       ...resolvedOptions(conversion),
       symbols: byOwner.get(conversion.name) ?? {},
+    })),
+    blocks: spec.blocks.map((block) => ({
+      ...block,
+      element: block.element.name,
+      scale: block.scale.name,
+      symbols: byOwner.get(block.name) ?? {},
     })),
   };
 }

@@ -1,6 +1,7 @@
 /** Reads the specs of one run together: formats first, since any file may use any other's. */
 import type { Spec } from "../model/spec.ts";
-import { builtInTable, isBuiltIn } from "./built-in.ts";
+import { BlockReader } from "./blocks.ts";
+import { builtInBlocks, builtInTable, isBuiltIn } from "./built-in.ts";
 import { ConversionReader } from "./conversions.ts";
 import { readDocument, type Field } from "./document.ts";
 import type { FormatTable } from "./format-table.ts";
@@ -26,26 +27,34 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
   const formats = builtInTable();
   const files = sources.map((source) => {
     const root = readDocument(source, problems);
-    const sections = root && readSections(root);
-    if (sections && !isBuiltIn(source)) defineFormats(sections.formats, formats, false);
+    const sections = root && !isBuiltIn(source) ? readSections(root) : undefined;
+    if (sections) defineFormats(sections.formats, formats, false);
     return { path: source.path, sections };
   });
 
   const origins = new Map<string, Location>();
   const reader = new ConversionReader(formats);
+  const blockReader = new BlockReader(formats, builtInBlocks());
   const specs = files.map(({ path, sections }) => ({
     path,
     ...fileNames(path),
     conversions: (sections?.conversions ?? []).flatMap((entry) =>
       reader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
     ),
+    blocks: (sections?.blocks ?? []).flatMap((entry) =>
+      blockReader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
+    ),
   }));
   checkFileNames(specs.filter(asksForCode), problems);
   return { specs, formats, origins };
 }
 
+export function itemCount(spec: Spec): number {
+  return spec.conversions.length + spec.blocks.length;
+}
+
 export function asksForCode(spec: Spec): boolean {
-  return spec.conversions.length > 0;
+  return itemCount(spec) > 0;
 }
 
 function claimName(name: string, entry: Field, origins: Map<string, Location>): boolean {

@@ -8,9 +8,10 @@ import { integer, record, text } from "./values.ts";
 interface EntrySchemas {
   readonly format: z.ZodType;
   readonly conversion: z.ZodType;
+  readonly block: z.ZodType;
 }
 
-export function fileSchema({ format, conversion }: EntrySchemas): z.ZodType {
+export function fileSchema({ format, conversion, block }: EntrySchemas): z.ZodType {
   const unsupported = (what: string): z.ZodType => {
     const error = `an empty list or remove the section: this version cannot generate ${what}`;
     return z.array(z.unknown(), { error }).max(0, { error }).nullish();
@@ -27,7 +28,10 @@ export function fileSchema({ format, conversion }: EntrySchemas): z.ZodType {
       .nullish()
       .describe("The converters to generate. Lists within an entry multiply out."),
     types: unsupported("number types"),
-    blocks: unsupported("block formats"),
+    blocks: z
+      .array(block, { error: 'a list in which each entry starts with "- "' })
+      .nullish()
+      .describe("Block formats, whose elements share a scale."),
   });
 }
 
@@ -40,12 +44,13 @@ const outline = z.preprocess(
       pairs.map(([key, value]) => [key, isEmpty(value) ? undefined : value]),
     );
   },
-  fileSchema({ format: z.unknown(), conversion: z.unknown() }),
+  fileSchema({ format: z.unknown(), conversion: z.unknown(), block: z.unknown() }),
 );
 
 export interface Sections {
   readonly formats: readonly [name: string, field: Field][];
   readonly conversions: readonly Field[];
+  readonly blocks: readonly Field[];
 }
 
 /** Gives the entries of every section that has the right shape, even if others have not. */
@@ -55,7 +60,11 @@ export function readSections(root: Field): Sections {
     isMapping(section.data) ? section.entries() : [];
   const list = (section: Field): Field[] =>
     Array.isArray(section.data) ? section.entries().map(([, entry]) => entry) : [];
-  return { formats: mapping(root.at("formats")), conversions: list(root.at("conversions")) };
+  return {
+    formats: mapping(root.at("formats")),
+    conversions: list(root.at("conversions")),
+    blocks: list(root.at("blocks")),
+  };
 }
 
 function isMapping(data: unknown): data is Record<string, unknown> {

@@ -1,0 +1,60 @@
+/** From a block back to f32: each element times its block's factor, rounded once. */
+import { natural, type Natural } from "../../ir/natural.ts";
+import { hasTensorScale, isExactInBinary32, type Block } from "../../model/block.ts";
+import { defaultCast } from "../../model/conversion.ts";
+import { BINARY32, signMask } from "../../model/format.ts";
+import { decidingBits, multiply, unpackAs } from "../arithmetic.ts";
+import { encode } from "../convert.ts";
+import { isNan } from "../unpack.ts";
+import { cast, NAN, withoutNegativeZero, type Method } from "./method.ts";
+
+export interface Dequantizer {
+  /** What `decode` needs to know about the scale: its code, or an f32. */
+  factor(scale: Natural, tensorScale: Natural): Natural;
+  decode(code: Natural, factor: Natural): Natural;
+}
+
+export function dequantizer(block: Block, method: Method): Dequantizer {
+  const { element, scale, fractionBits } = block;
+  const multiplies = method.multiplies && isExactInBinary32(element) && isExactInBinary32(scale);
+  const factorFormat = multiplies || hasTensorScale(block) ? BINARY32 : scale;
+
+  const byMultiplication = (code: Natural, factor: Natural): Natural => {
+    const fractional = { ...BINARY32, bias: BINARY32.bias - fractionBits };
+    const value = cast("element", code, element, fractional, method);
+    const product = value.floatTimes(factor).named("product");
+    return isNan(BINARY32, product).select(NAN, product);
+  };
+
+  const byIntegers = (code: Natural, factor: Natural): Natural => {
+    const policy = defaultCast(BINARY32, BINARY32);
+    const whole = unpackAs("element", element, code);
+    const grid = { ...whole.grid, minExponent: whole.grid.minExponent - fractionBits };
+    const factorSource = unpackAs("factor", factorFormat, factor);
+    const { result, isInvalid } = multiply(
+      { ...whole, grid },
+      factorSource,
+      decidingBits(BINARY32, policy),
+    );
+    const number = encode(result, BINARY32, {
+      policy,
+      random: natural(code.graph, 0),
+      strategy: "integer",
+    });
+    const isResultNan = isNan(element, code).or(isNan(factorFormat, factor)).or(isInvalid);
+    return isResultNan.named("isNan").select(NAN, number);
+  };
+
+  return {
+    factor(code, tensorScale) {
+      if (factorFormat === scale) return code;
+      const value = cast("value", code, scale, BINARY32, method);
+      return hasTensorScale(block) ? tensorScale.floatTimes(value) : value;
+    },
+    decode(stored, factor) {
+      const isOffset = block.scaleRule === "signed-max";
+      const code = isOffset ? stored.xor(signMask(element)) : withoutNegativeZero(block, stored);
+      return (multiplies ? byMultiplication : byIntegers)(code.named("plain"), factor);
+    },
+  };
+}

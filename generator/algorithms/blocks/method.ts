@@ -1,0 +1,69 @@
+/** What the steps of a block's algorithm share. */
+import { natural, type Natural } from "../../ir/natural.ts";
+import type { Block } from "../../model/block.ts";
+import { defaultCast, type Cast } from "../../model/conversion.ts";
+import {
+  BINARY32,
+  infinityMagnitude,
+  magnitudeBits,
+  nanCode,
+  nanIsNegativeZero,
+  signMask,
+  type Format,
+} from "../../model/format.ts";
+import { convert } from "../convert.ts";
+import type { Strategy } from "../locate.ts";
+
+/** What a backend is good at. Every method gives the same bits. */
+export interface Method {
+  readonly strategy: Strategy;
+  /** Whether f32 multiplication is cheap, so worth using where a formula does not demand it. */
+  readonly multiplies: boolean;
+}
+
+export const INFINITY = infinityMagnitude(BINARY32)!;
+export const NAN = nanCode(BINARY32)!;
+
+export function floatBits(value: number): bigint {
+  return BigInt(new Uint32Array(Float32Array.of(value).buffer)[0]!);
+}
+
+export function floatMagnitude(bits: Natural): Natural {
+  return bits.low(magnitudeBits(BINARY32));
+}
+
+/** A default conversion within a larger program. */
+export function cast(
+  name: string,
+  code: Natural,
+  from: Format,
+  to: Format,
+  method: Method,
+): Natural {
+  const { graph } = code;
+  return graph
+    .scoped(name, () => convert(defaultCast(from, to), code, natural(graph, 0), method.strategy))
+    .named(name);
+}
+
+/** From a scaled f32 to an element. A block that cannot be stored is scaled by NaN, and gives 0. */
+export function elementCast(block: Block): Cast {
+  const { element, fractionBits, rounding, randomBits, outside } = block;
+  return {
+    // Reading the same bits with a lower bias multiplies exactly.
+    from: { ...BINARY32, bias: BINARY32.bias - fractionBits },
+    to: element,
+    rounding,
+    randomBits,
+    outside,
+    overflow: "saturate",
+    nan: { positive: 0n, negative: 0n },
+  };
+}
+
+export function withoutNegativeZero({ element, negativeZero }: Block, code: Natural): Natural {
+  const hasOne = element.kind === "float" && element.signed && element.hasZero;
+  if (negativeZero || !hasOne || nanIsNegativeZero(element)) return code;
+  const fields = code.and(signMask(element) * 2n - (1n << BigInt(element.paddingBits)));
+  return fields.equals(signMask(element)).select(0, code);
+}

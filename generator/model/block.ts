@@ -1,0 +1,115 @@
+/** A block format: elements that share a scale. docs/blocks.md says what each option means. */
+import type { Outside, Rounding } from "./conversion.ts";
+import {
+  BINARY32,
+  bitLength,
+  compareDyadic,
+  extent,
+  minNormalExponent,
+  type Dyadic,
+  type FloatFormat,
+  type Format,
+} from "./format.ts";
+import { PACKINGS, storageOf, type Storage } from "./storage.ts";
+
+/** These choose a power of two, and elements are rounded once from their exact quotient. */
+export const POWER_RULES = ["floor", "round-up", "ceil", "even"] as const;
+/** These are formulas in f32 arithmetic. */
+export const FORMULA_RULES = ["two-level", "amax", "signed-max"] as const;
+export const SCALE_RULES = [...POWER_RULES, ...FORMULA_RULES] as const;
+export type ScaleRule = (typeof SCALE_RULES)[number];
+
+export const BLOCK_LAYOUTS = ["separate", "interleaved"] as const;
+export const BLOCK_PACKINGS = [...PACKINGS, "halves"] as const;
+
+export interface Block {
+  /** In snake_case; every symbol derives from it. */
+  readonly name: string;
+  readonly element: Format;
+  /** An integer element stands for itself times `2^-fractionBits`. */
+  readonly fractionBits: number;
+  readonly scale: FloatFormat;
+  readonly size: number;
+  readonly scaleRule: ScaleRule;
+  readonly rounding: Rounding;
+  readonly randomBits: number;
+  readonly outside: Exclude<Outside, "nan">;
+  /** False where -0 is never written, and reads as +0. */
+  readonly negativeZero: boolean;
+  readonly layout: (typeof BLOCK_LAYOUTS)[number];
+  readonly packing: (typeof BLOCK_PACKINGS)[number];
+}
+
+export function scalesByPowers(block: Pick<Block, "scaleRule">): boolean {
+  return (POWER_RULES as readonly string[]).includes(block.scaleRule);
+}
+
+export function hasTensorScale(block: Block): boolean {
+  return block.scaleRule === "two-level";
+}
+
+/** The power of two at or below a positive number. */
+export function floorLog2({ significand, exponent }: Dyadic): number {
+  return bitLength(significand) - 1 + exponent;
+}
+
+/** The power of two of a format's smallest step. */
+export function unitExponent(format: Format): number {
+  return format.kind === "integer" ? 0 : minNormalExponent(format) - format.mantissaBits;
+}
+
+/** The most significant bits that any value has. */
+export function precisionOf(format: Format): number {
+  if (format.kind === "integer") return format.bits - Number(format.signed);
+  return format.mantissaBits + Number(format.exponentBits > 0);
+}
+
+export function isExactInBinary32(format: Format): boolean {
+  return (
+    precisionOf(format) <= precisionOf(BINARY32) &&
+    unitExponent(format) >= unitExponent(BINARY32) &&
+    compareDyadic(extent(format, format.signed), extent(BINARY32, false)) <= 0
+  );
+}
+
+/** The largest positive element, before scaling. */
+export function largestElement({ element, fractionBits }: Block): Dyadic {
+  const { significand, exponent } = extent(element, false);
+  return { significand, exponent: exponent - fractionBits };
+}
+
+/** The exponents of the powers of two that a scale format holds. */
+export function powerRange(scale: FloatFormat): { lowest: number; highest: number } {
+  return {
+    lowest: scale.hasZero ? unitExponent(scale) : minNormalExponent(scale),
+    highest: floorLog2(extent(scale, false)),
+  };
+}
+
+/** Where a block lies in memory. With `halves`, byte j holds elements j and j + size / 2. */
+export interface BlockGeometry {
+  readonly elements: Storage;
+  readonly scaleBytes: number;
+  readonly elementBytes: number;
+  /** The distances from one block's scale, and elements, to the next's. */
+  readonly scaleStride: number;
+  readonly elementStride: number;
+  /** Where the first block's elements start in their buffer. */
+  readonly elementStart: number;
+}
+
+export function geometryOf(block: Block): BlockGeometry {
+  const elements = storageOf(block.element, block.packing === "halves" ? "dense" : block.packing);
+  const scaleBytes = storageOf(block.scale, "padded").storedBits / 8;
+  const elementBytes = (block.size * elements.storedBits) / 8;
+  const sizes = { elements, scaleBytes, elementBytes };
+  const stride = scaleBytes + elementBytes;
+  return block.layout === "interleaved"
+    ? { ...sizes, scaleStride: stride, elementStride: stride, elementStart: scaleBytes }
+    : { ...sizes, scaleStride: scaleBytes, elementStride: elementBytes, elementStart: 0 };
+}
+
+export function bitsPerElement(block: Block): number {
+  const { scaleBytes, elementBytes } = geometryOf(block);
+  return ((scaleBytes + elementBytes) * 8) / block.size;
+}
