@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -30,6 +30,7 @@ beforeAll(() => {
   run(repository, "git add --all");
   const identity = "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false";
   run(repository, `git ${identity} commit --quiet --no-verify --message snapshot`);
+  symlinkSync(join(ROOT, "node_modules"), join(repository, "node_modules"));
 });
 
 const SOURCES = {
@@ -67,7 +68,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (kind) => {
   test("it generates what the source does", () => {
     cpSync(join(ROOT, "specs/scales.yaml"), join(project, "specs/scales.yaml"));
     run(project, "npx --no narrowcast generate");
-    const main = join(ROOT, "generator/cli/main.ts");
+    const main = join(repository, "generator/cli/main.ts");
     run(
       project,
       "node",
