@@ -5,12 +5,19 @@ import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { planOf, sidesOf } from "../plan.ts";
 import { arrayPiece } from "./array.ts";
 import { scalarFunctions, vectorFunctions } from "./functions.ts";
+import { launchPiece } from "./launch.ts";
 import { baseSupport, randomSupport } from "./support.ts";
 
 export function conversionNames(conversion: Conversion): Name[] {
   const { from, to } = sidesOf(conversion);
   const vectors = conversion.widths.map((width) => `_x${width}`);
-  const suffixes = ["_bits", ...(from.isNative || to.isNative ? [""] : []), ...vectors, "_array"];
+  const suffixes = [
+    "_bits",
+    ...(from.isNative || to.isNative ? [""] : []),
+    ...vectors,
+    "_array",
+    "_launch",
+  ];
   const names = suffixes.map((suffix) => conversion.name + suffix);
   return named("public", names, conversion);
 }
@@ -19,12 +26,14 @@ export function conversionPiece(conversion: Conversion, options: EmitOptions): P
   const plan = planOf(conversion);
   const vectors = conversion.widths.map((width) => vectorFunctions(plan, width));
   const array = arrayPiece(plan, options);
+  const launch = launchPiece(plan, options);
   return {
-    code: [scalarFunctions(plan), ...vectors, array.code].join("\n"),
+    code: [scalarFunctions(plan), ...vectors, array.code, launch.code].join("\n"),
     support: [
       baseSupport(options),
       ...(plan.isStochastic ? [randomSupport(options)] : []),
       ...(array.support ?? []),
+      ...(launch.support ?? []),
     ],
   };
 }

@@ -24,3 +24,7 @@ export function randomSupport(options: EmitOptions): string {
     randomWord: printCuda(randomWordProgram()),
   });
 }
+
+export function kernelSupport(options: EmitOptions): string {
+  return supportBlock("cuda/kernel", options);
+}
