@@ -31,7 +31,7 @@ export interface QuantizeOptions {
 
 const { fround } = Math;
 
-function toNumber(value: ExactValue): number {
+export function toNumber(value: ExactValue): number {
   if (value.kind === "nan") return NaN;
   const size = value.kind === "infinite" ? Infinity : Number(value.numerator) * 2 ** value.exponent;
   return value.negative ? -size : size;
@@ -49,7 +49,7 @@ function nearest(format: Format, value: ExactValue): bigint {
   return encode(format, value, defaultCast(format, format));
 }
 
-function largestOf(format: Format): Finite {
+export function largestOf(format: Format): Finite {
   if (format.kind === "float") return valueAt(format, false, landmarksOf(format).largest);
   return finite(false, 2n ** BigInt(format.bits - Number(format.signed)) - 1n);
 }
