@@ -1,0 +1,164 @@
+// One C++ contestant, chosen by a TIME_ macro. See harness/contest.ts for the protocol.
+#include <algorithm>
+#include <cstring>
+#include <ctime>
+#include <fstream>
+#include <functional>
+#include <iostream>
+#include <iterator>
+#include <map>
+#include <sstream>
+#include <string>
+#include <vector>
+
+using Bytes = std::vector<unsigned char>;
+using Count = unsigned long long;
+using Task = std::function<void(const void* src, void* dst, Count count)>;
+
+#if defined(TIME_OURS)
+
+#include "cuda/timed.cuh"
+
+template <typename From, typename To>
+Task task_of(void (*convert)(const From*, To*, Count)) {
+  return [=](const void* src, void* dst, Count count) {
+    convert(static_cast<const From*>(src), static_cast<To*>(dst), count);
+  };
+}
+
+template <typename From, typename To>
+Task task_of(void (*convert)(const From*, To*, Count, unsigned, Count)) {
+  return [=](const void* src, void* dst, Count count) {
+    convert(static_cast<const From*>(src), static_cast<To*>(dst), count, 0, 0);
+  };
+}
+
+#define TASK(name, from_bits, to_bits) {#name, task_of(narrowcast::name##_array)},
+const std::map<std::string, Task> tasks = {
+#include "tasks.inc"
+};
+
+#elif defined(TIME_COPY)
+
+#define TASK(name, from_bits, to_bits)                            \
+  {#name, [](const void* src, void* dst, Count count) {           \
+     std::memcpy(dst, src, count * std::max(from_bits, to_bits) / 8); \
+   }},
+const std::map<std::string, Task> tasks = {
+#include "tasks.inc"
+};
+
+#else
+
+// Calls `convert` on each run of `Step` elements.
+template <int Step, typename From, typename To, typename Convert>
+Task each(Convert convert) {
+  return [=](const void* src, void* dst, Count count) {
+    const From* from = static_cast<const From*>(src);
+    To* to = static_cast<To*>(dst);
+    for (Count i = 0; i < count / Step; ++i) to[i] = convert(from[i]);
+  };
+}
+
+#if defined(TIME_F16C)
+
+#include <immintrin.h>
+
+struct Floats { float lanes[8]; };
+struct Halves { __m128i_u lanes; };
+
+const std::map<std::string, Task> tasks = {
+    {"f32_to_f16", each<8, Floats, Halves>([](const Floats& x) {
+       return Halves{_mm256_cvtps_ph(_mm256_loadu_ps(x.lanes), _MM_FROUND_TO_NEAREST_INT)};
+     })},
+    {"f16_to_f32", [](const void* src, void* dst, Count count) {
+       for (Count i = 0; i < count / 8; ++i) {
+         const __m256 values = _mm256_cvtph_ps(static_cast<const Halves*>(src)[i].lanes);
+         _mm256_storeu_ps(static_cast<Floats*>(dst)[i].lanes, values);
+       }
+     }},
+};
+
+#elif defined(TIME_NVIDIA)
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_fp4.h>
+#include <cuda_fp8.h>
+
+const std::map<std::string, Task> tasks = {
+    {"f32_to_f16", each<1, float, __half>([](float x) { return __float2half_rn(x); })},
+    {"f64_to_f16", each<1, double, __half>([](double x) { return __double2half(x); })},
+    {"f16_to_f32", each<1, __half, float>([](__half x) { return __half2float(x); })},
+    {"f32_to_bf16", each<1, float, __nv_bfloat16>([](float x) { return __float2bfloat16_rn(x); })},
+    {"bf16_to_f32", each<1, __nv_bfloat16, float>([](auto x) { return __bfloat162float(x); })},
+    {"f32_to_e4m3", each<1, float, __nv_fp8_e4m3>([](float x) { return __nv_fp8_e4m3(x); })},
+    {"e4m3_to_f32", each<1, __nv_fp8_e4m3, float>([](auto x) { return float(x); })},
+    {"f32_to_e2m1", each<2, float2, __nv_fp4x2_e2m1>([](auto x) { return __nv_fp4x2_e2m1(x); })},
+    {"e2m1_to_f32", each<2, __nv_fp4x2_e2m1, float2>([](auto x) { return float2(x); })},
+};
+
+#endif
+#endif
+
+const double round_nanoseconds = 6e6;
+const Count batch_elements = 1 << 18;
+
+Bytes repeated(const std::string& path, int repeats) {
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const std::size_t size = file.tellg();
+  Bytes bytes(size * repeats);
+  for (int copy = 0; copy < repeats; ++copy) {
+    file.seekg(0).read(reinterpret_cast<char*>(&bytes[copy * size]), size);
+  }
+  return bytes;
+}
+
+double nanoseconds() {
+  timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * 1e9 + now.tv_nsec;
+}
+
+double best_time(const std::function<void()>& run, Count count) {
+  const Count calls = (batch_elements + count - 1) / count;
+  double best = 1e300;
+  for (double spent = 0; spent < round_nanoseconds;) {
+    const double start = nanoseconds();
+    for (Count call = 0; call < calls; ++call) run();
+    const double time = nanoseconds() - start;
+    best = std::min(best, time);
+    spent += time;
+  }
+  return best / (calls * count);
+}
+
+int main() {
+  Bytes src, dst;
+  Count count = 0;
+  Task task;
+  const auto run = [&] { task(src.data(), dst.data(), count); };
+  for (std::string line; std::getline(std::cin, line);) {
+    std::vector<std::string> words;
+    std::istringstream stream(line);
+    for (std::string word; std::getline(stream, word, '\t');) words.push_back(word);
+
+    if (words[0] == "time") {
+      std::cout << best_time(run, count) << std::endl;
+    } else if (tasks.count(words[1]) == 0) {
+      std::cout << "unsupported" << std::endl;
+    } else {
+      task = tasks.at(words[1]);
+      count = std::stoull(words[2]);
+      src = repeated(words[4], std::stoi(words[3]));
+      Bytes expected = repeated(words[5], std::stoi(words[3]));
+#ifdef TIME_COPY
+      if (src.size() < expected.size()) src = expected;
+      expected = src;
+#endif
+      dst.assign(expected.size(), 0);
+      run();
+      std::cout << (dst == expected ? "right" : "wrong") << std::endl;
+    }
+  }
+}
