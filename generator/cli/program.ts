@@ -7,10 +7,18 @@ import { addCommand } from "./commands/add.ts";
 import { castCommand } from "./commands/cast.ts";
 import { describeCommand } from "./commands/describe.ts";
 import { generateCommand } from "./commands/generate.ts";
+import { proveCommand } from "./commands/prove.ts";
 import { schemaCommand } from "./commands/schema.ts";
 import { EXIT, Terminal, type Streams } from "./terminal.ts";
 
-const COMMANDS = [generateCommand, addCommand, describeCommand, castCommand, schemaCommand];
+const COMMANDS = [
+  generateCommand,
+  addCommand,
+  proveCommand,
+  describeCommand,
+  castCommand,
+  schemaCommand,
+];
 
 /** Gives the exit status. */
 export async function runCommandLine(args: readonly string[], streams: Streams): Promise<number> {

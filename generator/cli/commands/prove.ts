@@ -1,0 +1,56 @@
+import { availableParallelism } from "node:os";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { loadRun } from "../arguments.ts";
+import type { ProveFlags } from "../proving/run.ts";
+import { DEFAULT_SPECS, findSpecs, readSource } from "../sources.ts";
+import { UsageError, type Terminal } from "../terminal.ts";
+
+/** Each job is a solver with memory of its own. */
+const MAX_DEFAULT_JOBS = 8;
+const DEFAULT_TIMEOUT_SECONDS = 300;
+
+const EXAMPLES = `
+Examples:
+  narrowcast prove
+  narrowcast prove fp8.yaml --out src/vendor`;
+
+export function proveCommand(terminal: Terminal): Command {
+  const jobs = new Option("--jobs <count>", "proofs to run at once")
+    .argParser(positive(Number.isSafeInteger, "a whole number"))
+    .default(
+      Math.min(availableParallelism(), MAX_DEFAULT_JOBS),
+      `cores, up to ${MAX_DEFAULT_JOBS}`,
+    );
+  return new Command("prove")
+    .description("prove the generated conversions correct for every input")
+    .argument("[spec...]", `spec files or folders of them (default: ${DEFAULT_SPECS})`)
+    .option("-o, --out <dir>", "the folder that they were generated into", "generated")
+    .addOption(jobs)
+    .option(
+      "--timeout <seconds>",
+      "processor time for one formula",
+      positive(Number.isFinite, "a number"),
+      DEFAULT_TIMEOUT_SECONDS,
+    )
+    .option("--no-cache", "neither read nor record earlier proofs")
+    .addHelpText("after", EXAMPLES)
+    .action(async (given: string[], flags: ProveFlags) => {
+      const paths = given.length > 0 ? given : [DEFAULT_SPECS];
+      const run = loadRun(findSpecs(paths, flags.out).files.map(readSource));
+      const specs = run.specs.filter(({ conversions }) => conversions.length > 0);
+      if (specs.length === 0) {
+        throw new UsageError(`there is nothing to prove: ${paths.join(", ")} has no conversions`);
+      }
+      // Loaded on demand: the other commands need neither the solver nor the TypeScript parser.
+      const { proveOutput } = await import("../proving/run.ts");
+      await proveOutput(specs, flags, terminal);
+    });
+}
+
+function positive(isValid: (value: number) => boolean, what: string): (text: string) => number {
+  return (text) => {
+    const value = Number(text);
+    if (isValid(value) && value > 0) return value;
+    throw new InvalidArgumentError(`Give ${what} above 0.`);
+  };
+}

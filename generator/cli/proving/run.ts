@@ -1,0 +1,68 @@
+/** Proves the output of specs, several claims at a time. */
+import type { Spec } from "../../model/spec.ts";
+import { defaultCacheFolder, ProofCache } from "../../proof/cache.ts";
+import { prove, type Verdict } from "../../proof/prove.ts";
+import { Solver } from "../../proof/solver.ts";
+import { ProgressBar } from "../progress.ts";
+import { EXIT, type Terminal } from "../terminal.ts";
+import { claimsOf, type Claim } from "./claims.ts";
+import { counterexampleText, notProvedText, summaryText } from "./report.ts";
+
+export interface ProveFlags {
+  readonly out: string;
+  readonly jobs: number;
+  readonly timeout: number;
+  readonly cache: boolean;
+}
+
+const LOG_INTERVAL_MS = 10_000;
+
+export async function proveOutput(
+  specs: readonly Spec[],
+  flags: ProveFlags,
+  terminal: Terminal,
+): Promise<void> {
+  const claims = specs.flatMap((spec) => {
+    const { claims, problem } = claimsOf(spec, flags.out);
+    if (problem) terminal.fail(EXIT.failed, notProvedText(spec.fileName, problem));
+    return claims;
+  });
+  const cache = flags.cache ? new ProofCache(defaultCacheFolder()) : undefined;
+  const solver = new Solver({ timeoutSeconds: flags.timeout, cache });
+  const verdicts = new Map<Claim, Verdict>();
+  const { stderr } = terminal.streams;
+  const bar = new ProgressBar(stderr);
+  // A log has no bar, but should not be silent for minutes.
+  const log = setInterval(() => {
+    if (!stderr.isTTY) stderr.write(`${verdicts.size} of ${claims.length} done\n`);
+  }, LOG_INTERVAL_MS);
+
+  const waiting = claims.toReversed();
+  const work = async (): Promise<void> => {
+    for (let claim = waiting.pop(); claim; claim = waiting.pop()) {
+      bar.update(verdicts.size / claims.length, claim.title);
+      const verdict = await prove(claim.conversion, claim.subject(), solver);
+      verdicts.set(claim, verdict);
+      if (verdict.kind === "proved") continue;
+      bar.clear();
+      terminal.fail(
+        EXIT.failed,
+        verdict.kind === "wrong"
+          ? counterexampleText(claim, verdict)
+          : notProvedText(claim.title, verdict.reason),
+      );
+    }
+  };
+  const workers = Array.from({ length: Math.min(flags.jobs, claims.length) }, work);
+  try {
+    await Promise.all(workers);
+  } finally {
+    // After an error, the questions in hand must end before their solver does.
+    waiting.length = 0;
+    await Promise.allSettled(workers);
+    clearInterval(log);
+    bar.clear();
+    solver.close();
+  }
+  if (verdicts.size > 0) terminal.print(summaryText(verdicts));
+}
