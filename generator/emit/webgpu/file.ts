@@ -9,6 +9,9 @@ function standInTypes(source: string): string {
   return Array.from(names, (name) => `export type ${name} = any;\n`).join("");
 }
 
+/** Most files end in the same support code, which takes longer to lay out than a small spec. */
+const endings = new Map<string, Promise<string>>();
+
 export const webgpuFile: FileWriter = async (spec, pieces) => {
   const { checkTypes, usedSupport } = await import("../typescript/assemble.ts");
   const code: string[] = [];
@@ -18,8 +21,9 @@ export const webgpuFile: FileWriter = async (spec, pieces) => {
     piece.support?.forEach((text) => support.add(text));
   }
 
-  const ending = await formatTypeScript(usedSupport(code.join("\n"), [...support].join("\n")));
-  const sections = [...code, ending].map((text) => text.trim());
+  const used = usedSupport(code.join("\n"), [...support].join("\n"));
+  if (!endings.has(used)) endings.set(used, formatTypeScript(used));
+  const sections = [...code, await endings.get(used)!].map((text) => text.trim());
   const source = `${render("webgpu/file", { spec, sections }).trimEnd()}\n`;
   const path = `webgpu/${spec.stem}.ts`;
   checkTypes(path, source + standInTypes(source));

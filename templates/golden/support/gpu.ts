@@ -1,4 +1,4 @@
-/** A WebGPU device from Dawn: on a GPU where there is one, else on a software driver. */
+/** A WebGPU device: the host's own, else Dawn's on a GPU, else Dawn's on a software driver. */
 import { createRequire } from "node:module";
 import { constants } from "node:os";
 import { join } from "node:path";
@@ -69,6 +69,9 @@ export async function dispatch(
 }
 
 async function openDevice(): Promise<GPUDevice> {
+  const own = await globalThis.navigator?.gpu?.requestAdapter();
+  if (own) return own.requestDevice();
+
   const dawn = await importDawn();
   Object.assign(globalThis, dawn.globals);
   try {
