@@ -6,7 +6,7 @@ import { hasSharedData } from "../support/shared.ts";
 import { castBetween } from "../support/specs.ts";
 
 const SWEEPS = [
-  ["wasm", "ts", ["f16", "e2m1"]],
+  ["wasm", "ts", ["f16", "e4m3", "e2m3", "e2m1"]],
   ["cuda", "cuda", ["f16", "e4m3", "e3m2"]],
   ["wgsl", "wgsl", ["e4m3"]],
 ] as const;

@@ -9,7 +9,14 @@ import { run } from "../../templates/golden/support/programs.ts";
 import type { Conversion } from "../../templates/golden/support/suite.ts";
 import { entriesOf, importFresh, symbol } from "../../templates/golden/support/typescript.ts";
 import { withWebAssembly } from "../../templates/golden/support/webassembly.ts";
-import { accumulateSource, BUCKET_SIZE, CHUNK_SIZE, digestInChunks, inputsIn } from "./digest.ts";
+import {
+  accumulateSource,
+  BUCKET_SIZE,
+  CHUNK_SIZE,
+  digestInChunks,
+  inputsFrom,
+  inputsIn,
+} from "./digest.ts";
 import type { Digest } from "./digest.ts";
 
 export interface Generated {
@@ -38,39 +45,12 @@ export const SWEEP_BACKENDS = {
 async function openTypeScript(generated: Generated, webAssembly: unknown): Promise<Sweeper> {
   const { stride, unit } = generated.conversion.to;
   const convert = (await importFresh(generated))[symbol(generated.conversion, "Array")]!;
-  const inputs = new Int32Array(CHUNK_SIZE);
-  const src = new Float32Array(inputs.buffer);
-  // The spare word lets the last packed code be read as part of a whole one.
-  const bytes = new Uint8Array((CHUNK_SIZE * stride) / 8 + 4);
-  const dst = entriesOf(bytes, unit);
-  const Codes = stride > 16 ? Int32Array : stride > 8 ? Uint16Array : Uint8Array;
-
-  function fill(results: Int32Array, first: number): void {
-    countFrom(first | 0, inputs);
-    convert(src, dst);
-    if (stride < 8) unpack(bytes, stride, results);
-    else results.set(new Codes(bytes.buffer, 0, CHUNK_SIZE));
-  }
+  const fill = (results: Uint8Array<ArrayBuffer>, first: number): void =>
+    void convert(inputsFrom(first), entriesOf(results, unit));
   return {
-    digest: async (bucket) => withWebAssembly(webAssembly, () => digestInChunks(bucket, fill)),
+    digest: async (bucket) =>
+      withWebAssembly(webAssembly, () => digestInChunks(bucket, stride, fill)),
   };
-}
-
-function countFrom(first: number, inputs: Int32Array): void {
-  for (let at = 0; at < inputs.length; at++) inputs[at] = (first + at) | 0;
-}
-
-/** Four packed codes at a time, which lie within one word. */
-function unpack(bytes: Uint8Array, stride: number, results: Int32Array): void {
-  const view = new DataView(bytes.buffer);
-  const mask = (1 << stride) - 1;
-  for (let at = 0, bit = 0; at < results.length; at += 4, bit += 4 * stride) {
-    let word = view.getInt32(bit >> 3, true) >> (bit & 7);
-    results[at] = word & mask;
-    results[at + 1] = (word >>= stride) & mask;
-    results[at + 2] = (word >>= stride) & mask;
-    results[at + 3] = (word >> stride) & mask;
-  }
 }
 
 async function openHost({ folder, stem, conversion }: Generated): Promise<Sweeper> {

@@ -2,6 +2,8 @@
  * Two sums over a conversion's results, for each of the 256 buckets that share an input's top byte.
  * NaN inputs are left out, since implementations differ on them. All arithmetic wraps at 32 bits.
  */
+import { readFileSync } from "node:fs";
+import loadWabt from "wabt";
 
 export const BUCKETS = 256;
 export const BUCKET_SIZE = 2 ** 24;
@@ -17,29 +19,7 @@ export function inputsIn(bucket: number): number {
   return (bucket & 0x7f) === 0x7f ? 2 ** 23 + 1 : BUCKET_SIZE;
 }
 
-/** Adds the results of `count` inputs from `first` on. */
-export function accumulate(
-  digest: Digest,
-  first: number,
-  results: Int32Array,
-  count: number,
-): void {
-  let linear = digest.linear | 0;
-  let mixed = digest.mixed | 0;
-  let spread = Math.imul(first, 0x9e3779b1);
-  for (let at = 0; at < count; at++) {
-    const result = results[at]!;
-    linear = (linear + Math.imul(result + 1, spread | 1)) | 0;
-    let hash = (spread + Math.imul(result, 0x85ebca6b)) | 0;
-    hash = Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);
-    mixed = (mixed + (hash ^ (hash >>> 13))) | 0;
-    spread = (spread + 0x9e3779b1) | 0;
-  }
-  digest.linear = linear >>> 0;
-  digest.mixed = mixed >>> 0;
-}
-
-/** One step of `accumulate` in the syntax that C++ and WGSL share, given a way to declare. */
+/** One step of the sums, in the syntax that C++ and WGSL share, given a way to declare. */
 export function accumulateSource(declare: string): string {
   return `
     ${declare} spread = input * 0x9e3779b1u;
@@ -52,17 +32,38 @@ export function accumulateSource(declare: string): string {
 /** Small enough to stay in the cache; a multiple of any packing's group. */
 export const CHUNK_SIZE = 2 ** 15;
 
-/** The digest of a bucket whose results `fill` gives, a chunk at a time. */
+interface Loops {
+  readonly memory: WebAssembly.Memory;
+  countFrom(address: number, first: number, count: number): void;
+  accumulate(first: number, count: number, stride: number): void;
+}
+
+const text = readFileSync(new URL("digest.wat", import.meta.url), "utf8");
+const binary = (await loadWabt()).parseWat("digest.wat", text, { simd: true }).toBinary({}).buffer;
+const { instance } = await WebAssembly.instantiate(Uint8Array.from(binary));
+const loops = instance.exports as unknown as Loops;
+
+const sums = new Uint32Array(loops.memory.buffer, 0, 8);
+const results = new Uint8Array(loops.memory.buffer, sums.byteLength, 4 * CHUNK_SIZE);
+const inputs = new Float32Array(loops.memory.buffer, sums.byteLength + results.length, CHUNK_SIZE);
+
+export function inputsFrom(first: number): Float32Array {
+  loops.countFrom(inputs.byteOffset, first, CHUNK_SIZE);
+  return inputs;
+}
+
+/** The digest of a bucket whose results `fill` gives, a chunk at a time and `stride` bits apart. */
 export function digestInChunks(
   bucket: number,
-  fill: (results: Int32Array, first: number) => void,
+  stride: number,
+  fill: (results: Uint8Array<ArrayBuffer>, first: number) => void,
 ): Digest {
-  const digest = { linear: 0, mixed: 0 };
-  const results = new Int32Array(CHUNK_SIZE);
+  sums.fill(0);
   for (let done = 0; done < inputsIn(bucket); done += CHUNK_SIZE) {
     const first = bucket * BUCKET_SIZE + done;
     fill(results, first);
-    accumulate(digest, first, results, Math.min(CHUNK_SIZE, inputsIn(bucket) - done));
+    loops.accumulate(first, Math.min(CHUNK_SIZE, inputsIn(bucket) - done), stride);
   }
-  return digest;
+  const total = (lanes: Uint32Array): number => lanes.reduce((sum, lane) => sum + lane) >>> 0;
+  return { linear: total(sums.subarray(0, 4)), mixed: total(sums.subarray(4)) };
 }

@@ -43,7 +43,8 @@ export function referenceJudge(cast: Cast): Judge {
 
   function digest(bucket: number): Digest {
     const lastInput = bucket * BUCKET_SIZE + inputsIn(bucket) - 1;
-    return digestInChunks(bucket, (results, first) => {
+    return digestInChunks(bucket, 32, ({ buffer, byteOffset }, first) => {
+      const results = new Uint32Array(buffer, byteOffset, CHUNK_SIZE);
       const fill = (low: number, high: number, atLow: number, atHigh: number): void => {
         if (atLow === atHigh || high - low === 1) {
           results.fill(atLow, low - first, high - first)[high - first] = atHigh;
