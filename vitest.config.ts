@@ -1,10 +1,13 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-// Worker threads would not see the library path that points Dawn at a software driver.
+// Worker threads cannot set the environment that points Dawn at a software driver.
 const pool = "forks";
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, which is half of a small machine.
+    maxWorkers: availableParallelism(),
     projects: [
       {
         test: {

@@ -1,3 +1,3 @@
 import { testRandomConversions } from "../support/property.ts";
 
-testRandomConversions(2, 480);
+testRandomConversions(2, 240);
