@@ -22,6 +22,16 @@ export function randomWord(key: Natural, indexLow: Natural, indexHigh: Natural):
   return scramble(counter, indexHigh.times(GOLDEN_RATIO).plus(key).low(WORD_BITS).named("salt"));
 }
 
+/** The word of the element that lies `distance` after the 64-bit index `start`. */
+export function randomWordAfter(key: Natural, start: Natural, distance: Natural): Natural {
+  const index = start
+    .plus(distance)
+    .low(2 * WORD_BITS)
+    .named("index");
+  const word = (): Natural => randomWord(key, index.low(WORD_BITS), index.shr(WORD_BITS));
+  return key.graph.scoped("random", () => word().named("word"));
+}
+
 /** Takes `seed`. */
 export function randomKeyProgram(): Program {
   const graph = new Graph();

@@ -20,7 +20,7 @@ import {
   type IntegerFormat,
 } from "../model/format.ts";
 
-const ROUNDING_PHRASES: Record<Rounding, string> = {
+export const ROUNDING_PHRASES: Record<Rounding, string> = {
   "nearest-even": "nearest, ties to even",
   "nearest-away": "nearest, ties away from zero",
   "nearest-zero": "nearest, ties toward zero",
@@ -42,7 +42,7 @@ function precisionOf(format: Format): { bits: number; unit: number } {
   return { bits: format.mantissaBits + Number(format.exponentBits > 0), unit };
 }
 
-function needsRounding(from: Format, to: Format): boolean {
+export function needsRounding(from: Format, to: Format): boolean {
   const [source, target] = [precisionOf(from), precisionOf(to)];
   return source.unit < target.unit || (to.kind === "float" && source.bits > target.bits);
 }

@@ -50,6 +50,12 @@ export const MEANINGS = {
 
 export type Operation = keyof typeof MEANINGS;
 
+export const FLOAT_OPERATIONS = { fadd: "add", fmul: "mul", fdiv: "div" } as const;
+
+export function isFloatOperation(op: string): op is keyof typeof FLOAT_OPERATIONS {
+  return op in FLOAT_OPERATIONS;
+}
+
 export const COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"] as const;
 export type Comparison = (typeof COMPARISONS)[number];
 

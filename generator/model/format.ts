@@ -168,4 +168,6 @@ export function ieeeFormat(name: string, exponentBits: number, mantissaBits: num
 
 /** The floats that processors compute in. Formats are matched to them by their facts. */
 export const BINARY32 = ieeeFormat("f32", 8, 23);
+export const BINARY16 = ieeeFormat("f16", 5, 10);
+export const BFLOAT16 = ieeeFormat("bf16", 8, 7);
 export const BINARY64 = ieeeFormat("f64", 11, 52);

@@ -15,9 +15,12 @@ const FUNCTIONS: Partial<Record<Node["op"], string>> = {
   min: "detail::umin",
   max: "detail::umax",
   clz: "detail::clz",
+  fadd: "detail::add_f32",
+  fmul: "detail::mul_f32",
+  fdiv: "detail::div_f32",
 };
 
-const CUDA: Language = {
+export const CUDA: Language = {
   spell: snakeCase,
   literal: (digits) => ({ text: `${digits}u` }),
   variable: (text) => ({ text }),

@@ -25,6 +25,9 @@ const FUNCTIONS: Partial<Record<Node["op"], string>> = {
   max: "Math.max",
   clz: "Math.clz32",
   mul: "Math.imul",
+  fadd: "addF32",
+  fmul: "mulF32",
+  fdiv: "divF32",
 };
 
 function asWord(code: Printed): Printed {

@@ -2,7 +2,7 @@
  * WebAssembly SIMD syntax. A program runs on a group of 16 elements at a time, each value in the
  * narrowest lanes that hold it, so that a value takes four, two or one vectors.
  */
-import { isComparison, isConstant, type Node } from "../ir/node.ts";
+import { isComparison, isConstant, isFloatOperation, type Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
 
 export const GROUP_SIZE = 16;
@@ -80,6 +80,8 @@ const INSTRUCTIONS: Partial<Record<Node["op"], string>> = {
   xor: "v128.xor",
   not: "v128.not",
   fadd: "f32x4.add",
+  fmul: "f32x4.mul",
+  fdiv: "f32x4.div",
 };
 
 function instructionFor(node: Node, bits: LaneBits): string {
@@ -115,7 +117,7 @@ export function printWat(
   const computed = new Map(program.inputs.map((node, index) => [node, inputs[index]!]));
 
   const laneBitsOf = (node: Node): LaneBits => {
-    if (node.op === "fadd") return 32;
+    if (isFloatOperation(node.op)) return 32;
     const words = [node, ...node.args].filter((value) => !value.isFlag);
     if (words.length === 0)
       return Math.min(...node.args.map((arg) => lanesOf(arg).bits)) as LaneBits;

@@ -1,5 +1,5 @@
 /** WGSL syntax. */
-import type { Node } from "../ir/node.ts";
+import { FLOAT_OPERATIONS, isFloatOperation, type Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
 import { call, plainOperation, printBody, snakeCase, type Body, type Language } from "./syntax.ts";
 
@@ -23,8 +23,13 @@ const WGSL: Language = {
   declare: (name, value) => `let ${name} = ${value};`,
 };
 
-export function printWgsl(program: Program): Body {
-  return printBody(program, WGSL);
+/** WGSL's own floats promise too little, so `fmul` calls `<helperPrefix>mul_f32`, and so on. */
+export function printWgsl(program: Program, helperPrefix = ""): Body {
+  const operation: Language["operation"] = (node, args) =>
+    isFloatOperation(node.op)
+      ? call(`${helperPrefix}${FLOAT_OPERATIONS[node.op]}_f32`, args)
+      : WGSL.operation(node, args);
+  return printBody(program, { ...WGSL, operation });
 }
 
 /** Breaks a long line of code after the outermost comma or operator that fits. */

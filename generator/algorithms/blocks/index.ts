@@ -1,8 +1,8 @@
-/** A block format as five small programs. Backends add the search for the extreme, and the loops. */
+/** A block format as a few small programs. Backends add the search for the extreme, and the loops. */
 import { Graph } from "../../ir/graph.ts";
 import { input, natural, type Natural } from "../../ir/natural.ts";
 import { finish, type Program } from "../../ir/program.ts";
-import { hasTensorScale, scalesByPowers, type Block } from "../../model/block.ts";
+import { geometryOf, hasTensorScale, scalesByPowers, type Block } from "../../model/block.ts";
 import { codeBits, ones } from "../../model/format.ts";
 import { dequantizer, type Dequantizer } from "./dequantizer.ts";
 import { defaultTensorScale, formulaQuantizer } from "./formulas.ts";
@@ -27,6 +27,15 @@ export function codecOf(block: Block, method: Method): Quantizer & Dequantizer {
   };
 }
 
+function offsetOf(block: Block, index: Natural): Natural {
+  const { storedBits, highFirst } = geometryOf(block).elements;
+  if (block.packing !== "halves")
+    return index.times(storedBits).xor(highFirst ? 8 - storedBits : 0);
+  const isHigh = index.reaches(block.size / 2).named("isHighNibble");
+  const byte = index.minus(isHigh.select(block.size / 2, 0)).named("byteIndex");
+  return byte.times(8).or(isHigh.select(storedBits, 0));
+}
+
 /** All values are f32 bit patterns. `tensorScale` and `random` are inputs only where they apply. */
 export interface BlockPrograms {
   /** From `extreme` and `tensorScale`. */
@@ -38,6 +47,8 @@ export interface BlockPrograms {
   readonly factor: Program;
   /** From `code` and `factor`. */
   readonly decode: Program;
+  /** From `index`: where that element's lowest bit lies among its block's elements. */
+  readonly offset: Program;
 }
 
 function programOf(
@@ -66,6 +77,7 @@ export function blockPrograms(block: Block, method: Method): BlockPrograms {
     encode: programOf(["bits", "multiplier", block.rounding === "stochastic" && "random"], encode),
     factor: programOf(["scale", tensorScale], factor),
     decode: programOf(["code", "factor"], decode),
+    offset: programOf(["index"], (index) => offsetOf(block, index)),
   };
 }
 
