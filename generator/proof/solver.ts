@@ -1,4 +1,5 @@
 /** Asks Z3 whether a formula can be true. Each instance of Z3 solves on a thread of its own. */
+import { setTimeout as sleep } from "node:timers/promises";
 import type { init, Z3_context, Z3_solver } from "z3-solver";
 import type { ProofCache } from "./cache.ts";
 import { script } from "./smt.ts";
@@ -27,6 +28,7 @@ const SETTINGS = {
 };
 const [UNSATISFIABLE, SATISFIABLE] = [-1, 1];
 const TICK_MS = 50;
+const THREAD_EXIT_MS = 5000;
 
 /** Starts an instance for each question that is asked while the others are busy. */
 export class Solver {
@@ -50,14 +52,14 @@ export class Solver {
     const answer = await this.#solve(instance, text);
     // One that was stopped, or ran out of memory, is not trusted again.
     if (answer.kind !== "unknown") this.#idle.push(instance);
-    else this.#stop(instance);
+    else await this.#stop(instance);
     if (answer.kind === "never") cache?.add(text);
     return answer;
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.#idle.length = 0;
-    for (const instance of [...this.#instances]) this.#stop(instance);
+    for (const instance of [...this.#instances]) await this.#stop(instance);
   }
 
   async #start(): Promise<Instance> {
@@ -67,9 +69,13 @@ export class Solver {
     return instance;
   }
 
-  #stop(instance: Instance): void {
+  async #stop(instance: Instance): Promise<void> {
     this.#instances.splice(this.#instances.indexOf(instance), 1);
-    instance.em.PThread.terminateAllThreads();
+    // A thread answers just before it ends, and complains on stderr if it is ended first.
+    const threads = instance.em.PThread;
+    const deadline = Date.now() + THREAD_EXIT_MS;
+    while (threads.runningWorkers.length > 0 && Date.now() < deadline) await sleep(1);
+    threads.terminateAllThreads();
   }
 
   async #solve({ Z3 }: Instance, text: string): Promise<Answer> {
@@ -84,7 +90,14 @@ export class Solver {
       isLate = seconds > timeoutSeconds;
       if (isLate) Z3.interrupt(context);
     });
-    const verdict: number = await Z3.solver_check(context, solver).finally(stopClock);
+    let verdict: number;
+    try {
+      verdict = await Z3.solver_check(context, solver);
+    } catch (error) {
+      return { kind: "unknown", reason: `the solver gave up: ${String(error)}` };
+    } finally {
+      stopClock();
+    }
 
     let answer: Answer;
     if (verdict === UNSATISFIABLE) {
@@ -94,7 +107,7 @@ export class Solver {
     } else if (verdict === SATISFIABLE) {
       answer = { kind: "example", values: valuesOf(Z3, context, solver) };
     } else {
-      const reason = Z3.solver_get_reason_unknown(context, solver) || "out of memory";
+      const reason = Z3.solver_get_reason_unknown(context, solver);
       answer = { kind: "unknown", reason: `the solver gave up: ${reason}` };
     }
     Z3.del_context(context);

@@ -62,7 +62,7 @@ export async function proveOutput(
     await Promise.allSettled(workers);
     clearInterval(log);
     bar.clear();
-    solver.close();
+    await solver.close();
   }
   if (verdicts.size > 0) terminal.print(summaryText(verdicts));
 }

@@ -1,0 +1,29 @@
+/** NARROWCAST_SEED draws other conversions, and NARROWCAST_PROOFS says how many. */
+import { describe, expect, test } from "vitest";
+import { laneSubject, scalarSubject } from "../../generator/cli/proving/claims.ts";
+import { prove } from "../../generator/proof/prove.ts";
+import { emittedTypeScript, subjectIn, testSolver } from "../proof/support.ts";
+import { Dice, drawConversion } from "../support/draw.ts";
+import { specText } from "../support/specs.ts";
+
+const seed = Number(process.env["NARROWCAST_SEED"] ?? 8);
+const count = Number(process.env["NARROWCAST_PROOFS"] ?? 20);
+const solver = testSolver();
+
+describe(`seed ${seed}`, () => {
+  const dice = new Dice(seed);
+  for (let index = 0; index < count; index++) {
+    const conversion = drawConversion(dice, `drawn${index}`);
+    test(specText([conversion]), async () => {
+      const subjects = {
+        typescript: subjectIn(await emittedTypeScript([conversion]), conversion),
+        scalar: scalarSubject(conversion),
+        simd: laneSubject(conversion),
+      };
+      for (const [name, subject] of Object.entries(subjects)) {
+        const verdict = await prove(conversion, subject, solver);
+        expect.soft(verdict, name).toEqual({ kind: "proved", wasCached: false });
+      }
+    });
+  }
+});
