@@ -4,6 +4,9 @@ import { cudaConversions } from "./cuda/conversions.ts";
 import { cudaFile } from "./cuda/file.ts";
 import type { Feature, FileWriter, Piece } from "./feature.ts";
 import { emitGoldenTests } from "./golden/index.ts";
+import { cudaTypes } from "./types/cuda.ts";
+import { typescriptTypes } from "./types/typescript.ts";
+import { wgslTypes } from "./types/wgsl.ts";
 import { typescriptConversions } from "./typescript/conversions.ts";
 import { typescriptFile } from "./typescript/file.ts";
 import { webgpuConversions } from "./webgpu/conversions.ts";
@@ -20,10 +23,10 @@ interface Output {
 }
 
 const OUTPUTS: readonly Output[] = [
-  { target: "ts", write: typescriptFile, features: [typescriptConversions] },
-  { target: "wgsl", write: wgslFile, features: [wgslConversions] },
+  { target: "ts", write: typescriptFile, features: [typescriptConversions, typescriptTypes] },
+  { target: "wgsl", write: wgslFile, features: [wgslConversions, wgslTypes] },
   { target: "wgsl", write: webgpuFile, features: [webgpuSupport, webgpuConversions] },
-  { target: "cuda", write: cudaFile, features: [cudaConversions] },
+  { target: "cuda", write: cudaFile, features: [cudaConversions, cudaTypes] },
 ];
 
 function outputsFor({ targets }: EmitOptions): Output[] {

@@ -1,6 +1,7 @@
 /** What one spec file asks for, resolved. */
 import type { Block } from "./block.ts";
 import type { Conversion } from "./conversion.ts";
+import type { NumberType } from "./type.ts";
 
 export const TARGETS = ["ts", "wgsl", "cuda"] as const;
 export type Target = (typeof TARGETS)[number];
@@ -13,6 +14,7 @@ export interface Spec {
   /** The spec's file name, for headers. Safe in a comment of any target. */
   readonly fileName: string;
   readonly conversions: readonly Conversion[];
+  readonly types: readonly NumberType[];
   readonly blocks: readonly Block[];
 }
 

@@ -97,7 +97,7 @@ export class ConversionReader {
   }
 }
 
-function checkName(name: string | undefined, count: number, field: Field): boolean {
+export function checkName(name: string | undefined, count: number, field: Field): boolean {
   if (name === undefined) return true;
   const shared = {
     cause: `one name cannot serve the ${count} conversions that the lists give`,
@@ -108,7 +108,10 @@ function checkName(name: string | undefined, count: number, field: Field): boole
   return !fault;
 }
 
-function checkRoundStyle({ rounding, overflow }: Entry, field: Field): boolean {
+export function checkRoundStyle(
+  { rounding, overflow }: Pick<Entry, "rounding" | "overflow">,
+  field: Field,
+): boolean {
   const other = overflow?.find((rule) => rule !== "saturate");
   if (other === undefined || !rounding?.includes(NEAREST_SATURATING)) return true;
   field.report({
@@ -156,7 +159,7 @@ function resolve(asked: Cast, entry: Entry, field: Field): Conversion | undefine
   };
 }
 
-function resolvePacking(
+export function resolvePacking(
   format: Format,
   asked: Packing | undefined,
   field: Field,

@@ -5,11 +5,13 @@ import { builtInTable } from "./built-in.ts";
 import { conversionSchema } from "./conversions.ts";
 import { floatSchema, integerSchema } from "./formats.ts";
 import { fileSchema } from "./sections.ts";
+import { typeSchema } from "./types.ts";
 
 export function jsonSchema(): object {
   const schema = fileSchema({
     format: z.union([floatSchema, integerSchema]),
     conversion: conversionSchema(builtInTable()),
+    type: typeSchema(builtInTable()),
     block: blockSchema(builtInTable()),
   });
   return z.toJSONSchema(schema.meta({ title: "narrowcast spec" }), {

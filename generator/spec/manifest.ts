@@ -3,6 +3,7 @@ import type { Block } from "../model/block.ts";
 import { isStochastic, type Conversion } from "../model/conversion.ts";
 import type { Format } from "../model/format.ts";
 import type { DeclaredSymbol, Target } from "../model/spec.ts";
+import type { Packing } from "../model/storage.ts";
 import type { RunOptions } from "./options.ts";
 import type { LoadedSpec } from "./run.ts";
 
@@ -26,6 +27,7 @@ export interface ManifestSpec {
   readonly files: readonly string[];
   readonly formats: readonly Format[];
   readonly conversions: readonly ManifestConversion[];
+  readonly types: readonly ManifestType[];
   readonly blocks: readonly ManifestBlock[];
 }
 
@@ -39,6 +41,14 @@ export interface ManifestConversion extends Pick<
   readonly randomBits?: number;
   readonly nan: string | { readonly positive: string; readonly negative: string };
   readonly symbols: Partial<Record<Target, string[]>>;
+}
+
+export interface ManifestType extends Pick<
+  ManifestConversion,
+  "name" | "rounding" | "overflow" | "nan" | "outside" | "symbols"
+> {
+  readonly format: string;
+  readonly packing: Packing;
 }
 
 export interface ManifestBlock extends Omit<Block, "element" | "scale"> {
@@ -63,6 +73,7 @@ export function manifestSpec(
   const formats = spec.conversions.flatMap(({ from, via, to }) =>
     via ? [from, via, to] : [from, to],
   );
+  formats.push(...spec.types.map(({ format }) => format));
   formats.push(...spec.blocks.flatMap(({ element, scale }) => [element, scale]));
   return {
     source: spec.path,
@@ -74,6 +85,16 @@ export function manifestSpec(
       ...resolvedOptions(conversion),
       symbols: byOwner.get(conversion.name) ?? {},
     })),
+    types: spec.types.map(({ name, format, rounding, overflow, nan, outside, packing }) => ({
+      name,
+      format: format.name,
+      rounding,
+      overflow,
+      nan: nanEntry(nan),
+      outside,
+      packing,
+      symbols: byOwner.get(name) ?? {},
+    })),
     blocks: spec.blocks.map((block) => ({
       ...block,
       element: block.element.name,
@@ -83,9 +104,15 @@ export function manifestSpec(
   };
 }
 
+function nanEntry(nan: Conversion["nan"]): ManifestConversion["nan"] {
+  const hex = (code: bigint): string => `0x${code.toString(16)}`;
+  return typeof nan === "string"
+    ? nan
+    : { positive: hex(nan.positive), negative: hex(nan.negative) };
+}
+
 export function resolvedOptions(conversion: Conversion): Omit<ManifestConversion, "symbols"> {
   const { name, from, via, to, rounding, randomBits, overflow, nan, outside } = conversion;
-  const hex = (code: bigint): string => `0x${code.toString(16)}`;
   return {
     name,
     from: from.name,
@@ -94,8 +121,7 @@ export function resolvedOptions(conversion: Conversion): Omit<ManifestConversion
     rounding,
     ...(isStochastic(conversion) && { randomBits }),
     overflow,
-    nan:
-      typeof nan === "string" ? nan : { positive: hex(nan.positive), negative: hex(nan.negative) },
+    nan: nanEntry(nan),
     outside,
     packing: conversion.packing,
     widths: conversion.widths,

@@ -14,6 +14,10 @@ const TYPESCRIPT = words(`
   atob exports globalThis isFinite isNaN require then
 `);
 
+// A type's array class must not hide one of these.
+const TYPESCRIPT_FAMILIES =
+  /^((Big)?(Int|Uint|Float)(8|32|64)|(Int|Uint)16|Uint8Clamped|Readonly)Array$/;
+
 // The keywords and reserved words of the WGSL specification.
 const WGSL_WORDS = words(`
   alias break case const const_assert continue continuing default diagnostic discard else enable
@@ -63,7 +67,7 @@ const CUDA = words(`
 const CUDA_FAMILIES = /^(u?(char|short|int|long|longlong)|float|double)[1-4]$/;
 
 const RESERVED: Record<Target, { words: ReadonlySet<string>; families?: RegExp }> = {
-  ts: { words: new Set(TYPESCRIPT) },
+  ts: { words: new Set(TYPESCRIPT), families: TYPESCRIPT_FAMILIES },
   wgsl: { words: new Set([...WGSL_WORDS, ...WGSL_PREDECLARED]), families: WGSL_FAMILIES },
   cuda: { words: new Set(CUDA), families: CUDA_FAMILIES },
 };

@@ -10,6 +10,7 @@ import { fileNames } from "./names.ts";
 import { fileAndLine, quote, startOf, type Location, type Problems } from "./problems.ts";
 import { readSections } from "./sections.ts";
 import type { SpecSource } from "./text.ts";
+import { readType, typeSchema } from "./types.ts";
 
 export interface LoadedSpec extends Spec {
   readonly path: string;
@@ -34,6 +35,7 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
 
   const origins = new Map<string, Location>();
   const reader = new ConversionReader(formats);
+  const typeEntry = typeSchema(formats);
   const blockReader = new BlockReader(formats, builtInBlocks());
   const specs = files.map(({ path, sections }) => ({
     path,
@@ -41,6 +43,10 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
     conversions: (sections?.conversions ?? []).flatMap((entry) =>
       reader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
     ),
+    types: (sections?.types ?? []).flatMap((entry) => {
+      const type = readType(entry, typeEntry);
+      return type && claimName(type.name, entry, origins) ? [type] : [];
+    }),
     blocks: (sections?.blocks ?? []).flatMap((entry) =>
       blockReader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
     ),
@@ -50,7 +56,7 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
 }
 
 export function itemCount(spec: Spec): number {
-  return spec.conversions.length + spec.blocks.length;
+  return spec.conversions.length + spec.types.length + spec.blocks.length;
 }
 
 export function asksForCode(spec: Spec): boolean {

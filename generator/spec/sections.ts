@@ -8,14 +8,11 @@ import { integer, record, text } from "./values.ts";
 interface EntrySchemas {
   readonly format: z.ZodType;
   readonly conversion: z.ZodType;
+  readonly type: z.ZodType;
   readonly block: z.ZodType;
 }
 
-export function fileSchema({ format, conversion, block }: EntrySchemas): z.ZodType {
-  const unsupported = (what: string): z.ZodType => {
-    const error = `an empty list or remove the section: this version cannot generate ${what}`;
-    return z.array(z.unknown(), { error }).max(0, { error }).nullish();
-  };
+export function fileSchema({ format, conversion, type, block }: EntrySchemas): z.ZodType {
   return record({
     $schema: text.optional().describe("Where an editor finds this schema."),
     version: integer(1, 1).optional().describe("The version of the spec language."),
@@ -27,7 +24,10 @@ export function fileSchema({ format, conversion, block }: EntrySchemas): z.ZodTy
       .array(conversion, { error: 'a list in which each entry starts with "- "' })
       .nullish()
       .describe("The converters to generate. Lists within an entry multiply out."),
-    types: unsupported("number types"),
+    types: z
+      .array(type, { error: 'a list in which each entry starts with "- "' })
+      .nullish()
+      .describe("Number types, with arithmetic and packed arrays."),
     blocks: z
       .array(block, { error: 'a list in which each entry starts with "- "' })
       .nullish()
@@ -44,12 +44,18 @@ const outline = z.preprocess(
       pairs.map(([key, value]) => [key, isEmpty(value) ? undefined : value]),
     );
   },
-  fileSchema({ format: z.unknown(), conversion: z.unknown(), block: z.unknown() }),
+  fileSchema({
+    format: z.unknown(),
+    conversion: z.unknown(),
+    type: z.unknown(),
+    block: z.unknown(),
+  }),
 );
 
 export interface Sections {
   readonly formats: readonly [name: string, field: Field][];
   readonly conversions: readonly Field[];
+  readonly types: readonly Field[];
   readonly blocks: readonly Field[];
 }
 
@@ -63,6 +69,7 @@ export function readSections(root: Field): Sections {
   return {
     formats: mapping(root.at("formats")),
     conversions: list(root.at("conversions")),
+    types: list(root.at("types")),
     blocks: list(root.at("blocks")),
   };
 }

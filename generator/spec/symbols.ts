@@ -34,6 +34,9 @@ export function checkSymbols(
     const fileKey = `${runKey} ${symbol.spec.path}`;
     const isShared = symbol.scope !== "file";
     const rival = inFile.get(fileKey) ?? (isShared ? inRun.get(runKey) : undefined);
+    // Each feature that needs a helper declares it, and the file has it once.
+    const isRepeatedHelper = rival?.spec === symbol.spec && !rival.owner && !symbol.owner;
+    if (isRepeatedHelper) continue;
     const cause = rival ? clash(symbol, rival) : reservation(symbol);
     if (cause === undefined) {
       inFile.set(fileKey, symbol);

@@ -109,7 +109,6 @@ describe("errors", () => {
     ["formats: { __proto__: { integerBits: 3 } }", "cannot be a key"],
     ["conversions: [{ from: constructor, to: f16 }]", 'unknown format "constructor"'],
     ["version: 2", "Give 1."],
-    ["types: [{ format: e4m3 }]", "cannot generate number types"],
     ["blocks: [{ extends: mxfp4 }]", "cannot generate block formats"],
     ["```yaml\nversion: 1\n```", "Markdown fence"],
     ["- from: f32", "a list is not valid here"],

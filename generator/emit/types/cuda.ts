@@ -1,0 +1,80 @@
+/** A spec's types in CUDA and host C++. */
+import { BINARY32 } from "../../model/format.ts";
+import type { EmitOptions } from "../../model/spec.ts";
+import { conversionsOf, type NumberType } from "../../model/type.ts";
+import { printCuda } from "../../print/cuda.ts";
+import { scalarPiece } from "../cuda/functions.ts";
+import { baseSupport, supportBlock } from "../cuda/support.ts";
+import { C_TYPES, codeType } from "../cuda/types.ts";
+import { named, type Feature, type Name, type Piece } from "../feature.ts";
+import { planOf } from "../plan.ts";
+import { render } from "../templates.ts";
+import { castSupport, formatTag, optionArguments, ownTags } from "./cast.ts";
+import { isExact } from "./exactness.ts";
+import { factsOf, type Fact } from "./facts.ts";
+import { codeFunctions, functionNames, typeSummary } from "./functions.ts";
+import { limitsOf } from "./limits.ts";
+import { sideOf } from "./typescript.ts";
+
+const MACHINES = ["f32", "f64", "i64", "u64"] as const;
+
+/** Any header of the run may be included beside these, so no spec may use their names. */
+const HELPERS = ["number", "packed_ref", "const_packed_ref", "element_at"];
+
+const FACT_TYPES: Record<Fact["kind"], string> = {
+  flag: "bool",
+  count: "int",
+  code: "unsigned",
+  real: "double",
+  whole: "long long",
+};
+
+function typeNames(type: NumberType): Name[] {
+  const converters = conversionsOf(type, MACHINES).flatMap(({ name }) => [`${name}_bits`, name]);
+  return named("public", [`${type.name}_t`, ...functionNames(type), ...converters], type);
+}
+
+function typePiece(type: NumberType, options: EmitOptions): Piece {
+  const { name, format } = type;
+  const side = sideOf(type);
+  const plans = conversionsOf(type, MACHINES).map(planOf);
+  const scalars = plans.map((plan) => scalarPiece(plan, options));
+  const context = {
+    name,
+    summary: typeSummary(type),
+    functions: codeFunctions(type, printCuda),
+    facts: factsOf(type).map((fact) => ({ ...fact, type: FACT_TYPES[fact.kind] })),
+    limits: limitsOf(type),
+    storage: C_TYPES[`u${side.unitBits}`],
+    highFirst: side.highFirst,
+    isExactInFloat: isExact(format, BINARY32),
+    tag: formatTag(format),
+    tags: ownTags([format]),
+    options: optionArguments(type),
+    converters: plans.map(({ conversion, from, to }) => ({
+      name: conversion.name,
+      member: conversion.name.slice(name.length + 1),
+      fromType: codeType(from),
+      toType: codeType(to),
+    })),
+  };
+  return {
+    code: [
+      render("types/cuda/functions", context),
+      ...scalars.map((piece) => piece.code),
+      render("types/cuda/traits", context),
+    ].join("\n"),
+    support: [
+      baseSupport(options),
+      ...scalars.flatMap((piece) => piece.support ?? []),
+      castSupport(options),
+      supportBlock("types/cuda/number", options),
+      supportBlock("types/cuda/reference", options),
+    ],
+  };
+}
+
+export const cudaTypes: Feature = {
+  names: (spec) => [...named("file", HELPERS), ...spec.types.flatMap(typeNames)],
+  pieces: (spec, options) => spec.types.map((type) => () => typePiece(type, options)),
+};

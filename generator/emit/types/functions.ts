@@ -1,0 +1,126 @@
+/** A type's functions on codes, ready for any target's template. */
+import { operationProgram } from "../../algorithms/operations.ts";
+import { isConstant } from "../../ir/node.ts";
+import { reachable } from "../../ir/program.ts";
+import { hasInfinity, hasNan, nanIsNegativeZero, type Format } from "../../model/format.ts";
+import {
+  conversionFrom,
+  hasArithmetic,
+  MAX_ARITHMETIC_BITS,
+  OPERATIONS,
+  operationsOf,
+  type NumberType,
+  type TypeOperation,
+} from "../../model/type.ts";
+import { contractOf } from "../contract.ts";
+import type { Printer } from "../packing.ts";
+
+export interface CodeFunction {
+  readonly operation: TypeOperation;
+  /** In snake_case. */
+  readonly name: string;
+  readonly contract: string;
+  readonly parameters: readonly string[];
+  readonly unused: readonly string[];
+  readonly isFlag: boolean;
+  readonly statements: string;
+  readonly result: string;
+}
+
+function comparison(relation: string, format: Format): string {
+  const hasTwoZeros =
+    format.kind === "float" && format.signed && format.hasZero && !nanIsNegativeZero(format);
+  const notes = [hasNan(format) && " False if either is NaN.", hasTwoZeros && " -0 equals 0."];
+  return `Whether a ${relation} b.${notes.filter(Boolean).join("")}`;
+}
+
+function extreme(which: string, format: Format): string {
+  if (format.kind === "integer") return `The ${which} of a and b.`;
+  return `The ${which} of a and b, as IEEE 754's ${which}Number: a NaN is passed over, and -0 < 0.`;
+}
+
+function neighbour(direction: string, format: Format): string {
+  const nan = hasNan(format) ? ", or the code is NaN" : "";
+  return `The next value ${direction}; the same code if there is none${nan}.`;
+}
+
+function negation({ format, outside }: NumberType): string {
+  if (format.signed) return "The value with the other sign. It never rounds.";
+  const result = { magnitude: "stays as it is", clamp: "gives code 0", nan: "gives NaN" }[outside];
+  return `Negation in a format without a sign: a value above zero ${result}.`;
+}
+
+/** Arithmetic ends as a conversion from f64 does, so it has that contract's clauses. */
+function arithmetic(expression: string, type: NumberType, invalid: string[]): string {
+  const clauses = contractOf(conversionFrom(type, "f64"))
+    .split("\n")
+    .filter((line) => /^(Overflow|Outside|NaN):/.test(line));
+  const cases = invalid.filter((text) => hasInfinity(type.format) || !text.includes("inf"));
+  const counts = cases.length > 1 ? "count" : "counts";
+  const note = cases.length > 0 ? [`Invalid:  ${cases.join(" and ")} ${counts} as NaN.`] : [];
+  return [`${expression}, rounded once: ${type.rounding}.`, "", ...clauses, ...note].join("\n");
+}
+
+const CONTRACTS: Record<TypeOperation, (type: NumberType) => string> = {
+  is_nan: () => "Whether the code is a NaN.",
+  is_infinite: () => "Whether the code is an infinity.",
+  is_finite: () => "Whether the code is neither an infinity nor a NaN.",
+  is_normal: () => "Whether the code is finite, and neither zero nor subnormal.",
+  is_subnormal: () => "Whether the code lies between zero and the smallest normal value.",
+  is_zero: () => "Whether the code is a zero.",
+  sign_field: () => "The sign bit, as 0 or 1.",
+  exponent_field: () => "The biased exponent.",
+  mantissa_field: () => "The mantissa, without its hidden bit.",
+  next_up: ({ format }) => neighbour("above", format),
+  next_down: ({ format }) => neighbour("below", format),
+  neg: negation,
+  abs: () => "The absolute value.",
+  copy_sign: () => "The magnitude of a with the sign of b.",
+  equal: ({ format }) => comparison("equals", format),
+  less: ({ format }) => comparison("<", format),
+  less_equal: ({ format }) => comparison("<=", format),
+  greater: ({ format }) => comparison(">", format),
+  greater_equal: ({ format }) => comparison(">=", format),
+  min: ({ format }) => extreme("minimum", format),
+  max: ({ format }) => extreme("maximum", format),
+  add: (type) => arithmetic("a + b", type, ["inf + -inf"]),
+  sub: (type) => arithmetic("a - b", type, ["inf - inf"]),
+  mul: (type) => arithmetic("a * b", type, ["0 * inf"]),
+  div: (type) => arithmetic("a / b", type, ["0 / 0", "inf / inf"]),
+};
+
+export function functionNames({ name, format }: NumberType): string[] {
+  return operationsOf(format).map((operation) => `${name}_${operation}`);
+}
+
+export function codeFunctions(type: NumberType, print: Printer): CodeFunction[] {
+  return operationsOf(type.format).map((operation) => {
+    const program = operationProgram(type, operation);
+    const { statements, results } = print(program);
+    const used = new Set(reachable(program.results));
+    const isFlag = OPERATIONS[operation].result === "flag";
+    const result = program.results[0]!;
+    return {
+      operation,
+      name: `${type.name}_${operation}`,
+      contract: CONTRACTS[operation](type),
+      parameters: program.inputs.map((node) => node.text!),
+      unused: program.inputs.filter((node) => !used.has(node)).map((node) => node.text!),
+      isFlag,
+      statements,
+      result: isFlag && isConstant(result) ? String(result.lo === 1) : results[0]!,
+    };
+  });
+}
+
+/** The comment that opens a type. */
+export function typeSummary({ name, format, rounding, overflow }: NumberType): string {
+  const lacksArithmetic = format.kind === "float" && !hasArithmetic(format);
+  return (
+    `The type ${name}: ${format.name} codes, with rounding ${rounding} and overflow ${overflow}. ` +
+    "Its functions ignore padding and the bits above a code." +
+    (lacksArithmetic
+      ? ` It has no arithmetic, which needs at most ${MAX_ARITHMETIC_BITS} bits.`
+      : "")
+  );
+}
