@@ -1,0 +1,161 @@
+/** A block format's WebAssembly SIMD module, as text. */
+import {
+  decodeLanes,
+  encodeLanes,
+  factorLanes,
+  magnitudeLanes,
+  planesOf,
+  scaleLanes,
+} from "../../algorithms/blocks/lanes.ts";
+import type { Block } from "../../model/block.ts";
+import type { Spec } from "../../model/spec.ts";
+import { byteLength, storageOf } from "../../model/storage.ts";
+import { form, Frame, GROUP_SIZE, printWat, type Lanes } from "../../print/wat.ts";
+import { times, type Side } from "../plan.ts";
+import { render } from "../templates.ts";
+import { laneBitsOf, loadGroup, storeGroup } from "../wasm/memory.ts";
+import { declarationsOf, takeStatements } from "../wasm/text.ts";
+import { factsOf } from "./plan.ts";
+
+const LOOP_INDENT = 8;
+const LANES = 4;
+const VALUE_BYTES = 4;
+const BYTE = { kind: "integer", name: "byte", bits: 8, signed: false } as const;
+
+function uniform(value: string): Lanes {
+  return { bits: 32, vector: () => value };
+}
+
+function parameter(name: string): Lanes {
+  return uniform(form("i32x4.splat", `(local.get $${name})`));
+}
+
+function loadValues(pointer: string, first: number): string {
+  return form("v128.load", `offset=${first * VALUE_BYTES}`, `(local.get $${pointer})`);
+}
+
+function codeSide(block: Block): Side {
+  const storage = planesOf(block) > 1 ? storageOf(BYTE, "padded") : factsOf(block).elements;
+  return { ...storage, name: block.element.name, isWide: false };
+}
+
+function magnitudeOf(frame: Frame, value: string, finiteOnly = false): string {
+  return printWat(magnitudeLanes(finiteOnly), frame, [uniform(value)], 32)[0]!.vector(0);
+}
+
+function inEveryLane(frame: Frame, largest: string): string {
+  const swaps = [[2, 3, 0, 1], [1, 0, 3, 2]];
+  return swaps.reduce((value, order) => {
+    const bytes = order.flatMap((lane) => times(VALUE_BYTES, (byte) => lane * VALUE_BYTES + byte));
+    const swapped = form("i8x16.shuffle", bytes.join(" "), value, value);
+    return frame.bind("amax", form("i32x4.max_u", value, swapped));
+  }, frame.bind("amax", largest));
+}
+
+/** A tree rather than a chain, so that the comparisons overlap. */
+function maximum(vectors: readonly string[]): string {
+  if (vectors.length === 1) return vectors[0]!;
+  const middle = vectors.length >> 1;
+  return form("i32x4.max_u", maximum(vectors.slice(0, middle)), maximum(vectors.slice(middle)));
+}
+
+/** The statements of each part of a function. */
+function functionText(parts: Record<string, (frame: Frame) => void>): object {
+  const frame = new Frame();
+  const statements = Object.entries(parts).map(([name, part]) => {
+    part(frame);
+    return [name, takeStatements(frame, LOOP_INDENT)];
+  });
+  return { ...declarationsOf(frame), ...Object.fromEntries(statements) };
+}
+
+function quantizeText(block: Block): object {
+  const side = codeSide(block);
+  return functionText({
+    search(frame) {
+      // The last load ends with the block, overlapping the one before if it must.
+      const starts = times(Math.ceil(block.size / LANES), (at) => Math.min(at * LANES, block.size - LANES));
+      inEveryLane(frame, maximum(starts.map((at) => magnitudeOf(frame, loadValues("values", at)))));
+    },
+    match(frame) {
+      if (!factsOf(block).needsSign) return;
+      const magnitude = magnitudeOf(frame, loadValues("src", 0));
+      frame.bind("matches", form("i32x4.eq", magnitude, "(local.get $amax)"));
+    },
+    choose(frame) {
+      const inputs = [uniform("(local.get $amax)"), parameter("tensorScale")];
+      const [scale, multiplier] = printWat(scaleLanes(block), frame, inputs, 32);
+      frame.bind("blockScale", scale!.vector(0));
+      frame.bind("blockMultiplier", multiplier!.vector(0));
+    },
+    encode(frame) {
+      const lane: Lanes = {
+        bits: 32,
+        vector: (at) => {
+          const distances = frame.constant("lanes", 32, times(LANES, (index) => at * LANES + index));
+          return form("i32x4.add", "(i32x4.splat (i32.add (local.get $first) (local.get $done)))", distances);
+        },
+      };
+      const planes = times(planesOf(block), (plane): Lanes => ({
+        bits: 32,
+        vector: (at) => loadValues("src", (plane * block.size) / 2 + at * LANES),
+      }));
+      const random = ["key", "startLow", "startHigh"].map(parameter);
+      const inputs = [uniform("(local.get $blockMultiplier)"), ...random, lane, ...planes];
+      storeGroup(frame, side, printWat(encodeLanes(block), frame, inputs, laneBitsOf(side)));
+    },
+  });
+}
+
+function dequantizeText(block: Block): object {
+  const decode = (plane: number) => (frame: Frame) => {
+    if (plane >= planesOf(block)) return;
+    const inputs = [uniform("(local.get $blockFactor)"), ...loadGroup(frame, codeSide(block), 32)];
+    const [values] = printWat(decodeLanes(block, plane), frame, inputs, 32);
+    for (let at = 0; at < GROUP_SIZE / LANES; at++) {
+      const offset = `offset=${at * LANES * VALUE_BYTES}`;
+      const value = values!.vector(at);
+      frame.statements.push(form("v128.store", offset, "(local.get $dst)", value));
+    }
+  };
+  return functionText({
+    prepare(frame) {
+      const inputs = [parameter("scale"), parameter("tensorScale")];
+      frame.bind("blockFactor", printWat(factorLanes(block), frame, inputs, 32)[0]!.vector(0));
+    },
+    low: decode(0),
+    high: decode(1),
+  });
+}
+
+function amaxText(): object {
+  return functionText({
+    search(frame) {
+      const magnitudes = times(GROUP_SIZE / LANES, (at) => magnitudeOf(frame, loadValues("values", at * LANES), true));
+      frame.bind("amax", form("i32x4.max_u", "(local.get $amax)", maximum(magnitudes)));
+    },
+    spread: (frame) => void inEveryLane(frame, "(local.get $amax)"),
+  });
+}
+
+export function blockKernelText(spec: Spec, block: Block): string {
+  const facts = factsOf(block);
+  const planeSize = block.size / planesOf(block);
+  return render("blocks/wasm", {
+    ...facts,
+    spec,
+    name: block.name,
+    quantize: { name: "quantize", ...quantizeText(block) },
+    dequantize: { name: "dequantize", ...dequantizeText(block) },
+    amax: facts.hasTensorScale && { name: "amax", ...amaxText() },
+    scaleBits: facts.scaleBytes * 8,
+    scaleLoad: facts.scaleBytes === 4 ? "i32.load" : `i32.load${facts.scaleBytes * 8}_u`,
+    groupSize: GROUP_SIZE,
+    groupValueBytes: GROUP_SIZE * VALUE_BYTES,
+    groupCodeBytes: byteLength(codeSide(block), GROUP_SIZE),
+    planes: ["low", "high"].slice(0, planesOf(block)),
+    planeSize,
+    planeValueBytes: planeSize * VALUE_BYTES,
+    blockValueBytes: block.size * VALUE_BYTES,
+  });
+}

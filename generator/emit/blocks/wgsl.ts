@@ -1,0 +1,68 @@
+/** A spec's blocks in WGSL. */
+import { arithmeticProgram } from "../../algorithms/arithmetic.ts";
+import { FLOAT_OPERATIONS, WORD_BITS } from "../../ir/node.ts";
+import type { Block } from "../../model/block.ts";
+import { defaultCast } from "../../model/conversion.ts";
+import { BINARY32 } from "../../model/format.ts";
+import { snakeCase } from "../../model/names.ts";
+import { printWgsl } from "../../print/wgsl.ts";
+import { named, type Feature, type Name, type Piece } from "../feature.ts";
+import { render } from "../templates.ts";
+import { factsOf, floatOperationsIn, STEP_NAMES, stepsOf } from "./plan.ts";
+import { hasWordDecoder, wordCodes } from "./words.ts";
+
+/** The f32 operations that the block needs are its support, named `<helperPrefix>mul_f32` and so on. */
+export function wgslBlock(block: Block, name: string, helperPrefix: string): Required<Omit<Piece, "kernels">> {
+  const facts = factsOf(block);
+  const steps = stepsOf(block, { strategy: "integer", multiplies: false });
+  const words = Math.ceil((facts.elementBytes * 8) / WORD_BITS);
+  const whole = {
+    unit: "block",
+    summary: "The values of one block, from the words of its elements.",
+    parameter: `words: array<u32, ${words}>`,
+    argument: "words",
+    count: block.size,
+    codes: false,
+  };
+  const word = hasWordDecoder(block) && wordCodes(block, printWgsl);
+  const code = render("blocks/wgsl", {
+    ...facts,
+    name,
+    steps: steps.map(({ step, summary, program }) => ({
+      name: `${name}_${step}`,
+      summary,
+      parameters: program.inputs.map((input) => `${snakeCase(input.text!)}: u32`),
+      body: printWgsl(program, helperPrefix),
+    })),
+    decoders: word
+      ? [{ ...word, unit: "word", parameter: "word: u32", argument: "word", count: word.codes.length }, whole]
+      : [whole],
+    straddles: !hasWordDecoder(block),
+    lastWord: words - 1,
+  });
+  const support = floatOperationsIn(steps.map(({ program }) => program)).map((operation) => {
+    const body = printWgsl(arithmeticProgram(operation, BINARY32, defaultCast(BINARY32, BINARY32)));
+    return render("blocks/wgsl-float", { operation, prefix: helperPrefix, body });
+  });
+  return { code, support };
+}
+
+export function floatHelperNames(helperPrefix: string): string[] {
+  return Object.values(FLOAT_OPERATIONS).map((operation) => `${helperPrefix}${operation}_f32`);
+}
+
+function blockNames(block: Block, prefix: string): Name[] {
+  const decoders = [...(hasWordDecoder(block) ? ["word"] : []), "block"];
+  const ends = [...STEP_NAMES, ...decoders.flatMap((unit) => [`decode_${unit}_bits`, `decode_${unit}`])];
+  const names = ends.map((end) => `${prefix}${block.name}_${end}`);
+  return named("public", names, block);
+}
+
+export const wgslBlocks: Feature = {
+  names: ({ blocks, identifier }, { wgslPrefix }) => [
+    ...named("private", blocks.length > 0 ? floatHelperNames(`${wgslPrefix}${identifier}_`) : []),
+    ...blocks.flatMap((block) => blockNames(block, wgslPrefix)),
+  ],
+  pieces: ({ blocks, identifier }, { wgslPrefix }) =>
+    blocks.map((block) => () => wgslBlock(block, wgslPrefix + block.name, `${wgslPrefix}${identifier}_`)),
+};
