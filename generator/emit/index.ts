@@ -1,5 +1,9 @@
 /** From one resolved spec to its files. */
 import type { DeclaredSymbol, EmitOptions, Spec, Target } from "../model/spec.ts";
+import { cudaBlocks } from "./blocks/cuda.ts";
+import { typescriptBlocks } from "./blocks/typescript.ts";
+import { webgpuBlocks } from "./blocks/webgpu.ts";
+import { wgslBlocks } from "./blocks/wgsl.ts";
 import { cudaConversions } from "./cuda/conversions.ts";
 import { cudaFile } from "./cuda/file.ts";
 import type { Feature, FileWriter, Piece } from "./feature.ts";
@@ -23,10 +27,14 @@ interface Output {
 }
 
 const OUTPUTS: readonly Output[] = [
-  { target: "ts", write: typescriptFile, features: [typescriptConversions, typescriptTypes] },
-  { target: "wgsl", write: wgslFile, features: [wgslConversions, wgslTypes] },
-  { target: "wgsl", write: webgpuFile, features: [webgpuSupport, webgpuConversions] },
-  { target: "cuda", write: cudaFile, features: [cudaConversions, cudaTypes] },
+  {
+    target: "ts",
+    write: typescriptFile,
+    features: [typescriptConversions, typescriptTypes, typescriptBlocks],
+  },
+  { target: "wgsl", write: wgslFile, features: [wgslConversions, wgslTypes, wgslBlocks] },
+  { target: "wgsl", write: webgpuFile, features: [webgpuSupport, webgpuConversions, webgpuBlocks] },
+  { target: "cuda", write: cudaFile, features: [cudaConversions, cudaTypes, cudaBlocks] },
 ];
 
 function outputsFor({ targets }: EmitOptions): Output[] {

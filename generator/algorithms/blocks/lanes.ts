@@ -5,8 +5,8 @@ import { input, Natural } from "../../ir/natural.ts";
 import { finish, type Program } from "../../ir/program.ts";
 import { geometryOf, type Block } from "../../model/block.ts";
 import { randomWordAfter } from "../random.ts";
-import { codecOf } from "./index.ts";
-import { floatMagnitude, INFINITY, type Method } from "./method.ts";
+import { codecOf, magnitudeProgram } from "./index.ts";
+import type { Method } from "./method.ts";
 
 const SIMD: Method = { strategy: "float", multiplies: true };
 
@@ -21,12 +21,8 @@ export function planesOf(block: Block): number {
   return block.packing === "halves" ? 2 : 1;
 }
 
-/** From `bits`, an f32, to its magnitude; with `finiteOnly`, to 0 for infinity and NaN. */
 export function magnitudeLanes(finiteOnly = false): Program {
-  return laneProgram((graph) => {
-    const magnitude = floatMagnitude(input(graph, "bits"));
-    return [finiteOnly ? magnitude.isUnder(INFINITY).select(magnitude, 0) : magnitude];
-  });
+  return lowerForSimd(magnitudeProgram(finiteOnly));
 }
 
 /** From `extreme` and `tensorScale` to the scale and the multiplier. */

@@ -17,11 +17,13 @@ type Clauses = Record<"Scale" | "Elements" | "Values" | "Zero", string>;
 function roundingOf(block: Block): string {
   const { element, rounding, randomBits, outside, negativeZero } = block;
   const notes = [
-    ROUNDING_PHRASES[rounding] + (rounding === "stochastic" ? ` with ${randomBits} random bits` : ""),
+    ROUNDING_PHRASES[rounding] +
+      (rounding === "stochastic" ? ` with ${randomBits} random bits` : ""),
     `saturating at ${dyadicToNumber(largestElement(block))}`,
   ];
   const dropsSign = element.kind === "float" && outside === "magnitude";
-  if (!element.signed) notes.push(`negative values ${dropsSign ? "lose their sign" : "give code 0"}`);
+  if (!element.signed)
+    notes.push(`negative values ${dropsSign ? "lose their sign" : "give code 0"}`);
   if (!negativeZero) notes.push("-0 is never written, and reads as +0");
   return `${notes.join("; ")}.`;
 }
@@ -91,7 +93,9 @@ function layoutOf(block: Block): string {
 
 export function blockContract(block: Block): string {
   const { name, size, element, scale } = block;
-  const spoilt = hasNan(scale) ? "a NaN scale, so that all its values read as NaN" : "the largest scale";
+  const spoilt = hasNan(scale)
+    ? "a NaN scale, so that all its values read as NaN"
+    : "the largest scale";
   const clauses = {
     ...(scalesByPowers(block) ? powerClauses(block) : formulaClauses(block)),
     NaN: `a block that holds NaN or infinity gets elements of code 0 and ${spoilt}.`,
@@ -102,6 +106,8 @@ export function blockContract(block: Block): string {
   return [
     `${name}: blocks of ${size} ${element.name} elements with one ${scale.name} scale, ${bits} bits a value.`,
     "",
-    ...Object.entries(clauses).map(([label, text]) => `${label}:`.padEnd("Elements: ".length) + text),
+    ...Object.entries(clauses).map(
+      ([label, text]) => `${label}:`.padEnd("Elements: ".length) + text,
+    ),
   ].join("\n");
 }

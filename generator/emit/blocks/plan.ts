@@ -43,14 +43,18 @@ export const STEP_SUMMARIES: Record<keyof BlockPrograms, string> = {
 export const STEP_NAMES = Object.keys(STEP_SUMMARIES) as (keyof BlockPrograms)[];
 
 export interface Step {
-  readonly step: string;
+  readonly step: keyof BlockPrograms;
   readonly summary: string;
   readonly program: Program;
 }
 
 export function stepsOf(block: Block, method: Method): Step[] {
   const programs = blockPrograms(block, method);
-  return STEP_NAMES.map((step) => ({ step, summary: STEP_SUMMARIES[step], program: programs[step] }));
+  return STEP_NAMES.map((step) => ({
+    step,
+    summary: STEP_SUMMARIES[step],
+    program: programs[step],
+  }));
 }
 
 export function parametersOf(program: Program): { name: string; isUsed: boolean }[] {

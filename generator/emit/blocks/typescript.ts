@@ -57,7 +57,8 @@ function blockPiece(spec: Spec, block: Block, { wasm }: EmitOptions): Piece {
 }
 
 function blockNames(block: Block): Name[] {
-  const spell = (ends: string[]): string[] => ends.map((end) => camelCase(block.name) + pascalCase(end));
+  const spell = (ends: string[]): string[] =>
+    ends.map((end) => camelCase(block.name) + pascalCase(end));
   const scaled = hasTensorScale(block) ? ["tensor_scale"] : [];
   return [
     ...named("public", spell(["quantize", "dequantize", ...scaled, ...STEP_NAMES]), block),

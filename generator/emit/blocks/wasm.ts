@@ -44,12 +44,20 @@ function magnitudeOf(frame: Frame, value: string, finiteOnly = false): string {
 }
 
 function inEveryLane(frame: Frame, largest: string): string {
-  const swaps = [[2, 3, 0, 1], [1, 0, 3, 2]];
-  return swaps.reduce((value, order) => {
-    const bytes = order.flatMap((lane) => times(VALUE_BYTES, (byte) => lane * VALUE_BYTES + byte));
-    const swapped = form("i8x16.shuffle", bytes.join(" "), value, value);
-    return frame.bind("amax", form("i32x4.max_u", value, swapped));
-  }, frame.bind("amax", largest));
+  const swaps = [
+    [2, 3, 0, 1],
+    [1, 0, 3, 2],
+  ];
+  return swaps.reduce(
+    (value, order) => {
+      const bytes = order.flatMap((lane) =>
+        times(VALUE_BYTES, (byte) => lane * VALUE_BYTES + byte),
+      );
+      const swapped = form("i8x16.shuffle", bytes.join(" "), value, value);
+      return frame.bind("amax", form("i32x4.max_u", value, swapped));
+    },
+    frame.bind("amax", largest),
+  );
 }
 
 /** A tree rather than a chain, so that the comparisons overlap. */
@@ -74,7 +82,9 @@ function quantizeText(block: Block): object {
   return functionText({
     search(frame) {
       // The last load ends with the block, overlapping the one before if it must.
-      const starts = times(Math.ceil(block.size / LANES), (at) => Math.min(at * LANES, block.size - LANES));
+      const starts = times(Math.ceil(block.size / LANES), (at) =>
+        Math.min(at * LANES, block.size - LANES),
+      );
       inEveryLane(frame, maximum(starts.map((at) => magnitudeOf(frame, loadValues("values", at)))));
     },
     match(frame) {
@@ -92,8 +102,16 @@ function quantizeText(block: Block): object {
       const lane: Lanes = {
         bits: 32,
         vector: (at) => {
-          const distances = frame.constant("lanes", 32, times(LANES, (index) => at * LANES + index));
-          return form("i32x4.add", "(i32x4.splat (i32.add (local.get $first) (local.get $done)))", distances);
+          const distances = frame.constant(
+            "lanes",
+            32,
+            times(LANES, (index) => at * LANES + index),
+          );
+          return form(
+            "i32x4.add",
+            "(i32x4.splat (i32.add (local.get $first) (local.get $done)))",
+            distances,
+          );
         },
       };
       const planes = times(planesOf(block), (plane): Lanes => ({
@@ -131,7 +149,9 @@ function dequantizeText(block: Block): object {
 function amaxText(): object {
   return functionText({
     search(frame) {
-      const magnitudes = times(GROUP_SIZE / LANES, (at) => magnitudeOf(frame, loadValues("values", at * LANES), true));
+      const magnitudes = times(GROUP_SIZE / LANES, (at) =>
+        magnitudeOf(frame, loadValues("values", at * LANES), true),
+      );
       frame.bind("amax", form("i32x4.max_u", "(local.get $amax)", maximum(magnitudes)));
     },
     spread: (frame) => void inEveryLane(frame, "(local.get $amax)"),

@@ -7,7 +7,13 @@ import { planOf } from "../plan.ts";
 import { render } from "../templates.ts";
 import { scalarFunctions } from "../typescript/scalar.ts";
 import { supportNames } from "../typescript/support.ts";
-import { kernelConstant, kernelPiece, shaderNames, wgslLiteral, type BufferPlan } from "../webgpu/kernel.ts";
+import {
+  kernelConstant,
+  kernelPiece,
+  shaderNames,
+  wgslLiteral,
+  type BufferPlan,
+} from "../webgpu/kernel.ts";
 import { scalarFunction } from "../wgsl/functions.ts";
 import { factsOf, HALF_FORMATS } from "./plan.ts";
 import { privately, typedFacts, valueSupport, valueSupportNames } from "./typescript.ts";
@@ -17,7 +23,9 @@ const DIRECTIONS = ["quantize", "dequantize"] as const;
 
 function storedBuffers(block: Block): (BufferPlan & { per: number })[] {
   const { isInterleaved, scaleStride, elementStride, size } = factsOf(block);
-  const strides = isInterleaved ? { blocks: elementStride } : { scales: scaleStride, elements: elementStride };
+  const strides = isInterleaved
+    ? { blocks: elementStride }
+    : { scales: scaleStride, elements: elementStride };
   return Object.entries(strides).map(([name, bytes]) => ({ name, bits: bytes * 8, per: size }));
 }
 
@@ -26,8 +34,13 @@ function groupOf(block: Block): { groupBlocks: number } & Record<string, unknown
   const facts = factsOf(block);
   const stored = storedBuffers(block);
   const widths = [...stored.map(({ bits }) => bits), (block.size * WORD_BITS) / 2];
-  const groupBlocks = [1, 2, 4].find((count) => widths.every((bits) => (bits * count) % WORD_BITS === 0))!;
-  const buffers = stored.map(({ name, bits }) => ({ name, words: (bits * groupBlocks) / WORD_BITS }));
+  const groupBlocks = [1, 2, 4].find((count) =>
+    widths.every((bits) => (bits * count) % WORD_BITS === 0),
+  )!;
+  const buffers = stored.map(({ name, bits }) => ({
+    name,
+    words: (bits * groupBlocks) / WORD_BITS,
+  }));
   const place = (buffer: (typeof buffers)[number], bits: number, starts: number[]): object => ({
     ...buffer,
     lastWord: buffer.words - 1,
@@ -41,7 +54,10 @@ function groupOf(block: Block): { groupBlocks: number } & Record<string, unknown
     scaleStrideBits: facts.scaleStride * 8,
     elementStrideBits: facts.elementStride * 8,
     scalePlace: place(buffers[0]!, facts.scaleBytes * 8, [facts.scaleStride]),
-    elementPlace: place(buffers.at(-1)!, facts.elements.storedBits, [facts.elementStride, facts.elementStart]),
+    elementPlace: place(buffers.at(-1)!, facts.elements.storedBits, [
+      facts.elementStride,
+      facts.elementStart,
+    ]),
     tensorScale: facts.hasTensorScale ? ", this_job.tensor_scale" : "",
   };
 }
@@ -51,7 +67,10 @@ function valueAccess(template: string, direction: "widen" | "narrow"): Record<st
     const converter = scalarFunction(planOf(conversion), conversion.name);
     return [format, wgslLiteral(render(template, { name: conversion.name, converter }))];
   });
-  return { f32: wgslLiteral(render(template, { converter: false })), ...Object.fromEntries(halves) };
+  return {
+    f32: wgslLiteral(render(template, { converter: false })),
+    ...Object.fromEntries(halves),
+  };
 }
 
 function blockPiece(block: Block, prefix: string): Piece {
@@ -113,7 +132,10 @@ export const webgpuBlocks: Feature = {
       ...supportNames("blocks/webgpu-support"),
       ...shaderNames(stored, stored),
     ]);
-    return [...named("file", [...helpers]), ...blocks.flatMap((block) => blockNames(block, wgslPrefix))];
+    return [
+      ...named("file", [...helpers]),
+      ...blocks.flatMap((block) => blockNames(block, wgslPrefix)),
+    ];
   },
   pieces: ({ blocks }, { wgslPrefix }) => [
     ...blocks.map((block) => () => blockPiece(block, wgslPrefix)),

@@ -12,7 +12,11 @@ import { factsOf, floatOperationsIn, STEP_NAMES, stepsOf } from "./plan.ts";
 import { hasWordDecoder, wordCodes } from "./words.ts";
 
 /** The f32 operations that the block needs are its support, named `<helperPrefix>mul_f32` and so on. */
-export function wgslBlock(block: Block, name: string, helperPrefix: string): Required<Omit<Piece, "kernels">> {
+export function wgslBlock(
+  block: Block,
+  name: string,
+  helperPrefix: string,
+): Required<Omit<Piece, "kernels">> {
   const facts = factsOf(block);
   const steps = stepsOf(block, { strategy: "integer", multiplies: false });
   const words = Math.ceil((facts.elementBytes * 8) / WORD_BITS);
@@ -35,7 +39,16 @@ export function wgslBlock(block: Block, name: string, helperPrefix: string): Req
       body: printWgsl(program, helperPrefix),
     })),
     decoders: word
-      ? [{ ...word, unit: "word", parameter: "word: u32", argument: "word", count: word.codes.length }, whole]
+      ? [
+          {
+            ...word,
+            unit: "word",
+            parameter: "word: u32",
+            argument: "word",
+            count: word.codes.length,
+          },
+          whole,
+        ]
       : [whole],
     straddles: !hasWordDecoder(block),
     lastWord: words - 1,
@@ -53,7 +66,10 @@ export function floatHelperNames(helperPrefix: string): string[] {
 
 function blockNames(block: Block, prefix: string): Name[] {
   const decoders = [...(hasWordDecoder(block) ? ["word"] : []), "block"];
-  const ends = [...STEP_NAMES, ...decoders.flatMap((unit) => [`decode_${unit}_bits`, `decode_${unit}`])];
+  const ends = [
+    ...STEP_NAMES,
+    ...decoders.flatMap((unit) => [`decode_${unit}_bits`, `decode_${unit}`]),
+  ];
   const names = ends.map((end) => `${prefix}${block.name}_${end}`);
   return named("public", names, block);
 }
@@ -64,5 +80,7 @@ export const wgslBlocks: Feature = {
     ...blocks.flatMap((block) => blockNames(block, wgslPrefix)),
   ],
   pieces: ({ blocks, identifier }, { wgslPrefix }) =>
-    blocks.map((block) => () => wgslBlock(block, wgslPrefix + block.name, `${wgslPrefix}${identifier}_`)),
+    blocks.map(
+      (block) => () => wgslBlock(block, wgslPrefix + block.name, `${wgslPrefix}${identifier}_`),
+    ),
 };
