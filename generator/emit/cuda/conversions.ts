@@ -4,16 +4,18 @@ import type { EmitOptions } from "../../model/spec.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { planOf, sidesOf } from "../plan.ts";
 import { arrayPiece } from "./array.ts";
-import { scalarFunctions, vectorFunctions } from "./functions.ts";
+import { scalarPiece } from "./functions.ts";
 import { launchPiece } from "./launch.ts";
 import { baseSupport, randomSupport } from "./support.ts";
+import { vectorPiece } from "./vectors.ts";
+import { vendorTypes } from "./vendor.ts";
 
 export function conversionNames(conversion: Conversion): Name[] {
   const { from, to } = sidesOf(conversion);
   const vectors = conversion.widths.map((width) => `_x${width}`);
   const suffixes = [
     "_bits",
-    ...(from.isNative || to.isNative ? [""] : []),
+    ...(from.isNative || to.isNative || vendorTypes(conversion.from) ? [""] : []),
     ...vectors,
     "_array",
     "_launch",
@@ -24,16 +26,15 @@ export function conversionNames(conversion: Conversion): Name[] {
 
 export function conversionPiece(conversion: Conversion, options: EmitOptions): Piece {
   const plan = planOf(conversion);
-  const vectors = conversion.widths.map((width) => vectorFunctions(plan, width));
-  const array = arrayPiece(plan, options);
-  const launch = launchPiece(plan, options);
+  const pieces = [scalarPiece, vectorPiece, arrayPiece, launchPiece].map((make) =>
+    make(plan, options),
+  );
   return {
-    code: [scalarFunctions(plan), ...vectors, array.code, launch.code].join("\n"),
+    code: pieces.map(({ code }) => code).join("\n"),
     support: [
       baseSupport(options),
       ...(plan.isStochastic ? [randomSupport(options)] : []),
-      ...(array.support ?? []),
-      ...(launch.support ?? []),
+      ...pieces.flatMap(({ support }) => support ?? []),
     ],
   };
 }

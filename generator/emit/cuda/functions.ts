@@ -1,20 +1,26 @@
-/** The scalar and vector functions of one conversion, for the host and the device. */
-import { WORD_BITS } from "../../ir/node.ts";
+/** The scalar functions of one conversion, for the host and the device. */
+import type { EmitOptions } from "../../model/spec.ts";
 import { printCuda } from "../../print/cuda.ts";
-import { packing, unpacking } from "../packing.ts";
-import { times, type Plan } from "../plan.ts";
+import type { Piece } from "../feature.ts";
+import type { Plan } from "../plan.ts";
 import { render } from "../templates.ts";
-import { isInWords, vectorSummary, wordsHolding } from "../vectors.ts";
-import { asCode, asValue, codeType, valueType, vectorType } from "./types.ts";
+import { pathsOf } from "./hardware/paths.ts";
+import { pathSupport, printPath } from "./hardware/print.ts";
+import { baseSupport } from "./support.ts";
+import { asCode, asValue, codeType, valueType } from "./types.ts";
+import { vendorOverload } from "./vendor.ts";
 
-export function scalarFunctions(plan: Plan): string {
+export function scalarPiece(plan: Plan, options: EmitOptions): Piece {
   const { conversion, from, to, isStochastic, unusedInputs } = plan;
   const parameter = from.isNative ? "value" : "bits";
-  const call = `${conversion.name}_bits(${asCode(from, parameter)}${isStochastic ? ", random" : ""})`;
+  const call = (argument: string): string =>
+    asValue(to, `${conversion.name}_bits(${argument}${isStochastic ? ", random" : ""})`);
   const isUsed = (name: string): boolean => from.isWide && !unusedInputs.includes(name);
   const readsWord = isUsed("low") || isUsed("high");
   const unused = unusedInputs.map((name) => (name === "random" ? name : "bits"));
-  return render("cuda/scalar", {
+  const paths = pathsOf(plan).scalar;
+  const vendor = vendorOverload(conversion.from, from, 1);
+  const code = render("cuda/scalar", {
     ...plan,
     name: conversion.name,
     fromType: codeType(from),
@@ -22,44 +28,18 @@ export function scalarFunctions(plan: Plan): string {
     readsLow: isUsed("low"),
     readsHigh: isUsed("high"),
     unused: [...new Set(unused)].filter((name) => name === "random" || !readsWord),
+    branches: paths.map((path) => {
+      const { statements, results } = printPath(path);
+      return { level: path.level, statements, result: results[0] };
+    }),
     body: printCuda(plan.program),
     value: (from.isNative || to.isNative) && {
       parameter,
       fromType: valueType(from),
       toType: valueType(to),
-      result: asValue(to, call),
+      result: call(asCode(from, parameter)),
     },
+    vendor: vendor && { ...vendor, toType: valueType(to), result: call("value") },
   });
-}
-
-export function vectorFunctions(plan: Plan, width: number): string {
-  const { conversion, from, to, isStochastic } = plan;
-  const parameter = from.isNative && !isInWords(from) ? "values" : "bits";
-  const word = (index: number): string =>
-    wordsHolding(from, width) > 1 ? `bits[${index}]` : "bits";
-  const inputs = isInWords(from)
-    ? unpacking(printCuda, from, width, WORD_BITS, word)
-    : times(width, (lane) => asCode(from, `${parameter}[${lane}]`));
-  const calls = inputs.map(
-    (code, lane) => `${conversion.name}_bits(${code}${isStochastic ? `, random[${lane}]` : ""})`,
-  );
-  const isBound = isInWords(to) && width > 1;
-  const codes = isBound ? times(width, (lane) => `codes[${lane}]`) : calls;
-  const results = isInWords(to)
-    ? packing(printCuda, to, codes, WORD_BITS)
-    : codes.map((code) => asValue(to, code));
-  const toType = vectorType(to, width);
-  const hasBuiltIn = from.unitType === "f32" && width >= 2 && width <= 4;
-  return render("cuda/vector", {
-    name: conversion.name,
-    width,
-    isStochastic,
-    summary: vectorSummary(from, to, width),
-    parameter,
-    fromType: vectorType(from, width),
-    toType,
-    codes: isBound && `{${calls.join(", ")}}`,
-    result: toType.startsWith("vec") ? `{{${results.join(", ")}}}` : results[0],
-    members: hasBuiltIn && `{{${[..."xyzw".slice(0, width)].map((axis) => `values.${axis}`)}}}`,
-  });
+  return { code, support: [baseSupport(options), ...pathSupport(paths, options)] };
 }

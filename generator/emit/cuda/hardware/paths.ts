@@ -1,0 +1,180 @@
+/** Turns routes into programs, and keeps the cheapest for each level of hardware. */
+import { encodeNan } from "../../../algorithms/nan.ts";
+import { packCodes, unpackCodes } from "../../../algorithms/packing.ts";
+import { isNan } from "../../../algorithms/unpack.ts";
+import { Graph } from "../../../ir/graph.ts";
+import { input, natural, type Natural } from "../../../ir/natural.ts";
+import { WORD_BITS, type Node } from "../../../ir/node.ts";
+import { finish, reachable, type Program } from "../../../ir/program.ts";
+import type { Cast } from "../../../model/conversion.ts";
+import { codeBits, hasNan, type FloatFormat, type Format } from "../../../model/format.ts";
+import type { Plan, Side } from "../../plan.ts";
+import { isInWords } from "../../vectors.ts";
+import { calleeOf, registerOf, valueIn } from "./calls.ts";
+import { eachLane, graphOf, type Lanes } from "./lanes.ts";
+import { routesOf, type Route } from "./routes.ts";
+import { LEVELS, type Level } from "./table.ts";
+
+export interface Path {
+  /** The lowest NARROWCAST_ISA that has its instructions. */
+  readonly level: Level;
+  readonly program: Program;
+}
+
+/** Each list has the highest level first. Software serves below the last. */
+export interface Paths {
+  readonly scalar: readonly Path[];
+  /** For two elements at once. They take `bits` or else `first` and `second`, as `_x2` has them. */
+  readonly pair: readonly Path[];
+}
+
+interface Candidate extends Path {
+  readonly route: Route;
+  readonly cost: number;
+}
+
+/** About the number of instructions. */
+function costOf(results: readonly Node[]): number {
+  const isFree = (node: Node): boolean =>
+    node.args.length === 0 || ["low", "high", "join"].includes(calleeOf(node) as string);
+  return reachable(results).filter((node) => !isFree(node)).length;
+}
+
+function needsHardware({ program }: Path): boolean {
+  return reachable(program.results).some((node) => {
+    const callee = calleeOf(node);
+    return node.op === "fadd" || callee === "multiply" || typeof callee === "object";
+  });
+}
+
+function givesCanonicalNan(route: Route): boolean {
+  // Once the NaN has become a number, only clamping an integer is sure to leave it canonical.
+  const numberAt = route.findIndex((step) => !hasNan(step.to));
+  const isNumberEarly = numberAt >= 0 && numberAt < route.length - 1;
+  const rest = route.slice(numberAt);
+  if (isNumberEarly && !rest.every((step) => step.to.kind === "integer")) return false;
+  return route.at(-1)?.nan === "canonical" && route.every((step) => step.nan !== "lost");
+}
+
+function wantsCanonicalNan(from: FloatFormat, { to, nan }: Cast): boolean {
+  const code = valueOf(new Graph(), "bits", from);
+  const wanted = encodeNan(code, from, to, nan);
+  return wanted.isConstant && wanted.lo === encodeNan(code, from, to, "canonical").lo;
+}
+
+function follow(route: Route, cast: Cast, sources: Lanes): Lanes {
+  const { from, to } = cast;
+  const graph = graphOf(sources);
+  const random = cast.rounding === "stochastic" ? input(graph, "random") : natural(graph, 0);
+  const results = route.reduce((lanes, step) => step.run(lanes, random), sources);
+  if (from.kind === "integer" || !hasNan(from)) return results;
+  if (givesCanonicalNan(route) && wantsCanonicalNan(from, cast)) return results;
+
+  graph.step();
+  return eachLane(results, (result, lane) => {
+    const source = sources.codes[lane]!;
+    const code = isNan(from, source)
+      .named("isNan")
+      .select(encodeNan(source, from, to, cast.nan), result.low(codeBits(to)));
+    return sources.codes.length > 1 ? code.named("code") : code;
+  });
+}
+
+function valueOf(graph: Graph, name: string, format: Format): Natural {
+  return valueIn(graph, graph.input(name), codeBits(format));
+}
+
+function resultRegister(code: Natural, format: Format): Node {
+  return registerOf(code.low(codeBits(format)), codeBits(format));
+}
+
+function candidate(route: Route, graph: Graph, results: readonly Node[]): Candidate {
+  const levels = route.flatMap((step) => step.instructions.map(({ level }) => level));
+  const level = Math.max(LEVELS[0], ...levels) as Level;
+  return { route, level, program: finish(graph, results), cost: costOf(results) };
+}
+
+function scalarCandidate(route: Route, cast: Cast): Candidate {
+  const graph = new Graph();
+  const { codes } = follow(route, cast, { codes: [valueOf(graph, "bits", cast.from)] });
+  return candidate(route, graph, [resultRegister(codes[0]!, cast.to)]);
+}
+
+function pairSources(graph: Graph, side: Side, format: Format): Lanes {
+  if (!isInWords(side)) {
+    return { codes: ["first", "second"].map((name) => valueOf(graph, name, format)) };
+  }
+  const word = input(graph, "bits");
+  const isSolid = side.codeBits === side.storedBits && !side.highFirst;
+  return {
+    codes: unpackCodes(side, [word], WORD_BITS, 2),
+    ...(isSolid && { packed: { word, stride: side.storedBits } }),
+  };
+}
+
+function pairResults({ codes, packed }: Lanes, side: Side, format: Format): Node[] {
+  if (!isInWords(side)) return codes.map((code) => resultRegister(code, format));
+  if (packed?.stride === side.storedBits && !side.highFirst) return packed.word.words(1);
+  const clean = codes.map((code) => code.low(side.codeBits));
+  return packCodes(side, clean, WORD_BITS)[0]!.words(1);
+}
+
+function pairCandidate(route: Route, { conversion, from, to }: Plan): Candidate {
+  const graph = new Graph();
+  const results = follow(route, conversion, pairSources(graph, from, conversion.from));
+  return candidate(route, graph, pairResults(results, to, conversion.to));
+}
+
+/** The cheapest at each level, where it beats that of the level below and costs under `limit`. */
+function cheapest(candidates: readonly Candidate[], limit: (level: Level) => number): Candidate[] {
+  const chosen: Candidate[] = [];
+  for (const level of LEVELS) {
+    const [best] = candidates
+      .filter((each) => each.level === level)
+      .sort((a, b) => a.cost - b.cost);
+    if (best && best.cost < Math.min(chosen[0]?.cost ?? Infinity, limit(level))) {
+      chosen.unshift(best);
+    }
+  }
+  return chosen;
+}
+
+function isPaired(route: Route): boolean {
+  return route.some((step) => step.instructions.some(({ operands }) => operands !== "one"));
+}
+
+function prune(cast: Cast, routes: Route[]): Route[] {
+  const candidates = routes.map((route) => scalarCandidate(route, cast));
+  const best = (among: Candidate[]): Route[] =>
+    cheapest(among, () => Infinity).map(({ route }) => route);
+  return [...new Set([...best(candidates), ...best(candidates.filter((c) => isPaired(c.route)))])];
+}
+
+/** What it takes to split two codes and to join two results. */
+const REPACKING_COST = 4;
+
+function findPaths(plan: Plan): Paths {
+  const { conversion, from, to } = plan;
+  const routes = routesOf(conversion, prune);
+  const software = costOf(plan.program.results);
+  const scalar = cheapest(
+    routes.map((route) => scalarCandidate(route, conversion)).filter(needsHardware),
+    () => software,
+  );
+
+  // Two 2-bit codes that start at the top of a byte cannot be moved about as one.
+  const splitsByte = [from, to].some((side) => side.highFirst && side.storedBits < 4);
+  const paired = splitsByte || plan.isStochastic ? [] : routes.filter(isPaired);
+  const pair = cheapest(
+    paired.map((route) => pairCandidate(route, plan)),
+    (level) => 2 * (scalar.find((path) => path.level <= level)?.cost ?? software) + REPACKING_COST,
+  );
+  return { scalar, pair };
+}
+
+const found = new WeakMap<Plan, Paths>();
+
+export function pathsOf(plan: Plan): Paths {
+  if (!found.has(plan)) found.set(plan, findPaths(plan));
+  return found.get(plan)!;
+}
