@@ -1,80 +1,21 @@
-/** Writes a spec's golden tests: a test file, its vectors, and the runners that all specs share. */
+/** Writes a spec's golden tests: test files, their vectors, and the runners that all specs share. */
 import { readdir, readFile } from "node:fs/promises";
-import type { Conversion } from "../../model/conversion.ts";
-import { pascalCase } from "../../model/names.ts";
-import type { EmitOptions, Spec, Target } from "../../model/spec.ts";
-import { testInputs } from "../../reference/index.ts";
-import { formatTypeScript } from "../format.ts";
-import { render } from "../templates.ts";
-import { compressColumn } from "./columns.ts";
-import { casesFor, factsOf, type SideFacts } from "./subjects.ts";
+import type { EmitOptions, Spec } from "../../model/spec.ts";
+import { blockTests } from "./blocks.ts";
+import { conversionTests } from "./conversions.ts";
 
 const SUPPORT_FOLDER = new URL("../../../templates/golden/support/", import.meta.url);
 
-const NEEDS: Record<Target, string[]> = {
-  ts: [],
-  wgsl: ["the npm package webgpu"],
-  cuda: ["g++"],
-};
+const SUITES = [conversionTests, blockTests];
 
 export async function emitGoldenTests(
   spec: Spec,
   options: EmitOptions,
 ): Promise<Map<string, string>> {
-  if (spec.conversions.length === 0) return new Map();
-  const columns = spec.conversions.flatMap((conversion, done, all) => {
-    options.onProgress?.(done / all.length);
-    return columnsOf(conversion);
-  });
-  return new Map([
-    [`test/${spec.stem}.test.ts`, await formatTypeScript(testFile(spec, options))],
-    [
-      `test/vectors/${spec.stem}.txt`,
-      render("golden/vectors", { fileName: spec.fileName, columns }),
-    ],
-    ...(await (supportFiles ??= readSupportFiles())),
-  ]);
-}
-
-function testFile(spec: Spec, { targets, wasm, cudaNamespace, wgslPrefix }: EmitOptions): string {
-  // A side is named after how it lies in memory, and stated once.
-  const sides = new Map<string, string>();
-  const declare = (side: SideFacts): string => {
-    sides.set(sideName(side), JSON.stringify(side));
-    return sideName(side);
-  };
-  const conversions = spec.conversions.map((conversion) => {
-    const { name, from, to, ...rest } = factsOf(conversion, wasm);
-    return { name, from: declare(from), to: declare(to), rest: JSON.stringify(rest).slice(1, -1) };
-  });
-  return render("golden/test", {
-    fileName: spec.fileName,
-    needs: ["vitest", ...targets.flatMap((target) => NEEDS[target])].join(", "),
-    stem: JSON.stringify(spec.stem),
-    cudaNamespace,
-    wgslPrefix,
-    targets: JSON.stringify(targets),
-    sides: Array.from(sides, ([name, facts]) => ({ name, facts })),
-    conversions,
-  });
-}
-
-function sideName({ bits, stride, unit, native, highFirst, padding }: SideFacts): string {
-  if (native) return unit;
-  const traits = [
-    ...(stride === bits ? [] : [`in${stride}`]),
-    ...(highFirst ? ["high_first"] : []),
-    ...(padding ? [`padding${padding}`] : []),
-  ];
-  return `code${bits}${traits.map(pascalCase).join("")}`;
-}
-
-function columnsOf(conversion: Conversion): { heading: string; text: string }[] {
-  const { inputs, results, stochastic } = casesFor(conversion, testInputs(conversion));
-  return Object.entries({ inputs, results, ...stochastic }).map(([column, numbers]) => ({
-    heading: `${conversion.name} ${column}`,
-    text: compressColumn(numbers),
-  }));
+  const files: [string, string][] = [];
+  for (const write of SUITES) files.push(...(await write(spec, options)));
+  if (files.length > 0) files.push(...(await (supportFiles ??= readSupportFiles())));
+  return new Map(files);
 }
 
 let supportFiles: Promise<[string, string][]> | undefined;

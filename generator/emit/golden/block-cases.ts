@@ -1,0 +1,133 @@
+/** What the test runners are told about a block format, and the cases that they run on it. */
+import { geometryOf, hasTensorScale, type Block } from "../../model/block.ts";
+import { defaultCast } from "../../model/conversion.ts";
+import { BFLOAT16, BINARY16, BINARY32, type Format } from "../../model/format.ts";
+import { blockInputs, storedBlocks } from "../../reference/block-inputs.ts";
+import {
+  defaultTensorScale,
+  dequantizeBlock,
+  quantizeBlock,
+  storeBlocks,
+  toNumber,
+  type BlockCodes,
+} from "../../reference/blocks.ts";
+import { decode, referenceCast } from "../../reference/index.ts";
+
+/** Not a power of two, so that every product rounds. */
+const TENSOR_SCALE = Math.fround(0.0123);
+/** The index crosses 2^32 within the second block. */
+const RANDOM_STREAM = { seed: 7, startIndex: 2 ** 32 - 13 };
+/** The special blocks come first; the last ones are ordinary, and fill a SIMD pass. */
+const SAMPLE = { firstBlocks: 7, lastValues: 128 };
+
+export interface BlockCase {
+  readonly direction: "quantize" | "dequantize";
+  readonly format: string;
+  readonly count: number;
+  readonly values: Uint8Array;
+  readonly stored: readonly Uint8Array[];
+  readonly tensorScale?: number;
+  readonly findsScale?: boolean;
+  readonly seed?: number;
+  readonly startIndex?: number;
+}
+
+export function blockFacts(block: Block, wasm: boolean): object {
+  const { elements, scaleBytes } = geometryOf(block);
+  const traits = {
+    interleaved: block.layout === "interleaved",
+    halves: block.packing === "halves",
+    stochastic: block.rounding === "stochastic",
+    hasTensorScale: hasTensorScale(block),
+    wasm,
+  };
+  return {
+    name: block.name,
+    size: block.size,
+    elementBits: elements.storedBits,
+    scaleBytes,
+    ...Object.fromEntries(Object.entries(traits).filter(([, holds]) => holds)),
+  };
+}
+
+/** f32 bit patterns as an array of another format holds them. */
+function valuesAs(format: Format, bits: ArrayLike<number>): Uint32Array | Uint16Array {
+  if (format === BINARY32) return Uint32Array.from(bits);
+  const cast = defaultCast(BINARY32, format);
+  return Uint16Array.from(bits, (each) => Number(referenceCast(cast, BigInt(each))));
+}
+
+function quantized(block: Block, values: readonly number[], tensorScale: number): BlockCodes[] {
+  const { size } = block;
+  return Array.from({ length: Math.ceil(values.length / size) }, (_, index) => {
+    const filled = Array.from({ length: size }, (_, at) => values[index * size + at] ?? 0);
+    const startIndex = BigInt(RANDOM_STREAM.startIndex + index * size);
+    return quantizeBlock(block, filled, { ...RANDOM_STREAM, tensorScale, startIndex });
+  });
+}
+
+export function quantizeCase(
+  block: Block,
+  inputs: Float32Array,
+  format: Format = BINARY32,
+  findsScale = false,
+): BlockCase {
+  const codes = valuesAs(format, new Uint32Array(inputs.slice().buffer));
+  const values = Array.from(codes, (code) => toNumber(decode(format, BigInt(code))));
+  const tensorScale = findsScale ? defaultTensorScale(block, values) : TENSOR_SCALE;
+  return {
+    direction: "quantize",
+    format: format.name,
+    count: values.length,
+    ...(hasTensorScale(block) && { tensorScale, findsScale }),
+    ...(block.rounding === "stochastic" && RANDOM_STREAM),
+    values: new Uint8Array(codes.buffer),
+    stored: storeBlocks(block, quantized(block, values, tensorScale)),
+  };
+}
+
+function dequantizeCase(
+  block: Block,
+  blocks: readonly BlockCodes[],
+  format: Format,
+  missing: number,
+): BlockCase {
+  const bits = blocks.flatMap((codes) => dequantizeBlock(block, codes, TENSOR_SCALE));
+  const count = bits.length - missing;
+  return {
+    direction: "dequantize",
+    format: format.name,
+    count,
+    ...(hasTensorScale(block) && { tensorScale: TENSOR_SCALE }),
+    values: new Uint8Array(valuesAs(format, bits.slice(0, count)).buffer),
+    stored: storeBlocks(block, blocks),
+  };
+}
+
+/** Most cases end in a block that is cut short. */
+export function blockCases(block: Block): BlockCase[] {
+  const inputs = blockInputs(block);
+  const ordinary = inputs.subarray(-Math.ceil(SAMPLE.lastValues / block.size) * block.size);
+  const sample = Float32Array.of(
+    ...inputs.subarray(0, SAMPLE.firstBlocks * block.size),
+    ...ordinary,
+  );
+  const arbitrary = storedBlocks(block);
+  const typical = [
+    ...arbitrary.slice(0, SAMPLE.firstBlocks),
+    ...quantized(block, [...ordinary], TENSOR_SCALE),
+  ];
+  const findsScale = hasTensorScale(block);
+  return [
+    quantizeCase(block, inputs.subarray(0, -3)),
+    quantizeCase(block, ordinary.subarray(0, 5)),
+    quantizeCase(block, new Float32Array(0), BINARY32, findsScale),
+    ...(findsScale ? [quantizeCase(block, sample, BINARY32, true)] : []),
+    ...[BINARY16, BFLOAT16].map((format) =>
+      quantizeCase(block, sample.subarray(0, -1), format, findsScale),
+    ),
+    dequantizeCase(block, arbitrary, BINARY32, 3),
+    dequantizeCase(block, [], BINARY32, 0),
+    ...[BINARY16, BFLOAT16].map((format) => dequantizeCase(block, typical, format, 1)),
+  ];
+}

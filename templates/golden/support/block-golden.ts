@@ -1,0 +1,51 @@
+/** Declares the vitest tests that run a spec's block formats. */
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, describe, test } from "vitest";
+import { readBlockCases, trialsOf, type BlockBackend, type BlockFormat, type BlockSuite } from "./block-cases.ts";
+import { blockDeviceProgram, blocksOnHost } from "./block-cpp.ts";
+import { blocksInPlainJs, blocksInWasm } from "./block-typescript.ts";
+import { blocksInWgsl } from "./block-wgsl.ts";
+import { compileForDevice, cudaHost, FAST_FLAGS, nvcc, sanitized, SANITIZER_FLAGS } from "./cuda.ts";
+import { describeBackend, TIMEOUT } from "./golden.ts";
+
+export const BLOCK_BACKENDS = {
+  ts: [blocksInPlainJs, blocksInWasm],
+  wgsl: [blocksInWgsl],
+  cuda: [
+    blocksOnHost(cudaHost.name, cudaHost.title, FAST_FLAGS),
+    blocksOnHost(sanitized.name, sanitized.title, SANITIZER_FLAGS),
+  ],
+};
+
+interface GoldenBlocks extends Omit<BlockSuite, "folder" | "subjects"> {
+  /** The URL of the test file. */
+  readonly url: string;
+  readonly targets: readonly (keyof typeof BLOCK_BACKENDS)[];
+  readonly blocks: readonly BlockFormat[];
+}
+
+export function testGoldenBlocks({ url, targets, blocks, ...names }: GoldenBlocks): void {
+  const vectors = fileURLToPath(url).replace(/\.test\.ts$/, ".json");
+  const subjects = blocks.map((each) => ({ ...each, cases: () => readBlockCases(vectors, each.name) }));
+  const suite = { ...names, folder: fileURLToPath(new URL("../..", url)), subjects };
+  for (const backend of targets.flatMap((target) => BLOCK_BACKENDS[target])) testBlocks(suite, backend);
+  if (!targets.includes("cuda")) return;
+  describeBackend(nvcc, "CUDA header for the device", () => {
+    test("compiles with nvcc", () => compileForDevice(suite.folder, blockDeviceProgram(suite)), TIMEOUT);
+  });
+}
+
+export function testBlocks(suite: BlockSuite, backend: BlockBackend): void {
+  describeBackend(backend, backend.title, () => {
+    let session: Awaited<ReturnType<BlockBackend["open"]>> | undefined;
+    beforeAll(async () => void (session = await backend.open(suite)), TIMEOUT);
+    afterAll(() => session?.close?.());
+    describe("blocks", () => {
+      for (const subject of suite.subjects) {
+        test(subject.name, { timeout: TIMEOUT }, async () => {
+          for (const trial of trialsOf(subject)) await session!.check(subject, trial);
+        });
+      }
+    });
+  });
+}
