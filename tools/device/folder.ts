@@ -1,0 +1,40 @@
+/** The contents of the folder that goes to a GPU machine. */
+import { readdirSync, readFileSync } from "node:fs";
+import { generate, loadSpecs, type SpecSource } from "../../generator/index.ts";
+import { SOFTWARE_NAMESPACE, type Files, type Section } from "./section.ts";
+import { conversionSection } from "./sections/conversions.ts";
+
+const SECTIONS: readonly Section[] = [conversionSection];
+
+const PROGRAM = new URL("program/", import.meta.url);
+
+function programFiles(): Files {
+  const place = (name: string): string => (/\.cuh?$/.test(name) ? `src/${name}` : name);
+  return new Map(
+    readdirSync(PROGRAM).map((name) => [place(name), readFileSync(new URL(name, PROGRAM))]),
+  );
+}
+
+async function headers(sources: SpecSource[], folder: string, namespace: string): Promise<Files> {
+  const options = { targets: ["cuda"], tests: false, cudaNamespace: namespace } as const;
+  const files = [...(await generate(sources, options))].filter(([path]) => path.endsWith(".cuh"));
+  return new Map(files.map(([path, content]) => [path.replace("cuda", folder), content]));
+}
+
+export async function deviceFolder(
+  given: readonly SpecSource[],
+  probes: readonly SpecSource[] = [],
+): Promise<Files> {
+  const sources = [...given, ...probes];
+  const probeNames = new Set(probes.map(({ path }) => path));
+  const specs = loadSpecs(sources).map((spec) => ({
+    ...spec,
+    isProbe: probeNames.has(spec.fileName),
+  }));
+  return new Map([
+    ...programFiles(),
+    ...(await headers(sources, "cuda", "narrowcast")),
+    ...(await headers(sources, "software", SOFTWARE_NAMESPACE)),
+    ...specs.flatMap((spec) => SECTIONS.flatMap((section) => [...section(spec)])),
+  ]);
+}
