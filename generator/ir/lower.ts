@@ -1,8 +1,9 @@
-/** Rewrites a program for SIMD units that have neither per-lane shifts nor a leading-zero count. */
+/** Rewrites what SIMD units lack: a leading-zero count and, in WebAssembly, per-lane shifts. */
 import { Graph } from "./graph.ts";
 import { Natural } from "./natural.ts";
 import { isConstant, WORD_BITS, type Node, type Operation } from "./node.ts";
 import { finish, reachable, type Program } from "./program.ts";
+import type { SimdUnit } from "./simd/vector.ts";
 
 const HALF_WORD = WORD_BITS / 2;
 const FLOAT_MANTISSA_BITS = 23;
@@ -48,21 +49,25 @@ function leadingZeros(value: Natural): Natural {
   return top.minus(exponent).min(WORD_BITS);
 }
 
-function lowerNode(graph: Graph, op: Operation, args: Node[]): Node {
+function lowerNode(graph: Graph, op: Operation, args: Node[], unit: SimdUnit): Node {
   const [value, count] = args.map((arg) => new Natural(graph, [arg]));
   if (op === "clz") return leadingZeros(value!).limbs[0]!;
   const isVariableShift = (op === "shl" || op === "shr") && !isConstant(args[1]!);
-  return isVariableShift ? shift(op, value!, count!).limbs[0]! : graph.make(op, ...args);
+  return isVariableShift && unit === "wasm"
+    ? shift(op, value!, count!).limbs[0]!
+    : graph.make(op, ...args);
 }
 
-export function lowerForSimd(program: Program): Program {
+export function lowerForSimd(program: Program, unit: SimdUnit = "wasm"): Program {
   const graph = new Graph();
   const lowered = new Map(program.inputs.map((node) => [node, graph.input(node.text!, node.hi)]));
   for (const node of reachable(program.results)) {
     if (node.op === "input") continue;
     const args = node.args.map((arg) => lowered.get(arg)!);
     const copy =
-      node.op === "const" ? graph.constant(node.lo, node.isCode) : lowerNode(graph, node.op, args);
+      node.op === "const"
+        ? graph.constant(node.lo, node.isCode)
+        : lowerNode(graph, node.op, args, unit);
     if (node.label) graph.name(copy, node.label.name);
     lowered.set(node, graph.assume(copy, node.lo, node.hi));
   }

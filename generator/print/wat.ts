@@ -1,39 +1,53 @@
-/**
- * WebAssembly SIMD syntax. A program runs on a group of 16 elements at a time, each value in the
- * narrowest lanes that hold it, so that a value takes four, two or one vectors.
- */
-import { isComparison, isConstant, isFloatOperation, type Node } from "../ir/node.ts";
-import type { Program } from "../ir/program.ts";
+/** WebAssembly SIMD syntax. */
+import type { LaneBits, Vector } from "../ir/simd/vector.ts";
+import { PART_BYTES, piecesOf, SimdFrame, type Lanes, type Operand } from "./simd.ts";
 
-export const GROUP_SIZE = 16;
-export const VECTOR_BITS = 128;
+export const GROUP_SIZE = PART_BYTES;
 
-export type LaneBits = 8 | 16 | 32;
+/** Those that start with a dot follow the shape of the lanes. */
+const INSTRUCTIONS: Partial<Record<Vector["op"], string>> = {
+  add: ".add",
+  sub: ".sub",
+  mul: ".mul",
+  min: ".min_u",
+  max: ".max_u",
+  maxSigned: ".max_s",
+  equal: ".eq",
+  greaterSigned: ".gt_s",
+  and: "v128.and",
+  or: "v128.or",
+  xor: "v128.xor",
+  andNot: "v128.andnot",
+  fadd: "f32x4.add",
+  fmul: "f32x4.mul",
+  fdiv: "f32x4.div",
+};
 
-export function laneBitsFor(largest: number): LaneBits {
-  return largest <= 0xff ? 8 : largest <= 0xffff ? 16 : 32;
-}
-
-export function lanesPerVector(bits: LaneBits): number {
-  return VECTOR_BITS / bits;
-}
-
-export function vectorsPerGroup(bits: LaneBits): number {
-  return GROUP_SIZE / lanesPerVector(bits);
-}
-
-export function shape(bits: LaneBits): string {
-  return `i${bits}x${lanesPerVector(bits)}`;
+function shape(bits: number): string {
+  return `i${bits}x${(8 * PART_BYTES) / bits}`;
 }
 
 export function form(instruction: string, ...args: string[]): string {
   return `(${[instruction, ...args].join(" ")})`;
 }
 
-/** The locals, constants and statements of one loop body. */
-export class Frame {
+/** Picks lanes of two registers, which are numbered as if they were one. */
+function shuffle(bits: number, lanes: readonly number[], first: string, second: string): string {
+  const size = bits / 8;
+  const bytes = lanes.flatMap((lane) => Array.from({ length: size }, (_, at) => lane * size + at));
+  return form("i8x16.shuffle", bytes.join(" "), first, second);
+}
+
+function interleave(bits: number, half: number, low: string, high: string): string {
+  const length = (8 * PART_BYTES) / bits;
+  const lanes = Array.from({ length }, (_, at) => ((half * length + at) >> 1) + (at % 2) * length);
+  return shuffle(bits, lanes, low, high);
+}
+
+export class Frame extends SimdFrame {
+  readonly unit = "wasm";
+  readonly groupSize = GROUP_SIZE;
   readonly locals: string[] = [];
-  readonly statements: string[] = [];
   readonly constants = new Map<string, { name: string; value: string }>();
 
   bind(name: string, value: string): string {
@@ -44,118 +58,87 @@ export class Frame {
 
   constant(name: string, bits: LaneBits, lanes: readonly number[]): string {
     const value = `${shape(bits)} ${lanes.map((lane) => `0x${lane.toString(16)}`).join(" ")}`;
-    const taken = [...this.constants.values()].filter((other) => other.name.startsWith(name));
-    const distinct = taken.some((other) => other.name === name) ? `${name}.${taken.length}` : name;
-    if (!this.constants.has(value)) this.constants.set(value, { name: distinct, value });
+    if (!this.constants.has(value)) this.constants.set(value, { name: this.fresh(name), value });
     return form("local.get", `$${this.constants.get(value)!.name}`);
   }
 
   splat(bits: LaneBits, value: number): string {
-    const lanes = Array<number>(lanesPerVector(bits)).fill(value);
+    const lanes = Array<number>((8 * PART_BYTES) / bits).fill(value);
     return this.constant(`u${bits}:0x${value.toString(16)}`, bits, lanes);
   }
-}
 
-/** One value of every element of a group. */
-export interface Lanes {
-  readonly bits: LaneBits;
-  vector(index: number): string;
-}
+  uniform(variable: string): Lanes {
+    return { bits: 32, vector: () => form("i32x4.splat", `(local.get $${variable})`) };
+  }
 
-const INSTRUCTIONS: Partial<Record<Node["op"], string>> = {
-  add: ".add",
-  sub: ".sub",
-  minus: ".sub",
-  mul: ".mul",
-  shl: ".shl",
-  shr: ".shr_u",
-  min: ".min_u",
-  max: ".max_u",
-  eq: ".eq",
-  ne: ".ne",
-  and: "v128.and",
-  both: "v128.and",
-  or: "v128.or",
-  either: "v128.or",
-  xor: "v128.xor",
-  not: "v128.not",
-  fadd: "f32x4.add",
-  fmul: "f32x4.mul",
-  fdiv: "f32x4.div",
-};
-
-function instructionFor(node: Node, bits: LaneBits): string {
-  const known = INSTRUCTIONS[node.op];
-  if (known) return known.startsWith(".") ? shape(bits) + known : known;
-  if (!isComparison(node.op)) throw new Error(`WebAssembly SIMD has no ${node.op}`);
-  // x86 compares signed lanes in one instruction, and unsigned ones in three.
-  const fitsSigned = node.args.every((arg) => arg.hi < 2 ** (bits - 1));
-  return `${shape(bits)}.${node.op}_${fitsSigned ? "s" : "u"}`;
-}
-
-function resize(lanes: Lanes, bits: LaneBits, isMask: boolean, index: number): string {
-  if (bits === lanes.bits) return lanes.vector(index);
-  const sign = isMask ? "s" : "u";
-  const near = (bits < lanes.bits ? bits * 2 : bits / 2) as LaneBits;
-  const part = (at: number): string => resize(lanes, near, isMask, at);
-  return bits < lanes.bits
-    ? form(`${shape(bits)}.narrow_${shape(near)}_${sign}`, part(index * 2), part(index * 2 + 1))
-    : form(
-        `${shape(bits)}.extend_${index % 2 ? "high" : "low"}_${shape(near)}_${sign}`,
-        part(index >> 1),
-      );
-}
-
-/** Gives the results in lanes of `resultBits`; no value is computed in narrower ones. */
-export function printWat(
-  program: Program,
-  frame: Frame,
-  inputs: readonly Lanes[],
-  resultBits: LaneBits,
-): Lanes[] {
-  const names = new Map(program.bindings.map(({ node, name }) => [node, name]));
-  const computed = new Map(program.inputs.map((node, index) => [node, inputs[index]!]));
-
-  const laneBitsOf = (node: Node): LaneBits => {
-    if (isFloatOperation(node.op)) return 32;
-    const words = [node, ...node.args].filter((value) => !value.isFlag);
-    if (words.length === 0)
-      return Math.min(...node.args.map((arg) => lanesOf(arg).bits)) as LaneBits;
-    const fewest = ["mul", "shl", "shr"].includes(node.op) ? 16 : 8;
-    return Math.max(resultBits, fewest, ...words.map((word) => laneBitsFor(word.hi))) as LaneBits;
-  };
-
-  const vectorOf = (node: Node, bits: LaneBits, index: number): string =>
-    isConstant(node) ? frame.splat(bits, node.lo) : resize(lanesOf(node), bits, node.isFlag, index);
-
-  const operation = (node: Node, bits: LaneBits, index: number): string => {
-    const arg = (at: number): string => vectorOf(node.args[at]!, bits, index);
-    if (node.op === "shl" || node.op === "shr") {
-      return form(instructionFor(node, bits), arg(0), `(i32.const ${node.args[1]!.lo})`);
+  instruction(vector: Vector, index: number, operand: Operand): string {
+    const { op, args, bits, pairBits = bits, table } = vector;
+    const arg = (at: number): string => operand(at, index);
+    const sign = op.endsWith("Signed") ? "s" : "u";
+    switch (op) {
+      case "shl":
+      case "shr": {
+        const name = `${shape(Math.max(bits, 16))}.${op === "shl" ? "shl" : "shr_u"}`;
+        return form(name, arg(0), `(i32.const ${args[1]!.value})`);
+      }
+      case "select":
+        return form("v128.bitselect", arg(1), arg(2), arg(0));
+      case "narrow":
+      case "narrowSigned": {
+        const name = `${shape(bits)}.narrow_${shape(bits * 2)}_${sign}`;
+        return form(name, operand(0, index * 2), operand(0, index * 2 + 1));
+      }
+      case "widen":
+      case "widenSigned": {
+        const name = `${shape(bits)}.extend_${index % 2 ? "high" : "low"}_${shape(bits / 2)}_${sign}`;
+        return form(name, operand(0, index >> 1));
+      }
+      case "join":
+        return interleave(bits / 2, index % 2, operand(0, index >> 1), operand(1, index >> 1));
+      case "lookup":
+        return form("i8x16.swizzle", this.constant("table", 8, table!), arg(0));
+      case "shuffle":
+        return form("i8x16.swizzle", arg(0), this.constant("order", 8, table!));
+      default: {
+        const name = INSTRUCTIONS[op];
+        if (!name) throw new Error(`WebAssembly SIMD has no ${op}`);
+        return form(name.startsWith(".") ? shape(pairBits) + name : name, arg(0), arg(1));
+      }
     }
-    if (node.op !== "select")
-      return form(instructionFor(node, bits), ...node.args.map((_, at) => arg(at)));
-    if (isConstant(node.args[2]!, 0)) return form("v128.and", arg(1), arg(0));
-    if (isConstant(node.args[1]!, 0)) return form("v128.andnot", arg(2), arg(0));
-    return form("v128.bitselect", arg(1), arg(2), arg(0));
-  };
+  }
 
-  const lanesOf = (node: Node): Lanes => {
-    if (!computed.has(node)) {
-      const bits = laneBitsOf(node);
-      const name = names.get(node);
-      const vectors: string[] = [];
-      const build = (index: number): string => {
-        const value = operation(node, bits, index);
-        return name ? frame.bind(`${name}.${index}`, value) : value;
-      };
-      computed.set(node, { bits, vector: (index) => (vectors[index] ??= build(index)) });
+  load(offset: number, bytes: number): string {
+    const src = "(local.get $src)";
+    return piecesOf(bytes).reduce((loaded, { start, length }) => {
+      const [name, at] = [`v128.load${length * 8}`, `offset=${offset + start}`];
+      if (length === PART_BYTES) return form("v128.load", at, src);
+      if (loaded) return form(`${name}_lane`, at, String(start / length), src, loaded);
+      return form(`${name}_${length < 4 ? "splat" : "zero"}`, at, src);
+    }, "");
+  }
+
+  store(offset: number, bytes: number, value: string): void {
+    const pieces = piecesOf(bytes);
+    const stored = pieces.length > 1 ? this.bind(this.fresh("stored"), value) : value;
+    for (const { start, length } of pieces) {
+      const at = `offset=${offset + start}`;
+      const head =
+        length === PART_BYTES
+          ? `v128.store ${at}`
+          : `v128.store${length * 8}_lane ${at} ${start / length}`;
+      this.statements.push(form(head, "(local.get $dst)", stored));
     }
-    return computed.get(node)!;
-  };
+  }
 
-  return program.results.map((node) => ({
-    bits: resultBits,
-    vector: (index) => vectorOf(node, resultBits, index),
-  }));
+  wordsOfPairs(word: number, first: string, second: string): string {
+    return shuffle(32, [word, word + 2, word + 4, word + 6], first, second);
+  }
+
+  pairsOfWords(low: string, high: string): [string, string] {
+    return [interleave(32, 0, low, high), interleave(32, 1, low, high)];
+  }
+
+  reordered(lanes: Lanes): Lanes {
+    return lanes;
+  }
 }

@@ -2,19 +2,27 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { scalarProgram, wordCount } from "../../algorithms/convert.ts";
-import { laneProgram } from "../../algorithms/lanes.ts";
+import { conversionKernel } from "../../algorithms/simd/kernel.ts";
 import { WORD_BITS } from "../../ir/node.ts";
+import type { SimdUnit } from "../../ir/simd/vector.ts";
 import type { Conversion } from "../../model/conversion.ts";
-import { DEFAULT_EMIT_OPTIONS, type Spec } from "../../model/spec.ts";
+import { DEFAULT_EMIT_OPTIONS, type Spec, type Target } from "../../model/spec.ts";
 import { storageOf } from "../../model/storage.ts";
-import { cutAt, programSubject } from "../../proof/program.ts";
+import { conversionsOf, MACHINES_BY_TARGET } from "../../model/type.ts";
+import { programSubject } from "../../proof/program.ts";
 import { Unmodelled, type Subject } from "../../proof/subject.ts";
 import { Module } from "../../proof/typescript/module.ts";
 import { functionName, functionSubject } from "../../proof/typescript/subject.ts";
+import { laneSubject } from "../../proof/vectors.ts";
 import { decodeText } from "../../spec/text.ts";
 import { readManifest } from "../output/folder.ts";
 
-export const KINDS = ["TypeScript function", "WGSL and CUDA program", "SIMD program"] as const;
+export const KINDS = [
+  "TypeScript function",
+  "WGSL and CUDA program",
+  "WebAssembly program",
+  "AVX2 program",
+] as const;
 
 export interface Claim {
   readonly kind: (typeof KINDS)[number];
@@ -33,12 +41,40 @@ export function scalarSubject(conversion: Conversion): Subject {
   return programSubject(scalarProgram(conversion), wordCount(conversion.from) * WORD_BITS);
 }
 
-/** Any word stands in for that of the random generator, whose hash no solver could see through. */
-export function laneSubject(conversion: Conversion): Subject {
-  const { from, packing } = conversion;
-  const { storedBits } = storageOf(from, packing.from);
-  const program = cutAt(laneProgram(conversion, storedBits), "randomWord", wordCount(from));
-  return programSubject(program, storedBits);
+export function simdSubject(conversion: Conversion, unit: SimdUnit): Subject {
+  const { storedBits } = storageOf(conversion.from, conversion.packing.from);
+  return laneSubject(conversionKernel(conversion, unit), storedBits);
+}
+
+/** The spec's own, and those that its types bring in these targets. */
+function conversionsIn({ conversions, types }: Spec, targets: readonly Target[]): Conversion[] {
+  if (targets.length === 0) return [];
+  const machines = new Set(targets.flatMap((target) => MACHINES_BY_TARGET[target]));
+  return [...conversions, ...types.flatMap((type) => conversionsOf(type, [...machines]))];
+}
+
+function programClaims(
+  kind: Claim["kind"],
+  conversions: readonly Conversion[],
+  subjectOf: (conversion: Conversion) => Subject,
+): Claim[] {
+  return conversions.map((conversion) => ({
+    kind,
+    title: `the ${kind} of ${conversion.name}`,
+    conversion,
+    subject: () => subjectOf(conversion),
+  }));
+}
+
+/** @throws {Unmodelled} */
+function functionClaims(path: string, conversions: readonly Conversion[]): Claim[] {
+  const module = new Module(path, decodeText(readFileSync(path)));
+  return conversions.map((conversion) => ({
+    kind: "TypeScript function",
+    title: `${functionName(conversion)} in ${path}`,
+    conversion,
+    subject: () => functionSubject(module, conversion),
+  }));
 }
 
 /** The manifest says which targets were generated; without one, all are taken to be. */
@@ -46,36 +82,25 @@ export function claimsOf(spec: Spec, outDir: string): Claims {
   const listed = readManifest(outDir).find(({ stem }) => stem === spec.stem)?.options;
   const { targets, wasm } = { ...DEFAULT_EMIT_OPTIONS, ...listed };
   const path = join(outDir, "ts", `${spec.stem}.ts`);
-  const hasScalars = targets.includes("wgsl") || targets.includes("cuda");
-  const hasTypeScript = targets.includes("ts") || !hasScalars || existsSync(path);
+  const scalarTargets = targets.filter((target) => target !== "ts");
+  const hasTypeScript = targets.includes("ts") || scalarTargets.length === 0 || existsSync(path);
+  const inTypeScript = conversionsIn(spec, hasTypeScript ? ["ts"] : []);
+  // In CUDA, a type's conversions have no array functions.
+  const inAvx2 = targets.includes("cuda") ? spec.conversions : [];
 
-  const each = (
-    kind: Claim["kind"],
-    subjectOf: (conversion: Conversion) => Subject,
-    titleOf = ({ name }: Conversion): string => `the ${kind} of ${name}`,
-  ): Claim[] =>
-    spec.conversions.map((conversion) => ({
-      kind,
-      title: titleOf(conversion),
-      conversion,
-      subject: () => subjectOf(conversion),
-    }));
   const programs = [
-    ...(hasScalars ? each("WGSL and CUDA program", scalarSubject) : []),
-    ...(hasTypeScript && wasm ? each("SIMD program", laneSubject) : []),
+    ...programClaims("WGSL and CUDA program", conversionsIn(spec, scalarTargets), scalarSubject),
+    ...programClaims("WebAssembly program", wasm ? inTypeScript : [], (each) =>
+      simdSubject(each, "wasm"),
+    ),
+    ...programClaims("AVX2 program", inAvx2, (each) => simdSubject(each, "avx2")),
   ];
-  if (!hasTypeScript) return { claims: programs };
+  if (inTypeScript.length === 0) return { claims: programs };
   if (!existsSync(path)) {
     return { claims: [], problem: `${path} is missing. Run narrowcast generate, or give --out.` };
   }
   try {
-    const module = new Module(path, decodeText(readFileSync(path)));
-    const functions = each(
-      "TypeScript function",
-      (conversion) => functionSubject(module, conversion),
-      (conversion) => `${functionName(conversion)} in ${path}`,
-    );
-    return { claims: [...functions, ...programs] };
+    return { claims: [...functionClaims(path, inTypeScript), ...programs] };
   } catch (error) {
     if (error instanceof Unmodelled) return { claims: programs, problem: error.message };
     throw error;

@@ -7,13 +7,15 @@ import {
   planesOf,
   scaleLanes,
 } from "../../algorithms/blocks/lanes.ts";
+import { laneBitsOf } from "../../algorithms/simd/kernel.ts";
 import type { Block } from "../../model/block.ts";
 import type { Spec } from "../../model/spec.ts";
 import { byteLength, storageOf } from "../../model/storage.ts";
-import { form, Frame, GROUP_SIZE, printWat, type Lanes } from "../../print/wat.ts";
+import { printLanes, type Lanes } from "../../print/simd.ts";
+import { form, Frame, GROUP_SIZE } from "../../print/wat.ts";
 import { times, type Side } from "../plan.ts";
+import { loadGroup, storeGroup } from "../simd/memory.ts";
 import { render } from "../templates.ts";
-import { laneBitsOf, loadGroup, storeGroup } from "../wasm/memory.ts";
 import { declarationsOf, takeStatements } from "../wasm/text.ts";
 import { factsOf } from "./plan.ts";
 
@@ -40,7 +42,7 @@ function codeSide(block: Block): Side {
 }
 
 function magnitudeOf(frame: Frame, value: string, finiteOnly = false): string {
-  return printWat(magnitudeLanes(finiteOnly), frame, [uniform(value)], 32)[0]!.vector(0);
+  return printLanes(magnitudeLanes(finiteOnly), frame, [uniform(value)], 32)[0]!.vector(0);
 }
 
 function inEveryLane(frame: Frame, largest: string): string {
@@ -94,7 +96,7 @@ function quantizeText(block: Block): object {
     },
     choose(frame) {
       const inputs = [uniform("(local.get $amax)"), parameter("tensorScale")];
-      const [scale, multiplier] = printWat(scaleLanes(block), frame, inputs, 32);
+      const [scale, multiplier] = printLanes(scaleLanes(block), frame, inputs, 32);
       frame.bind("blockScale", scale!.vector(0));
       frame.bind("blockMultiplier", multiplier!.vector(0));
     },
@@ -120,7 +122,7 @@ function quantizeText(block: Block): object {
       }));
       const random = ["key", "startLow", "startHigh"].map(parameter);
       const inputs = [uniform("(local.get $blockMultiplier)"), ...random, lane, ...planes];
-      storeGroup(frame, side, printWat(encodeLanes(block), frame, inputs, laneBitsOf(side)));
+      storeGroup(frame, side, printLanes(encodeLanes(block), frame, inputs, laneBitsOf(side)));
     },
   });
 }
@@ -128,8 +130,8 @@ function quantizeText(block: Block): object {
 function dequantizeText(block: Block): object {
   const decode = (plane: number) => (frame: Frame) => {
     if (plane >= planesOf(block)) return;
-    const inputs = [uniform("(local.get $blockFactor)"), ...loadGroup(frame, codeSide(block), 32)];
-    const [values] = printWat(decodeLanes(block, plane), frame, inputs, 32);
+    const inputs = [uniform("(local.get $blockFactor)"), ...loadGroup(frame, codeSide(block))];
+    const [values] = printLanes(decodeLanes(block, plane), frame, inputs, 32);
     for (let at = 0; at < GROUP_SIZE / LANES; at++) {
       const offset = `offset=${at * LANES * VALUE_BYTES}`;
       const value = values!.vector(at);
@@ -139,7 +141,7 @@ function dequantizeText(block: Block): object {
   return functionText({
     prepare(frame) {
       const inputs = [parameter("scale"), parameter("tensorScale")];
-      frame.bind("blockFactor", printWat(factorLanes(block), frame, inputs, 32)[0]!.vector(0));
+      frame.bind("blockFactor", printLanes(factorLanes(block), frame, inputs, 32)[0]!.vector(0));
     },
     low: decode(0),
     high: decode(1),

@@ -5,6 +5,7 @@ import type { Piece } from "../feature.ts";
 import { groupOf, type LoopSyntax } from "../packing.ts";
 import { layoutOf, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
+import { avx2Loops, avx2Support } from "./avx2.ts";
 import { baseSupport } from "./support.ts";
 import { C_TYPES } from "./types.ts";
 
@@ -43,8 +44,9 @@ export function arrayPiece(plan: Plan, options: EmitOptions): Piece {
     dstType: C_TYPES[plan.to.unitType],
     fromLayout: layoutOf(plan.from),
     toLayout: layoutOf(plan.to),
+    simdLoops: avx2Loops(plan),
     group: groupOf(plan, syntax),
     single: syntax.write("i", syntax.read("i")),
   });
-  return { code, support: [baseSupport(options)] };
+  return { code, support: [baseSupport(options), avx2Support(options)] };
 }

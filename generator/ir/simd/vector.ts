@@ -1,0 +1,161 @@
+/**
+ * The lane layer: operations that WebAssembly SIMD and AVX2 each do in about one instruction. A
+ * vector holds one value of every element of a group, in lanes of 8, 16 or 32 bits. A mask is a
+ * vector whose lanes are all ones or all zeros.
+ */
+
+export type LaneBits = 8 | 16 | 32;
+
+export type VectorOperation =
+  | "add"
+  | "sub"
+  | "mul"
+  | "and"
+  | "or"
+  | "xor"
+  /** The bits of the first operand that the second lacks. */
+  | "andNot"
+  /** Lanes of 8 bits shift in pairs, so bits may cross between neighbours. */
+  | "shl"
+  | "shr"
+  | "min"
+  | "max"
+  | "maxSigned"
+  | "equal"
+  | "greaterSigned"
+  /** Takes a mask first. */
+  | "select"
+  | "fadd"
+  | "fmul"
+  | "fdiv"
+  /** To lanes of half the width, which must hold the value. */
+  | "narrow"
+  /** To lanes of half the width, saturating. */
+  | "narrowSigned"
+  | "widen"
+  /** For masks alone. */
+  | "widenSigned"
+  /** Makes lanes of twice the width from their low and their high halves. */
+  | "join"
+  /** An entry of `table`, or zero for an index above 15. */
+  | "lookup"
+  /** Within every 16 bytes, those that `table` names, or zero for an entry above 15. */
+  | "shuffle"
+  /** F16C, which only AVX2 has. `value` is the rounding's number in x86's own encoding. */
+  | "toHalf"
+  | "fromHalf";
+
+export interface Vector {
+  readonly op: VectorOperation | "input" | "constant";
+  readonly bits: LaneBits;
+  /** Where the operation takes its lanes in pairs, the width of a pair. */
+  readonly pairBits?: 16;
+  readonly args: readonly Vector[];
+  /** A constant's value in every lane, or the largest index that a lookup can meet. */
+  readonly value?: number;
+  /** Whether a constant reads best in hexadecimal. */
+  readonly isCode?: boolean;
+  /** The entries of a lookup or a shuffle, or a constant's lanes where they differ. */
+  readonly table?: readonly number[];
+  name?: string | undefined;
+}
+
+export type SimdUnit = "wasm" | "avx2";
+
+export function laneBitsFor(largest: number): LaneBits {
+  return largest <= 0xff ? 8 : largest <= 0xffff ? 16 : 32;
+}
+
+export function topBit(bits: LaneBits): number {
+  return 2 ** (bits - 1);
+}
+
+export function inputVector(bits: LaneBits, name?: string): Vector {
+  return { op: "input", bits, args: [], name };
+}
+
+export function constant(bits: LaneBits, value: number, isCode = true): Vector {
+  return { op: "constant", bits, args: [], value, isCode };
+}
+
+/** An operation within lanes of one width. A number stands for that constant. */
+export function make(op: VectorOperation, ...given: readonly (Vector | number)[]): Vector {
+  const { bits } = given.find((arg) => typeof arg !== "number")!;
+  const args = given.map((arg) => (typeof arg === "number" ? constant(bits, arg) : arg));
+  return { op, bits, args };
+}
+
+/** A vector keeps its first name, and a constant has none. */
+export function named(name: string | undefined, vector: Vector): Vector {
+  if (vector.args.length > 0) vector.name ??= name;
+  return vector;
+}
+
+export function shift(op: "shl" | "shr", vector: Vector, count: number): Vector {
+  return count === 0 ? vector : make(op, vector, constant(vector.bits, count, false));
+}
+
+export function join(low: Vector, high: Vector): Vector {
+  const bits = (low.bits * 2) as LaneBits;
+  if (low.op === "constant" && high.op === "constant") {
+    return constant(bits, low.value! + high.value! * 2 ** low.bits);
+  }
+  const isZeroAbove = high.op === "constant" && high.value === 0;
+  return isZeroAbove ? resize(low, bits) : { op: "join", bits, args: [low, high] };
+}
+
+const resized = new WeakMap<Vector, Map<VectorOperation, Vector>>();
+
+/** Masks are resized as signed. */
+export function resize(vector: Vector, bits: LaneBits, isSigned = false): Vector {
+  if (vector.bits === bits) return vector;
+  if (vector.op === "constant" && !isSigned) return constant(bits, vector.value!, vector.isCode);
+  const narrows = bits < vector.bits;
+  const op = `${narrows ? "narrow" : "widen"}${isSigned ? "Signed" : ""}` as const;
+  if (narrows && vector.op === (isSigned ? "widenSigned" : "widen")) {
+    return resize(vector.args[0]!, bits, isSigned);
+  }
+  const known = resized.get(vector) ?? new Map<VectorOperation, Vector>();
+  const step = (narrows ? vector.bits / 2 : vector.bits * 2) as LaneBits;
+  if (!known.has(op)) known.set(op, { op, bits: step, args: [vector] });
+  resized.set(vector, known);
+  return resize(known.get(op)!, bits, isSigned);
+}
+
+/** x86 needs three instructions for a general choice, and fewer where one side is a constant. */
+export function select(mask: Vector, ifSet: Vector, ifClear: Vector): Vector {
+  const { bits } = mask;
+  const is = (vector: Vector, value: number): boolean =>
+    vector.op === "constant" && vector.value === value;
+  const allOnes = 2 ** bits - 1;
+  if (is(ifClear, 0)) {
+    if (is(ifSet, 0)) return ifSet;
+    return is(ifSet, allOnes) ? mask : make("and", mask, ifSet);
+  }
+  if (is(ifSet, 0)) return make("andNot", ifClear, mask);
+  if (is(ifSet, allOnes)) return make("or", ifClear, mask);
+  // Flipping a mask's top bit gives the highest signed number where it is set, else the lowest.
+  if (is(ifSet, topBit(bits) - 1)) {
+    return make("maxSigned", ifClear, make("xor", mask, topBit(bits)));
+  }
+  return make("select", mask, ifSet, ifClear);
+}
+
+/** Every vector that the results need, each after its operands. */
+export function vectorsOf(results: readonly Vector[]): Vector[] {
+  const seen = new Set<Vector>();
+  const visit = (vector: Vector): void => {
+    if (seen.has(vector)) return;
+    vector.args.forEach(visit);
+    seen.add(vector);
+  };
+  results.forEach(visit);
+  return [...seen];
+}
+
+/** The instructions that sixteen elements take, in vectors of 128 bits. */
+export function costOf(results: readonly Vector[]): number {
+  const weight = ({ op, args }: Vector): number =>
+    op === "select" ? 3 : op === "lookup" || op === "shuffle" ? 2 : Math.min(args.length, 1);
+  return vectorsOf(results).reduce((sum, vector) => sum + (weight(vector) * vector.bits) / 8, 0);
+}
