@@ -8,6 +8,7 @@ import { cudaConversions } from "./cuda/conversions.ts";
 import { cudaFile } from "./cuda/file.ts";
 import type { Feature, FileWriter, Piece } from "./feature.ts";
 import { emitGoldenTests } from "./golden/index.ts";
+import { cudaCasts } from "./types/cast.ts";
 import { cudaTypes } from "./types/cuda.ts";
 import { typescriptTypes } from "./types/typescript.ts";
 import { wgslTypes } from "./types/wgsl.ts";
@@ -34,7 +35,11 @@ const OUTPUTS: readonly Output[] = [
   },
   { target: "wgsl", write: wgslFile, features: [wgslConversions, wgslTypes, wgslBlocks] },
   { target: "wgsl", write: webgpuFile, features: [webgpuSupport, webgpuConversions, webgpuBlocks] },
-  { target: "cuda", write: cudaFile, features: [cudaConversions, cudaTypes, cudaBlocks] },
+  {
+    target: "cuda",
+    write: cudaFile,
+    features: [cudaConversions, cudaCasts, cudaTypes, cudaBlocks],
+  },
 ];
 
 function outputsFor({ targets }: EmitOptions): Output[] {

@@ -14,6 +14,13 @@ export interface NumberType extends Policy {
 export const MAX_TYPE_BITS = 32;
 export const MAX_ARITHMETIC_BITS = 16;
 
+/** The numbers that a type converts from and to, in each target. */
+export const MACHINES_BY_TARGET = {
+  ts: ["f32", "f64"],
+  wgsl: ["f32", "i32", "u32"],
+  cuda: ["f32", "f64", "i64", "u64"],
+} as const;
+
 /** Which formats have an operation. */
 type Domain = "any" | "float" | "arithmetic";
 

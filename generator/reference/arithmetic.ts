@@ -13,24 +13,31 @@ export function negated<Value extends ExactValue>(value: Value): Value {
   return { ...value, negative: !value.negative };
 }
 
+/** The sum's numerator, over both denominators and in units of `2^exponent`. */
+function signedTotal(a: Finite, b: Finite, bIsNegative: boolean, exponent: number): bigint {
+  const left = (a.numerator * b.denominator) << BigInt(a.exponent - exponent);
+  const right = (b.numerator * a.denominator) << BigInt(b.exponent - exponent);
+  return (a.negative ? -left : left) + (bIsNegative ? -right : right);
+}
+
 /** An exact zero comes out positive. */
 export function sum(a: Finite, b: Finite): Finite {
   const exponent = Math.min(a.exponent, b.exponent);
-  const inUnits = (value: Finite): bigint =>
-    (value.negative ? -value.numerator : value.numerator) << BigInt(value.exponent - exponent);
-  const total = inUnits(a) * b.denominator + inUnits(b) * a.denominator;
+  const total = signedTotal(a, b, b.negative, exponent);
   return finite(total < 0n, total < 0n ? -total : total, a.denominator * b.denominator, exponent);
+}
+
+function infiniteSide(value: Ordered): number {
+  return value.kind === "finite" ? 0 : value.negative ? -1 : 1;
 }
 
 /** -1, 0 or 1. The two zeros are equal. */
 export function compare(a: Ordered, b: Ordered): number {
   if (a.kind === "infinite" || b.kind === "infinite") {
-    const side = (value: Ordered): number =>
-      value.kind === "finite" ? 0 : value.negative ? -1 : 1;
-    return Math.sign(side(a) - side(b));
+    return Math.sign(infiniteSide(a) - infiniteSide(b));
   }
-  const difference = sum(a, negated(b));
-  return isZero(difference) ? 0 : difference.negative ? -1 : 1;
+  const difference = signedTotal(a, b, !b.negative, Math.min(a.exponent, b.exponent));
+  return difference === 0n ? 0 : difference < 0n ? -1 : 1;
 }
 
 function add(a: Ordered, b: Ordered, { rounding }: Policy): ExactValue {

@@ -105,16 +105,14 @@ const ON_FLOATS: Record<OperationOn<"float">, Rule<FloatFormat>> = {
   copy_sign: (type, a, b) => withSign(type, type.format, a, b.value.negative),
 };
 
-/** A flag is 0 or 1. An operation on one operand ignores `b`. */
+/** Its flags are booleans. An operation on one operand ignores `b`. */
 export function referenceOperation(
   type: NumberType,
   operation: TypeOperation,
-  a: Operand,
-  b: Operand = a,
-): bigint {
-  if (isIn("any", operation)) return BigInt(ON_ANY[operation](type, a, b));
+): (a: Operand, b: Operand) => bigint | boolean {
+  if (isIn("any", operation)) return ON_ANY[operation].bind(undefined, type);
   const { format } = type;
   if (format.kind === "integer") throw new RangeError(`${format.name} has no ${operation}`);
-  if (isIn("float", operation)) return BigInt(ON_FLOATS[operation]({ ...type, format }, a, b));
-  return encode(format, exactResult(operation, a.value, b.value, type), type);
+  if (isIn("float", operation)) return ON_FLOATS[operation].bind(undefined, { ...type, format });
+  return (a, b) => encode(format, exactResult(operation, a.value, b.value, type), type);
 }

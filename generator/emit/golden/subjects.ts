@@ -49,7 +49,7 @@ export function casesFor(cast: Cast, inputs: BigUint64Array): Cases {
   return { inputs, results, stochastic: { thresholds, raised } };
 }
 
-function sideFacts(format: Format, packing: Packing): SideFacts {
+export function sideFacts(format: Format, packing: Packing): SideFacts {
   const storage = storageOf(format, packing);
   return {
     bits: storage.codeBits,

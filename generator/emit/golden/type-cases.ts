@@ -43,9 +43,8 @@ export function typeCases(type: NumberType, seed = 0): OperationCases[] {
   const onCodes = operationsOf(format).map((operation): OperationCases => {
     const source = OPERATIONS[operation].operands === 1 ? "codes" : "pairs";
     const results = new BigUint64Array(sources[source].length);
-    operands[source].forEach(([a, b], at) => {
-      results[at] = referenceOperation(type, operation, a, b);
-    });
+    const operate = referenceOperation(type, operation);
+    operands[source].forEach(([a, b], at) => (results[at] = BigInt(operate(a, b))));
     return { operation, source, inputs: sources[source], results };
   });
   const converters = MACHINES.flatMap((machine): OperationCases[] => {

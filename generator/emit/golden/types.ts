@@ -1,10 +1,10 @@
 /** Writes the golden tests of a spec's types. */
-import type { EmitOptions, Spec } from "../../model/spec.ts";
 import type { NumberType } from "../../model/type.ts";
 import { formatTypeScript } from "../format.ts";
 import { render } from "../templates.ts";
 import { compressColumn } from "./columns.ts";
 import { sideFacts } from "./subjects.ts";
+import { suiteContext, type SuiteWriter } from "./suite.ts";
 import { supportFiles } from "./support.ts";
 import { typeCases } from "./type-cases.ts";
 
@@ -19,28 +19,19 @@ function columnsOf(type: NumberType): { heading: string; text: string }[] {
   }));
 }
 
-export async function emitTypeTests(
-  { types, stem, fileName }: Spec,
-  { targets, cudaNamespace, wgslPrefix, onProgress }: EmitOptions,
-): Promise<Map<string, string>> {
-  if (types.length === 0) return new Map();
-  const columns = types.flatMap((type, done) => {
-    onProgress?.(done / types.length);
-    return columnsOf(type);
-  });
+export const typeTests: SuiteWriter = async (spec, options) => {
+  const { types, stem, fileName } = spec;
+  if (types.length === 0) return [];
   const test = render("golden/types", {
-    fileName,
-    stem: JSON.stringify(stem),
-    cudaNamespace,
-    wgslPrefix,
-    targets: JSON.stringify(targets),
+    ...suiteContext(spec, options),
     types: types.map(({ name, format, packing }) =>
       JSON.stringify({ name, side: sideFacts(format, packing) }),
     ),
   });
-  return new Map([
+  const vectors = render("golden/type-vectors", { fileName, columns: types.flatMap(columnsOf) });
+  return [
     [`test/types/${stem}.test.ts`, await formatTypeScript(test)],
-    [`test/types/${stem}.txt`, render("golden/type-vectors", { fileName, columns })],
+    [`test/types/${stem}.txt`, vectors],
     ...(await supportFiles("types/")),
-  ]);
-}
+  ];
+};

@@ -9,7 +9,7 @@ import {
   type Conversion,
   type Policy,
 } from "../../model/conversion.ts";
-import { hasNan, type Format } from "../../model/format.ts";
+import { hasNan, NAN_ENCODINGS, type Format } from "../../model/format.ts";
 import type { EmitOptions } from "../../model/spec.ts";
 import { nativeType } from "../../model/storage.ts";
 import { baseSupport, guardPrefix, supportBlock } from "../cuda/support.ts";
@@ -28,21 +28,20 @@ export function castSupport(options: EmitOptions): string {
     roundings: ROUNDINGS.filter((rounding) => rounding !== "stochastic").map(enumerator),
     overflows: OVERFLOWS.map(enumerator),
     outsides: OUTSIDE_RULES,
+    nanEncodings: NAN_ENCODINGS.map(enumerator),
     nanRules: NAN_RULES.map(enumerator),
   });
 }
 
-/** An incomplete type that stands for a format. The machine's formats go by their facts. */
+/** An incomplete type that stands for a format. It goes by facts, since two runs may share a name. */
 export function formatTag(format: Format): string {
+  if (format.kind === "integer") return `integer_format<${format.bits}, ${format.signed}>`;
   const native = nativeType(format);
-  if (native && format.kind === "integer")
-    return `integer_format<${format.bits}, ${format.signed}>`;
-  return `format_${native ?? format.name}`;
-}
-
-/** The tags that the support block does not declare. Any header may declare them again. */
-export function ownTags(formats: readonly Format[]): string[] {
-  return [...new Set(formats.filter((format) => !nativeType(format)).map(formatTag))];
+  if (native) return `format_${native}`;
+  const { exponentBits, mantissaBits, bias, nanEncoding, signed, hasZero, paddingBits } = format;
+  const usual = [exponentBits, mantissaBits, bias, `nan_encoding::${enumerator(nanEncoding)}`];
+  const rare = signed && hasZero && paddingBits === 0 ? [] : [signed, hasZero, paddingBits];
+  return `float_format<${[...usual, ...rare].join(", ")}>`;
 }
 
 /** A policy as template arguments. */
@@ -90,9 +89,7 @@ function isCastable(conversion: Conversion): boolean {
 }
 
 function castPiece(conversions: readonly Conversion[], options: EmitOptions): Piece {
-  const formats = conversions.flatMap(({ from, to }) => [from, to]);
   const code = render("types/cuda/converters", {
-    tags: ownTags(formats),
     converters: conversions.map((conversion) => specialisation(conversion, options)),
   });
   return { code, support: [baseSupport(options), castSupport(options)] };

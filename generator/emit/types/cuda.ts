@@ -1,7 +1,7 @@
 /** A spec's types in CUDA and host C++. */
 import { BINARY32 } from "../../model/format.ts";
 import type { EmitOptions } from "../../model/spec.ts";
-import { conversionsOf, type NumberType } from "../../model/type.ts";
+import { conversionsOf, MACHINES_BY_TARGET, type NumberType } from "../../model/type.ts";
 import { printCuda } from "../../print/cuda.ts";
 import { scalarPiece } from "../cuda/functions.ts";
 import { baseSupport, supportBlock } from "../cuda/support.ts";
@@ -9,17 +9,20 @@ import { C_TYPES, codeType } from "../cuda/types.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { planOf } from "../plan.ts";
 import { render } from "../templates.ts";
-import { castSupport, formatTag, optionArguments, ownTags } from "./cast.ts";
+import { castSupport, formatTag, optionArguments } from "./cast.ts";
 import { isExact } from "./exactness.ts";
 import { factsOf, type Fact } from "./facts.ts";
 import { codeFunctions, functionNames, typeSummary } from "./functions.ts";
 import { limitsOf } from "./limits.ts";
 import { sideOf } from "./typescript.ts";
 
-const MACHINES = ["f32", "f64", "i64", "u64"] as const;
+const MACHINES = MACHINES_BY_TARGET.cuda;
 
 /** Any header of the run may be included beside these, so no spec may use their names. */
 const HELPERS = ["number", "packed_ref", "const_packed_ref", "element_at"];
+
+/** A type called `less` would have a function that its own traits hide. */
+const MEMBERS = ["less_equal", "greater_equal"];
 
 const FACT_TYPES: Record<Fact["kind"], string> = {
   flag: "bool",
@@ -49,7 +52,6 @@ function typePiece(type: NumberType, options: EmitOptions): Piece {
     highFirst: side.highFirst,
     isExactInFloat: isExact(format, BINARY32),
     tag: formatTag(format),
-    tags: ownTags([format]),
     options: optionArguments(type),
     converters: plans.map(({ conversion, from, to }) => ({
       name: conversion.name,
@@ -75,6 +77,6 @@ function typePiece(type: NumberType, options: EmitOptions): Piece {
 }
 
 export const cudaTypes: Feature = {
-  names: (spec) => [...named("file", HELPERS), ...spec.types.flatMap(typeNames)],
+  names: (spec) => [...named("file", [...HELPERS, ...MEMBERS]), ...spec.types.flatMap(typeNames)],
   pieces: (spec, options) => spec.types.map((type) => () => typePiece(type, options)),
 };

@@ -2,7 +2,12 @@
 import { BINARY32, ones } from "../../model/format.ts";
 import { camelCase, pascalCase } from "../../model/names.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
-import { conversionFrom, conversionsOf, type NumberType } from "../../model/type.ts";
+import {
+  conversionFrom,
+  conversionsOf,
+  MACHINES_BY_TARGET,
+  type NumberType,
+} from "../../model/type.ts";
 import { printTypeScript } from "../../print/typescript.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { layoutOf, sidesOf, type Side } from "../plan.ts";
@@ -13,7 +18,7 @@ import { isExact } from "./exactness.ts";
 import { factsOf } from "./facts.ts";
 import { codeFunctions, functionNames, typeSummary } from "./functions.ts";
 
-const MACHINES = ["f32", "f64"] as const;
+const MACHINES = MACHINES_BY_TARGET.ts;
 
 const HELPERS = [
   "PackedArray",

@@ -6,7 +6,7 @@ import {
   wordIndexProgram,
 } from "../../algorithms/element.ts";
 import { storageOf } from "../../model/storage.ts";
-import { conversionsOf, type NumberType } from "../../model/type.ts";
+import { conversionsOf, MACHINES_BY_TARGET, type NumberType } from "../../model/type.ts";
 import { printWgsl } from "../../print/wgsl.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { layoutOf, planOf } from "../plan.ts";
@@ -17,7 +17,7 @@ import { factsOf } from "./facts.ts";
 import { codeFunctions, functionNames, typeSummary } from "./functions.ts";
 import { sideOf } from "./typescript.ts";
 
-const MACHINES = ["f32", "i32", "u32"] as const;
+const MACHINES = MACHINES_BY_TARGET.wgsl;
 
 function typeNames(type: NumberType, prefix: string): Name[] {
   const straddles = straddlesWords(storageOf(type.format, type.packing));

@@ -27,6 +27,9 @@ export async function compileShader(code: string): Promise<GPUShaderModule> {
   throw new Error(`The WGSL does not compile:\n${report.join("\n")}`);
 }
 
+/** A caller that passes the same stage again is spared compiling it again. */
+const pipelines = new WeakMap<GPUProgrammableStage, GPUComputePipeline>();
+
 /** Runs an entry point that has `inputs` and then its output as storage buffers of group 0. */
 export async function dispatch(
   compute: GPUProgrammableStage,
@@ -36,7 +39,9 @@ export async function dispatch(
 ): Promise<Uint8Array<ArrayBuffer>> {
   const device = await gpuDevice();
   const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
-  const pipeline = await device.createComputePipelineAsync({ layout: "auto", compute });
+  const pipeline =
+    pipelines.get(compute) ?? (await device.createComputePipelineAsync({ layout: "auto", compute }));
+  pipelines.set(compute, pipeline);
 
   device.pushErrorScope("validation");
   const sources = inputs.map(({ buffer: data, byteOffset, byteLength: size }) => {
