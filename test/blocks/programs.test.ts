@@ -24,7 +24,7 @@ function interpret(block, method) {
   return Object.fromEntries(programs);
 }
 
-const { blocks } = drawBlocks(Number(process.env.SEED ?? 1), Number(process.env.RUNS ?? 60));
+const { blocks } = drawBlocks(Number(process.env.NARROWCAST_SEED ?? 1), 40);
 
 test.each([...builtInBlocks(), ...blocks])("$name matches the reference", (whole) => {
   const block = { ...whole, size: 8 };

@@ -3,16 +3,10 @@ import { describe, expect, test } from "vitest";
 import { bytesOf, importFresh, symbol } from "../../templates/golden/support/typescript.ts";
 import { watchWebAssembly, withWebAssembly } from "../../templates/golden/support/webassembly.ts";
 import { scratchSuite } from "../support/scratch.ts";
-import { hasSharedData, readShared, readSharedJson } from "../support/shared.ts";
+import { hasSharedData, readSharedJson, readWeights } from "../support/shared.ts";
 import { castBetween, named } from "../support/specs.ts";
 
 const FORMATS = ["f16", "bf16", "e4m3", "e5m2", "e3m2", "e2m3", "e2m1"];
-
-function readWeights() {
-  const file = readShared("weights/silero_vad_16k.safetensors");
-  const dataStart = 8 + Number(file.readBigUInt64LE(0));
-  return new Float32Array(Uint8Array.from(file.subarray(dataStart)).buffer);
-}
 
 describe.skipIf(!hasSharedData)("real weights, through WebAssembly", () => {
   const suite = scratchSuite(

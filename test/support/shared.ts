@@ -17,6 +17,12 @@ export function readSharedJson(path: string) {
   return JSON.parse(readShared(path).toString());
 }
 
+export function readWeights() {
+  const file = readShared("weights/silero_vad_16k.safetensors");
+  const dataStart = 8 + Number(file.readBigUInt64LE(0));
+  return new Float32Array(Uint8Array.from(file.subarray(dataStart)).buffer);
+}
+
 /** What an outside implementation answered for one conversion. */
 export interface Observations {
   readonly title: string;

@@ -1,0 +1,52 @@
+// Block formats that no shipped spec has.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { blockCases, quantizeCase } from "../../generator/emit/golden/block-cases.ts";
+import { blockInputs } from "../../generator/reference/block-inputs.ts";
+import { BLOCK_BACKENDS } from "../../templates/golden/support/block-golden.ts";
+import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { blockSuite, testBlocksEverywhere } from "./scratch.ts";
+
+const SPEC = `
+formats:
+  e3m3: { exponentBits: 3, mantissaBits: 3, nanEncoding: all-ones }
+blocks:
+  - { name: mine, element: e3m3, size: 24, scaleRule: even, packing: dense, layout: interleaved }
+  - { name: dithered, extends: nvfp4, size: 10, rounding: stochastic, packing: halves }
+`;
+
+describe("formats of a user's own", () => {
+  // Random numbers must go on from one chunk of a long array to the next.
+  const long = (block) => Float32Array.from({ length: 9001 }, cycle(blockInputs(block)));
+  const cycle = (values) => (_, at) => values[at % values.length];
+  testBlocksEverywhere(SPEC, (block) => [...blockCases(block), quantizeCase(block, long(block))]);
+});
+
+describe("a planted fault", () => {
+  const suite = blockSuite("blocks: [mxfp4]");
+  const [plainJs] = BLOCK_BACKENDS.ts;
+  const [wgsl] = BLOCK_BACKENDS.wgsl;
+  const [, cuda] = BLOCK_BACKENDS.cuda;
+  const plants = [
+    [plainJs, "ts/scratch.ts", /(function mxfp4Encode\([^]*?return )/, "$1 1 ^ "],
+    [wgsl, "webgpu/scratch.ts", /let code = mxfp4_scale\(extreme\)/, "$& ^ 1u"],
+    [cuda, "cuda/scratch.cuh", /(unsigned offset\(unsigned index\) \{[^]*?return )/, "$1 4u ^ "],
+  ];
+  for (const [backend, file, place, fault] of plants) {
+    describeBackend(backend, backend.title, () => {
+      test(`in ${file} is found`, async () => {
+        const path = join(suite.folder, file);
+        const source = readFileSync(path, "utf8");
+        expect(source).toMatch(place);
+        writeFileSync(path, source.replace(place, fault));
+        const [subject] = suite.subjects;
+        const session = await backend.open(suite);
+        await expect(session.check(subject, subject.cases()[0])).rejects.toThrow(
+          /block \d+ has the/,
+        );
+        session.close?.();
+      });
+    });
+  }
+});

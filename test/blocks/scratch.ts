@@ -1,0 +1,27 @@
+/** Generates block formats into a scratch folder, and runs them there with the golden runners. */
+import { beforeAll } from "vitest";
+import { blockCases, blockFacts } from "../../generator/emit/golden/block-cases.ts";
+import { generate } from "../../generator/index.ts";
+import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
+import { loadSpecs } from "../../generator/spec/index.ts";
+import { BLOCK_BACKENDS, testBlocks } from "../../templates/golden/support/block-golden.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { writeFiles } from "../support/specs.ts";
+
+/** Its files exist once the enclosing `describe` starts. */
+export function blockSuite(text, casesOf = blockCases, options = {}) {
+  const sources = [{ path: "scratch.yaml", text }];
+  const folder = scratchFolder();
+  beforeAll(async () => writeFiles(folder, await generate(sources, { tests: false, ...options })));
+  const subjects = loadSpecs(sources)[0].blocks.map((block) => {
+    let cases;
+    return { ...blockFacts(block, true), cases: () => (cases ??= casesOf(block)) };
+  });
+  return { ...DEFAULT_EMIT_OPTIONS, folder, stem: "scratch", subjects };
+}
+
+export function testBlocksEverywhere(text, casesOf) {
+  const suite = blockSuite(text, casesOf);
+  for (const backend of Object.values(BLOCK_BACKENDS).flat()) testBlocks(suite, backend);
+  return suite;
+}
