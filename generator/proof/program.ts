@@ -2,27 +2,14 @@
 import { evaluator } from "../ir/evaluate.ts";
 import { WORD_BITS, WORD_MAX, type Node } from "../ir/node.ts";
 import { reachable, type Program } from "../ir/program.ts";
-import { term } from "./smt.ts";
+import { addFloats, isFiniteF32 } from "./floats.ts";
 import { Unmodelled, type Condition, type Run, type Subject } from "./subject.ts";
-import { int, unsignedOf, type Bool, type Int } from "./terms.ts";
+import { int, type Bool, type Int } from "./terms.ts";
 
 const COUNT_BITS = Math.log2(WORD_BITS);
-const F32_EXPONENT = 0x7f800000;
 
 const word = (value: Int): Int => value.unsigned(WORD_BITS);
 const flag = (value: Bool): Int => value.select(1, 0);
-const isFiniteF32 = (bits: Int): Bool => bits.and(F32_EXPONENT).equals(F32_EXPONENT).not();
-
-function addFloats(a: Int, b: Int): Int {
-  if (a.value !== undefined && b.value !== undefined) {
-    const words = Uint32Array.of(Number(a.value), Number(b.value));
-    const floats = new Float32Array(words.buffer);
-    floats[0] = floats[0]! + floats[1]!;
-    return int(words[0]!);
-  }
-  const text = "(fp.to_ieee_bv (fp.add RNE ((_ to_fp 8 24) $0) ((_ to_fp 8 24) $1)))";
-  return unsignedOf(term(WORD_BITS, text, a.bits(WORD_BITS), b.bits(WORD_BITS)));
-}
 
 /** Keyed by any string: the IR also has operations that no conversion uses. */
 const MEANINGS: Partial<Record<string, (a: Int, b: Int, c: Int) => Int>> = {
@@ -103,24 +90,5 @@ export function programSubject(program: Program, inputBits: number): Subject {
       const words = evaluator(program)(inputs.map(({ value }) => Number(value)));
       return words.reduceRight((high, low) => (high << BigInt(WORD_BITS)) | BigInt(low), 0n);
     },
-  };
-}
-
-/**
- * Makes the binding `name` an input, after the first `kept`. A proof then holds whatever its value,
- * and however it is computed.
- */
-export function cutAt(program: Program, name: string, kept: number): Program {
-  const cut = program.bindings.find((binding) => binding.name === name)?.node;
-  const copies = new Map<Node, Node>();
-  for (const node of reachable(program.results)) {
-    const args = node.args.map((arg) => copies.get(arg)!);
-    if (node === cut) copies.set(node, { ...node, op: "input", args: [] });
-    else copies.set(node, args.length > 0 ? { ...node, args } : node);
-  }
-  return {
-    inputs: [...program.inputs.slice(0, kept), ...(cut ? [copies.get(cut)!] : [])],
-    bindings: [],
-    results: program.results.map((node) => copies.get(node)!),
   };
 }

@@ -1,9 +1,10 @@
 /** Every planted fault gives a counterexample that the reference confirms, or changes no result. */
 import { beforeAll, describe, expect, test } from "vitest";
-import { laneProgram } from "../../generator/algorithms/lanes.ts";
-import { reachable } from "../../generator/ir/program.ts";
-import { programSubject } from "../../generator/proof/program.ts";
+import { conversionKernel } from "../../generator/algorithms/simd/kernel.ts";
+import { vectorsOf } from "../../generator/ir/simd/vector.ts";
+import { codeBits } from "../../generator/model/format.ts";
 import { prove } from "../../generator/proof/prove.ts";
+import { laneSubject } from "../../generator/proof/vectors.ts";
 import { referenceCast, stochasticThreshold, testInputs } from "../../generator/reference/index.ts";
 import { edited, emittedTypeScript, subjectIn, testSolver } from "../proof/support.ts";
 import { castBetween, named } from "../support/specs.ts";
@@ -99,18 +100,31 @@ test.each([
   expect(await judge(conversion, subject)).toMatchObject({ kind: "wrong", fault: undefined });
 });
 
-test("each constant of a SIMD program that adds floats, off by one", async () => {
-  const cast = castBetween("f32", "e2m1");
-  const nodesOf = (program) => reachable(program.results);
-  const nodes = nodesOf(laneProgram(cast, 32));
-  expect(nodes.map(({ op }) => op)).toContain("fadd");
+/** Each gives a faulty twin of a vector, or nothing where it does not apply. */
+const VECTOR_MUTATIONS = [
+  ({ op, value, bits }) => op === "constant" && { value: (value + 1) % 2 ** bits },
+  ({ op, table }) => op === "lookup" && { table: table.with(3, table[3] ^ 1) },
+  ({ op, args }) => ["greaterSigned", "andNot", "sub"].includes(op) && { args: args.toReversed() },
+  ({ op }) => op === "narrowSigned" && { op: "narrow" },
+];
+
+test.each([
+  ["f32", "e2m1", "wasm", "fadd"],
+  ["e4m3", "f16", "wasm", "lookup"],
+  ["i32", "i4", "avx2", "narrowSigned"],
+])("the SIMD program of %s to %s for %s, mutated at each step", async (from, to, unit, method) => {
+  const conversion = named("subject", castBetween(from, to));
+  const kernel = conversionKernel(conversion, unit);
+  const vectors = vectorsOf(kernel.results);
+  expect(vectors.map(({ op }) => op)).toContain(method);
   const kinds = [];
-  for (const index of nodes.keys()) {
-    const program = laneProgram(cast, 32);
-    const node = nodesOf(program)[index];
-    if (node.op !== "const") continue;
-    node.lo = node.hi = node.mask = (node.lo + 1) >>> 0;
-    kinds.push((await judge(cast, programSubject(program, 32))).kind);
+  for (const vector of vectors) {
+    const original = { ...vector };
+    for (const change of VECTOR_MUTATIONS.map((mutate) => mutate(original)).filter(Boolean)) {
+      Object.assign(vector, change);
+      kinds.push((await judge(conversion, laneSubject(kernel, codeBits(conversion.from)))).kind);
+      Object.assign(vector, original);
+    }
   }
   expect(kinds.filter((kind) => kind === "wrong").length).toBeGreaterThan(kinds.length / 2);
 });

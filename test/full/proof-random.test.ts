@@ -1,6 +1,6 @@
 /** NARROWCAST_SEED draws other conversions, and NARROWCAST_PROOFS says how many. */
 import { describe, expect, test } from "vitest";
-import { laneSubject, scalarSubject } from "../../generator/cli/proving/claims.ts";
+import { scalarSubject, simdSubject } from "../../generator/cli/proving/claims.ts";
 import { prove } from "../../generator/proof/prove.ts";
 import { emittedTypeScript, subjectIn, testSolver } from "../proof/support.ts";
 import { Dice, drawConversion } from "../support/draw.ts";
@@ -18,7 +18,8 @@ describe(`seed ${seed}`, () => {
       const subjects = {
         typescript: subjectIn(await emittedTypeScript([conversion]), conversion),
         scalar: scalarSubject(conversion),
-        simd: laneSubject(conversion),
+        wasm: simdSubject(conversion, "wasm"),
+        avx2: simdSubject(conversion, "avx2"),
       };
       for (const [name, subject] of Object.entries(subjects)) {
         const verdict = await prove(conversion, subject, solver);

@@ -37,7 +37,9 @@ export function proveCommand(terminal: Terminal): Command {
     .action(async (given: string[], flags: ProveFlags) => {
       const paths = given.length > 0 ? given : [DEFAULT_SPECS];
       const run = loadRun(findSpecs(paths, flags.out).files.map(readSource));
-      const specs = run.specs.filter(({ conversions }) => conversions.length > 0);
+      const specs = run.specs.filter(
+        ({ conversions, types, blocks }) => conversions.length + types.length + blocks.length > 0,
+      );
       if (specs.length === 0) {
         throw new UsageError(`there is nothing to prove: ${paths.join(", ")} has no conversions`);
       }

@@ -1,6 +1,7 @@
 /** Words for the outcome of proofs. */
 import { isStochastic } from "../../model/conversion.ts";
 import { codeBits, type Format } from "../../model/format.ts";
+import type { Spec } from "../../model/spec.ts";
 import type { Counterexample, Verdict } from "../../proof/prove.ts";
 import { decode } from "../../reference/index.ts";
 import { printable } from "../../spec/problems.ts";
@@ -45,4 +46,17 @@ export function summaryText(verdicts: ReadonlyMap<Claim, Verdict>): string {
     return ofKind.length > 0 ? [`${proved.length} of ${plural(ofKind.length, kind)}${note}`] : [];
   });
   return rows.map((row) => `Proved ${row}.`).join("\n");
+}
+
+/** What a reader of the summary might wrongly take for proved. */
+export function limitsText(specs: readonly Spec[], claims: readonly Claim[]): string {
+  const lines: string[] = [];
+  if (claims.some(({ kind }) => kind !== "TypeScript function")) {
+    lines.push("Programs come from the specs; generate --check compares the files with those.");
+  }
+  if (specs.some(({ types }) => types.length > 0)) {
+    lines.push("Of types, only the conversions have proofs.");
+  }
+  if (specs.some(({ blocks }) => blocks.length > 0)) lines.push("Blocks have no proofs.");
+  return lines.join("\n");
 }

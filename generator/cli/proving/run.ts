@@ -6,7 +6,7 @@ import { Solver } from "../../proof/solver.ts";
 import { ProgressBar } from "../progress.ts";
 import { EXIT, type Terminal } from "../terminal.ts";
 import { claimsOf, type Claim } from "./claims.ts";
-import { counterexampleText, notProvedText, summaryText } from "./report.ts";
+import { counterexampleText, limitsText, notProvedText, summaryText } from "./report.ts";
 
 export interface ProveFlags {
   readonly out: string;
@@ -64,5 +64,7 @@ export async function proveOutput(
     bar.clear();
     await solver.close();
   }
-  if (verdicts.size > 0) terminal.print(summaryText(verdicts));
+  for (const text of [summaryText(verdicts), limitsText(specs, claims)]) {
+    if (text) terminal.print(text);
+  }
 }
