@@ -1,13 +1,10 @@
-"""One Python contestant, named by its module. See harness/contest.ts for the protocol."""
+"""One Python contestant, named by its module."""
 
 import importlib
 import sys
-import time
 
 import numpy
-
-ROUND_SECONDS = 0.006
-BATCH_ELEMENTS = 2**18
+from serve import serve
 
 WIDE = {"f64": "float64", "f32": "float32"}
 NARROW = {
@@ -61,26 +58,4 @@ def prepare(task, repeats, src_path, expected_path):
     return run, "right" if numpy.array_equal(result, expected) else "wrong"
 
 
-def best_time(run, count):
-    calls = -(-BATCH_ELEMENTS // count)
-    times = []
-    while sum(times) < ROUND_SECONDS:
-        start = time.thread_time()
-        for _ in range(calls):
-            run()
-        times.append(time.thread_time() - start)
-    return min(times) * 1e9 / (calls * count)
-
-
-def serve():
-    for line in sys.stdin:
-        command, *words = line.rstrip("\n").split("\t")
-        if command == "prepare":
-            count = int(words[1])
-            run, verdict = prepare(words[0], int(words[2]), *words[3:])
-            print(verdict, flush=True)
-        else:
-            print(best_time(run, count), flush=True)
-
-
-serve()
+serve(prepare)

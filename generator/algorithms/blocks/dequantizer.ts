@@ -2,7 +2,7 @@
 import { natural, type Natural } from "../../ir/natural.ts";
 import { hasTensorScale, isExactInBinary32, type Block } from "../../model/block.ts";
 import { defaultCast } from "../../model/conversion.ts";
-import { BINARY32, signMask } from "../../model/format.ts";
+import { BINARY32, hasInfinity, hasNan, signMask } from "../../model/format.ts";
 import { decidingBits, multiply, unpackAs } from "../arithmetic.ts";
 import { encode } from "../convert.ts";
 import { isNan } from "../unpack.ts";
@@ -12,6 +12,13 @@ export interface Dequantizer {
   /** What `decode` needs to know about the scale: its code, or an f32. */
   factor(scale: Natural, tensorScale: Natural): Natural;
   decode(code: Natural, factor: Natural): Natural;
+  /** Where decoding is an f32 multiplication, its two steps: the first can be a lookup. */
+  readonly product: Product | undefined;
+}
+
+interface Product {
+  valueOf(code: Natural): Natural;
+  times(value: Natural, factor: Natural): Natural;
 }
 
 export function dequantizer(block: Block, method: Method): Dequantizer {
@@ -19,11 +26,24 @@ export function dequantizer(block: Block, method: Method): Dequantizer {
   const multiplies = method.multiplies && isExactInBinary32(element) && isExactInBinary32(scale);
   const factorFormat = multiplies || hasTensorScale(block) ? BINARY32 : scale;
 
-  const byMultiplication = (code: Natural, factor: Natural): Natural => {
-    const fractional = { ...BINARY32, bias: BINARY32.bias - fractionBits };
-    const value = cast("element", code, element, fractional, method);
-    const product = value.floatTimes(factor).named("product");
-    return isNan(BINARY32, product).select(NAN, product);
+  const plain = (stored: Natural): Natural => {
+    const isOffset = block.scaleRule === "signed-max";
+    const code = isOffset ? stored.xor(signMask(element)) : withoutNegativeZero(block, stored);
+    return code.named("plain");
+  };
+
+  const product: Product = {
+    valueOf(stored) {
+      const fractional = { ...BINARY32, bias: BINARY32.bias - fractionBits };
+      return cast("element", plain(stored), element, fractional, method);
+    },
+    times(value, factor) {
+      const result = value.floatTimes(factor).named("product");
+      const mayBeInvalid = hasNan(element) || hasInfinity(scale) || hasTensorScale(block);
+      return isNan(BINARY32, mayBeInvalid ? result : factor)
+        .named("isNan")
+        .select(NAN, result);
+    },
   };
 
   const byIntegers = (code: Natural, factor: Natural): Natural => {
@@ -51,10 +71,10 @@ export function dequantizer(block: Block, method: Method): Dequantizer {
       const value = cast("value", code, scale, BINARY32, method);
       return hasTensorScale(block) ? tensorScale.floatTimes(value) : value;
     },
-    decode(stored, factor) {
-      const isOffset = block.scaleRule === "signed-max";
-      const code = isOffset ? stored.xor(signMask(element)) : withoutNegativeZero(block, stored);
-      return (multiplies ? byMultiplication : byIntegers)(code.named("plain"), factor);
-    },
+    decode: (stored, factor) =>
+      multiplies
+        ? product.times(product.valueOf(stored), factor)
+        : byIntegers(plain(stored), factor),
+    product: multiplies ? product : undefined,
   };
 }

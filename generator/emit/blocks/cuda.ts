@@ -4,12 +4,14 @@ import { hasTensorScale, type Block } from "../../model/block.ts";
 import { snakeCase } from "../../model/names.ts";
 import type { EmitOptions } from "../../model/spec.ts";
 import { printCuda } from "../../print/cuda.ts";
+import { arrayPiece } from "../cuda/array.ts";
 import { amaxSupport, floatSupport } from "../cuda/float.ts";
 import { scalarPiece } from "../cuda/functions.ts";
 import { kernelSupport, randomSupport, supportBlock } from "../cuda/support.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { planOf } from "../plan.ts";
 import { render } from "../templates.ts";
+import { avx2Magnitudes, avx2Steps } from "./avx2.ts";
 import { factsOf, HALF_CONVERSIONS, HALF_FORMATS, parametersOf, stepsOf } from "./plan.ts";
 import { hasWordDecoder, wordCodes } from "./words.ts";
 
@@ -53,7 +55,10 @@ function signatures(block: Block): object {
 }
 
 function sharedSupport(options: EmitOptions): string[] {
-  const converters = HALF_CONVERSIONS.map((each) => scalarPiece(planOf(each), options));
+  const converters = HALF_CONVERSIONS.map(planOf).flatMap((plan) => [
+    scalarPiece(plan, options),
+    arrayPiece(plan, options),
+  ]);
   return [
     ...floatSupport(options),
     randomSupport(options),
@@ -61,6 +66,7 @@ function sharedSupport(options: EmitOptions): string[] {
     supportBlock("blocks/cuda-support", options, {
       converters: converters.map(({ code }) => code),
       formats: HALF_FORMATS,
+      magnitudes: avx2Magnitudes(),
     }),
     kernelSupport(options),
     supportBlock("blocks/cuda-kernels", options),
@@ -73,6 +79,7 @@ function blockPiece(block: Block, options: EmitOptions): Piece {
     ...signatures(block),
     name: block.name,
     steps: stepFunctions(block),
+    avx2: avx2Steps(block),
     tensorScale: hasTensorScale(block) && printCuda(tensorScaleProgram(block)),
     word: hasWordDecoder(block) && wordCodes(block, printCuda),
   });

@@ -1,48 +1,31 @@
 /** A block format's WebAssembly SIMD module, as text. */
-import {
-  decodeLanes,
-  encodeLanes,
-  factorLanes,
-  magnitudeLanes,
-  planesOf,
-  scaleLanes,
-} from "../../algorithms/blocks/lanes.ts";
-import { laneBitsOf } from "../../algorithms/simd/kernel.ts";
+import { magnitudeProgram } from "../../algorithms/blocks/index.ts";
+import { factorLanes, planesOf, scaleLanes } from "../../algorithms/blocks/lanes.ts";
 import type { Block } from "../../model/block.ts";
 import type { Spec } from "../../model/spec.ts";
-import { byteLength, storageOf } from "../../model/storage.ts";
+import { byteLength } from "../../model/storage.ts";
 import { printLanes, type Lanes } from "../../print/simd.ts";
 import { form, Frame, GROUP_SIZE } from "../../print/wat.ts";
-import { times, type Side } from "../plan.ts";
-import { loadGroup, storeGroup } from "../simd/memory.ts";
+import { times } from "../plan.ts";
 import { render } from "../templates.ts";
 import { declarationsOf, takeStatements } from "../wasm/text.ts";
 import { factsOf } from "./plan.ts";
+import { codeSide, decodeGroup, encodeGroup, wordLanes } from "./simd.ts";
 
 const LOOP_INDENT = 8;
 const LANES = 4;
 const VALUE_BYTES = 4;
-const BYTE = { kind: "integer", name: "byte", bits: 8, signed: false } as const;
 
 function uniform(value: string): Lanes {
-  return { bits: 32, vector: () => value };
-}
-
-function parameter(name: string): Lanes {
-  return uniform(form("i32x4.splat", `(local.get $${name})`));
+  return wordLanes(() => value);
 }
 
 function loadValues(pointer: string, first: number): string {
   return form("v128.load", `offset=${first * VALUE_BYTES}`, `(local.get $${pointer})`);
 }
 
-function codeSide(block: Block): Side {
-  const storage = planesOf(block) > 1 ? storageOf(BYTE, "padded") : factsOf(block).elements;
-  return { ...storage, name: block.element.name, isWide: false };
-}
-
 function magnitudeOf(frame: Frame, value: string, finiteOnly = false): string {
-  return printLanes(magnitudeLanes(finiteOnly), frame, [uniform(value)], 32)[0]!.vector(0);
+  return printLanes(magnitudeProgram(finiteOnly), frame, [uniform(value)], 32)[0]!.vector(0);
 }
 
 function inEveryLane(frame: Frame, largest: string): string {
@@ -80,7 +63,6 @@ function functionText(parts: Record<string, (frame: Frame) => void>): object {
 }
 
 function quantizeText(block: Block): object {
-  const side = codeSide(block);
   return functionText({
     search(frame) {
       // The last load ends with the block, overlapping the one before if it must.
@@ -95,34 +77,22 @@ function quantizeText(block: Block): object {
       frame.bind("matches", form("i32x4.eq", magnitude, "(local.get $amax)"));
     },
     choose(frame) {
-      const inputs = [uniform("(local.get $amax)"), parameter("tensorScale")];
-      const [scale, multiplier] = printLanes(scaleLanes(block), frame, inputs, 32);
+      const inputs = [uniform("(local.get $amax)"), frame.uniform("tensorScale")];
+      const [scale, multiplier] = printLanes(scaleLanes(block, frame.unit), frame, inputs, 32);
       frame.bind("blockScale", scale!.vector(0));
       frame.bind("blockMultiplier", multiplier!.vector(0));
     },
     encode(frame) {
-      const lane: Lanes = {
-        bits: 32,
-        vector: (at) => {
-          const distances = frame.constant(
-            "lanes",
-            32,
-            times(LANES, (index) => at * LANES + index),
-          );
-          return form(
-            "i32x4.add",
-            "(i32x4.splat (i32.add (local.get $first) (local.get $done)))",
-            distances,
-          );
-        },
-      };
-      const planes = times(planesOf(block), (plane): Lanes => ({
-        bits: 32,
-        vector: (at) => loadValues("src", (plane * block.size) / 2 + at * LANES),
-      }));
-      const random = ["key", "startLow", "startHigh"].map(parameter);
-      const inputs = [uniform("(local.get $blockMultiplier)"), ...random, lane, ...planes];
-      storeGroup(frame, side, printLanes(encodeLanes(block), frame, inputs, laneBitsOf(side)));
+      const start = "(i32x4.splat (i32.add (local.get $first) (local.get $done)))";
+      const lanes = (at: number): number[] => times(LANES, (index) => at * LANES + index);
+      encodeGroup(frame, block, {
+        multiplier: uniform("(local.get $blockMultiplier)"),
+        distance: wordLanes((at) =>
+          form("i32x4.add", start, frame.constant("lanes", 32, lanes(at))),
+        ),
+        values: (plane) =>
+          wordLanes((at) => loadValues("src", (plane * block.size) / 2 + at * LANES)),
+      });
     },
   });
 }
@@ -130,8 +100,7 @@ function quantizeText(block: Block): object {
 function dequantizeText(block: Block): object {
   const decode = (plane: number) => (frame: Frame) => {
     if (plane >= planesOf(block)) return;
-    const inputs = [uniform("(local.get $blockFactor)"), ...loadGroup(frame, codeSide(block))];
-    const [values] = printLanes(decodeLanes(block, plane), frame, inputs, 32);
+    const [values] = decodeGroup(frame, block, uniform("(local.get $blockFactor)"), [plane]);
     for (let at = 0; at < GROUP_SIZE / LANES; at++) {
       const offset = `offset=${at * LANES * VALUE_BYTES}`;
       const value = values!.vector(at);
@@ -140,8 +109,11 @@ function dequantizeText(block: Block): object {
   };
   return functionText({
     prepare(frame) {
-      const inputs = [parameter("scale"), parameter("tensorScale")];
-      frame.bind("blockFactor", printLanes(factorLanes(block), frame, inputs, 32)[0]!.vector(0));
+      const inputs = [frame.uniform("scale"), frame.uniform("tensorScale")];
+      frame.bind(
+        "blockFactor",
+        printLanes(factorLanes(block, frame.unit), frame, inputs, 32)[0]!.vector(0),
+      );
     },
     low: decode(0),
     high: decode(1),

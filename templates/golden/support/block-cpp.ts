@@ -1,6 +1,6 @@
 /** Runs the generated CUDA header of block formats on the host, and compiles it for the device. */
 import { join } from "node:path";
-import { elementBytes, verifyBlocks, VALUE_BYTES, wordOrder, type BlockBackend, type BlockCase, type BlockFormat, type BlockSuite } from "./block-cases.ts";
+import { elementBytes, verifyBlocks, wordOrder, type BlockBackend, type BlockCase, type BlockFormat, type BlockSubject, type BlockSuite } from "./block-cases.ts";
 import { buildForHost } from "./cuda.ts";
 import { run } from "./programs.ts";
 import { noise } from "./random.ts";
@@ -76,10 +76,11 @@ function arrayCall(block: BlockFormat, { direction, format }: Runner["serves"], 
   return `tested::${block.name}_${direction}${stream ? "_launch" : ""}${kind}(${args.join(", ")});`;
 }
 
-function runnersOf(block: BlockFormat): Runner[] {
+function runnersOf(block: BlockSubject): Runner[] {
   const { name, size } = block;
+  const formats = new Set(block.cases().map(({ format }) => format));
   const arrays = (["quantize", "dequantize"] as const).flatMap((direction) =>
-    (Object.keys(VALUE_BYTES) as BlockCase["format"][]).map((format) => ({
+    [...formats].map((format) => ({
       label: `${name}_${direction}`,
       serves: { direction, format },
       body: arrayCall(block, { direction, format }),

@@ -1,0 +1,29 @@
+"""The side of harness/contest.ts that runs in a Python contestant."""
+
+import sys
+import time
+
+ROUND_SECONDS = 0.006
+BATCH_ELEMENTS = 2**18
+
+
+def best_time(run, count):
+    calls = -(-BATCH_ELEMENTS // count)
+    times = []
+    while sum(times) < ROUND_SECONDS:
+        start = time.thread_time()
+        for _ in range(calls):
+            run()
+        times.append(time.thread_time() - start)
+    return min(times) * 1e9 / (calls * count)
+
+
+def serve(prepare):
+    for line in sys.stdin:
+        command, *words = line.rstrip("\n").split("\t")
+        if command == "prepare":
+            count = int(words[1])
+            run, verdict = prepare(words[0], int(words[2]), *words[3:])
+            print(verdict, flush=True)
+        else:
+            print(best_time(run, count), flush=True)
