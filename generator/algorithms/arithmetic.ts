@@ -31,8 +31,13 @@ function partsAs(name: string, source: Pick<Source, "grid" | "position">, normal
   );
 }
 
-function differ(a: Flag, b: Flag): Flag {
-  return a.asBit().differs(b.asBit());
+function differInSign(a: Source, b: Source): Flag {
+  return a.signAt(0).differs(b.signAt(0));
+}
+
+function negated(source: Source): Source {
+  const signAt = (bit: number): Natural => source.signAt(bit).xor(1n << BigInt(bit));
+  return { ...source, isNegative: source.isNegative.not(), signAt };
 }
 
 function choose(condition: Flag, ifSet: Flag, ifClear: Flag): Flag {
@@ -43,7 +48,7 @@ function choose(condition: Flag, ifSet: Flag, ifClear: Flag): Flag {
 function add(a: Source, b: Source, width: number, policy: Policy): Outcome {
   const { grid } = a;
   const { graph } = a.position;
-  const opposed = differ(a.isNegative, b.isNegative).named("opposed");
+  const opposed = differInSign(a, b).named("opposed");
   graph.step("Line the smaller magnitude up with the larger. What it loses leaves a sticky bit.");
   const larger = partsAs("larger", { grid, position: a.position.max(b.position).named("larger") });
   const smaller = partsAs("smaller", {
@@ -100,7 +105,7 @@ export function multiply(a: Source, b: Source, width: number): Outcome {
     exponent: x.exponent.plus(y.exponent),
     unit: x.unit + y.unit + spare,
   };
-  const isNegative = differ(a.isNegative, b.isNegative).named("isNegative");
+  const isNegative = differInSign(a, b).named("isNegative");
   return {
     result: resultOf(
       normalised(parts, isWide ? 1 : undefined),
@@ -138,7 +143,7 @@ function divide(a: Source, b: Source, width: number): Outcome {
     exponent: x.exponent.plus(offset).minus(y.exponent),
     unit: x.unit - y.unit - offset - width,
   };
-  const isNegative = differ(a.isNegative, b.isNegative).named("isNegative");
+  const isNegative = differInSign(a, b).named("isNegative");
   return {
     result: resultOf(normalised(parts, 1), isNegative, a.isInfinite.or(b.isZero)),
     isInvalid: a.isInfinite.and(b.isInfinite).or(a.isZero.and(b.isZero)),
@@ -159,7 +164,7 @@ function operate(
 ): Outcome {
   if (operation === "mul") return multiply(a, b, width);
   if (operation === "div") return divide(a, b, width);
-  return add(a, operation === "sub" ? { ...b, isNegative: b.isNegative.not() } : b, width, policy);
+  return add(a, operation === "sub" ? negated(b) : b, width, policy);
 }
 
 /** An invalid operation follows the `nan` rule as a positive NaN with an empty payload would. */

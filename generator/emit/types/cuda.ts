@@ -4,15 +4,17 @@ import type { EmitOptions } from "../../model/spec.ts";
 import { conversionsOf, MACHINES_BY_TARGET, type NumberType } from "../../model/type.ts";
 import { printCuda } from "../../print/cuda.ts";
 import { scalarPiece } from "../cuda/functions.ts";
+import { wrapperBlock } from "../cuda/hardware/print.ts";
 import { baseSupport, supportBlock } from "../cuda/support.ts";
 import { C_TYPES, codeType } from "../cuda/types.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { planOf } from "../plan.ts";
-import { render } from "../templates.ts";
+import { commentLines, render } from "../templates.ts";
 import { castSupport, formatTag, optionArguments } from "./cast.ts";
 import { isExact } from "./exactness.ts";
 import { factsOf, type Fact } from "./facts.ts";
 import { codeFunctions, functionNames, typeSummary } from "./functions.ts";
+import { arithmeticBranches } from "./hardware.ts";
 import { limitsOf } from "./limits.ts";
 import { sideOf } from "./typescript.ts";
 
@@ -42,10 +44,16 @@ function typePiece(type: NumberType, options: EmitOptions): Piece {
   const side = sideOf(type);
   const plans = conversionsOf(type, MACHINES).map(planOf);
   const scalars = plans.map((plan) => scalarPiece(plan, options));
+  const functions = codeFunctions(type, printCuda).map((each) => ({
+    ...each,
+    branches: arithmeticBranches(type, each.operation),
+  }));
+  const instructions = functions.flatMap(({ branches }) =>
+    branches.map((each) => each.instruction),
+  );
   const context = {
     name,
-    summary: typeSummary(type),
-    functions: codeFunctions(type, printCuda),
+    functions,
     facts: factsOf(type).map((fact) => ({ ...fact, type: FACT_TYPES[fact.kind] })),
     limits: limitsOf(type),
     storage: C_TYPES[`u${side.unitBits}`],
@@ -62,13 +70,16 @@ function typePiece(type: NumberType, options: EmitOptions): Piece {
   };
   return {
     code: [
-      render("types/cuda/functions", context),
+      `${commentLines(typeSummary(type), "// ")}\n`,
       ...scalars.map((piece) => piece.code),
+      render("types/cuda/functions", context),
       render("types/cuda/traits", context),
     ].join("\n"),
     support: [
       baseSupport(options),
       ...scalars.flatMap((piece) => piece.support ?? []),
+      ...(instructions.length > 0 ? [supportBlock("cuda/hardware", options)] : []),
+      ...instructions.map((instruction) => wrapperBlock(instruction, options)),
       castSupport(options),
       supportBlock("types/cuda/number", options),
       supportBlock("types/cuda/reference", options),

@@ -1,7 +1,7 @@
 /** A type's functions on codes, ready for any target's template. */
 import { operationProgram } from "../../algorithms/operations.ts";
 import { isConstant } from "../../ir/node.ts";
-import { reachable } from "../../ir/program.ts";
+import { reachable, type Program } from "../../ir/program.ts";
 import { hasInfinity, hasNan, nanIsNegativeZero, type Format } from "../../model/format.ts";
 import {
   conversionFrom,
@@ -12,12 +12,11 @@ import {
   type NumberType,
   type TypeOperation,
 } from "../../model/type.ts";
-import { contractOf } from "../contract.ts";
+import { contractOf, ROUNDING_PHRASES } from "../contract.ts";
 import type { Printer } from "../packing.ts";
 
 export interface CodeFunction {
   readonly operation: TypeOperation;
-  /** In snake_case. */
   readonly name: string;
   readonly contract: string;
   readonly parameters: readonly string[];
@@ -27,16 +26,21 @@ export interface CodeFunction {
   readonly result: string;
 }
 
+function hasTwoZeros(format: Format): boolean {
+  return format.kind === "float" && format.signed && format.hasZero && !nanIsNegativeZero(format);
+}
+
 function comparison(relation: string, format: Format): string {
-  const hasTwoZeros =
-    format.kind === "float" && format.signed && format.hasZero && !nanIsNegativeZero(format);
-  const notes = [hasNan(format) && " False if either is NaN.", hasTwoZeros && " -0 equals 0."];
+  const notes = [
+    hasNan(format) && " False if either is NaN.",
+    hasTwoZeros(format) && " -0 equals 0.",
+  ];
   return `Whether a ${relation} b.${notes.filter(Boolean).join("")}`;
 }
 
 function extreme(which: string, format: Format): string {
-  if (format.kind === "integer") return `The ${which} of a and b.`;
-  return `The ${which} of a and b, as IEEE 754's ${which}Number: a NaN is passed over, and -0 < 0.`;
+  const notes = [hasNan(format) && " A NaN is passed over.", hasTwoZeros(format) && " -0 < 0."];
+  return `The ${which} of a and b.${notes.filter(Boolean).join("")}`;
 }
 
 function neighbour(direction: string, format: Format): string {
@@ -55,10 +59,19 @@ function arithmetic(expression: string, type: NumberType, invalid: string[]): st
   const clauses = contractOf(conversionFrom(type, "f64"))
     .split("\n")
     .filter((line) => /^(Overflow|Outside|NaN):/.test(line));
-  const cases = invalid.filter((text) => hasInfinity(type.format) || !text.includes("inf"));
+  const { format } = type;
+  const hasZero = format.kind === "float" && format.hasZero;
+  const cases = invalid.filter(
+    (text) => (hasInfinity(format) || !text.includes("inf")) && (hasZero || !text.includes("0")),
+  );
   const counts = cases.length > 1 ? "count" : "counts";
   const note = cases.length > 0 ? [`Invalid:  ${cases.join(" and ")} ${counts} as NaN.`] : [];
-  return [`${expression}, rounded once: ${type.rounding}.`, "", ...clauses, ...note].join("\n");
+  return [
+    `${expression}, rounded once: ${ROUNDING_PHRASES[type.rounding]}.`,
+    "",
+    ...clauses,
+    ...note,
+  ].join("\n");
 }
 
 const CONTRACTS: Record<TypeOperation, (type: NumberType) => string> = {
@@ -93,22 +106,43 @@ export function functionNames({ name, format }: NumberType): string[] {
   return operationsOf(format).map((operation) => `${name}_${operation}`);
 }
 
-export function codeFunctions(type: NumberType, print: Printer): CodeFunction[] {
+/** These call their mirror image, with the operands swapped. */
+const MIRRORS: Partial<Record<TypeOperation, TypeOperation>> = {
+  greater: "less",
+  greater_equal: "less_equal",
+};
+
+type Definition = Pick<CodeFunction, "parameters" | "unused" | "statements" | "result">;
+
+function definition(program: Program, print: Printer): Definition {
+  const { statements, results } = print(program);
+  const used = new Set(reachable(program.results));
+  const result = program.results[0]!;
+  return {
+    parameters: program.inputs.map((node) => node.text!),
+    unused: program.inputs.filter((node) => !used.has(node)).map((node) => node.text!),
+    statements,
+    result: result.isFlag && isConstant(result) ? String(result.lo === 1) : results[0]!,
+  };
+}
+
+/** `spell` gives the target's form of a snake_case name. */
+export function codeFunctions(
+  type: NumberType,
+  print: Printer,
+  spell = (name: string): string => name,
+): CodeFunction[] {
+  const nameOf = (operation: TypeOperation): string => spell(`${type.name}_${operation}`);
   return operationsOf(type.format).map((operation) => {
-    const program = operationProgram(type, operation);
-    const { statements, results } = print(program);
-    const used = new Set(reachable(program.results));
-    const isFlag = OPERATIONS[operation].result === "flag";
-    const result = program.results[0]!;
+    const mirror = MIRRORS[operation];
     return {
       operation,
-      name: `${type.name}_${operation}`,
+      name: nameOf(operation),
       contract: CONTRACTS[operation](type),
-      parameters: program.inputs.map((node) => node.text!),
-      unused: program.inputs.filter((node) => !used.has(node)).map((node) => node.text!),
-      isFlag,
-      statements,
-      result: isFlag && isConstant(result) ? String(result.lo === 1) : results[0]!,
+      isFlag: OPERATIONS[operation].result === "flag",
+      ...(mirror
+        ? { parameters: ["a", "b"], unused: [], statements: "", result: `${nameOf(mirror)}(b, a)` }
+        : definition(operationProgram(type, operation), print)),
     };
   });
 }

@@ -23,6 +23,7 @@ const MACHINES = MACHINES_BY_TARGET.ts;
 const HELPERS = [
   "PackedArray",
   "PackedSource",
+  "PackedValues",
   "PackedUnits",
   "PackedUnitsClass",
   "checkWhole",
@@ -56,10 +57,7 @@ function typePiece(spec: Spec, type: NumberType, options: EmitOptions): Piece {
     className: `${pascalCase(type.name)}Array`,
     summary: typeSummary(type),
     facts: factsOf(type).map((fact) => ({ ...fact, name: camelCase(fact.name) })),
-    functions: codeFunctions(type, printTypeScript).map((each) => ({
-      ...each,
-      name: camelCase(each.name),
-    })),
+    functions: codeFunctions(type, printTypeScript, camelCase),
     isFloat: type.format.kind === "float",
     decoder: isExact(type.format, BINARY32) ? "AsF32" : "AsF64",
     side,

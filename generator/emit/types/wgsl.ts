@@ -38,12 +38,11 @@ function typeNames(type: NumberType, prefix: string): Name[] {
 function typePiece(type: NumberType, prefix: string): Piece {
   const side = sideOf(type);
   const code = render("types/wgsl", {
-    prefix,
     name: prefix + type.name,
     summary: typeSummary(type),
     // The other numbers stay abstract, so that they fit whatever they are used with.
     facts: factsOf(type).map((fact) => ({ ...fact, suffix: fact.kind === "code" ? "u" : "" })),
-    functions: codeFunctions(type, printWgsl),
+    functions: codeFunctions(type, printWgsl, (name) => prefix + name),
     layout: layoutOf(side),
     straddles: straddlesWords(side),
     firstWord: printWgsl(wordIndexProgram(side, "first")),

@@ -11,7 +11,7 @@ import type { Path } from "./paths.ts";
 import { LEVELS, strideOf, type Instruction, type Level } from "./table.ts";
 
 /** One PTX instruction. Operands are named, with their widths in bits. */
-interface Wrapper {
+export interface Wrapper {
   readonly opcode: string;
   readonly level: Level;
   readonly operands: Readonly<Record<string, number>>;
@@ -69,7 +69,7 @@ export function printPath({ program }: Path): Body {
   return printBody(program, HARDWARE);
 }
 
-function wrapperBlock(wrapper: Wrapper, options: EmitOptions): string {
+export function wrapperBlock(wrapper: Wrapper, options: EmitOptions): string {
   const { opcode, level, resultBits } = wrapper;
   const register = (bits: number): { type: string; constraint: string } => {
     if (bits > 32) return { type: "unsigned long long", constraint: "l" };
