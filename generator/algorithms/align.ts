@@ -53,7 +53,9 @@ function denormalise(source: Source, to: Destination, guardBits: number): Aligne
       ? undefined
       : `Exponent ${normal} is 2^${to.minExponent}, the smallest normal. Each step below it costs a bit.`,
   );
-  const exponent = (staysJoined ? field.max(1).min(normal) : field.max(1)).named("exponent");
+  const exponent = (staysJoined ? field.max(1).min(normal).erratic() : field.max(1)).named(
+    "exponent",
+  );
   const rest = withoutBinades(source, exponent);
   const significand = staysJoined
     ? rest.named("rebased")
@@ -91,7 +93,58 @@ function normalise(source: Source, to: Grid): Aligned {
   };
 }
 
+/** For a source without subnormals whose lowest binade the target holds exactly, as subnormals. */
+function halveLowestBinade({ position, grid }: Source, to: Grid): Aligned {
+  const { graph } = position;
+  const gained = to.mantissaBits - grid.mantissaBits;
+  graph.step(
+    "Only the lowest binade becomes subnormal, and only there is that the larger reading.",
+  );
+  const asNormal = position
+    .minus(1n << BigInt(grid.mantissaBits))
+    .shl(gained)
+    .named("asNormal");
+  const asSubnormal = position.shl(gained - 1).named("asSubnormal");
+  const zero = natural(graph, 0);
+  const precision = to.mantissaBits + 1;
+  return { base: zero, significand: asNormal.max(asSubnormal), dropped: zero, precision };
+}
+
+/**
+ * For a target without zero whose code 0 lies one binade below the source's smallest normal. The
+ * result counts from that code, and all that lies below it is raised to it.
+ */
+export function alignFromHalfNormal(source: Source, to: Grid, guardBits: number): Aligned {
+  const { position, grid } = source;
+  const { graph } = position;
+  const hiddenBit = 1n << BigInt(grid.mantissaBits);
+  const zero = natural(graph, 0);
+  const aligned = {
+    base: zero,
+    significand: position,
+    dropped: zero,
+    precision: grid.mantissaBits + 1,
+  };
+  if (to.mantissaBits + guardBits === 0) return atMantissaWidth(aligned, grid.mantissaBits, to);
+
+  graph.step("The upper half of the subnormals is the lowest binade. Normals need no change.");
+  const stretched = position.shl(1).max(hiddenBit).minus(hiddenBit).named("stretched");
+  const significand = position.min(stretched).named("fromSmallest");
+  return atMantissaWidth({ ...aligned, significand }, grid.mantissaBits, to);
+}
+
 export function align(source: Source, to: Destination, guardBits: number): Aligned {
+  const { position, grid } = source;
+  const lacksSubnormals = position.lo >= 1n << BigInt(grid.mantissaBits);
+  const fitsWord = bitLength(position.hi) + to.mantissaBits - grid.mantissaBits <= WORD_BITS;
+  if (
+    lacksSubnormals &&
+    normalField(source, to) === 2 &&
+    to.mantissaBits > grid.mantissaBits &&
+    fitsWord
+  ) {
+    return halveLowestBinade(source, to);
+  }
   const aligned =
     normalField(source, to) >= 1 ? denormalise(source, to, guardBits) : normalise(source, to);
   return atMantissaWidth(aligned, source.grid.mantissaBits, to);

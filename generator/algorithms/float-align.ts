@@ -78,7 +78,7 @@ function denormalise(source: Source, to: Destination, guard: Guard): Aligned | u
   };
 }
 
-function normalise(source: Source, to: Destination): Aligned | undefined {
+function normalise(source: Source, to: Destination, inAnyMode = false): Aligned | undefined {
   const { position, grid } = source;
   const headroom = 1 - normalField(source, to);
   const fits = (binades: number): boolean =>
@@ -86,12 +86,16 @@ function normalise(source: Source, to: Destination): Aligned | undefined {
   const binades = fits(headroom) ? headroom : grid.mantissaBits + 1;
   const hasSubnormals = position.lo < field(1, grid.mantissaBits) && grid.mantissaBits > 0;
   if (!hasSubnormals || grid.mantissaBits > MANTISSA_BITS || !fits(binades)) return undefined;
+  // Flushing would take a subnormal sum.
+  if (inAnyMode && binades < grid.mantissaBits) return undefined;
 
   // Read as a normal, a subnormal gains a hidden bit and loses a binade. Undoing both gives the
   // smaller of the two readings for a subnormal, and the larger for a normal.
   const widened = position.shl(MANTISSA_BITS - grid.mantissaBits).named("widened");
   const asNormal = widened.plus(field(binades)).named("asNormal");
-  const asSubnormal = widened.plus(field(binades + 1)).floatPlus(SIGN | field(binades + 1));
+  const sum = widened.plus(field(binades + 1)).floatPlus(SIGN | field(binades + 1));
+  // Rounding downward makes a sum of zero negative.
+  const asSubnormal = inAnyMode ? sum.and(SIGN - 1n) : sum;
   const normalised = asNormal.min(asSubnormal.atMost(INFINITY).named("asSubnormal"));
 
   const width = Math.min(Math.max(grid.mantissaBits, to.mantissaBits), MANTISSA_BITS);
@@ -113,6 +117,10 @@ export function alignByAddition(
   if (normal < 1) return normalise(source, to);
   const shiftVaries = normal > 1 && exponentVaries(source.position, source.grid.mantissaBits);
   return shiftVaries ? denormalise(source, to, guard) : undefined;
+}
+
+export function alignByExactAddition(source: Source, to: Destination): Aligned | undefined {
+  return normalField(source, to) < 1 ? normalise(source, to, true) : undefined;
 }
 
 function exponentVaries(position: Natural, mantissaBits: number): boolean {

@@ -62,8 +62,8 @@ export interface Group {
   readonly statements: readonly string[];
 }
 
-export function groupOf({ from, to }: Sides, syntax: LoopSyntax): Group {
-  const size = Math.max(elementsFilling(from, 8), elementsFilling(to, 8));
+export function groupOf({ from, to }: Sides, syntax: LoopSyntax, fewest = 1): Group {
+  const size = Math.max(fewest, elementsFilling(from, 8), elementsFilling(to, 8));
   const indices = times(size, (lane) => offset("i", lane));
   const codes = from.isPacked
     ? unpacking(syntax.print, from, size, 8, (byte) => syntax.readByte(offset("read", byte)))

@@ -80,6 +80,12 @@ export class Natural {
     return this;
   }
 
+  /** Says of a minimum of small numbers that a branch on it would often be mispredicted. */
+  erratic(): Natural {
+    if (this.word.op === "min") this.word.isErratic = true;
+    return this;
+  }
+
   /** States a bound that holds on every input, those whose result is discarded included. */
   atMost(bound: bigint): Natural {
     const limit = natural(this.graph, bound).limbs;

@@ -100,6 +100,8 @@ export interface Node extends Range {
   /** An input's spelling. */
   readonly text?: string;
   label?: Label;
+  /** Whether real data takes a minimum now from one side, now from the other. */
+  isErratic?: boolean;
 }
 
 export function isConstant(node: Node, value = node.lo): boolean {

@@ -58,6 +58,7 @@ function yieldsWord(node: Node, args: readonly Printed[]): boolean {
 
 function spellOperation(node: Node, args: readonly Printed[]): Code {
   const [callee, operator] = [FUNCTIONS[node.op], SPELLINGS[node.op]];
+  if (node.isErratic) return call("minWithoutBranch", args);
   if (callee) return call(callee, args);
   if (node.op === "div") return call("Math.floor", [plainOperation(node, args)]);
   if (operator) return infix(args[0]!, operator, args[1]!);

@@ -49,7 +49,7 @@ async function partsOf(conversion) {
   const found = (pattern) => (text.match(pattern) ?? []).join("\n");
   return {
     functions: found(/^(export )?function subject(Bits|Words)\([^]*?^}/gm),
-    rest: found(/^let scratchCache.*|^function scratchViews[^]*?^}/gm),
+    rest: found(/^const scratchCache.*|^function scratchViews[^]*?^}/gm),
   };
 }
 

@@ -33,13 +33,13 @@ test("the relation accepts the reference's result, and no code beside it", () =>
 const CONVERSION = named("edited", castBetween("f32", "f16", { rounding: "stochastic" }));
 const fileWith = (body, rest = "") =>
   `export function editedBits(a: number, b: number): number {\n${body}\n}\n${rest}`;
-const SCRATCH = `let scratchCache;
+const SCRATCH = `const scratchCache = {};
   function scratchViews() {
-    if (!scratchCache) {
+    if (!scratchCache.views) {
       const f64 = new Float64Array(1);
-      scratchCache = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
+      scratchCache.views = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
     }
-    return scratchCache;
+    return scratchCache.views;
   }`;
 
 describe("the model of JavaScript", () => {

@@ -1,9 +1,15 @@
 /** The TypeScript functions on vectors and arrays. */
+import { indexProgram, tableOf, type Table } from "../../algorithms/table.ts";
+import { WORD_BITS } from "../../ir/node.ts";
 import { camelCase } from "../../model/names.ts";
+import { printTypeScript } from "../../print/typescript.ts";
 import { groupOf } from "../packing.ts";
 import { layoutOf, offset, times, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
-import { ARRAY_TYPES, elementSyntax } from "./elements.ts";
+import { ARRAY_TYPES, elementSyntax, type Access } from "./elements.ts";
+
+/** A lookup is so short that the loop's own checks would otherwise take most of the time. */
+const TABLE_UNROLLING = 4;
 
 function signatureOf(plan: Plan): object {
   return {
@@ -42,16 +48,36 @@ export function vectorFunction(plan: Plan, width: number): string {
   });
 }
 
+function lookUp(from: Side, table: Table): (code: string) => string {
+  const heldBits = from.isPacked || from.unitType.startsWith("i") ? WORD_BITS : from.unitBits;
+  return (code) => {
+    const program = indexProgram(
+      table,
+      /^\w+\[[^\]]*\]!$/.test(code) ? code : `(${code})`,
+      heldBits,
+    );
+    return `table[${printTypeScript(program).results[0]}]!`;
+  };
+}
+
 export function arrayFunction(plan: Plan, hasWasm: boolean): string {
   const { from, to } = plan;
   const needsWords = (side: Side): boolean => side.isWide || side.unitType === "f32";
-  const syntax = elementSyntax(plan, {
+  const access: Access = {
     src: needsWords(from) ? "words" : "src",
     dst: "out",
     readsFloats: false,
     random: (index) => `randomAt(stream, ${index})`,
-  });
-  const group = groupOf(plan, syntax);
+  };
+  const syntax = elementSyntax(plan, access);
+  const table = tableOf(plan.conversion, plan.program);
+  const group = table
+    ? groupOf(
+        plan,
+        elementSyntax(plan, { ...access, lookUp: lookUp(from, table) }),
+        TABLE_UNROLLING,
+      )
+    : groupOf(plan, syntax);
   return render("typescript/array", {
     ...signatureOf(plan),
     hasWasm,
@@ -61,6 +87,11 @@ export function arrayFunction(plan: Plan, hasWasm: boolean): string {
       ...(needsWords(from) ? ["const words = wordsOf(src);"] : []),
       `const out = ${needsWords(to) ? "wordsOf(job.dst)" : "job.dst"};`,
     ],
+    table: table && {
+      type: ARRAY_TYPES[`u${to.unitBits}`],
+      length: 2 ** table.indexBits,
+      dropped: table.dropped,
+    },
     group: {
       ...group,
       cursors: group.cursors.map((cursor) => ({ ...cursor, isSingle: cursor.step === 1 })),

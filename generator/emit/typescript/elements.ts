@@ -48,6 +48,8 @@ export interface Access {
   /** True where f32 is left in its own array, to save making a view of it. */
   readonly readsFloats: boolean;
   random(index: string): string;
+  /** An expression for a code's result, in place of a call. */
+  readonly lookUp?: (code: string) => string;
 }
 
 export function elementSyntax(
@@ -57,6 +59,7 @@ export function elementSyntax(
   const { src, dst, readsFloats } = access;
   const callee = camelCase(conversion.name) + (from.isWide || to.isWide ? "Words" : "Bits");
   const convert = (code: string, index: string, ...out: string[]): string =>
+    access.lookUp?.(code) ??
     `${callee}(${[code, ...(isStochastic ? [access.random(index)] : []), ...out].join(", ")})`;
   return {
     print: printTypeScript,

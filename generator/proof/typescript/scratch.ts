@@ -7,13 +7,13 @@ export const SCRATCH_FUNCTION = "scratchViews";
 
 /** The one text that the model stands for, without types, comments and layout. */
 const MODELLED = `
-  let scratchCache;
+  const scratchCache = {};
   function scratchViews() {
-    if (!scratchCache) {
+    if (!scratchCache.views) {
       const f64 = new Float64Array(1);
-      scratchCache = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
+      scratchCache.views = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
     }
-    return scratchCache;
+    return scratchCache.views;
   }`;
 
 /** Earlier calls leave anything in a word, so it has a value only once it is written. */
