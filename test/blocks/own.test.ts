@@ -18,7 +18,7 @@ blocks:
 
 describe("formats of a user's own", () => {
   // Random numbers must go on from one chunk of a long array to the next.
-  const long = (block) => Float32Array.from({ length: 9001 }, cycle(blockInputs(block)));
+  const long = (block) => Float32Array.from({ length: 16_501 }, cycle(blockInputs(block)));
   const cycle = (values) => (_, at) => values[at % values.length];
   testBlocksEverywhere(SPEC, (block) => [...blockCases(block), quantizeCase(block, long(block))]);
 });

@@ -9,7 +9,7 @@ import { geometryOf, type Block } from "../../model/block.ts";
 import { randomWordAfter } from "../random.ts";
 import { lookUp } from "../simd/lookups.ts";
 import { codecOf } from "./index.ts";
-import type { Method } from "./method.ts";
+import { floatMagnitude, type Method } from "./method.ts";
 
 const SIMD: Method = { strategy: "float", multiplies: true };
 
@@ -22,6 +22,15 @@ function programOf(build: (graph: Graph) => Natural[]): Program {
 /** With `halves`, a lane stands for a byte, which holds an element from each half of the block. */
 export function planesOf(block: Block): number {
   return block.packing === "halves" ? 2 : 1;
+}
+
+/** From `bits` and `amax` to a byte that is all ones where the f32 has that magnitude. */
+export function matchLanes(): Program {
+  return programOf((graph) => [
+    floatMagnitude(input(graph, "bits"))
+      .equals(input(graph, "amax", 31))
+      .select(0xffn, 0),
+  ]);
 }
 
 /** From `extreme` and `tensorScale` to the scale and the multiplier. */

@@ -20,7 +20,7 @@ import {
   type FloatFormat,
 } from "../../model/format.ts";
 import { align } from "../align.ts";
-import { convert, encode } from "../convert.ts";
+import { encode } from "../convert.ts";
 import { normalised, partsOf, resultOf } from "../result.ts";
 import { guardOf } from "../round.ts";
 import { unpack } from "../unpack.ts";
@@ -110,7 +110,11 @@ function encodeProduct(block: Block, method: Method): Quantizer["encode"] {
       const least = bits.and(signMask(BINARY32)).or(floatMagnitude(bits).min(1));
       scaled = floatMagnitude(scaled).equals(0).select(least, scaled).named("nonzero");
     }
-    return convert(elementCast(block), scaled, random, method.strategy);
+    const cast = elementCast(block);
+    const how = { policy: cast, random, strategy: method.strategy };
+    const code = encode(unpack(cast.from, scaled), element, how);
+    // Only a NaN multiplier makes a NaN product, and testing it serves the whole block.
+    return multiplier.equals(NAN).named("isNotFinite").select(0, code);
   };
 }
 

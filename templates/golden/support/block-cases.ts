@@ -5,7 +5,7 @@ import type { Suite } from "./suite.ts";
 export const VALUE_BYTES = { f32: 4, f16: 2, bf16: 2 };
 
 /** More values than two of the chunks in which TypeScript works. */
-const LONG_COUNT = 17_000;
+const LONG_COUNT = 33_000;
 
 export interface BlockFormat {
   readonly name: string;
