@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { generate, loadSpecs, type SpecSource } from "../../generator/index.ts";
 import { SOFTWARE_NAMESPACE, type Files, type Section } from "./section.ts";
 import { conversionSection } from "./sections/conversions.ts";
+import { typeSection } from "./sections/types.ts";
 
-const SECTIONS: readonly Section[] = [conversionSection];
+const SECTIONS: readonly Section[] = [conversionSection, typeSection];
 
 const PROGRAM = new URL("program/", import.meta.url);
 

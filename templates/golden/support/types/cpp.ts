@@ -1,4 +1,4 @@
-/** Writes the program that uses a header's types: on the device under nvcc, else on the host. */
+/** Writes the C++ programs that use a header's types. */
 import { C_TYPES } from "../cpp.ts";
 import type { Unit } from "../suite.ts";
 import type { TypeSubject, TypeSuite } from "./suite.ts";
@@ -19,7 +19,7 @@ using Wide = unsigned long long;
 
 // Step i of a job reads input i: operands, or an index and a code.
 struct Job { Wide type, action, variant, count, array_size; };
-struct Buffers { const Wide* inputs; Wide* results; void* array; };
+struct Buffers { Wide* inputs; Wide* results; void* array; };
 enum Action { ${ACTIONS.map((action) => `do_${action}`).join(", ")} };
 
 template <class To, class From> NARROWCAST_INLINE To low_bytes(From from) {
@@ -59,64 +59,32 @@ template <class T> NARROWCAST_INLINE void take_step(Job job, Buffers at, Wide st
 ${WORDS.map((word, at) => `  else if (job.variant == ${at}) access<T, ${word}>(job, at, step);`).join("\n")}
 }
 
-#ifdef __CUDACC__
-static void check(cudaError_t status) {
-  if (status == cudaSuccess) return;
-  std::fprintf(stderr, "%s\\n", cudaGetErrorString(status));
-  std::exit(1);
-}
-
-template <class T> __global__ void take_steps(Job job, Buffers at) {
-  const Wide first = blockIdx.x * blockDim.x + threadIdx.x;
-  for (Wide step = first; step < job.count; step += gridDim.x * blockDim.x) take_step<T>(job, at, step);
-}
-
-template <class T> void run(Job job, Buffers at) {
-  const bool is_serial = job.action == do_set || job.action == do_factory_set;
-  take_steps<T><<<is_serial ? 1 : 64, is_serial ? 1 : 32>>>(job, at);
-  check(cudaGetLastError());
-  check(cudaDeviceSynchronize());
-}
-
-static void* allocate(Wide size) {
-  void* bytes;
-  check(cudaMallocManaged(&bytes, size + 1));
-  return bytes;
-}
-
-static void release(const void* bytes) { check(cudaFree(const_cast<void*>(bytes))); }
-#else
 template <class T> void run(Job job, Buffers at) {
   for (Wide step = 0; step < job.count; step++) take_step<T>(job, at, step);
-}
-
-static void* allocate(Wide size) { return std::malloc(size); }
-
-static void release(const void* bytes) { std::free(const_cast<void*>(bytes)); }
-#endif
-
-static void* receive(Wide size) {
-  void* bytes = allocate(size);
-  if (std::fread(bytes, 1, size, stdin) != size) std::abort();
-  return bytes;
 }
 `;
 
 /** Answers each job with its results and its array. Sizes are exact, for the sanitizer. */
 const MAIN = `
+static void* receive(Wide size) {
+  void* bytes = std::malloc(size);
+  if (std::fread(bytes, 1, size, stdin) != size) std::abort();
+  return bytes;
+}
+
 int main() {
   for (Job job; std::fread(&job, sizeof job, 1, stdin) == 1;) {
     Buffers at;
     at.inputs = static_cast<Wide*>(receive(8 * job.count));
     at.array = receive(job.array_size);
-    at.results = static_cast<Wide*>(std::memset(allocate(8 * job.count), 0, 8 * job.count));
+    at.results = static_cast<Wide*>(std::memset(std::malloc(8 * job.count), 0, 8 * job.count));
     runners[job.type](job, at);
     std::fwrite(at.results, 8, job.count, stdout);
     std::fwrite(at.array, 1, job.array_size, stdout);
     std::fflush(stdout);
-    release(at.inputs);
-    release(at.array);
-    release(at.results);
+    std::free(at.inputs);
+    std::free(at.array);
+    std::free(at.results);
   }
 }
 `;
@@ -146,31 +114,41 @@ const VALUES: Record<string, string> = {
 /** The class is built on the functions on codes, so using it tests both. */
 function expressionOf(operation: string): string {
   const [verb, unit] = operation.split("_") as [string, Unit];
-  if (verb === "from") return `low_bytes<Wide>(T(low_bytes<${C_TYPES[unit]}>(input)))`;
-  if (verb === "as") return `low_bytes<Wide>(static_cast<${C_TYPES[unit]}>(a))`;
-  if (operation in VALUES) return `low_bytes<Wide>(${VALUES[operation]})`;
+  if (verb === "from") return `low_bytes<unsigned long long>(T(low_bytes<${C_TYPES[unit]}>(input)))`;
+  if (verb === "as") return `low_bytes<unsigned long long>(static_cast<${C_TYPES[unit]}>(a))`;
+  if (operation in VALUES) return `low_bytes<unsigned long long>(${VALUES[operation]})`;
   return FLAGS[operation] ?? `a.${operation}()`;
 }
 
+/** The body of a function of `operation`, `input`, and `a` and `b` of the type `T`. */
+export function switchOver(operations: readonly string[]): string {
+  const cases = operations.map((each, at) => `    case ${at}: return ${expressionOf(each)};`);
+  return `  switch (operation) {\n${cases.join("\n")}\n  }\n  return 0;`;
+}
+
 function applier({ name, has }: TypeSubject): string {
-  const cases = has.map((operation, at) => `    case ${at}: return ${expressionOf(operation)};`);
   return `
 template <> NARROWCAST_INLINE Wide apply(Wide operation, Wide input, tested::${name}_t a, tested::${name}_t b) {
   using T = tested::${name}_t;
-  switch (operation) {
-${cases.join("\n")}
-  }
-  return 0;
+${switchOver(has)}
 }`;
 }
 
-export function typesProgram({ stem, cudaNamespace, types }: TypeSuite): string {
-  const runners = types.map(({ name }) => `run<tested::${name}_t>`);
-  return [
-    `#include "${stem}.cuh"\nnamespace tested = ${cudaNamespace};`,
-    PRELUDE,
-    ...types.map(applier),
-    `static void (*const runners[])(Job, Buffers) = {${runners.join(", ")}};`,
-    MAIN,
-  ].join("\n");
+function usesOf({ stem, cudaNamespace, types }: TypeSuite): string[] {
+  return [`#include "${stem}.cuh"\nnamespace tested = ${cudaNamespace};`, PRELUDE, ...types.map(applier)];
+}
+
+export function hostProgram(suite: TypeSuite): string {
+  const runners = suite.types.map(({ name }) => `run<tested::${name}_t>`);
+  const table = `static void (*const runners[])(Job, Buffers) = {${runners.join(", ")}};`;
+  return [...usesOf(suite), table, MAIN].join("\n");
+}
+
+/** Uses every operation and reference in device code. */
+export function deviceProgram(suite: TypeSuite): string {
+  const kernels = suite.types.map(
+    ({ name }) =>
+      `__global__ void golden_use_${name}(Job job, Buffers at) { take_step<tested::${name}_t>(job, at, 0); }`,
+  );
+  return [...usesOf(suite), ...kernels, ""].join("\n");
 }

@@ -1,9 +1,9 @@
-/** Runs the generated CUDA types through the program of cpp.ts. */
+/** Runs the generated CUDA types on the host. */
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { buildForHost, FAST_FLAGS, SANITIZER_FLAGS, type Built } from "../cuda.ts";
 import { bytesOf } from "../typescript.ts";
-import { ACTIONS, typesProgram, WORDS } from "./cpp.ts";
+import { ACTIONS, hostProgram, WORDS } from "./cpp.ts";
 import { everyIndex, interleaved, wordsOf } from "./suite.ts";
 import type { Access, NumberType, TypeBackend, TypeSession, TypeSuite } from "./suite.ts";
 
@@ -38,8 +38,7 @@ function serve(path: string): Server {
   };
 }
 
-/** Takes over a build of `typesProgram(suite)`, for the host or for the device. */
-export function programSession(suite: TypeSuite, program: Built): TypeSession {
+function programSession(suite: TypeSuite, program: Built): TypeSession {
   const server = serve(program.path);
   const run = async (
     type: NumberType,
@@ -85,13 +84,13 @@ export function programSession(suite: TypeSuite, program: Built): TypeSession {
   };
 }
 
-export function hostBackend(name: string, title: string, flags: readonly string[]): TypeBackend {
+function hostBackend(name: string, title: string, flags: readonly string[]): TypeBackend {
   return {
     name,
     title,
     async open(suite) {
       const all = [...flags, "-I", join(suite.folder, "cuda")];
-      return programSession(suite, await buildForHost(typesProgram(suite), all));
+      return programSession(suite, await buildForHost(hostProgram(suite), all));
     },
   };
 }

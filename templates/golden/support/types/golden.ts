@@ -5,7 +5,7 @@ import { afterAll, beforeAll, test } from "vitest";
 import { compileForDevice, nvcc } from "../cuda.ts";
 import { describeBackend, TIMEOUT } from "../golden.ts";
 import { checkAccess, checkOperations } from "./checks.ts";
-import { typesProgram } from "./cpp.ts";
+import { deviceProgram } from "./cpp.ts";
 import { cudaHost, sanitized } from "./cuda.ts";
 import type { NumberType, TypeBackend, TypeSession, TypeSubject, TypeSuite } from "./suite.ts";
 import { plainJs, wasm } from "./typescript.ts";
@@ -47,6 +47,6 @@ export function testTypeBackend(suite: TypeSuite, backend: TypeBackend): void {
 
 export function testTypesCompileForDevice(suite: TypeSuite): void {
   describeBackend(nvcc, "CUDA header for the device", () => {
-    test("compiles with nvcc", () => compileForDevice(suite.folder, typesProgram(suite)), TIMEOUT);
+    test("compiles with nvcc", () => compileForDevice(suite.folder, deviceProgram(suite)), TIMEOUT);
   });
 }
