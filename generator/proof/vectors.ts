@@ -24,14 +24,13 @@ function lookUp(table: readonly number[], index: Int, bits = TABLE_INDEX_BITS): 
   return index.bit(bits - 1).select(half(2 ** (bits - 1)), half(0));
 }
 
-/** The lane keeps the low bits of this. A byte shifts with `neighbour` beside it. */
-function meaningOf(vector: Vector, args: readonly Int[], neighbour: Int): Int | undefined {
+/** The lane keeps the low bits of this. */
+function meaningOf(vector: Vector, args: readonly Int[]): Int | undefined {
   const [a, b, c] = args as [Int, Int, Int];
   const { bits } = vector;
   const mixesLanes = vector.pairBits || (vector.table && vector.op !== "lookup");
   if (mixesLanes) return undefined;
   const signed = (value: Int): Int => value.signed(vector.args[0]!.bits);
-  const count = (): Int => b.unsigned(Math.log2(bits));
   switch (vector.op) {
     case "constant":
       return int(vector.value!);
@@ -50,9 +49,8 @@ function meaningOf(vector: Vector, args: readonly Int[], neighbour: Int): Int | 
     case "andNot":
       return a.and(b.xor(-1));
     case "shl":
-      return a.shl(BYTE_BITS).or(neighbour).shl(count()).shr(BYTE_BITS);
     case "shr":
-      return neighbour.shl(bits).or(a).shr(count());
+      return a[vector.op](b.unsigned(Math.log2(bits)));
     case "maxSigned":
       return signed(a).max(signed(b));
     case "equal":
@@ -105,42 +103,75 @@ function requirementOf(vector: Vector, args: readonly Int[]): [Bool, () => strin
   }
 }
 
-function hasNeighbour({ op, bits }: Vector): boolean {
+/** A vector's values in the lane under proof, and in the one that shares 16 bits with it. */
+type Pair = readonly [own: Int, neighbour: Int];
+
+function isByteShift({ op, bits }: Vector): boolean {
   return bits === BYTE_BITS && (op === "shl" || op === "shr");
 }
 
-/** Above its random word, `random` has a byte for each neighbour, which may so be anything. */
+function shiftBytes(op: "shl" | "shr", [own, neighbour]: Pair, count: Int, isLow: Bool): Pair {
+  const [low, high] = [isLow.select(own, neighbour), isLow.select(neighbour, own)];
+  const shifted = high
+    .shl(BYTE_BITS)
+    .or(low)
+    [op](count.unsigned(Math.log2(BYTE_BITS)));
+  const above = shifted.shr(BYTE_BITS);
+  return [isLow.select(shifted, above), isLow.select(above, shifted)];
+}
+
+function pairOf(vector: Vector, args: readonly Pair[], isLow: Bool): Pair {
+  const [own, neighbour] = [0, 1].map((lane) =>
+    meaningOf(
+      vector,
+      args.map((arg) => arg[lane]!),
+    ),
+  );
+  if (!own || !neighbour) {
+    const what = vector.op === "input" ? `input "${vector.name}"` : `operation "${vector.op}"`;
+    throw new Unmodelled(`the prover does not know the ${what}`);
+  }
+  if (!isByteShift(vector)) return [own, neighbour];
+  return shiftBytes(vector.op as "shl" | "shr", args[0]!, args[1]![0], isLow);
+}
+
+/**
+ * Where bytes shift, a neighbour matters and may have any input. Above the lane's own random word,
+ * `random` then has a bit for which of the two lies lower, and the neighbour's random word and code.
+ */
 export function laneSubject({ inputs, results }: Lane, codeBits: number): Subject {
+  const vectors = vectorsOf(results);
   const codes = inputs.slice(0, Math.ceil(codeBits / WORD_BITS));
   const randomInput = inputs.find(({ name }) => name === "random");
-  const vectors = vectorsOf(results);
-  const byteShifts = vectors.filter(hasNeighbour);
+  const neighbourBits = vectors.some(isByteShift) ? 1 + WORD_BITS + codeBits : 0;
 
   const run = (code: Int, random: Int): Run => {
-    const values = new Map(codes.map((input, at) => [input, code.shr(at * WORD_BITS)]));
-    if (randomInput) values.set(randomInput, random);
-    const conditions: Condition[] = [];
-    for (const vector of vectors) {
+    const [isLow, otherRandom] = [random.bit(WORD_BITS), random.shr(WORD_BITS + 1)];
+    const otherCode = otherRandom.shr(WORD_BITS);
+    const values = new Map<Vector, Pair>(
+      codes.map((input, at) => [input, [code.shr(at * WORD_BITS), otherCode.shr(at * WORD_BITS)]]),
+    );
+    if (randomInput) values.set(randomInput, [random, otherRandom]);
+
+    const conditions = vectors.flatMap((vector): Condition[] => {
       const args = vector.args.map((arg) => values.get(arg)!);
-      const at = byteShifts.indexOf(vector);
-      const neighbour = at < 0 ? int(0) : random.shr(WORD_BITS + at * BYTE_BITS);
-      const value = values.get(vector) ?? meaningOf(vector, args, neighbour.unsigned(BYTE_BITS));
-      if (!value) {
-        const what = vector.op === "input" ? `input "${vector.name}"` : `operation "${vector.op}"`;
-        throw new Unmodelled(`the prover does not know the ${what}`);
-      }
-      values.set(vector, value.unsigned(vector.bits));
-      const [holds, fault] = requirementOf(vector, args) ?? [];
+      const [own, neighbour] = values.get(vector) ?? pairOf(vector, args, isLow);
+      values.set(vector, [own.unsigned(vector.bits), neighbour.unsigned(vector.bits)]);
+      const [holds, fault] =
+        requirementOf(
+          vector,
+          args.map(([value]) => value),
+        ) ?? [];
       const name = vector.name ?? `an unnamed ${vector.op}`;
-      if (holds) conditions.push({ holds, fault: () => `${name} ${fault!()}` });
-    }
-    const words = results.map((vector) => values.get(vector)!);
+      return holds ? [{ holds, fault: () => `${name} ${fault!()}` }] : [];
+    });
+    const words = results.map((vector) => values.get(vector)![0]);
     return { result: words.reduceRight((high, low) => high.shl(WORD_BITS).or(low)), conditions };
   };
 
   return {
     code: { bits: codeBits, signed: false },
-    random: { bits: WORD_BITS + byteShifts.length * BYTE_BITS, signed: false },
+    random: { bits: WORD_BITS + neighbourBits, signed: false },
     run,
     replay(code, random) {
       const { result, conditions } = run(int(code), int(random));
