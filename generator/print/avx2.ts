@@ -7,7 +7,6 @@ import { snakeCase } from "./syntax.ts";
 const INTRINSICS: Partial<Record<Vector["op"], string>> = {
   add: "_mm256_add_epi",
   sub: "_mm256_sub_epi",
-  mul: "_mm256_mullo_epi",
   min: "_mm256_min_epu",
   max: "_mm256_max_epu",
   maxSigned: "_mm256_max_epi",
@@ -90,6 +89,8 @@ export class Avx2Frame extends SimdFrame {
         if (args[1]!.op !== "constant") return call(`${name}v_epi32`, arg(0), arg(1));
         return call(`${name}i_epi${Math.max(bits, 16)}`, arg(0), args[1]!.value!);
       }
+      case "mul":
+        return call(pairBits === 32 ? "detail::mul_u32x8" : "_mm256_mullo_epi16", arg(0), arg(1));
       case "andNot":
         return call("_mm256_andnot_si256", arg(1), arg(0));
       case "select":

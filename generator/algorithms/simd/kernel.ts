@@ -1,12 +1,9 @@
 /** A conversion as vectors, by the cheapest method that its formats allow. */
-import { Graph } from "../../ir/graph.ts";
-import { input } from "../../ir/natural.ts";
 import { WORD_BITS } from "../../ir/node.ts";
-import { finish } from "../../ir/program.ts";
+import { reachable } from "../../ir/program.ts";
 import {
   costOf,
   inputVector,
-  join,
   laneBitsFor,
   named,
   resize,
@@ -16,17 +13,11 @@ import {
 } from "../../ir/simd/vector.ts";
 import { vectorise } from "../../ir/simd/vectorise.ts";
 import { isStochastic, type Cast, type Conversion } from "../../model/conversion.ts";
-import {
-  codeBits,
-  sameEncoding,
-  type FloatFormat,
-  type IntegerFormat,
-} from "../../model/format.ts";
+import type { IntegerFormat } from "../../model/format.ts";
 import { storageOf, type Storage } from "../../model/storage.ts";
 import { scalarProgram } from "../convert.ts";
 import { laneProgram } from "../lanes.ts";
-import { encodeNan } from "../nan.ts";
-import { isNan } from "../unpack.ts";
+import { byMoving, byOverlay } from "./halves.ts";
 import { lookUp } from "./lookups.ts";
 
 export interface Request {
@@ -92,31 +83,14 @@ const narrowedFirst: Method = (request) => {
   return byArithmetic({ ...request, cast: { ...cast, from: narrower }, inputs, storedBits: bits });
 };
 
-/** Where the source is the top half of the target, only a NaN needs more than moving it there. */
-const byHalves: Method = ({ cast, inputs, storedBits }) => {
-  const { from, to } = cast;
-  if (from.kind !== "float" || to.kind !== "float" || cast.via) return undefined;
-  const longer: FloatFormat = { ...from, mantissaBits: from.mantissaBits + 16 };
-  const keepsInfinity = from.nanEncoding === "ieee" && cast.overflow !== "saturate";
-  const keepsValues = from.signed && from.hasZero && from.paddingBits === 0 && keepsInfinity;
-  if (!keepsValues || codeBits(from) !== 16 || !sameEncoding(longer, to)) return undefined;
-
-  const graph = new Graph();
-  const code = input(graph, "bits", storedBits);
-  const nan = encodeNan(code, from, to, cast.nan);
-  const mask = isNan(from, code).named("isNan");
-  const low = mask.select(nan.low(16), 0).named("lowHalf");
-  const high = mask.select(nan.shr(16), code).named("highHalf");
-  const halves = vectorise(finish(graph, [...low.words(1), ...high.words(1)]), inputs, 16);
-  return [join(halves[0]!, halves[1]!)];
-};
-
 const byLookups: Method = ({ cast, inputs, storedBits, resultBits }) => {
-  if (storedBits > 8 || isStochastic(cast)) return undefined;
-  return lookUp(scalarProgram(cast), cast.from, inputs[0]!, storedBits, resultBits);
+  if (storedBits > 8) return undefined;
+  const program = scalarProgram(cast);
+  if (reachable(program.results).some(({ text }) => text === "random")) return undefined;
+  return lookUp(program, cast.from, inputs[0]!, storedBits, resultBits);
 };
 
-const METHODS = [byArithmetic, widenedFirst, narrowedFirst, byHalves, byLookups];
+const METHODS = [byArithmetic, widenedFirst, narrowedFirst, byMoving, byOverlay, byLookups];
 
 export function conversionKernel(conversion: Conversion, unit: SimdUnit): Kernel {
   const request = requestFor(conversion, unit);

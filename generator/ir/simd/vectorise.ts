@@ -120,7 +120,11 @@ class Vectoriser {
       case "select": {
         const { vector, isInverted } = this.mask(a);
         const [ifSet, ifClear] = isInverted ? [c, b] : [b, c];
-        return select(resize(vector, bits, true), arg(ifSet), arg(ifClear));
+        const mask = resize(vector, bits, true);
+        const isCeiling =
+          isConstant(ifSet) && ifSet.lo >= ifClear.hi && ifClear.hi > 0 && ifSet.lo < 2 ** bits - 1;
+        if (isCeiling) return make("max", arg(ifClear), make("and", mask, arg(ifSet)));
+        return select(mask, arg(ifSet), arg(ifClear));
       }
       case "shl":
       case "shr": {
