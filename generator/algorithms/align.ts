@@ -104,7 +104,8 @@ function halveLowestBinade({ position, grid }: Source, to: Grid): Aligned {
     .minus(1n << BigInt(grid.mantissaBits))
     .shl(gained)
     .named("asNormal");
-  const asSubnormal = position.shl(gained - 1).named("asSubnormal");
+  const lowest = grid.mantissaBits === 0 ? natural(graph, 1n) : position;
+  const asSubnormal = lowest.shl(gained - 1).named("asSubnormal");
   const zero = natural(graph, 0);
   const precision = to.mantissaBits + 1;
   return { base: zero, significand: asNormal.max(asSubnormal), dropped: zero, precision };

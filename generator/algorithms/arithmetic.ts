@@ -1,13 +1,20 @@
 /** Add, subtract, multiply and divide in any float format, with integers alone and one rounding. */
 import { Graph } from "../ir/graph.ts";
-import { flag, input, natural, type Flag, type Natural } from "../ir/natural.ts";
+import { input, natural, type Flag, type Natural } from "../ir/natural.ts";
 import { WORD_BITS } from "../ir/node.ts";
 import { finish, type Program } from "../ir/program.ts";
 import { isStochastic, type Policy } from "../model/conversion.ts";
 import { codeBits, ones, type FloatFormat, type Format } from "../model/format.ts";
 import { encode } from "./convert.ts";
 import { encodeNan } from "./nan.ts";
-import { normalised, partsOf, resultOf, type Parts, type Result } from "./result.ts";
+import {
+  normalised,
+  normalisedAbove,
+  partsOf,
+  resultOf,
+  type Parts,
+  type Result,
+} from "./result.ts";
 import { shiftSticky } from "./round.ts";
 import { isNan, unpack, type Source } from "./unpack.ts";
 
@@ -31,8 +38,15 @@ function partsAs(name: string, source: Pick<Source, "grid" | "position">, normal
   );
 }
 
-function differInSign(a: Source, b: Source): Flag {
-  return a.signAt(0).differs(b.signAt(0));
+type Sign = Source["signAt"];
+
+function signedResult(parts: Parts, signAt: Sign, isInfinite: Flag): Result {
+  return { ...resultOf(parts, signAt(0).differs(0).named("isNegative"), isInfinite), signAt };
+}
+
+/** The sign of a product or a quotient. */
+function signOfBoth(a: Source, b: Source): Sign {
+  return (bit) => a.signAt(bit).xor(b.signAt(bit));
 }
 
 function negated(source: Source): Source {
@@ -40,22 +54,58 @@ function negated(source: Source): Source {
   return { ...source, isNegative: source.isNegative.not(), signAt };
 }
 
-function choose(condition: Flag, ifSet: Flag, ifClear: Flag): Flag {
-  return condition.and(ifSet).or(condition.not().and(ifClear));
+interface Sorted {
+  readonly larger: Natural;
+  readonly smaller: Natural;
+  readonly opposed: Flag;
+  /** That of the sum. */
+  readonly sign: Sign;
 }
 
-/** `width` is how many leading bits of a result must be right, the last of them sticky. */
-function add(a: Source, b: Source, width: number, policy: Policy): Outcome {
-  const { grid } = a;
-  const { graph } = a.position;
-  const opposed = differInSign(a, b).named("opposed");
-  graph.step("Line the smaller magnitude up with the larger. What it loses leaves a sticky bit.");
-  const larger = partsAs("larger", { grid, position: a.position.max(b.position).named("larger") });
-  const smaller = partsAs("smaller", {
-    grid,
-    position: a.position.min(b.position).named("smaller"),
-  });
+/** Sorts two operands by magnitude, in a way that compiles to no branch. */
+function sorted(a: Source, b: Source, { rounding }: Policy): Sorted {
+  const [aSign, bSign] = [a.signAt(0).named("aSign"), b.signAt(0).named("bSign")];
+  const opposed = aSign.differs(bSign).named("opposed");
+  if (opposed.node.hi === 0) {
+    const [larger, smaller] = [a.position.max(b.position), a.position.min(b.position)];
+    return { larger, smaller, opposed, sign: a.signAt };
+  }
+  const flip = rounding === "toward-negative" ? 0 : 1;
+  const winner = flip ? "positive" : "negative";
+  opposed.graph.step(
+    `Of equal magnitudes the ${winner} one counts as larger, as a zero sum has its sign.`,
+  );
+  const aKey = a.position.shl(1).or(aSign.xor(flip)).named("aKey");
+  const bKey = b.position.shl(1).or(bSign.xor(flip)).named("bKey");
+  const largerKey = aKey.max(bKey).named("largerKey");
+  return {
+    larger: largerKey.shr(1),
+    smaller: aKey.min(bKey).shr(1),
+    opposed,
+    sign: (bit) => largerKey.low(1).xor(flip).shl(bit),
+  };
+}
 
+/** Two significands in the same units. `augend` is the larger. */
+interface Terms extends Omit<Parts, "significand"> {
+  readonly augend: Natural;
+  readonly addend: Natural;
+}
+
+/** Raises the larger significand. From `width` bits away, the smaller acts only as a sticky bit. */
+function raiseLarger(larger: Parts, smaller: Parts, width: number): Terms {
+  const gap = larger.exponent.minus(smaller.exponent).min(width).named("gap");
+  return {
+    augend: larger.significand.shl(gap).named("augend"),
+    addend: smaller.significand,
+    precision: larger.precision + Number(gap.hi) + 1,
+    exponent: larger.exponent.minus(gap),
+    unit: larger.unit,
+  };
+}
+
+/** Lowers the smaller significand, which needs fewer bits. What it loses leaves a sticky bit. */
+function lowerSmaller(larger: Parts, smaller: Parts, width: number): Terms {
   // A difference that is inexact loses at most one leading bit, and a sum gains at most one.
   const room = width + 1 - larger.precision;
   const gap = larger.exponent
@@ -64,20 +114,37 @@ function add(a: Source, b: Source, width: number, policy: Policy): Outcome {
     .named("gap");
   const raised = smaller.significand.shl(room).named("raised");
   const lowered = raised.shr(gap).named("lowered");
-  const addend = lowered
-    .or(lowered.shl(gap).atMost(raised.hi).differs(raised).asBit())
-    .named("addend");
-  const augend = larger.significand.shl(room).named("augend");
-  const total = opposed.select(augend.minus(addend), augend.plus(addend)).named("total");
-
-  graph.step();
-  const zeroIsNegative = flag(graph, policy.rounding === "toward-negative");
-  const cancels = opposed.and(a.position.equals(b.position));
-  const largerIsNegative = choose(a.position.reaches(b.position), a.isNegative, b.isNegative);
-  const isNegative = choose(cancels, zeroIsNegative, largerIsNegative).named("isNegative");
-  const parts = { ...larger, significand: total, precision: width + 2, unit: larger.unit - room };
+  const isInexact = lowered.shl(gap).atMost(raised.hi).differs(raised);
   return {
-    result: resultOf(normalised(parts), isNegative, a.isInfinite.or(b.isInfinite)),
+    addend: lowered.or(isInexact.asBit()).named("addend"),
+    augend: larger.significand.shl(room).named("augend"),
+    precision: width + 2,
+    exponent: larger.exponent,
+    unit: larger.unit - room,
+  };
+}
+
+/** `width` is how many leading bits of a result must be right, the last of them sticky. */
+function add(a: Source, b: Source, width: number, policy: Policy): Outcome {
+  const { grid } = a;
+  const { graph } = a.position;
+  const { opposed, sign, ...positions } = sorted(a, b, policy);
+  graph.step("Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.");
+  const [larger, smaller] = (["larger", "smaller"] as const).map((name) =>
+    partsAs(name, { grid, position: positions[name].named(name) }),
+  ) as [Parts, Parts];
+  const lineUp = larger.precision + width + 1 < WORD_BITS ? raiseLarger : lowerSmaller;
+  const { augend, addend, ...scale } = lineUp(larger, smaller, width);
+  // Compilers turn a choice between a sum and a difference into a branch, which mispredicts.
+  const total = augend
+    .plus(addend)
+    .minus(opposed.select(addend.shl(1), 0))
+    .named("total");
+
+  graph.step("A subnormal sum is exact, so it needs no shift before rounding.");
+  const parts = normalisedAbove({ ...scale, significand: total }, grid.minExponent);
+  return {
+    result: signedResult(parts, sign, a.isInfinite.or(b.isInfinite)),
     isInvalid: opposed.and(a.isInfinite).and(b.isInfinite),
   };
 }
@@ -105,11 +172,10 @@ export function multiply(a: Source, b: Source, width: number): Outcome {
     exponent: x.exponent.plus(y.exponent),
     unit: x.unit + y.unit + spare,
   };
-  const isNegative = differInSign(a, b).named("isNegative");
   return {
-    result: resultOf(
+    result: signedResult(
       normalised(parts, isWide ? 1 : undefined),
-      isNegative,
+      signOfBoth(a, b),
       a.isInfinite.or(b.isInfinite),
     ),
     isInvalid: a.isInfinite.and(b.isZero).or(b.isInfinite.and(a.isZero)),
@@ -143,9 +209,8 @@ function divide(a: Source, b: Source, width: number): Outcome {
     exponent: x.exponent.plus(offset).minus(y.exponent),
     unit: x.unit - y.unit - offset - width,
   };
-  const isNegative = differInSign(a, b).named("isNegative");
   return {
-    result: resultOf(normalised(parts, 1), isNegative, a.isInfinite.or(b.isZero)),
+    result: signedResult(normalised(parts, 1), signOfBoth(a, b), a.isInfinite.or(b.isZero)),
     isInvalid: a.isInfinite.and(b.isInfinite).or(a.isZero.and(b.isZero)),
   };
 }

@@ -12,7 +12,7 @@ export interface Parts {
   readonly unit: number;
 }
 
-/** Its significand is zero or normalised. An inexact one ends in a sticky bit. */
+/** Its significand is zero, normalised or an exact subnormal. An inexact one ends in a sticky bit. */
 export interface Result extends Parts, Traits {}
 
 export function partsOf(source: Pick<Source, "grid" | "position">): Parts {
@@ -36,7 +36,7 @@ export function partsOf(source: Pick<Source, "grid" | "position">): Parts {
 export function normalised(parts: Parts, reach = parts.precision - 1): Parts {
   const { significand, precision, exponent, unit } = parts;
   const isLow = significand.isUnder(1n << BigInt(precision - 1));
-  const zeros = reach === 1 ? isLow.asBit() : significand.leadingZeros(precision);
+  const zeros = reach === 1 ? isLow.asBit() : significand.or(1).leadingZeros(precision);
   const shift = zeros.min(reach).named("shift");
   return {
     significand: significand.shl(shift).atMost(ones(precision)).named("normalised"),
@@ -46,6 +46,20 @@ export function normalised(parts: Parts, reach = parts.precision - 1): Parts {
       .minus(shift)
       .named("binade"),
     unit: unit - (shift.hi === 0n ? 0 : reach),
+  };
+}
+
+/** The same, except that a value below `2^minExponent` is left as a subnormal. */
+export function normalisedAbove(parts: Parts, minExponent: number): Parts {
+  const { significand, precision, exponent, unit } = parts;
+  const lead = unit + precision - 1 - minExponent;
+  const headroom = exponent.plus(lead).named("headroom");
+  const shift = significand.or(1).leadingZeros(precision).min(headroom).named("shift");
+  return {
+    significand: significand.shl(shift).atMost(ones(precision)).named("normalised"),
+    precision,
+    exponent: headroom.minus(shift),
+    unit: unit - lead,
   };
 }
 

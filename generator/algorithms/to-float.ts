@@ -23,23 +23,29 @@ function overflowsOutward({ policy, isNegative }: Context): Flag {
 
 function boundedMagnitude(source: Value, to: FloatFormat, context: Context): Natural {
   const { graph } = source.isZero;
-  const { overflow } = context.policy;
+  const { overflow, rounding } = context.policy;
   const largest = maxFiniteMagnitude(to);
   // In every encoding that has either, infinity or else NaN comes right after the largest value.
   const beyond = hasNan(to) ? largest + 1n : largest;
-  const limit =
-    overflow === "ieee"
-      ? overflowsOutward(context).select(beyond, largest)
-      : natural(graph, largest);
   const forInfinity = overflow === "saturate" ? largest : beyond;
-
-  const first = firstPosition(to);
-  const position = locate(source, { ...gridOf(to), ceiling: limit.hi + first }, context, first);
-  const rounded = position.max(first).minus(first).named("aboveSmallest");
-
-  graph.step();
   const versus = (value: Dyadic, magnitude: bigint): number =>
     compareDyadic(value, magnitudeValue(to, magnitude));
+  // Where only infinity can be truncated to beyond the largest value, nothing needs holding back.
+  const truncatesWithin =
+    rounding === "toward-zero" &&
+    source.infinity &&
+    versus(source.infinity, beyond) === 0 &&
+    versus(source.largest, beyond) < 0;
+  const limit = truncatesWithin
+    ? natural(graph, forInfinity)
+    : overflowsOutward(context)
+        .and(flag(graph, overflow === "ieee"))
+        .select(beyond, largest);
+
+  const first = firstPosition(to);
+  const rounded = locate(source, { ...gridOf(to), ceiling: limit.hi + first }, context, first);
+
+  graph.step();
   const canExceed = versus(source.largest, limit.lo) > 0;
   const bounded = canExceed ? rounded.min(limit.named("limit")) : rounded;
   bounded.named(limit.hi === largest ? "saturated" : "bounded");

@@ -8,6 +8,9 @@ import { cudaConversions } from "./cuda/conversions.ts";
 import { cudaFile } from "./cuda/file.ts";
 import type { Feature, FileWriter, Piece } from "./feature.ts";
 import { emitGoldenTests } from "./golden/index.ts";
+import { cudaScaled } from "./scaled/cuda.ts";
+import { typescriptScaled } from "./scaled/typescript.ts";
+import { webgpuScaled, wgslScaled } from "./scaled/wgsl.ts";
 import { cudaCasts } from "./types/cast.ts";
 import { cudaTypes } from "./types/cuda.ts";
 import { typescriptTypes } from "./types/typescript.ts";
@@ -31,14 +34,22 @@ const OUTPUTS: readonly Output[] = [
   {
     target: "ts",
     write: typescriptFile,
-    features: [typescriptConversions, typescriptTypes, typescriptBlocks],
+    features: [typescriptConversions, typescriptScaled, typescriptTypes, typescriptBlocks],
   },
-  { target: "wgsl", write: wgslFile, features: [wgslConversions, wgslTypes, wgslBlocks] },
-  { target: "wgsl", write: webgpuFile, features: [webgpuSupport, webgpuConversions, webgpuBlocks] },
+  {
+    target: "wgsl",
+    write: wgslFile,
+    features: [wgslConversions, wgslScaled, wgslTypes, wgslBlocks],
+  },
+  {
+    target: "wgsl",
+    write: webgpuFile,
+    features: [webgpuSupport, webgpuConversions, webgpuScaled, webgpuBlocks],
+  },
   {
     target: "cuda",
     write: cudaFile,
-    features: [cudaConversions, cudaCasts, cudaTypes, cudaBlocks],
+    features: [cudaConversions, cudaScaled, cudaCasts, cudaTypes, cudaBlocks],
   },
 ];
 

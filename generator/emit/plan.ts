@@ -54,6 +54,11 @@ function makePlan(conversion: Conversion): Plan {
   };
 }
 
+export function parametersOf(program: Program): { name: string; isUsed: boolean }[] {
+  const used = new Set(reachable(program.results));
+  return program.inputs.map((node) => ({ name: node.text!, isUsed: used.has(node) }));
+}
+
 /** How an array holds a side, as a phrase. */
 export function layoutOf(side: Side): string {
   if (side.isNative) return `${side.name} values`;

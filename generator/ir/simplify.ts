@@ -1,6 +1,7 @@
 /** Rewrites that leave no trace of the cases that a format does not need. */
 import type { Graph } from "./graph.ts";
 import {
+  apply,
   isComparison,
   isConstant,
   operands,
@@ -30,8 +31,11 @@ function mergeConstants(graph: Graph, op: Operation, a: Node, b: Node): Node | u
 
 /** Merges a constant offset into an exact sum or difference that already has one. */
 function offsetBy(graph: Graph, a: Node, offset: number, isCode = false): Node | undefined {
-  if (a.label || a.hi + offset > WORD_MAX) return undefined;
   const [left, right] = operands(a);
+  if (a.op === "add" && offset < 0 && isConstant(right, -offset) && left.hi - offset <= WORD_MAX) {
+    return left;
+  }
+  if (a.label || a.hi + offset > WORD_MAX) return undefined;
   if (a.op === "minus" && isConstant(left) && left.lo + offset <= WORD_MAX) {
     return graph.make("minus", graph.constant(left.lo + offset, left.isCode), right);
   }
@@ -40,6 +44,29 @@ function offsetBy(graph: Graph, a: Node, offset: number, isCode = false): Node |
   const total = (isSum ? right.lo : -right.lo) + offset;
   const size = graph.constant(Math.abs(total), isCode || right.isCode);
   return graph.make(total < 0 ? "minus" : "add", left, size);
+}
+
+/** A node as some bits of a word, moved up by a constant distance, or down by a negative one. */
+function asField(node: Node): { word: Node; distance: number; mask: number } {
+  const [inner, constant] = operands(node);
+  if (!["and", "shl", "shr"].includes(node.op) || !isConstant(constant)) {
+    return { word: node, distance: 0, mask: WORD_MAX };
+  }
+  const { word, distance, mask } = asField(inner);
+  const step = { shl: constant.lo, shr: -constant.lo }[node.op as string] ?? 0;
+  return {
+    word,
+    distance: distance + step,
+    mask: apply(node.op as Operation, [mask, constant.lo]),
+  };
+}
+
+/** Fields that left a word side by side, as a sign and a magnitude may, need not part at all. */
+function rejoin(graph: Graph, a: Node, b: Node): Node | undefined {
+  const [{ word, distance, mask }, other] = [asField(a), asField(b)];
+  if (word !== other.word || distance !== other.distance) return undefined;
+  const moved = graph.make(distance < 0 ? "shr" : "shl", word, graph.constant(Math.abs(distance)));
+  return graph.make("and", moved, graph.constant((mask | other.mask) >>> 0, true));
 }
 
 function shift(op: "shl" | "shr"): Rule {
@@ -91,7 +118,8 @@ const RULES: Partial<Record<Operation, Rule>> = {
   },
   or: (graph, a, b) => {
     if (a === b || isConstant(b, 0)) return a;
-    return isConstant(b) && (a.mask & ~b.lo) === 0 ? b : mergeConstants(graph, "or", a, b);
+    if (!isConstant(b)) return rejoin(graph, a, b);
+    return (a.mask & ~b.lo) === 0 ? b : mergeConstants(graph, "or", a, b);
   },
   xor: (graph, a, b) => (isConstant(b, 0) ? a : mergeConstants(graph, "xor", a, b)),
   shl: shift("shl"),

@@ -51,6 +51,8 @@ export interface Conversion extends Cast {
   readonly packing: { readonly from: Packing; readonly to: Packing };
   /** Vector widths, ascending and distinct. */
   readonly widths: readonly number[];
+  /** Whether it also has forms that multiply by a run-time scale. */
+  readonly scaled?: boolean;
 }
 
 export function defaultOverflow(to: Format): Overflow {

@@ -1,5 +1,6 @@
 /** The `conversions` section. */
 import type { z } from "zod";
+import { isExactInBinary32 } from "../model/block.ts";
 import {
   defaultCast,
   type Cast,
@@ -25,7 +26,7 @@ import {
   type RoundStyle,
 } from "./policy.ts";
 import { validate } from "./validate.ts";
-import { choice, integer, oneOrMore, record, scalarOr, text } from "./values.ts";
+import { choice, flag, integer, oneOrMore, record, scalarOr, text } from "./values.ts";
 
 interface Entry {
   readonly from: Format[];
@@ -38,6 +39,7 @@ interface Entry {
   readonly via?: Format | undefined;
   readonly packing?: Packing | Partial<Record<"from" | "to", Packing | undefined>> | undefined;
   readonly width?: number[] | undefined;
+  readonly scaled?: boolean | undefined;
   readonly name?: string | undefined;
 }
 
@@ -63,6 +65,7 @@ export function conversionSchema(formats: FormatTable): z.ZodType<Entry> {
     width: oneOrMore(integer(1, 64))
       .optional()
       .describe("Vector widths. Default: as many of the narrower side as fit 32 bits."),
+    scaled: flag.optional().describe("Add forms that multiply by a run-time f32, and an amax."),
     name: text.optional().describe("Default: <from>_to_<to>, with suffixes for other options."),
   });
 }
@@ -145,7 +148,8 @@ function resolve(asked: Cast, entry: Entry, field: Field): Conversion | undefine
     const packing = typeof entry.packing === "string" ? entry.packing : entry.packing?.[side];
     return resolvePacking(asked[side], packing, field.at("packing"));
   });
-  if (!cast || !from || !to) return undefined;
+  const canScale = !entry.scaled || checkScaled(asked, field.at("scaled"));
+  if (!cast || !from || !to || !canScale) return undefined;
 
   const narrowest = Math.min(
     storageOf(cast.from, from).storedBits,
@@ -156,7 +160,17 @@ function resolve(asked: Cast, entry: Entry, field: Field): Conversion | undefine
     name: entry.name === undefined ? defaultName(asked) : snakeCase(entry.name),
     packing: { from, to },
     widths: entry.width?.toSorted((a, b) => a - b) ?? [Math.max(Math.floor(32 / narrowest), 1)],
+    ...(entry.scaled && { scaled: true }),
   };
+}
+
+function checkScaled({ from, to }: Cast, field: Field): boolean {
+  const cause = !isExactInBinary32(from)
+    ? `f32 cannot hold every value of ${from.name}`
+    : codeBits(to) > 32 && `${to.name} is wider than that`;
+  const fix = "Remove scaled, or convert by way of f32 in two steps.";
+  if (cause) field.report({ cause: `scaling multiplies in f32, and ${cause}`, fix });
+  return !cause;
 }
 
 export function resolvePacking(

@@ -33,7 +33,7 @@ export interface ManifestSpec {
 
 export interface ManifestConversion extends Pick<
   Conversion,
-  "name" | "rounding" | "overflow" | "outside" | "packing" | "widths"
+  "name" | "rounding" | "overflow" | "outside" | "packing" | "widths" | "scaled"
 > {
   readonly from: string;
   readonly to: string;
@@ -125,6 +125,7 @@ export function resolvedOptions(conversion: Conversion): Omit<ManifestConversion
     outside,
     packing: conversion.packing,
     widths: conversion.widths,
+    ...(conversion.scaled && { scaled: true }),
   };
 }
 

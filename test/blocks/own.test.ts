@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { blockCases, quantizeCase } from "../../generator/emit/golden/block-cases.ts";
 import { blockInputs } from "../../generator/reference/block-inputs.ts";
-import { BLOCK_BACKENDS } from "../../templates/golden/support/block-golden.ts";
+import { BLOCK_BACKENDS } from "../../templates/golden/support/blocks/golden.ts";
 import { describeBackend } from "../../templates/golden/support/golden.ts";
 import { blockSuite, testBlocksEverywhere } from "./scratch.ts";
 

@@ -4,7 +4,7 @@ import { blockCases, blockFacts } from "../../generator/emit/golden/block-cases.
 import { generate } from "../../generator/index.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
-import { BLOCK_BACKENDS, testBlocks } from "../../templates/golden/support/block-golden.ts";
+import { BLOCK_BACKENDS, testBlocks } from "../../templates/golden/support/blocks/golden.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { writeFiles } from "../support/specs.ts";
 

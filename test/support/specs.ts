@@ -65,5 +65,6 @@ function conversionEntry(conversion: Conversion) {
     outside,
     packing,
     width: conversion.widths,
+    scaled: conversion.scaled,
   };
 }

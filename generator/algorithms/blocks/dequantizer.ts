@@ -4,9 +4,10 @@ import { hasTensorScale, isExactInBinary32, type Block } from "../../model/block
 import { defaultCast } from "../../model/conversion.ts";
 import { BINARY32, hasInfinity, hasNan, signMask } from "../../model/format.ts";
 import { decidingBits, multiply, unpackAs } from "../arithmetic.ts";
+import { NAN } from "../binary32.ts";
 import { encode } from "../convert.ts";
 import { isNan } from "../unpack.ts";
-import { cast, NAN, withoutNegativeZero, type Method } from "./method.ts";
+import { cast, withoutNegativeZero, type Method } from "./method.ts";
 
 export interface Dequantizer {
   /** What `decode` needs to know about the scale: its code, or an f32. */

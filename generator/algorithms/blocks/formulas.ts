@@ -8,16 +8,9 @@ import {
   extent,
   minNormalExponent,
 } from "../../model/format.ts";
+import { floatBits, floatMagnitude, INFINITY, NAN } from "../binary32.ts";
 import { convert } from "../convert.ts";
-import {
-  cast,
-  elementCast,
-  floatBits,
-  floatMagnitude,
-  INFINITY,
-  NAN,
-  type Method,
-} from "./method.ts";
+import { cast, elementCast, type Method } from "./method.ts";
 import type { Quantizer, Scaling } from "./quantizer.ts";
 
 const ONE = floatBits(1);

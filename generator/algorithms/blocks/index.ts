@@ -6,7 +6,7 @@ import { geometryOf, hasTensorScale, scalesByPowers, type Block } from "../../mo
 import { codeBits, ones } from "../../model/format.ts";
 import { dequantizer, type Dequantizer } from "./dequantizer.ts";
 import { defaultTensorScale, formulaQuantizer } from "./formulas.ts";
-import { floatMagnitude, INFINITY, withoutNegativeZero, type Method } from "./method.ts";
+import { withoutNegativeZero, type Method } from "./method.ts";
 import { powerQuantizer } from "./powers.ts";
 import type { Quantizer } from "./quantizer.ts";
 
@@ -79,14 +79,6 @@ export function blockPrograms(block: Block, method: Method): BlockPrograms {
     decode: programOf(["code", "factor"], decode),
     offset: programOf(["index"], (index) => offsetOf(block, index)),
   };
-}
-
-/** From `bits`, an f32, to its magnitude; with `finiteOnly`, to 0 for infinity and NaN. */
-export function magnitudeProgram(finiteOnly = false): Program {
-  return programOf(["bits"], (bits) => {
-    const magnitude = floatMagnitude(bits);
-    return finiteOnly ? magnitude.isUnder(INFINITY).select(magnitude, 0) : magnitude;
-  });
 }
 
 /** From `amax`, the largest finite magnitude of the tensor. */

@@ -6,10 +6,11 @@ import { finish, type Program } from "../../ir/program.ts";
 import { costOf, named, type SimdUnit, type Vector } from "../../ir/simd/vector.ts";
 import { vectorise } from "../../ir/simd/vectorise.ts";
 import { geometryOf, type Block } from "../../model/block.ts";
+import { floatMagnitude } from "../binary32.ts";
 import { randomWordAfter } from "../random.ts";
 import { lookUp } from "../simd/lookups.ts";
 import { codecOf } from "./index.ts";
-import { floatMagnitude, type Method } from "./method.ts";
+import { type Method } from "./method.ts";
 
 const SIMD: Method = { strategy: "float", multiplies: true };
 

@@ -2,15 +2,7 @@
 import { natural, type Natural } from "../../ir/natural.ts";
 import type { Block } from "../../model/block.ts";
 import { defaultCast, type Cast } from "../../model/conversion.ts";
-import {
-  BINARY32,
-  infinityMagnitude,
-  magnitudeBits,
-  nanCode,
-  nanIsNegativeZero,
-  signMask,
-  type Format,
-} from "../../model/format.ts";
+import { BINARY32, nanIsNegativeZero, signMask, type Format } from "../../model/format.ts";
 import { convert } from "../convert.ts";
 import type { Strategy } from "../locate.ts";
 
@@ -19,17 +11,6 @@ export interface Method {
   readonly strategy: Strategy;
   /** Whether f32 multiplication is cheap, so worth using where a formula does not demand it. */
   readonly multiplies: boolean;
-}
-
-export const INFINITY = infinityMagnitude(BINARY32)!;
-export const NAN = nanCode(BINARY32)!;
-
-export function floatBits(value: number): bigint {
-  return BigInt(new Uint32Array(Float32Array.of(value).buffer)[0]!);
-}
-
-export function floatMagnitude(bits: Natural): Natural {
-  return bits.low(magnitudeBits(BINARY32));
 }
 
 /** A default conversion within a larger program. */

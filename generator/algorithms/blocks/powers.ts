@@ -20,11 +20,12 @@ import {
   type FloatFormat,
 } from "../../model/format.ts";
 import { align } from "../align.ts";
+import { floatMagnitude, INFINITY, NAN } from "../binary32.ts";
 import { encode } from "../convert.ts";
 import { normalised, partsOf, resultOf } from "../result.ts";
 import { guardOf } from "../round.ts";
 import { unpack } from "../unpack.ts";
-import { elementCast, floatMagnitude, INFINITY, NAN, type Method } from "./method.ts";
+import { elementCast, type Method } from "./method.ts";
 import type { Quantizer } from "./quantizer.ts";
 
 const MANTISSA_BITS = BINARY32.mantissaBits;

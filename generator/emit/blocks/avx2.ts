@@ -1,5 +1,5 @@
 /** A block format's steps on AVX2 registers, for the loops of templates/blocks/cuda-avx2.hbs. */
-import { magnitudeProgram } from "../../algorithms/blocks/index.ts";
+import { magnitudeProgram } from "../../algorithms/binary32.ts";
 import { factorLanes, planesOf, scaleLanes } from "../../algorithms/blocks/lanes.ts";
 import type { Block } from "../../model/block.ts";
 import { Avx2Frame } from "../../print/avx2.ts";

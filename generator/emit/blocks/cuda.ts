@@ -9,10 +9,10 @@ import { amaxSupport, floatSupport } from "../cuda/float.ts";
 import { scalarPiece } from "../cuda/functions.ts";
 import { kernelSupport, randomSupport, supportBlock } from "../cuda/support.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
-import { planOf } from "../plan.ts";
+import { parametersOf, planOf } from "../plan.ts";
 import { render } from "../templates.ts";
 import { avx2Magnitudes, avx2Steps } from "./avx2.ts";
-import { factsOf, HALF_CONVERSIONS, HALF_FORMATS, parametersOf, stepsOf } from "./plan.ts";
+import { factsOf, HALF_CONVERSIONS, HALF_FORMATS, stepsOf } from "./plan.ts";
 import { hasWordDecoder, wordCodes } from "./words.ts";
 
 /** Every format's steps take the same parameters, so that one loop serves them all. */

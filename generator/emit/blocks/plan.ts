@@ -1,7 +1,6 @@
 /** What every target needs to know about a block format. */
 import { blockPrograms, type BlockPrograms, type Method } from "../../algorithms/blocks/index.ts";
-import { FLOAT_OPERATIONS, isFloatOperation } from "../../ir/node.ts";
-import { reachable, type Program } from "../../ir/program.ts";
+import { type Program } from "../../ir/program.ts";
 import { geometryOf, hasTensorScale, type Block, type BlockGeometry } from "../../model/block.ts";
 import { defaultCast, type Conversion } from "../../model/conversion.ts";
 import { BFLOAT16, BINARY16, BINARY32, type Format } from "../../model/format.ts";
@@ -55,16 +54,6 @@ export function stepsOf(block: Block, method: Method): Step[] {
     summary: STEP_SUMMARIES[step],
     program: programs[step],
   }));
-}
-
-export function parametersOf(program: Program): { name: string; isUsed: boolean }[] {
-  const used = new Set(reachable(program.results));
-  return program.inputs.map((node) => ({ name: node.text!, isUsed: used.has(node) }));
-}
-
-export function floatOperationsIn(programs: readonly Program[]): ("add" | "mul" | "div")[] {
-  const operations = reachable(programs.flatMap((program) => program.results)).map(({ op }) => op);
-  return [...new Set(operations.filter(isFloatOperation))].map((op) => FLOAT_OPERATIONS[op]).sort();
 }
 
 function conversionOf(name: string, from: Format, to: Format): Conversion {

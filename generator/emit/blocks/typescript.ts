@@ -5,13 +5,13 @@ import { camelCase, pascalCase } from "../../model/names.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
 import { printTypeScript } from "../../print/typescript.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
+import { parametersOf } from "../plan.ts";
 import { render } from "../templates.ts";
 import { conversionNames, conversionPiece } from "../typescript/conversions.ts";
-import { sharedSupport, supportNames } from "../typescript/support.ts";
-import { factsOf, HALF_CONVERSIONS, parametersOf, STEP_NAMES, stepsOf } from "./plan.ts";
+import { floatSupport, floatSupportNames } from "../typescript/float.ts";
+import { supportNames } from "../typescript/support.ts";
+import { factsOf, HALF_CONVERSIONS, STEP_NAMES, stepsOf } from "./plan.ts";
 import { blockKernelText } from "./wasm.ts";
-
-const OPERATORS = { add: "+", mul: "*", div: "/" };
 
 /** What the TypeScript and WebGPU files say alike about a block. */
 export function typedFacts(block: Block): object {
@@ -30,11 +30,11 @@ export function typedFacts(block: Block): object {
 }
 
 export function valueSupport(): string[] {
-  return [sharedSupport(), render("blocks/values", { operators: OPERATORS })];
+  return [...floatSupport(), render("blocks/values", {})];
 }
 
 export function valueSupportNames(): string[] {
-  return [...supportNames("blocks/values"), ...Object.keys(OPERATORS).map((name) => `${name}F32`)];
+  return [...supportNames("blocks/values"), ...floatSupportNames()];
 }
 
 /** The f16 and bf16 converters are support code here: private, and kept only as far as used. */

@@ -1,5 +1,5 @@
 /** A block format's WebAssembly SIMD module, as text. */
-import { magnitudeProgram } from "../../algorithms/blocks/index.ts";
+import { magnitudeProgram } from "../../algorithms/binary32.ts";
 import { factorLanes, matchLanes, planesOf, scaleLanes } from "../../algorithms/blocks/lanes.ts";
 import type { Program } from "../../ir/program.ts";
 import type { Block } from "../../model/block.ts";

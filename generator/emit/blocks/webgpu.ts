@@ -14,10 +14,11 @@ import {
   wgslLiteral,
   type BufferPlan,
 } from "../webgpu/kernel.ts";
+import { floatHelperNames } from "../wgsl/float.ts";
 import { scalarFunction } from "../wgsl/functions.ts";
 import { factsOf, HALF_FORMATS } from "./plan.ts";
 import { privately, typedFacts, valueSupport, valueSupportNames } from "./typescript.ts";
-import { floatHelperNames, wgslBlock } from "./wgsl.ts";
+import { wgslBlock } from "./wgsl.ts";
 
 const DIRECTIONS = ["quantize", "dequantize"] as const;
 

@@ -1,14 +1,12 @@
 /** A spec's blocks in WGSL. */
-import { arithmeticProgram } from "../../algorithms/arithmetic.ts";
-import { FLOAT_OPERATIONS, WORD_BITS } from "../../ir/node.ts";
+import { WORD_BITS } from "../../ir/node.ts";
 import type { Block } from "../../model/block.ts";
-import { defaultCast } from "../../model/conversion.ts";
-import { BINARY32 } from "../../model/format.ts";
 import { snakeCase } from "../../model/names.ts";
 import { printWgsl } from "../../print/wgsl.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { render } from "../templates.ts";
-import { factsOf, floatOperationsIn, STEP_NAMES, stepsOf } from "./plan.ts";
+import { floatHelperNames, floatHelpers } from "../wgsl/float.ts";
+import { factsOf, STEP_NAMES, stepsOf } from "./plan.ts";
 import { hasWordDecoder, wordCodes } from "./words.ts";
 
 /** The f32 operations that the block needs are its support, named `<helperPrefix>mul_f32` and so on. */
@@ -53,15 +51,8 @@ export function wgslBlock(
     straddles: !hasWordDecoder(block),
     lastWord: words - 1,
   });
-  const support = floatOperationsIn(steps.map(({ program }) => program)).map((operation) => {
-    const body = printWgsl(arithmeticProgram(operation, BINARY32, defaultCast(BINARY32, BINARY32)));
-    return render("blocks/wgsl-float", { operation, prefix: helperPrefix, body });
-  });
-  return { code, support };
-}
-
-export function floatHelperNames(helperPrefix: string): string[] {
-  return Object.values(FLOAT_OPERATIONS).map((operation) => `${helperPrefix}${operation}_f32`);
+  const programs = steps.map(({ program }) => program);
+  return { code, support: floatHelpers(programs, helperPrefix) };
 }
 
 function blockNames(block: Block, prefix: string): Name[] {

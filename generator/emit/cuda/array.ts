@@ -9,7 +9,7 @@ import { baseSupport, supportBlock } from "./support.ts";
 import { C_TYPES } from "./types.ts";
 
 /** The helper that moves one element of a side. */
-function accessor(side: Side, packed: string, plain: string): string {
+export function accessor(side: Side, packed: string, plain: string): string {
   return side.isPacked
     ? `detail::${packed}<${side.codeBits}, ${side.highFirst}>`
     : `detail::${plain}<${C_TYPES[`u${side.unitBits}`]}>`;

@@ -13,6 +13,8 @@ import { supportBlock } from "./support.ts";
 /** A costlier kernel would add hundreds of lines to a header, and gain little on the compiler's. */
 const HIGHEST_COST = 400;
 
+const GUARD = "defined(NARROWCAST_AVX2)";
+
 export function avx2Support(options: EmitOptions): string {
   return supportBlock("cuda/avx2", options, { floatOperations: Object.values(FLOAT_OPERATIONS) });
 }
@@ -39,15 +41,19 @@ function loopOf(plan: Plan, kernel: Kernel, orderedBits: LaneBits, condition: st
   };
 }
 
+/** The kernel's loop, unless it costs too much. */
+export function avx2LoopsOf(plan: Plan, kernel: Kernel, orderedBits: LaneBits): object[] {
+  return costOf(kernel.results) <= HIGHEST_COST ? [loopOf(plan, kernel, orderedBits, GUARD)] : [];
+}
+
 /** Best first. The first whose preprocessor condition holds is compiled. */
 export function avx2Loops(plan: Plan): object[] {
   const { conversion, from, to, isStochastic } = plan;
   const [f16c, kernel] = [f16cKernel(conversion), conversionKernel(conversion, "avx2")];
   const widest = (isStochastic ? 32 : Math.max(laneBitsOf(from), laneBitsOf(to))) as LaneBits;
-  const guard = "defined(NARROWCAST_AVX2)";
   return [
     // F16C keeps elements in order as it changes their width.
-    ...(f16c ? [loopOf(plan, f16c, 16, `${guard} && defined(__F16C__)`)] : []),
-    ...(costOf(kernel.results) <= HIGHEST_COST ? [loopOf(plan, kernel, widest, guard)] : []),
+    ...(f16c ? [loopOf(plan, f16c, 16, `${GUARD} && defined(__F16C__)`)] : []),
+    ...avx2LoopsOf(plan, kernel, widest),
   ];
 }

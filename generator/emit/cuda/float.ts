@@ -1,6 +1,6 @@
 /** The support blocks of code that scales: f32 arithmetic, and the search for the largest value. */
 import { arithmeticProgram } from "../../algorithms/arithmetic.ts";
-import { magnitudeProgram } from "../../algorithms/blocks/index.ts";
+import { magnitudeProgram } from "../../algorithms/binary32.ts";
 import { FLOAT_OPERATIONS } from "../../ir/node.ts";
 import { defaultCast } from "../../model/conversion.ts";
 import { BINARY32 } from "../../model/format.ts";

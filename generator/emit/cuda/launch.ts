@@ -10,7 +10,7 @@ import { C_TYPES, codeType, vectorType } from "./types.ts";
 import { pairFunction } from "./vectors.ts";
 import { VENDOR_ELEMENTS, vendorElement } from "./vendor.ts";
 
-function layoutType({ storedBits, highFirst }: Side): string {
+export function layoutType({ storedBits, highFirst }: Side): string {
   return `detail::layout<${storedBits}${highFirst ? ", true" : ""}>`;
 }
 

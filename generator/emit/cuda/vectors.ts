@@ -10,6 +10,7 @@ import { isInWords, vectorSummary, wordsHolding } from "../vectors.ts";
 import { calleeOf } from "./hardware/calls.ts";
 import { pathsOf } from "./hardware/paths.ts";
 import { functionOf, pathSupport, printPath } from "./hardware/print.ts";
+import { supportBlock } from "./support.ts";
 import { asCode, asValue, codeType, vectorType } from "./types.ts";
 import { vendorOverload } from "./vendor.ts";
 
@@ -66,12 +67,32 @@ function inPairs(side: Side): Side {
   return { ...side, codeBits: bits, storedBits: bits, highFirst: false };
 }
 
+function pairFillsHalf(side: Side): boolean {
+  return 4 * side.storedBits === WORD_BITS;
+}
+
+function unpackPairs(side: Side, width: number): string[] {
+  const [count, word] = [Math.floor(width / 2), wordOf(side, width)];
+  if (!pairFillsHalf(side)) return unpacking(printCuda, inPairs(side), count, WORD_BITS, word);
+  return times(count, (at) => (at % 2 ? `detail::upper_half(${word(at >> 1)})` : word(at >> 1)));
+}
+
+function packPairs(side: Side, width: number, pairs: readonly string[]): string[] {
+  const words = wordsHolding(side, width);
+  if (!pairFillsHalf(side))
+    return packing(printCuda, inPairs(side), pairs, WORD_BITS).slice(0, words);
+  return times(words, (word) => {
+    const [lower, upper] = pairs.slice(2 * word);
+    return upper ? `detail::join_halves(${lower}, ${upper})` : lower!;
+  });
+}
+
 function byPairs(plan: Plan, width: number, pair: string): VectorBody {
   const { from, to } = plan;
   const count = Math.floor(width / 2);
   const lane = (index: number): string => `${parameterOf(plan)}[${index}]`;
   const sources = isInWords(from)
-    ? unpacking(printCuda, inPairs(from), count, WORD_BITS, wordOf(from, width))
+    ? unpackPairs(from, width)
     : times(count, (at) => `${vectorType(from, 2)}{{${lane(2 * at)}, ${lane(2 * at + 1)}}}`);
   const calls = sources.map((source) => `${pair}(${source})`);
   const tail = width % 2 === 1 ? scalarCalls(plan, width).slice(-1) : [];
@@ -87,7 +108,7 @@ function byPairs(plan: Plan, width: number, pair: string): VectorBody {
   const names = slots.map((_, at) => `pairs[${at}]`);
   return {
     statements: `const unsigned pairs[] = {${slots.join(", ")}};\n`,
-    results: packing(printCuda, inPairs(to), names, WORD_BITS).slice(0, wordsHolding(to, width)),
+    results: packPairs(to, width, names),
   };
 }
 
@@ -165,5 +186,8 @@ export function vectorPiece(plan: Plan, options: EmitOptions): Piece {
   const { pair } = pathsOf(plan);
   const widths = new Set([...(pair.length > 0 ? [2] : []), ...plan.conversion.widths]);
   const functions = [...widths].sort((a, b) => a - b).map((width) => vectorFunction(plan, width));
-  return { code: functions.join("\n"), support: pathSupport(pair, options) };
+  const usesHalves =
+    pair.length > 0 && Math.max(...widths) > 2 && [plan.from, plan.to].some(pairFillsHalf);
+  const halves = usesHalves ? [supportBlock("cuda/halves", options)] : [];
+  return { code: functions.join("\n"), support: [...pathSupport(pair, options), ...halves] };
 }

@@ -4,6 +4,7 @@ import { formatTypeScript } from "../format.ts";
 import { render } from "../templates.ts";
 import { blockCases, blockFacts } from "./block-cases.ts";
 import { suiteContext, type SuiteWriter } from "./suite.ts";
+import { supportFiles } from "./support.ts";
 
 export const blockTests: SuiteWriter = async (spec, options) => {
   if (spec.blocks.length === 0) return [];
@@ -12,6 +13,7 @@ export const blockTests: SuiteWriter = async (spec, options) => {
   return [
     [`test/blocks/${spec.stem}.test.ts`, await formatTypeScript(test)],
     [`test/blocks/${spec.stem}.json`, blockVectors(spec)],
+    ...(await supportFiles("blocks/")),
   ];
 };
 

@@ -1,19 +1,18 @@
 /** The golden test of a spec's conversions, and its vectors. */
-import type { Conversion } from "../../model/conversion.ts";
 import { pascalCase } from "../../model/names.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
 import { testInputs } from "../../reference/index.ts";
 import { formatTypeScript } from "../format.ts";
 import { render } from "../templates.ts";
 import { compressColumn } from "./columns.ts";
-import { casesFor, factsOf, type SideFacts } from "./subjects.ts";
+import { casesFor, factsOf, type Cases, type SideFacts } from "./subjects.ts";
 import { suiteContext, type SuiteWriter } from "./suite.ts";
 
 export const conversionTests: SuiteWriter = async (spec, options) => {
   if (spec.conversions.length === 0) return [];
   const columns = spec.conversions.flatMap((conversion, done, all) => {
     options.onProgress?.(done / all.length);
-    return columnsOf(conversion);
+    return columnsOf(conversion.name, casesFor(conversion, testInputs(conversion)));
   });
   const vectors = render("golden/vectors", { fileName: spec.fileName, columns });
   return [
@@ -50,10 +49,10 @@ function sideName({ bits, stride, unit, native, highFirst, padding }: SideFacts)
   return `code${bits}${traits.map(pascalCase).join("")}`;
 }
 
-function columnsOf(conversion: Conversion): { heading: string; text: string }[] {
-  const { inputs, results, stochastic } = casesFor(conversion, testInputs(conversion));
+export function columnsOf(name: string, cases: Cases): { heading: string; text: string }[] {
+  const { inputs, results, stochastic } = cases;
   return Object.entries({ inputs, results, ...stochastic }).map(([column, numbers]) => ({
-    heading: `${conversion.name} ${column}`,
+    heading: `${name} ${column}`,
     text: compressColumn(numbers),
   }));
 }

@@ -2,10 +2,11 @@
 import type { EmitOptions, Spec } from "../../model/spec.ts";
 import { blockTests } from "./blocks.ts";
 import { conversionTests } from "./conversions.ts";
+import { scaledTests } from "./scaled.ts";
 import { supportFiles } from "./support.ts";
 import { typeTests } from "./types.ts";
 
-const SUITES = [conversionTests, typeTests, blockTests];
+const SUITES = [conversionTests, scaledTests, typeTests, blockTests];
 
 export async function emitGoldenTests(
   spec: Spec,

@@ -15,7 +15,7 @@ export function sharedSupport(): string {
 /** The functions and variables that a support template declares. */
 export function supportNames(template = "typescript/support"): string[] {
   const declarations = templateText(template).matchAll(
-    /^(?:export )?(?:function|let|class|const(?= [a-z])) (\w+)/gm,
+    /^(?:export )?(?:function\*?|let|class|const(?= [a-z])) (\w+)/gm,
   );
   return Array.from(declarations, ([, name]) => name!);
 }

@@ -11,14 +11,19 @@ import { declarationsOf, takeStatements } from "./text.ts";
 
 const LOOP_INDENT = 6;
 
-export function kernelText(spec: Pick<Spec, "fileName">, plan: Plan): string {
+export function kernelText(
+  spec: Pick<Spec, "fileName">,
+  plan: Plan,
+  kernel = conversionKernel(plan.conversion, "wasm"),
+): string {
   const { conversion, from, to, isStochastic } = plan;
   const frame = new Frame();
-  convertGroup(frame, plan, conversionKernel(conversion, frame.unit));
+  convertGroup(frame, plan, kernel);
   return render("wasm/kernel", {
     spec,
     summary: summaryOf(conversion),
     isStochastic,
+    isScaled: kernel.inputs.some(({ name }) => name === "scale"),
     ...declarationsOf(frame),
     statements: takeStatements(frame, LOOP_INDENT),
     groupSize: GROUP_SIZE,

@@ -9,7 +9,7 @@ import { wgslFunctions } from "../wgsl/functions.ts";
 import { groupSizeOf, groupStatements } from "./group.ts";
 import { kernelConstant, kernelPiece, wgslLiteral, type BufferPlan } from "./kernel.ts";
 
-function bufferOf(name: string, { storedBits, highFirst }: Side): BufferPlan {
+export function bufferOf(name: string, { storedBits, highFirst }: Side): BufferPlan {
   return { name, bits: storedBits, ...(highFirst && { highFirst }) };
 }
 

@@ -62,12 +62,22 @@ function writing(
   };
 }
 
-export function groupStatements(plan: Plan, wgslName: string): string {
+/** `extras` are passed after the code. */
+export function groupStatements(
+  plan: Plan,
+  wgslName: string,
+  extras: readonly string[] = [],
+): string {
   const size = groupSizeOf(plan);
   const element = size > 1 ? "first + lane" : "first";
   const read = reading(plan.from, size, element);
   const random = plan.isStochastic ? `, random_word(${element})` : "";
-  const write = writing(plan.to, size, element, `${wgslName}_bits(${read.input}${random})`);
+  const write = writing(
+    plan.to,
+    size,
+    element,
+    `${wgslName}_bits(${[read.input, ...extras].join(", ")}${random})`,
+  );
   const before = [...read.before, ...write.before];
   return render("webgpu/group", { ...write, before, size, isLoop: size > 1 });
 }

@@ -40,7 +40,8 @@ export async function dispatch(
   const device = await gpuDevice();
   const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
   const pipeline =
-    pipelines.get(compute) ?? (await device.createComputePipelineAsync({ layout: "auto", compute }));
+    pipelines.get(compute) ??
+    (await device.createComputePipelineAsync({ layout: "auto", compute }));
   pipelines.set(compute, pipeline);
 
   device.pushErrorScope("validation");

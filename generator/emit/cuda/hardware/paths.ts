@@ -7,7 +7,13 @@ import { input, natural, type Natural } from "../../../ir/natural.ts";
 import { WORD_BITS, type Node } from "../../../ir/node.ts";
 import { finish, reachable, type Program } from "../../../ir/program.ts";
 import type { Cast } from "../../../model/conversion.ts";
-import { codeBits, hasNan, type FloatFormat, type Format } from "../../../model/format.ts";
+import {
+  codeBits,
+  hasInfinity,
+  hasNan,
+  type FloatFormat,
+  type Format,
+} from "../../../model/format.ts";
 import type { Plan, Side } from "../../plan.ts";
 import { isInWords } from "../../vectors.ts";
 import { calleeOf, registerOf, valueIn } from "./calls.ts";
@@ -70,10 +76,18 @@ function follow(route: Route, cast: Cast, sources: Lanes): Lanes {
   if (from.kind === "integer" || !hasNan(from)) return results;
   if (givesCanonicalNan(route) && wantsCanonicalNan(from, cast)) return results;
 
+  // Where a NaN in means a NaN out and the reverse, the narrower side is quicker to test.
+  const [only] = route;
+  const showsInResult =
+    route.length === 1 &&
+    only!.instructions.length === 1 &&
+    only!.nan !== "lost" &&
+    hasInfinity(to) &&
+    codeBits(from) > WORD_BITS;
   graph.step();
   return eachLane(results, (result, lane) => {
     const source = sources.codes[lane]!;
-    const code = isNan(from, source)
+    const code = (showsInResult ? isNan(to, result) : isNan(from, source))
       .named("isNan")
       .select(encodeNan(source, from, to, cast.nan), result.low(codeBits(to)));
     return sources.codes.length > 1 ? code.named("code") : code;
@@ -126,13 +140,13 @@ function pairCandidate(route: Route, { conversion, from, to }: Plan): Candidate 
 }
 
 /** The cheapest at each level, where it beats that of the level below and costs under `limit`. */
-function cheapest(candidates: readonly Candidate[], limit: (level: Level) => number): Candidate[] {
+function cheapest(candidates: readonly Candidate[], limit: number): Candidate[] {
   const chosen: Candidate[] = [];
   for (const level of LEVELS) {
     const [best] = candidates
       .filter((each) => each.level === level)
       .sort((a, b) => a.cost - b.cost);
-    if (best && best.cost < Math.min(chosen[0]?.cost ?? Infinity, limit(level))) {
+    if (best && best.cost < (chosen[0]?.cost ?? limit)) {
       chosen.unshift(best);
     }
   }
@@ -145,8 +159,7 @@ function isPaired(route: Route): boolean {
 
 function prune(cast: Cast, routes: Route[]): Route[] {
   const candidates = routes.map((route) => scalarCandidate(route, cast));
-  const best = (among: Candidate[]): Route[] =>
-    cheapest(among, () => Infinity).map(({ route }) => route);
+  const best = (among: Candidate[]): Route[] => cheapest(among, Infinity).map(({ route }) => route);
   return [...new Set([...best(candidates), ...best(candidates.filter((c) => isPaired(c.route)))])];
 }
 
@@ -159,17 +172,24 @@ function findPaths(plan: Plan): Paths {
   const software = costOf(plan.program.results);
   const scalar = cheapest(
     routes.map((route) => scalarCandidate(route, conversion)).filter(needsHardware),
-    () => software,
+    software,
   );
 
   // Two 2-bit codes that start at the top of a byte cannot be moved about as one.
   const splitsByte = [from, to].some((side) => side.highFirst && side.storedBits < 4);
   const paired = splitsByte || plan.isStochastic ? [] : routes.filter(isPaired);
-  const pair = cheapest(
-    paired.map((route) => pairCandidate(route, plan)),
-    (level) => 2 * (scalar.find((path) => path.level <= level)?.cost ?? software) + REPACKING_COST,
+  if (paired.length === 0) return { scalar, pair: [] };
+
+  // Two single conversions compete too. Below the first level with a paired one, they need no path.
+  const singles = scalar.map(({ route }) => route).filter((route) => !isPaired(route));
+  const chosen = cheapest(
+    [...paired, ...singles].map((route) => pairCandidate(route, plan)),
+    2 * software + REPACKING_COST,
   );
-  return { scalar, pair };
+  return {
+    scalar,
+    pair: chosen.slice(0, chosen.findLastIndex(({ route }) => isPaired(route)) + 1),
+  };
 }
 
 const found = new WeakMap<Plan, Paths>();

@@ -23,7 +23,7 @@ function arithmetic(opcode: string): Wrapper {
   return { opcode, level: LEVELS[0], operands: { a: 32, b: 32 }, resultBits: 32 };
 }
 
-function conversionWrapper({ opcode, level, from, to, operands }: Instruction): Wrapper {
+export function conversionWrapper({ opcode, level, from, to, operands }: Instruction): Wrapper {
   const inRegister = (bits: number): number => Math.max(bits, 16);
   const shapes: Record<Instruction["operands"], Omit<Wrapper, "opcode" | "level">> = {
     one: { operands: { bits: inRegister(codeBits(from)) }, resultBits: inRegister(codeBits(to)) },

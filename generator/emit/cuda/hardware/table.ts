@@ -93,8 +93,8 @@ function signedAndUnsigned(widths: readonly number[]): Format[] {
   return widths.flatMap((bits) => [ptx.integer(bits, true), ptx.integer(bits, false)]);
 }
 
-function withIntegers(float: FloatFormat, level: Level): Instruction[] {
-  return signedAndUnsigned([8, 16, 32, 64]).flatMap((integer) => [
+function withIntegers(float: FloatFormat, level: Level, widths = [8, 16, 32, 64]): Instruction[] {
+  return signedAndUnsigned(widths).flatMap((integer) => [
     ...cvt(integer, float, { level, modes: IEEE_MODES }),
     ...cvt(float, integer, {
       level,
@@ -149,6 +149,6 @@ export const INSTRUCTIONS: readonly Instruction[] = [
   ...cvt(ptx.UE8M0, ptx.BF16, { level: 100, operands: "packed" }),
 
   ...[ptx.F16, ptx.F32, ptx.F64].flatMap((float) => withIntegers(float, 75)),
-  ...withIntegers(ptx.BF16, 90),
+  ...withIntegers(ptx.BF16, 90, [16, 32, 64]),
   ...signedAndUnsigned([2, 4, 8, 16]).map(pack),
 ];

@@ -77,8 +77,12 @@ export function expectSame(
 ): void {
   for (let at = 0; at < Math.max(actual.length, expected.length); at++) {
     if (actual[at] === expected[at]) continue;
-    const [given, wanted] = [actual[at], expected[at]].map((x) => (x === undefined ? "absent" : hex(x)));
-    throw new Error(`${label}: ${item} ${at} of ${expected.length} is ${given}, expected ${wanted}`);
+    const [given, wanted] = [actual[at], expected[at]].map((x) =>
+      x === undefined ? "absent" : hex(x),
+    );
+    throw new Error(
+      `${label}: ${item} ${at} of ${expected.length} is ${given}, expected ${wanted}`,
+    );
   }
 }
 

@@ -114,7 +114,8 @@ const VALUES: Record<string, string> = {
 /** The class is built on the functions on codes, so using it tests both. */
 function expressionOf(operation: string): string {
   const [verb, unit] = operation.split("_") as [string, Unit];
-  if (verb === "from") return `low_bytes<unsigned long long>(T(low_bytes<${C_TYPES[unit]}>(input)))`;
+  if (verb === "from")
+    return `low_bytes<unsigned long long>(T(low_bytes<${C_TYPES[unit]}>(input)))`;
   if (verb === "as") return `low_bytes<unsigned long long>(static_cast<${C_TYPES[unit]}>(a))`;
   if (operation in VALUES) return `low_bytes<unsigned long long>(${VALUES[operation]})`;
   return FLAGS[operation] ?? `a.${operation}()`;
@@ -135,7 +136,11 @@ ${switchOver(has)}
 }
 
 function usesOf({ stem, cudaNamespace, types }: TypeSuite): string[] {
-  return [`#include "${stem}.cuh"\nnamespace tested = ${cudaNamespace};`, PRELUDE, ...types.map(applier)];
+  return [
+    `#include "${stem}.cuh"\nnamespace tested = ${cudaNamespace};`,
+    PRELUDE,
+    ...types.map(applier),
+  ];
 }
 
 export function hostProgram(suite: TypeSuite): string {

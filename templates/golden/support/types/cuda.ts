@@ -28,7 +28,8 @@ function serve(path: string): Server {
       const reply = new Uint8Array(replyBytes);
       for (let filled = 0; filled < replyBytes;) {
         const { value } = await chunks.next();
-        if (!value) throw new Error(`${path} ended with ${await ended}:\n${complaint.slice(0, 4000)}`);
+        if (!value)
+          throw new Error(`${path} ended with ${await ended}:\n${complaint.slice(0, 4000)}`);
         reply.set(value, filled);
         filled += value.length;
       }

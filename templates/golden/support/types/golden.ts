@@ -38,7 +38,8 @@ export function testTypeBackend(suite: TypeSuite, backend: TypeBackend): void {
     afterAll(() => session?.close?.());
     const check = async (type: TypeSubject): Promise<void> => {
       await checkOperations(session!, type);
-      for (const [seed, access] of session!.accesses.entries()) await checkAccess(access, type, seed);
+      for (const [seed, access] of session!.accesses.entries())
+        await checkAccess(access, type, seed);
       session!.checkMore?.(type);
     };
     for (const type of suite.types) test(type.title ?? type.name, () => check(type), TIMEOUT);

@@ -37,7 +37,9 @@ function apply(exports: Exports, type: NumberType, { name, inputs }: Call): Uint
   const [wideInputs, wideOutputs] = [inputs, outputs].map((x) => new BigUint64Array(x.buffer));
   const takesBigint = name === "from_f64";
   for (let at = 0; at < inputs.length; at += 2) {
-    const result = takesBigint ? operate(wideInputs![at / 2]!) : operate(inputs[at]!, inputs[at + 1]);
+    const result = takesBigint
+      ? operate(wideInputs![at / 2]!)
+      : operate(inputs[at]!, inputs[at + 1]);
     if (typeof result === "bigint") wideOutputs![at / 2] = result;
     else outputs[at] = result;
     // A negative number would pass for a word.
@@ -79,7 +81,10 @@ function checkNumbers(exports: Exports, type: TypeSubject): void {
   const [from, as] = [find("from_f64"), find("as_f64")];
   const viewOf = (length: number) => new (arrayClass(exports, type))(length + 3).subarray(3);
   const cycled = (picks: number[]): number[] =>
-    Array.from({ length: Math.max(picks.length, BULK_LENGTH) }, (_, at) => picks[at % picks.length]!);
+    Array.from(
+      { length: Math.max(picks.length, BULK_LENGTH) },
+      (_, at) => picks[at % picks.length]!,
+    );
 
   // An engine may change a NaN's sign and payload whenever it handles one as a number.
   const numbers = new Float64Array(from.inputs.slice().buffer);

@@ -111,7 +111,9 @@ export const wgsl: TypeBackend = {
     const { folder, stem, wgslPrefix, types } = suite;
     const source = readFileSync(join(folder, "wgsl", `${stem}.wgsl`), "utf8");
     const entries = types.map((type) => applyEntry(type, wgslPrefix + type.name));
-    const module = await compileShader([source, BINDINGS, ...entries, accessEntry(suite)].join("\n"));
+    const module = await compileShader(
+      [source, BINDINGS, ...entries, accessEntry(suite)].join("\n"),
+    );
     return {
       has,
       async apply(type, calls) {

@@ -1,6 +1,6 @@
 /** What block formats are tested on, and the verdict on a result. */
 import { readFileSync } from "node:fs";
-import type { Suite } from "./suite.ts";
+import type { Suite } from "../suite.ts";
 
 export const VALUE_BYTES = { f32: 4, f16: 2, bf16: 2 };
 
@@ -58,7 +58,11 @@ export function readBlockCases(path: string, name: string): BlockCase[] {
   const cases: BlockCase<string>[] | undefined = JSON.parse(readFileSync(path, "utf8"))[name];
   if (!cases?.length) throw new Error(`${path} has no vectors for ${name}; generate it again`);
   const bytes = (base64: string): Uint8Array => Uint8Array.from(Buffer.from(base64, "base64"));
-  return cases.map((each) => ({ ...each, values: bytes(each.values), stored: each.stored.map(bytes) }));
+  return cases.map((each) => ({
+    ...each,
+    values: bytes(each.values),
+    stored: each.stored.map(bytes),
+  }));
 }
 
 export function elementBytes({ size, elementBits }: BlockFormat): number {
@@ -75,7 +79,9 @@ function strides(format: BlockFormat): number[] {
 export function trialsOf(subject: BlockSubject): BlockCase[] {
   const cases = subject.cases();
   const directions = subject.stochastic ? ["dequantize"] : ["quantize", "dequantize"];
-  const firsts = directions.flatMap((wanted) => cases.find(({ direction }) => direction === wanted) ?? []);
+  const firsts = directions.flatMap(
+    (wanted) => cases.find(({ direction }) => direction === wanted) ?? [],
+  );
   const short = firsts.filter(({ count }) => count >= subject.size && count < LONG_COUNT);
   return [...cases, ...short.map((each) => repeated(subject, each))];
 }
@@ -94,12 +100,18 @@ function repeated(format: BlockFormat, trial: BlockCase): BlockCase {
 }
 
 /** Each block's scale code and the bytes of its elements, for the functions on single blocks. */
-export function splitBlocks(format: BlockFormat, { stored, count }: BlockCase): { scale: number; elements: Uint8Array }[] {
+export function splitBlocks(
+  format: BlockFormat,
+  { stored, count }: BlockCase,
+): { scale: number; elements: Uint8Array }[] {
   const distances = strides(format);
   return Array.from({ length: Math.ceil(count / format.size) }, (_, block) => {
     const start = block * distances.at(-1)! + (format.interleaved ? format.scaleBytes : 0);
     return {
-      scale: Buffer.from(stored[0]!.subarray(block * distances[0]!).subarray(0, 4)).readUIntLE(0, format.scaleBytes),
+      scale: Buffer.from(stored[0]!.subarray(block * distances[0]!).subarray(0, 4)).readUIntLE(
+        0,
+        format.scaleBytes,
+      ),
       elements: stored.at(-1)!.subarray(start, start + elementBytes(format)),
     };
   });
@@ -120,7 +132,12 @@ export function wordOrder(format: BlockFormat): number[] | undefined {
   });
 }
 
-export function verifyBlocks(format: BlockFormat, trial: BlockCase, label: string, actual: readonly Uint8Array[]): void {
+export function verifyBlocks(
+  format: BlockFormat,
+  trial: BlockCase,
+  label: string,
+  actual: readonly Uint8Array[],
+): void {
   const isQuantize = trial.direction === "quantize";
   const names = !isQuantize ? ["values"] : format.interleaved ? ["blocks"] : ["scales", "elements"];
   const distances = isQuantize ? strides(format) : [format.size * VALUE_BYTES[trial.format]];
@@ -128,11 +145,16 @@ export function verifyBlocks(format: BlockFormat, trial: BlockCase, label: strin
   for (const [at, expected] of (isQuantize ? trial.stored : [trial.values]).entries()) {
     const [given, stride] = [actual[at]!, distances[at]!];
     if (given.length !== expected.length) {
-      throw new Error(`${call} gave ${given.length} bytes of ${names[at]}, expected ${expected.length}`);
+      throw new Error(
+        `${call} gave ${given.length} bytes of ${names[at]}, expected ${expected.length}`,
+      );
     }
     if (Buffer.compare(given, expected) === 0) continue;
     const block = Math.floor(given.findIndex((byte, index) => byte !== expected[index]) / stride);
-    const hex = (bytes: Uint8Array): string => Buffer.from(bytes.subarray(block * stride, (block + 1) * stride)).toString("hex");
-    throw new Error(`${call}: block ${block} has the ${names[at]}\n${hex(given)}, expected\n${hex(expected)}`);
+    const hex = (bytes: Uint8Array): string =>
+      Buffer.from(bytes.subarray(block * stride, (block + 1) * stride)).toString("hex");
+    throw new Error(
+      `${call}: block ${block} has the ${names[at]}\n${hex(given)}, expected\n${hex(expected)}`,
+    );
   }
 }

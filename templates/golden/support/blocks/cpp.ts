@@ -1,9 +1,18 @@
 /** Runs the generated CUDA header of block formats on the host, and compiles it for the device. */
 import { join } from "node:path";
-import { elementBytes, verifyBlocks, wordOrder, type BlockBackend, type BlockCase, type BlockFormat, type BlockSubject, type BlockSuite } from "./block-cases.ts";
-import { buildForHost } from "./cuda.ts";
-import { run } from "./programs.ts";
-import { noise } from "./random.ts";
+import {
+  elementBytes,
+  verifyBlocks,
+  wordOrder,
+  type BlockBackend,
+  type BlockCase,
+  type BlockFormat,
+  type BlockSubject,
+  type BlockSuite,
+} from "./cases.ts";
+import { buildForHost } from "../cuda.ts";
+import { run } from "../programs.ts";
+import { noise } from "../random.ts";
 
 /** Serves one job from standard input. Buffers are exact in size, so that a sanitizer sees overruns. */
 const PRELUDE = `
@@ -60,7 +69,11 @@ function include({ stem, cudaNamespace }: BlockSuite): string {
 }
 
 /** The call of an array function on a `job`. A `stream` makes it the kernel's. */
-function arrayCall(block: BlockFormat, { direction, format }: Runner["serves"], stream?: string): string {
+function arrayCall(
+  block: BlockFormat,
+  { direction, format }: Runner["serves"],
+  stream?: string,
+): string {
   const kind = `<tested::value_format::${format}>`;
   const values = `reinterpret_cast<tested::value_type${kind}*>(job.values)`;
   const stored = block.interleaved ? ["job.stored[0]"] : ["job.stored[0]", "job.stored[1]"];
@@ -112,7 +125,9 @@ export function blocksOnHost(name: string, title: string, flags: readonly string
     name,
     title,
     async open(suite) {
-      const runners = suite.subjects.flatMap((block) => runnersOf(block).map((each) => ({ ...each, block })));
+      const runners = suite.subjects.flatMap((block) =>
+        runnersOf(block).map((each) => ({ ...each, block })),
+      );
       const entries = runners.map(({ body }) => `  [](const Job& job) { ${body} },`);
       const table = `static void (*const runners[])(const Job&) = {\n${entries.join("\n")}\n};`;
       const source = [include(suite), PRELUDE, table, MAIN].join("\n");
@@ -134,27 +149,38 @@ export function blocksOnHost(name: string, title: string, flags: readonly string
 async function runJob(program: string, runner: number, trial: BlockCase): Promise<Uint8Array[]> {
   const { count, findsScale = false, seed = 0, startIndex = 0, tensorScale = 1 } = trial;
   const isQuantize = trial.direction === "quantize";
-  const buffers = [trial.values, trial.stored[0]!, trial.stored[1] ?? new Uint8Array()].map((bytes, at) =>
-    isQuantize === at > 0 ? noise(bytes.length) : bytes,
+  const buffers = [trial.values, trial.stored[0]!, trial.stored[1] ?? new Uint8Array()].map(
+    (bytes, at) => (isQuantize === at > 0 ? noise(bytes.length) : bytes),
   );
-  const header = BigUint64Array.from([runner, count, findsScale, seed, startIndex, ...buffers.map(({ length }) => length)], BigInt);
+  const header = BigUint64Array.from(
+    [runner, count, findsScale, seed, startIndex, ...buffers.map(({ length }) => length)],
+    BigInt,
+  );
   const scale = Float64Array.of(tensorScale);
-  const input = Buffer.concat([new Uint8Array(header.buffer), new Uint8Array(scale.buffer), ...buffers]);
+  const input = Buffer.concat([
+    new Uint8Array(header.buffer),
+    new Uint8Array(scale.buffer),
+    ...buffers,
+  ]);
   const output = await run(program, [], { input });
   let offset = 0;
-  const [values, ...stored] = buffers.map(({ length }) => output.subarray(offset, (offset += length)));
+  const [values, ...stored] = buffers.map(({ length }) =>
+    output.subarray(offset, (offset += length)),
+  );
   return isQuantize ? stored : [values!];
 }
 
 /** Launches each format's kernels, and uses its decoder in device code. */
 export function blockDeviceProgram(suite: BlockSuite): string {
-  const uses = suite.subjects.map((block) => `
+  const uses = suite.subjects.map(
+    (block) => `
 __global__ void golden_use_${block.name}(const unsigned char* bytes, float* value) {
   *value = tested::${block.name}_decode_block(bytes, bytes[0]${block.hasTensorScale ? ", *value" : ""})[1];
 }
 void golden_launch_${block.name}(const Job& job) {
   ${arrayCall(block, { direction: "quantize", format: "bf16" }, "nullptr")}
   ${arrayCall(block, { direction: "dequantize", format: "f32" }, "nullptr")}
-}`);
+}`,
+  );
   return [include(suite), PRELUDE, ...uses, ""].join("\n");
 }

@@ -1,8 +1,8 @@
 /** Runs the generated TypeScript of block formats, with WebAssembly and without. */
-import { verifyBlocks, type BlockBackend, type BlockCase, type BlockFormat } from "./block-cases.ts";
-import { noise } from "./random.ts";
-import { bytesOf, entriesOf, importFresh, symbol, type Exports } from "./typescript.ts";
-import { watchWebAssembly, withWebAssembly } from "./webassembly.ts";
+import { verifyBlocks, type BlockBackend, type BlockCase, type BlockFormat } from "./cases.ts";
+import { noise } from "../random.ts";
+import { bytesOf, entriesOf, importFresh, symbol, type Exports } from "../typescript.ts";
+import { watchWebAssembly, withWebAssembly } from "../webassembly.ts";
 
 /** Arrays this long and longer go through WebAssembly. */
 const WASM_FROM_COUNT = 128;
@@ -43,9 +43,16 @@ function check(exports: Exports, format: BlockFormat, trial: BlockCase): void {
   verifyResult(format, trial, label, exports[label]!(input, options));
 
   const used = trial.stored.map(({ length }) => noise(length));
-  const dst = isQuantize ? storedOf(used) : valuesOf({ ...trial, values: noise(trial.values.length) });
+  const dst = isQuantize
+    ? storedOf(used)
+    : valuesOf({ ...trial, values: noise(trial.values.length) });
   exports[label]!(input, { ...options, dst });
-  verifyBlocks(format, trial, `${label} into dst`, isQuantize ? used : [bytesOf(dst as Uint8Array)]);
+  verifyBlocks(
+    format,
+    trial,
+    `${label} into dst`,
+    isQuantize ? used : [bytesOf(dst as Uint8Array)],
+  );
 }
 
 function valuesOf({ values, format }: BlockCase): ArrayBufferView {
@@ -68,9 +75,15 @@ export function argumentsOf(format: BlockFormat, trial: BlockCase): [unknown, ob
   return [{ ...(format.interleaved ? { blocks: stored } : stored), tensorScale }, options];
 }
 
-export function verifyResult(format: BlockFormat, trial: BlockCase, label: string, result: unknown): void {
+export function verifyResult(
+  format: BlockFormat,
+  trial: BlockCase,
+  label: string,
+  result: unknown,
+): void {
   if (ArrayBuffer.isView(result)) return verifyBlocks(format, trial, label, [bytesOf(result)]);
-  const { scales, elements, blocks, tensorScale } = result as Exclude<Stored, Uint8Array> & BlockCase;
+  const { scales, elements, blocks, tensorScale } = result as Exclude<Stored, Uint8Array> &
+    BlockCase;
   if (tensorScale !== trial.tensorScale) {
     throw new Error(`${label} gave the tensor scale ${tensorScale}, expected ${trial.tensorScale}`);
   }

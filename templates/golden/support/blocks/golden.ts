@@ -1,12 +1,25 @@
 /** Declares the vitest tests that run a spec's block formats. */
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, test } from "vitest";
-import { readBlockCases, trialsOf, type BlockBackend, type BlockFormat, type BlockSuite } from "./block-cases.ts";
-import { blockDeviceProgram, blocksOnHost } from "./block-cpp.ts";
-import { blocksInPlainJs, blocksInWasm } from "./block-typescript.ts";
-import { blocksInWgsl } from "./block-wgsl.ts";
-import { compileForDevice, cudaHost, FAST_FLAGS, nvcc, sanitized, SANITIZER_FLAGS } from "./cuda.ts";
-import { describeBackend, TIMEOUT } from "./golden.ts";
+import {
+  readBlockCases,
+  trialsOf,
+  type BlockBackend,
+  type BlockFormat,
+  type BlockSuite,
+} from "./cases.ts";
+import { blockDeviceProgram, blocksOnHost } from "./cpp.ts";
+import { blocksInPlainJs, blocksInWasm } from "./typescript.ts";
+import { blocksInWgsl } from "./wgsl.ts";
+import {
+  compileForDevice,
+  cudaHost,
+  FAST_FLAGS,
+  nvcc,
+  sanitized,
+  SANITIZER_FLAGS,
+} from "../cuda.ts";
+import { describeBackend, TIMEOUT } from "../golden.ts";
 
 export const BLOCK_BACKENDS = {
   ts: [blocksInPlainJs, blocksInWasm],
@@ -26,12 +39,20 @@ interface GoldenBlocks extends Omit<BlockSuite, "folder" | "subjects"> {
 
 export function testGoldenBlocks({ url, targets, blocks, ...names }: GoldenBlocks): void {
   const vectors = fileURLToPath(url).replace(/\.test\.ts$/, ".json");
-  const subjects = blocks.map((each) => ({ ...each, cases: () => readBlockCases(vectors, each.name) }));
+  const subjects = blocks.map((each) => ({
+    ...each,
+    cases: () => readBlockCases(vectors, each.name),
+  }));
   const suite = { ...names, folder: fileURLToPath(new URL("../..", url)), subjects };
-  for (const backend of targets.flatMap((target) => BLOCK_BACKENDS[target])) testBlocks(suite, backend);
+  for (const backend of targets.flatMap((target) => BLOCK_BACKENDS[target]))
+    testBlocks(suite, backend);
   if (!targets.includes("cuda")) return;
   describeBackend(nvcc, "CUDA header for the device", () => {
-    test("compiles with nvcc", () => compileForDevice(suite.folder, blockDeviceProgram(suite)), TIMEOUT);
+    test(
+      "compiles with nvcc",
+      () => compileForDevice(suite.folder, blockDeviceProgram(suite)),
+      TIMEOUT,
+    );
   });
 }
 

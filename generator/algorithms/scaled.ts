@@ -1,0 +1,74 @@
+/** Per-tensor scaling: a conversion with an f32 multiplication in the middle. */
+import { Graph } from "../ir/graph.ts";
+import { lowerForSimd } from "../ir/lower.ts";
+import { input, natural, type Natural } from "../ir/natural.ts";
+import { WORD_BITS } from "../ir/node.ts";
+import { finish, type Program } from "../ir/program.ts";
+import { inputVector, type SimdUnit } from "../ir/simd/vector.ts";
+import { vectorise } from "../ir/simd/vectorise.ts";
+import { defaultCast, isStochastic, type Cast, type Conversion } from "../model/conversion.ts";
+import { BINARY32, sameEncoding } from "../model/format.ts";
+import { finiteMagnitude, NAN } from "./binary32.ts";
+import { convert } from "./convert.ts";
+import type { Strategy } from "./locate.ts";
+import { requestFor, type Kernel } from "./simd/kernel.ts";
+import { isNan } from "./unpack.ts";
+
+/** The casts before and after the multiplication. An f32 source needs no widening. */
+export function stagesOf(cast: Cast): { widen: Cast | undefined; narrow: Cast } {
+  const nan = cast.nan === "canonical" ? cast.nan : "payload";
+  const widen: Cast = { ...defaultCast(cast.from, BINARY32), nan };
+  return {
+    widen: sameEncoding(cast.from, BINARY32) ? undefined : widen,
+    narrow: { ...cast, from: BINARY32 },
+  };
+}
+
+function widened(cast: Cast, code: Natural, strategy: Strategy): Natural {
+  const { graph } = code;
+  const { widen } = stagesOf(cast);
+  if (!widen) return code;
+  return graph
+    .scoped("wide", () => convert(widen, code, natural(graph, 0), strategy))
+    .named("value");
+}
+
+function product(cast: Cast, value: Natural, scale: Natural): Natural {
+  const raw = value.floatTimes(scale).named("product");
+  if (cast.nan === "canonical") return raw;
+  value.graph.step("Machines disagree on the bits of a NaN product.");
+  const settled = isNan(BINARY32, raw).named("isInvalid").select(NAN, raw);
+  return isNan(BINARY32, value).named("wasNan").select(value, settled).named("scaled");
+}
+
+/** Takes `bits`, then `scale`, the bits of an f32; then `random`, if the rounding is stochastic. */
+export function scaledProgram(
+  cast: Cast,
+  strategy: Strategy = "integer",
+  inputBits = WORD_BITS,
+): Program {
+  const graph = new Graph();
+  const [code, scale] = [input(graph, "bits", inputBits), input(graph, "scale")];
+  const random = isStochastic(cast) ? input(graph, "random") : natural(graph, 0);
+  const scaled = product(cast, widened(cast, code, strategy), scale);
+  return finish(graph, convert(stagesOf(cast).narrow, scaled, random, strategy).words(1));
+}
+
+/** The middle step alone, from `value` and `scale`, for a backend with its own two stages. */
+export function productProgram(cast: Cast): Program {
+  const graph = new Graph();
+  return finish(graph, product(cast, input(graph, "value"), input(graph, "scale")).words(1));
+}
+
+/** From `bits`, a code of the source, to its magnitude as an f32; 0 for infinity and NaN. */
+export function sourceMagnitudeProgram(cast: Cast): Program {
+  const graph = new Graph();
+  return finish(graph, finiteMagnitude(widened(cast, input(graph, "bits"), "integer")).words(1));
+}
+
+export function scaledKernel(conversion: Conversion, unit: SimdUnit): Kernel {
+  const request = requestFor(conversion, unit);
+  const inputs = request.inputs.toSpliced(1, 0, inputVector(32, "scale"));
+  const program = lowerForSimd(scaledProgram(conversion, "float", request.storedBits), unit);
+  return { inputs, results: vectorise(program, inputs, request.resultBits) };
+}

@@ -1,0 +1,78 @@
+/** The golden test of a spec's scaled conversions, and its vectors. */
+import type { Conversion } from "../../model/conversion.ts";
+import { BINARY32 } from "../../model/format.ts";
+import { numberOf, scaledInputs, scaledValue } from "../../reference/scaled.ts";
+import { formatTypeScript } from "../format.ts";
+import { hasAmax } from "../scaled/plan.ts";
+import { render } from "../templates.ts";
+import { columnsOf } from "./conversions.ts";
+import { casesFor, factsOf, type Cases, type ConversionFacts } from "./subjects.ts";
+import { suiteContext, type SuiteWriter } from "./suite.ts";
+import { supportFiles } from "./support.ts";
+
+/** One that rounds most products, and a negative subnormal one. */
+const SCALES = [Math.fround(0.37), -1.5 * 2 ** -127];
+
+export interface ScaledFacts extends ConversionFacts {
+  readonly original: string;
+  readonly scale: number;
+}
+
+/** With its scale bound, a scaled conversion is like a plain one that has only codes and arrays. */
+export function scaledSubjects(
+  conversion: Conversion,
+  wasm: boolean,
+  scales = SCALES,
+): { facts: ScaledFacts; cases: Cases }[] {
+  const plain = factsOf(conversion, wasm);
+  const [from, to] = [plain.from, plain.to].map((side) => ({ ...side, native: false }));
+  return scales.map((scale, index) => {
+    const inputs = scaledInputs(conversion, scale);
+    const products = inputs.map((code) => scaledValue(conversion, code, scale));
+    const name = `golden_scale${index}_${conversion.name}`;
+    return {
+      facts: { ...plain, name, original: conversion.name, scale, from: from!, to: to!, widths: [] },
+      cases: { ...casesFor({ ...conversion, from: BINARY32 }, products), inputs },
+    };
+  });
+}
+
+/** A winner from the middle of the range, among smaller values and those that are not finite. */
+export function amaxCase(conversion: Conversion): object {
+  const size = (code: bigint): number => Math.abs(numberOf(conversion.from, code));
+  const codes = [...scaledInputs(conversion, 1)];
+  const finite = codes
+    .filter((code) => Number.isFinite(size(code)))
+    .sort((a, b) => size(a) - size(b));
+  const middle = finite.length >> 1;
+  const specials = codes.filter((code) => !Number.isFinite(size(code)));
+  const losers = [finite[0]!, finite[middle >> 1]!, ...specials.slice(0, 2), ...specials.slice(-2)];
+  const { name, from } = factsOf(conversion, false);
+  return {
+    name,
+    from,
+    winner: Number(finite[middle]),
+    losers: losers.map(Number),
+    amax: size(finite[middle]!),
+  };
+}
+
+export const scaledTests: SuiteWriter = async (spec, options) => {
+  const conversions = spec.conversions.filter(({ scaled }) => scaled);
+  if (conversions.length === 0) return [];
+  const subjects = conversions.flatMap((conversion) => scaledSubjects(conversion, options.wasm));
+  const test = render("golden/scaled", {
+    ...suiteContext(spec, options),
+    conversions: JSON.stringify(subjects.map(({ facts }) => facts)),
+    searches: JSON.stringify(conversions.filter(hasAmax).map(amaxCase)),
+  });
+  const columns = subjects.flatMap(({ facts, cases }) => columnsOf(facts.name, cases));
+  return [
+    [`test/scaled/${spec.stem}.test.ts`, await formatTypeScript(test)],
+    [
+      `test/scaled/${spec.stem}.txt`,
+      render("golden/vectors", { fileName: spec.fileName, columns }),
+    ],
+    ...(await supportFiles("scaled/")),
+  ];
+};

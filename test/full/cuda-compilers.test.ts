@@ -1,0 +1,130 @@
+// The headers under every compiler and architecture that the manual names, with warnings as errors.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { beforeAll, describe, expect, test } from "vitest";
+import { findSpecs, readSource } from "../../generator/cli/sources.ts";
+import {
+  conversionWrapper,
+  functionOf,
+  wrapperBlock,
+} from "../../generator/emit/cuda/hardware/print.ts";
+import { INSTRUCTIONS } from "../../generator/emit/cuda/hardware/table.ts";
+import { factsOf } from "../../generator/emit/golden/subjects.ts";
+import { generate, loadSpecs } from "../../generator/index.ts";
+import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
+import { deviceKernel, deviceLauncher } from "../../templates/golden/support/cpp.ts";
+import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { isOnPath, run } from "../../templates/golden/support/programs.ts";
+import { drawNearHardware } from "../cuda/paths.ts";
+import { ARCHITECTURES, buildNvrtc, needing, nvccFlags, sassOf } from "../cuda/toolkit.ts";
+import { Dice } from "../support/draw.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { specText, writeFiles } from "../support/specs.ts";
+
+const WARNINGS =
+  "-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wundef -Werror".split(" ");
+/** Kernels are slow to compile, and differ only in their layouts. */
+const LAUNCHED = /^(f32_to_(f16|e4m3_rs|e3m2)|e2m1_to_f32|f64_to_e2m1|drawn[01])$/;
+
+const dice = new Dice(Number(process.env["NARROWCAST_SEED"] ?? 3));
+const drawn = Array.from({ length: 12 }, (_, index) => ({
+  ...drawNearHardware(dice, `drawn${index}`),
+  widths: [2, 5],
+}));
+const sources = [
+  ...findSpecs([fileURLToPath(new URL("../../specs", import.meta.url))]).files.map(readSource),
+  { path: "drawn.json", text: specText(drawn) },
+];
+const subjects = loadSpecs(sources).flatMap((spec) =>
+  spec.conversions.map((each) => factsOf(each, false)),
+);
+
+/** Every instruction of the table must assemble wherever its level is claimed. */
+function instructionKernel() {
+  const wrappers = INSTRUCTIONS.map(conversionWrapper);
+  const calls = wrappers.map((wrapper, index) => {
+    const operands = Object.keys(wrapper.operands).map((_, at) => `words[${at}]`);
+    return `#if NARROWCAST_ISA >= ${wrapper.level}
+  results[${index}] = narrowcast::${functionOf(wrapper)}(${operands.join(", ")});
+#endif`;
+  });
+  return `${wrappers.map((wrapper) => wrapperBlock(wrapper, DEFAULT_EMIT_OPTIONS)).join("")}
+__global__ void every_instruction(const unsigned* words, unsigned long long* results) {
+${calls.join("\n")}
+}`;
+}
+
+const folder = scratchFolder();
+const at = (name) => join(folder, "cuda", name);
+let headers;
+
+beforeAll(async () => {
+  const files = await generate(sources, { targets: ["cuda"], tests: false });
+  writeFiles(folder, files);
+  headers = [...files.keys()]
+    .filter((path) => path.endsWith(".cuh"))
+    .map((path) => join(folder, path));
+  const functions = ["namespace tested = narrowcast;", ...subjects.map(deviceKernel)];
+  const launchers = subjects.filter(({ name }) => LAUNCHED.test(name)).map(deviceLauncher);
+  const includes = headers.map((path) => `#include "${path}"`);
+  const texts = [...files].filter(([path]) => path.endsWith(".cuh")).map(([, text]) => text);
+  writeFileSync(at("host.cpp"), [...includes, ""].join("\n"));
+  writeFileSync(
+    at("device.cu"),
+    [...includes, ...functions, ...launchers, instructionKernel()].join("\n"),
+  );
+  writeFileSync(at("runtime.cu"), [...texts, ...functions].join("\n"));
+});
+
+describe.for(["g++", "clang++"])("%s", (compiler) => {
+  const unavailable = () => (isOnPath(compiler) ? undefined : `${compiler} is not on the PATH`);
+  describeBackend({ name: "cuda", unavailable }, "has no warning", () => {
+    const simd = process.arch === "x64" ? ["-march=x86-64-v3"] : [];
+    test.for([["-std=c++17"], ["-std=c++20", ...simd]])("with %s", (flags) =>
+      run(compiler, [...flags, ...WARNINGS, "-fsyntax-only", at("host.cpp")]),
+    );
+  });
+});
+
+describeBackend(needing("cuobjdump", "nvdisasm"), "nvcc", () => {
+  test.for(ARCHITECTURES)("has no warning and no local memory for sm_%s", async (architecture) => {
+    const kernels = [...(await sassOf(at("device.cu"), architecture))];
+    const launched = kernels.filter(([name]) => name.includes("convert_array"));
+    expect(launched.length).toBe(7);
+    for (const [name, sass] of launched) {
+      expect(sass.join("\n"), name).toMatch(/LDG\.E\S*\.128/);
+      expect(sass.join("\n"), name).toMatch(/STG\.E\S*\.128/);
+    }
+  });
+
+  test("has no warning on the host's side, where NVIDIA's types give the right results", async () => {
+    const source = fileURLToPath(new URL("../cuda/vendor.cu", import.meta.url));
+    const flags = [...nvccFlags("100a"), "-Xcompiler", "-Wall,-Wextra,-Werror", "-I", at("")];
+    await run("nvcc", [...flags, source, "-o", at("vendor")]);
+    await run(at("vendor"), []);
+  });
+
+  test("NARROWCAST_FORCE_SOFTWARE leaves no instruction", async () => {
+    const preprocess = async (...flags) =>
+      (
+        await run("nvcc", [...nvccFlags("100a"), ...flags, "-x", "cu", "-E", at("fp8.cuh")])
+      ).toString();
+    expect(await preprocess()).toContain("cvt.rn.satfinite.e4m3x2.f32");
+    expect(await preprocess("-DNARROWCAST_FORCE_SOFTWARE")).not.toMatch(
+      /detail::cvt_|satfinite\.e4m3/,
+    );
+  });
+
+  describe("NVRTC", () => {
+    beforeAll(() => buildNvrtc(at("nvrtc")));
+    test.for([
+      ["75", "cvt.rn.f16.f32"],
+      ["90", "cvt.rn.satfinite.e4m3x2.f32"],
+      ["120a", "cvt.rn.satfinite.e2m1x2.f32"],
+    ])("compiles every function for sm_%s without includes", async ([architecture, opcode]) => {
+      const ptx = await run(at("nvrtc"), [at("runtime.cu"), `-arch=compute_${architecture}`]);
+      expect(ptx.includes(opcode)).toBe(true);
+    });
+  });
+});

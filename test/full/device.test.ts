@@ -1,0 +1,84 @@
+// The device program's host half: all but the kernels' launches and the timing.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { beforeAll, describe, expect, test } from "vitest";
+import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { needing } from "../cuda/toolkit.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** One conversion of each shape that the program treats differently. */
+const SPEC = `
+formats:
+  odd: { exponentBits: 3, mantissaBits: 1, nanEncoding: ieee }
+conversions:
+  - { from: f32, to: e4m3, width: [2, 3] }
+  - { from: f32, to: odd, rounding: stochastic, randomBits: 32, packing: dense }
+  - { from: f64, to: e2m1, packing: high-first, width: 5 }
+  - { from: e3m2, to: f64, width: 7 }
+  - { from: tf32, to: i8 }
+  - { from: e2m1, to: f16 }
+  - { from: f32, to: tf32, rounding: nearest-away }
+`;
+
+function run(program, ...args) {
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd: ROOT, encoding: "utf8" });
+  return { status, output: stdout + stderr };
+}
+
+const device = (...args) =>
+  run(process.execPath, "--import", "tsx/esm", "tools/device/main.ts", ...args);
+
+const folder = scratchFolder();
+const [spec, out] = ["shapes.yaml", "with space"].map((name) => join(folder, name));
+const checks = (...args) => run("sh", join(out, "run.sh"), "--host", ...args);
+
+beforeAll(() => {
+  mkdirSync(folder);
+  writeFileSync(spec, SPEC);
+  expect(device(spec, "--out", out)).toMatchObject({ status: 0 });
+});
+
+describe("npm run device", () => {
+  test("leaves alone a folder that is not its own", () => {
+    const { status, output } = device(spec, "--out", folder);
+    expect([status, output]).toEqual([2, expect.stringContaining("did not write it")]);
+    expect(existsSync(join(folder, "run.sh"))).toBe(false);
+  });
+});
+
+describeBackend(needing(), "run.sh --host", () => {
+  test("builds without warnings, and passes", () => {
+    const { status, output } = checks();
+    for (const group of ["golden", "edges", "sweep", "long"]) {
+      expect(output).toContain(`${group}: 7 passed, 0 failed`);
+    }
+    expect(output).toContain("speed: 0 passed, 0 failed, 7 skipped (needs a GPU)");
+    expect(status).toBe(0);
+  });
+
+  test("rejects an unknown group, and a name that matches nothing", () => {
+    expect(checks("glden")).toEqual({ status: 2, output: expect.stringContaining("golden") });
+    expect(checks("--name", "absent").status).toBe(2);
+  });
+
+  test("catches planted faults", () => {
+    const path = join(out, "cuda", "shapes.cuh");
+    const header = readFileSync(path, "utf8")
+      .replace(/unsigned f32_to_e4m3_x2\(vec<float, 2> values\) \{/, "$& values[1] = values[0];")
+      .replace(/void e2m1_to_f16_array\([^{]+\{/, "$& if (count == 17u) dst[count] = 0u;")
+      .replace(/void f32_to_odd_rs_array\([^{]+\{/, "$& start_index &= 0xffu;");
+    writeFileSync(path, header);
+    const { status, output } = checks();
+    expect(output).toMatch(
+      /FAILED golden f32_to_e4m3: f32_to_e4m3_x2 gave 0x\w+ for 0x\w+, expected/,
+    );
+    expect(output).toMatch(/FAILED sweep f32_to_e4m3: f32_to_e4m3_x2 gave/);
+    expect(output).toMatch(/FAILED edges e2m1_to_f16: \w+ left wrong bits beside its 17 results/);
+    expect(output).toMatch(/FAILED long f32_to_odd_rs/);
+    expect(status).toBe(1);
+  });
+});

@@ -1,0 +1,48 @@
+// Per-tensor scaling on random conversions, with scales that make every kind of product.
+import { describe, expect, test } from "vitest";
+import { amaxCase, scaledSubjects } from "../../generator/emit/golden/scaled.ts";
+import { hasAmax } from "../../generator/emit/scaled/plan.ts";
+import { isExactInBinary32 } from "../../generator/model/block.ts";
+import { codeBits } from "../../generator/model/format.ts";
+import { loadSpecs } from "../../generator/spec/index.ts";
+import { testScaled } from "../../templates/golden/support/scaled/golden.ts";
+import { importFresh } from "../../templates/golden/support/typescript.ts";
+import { Dice, drawConversion } from "../support/draw.ts";
+import { scratchSuite } from "../support/scratch.ts";
+import { castBetween, named } from "../support/specs.ts";
+
+const seed = Number(process.env.NARROWCAST_SEED ?? 1);
+
+describe(`scaled conversions, seed ${seed}`, () => {
+  const dice = new Dice(seed);
+  const drawn = Array.from({ length: 40 }, (_, index) =>
+    drawConversion(dice, `drawn${index}`),
+  ).filter(({ from, to }) => isExactInBinary32(from) && codeBits(to) <= 32);
+  const conversions = [
+    named("shrink", castBetween("f32", "e2m1", { rounding: "stochastic" })),
+    named("keep", castBetween("f16", "f32", { nan: "payload" })),
+    ...drawn.slice(0, 8),
+  ].map((conversion) => ({ ...conversion, scaled: true }));
+  const suite = scratchSuite(conversions);
+  const subjects = conversions
+    .flatMap((conversion) => scaledSubjects(conversion, true, [Math.fround(-1234.5678), 0]))
+    .map(({ facts, cases }) => ({ ...facts, cases: () => cases }));
+  testScaled({ ...suite, subjects }, conversions.filter(hasAmax).map(amaxCase), [
+    "ts",
+    "wgsl",
+    "cuda",
+  ]);
+
+  test.for([NaN, 1e39, "2", undefined])("refuses the scale %s", async (scale) => {
+    const { shrinkScaledArray } = await importFresh(suite);
+    expect(() => shrinkScaledArray(new Float32Array(2), scale)).toThrow(/scale must be a number/);
+  });
+});
+
+test.for([
+  ["from: i32, to: f16", "f32 cannot hold every value of i32"],
+  ["from: f16, to: f64", "f64 is wider"],
+])("a spec cannot scale %s", ([pair, cause]) => {
+  const text = `conversions: [{ ${pair}, scaled: true }]`;
+  expect(() => loadSpecs([{ path: "bad.yaml", text }])).toThrow(cause);
+});
