@@ -18,8 +18,17 @@
 
 #ifdef __CUDACC__
 #define NARROWCAST_INLINE __host__ __device__ __forceinline__
+#define NARROWCAST_DEVICE __device__ __forceinline__
 #else
 #define NARROWCAST_INLINE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define NARROWCAST_UNROLL _Pragma("unroll")
+#define NARROWCAST_ROLLED _Pragma("unroll 1")
+#else
+#define NARROWCAST_UNROLL
+#define NARROWCAST_ROLLED
 #endif
 
 namespace narrowcast {
@@ -109,6 +118,674 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
+// or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
+#ifndef NARROWCAST_ISA
+#if defined(NARROWCAST_FORCE_SOFTWARE) || !defined(__CUDA_ARCH__) || !defined(__CUDACC_VER_MAJOR__)
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 750 || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1201
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 900
+#define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
+#elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#else
+#define NARROWCAST_ISA 90
+#endif
+#endif
+
+#if NARROWCAST_ISA > 0 && !defined(NARROWCAST_REGISTERS_V1)
+#define NARROWCAST_REGISTERS_V1
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned low_word(unsigned long long bits) {
+  return static_cast<unsigned>(bits);
+}
+
+NARROWCAST_DEVICE unsigned high_word(unsigned long long bits) {
+  return low_word(bits >> 32u);
+}
+
+NARROWCAST_DEVICE unsigned long long join_words(unsigned low, unsigned high) {
+  return (static_cast<unsigned long long>(high) << 32u) | low;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F16_F32)
+#define NARROWCAST_CVT_RN_F16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_F16X2_F32)
+#define NARROWCAST_CVT_RN_F16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
+#if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
+#ifndef NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2
+
+#include <immintrin.h>
+
+namespace narrowcast {
+namespace detail {
+
+// While one exists, floats round to nearest, keep subnormals and raise nothing.
+class DefaultFloats {
+ public:
+  DefaultFloats() : saved_(_mm_getcsr()) { set(0x1f80u); }
+  ~DefaultFloats() { set(saved_); }
+
+ private:
+  // The clobber keeps loads and stores, and so the arithmetic between them, on their own side.
+  static void set(unsigned state) { __asm__ volatile("vldmxcsr %0" : : "m"(state) : "memory"); }
+
+  unsigned saved_;
+};
+
+// In assembly, which -ffast-math cannot rearrange.
+inline __m256i add_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i mul_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vmulps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i div_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vdivps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+// Hides a constant factor, which GCC would turn into a slower chain of shifts.
+inline __m256i mul_u32x8(__m256i a, __m256i b) {
+  __asm__("" : "+x"(b));
+  return _mm256_mullo_epi32(a, b);
+}
+
+inline __m256i splat8(unsigned lane) {
+  return _mm256_set1_epi8(static_cast<char>(lane));
+}
+inline __m256i splat16(unsigned lane) {
+  return _mm256_set1_epi16(static_cast<short>(lane));
+}
+inline __m256i splat32(unsigned lane) {
+  return _mm256_set1_epi32(static_cast<int>(lane));
+}
+
+// Takes the lanes of a register, or of each half of it.
+template <typename Lane, unsigned Count>
+inline __m256i repeat(const Lane (&lanes)[Count]) {
+  const __m128i_u* const halves = reinterpret_cast<const __m128i_u*>(lanes);
+  return _mm256_set_m128i(_mm_loadu_si128(halves + sizeof lanes / 32), _mm_loadu_si128(halves));
+}
+
+inline __m256i select_lanes(__m256i mask, __m256i if_set, __m256i if_clear) {
+  return _mm256_or_si256(_mm256_and_si256(mask, if_set), _mm256_andnot_si256(mask, if_clear));
+}
+
+// Exactly `Bytes` bytes, which is even if it is under 8.
+template <int Bytes>
+inline __m128i load_part(const char* in) {
+  if (Bytes >= 8) {
+    const __m128i first = _mm_set_epi64x(0, load<long long>(in, 0));
+    const __m128i last = _mm_set_epi64x(0, load<long long>(in + Bytes - 8, 0));
+    return _mm_or_si128(first, _mm_slli_si128(last, Bytes >= 8 ? Bytes - 8 : 0));
+  }
+  long long word = 0;
+  for (int at = 0; at < Bytes; at += 2) word |= 1ll * load<unsigned short>(in + at, 0) << (8 * at);
+  return _mm_set_epi64x(0, word);
+}
+
+template <int Bytes>
+inline void store_part(char* out, __m128i part) {
+  memcpy(out, &part, Bytes < 8 ? Bytes : 8);
+  const __m128i last = _mm_srli_si128(part, Bytes > 8 ? Bytes - 8 : 0);
+  if (Bytes > 8) memcpy(out + Bytes - 8, &last, 8);
+}
+
+// Each half of the register takes `Bytes` bytes.
+template <int Bytes>
+inline __m256i load_parts(const char* in) {
+  if (Bytes == 16) return _mm256_loadu_si256(reinterpret_cast<const __m256i_u*>(in));
+  return _mm256_set_m128i(load_part<Bytes>(in + Bytes), load_part<Bytes>(in));
+}
+
+template <int Bytes>
+inline void store_parts(char* out, __m256i parts) {
+  if (Bytes == 16) return _mm256_storeu_si256(reinterpret_cast<__m256i_u*>(out), parts);
+  store_part<Bytes>(out, _mm256_castsi256_si128(parts));
+  store_part<Bytes>(out + Bytes, _mm256_extracti128_si256(parts, 1));
+}
+
+// Narrowing and widening work within each half of a register. These put the elements in order.
+inline __m256i swap_middle(__m256i lanes) {
+  return _mm256_permute4x64_epi64(lanes, 0xd8);
+}
+
+inline __m256i zip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+inline __m256i unzip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+}
+
+// The low (0) or high (1) words of eight 64-bit codes.
+template <int Word>
+inline __m256i words_of_pairs(__m256i first, __m256i second) {
+  const __m256 a = _mm256_castsi256_ps(first), b = _mm256_castsi256_ps(second);
+  return swap_middle(_mm256_castps_si256(_mm256_shuffle_ps(a, b, Word ? 0xdd : 0x88)));
+}
+
+// The first (0) or last (1) four 64-bit codes of eight low and eight high words.
+template <int Half>
+inline __m256i pairs_of_words(__m256i low, __m256i high) {
+  const __m256i a = swap_middle(low), b = swap_middle(high);
+  return Half ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
+}
+
+#ifdef __F16C__
+template <int Rounding>
+inline __m256i to_halves(__m256i first, __m256i second) {
+  return _mm256_set_m128i(_mm256_cvtps_ph(_mm256_castsi256_ps(second), Rounding),
+                          _mm256_cvtps_ph(_mm256_castsi256_ps(first), Rounding));
+}
+
+template <int Half>
+inline __m256i from_halves(__m256i halves) {
+  return _mm256_castps_si256(_mm256_cvtph_ps(_mm256_extracti128_si256(halves, Half)));
+}
+#endif
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_AVX2_V1
+#endif
+
+// The array kernel, which every conversion shares.
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_KERNEL_V1)
+#define NARROWCAST_KERNEL_V1
+
+namespace narrowcast {
+namespace detail {
+
+// How an array holds its elements: `Bits` apart, in a little-endian stream.
+template <unsigned Bits, bool HighFirst = false>
+struct layout {
+  static constexpr unsigned bits = Bits;
+  static constexpr bool high_first = HighFirst;
+
+  // Where the lowest bit of `lanes` neighbouring elements lies.
+  static NARROWCAST_INLINE unsigned offset(unsigned index, unsigned lanes) {
+    return HighFirst ? (index * Bits) ^ (8u - lanes * Bits) : index * Bits;
+  }
+};
+
+// A thread converts a piece at a time: 16 bytes of the wider side, and whole bytes of both, so no
+// two threads write one byte. A warp takes a tile of `depth` pieces for each of its lanes.
+template <typename From, typename To>
+struct tiling {
+  static constexpr unsigned wider = From::bits > To::bits ? From::bits : To::bits;
+  static constexpr unsigned filling = wider <= 8u ? 16u : wider <= 16u ? 8u : 128u / wider;
+  static constexpr unsigned either = From::bits | To::bits;
+  static constexpr unsigned whole = either % 2u != 0u ? 8u : either % 4u != 0u ? 4u : 2u;
+  static constexpr unsigned piece = filling > whole ? filling : whole;
+  static constexpr unsigned depth = piece * wider > 128u || piece > 8u ? 2u : 4u;
+  static constexpr unsigned tile = 32u * depth * piece;
+  static constexpr unsigned src_bytes = piece * From::bits / 8u;
+  static constexpr unsigned dst_bytes = piece * To::bits / 8u;
+  static constexpr unsigned warps = 4u;
+};
+
+NARROWCAST_DEVICE bool is_multiple(const void* address, unsigned bytes) {
+  return reinterpret_cast<unsigned long long>(address) % bytes == 0u;
+}
+
+// The type that moves `Bytes` bytes in one instruction.
+template <unsigned Bytes>
+struct access;
+template <>
+struct access<1> {
+  using type = unsigned char;
+};
+template <>
+struct access<2> {
+  using type = unsigned short;
+};
+template <>
+struct access<4> {
+  using type = unsigned;
+};
+template <>
+struct access<8> {
+  using type = uint2;
+};
+template <>
+struct access<16> {
+  using type = uint4;
+};
+
+// A few elements in registers. Every offset is a constant once the loops are unrolled.
+template <unsigned Bytes>
+struct piece {
+  static constexpr unsigned size = (Bytes + 3u) / 4u;
+  static constexpr unsigned widest = Bytes % 16u == 0u ? 16u : Bytes & (0u - Bytes);
+
+  unsigned words[size];
+
+  // Bits of the neighbours may remain above those asked for.
+  template <unsigned Bits>
+  NARROWCAST_DEVICE vec<unsigned, (Bits + 31u) / 32u> extract(unsigned offset) const {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) part.data[at] = words[first + at] >> shift;
+    if (shift != 0u && shift + Bits > 32u) part[0] |= words[(first + 1u) % size] << (32u - shift);
+    return part;
+  }
+
+  // The place must hold zeros, and the value no more than `Bits` bits.
+  template <unsigned Bits, typename Value>
+  NARROWCAST_DEVICE void deposit(unsigned offset, Value value) {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part = {};
+    memcpy(&part, &value, sizeof value);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) words[first + at] |= part.data[at] << shift;
+    if (shift != 0u && shift + Bits > 32u) words[(first + 1u) % size] |= part[0] >> (32u - shift);
+  }
+
+  // Moves the whole piece `Step` bytes at a time. The address is a multiple of that.
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void read(const unsigned char* bytes) {
+    *this = {};
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      deposit<Step * 8u>(at * 8u,
+                         *reinterpret_cast<const typename access<Step>::type*>(bytes + at));
+    }
+  }
+
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void write(unsigned char* bytes) const {
+    using type = typename access<Step>::type;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      *reinterpret_cast<type*>(bytes + at) = bit_cast<type>(extract<Step * 8u>(at * 8u));
+    }
+  }
+
+  // Reads the bytes that hold the first `bits` bits, in the widest steps that the address allows.
+  NARROWCAST_DEVICE void read_some(const unsigned char* bytes, unsigned bits) {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return read(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return read<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return read<half>(bytes);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      if (at * 8u < bits) deposit<8u>(at * 8u, bytes[at]);
+    }
+  }
+
+  // Writes likewise, with zeros in the spare bits of the last byte.
+  NARROWCAST_DEVICE void write_some(unsigned char* bytes, unsigned bits, bool high_first) const {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return write(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return write<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return write<half>(bytes);
+    const unsigned spare = (0u - bits) % 8u;
+    const unsigned last_mask = high_first ? 0xffu << spare : 0xffu >> spare;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      const unsigned mask = at * 8u + 8u > bits ? last_mask : 0xffu;
+      if (at * 8u < bits) bytes[at] = static_cast<unsigned char>(extract<8u>(at * 8u)[0] & mask);
+    }
+  }
+};
+
+// Moves one side of a warp's tile in coalesced 128-bit accesses. Pieces of another size pass
+// through shared memory, where the warp regroups them.
+template <unsigned Bytes, unsigned Depth>
+struct tile_side {
+  static constexpr bool is_direct = Bytes == 16u;
+  static constexpr unsigned vectors = 32u * Depth * Bytes / 16u;
+
+  uint4 staged[is_direct ? 1u : vectors];
+
+  static NARROWCAST_DEVICE void copy(void* to, const void* from, unsigned lane) {
+    NARROWCAST_UNROLL
+    for (unsigned first = 0u; first < vectors; first += 32u) {
+      if (first + 32u <= vectors || first + lane < vectors) {
+        static_cast<uint4*>(to)[first + lane] = static_cast<const uint4*>(from)[first + lane];
+      }
+    }
+  }
+
+  NARROWCAST_DEVICE void read(const unsigned char* src, unsigned lane, piece<Bytes>* pieces) {
+    if (!is_direct) {
+      copy(staged, src, lane);
+      __syncwarp();
+    }
+    const unsigned char* bytes = is_direct ? src : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].read(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) __syncwarp();
+  }
+
+  NARROWCAST_DEVICE void write(unsigned char* dst, unsigned lane, const piece<Bytes>* pieces) {
+    unsigned char* bytes = is_direct ? dst : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].write(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) {
+      __syncwarp();
+      copy(dst, staged, lane);
+      __syncwarp();
+    }
+  }
+};
+
+// `convert` takes the words of `Lanes` elements, and the first one's index.
+template <typename From, typename To, unsigned Lanes, typename Index, typename Convert>
+NARROWCAST_DEVICE piece<tiling<From, To>::dst_bytes> convert_piece(
+    Convert convert, const piece<tiling<From, To>::src_bytes>& source, Index index) {
+  piece<tiling<From, To>::dst_bytes> result = {};
+  NARROWCAST_UNROLL
+  for (unsigned at = 0u; at < tiling<From, To>::piece; at += Lanes) {
+    const auto words = source.template extract<Lanes * From::bits>(From::offset(at, Lanes));
+    result.template deposit<Lanes * To::bits>(To::offset(at, Lanes), convert(words, index + at));
+  }
+  return result;
+}
+
+// An index whose high word stays the same, so that work on that word is done once for a tile.
+struct near_index {
+  unsigned low, high;
+
+  NARROWCAST_DEVICE near_index operator+(unsigned distance) const { return {low + distance, high}; }
+  NARROWCAST_DEVICE operator unsigned long long() const {
+    return (static_cast<unsigned long long>(high) << 32u) | low;
+  }
+};
+
+// A whole tile between aligned arrays.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_tile(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    near_index index) {
+  using shape = tiling<From, To>;
+  __shared__ tile_side<shape::src_bytes, shape::depth> inputs[shape::warps];
+  __shared__ tile_side<shape::dst_bytes, shape::depth> outputs[shape::warps];
+  const unsigned warp = threadIdx.x / 32u, lane = threadIdx.x % 32u;
+
+  piece<shape::src_bytes> sources[shape::depth];
+  piece<shape::dst_bytes> results[shape::depth];
+  inputs[warp].read(src, lane, sources);
+  NARROWCAST_UNROLL
+  for (unsigned row = 0u; row < shape::depth; ++row) {
+    const near_index first = index + (row * 32u + lane) * shape::piece;
+    results[row] = convert_piece<From, To, Lanes>(convert, sources[row], first);
+  }
+  outputs[warp].write(dst, lane, results);
+}
+
+// Up to a tile's elements, at any address.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_edge(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    unsigned count, unsigned long long index) {
+  using shape = tiling<From, To>;
+  NARROWCAST_ROLLED
+  for (unsigned at = threadIdx.x % 32u * shape::piece; at < count; at += 32u * shape::piece) {
+    const unsigned length = umin(count - at, shape::piece);
+    piece<shape::src_bytes> source = {};
+    source.read_some(src + at * From::bits / 8u, length * From::bits);
+    convert_piece<From, To, Lanes>(convert, source, index + at)
+        .write_some(dst + at * To::bits / 8u, length * To::bits, To::high_first);
+  }
+}
+
+template <typename From, typename To, unsigned Lanes, typename Convert, typename Deferred>
+__global__ void __launch_bounds__(32u * tiling<From, To>::warps)
+    convert_array(Convert convert, const unsigned char* src, unsigned char* dst,
+                  unsigned long long count, unsigned long long start_index) {
+  using shape = tiling<From, To>;
+  const bool is_aligned = is_multiple(src, 16u) && is_multiple(dst, 16u);
+  const unsigned long long stride = 1ull * gridDim.x * shape::warps;
+  for (unsigned long long tile = 1ull * blockIdx.x * shape::warps + threadIdx.x / 32u;
+       tile * shape::tile < count; tile += stride) {
+    const unsigned char* const tile_src = src + tile * (shape::tile * From::bits / 8u);
+    unsigned char* const tile_dst = dst + tile * (shape::tile * To::bits / 8u);
+    const unsigned long long left = count - tile * shape::tile;
+    const unsigned long long index = start_index + tile * shape::tile;
+    const near_index first = {static_cast<unsigned>(index), static_cast<unsigned>(index >> 32u)};
+    if (is_aligned && left >= shape::tile && first.low <= 0u - shape::tile) {
+      convert_tile<From, To, Lanes>(convert, tile_src, tile_dst, first);
+    } else {
+      const unsigned length = left < shape::tile ? static_cast<unsigned>(left) : shape::tile;
+      convert_edge<From, To, Lanes>(convert, tile_src, tile_dst, length, index);
+    }
+  }
+}
+
+// Enough blocks for `count` elements, up to the number beyond which each takes several turns.
+inline unsigned blocks_for(unsigned long long count, unsigned elements_per_block) {
+  const unsigned long long blocks = (count - 1u) / elements_per_block + 1u;
+  return blocks < (1u << 20u) ? static_cast<unsigned>(blocks) : 1u << 20u;
+}
+
+// Callers pass a template parameter of their own as `Deferred`: only kernels in use are compiled.
+template <typename From, typename To, unsigned Lanes, typename Deferred, typename Convert>
+cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long long count,
+                   cudaStream_t stream, unsigned long long start_index = 0) {
+  using shape = tiling<From, To>;
+  if (count == 0u) return cudaSuccess;
+  if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
+  void* arguments[] = {&convert, &src, &dst, &count, &start_index};
+  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+                          dim3(blocks_for(count, shape::warps * shape::tile)),
+                          dim3(32u * shape::warps), arguments, 0u, stream);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_KERNEL_V1
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_VENDOR_V1)
+#define NARROWCAST_VENDOR_V1
+
+// NVIDIA's headers define these, for those who have arrays of them.
+struct __half;
+struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+struct __nv_fp6_e3m2;
+struct __nv_fp6_e2m3;
+struct __nv_fp4_e2m1;
+
+namespace narrowcast {
+namespace detail {
+
+// Takes an array of `Vendor` for the array of codes that it is, and no other type.
+template <typename Code, typename Vendor>
+struct array_of {
+  static const Code* codes(const Code* array) { return array; }
+  static Code* codes(Code* array) { return array; }
+  static const Code* codes(const Vendor* array) { return reinterpret_cast<const Code*>(array); }
+  static Code* codes(Vendor* array) { return reinterpret_cast<Code*>(array); }
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_VENDOR_V1
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_BF16_F32)
+#define NARROWCAST_CVT_RN_BF16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_BF16X2_F32)
+#define NARROWCAST_CVT_RN_BF16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_F32_F16)
+#define NARROWCAST_CVT_F32_F16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_f32_f16(unsigned bits) {
+  unsigned result;
+  asm("cvt.f32.f16 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#ifndef NARROWCAST_EXACT_FLOATS_V1
+#define NARROWCAST_EXACT_FLOATS_V1
+
+namespace narrowcast {
+namespace detail {
+
+// For f32 bit patterns whose sum is exact and not subnormal, which no mode or flag can change.
+NARROWCAST_INLINE unsigned add_exactly(unsigned a, unsigned b) {
+  return bit_cast<unsigned>(bit_cast<float>(a) + bit_cast<float>(b));
+}
+
+// Given `?:`, GCC moves an addition into the branch that needs it, and then cannot vectorise.
+NARROWCAST_INLINE unsigned choose(bool flag, unsigned if_set, unsigned if_clear) {
+  const unsigned mask = 0u - flag;
+  return (if_set & mask) | (if_clear & ~mask);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_EXACT_FLOATS_V1
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_SATFINITE_F16_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_F16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_f16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.f16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_SATFINITE_F16X2_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_F16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_f16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_SATFINITE_BF16_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_BF16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_bf16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.bf16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_SATFINITE_BF16X2_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_BF16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_bf16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RZ_F16_F32)
+#define NARROWCAST_CVT_RZ_F16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rz_f16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rz.f16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RZ_F16X2_F32)
+#define NARROWCAST_CVT_RZ_F16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rz_f16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rz.f16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
 // Stochastic arrays draw a word that depends only on the seed and the element's index.
 #ifndef NARROWCAST_RANDOM_V1
 #define NARROWCAST_RANDOM_V1
@@ -138,6 +815,329 @@ NARROWCAST_INLINE unsigned random_word(unsigned key, unsigned long long index) {
 
 #endif  // NARROWCAST_RANDOM_V1
 
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RZ_BF16_F32)
+#define NARROWCAST_CVT_RZ_BF16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rz_bf16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rz.bf16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RZ_BF16X2_F32)
+#define NARROWCAST_CVT_RZ_BF16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rz_bf16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rz.bf16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RP_F16_F32)
+#define NARROWCAST_CVT_RP_F16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rp_f16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rp.f16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RM_F16_F32)
+#define NARROWCAST_CVT_RM_F16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rm_f16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rm.f16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F16_F64)
+#define NARROWCAST_CVT_RN_F16_F64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16_f64(unsigned long long bits) {
+  unsigned short result;
+  asm("cvt.rn.f16.f64 %0, %1;" : "=h"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 90 && !defined(NARROWCAST_CVT_RN_BF16_F64)
+#define NARROWCAST_CVT_RN_BF16_F64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_f64(unsigned long long bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.f64 %0, %1;" : "=h"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RM_F32_F64)
+#define NARROWCAST_CVT_RM_F32_F64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rm_f32_f64(unsigned long long bits) {
+  unsigned result;
+  asm("cvt.rm.f32.f64 %0, %1;" : "=r"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RP_F32_F64)
+#define NARROWCAST_CVT_RP_F32_F64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rp_f32_f64(unsigned long long bits) {
+  unsigned result;
+  asm("cvt.rp.f32.f64 %0, %1;" : "=r"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_F64_F16)
+#define NARROWCAST_CVT_F64_F16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned long long cvt_f64_f16(unsigned bits) {
+  unsigned long long result;
+  asm("cvt.f64.f16 %0, %1;" : "=l"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 90 && !defined(NARROWCAST_CVT_RN_BF16_F16)
+#define NARROWCAST_CVT_RN_BF16_F16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_f16(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.f16 %0, %1;" : "=h"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 90 && !defined(NARROWCAST_CVT_RN_F16_BF16)
+#define NARROWCAST_CVT_RN_F16_BF16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16_bf16(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.f16.bf16 %0, %1;" : "=h"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 90 && !defined(NARROWCAST_CVT_RN_TF32_F32)
+#define NARROWCAST_CVT_RN_TF32_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_tf32_f32(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RNA_TF32_F32)
+#define NARROWCAST_CVT_RNA_TF32_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rna_tf32_f32(unsigned bits) {
+  unsigned result;
+  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// cast<To>(value) chooses a conversion by type, among those of all the headers included.
+#ifndef NARROWCAST_CAST_V1
+#define NARROWCAST_CAST_V1
+
+namespace narrowcast {
+
+enum class rounding {
+  nearest_even,
+  nearest_away,
+  nearest_zero,
+  toward_zero,
+  toward_positive,
+  toward_negative,
+  to_odd,
+  half_ulp_truncate
+};
+enum class overflow { ieee, saturate, saturate_propagate, wrap };
+
+namespace detail {
+
+enum class nan_encoding { ieee, all_ones, negative_zero, p3109, none };
+enum class outside_rule { magnitude, clamp, nan };
+struct nan_canonical;
+struct nan_keep_sign;
+struct nan_payload;
+struct nan_payload_quiet;
+template <unsigned long long Positive, unsigned long long Negative>
+struct nan_codes;
+
+template <rounding Rounding, overflow Overflow, outside_rule Outside = outside_rule::magnitude,
+          typename Nan = nan_canonical>
+struct policy {
+  static constexpr rounding own_rounding = Rounding;
+  static constexpr overflow own_overflow = Overflow;
+  static constexpr outside_rule own_outside = Outside;
+  using own_nan = Nan;
+};
+
+// Each conversion specialises this.
+template <typename FromFormat, typename ToFormat, rounding, overflow, outside_rule, typename Nan>
+struct converter {
+  static_assert(
+      sizeof(FromFormat*) == 0,
+      "narrowcast::cast: no included header has this conversion. Add { from, to, rounding, "
+      "overflow } for these two types to the conversions of a spec, with the nan and outside "
+      "of the target type. Then generate it and include its header.");
+  static NARROWCAST_INLINE unsigned convert(unsigned long long) { return 0u; }
+};
+
+template <unsigned Bits, bool Signed>
+struct integer_format;
+template <unsigned ExponentBits, unsigned MantissaBits, int Bias, nan_encoding, bool Signed = true,
+          bool HasZero = true, unsigned PaddingBits = 0>
+struct float_format;
+using format_f32 = float_format<8, 23, 127, nan_encoding::ieee>;
+using format_f64 = float_format<11, 52, 1023, nan_encoding::ieee>;
+
+// What `cast` knows of a type. The language's own have the default options of a conversion.
+template <typename T>
+struct castable;
+
+template <typename Float, typename Code, typename Format>
+struct castable_float : policy<rounding::nearest_even, overflow::ieee> {
+  using lane = Float;
+  using format = Format;
+  static NARROWCAST_INLINE Code code_of(Float value) { return bit_cast<Code>(value); }
+  static NARROWCAST_INLINE Float value_of(Code code) { return bit_cast<Float>(code); }
+};
+
+template <typename Integer, typename Code = unsigned>
+struct castable_integer : policy<rounding::nearest_even, overflow::saturate> {
+  static constexpr bool is_signed = !(Integer(-1) > Integer(0));
+  using lane = Integer;
+  using integer = Integer;
+  using format = integer_format<8 * sizeof(Integer), is_signed>;
+  static NARROWCAST_INLINE Code code_of(Integer value) { return static_cast<Code>(value); }
+  static NARROWCAST_INLINE Integer value_of(Code code) { return static_cast<Integer>(code); }
+};
+
+// clang-format off
+template <> struct castable<float> : castable_float<float, unsigned, format_f32> {};
+template <> struct castable<double> : castable_float<double, unsigned long long, format_f64> {};
+template <> struct castable<char> : castable_integer<char> {};
+template <> struct castable<signed char> : castable_integer<signed char> {};
+template <> struct castable<unsigned char> : castable_integer<unsigned char> {};
+template <> struct castable<short> : castable_integer<short> {};
+template <> struct castable<unsigned short> : castable_integer<unsigned short> {};
+template <> struct castable<int> : castable_integer<int> {};
+template <> struct castable<unsigned> : castable_integer<unsigned> {};
+template <> struct castable<long> : castable_integer<long, unsigned long> {};
+template <> struct castable<unsigned long> : castable_integer<unsigned long, unsigned long> {};
+template <> struct castable<long long> : castable_integer<long long, unsigned long long> {};
+template <> struct castable<unsigned long long> : castable_integer<unsigned long long, unsigned long long> {};
+template <typename T, int N> struct castable<vec<T, N>> : castable<T> {};
+// clang-format on
+
+// Whether the types do a cast themselves, as when nothing changes.
+template <typename To, typename From, rounding, overflow>
+struct is_own_cast {
+  static constexpr bool value = false;
+};
+
+template <typename T, rounding Rounding, overflow Overflow>
+struct is_own_cast<T, T, Rounding, Overflow> {
+  static constexpr bool value = Overflow == castable<T>::own_overflow;
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow,
+          bool = is_own_cast<To, From, Rounding, Overflow>::value>
+struct caster {
+  static NARROWCAST_INLINE To cast(From value) { return static_cast<To>(value); }
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow>
+struct caster<To, From, Rounding, Overflow, false> {
+  using from = castable<From>;
+  using to = castable<To>;
+  using chosen = converter<typename from::format, typename to::format, Rounding, Overflow,
+                           to::own_outside, typename to::own_nan>;
+  static NARROWCAST_INLINE To cast(From value) {
+    return to::value_of(chosen::convert(from::code_of(value)));
+  }
+};
+
+}  // namespace detail
+
+// Converts with one rounding. The options default to those of the target type.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From>
+NARROWCAST_INLINE To cast(From value) {
+  return detail::caster<To, From, Rounding, Overflow>::cast(value);
+}
+
+// The same on each lane. `To` is the type of the result, or of its lanes.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From, int N>
+NARROWCAST_INLINE auto cast(vec<From, N> values) {
+  using lane = typename detail::castable<To>::lane;
+  static_assert(sizeof(To) == sizeof(lane) || sizeof(To) == N * sizeof(lane),
+                "narrowcast::cast: the vectors differ in length");
+  vec<lane, N> results;
+  for (int at = 0; at < N; ++at) results[at] = cast<lane, Rounding, Overflow>(values[at]);
+  return results;
+}
+
+template <typename To, overflow Overflow, typename From>
+NARROWCAST_INLINE auto cast(From value) {
+  return cast<To, detail::castable<To>::own_rounding, Overflow>(value);
+}
+
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CAST_V1
+
 namespace narrowcast {
 
 // Rounds f32 to f16: nearest, ties to even.
@@ -147,6 +1147,9 @@ namespace narrowcast {
 // Overflow: magnitudes that round above 65504 become 0x7c00 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_f16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rn_f16_f32(bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 16u) & 0x8000u;
 
@@ -163,6 +1166,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_bits(unsigned bits) {
   const unsigned bounded = detail::umin(rounded, 0x7c00u);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | bounded;
+#endif
 }
 
 // f32_to_f16_bits on the language's own numbers.
@@ -172,9 +1176,15 @@ NARROWCAST_INLINE unsigned f32_to_f16(float value) {
 
 // f32_to_f16_bits on 2 elements. Each f16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_f16_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rn_f16x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_f16_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_f16_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -187,11 +1197,9 @@ NARROWCAST_INLINE unsigned f32_to_f16_x2(float2 values) {
 
 // f32_to_f16_bits on 4 elements. Each f16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> f32_to_f16_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_f16_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_f16_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_f16_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_f16_bits(detail::bit_cast<unsigned>(values[3]))};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u)}};
+  const unsigned pairs[] = {f32_to_f16_x2(vec<float, 2>{{values[0], values[1]}}),
+                            f32_to_f16_x2(vec<float, 2>{{values[2], values[3]}})};
+  return {{pairs[0], pairs[1]}};
 }
 
 #ifdef __CUDACC__
@@ -203,11 +1211,129 @@ NARROWCAST_INLINE vec<unsigned, 2> f32_to_f16_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_f16_bits on `count` elements in host memory: f32 values to f16 codes.
+// f32_to_f16_bits on `count` elements in host memory: f32 values to f16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f32_to_f16_array(const float* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2) && defined(__F16C__)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i converted_0 = detail::to_halves<_MM_FROUND_TO_NEAREST_INT>(bits_0, bits_1);
+    const __m256i magnitude_0 = _mm256_and_si256(converted_0, detail::splat16(0x7fff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    detail::store_parts<16>(
+        out, _mm256_max_epi16(converted_0, _mm256_xor_si256(is_nan_0, detail::splat16(0x8000))));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i converted_1 = detail::to_halves<_MM_FROUND_TO_NEAREST_INT>(bits_2, bits_3);
+    const __m256i magnitude_1 = _mm256_and_si256(converted_1, detail::splat16(0x7fff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epi16(converted_1, _mm256_xor_si256(is_nan_1, detail::splat16(0x8000))));
+  }
+#elif defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x47800000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x67e3c00));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x47800000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x67e3c00));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, _mm256_packus_epi32(nearest_0, nearest_1)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x47800000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x67e3c00));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x47800000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x67e3c00));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, _mm256_packus_epi32(nearest_2, nearest_3)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(f32_to_f16_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f32_to_f16_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_f16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_f16_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_f16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_f16_launch(const float* src, unsigned short* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 2, Deferred>(
+      detail::f32_to_f16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f32_to_f16_launch(const Src* src, Dst* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return f32_to_f16_launch(static_cast<const float*>(src),
+                           detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -218,6 +1344,9 @@ inline void f32_to_f16_array(const float* src, unsigned short* dst, unsigned lon
 // Overflow: magnitudes that round above 3.3895313892515355e+38 become 0x7f80 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_bf16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 80
+  return detail::cvt_rn_bf16_f32(bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 16u) & 0x8000u;
 
@@ -227,6 +1356,7 @@ NARROWCAST_INLINE unsigned f32_to_bf16_bits(unsigned bits) {
 
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | rounded;
+#endif
 }
 
 // f32_to_bf16_bits on the language's own numbers.
@@ -236,9 +1366,15 @@ NARROWCAST_INLINE unsigned f32_to_bf16(float value) {
 
 // f32_to_bf16_bits on 2 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_bf16_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rn_bf16x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_bf16_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_bf16_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -251,11 +1387,9 @@ NARROWCAST_INLINE unsigned f32_to_bf16_x2(float2 values) {
 
 // f32_to_bf16_bits on 4 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> f32_to_bf16_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_bf16_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_bf16_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_bf16_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_bf16_bits(detail::bit_cast<unsigned>(values[3]))};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u)}};
+  const unsigned pairs[] = {f32_to_bf16_x2(vec<float, 2>{{values[0], values[1]}}),
+                            f32_to_bf16_x2(vec<float, 2>{{values[2], values[3]}})};
+  return {{pairs[0], pairs[1]}};
 }
 
 #ifdef __CUDACC__
@@ -267,11 +1401,96 @@ NARROWCAST_INLINE vec<unsigned, 2> f32_to_bf16_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_bf16_bits on `count` elements in host memory: f32 values to bf16 codes.
+// f32_to_bf16_bits on `count` elements in host memory: f32 values to bf16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f32_to_bf16_array(const float* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_0, 16), detail::splat32(1));
+    const __m256i rounded_0 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_0, detail::splat32(0x7fff)), last_kept_0), 16);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_1, 16), detail::splat32(1));
+    const __m256i rounded_1 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_1, detail::splat32(0x7fff)), last_kept_1), 16);
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, _mm256_packus_epi32(rounded_0, rounded_1)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i last_kept_2 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_2, 16), detail::splat32(1));
+    const __m256i rounded_2 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_2, detail::splat32(0x7fff)), last_kept_2), 16);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i last_kept_3 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_3, 16), detail::splat32(1));
+    const __m256i rounded_3 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_3, detail::splat32(0x7fff)), last_kept_3), 16);
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, _mm256_packus_epi32(rounded_2, rounded_3)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(f32_to_bf16_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f32_to_bf16_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_bf16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_bf16_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_bf16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_bf16_launch(const float* src, unsigned short* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 2, Deferred>(
+      detail::f32_to_bf16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t f32_to_bf16_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return f32_to_bf16_launch(static_cast<const float*>(src),
+                            detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                            stream);
 }
 #endif
 
@@ -282,6 +1501,9 @@ inline void f32_to_bf16_array(const float* src, unsigned short* dst, unsigned lo
 // Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f16_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_f32_f16(bits);
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign = (bits & 0x8000u) << 16u;
 
@@ -295,6 +1517,7 @@ NARROWCAST_INLINE unsigned f16_to_f32_bits(unsigned bits) {
   const unsigned unsigned_code = is_infinite ? 0x7f800000u : converted;
   const bool is_nan = magnitude > 0x7c00u;
   return is_nan ? 0x7fffffffu : sign | unsigned_code;
+#endif
 }
 
 // f16_to_f32_bits on the language's own numbers.
@@ -302,11 +1525,27 @@ NARROWCAST_INLINE float f16_to_f32(unsigned bits) {
   return detail::bit_cast<float>(f16_to_f32_bits(bits));
 }
 
+#ifdef __CUDA_FP16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned f16_to_f32_bits(__half value) {
+  return f16_to_f32_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE float f16_to_f32(__half value) {
+  return detail::bit_cast<float>(f16_to_f32_bits(value));
+}
+#endif
+
 // f16_to_f32_bits on 2 elements. Each f16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 2> f16_to_f32_x2(unsigned bits) {
   return {{detail::bit_cast<float>(f16_to_f32_bits(bits)),
            detail::bit_cast<float>(f16_to_f32_bits(bits >> 16u))}};
 }
+
+#ifdef __CUDA_FP16_TYPES_EXIST__
+NARROWCAST_INLINE vec<float, 2> f16_to_f32_x2(__half2 values) {
+  return f16_to_f32_x2(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
 
 // f16_to_f32_bits on 4 elements. Each f16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> f16_to_f32_x4(vec<unsigned, 2> bits) {
@@ -317,11 +1556,152 @@ NARROWCAST_INLINE vec<float, 4> f16_to_f32_x4(vec<unsigned, 2> bits) {
 }
 
 #ifndef __CUDACC_RTC__
-// f16_to_f32_bits on `count` elements in host memory: f16 codes to f32 values.
+// f16_to_f32_bits on `count` elements in host memory: f16 codes to f32 values. The arrays need no
+// alignment, and must not overlap.
 inline void f16_to_f32_array(const unsigned short* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2) && defined(__F16C__)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i converted_0 = detail::from_halves<0>(bits_0);
+    const __m256i magnitude_0 = _mm256_and_si256(converted_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out,
+        _mm256_max_epi32(converted_0, _mm256_xor_si256(is_nan_0, detail::splat32(0x80000000))));
+    const __m256i converted_1 = detail::from_halves<1>(bits_0);
+    const __m256i magnitude_1 = _mm256_and_si256(converted_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epi32(converted_1, _mm256_xor_si256(is_nan_1, detail::splat32(0x80000000))));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i converted_2 = detail::from_halves<0>(bits_1);
+    const __m256i magnitude_2 = _mm256_and_si256(converted_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 64,
+        _mm256_max_epi32(converted_2, _mm256_xor_si256(is_nan_2, detail::splat32(0x80000000))));
+    const __m256i converted_3 = detail::from_halves<1>(bits_1);
+    const __m256i magnitude_3 = _mm256_and_si256(converted_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 96,
+        _mm256_max_epi32(converted_3, _mm256_xor_si256(is_nan_3, detail::splat32(0x80000000))));
+  }
+#elif defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i magnitude_0 = _mm256_and_si256(arranged_0, detail::splat16(0x7fff));
+    const __m256i is_special_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7bff));
+    const __m256i finite_0 = _mm256_andnot_si256(is_special_0, magnitude_0);
+    const __m256i widened_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(finite_0, _mm256_setzero_si256()), 13);
+    const __m256i as_normal_0 = _mm256_add_epi32(widened_0, detail::splat32(0x38000000));
+    const __m256i as_subnormal_0 = detail::add_f32x8(
+        _mm256_add_epi32(widened_0, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i normalised_0 = _mm256_min_epu32(as_normal_0, as_subnormal_0);
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    const __m256i sign_0 = _mm256_and_si256(arranged_0, detail::splat16(0x8000));
+    const __m256i high_half_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, _mm256_and_si256(is_special_0, detail::splat16(0x7f80))),
+        _mm256_xor_si256(is_nan_0, detail::splat16(0x8000)));
+    detail::store_parts<16>(
+        out, _mm256_or_si256(normalised_0, _mm256_unpacklo_epi16(is_nan_0, high_half_0)));
+    const __m256i widened_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(finite_0, _mm256_setzero_si256()), 13);
+    const __m256i as_normal_1 = _mm256_add_epi32(widened_1, detail::splat32(0x38000000));
+    const __m256i as_subnormal_1 = detail::add_f32x8(
+        _mm256_add_epi32(widened_1, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i normalised_1 = _mm256_min_epu32(as_normal_1, as_subnormal_1);
+    detail::store_parts<16>(
+        out + 32, _mm256_or_si256(normalised_1, _mm256_unpackhi_epi16(is_nan_0, high_half_0)));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i arranged_1 = detail::swap_middle(bits_1);
+    const __m256i magnitude_1 = _mm256_and_si256(arranged_1, detail::splat16(0x7fff));
+    const __m256i is_special_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7bff));
+    const __m256i finite_1 = _mm256_andnot_si256(is_special_1, magnitude_1);
+    const __m256i widened_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(finite_1, _mm256_setzero_si256()), 13);
+    const __m256i as_normal_2 = _mm256_add_epi32(widened_2, detail::splat32(0x38000000));
+    const __m256i as_subnormal_2 = detail::add_f32x8(
+        _mm256_add_epi32(widened_2, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i normalised_2 = _mm256_min_epu32(as_normal_2, as_subnormal_2);
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    const __m256i sign_1 = _mm256_and_si256(arranged_1, detail::splat16(0x8000));
+    const __m256i high_half_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, _mm256_and_si256(is_special_1, detail::splat16(0x7f80))),
+        _mm256_xor_si256(is_nan_1, detail::splat16(0x8000)));
+    detail::store_parts<16>(
+        out + 64, _mm256_or_si256(normalised_2, _mm256_unpacklo_epi16(is_nan_1, high_half_1)));
+    const __m256i widened_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(finite_1, _mm256_setzero_si256()), 13);
+    const __m256i as_normal_3 = _mm256_add_epi32(widened_3, detail::splat32(0x38000000));
+    const __m256i as_subnormal_3 = detail::add_f32x8(
+        _mm256_add_epi32(widened_3, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i normalised_3 = _mm256_min_epu32(as_normal_3, as_subnormal_3);
+    detail::store_parts<16>(
+        out + 96, _mm256_or_si256(normalised_3, _mm256_unpackhi_epi16(is_nan_1, high_half_1)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 128, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fffu;
+      const unsigned sign = (bits & 0x8000u) << 16u;
+      const unsigned widened = magnitude << 13u;
+      const unsigned as_normal = widened + 0x38000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x38800000u, 0xb8800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+
+      const bool is_infinite = magnitude == 0x7c00u;
+      const unsigned unsigned_code = detail::choose(is_infinite, 0x7f800000u, normalised);
+      const bool is_nan = magnitude > 0x7c00u;
+      detail::store<unsigned>(dst, i + lane,
+                              detail::choose(is_nan, 0x7fffffffu, sign | unsigned_code));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, f16_to_f32_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f16_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f16_to_f32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f16_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f16_to_f32_launch(const unsigned short* src, float* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<32>, 1, Deferred>(
+      detail::f16_to_f32_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f16_to_f32_launch(const Src* src, Dst* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return f16_to_f32_launch(detail::array_of<unsigned short, __half>::codes(src),
+                           static_cast<float*>(dst), count, stream);
 }
 #endif
 
@@ -333,13 +1713,9 @@ inline void f16_to_f32_array(const unsigned short* src, float* dst, unsigned lon
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned bf16_to_f32_bits(unsigned bits) {
   const unsigned magnitude = bits & 0x7fffu;
-  const unsigned sign = (bits & 0x8000u) << 16u;
-
-  // Exponent 1 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const unsigned converted = magnitude << 16u;
 
   const bool is_nan = magnitude > 0x7f80u;
-  return is_nan ? 0x7fffffffu : sign | converted;
+  return is_nan ? 0x7fffffffu : bits << 16u;
 }
 
 // bf16_to_f32_bits on the language's own numbers.
@@ -347,11 +1723,27 @@ NARROWCAST_INLINE float bf16_to_f32(unsigned bits) {
   return detail::bit_cast<float>(bf16_to_f32_bits(bits));
 }
 
+#ifdef __CUDA_BF16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned bf16_to_f32_bits(__nv_bfloat16 value) {
+  return bf16_to_f32_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE float bf16_to_f32(__nv_bfloat16 value) {
+  return detail::bit_cast<float>(bf16_to_f32_bits(value));
+}
+#endif
+
 // bf16_to_f32_bits on 2 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 2> bf16_to_f32_x2(unsigned bits) {
   return {{detail::bit_cast<float>(bf16_to_f32_bits(bits)),
            detail::bit_cast<float>(bf16_to_f32_bits(bits >> 16u))}};
 }
+
+#ifdef __CUDA_BF16_TYPES_EXIST__
+NARROWCAST_INLINE vec<float, 2> bf16_to_f32_x2(__nv_bfloat162 values) {
+  return bf16_to_f32_x2(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
 
 // bf16_to_f32_bits on 4 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> bf16_to_f32_x4(vec<unsigned, 2> bits) {
@@ -362,11 +1754,70 @@ NARROWCAST_INLINE vec<float, 4> bf16_to_f32_x4(vec<unsigned, 2> bits) {
 }
 
 #ifndef __CUDACC_RTC__
-// bf16_to_f32_bits on `count` elements in host memory: bf16 codes to f32 values.
+// bf16_to_f32_bits on `count` elements in host memory: bf16 codes to f32 values. The arrays need no
+// alignment, and must not overlap.
 inline void bf16_to_f32_array(const unsigned short* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i magnitude_0 = _mm256_and_si256(arranged_0, detail::splat16(0x7fff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7f80));
+    const __m256i high_half_0 =
+        _mm256_max_epi16(arranged_0, _mm256_xor_si256(is_nan_0, detail::splat16(0x8000)));
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(is_nan_0, high_half_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(is_nan_0, high_half_0));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i arranged_1 = detail::swap_middle(bits_1);
+    const __m256i magnitude_1 = _mm256_and_si256(arranged_1, detail::splat16(0x7fff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7f80));
+    const __m256i high_half_1 =
+        _mm256_max_epi16(arranged_1, _mm256_xor_si256(is_nan_1, detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(is_nan_1, high_half_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(is_nan_1, high_half_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 128, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      detail::store<unsigned>(dst, i + lane, bf16_to_f32_bits(codes[lane]));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, bf16_to_f32_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct bf16_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return bf16_to_f32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// bf16_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t bf16_to_f32_launch(const unsigned short* src, float* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<32>, 1, Deferred>(
+      detail::bf16_to_f32_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t bf16_to_f32_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return bf16_to_f32_launch(detail::array_of<unsigned short, __nv_bfloat16>::codes(src),
+                            static_cast<float*>(dst), count, stream);
 }
 #endif
 
@@ -377,6 +1828,9 @@ inline void bf16_to_f32_array(const unsigned short* src, float* dst, unsigned lo
 // Overflow: magnitudes above 65504, infinity included, become 0x7bff (65504).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_f16_sat_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rn_satfinite_f16_f32(bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 16u) & 0x8000u;
 
@@ -393,6 +1847,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_sat_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7bffu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | saturated;
+#endif
 }
 
 // f32_to_f16_sat_bits on the language's own numbers.
@@ -402,9 +1857,15 @@ NARROWCAST_INLINE unsigned f32_to_f16_sat(float value) {
 
 // f32_to_f16_sat_bits on 2 elements. Each f16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_f16_sat_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rn_satfinite_f16x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_f16_sat_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_f16_sat_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -416,11 +1877,138 @@ NARROWCAST_INLINE unsigned f32_to_f16_sat_x2(float2 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_f16_sat_bits on `count` elements in host memory: f32 values to f16 codes.
+// f32_to_f16_sat_bits on `count` elements in host memory: f32 values to f16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_f16_sat_array(const float* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2) && defined(__F16C__)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i converted_0 = detail::to_halves<_MM_FROUND_TO_NEAREST_INT>(bits_0, bits_1);
+    const __m256i sign_0 = _mm256_and_si256(converted_0, detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(converted_0, detail::splat16(0x7fff));
+    const __m256i is_infinite_0 = _mm256_cmpeq_epi16(magnitude_0, detail::splat16(0x7c00));
+    const __m256i unsigned_code_0 =
+        detail::select_lanes(is_infinite_0, detail::splat16(0x7bff), magnitude_0);
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    const __m256i result_0 = _mm256_max_epi16(_mm256_or_si256(sign_0, unsigned_code_0),
+                                              _mm256_xor_si256(is_nan_0, detail::splat16(0x8000)));
+    detail::store_parts<16>(out, result_0);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i converted_1 = detail::to_halves<_MM_FROUND_TO_NEAREST_INT>(bits_2, bits_3);
+    const __m256i sign_1 = _mm256_and_si256(converted_1, detail::splat16(0x8000));
+    const __m256i magnitude_1 = _mm256_and_si256(converted_1, detail::splat16(0x7fff));
+    const __m256i is_infinite_1 = _mm256_cmpeq_epi16(magnitude_1, detail::splat16(0x7c00));
+    const __m256i unsigned_code_1 =
+        detail::select_lanes(is_infinite_1, detail::splat16(0x7bff), magnitude_1);
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    const __m256i result_1 = _mm256_max_epi16(_mm256_or_si256(sign_1, unsigned_code_1),
+                                              _mm256_xor_si256(is_nan_1, detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, result_1);
+  }
+#elif defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x477fe000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x67e3c00));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x477fe000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x67e3c00));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, _mm256_packus_epi32(nearest_0, nearest_1)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x477fe000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x67e3c00));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x477fe000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x67e3c00));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, _mm256_packus_epi32(nearest_2, nearest_3)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(f32_to_f16_sat_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f32_to_f16_sat_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_f16_sat_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_f16_sat_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_f16_sat_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_f16_sat_launch(const float* src, unsigned short* dst, unsigned long long count,
+                                  cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 2, Deferred>(
+      detail::f32_to_f16_sat_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f32_to_f16_sat_launch(const Src* src, Dst* dst, unsigned long long count,
+                                  cudaStream_t stream) {
+  return f32_to_f16_sat_launch(static_cast<const float*>(src),
+                               detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -432,6 +2020,9 @@ inline void f32_to_f16_sat_array(const float* src, unsigned short* dst, unsigned
 //           (3.3895313892515355e+38).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_bf16_sat_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 80
+  return detail::cvt_rn_satfinite_bf16_f32(bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 16u) & 0x8000u;
 
@@ -442,6 +2033,7 @@ NARROWCAST_INLINE unsigned f32_to_bf16_sat_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7f7fu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | saturated;
+#endif
 }
 
 // f32_to_bf16_sat_bits on the language's own numbers.
@@ -451,9 +2043,15 @@ NARROWCAST_INLINE unsigned f32_to_bf16_sat(float value) {
 
 // f32_to_bf16_sat_bits on 2 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_bf16_sat_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rn_satfinite_bf16x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_bf16_sat_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_bf16_sat_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -465,11 +2063,100 @@ NARROWCAST_INLINE unsigned f32_to_bf16_sat_x2(float2 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_bf16_sat_bits on `count` elements in host memory: f32 values to bf16 codes.
+// f32_to_bf16_sat_bits on `count` elements in host memory: f32 values to bf16 codes. The arrays
+// need no alignment, and must not overlap.
 inline void f32_to_bf16_sat_array(const float* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_0, 16), detail::splat32(1));
+    const __m256i rounded_0 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_0, detail::splat32(0x7fff)), last_kept_0), 16);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_1, 16), detail::splat32(1));
+    const __m256i rounded_1 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_1, detail::splat32(0x7fff)), last_kept_1), 16);
+    const __m256i saturated_0 =
+        _mm256_min_epu16(_mm256_packus_epi32(rounded_0, rounded_1), detail::splat16(0x7f7f));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, saturated_0),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i last_kept_2 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_2, 16), detail::splat32(1));
+    const __m256i rounded_2 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_2, detail::splat32(0x7fff)), last_kept_2), 16);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i last_kept_3 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_3, 16), detail::splat32(1));
+    const __m256i rounded_3 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_3, detail::splat32(0x7fff)), last_kept_3), 16);
+    const __m256i saturated_1 =
+        _mm256_min_epu16(_mm256_packus_epi32(rounded_2, rounded_3), detail::splat16(0x7f7f));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, saturated_1),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(f32_to_bf16_sat_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f32_to_bf16_sat_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_bf16_sat_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_bf16_sat_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_bf16_sat_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_bf16_sat_launch(const float* src, unsigned short* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 2, Deferred>(
+      detail::f32_to_bf16_sat_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t f32_to_bf16_sat_launch(const Src* src, Dst* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return f32_to_bf16_sat_launch(static_cast<const float*>(src),
+                                detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                                stream);
 }
 #endif
 
@@ -481,6 +2168,9 @@ inline void f32_to_bf16_sat_array(const float* src, unsigned short* dst, unsigne
 //           (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_f16_rz_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rz_f16_f32(bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 16u) & 0x8000u;
 
@@ -496,6 +2186,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_rz_bits(unsigned bits) {
   const unsigned unsigned_code = is_infinite ? 0x7c00u : saturated;
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | unsigned_code;
+#endif
 }
 
 // f32_to_f16_rz_bits on the language's own numbers.
@@ -505,9 +2196,15 @@ NARROWCAST_INLINE unsigned f32_to_f16_rz(float value) {
 
 // f32_to_f16_rz_bits on 2 elements. Each f16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_f16_rz_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rz_f16x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_f16_rz_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_f16_rz_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -519,11 +2216,155 @@ NARROWCAST_INLINE unsigned f32_to_f16_rz_x2(float2 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_f16_rz_bits on `count` elements in host memory: f32 values to f16 codes.
+// f32_to_f16_rz_bits on `count` elements in host memory: f32 values to f16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_f16_rz_array(const float* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2) && defined(__F16C__)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i converted_0 = detail::to_halves<_MM_FROUND_TO_ZERO>(bits_0, bits_1);
+    const __m256i magnitude_0 = _mm256_and_si256(converted_0, detail::splat16(0x7fff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    detail::store_parts<16>(
+        out, _mm256_max_epi16(converted_0, _mm256_xor_si256(is_nan_0, detail::splat16(0x8000))));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i converted_1 = detail::to_halves<_MM_FROUND_TO_ZERO>(bits_2, bits_3);
+    const __m256i magnitude_1 = _mm256_and_si256(converted_1, detail::splat16(0x7fff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epi16(converted_1, _mm256_xor_si256(is_nan_1, detail::splat16(0x8000))));
+  }
+#elif defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x477fe000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x67e3c00));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x477fe000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x67e3c00));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i round_trip_0 =
+        detail::add_f32x8(sum_0, _mm256_or_si256(addend_0, detail::splat32(0x80000000)));
+    const __m256i round_trip_1 =
+        detail::add_f32x8(sum_1, _mm256_or_si256(addend_1, detail::splat32(0x80000000)));
+    const __m256i truncated_part_0 = _mm256_packs_epi32(
+        _mm256_cmpgt_epi32(round_trip_0, clamped_0), _mm256_cmpgt_epi32(round_trip_1, clamped_1));
+    const __m256i truncated_0 =
+        _mm256_add_epi16(_mm256_packus_epi32(nearest_0, nearest_1), truncated_part_0);
+    const __m256i is_infinite_0 = _mm256_cmpeq_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_infinite_1 = _mm256_cmpeq_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i unsigned_code_0 = _mm256_max_epu16(
+        truncated_0, _mm256_and_si256(_mm256_packs_epi32(is_infinite_0, is_infinite_1),
+                                      detail::splat16(0x7c00)));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, unsigned_code_0),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x477fe000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x67e3c00));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x477fe000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x67e3c00));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i round_trip_2 =
+        detail::add_f32x8(sum_2, _mm256_or_si256(addend_2, detail::splat32(0x80000000)));
+    const __m256i round_trip_3 =
+        detail::add_f32x8(sum_3, _mm256_or_si256(addend_3, detail::splat32(0x80000000)));
+    const __m256i truncated_part_1 = _mm256_packs_epi32(
+        _mm256_cmpgt_epi32(round_trip_2, clamped_2), _mm256_cmpgt_epi32(round_trip_3, clamped_3));
+    const __m256i truncated_1 =
+        _mm256_add_epi16(_mm256_packus_epi32(nearest_2, nearest_3), truncated_part_1);
+    const __m256i is_infinite_2 = _mm256_cmpeq_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_infinite_3 = _mm256_cmpeq_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i unsigned_code_1 = _mm256_max_epu16(
+        truncated_1, _mm256_and_si256(_mm256_packs_epi32(is_infinite_2, is_infinite_3),
+                                      detail::splat16(0x7c00)));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, unsigned_code_1),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(f32_to_f16_rz_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f32_to_f16_rz_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_f16_rz_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_f16_rz_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_f16_rz_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_f16_rz_launch(const float* src, unsigned short* dst, unsigned long long count,
+                                 cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 2, Deferred>(
+      detail::f32_to_f16_rz_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f32_to_f16_rz_launch(const Src* src, Dst* dst, unsigned long long count,
+                                 cudaStream_t stream) {
+  return f32_to_f16_rz_launch(static_cast<const float*>(src),
+                              detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -575,15 +2416,223 @@ NARROWCAST_INLINE unsigned f32_to_f16_rs_x2(float2 values, vec<unsigned, 2> rand
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_f16_rs_bits on `count` elements in host memory: f32 values to f16 codes.
+// f32_to_f16_rs_bits on `count` elements in host memory: f32 values to f16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_f16_rs_array(const float* src, unsigned short* dst, unsigned long long count,
                                 unsigned seed = 0, unsigned long long start_index = 0) {
   const unsigned key = detail::random_key(seed);
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i lanes = detail::repeat<unsigned>({0, 1, 2, 3, 4, 5, 6, 7});
+  const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
+  const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
+  const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const unsigned start_low = static_cast<unsigned>(start_index + i);
+    const unsigned start_high = static_cast<unsigned>((start_index + i) >> 32u);
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i exponent_0 =
+        _mm256_max_epu32(_mm256_srli_epi32(magnitude_0, 23), detail::splat32(1));
+    const __m256i significand_0 = _mm256_sub_epi32(
+        magnitude_0, _mm256_slli_epi32(_mm256_sub_epi32(exponent_0, detail::splat32(1)), 23));
+    const __m256i lengthened_0 = _mm256_slli_epi32(significand_0, 3);
+    const __m256i unused_0 =
+        _mm256_min_epu32(_mm256_sub_epi32(detail::splat32(0x71),
+                                          _mm256_min_epu32(exponent_0, detail::splat32(0x71))),
+                         detail::splat32(0x1b));
+    const __m256i index_low_0 = _mm256_add_epi32(detail::splat32(start_low), lanes);
+    const __m256i random_counter_0 = _mm256_add_epi32(index_low_0, detail::splat32(key));
+    const __m256i random_stirred_part_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_0, _mm256_srli_epi32(random_counter_0, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_0 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_0, detail::splat32(0x80000000)));
+    const __m256i index_high_0 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_0);
+    const __m256i random_salt_0 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_0, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_0 = _mm256_xor_si256(random_stirred_part_0, random_salt_0);
+    const __m256i random_mixed_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_0, _mm256_srli_epi32(random_stirred_0, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_0 =
+        _mm256_xor_si256(random_mixed_0, _mm256_srli_epi32(random_mixed_0, 16));
+    const __m256i noise_0 = _mm256_and_si256(random_word_0, detail::splat32(0xffff));
+    const __m256i rounded_part_0 =
+        _mm256_srli_epi32(_mm256_add_epi32(_mm256_srlv_epi32(lengthened_0, unused_0), noise_0), 16);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i exponent_1 =
+        _mm256_max_epu32(_mm256_srli_epi32(magnitude_1, 23), detail::splat32(1));
+    const __m256i significand_1 = _mm256_sub_epi32(
+        magnitude_1, _mm256_slli_epi32(_mm256_sub_epi32(exponent_1, detail::splat32(1)), 23));
+    const __m256i lengthened_1 = _mm256_slli_epi32(significand_1, 3);
+    const __m256i unused_1 =
+        _mm256_min_epu32(_mm256_sub_epi32(detail::splat32(0x71),
+                                          _mm256_min_epu32(exponent_1, detail::splat32(0x71))),
+                         detail::splat32(0x1b));
+    const __m256i index_low_1 = _mm256_add_epi32(detail::splat32(start_low), lanes2);
+    const __m256i random_counter_1 = _mm256_add_epi32(index_low_1, detail::splat32(key));
+    const __m256i random_stirred_part_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_1, _mm256_srli_epi32(random_counter_1, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_1 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_1, detail::splat32(0x80000000)));
+    const __m256i index_high_1 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_1);
+    const __m256i random_salt_1 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_1, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_1 = _mm256_xor_si256(random_stirred_part_1, random_salt_1);
+    const __m256i random_mixed_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_1, _mm256_srli_epi32(random_stirred_1, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_1 =
+        _mm256_xor_si256(random_mixed_1, _mm256_srli_epi32(random_mixed_1, 16));
+    const __m256i noise_1 = _mm256_and_si256(random_word_1, detail::splat32(0xffff));
+    const __m256i rounded_part_1 =
+        _mm256_srli_epi32(_mm256_add_epi32(_mm256_srlv_epi32(lengthened_1, unused_1), noise_1), 16);
+    const __m256i binades_part_0 = _mm256_sub_epi16(
+        _mm256_max_epu16(_mm256_packus_epi32(exponent_0, exponent_1), detail::splat16(0x71)),
+        detail::splat16(0x71));
+    const __m256i binades_0 = _mm256_min_epu16(binades_part_0, detail::splat16(0x1f));
+    const __m256i rounded_0 = _mm256_add_epi16(_mm256_packus_epi32(rounded_part_0, rounded_part_1),
+                                               _mm256_slli_epi16(binades_0, 10));
+    const __m256i bounded_0 = _mm256_min_epu16(rounded_0, detail::splat16(0x7c00));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, bounded_0),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i exponent_2 =
+        _mm256_max_epu32(_mm256_srli_epi32(magnitude_2, 23), detail::splat32(1));
+    const __m256i significand_2 = _mm256_sub_epi32(
+        magnitude_2, _mm256_slli_epi32(_mm256_sub_epi32(exponent_2, detail::splat32(1)), 23));
+    const __m256i lengthened_2 = _mm256_slli_epi32(significand_2, 3);
+    const __m256i unused_2 =
+        _mm256_min_epu32(_mm256_sub_epi32(detail::splat32(0x71),
+                                          _mm256_min_epu32(exponent_2, detail::splat32(0x71))),
+                         detail::splat32(0x1b));
+    const __m256i index_low_2 = _mm256_add_epi32(detail::splat32(start_low), lanes3);
+    const __m256i random_counter_2 = _mm256_add_epi32(index_low_2, detail::splat32(key));
+    const __m256i random_stirred_part_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_2, _mm256_srli_epi32(random_counter_2, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_2 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_2, detail::splat32(0x80000000)));
+    const __m256i index_high_2 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_2);
+    const __m256i random_salt_2 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_2, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_2 = _mm256_xor_si256(random_stirred_part_2, random_salt_2);
+    const __m256i random_mixed_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_2, _mm256_srli_epi32(random_stirred_2, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_2 =
+        _mm256_xor_si256(random_mixed_2, _mm256_srli_epi32(random_mixed_2, 16));
+    const __m256i noise_2 = _mm256_and_si256(random_word_2, detail::splat32(0xffff));
+    const __m256i rounded_part_2 =
+        _mm256_srli_epi32(_mm256_add_epi32(_mm256_srlv_epi32(lengthened_2, unused_2), noise_2), 16);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i exponent_3 =
+        _mm256_max_epu32(_mm256_srli_epi32(magnitude_3, 23), detail::splat32(1));
+    const __m256i significand_3 = _mm256_sub_epi32(
+        magnitude_3, _mm256_slli_epi32(_mm256_sub_epi32(exponent_3, detail::splat32(1)), 23));
+    const __m256i lengthened_3 = _mm256_slli_epi32(significand_3, 3);
+    const __m256i unused_3 =
+        _mm256_min_epu32(_mm256_sub_epi32(detail::splat32(0x71),
+                                          _mm256_min_epu32(exponent_3, detail::splat32(0x71))),
+                         detail::splat32(0x1b));
+    const __m256i index_low_3 = _mm256_add_epi32(detail::splat32(start_low), lanes4);
+    const __m256i random_counter_3 = _mm256_add_epi32(index_low_3, detail::splat32(key));
+    const __m256i random_stirred_part_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_3, _mm256_srli_epi32(random_counter_3, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_3 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_3, detail::splat32(0x80000000)));
+    const __m256i index_high_3 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_3);
+    const __m256i random_salt_3 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_3, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_3 = _mm256_xor_si256(random_stirred_part_3, random_salt_3);
+    const __m256i random_mixed_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_3, _mm256_srli_epi32(random_stirred_3, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_3 =
+        _mm256_xor_si256(random_mixed_3, _mm256_srli_epi32(random_mixed_3, 16));
+    const __m256i noise_3 = _mm256_and_si256(random_word_3, detail::splat32(0xffff));
+    const __m256i rounded_part_3 =
+        _mm256_srli_epi32(_mm256_add_epi32(_mm256_srlv_epi32(lengthened_3, unused_3), noise_3), 16);
+    const __m256i binades_part_1 = _mm256_sub_epi16(
+        _mm256_max_epu16(_mm256_packus_epi32(exponent_2, exponent_3), detail::splat16(0x71)),
+        detail::splat16(0x71));
+    const __m256i binades_1 = _mm256_min_epu16(binades_part_1, detail::splat16(0x1f));
+    const __m256i rounded_1 = _mm256_add_epi16(_mm256_packus_epi32(rounded_part_2, rounded_part_3),
+                                               _mm256_slli_epi16(binades_1, 10));
+    const __m256i bounded_1 = _mm256_min_epu16(rounded_1, detail::splat16(0x7c00));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, bounded_1),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned short>(f32_to_f16_rs_bits(
+          detail::load<unsigned>(src, i + lane), detail::random_word(key, start_index + i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i,
                                   f32_to_f16_rs_bits(detail::load<unsigned>(src, i),
                                                      detail::random_word(key, start_index + i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_f16_rs_kernel {
+  unsigned key;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long index) const {
+    return f32_to_f16_rs_bits(words[0], random_word(key, index));
+  }
+};
+}  // namespace detail
+
+// f32_to_f16_rs_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_f16_rs_launch(const float* src, unsigned short* dst, unsigned long long count,
+                                 cudaStream_t stream, unsigned seed = 0,
+                                 unsigned long long start_index = 0) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 1, Deferred>(
+      detail::f32_to_f16_rs_kernel{detail::random_key(seed)}, src, dst, count, stream, start_index);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f32_to_f16_rs_launch(const Src* src, Dst* dst, unsigned long long count,
+                                 cudaStream_t stream, unsigned seed = 0,
+                                 unsigned long long start_index = 0) {
+  return f32_to_f16_rs_launch(static_cast<const float*>(src),
+                              detail::array_of<unsigned short, __half>::codes(dst), count, stream,
+                              seed, start_index);
 }
 #endif
 
@@ -595,16 +2644,14 @@ inline void f32_to_f16_rs_array(const float* src, unsigned short* dst, unsigned 
 //           infinity becomes 0x7f80 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_bf16_rz_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 80
+  return detail::cvt_rz_bf16_f32(bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
-  const unsigned sign = (bits >> 16u) & 0x8000u;
 
-  const unsigned rounded = magnitude >> 16u;
-
-  const unsigned saturated = detail::umin(rounded, 0x7f7fu);
-  const bool is_infinite = magnitude == 0x7f800000u;
-  const unsigned unsigned_code = is_infinite ? 0x7f80u : saturated;
   const bool is_nan = magnitude > 0x7f800000u;
-  return is_nan ? 0x7fffu : sign | unsigned_code;
+  return is_nan ? 0x7fffu : bits >> 16u;
+#endif
 }
 
 // f32_to_bf16_rz_bits on the language's own numbers.
@@ -614,9 +2661,15 @@ NARROWCAST_INLINE unsigned f32_to_bf16_rz(float value) {
 
 // f32_to_bf16_rz_bits on 2 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_bf16_rz_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rz_bf16x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_bf16_rz_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_bf16_rz_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -628,11 +2681,80 @@ NARROWCAST_INLINE unsigned f32_to_bf16_rz_x2(float2 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_bf16_rz_bits on `count` elements in host memory: f32 values to bf16 codes.
+// f32_to_bf16_rz_bits on `count` elements in host memory: f32 values to bf16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_bf16_rz_array(const float* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i result_part_0 =
+        _mm256_packus_epi32(_mm256_srli_epi32(bits_0, 16), _mm256_srli_epi32(bits_1, 16));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        result_part_0,
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i result_part_1 =
+        _mm256_packus_epi32(_mm256_srli_epi32(bits_2, 16), _mm256_srli_epi32(bits_3, 16));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        result_part_1,
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(f32_to_bf16_rz_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f32_to_bf16_rz_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_bf16_rz_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_bf16_rz_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_bf16_rz_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_bf16_rz_launch(const float* src, unsigned short* dst, unsigned long long count,
+                                  cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 2, Deferred>(
+      detail::f32_to_bf16_rz_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t f32_to_bf16_rz_launch(const Src* src, Dst* dst, unsigned long long count,
+                                  cudaStream_t stream) {
+  return f32_to_bf16_rz_launch(static_cast<const float*>(src),
+                               detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                               stream);
 }
 #endif
 
@@ -676,15 +2798,170 @@ NARROWCAST_INLINE unsigned f32_to_bf16_rs_x2(float2 values, vec<unsigned, 2> ran
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_bf16_rs_bits on `count` elements in host memory: f32 values to bf16 codes.
+// f32_to_bf16_rs_bits on `count` elements in host memory: f32 values to bf16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_bf16_rs_array(const float* src, unsigned short* dst, unsigned long long count,
                                  unsigned seed = 0, unsigned long long start_index = 0) {
   const unsigned key = detail::random_key(seed);
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i lanes = detail::repeat<unsigned>({0, 1, 2, 3, 4, 5, 6, 7});
+  const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
+  const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
+  const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const unsigned start_low = static_cast<unsigned>(start_index + i);
+    const unsigned start_high = static_cast<unsigned>((start_index + i) >> 32u);
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i index_low_0 = _mm256_add_epi32(detail::splat32(start_low), lanes);
+    const __m256i random_counter_0 = _mm256_add_epi32(index_low_0, detail::splat32(key));
+    const __m256i random_stirred_part_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_0, _mm256_srli_epi32(random_counter_0, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_0 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_0, detail::splat32(0x80000000)));
+    const __m256i index_high_0 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_0);
+    const __m256i random_salt_0 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_0, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_0 = _mm256_xor_si256(random_stirred_part_0, random_salt_0);
+    const __m256i random_mixed_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_0, _mm256_srli_epi32(random_stirred_0, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_0 =
+        _mm256_xor_si256(random_mixed_0, _mm256_srli_epi32(random_mixed_0, 16));
+    const __m256i noise_0 = _mm256_and_si256(random_word_0, detail::splat32(0xffff));
+    const __m256i rounded_0 = _mm256_srli_epi32(_mm256_add_epi32(magnitude_0, noise_0), 16);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i index_low_1 = _mm256_add_epi32(detail::splat32(start_low), lanes2);
+    const __m256i random_counter_1 = _mm256_add_epi32(index_low_1, detail::splat32(key));
+    const __m256i random_stirred_part_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_1, _mm256_srli_epi32(random_counter_1, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_1 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_1, detail::splat32(0x80000000)));
+    const __m256i index_high_1 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_1);
+    const __m256i random_salt_1 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_1, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_1 = _mm256_xor_si256(random_stirred_part_1, random_salt_1);
+    const __m256i random_mixed_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_1, _mm256_srli_epi32(random_stirred_1, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_1 =
+        _mm256_xor_si256(random_mixed_1, _mm256_srli_epi32(random_mixed_1, 16));
+    const __m256i noise_1 = _mm256_and_si256(random_word_1, detail::splat32(0xffff));
+    const __m256i rounded_1 = _mm256_srli_epi32(_mm256_add_epi32(magnitude_1, noise_1), 16);
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, _mm256_packus_epi32(rounded_0, rounded_1)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i index_low_2 = _mm256_add_epi32(detail::splat32(start_low), lanes3);
+    const __m256i random_counter_2 = _mm256_add_epi32(index_low_2, detail::splat32(key));
+    const __m256i random_stirred_part_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_2, _mm256_srli_epi32(random_counter_2, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_2 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_2, detail::splat32(0x80000000)));
+    const __m256i index_high_2 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_2);
+    const __m256i random_salt_2 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_2, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_2 = _mm256_xor_si256(random_stirred_part_2, random_salt_2);
+    const __m256i random_mixed_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_2, _mm256_srli_epi32(random_stirred_2, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_2 =
+        _mm256_xor_si256(random_mixed_2, _mm256_srli_epi32(random_mixed_2, 16));
+    const __m256i noise_2 = _mm256_and_si256(random_word_2, detail::splat32(0xffff));
+    const __m256i rounded_2 = _mm256_srli_epi32(_mm256_add_epi32(magnitude_2, noise_2), 16);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i index_low_3 = _mm256_add_epi32(detail::splat32(start_low), lanes4);
+    const __m256i random_counter_3 = _mm256_add_epi32(index_low_3, detail::splat32(key));
+    const __m256i random_stirred_part_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_3, _mm256_srli_epi32(random_counter_3, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_3 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_3, detail::splat32(0x80000000)));
+    const __m256i index_high_3 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_3);
+    const __m256i random_salt_3 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_3, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_3 = _mm256_xor_si256(random_stirred_part_3, random_salt_3);
+    const __m256i random_mixed_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_3, _mm256_srli_epi32(random_stirred_3, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_3 =
+        _mm256_xor_si256(random_mixed_3, _mm256_srli_epi32(random_mixed_3, 16));
+    const __m256i noise_3 = _mm256_and_si256(random_word_3, detail::splat32(0xffff));
+    const __m256i rounded_3 = _mm256_srli_epi32(_mm256_add_epi32(magnitude_3, noise_3), 16);
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, _mm256_packus_epi32(rounded_2, rounded_3)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned short>(f32_to_bf16_rs_bits(
+          detail::load<unsigned>(src, i + lane), detail::random_word(key, start_index + i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i,
                                   f32_to_bf16_rs_bits(detail::load<unsigned>(src, i),
                                                       detail::random_word(key, start_index + i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_bf16_rs_kernel {
+  unsigned key;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long index) const {
+    return f32_to_bf16_rs_bits(words[0], random_word(key, index));
+  }
+};
+}  // namespace detail
+
+// f32_to_bf16_rs_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_bf16_rs_launch(const float* src, unsigned short* dst, unsigned long long count,
+                                  cudaStream_t stream, unsigned seed = 0,
+                                  unsigned long long start_index = 0) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 1, Deferred>(
+      detail::f32_to_bf16_rs_kernel{detail::random_key(seed)}, src, dst, count, stream,
+      start_index);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t f32_to_bf16_rs_launch(const Src* src, Dst* dst, unsigned long long count,
+                                  cudaStream_t stream, unsigned seed = 0,
+                                  unsigned long long start_index = 0) {
+  return f32_to_bf16_rs_launch(static_cast<const float*>(src),
+                               detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                               stream, seed, start_index);
 }
 #endif
 
@@ -696,6 +2973,9 @@ inline void f32_to_bf16_rs_array(const float* src, unsigned short* dst, unsigned
 //           ones 0x7bff (65504); infinity becomes 0x7c00 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_f16_rp_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rp_f16_f32(bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const bool is_negative = (bits & 0x80000000u) != 0u;
   const unsigned sign = (bits >> 16u) & 0x8000u;
@@ -716,6 +2996,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_rp_bits(unsigned bits) {
   const unsigned unsigned_code = is_infinite ? 0x7c00u : bounded;
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | unsigned_code;
+#endif
 }
 
 // f32_to_f16_rp_bits on the language's own numbers.
@@ -739,11 +3020,185 @@ NARROWCAST_INLINE unsigned f32_to_f16_rp_x2(float2 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_f16_rp_bits on `count` elements in host memory: f32 values to f16 codes.
+// f32_to_f16_rp_bits on `count` elements in host memory: f32 values to f16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_f16_rp_array(const float* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2) && defined(__F16C__)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i converted_0 = detail::to_halves<_MM_FROUND_TO_POS_INF>(bits_0, bits_1);
+    const __m256i magnitude_0 = _mm256_and_si256(converted_0, detail::splat16(0x7fff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    detail::store_parts<16>(
+        out, _mm256_max_epi16(converted_0, _mm256_xor_si256(is_nan_0, detail::splat16(0x8000))));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i converted_1 = detail::to_halves<_MM_FROUND_TO_POS_INF>(bits_2, bits_3);
+    const __m256i magnitude_1 = _mm256_and_si256(converted_1, detail::splat16(0x7fff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epi16(converted_1, _mm256_xor_si256(is_nan_1, detail::splat16(0x8000))));
+  }
+#elif defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x47800000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x801000));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x578f000));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i round_trip_0 =
+        detail::add_f32x8(sum_0, _mm256_or_si256(addend_0, detail::splat32(0x80000000)));
+    const __m256i truncated_0 =
+        _mm256_add_epi32(nearest_0, _mm256_cmpgt_epi32(round_trip_0, clamped_0));
+    const __m256i lengthened_0 = _mm256_or_si256(
+        truncated_0,
+        _mm256_andnot_si256(_mm256_cmpeq_epi32(round_trip_0, clamped_0), detail::splat32(1)));
+    const __m256i is_negative_0 = _mm256_cmpgt_epi32(detail::splat32(0), bits_0);
+    const __m256i lift_0 = _mm256_andnot_si256(is_negative_0, detail::splat32(3));
+    const __m256i rounded_0 = _mm256_srli_epi32(_mm256_add_epi32(lengthened_0, lift_0), 2);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x47800000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x801000));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x578f000));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i round_trip_1 =
+        detail::add_f32x8(sum_1, _mm256_or_si256(addend_1, detail::splat32(0x80000000)));
+    const __m256i truncated_1 =
+        _mm256_add_epi32(nearest_1, _mm256_cmpgt_epi32(round_trip_1, clamped_1));
+    const __m256i lengthened_1 = _mm256_or_si256(
+        truncated_1,
+        _mm256_andnot_si256(_mm256_cmpeq_epi32(round_trip_1, clamped_1), detail::splat32(1)));
+    const __m256i is_negative_1 = _mm256_cmpgt_epi32(detail::splat32(0), bits_1);
+    const __m256i lift_1 = _mm256_andnot_si256(is_negative_1, detail::splat32(3));
+    const __m256i rounded_1 = _mm256_srli_epi32(_mm256_add_epi32(lengthened_1, lift_1), 2);
+    const __m256i limit_0 = detail::select_lanes(_mm256_packs_epi32(is_negative_0, is_negative_1),
+                                                 detail::splat16(0x7bff), detail::splat16(0x7c00));
+    const __m256i bounded_0 = _mm256_min_epu16(_mm256_packus_epi32(rounded_0, rounded_1), limit_0);
+    const __m256i is_infinite_0 = _mm256_cmpeq_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_infinite_1 = _mm256_cmpeq_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i unsigned_code_0 = _mm256_max_epu16(
+        bounded_0, _mm256_and_si256(_mm256_packs_epi32(is_infinite_0, is_infinite_1),
+                                    detail::splat16(0x7c00)));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, unsigned_code_0),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x47800000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x801000));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x578f000));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i round_trip_2 =
+        detail::add_f32x8(sum_2, _mm256_or_si256(addend_2, detail::splat32(0x80000000)));
+    const __m256i truncated_2 =
+        _mm256_add_epi32(nearest_2, _mm256_cmpgt_epi32(round_trip_2, clamped_2));
+    const __m256i lengthened_2 = _mm256_or_si256(
+        truncated_2,
+        _mm256_andnot_si256(_mm256_cmpeq_epi32(round_trip_2, clamped_2), detail::splat32(1)));
+    const __m256i is_negative_2 = _mm256_cmpgt_epi32(detail::splat32(0), bits_2);
+    const __m256i lift_2 = _mm256_andnot_si256(is_negative_2, detail::splat32(3));
+    const __m256i rounded_2 = _mm256_srli_epi32(_mm256_add_epi32(lengthened_2, lift_2), 2);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x47800000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x801000));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x578f000));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i round_trip_3 =
+        detail::add_f32x8(sum_3, _mm256_or_si256(addend_3, detail::splat32(0x80000000)));
+    const __m256i truncated_3 =
+        _mm256_add_epi32(nearest_3, _mm256_cmpgt_epi32(round_trip_3, clamped_3));
+    const __m256i lengthened_3 = _mm256_or_si256(
+        truncated_3,
+        _mm256_andnot_si256(_mm256_cmpeq_epi32(round_trip_3, clamped_3), detail::splat32(1)));
+    const __m256i is_negative_3 = _mm256_cmpgt_epi32(detail::splat32(0), bits_3);
+    const __m256i lift_3 = _mm256_andnot_si256(is_negative_3, detail::splat32(3));
+    const __m256i rounded_3 = _mm256_srli_epi32(_mm256_add_epi32(lengthened_3, lift_3), 2);
+    const __m256i limit_1 = detail::select_lanes(_mm256_packs_epi32(is_negative_2, is_negative_3),
+                                                 detail::splat16(0x7bff), detail::splat16(0x7c00));
+    const __m256i bounded_1 = _mm256_min_epu16(_mm256_packus_epi32(rounded_2, rounded_3), limit_1);
+    const __m256i is_infinite_2 = _mm256_cmpeq_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_infinite_3 = _mm256_cmpeq_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i unsigned_code_1 = _mm256_max_epu16(
+        bounded_1, _mm256_and_si256(_mm256_packs_epi32(is_infinite_2, is_infinite_3),
+                                    detail::splat16(0x7c00)));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, unsigned_code_1),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(f32_to_f16_rp_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f32_to_f16_rp_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_f16_rp_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_f16_rp_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f32_to_f16_rp_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_f16_rp_launch(const float* src, unsigned short* dst, unsigned long long count,
+                                 cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 1, Deferred>(
+      detail::f32_to_f16_rp_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f32_to_f16_rp_launch(const Src* src, Dst* dst, unsigned long long count,
+                                 cudaStream_t stream) {
+  return f32_to_f16_rp_launch(static_cast<const float*>(src),
+                              detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -755,6 +3210,9 @@ inline void f32_to_f16_rp_array(const float* src, unsigned short* dst, unsigned 
 //           ones 0x7bff (65504); infinity becomes 0x7c00 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_f16_rm_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rm_f16_f32(bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const bool is_negative = (bits & 0x80000000u) != 0u;
   const unsigned sign = (bits >> 16u) & 0x8000u;
@@ -775,6 +3233,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_rm_bits(unsigned bits) {
   const unsigned unsigned_code = is_infinite ? 0x7c00u : bounded;
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | unsigned_code;
+#endif
 }
 
 // f32_to_f16_rm_bits on the language's own numbers.
@@ -798,11 +3257,187 @@ NARROWCAST_INLINE unsigned f32_to_f16_rm_x2(float2 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_f16_rm_bits on `count` elements in host memory: f32 values to f16 codes.
+// f32_to_f16_rm_bits on `count` elements in host memory: f32 values to f16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_f16_rm_array(const float* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2) && defined(__F16C__)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i converted_0 = detail::to_halves<_MM_FROUND_TO_NEG_INF>(bits_0, bits_1);
+    const __m256i magnitude_0 = _mm256_and_si256(converted_0, detail::splat16(0x7fff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    detail::store_parts<16>(
+        out, _mm256_max_epi16(converted_0, _mm256_xor_si256(is_nan_0, detail::splat16(0x8000))));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i converted_1 = detail::to_halves<_MM_FROUND_TO_NEG_INF>(bits_2, bits_3);
+    const __m256i magnitude_1 = _mm256_and_si256(converted_1, detail::splat16(0x7fff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epi16(converted_1, _mm256_xor_si256(is_nan_1, detail::splat16(0x8000))));
+  }
+#elif defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x47800000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x801000));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x578f000));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i round_trip_0 =
+        detail::add_f32x8(sum_0, _mm256_or_si256(addend_0, detail::splat32(0x80000000)));
+    const __m256i truncated_0 =
+        _mm256_add_epi32(nearest_0, _mm256_cmpgt_epi32(round_trip_0, clamped_0));
+    const __m256i lengthened_0 = _mm256_or_si256(
+        truncated_0,
+        _mm256_andnot_si256(_mm256_cmpeq_epi32(round_trip_0, clamped_0), detail::splat32(1)));
+    const __m256i is_negative_0 = _mm256_cmpgt_epi32(detail::splat32(0), bits_0);
+    const __m256i lift_0 = _mm256_and_si256(is_negative_0, detail::splat32(3));
+    const __m256i rounded_0 = _mm256_srli_epi32(_mm256_add_epi32(lengthened_0, lift_0), 2);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x47800000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x801000));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x578f000));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i round_trip_1 =
+        detail::add_f32x8(sum_1, _mm256_or_si256(addend_1, detail::splat32(0x80000000)));
+    const __m256i truncated_1 =
+        _mm256_add_epi32(nearest_1, _mm256_cmpgt_epi32(round_trip_1, clamped_1));
+    const __m256i lengthened_1 = _mm256_or_si256(
+        truncated_1,
+        _mm256_andnot_si256(_mm256_cmpeq_epi32(round_trip_1, clamped_1), detail::splat32(1)));
+    const __m256i is_negative_1 = _mm256_cmpgt_epi32(detail::splat32(0), bits_1);
+    const __m256i lift_1 = _mm256_and_si256(is_negative_1, detail::splat32(3));
+    const __m256i rounded_1 = _mm256_srli_epi32(_mm256_add_epi32(lengthened_1, lift_1), 2);
+    const __m256i limit_0 = _mm256_max_epu16(
+        detail::splat16(0x7bff), _mm256_and_si256(_mm256_packs_epi32(is_negative_0, is_negative_1),
+                                                  detail::splat16(0x7c00)));
+    const __m256i bounded_0 = _mm256_min_epu16(_mm256_packus_epi32(rounded_0, rounded_1), limit_0);
+    const __m256i is_infinite_0 = _mm256_cmpeq_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_infinite_1 = _mm256_cmpeq_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i unsigned_code_0 = _mm256_max_epu16(
+        bounded_0, _mm256_and_si256(_mm256_packs_epi32(is_infinite_0, is_infinite_1),
+                                    detail::splat16(0x7c00)));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, unsigned_code_0),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x47800000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x801000));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x578f000));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i round_trip_2 =
+        detail::add_f32x8(sum_2, _mm256_or_si256(addend_2, detail::splat32(0x80000000)));
+    const __m256i truncated_2 =
+        _mm256_add_epi32(nearest_2, _mm256_cmpgt_epi32(round_trip_2, clamped_2));
+    const __m256i lengthened_2 = _mm256_or_si256(
+        truncated_2,
+        _mm256_andnot_si256(_mm256_cmpeq_epi32(round_trip_2, clamped_2), detail::splat32(1)));
+    const __m256i is_negative_2 = _mm256_cmpgt_epi32(detail::splat32(0), bits_2);
+    const __m256i lift_2 = _mm256_and_si256(is_negative_2, detail::splat32(3));
+    const __m256i rounded_2 = _mm256_srli_epi32(_mm256_add_epi32(lengthened_2, lift_2), 2);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x47800000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x801000));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x578f000));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i round_trip_3 =
+        detail::add_f32x8(sum_3, _mm256_or_si256(addend_3, detail::splat32(0x80000000)));
+    const __m256i truncated_3 =
+        _mm256_add_epi32(nearest_3, _mm256_cmpgt_epi32(round_trip_3, clamped_3));
+    const __m256i lengthened_3 = _mm256_or_si256(
+        truncated_3,
+        _mm256_andnot_si256(_mm256_cmpeq_epi32(round_trip_3, clamped_3), detail::splat32(1)));
+    const __m256i is_negative_3 = _mm256_cmpgt_epi32(detail::splat32(0), bits_3);
+    const __m256i lift_3 = _mm256_and_si256(is_negative_3, detail::splat32(3));
+    const __m256i rounded_3 = _mm256_srli_epi32(_mm256_add_epi32(lengthened_3, lift_3), 2);
+    const __m256i limit_1 = _mm256_max_epu16(
+        detail::splat16(0x7bff), _mm256_and_si256(_mm256_packs_epi32(is_negative_2, is_negative_3),
+                                                  detail::splat16(0x7c00)));
+    const __m256i bounded_1 = _mm256_min_epu16(_mm256_packus_epi32(rounded_2, rounded_3), limit_1);
+    const __m256i is_infinite_2 = _mm256_cmpeq_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_infinite_3 = _mm256_cmpeq_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i unsigned_code_1 = _mm256_max_epu16(
+        bounded_1, _mm256_and_si256(_mm256_packs_epi32(is_infinite_2, is_infinite_3),
+                                    detail::splat16(0x7c00)));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, unsigned_code_1),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(f32_to_f16_rm_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f32_to_f16_rm_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_f16_rm_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_f16_rm_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f32_to_f16_rm_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_f16_rm_launch(const float* src, unsigned short* dst, unsigned long long count,
+                                 cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 1, Deferred>(
+      detail::f32_to_f16_rm_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f32_to_f16_rm_launch(const Src* src, Dst* dst, unsigned long long count,
+                                 cudaStream_t stream) {
+  return f32_to_f16_rm_launch(static_cast<const float*>(src),
+                              detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -813,6 +3448,13 @@ inline void f32_to_f16_rm_array(const float* src, unsigned short* dst, unsigned 
 // Overflow: magnitudes that round above 65504 become 0x7c00 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f64_to_f16_bits(unsigned long long bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned as_f16 = detail::cvt_rn_f16_f64(bits);
+
+  const unsigned magnitude = as_f16 & 0x7fffu;
+  const bool is_nan = magnitude > 0x7c00u;
+  return is_nan ? 0x7fffu : as_f16;
+#else
   const unsigned low = static_cast<unsigned>(bits);
   const unsigned high = static_cast<unsigned>(bits >> 32u);
   const unsigned magnitude_high = high & 0x7fffffffu;
@@ -834,6 +3476,7 @@ NARROWCAST_INLINE unsigned f64_to_f16_bits(unsigned long long bits) {
   const unsigned bounded = detail::umin(rounded, 0x7c00u);
   const bool is_nan = magnitude_high > 0x7ff00000u || (magnitude_high == 0x7ff00000u && low > 0u);
   return is_nan ? 0x7fffu : sign | bounded;
+#endif
 }
 
 // f64_to_f16_bits on the language's own numbers.
@@ -849,12 +3492,165 @@ NARROWCAST_INLINE unsigned f64_to_f16_x2(vec<double, 2> values) {
 }
 
 #ifndef __CUDACC_RTC__
-// f64_to_f16_bits on `count` elements in host memory: f64 values to f16 codes.
+// f64_to_f16_bits on `count` elements in host memory: f64 values to f16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f64_to_f16_array(const double* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i high_0 = detail::words_of_pairs<1>(bits_0, bits_1);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i high_1 = detail::words_of_pairs<1>(bits_2, bits_3);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(high_0, high_1), detail::splat16(0x8000));
+    const __m256i magnitude_high_0 = _mm256_and_si256(high_0, detail::splat32(0x7fffffff));
+    const __m256i low_0 = detail::words_of_pairs<0>(bits_0, bits_1);
+    const __m256i clamped_part_0 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_0, _mm256_min_epu32(low_0, detail::splat32(1))),
+        detail::splat32(0x40f00000));
+    const __m256i clamped_0 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_0, detail::splat32(0x3e500000)),
+                         detail::splat32(0x3e400000)),
+        3);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0xd)),
+                          detail::splat32(0x800400));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x67fcc00));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_high_1 = _mm256_and_si256(high_1, detail::splat32(0x7fffffff));
+    const __m256i low_1 = detail::words_of_pairs<0>(bits_2, bits_3);
+    const __m256i clamped_part_1 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_1, _mm256_min_epu32(low_1, detail::splat32(1))),
+        detail::splat32(0x40f00000));
+    const __m256i clamped_1 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_1, detail::splat32(0x3e500000)),
+                         detail::splat32(0x3e400000)),
+        3);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0xd)),
+                          detail::splat32(0x800400));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x67fcc00));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i is_nan_part_0 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_0, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_0, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_0 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_0, detail::splat32(0x7ff00000)), is_nan_part_0);
+    const __m256i is_nan_part_1 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_1, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_1, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_1 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_1, detail::splat32(0x7ff00000)), is_nan_part_1);
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, _mm256_packus_epi32(nearest_0, nearest_1)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_4 = detail::load_parts<16>(in + 128);
+    const __m256i bits_5 = detail::load_parts<16>(in + 160);
+    const __m256i high_2 = detail::words_of_pairs<1>(bits_4, bits_5);
+    const __m256i bits_6 = detail::load_parts<16>(in + 192);
+    const __m256i bits_7 = detail::load_parts<16>(in + 224);
+    const __m256i high_3 = detail::words_of_pairs<1>(bits_6, bits_7);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(high_2, high_3), detail::splat16(0x8000));
+    const __m256i magnitude_high_2 = _mm256_and_si256(high_2, detail::splat32(0x7fffffff));
+    const __m256i low_2 = detail::words_of_pairs<0>(bits_4, bits_5);
+    const __m256i clamped_part_2 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_2, _mm256_min_epu32(low_2, detail::splat32(1))),
+        detail::splat32(0x40f00000));
+    const __m256i clamped_2 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_2, detail::splat32(0x3e500000)),
+                         detail::splat32(0x3e400000)),
+        3);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0xd)),
+                          detail::splat32(0x800400));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x67fcc00));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_high_3 = _mm256_and_si256(high_3, detail::splat32(0x7fffffff));
+    const __m256i low_3 = detail::words_of_pairs<0>(bits_6, bits_7);
+    const __m256i clamped_part_3 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_3, _mm256_min_epu32(low_3, detail::splat32(1))),
+        detail::splat32(0x40f00000));
+    const __m256i clamped_3 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_3, detail::splat32(0x3e500000)),
+                         detail::splat32(0x3e400000)),
+        3);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0xd)),
+                          detail::splat32(0x800400));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x67fcc00));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i is_nan_part_2 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_2, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_2, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_2 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_2, detail::splat32(0x7ff00000)), is_nan_part_2);
+    const __m256i is_nan_part_3 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_3, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_3, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_3 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_3, detail::splat32(0x7ff00000)), is_nan_part_3);
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, _mm256_packus_epi32(nearest_2, nearest_3)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned short>(
+          f64_to_f16_bits(detail::load<unsigned long long>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i,
                                   f64_to_f16_bits(detail::load<unsigned long long>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f64_to_f16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f64_to_f16_bits(bit_cast<unsigned long long>(words));
+  }
+};
+}  // namespace detail
+
+// f64_to_f16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f64_to_f16_launch(const double* src, unsigned short* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return detail::launch<detail::layout<64>, detail::layout<16>, 1, Deferred>(
+      detail::f64_to_f16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f64_to_f16_launch(const Src* src, Dst* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return f64_to_f16_launch(static_cast<const double*>(src),
+                           detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -865,6 +3661,36 @@ inline void f64_to_f16_array(const double* src, unsigned short* dst, unsigned lo
 // Overflow: magnitudes that round above 3.3895313892515355e+38 become 0x7f80 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f64_to_bf16_bits(unsigned long long bits) {
+#if NARROWCAST_ISA >= 90
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f64(bits);
+
+  const unsigned magnitude = as_bf16 & 0x7fffu;
+  const bool is_nan = magnitude > 0x7f80u;
+  return is_nan ? 0x7fffu : as_bf16;
+#elif NARROWCAST_ISA >= 80
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_f64(bits);
+  const unsigned above = detail::cvt_rp_f32_f64(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f32(odd);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 75
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_f64(bits);
+  const unsigned above = detail::cvt_rp_f32_f64(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned magnitude = odd & 0x7fffffffu;
+  const unsigned sign = (odd >> 16u) & 0x8000u;
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const unsigned last_kept = (magnitude >> 16u) & 1u;
+  const unsigned rounded = (magnitude + 0x7fffu + last_kept) >> 16u;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fffu : sign | rounded;
+#else
   const unsigned low = static_cast<unsigned>(bits);
   const unsigned high = static_cast<unsigned>(bits >> 32u);
   const unsigned magnitude_high = high & 0x7fffffffu;
@@ -886,6 +3712,7 @@ NARROWCAST_INLINE unsigned f64_to_bf16_bits(unsigned long long bits) {
   const unsigned bounded = detail::umin(rounded, 0x7f80u);
   const bool is_nan = magnitude_high > 0x7ff00000u || (magnitude_high == 0x7ff00000u && low > 0u);
   return is_nan ? 0x7fffu : sign | bounded;
+#endif
 }
 
 // f64_to_bf16_bits on the language's own numbers.
@@ -895,18 +3722,215 @@ NARROWCAST_INLINE unsigned f64_to_bf16(double value) {
 
 // f64_to_bf16_bits on 2 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f64_to_bf16_x2(vec<double, 2> values) {
+#if NARROWCAST_ISA >= 90
+  const unsigned long long first = detail::bit_cast<unsigned long long>(values[0]);
+  const unsigned long long second = detail::bit_cast<unsigned long long>(values[1]);
+  const unsigned first_as_bf16 = detail::cvt_rn_bf16_f64(first);
+  const unsigned second_as_bf16 = detail::cvt_rn_bf16_f64(second);
+
+  const unsigned first_magnitude = first_as_bf16 & 0x7fffu;
+  const bool first_is_nan = first_magnitude > 0x7f80u;
+  const unsigned first_code = first_is_nan ? 0x7fffu : first_as_bf16;
+  const unsigned second_magnitude = second_as_bf16 & 0x7fffu;
+  const bool second_is_nan = second_magnitude > 0x7f80u;
+  const unsigned second_code = second_is_nan ? 0x7fffu : second_as_bf16;
+  return first_code | (second_code << 16u);
+#elif NARROWCAST_ISA >= 80
+  const unsigned long long first = detail::bit_cast<unsigned long long>(values[0]);
+  const unsigned long long second = detail::bit_cast<unsigned long long>(values[1]);
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned first_below = detail::cvt_rm_f32_f64(first);
+  const unsigned second_below = detail::cvt_rm_f32_f64(second);
+  const unsigned first_above = detail::cvt_rp_f32_f64(first);
+  const unsigned second_above = detail::cvt_rp_f32_f64(second);
+  const unsigned first_odd = (first_below & 1u) != 0u ? first_below : first_above;
+  const unsigned second_odd = (second_below & 1u) != 0u ? second_below : second_above;
+
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_f32(second_odd, first_odd);
+  return bf16_pair;
+#else
   const unsigned codes[] = {f64_to_bf16_bits(detail::bit_cast<unsigned long long>(values[0])),
                             f64_to_bf16_bits(detail::bit_cast<unsigned long long>(values[1]))};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
 #ifndef __CUDACC_RTC__
-// f64_to_bf16_bits on `count` elements in host memory: f64 values to bf16 codes.
+// f64_to_bf16_bits on `count` elements in host memory: f64 values to bf16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f64_to_bf16_array(const double* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i high_0 = detail::words_of_pairs<1>(bits_0, bits_1);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i high_1 = detail::words_of_pairs<1>(bits_2, bits_3);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(high_0, high_1), detail::splat16(0x8000));
+    const __m256i magnitude_high_0 = _mm256_and_si256(high_0, detail::splat32(0x7fffffff));
+    const __m256i exponent_0 = _mm256_min_epu32(
+        _mm256_max_epu32(_mm256_srli_epi32(magnitude_high_0, 20), detail::splat32(1)),
+        detail::splat32(0x381));
+    const __m256i rebased_high_0 = _mm256_sub_epi32(
+        magnitude_high_0, _mm256_slli_epi32(_mm256_sub_epi32(exponent_0, detail::splat32(1)), 20));
+    const __m256i low_0 = detail::words_of_pairs<0>(bits_0, bits_1);
+    const __m256i shortened_0 =
+        _mm256_or_si256(rebased_high_0, _mm256_min_epu32(low_0, detail::splat32(1)));
+    const __m256i dropped_0 = _mm256_min_epu32(_mm256_sub_epi32(detail::splat32(0x38e), exponent_0),
+                                               detail::splat32(0x16));
+    const __m256i under_half_0 = _mm256_sub_epi32(
+        _mm256_sllv_epi32(detail::splat32(1), _mm256_sub_epi32(dropped_0, detail::splat32(1))),
+        detail::splat32(1));
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srlv_epi32(shortened_0, dropped_0), detail::splat32(1));
+    const __m256i rounded_0 = _mm256_srlv_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(shortened_0, under_half_0), last_kept_0), dropped_0);
+    const __m256i bounded_0 = _mm256_min_epu32(rounded_0, detail::splat32(0x7f80));
+    const __m256i magnitude_high_1 = _mm256_and_si256(high_1, detail::splat32(0x7fffffff));
+    const __m256i exponent_1 = _mm256_min_epu32(
+        _mm256_max_epu32(_mm256_srli_epi32(magnitude_high_1, 20), detail::splat32(1)),
+        detail::splat32(0x381));
+    const __m256i rebased_high_1 = _mm256_sub_epi32(
+        magnitude_high_1, _mm256_slli_epi32(_mm256_sub_epi32(exponent_1, detail::splat32(1)), 20));
+    const __m256i low_1 = detail::words_of_pairs<0>(bits_2, bits_3);
+    const __m256i shortened_1 =
+        _mm256_or_si256(rebased_high_1, _mm256_min_epu32(low_1, detail::splat32(1)));
+    const __m256i dropped_1 = _mm256_min_epu32(_mm256_sub_epi32(detail::splat32(0x38e), exponent_1),
+                                               detail::splat32(0x16));
+    const __m256i under_half_1 = _mm256_sub_epi32(
+        _mm256_sllv_epi32(detail::splat32(1), _mm256_sub_epi32(dropped_1, detail::splat32(1))),
+        detail::splat32(1));
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srlv_epi32(shortened_1, dropped_1), detail::splat32(1));
+    const __m256i rounded_1 = _mm256_srlv_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(shortened_1, under_half_1), last_kept_1), dropped_1);
+    const __m256i bounded_1 = _mm256_min_epu32(rounded_1, detail::splat32(0x7f80));
+    const __m256i is_nan_part_0 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_0, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_0, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_0 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_0, detail::splat32(0x7ff00000)), is_nan_part_0);
+    const __m256i is_nan_part_1 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_1, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_1, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_1 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_1, detail::splat32(0x7ff00000)), is_nan_part_1);
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_or_si256(sign_0, _mm256_packus_epi32(bounded_0, bounded_1)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_0, is_nan_1), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+    const __m256i bits_4 = detail::load_parts<16>(in + 128);
+    const __m256i bits_5 = detail::load_parts<16>(in + 160);
+    const __m256i high_2 = detail::words_of_pairs<1>(bits_4, bits_5);
+    const __m256i bits_6 = detail::load_parts<16>(in + 192);
+    const __m256i bits_7 = detail::load_parts<16>(in + 224);
+    const __m256i high_3 = detail::words_of_pairs<1>(bits_6, bits_7);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(high_2, high_3), detail::splat16(0x8000));
+    const __m256i magnitude_high_2 = _mm256_and_si256(high_2, detail::splat32(0x7fffffff));
+    const __m256i exponent_2 = _mm256_min_epu32(
+        _mm256_max_epu32(_mm256_srli_epi32(magnitude_high_2, 20), detail::splat32(1)),
+        detail::splat32(0x381));
+    const __m256i rebased_high_2 = _mm256_sub_epi32(
+        magnitude_high_2, _mm256_slli_epi32(_mm256_sub_epi32(exponent_2, detail::splat32(1)), 20));
+    const __m256i low_2 = detail::words_of_pairs<0>(bits_4, bits_5);
+    const __m256i shortened_2 =
+        _mm256_or_si256(rebased_high_2, _mm256_min_epu32(low_2, detail::splat32(1)));
+    const __m256i dropped_2 = _mm256_min_epu32(_mm256_sub_epi32(detail::splat32(0x38e), exponent_2),
+                                               detail::splat32(0x16));
+    const __m256i under_half_2 = _mm256_sub_epi32(
+        _mm256_sllv_epi32(detail::splat32(1), _mm256_sub_epi32(dropped_2, detail::splat32(1))),
+        detail::splat32(1));
+    const __m256i last_kept_2 =
+        _mm256_and_si256(_mm256_srlv_epi32(shortened_2, dropped_2), detail::splat32(1));
+    const __m256i rounded_2 = _mm256_srlv_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(shortened_2, under_half_2), last_kept_2), dropped_2);
+    const __m256i bounded_2 = _mm256_min_epu32(rounded_2, detail::splat32(0x7f80));
+    const __m256i magnitude_high_3 = _mm256_and_si256(high_3, detail::splat32(0x7fffffff));
+    const __m256i exponent_3 = _mm256_min_epu32(
+        _mm256_max_epu32(_mm256_srli_epi32(magnitude_high_3, 20), detail::splat32(1)),
+        detail::splat32(0x381));
+    const __m256i rebased_high_3 = _mm256_sub_epi32(
+        magnitude_high_3, _mm256_slli_epi32(_mm256_sub_epi32(exponent_3, detail::splat32(1)), 20));
+    const __m256i low_3 = detail::words_of_pairs<0>(bits_6, bits_7);
+    const __m256i shortened_3 =
+        _mm256_or_si256(rebased_high_3, _mm256_min_epu32(low_3, detail::splat32(1)));
+    const __m256i dropped_3 = _mm256_min_epu32(_mm256_sub_epi32(detail::splat32(0x38e), exponent_3),
+                                               detail::splat32(0x16));
+    const __m256i under_half_3 = _mm256_sub_epi32(
+        _mm256_sllv_epi32(detail::splat32(1), _mm256_sub_epi32(dropped_3, detail::splat32(1))),
+        detail::splat32(1));
+    const __m256i last_kept_3 =
+        _mm256_and_si256(_mm256_srlv_epi32(shortened_3, dropped_3), detail::splat32(1));
+    const __m256i rounded_3 = _mm256_srlv_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(shortened_3, under_half_3), last_kept_3), dropped_3);
+    const __m256i bounded_3 = _mm256_min_epu32(rounded_3, detail::splat32(0x7f80));
+    const __m256i is_nan_part_2 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_2, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_2, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_2 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_2, detail::splat32(0x7ff00000)), is_nan_part_2);
+    const __m256i is_nan_part_3 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_3, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_3, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_3 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_3, detail::splat32(0x7ff00000)), is_nan_part_3);
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_or_si256(sign_1, _mm256_packus_epi32(bounded_2, bounded_3)),
+        _mm256_xor_si256(_mm256_packs_epi32(is_nan_2, is_nan_3), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, detail::swap_middle(result_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned short>(
+          f64_to_bf16_bits(detail::load<unsigned long long>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i,
                                   f64_to_bf16_bits(detail::load<unsigned long long>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f64_to_bf16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 4> words, unsigned long long) const {
+    return f64_to_bf16_x2(bit_cast<vec<double, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f64_to_bf16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f64_to_bf16_launch(const double* src, unsigned short* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<64>, detail::layout<16>, 2, Deferred>(
+      detail::f64_to_bf16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t f64_to_bf16_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return f64_to_bf16_launch(static_cast<const double*>(src),
+                            detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                            stream);
 }
 #endif
 
@@ -917,6 +3941,14 @@ inline void f64_to_bf16_array(const double* src, unsigned short* dst, unsigned l
 // Overflow: every finite value is in range; infinity becomes 0x7ff0000000000000 (infinity).
 // NaN:      becomes 0x7fffffffffffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned long long f16_to_f64_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned long long as_f64 = detail::cvt_f64_f16(bits);
+
+  const unsigned magnitude = bits & 0x7fffu;
+  const bool is_nan = magnitude > 0x7c00u;
+  return detail::join_words(is_nan ? 0xffffffffu : detail::low_word(as_f64),
+                            is_nan ? 0x7fffffffu : detail::high_word(as_f64));
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign_high = (bits & 0x8000u) << 16u;
 
@@ -931,6 +3963,7 @@ NARROWCAST_INLINE unsigned long long f16_to_f64_bits(unsigned bits) {
   const bool is_nan = magnitude > 0x7c00u;
   const unsigned long long high_word = is_nan ? 0x7fffffffu : sign_high | unsigned_code_high;
   return (high_word << 32u) | (is_nan ? 0xffffffffu : 0u);
+#endif
 }
 
 // f16_to_f64_bits on the language's own numbers.
@@ -938,19 +3971,188 @@ NARROWCAST_INLINE double f16_to_f64(unsigned bits) {
   return detail::bit_cast<double>(f16_to_f64_bits(bits));
 }
 
+#ifdef __CUDA_FP16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned long long f16_to_f64_bits(__half value) {
+  return f16_to_f64_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE double f16_to_f64(__half value) {
+  return detail::bit_cast<double>(f16_to_f64_bits(value));
+}
+#endif
+
 // f16_to_f64_bits on 2 elements. Each f16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<double, 2> f16_to_f64_x2(unsigned bits) {
   return {{detail::bit_cast<double>(f16_to_f64_bits(bits)),
            detail::bit_cast<double>(f16_to_f64_bits(bits >> 16u))}};
 }
 
+#ifdef __CUDA_FP16_TYPES_EXIST__
+NARROWCAST_INLINE vec<double, 2> f16_to_f64_x2(__half2 values) {
+  return f16_to_f64_x2(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// f16_to_f64_bits on `count` elements in host memory: f16 codes to f64 values.
+// f16_to_f64_bits on `count` elements in host memory: f16 codes to f64 values. The arrays need no
+// alignment, and must not overlap.
 inline void f16_to_f64_array(const unsigned short* src, double* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 256;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i bits_in32_0 = _mm256_unpacklo_epi16(arranged_0, _mm256_setzero_si256());
+    const __m256i magnitude_0 = _mm256_and_si256(bits_in32_0, detail::splat32(0x7fff));
+    const __m256i is_infinite_0 = _mm256_cmpeq_epi32(magnitude_0, detail::splat32(0x7c00));
+    const __m256i widened_0 = _mm256_slli_epi32(magnitude_0, 13);
+    const __m256i as_normal_0 = _mm256_add_epi32(widened_0, detail::splat32(0x5800000));
+    const __m256i as_subnormal_0 = detail::add_f32x8(
+        _mm256_add_epi32(widened_0, detail::splat32(0x6000000)), detail::splat32(0x86000000));
+    const __m256i normalised_0 = _mm256_min_epu32(as_normal_0, as_subnormal_0);
+    const __m256i converted_low_0 = _mm256_slli_epi32(normalised_0, 29);
+    const __m256i unsigned_code_low_0 = _mm256_andnot_si256(is_infinite_0, converted_low_0);
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7c00));
+    const __m256i stored_low_0 = _mm256_or_si256(unsigned_code_low_0, is_nan_0);
+    const __m256i sign_high_0 =
+        _mm256_slli_epi32(_mm256_and_si256(bits_in32_0, detail::splat32(0x8000)), 16);
+    const __m256i converted_high_0 =
+        _mm256_add_epi32(_mm256_srli_epi32(normalised_0, 3),
+                         _mm256_andnot_si256(_mm256_cmpeq_epi32(magnitude_0, detail::splat32(0)),
+                                             detail::splat32(0x3e500000)));
+    const __m256i unsigned_code_high_0 = _mm256_max_epu32(
+        converted_high_0, _mm256_and_si256(is_infinite_0, detail::splat32(0x7ff00000)));
+    const __m256i result_0 =
+        _mm256_max_epi32(_mm256_or_si256(sign_high_0, unsigned_code_high_0),
+                         _mm256_xor_si256(is_nan_0, detail::splat32(0x80000000)));
+    const __m256i stored_high_0 = result_0;
+    detail::store_parts<16>(out, detail::pairs_of_words<0>(stored_low_0, stored_high_0));
+    detail::store_parts<16>(out + 32, detail::pairs_of_words<1>(stored_low_0, stored_high_0));
+    const __m256i bits_in32_1 = _mm256_unpackhi_epi16(arranged_0, _mm256_setzero_si256());
+    const __m256i magnitude_1 = _mm256_and_si256(bits_in32_1, detail::splat32(0x7fff));
+    const __m256i is_infinite_1 = _mm256_cmpeq_epi32(magnitude_1, detail::splat32(0x7c00));
+    const __m256i widened_1 = _mm256_slli_epi32(magnitude_1, 13);
+    const __m256i as_normal_1 = _mm256_add_epi32(widened_1, detail::splat32(0x5800000));
+    const __m256i as_subnormal_1 = detail::add_f32x8(
+        _mm256_add_epi32(widened_1, detail::splat32(0x6000000)), detail::splat32(0x86000000));
+    const __m256i normalised_1 = _mm256_min_epu32(as_normal_1, as_subnormal_1);
+    const __m256i converted_low_1 = _mm256_slli_epi32(normalised_1, 29);
+    const __m256i unsigned_code_low_1 = _mm256_andnot_si256(is_infinite_1, converted_low_1);
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7c00));
+    const __m256i stored_low_1 = _mm256_or_si256(unsigned_code_low_1, is_nan_1);
+    const __m256i sign_high_1 =
+        _mm256_slli_epi32(_mm256_and_si256(bits_in32_1, detail::splat32(0x8000)), 16);
+    const __m256i converted_high_1 =
+        _mm256_add_epi32(_mm256_srli_epi32(normalised_1, 3),
+                         _mm256_andnot_si256(_mm256_cmpeq_epi32(magnitude_1, detail::splat32(0)),
+                                             detail::splat32(0x3e500000)));
+    const __m256i unsigned_code_high_1 = _mm256_max_epu32(
+        converted_high_1, _mm256_and_si256(is_infinite_1, detail::splat32(0x7ff00000)));
+    const __m256i result_1 =
+        _mm256_max_epi32(_mm256_or_si256(sign_high_1, unsigned_code_high_1),
+                         _mm256_xor_si256(is_nan_1, detail::splat32(0x80000000)));
+    const __m256i stored_high_1 = result_1;
+    detail::store_parts<16>(out + 64, detail::pairs_of_words<0>(stored_low_1, stored_high_1));
+    detail::store_parts<16>(out + 96, detail::pairs_of_words<1>(stored_low_1, stored_high_1));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i arranged_1 = detail::swap_middle(bits_1);
+    const __m256i bits_in32_2 = _mm256_unpacklo_epi16(arranged_1, _mm256_setzero_si256());
+    const __m256i magnitude_2 = _mm256_and_si256(bits_in32_2, detail::splat32(0x7fff));
+    const __m256i is_infinite_2 = _mm256_cmpeq_epi32(magnitude_2, detail::splat32(0x7c00));
+    const __m256i widened_2 = _mm256_slli_epi32(magnitude_2, 13);
+    const __m256i as_normal_2 = _mm256_add_epi32(widened_2, detail::splat32(0x5800000));
+    const __m256i as_subnormal_2 = detail::add_f32x8(
+        _mm256_add_epi32(widened_2, detail::splat32(0x6000000)), detail::splat32(0x86000000));
+    const __m256i normalised_2 = _mm256_min_epu32(as_normal_2, as_subnormal_2);
+    const __m256i converted_low_2 = _mm256_slli_epi32(normalised_2, 29);
+    const __m256i unsigned_code_low_2 = _mm256_andnot_si256(is_infinite_2, converted_low_2);
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7c00));
+    const __m256i stored_low_2 = _mm256_or_si256(unsigned_code_low_2, is_nan_2);
+    const __m256i sign_high_2 =
+        _mm256_slli_epi32(_mm256_and_si256(bits_in32_2, detail::splat32(0x8000)), 16);
+    const __m256i converted_high_2 =
+        _mm256_add_epi32(_mm256_srli_epi32(normalised_2, 3),
+                         _mm256_andnot_si256(_mm256_cmpeq_epi32(magnitude_2, detail::splat32(0)),
+                                             detail::splat32(0x3e500000)));
+    const __m256i unsigned_code_high_2 = _mm256_max_epu32(
+        converted_high_2, _mm256_and_si256(is_infinite_2, detail::splat32(0x7ff00000)));
+    const __m256i result_2 =
+        _mm256_max_epi32(_mm256_or_si256(sign_high_2, unsigned_code_high_2),
+                         _mm256_xor_si256(is_nan_2, detail::splat32(0x80000000)));
+    const __m256i stored_high_2 = result_2;
+    detail::store_parts<16>(out + 128, detail::pairs_of_words<0>(stored_low_2, stored_high_2));
+    detail::store_parts<16>(out + 160, detail::pairs_of_words<1>(stored_low_2, stored_high_2));
+    const __m256i bits_in32_3 = _mm256_unpackhi_epi16(arranged_1, _mm256_setzero_si256());
+    const __m256i magnitude_3 = _mm256_and_si256(bits_in32_3, detail::splat32(0x7fff));
+    const __m256i is_infinite_3 = _mm256_cmpeq_epi32(magnitude_3, detail::splat32(0x7c00));
+    const __m256i widened_3 = _mm256_slli_epi32(magnitude_3, 13);
+    const __m256i as_normal_3 = _mm256_add_epi32(widened_3, detail::splat32(0x5800000));
+    const __m256i as_subnormal_3 = detail::add_f32x8(
+        _mm256_add_epi32(widened_3, detail::splat32(0x6000000)), detail::splat32(0x86000000));
+    const __m256i normalised_3 = _mm256_min_epu32(as_normal_3, as_subnormal_3);
+    const __m256i converted_low_3 = _mm256_slli_epi32(normalised_3, 29);
+    const __m256i unsigned_code_low_3 = _mm256_andnot_si256(is_infinite_3, converted_low_3);
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7c00));
+    const __m256i stored_low_3 = _mm256_or_si256(unsigned_code_low_3, is_nan_3);
+    const __m256i sign_high_3 =
+        _mm256_slli_epi32(_mm256_and_si256(bits_in32_3, detail::splat32(0x8000)), 16);
+    const __m256i converted_high_3 =
+        _mm256_add_epi32(_mm256_srli_epi32(normalised_3, 3),
+                         _mm256_andnot_si256(_mm256_cmpeq_epi32(magnitude_3, detail::splat32(0)),
+                                             detail::splat32(0x3e500000)));
+    const __m256i unsigned_code_high_3 = _mm256_max_epu32(
+        converted_high_3, _mm256_and_si256(is_infinite_3, detail::splat32(0x7ff00000)));
+    const __m256i result_3 =
+        _mm256_max_epi32(_mm256_or_si256(sign_high_3, unsigned_code_high_3),
+                         _mm256_xor_si256(is_nan_3, detail::splat32(0x80000000)));
+    const __m256i stored_high_3 = result_3;
+    detail::store_parts<16>(out + 192, detail::pairs_of_words<0>(stored_low_3, stored_high_3));
+    detail::store_parts<16>(out + 224, detail::pairs_of_words<1>(stored_low_3, stored_high_3));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 128, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      detail::store<unsigned long long>(dst, i + lane, f16_to_f64_bits(codes[lane]));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned long long>(dst, i,
                                       f16_to_f64_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f16_to_f64_kernel {
+  NARROWCAST_DEVICE unsigned long long operator()(vec<unsigned, 1> words,
+                                                  unsigned long long) const {
+    return f16_to_f64_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f16_to_f64_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f16_to_f64_launch(const unsigned short* src, double* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<64>, 1, Deferred>(
+      detail::f16_to_f64_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t f16_to_f64_launch(const Src* src, Dst* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return f16_to_f64_launch(detail::array_of<unsigned short, __half>::codes(src),
+                           static_cast<double*>(dst), count, stream);
 }
 #endif
 
@@ -961,6 +4163,24 @@ inline void f16_to_f64_array(const unsigned short* src, double* dst, unsigned lo
 // Overflow: every finite value is in range; infinity becomes 0x7f80 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f16_to_bf16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 90
+  return detail::cvt_rn_bf16_f16(bits);
+#elif NARROWCAST_ISA >= 80
+  const unsigned as_f32 = detail::cvt_f32_f16(bits);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f32(as_f32);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 75
+  const unsigned as_f32 = detail::cvt_f32_f16(bits);
+  const unsigned magnitude = as_f32 & 0x7fffffffu;
+  const unsigned sign = (as_f32 >> 16u) & 0x8000u;
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const unsigned last_kept = (magnitude >> 16u) & 1u;
+  const unsigned rounded = (magnitude + 0x7fffu + last_kept) >> 16u;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fffu : sign | rounded;
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign = bits & 0x8000u;
 
@@ -977,22 +4197,174 @@ NARROWCAST_INLINE unsigned f16_to_bf16_bits(unsigned bits) {
   const unsigned unsigned_code = is_infinite ? 0x7f80u : rounded;
   const bool is_nan = magnitude > 0x7c00u;
   return is_nan ? 0x7fffu : sign | unsigned_code;
+#endif
 }
+
+#ifdef __CUDA_FP16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned f16_to_bf16_bits(__half value) {
+  return f16_to_bf16_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE unsigned f16_to_bf16(__half value) {
+  return f16_to_bf16_bits(value);
+}
+#endif
 
 // f16_to_bf16_bits on 2 elements. Each f16 takes 16 bits of a word, the first lowest. Each bf16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f16_to_bf16_x2(unsigned bits) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first_as_f32 = detail::cvt_f32_f16(bits);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(bits >> 16u);
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_f32(second_as_f32, first_as_f32);
+  return bf16_pair;
+#else
   const unsigned codes[] = {f16_to_bf16_bits(bits), f16_to_bf16_bits(bits >> 16u)};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
+#ifdef __CUDA_FP16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned f16_to_bf16_x2(__half2 values) {
+  return f16_to_bf16_x2(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// f16_to_bf16_bits on `count` elements in host memory: f16 codes to bf16 codes.
+// f16_to_bf16_bits on `count` elements in host memory: f16 codes to bf16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f16_to_bf16_array(const unsigned short* src, unsigned short* dst,
                               unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i sign_0 = _mm256_and_si256(bits_0, detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat16(0x7fff));
+    const __m256i widened_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(magnitude_0, _mm256_setzero_si256()), 13);
+    const __m256i as_normal_0 = _mm256_add_epi32(widened_0, detail::splat32(0x38000000));
+    const __m256i as_subnormal_0 = detail::add_f32x8(
+        _mm256_add_epi32(widened_0, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i normalised_0 =
+        _mm256_srli_epi32(_mm256_min_epu32(as_normal_0, as_subnormal_0), 13);
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srli_epi32(normalised_0, 3), detail::splat32(1));
+    const __m256i rounded_0 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(normalised_0, detail::splat32(3)), last_kept_0), 3);
+    const __m256i widened_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(magnitude_0, _mm256_setzero_si256()), 13);
+    const __m256i as_normal_1 = _mm256_add_epi32(widened_1, detail::splat32(0x38000000));
+    const __m256i as_subnormal_1 = detail::add_f32x8(
+        _mm256_add_epi32(widened_1, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i normalised_1 =
+        _mm256_srli_epi32(_mm256_min_epu32(as_normal_1, as_subnormal_1), 13);
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srli_epi32(normalised_1, 3), detail::splat32(1));
+    const __m256i rounded_1 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(normalised_1, detail::splat32(3)), last_kept_1), 3);
+    const __m256i is_infinite_0 = _mm256_cmpeq_epi16(magnitude_0, detail::splat16(0x7c00));
+    const __m256i unsigned_code_0 =
+        _mm256_max_epu16(_mm256_packus_epi32(rounded_0, rounded_1),
+                         _mm256_and_si256(is_infinite_0, detail::splat16(0x7f80)));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    const __m256i result_0 = _mm256_max_epi16(_mm256_or_si256(sign_0, unsigned_code_0),
+                                              _mm256_xor_si256(is_nan_0, detail::splat16(0x8000)));
+    detail::store_parts<16>(out, result_0);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_1 = _mm256_and_si256(bits_1, detail::splat16(0x8000));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat16(0x7fff));
+    const __m256i widened_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(magnitude_1, _mm256_setzero_si256()), 13);
+    const __m256i as_normal_2 = _mm256_add_epi32(widened_2, detail::splat32(0x38000000));
+    const __m256i as_subnormal_2 = detail::add_f32x8(
+        _mm256_add_epi32(widened_2, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i normalised_2 =
+        _mm256_srli_epi32(_mm256_min_epu32(as_normal_2, as_subnormal_2), 13);
+    const __m256i last_kept_2 =
+        _mm256_and_si256(_mm256_srli_epi32(normalised_2, 3), detail::splat32(1));
+    const __m256i rounded_2 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(normalised_2, detail::splat32(3)), last_kept_2), 3);
+    const __m256i widened_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(magnitude_1, _mm256_setzero_si256()), 13);
+    const __m256i as_normal_3 = _mm256_add_epi32(widened_3, detail::splat32(0x38000000));
+    const __m256i as_subnormal_3 = detail::add_f32x8(
+        _mm256_add_epi32(widened_3, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i normalised_3 =
+        _mm256_srli_epi32(_mm256_min_epu32(as_normal_3, as_subnormal_3), 13);
+    const __m256i last_kept_3 =
+        _mm256_and_si256(_mm256_srli_epi32(normalised_3, 3), detail::splat32(1));
+    const __m256i rounded_3 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(normalised_3, detail::splat32(3)), last_kept_3), 3);
+    const __m256i is_infinite_1 = _mm256_cmpeq_epi16(magnitude_1, detail::splat16(0x7c00));
+    const __m256i unsigned_code_1 =
+        _mm256_max_epu16(_mm256_packus_epi32(rounded_2, rounded_3),
+                         _mm256_and_si256(is_infinite_1, detail::splat16(0x7f80)));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    const __m256i result_1 = _mm256_max_epi16(_mm256_or_si256(sign_1, unsigned_code_1),
+                                              _mm256_xor_si256(is_nan_1, detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, result_1);
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = detail::load<unsigned short>(src, i + lane);
+      const unsigned magnitude = bits & 0x7fffu;
+      const unsigned sign = bits & 0x8000u;
+      const unsigned widened = magnitude << 13u;
+      const unsigned as_normal = widened + 0x38000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x38800000u, 0xb8800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 13u;
+
+      // Adding just under half, plus the last kept bit, lifts only odd ties.
+      const unsigned last_kept = (normalised >> 3u) & 1u;
+      const unsigned rounded = (normalised + 0x3u + last_kept) >> 3u;
+
+      const bool is_infinite = magnitude == 0x7c00u;
+      const unsigned unsigned_code = detail::choose(is_infinite, 0x7f80u, rounded);
+      const bool is_nan = magnitude > 0x7c00u;
+      results[lane] =
+          static_cast<unsigned short>(detail::choose(is_nan, 0x7fffu, sign | unsigned_code));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, f16_to_bf16_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f16_to_bf16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f16_to_bf16_x2(words[0]);
+  }
+};
+}  // namespace detail
+
+// f16_to_bf16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f16_to_bf16_launch(const unsigned short* src, unsigned short* dst,
+                               unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<16>, 2, Deferred>(
+      detail::f16_to_bf16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half and __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t f16_to_bf16_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return f16_to_bf16_launch(detail::array_of<unsigned short, __half>::codes(src),
+                            detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                            stream);
 }
 #endif
 
@@ -1003,6 +4375,13 @@ inline void f16_to_bf16_array(const unsigned short* src, unsigned short* dst,
 // Overflow: magnitudes that round above 65504 become 0x7c00 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned bf16_to_f16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 90
+  return detail::cvt_rn_f16_bf16(bits);
+#elif NARROWCAST_ISA >= 75
+  const unsigned widened = (bits & 0xffffu) << 16u;
+  const unsigned as_f16 = detail::cvt_rn_f16_f32(widened);
+  return as_f16;
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign = bits & 0x8000u;
 
@@ -1020,22 +4399,141 @@ NARROWCAST_INLINE unsigned bf16_to_f16_bits(unsigned bits) {
   const unsigned bounded = detail::umin(rounded, 0x7c00u);
   const bool is_nan = magnitude > 0x7f80u;
   return is_nan ? 0x7fffu : sign | bounded;
+#endif
 }
+
+#ifdef __CUDA_BF16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned bf16_to_f16_bits(__nv_bfloat16 value) {
+  return bf16_to_f16_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE unsigned bf16_to_f16(__nv_bfloat16 value) {
+  return bf16_to_f16_bits(value);
+}
+#endif
 
 // bf16_to_f16_bits on 2 elements. Each bf16 takes 16 bits of a word, the first lowest. Each f16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned bf16_to_f16_x2(unsigned bits) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first_widened = (bits & 0xffffu) << 16u;
+  const unsigned second_widened = (bits >> 16u) << 16u;
+  const unsigned f16_pair = detail::cvt_rn_f16x2_f32(second_widened, first_widened);
+  return f16_pair;
+#else
   const unsigned codes[] = {bf16_to_f16_bits(bits), bf16_to_f16_bits(bits >> 16u)};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
+#ifdef __CUDA_BF16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned bf16_to_f16_x2(__nv_bfloat162 values) {
+  return bf16_to_f16_x2(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// bf16_to_f16_bits on `count` elements in host memory: bf16 codes to f16 codes.
+// bf16_to_f16_bits on `count` elements in host memory: bf16 codes to f16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void bf16_to_f16_array(const unsigned short* src, unsigned short* dst,
                               unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i sign_0 = _mm256_and_si256(bits_0, detail::splat16(0x8000));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat16(0x7fff));
+    const __m256i clamped_part_0 = _mm256_min_epu16(magnitude_0, detail::splat16(0x4780));
+    const __m256i clamped_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_0, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x67e3c00));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_0, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x67e3c00));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7f80));
+    const __m256i result_0 =
+        _mm256_max_epi16(_mm256_or_si256(sign_0, _mm256_packus_epi32(nearest_0, nearest_1)),
+                         _mm256_xor_si256(is_nan_0, detail::splat16(0x8000)));
+    detail::store_parts<16>(out, result_0);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_1 = _mm256_and_si256(bits_1, detail::splat16(0x8000));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat16(0x7fff));
+    const __m256i clamped_part_1 = _mm256_min_epu16(magnitude_1, detail::splat16(0x4780));
+    const __m256i clamped_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_1, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x67e3c00));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_1, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800400));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x67e3c00));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7f80));
+    const __m256i result_1 =
+        _mm256_max_epi16(_mm256_or_si256(sign_1, _mm256_packus_epi32(nearest_2, nearest_3)),
+                         _mm256_xor_si256(is_nan_1, detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, result_1);
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned short>(
+          bf16_to_f16_bits(detail::load<unsigned short>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, bf16_to_f16_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct bf16_to_f16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return bf16_to_f16_x2(words[0]);
+  }
+};
+}  // namespace detail
+
+// bf16_to_f16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t bf16_to_f16_launch(const unsigned short* src, unsigned short* dst,
+                               unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<16>, 2, Deferred>(
+      detail::bf16_to_f16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16 and __half.
+template <typename Src, typename Dst>
+cudaError_t bf16_to_f16_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return bf16_to_f16_launch(detail::array_of<unsigned short, __nv_bfloat16>::codes(src),
+                            detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -1046,6 +4544,13 @@ inline void bf16_to_f16_array(const unsigned short* src, unsigned short* dst,
 // Overflow: magnitudes that round above 3.4011621342146535e+38 become 0x7f800000 (infinity).
 // NaN:      becomes 0x7fffe000; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_tf32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 90
+  const unsigned as_tf32 = detail::cvt_rn_tf32_f32(bits);
+
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fffe000u : as_tf32;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = bits & 0x80000000u;
 
@@ -1055,6 +4560,7 @@ NARROWCAST_INLINE unsigned f32_to_tf32_bits(unsigned bits) {
 
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffe000u : sign | (rounded << 13u);
+#endif
 }
 
 // f32_to_tf32_bits on the language's own numbers.
@@ -1068,11 +4574,94 @@ NARROWCAST_INLINE vec<unsigned, 1> f32_to_tf32_x1(vec<float, 1> values) {
 }
 
 #ifndef __CUDACC_RTC__
-// f32_to_tf32_bits on `count` elements in host memory: f32 values to tf32 codes.
+// f32_to_tf32_bits on `count` elements in host memory: f32 values to tf32 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f32_to_tf32_array(const float* src, unsigned* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i sign_0 = _mm256_and_si256(bits_0, detail::splat32(0x80000000));
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_0, 13), detail::splat32(1));
+    const __m256i rounded_0 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_0, detail::splat32(0xfff)), last_kept_0), 13);
+    const __m256i result_0 =
+        detail::select_lanes(is_nan_0, detail::splat32(0x7fffe000),
+                             _mm256_or_si256(sign_0, _mm256_slli_epi32(rounded_0, 13)));
+    detail::store_parts<16>(out, result_0);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i sign_1 = _mm256_and_si256(bits_1, detail::splat32(0x80000000));
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_1, 13), detail::splat32(1));
+    const __m256i rounded_1 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_1, detail::splat32(0xfff)), last_kept_1), 13);
+    const __m256i result_1 =
+        detail::select_lanes(is_nan_1, detail::splat32(0x7fffe000),
+                             _mm256_or_si256(sign_1, _mm256_slli_epi32(rounded_1, 13)));
+    detail::store_parts<16>(out + 32, result_1);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i sign_2 = _mm256_and_si256(bits_2, detail::splat32(0x80000000));
+    const __m256i last_kept_2 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_2, 13), detail::splat32(1));
+    const __m256i rounded_2 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_2, detail::splat32(0xfff)), last_kept_2), 13);
+    const __m256i result_2 =
+        detail::select_lanes(is_nan_2, detail::splat32(0x7fffe000),
+                             _mm256_or_si256(sign_2, _mm256_slli_epi32(rounded_2, 13)));
+    detail::store_parts<16>(out + 64, result_2);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i sign_3 = _mm256_and_si256(bits_3, detail::splat32(0x80000000));
+    const __m256i last_kept_3 =
+        _mm256_and_si256(_mm256_srli_epi32(magnitude_3, 13), detail::splat32(1));
+    const __m256i rounded_3 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(magnitude_3, detail::splat32(0xfff)), last_kept_3), 13);
+    const __m256i result_3 =
+        detail::select_lanes(is_nan_3, detail::splat32(0x7fffe000),
+                             _mm256_or_si256(sign_3, _mm256_slli_epi32(rounded_3, 13)));
+    detail::store_parts<16>(out + 96, result_3);
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = f32_to_tf32_bits(detail::load<unsigned>(src, i + lane));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 256, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, f32_to_tf32_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_tf32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_tf32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f32_to_tf32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_tf32_launch(const float* src, unsigned* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<32>, 1, Deferred>(
+      detail::f32_to_tf32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -1083,6 +4672,13 @@ inline void f32_to_tf32_array(const float* src, unsigned* dst, unsigned long lon
 // Overflow: magnitudes that round above 3.4011621342146535e+38 become 0x7f800000 (infinity).
 // NaN:      becomes 0x7fffe000; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_tf32_rna_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 80
+  const unsigned as_tf32 = detail::cvt_rna_tf32_f32(bits);
+
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fffe000u : as_tf32;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = bits & 0x80000000u;
 
@@ -1091,6 +4687,7 @@ NARROWCAST_INLINE unsigned f32_to_tf32_rna_bits(unsigned bits) {
 
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffe000u : sign | (rounded << 13u);
+#endif
 }
 
 // f32_to_tf32_rna_bits on the language's own numbers.
@@ -1104,11 +4701,86 @@ NARROWCAST_INLINE vec<unsigned, 1> f32_to_tf32_rna_x1(vec<float, 1> values) {
 }
 
 #ifndef __CUDACC_RTC__
-// f32_to_tf32_rna_bits on `count` elements in host memory: f32 values to tf32 codes.
+// f32_to_tf32_rna_bits on `count` elements in host memory: f32 values to tf32 codes. The arrays
+// need no alignment, and must not overlap.
 inline void f32_to_tf32_rna_array(const float* src, unsigned* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i sign_0 = _mm256_and_si256(bits_0, detail::splat32(0x80000000));
+    const __m256i rounded_0 =
+        _mm256_srli_epi32(_mm256_add_epi32(magnitude_0, detail::splat32(0x1000)), 13);
+    const __m256i result_0 =
+        detail::select_lanes(is_nan_0, detail::splat32(0x7fffe000),
+                             _mm256_or_si256(sign_0, _mm256_slli_epi32(rounded_0, 13)));
+    detail::store_parts<16>(out, result_0);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i sign_1 = _mm256_and_si256(bits_1, detail::splat32(0x80000000));
+    const __m256i rounded_1 =
+        _mm256_srli_epi32(_mm256_add_epi32(magnitude_1, detail::splat32(0x1000)), 13);
+    const __m256i result_1 =
+        detail::select_lanes(is_nan_1, detail::splat32(0x7fffe000),
+                             _mm256_or_si256(sign_1, _mm256_slli_epi32(rounded_1, 13)));
+    detail::store_parts<16>(out + 32, result_1);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i sign_2 = _mm256_and_si256(bits_2, detail::splat32(0x80000000));
+    const __m256i rounded_2 =
+        _mm256_srli_epi32(_mm256_add_epi32(magnitude_2, detail::splat32(0x1000)), 13);
+    const __m256i result_2 =
+        detail::select_lanes(is_nan_2, detail::splat32(0x7fffe000),
+                             _mm256_or_si256(sign_2, _mm256_slli_epi32(rounded_2, 13)));
+    detail::store_parts<16>(out + 64, result_2);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i sign_3 = _mm256_and_si256(bits_3, detail::splat32(0x80000000));
+    const __m256i rounded_3 =
+        _mm256_srli_epi32(_mm256_add_epi32(magnitude_3, detail::splat32(0x1000)), 13);
+    const __m256i result_3 =
+        detail::select_lanes(is_nan_3, detail::splat32(0x7fffe000),
+                             _mm256_or_si256(sign_3, _mm256_slli_epi32(rounded_3, 13)));
+    detail::store_parts<16>(out + 96, result_3);
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = f32_to_tf32_rna_bits(detail::load<unsigned>(src, i + lane));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 256, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, f32_to_tf32_rna_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_tf32_rna_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_tf32_rna_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f32_to_tf32_rna_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_tf32_rna_launch(const float* src, unsigned* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<32>, 1, Deferred>(
+      detail::f32_to_tf32_rna_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -1120,13 +4792,9 @@ inline void f32_to_tf32_rna_array(const float* src, unsigned* dst, unsigned long
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned tf32_to_f32_bits(unsigned bits) {
   const unsigned magnitude = (bits >> 13u) & 0x3ffffu;
-  const unsigned sign = bits & 0x80000000u;
-
-  // Exponent 1 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const unsigned converted = magnitude << 13u;
 
   const bool is_nan = magnitude > 0x3fc00u;
-  return is_nan ? 0x7fffffffu : sign | converted;
+  return is_nan ? 0x7fffffffu : bits & 0xffffe000u;
 }
 
 // tf32_to_f32_bits on the language's own numbers.
@@ -1140,13 +4808,255 @@ NARROWCAST_INLINE vec<float, 1> tf32_to_f32_x1(vec<unsigned, 1> bits) {
 }
 
 #ifndef __CUDACC_RTC__
-// tf32_to_f32_bits on `count` elements in host memory: tf32 codes to f32 values.
+// tf32_to_f32_bits on `count` elements in host memory: tf32 codes to f32 values. The arrays need no
+// alignment, and must not overlap.
 inline void tf32_to_f32_array(const unsigned* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 =
+        _mm256_and_si256(_mm256_srli_epi32(bits_0, 13), detail::splat32(0x3ffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x3fc00));
+    const __m256i result_0 =
+        _mm256_max_epi32(_mm256_and_si256(bits_0, detail::splat32(0xffffe000)),
+                         _mm256_xor_si256(is_nan_0, detail::splat32(0x80000000)));
+    detail::store_parts<16>(out, result_0);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 =
+        _mm256_and_si256(_mm256_srli_epi32(bits_1, 13), detail::splat32(0x3ffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x3fc00));
+    const __m256i result_1 =
+        _mm256_max_epi32(_mm256_and_si256(bits_1, detail::splat32(0xffffe000)),
+                         _mm256_xor_si256(is_nan_1, detail::splat32(0x80000000)));
+    detail::store_parts<16>(out + 32, result_1);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 =
+        _mm256_and_si256(_mm256_srli_epi32(bits_2, 13), detail::splat32(0x3ffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x3fc00));
+    const __m256i result_2 =
+        _mm256_max_epi32(_mm256_and_si256(bits_2, detail::splat32(0xffffe000)),
+                         _mm256_xor_si256(is_nan_2, detail::splat32(0x80000000)));
+    detail::store_parts<16>(out + 64, result_2);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 =
+        _mm256_and_si256(_mm256_srli_epi32(bits_3, 13), detail::splat32(0x3ffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x3fc00));
+    const __m256i result_3 =
+        _mm256_max_epi32(_mm256_and_si256(bits_3, detail::splat32(0xffffe000)),
+                         _mm256_xor_si256(is_nan_3, detail::splat32(0x80000000)));
+    detail::store_parts<16>(out + 96, result_3);
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = tf32_to_f32_bits(detail::load<unsigned>(src, i + lane));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 256, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, tf32_to_f32_bits(detail::load<unsigned>(src, i)));
   }
 }
 #endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct tf32_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return tf32_to_f32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// tf32_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t tf32_to_f32_launch(const unsigned* src, float* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<32>, 1, Deferred>(
+      detail::tf32_to_f32_kernel{}, src, dst, count, stream);
+}
+#endif
+
+// What `cast` finds. Conversions that give the same results share a guard, in whichever header.
+namespace detail {
+
+#ifndef NARROWCAST_CAST_77971C401421
+#define NARROWCAST_CAST_77971C401421
+template <outside_rule Outside>
+struct converter<format_f32, float_format<5, 10, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_f16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_CED5A1A79AF5
+#define NARROWCAST_CAST_CED5A1A79AF5
+template <outside_rule Outside>
+struct converter<format_f32, float_format<8, 7, 127, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_bf16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_30147ADEFD36
+#define NARROWCAST_CAST_30147ADEFD36
+template <rounding Rounding, outside_rule Outside>
+struct converter<float_format<5, 10, 15, nan_encoding::ieee>, format_f32, Rounding, overflow::ieee,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f16_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_BE3AA52CCFAB
+#define NARROWCAST_CAST_BE3AA52CCFAB
+template <rounding Rounding, outside_rule Outside>
+struct converter<float_format<8, 7, 127, nan_encoding::ieee>, format_f32, Rounding, overflow::ieee,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return bf16_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_1737C46DDA2B
+#define NARROWCAST_CAST_1737C46DDA2B
+template <outside_rule Outside>
+struct converter<format_f32, float_format<5, 10, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_f16_sat_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_A13837AEB886
+#define NARROWCAST_CAST_A13837AEB886
+template <outside_rule Outside>
+struct converter<format_f32, float_format<8, 7, 127, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_bf16_sat_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_4432C80E55B6
+#define NARROWCAST_CAST_4432C80E55B6
+template <outside_rule Outside>
+struct converter<format_f32, float_format<5, 10, 15, nan_encoding::ieee>, rounding::toward_zero,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_f16_rz_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_87C592A7FF72
+#define NARROWCAST_CAST_87C592A7FF72
+template <outside_rule Outside>
+struct converter<format_f32, float_format<8, 7, 127, nan_encoding::ieee>, rounding::toward_zero,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_bf16_rz_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_6657AC3869D1
+#define NARROWCAST_CAST_6657AC3869D1
+template <outside_rule Outside>
+struct converter<format_f32, float_format<5, 10, 15, nan_encoding::ieee>, rounding::toward_positive,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_f16_rp_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_2127C81C570B
+#define NARROWCAST_CAST_2127C81C570B
+template <outside_rule Outside>
+struct converter<format_f32, float_format<5, 10, 15, nan_encoding::ieee>, rounding::toward_negative,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_f16_rm_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_66BAA5DDCE2A
+#define NARROWCAST_CAST_66BAA5DDCE2A
+template <outside_rule Outside>
+struct converter<format_f64, float_format<5, 10, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned long long bits) {
+    return f64_to_f16_bits(bits);
+  }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_8A294B03F42A
+#define NARROWCAST_CAST_8A294B03F42A
+template <outside_rule Outside>
+struct converter<format_f64, float_format<8, 7, 127, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned long long bits) {
+    return f64_to_bf16_bits(bits);
+  }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_ECD6587BF0F7
+#define NARROWCAST_CAST_ECD6587BF0F7
+template <rounding Rounding, outside_rule Outside>
+struct converter<float_format<5, 10, 15, nan_encoding::ieee>, format_f64, Rounding, overflow::ieee,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned long long convert(unsigned bits) {
+    return f16_to_f64_bits(bits);
+  }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_2999B868B770
+#define NARROWCAST_CAST_2999B868B770
+template <outside_rule Outside>
+struct converter<float_format<5, 10, 15, nan_encoding::ieee>,
+                 float_format<8, 7, 127, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f16_to_bf16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_DE98EAFC5AB8
+#define NARROWCAST_CAST_DE98EAFC5AB8
+template <outside_rule Outside>
+struct converter<float_format<8, 7, 127, nan_encoding::ieee>,
+                 float_format<5, 10, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return bf16_to_f16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_9DD1094A26C6
+#define NARROWCAST_CAST_9DD1094A26C6
+template <outside_rule Outside>
+struct converter<format_f32, float_format<8, 10, 127, nan_encoding::ieee, true, true, 13>,
+                 rounding::nearest_even, overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_tf32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_3790082E11D5
+#define NARROWCAST_CAST_3790082E11D5
+template <outside_rule Outside>
+struct converter<format_f32, float_format<8, 10, 127, nan_encoding::ieee, true, true, 13>,
+                 rounding::nearest_away, overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_tf32_rna_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_7E5211AEA0F7
+#define NARROWCAST_CAST_7E5211AEA0F7
+template <rounding Rounding, outside_rule Outside>
+struct converter<float_format<8, 10, 127, nan_encoding::ieee, true, true, 13>, format_f32, Rounding,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return tf32_to_f32_bits(bits); }
+};
+#endif
+
+}  // namespace detail
 
 }  // namespace narrowcast
 

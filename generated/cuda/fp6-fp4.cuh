@@ -18,8 +18,17 @@
 
 #ifdef __CUDACC__
 #define NARROWCAST_INLINE __host__ __device__ __forceinline__
+#define NARROWCAST_DEVICE __device__ __forceinline__
 #else
 #define NARROWCAST_INLINE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define NARROWCAST_UNROLL _Pragma("unroll")
+#define NARROWCAST_ROLLED _Pragma("unroll 1")
+#else
+#define NARROWCAST_UNROLL
+#define NARROWCAST_ROLLED
 #endif
 
 namespace narrowcast {
@@ -109,6 +118,623 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
+// or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
+#ifndef NARROWCAST_ISA
+#if defined(NARROWCAST_FORCE_SOFTWARE) || !defined(__CUDA_ARCH__) || !defined(__CUDACC_VER_MAJOR__)
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 750 || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1201
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 900
+#define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
+#elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#else
+#define NARROWCAST_ISA 90
+#endif
+#endif
+
+#if NARROWCAST_ISA > 0 && !defined(NARROWCAST_REGISTERS_V1)
+#define NARROWCAST_REGISTERS_V1
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned low_word(unsigned long long bits) {
+  return static_cast<unsigned>(bits);
+}
+
+NARROWCAST_DEVICE unsigned high_word(unsigned long long bits) {
+  return low_word(bits >> 32u);
+}
+
+NARROWCAST_DEVICE unsigned long long join_words(unsigned low, unsigned high) {
+  return (static_cast<unsigned long long>(high) << 32u) | low;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RN_SATFINITE_E3M2X2_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_E3M2X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_e3m2x2_f32(unsigned upper, unsigned lower) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_ADD_RN_F32)
+#define NARROWCAST_ADD_RN_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned add_rn_f32(unsigned a, unsigned b) {
+  unsigned result;
+  asm("add.rn.f32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
+#if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
+#ifndef NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2
+
+#include <immintrin.h>
+
+namespace narrowcast {
+namespace detail {
+
+// While one exists, floats round to nearest, keep subnormals and raise nothing.
+class DefaultFloats {
+ public:
+  DefaultFloats() : saved_(_mm_getcsr()) { set(0x1f80u); }
+  ~DefaultFloats() { set(saved_); }
+
+ private:
+  // The clobber keeps loads and stores, and so the arithmetic between them, on their own side.
+  static void set(unsigned state) { __asm__ volatile("vldmxcsr %0" : : "m"(state) : "memory"); }
+
+  unsigned saved_;
+};
+
+// In assembly, which -ffast-math cannot rearrange.
+inline __m256i add_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i mul_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vmulps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i div_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vdivps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+// Hides a constant factor, which GCC would turn into a slower chain of shifts.
+inline __m256i mul_u32x8(__m256i a, __m256i b) {
+  __asm__("" : "+x"(b));
+  return _mm256_mullo_epi32(a, b);
+}
+
+inline __m256i splat8(unsigned lane) {
+  return _mm256_set1_epi8(static_cast<char>(lane));
+}
+inline __m256i splat16(unsigned lane) {
+  return _mm256_set1_epi16(static_cast<short>(lane));
+}
+inline __m256i splat32(unsigned lane) {
+  return _mm256_set1_epi32(static_cast<int>(lane));
+}
+
+// Takes the lanes of a register, or of each half of it.
+template <typename Lane, unsigned Count>
+inline __m256i repeat(const Lane (&lanes)[Count]) {
+  const __m128i_u* const halves = reinterpret_cast<const __m128i_u*>(lanes);
+  return _mm256_set_m128i(_mm_loadu_si128(halves + sizeof lanes / 32), _mm_loadu_si128(halves));
+}
+
+inline __m256i select_lanes(__m256i mask, __m256i if_set, __m256i if_clear) {
+  return _mm256_or_si256(_mm256_and_si256(mask, if_set), _mm256_andnot_si256(mask, if_clear));
+}
+
+// Exactly `Bytes` bytes, which is even if it is under 8.
+template <int Bytes>
+inline __m128i load_part(const char* in) {
+  if (Bytes >= 8) {
+    const __m128i first = _mm_set_epi64x(0, load<long long>(in, 0));
+    const __m128i last = _mm_set_epi64x(0, load<long long>(in + Bytes - 8, 0));
+    return _mm_or_si128(first, _mm_slli_si128(last, Bytes >= 8 ? Bytes - 8 : 0));
+  }
+  long long word = 0;
+  for (int at = 0; at < Bytes; at += 2) word |= 1ll * load<unsigned short>(in + at, 0) << (8 * at);
+  return _mm_set_epi64x(0, word);
+}
+
+template <int Bytes>
+inline void store_part(char* out, __m128i part) {
+  memcpy(out, &part, Bytes < 8 ? Bytes : 8);
+  const __m128i last = _mm_srli_si128(part, Bytes > 8 ? Bytes - 8 : 0);
+  if (Bytes > 8) memcpy(out + Bytes - 8, &last, 8);
+}
+
+// Each half of the register takes `Bytes` bytes.
+template <int Bytes>
+inline __m256i load_parts(const char* in) {
+  if (Bytes == 16) return _mm256_loadu_si256(reinterpret_cast<const __m256i_u*>(in));
+  return _mm256_set_m128i(load_part<Bytes>(in + Bytes), load_part<Bytes>(in));
+}
+
+template <int Bytes>
+inline void store_parts(char* out, __m256i parts) {
+  if (Bytes == 16) return _mm256_storeu_si256(reinterpret_cast<__m256i_u*>(out), parts);
+  store_part<Bytes>(out, _mm256_castsi256_si128(parts));
+  store_part<Bytes>(out + Bytes, _mm256_extracti128_si256(parts, 1));
+}
+
+// Narrowing and widening work within each half of a register. These put the elements in order.
+inline __m256i swap_middle(__m256i lanes) {
+  return _mm256_permute4x64_epi64(lanes, 0xd8);
+}
+
+inline __m256i zip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+inline __m256i unzip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+}
+
+// The low (0) or high (1) words of eight 64-bit codes.
+template <int Word>
+inline __m256i words_of_pairs(__m256i first, __m256i second) {
+  const __m256 a = _mm256_castsi256_ps(first), b = _mm256_castsi256_ps(second);
+  return swap_middle(_mm256_castps_si256(_mm256_shuffle_ps(a, b, Word ? 0xdd : 0x88)));
+}
+
+// The first (0) or last (1) four 64-bit codes of eight low and eight high words.
+template <int Half>
+inline __m256i pairs_of_words(__m256i low, __m256i high) {
+  const __m256i a = swap_middle(low), b = swap_middle(high);
+  return Half ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
+}
+
+#ifdef __F16C__
+template <int Rounding>
+inline __m256i to_halves(__m256i first, __m256i second) {
+  return _mm256_set_m128i(_mm256_cvtps_ph(_mm256_castsi256_ps(second), Rounding),
+                          _mm256_cvtps_ph(_mm256_castsi256_ps(first), Rounding));
+}
+
+template <int Half>
+inline __m256i from_halves(__m256i halves) {
+  return _mm256_castps_si256(_mm256_cvtph_ps(_mm256_extracti128_si256(halves, Half)));
+}
+#endif
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_AVX2_V1
+#endif
+
+// The array kernel, which every conversion shares.
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_KERNEL_V1)
+#define NARROWCAST_KERNEL_V1
+
+namespace narrowcast {
+namespace detail {
+
+// How an array holds its elements: `Bits` apart, in a little-endian stream.
+template <unsigned Bits, bool HighFirst = false>
+struct layout {
+  static constexpr unsigned bits = Bits;
+  static constexpr bool high_first = HighFirst;
+
+  // Where the lowest bit of `lanes` neighbouring elements lies.
+  static NARROWCAST_INLINE unsigned offset(unsigned index, unsigned lanes) {
+    return HighFirst ? (index * Bits) ^ (8u - lanes * Bits) : index * Bits;
+  }
+};
+
+// A thread converts a piece at a time: 16 bytes of the wider side, and whole bytes of both, so no
+// two threads write one byte. A warp takes a tile of `depth` pieces for each of its lanes.
+template <typename From, typename To>
+struct tiling {
+  static constexpr unsigned wider = From::bits > To::bits ? From::bits : To::bits;
+  static constexpr unsigned filling = wider <= 8u ? 16u : wider <= 16u ? 8u : 128u / wider;
+  static constexpr unsigned either = From::bits | To::bits;
+  static constexpr unsigned whole = either % 2u != 0u ? 8u : either % 4u != 0u ? 4u : 2u;
+  static constexpr unsigned piece = filling > whole ? filling : whole;
+  static constexpr unsigned depth = piece * wider > 128u || piece > 8u ? 2u : 4u;
+  static constexpr unsigned tile = 32u * depth * piece;
+  static constexpr unsigned src_bytes = piece * From::bits / 8u;
+  static constexpr unsigned dst_bytes = piece * To::bits / 8u;
+  static constexpr unsigned warps = 4u;
+};
+
+NARROWCAST_DEVICE bool is_multiple(const void* address, unsigned bytes) {
+  return reinterpret_cast<unsigned long long>(address) % bytes == 0u;
+}
+
+// The type that moves `Bytes` bytes in one instruction.
+template <unsigned Bytes>
+struct access;
+template <>
+struct access<1> {
+  using type = unsigned char;
+};
+template <>
+struct access<2> {
+  using type = unsigned short;
+};
+template <>
+struct access<4> {
+  using type = unsigned;
+};
+template <>
+struct access<8> {
+  using type = uint2;
+};
+template <>
+struct access<16> {
+  using type = uint4;
+};
+
+// A few elements in registers. Every offset is a constant once the loops are unrolled.
+template <unsigned Bytes>
+struct piece {
+  static constexpr unsigned size = (Bytes + 3u) / 4u;
+  static constexpr unsigned widest = Bytes % 16u == 0u ? 16u : Bytes & (0u - Bytes);
+
+  unsigned words[size];
+
+  // Bits of the neighbours may remain above those asked for.
+  template <unsigned Bits>
+  NARROWCAST_DEVICE vec<unsigned, (Bits + 31u) / 32u> extract(unsigned offset) const {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) part.data[at] = words[first + at] >> shift;
+    if (shift != 0u && shift + Bits > 32u) part[0] |= words[(first + 1u) % size] << (32u - shift);
+    return part;
+  }
+
+  // The place must hold zeros, and the value no more than `Bits` bits.
+  template <unsigned Bits, typename Value>
+  NARROWCAST_DEVICE void deposit(unsigned offset, Value value) {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part = {};
+    memcpy(&part, &value, sizeof value);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) words[first + at] |= part.data[at] << shift;
+    if (shift != 0u && shift + Bits > 32u) words[(first + 1u) % size] |= part[0] >> (32u - shift);
+  }
+
+  // Moves the whole piece `Step` bytes at a time. The address is a multiple of that.
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void read(const unsigned char* bytes) {
+    *this = {};
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      deposit<Step * 8u>(at * 8u,
+                         *reinterpret_cast<const typename access<Step>::type*>(bytes + at));
+    }
+  }
+
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void write(unsigned char* bytes) const {
+    using type = typename access<Step>::type;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      *reinterpret_cast<type*>(bytes + at) = bit_cast<type>(extract<Step * 8u>(at * 8u));
+    }
+  }
+
+  // Reads the bytes that hold the first `bits` bits, in the widest steps that the address allows.
+  NARROWCAST_DEVICE void read_some(const unsigned char* bytes, unsigned bits) {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return read(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return read<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return read<half>(bytes);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      if (at * 8u < bits) deposit<8u>(at * 8u, bytes[at]);
+    }
+  }
+
+  // Writes likewise, with zeros in the spare bits of the last byte.
+  NARROWCAST_DEVICE void write_some(unsigned char* bytes, unsigned bits, bool high_first) const {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return write(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return write<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return write<half>(bytes);
+    const unsigned spare = (0u - bits) % 8u;
+    const unsigned last_mask = high_first ? 0xffu << spare : 0xffu >> spare;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      const unsigned mask = at * 8u + 8u > bits ? last_mask : 0xffu;
+      if (at * 8u < bits) bytes[at] = static_cast<unsigned char>(extract<8u>(at * 8u)[0] & mask);
+    }
+  }
+};
+
+// Moves one side of a warp's tile in coalesced 128-bit accesses. Pieces of another size pass
+// through shared memory, where the warp regroups them.
+template <unsigned Bytes, unsigned Depth>
+struct tile_side {
+  static constexpr bool is_direct = Bytes == 16u;
+  static constexpr unsigned vectors = 32u * Depth * Bytes / 16u;
+
+  uint4 staged[is_direct ? 1u : vectors];
+
+  static NARROWCAST_DEVICE void copy(void* to, const void* from, unsigned lane) {
+    NARROWCAST_UNROLL
+    for (unsigned first = 0u; first < vectors; first += 32u) {
+      if (first + 32u <= vectors || first + lane < vectors) {
+        static_cast<uint4*>(to)[first + lane] = static_cast<const uint4*>(from)[first + lane];
+      }
+    }
+  }
+
+  NARROWCAST_DEVICE void read(const unsigned char* src, unsigned lane, piece<Bytes>* pieces) {
+    if (!is_direct) {
+      copy(staged, src, lane);
+      __syncwarp();
+    }
+    const unsigned char* bytes = is_direct ? src : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].read(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) __syncwarp();
+  }
+
+  NARROWCAST_DEVICE void write(unsigned char* dst, unsigned lane, const piece<Bytes>* pieces) {
+    unsigned char* bytes = is_direct ? dst : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].write(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) {
+      __syncwarp();
+      copy(dst, staged, lane);
+      __syncwarp();
+    }
+  }
+};
+
+// `convert` takes the words of `Lanes` elements, and the first one's index.
+template <typename From, typename To, unsigned Lanes, typename Index, typename Convert>
+NARROWCAST_DEVICE piece<tiling<From, To>::dst_bytes> convert_piece(
+    Convert convert, const piece<tiling<From, To>::src_bytes>& source, Index index) {
+  piece<tiling<From, To>::dst_bytes> result = {};
+  NARROWCAST_UNROLL
+  for (unsigned at = 0u; at < tiling<From, To>::piece; at += Lanes) {
+    const auto words = source.template extract<Lanes * From::bits>(From::offset(at, Lanes));
+    result.template deposit<Lanes * To::bits>(To::offset(at, Lanes), convert(words, index + at));
+  }
+  return result;
+}
+
+// An index whose high word stays the same, so that work on that word is done once for a tile.
+struct near_index {
+  unsigned low, high;
+
+  NARROWCAST_DEVICE near_index operator+(unsigned distance) const { return {low + distance, high}; }
+  NARROWCAST_DEVICE operator unsigned long long() const {
+    return (static_cast<unsigned long long>(high) << 32u) | low;
+  }
+};
+
+// A whole tile between aligned arrays.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_tile(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    near_index index) {
+  using shape = tiling<From, To>;
+  __shared__ tile_side<shape::src_bytes, shape::depth> inputs[shape::warps];
+  __shared__ tile_side<shape::dst_bytes, shape::depth> outputs[shape::warps];
+  const unsigned warp = threadIdx.x / 32u, lane = threadIdx.x % 32u;
+
+  piece<shape::src_bytes> sources[shape::depth];
+  piece<shape::dst_bytes> results[shape::depth];
+  inputs[warp].read(src, lane, sources);
+  NARROWCAST_UNROLL
+  for (unsigned row = 0u; row < shape::depth; ++row) {
+    const near_index first = index + (row * 32u + lane) * shape::piece;
+    results[row] = convert_piece<From, To, Lanes>(convert, sources[row], first);
+  }
+  outputs[warp].write(dst, lane, results);
+}
+
+// Up to a tile's elements, at any address.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_edge(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    unsigned count, unsigned long long index) {
+  using shape = tiling<From, To>;
+  NARROWCAST_ROLLED
+  for (unsigned at = threadIdx.x % 32u * shape::piece; at < count; at += 32u * shape::piece) {
+    const unsigned length = umin(count - at, shape::piece);
+    piece<shape::src_bytes> source = {};
+    source.read_some(src + at * From::bits / 8u, length * From::bits);
+    convert_piece<From, To, Lanes>(convert, source, index + at)
+        .write_some(dst + at * To::bits / 8u, length * To::bits, To::high_first);
+  }
+}
+
+template <typename From, typename To, unsigned Lanes, typename Convert, typename Deferred>
+__global__ void __launch_bounds__(32u * tiling<From, To>::warps)
+    convert_array(Convert convert, const unsigned char* src, unsigned char* dst,
+                  unsigned long long count, unsigned long long start_index) {
+  using shape = tiling<From, To>;
+  const bool is_aligned = is_multiple(src, 16u) && is_multiple(dst, 16u);
+  const unsigned long long stride = 1ull * gridDim.x * shape::warps;
+  for (unsigned long long tile = 1ull * blockIdx.x * shape::warps + threadIdx.x / 32u;
+       tile * shape::tile < count; tile += stride) {
+    const unsigned char* const tile_src = src + tile * (shape::tile * From::bits / 8u);
+    unsigned char* const tile_dst = dst + tile * (shape::tile * To::bits / 8u);
+    const unsigned long long left = count - tile * shape::tile;
+    const unsigned long long index = start_index + tile * shape::tile;
+    const near_index first = {static_cast<unsigned>(index), static_cast<unsigned>(index >> 32u)};
+    if (is_aligned && left >= shape::tile && first.low <= 0u - shape::tile) {
+      convert_tile<From, To, Lanes>(convert, tile_src, tile_dst, first);
+    } else {
+      const unsigned length = left < shape::tile ? static_cast<unsigned>(left) : shape::tile;
+      convert_edge<From, To, Lanes>(convert, tile_src, tile_dst, length, index);
+    }
+  }
+}
+
+// Enough blocks for `count` elements, up to the number beyond which each takes several turns.
+inline unsigned blocks_for(unsigned long long count, unsigned elements_per_block) {
+  const unsigned long long blocks = (count - 1u) / elements_per_block + 1u;
+  return blocks < (1u << 20u) ? static_cast<unsigned>(blocks) : 1u << 20u;
+}
+
+// Callers pass a template parameter of their own as `Deferred`: only kernels in use are compiled.
+template <typename From, typename To, unsigned Lanes, typename Deferred, typename Convert>
+cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long long count,
+                   cudaStream_t stream, unsigned long long start_index = 0) {
+  using shape = tiling<From, To>;
+  if (count == 0u) return cudaSuccess;
+  if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
+  void* arguments[] = {&convert, &src, &dst, &count, &start_index};
+  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+                          dim3(blocks_for(count, shape::warps * shape::tile)),
+                          dim3(32u * shape::warps), arguments, 0u, stream);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_KERNEL_V1
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RN_SATFINITE_E2M3X2_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_E2M3X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_e2m3x2_f32(unsigned upper, unsigned lower) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RN_F16X2_E3M2X2)
+#define NARROWCAST_CVT_RN_F16X2_E3M2X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_e3m2x2(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.f16x2.e3m2x2 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_F32_F16)
+#define NARROWCAST_CVT_F32_F16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_f32_f16(unsigned bits) {
+  unsigned result;
+  asm("cvt.f32.f16 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_MUL_RN_F32)
+#define NARROWCAST_MUL_RN_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned mul_rn_f32(unsigned a, unsigned b) {
+  unsigned result;
+  asm("mul.rn.f32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#ifndef NARROWCAST_EXACT_FLOATS_V1
+#define NARROWCAST_EXACT_FLOATS_V1
+
+namespace narrowcast {
+namespace detail {
+
+// For f32 bit patterns whose sum is exact and not subnormal, which no mode or flag can change.
+NARROWCAST_INLINE unsigned add_exactly(unsigned a, unsigned b) {
+  return bit_cast<unsigned>(bit_cast<float>(a) + bit_cast<float>(b));
+}
+
+// Given `?:`, GCC moves an addition into the branch that needs it, and then cannot vectorise.
+NARROWCAST_INLINE unsigned choose(bool flag, unsigned if_set, unsigned if_clear) {
+  const unsigned mask = 0u - flag;
+  return (if_set & mask) | (if_clear & ~mask);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_EXACT_FLOATS_V1
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RN_F16X2_E2M3X2)
+#define NARROWCAST_CVT_RN_F16X2_E2M3X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_e2m3x2(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.f16x2.e2m3x2 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RN_SATFINITE_E2M1X2_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_E2M1X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_e2m1x2_f32(unsigned upper, unsigned lower) {
+  unsigned short result;
+  asm("{ .reg .b8 byte; cvt.rn.satfinite.e2m1x2.f32 byte, %1, %2; mov.b16 %0, {byte, 0}; }"
+      : "=h"(result)
+      : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RN_F16X2_E2M1X2)
+#define NARROWCAST_CVT_RN_F16X2_E2M1X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_e2m1x2(unsigned bits) {
+  unsigned result;
+  asm("{ .reg .b8 byte, spare; mov.b16 {byte, spare}, %1; cvt.rn.f16x2.e2m1x2 %0, byte; }"
+      : "=r"(result)
+      : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
 // Stochastic arrays draw a word that depends only on the seed and the element's index.
 #ifndef NARROWCAST_RANDOM_V1
 #define NARROWCAST_RANDOM_V1
@@ -138,6 +764,280 @@ NARROWCAST_INLINE unsigned random_word(unsigned key, unsigned long long index) {
 
 #endif  // NARROWCAST_RANDOM_V1
 
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RM_F32_F64)
+#define NARROWCAST_CVT_RM_F32_F64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rm_f32_f64(unsigned long long bits) {
+  unsigned result;
+  asm("cvt.rm.f32.f64 %0, %1;" : "=r"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RP_F32_F64)
+#define NARROWCAST_CVT_RP_F32_F64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rp_f32_f64(unsigned long long bits) {
+  unsigned result;
+  asm("cvt.rp.f32.f64 %0, %1;" : "=r"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_VENDOR_V1)
+#define NARROWCAST_VENDOR_V1
+
+// NVIDIA's headers define these, for those who have arrays of them.
+struct __half;
+struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+struct __nv_fp6_e3m2;
+struct __nv_fp6_e2m3;
+struct __nv_fp4_e2m1;
+
+namespace narrowcast {
+namespace detail {
+
+// Takes an array of `Vendor` for the array of codes that it is, and no other type.
+template <typename Code, typename Vendor>
+struct array_of {
+  static const Code* codes(const Code* array) { return array; }
+  static Code* codes(Code* array) { return array; }
+  static const Code* codes(const Vendor* array) { return reinterpret_cast<const Code*>(array); }
+  static Code* codes(Vendor* array) { return reinterpret_cast<Code*>(array); }
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_VENDOR_V1
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F16_F32)
+#define NARROWCAST_CVT_RN_F16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_F16X2_F32)
+#define NARROWCAST_CVT_RN_F16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 90 && !defined(NARROWCAST_CVT_RN_BF16_F16)
+#define NARROWCAST_CVT_RN_BF16_F16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_f16(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.f16 %0, %1;" : "=h"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_BF16_F32)
+#define NARROWCAST_CVT_RN_BF16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_BF16X2_F32)
+#define NARROWCAST_CVT_RN_BF16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// cast<To>(value) chooses a conversion by type, among those of all the headers included.
+#ifndef NARROWCAST_CAST_V1
+#define NARROWCAST_CAST_V1
+
+namespace narrowcast {
+
+enum class rounding {
+  nearest_even,
+  nearest_away,
+  nearest_zero,
+  toward_zero,
+  toward_positive,
+  toward_negative,
+  to_odd,
+  half_ulp_truncate
+};
+enum class overflow { ieee, saturate, saturate_propagate, wrap };
+
+namespace detail {
+
+enum class nan_encoding { ieee, all_ones, negative_zero, p3109, none };
+enum class outside_rule { magnitude, clamp, nan };
+struct nan_canonical;
+struct nan_keep_sign;
+struct nan_payload;
+struct nan_payload_quiet;
+template <unsigned long long Positive, unsigned long long Negative>
+struct nan_codes;
+
+template <rounding Rounding, overflow Overflow, outside_rule Outside = outside_rule::magnitude,
+          typename Nan = nan_canonical>
+struct policy {
+  static constexpr rounding own_rounding = Rounding;
+  static constexpr overflow own_overflow = Overflow;
+  static constexpr outside_rule own_outside = Outside;
+  using own_nan = Nan;
+};
+
+// Each conversion specialises this.
+template <typename FromFormat, typename ToFormat, rounding, overflow, outside_rule, typename Nan>
+struct converter {
+  static_assert(
+      sizeof(FromFormat*) == 0,
+      "narrowcast::cast: no included header has this conversion. Add { from, to, rounding, "
+      "overflow } for these two types to the conversions of a spec, with the nan and outside "
+      "of the target type. Then generate it and include its header.");
+  static NARROWCAST_INLINE unsigned convert(unsigned long long) { return 0u; }
+};
+
+template <unsigned Bits, bool Signed>
+struct integer_format;
+template <unsigned ExponentBits, unsigned MantissaBits, int Bias, nan_encoding, bool Signed = true,
+          bool HasZero = true, unsigned PaddingBits = 0>
+struct float_format;
+using format_f32 = float_format<8, 23, 127, nan_encoding::ieee>;
+using format_f64 = float_format<11, 52, 1023, nan_encoding::ieee>;
+
+// What `cast` knows of a type. The language's own have the default options of a conversion.
+template <typename T>
+struct castable;
+
+template <typename Float, typename Code, typename Format>
+struct castable_float : policy<rounding::nearest_even, overflow::ieee> {
+  using lane = Float;
+  using format = Format;
+  static NARROWCAST_INLINE Code code_of(Float value) { return bit_cast<Code>(value); }
+  static NARROWCAST_INLINE Float value_of(Code code) { return bit_cast<Float>(code); }
+};
+
+template <typename Integer, typename Code = unsigned>
+struct castable_integer : policy<rounding::nearest_even, overflow::saturate> {
+  static constexpr bool is_signed = !(Integer(-1) > Integer(0));
+  using lane = Integer;
+  using integer = Integer;
+  using format = integer_format<8 * sizeof(Integer), is_signed>;
+  static NARROWCAST_INLINE Code code_of(Integer value) { return static_cast<Code>(value); }
+  static NARROWCAST_INLINE Integer value_of(Code code) { return static_cast<Integer>(code); }
+};
+
+// clang-format off
+template <> struct castable<float> : castable_float<float, unsigned, format_f32> {};
+template <> struct castable<double> : castable_float<double, unsigned long long, format_f64> {};
+template <> struct castable<char> : castable_integer<char> {};
+template <> struct castable<signed char> : castable_integer<signed char> {};
+template <> struct castable<unsigned char> : castable_integer<unsigned char> {};
+template <> struct castable<short> : castable_integer<short> {};
+template <> struct castable<unsigned short> : castable_integer<unsigned short> {};
+template <> struct castable<int> : castable_integer<int> {};
+template <> struct castable<unsigned> : castable_integer<unsigned> {};
+template <> struct castable<long> : castable_integer<long, unsigned long> {};
+template <> struct castable<unsigned long> : castable_integer<unsigned long, unsigned long> {};
+template <> struct castable<long long> : castable_integer<long long, unsigned long long> {};
+template <> struct castable<unsigned long long> : castable_integer<unsigned long long, unsigned long long> {};
+template <typename T, int N> struct castable<vec<T, N>> : castable<T> {};
+// clang-format on
+
+// Whether the types do a cast themselves, as when nothing changes.
+template <typename To, typename From, rounding, overflow>
+struct is_own_cast {
+  static constexpr bool value = false;
+};
+
+template <typename T, rounding Rounding, overflow Overflow>
+struct is_own_cast<T, T, Rounding, Overflow> {
+  static constexpr bool value = Overflow == castable<T>::own_overflow;
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow,
+          bool = is_own_cast<To, From, Rounding, Overflow>::value>
+struct caster {
+  static NARROWCAST_INLINE To cast(From value) { return static_cast<To>(value); }
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow>
+struct caster<To, From, Rounding, Overflow, false> {
+  using from = castable<From>;
+  using to = castable<To>;
+  using chosen = converter<typename from::format, typename to::format, Rounding, Overflow,
+                           to::own_outside, typename to::own_nan>;
+  static NARROWCAST_INLINE To cast(From value) {
+    return to::value_of(chosen::convert(from::code_of(value)));
+  }
+};
+
+}  // namespace detail
+
+// Converts with one rounding. The options default to those of the target type.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From>
+NARROWCAST_INLINE To cast(From value) {
+  return detail::caster<To, From, Rounding, Overflow>::cast(value);
+}
+
+// The same on each lane. `To` is the type of the result, or of its lanes.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From, int N>
+NARROWCAST_INLINE auto cast(vec<From, N> values) {
+  using lane = typename detail::castable<To>::lane;
+  static_assert(sizeof(To) == sizeof(lane) || sizeof(To) == N * sizeof(lane),
+                "narrowcast::cast: the vectors differ in length");
+  vec<lane, N> results;
+  for (int at = 0; at < N; ++at) results[at] = cast<lane, Rounding, Overflow>(values[at]);
+  return results;
+}
+
+template <typename To, overflow Overflow, typename From>
+NARROWCAST_INLINE auto cast(From value) {
+  return cast<To, detail::castable<To>::own_rounding, Overflow>(value);
+}
+
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CAST_V1
+
 namespace narrowcast {
 
 // Rounds f32 to e3m2: nearest, ties to even, saturating.
@@ -147,6 +1047,19 @@ namespace narrowcast {
 // Overflow: magnitudes above 28, infinity included, become 0x1f (28).
 // NaN:      becomes 0x1f, the largest value; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_e3m2_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  return detail::cvt_rn_satfinite_e3m2x2_f32(0u, bits);
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 26u) & 0x20u;
+  const unsigned clamped = detail::umin(magnitude, 0x41e00000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 125u) * 0x800004u) + 0xa7ffe0cu;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x1fu : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 26u) & 0x20u;
 
@@ -163,6 +1076,7 @@ NARROWCAST_INLINE unsigned f32_to_e3m2_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x1fu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x1fu : sign | saturated;
+#endif
 }
 
 // f32_to_e3m2_bits on the language's own numbers.
@@ -170,13 +1084,26 @@ NARROWCAST_INLINE unsigned f32_to_e3m2(float value) {
   return f32_to_e3m2_bits(detail::bit_cast<unsigned>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f32_to_e3m2_pair(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 100
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  const unsigned e3m2_pair = detail::cvt_rn_satfinite_e3m2x2_f32(second, first);
+  return (e3m2_pair & 0x3fu) | ((e3m2_pair >> 8u) << 6u);
+#else
+  const unsigned codes[] = {f32_to_e3m2_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_e3m2_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 6u);
+#endif
+}
+}  // namespace detail
+
 // f32_to_e3m2_bits on 4 elements. Each e3m2 takes 6 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e3m2_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_e3m2_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_e3m2_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_e3m2_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_e3m2_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 6u) | (codes[2] << 12u) | (codes[3] << 18u);
+  const unsigned pairs[] = {detail::f32_to_e3m2_pair(vec<float, 2>{{values[0], values[1]}}),
+                            detail::f32_to_e3m2_pair(vec<float, 2>{{values[2], values[3]}})};
+  return pairs[0] | (pairs[1] << 12u);
 }
 
 #ifdef __CUDACC__
@@ -189,21 +1116,117 @@ NARROWCAST_INLINE unsigned f32_to_e3m2_x4(float4 values) {
 
 #ifndef __CUDACC_RTC__
 // f32_to_e3m2_bits on `count` elements in host memory: f32 values to packed 6-bit e3m2 codes (the
-// first in the low bits).
+// first in the low bits). The arrays need no alignment, and must not overlap.
 inline void f32_to_e3m2_array(const float* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 4; i += 4, written += 3) {
-    const unsigned first = f32_to_e3m2_bits(detail::load<unsigned>(src, i));
-    const unsigned second = f32_to_e3m2_bits(detail::load<unsigned>(src, i + 1));
-    const unsigned third = f32_to_e3m2_bits(detail::load<unsigned>(src, i + 2));
-    const unsigned fourth = f32_to_e3m2_bits(detail::load<unsigned>(src, i + 3));
-    dst[written] = static_cast<unsigned char>(first | (second << 6u));
-    dst[written + 1] = static_cast<unsigned char>((second >> 2u) | (third << 4u));
-    dst[written + 2] = static_cast<unsigned char>((third >> 4u) | (fourth << 2u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i factors = detail::repeat<unsigned short>({1, 0x10, 1, 0x10, 1, 0x10, 1, 0x10});
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 3, 4, 6, 7, 8, 0xa, 0xb, 0xc, 0xe, 0xf, 0x80, 0x80, 0x80, 0x80});
+  const __m256i factors2 = detail::repeat<unsigned short>({0x40, 4, 0x40, 4, 0x40, 4, 0x40, 4});
+  const __m256i order2 = detail::repeat<unsigned char>(
+      {0, 1, 2, 4, 5, 6, 8, 9, 0xa, 0xc, 0xd, 0xe, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 24;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_cmpgt_epi8(detail::splat8(0), bits_in8_0), detail::splat8(0x20));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x41e00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x7d)),
+                          detail::splat32(0x800004));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xa7ffe0c));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x41e00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x7d)),
+                          detail::splat32(0x800004));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xa7ffe0c));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x41e00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x7d)),
+                          detail::splat32(0x800004));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xa7ffe0c));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x41e00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x7d)),
+                          detail::splat32(0x800004));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xa7ffe0c));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i codes_0 = detail::zip_halves(detail::select_lanes(
+        is_nan_in8_0, detail::splat8(0x1f), _mm256_or_si256(sign_0, nearest_in8_0)));
+    const __m256i placed_0 =
+        _mm256_mullo_epi16(_mm256_and_si256(codes_0, detail::splat16(0xff)), factors);
+    const __m256i placed2_0 = _mm256_mullo_epi16(_mm256_srli_epi16(codes_0, 8), factors2);
+    const __m256i result_0 = _mm256_or_si256(_mm256_shuffle_epi8(placed_0, order),
+                                             _mm256_shuffle_epi8(placed2_0, order2));
+    detail::store_parts<12>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e3m2_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 16; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 48 + 3 * group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[4 * group]} |
+                                            (unsigned{results[4 * group + 1]} << 6u));
+      bytes[1] = static_cast<unsigned char>((unsigned{results[4 * group + 1]} >> 2u) |
+                                            (unsigned{results[4 * group + 2]} << 4u));
+      bytes[2] = static_cast<unsigned char>((unsigned{results[4 * group + 2]} >> 4u) |
+                                            (unsigned{results[4 * group + 3]} << 2u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<6, false>(dst, i, f32_to_e3m2_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e3m2_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return detail::f32_to_e3m2_pair(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_e3m2_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e3m2_launch(const float* src, unsigned char* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<6>, 2, Deferred>(
+      detail::f32_to_e3m2_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -214,6 +1237,19 @@ inline void f32_to_e3m2_array(const float* src, unsigned char* dst, unsigned lon
 // Overflow: magnitudes above 7.5, infinity included, become 0x1f (7.5).
 // NaN:      becomes 0x1f, the largest value; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_e2m3_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  return detail::cvt_rn_satfinite_e2m3x2_f32(0u, bits);
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 26u) & 0x20u;
+  const unsigned clamped = detail::umin(magnitude, 0x40f00000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 127u) * 0x800008u) + 0x9fffc08u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x1fu : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 26u) & 0x20u;
 
@@ -230,6 +1266,7 @@ NARROWCAST_INLINE unsigned f32_to_e2m3_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x1fu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x1fu : sign | saturated;
+#endif
 }
 
 // f32_to_e2m3_bits on the language's own numbers.
@@ -237,13 +1274,26 @@ NARROWCAST_INLINE unsigned f32_to_e2m3(float value) {
   return f32_to_e2m3_bits(detail::bit_cast<unsigned>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f32_to_e2m3_pair(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 100
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  const unsigned e2m3_pair = detail::cvt_rn_satfinite_e2m3x2_f32(second, first);
+  return (e2m3_pair & 0x3fu) | ((e2m3_pair >> 8u) << 6u);
+#else
+  const unsigned codes[] = {f32_to_e2m3_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_e2m3_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 6u);
+#endif
+}
+}  // namespace detail
+
 // f32_to_e2m3_bits on 4 elements. Each e2m3 takes 6 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e2m3_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_e2m3_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_e2m3_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_e2m3_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_e2m3_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 6u) | (codes[2] << 12u) | (codes[3] << 18u);
+  const unsigned pairs[] = {detail::f32_to_e2m3_pair(vec<float, 2>{{values[0], values[1]}}),
+                            detail::f32_to_e2m3_pair(vec<float, 2>{{values[2], values[3]}})};
+  return pairs[0] | (pairs[1] << 12u);
 }
 
 #ifdef __CUDACC__
@@ -256,21 +1306,117 @@ NARROWCAST_INLINE unsigned f32_to_e2m3_x4(float4 values) {
 
 #ifndef __CUDACC_RTC__
 // f32_to_e2m3_bits on `count` elements in host memory: f32 values to packed 6-bit e2m3 codes (the
-// first in the low bits).
+// first in the low bits). The arrays need no alignment, and must not overlap.
 inline void f32_to_e2m3_array(const float* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 4; i += 4, written += 3) {
-    const unsigned first = f32_to_e2m3_bits(detail::load<unsigned>(src, i));
-    const unsigned second = f32_to_e2m3_bits(detail::load<unsigned>(src, i + 1));
-    const unsigned third = f32_to_e2m3_bits(detail::load<unsigned>(src, i + 2));
-    const unsigned fourth = f32_to_e2m3_bits(detail::load<unsigned>(src, i + 3));
-    dst[written] = static_cast<unsigned char>(first | (second << 6u));
-    dst[written + 1] = static_cast<unsigned char>((second >> 2u) | (third << 4u));
-    dst[written + 2] = static_cast<unsigned char>((third >> 4u) | (fourth << 2u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i factors = detail::repeat<unsigned short>({1, 0x10, 1, 0x10, 1, 0x10, 1, 0x10});
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 3, 4, 6, 7, 8, 0xa, 0xb, 0xc, 0xe, 0xf, 0x80, 0x80, 0x80, 0x80});
+  const __m256i factors2 = detail::repeat<unsigned short>({0x40, 4, 0x40, 4, 0x40, 4, 0x40, 4});
+  const __m256i order2 = detail::repeat<unsigned char>(
+      {0, 1, 2, 4, 5, 6, 8, 9, 0xa, 0xc, 0xd, 0xe, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 24;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_cmpgt_epi8(detail::splat8(0), bits_in8_0), detail::splat8(0x20));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x40f00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9fffc08));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x40f00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9fffc08));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x40f00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9fffc08));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x40f00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9fffc08));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i codes_0 = detail::zip_halves(detail::select_lanes(
+        is_nan_in8_0, detail::splat8(0x1f), _mm256_or_si256(sign_0, nearest_in8_0)));
+    const __m256i placed_0 =
+        _mm256_mullo_epi16(_mm256_and_si256(codes_0, detail::splat16(0xff)), factors);
+    const __m256i placed2_0 = _mm256_mullo_epi16(_mm256_srli_epi16(codes_0, 8), factors2);
+    const __m256i result_0 = _mm256_or_si256(_mm256_shuffle_epi8(placed_0, order),
+                                             _mm256_shuffle_epi8(placed2_0, order2));
+    detail::store_parts<12>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e2m3_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 16; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 48 + 3 * group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[4 * group]} |
+                                            (unsigned{results[4 * group + 1]} << 6u));
+      bytes[1] = static_cast<unsigned char>((unsigned{results[4 * group + 1]} >> 2u) |
+                                            (unsigned{results[4 * group + 2]} << 4u));
+      bytes[2] = static_cast<unsigned char>((unsigned{results[4 * group + 2]} >> 4u) |
+                                            (unsigned{results[4 * group + 3]} << 2u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<6, false>(dst, i, f32_to_e2m3_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e2m3_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return detail::f32_to_e2m3_pair(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_e2m3_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e2m3_launch(const float* src, unsigned char* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<6>, 2, Deferred>(
+      detail::f32_to_e2m3_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -280,6 +1426,15 @@ inline void f32_to_e2m3_array(const float* src, unsigned char* dst, unsigned lon
 // Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned e3m2_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e3m2x2(bits & 0x3fu);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  return as_f32;
+#elif NARROWCAST_ISA >= 75
+  const unsigned fields = ((bits & 0x1fu) << 21u) | ((bits & 0x20u) << 26u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7d800000u);
+  return scaled;
+#else
   const unsigned magnitude = bits & 0x1fu;
   const unsigned sign = (bits & 0x20u) << 26u;
 
@@ -289,6 +1444,7 @@ NARROWCAST_INLINE unsigned e3m2_to_f32_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 124u - shift;
   const unsigned converted = (normalised << 21u) + (binades << 23u);
   return sign | converted;
+#endif
 }
 
 // e3m2_to_f32_bits on the language's own numbers.
@@ -296,32 +1452,139 @@ NARROWCAST_INLINE float e3m2_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e3m2_to_f32_bits(bits));
 }
 
+#ifdef __CUDA_FP6_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e3m2_to_f32_bits(__nv_fp6_e3m2 value) {
+  return e3m2_to_f32_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE float e3m2_to_f32(__nv_fp6_e3m2 value) {
+  return detail::bit_cast<float>(e3m2_to_f32_bits(value));
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE vec<float, 2> e3m2_to_f32_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned f16_pair =
+      detail::cvt_rn_f16x2_e3m2x2((bits & 0x3fu) | (((bits >> 6u) & 0x3fu) << 8u));
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  return {{detail::bit_cast<float>(first_as_f32), detail::bit_cast<float>(second_as_f32)}};
+#else
+  return {{detail::bit_cast<float>(e3m2_to_f32_bits(bits)),
+           detail::bit_cast<float>(e3m2_to_f32_bits(bits >> 6u))}};
+#endif
+}
+}  // namespace detail
+
 // e3m2_to_f32_bits on 4 elements. Each e3m2 takes 6 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> e3m2_to_f32_x4(unsigned bits) {
-  return {{detail::bit_cast<float>(e3m2_to_f32_bits(bits)),
-           detail::bit_cast<float>(e3m2_to_f32_bits(bits >> 6u)),
-           detail::bit_cast<float>(e3m2_to_f32_bits(bits >> 12u)),
-           detail::bit_cast<float>(e3m2_to_f32_bits(bits >> 18u))}};
+  const vec<float, 2> pairs[] = {detail::e3m2_to_f32_pair(bits),
+                                 detail::e3m2_to_f32_pair(bits >> 12u)};
+  return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
 
 #ifndef __CUDACC_RTC__
 // e3m2_to_f32_bits on `count` elements in host memory: packed 6-bit e3m2 codes (the first in the
-// low bits) to f32 values.
+// low bits) to f32 values. The arrays need no alignment, and must not overlap.
 inline void e3m2_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  unsigned long long i = 0, read = 0;
-  for (; count - i >= 4; i += 4, read += 3) {
-    detail::store<unsigned>(dst, i, e3m2_to_f32_bits(unsigned{src[read]}));
-    detail::store<unsigned>(
-        dst, i + 1,
-        e3m2_to_f32_bits((unsigned{src[read]} >> 6u) | (unsigned{src[read + 1]} << 2u)));
-    detail::store<unsigned>(
-        dst, i + 2,
-        e3m2_to_f32_bits((unsigned{src[read + 1]} >> 4u) | (unsigned{src[read + 2]} << 4u)));
-    detail::store<unsigned>(dst, i + 3, e3m2_to_f32_bits(unsigned{src[read + 2]} >> 2u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order =
+      detail::repeat<unsigned char>({0, 1, 1, 2, 3, 4, 4, 5, 6, 7, 7, 8, 9, 0xa, 0xa, 0xb});
+  const __m256i factors =
+      detail::repeat<unsigned short>({0x400, 0x40, 0x400, 0x40, 0x400, 0x40, 0x400, 0x40});
+  const __m256i order2 =
+      detail::repeat<unsigned char>({0, 1, 2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 9, 0xa, 0xb, 0xc});
+  const __m256i factors2 = detail::repeat<unsigned short>({4, 0x40, 4, 0x40, 4, 0x40, 4, 0x40});
+  const __m256i table = detail::repeat<unsigned char>(
+      {0, 0x80, 0, 0x40, 0x80, 0xa0, 0xc0, 0xe0, 0, 0x20, 0x40, 0x60, 0x80, 0xa0, 0xc0, 0xe0});
+  const __m256i table2 =
+      detail::repeat<unsigned char>({0, 0xa0, 0x40, 0x20, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 =
+      detail::repeat<unsigned char>({0, 0x3d, 0x3e, 0x3e, 0x3e, 0x3e, 0x3e, 0x3e, 0x3f, 0x3f, 0x3f,
+                                     0x3f, 0x3f, 0x3f, 0x3f, 0x3f});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0, 2, 0x80, 0x82, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table5 =
+      detail::repeat<unsigned char>({0x3e, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 24;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i packed_0 = detail::load_parts<12>(in);
+    const __m256i even_0 =
+        _mm256_srli_epi16(_mm256_mullo_epi16(_mm256_shuffle_epi8(packed_0, order), factors), 10);
+    const __m256i odd_0 =
+        _mm256_and_si256(_mm256_mullo_epi16(_mm256_shuffle_epi8(packed_0, order2), factors2),
+                         detail::splat16(0x3f00));
+    const __m256i bits_0 = _mm256_or_si256(even_0, odd_0);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i below_top_0 = _mm256_and_si256(arranged_0, detail::splat8(0x1f));
+    const __m256i in_row1_0 = _mm256_xor_si256(below_top_0, detail::splat8(0x10));
+    const __m256i byte2_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(in_row1_0, detail::splat8(0x70))));
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte3_part_0 =
+        _mm256_add_epi8(_mm256_shuffle_epi8(table3, column_0), _mm256_shuffle_epi8(table4, row_0));
+    const __m256i byte3_0 = _mm256_add_epi8(
+        byte3_part_0,
+        _mm256_shuffle_epi8(table5, _mm256_adds_epu8(in_row1_0, detail::splat8(0x70))));
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(detail::splat16(0), result_part_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(detail::splat16(0), result_part_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(detail::splat16(0), result_part_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(detail::splat16(0), result_part_1));
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    for (unsigned group = 0; group < 16; ++group) {
+      const unsigned char* const bytes = src + i / 64 * 48 + 3 * group;
+      codes[4 * group] = static_cast<unsigned char>(unsigned{bytes[0]});
+      codes[4 * group + 1] =
+          static_cast<unsigned char>((unsigned{bytes[0]} >> 6u) | (unsigned{bytes[1]} << 2u));
+      codes[4 * group + 2] =
+          static_cast<unsigned char>((unsigned{bytes[1]} >> 4u) | (unsigned{bytes[2]} << 4u));
+      codes[4 * group + 3] = static_cast<unsigned char>(unsigned{bytes[2]} >> 2u);
+    }
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x1fu;
+      const unsigned sign = (bits & 0x20u) << 26u;
+      const unsigned widened = magnitude << 21u;
+      const unsigned as_normal = widened + 0x3e000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x3e800000u, 0xbe800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+      detail::store<unsigned>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, e3m2_to_f32_bits(detail::read_packed<6, false>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e3m2_to_f32_kernel {
+  NARROWCAST_DEVICE vec<float, 2> operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::e3m2_to_f32_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// e3m2_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e3m2_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<6>, detail::layout<32>, 2, Deferred>(
+      detail::e3m2_to_f32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -331,6 +1594,15 @@ inline void e3m2_to_f32_array(const unsigned char* src, float* dst, unsigned lon
 // Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned e2m3_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e2m3x2(bits & 0x3fu);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  return as_f32;
+#elif NARROWCAST_ISA >= 75
+  const unsigned fields = ((bits & 0x1fu) << 20u) | ((bits & 0x20u) << 26u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7e800000u);
+  return scaled;
+#else
   const unsigned magnitude = bits & 0x1fu;
   const unsigned sign = (bits & 0x20u) << 26u;
 
@@ -340,6 +1612,7 @@ NARROWCAST_INLINE unsigned e2m3_to_f32_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 126u - shift;
   const unsigned converted = (normalised << 20u) + (binades << 23u);
   return sign | converted;
+#endif
 }
 
 // e2m3_to_f32_bits on the language's own numbers.
@@ -347,32 +1620,139 @@ NARROWCAST_INLINE float e2m3_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e2m3_to_f32_bits(bits));
 }
 
+#ifdef __CUDA_FP6_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e2m3_to_f32_bits(__nv_fp6_e2m3 value) {
+  return e2m3_to_f32_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE float e2m3_to_f32(__nv_fp6_e2m3 value) {
+  return detail::bit_cast<float>(e2m3_to_f32_bits(value));
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE vec<float, 2> e2m3_to_f32_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned f16_pair =
+      detail::cvt_rn_f16x2_e2m3x2((bits & 0x3fu) | (((bits >> 6u) & 0x3fu) << 8u));
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  return {{detail::bit_cast<float>(first_as_f32), detail::bit_cast<float>(second_as_f32)}};
+#else
+  return {{detail::bit_cast<float>(e2m3_to_f32_bits(bits)),
+           detail::bit_cast<float>(e2m3_to_f32_bits(bits >> 6u))}};
+#endif
+}
+}  // namespace detail
+
 // e2m3_to_f32_bits on 4 elements. Each e2m3 takes 6 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> e2m3_to_f32_x4(unsigned bits) {
-  return {{detail::bit_cast<float>(e2m3_to_f32_bits(bits)),
-           detail::bit_cast<float>(e2m3_to_f32_bits(bits >> 6u)),
-           detail::bit_cast<float>(e2m3_to_f32_bits(bits >> 12u)),
-           detail::bit_cast<float>(e2m3_to_f32_bits(bits >> 18u))}};
+  const vec<float, 2> pairs[] = {detail::e2m3_to_f32_pair(bits),
+                                 detail::e2m3_to_f32_pair(bits >> 12u)};
+  return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
 
 #ifndef __CUDACC_RTC__
 // e2m3_to_f32_bits on `count` elements in host memory: packed 6-bit e2m3 codes (the first in the
-// low bits) to f32 values.
+// low bits) to f32 values. The arrays need no alignment, and must not overlap.
 inline void e2m3_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  unsigned long long i = 0, read = 0;
-  for (; count - i >= 4; i += 4, read += 3) {
-    detail::store<unsigned>(dst, i, e2m3_to_f32_bits(unsigned{src[read]}));
-    detail::store<unsigned>(
-        dst, i + 1,
-        e2m3_to_f32_bits((unsigned{src[read]} >> 6u) | (unsigned{src[read + 1]} << 2u)));
-    detail::store<unsigned>(
-        dst, i + 2,
-        e2m3_to_f32_bits((unsigned{src[read + 1]} >> 4u) | (unsigned{src[read + 2]} << 4u)));
-    detail::store<unsigned>(dst, i + 3, e2m3_to_f32_bits(unsigned{src[read + 2]} >> 2u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order =
+      detail::repeat<unsigned char>({0, 1, 1, 2, 3, 4, 4, 5, 6, 7, 7, 8, 9, 0xa, 0xa, 0xb});
+  const __m256i factors =
+      detail::repeat<unsigned short>({0x400, 0x40, 0x400, 0x40, 0x400, 0x40, 0x400, 0x40});
+  const __m256i order2 =
+      detail::repeat<unsigned char>({0, 1, 2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 9, 0xa, 0xb, 0xc});
+  const __m256i factors2 = detail::repeat<unsigned short>({4, 0x40, 4, 0x40, 4, 0x40, 4, 0x40});
+  const __m256i table = detail::repeat<unsigned char>(
+      {0, 0, 0x80, 0xc0, 0, 0x20, 0x40, 0x60, 0x80, 0x90, 0xa0, 0xb0, 0xc0, 0xd0, 0xe0, 0xf0});
+  const __m256i table2 = detail::repeat<unsigned char>(
+      {0, 0x10, 0xa0, 0x70, 0x40, 0x30, 0x20, 0x10, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 =
+      detail::repeat<unsigned char>({0, 0x3e, 0x3e, 0x3e, 0x3f, 0x3f, 0x3f, 0x3f, 0x3f, 0x3f, 0x3f,
+                                     0x3f, 0x3f, 0x3f, 0x3f, 0x3f});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0, 1, 0x80, 0x81, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table5 =
+      detail::repeat<unsigned char>({0x3f, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 24;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i packed_0 = detail::load_parts<12>(in);
+    const __m256i even_0 =
+        _mm256_srli_epi16(_mm256_mullo_epi16(_mm256_shuffle_epi8(packed_0, order), factors), 10);
+    const __m256i odd_0 =
+        _mm256_and_si256(_mm256_mullo_epi16(_mm256_shuffle_epi8(packed_0, order2), factors2),
+                         detail::splat16(0x3f00));
+    const __m256i bits_0 = _mm256_or_si256(even_0, odd_0);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i below_top_0 = _mm256_and_si256(arranged_0, detail::splat8(0x1f));
+    const __m256i in_row1_0 = _mm256_xor_si256(below_top_0, detail::splat8(0x10));
+    const __m256i byte2_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(in_row1_0, detail::splat8(0x70))));
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte3_part_0 =
+        _mm256_add_epi8(_mm256_shuffle_epi8(table3, column_0), _mm256_shuffle_epi8(table4, row_0));
+    const __m256i byte3_0 = _mm256_add_epi8(
+        byte3_part_0,
+        _mm256_shuffle_epi8(table5, _mm256_adds_epu8(in_row1_0, detail::splat8(0x70))));
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(detail::splat16(0), result_part_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(detail::splat16(0), result_part_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(detail::splat16(0), result_part_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(detail::splat16(0), result_part_1));
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    for (unsigned group = 0; group < 16; ++group) {
+      const unsigned char* const bytes = src + i / 64 * 48 + 3 * group;
+      codes[4 * group] = static_cast<unsigned char>(unsigned{bytes[0]});
+      codes[4 * group + 1] =
+          static_cast<unsigned char>((unsigned{bytes[0]} >> 6u) | (unsigned{bytes[1]} << 2u));
+      codes[4 * group + 2] =
+          static_cast<unsigned char>((unsigned{bytes[1]} >> 4u) | (unsigned{bytes[2]} << 4u));
+      codes[4 * group + 3] = static_cast<unsigned char>(unsigned{bytes[2]} >> 2u);
+    }
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x1fu;
+      const unsigned sign = (bits & 0x20u) << 26u;
+      const unsigned widened = magnitude << 20u;
+      const unsigned as_normal = widened + 0x3f000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x3f800000u, 0xbf800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+      detail::store<unsigned>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, e2m3_to_f32_bits(detail::read_packed<6, false>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e2m3_to_f32_kernel {
+  NARROWCAST_DEVICE vec<float, 2> operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::e2m3_to_f32_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// e2m3_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e2m3_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<6>, detail::layout<32>, 2, Deferred>(
+      detail::e2m3_to_f32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -383,6 +1763,19 @@ inline void e2m3_to_f32_array(const unsigned char* src, float* dst, unsigned lon
 // Overflow: magnitudes above 6, infinity included, become 0x7 (6).
 // NaN:      becomes 0x7, the largest value; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_e2m1_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  return detail::cvt_rn_satfinite_e2m1x2_f32(0u, bits);
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 28u) & 0x8u;
+  const unsigned clamped = detail::umin(magnitude, 0x40c00000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 127u) * 0x800002u) + 0xaffff02u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7u : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 28u) & 0x8u;
 
@@ -399,6 +1792,7 @@ NARROWCAST_INLINE unsigned f32_to_e2m1_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7u);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7u : sign | saturated;
+#endif
 }
 
 // f32_to_e2m1_bits on the language's own numbers.
@@ -408,9 +1802,15 @@ NARROWCAST_INLINE unsigned f32_to_e2m1(float value) {
 
 // f32_to_e2m1_bits on 2 elements. Each e2m1 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e2m1_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 100
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rn_satfinite_e2m1x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 4u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -423,31 +1823,115 @@ NARROWCAST_INLINE unsigned f32_to_e2m1_x2(float2 values) {
 
 // f32_to_e2m1_bits on 8 elements. Each e2m1 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e2m1_x8(vec<float, 8> values) {
-  const unsigned codes[] = {f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[3])),
-                            f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[4])),
-                            f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[5])),
-                            f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[6])),
-                            f32_to_e2m1_bits(detail::bit_cast<unsigned>(values[7]))};
-  return codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) | (codes[4] << 16u) |
-         (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u);
+  const unsigned pairs[] = {f32_to_e2m1_x2(vec<float, 2>{{values[0], values[1]}}),
+                            f32_to_e2m1_x2(vec<float, 2>{{values[2], values[3]}}),
+                            f32_to_e2m1_x2(vec<float, 2>{{values[4], values[5]}}),
+                            f32_to_e2m1_x2(vec<float, 2>{{values[6], values[7]}})};
+  return pairs[0] | (pairs[1] << 8u) | (pairs[2] << 16u) | (pairs[3] << 24u);
 }
 
 #ifndef __CUDACC_RTC__
 // f32_to_e2m1_bits on `count` elements in host memory: f32 values to packed 4-bit e2m1 codes (the
-// first in the low bits).
+// first in the low bits). The arrays need no alignment, and must not overlap.
 inline void f32_to_e2m1_array(const float* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 2; i += 2, written += 1) {
-    const unsigned first = f32_to_e2m1_bits(detail::load<unsigned>(src, i));
-    const unsigned second = f32_to_e2m1_bits(detail::load<unsigned>(src, i + 1));
-    dst[written] = static_cast<unsigned char>(first | (second << 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_cmpgt_epi8(detail::splat8(0), bits_in8_0), detail::splat8(8));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x40c00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800002));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xaffff02));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x40c00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800002));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xaffff02));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x40c00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800002));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xaffff02));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x40c00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800002));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xaffff02));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i codes_0 = detail::zip_halves(detail::select_lanes(
+        is_nan_in8_0, detail::splat8(7), _mm256_or_si256(sign_0, nearest_in8_0)));
+    const __m256i result_0 =
+        _mm256_shuffle_epi8(_mm256_or_si256(codes_0, _mm256_srli_epi16(codes_0, 4)), order);
+    detail::store_parts<8>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e2m1_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 32; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 32 + group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[2 * group]} |
+                                            (unsigned{results[2 * group + 1]} << 4u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<4, false>(dst, i, f32_to_e2m1_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e2m1_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_e2m1_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_e2m1_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e2m1_launch(const float* src, unsigned char* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<4>, 2, Deferred>(
+      detail::f32_to_e2m1_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -457,6 +1941,15 @@ inline void f32_to_e2m1_array(const float* src, unsigned char* dst, unsigned lon
 // Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned e2m1_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e2m1x2(bits);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  return as_f32;
+#elif NARROWCAST_ISA >= 75
+  const unsigned fields = ((bits & 0x7u) << 22u) | ((bits & 0x8u) << 28u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7e800000u);
+  return scaled;
+#else
   const unsigned magnitude = bits & 0x7u;
   const unsigned sign = (bits & 0x8u) << 28u;
 
@@ -466,6 +1959,7 @@ NARROWCAST_INLINE unsigned e2m1_to_f32_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 126u - shift;
   const unsigned converted = (normalised << 22u) + (binades << 23u);
   return sign | converted;
+#endif
 }
 
 // e2m1_to_f32_bits on the language's own numbers.
@@ -473,36 +1967,110 @@ NARROWCAST_INLINE float e2m1_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e2m1_to_f32_bits(bits));
 }
 
+#ifdef __CUDA_FP4_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e2m1_to_f32_bits(__nv_fp4_e2m1 value) {
+  return e2m1_to_f32_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE float e2m1_to_f32(__nv_fp4_e2m1 value) {
+  return detail::bit_cast<float>(e2m1_to_f32_bits(value));
+}
+#endif
+
 // e2m1_to_f32_bits on 2 elements. Each e2m1 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 2> e2m1_to_f32_x2(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned f16_pair = detail::cvt_rn_f16x2_e2m1x2(bits);
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  return {{detail::bit_cast<float>(first_as_f32), detail::bit_cast<float>(second_as_f32)}};
+#else
   return {{detail::bit_cast<float>(e2m1_to_f32_bits(bits)),
            detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 4u))}};
+#endif
 }
 
 // e2m1_to_f32_bits on 8 elements. Each e2m1 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 8> e2m1_to_f32_x8(unsigned bits) {
-  return {{detail::bit_cast<float>(e2m1_to_f32_bits(bits)),
-           detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 4u)),
-           detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 8u)),
-           detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 12u)),
-           detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 16u)),
-           detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 20u)),
-           detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 24u)),
-           detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 28u))}};
+  const vec<float, 2> pairs[] = {e2m1_to_f32_x2(bits), e2m1_to_f32_x2(bits >> 8u),
+                                 e2m1_to_f32_x2(bits >> 16u), e2m1_to_f32_x2(bits >> 24u)};
+  return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1], pairs[2][0], pairs[2][1],
+           pairs[3][0], pairs[3][1]}};
 }
 
 #ifndef __CUDACC_RTC__
 // e2m1_to_f32_bits on `count` elements in host memory: packed 4-bit e2m1 codes (the first in the
-// low bits) to f32 values.
+// low bits) to f32 values. The arrays need no alignment, and must not overlap.
 inline void e2m1_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  unsigned long long i = 0, read = 0;
-  for (; count - i >= 2; i += 2, read += 1) {
-    detail::store<unsigned>(dst, i, e2m1_to_f32_bits(unsigned{src[read]}));
-    detail::store<unsigned>(dst, i + 1, e2m1_to_f32_bits(unsigned{src[read]} >> 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 0x80, 1, 0x80, 2, 0x80, 3, 0x80, 4, 0x80, 5, 0x80, 6, 0x80, 7, 0x80});
+  const __m256i table = detail::repeat<unsigned char>(
+      {0, 0, 0x80, 0xc0, 0, 0x40, 0x80, 0xc0, 0, 0, 0x80, 0xc0, 0, 0x40, 0x80, 0xc0});
+  const __m256i table2 =
+      detail::repeat<unsigned char>({0, 0x3f, 0x3f, 0x3f, 0x40, 0x40, 0x40, 0x40, 0x80, 0xbf, 0xbf,
+                                     0xbf, 0xc0, 0xc0, 0xc0, 0xc0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i packed_0 = detail::load_parts<8>(in);
+    const __m256i spread_0 = _mm256_shuffle_epi8(packed_0, order);
+    const __m256i bits_0 = _mm256_and_si256(
+        _mm256_or_si256(spread_0, _mm256_slli_epi16(spread_0, 4)), detail::splat8(0xf));
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i byte2_0 = _mm256_shuffle_epi8(table, arranged_0);
+    const __m256i byte3_0 = _mm256_shuffle_epi8(table2, arranged_0);
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(detail::splat16(0), result_part_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(detail::splat16(0), result_part_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(detail::splat16(0), result_part_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(detail::splat16(0), result_part_1));
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    for (unsigned group = 0; group < 32; ++group) {
+      const unsigned char* const bytes = src + i / 64 * 32 + group;
+      codes[2 * group] = static_cast<unsigned char>(unsigned{bytes[0]});
+      codes[2 * group + 1] = static_cast<unsigned char>(unsigned{bytes[0]} >> 4u);
+    }
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7u;
+      const unsigned sign = (bits & 0x8u) << 28u;
+      const unsigned widened = magnitude << 22u;
+      const unsigned as_normal = widened + 0x3f000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x3f800000u, 0xbf800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+      detail::store<unsigned>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, e2m1_to_f32_bits(detail::read_packed<4, false>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e2m1_to_f32_kernel {
+  NARROWCAST_DEVICE vec<float, 2> operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return e2m1_to_f32_x2(words[0]);
+  }
+};
+}  // namespace detail
+
+// e2m1_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e2m1_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<4>, detail::layout<32>, 2, Deferred>(
+      detail::e2m1_to_f32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -552,23 +2120,211 @@ NARROWCAST_INLINE unsigned f32_to_e2m1_rs_x8(vec<float, 8> values, vec<unsigned,
 
 #ifndef __CUDACC_RTC__
 // f32_to_e2m1_rs_bits on `count` elements in host memory: f32 values to packed 4-bit e2m1 codes
-// (the first in the low bits).
+// (the first in the low bits). The arrays need no alignment, and must not overlap.
 inline void f32_to_e2m1_rs_array(const float* src, unsigned char* dst, unsigned long long count,
                                  unsigned seed = 0, unsigned long long start_index = 0) {
   const unsigned key = detail::random_key(seed);
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 2; i += 2, written += 1) {
-    const unsigned first = f32_to_e2m1_rs_bits(detail::load<unsigned>(src, i),
-                                               detail::random_word(key, start_index + i));
-    const unsigned second = f32_to_e2m1_rs_bits(detail::load<unsigned>(src, i + 1),
-                                                detail::random_word(key, start_index + i + 1));
-    dst[written] = static_cast<unsigned char>(first | (second << 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i lanes = detail::repeat<unsigned>({0, 1, 2, 3, 4, 5, 6, 7});
+  const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
+  const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
+  const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
+    const unsigned start_low = static_cast<unsigned>(start_index + i);
+    const unsigned start_high = static_cast<unsigned>((start_index + i) >> 32u);
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_cmpgt_epi8(detail::splat8(0), bits_in8_0), detail::splat8(8));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x40c00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x820000));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x2020000));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i round_trip_0 =
+        detail::add_f32x8(sum_0, _mm256_or_si256(addend_0, detail::splat32(0x80000000)));
+    const __m256i truncated_0 =
+        _mm256_add_epi32(nearest_0, _mm256_cmpgt_epi32(round_trip_0, clamped_0));
+    const __m256i index_low_0 = _mm256_add_epi32(detail::splat32(start_low), lanes);
+    const __m256i random_counter_0 = _mm256_add_epi32(index_low_0, detail::splat32(key));
+    const __m256i random_stirred_part_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_0, _mm256_srli_epi32(random_counter_0, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_0 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_0, detail::splat32(0x80000000)));
+    const __m256i index_high_0 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_0);
+    const __m256i random_salt_0 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_0, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_0 = _mm256_xor_si256(random_stirred_part_0, random_salt_0);
+    const __m256i random_mixed_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_0, _mm256_srli_epi32(random_stirred_0, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_0 =
+        _mm256_xor_si256(random_mixed_0, _mm256_srli_epi32(random_mixed_0, 16));
+    const __m256i noise_0 = _mm256_and_si256(random_word_0, detail::splat32(0xffff));
+    const __m256i rounded_0 = _mm256_srli_epi32(_mm256_add_epi32(truncated_0, noise_0), 16);
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x40c00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x820000));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x2020000));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i round_trip_1 =
+        detail::add_f32x8(sum_1, _mm256_or_si256(addend_1, detail::splat32(0x80000000)));
+    const __m256i truncated_1 =
+        _mm256_add_epi32(nearest_1, _mm256_cmpgt_epi32(round_trip_1, clamped_1));
+    const __m256i index_low_1 = _mm256_add_epi32(detail::splat32(start_low), lanes2);
+    const __m256i random_counter_1 = _mm256_add_epi32(index_low_1, detail::splat32(key));
+    const __m256i random_stirred_part_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_1, _mm256_srli_epi32(random_counter_1, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_1 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_1, detail::splat32(0x80000000)));
+    const __m256i index_high_1 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_1);
+    const __m256i random_salt_1 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_1, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_1 = _mm256_xor_si256(random_stirred_part_1, random_salt_1);
+    const __m256i random_mixed_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_1, _mm256_srli_epi32(random_stirred_1, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_1 =
+        _mm256_xor_si256(random_mixed_1, _mm256_srli_epi32(random_mixed_1, 16));
+    const __m256i noise_1 = _mm256_and_si256(random_word_1, detail::splat32(0xffff));
+    const __m256i rounded_1 = _mm256_srli_epi32(_mm256_add_epi32(truncated_1, noise_1), 16);
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x40c00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x820000));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x2020000));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i round_trip_2 =
+        detail::add_f32x8(sum_2, _mm256_or_si256(addend_2, detail::splat32(0x80000000)));
+    const __m256i truncated_2 =
+        _mm256_add_epi32(nearest_2, _mm256_cmpgt_epi32(round_trip_2, clamped_2));
+    const __m256i index_low_2 = _mm256_add_epi32(detail::splat32(start_low), lanes3);
+    const __m256i random_counter_2 = _mm256_add_epi32(index_low_2, detail::splat32(key));
+    const __m256i random_stirred_part_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_2, _mm256_srli_epi32(random_counter_2, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_2 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_2, detail::splat32(0x80000000)));
+    const __m256i index_high_2 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_2);
+    const __m256i random_salt_2 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_2, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_2 = _mm256_xor_si256(random_stirred_part_2, random_salt_2);
+    const __m256i random_mixed_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_2, _mm256_srli_epi32(random_stirred_2, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_2 =
+        _mm256_xor_si256(random_mixed_2, _mm256_srli_epi32(random_mixed_2, 16));
+    const __m256i noise_2 = _mm256_and_si256(random_word_2, detail::splat32(0xffff));
+    const __m256i rounded_2 = _mm256_srli_epi32(_mm256_add_epi32(truncated_2, noise_2), 16);
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x40c00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x820000));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x2020000));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i round_trip_3 =
+        detail::add_f32x8(sum_3, _mm256_or_si256(addend_3, detail::splat32(0x80000000)));
+    const __m256i truncated_3 =
+        _mm256_add_epi32(nearest_3, _mm256_cmpgt_epi32(round_trip_3, clamped_3));
+    const __m256i index_low_3 = _mm256_add_epi32(detail::splat32(start_low), lanes4);
+    const __m256i random_counter_3 = _mm256_add_epi32(index_low_3, detail::splat32(key));
+    const __m256i random_stirred_part_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_3, _mm256_srli_epi32(random_counter_3, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_3 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_3, detail::splat32(0x80000000)));
+    const __m256i index_high_3 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_3);
+    const __m256i random_salt_3 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_3, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_3 = _mm256_xor_si256(random_stirred_part_3, random_salt_3);
+    const __m256i random_mixed_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_3, _mm256_srli_epi32(random_stirred_3, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_3 =
+        _mm256_xor_si256(random_mixed_3, _mm256_srli_epi32(random_mixed_3, 16));
+    const __m256i noise_3 = _mm256_and_si256(random_word_3, detail::splat32(0xffff));
+    const __m256i rounded_3 = _mm256_srli_epi32(_mm256_add_epi32(truncated_3, noise_3), 16);
+    const __m256i rounded_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(rounded_0, rounded_1),
+                                                      _mm256_packus_epi32(rounded_2, rounded_3));
+    const __m256i codes_0 = detail::zip_halves(detail::select_lanes(
+        is_nan_in8_0, detail::splat8(7), _mm256_or_si256(sign_0, rounded_in8_0)));
+    const __m256i result_0 =
+        _mm256_shuffle_epi8(_mm256_or_si256(codes_0, _mm256_srli_epi16(codes_0, 4)), order);
+    detail::store_parts<8>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(f32_to_e2m1_rs_bits(
+          detail::load<unsigned>(src, i + lane), detail::random_word(key, start_index + i + lane)));
+    }
+    for (unsigned group = 0; group < 32; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 32 + group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[2 * group]} |
+                                            (unsigned{results[2 * group + 1]} << 4u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<4, false>(dst, i,
                                     f32_to_e2m1_rs_bits(detail::load<unsigned>(src, i),
                                                         detail::random_word(key, start_index + i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e2m1_rs_kernel {
+  unsigned key;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long index) const {
+    return f32_to_e2m1_rs_bits(words[0], random_word(key, index));
+  }
+};
+}  // namespace detail
+
+// f32_to_e2m1_rs_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e2m1_rs_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                  cudaStream_t stream, unsigned seed = 0,
+                                  unsigned long long start_index = 0) {
+  return detail::launch<detail::layout<32>, detail::layout<4>, 1, Deferred>(
+      detail::f32_to_e2m1_rs_kernel{detail::random_key(seed)}, src, dst, count, stream,
+      start_index);
 }
 #endif
 
@@ -579,6 +2335,30 @@ inline void f32_to_e2m1_rs_array(const float* src, unsigned char* dst, unsigned 
 // Overflow: magnitudes above 6, infinity included, become 0x7 (6).
 // NaN:      becomes 0x7, the largest value; sign and payload are lost.
 NARROWCAST_INLINE unsigned f64_to_e2m1_bits(unsigned long long bits) {
+#if NARROWCAST_ISA >= 100
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_f64(bits);
+  const unsigned above = detail::cvt_rp_f32_f64(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned as_e2m1 = detail::cvt_rn_satfinite_e2m1x2_f32(0u, odd);
+  return as_e2m1;
+#elif NARROWCAST_ISA >= 75
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_f64(bits);
+  const unsigned above = detail::cvt_rp_f32_f64(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned magnitude = odd & 0x7fffffffu;
+  const unsigned sign = (odd >> 28u) & 0x8u;
+  const unsigned clamped = detail::umin(magnitude, 0x40c00000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 127u) * 0x800002u) + 0xaffff02u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7u : sign | nearest;
+#else
   const unsigned low = static_cast<unsigned>(bits);
   const unsigned high = static_cast<unsigned>(bits >> 32u);
   const unsigned magnitude_high = high & 0x7fffffffu;
@@ -600,6 +2380,7 @@ NARROWCAST_INLINE unsigned f64_to_e2m1_bits(unsigned long long bits) {
   const unsigned saturated = detail::umin(rounded, 0x7u);
   const bool is_nan = magnitude_high > 0x7ff00000u || (magnitude_high == 0x7ff00000u && low > 0u);
   return is_nan ? 0x7u : sign | saturated;
+#endif
 }
 
 // f64_to_e2m1_bits on the language's own numbers.
@@ -607,34 +2388,197 @@ NARROWCAST_INLINE unsigned f64_to_e2m1(double value) {
   return f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f64_to_e2m1_pair(vec<double, 2> values) {
+#if NARROWCAST_ISA >= 100
+  const unsigned long long first = detail::bit_cast<unsigned long long>(values[0]);
+  const unsigned long long second = detail::bit_cast<unsigned long long>(values[1]);
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned first_below = detail::cvt_rm_f32_f64(first);
+  const unsigned second_below = detail::cvt_rm_f32_f64(second);
+  const unsigned first_above = detail::cvt_rp_f32_f64(first);
+  const unsigned second_above = detail::cvt_rp_f32_f64(second);
+  const unsigned first_odd = (first_below & 1u) != 0u ? first_below : first_above;
+  const unsigned second_odd = (second_below & 1u) != 0u ? second_below : second_above;
+
+  const unsigned e2m1_pair = detail::cvt_rn_satfinite_e2m1x2_f32(second_odd, first_odd);
+  return e2m1_pair;
+#else
+  const unsigned codes[] = {f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[0])),
+                            f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[1]))};
+  return codes[0] | (codes[1] << 4u);
+#endif
+}
+}  // namespace detail
+
 // f64_to_e2m1_bits on 8 elements. Each e2m1 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f64_to_e2m1_x8(vec<double, 8> values) {
-  const unsigned codes[] = {f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[0])),
-                            f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[1])),
-                            f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[2])),
-                            f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[3])),
-                            f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[4])),
-                            f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[5])),
-                            f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[6])),
-                            f64_to_e2m1_bits(detail::bit_cast<unsigned long long>(values[7]))};
-  return codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) | (codes[4] << 16u) |
-         (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u);
+  const unsigned pairs[] = {detail::f64_to_e2m1_pair(vec<double, 2>{{values[0], values[1]}}),
+                            detail::f64_to_e2m1_pair(vec<double, 2>{{values[2], values[3]}}),
+                            detail::f64_to_e2m1_pair(vec<double, 2>{{values[4], values[5]}}),
+                            detail::f64_to_e2m1_pair(vec<double, 2>{{values[6], values[7]}})};
+  return pairs[0] | (pairs[1] << 8u) | (pairs[2] << 16u) | (pairs[3] << 24u);
 }
 
 #ifndef __CUDACC_RTC__
 // f64_to_e2m1_bits on `count` elements in host memory: f64 values to packed 4-bit e2m1 codes (the
-// first in the low bits).
+// first in the low bits). The arrays need no alignment, and must not overlap.
 inline void f64_to_e2m1_array(const double* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 2; i += 2, written += 1) {
-    const unsigned first = f64_to_e2m1_bits(detail::load<unsigned long long>(src, i));
-    const unsigned second = f64_to_e2m1_bits(detail::load<unsigned long long>(src, i + 1));
-    dst[written] = static_cast<unsigned char>(first | (second << 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i high_0 = detail::words_of_pairs<1>(bits_0, bits_1);
+    const __m256i magnitude_high_0 = _mm256_and_si256(high_0, detail::splat32(0x7fffffff));
+    const __m256i low_0 = detail::words_of_pairs<0>(bits_0, bits_1);
+    const __m256i is_nan_part_0 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_0, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_0, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_0 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_0, detail::splat32(0x7ff00000)), is_nan_part_0);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i high_1 = detail::words_of_pairs<1>(bits_2, bits_3);
+    const __m256i magnitude_high_1 = _mm256_and_si256(high_1, detail::splat32(0x7fffffff));
+    const __m256i low_1 = detail::words_of_pairs<0>(bits_2, bits_3);
+    const __m256i is_nan_part_1 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_1, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_1, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_1 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_1, detail::splat32(0x7ff00000)), is_nan_part_1);
+    const __m256i bits_4 = detail::load_parts<16>(in + 128);
+    const __m256i bits_5 = detail::load_parts<16>(in + 160);
+    const __m256i high_2 = detail::words_of_pairs<1>(bits_4, bits_5);
+    const __m256i magnitude_high_2 = _mm256_and_si256(high_2, detail::splat32(0x7fffffff));
+    const __m256i low_2 = detail::words_of_pairs<0>(bits_4, bits_5);
+    const __m256i is_nan_part_2 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_2, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_2, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_2 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_2, detail::splat32(0x7ff00000)), is_nan_part_2);
+    const __m256i bits_6 = detail::load_parts<16>(in + 192);
+    const __m256i bits_7 = detail::load_parts<16>(in + 224);
+    const __m256i high_3 = detail::words_of_pairs<1>(bits_6, bits_7);
+    const __m256i magnitude_high_3 = _mm256_and_si256(high_3, detail::splat32(0x7fffffff));
+    const __m256i low_3 = detail::words_of_pairs<0>(bits_6, bits_7);
+    const __m256i is_nan_part_3 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_3, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_3, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_3 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_3, detail::splat32(0x7ff00000)), is_nan_part_3);
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i high_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(high_0, high_1), _mm256_packs_epi32(high_2, high_3));
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_cmpgt_epi8(detail::splat8(0), high_in8_0), detail::splat8(8));
+    const __m256i clamped_part_0 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_0, _mm256_min_epu32(low_0, detail::splat32(1))),
+        detail::splat32(0x40180000));
+    const __m256i clamped_0 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_0, detail::splat32(0x3fc00000)),
+                         detail::splat32(0x3fb00000)),
+        3);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(4)),
+                          detail::splat32(0x800002));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xafffff8));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_part_1 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_1, _mm256_min_epu32(low_1, detail::splat32(1))),
+        detail::splat32(0x40180000));
+    const __m256i clamped_1 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_1, detail::splat32(0x3fc00000)),
+                         detail::splat32(0x3fb00000)),
+        3);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(4)),
+                          detail::splat32(0x800002));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xafffff8));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i clamped_part_2 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_2, _mm256_min_epu32(low_2, detail::splat32(1))),
+        detail::splat32(0x40180000));
+    const __m256i clamped_2 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_2, detail::splat32(0x3fc00000)),
+                         detail::splat32(0x3fb00000)),
+        3);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(4)),
+                          detail::splat32(0x800002));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xafffff8));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_part_3 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_3, _mm256_min_epu32(low_3, detail::splat32(1))),
+        detail::splat32(0x40180000));
+    const __m256i clamped_3 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_3, detail::splat32(0x3fc00000)),
+                         detail::splat32(0x3fb00000)),
+        3);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(4)),
+                          detail::splat32(0x800002));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xafffff8));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i codes_0 = detail::zip_halves(detail::select_lanes(
+        is_nan_in8_0, detail::splat8(7), _mm256_or_si256(sign_0, nearest_in8_0)));
+    const __m256i result_0 =
+        _mm256_shuffle_epi8(_mm256_or_si256(codes_0, _mm256_srli_epi16(codes_0, 4)), order);
+    detail::store_parts<8>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(
+          f64_to_e2m1_bits(detail::load<unsigned long long>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 32; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 32 + group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[2 * group]} |
+                                            (unsigned{results[2 * group + 1]} << 4u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<4, false>(dst, i,
                                     f64_to_e2m1_bits(detail::load<unsigned long long>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f64_to_e2m1_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 4> words, unsigned long long) const {
+    return detail::f64_to_e2m1_pair(bit_cast<vec<double, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f64_to_e2m1_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f64_to_e2m1_launch(const double* src, unsigned char* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<64>, detail::layout<4>, 2, Deferred>(
+      detail::f64_to_e2m1_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -645,6 +2589,21 @@ inline void f64_to_e2m1_array(const double* src, unsigned char* dst, unsigned lo
 // Overflow: magnitudes above 6, infinity included, become 0x7 (6).
 // NaN:      becomes 0x7, the largest value; sign and payload are lost.
 NARROWCAST_INLINE unsigned bf16_to_e2m1_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned widened = (bits & 0xffffu) << 16u;
+  const unsigned as_e2m1 = detail::cvt_rn_satfinite_e2m1x2_f32(0u, widened);
+  return as_e2m1;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffu;
+  const unsigned sign = (bits >> 12u) & 0x8u;
+  const unsigned clamped = detail::umin(magnitude, 0x40c0u) << 16u;
+  const unsigned addend = (detail::umax(clamped >> 23u, 127u) * 0x800002u) + 0xaffff02u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f80u;
+  return is_nan ? 0x7u : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign = (bits >> 12u) & 0x8u;
 
@@ -661,34 +2620,152 @@ NARROWCAST_INLINE unsigned bf16_to_e2m1_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7u);
   const bool is_nan = magnitude > 0x7f80u;
   return is_nan ? 0x7u : sign | saturated;
+#endif
 }
+
+#ifdef __CUDA_BF16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned bf16_to_e2m1_bits(__nv_bfloat16 value) {
+  return bf16_to_e2m1_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE unsigned bf16_to_e2m1(__nv_bfloat16 value) {
+  return bf16_to_e2m1_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned bf16_to_e2m1_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned first_widened = (bits & 0xffffu) << 16u;
+  const unsigned second_widened = (bits >> 16u) << 16u;
+  const unsigned e2m1_pair = detail::cvt_rn_satfinite_e2m1x2_f32(second_widened, first_widened);
+  return e2m1_pair;
+#else
+  const unsigned codes[] = {bf16_to_e2m1_bits(bits), bf16_to_e2m1_bits(bits >> 16u)};
+  return codes[0] | (codes[1] << 4u);
+#endif
+}
+}  // namespace detail
 
 // bf16_to_e2m1_bits on 8 elements. Each bf16 takes 16 bits of a word, the first lowest. Each e2m1
 // takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned bf16_to_e2m1_x8(vec<unsigned, 4> bits) {
-  const unsigned codes[] = {bf16_to_e2m1_bits(bits[0]), bf16_to_e2m1_bits(bits[0] >> 16u),
-                            bf16_to_e2m1_bits(bits[1]), bf16_to_e2m1_bits(bits[1] >> 16u),
-                            bf16_to_e2m1_bits(bits[2]), bf16_to_e2m1_bits(bits[2] >> 16u),
-                            bf16_to_e2m1_bits(bits[3]), bf16_to_e2m1_bits(bits[3] >> 16u)};
-  return codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) | (codes[4] << 16u) |
-         (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u);
+  const unsigned pairs[] = {detail::bf16_to_e2m1_pair(bits[0]), detail::bf16_to_e2m1_pair(bits[1]),
+                            detail::bf16_to_e2m1_pair(bits[2]), detail::bf16_to_e2m1_pair(bits[3])};
+  return pairs[0] | (pairs[1] << 8u) | (pairs[2] << 16u) | (pairs[3] << 24u);
 }
 
 #ifndef __CUDACC_RTC__
 // bf16_to_e2m1_bits on `count` elements in host memory: bf16 codes to packed 4-bit e2m1 codes (the
-// first in the low bits).
+// first in the low bits). The arrays need no alignment, and must not overlap.
 inline void bf16_to_e2m1_array(const unsigned short* src, unsigned char* dst,
                                unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 2; i += 2, written += 1) {
-    const unsigned first = bf16_to_e2m1_bits(detail::load<unsigned short>(src, i));
-    const unsigned second = bf16_to_e2m1_bits(detail::load<unsigned short>(src, i + 1));
-    dst[written] = static_cast<unsigned char>(first | (second << 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat16(0x7fff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7f80));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat16(0x7fff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7f80));
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_cmpgt_epi8(detail::splat8(0), _mm256_packs_epi16(bits_0, bits_1)),
+                         detail::splat8(8));
+    const __m256i clamped_part_0 = _mm256_min_epu16(magnitude_0, detail::splat16(0x40c0));
+    const __m256i clamped_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_0, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800002));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xaffff02));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_0, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800002));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xaffff02));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i clamped_part_1 = _mm256_min_epu16(magnitude_1, detail::splat16(0x40c0));
+    const __m256i clamped_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_1, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800002));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xaffff02));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_1, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x7f)),
+                          detail::splat32(0x800002));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xaffff02));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i result_0 =
+        detail::select_lanes(_mm256_packs_epi16(is_nan_0, is_nan_1), detail::splat8(7),
+                             _mm256_or_si256(sign_0, nearest_in8_0));
+    const __m256i codes_0 = detail::swap_middle(result_0);
+    const __m256i result2_0 =
+        _mm256_shuffle_epi8(_mm256_or_si256(codes_0, _mm256_srli_epi16(codes_0, 4)), order);
+    detail::store_parts<8>(out, result2_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(
+          bf16_to_e2m1_bits(detail::load<unsigned short>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 32; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 32 + group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[2 * group]} |
+                                            (unsigned{results[2 * group + 1]} << 4u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<4, false>(dst, i,
                                     bf16_to_e2m1_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct bf16_to_e2m1_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::bf16_to_e2m1_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// bf16_to_e2m1_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t bf16_to_e2m1_launch(const unsigned short* src, unsigned char* dst,
+                                unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<4>, 2, Deferred>(
+      detail::bf16_to_e2m1_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t bf16_to_e2m1_launch(const Src* src, Dst* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return bf16_to_e2m1_launch(detail::array_of<unsigned short, __nv_bfloat16>::codes(src),
+                             static_cast<unsigned char*>(dst), count, stream);
 }
 #endif
 
@@ -698,6 +2775,15 @@ inline void bf16_to_e2m1_array(const unsigned short* src, unsigned char* dst,
 // Output:   0x0000..0xffff, keeping the sign, even for zero.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned e2m1_to_f16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e2m1x2(bits);
+  return as_f16 & 0xffffu;
+#elif NARROWCAST_ISA >= 75
+  const unsigned fields = ((bits & 0x7u) << 22u) | ((bits & 0x8u) << 28u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7e800000u);
+  const unsigned as_f16 = detail::cvt_rn_f16_f32(scaled);
+  return as_f16;
+#else
   const unsigned magnitude = bits & 0x7u;
   const unsigned sign = (bits & 0x8u) << 12u;
 
@@ -707,32 +2793,121 @@ NARROWCAST_INLINE unsigned e2m1_to_f16_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 14u - shift;
   const unsigned converted = (normalised << 9u) + (binades << 10u);
   return sign | converted;
+#endif
 }
+
+#ifdef __CUDA_FP4_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e2m1_to_f16_bits(__nv_fp4_e2m1 value) {
+  return e2m1_to_f16_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE unsigned e2m1_to_f16(__nv_fp4_e2m1 value) {
+  return e2m1_to_f16_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned e2m1_to_f16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  return detail::cvt_rn_f16x2_e2m1x2(bits);
+#elif NARROWCAST_ISA >= 80
+  const unsigned first_fields = ((bits & 0x7u) << 22u) | ((bits & 0x8u) << 28u);
+  const unsigned first_scaled = detail::mul_rn_f32(first_fields, 0x7e800000u);
+  const unsigned second_fields = (((bits >> 4u) & 0x7u) << 22u) | (((bits >> 4u) & 0x8u) << 28u);
+  const unsigned second_scaled = detail::mul_rn_f32(second_fields, 0x7e800000u);
+  const unsigned f16_pair = detail::cvt_rn_f16x2_f32(second_scaled, first_scaled);
+  return f16_pair;
+#else
+  const unsigned codes[] = {e2m1_to_f16_bits(bits), e2m1_to_f16_bits(bits >> 4u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
 
 // e2m1_to_f16_bits on 8 elements. Each e2m1 takes 4 bits of a word, the first lowest. Each f16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 4> e2m1_to_f16_x8(unsigned bits) {
-  const unsigned codes[] = {e2m1_to_f16_bits(bits),        e2m1_to_f16_bits(bits >> 4u),
-                            e2m1_to_f16_bits(bits >> 8u),  e2m1_to_f16_bits(bits >> 12u),
-                            e2m1_to_f16_bits(bits >> 16u), e2m1_to_f16_bits(bits >> 20u),
-                            e2m1_to_f16_bits(bits >> 24u), e2m1_to_f16_bits(bits >> 28u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u), codes[4] | (codes[5] << 16u),
-           codes[6] | (codes[7] << 16u)}};
+  const unsigned pairs[] = {detail::e2m1_to_f16_pair(bits), detail::e2m1_to_f16_pair(bits >> 8u),
+                            detail::e2m1_to_f16_pair(bits >> 16u),
+                            detail::e2m1_to_f16_pair(bits >> 24u)};
+  return {{pairs[0], pairs[1], pairs[2], pairs[3]}};
 }
 
 #ifndef __CUDACC_RTC__
 // e2m1_to_f16_bits on `count` elements in host memory: packed 4-bit e2m1 codes (the first in the
-// low bits) to f16 codes.
+// low bits) to f16 codes. The arrays need no alignment, and must not overlap.
 inline void e2m1_to_f16_array(const unsigned char* src, unsigned short* dst,
                               unsigned long long count) {
-  unsigned long long i = 0, read = 0;
-  for (; count - i >= 2; i += 2, read += 1) {
-    detail::store<unsigned short>(dst, i, e2m1_to_f16_bits(unsigned{src[read]}));
-    detail::store<unsigned short>(dst, i + 1, e2m1_to_f16_bits(unsigned{src[read]} >> 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 0x80, 1, 0x80, 2, 0x80, 3, 0x80, 4, 0x80, 5, 0x80, 6, 0x80, 7, 0x80});
+  const __m256i table =
+      detail::repeat<unsigned char>({0, 0x38, 0x3c, 0x3e, 0x40, 0x42, 0x44, 0x46, 0x80, 0xb8, 0xbc,
+                                     0xbe, 0xc0, 0xc2, 0xc4, 0xc6});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i packed_0 = detail::load_parts<8>(in);
+    const __m256i spread_0 = _mm256_shuffle_epi8(packed_0, order);
+    const __m256i bits_0 = _mm256_and_si256(
+        _mm256_or_si256(spread_0, _mm256_slli_epi16(spread_0, 4)), detail::splat8(0xf));
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i byte1_0 = _mm256_shuffle_epi8(table, arranged_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi8(detail::splat8(0), byte1_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi8(detail::splat8(0), byte1_0));
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    for (unsigned group = 0; group < 32; ++group) {
+      const unsigned char* const bytes = src + i / 64 * 32 + group;
+      codes[2 * group] = static_cast<unsigned char>(unsigned{bytes[0]});
+      codes[2 * group + 1] = static_cast<unsigned char>(unsigned{bytes[0]} >> 4u);
+    }
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7u;
+      const unsigned sign = (bits & 0x8u) << 12u;
+      const unsigned widened = magnitude << 22u;
+      const unsigned as_normal = widened + 0x7000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x7800000u, 0x87800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 13u;
+      detail::store<unsigned short>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, e2m1_to_f16_bits(detail::read_packed<4, false>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e2m1_to_f16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::e2m1_to_f16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// e2m1_to_f16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e2m1_to_f16_launch(const unsigned char* src, unsigned short* dst,
+                               unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<4>, detail::layout<16>, 2, Deferred>(
+      detail::e2m1_to_f16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t e2m1_to_f16_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return e2m1_to_f16_launch(static_cast<const unsigned char*>(src),
+                            detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -742,6 +2917,24 @@ inline void e2m1_to_f16_array(const unsigned char* src, unsigned short* dst,
 // Output:   0x0000..0xffff, keeping the sign, even for zero.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned e2m1_to_bf16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e2m1x2(bits);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f16(as_f16);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 80
+  const unsigned fields = ((bits & 0x7u) << 22u) | ((bits & 0x8u) << 28u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7e800000u);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f32(scaled);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7u;
+  const unsigned sign = (bits & 0x8u) << 12u;
+  const unsigned widened = magnitude << 22u;
+  const unsigned as_normal = widened + 0x3f000000u;
+  const unsigned as_subnormal = detail::add_rn_f32(widened + 0x3f800000u, 0xbf800000u);
+  const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 16u;
+  return sign | normalised;
+#else
   const unsigned magnitude = bits & 0x7u;
   const unsigned sign = (bits & 0x8u) << 12u;
 
@@ -751,34 +2944,229 @@ NARROWCAST_INLINE unsigned e2m1_to_bf16_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 126u - shift;
   const unsigned converted = (normalised << 6u) + (binades << 7u);
   return sign | converted;
+#endif
 }
+
+#ifdef __CUDA_FP4_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e2m1_to_bf16_bits(__nv_fp4_e2m1 value) {
+  return e2m1_to_bf16_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE unsigned e2m1_to_bf16(__nv_fp4_e2m1 value) {
+  return e2m1_to_bf16_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned e2m1_to_bf16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned f16_pair = detail::cvt_rn_f16x2_e2m1x2(bits);
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_f32(second_as_f32, first_as_f32);
+  return bf16_pair;
+#elif NARROWCAST_ISA >= 80
+  const unsigned first_fields = ((bits & 0x7u) << 22u) | ((bits & 0x8u) << 28u);
+  const unsigned first_scaled = detail::mul_rn_f32(first_fields, 0x7e800000u);
+  const unsigned second_fields = (((bits >> 4u) & 0x7u) << 22u) | (((bits >> 4u) & 0x8u) << 28u);
+  const unsigned second_scaled = detail::mul_rn_f32(second_fields, 0x7e800000u);
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_f32(second_scaled, first_scaled);
+  return bf16_pair;
+#else
+  const unsigned codes[] = {e2m1_to_bf16_bits(bits), e2m1_to_bf16_bits(bits >> 4u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
 
 // e2m1_to_bf16_bits on 8 elements. Each e2m1 takes 4 bits of a word, the first lowest. Each bf16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 4> e2m1_to_bf16_x8(unsigned bits) {
-  const unsigned codes[] = {e2m1_to_bf16_bits(bits),        e2m1_to_bf16_bits(bits >> 4u),
-                            e2m1_to_bf16_bits(bits >> 8u),  e2m1_to_bf16_bits(bits >> 12u),
-                            e2m1_to_bf16_bits(bits >> 16u), e2m1_to_bf16_bits(bits >> 20u),
-                            e2m1_to_bf16_bits(bits >> 24u), e2m1_to_bf16_bits(bits >> 28u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u), codes[4] | (codes[5] << 16u),
-           codes[6] | (codes[7] << 16u)}};
+  const unsigned pairs[] = {detail::e2m1_to_bf16_pair(bits), detail::e2m1_to_bf16_pair(bits >> 8u),
+                            detail::e2m1_to_bf16_pair(bits >> 16u),
+                            detail::e2m1_to_bf16_pair(bits >> 24u)};
+  return {{pairs[0], pairs[1], pairs[2], pairs[3]}};
 }
 
 #ifndef __CUDACC_RTC__
 // e2m1_to_bf16_bits on `count` elements in host memory: packed 4-bit e2m1 codes (the first in the
-// low bits) to bf16 codes.
+// low bits) to bf16 codes. The arrays need no alignment, and must not overlap.
 inline void e2m1_to_bf16_array(const unsigned char* src, unsigned short* dst,
                                unsigned long long count) {
-  unsigned long long i = 0, read = 0;
-  for (; count - i >= 2; i += 2, read += 1) {
-    detail::store<unsigned short>(dst, i, e2m1_to_bf16_bits(unsigned{src[read]}));
-    detail::store<unsigned short>(dst, i + 1, e2m1_to_bf16_bits(unsigned{src[read]} >> 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 0x80, 1, 0x80, 2, 0x80, 3, 0x80, 4, 0x80, 5, 0x80, 6, 0x80, 7, 0x80});
+  const __m256i table = detail::repeat<unsigned char>(
+      {0, 0, 0x80, 0xc0, 0, 0x40, 0x80, 0xc0, 0, 0, 0x80, 0xc0, 0, 0x40, 0x80, 0xc0});
+  const __m256i table2 =
+      detail::repeat<unsigned char>({0, 0x3f, 0x3f, 0x3f, 0x40, 0x40, 0x40, 0x40, 0x80, 0xbf, 0xbf,
+                                     0xbf, 0xc0, 0xc0, 0xc0, 0xc0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i packed_0 = detail::load_parts<8>(in);
+    const __m256i spread_0 = _mm256_shuffle_epi8(packed_0, order);
+    const __m256i bits_0 = _mm256_and_si256(
+        _mm256_or_si256(spread_0, _mm256_slli_epi16(spread_0, 4)), detail::splat8(0xf));
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i byte0_0 = _mm256_shuffle_epi8(table, arranged_0);
+    const __m256i byte1_0 = _mm256_shuffle_epi8(table2, arranged_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi8(byte0_0, byte1_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi8(byte0_0, byte1_0));
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    for (unsigned group = 0; group < 32; ++group) {
+      const unsigned char* const bytes = src + i / 64 * 32 + group;
+      codes[2 * group] = static_cast<unsigned char>(unsigned{bytes[0]});
+      codes[2 * group + 1] = static_cast<unsigned char>(unsigned{bytes[0]} >> 4u);
+    }
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7u;
+      const unsigned sign = (bits & 0x8u) << 12u;
+      const unsigned widened = magnitude << 22u;
+      const unsigned as_normal = widened + 0x3f000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x3f800000u, 0xbf800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 16u;
+      detail::store<unsigned short>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, e2m1_to_bf16_bits(detail::read_packed<4, false>(src, i)));
   }
 }
 #endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e2m1_to_bf16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::e2m1_to_bf16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// e2m1_to_bf16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e2m1_to_bf16_launch(const unsigned char* src, unsigned short* dst,
+                                unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<4>, detail::layout<16>, 2, Deferred>(
+      detail::e2m1_to_bf16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t e2m1_to_bf16_launch(const Src* src, Dst* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return e2m1_to_bf16_launch(static_cast<const unsigned char*>(src),
+                             detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                             stream);
+}
+#endif
+
+// What `cast` finds. Conversions that give the same results share a guard, in whichever header.
+namespace detail {
+
+#ifndef NARROWCAST_CAST_DD5893C9CB12
+#define NARROWCAST_CAST_DD5893C9CB12
+template <outside_rule Outside>
+struct converter<format_f32, float_format<3, 2, 3, nan_encoding::none>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e3m2_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_E419A41F5964
+#define NARROWCAST_CAST_E419A41F5964
+template <outside_rule Outside>
+struct converter<format_f32, float_format<2, 3, 1, nan_encoding::none>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e2m3_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_BEFA4986EE0C
+#define NARROWCAST_CAST_BEFA4986EE0C
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<float_format<3, 2, 3, nan_encoding::none>, format_f32, Rounding, Overflow, Outside,
+                 Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e3m2_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_88CFC5634CED
+#define NARROWCAST_CAST_88CFC5634CED
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<float_format<2, 3, 1, nan_encoding::none>, format_f32, Rounding, Overflow, Outside,
+                 Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e2m3_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_D6FBEBB4C1E0
+#define NARROWCAST_CAST_D6FBEBB4C1E0
+template <outside_rule Outside>
+struct converter<format_f32, float_format<2, 1, 1, nan_encoding::none>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e2m1_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_E8674D9F56C7
+#define NARROWCAST_CAST_E8674D9F56C7
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<float_format<2, 1, 1, nan_encoding::none>, format_f32, Rounding, Overflow, Outside,
+                 Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e2m1_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_29D445579F51
+#define NARROWCAST_CAST_29D445579F51
+template <outside_rule Outside>
+struct converter<format_f64, float_format<2, 1, 1, nan_encoding::none>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned long long bits) {
+    return f64_to_e2m1_bits(bits);
+  }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_6310B2038ADE
+#define NARROWCAST_CAST_6310B2038ADE
+template <outside_rule Outside>
+struct converter<float_format<8, 7, 127, nan_encoding::ieee>,
+                 float_format<2, 1, 1, nan_encoding::none>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return bf16_to_e2m1_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_5EAA173DC2D1
+#define NARROWCAST_CAST_5EAA173DC2D1
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<float_format<2, 1, 1, nan_encoding::none>,
+                 float_format<5, 10, 15, nan_encoding::ieee>, Rounding, Overflow, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e2m1_to_f16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_A1A77CD73E38
+#define NARROWCAST_CAST_A1A77CD73E38
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<float_format<2, 1, 1, nan_encoding::none>,
+                 float_format<8, 7, 127, nan_encoding::ieee>, Rounding, Overflow, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e2m1_to_bf16_bits(bits); }
+};
+#endif
+
+}  // namespace detail
 
 }  // namespace narrowcast
 

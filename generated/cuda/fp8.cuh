@@ -18,8 +18,17 @@
 
 #ifdef __CUDACC__
 #define NARROWCAST_INLINE __host__ __device__ __forceinline__
+#define NARROWCAST_DEVICE __device__ __forceinline__
 #else
 #define NARROWCAST_INLINE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define NARROWCAST_UNROLL _Pragma("unroll")
+#define NARROWCAST_ROLLED _Pragma("unroll 1")
+#else
+#define NARROWCAST_UNROLL
+#define NARROWCAST_ROLLED
 #endif
 
 namespace narrowcast {
@@ -109,6 +118,652 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
+// or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
+#ifndef NARROWCAST_ISA
+#if defined(NARROWCAST_FORCE_SOFTWARE) || !defined(__CUDA_ARCH__) || !defined(__CUDACC_VER_MAJOR__)
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 750 || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1201
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 900
+#define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
+#elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#else
+#define NARROWCAST_ISA 90
+#endif
+#endif
+
+#if NARROWCAST_ISA > 0 && !defined(NARROWCAST_REGISTERS_V1)
+#define NARROWCAST_REGISTERS_V1
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned low_word(unsigned long long bits) {
+  return static_cast<unsigned>(bits);
+}
+
+NARROWCAST_DEVICE unsigned high_word(unsigned long long bits) {
+  return low_word(bits >> 32u);
+}
+
+NARROWCAST_DEVICE unsigned long long join_words(unsigned low, unsigned high) {
+  return (static_cast<unsigned long long>(high) << 32u) | low;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 89 && !defined(NARROWCAST_CVT_RN_SATFINITE_E4M3X2_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_E4M3X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_e4m3x2_f32(unsigned upper, unsigned lower) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_ADD_RN_F32)
+#define NARROWCAST_ADD_RN_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned add_rn_f32(unsigned a, unsigned b) {
+  unsigned result;
+  asm("add.rn.f32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// Paired instructions can address half a register, but ptxas sees the chance only in these moves.
+#ifndef NARROWCAST_HALVES_V1
+#define NARROWCAST_HALVES_V1
+namespace narrowcast {
+namespace detail {
+NARROWCAST_INLINE unsigned upper_half(unsigned word) {
+#if NARROWCAST_ISA >= 89
+  unsigned short upper;
+  asm("{ .reg .b16 lower; mov.b32 {lower, %0}, %1; }" : "=h"(upper) : "r"(word));
+  return upper;
+#else
+  return word >> 16u;
+#endif
+}
+
+NARROWCAST_INLINE unsigned join_halves(unsigned lower, unsigned upper) {
+#if NARROWCAST_ISA >= 89
+  unsigned word;
+  asm("mov.b32 %0, {%1, %2};"
+      : "=r"(word)
+      : "h"(static_cast<unsigned short>(lower)), "h"(static_cast<unsigned short>(upper)));
+  return word;
+#else
+  return lower | (upper << 16u);
+#endif
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
+#if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
+#ifndef NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2
+
+#include <immintrin.h>
+
+namespace narrowcast {
+namespace detail {
+
+// While one exists, floats round to nearest, keep subnormals and raise nothing.
+class DefaultFloats {
+ public:
+  DefaultFloats() : saved_(_mm_getcsr()) { set(0x1f80u); }
+  ~DefaultFloats() { set(saved_); }
+
+ private:
+  // The clobber keeps loads and stores, and so the arithmetic between them, on their own side.
+  static void set(unsigned state) { __asm__ volatile("vldmxcsr %0" : : "m"(state) : "memory"); }
+
+  unsigned saved_;
+};
+
+// In assembly, which -ffast-math cannot rearrange.
+inline __m256i add_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i mul_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vmulps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i div_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vdivps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+// Hides a constant factor, which GCC would turn into a slower chain of shifts.
+inline __m256i mul_u32x8(__m256i a, __m256i b) {
+  __asm__("" : "+x"(b));
+  return _mm256_mullo_epi32(a, b);
+}
+
+inline __m256i splat8(unsigned lane) {
+  return _mm256_set1_epi8(static_cast<char>(lane));
+}
+inline __m256i splat16(unsigned lane) {
+  return _mm256_set1_epi16(static_cast<short>(lane));
+}
+inline __m256i splat32(unsigned lane) {
+  return _mm256_set1_epi32(static_cast<int>(lane));
+}
+
+// Takes the lanes of a register, or of each half of it.
+template <typename Lane, unsigned Count>
+inline __m256i repeat(const Lane (&lanes)[Count]) {
+  const __m128i_u* const halves = reinterpret_cast<const __m128i_u*>(lanes);
+  return _mm256_set_m128i(_mm_loadu_si128(halves + sizeof lanes / 32), _mm_loadu_si128(halves));
+}
+
+inline __m256i select_lanes(__m256i mask, __m256i if_set, __m256i if_clear) {
+  return _mm256_or_si256(_mm256_and_si256(mask, if_set), _mm256_andnot_si256(mask, if_clear));
+}
+
+// Exactly `Bytes` bytes, which is even if it is under 8.
+template <int Bytes>
+inline __m128i load_part(const char* in) {
+  if (Bytes >= 8) {
+    const __m128i first = _mm_set_epi64x(0, load<long long>(in, 0));
+    const __m128i last = _mm_set_epi64x(0, load<long long>(in + Bytes - 8, 0));
+    return _mm_or_si128(first, _mm_slli_si128(last, Bytes >= 8 ? Bytes - 8 : 0));
+  }
+  long long word = 0;
+  for (int at = 0; at < Bytes; at += 2) word |= 1ll * load<unsigned short>(in + at, 0) << (8 * at);
+  return _mm_set_epi64x(0, word);
+}
+
+template <int Bytes>
+inline void store_part(char* out, __m128i part) {
+  memcpy(out, &part, Bytes < 8 ? Bytes : 8);
+  const __m128i last = _mm_srli_si128(part, Bytes > 8 ? Bytes - 8 : 0);
+  if (Bytes > 8) memcpy(out + Bytes - 8, &last, 8);
+}
+
+// Each half of the register takes `Bytes` bytes.
+template <int Bytes>
+inline __m256i load_parts(const char* in) {
+  if (Bytes == 16) return _mm256_loadu_si256(reinterpret_cast<const __m256i_u*>(in));
+  return _mm256_set_m128i(load_part<Bytes>(in + Bytes), load_part<Bytes>(in));
+}
+
+template <int Bytes>
+inline void store_parts(char* out, __m256i parts) {
+  if (Bytes == 16) return _mm256_storeu_si256(reinterpret_cast<__m256i_u*>(out), parts);
+  store_part<Bytes>(out, _mm256_castsi256_si128(parts));
+  store_part<Bytes>(out + Bytes, _mm256_extracti128_si256(parts, 1));
+}
+
+// Narrowing and widening work within each half of a register. These put the elements in order.
+inline __m256i swap_middle(__m256i lanes) {
+  return _mm256_permute4x64_epi64(lanes, 0xd8);
+}
+
+inline __m256i zip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+inline __m256i unzip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+}
+
+// The low (0) or high (1) words of eight 64-bit codes.
+template <int Word>
+inline __m256i words_of_pairs(__m256i first, __m256i second) {
+  const __m256 a = _mm256_castsi256_ps(first), b = _mm256_castsi256_ps(second);
+  return swap_middle(_mm256_castps_si256(_mm256_shuffle_ps(a, b, Word ? 0xdd : 0x88)));
+}
+
+// The first (0) or last (1) four 64-bit codes of eight low and eight high words.
+template <int Half>
+inline __m256i pairs_of_words(__m256i low, __m256i high) {
+  const __m256i a = swap_middle(low), b = swap_middle(high);
+  return Half ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
+}
+
+#ifdef __F16C__
+template <int Rounding>
+inline __m256i to_halves(__m256i first, __m256i second) {
+  return _mm256_set_m128i(_mm256_cvtps_ph(_mm256_castsi256_ps(second), Rounding),
+                          _mm256_cvtps_ph(_mm256_castsi256_ps(first), Rounding));
+}
+
+template <int Half>
+inline __m256i from_halves(__m256i halves) {
+  return _mm256_castps_si256(_mm256_cvtph_ps(_mm256_extracti128_si256(halves, Half)));
+}
+#endif
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_AVX2_V1
+#endif
+
+// The array kernel, which every conversion shares.
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_KERNEL_V1)
+#define NARROWCAST_KERNEL_V1
+
+namespace narrowcast {
+namespace detail {
+
+// How an array holds its elements: `Bits` apart, in a little-endian stream.
+template <unsigned Bits, bool HighFirst = false>
+struct layout {
+  static constexpr unsigned bits = Bits;
+  static constexpr bool high_first = HighFirst;
+
+  // Where the lowest bit of `lanes` neighbouring elements lies.
+  static NARROWCAST_INLINE unsigned offset(unsigned index, unsigned lanes) {
+    return HighFirst ? (index * Bits) ^ (8u - lanes * Bits) : index * Bits;
+  }
+};
+
+// A thread converts a piece at a time: 16 bytes of the wider side, and whole bytes of both, so no
+// two threads write one byte. A warp takes a tile of `depth` pieces for each of its lanes.
+template <typename From, typename To>
+struct tiling {
+  static constexpr unsigned wider = From::bits > To::bits ? From::bits : To::bits;
+  static constexpr unsigned filling = wider <= 8u ? 16u : wider <= 16u ? 8u : 128u / wider;
+  static constexpr unsigned either = From::bits | To::bits;
+  static constexpr unsigned whole = either % 2u != 0u ? 8u : either % 4u != 0u ? 4u : 2u;
+  static constexpr unsigned piece = filling > whole ? filling : whole;
+  static constexpr unsigned depth = piece * wider > 128u || piece > 8u ? 2u : 4u;
+  static constexpr unsigned tile = 32u * depth * piece;
+  static constexpr unsigned src_bytes = piece * From::bits / 8u;
+  static constexpr unsigned dst_bytes = piece * To::bits / 8u;
+  static constexpr unsigned warps = 4u;
+};
+
+NARROWCAST_DEVICE bool is_multiple(const void* address, unsigned bytes) {
+  return reinterpret_cast<unsigned long long>(address) % bytes == 0u;
+}
+
+// The type that moves `Bytes` bytes in one instruction.
+template <unsigned Bytes>
+struct access;
+template <>
+struct access<1> {
+  using type = unsigned char;
+};
+template <>
+struct access<2> {
+  using type = unsigned short;
+};
+template <>
+struct access<4> {
+  using type = unsigned;
+};
+template <>
+struct access<8> {
+  using type = uint2;
+};
+template <>
+struct access<16> {
+  using type = uint4;
+};
+
+// A few elements in registers. Every offset is a constant once the loops are unrolled.
+template <unsigned Bytes>
+struct piece {
+  static constexpr unsigned size = (Bytes + 3u) / 4u;
+  static constexpr unsigned widest = Bytes % 16u == 0u ? 16u : Bytes & (0u - Bytes);
+
+  unsigned words[size];
+
+  // Bits of the neighbours may remain above those asked for.
+  template <unsigned Bits>
+  NARROWCAST_DEVICE vec<unsigned, (Bits + 31u) / 32u> extract(unsigned offset) const {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) part.data[at] = words[first + at] >> shift;
+    if (shift != 0u && shift + Bits > 32u) part[0] |= words[(first + 1u) % size] << (32u - shift);
+    return part;
+  }
+
+  // The place must hold zeros, and the value no more than `Bits` bits.
+  template <unsigned Bits, typename Value>
+  NARROWCAST_DEVICE void deposit(unsigned offset, Value value) {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part = {};
+    memcpy(&part, &value, sizeof value);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) words[first + at] |= part.data[at] << shift;
+    if (shift != 0u && shift + Bits > 32u) words[(first + 1u) % size] |= part[0] >> (32u - shift);
+  }
+
+  // Moves the whole piece `Step` bytes at a time. The address is a multiple of that.
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void read(const unsigned char* bytes) {
+    *this = {};
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      deposit<Step * 8u>(at * 8u,
+                         *reinterpret_cast<const typename access<Step>::type*>(bytes + at));
+    }
+  }
+
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void write(unsigned char* bytes) const {
+    using type = typename access<Step>::type;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      *reinterpret_cast<type*>(bytes + at) = bit_cast<type>(extract<Step * 8u>(at * 8u));
+    }
+  }
+
+  // Reads the bytes that hold the first `bits` bits, in the widest steps that the address allows.
+  NARROWCAST_DEVICE void read_some(const unsigned char* bytes, unsigned bits) {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return read(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return read<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return read<half>(bytes);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      if (at * 8u < bits) deposit<8u>(at * 8u, bytes[at]);
+    }
+  }
+
+  // Writes likewise, with zeros in the spare bits of the last byte.
+  NARROWCAST_DEVICE void write_some(unsigned char* bytes, unsigned bits, bool high_first) const {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return write(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return write<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return write<half>(bytes);
+    const unsigned spare = (0u - bits) % 8u;
+    const unsigned last_mask = high_first ? 0xffu << spare : 0xffu >> spare;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      const unsigned mask = at * 8u + 8u > bits ? last_mask : 0xffu;
+      if (at * 8u < bits) bytes[at] = static_cast<unsigned char>(extract<8u>(at * 8u)[0] & mask);
+    }
+  }
+};
+
+// Moves one side of a warp's tile in coalesced 128-bit accesses. Pieces of another size pass
+// through shared memory, where the warp regroups them.
+template <unsigned Bytes, unsigned Depth>
+struct tile_side {
+  static constexpr bool is_direct = Bytes == 16u;
+  static constexpr unsigned vectors = 32u * Depth * Bytes / 16u;
+
+  uint4 staged[is_direct ? 1u : vectors];
+
+  static NARROWCAST_DEVICE void copy(void* to, const void* from, unsigned lane) {
+    NARROWCAST_UNROLL
+    for (unsigned first = 0u; first < vectors; first += 32u) {
+      if (first + 32u <= vectors || first + lane < vectors) {
+        static_cast<uint4*>(to)[first + lane] = static_cast<const uint4*>(from)[first + lane];
+      }
+    }
+  }
+
+  NARROWCAST_DEVICE void read(const unsigned char* src, unsigned lane, piece<Bytes>* pieces) {
+    if (!is_direct) {
+      copy(staged, src, lane);
+      __syncwarp();
+    }
+    const unsigned char* bytes = is_direct ? src : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].read(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) __syncwarp();
+  }
+
+  NARROWCAST_DEVICE void write(unsigned char* dst, unsigned lane, const piece<Bytes>* pieces) {
+    unsigned char* bytes = is_direct ? dst : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].write(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) {
+      __syncwarp();
+      copy(dst, staged, lane);
+      __syncwarp();
+    }
+  }
+};
+
+// `convert` takes the words of `Lanes` elements, and the first one's index.
+template <typename From, typename To, unsigned Lanes, typename Index, typename Convert>
+NARROWCAST_DEVICE piece<tiling<From, To>::dst_bytes> convert_piece(
+    Convert convert, const piece<tiling<From, To>::src_bytes>& source, Index index) {
+  piece<tiling<From, To>::dst_bytes> result = {};
+  NARROWCAST_UNROLL
+  for (unsigned at = 0u; at < tiling<From, To>::piece; at += Lanes) {
+    const auto words = source.template extract<Lanes * From::bits>(From::offset(at, Lanes));
+    result.template deposit<Lanes * To::bits>(To::offset(at, Lanes), convert(words, index + at));
+  }
+  return result;
+}
+
+// An index whose high word stays the same, so that work on that word is done once for a tile.
+struct near_index {
+  unsigned low, high;
+
+  NARROWCAST_DEVICE near_index operator+(unsigned distance) const { return {low + distance, high}; }
+  NARROWCAST_DEVICE operator unsigned long long() const {
+    return (static_cast<unsigned long long>(high) << 32u) | low;
+  }
+};
+
+// A whole tile between aligned arrays.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_tile(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    near_index index) {
+  using shape = tiling<From, To>;
+  __shared__ tile_side<shape::src_bytes, shape::depth> inputs[shape::warps];
+  __shared__ tile_side<shape::dst_bytes, shape::depth> outputs[shape::warps];
+  const unsigned warp = threadIdx.x / 32u, lane = threadIdx.x % 32u;
+
+  piece<shape::src_bytes> sources[shape::depth];
+  piece<shape::dst_bytes> results[shape::depth];
+  inputs[warp].read(src, lane, sources);
+  NARROWCAST_UNROLL
+  for (unsigned row = 0u; row < shape::depth; ++row) {
+    const near_index first = index + (row * 32u + lane) * shape::piece;
+    results[row] = convert_piece<From, To, Lanes>(convert, sources[row], first);
+  }
+  outputs[warp].write(dst, lane, results);
+}
+
+// Up to a tile's elements, at any address.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_edge(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    unsigned count, unsigned long long index) {
+  using shape = tiling<From, To>;
+  NARROWCAST_ROLLED
+  for (unsigned at = threadIdx.x % 32u * shape::piece; at < count; at += 32u * shape::piece) {
+    const unsigned length = umin(count - at, shape::piece);
+    piece<shape::src_bytes> source = {};
+    source.read_some(src + at * From::bits / 8u, length * From::bits);
+    convert_piece<From, To, Lanes>(convert, source, index + at)
+        .write_some(dst + at * To::bits / 8u, length * To::bits, To::high_first);
+  }
+}
+
+template <typename From, typename To, unsigned Lanes, typename Convert, typename Deferred>
+__global__ void __launch_bounds__(32u * tiling<From, To>::warps)
+    convert_array(Convert convert, const unsigned char* src, unsigned char* dst,
+                  unsigned long long count, unsigned long long start_index) {
+  using shape = tiling<From, To>;
+  const bool is_aligned = is_multiple(src, 16u) && is_multiple(dst, 16u);
+  const unsigned long long stride = 1ull * gridDim.x * shape::warps;
+  for (unsigned long long tile = 1ull * blockIdx.x * shape::warps + threadIdx.x / 32u;
+       tile * shape::tile < count; tile += stride) {
+    const unsigned char* const tile_src = src + tile * (shape::tile * From::bits / 8u);
+    unsigned char* const tile_dst = dst + tile * (shape::tile * To::bits / 8u);
+    const unsigned long long left = count - tile * shape::tile;
+    const unsigned long long index = start_index + tile * shape::tile;
+    const near_index first = {static_cast<unsigned>(index), static_cast<unsigned>(index >> 32u)};
+    if (is_aligned && left >= shape::tile && first.low <= 0u - shape::tile) {
+      convert_tile<From, To, Lanes>(convert, tile_src, tile_dst, first);
+    } else {
+      const unsigned length = left < shape::tile ? static_cast<unsigned>(left) : shape::tile;
+      convert_edge<From, To, Lanes>(convert, tile_src, tile_dst, length, index);
+    }
+  }
+}
+
+// Enough blocks for `count` elements, up to the number beyond which each takes several turns.
+inline unsigned blocks_for(unsigned long long count, unsigned elements_per_block) {
+  const unsigned long long blocks = (count - 1u) / elements_per_block + 1u;
+  return blocks < (1u << 20u) ? static_cast<unsigned>(blocks) : 1u << 20u;
+}
+
+// Callers pass a template parameter of their own as `Deferred`: only kernels in use are compiled.
+template <typename From, typename To, unsigned Lanes, typename Deferred, typename Convert>
+cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long long count,
+                   cudaStream_t stream, unsigned long long start_index = 0) {
+  using shape = tiling<From, To>;
+  if (count == 0u) return cudaSuccess;
+  if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
+  void* arguments[] = {&convert, &src, &dst, &count, &start_index};
+  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+                          dim3(blocks_for(count, shape::warps * shape::tile)),
+                          dim3(32u * shape::warps), arguments, 0u, stream);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_KERNEL_V1
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_VENDOR_V1)
+#define NARROWCAST_VENDOR_V1
+
+// NVIDIA's headers define these, for those who have arrays of them.
+struct __half;
+struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+struct __nv_fp6_e3m2;
+struct __nv_fp6_e2m3;
+struct __nv_fp4_e2m1;
+
+namespace narrowcast {
+namespace detail {
+
+// Takes an array of `Vendor` for the array of codes that it is, and no other type.
+template <typename Code, typename Vendor>
+struct array_of {
+  static const Code* codes(const Code* array) { return array; }
+  static Code* codes(Code* array) { return array; }
+  static const Code* codes(const Vendor* array) { return reinterpret_cast<const Code*>(array); }
+  static Code* codes(Vendor* array) { return reinterpret_cast<Code*>(array); }
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_VENDOR_V1
+
+#if NARROWCAST_ISA >= 89 && !defined(NARROWCAST_CVT_RN_SATFINITE_E5M2X2_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_E5M2X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_e5m2x2_f32(unsigned upper, unsigned lower) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 89 && !defined(NARROWCAST_CVT_RN_F16X2_E4M3X2)
+#define NARROWCAST_CVT_RN_F16X2_E4M3X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_e4m3x2(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_F32_F16)
+#define NARROWCAST_CVT_F32_F16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_f32_f16(unsigned bits) {
+  unsigned result;
+  asm("cvt.f32.f16 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_MUL_RN_F32)
+#define NARROWCAST_MUL_RN_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned mul_rn_f32(unsigned a, unsigned b) {
+  unsigned result;
+  asm("mul.rn.f32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#ifndef NARROWCAST_EXACT_FLOATS_V1
+#define NARROWCAST_EXACT_FLOATS_V1
+
+namespace narrowcast {
+namespace detail {
+
+// For f32 bit patterns whose sum is exact and not subnormal, which no mode or flag can change.
+NARROWCAST_INLINE unsigned add_exactly(unsigned a, unsigned b) {
+  return bit_cast<unsigned>(bit_cast<float>(a) + bit_cast<float>(b));
+}
+
+// Given `?:`, GCC moves an addition into the branch that needs it, and then cannot vectorise.
+NARROWCAST_INLINE unsigned choose(bool flag, unsigned if_set, unsigned if_clear) {
+  const unsigned mask = 0u - flag;
+  return (if_set & mask) | (if_clear & ~mask);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_EXACT_FLOATS_V1
+
+#if NARROWCAST_ISA >= 89 && !defined(NARROWCAST_CVT_RN_F16X2_E5M2X2)
+#define NARROWCAST_CVT_RN_F16X2_E5M2X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_e5m2x2(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
 // Stochastic arrays draw a word that depends only on the seed and the element's index.
 #ifndef NARROWCAST_RANDOM_V1
 #define NARROWCAST_RANDOM_V1
@@ -138,6 +793,535 @@ NARROWCAST_INLINE unsigned random_word(unsigned key, unsigned long long index) {
 
 #endif  // NARROWCAST_RANDOM_V1
 
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RM_F32_F64)
+#define NARROWCAST_CVT_RM_F32_F64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rm_f32_f64(unsigned long long bits) {
+  unsigned result;
+  asm("cvt.rm.f32.f64 %0, %1;" : "=r"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RP_F32_F64)
+#define NARROWCAST_CVT_RP_F32_F64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rp_f32_f64(unsigned long long bits) {
+  unsigned result;
+  asm("cvt.rp.f32.f64 %0, %1;" : "=r"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 89 && !defined(NARROWCAST_CVT_RN_SATFINITE_E4M3X2_F16X2)
+#define NARROWCAST_CVT_RN_SATFINITE_E4M3X2_F16X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_e4m3x2_f16x2(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 89 && !defined(NARROWCAST_CVT_RN_SATFINITE_E5M2X2_F16X2)
+#define NARROWCAST_CVT_RN_SATFINITE_E5M2X2_F16X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_e5m2x2_f16x2(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F16_F32)
+#define NARROWCAST_CVT_RN_F16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 90 && !defined(NARROWCAST_CVT_RN_BF16_F16)
+#define NARROWCAST_CVT_RN_BF16_F16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_f16(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.f16 %0, %1;" : "=h"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_BF16_F32)
+#define NARROWCAST_CVT_RN_BF16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_BF16X2_F32)
+#define NARROWCAST_CVT_RN_BF16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_F16X2_F32)
+#define NARROWCAST_CVT_RN_F16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// The f32 arithmetic of IEEE 754 on bit patterns, whatever the compiler's flags and the caller's
+// rounding mode. The device neither flushes nor fuses these instructions; the host uses integers.
+#ifndef NARROWCAST_FLOAT_V1
+#define NARROWCAST_FLOAT_V1
+
+namespace narrowcast {
+
+// An f32 scale for a kernel: a value, or the address of one in device memory.
+struct scale_source {
+  float value;
+  const float* address;
+
+  NARROWCAST_INLINE scale_source(float given) : value(given), address(nullptr) {}
+  template <typename Float>
+  NARROWCAST_INLINE scale_source(Float* given) : value(0.0f), address(given) {}
+
+  NARROWCAST_INLINE unsigned bits() const {
+    return detail::bit_cast<unsigned>(address ? *address : value);
+  }
+};
+
+namespace detail {
+
+NARROWCAST_INLINE unsigned add_f32(unsigned a, unsigned b) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("add.rn.f32 %0, %1, %2;" : "=f"(result) : "f"(__uint_as_float(a)), "f"(__uint_as_float(b)));
+  return __float_as_uint(result);
+#else
+  const unsigned a_magnitude = a & 0x7fffffffu;
+  const unsigned b_magnitude = b & 0x7fffffffu;
+  const unsigned a_sign = a >> 31u;
+  const unsigned b_sign = b >> 31u;
+  const bool opposed = a_sign != b_sign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  const unsigned a_key = (a_magnitude << 1u) | (a_sign ^ 1u);
+  const unsigned b_key = (b_magnitude << 1u) | (b_sign ^ 1u);
+  const unsigned larger_key = detail::umax(a_key, b_key);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const unsigned larger = larger_key >> 1u;
+  const unsigned larger_exponent = detail::umax(larger >> 23u, 1u);
+  const unsigned larger_significand = larger - ((larger_exponent - 1u) << 23u);
+  const unsigned smaller = detail::umin(a_key, b_key) >> 1u;
+  const unsigned smaller_exponent = detail::umax(smaller >> 23u, 1u);
+  const unsigned smaller_significand = smaller - ((smaller_exponent - 1u) << 23u);
+  const unsigned gap = detail::umin(larger_exponent - smaller_exponent, 27u);
+  const unsigned raised = smaller_significand << 3u;
+  const unsigned lowered = raised >> gap;
+  const unsigned addend = lowered | ((lowered << gap) != raised ? 1u : 0u);
+  const unsigned augend = larger_significand << 3u;
+  const unsigned total = augend + addend - (opposed ? addend << 1u : 0u);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const unsigned shift = detail::umin(detail::clz(total | 1u) - 4u, larger_exponent);
+  const unsigned normalised = total << shift;
+  const unsigned sign = ((larger_key & 1u) ^ 1u) << 31u;
+
+  // 0 stands for 2^-126, the smallest normal.
+  const unsigned binades = normalised == 0u ? 0u : larger_exponent - shift;
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const unsigned last_kept = (normalised >> 4u) & 1u;
+  const unsigned rounded = ((normalised + 0x7u + last_kept) >> 4u) + (binades << 23u);
+
+  const unsigned bounded = detail::umin(rounded, 0x7f800000u);
+  const bool is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
+  const unsigned unsigned_code = is_infinite ? 0x7f800000u : bounded;
+  const bool is_invalid = opposed && a_magnitude == 0x7f800000u && b_magnitude == 0x7f800000u;
+  const bool is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
+  return is_nan ? 0x7fffffffu : sign | unsigned_code;
+#endif
+}
+
+NARROWCAST_INLINE unsigned mul_f32(unsigned a, unsigned b) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("mul.rn.f32 %0, %1, %2;" : "=f"(result) : "f"(__uint_as_float(a)), "f"(__uint_as_float(b)));
+  return __float_as_uint(result);
+#else
+  const unsigned a_magnitude = a & 0x7fffffffu;
+  const unsigned b_magnitude = b & 0x7fffffffu;
+  const unsigned a_exponent = detail::umax(a_magnitude >> 23u, 1u);
+  const unsigned a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
+  const unsigned a_shift = detail::clz(a_significand | 1u) - 8u;
+  const unsigned a_normalised = a_significand << a_shift;
+  const unsigned a_binade = a_exponent + 23u - a_shift;
+  const unsigned b_exponent = detail::umax(b_magnitude >> 23u, 1u);
+  const unsigned b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
+  const unsigned b_shift = detail::clz(b_significand | 1u) - 8u;
+  const unsigned b_normalised = b_significand << b_shift;
+  const unsigned b_binade = b_exponent + 23u - b_shift;
+
+  const unsigned cross = ((a_normalised & 0xffffu) * (b_normalised >> 16u)) +
+                         ((a_normalised >> 16u) * (b_normalised & 0xffffu));
+  const unsigned outer_low = (a_normalised & 0xffffu) * (b_normalised & 0xffffu);
+  const unsigned outer_high = (a_normalised >> 16u) * (b_normalised >> 16u);
+  const unsigned product_low = outer_low + (cross << 16u);
+  const unsigned product_high = outer_high + (cross >> 16u) + (product_low < outer_low ? 1u : 0u);
+  const unsigned leading =
+      (product_low >> 21u) | (product_high << 11u) | ((product_low & 0x1fffffu) != 0u ? 1u : 0u);
+  const unsigned shift = leading < 0x4000000u ? 1u : 0u;
+  const unsigned normalised = leading << shift;
+  const unsigned binade = a_binade + b_binade + 1u - shift;
+  const unsigned sign = (a & 0x80000000u) ^ (b & 0x80000000u);
+
+  // 174 stands for 2^-126, the smallest normal.
+  const unsigned binades =
+      normalised == 0u ? 0u : detail::umin(detail::umax(binade, 174u) - 174u, 255u);
+  const unsigned dropped = detail::umin(177u - detail::umin(binade, 174u), 28u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const unsigned under_half = (1u << (dropped - 1u)) - 1u;
+  const unsigned last_kept = (normalised >> dropped) & 1u;
+  const unsigned rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
+
+  const unsigned bounded = detail::umin(rounded, 0x7f800000u);
+  const bool is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
+  const unsigned unsigned_code = is_infinite ? 0x7f800000u : bounded;
+  const bool is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0u) ||
+                          (b_magnitude == 0x7f800000u && a_magnitude == 0u);
+  const bool is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
+  return is_nan ? 0x7fffffffu : sign | unsigned_code;
+#endif
+}
+
+NARROWCAST_INLINE unsigned div_f32(unsigned a, unsigned b) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("div.rn.f32 %0, %1, %2;" : "=f"(result) : "f"(__uint_as_float(a)), "f"(__uint_as_float(b)));
+  return __float_as_uint(result);
+#else
+  const unsigned a_magnitude = a & 0x7fffffffu;
+  const unsigned b_magnitude = b & 0x7fffffffu;
+  const unsigned a_exponent = detail::umax(a_magnitude >> 23u, 1u);
+  const unsigned a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
+  const unsigned a_shift = detail::clz(a_significand | 1u) - 8u;
+  const unsigned a_normalised = a_significand << a_shift;
+  const unsigned a_binade = a_exponent + 23u - a_shift;
+  const unsigned b_exponent = detail::umax(b_magnitude >> 23u, 1u);
+  const unsigned b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
+  const unsigned b_shift = detail::clz(b_significand | 1u) - 8u;
+  const unsigned b_normalised = b_significand << b_shift;
+  const unsigned b_binade = b_exponent + 23u - b_shift;
+
+  // Long division to 26 bits after the point; a remainder leaves a sticky bit.
+  const unsigned divisor = detail::umax(b_normalised, 0x800000u);
+  const unsigned digit_to8 = (a_normalised << 8u) / divisor;
+  const unsigned remainder_at8 = (a_normalised << 8u) - (digit_to8 * divisor);
+  const unsigned digit_to16 = (remainder_at8 << 8u) / divisor;
+  const unsigned remainder_at16 = (remainder_at8 << 8u) - (digit_to16 * divisor);
+  const unsigned digit_to24 = (remainder_at16 << 8u) / divisor;
+  const unsigned remainder_at24 = (remainder_at16 << 8u) - (digit_to24 * divisor);
+  const unsigned digit_to26 = (remainder_at24 << 2u) / divisor;
+  const unsigned remainder_at26 = (remainder_at24 << 2u) - (digit_to26 * divisor);
+  const unsigned quotient =
+      b_magnitude == 0x7f800000u
+          ? 0u
+          : ((((((digit_to8 << 8u) + digit_to16) << 8u) + digit_to24) << 2u) + digit_to26) |
+                (remainder_at26 != 0u ? 1u : 0u);
+  const unsigned shift = quotient < 0x4000000u ? 1u : 0u;
+  const unsigned normalised = quotient << shift;
+  const unsigned binade = a_binade + 278u - b_binade + 1u - shift;
+  const unsigned sign = (a & 0x80000000u) ^ (b & 0x80000000u);
+
+  // 153 stands for 2^-126, the smallest normal.
+  const unsigned binades =
+      normalised == 0u ? 0u : detail::umin(detail::umax(binade, 153u) - 153u, 255u);
+  const unsigned dropped = detail::umin(156u - detail::umin(binade, 153u), 28u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const unsigned under_half = (1u << (dropped - 1u)) - 1u;
+  const unsigned last_kept = (normalised >> dropped) & 1u;
+  const unsigned rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
+
+  const unsigned bounded = detail::umin(rounded, 0x7f800000u);
+  const bool is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0u;
+  const unsigned unsigned_code = is_infinite ? 0x7f800000u : bounded;
+  const bool is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0x7f800000u) ||
+                          (a_magnitude == 0u && b_magnitude == 0u);
+  const bool is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
+  return is_nan ? 0x7fffffffu : sign | unsigned_code;
+#endif
+}
+
+// Magnitudes compare as integers, with NaN above infinity.
+NARROWCAST_INLINE unsigned magnitude_of(unsigned bits) {
+  return bits & 0x7fffffffu;
+}
+
+// The same, but 0 for infinity and NaN.
+NARROWCAST_INLINE unsigned finite_magnitude_of(unsigned bits) {
+  return (bits & 0x7fffffffu) < 0x7f800000u ? bits & 0x7fffffffu : 0u;
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_FLOAT_V1
+
+// The search for the largest finite magnitude. `Source::widen` makes a `Source::code` an f32.
+#if !defined(__CUDACC_RTC__) && !defined(NARROWCAST_AMAX_V1)
+#define NARROWCAST_AMAX_V1
+
+namespace narrowcast {
+namespace detail {
+
+template <typename Source>
+float amax(const void* src, unsigned long long count) {
+  unsigned largest = 0u;
+  for (unsigned long long at = 0u; at < count; ++at) {
+    largest =
+        umax(largest, finite_magnitude_of(Source::widen(load<typename Source::code>(src, at))));
+  }
+  return bit_cast<float>(largest);
+}
+
+#ifdef __CUDACC__
+template <typename Source>
+__global__ void find_amax(const unsigned char* src, unsigned long long count, unsigned* result) {
+  constexpr unsigned bits = 8u * sizeof(typename Source::code), lanes = 128u / bits;
+  unsigned largest = 0u;
+  const unsigned long long stride = 1ull * gridDim.x * blockDim.x * lanes;
+  for (unsigned long long first = (1ull * blockIdx.x * blockDim.x + threadIdx.x) * lanes;
+       first < count; first += stride) {
+    piece<16u> source = {};
+    const unsigned length = count - first < lanes ? static_cast<unsigned>(count - first) : lanes;
+    source.read_some(src + first * (bits / 8u), length * bits);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < lanes; ++at) {
+      const unsigned value = Source::widen(source.template extract<bits>(at * bits)[0]);
+      if (at < length) largest = umax(largest, finite_magnitude_of(value));
+    }
+  }
+  for (int distance = 1; distance < 32; distance *= 2)
+    largest = umax(largest, __shfl_xor_sync(~0u, largest, distance));
+  if (threadIdx.x % 32u == 0u) atomicMax(result, largest);
+}
+
+template <typename Source>
+cudaError_t launch_amax(const void* src, unsigned long long count, float* result,
+                        cudaStream_t stream) {
+  if (result == nullptr || (src == nullptr && count != 0u)) return cudaErrorInvalidValue;
+  const cudaError_t cleared = cudaMemsetAsync(result, 0, sizeof *result, stream);
+  if (cleared != cudaSuccess || count == 0u) return cleared;
+  // Few blocks, since each warp ends in an atomic on the one result.
+  void* arguments[] = {&src, &count, &result};
+  return cudaLaunchKernel(find_amax<Source>, dim3(umin(blocks_for(count, 4096u), 2048u)),
+                          dim3(256u), arguments, 0u, stream);
+}
+#endif
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_AMAX_V1
+
+// cast<To>(value) chooses a conversion by type, among those of all the headers included.
+#ifndef NARROWCAST_CAST_V1
+#define NARROWCAST_CAST_V1
+
+namespace narrowcast {
+
+enum class rounding {
+  nearest_even,
+  nearest_away,
+  nearest_zero,
+  toward_zero,
+  toward_positive,
+  toward_negative,
+  to_odd,
+  half_ulp_truncate
+};
+enum class overflow { ieee, saturate, saturate_propagate, wrap };
+
+namespace detail {
+
+enum class nan_encoding { ieee, all_ones, negative_zero, p3109, none };
+enum class outside_rule { magnitude, clamp, nan };
+struct nan_canonical;
+struct nan_keep_sign;
+struct nan_payload;
+struct nan_payload_quiet;
+template <unsigned long long Positive, unsigned long long Negative>
+struct nan_codes;
+
+template <rounding Rounding, overflow Overflow, outside_rule Outside = outside_rule::magnitude,
+          typename Nan = nan_canonical>
+struct policy {
+  static constexpr rounding own_rounding = Rounding;
+  static constexpr overflow own_overflow = Overflow;
+  static constexpr outside_rule own_outside = Outside;
+  using own_nan = Nan;
+};
+
+// Each conversion specialises this.
+template <typename FromFormat, typename ToFormat, rounding, overflow, outside_rule, typename Nan>
+struct converter {
+  static_assert(
+      sizeof(FromFormat*) == 0,
+      "narrowcast::cast: no included header has this conversion. Add { from, to, rounding, "
+      "overflow } for these two types to the conversions of a spec, with the nan and outside "
+      "of the target type. Then generate it and include its header.");
+  static NARROWCAST_INLINE unsigned convert(unsigned long long) { return 0u; }
+};
+
+template <unsigned Bits, bool Signed>
+struct integer_format;
+template <unsigned ExponentBits, unsigned MantissaBits, int Bias, nan_encoding, bool Signed = true,
+          bool HasZero = true, unsigned PaddingBits = 0>
+struct float_format;
+using format_f32 = float_format<8, 23, 127, nan_encoding::ieee>;
+using format_f64 = float_format<11, 52, 1023, nan_encoding::ieee>;
+
+// What `cast` knows of a type. The language's own have the default options of a conversion.
+template <typename T>
+struct castable;
+
+template <typename Float, typename Code, typename Format>
+struct castable_float : policy<rounding::nearest_even, overflow::ieee> {
+  using lane = Float;
+  using format = Format;
+  static NARROWCAST_INLINE Code code_of(Float value) { return bit_cast<Code>(value); }
+  static NARROWCAST_INLINE Float value_of(Code code) { return bit_cast<Float>(code); }
+};
+
+template <typename Integer, typename Code = unsigned>
+struct castable_integer : policy<rounding::nearest_even, overflow::saturate> {
+  static constexpr bool is_signed = !(Integer(-1) > Integer(0));
+  using lane = Integer;
+  using integer = Integer;
+  using format = integer_format<8 * sizeof(Integer), is_signed>;
+  static NARROWCAST_INLINE Code code_of(Integer value) { return static_cast<Code>(value); }
+  static NARROWCAST_INLINE Integer value_of(Code code) { return static_cast<Integer>(code); }
+};
+
+// clang-format off
+template <> struct castable<float> : castable_float<float, unsigned, format_f32> {};
+template <> struct castable<double> : castable_float<double, unsigned long long, format_f64> {};
+template <> struct castable<char> : castable_integer<char> {};
+template <> struct castable<signed char> : castable_integer<signed char> {};
+template <> struct castable<unsigned char> : castable_integer<unsigned char> {};
+template <> struct castable<short> : castable_integer<short> {};
+template <> struct castable<unsigned short> : castable_integer<unsigned short> {};
+template <> struct castable<int> : castable_integer<int> {};
+template <> struct castable<unsigned> : castable_integer<unsigned> {};
+template <> struct castable<long> : castable_integer<long, unsigned long> {};
+template <> struct castable<unsigned long> : castable_integer<unsigned long, unsigned long> {};
+template <> struct castable<long long> : castable_integer<long long, unsigned long long> {};
+template <> struct castable<unsigned long long> : castable_integer<unsigned long long, unsigned long long> {};
+template <typename T, int N> struct castable<vec<T, N>> : castable<T> {};
+// clang-format on
+
+// Whether the types do a cast themselves, as when nothing changes.
+template <typename To, typename From, rounding, overflow>
+struct is_own_cast {
+  static constexpr bool value = false;
+};
+
+template <typename T, rounding Rounding, overflow Overflow>
+struct is_own_cast<T, T, Rounding, Overflow> {
+  static constexpr bool value = Overflow == castable<T>::own_overflow;
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow,
+          bool = is_own_cast<To, From, Rounding, Overflow>::value>
+struct caster {
+  static NARROWCAST_INLINE To cast(From value) { return static_cast<To>(value); }
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow>
+struct caster<To, From, Rounding, Overflow, false> {
+  using from = castable<From>;
+  using to = castable<To>;
+  using chosen = converter<typename from::format, typename to::format, Rounding, Overflow,
+                           to::own_outside, typename to::own_nan>;
+  static NARROWCAST_INLINE To cast(From value) {
+    return to::value_of(chosen::convert(from::code_of(value)));
+  }
+};
+
+}  // namespace detail
+
+// Converts with one rounding. The options default to those of the target type.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From>
+NARROWCAST_INLINE To cast(From value) {
+  return detail::caster<To, From, Rounding, Overflow>::cast(value);
+}
+
+// The same on each lane. `To` is the type of the result, or of its lanes.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From, int N>
+NARROWCAST_INLINE auto cast(vec<From, N> values) {
+  using lane = typename detail::castable<To>::lane;
+  static_assert(sizeof(To) == sizeof(lane) || sizeof(To) == N * sizeof(lane),
+                "narrowcast::cast: the vectors differ in length");
+  vec<lane, N> results;
+  for (int at = 0; at < N; ++at) results[at] = cast<lane, Rounding, Overflow>(values[at]);
+  return results;
+}
+
+template <typename To, overflow Overflow, typename From>
+NARROWCAST_INLINE auto cast(From value) {
+  return cast<To, detail::castable<To>::own_rounding, Overflow>(value);
+}
+
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CAST_V1
+
 namespace narrowcast {
 
 // Rounds f32 to e4m3: nearest, ties to even, saturating.
@@ -147,6 +1331,19 @@ namespace narrowcast {
 // Overflow: magnitudes above 448, infinity included, become 0x7e (448).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_e4m3_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  return detail::cvt_rn_satfinite_e4m3x2_f32(0u, bits);
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 24u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x43e00000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 121u) * 0x800008u) + 0x9fffc38u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 24u) & 0x80u;
 
@@ -163,6 +1360,7 @@ NARROWCAST_INLINE unsigned f32_to_e4m3_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7eu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fu : sign | saturated;
+#endif
 }
 
 // f32_to_e4m3_bits on the language's own numbers.
@@ -172,9 +1370,15 @@ NARROWCAST_INLINE unsigned f32_to_e4m3(float value) {
 
 // f32_to_e4m3_bits on 2 elements. Each e4m3 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e4m3_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 89
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rn_satfinite_e4m3x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_e4m3_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_e4m3_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 8u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -187,11 +1391,9 @@ NARROWCAST_INLINE unsigned f32_to_e4m3_x2(float2 values) {
 
 // f32_to_e4m3_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e4m3_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_e4m3_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_e4m3_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_e4m3_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_e4m3_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {f32_to_e4m3_x2(vec<float, 2>{{values[0], values[1]}}),
+                            f32_to_e4m3_x2(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifdef __CUDACC__
@@ -203,82 +1405,107 @@ NARROWCAST_INLINE unsigned f32_to_e4m3_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_e4m3_bits on `count` elements in host memory: f32 values to e4m3 codes.
+// f32_to_e4m3_bits on `count` elements in host memory: f32 values to e4m3 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f32_to_e4m3_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 = _mm256_and_si256(bits_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x43e00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9fffc38));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x43e00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9fffc38));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x43e00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9fffc38));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x43e00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9fffc38));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, nearest_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e4m3_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_e4m3_bits(detail::load<unsigned>(src, i)));
   }
 }
 #endif
 
-// Rounds f32 to e4m3: nearest, ties to even.
-//
-// Input:    any f32 bit pattern.
-// Output:   0x00..0xff, keeping the sign, even for zero.
-// Overflow: magnitudes that round above 448 become NaN.
-// NaN:      becomes 0x7f; sign and payload are lost.
-NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_bits(unsigned bits) {
-  const unsigned magnitude = bits & 0x7fffffffu;
-  const unsigned sign = (bits >> 24u) & 0x80u;
-
-  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
-  const unsigned exponent = detail::umin(detail::umax(magnitude >> 23u, 1u), 121u);
-  const unsigned rebased = magnitude - ((exponent - 1u) << 23u);
-  const unsigned dropped = detail::umin(141u - exponent, 25u);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const unsigned under_half = (1u << (dropped - 1u)) - 1u;
-  const unsigned last_kept = (rebased >> dropped) & 1u;
-  const unsigned rounded = (rebased + under_half + last_kept) >> dropped;
-
-  const unsigned bounded = detail::umin(rounded, 0x7fu);
-  const bool is_nan = magnitude > 0x7f800000u;
-  return is_nan ? 0x7fu : sign | bounded;
-}
-
-// f32_to_e4m3_ieee_bits on the language's own numbers.
-NARROWCAST_INLINE unsigned f32_to_e4m3_ieee(float value) {
-  return f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(value));
-}
-
-// f32_to_e4m3_ieee_bits on 2 elements. Each e4m3 takes 8 bits of a word, the first lowest.
-NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_x2(vec<float, 2> values) {
-  const unsigned codes[] = {f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(values[1]))};
-  return codes[0] | (codes[1] << 8u);
-}
-
-#ifdef __CUDACC__
-// A template, so that a braced list of floats still chooses the overload above.
-template <typename = void>
-NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_x2(float2 values) {
-  return f32_to_e4m3_ieee_x2(vec<float, 2>{{values.x, values.y}});
-}
-#endif
-
-// f32_to_e4m3_ieee_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest.
-NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
-}
-
-#ifdef __CUDACC__
-// A template, so that a braced list of floats still chooses the overload above.
-template <typename = void>
-NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_x4(float4 values) {
-  return f32_to_e4m3_ieee_x4(vec<float, 4>{{values.x, values.y, values.z, values.w}});
-}
-#endif
-
-#ifndef __CUDACC_RTC__
-// f32_to_e4m3_ieee_bits on `count` elements in host memory: f32 values to e4m3 codes.
-inline void f32_to_e4m3_ieee_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
-    detail::store<unsigned char>(dst, i, f32_to_e4m3_ieee_bits(detail::load<unsigned>(src, i)));
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e4m3_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_e4m3_x2(bit_cast<vec<float, 2>>(words));
   }
+};
+}  // namespace detail
+
+// f32_to_e4m3_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e4m3_launch(const float* src, unsigned char* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_e4m3_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e4m3.
+template <typename Src, typename Dst>
+cudaError_t f32_to_e4m3_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return f32_to_e4m3_launch(static_cast<const float*>(src),
+                            detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(dst), count,
+                            stream);
 }
 #endif
 
@@ -289,6 +1516,19 @@ inline void f32_to_e4m3_ieee_array(const float* src, unsigned char* dst, unsigne
 // Overflow: magnitudes above 57344, infinity included, become 0x7b (57344).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_e5m2_sat_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  return detail::cvt_rn_satfinite_e5m2x2_f32(0u, bits);
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 24u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x47600000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 113u) * 0x800004u) + 0xa7ffe3cu;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 24u) & 0x80u;
 
@@ -305,6 +1545,7 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_sat_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7bu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fu : sign | saturated;
+#endif
 }
 
 // f32_to_e5m2_sat_bits on the language's own numbers.
@@ -314,9 +1555,15 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_sat(float value) {
 
 // f32_to_e5m2_sat_bits on 2 elements. Each e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e5m2_sat_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 89
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rn_satfinite_e5m2x2_f32(second, first);
+#else
   const unsigned codes[] = {f32_to_e5m2_sat_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_e5m2_sat_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 8u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -329,11 +1576,9 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_sat_x2(float2 values) {
 
 // f32_to_e5m2_sat_bits on 4 elements. Each e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e5m2_sat_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_e5m2_sat_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_e5m2_sat_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_e5m2_sat_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_e5m2_sat_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {f32_to_e5m2_sat_x2(vec<float, 2>{{values[0], values[1]}}),
+                            f32_to_e5m2_sat_x2(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifdef __CUDACC__
@@ -345,11 +1590,309 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_sat_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_e5m2_sat_bits on `count` elements in host memory: f32 values to e5m2 codes.
+// f32_to_e5m2_sat_bits on `count` elements in host memory: f32 values to e5m2 codes. The arrays
+// need no alignment, and must not overlap.
 inline void f32_to_e5m2_sat_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 = _mm256_and_si256(bits_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x47600000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xa7ffe3c));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x47600000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xa7ffe3c));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x47600000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xa7ffe3c));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x47600000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xa7ffe3c));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, nearest_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e5m2_sat_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_e5m2_sat_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e5m2_sat_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_e5m2_sat_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_e5m2_sat_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e5m2_sat_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_e5m2_sat_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e5m2.
+template <typename Src, typename Dst>
+cudaError_t f32_to_e5m2_sat_launch(const Src* src, Dst* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return f32_to_e5m2_sat_launch(static_cast<const float*>(src),
+                                detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(dst), count,
+                                stream);
+}
+#endif
+
+// Rounds f32 to e4m3: nearest, ties to even.
+//
+// Input:    any f32 bit pattern.
+// Output:   0x00..0xff, keeping the sign, even for zero.
+// Overflow: magnitudes that round above 448 become NaN.
+// NaN:      becomes 0x7f; sign and payload are lost.
+NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_e4m3 = detail::cvt_rn_satfinite_e4m3x2_f32(0u, bits);
+
+  // The instruction saturates, and the next code is NaN.
+  const unsigned input_magnitude = bits & 0x7fffffffu;
+  const bool overflows = input_magnitude >= 0x43e80001u && input_magnitude <= 0x7f800000u;
+  const unsigned unsaturated = as_e4m3 + (overflows ? 1u : 0u);
+  return unsaturated & 0xffu;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 24u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x43f00000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 121u) * 0x800008u) + 0x9fffc38u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 24u) & 0x80u;
+
+  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
+  const unsigned exponent = detail::umin(detail::umax(magnitude >> 23u, 1u), 121u);
+  const unsigned rebased = magnitude - ((exponent - 1u) << 23u);
+  const unsigned dropped = detail::umin(141u - exponent, 25u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const unsigned under_half = (1u << (dropped - 1u)) - 1u;
+  const unsigned last_kept = (rebased >> dropped) & 1u;
+  const unsigned rounded = (rebased + under_half + last_kept) >> dropped;
+
+  const unsigned bounded = detail::umin(rounded, 0x7fu);
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fu : sign | bounded;
+#endif
+}
+
+// f32_to_e4m3_ieee_bits on the language's own numbers.
+NARROWCAST_INLINE unsigned f32_to_e4m3_ieee(float value) {
+  return f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(value));
+}
+
+// f32_to_e4m3_ieee_bits on 2 elements. Each e4m3 takes 8 bits of a word, the first lowest.
+NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 89
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  const unsigned e4m3_pair = detail::cvt_rn_satfinite_e4m3x2_f32(second, first);
+
+  // The instruction saturates, and the next code is NaN.
+  const unsigned first_input_magnitude = first & 0x7fffffffu;
+  const bool first_overflows =
+      first_input_magnitude >= 0x43e80001u && first_input_magnitude <= 0x7f800000u;
+  const unsigned first_unsaturated = (e4m3_pair & 0xffu) + (first_overflows ? 1u : 0u);
+  const unsigned second_input_magnitude = second & 0x7fffffffu;
+  const bool second_overflows =
+      second_input_magnitude >= 0x43e80001u && second_input_magnitude <= 0x7f800000u;
+  const unsigned second_unsaturated = (e4m3_pair >> 8u) + (second_overflows ? 1u : 0u);
+  return (first_unsaturated & 0xffu) | ((second_unsaturated & 0xffu) << 8u);
+#else
+  const unsigned codes[] = {f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_e4m3_ieee_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+
+#ifdef __CUDACC__
+// A template, so that a braced list of floats still chooses the overload above.
+template <typename = void>
+NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_x2(float2 values) {
+  return f32_to_e4m3_ieee_x2(vec<float, 2>{{values.x, values.y}});
+}
+#endif
+
+// f32_to_e4m3_ieee_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest.
+NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_x4(vec<float, 4> values) {
+  const unsigned pairs[] = {f32_to_e4m3_ieee_x2(vec<float, 2>{{values[0], values[1]}}),
+                            f32_to_e4m3_ieee_x2(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
+}
+
+#ifdef __CUDACC__
+// A template, so that a braced list of floats still chooses the overload above.
+template <typename = void>
+NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_x4(float4 values) {
+  return f32_to_e4m3_ieee_x4(vec<float, 4>{{values.x, values.y, values.z, values.w}});
+}
+#endif
+
+#ifndef __CUDACC_RTC__
+// f32_to_e4m3_ieee_bits on `count` elements in host memory: f32 values to e4m3 codes. The arrays
+// need no alignment, and must not overlap.
+inline void f32_to_e4m3_ieee_array(const float* src, unsigned char* dst, unsigned long long count) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 = _mm256_and_si256(bits_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x43f00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9fffc38));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x43f00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9fffc38));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x43f00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9fffc38));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x43f00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9fffc38));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, nearest_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e4m3_ieee_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
+    detail::store<unsigned char>(dst, i, f32_to_e4m3_ieee_bits(detail::load<unsigned>(src, i)));
+  }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e4m3_ieee_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_e4m3_ieee_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_e4m3_ieee_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e4m3_ieee_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                    cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_e4m3_ieee_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e4m3.
+template <typename Src, typename Dst>
+cudaError_t f32_to_e4m3_ieee_launch(const Src* src, Dst* dst, unsigned long long count,
+                                    cudaStream_t stream) {
+  return f32_to_e4m3_ieee_launch(static_cast<const float*>(src),
+                                 detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(dst), count,
+                                 stream);
 }
 #endif
 
@@ -360,6 +1903,25 @@ inline void f32_to_e5m2_sat_array(const float* src, unsigned char* dst, unsigned
 // Overflow: magnitudes that round above 57344 become 0x7c (infinity).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_e5m2_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_e5m2 = detail::cvt_rn_satfinite_e5m2x2_f32(0u, bits);
+
+  // The instruction saturates, and the next code is infinity.
+  const unsigned input_magnitude = bits & 0x7fffffffu;
+  const bool overflows = input_magnitude >= 0x47700000u && input_magnitude <= 0x7f800000u;
+  const unsigned unsaturated = as_e5m2 + (overflows ? 1u : 0u);
+  return unsaturated & 0xffu;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 24u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x47800000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 113u) * 0x800004u) + 0xa7ffe3cu;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 24u) & 0x80u;
 
@@ -376,6 +1938,7 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_bits(unsigned bits) {
   const unsigned bounded = detail::umin(rounded, 0x7cu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fu : sign | bounded;
+#endif
 }
 
 // f32_to_e5m2_bits on the language's own numbers.
@@ -385,9 +1948,26 @@ NARROWCAST_INLINE unsigned f32_to_e5m2(float value) {
 
 // f32_to_e5m2_bits on 2 elements. Each e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e5m2_x2(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 89
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  const unsigned e5m2_pair = detail::cvt_rn_satfinite_e5m2x2_f32(second, first);
+
+  // The instruction saturates, and the next code is infinity.
+  const unsigned first_input_magnitude = first & 0x7fffffffu;
+  const bool first_overflows =
+      first_input_magnitude >= 0x47700000u && first_input_magnitude <= 0x7f800000u;
+  const unsigned first_unsaturated = (e5m2_pair & 0xffu) + (first_overflows ? 1u : 0u);
+  const unsigned second_input_magnitude = second & 0x7fffffffu;
+  const bool second_overflows =
+      second_input_magnitude >= 0x47700000u && second_input_magnitude <= 0x7f800000u;
+  const unsigned second_unsaturated = (e5m2_pair >> 8u) + (second_overflows ? 1u : 0u);
+  return (first_unsaturated & 0xffu) | ((second_unsaturated & 0xffu) << 8u);
+#else
   const unsigned codes[] = {f32_to_e5m2_bits(detail::bit_cast<unsigned>(values[0])),
                             f32_to_e5m2_bits(detail::bit_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 8u);
+#endif
 }
 
 #ifdef __CUDACC__
@@ -400,11 +1980,9 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_x2(float2 values) {
 
 // f32_to_e5m2_bits on 4 elements. Each e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e5m2_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_e5m2_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_e5m2_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_e5m2_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_e5m2_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {f32_to_e5m2_x2(vec<float, 2>{{values[0], values[1]}}),
+                            f32_to_e5m2_x2(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifdef __CUDACC__
@@ -416,11 +1994,107 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_e5m2_bits on `count` elements in host memory: f32 values to e5m2 codes.
+// f32_to_e5m2_bits on `count` elements in host memory: f32 values to e5m2 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f32_to_e5m2_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 = _mm256_and_si256(bits_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x47800000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xa7ffe3c));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x47800000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xa7ffe3c));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x47800000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xa7ffe3c));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x47800000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xa7ffe3c));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, nearest_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e5m2_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_e5m2_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e5m2_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return f32_to_e5m2_x2(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_e5m2_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e5m2_launch(const float* src, unsigned char* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_e5m2_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e5m2.
+template <typename Src, typename Dst>
+cudaError_t f32_to_e5m2_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return f32_to_e5m2_launch(static_cast<const float*>(src),
+                            detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(dst), count,
+                            stream);
 }
 #endif
 
@@ -431,6 +2105,18 @@ inline void f32_to_e5m2_array(const float* src, unsigned char* dst, unsigned lon
 // Overflow: every finite value is in range.
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned e4m3_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e4m3x2(bits);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  return as_f32;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fu;
+  const unsigned fields = (magnitude << 20u) | ((bits & 0x80u) << 24u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7b800000u);
+
+  const bool is_nan = magnitude > 0x7eu;
+  return is_nan ? 0x7fffffffu : scaled;
+#else
   const unsigned magnitude = bits & 0x7fu;
   const unsigned sign = (bits & 0x80u) << 24u;
 
@@ -442,6 +2128,7 @@ NARROWCAST_INLINE unsigned e4m3_to_f32_bits(unsigned bits) {
 
   const bool is_nan = magnitude > 0x7eu;
   return is_nan ? 0x7fffffffu : sign | converted;
+#endif
 }
 
 // e4m3_to_f32_bits on the language's own numbers.
@@ -449,26 +2136,141 @@ NARROWCAST_INLINE float e4m3_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e4m3_to_f32_bits(bits));
 }
 
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e4m3_to_f32_bits(__nv_fp8_e4m3 value) {
+  return e4m3_to_f32_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE float e4m3_to_f32(__nv_fp8_e4m3 value) {
+  return detail::bit_cast<float>(e4m3_to_f32_bits(value));
+}
+#endif
+
 // e4m3_to_f32_bits on 2 elements. Each e4m3 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 2> e4m3_to_f32_x2(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned f16_pair = detail::cvt_rn_f16x2_e4m3x2(bits);
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  return {{detail::bit_cast<float>(first_as_f32), detail::bit_cast<float>(second_as_f32)}};
+#else
   return {{detail::bit_cast<float>(e4m3_to_f32_bits(bits)),
            detail::bit_cast<float>(e4m3_to_f32_bits(bits >> 8u))}};
+#endif
 }
+
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE vec<float, 2> e4m3_to_f32_x2(__nv_fp8x2_e4m3 values) {
+  return e4m3_to_f32_x2(unsigned{detail::bit_cast<unsigned short>(values)});
+}
+#endif
 
 // e4m3_to_f32_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> e4m3_to_f32_x4(unsigned bits) {
-  return {{detail::bit_cast<float>(e4m3_to_f32_bits(bits)),
-           detail::bit_cast<float>(e4m3_to_f32_bits(bits >> 8u)),
-           detail::bit_cast<float>(e4m3_to_f32_bits(bits >> 16u)),
-           detail::bit_cast<float>(e4m3_to_f32_bits(bits >> 24u))}};
+  const vec<float, 2> pairs[] = {e4m3_to_f32_x2(bits), e4m3_to_f32_x2(detail::upper_half(bits))};
+  return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
 
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE vec<float, 4> e4m3_to_f32_x4(__nv_fp8x4_e4m3 values) {
+  return e4m3_to_f32_x4(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// e4m3_to_f32_bits on `count` elements in host memory: e4m3 codes to f32 values.
+// e4m3_to_f32_bits on `count` elements in host memory: e4m3 codes to f32 values. The arrays need no
+// alignment, and must not overlap.
 inline void e4m3_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i table =
+      detail::repeat<unsigned char>({0, 0x10, 0x20, 0x30, 0x40, 0x50, 0x60, 0x70, 0x80, 0x90, 0xa0,
+                                     0xb0, 0xc0, 0xd0, 0xe0, 0xf0});
+  const __m256i table2 = detail::repeat<unsigned char>(
+      {0, 0xf0, 0x60, 0x90, 0xc0, 0xd0, 0xe0, 0xf0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 =
+      detail::repeat<unsigned char>({0x3c, 0x3d, 0x3e, 0x3f, 0x40, 0x41, 0x42, 0x43, 0xbc, 0xbd,
+                                     0xbe, 0xbf, 0xc0, 0xc1, 0xc2, 0xc3});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0xc4, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i magnitude_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi8(magnitude_0, detail::splat8(0x7e));
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(is_nan_0, is_nan_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i below_top_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i byte2_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(below_top_0, detail::splat8(0x70))));
+    const __m256i byte2_0 = _mm256_or_si256(byte2_part_0, is_nan_0);
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte3_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table3, row_0),
+        _mm256_shuffle_epi8(table4, _mm256_adds_epu8(below_top_0, detail::splat8(0x70))));
+    const __m256i byte3_0 =
+        _mm256_max_epi8(byte3_part_0, _mm256_xor_si256(is_nan_0, detail::splat8(0x80)));
+    const __m256i result_part2_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(result_part_0, result_part2_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(result_part_0, result_part2_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(is_nan_0, is_nan_0);
+    const __m256i result_part2_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(result_part_1, result_part2_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(result_part_1, result_part2_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fu;
+      const unsigned sign = (bits & 0x80u) << 24u;
+      const unsigned widened = magnitude << 20u;
+      const unsigned as_normal = widened + 0x3c000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x3c800000u, 0xbc800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+
+      const bool is_nan = magnitude > 0x7eu;
+      detail::store<unsigned>(dst, i + lane,
+                              detail::choose(is_nan, 0x7fffffffu, sign | normalised));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, e4m3_to_f32_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e4m3_to_f32_kernel {
+  NARROWCAST_DEVICE vec<float, 2> operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return e4m3_to_f32_x2(words[0]);
+  }
+};
+}  // namespace detail
+
+// e4m3_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e4m3_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 2, Deferred>(
+      detail::e4m3_to_f32_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e4m3.
+template <typename Src, typename Dst>
+cudaError_t e4m3_to_f32_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return e4m3_to_f32_launch(detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(src),
+                            static_cast<float*>(dst), count, stream);
 }
 #endif
 
@@ -479,6 +2281,15 @@ inline void e4m3_to_f32_array(const unsigned char* src, float* dst, unsigned lon
 // Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned e5m2_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e5m2x2(bits);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  return as_f32;
+#elif NARROWCAST_ISA >= 75
+  const unsigned widened = (bits & 0xffu) << 8u;
+  const unsigned as_f32 = detail::cvt_f32_f16(widened);
+  return as_f32;
+#else
   const unsigned magnitude = bits & 0x7fu;
   const unsigned sign = (bits & 0x80u) << 24u;
 
@@ -492,6 +2303,7 @@ NARROWCAST_INLINE unsigned e5m2_to_f32_bits(unsigned bits) {
   const unsigned unsigned_code = is_infinite ? 0x7f800000u : converted;
   const bool is_nan = magnitude > 0x7cu;
   return is_nan ? 0x7fffffffu : sign | unsigned_code;
+#endif
 }
 
 // e5m2_to_f32_bits on the language's own numbers.
@@ -499,26 +2311,151 @@ NARROWCAST_INLINE float e5m2_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e5m2_to_f32_bits(bits));
 }
 
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e5m2_to_f32_bits(__nv_fp8_e5m2 value) {
+  return e5m2_to_f32_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE float e5m2_to_f32(__nv_fp8_e5m2 value) {
+  return detail::bit_cast<float>(e5m2_to_f32_bits(value));
+}
+#endif
+
 // e5m2_to_f32_bits on 2 elements. Each e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 2> e5m2_to_f32_x2(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned f16_pair = detail::cvt_rn_f16x2_e5m2x2(bits);
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  return {{detail::bit_cast<float>(first_as_f32), detail::bit_cast<float>(second_as_f32)}};
+#else
   return {{detail::bit_cast<float>(e5m2_to_f32_bits(bits)),
            detail::bit_cast<float>(e5m2_to_f32_bits(bits >> 8u))}};
+#endif
 }
+
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE vec<float, 2> e5m2_to_f32_x2(__nv_fp8x2_e5m2 values) {
+  return e5m2_to_f32_x2(unsigned{detail::bit_cast<unsigned short>(values)});
+}
+#endif
 
 // e5m2_to_f32_bits on 4 elements. Each e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> e5m2_to_f32_x4(unsigned bits) {
-  return {{detail::bit_cast<float>(e5m2_to_f32_bits(bits)),
-           detail::bit_cast<float>(e5m2_to_f32_bits(bits >> 8u)),
-           detail::bit_cast<float>(e5m2_to_f32_bits(bits >> 16u)),
-           detail::bit_cast<float>(e5m2_to_f32_bits(bits >> 24u))}};
+  const vec<float, 2> pairs[] = {e5m2_to_f32_x2(bits), e5m2_to_f32_x2(detail::upper_half(bits))};
+  return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
 
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE vec<float, 4> e5m2_to_f32_x4(__nv_fp8x4_e5m2 values) {
+  return e5m2_to_f32_x4(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// e5m2_to_f32_bits on `count` elements in host memory: e5m2 codes to f32 values.
+// e5m2_to_f32_bits on `count` elements in host memory: e5m2 codes to f32 values. The arrays need no
+// alignment, and must not overlap.
 inline void e5m2_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i table = detail::repeat<unsigned char>(
+      {0, 0x20, 0x40, 0x60, 0x80, 0xa0, 0xc0, 0xe0, 0, 0x20, 0x40, 0x60, 0x80, 0xa0, 0xc0, 0xe0});
+  const __m256i table2 =
+      detail::repeat<unsigned char>({0, 0x60, 0xc0, 0xe0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 =
+      detail::repeat<unsigned char>({0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0x38, 0x3a, 0x3c, 0x3e, 0x40, 0x42, 0x44, 0x46, 0xb8, 0xba,
+                                     0xbc, 0xbe, 0xc0, 0xc2, 0xc4, 0xc6});
+  const __m256i table5 =
+      detail::repeat<unsigned char>({0xc8, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table6 =
+      detail::repeat<unsigned char>({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x38, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i magnitude_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi8(magnitude_0, detail::splat8(0x7c));
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(is_nan_0, is_nan_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i below_top_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i byte2_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(below_top_0, detail::splat8(0x70))));
+    const __m256i byte2_0 = _mm256_or_si256(byte2_part_0, is_nan_0);
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte3_part2_0 =
+        _mm256_add_epi8(_mm256_shuffle_epi8(table3, column_0), _mm256_shuffle_epi8(table4, row_0));
+    const __m256i in_row7_0 = _mm256_xor_si256(below_top_0, detail::splat8(0x70));
+    const __m256i byte3_part_0 = _mm256_add_epi8(
+        _mm256_add_epi8(
+            byte3_part2_0,
+            _mm256_shuffle_epi8(table5, _mm256_adds_epu8(below_top_0, detail::splat8(0x70)))),
+        _mm256_shuffle_epi8(table6, _mm256_adds_epu8(in_row7_0, detail::splat8(0x70))));
+    const __m256i byte3_0 =
+        _mm256_max_epi8(byte3_part_0, _mm256_xor_si256(is_nan_0, detail::splat8(0x80)));
+    const __m256i result_part2_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(result_part_0, result_part2_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(result_part_0, result_part2_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(is_nan_0, is_nan_0);
+    const __m256i result_part2_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(result_part_1, result_part2_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(result_part_1, result_part2_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fu;
+      const unsigned sign = (bits & 0x80u) << 24u;
+      const unsigned widened = magnitude << 21u;
+      const unsigned as_normal = widened + 0x38000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x38800000u, 0xb8800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+
+      const bool is_infinite = magnitude == 0x7cu;
+      const unsigned unsigned_code = detail::choose(is_infinite, 0x7f800000u, normalised);
+      const bool is_nan = magnitude > 0x7cu;
+      detail::store<unsigned>(dst, i + lane,
+                              detail::choose(is_nan, 0x7fffffffu, sign | unsigned_code));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, e5m2_to_f32_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e5m2_to_f32_kernel {
+  NARROWCAST_DEVICE vec<float, 2> operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return e5m2_to_f32_x2(words[0]);
+  }
+};
+}  // namespace detail
+
+// e5m2_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e5m2_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 2, Deferred>(
+      detail::e5m2_to_f32_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e5m2.
+template <typename Src, typename Dst>
+cudaError_t e5m2_to_f32_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return e5m2_to_f32_launch(detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(src),
+                            static_cast<float*>(dst), count, stream);
 }
 #endif
 
@@ -570,15 +2507,213 @@ NARROWCAST_INLINE unsigned f32_to_e4m3_rs_x4(float4 values, vec<unsigned, 4> ran
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_e4m3_rs_bits on `count` elements in host memory: f32 values to e4m3 codes.
+// f32_to_e4m3_rs_bits on `count` elements in host memory: f32 values to e4m3 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_e4m3_rs_array(const float* src, unsigned char* dst, unsigned long long count,
                                  unsigned seed = 0, unsigned long long start_index = 0) {
   const unsigned key = detail::random_key(seed);
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i lanes = detail::repeat<unsigned>({0, 1, 2, 3, 4, 5, 6, 7});
+  const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
+  const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
+  const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const unsigned start_low = static_cast<unsigned>(start_index + i);
+    const unsigned start_high = static_cast<unsigned>((start_index + i) >> 32u);
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 = _mm256_and_si256(bits_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x43e00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x79)),
+                          detail::splat32(0x880000));
+    const __m256i addend_0 = _mm256_sub_epi32(addend_part_0, detail::splat32(0x1c80000));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i round_trip_0 =
+        detail::add_f32x8(sum_0, _mm256_or_si256(addend_0, detail::splat32(0x80000000)));
+    const __m256i truncated_0 =
+        _mm256_add_epi32(nearest_0, _mm256_cmpgt_epi32(round_trip_0, clamped_0));
+    const __m256i index_low_0 = _mm256_add_epi32(detail::splat32(start_low), lanes);
+    const __m256i random_counter_0 = _mm256_add_epi32(index_low_0, detail::splat32(key));
+    const __m256i random_stirred_part_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_0, _mm256_srli_epi32(random_counter_0, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_0 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_0, detail::splat32(0x80000000)));
+    const __m256i index_high_0 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_0);
+    const __m256i random_salt_0 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_0, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_0 = _mm256_xor_si256(random_stirred_part_0, random_salt_0);
+    const __m256i random_mixed_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_0, _mm256_srli_epi32(random_stirred_0, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_0 =
+        _mm256_xor_si256(random_mixed_0, _mm256_srli_epi32(random_mixed_0, 16));
+    const __m256i noise_0 = _mm256_and_si256(random_word_0, detail::splat32(0xffff));
+    const __m256i rounded_0 = _mm256_srli_epi32(_mm256_add_epi32(truncated_0, noise_0), 16);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x43e00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x79)),
+                          detail::splat32(0x880000));
+    const __m256i addend_1 = _mm256_sub_epi32(addend_part_1, detail::splat32(0x1c80000));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i round_trip_1 =
+        detail::add_f32x8(sum_1, _mm256_or_si256(addend_1, detail::splat32(0x80000000)));
+    const __m256i truncated_1 =
+        _mm256_add_epi32(nearest_1, _mm256_cmpgt_epi32(round_trip_1, clamped_1));
+    const __m256i index_low_1 = _mm256_add_epi32(detail::splat32(start_low), lanes2);
+    const __m256i random_counter_1 = _mm256_add_epi32(index_low_1, detail::splat32(key));
+    const __m256i random_stirred_part_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_1, _mm256_srli_epi32(random_counter_1, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_1 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_1, detail::splat32(0x80000000)));
+    const __m256i index_high_1 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_1);
+    const __m256i random_salt_1 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_1, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_1 = _mm256_xor_si256(random_stirred_part_1, random_salt_1);
+    const __m256i random_mixed_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_1, _mm256_srli_epi32(random_stirred_1, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_1 =
+        _mm256_xor_si256(random_mixed_1, _mm256_srli_epi32(random_mixed_1, 16));
+    const __m256i noise_1 = _mm256_and_si256(random_word_1, detail::splat32(0xffff));
+    const __m256i rounded_1 = _mm256_srli_epi32(_mm256_add_epi32(truncated_1, noise_1), 16);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x43e00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x79)),
+                          detail::splat32(0x880000));
+    const __m256i addend_2 = _mm256_sub_epi32(addend_part_2, detail::splat32(0x1c80000));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i round_trip_2 =
+        detail::add_f32x8(sum_2, _mm256_or_si256(addend_2, detail::splat32(0x80000000)));
+    const __m256i truncated_2 =
+        _mm256_add_epi32(nearest_2, _mm256_cmpgt_epi32(round_trip_2, clamped_2));
+    const __m256i index_low_2 = _mm256_add_epi32(detail::splat32(start_low), lanes3);
+    const __m256i random_counter_2 = _mm256_add_epi32(index_low_2, detail::splat32(key));
+    const __m256i random_stirred_part_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_2, _mm256_srli_epi32(random_counter_2, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_2 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_2, detail::splat32(0x80000000)));
+    const __m256i index_high_2 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_2);
+    const __m256i random_salt_2 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_2, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_2 = _mm256_xor_si256(random_stirred_part_2, random_salt_2);
+    const __m256i random_mixed_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_2, _mm256_srli_epi32(random_stirred_2, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_2 =
+        _mm256_xor_si256(random_mixed_2, _mm256_srli_epi32(random_mixed_2, 16));
+    const __m256i noise_2 = _mm256_and_si256(random_word_2, detail::splat32(0xffff));
+    const __m256i rounded_2 = _mm256_srli_epi32(_mm256_add_epi32(truncated_2, noise_2), 16);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x43e00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x79)),
+                          detail::splat32(0x880000));
+    const __m256i addend_3 = _mm256_sub_epi32(addend_part_3, detail::splat32(0x1c80000));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i round_trip_3 =
+        detail::add_f32x8(sum_3, _mm256_or_si256(addend_3, detail::splat32(0x80000000)));
+    const __m256i truncated_3 =
+        _mm256_add_epi32(nearest_3, _mm256_cmpgt_epi32(round_trip_3, clamped_3));
+    const __m256i index_low_3 = _mm256_add_epi32(detail::splat32(start_low), lanes4);
+    const __m256i random_counter_3 = _mm256_add_epi32(index_low_3, detail::splat32(key));
+    const __m256i random_stirred_part_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_3, _mm256_srli_epi32(random_counter_3, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_3 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_3, detail::splat32(0x80000000)));
+    const __m256i index_high_3 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_3);
+    const __m256i random_salt_3 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_3, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_3 = _mm256_xor_si256(random_stirred_part_3, random_salt_3);
+    const __m256i random_mixed_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_3, _mm256_srli_epi32(random_stirred_3, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_3 =
+        _mm256_xor_si256(random_mixed_3, _mm256_srli_epi32(random_mixed_3, 16));
+    const __m256i noise_3 = _mm256_and_si256(random_word_3, detail::splat32(0xffff));
+    const __m256i rounded_3 = _mm256_srli_epi32(_mm256_add_epi32(truncated_3, noise_3), 16);
+    const __m256i rounded_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(rounded_0, rounded_1),
+                                                      _mm256_packus_epi32(rounded_2, rounded_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, rounded_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(f32_to_e4m3_rs_bits(
+          detail::load<unsigned>(src, i + lane), detail::random_word(key, start_index + i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i,
                                  f32_to_e4m3_rs_bits(detail::load<unsigned>(src, i),
                                                      detail::random_word(key, start_index + i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e4m3_rs_kernel {
+  unsigned key;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long index) const {
+    return f32_to_e4m3_rs_bits(words[0], random_word(key, index));
+  }
+};
+}  // namespace detail
+
+// f32_to_e4m3_rs_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e4m3_rs_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                  cudaStream_t stream, unsigned seed = 0,
+                                  unsigned long long start_index = 0) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
+      detail::f32_to_e4m3_rs_kernel{detail::random_key(seed)}, src, dst, count, stream,
+      start_index);
+}
+
+// The same on arrays of __nv_fp8_e4m3.
+template <typename Src, typename Dst>
+cudaError_t f32_to_e4m3_rs_launch(const Src* src, Dst* dst, unsigned long long count,
+                                  cudaStream_t stream, unsigned seed = 0,
+                                  unsigned long long start_index = 0) {
+  return f32_to_e4m3_rs_launch(static_cast<const float*>(src),
+                               detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(dst), count,
+                               stream, seed, start_index);
 }
 #endif
 
@@ -631,16 +2766,214 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_rs_sat_x4(float4 values, vec<unsigned, 4>
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_e5m2_rs_sat_bits on `count` elements in host memory: f32 values to e5m2 codes.
+// f32_to_e5m2_rs_sat_bits on `count` elements in host memory: f32 values to e5m2 codes. The arrays
+// need no alignment, and must not overlap.
 inline void f32_to_e5m2_rs_sat_array(const float* src, unsigned char* dst, unsigned long long count,
                                      unsigned seed = 0, unsigned long long start_index = 0) {
   const unsigned key = detail::random_key(seed);
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i lanes = detail::repeat<unsigned>({0, 1, 2, 3, 4, 5, 6, 7});
+  const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
+  const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
+  const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const unsigned start_low = static_cast<unsigned>(start_index + i);
+    const unsigned start_high = static_cast<unsigned>((start_index + i) >> 32u);
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 = _mm256_and_si256(bits_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x47600000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x840000));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xbc0000));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i round_trip_0 =
+        detail::add_f32x8(sum_0, _mm256_or_si256(addend_0, detail::splat32(0x80000000)));
+    const __m256i truncated_0 =
+        _mm256_add_epi32(nearest_0, _mm256_cmpgt_epi32(round_trip_0, clamped_0));
+    const __m256i index_low_0 = _mm256_add_epi32(detail::splat32(start_low), lanes);
+    const __m256i random_counter_0 = _mm256_add_epi32(index_low_0, detail::splat32(key));
+    const __m256i random_stirred_part_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_0, _mm256_srli_epi32(random_counter_0, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_0 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_0, detail::splat32(0x80000000)));
+    const __m256i index_high_0 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_0);
+    const __m256i random_salt_0 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_0, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_0 = _mm256_xor_si256(random_stirred_part_0, random_salt_0);
+    const __m256i random_mixed_0 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_0, _mm256_srli_epi32(random_stirred_0, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_0 =
+        _mm256_xor_si256(random_mixed_0, _mm256_srli_epi32(random_mixed_0, 16));
+    const __m256i noise_0 = _mm256_and_si256(random_word_0, detail::splat32(0xffff));
+    const __m256i rounded_0 = _mm256_srli_epi32(_mm256_add_epi32(truncated_0, noise_0), 16);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x47600000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x840000));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xbc0000));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i round_trip_1 =
+        detail::add_f32x8(sum_1, _mm256_or_si256(addend_1, detail::splat32(0x80000000)));
+    const __m256i truncated_1 =
+        _mm256_add_epi32(nearest_1, _mm256_cmpgt_epi32(round_trip_1, clamped_1));
+    const __m256i index_low_1 = _mm256_add_epi32(detail::splat32(start_low), lanes2);
+    const __m256i random_counter_1 = _mm256_add_epi32(index_low_1, detail::splat32(key));
+    const __m256i random_stirred_part_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_1, _mm256_srli_epi32(random_counter_1, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_1 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_1, detail::splat32(0x80000000)));
+    const __m256i index_high_1 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_1);
+    const __m256i random_salt_1 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_1, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_1 = _mm256_xor_si256(random_stirred_part_1, random_salt_1);
+    const __m256i random_mixed_1 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_1, _mm256_srli_epi32(random_stirred_1, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_1 =
+        _mm256_xor_si256(random_mixed_1, _mm256_srli_epi32(random_mixed_1, 16));
+    const __m256i noise_1 = _mm256_and_si256(random_word_1, detail::splat32(0xffff));
+    const __m256i rounded_1 = _mm256_srli_epi32(_mm256_add_epi32(truncated_1, noise_1), 16);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x47600000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x840000));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xbc0000));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i round_trip_2 =
+        detail::add_f32x8(sum_2, _mm256_or_si256(addend_2, detail::splat32(0x80000000)));
+    const __m256i truncated_2 =
+        _mm256_add_epi32(nearest_2, _mm256_cmpgt_epi32(round_trip_2, clamped_2));
+    const __m256i index_low_2 = _mm256_add_epi32(detail::splat32(start_low), lanes3);
+    const __m256i random_counter_2 = _mm256_add_epi32(index_low_2, detail::splat32(key));
+    const __m256i random_stirred_part_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_2, _mm256_srli_epi32(random_counter_2, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_2 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_2, detail::splat32(0x80000000)));
+    const __m256i index_high_2 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_2);
+    const __m256i random_salt_2 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_2, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_2 = _mm256_xor_si256(random_stirred_part_2, random_salt_2);
+    const __m256i random_mixed_2 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_2, _mm256_srli_epi32(random_stirred_2, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_2 =
+        _mm256_xor_si256(random_mixed_2, _mm256_srli_epi32(random_mixed_2, 16));
+    const __m256i noise_2 = _mm256_and_si256(random_word_2, detail::splat32(0xffff));
+    const __m256i rounded_2 = _mm256_srli_epi32(_mm256_add_epi32(truncated_2, noise_2), 16);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x47600000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x840000));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xbc0000));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i round_trip_3 =
+        detail::add_f32x8(sum_3, _mm256_or_si256(addend_3, detail::splat32(0x80000000)));
+    const __m256i truncated_3 =
+        _mm256_add_epi32(nearest_3, _mm256_cmpgt_epi32(round_trip_3, clamped_3));
+    const __m256i index_low_3 = _mm256_add_epi32(detail::splat32(start_low), lanes4);
+    const __m256i random_counter_3 = _mm256_add_epi32(index_low_3, detail::splat32(key));
+    const __m256i random_stirred_part_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_counter_3, _mm256_srli_epi32(random_counter_3, 16)),
+        detail::splat32(0x7feb352d));
+    const __m256i index_high_part_3 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::splat32(start_low), detail::splat32(0x80000000)),
+        _mm256_xor_si256(index_low_3, detail::splat32(0x80000000)));
+    const __m256i index_high_3 = _mm256_sub_epi32(detail::splat32(start_high), index_high_part_3);
+    const __m256i random_salt_3 = _mm256_add_epi32(
+        detail::mul_u32x8(index_high_3, detail::splat32(0x9e3779b9)), detail::splat32(key));
+    const __m256i random_stirred_3 = _mm256_xor_si256(random_stirred_part_3, random_salt_3);
+    const __m256i random_mixed_3 = detail::mul_u32x8(
+        _mm256_xor_si256(random_stirred_3, _mm256_srli_epi32(random_stirred_3, 15)),
+        detail::splat32(0x846ca68b));
+    const __m256i random_word_3 =
+        _mm256_xor_si256(random_mixed_3, _mm256_srli_epi32(random_mixed_3, 16));
+    const __m256i noise_3 = _mm256_and_si256(random_word_3, detail::splat32(0xffff));
+    const __m256i rounded_3 = _mm256_srli_epi32(_mm256_add_epi32(truncated_3, noise_3), 16);
+    const __m256i rounded_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(rounded_0, rounded_1),
+                                                      _mm256_packus_epi32(rounded_2, rounded_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, rounded_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(f32_to_e5m2_rs_sat_bits(
+          detail::load<unsigned>(src, i + lane), detail::random_word(key, start_index + i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(
         dst, i,
         f32_to_e5m2_rs_sat_bits(detail::load<unsigned>(src, i),
                                 detail::random_word(key, start_index + i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e5m2_rs_sat_kernel {
+  unsigned key;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long index) const {
+    return f32_to_e5m2_rs_sat_bits(words[0], random_word(key, index));
+  }
+};
+}  // namespace detail
+
+// f32_to_e5m2_rs_sat_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e5m2_rs_sat_launch(const float* src, unsigned char* dst,
+                                      unsigned long long count, cudaStream_t stream,
+                                      unsigned seed = 0, unsigned long long start_index = 0) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
+      detail::f32_to_e5m2_rs_sat_kernel{detail::random_key(seed)}, src, dst, count, stream,
+      start_index);
+}
+
+// The same on arrays of __nv_fp8_e5m2.
+template <typename Src, typename Dst>
+cudaError_t f32_to_e5m2_rs_sat_launch(const Src* src, Dst* dst, unsigned long long count,
+                                      cudaStream_t stream, unsigned seed = 0,
+                                      unsigned long long start_index = 0) {
+  return f32_to_e5m2_rs_sat_launch(static_cast<const float*>(src),
+                                   detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(dst),
+                                   count, stream, seed, start_index);
 }
 #endif
 
@@ -651,6 +2984,30 @@ inline void f32_to_e5m2_rs_sat_array(const float* src, unsigned char* dst, unsig
 // Overflow: magnitudes above 448, infinity included, become 0x7e (448).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned f64_to_e4m3_bits(unsigned long long bits) {
+#if NARROWCAST_ISA >= 89
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_f64(bits);
+  const unsigned above = detail::cvt_rp_f32_f64(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned as_e4m3 = detail::cvt_rn_satfinite_e4m3x2_f32(0u, odd);
+  return as_e4m3;
+#elif NARROWCAST_ISA >= 75
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_f64(bits);
+  const unsigned above = detail::cvt_rp_f32_f64(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned magnitude = odd & 0x7fffffffu;
+  const unsigned sign = (odd >> 24u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x43e00000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 121u) * 0x800008u) + 0x9fffc38u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
   const unsigned low = static_cast<unsigned>(bits);
   const unsigned high = static_cast<unsigned>(bits >> 32u);
   const unsigned magnitude_high = high & 0x7fffffffu;
@@ -672,6 +3029,7 @@ NARROWCAST_INLINE unsigned f64_to_e4m3_bits(unsigned long long bits) {
   const unsigned saturated = detail::umin(rounded, 0x7eu);
   const bool is_nan = magnitude_high > 0x7ff00000u || (magnitude_high == 0x7ff00000u && low > 0u);
   return is_nan ? 0x7fu : sign | saturated;
+#endif
 }
 
 // f64_to_e4m3_bits on the language's own numbers.
@@ -679,22 +3037,195 @@ NARROWCAST_INLINE unsigned f64_to_e4m3(double value) {
   return f64_to_e4m3_bits(detail::bit_cast<unsigned long long>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f64_to_e4m3_pair(vec<double, 2> values) {
+#if NARROWCAST_ISA >= 89
+  const unsigned long long first = detail::bit_cast<unsigned long long>(values[0]);
+  const unsigned long long second = detail::bit_cast<unsigned long long>(values[1]);
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned first_below = detail::cvt_rm_f32_f64(first);
+  const unsigned second_below = detail::cvt_rm_f32_f64(second);
+  const unsigned first_above = detail::cvt_rp_f32_f64(first);
+  const unsigned second_above = detail::cvt_rp_f32_f64(second);
+  const unsigned first_odd = (first_below & 1u) != 0u ? first_below : first_above;
+  const unsigned second_odd = (second_below & 1u) != 0u ? second_below : second_above;
+
+  const unsigned e4m3_pair = detail::cvt_rn_satfinite_e4m3x2_f32(second_odd, first_odd);
+  return e4m3_pair;
+#else
+  const unsigned codes[] = {f64_to_e4m3_bits(detail::bit_cast<unsigned long long>(values[0])),
+                            f64_to_e4m3_bits(detail::bit_cast<unsigned long long>(values[1]))};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
+
 // f64_to_e4m3_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f64_to_e4m3_x4(vec<double, 4> values) {
-  const unsigned codes[] = {f64_to_e4m3_bits(detail::bit_cast<unsigned long long>(values[0])),
-                            f64_to_e4m3_bits(detail::bit_cast<unsigned long long>(values[1])),
-                            f64_to_e4m3_bits(detail::bit_cast<unsigned long long>(values[2])),
-                            f64_to_e4m3_bits(detail::bit_cast<unsigned long long>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f64_to_e4m3_pair(vec<double, 2>{{values[0], values[1]}}),
+                            detail::f64_to_e4m3_pair(vec<double, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifndef __CUDACC_RTC__
-// f64_to_e4m3_bits on `count` elements in host memory: f64 values to e4m3 codes.
+// f64_to_e4m3_bits on `count` elements in host memory: f64 values to e4m3 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f64_to_e4m3_array(const double* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i high_0 = detail::words_of_pairs<1>(bits_0, bits_1);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i high_1 = detail::words_of_pairs<1>(bits_2, bits_3);
+    const __m256i bits_4 = detail::load_parts<16>(in + 128);
+    const __m256i bits_5 = detail::load_parts<16>(in + 160);
+    const __m256i high_2 = detail::words_of_pairs<1>(bits_4, bits_5);
+    const __m256i bits_6 = detail::load_parts<16>(in + 192);
+    const __m256i bits_7 = detail::load_parts<16>(in + 224);
+    const __m256i high_3 = detail::words_of_pairs<1>(bits_6, bits_7);
+    const __m256i high_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(high_0, high_1), _mm256_packs_epi32(high_2, high_3));
+    const __m256i sign_0 = _mm256_and_si256(high_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_high_0 = _mm256_and_si256(high_0, detail::splat32(0x7fffffff));
+    const __m256i low_0 = detail::words_of_pairs<0>(bits_0, bits_1);
+    const __m256i clamped_part_0 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_0, _mm256_min_epu32(low_0, detail::splat32(1))),
+        detail::splat32(0x407c0000));
+    const __m256i clamped_0 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_0, detail::splat32(0x3f400000)),
+                         detail::splat32(0x3f300000)),
+        3);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(6)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9ffffd0));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_high_1 = _mm256_and_si256(high_1, detail::splat32(0x7fffffff));
+    const __m256i low_1 = detail::words_of_pairs<0>(bits_2, bits_3);
+    const __m256i clamped_part_1 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_1, _mm256_min_epu32(low_1, detail::splat32(1))),
+        detail::splat32(0x407c0000));
+    const __m256i clamped_1 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_1, detail::splat32(0x3f400000)),
+                         detail::splat32(0x3f300000)),
+        3);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(6)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9ffffd0));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_high_2 = _mm256_and_si256(high_2, detail::splat32(0x7fffffff));
+    const __m256i low_2 = detail::words_of_pairs<0>(bits_4, bits_5);
+    const __m256i clamped_part_2 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_2, _mm256_min_epu32(low_2, detail::splat32(1))),
+        detail::splat32(0x407c0000));
+    const __m256i clamped_2 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_2, detail::splat32(0x3f400000)),
+                         detail::splat32(0x3f300000)),
+        3);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(6)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9ffffd0));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_high_3 = _mm256_and_si256(high_3, detail::splat32(0x7fffffff));
+    const __m256i low_3 = detail::words_of_pairs<0>(bits_6, bits_7);
+    const __m256i clamped_part_3 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_3, _mm256_min_epu32(low_3, detail::splat32(1))),
+        detail::splat32(0x407c0000));
+    const __m256i clamped_3 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_3, detail::splat32(0x3f400000)),
+                         detail::splat32(0x3f300000)),
+        3);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(6)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9ffffd0));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_part_0 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_0, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_0, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_0 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_0, detail::splat32(0x7ff00000)), is_nan_part_0);
+    const __m256i is_nan_part_1 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_1, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_1, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_1 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_1, detail::splat32(0x7ff00000)), is_nan_part_1);
+    const __m256i is_nan_part_2 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_2, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_2, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_2 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_2, detail::splat32(0x7ff00000)), is_nan_part_2);
+    const __m256i is_nan_part_3 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_3, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_3, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_3 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_3, detail::splat32(0x7ff00000)), is_nan_part_3);
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, nearest_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(
+          f64_to_e4m3_bits(detail::load<unsigned long long>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i,
                                  f64_to_e4m3_bits(detail::load<unsigned long long>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f64_to_e4m3_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 4> words, unsigned long long) const {
+    return detail::f64_to_e4m3_pair(bit_cast<vec<double, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f64_to_e4m3_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f64_to_e4m3_launch(const double* src, unsigned char* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<64>, detail::layout<8>, 2, Deferred>(
+      detail::f64_to_e4m3_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e4m3.
+template <typename Src, typename Dst>
+cudaError_t f64_to_e4m3_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return f64_to_e4m3_launch(static_cast<const double*>(src),
+                            detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(dst), count,
+                            stream);
 }
 #endif
 
@@ -705,6 +3236,30 @@ inline void f64_to_e4m3_array(const double* src, unsigned char* dst, unsigned lo
 // Overflow: magnitudes above 57344, infinity included, become 0x7b (57344).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned f64_to_e5m2_sat_bits(unsigned long long bits) {
+#if NARROWCAST_ISA >= 89
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_f64(bits);
+  const unsigned above = detail::cvt_rp_f32_f64(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned as_e5m2 = detail::cvt_rn_satfinite_e5m2x2_f32(0u, odd);
+  return as_e5m2;
+#elif NARROWCAST_ISA >= 75
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_f64(bits);
+  const unsigned above = detail::cvt_rp_f32_f64(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned magnitude = odd & 0x7fffffffu;
+  const unsigned sign = (odd >> 24u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x47600000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 113u) * 0x800004u) + 0xa7ffe3cu;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
   const unsigned low = static_cast<unsigned>(bits);
   const unsigned high = static_cast<unsigned>(bits >> 32u);
   const unsigned magnitude_high = high & 0x7fffffffu;
@@ -726,6 +3281,7 @@ NARROWCAST_INLINE unsigned f64_to_e5m2_sat_bits(unsigned long long bits) {
   const unsigned saturated = detail::umin(rounded, 0x7bu);
   const bool is_nan = magnitude_high > 0x7ff00000u || (magnitude_high == 0x7ff00000u && low > 0u);
   return is_nan ? 0x7fu : sign | saturated;
+#endif
 }
 
 // f64_to_e5m2_sat_bits on the language's own numbers.
@@ -733,22 +3289,195 @@ NARROWCAST_INLINE unsigned f64_to_e5m2_sat(double value) {
   return f64_to_e5m2_sat_bits(detail::bit_cast<unsigned long long>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f64_to_e5m2_sat_pair(vec<double, 2> values) {
+#if NARROWCAST_ISA >= 89
+  const unsigned long long first = detail::bit_cast<unsigned long long>(values[0]);
+  const unsigned long long second = detail::bit_cast<unsigned long long>(values[1]);
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned first_below = detail::cvt_rm_f32_f64(first);
+  const unsigned second_below = detail::cvt_rm_f32_f64(second);
+  const unsigned first_above = detail::cvt_rp_f32_f64(first);
+  const unsigned second_above = detail::cvt_rp_f32_f64(second);
+  const unsigned first_odd = (first_below & 1u) != 0u ? first_below : first_above;
+  const unsigned second_odd = (second_below & 1u) != 0u ? second_below : second_above;
+
+  const unsigned e5m2_pair = detail::cvt_rn_satfinite_e5m2x2_f32(second_odd, first_odd);
+  return e5m2_pair;
+#else
+  const unsigned codes[] = {f64_to_e5m2_sat_bits(detail::bit_cast<unsigned long long>(values[0])),
+                            f64_to_e5m2_sat_bits(detail::bit_cast<unsigned long long>(values[1]))};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
+
 // f64_to_e5m2_sat_bits on 4 elements. Each e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f64_to_e5m2_sat_x4(vec<double, 4> values) {
-  const unsigned codes[] = {f64_to_e5m2_sat_bits(detail::bit_cast<unsigned long long>(values[0])),
-                            f64_to_e5m2_sat_bits(detail::bit_cast<unsigned long long>(values[1])),
-                            f64_to_e5m2_sat_bits(detail::bit_cast<unsigned long long>(values[2])),
-                            f64_to_e5m2_sat_bits(detail::bit_cast<unsigned long long>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f64_to_e5m2_sat_pair(vec<double, 2>{{values[0], values[1]}}),
+                            detail::f64_to_e5m2_sat_pair(vec<double, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifndef __CUDACC_RTC__
-// f64_to_e5m2_sat_bits on `count` elements in host memory: f64 values to e5m2 codes.
+// f64_to_e5m2_sat_bits on `count` elements in host memory: f64 values to e5m2 codes. The arrays
+// need no alignment, and must not overlap.
 inline void f64_to_e5m2_sat_array(const double* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i high_0 = detail::words_of_pairs<1>(bits_0, bits_1);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i high_1 = detail::words_of_pairs<1>(bits_2, bits_3);
+    const __m256i bits_4 = detail::load_parts<16>(in + 128);
+    const __m256i bits_5 = detail::load_parts<16>(in + 160);
+    const __m256i high_2 = detail::words_of_pairs<1>(bits_4, bits_5);
+    const __m256i bits_6 = detail::load_parts<16>(in + 192);
+    const __m256i bits_7 = detail::load_parts<16>(in + 224);
+    const __m256i high_3 = detail::words_of_pairs<1>(bits_6, bits_7);
+    const __m256i high_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(high_0, high_1), _mm256_packs_epi32(high_2, high_3));
+    const __m256i sign_0 = _mm256_and_si256(high_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_high_0 = _mm256_and_si256(high_0, detail::splat32(0x7fffffff));
+    const __m256i low_0 = detail::words_of_pairs<0>(bits_0, bits_1);
+    const __m256i clamped_part_0 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_0, _mm256_min_epu32(low_0, detail::splat32(1))),
+        detail::splat32(0x40ec0000));
+    const __m256i clamped_0 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_0, detail::splat32(0x3ed00000)),
+                         detail::splat32(0x3ec00000)),
+        3);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(5)),
+                          detail::splat32(0x800004));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xa7fffec));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_high_1 = _mm256_and_si256(high_1, detail::splat32(0x7fffffff));
+    const __m256i low_1 = detail::words_of_pairs<0>(bits_2, bits_3);
+    const __m256i clamped_part_1 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_1, _mm256_min_epu32(low_1, detail::splat32(1))),
+        detail::splat32(0x40ec0000));
+    const __m256i clamped_1 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_1, detail::splat32(0x3ed00000)),
+                         detail::splat32(0x3ec00000)),
+        3);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(5)),
+                          detail::splat32(0x800004));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xa7fffec));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_high_2 = _mm256_and_si256(high_2, detail::splat32(0x7fffffff));
+    const __m256i low_2 = detail::words_of_pairs<0>(bits_4, bits_5);
+    const __m256i clamped_part_2 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_2, _mm256_min_epu32(low_2, detail::splat32(1))),
+        detail::splat32(0x40ec0000));
+    const __m256i clamped_2 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_2, detail::splat32(0x3ed00000)),
+                         detail::splat32(0x3ec00000)),
+        3);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(5)),
+                          detail::splat32(0x800004));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xa7fffec));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_high_3 = _mm256_and_si256(high_3, detail::splat32(0x7fffffff));
+    const __m256i low_3 = detail::words_of_pairs<0>(bits_6, bits_7);
+    const __m256i clamped_part_3 = _mm256_min_epu32(
+        _mm256_or_si256(magnitude_high_3, _mm256_min_epu32(low_3, detail::splat32(1))),
+        detail::splat32(0x40ec0000));
+    const __m256i clamped_3 = _mm256_slli_epi32(
+        _mm256_sub_epi32(_mm256_max_epu32(clamped_part_3, detail::splat32(0x3ed00000)),
+                         detail::splat32(0x3ec00000)),
+        3);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(5)),
+                          detail::splat32(0x800004));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xa7fffec));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_part_0 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_0, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_0, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_0 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_0, detail::splat32(0x7ff00000)), is_nan_part_0);
+    const __m256i is_nan_part_1 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_1, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_1, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_1 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_1, detail::splat32(0x7ff00000)), is_nan_part_1);
+    const __m256i is_nan_part_2 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_2, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_2, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_2 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_2, detail::splat32(0x7ff00000)), is_nan_part_2);
+    const __m256i is_nan_part_3 =
+        _mm256_and_si256(_mm256_cmpeq_epi32(magnitude_high_3, detail::splat32(0x7ff00000)),
+                         _mm256_cmpgt_epi32(_mm256_xor_si256(low_3, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)));
+    const __m256i is_nan_3 = _mm256_or_si256(
+        _mm256_cmpgt_epi32(magnitude_high_3, detail::splat32(0x7ff00000)), is_nan_part_3);
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, nearest_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(
+          f64_to_e5m2_sat_bits(detail::load<unsigned long long>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i,
                                  f64_to_e5m2_sat_bits(detail::load<unsigned long long>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f64_to_e5m2_sat_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 4> words, unsigned long long) const {
+    return detail::f64_to_e5m2_sat_pair(bit_cast<vec<double, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f64_to_e5m2_sat_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f64_to_e5m2_sat_launch(const double* src, unsigned char* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<64>, detail::layout<8>, 2, Deferred>(
+      detail::f64_to_e5m2_sat_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e5m2.
+template <typename Src, typename Dst>
+cudaError_t f64_to_e5m2_sat_launch(const Src* src, Dst* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return f64_to_e5m2_sat_launch(static_cast<const double*>(src),
+                                detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(dst), count,
+                                stream);
 }
 #endif
 
@@ -759,6 +3488,20 @@ inline void f64_to_e5m2_sat_array(const double* src, unsigned char* dst, unsigne
 // Overflow: magnitudes above 448, infinity included, become 0x7e (448).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned f16_to_e4m3_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_e4m3 = detail::cvt_rn_satfinite_e4m3x2_f16x2(bits);
+  return as_e4m3 & 0xffu;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffu;
+  const unsigned sign = (bits >> 8u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x5f00u) << 13u;
+  const unsigned addend = (detail::umax(clamped >> 23u, 9u) * 0x800008u) + 0x9ffffb8u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7c00u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign = (bits >> 8u) & 0x80u;
 
@@ -775,23 +3518,138 @@ NARROWCAST_INLINE unsigned f16_to_e4m3_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7eu);
   const bool is_nan = magnitude > 0x7c00u;
   return is_nan ? 0x7fu : sign | saturated;
+#endif
 }
+
+#ifdef __CUDA_FP16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned f16_to_e4m3_bits(__half value) {
+  return f16_to_e4m3_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE unsigned f16_to_e4m3(__half value) {
+  return f16_to_e4m3_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned f16_to_e4m3_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  return detail::cvt_rn_satfinite_e4m3x2_f16x2(bits);
+#else
+  const unsigned codes[] = {f16_to_e4m3_bits(bits), f16_to_e4m3_bits(bits >> 16u)};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
 
 // f16_to_e4m3_bits on 4 elements. Each f16 takes 16 bits of a word, the first lowest. Each e4m3
 // takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f16_to_e4m3_x4(vec<unsigned, 2> bits) {
-  const unsigned codes[] = {f16_to_e4m3_bits(bits[0]), f16_to_e4m3_bits(bits[0] >> 16u),
-                            f16_to_e4m3_bits(bits[1]), f16_to_e4m3_bits(bits[1] >> 16u)};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f16_to_e4m3_pair(bits[0]), detail::f16_to_e4m3_pair(bits[1])};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifndef __CUDACC_RTC__
-// f16_to_e4m3_bits on `count` elements in host memory: f16 codes to e4m3 codes.
+// f16_to_e4m3_bits on `count` elements in host memory: f16 codes to e4m3 codes. The arrays need no
+// alignment, and must not overlap.
 inline void f16_to_e4m3_array(const unsigned short* src, unsigned char* dst,
                               unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi16(bits_0, bits_1), detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat16(0x7fff));
+    const __m256i clamped_part_0 = _mm256_min_epu16(magnitude_0, detail::splat16(0x5f00));
+    const __m256i clamped_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_0, _mm256_setzero_si256()), 13);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(9)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9ffffb8));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_0, _mm256_setzero_si256()), 13);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(9)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9ffffb8));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat16(0x7fff));
+    const __m256i clamped_part_1 = _mm256_min_epu16(magnitude_1, detail::splat16(0x5f00));
+    const __m256i clamped_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_1, _mm256_setzero_si256()), 13);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(9)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9ffffb8));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_1, _mm256_setzero_si256()), 13);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(9)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9ffffb8));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    const __m256i result_0 = _mm256_max_epi8(
+        _mm256_or_si256(sign_0, nearest_in8_0),
+        _mm256_xor_si256(_mm256_packs_epi16(is_nan_0, is_nan_1), detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f16_to_e4m3_bits(detail::load<unsigned short>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f16_to_e4m3_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f16_to_e4m3_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::f16_to_e4m3_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// f16_to_e4m3_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f16_to_e4m3_launch(const unsigned short* src, unsigned char* dst,
+                               unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<8>, 2, Deferred>(
+      detail::f16_to_e4m3_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half and __nv_fp8_e4m3.
+template <typename Src, typename Dst>
+cudaError_t f16_to_e4m3_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return f16_to_e4m3_launch(detail::array_of<unsigned short, __half>::codes(src),
+                            detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(dst), count,
+                            stream);
 }
 #endif
 
@@ -802,6 +3660,10 @@ inline void f16_to_e4m3_array(const unsigned short* src, unsigned char* dst,
 // Overflow: magnitudes above 57344, infinity included, become 0x7b (57344).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned f16_to_e5m2_sat_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_e5m2 = detail::cvt_rn_satfinite_e5m2x2_f16x2(bits);
+  return as_e5m2 & 0xffu;
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign = (bits >> 8u) & 0x80u;
 
@@ -812,24 +3674,113 @@ NARROWCAST_INLINE unsigned f16_to_e5m2_sat_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7bu);
   const bool is_nan = magnitude > 0x7c00u;
   return is_nan ? 0x7fu : sign | saturated;
+#endif
 }
+
+#ifdef __CUDA_FP16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned f16_to_e5m2_sat_bits(__half value) {
+  return f16_to_e5m2_sat_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE unsigned f16_to_e5m2_sat(__half value) {
+  return f16_to_e5m2_sat_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned f16_to_e5m2_sat_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  return detail::cvt_rn_satfinite_e5m2x2_f16x2(bits);
+#else
+  const unsigned codes[] = {f16_to_e5m2_sat_bits(bits), f16_to_e5m2_sat_bits(bits >> 16u)};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
 
 // f16_to_e5m2_sat_bits on 4 elements. Each f16 takes 16 bits of a word, the first lowest. Each e5m2
 // takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f16_to_e5m2_sat_x4(vec<unsigned, 2> bits) {
-  const unsigned codes[] = {f16_to_e5m2_sat_bits(bits[0]), f16_to_e5m2_sat_bits(bits[0] >> 16u),
-                            f16_to_e5m2_sat_bits(bits[1]), f16_to_e5m2_sat_bits(bits[1] >> 16u)};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f16_to_e5m2_sat_pair(bits[0]),
+                            detail::f16_to_e5m2_sat_pair(bits[1])};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifndef __CUDACC_RTC__
-// f16_to_e5m2_sat_bits on `count` elements in host memory: f16 codes to e5m2 codes.
+// f16_to_e5m2_sat_bits on `count` elements in host memory: f16 codes to e5m2 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f16_to_e5m2_sat_array(const unsigned short* src, unsigned char* dst,
                                   unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi16(bits_0, bits_1), detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat16(0x7fff));
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srli_epi16(magnitude_0, 8), detail::splat16(1));
+    const __m256i rounded_0 = _mm256_srli_epi16(
+        _mm256_add_epi16(_mm256_add_epi16(magnitude_0, detail::splat16(0x7f)), last_kept_0), 8);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat16(0x7fff));
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srli_epi16(magnitude_1, 8), detail::splat16(1));
+    const __m256i rounded_1 = _mm256_srli_epi16(
+        _mm256_add_epi16(_mm256_add_epi16(magnitude_1, detail::splat16(0x7f)), last_kept_1), 8);
+    const __m256i saturated_0 =
+        _mm256_min_epu8(_mm256_packus_epi16(rounded_0, rounded_1), detail::splat8(0x7b));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7c00));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7c00));
+    const __m256i result_0 = _mm256_max_epi8(
+        _mm256_or_si256(sign_0, saturated_0),
+        _mm256_xor_si256(_mm256_packs_epi16(is_nan_0, is_nan_1), detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(
+          f16_to_e5m2_sat_bits(detail::load<unsigned short>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i,
                                  f16_to_e5m2_sat_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f16_to_e5m2_sat_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::f16_to_e5m2_sat_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// f16_to_e5m2_sat_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f16_to_e5m2_sat_launch(const unsigned short* src, unsigned char* dst,
+                                   unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<8>, 2, Deferred>(
+      detail::f16_to_e5m2_sat_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half and __nv_fp8_e5m2.
+template <typename Src, typename Dst>
+cudaError_t f16_to_e5m2_sat_launch(const Src* src, Dst* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return f16_to_e5m2_sat_launch(detail::array_of<unsigned short, __half>::codes(src),
+                                detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(dst), count,
+                                stream);
 }
 #endif
 
@@ -840,6 +3791,21 @@ inline void f16_to_e5m2_sat_array(const unsigned short* src, unsigned char* dst,
 // Overflow: magnitudes above 448, infinity included, become 0x7e (448).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned bf16_to_e4m3_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned widened = (bits & 0xffffu) << 16u;
+  const unsigned as_e4m3 = detail::cvt_rn_satfinite_e4m3x2_f32(0u, widened);
+  return as_e4m3;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffu;
+  const unsigned sign = (bits >> 8u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x43e0u) << 16u;
+  const unsigned addend = (detail::umax(clamped >> 23u, 121u) * 0x800008u) + 0x9fffc38u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f80u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign = (bits >> 8u) & 0x80u;
 
@@ -856,23 +3822,141 @@ NARROWCAST_INLINE unsigned bf16_to_e4m3_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7eu);
   const bool is_nan = magnitude > 0x7f80u;
   return is_nan ? 0x7fu : sign | saturated;
+#endif
 }
+
+#ifdef __CUDA_BF16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned bf16_to_e4m3_bits(__nv_bfloat16 value) {
+  return bf16_to_e4m3_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE unsigned bf16_to_e4m3(__nv_bfloat16 value) {
+  return bf16_to_e4m3_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned bf16_to_e4m3_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned first_widened = (bits & 0xffffu) << 16u;
+  const unsigned second_widened = (bits >> 16u) << 16u;
+  const unsigned e4m3_pair = detail::cvt_rn_satfinite_e4m3x2_f32(second_widened, first_widened);
+  return e4m3_pair;
+#else
+  const unsigned codes[] = {bf16_to_e4m3_bits(bits), bf16_to_e4m3_bits(bits >> 16u)};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
 
 // bf16_to_e4m3_bits on 4 elements. Each bf16 takes 16 bits of a word, the first lowest. Each e4m3
 // takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned bf16_to_e4m3_x4(vec<unsigned, 2> bits) {
-  const unsigned codes[] = {bf16_to_e4m3_bits(bits[0]), bf16_to_e4m3_bits(bits[0] >> 16u),
-                            bf16_to_e4m3_bits(bits[1]), bf16_to_e4m3_bits(bits[1] >> 16u)};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::bf16_to_e4m3_pair(bits[0]), detail::bf16_to_e4m3_pair(bits[1])};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifndef __CUDACC_RTC__
-// bf16_to_e4m3_bits on `count` elements in host memory: bf16 codes to e4m3 codes.
+// bf16_to_e4m3_bits on `count` elements in host memory: bf16 codes to e4m3 codes. The arrays need
+// no alignment, and must not overlap.
 inline void bf16_to_e4m3_array(const unsigned short* src, unsigned char* dst,
                                unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi16(bits_0, bits_1), detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat16(0x7fff));
+    const __m256i clamped_part_0 = _mm256_min_epu16(magnitude_0, detail::splat16(0x43e0));
+    const __m256i clamped_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_0, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9fffc38));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_0, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9fffc38));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat16(0x7fff));
+    const __m256i clamped_part_1 = _mm256_min_epu16(magnitude_1, detail::splat16(0x43e0));
+    const __m256i clamped_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_1, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9fffc38));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_1, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9fffc38));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7f80));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7f80));
+    const __m256i result_0 = _mm256_max_epi8(
+        _mm256_or_si256(sign_0, nearest_in8_0),
+        _mm256_xor_si256(_mm256_packs_epi16(is_nan_0, is_nan_1), detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(
+          bf16_to_e4m3_bits(detail::load<unsigned short>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, bf16_to_e4m3_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct bf16_to_e4m3_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::bf16_to_e4m3_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// bf16_to_e4m3_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t bf16_to_e4m3_launch(const unsigned short* src, unsigned char* dst,
+                                unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<8>, 2, Deferred>(
+      detail::bf16_to_e4m3_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16 and __nv_fp8_e4m3.
+template <typename Src, typename Dst>
+cudaError_t bf16_to_e4m3_launch(const Src* src, Dst* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return bf16_to_e4m3_launch(detail::array_of<unsigned short, __nv_bfloat16>::codes(src),
+                             detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(dst), count,
+                             stream);
 }
 #endif
 
@@ -883,6 +3967,21 @@ inline void bf16_to_e4m3_array(const unsigned short* src, unsigned char* dst,
 // Overflow: magnitudes above 57344, infinity included, become 0x7b (57344).
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned bf16_to_e5m2_sat_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned widened = (bits & 0xffffu) << 16u;
+  const unsigned as_e5m2 = detail::cvt_rn_satfinite_e5m2x2_f32(0u, widened);
+  return as_e5m2;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffu;
+  const unsigned sign = (bits >> 8u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x4760u) << 16u;
+  const unsigned addend = (detail::umax(clamped >> 23u, 113u) * 0x800004u) + 0xa7ffe3cu;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f80u;
+  return is_nan ? 0x7fu : sign | nearest;
+#else
   const unsigned magnitude = bits & 0x7fffu;
   const unsigned sign = (bits >> 8u) & 0x80u;
 
@@ -899,24 +3998,143 @@ NARROWCAST_INLINE unsigned bf16_to_e5m2_sat_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7bu);
   const bool is_nan = magnitude > 0x7f80u;
   return is_nan ? 0x7fu : sign | saturated;
+#endif
 }
+
+#ifdef __CUDA_BF16_TYPES_EXIST__
+NARROWCAST_INLINE unsigned bf16_to_e5m2_sat_bits(__nv_bfloat16 value) {
+  return bf16_to_e5m2_sat_bits(unsigned{detail::bit_cast<unsigned short>(value)});
+}
+
+NARROWCAST_INLINE unsigned bf16_to_e5m2_sat(__nv_bfloat16 value) {
+  return bf16_to_e5m2_sat_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned bf16_to_e5m2_sat_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned first_widened = (bits & 0xffffu) << 16u;
+  const unsigned second_widened = (bits >> 16u) << 16u;
+  const unsigned e5m2_pair = detail::cvt_rn_satfinite_e5m2x2_f32(second_widened, first_widened);
+  return e5m2_pair;
+#else
+  const unsigned codes[] = {bf16_to_e5m2_sat_bits(bits), bf16_to_e5m2_sat_bits(bits >> 16u)};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
 
 // bf16_to_e5m2_sat_bits on 4 elements. Each bf16 takes 16 bits of a word, the first lowest. Each
 // e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned bf16_to_e5m2_sat_x4(vec<unsigned, 2> bits) {
-  const unsigned codes[] = {bf16_to_e5m2_sat_bits(bits[0]), bf16_to_e5m2_sat_bits(bits[0] >> 16u),
-                            bf16_to_e5m2_sat_bits(bits[1]), bf16_to_e5m2_sat_bits(bits[1] >> 16u)};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::bf16_to_e5m2_sat_pair(bits[0]),
+                            detail::bf16_to_e5m2_sat_pair(bits[1])};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifndef __CUDACC_RTC__
-// bf16_to_e5m2_sat_bits on `count` elements in host memory: bf16 codes to e5m2 codes.
+// bf16_to_e5m2_sat_bits on `count` elements in host memory: bf16 codes to e5m2 codes. The arrays
+// need no alignment, and must not overlap.
 inline void bf16_to_e5m2_sat_array(const unsigned short* src, unsigned char* dst,
                                    unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi16(bits_0, bits_1), detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat16(0x7fff));
+    const __m256i clamped_part_0 = _mm256_min_epu16(magnitude_0, detail::splat16(0x4760));
+    const __m256i clamped_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_0, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xa7ffe3c));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_0, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xa7ffe3c));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat16(0x7fff));
+    const __m256i clamped_part_1 = _mm256_min_epu16(magnitude_1, detail::splat16(0x4760));
+    const __m256i clamped_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(clamped_part_1, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xa7ffe3c));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(clamped_part_1, _mm256_setzero_si256()), 16);
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xa7ffe3c));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(magnitude_0, detail::splat16(0x7f80));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(magnitude_1, detail::splat16(0x7f80));
+    const __m256i result_0 = _mm256_max_epi8(
+        _mm256_or_si256(sign_0, nearest_in8_0),
+        _mm256_xor_si256(_mm256_packs_epi16(is_nan_0, is_nan_1), detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::swap_middle(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = static_cast<unsigned char>(
+          bf16_to_e5m2_sat_bits(detail::load<unsigned short>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i,
                                  bf16_to_e5m2_sat_bits(detail::load<unsigned short>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct bf16_to_e5m2_sat_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::bf16_to_e5m2_sat_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// bf16_to_e5m2_sat_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t bf16_to_e5m2_sat_launch(const unsigned short* src, unsigned char* dst,
+                                    unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<16>, detail::layout<8>, 2, Deferred>(
+      detail::bf16_to_e5m2_sat_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16 and __nv_fp8_e5m2.
+template <typename Src, typename Dst>
+cudaError_t bf16_to_e5m2_sat_launch(const Src* src, Dst* dst, unsigned long long count,
+                                    cudaStream_t stream) {
+  return bf16_to_e5m2_sat_launch(detail::array_of<unsigned short, __nv_bfloat16>::codes(src),
+                                 detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(dst), count,
+                                 stream);
 }
 #endif
 
@@ -927,6 +4145,18 @@ inline void bf16_to_e5m2_sat_array(const unsigned short* src, unsigned char* dst
 // Overflow: every finite value is in range.
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned e4m3_to_f16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e4m3x2(bits);
+  return as_f16 & 0xffffu;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fu;
+  const unsigned fields = (magnitude << 20u) | ((bits & 0x80u) << 24u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7b800000u);
+  const unsigned as_f16 = detail::cvt_rn_f16_f32(scaled);
+
+  const bool is_nan = magnitude > 0x7eu;
+  return is_nan ? 0x7fffu : as_f16;
+#else
   const unsigned magnitude = bits & 0x7fu;
   const unsigned sign = (bits & 0x80u) << 8u;
 
@@ -938,23 +4168,136 @@ NARROWCAST_INLINE unsigned e4m3_to_f16_bits(unsigned bits) {
 
   const bool is_nan = magnitude > 0x7eu;
   return is_nan ? 0x7fffu : sign | converted;
+#endif
 }
+
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e4m3_to_f16_bits(__nv_fp8_e4m3 value) {
+  return e4m3_to_f16_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE unsigned e4m3_to_f16(__nv_fp8_e4m3 value) {
+  return e4m3_to_f16_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned e4m3_to_f16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  return detail::cvt_rn_f16x2_e4m3x2(bits);
+#else
+  const unsigned codes[] = {e4m3_to_f16_bits(bits), e4m3_to_f16_bits(bits >> 8u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
 
 // e4m3_to_f16_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest. Each f16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> e4m3_to_f16_x4(unsigned bits) {
-  const unsigned codes[] = {e4m3_to_f16_bits(bits), e4m3_to_f16_bits(bits >> 8u),
-                            e4m3_to_f16_bits(bits >> 16u), e4m3_to_f16_bits(bits >> 24u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u)}};
+  const unsigned pairs[] = {detail::e4m3_to_f16_pair(bits),
+                            detail::e4m3_to_f16_pair(detail::upper_half(bits))};
+  return {{pairs[0], pairs[1]}};
 }
 
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE vec<unsigned, 2> e4m3_to_f16_x4(__nv_fp8x4_e4m3 values) {
+  return e4m3_to_f16_x4(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// e4m3_to_f16_bits on `count` elements in host memory: e4m3 codes to f16 codes.
+// e4m3_to_f16_bits on `count` elements in host memory: e4m3 codes to f16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void e4m3_to_f16_array(const unsigned char* src, unsigned short* dst,
                               unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i table = detail::repeat<unsigned char>(
+      {0, 0x80, 0, 0x80, 0, 0x80, 0, 0x80, 0, 0x80, 0, 0x80, 0, 0x80, 0, 0x80});
+  const __m256i table2 =
+      detail::repeat<unsigned char>({0, 0x80, 0, 0x80, 0, 0x80, 0, 0x80, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 =
+      detail::repeat<unsigned char>({0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0x20, 0x28, 0x30, 0x38, 0x40, 0x48, 0x50, 0x58, 0xa0, 0xa8,
+                                     0xb0, 0xb8, 0xc0, 0xc8, 0xd0, 0xd8});
+  const __m256i table5 = detail::repeat<unsigned char>(
+      {0xe0, 0xf8, 0xfb, 0xfd, 0xfe, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i below_top_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i byte0_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(below_top_0, detail::splat8(0x70))));
+    const __m256i magnitude_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi8(magnitude_0, detail::splat8(0x7e));
+    const __m256i byte0_0 = _mm256_or_si256(byte0_part_0, is_nan_0);
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte1_part_0 =
+        _mm256_add_epi8(_mm256_shuffle_epi8(table3, column_0), _mm256_shuffle_epi8(table4, row_0));
+    const __m256i byte1_0 = _mm256_max_epi8(
+        _mm256_add_epi8(
+            byte1_part_0,
+            _mm256_shuffle_epi8(table5, _mm256_adds_epu8(below_top_0, detail::splat8(0x70)))),
+        _mm256_xor_si256(is_nan_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, _mm256_unpacklo_epi8(byte0_0, byte1_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi8(byte0_0, byte1_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fu;
+      const unsigned sign = (bits & 0x80u) << 8u;
+      const unsigned widened = magnitude << 20u;
+      const unsigned as_normal = widened + 0x4000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x4800000u, 0x84800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 13u;
+
+      const bool is_nan = magnitude > 0x7eu;
+      detail::store<unsigned short>(dst, i + lane,
+                                    detail::choose(is_nan, 0x7fffu, sign | normalised));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, e4m3_to_f16_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e4m3_to_f16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::e4m3_to_f16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// e4m3_to_f16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e4m3_to_f16_launch(const unsigned char* src, unsigned short* dst,
+                               unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<16>, 2, Deferred>(
+      detail::e4m3_to_f16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e4m3 and __half.
+template <typename Src, typename Dst>
+cudaError_t e4m3_to_f16_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return e4m3_to_f16_launch(detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(src),
+                            detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -965,6 +4308,34 @@ inline void e4m3_to_f16_array(const unsigned char* src, unsigned short* dst,
 // Overflow: every finite value is in range.
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned e4m3_to_bf16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 90
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e4m3x2(bits);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f16(as_f16);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 89
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e4m3x2(bits);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f32(as_f32);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 80
+  const unsigned magnitude = bits & 0x7fu;
+  const unsigned fields = (magnitude << 20u) | ((bits & 0x80u) << 24u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7b800000u);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f32(scaled);
+
+  const bool is_nan = magnitude > 0x7eu;
+  return is_nan ? 0x7fffu : as_bf16;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fu;
+  const unsigned sign = (bits & 0x80u) << 8u;
+  const unsigned widened = magnitude << 20u;
+  const unsigned as_normal = widened + 0x3c000000u;
+  const unsigned as_subnormal = detail::add_rn_f32(widened + 0x3c800000u, 0xbc800000u);
+  const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 16u;
+
+  const bool is_nan = magnitude > 0x7eu;
+  return is_nan ? 0x7fffu : sign | normalised;
+#else
   const unsigned magnitude = bits & 0x7fu;
   const unsigned sign = (bits & 0x80u) << 8u;
 
@@ -976,23 +4347,138 @@ NARROWCAST_INLINE unsigned e4m3_to_bf16_bits(unsigned bits) {
 
   const bool is_nan = magnitude > 0x7eu;
   return is_nan ? 0x7fffu : sign | converted;
+#endif
 }
+
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e4m3_to_bf16_bits(__nv_fp8_e4m3 value) {
+  return e4m3_to_bf16_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE unsigned e4m3_to_bf16(__nv_fp8_e4m3 value) {
+  return e4m3_to_bf16_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned e4m3_to_bf16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned f16_pair = detail::cvt_rn_f16x2_e4m3x2(bits);
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_f32(second_as_f32, first_as_f32);
+  return bf16_pair;
+#else
+  const unsigned codes[] = {e4m3_to_bf16_bits(bits), e4m3_to_bf16_bits(bits >> 8u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
 
 // e4m3_to_bf16_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest. Each bf16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> e4m3_to_bf16_x4(unsigned bits) {
-  const unsigned codes[] = {e4m3_to_bf16_bits(bits), e4m3_to_bf16_bits(bits >> 8u),
-                            e4m3_to_bf16_bits(bits >> 16u), e4m3_to_bf16_bits(bits >> 24u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u)}};
+  const unsigned pairs[] = {detail::e4m3_to_bf16_pair(bits),
+                            detail::e4m3_to_bf16_pair(detail::upper_half(bits))};
+  return {{pairs[0], pairs[1]}};
 }
 
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE vec<unsigned, 2> e4m3_to_bf16_x4(__nv_fp8x4_e4m3 values) {
+  return e4m3_to_bf16_x4(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// e4m3_to_bf16_bits on `count` elements in host memory: e4m3 codes to bf16 codes.
+// e4m3_to_bf16_bits on `count` elements in host memory: e4m3 codes to bf16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void e4m3_to_bf16_array(const unsigned char* src, unsigned short* dst,
                                unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i table =
+      detail::repeat<unsigned char>({0, 0x10, 0x20, 0x30, 0x40, 0x50, 0x60, 0x70, 0x80, 0x90, 0xa0,
+                                     0xb0, 0xc0, 0xd0, 0xe0, 0xf0});
+  const __m256i table2 = detail::repeat<unsigned char>(
+      {0, 0xf0, 0x60, 0x90, 0xc0, 0xd0, 0xe0, 0xf0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 =
+      detail::repeat<unsigned char>({0x3c, 0x3d, 0x3e, 0x3f, 0x40, 0x41, 0x42, 0x43, 0xbc, 0xbd,
+                                     0xbe, 0xbf, 0xc0, 0xc1, 0xc2, 0xc3});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0xc4, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i below_top_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i byte0_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(below_top_0, detail::splat8(0x70))));
+    const __m256i magnitude_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi8(magnitude_0, detail::splat8(0x7e));
+    const __m256i byte0_0 = _mm256_or_si256(byte0_part_0, is_nan_0);
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte1_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table3, row_0),
+        _mm256_shuffle_epi8(table4, _mm256_adds_epu8(below_top_0, detail::splat8(0x70))));
+    const __m256i byte1_0 =
+        _mm256_max_epi8(byte1_part_0, _mm256_xor_si256(is_nan_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, _mm256_unpacklo_epi8(byte0_0, byte1_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi8(byte0_0, byte1_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fu;
+      const unsigned sign = (bits & 0x80u) << 8u;
+      const unsigned widened = magnitude << 20u;
+      const unsigned as_normal = widened + 0x3c000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x3c800000u, 0xbc800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 16u;
+
+      const bool is_nan = magnitude > 0x7eu;
+      detail::store<unsigned short>(dst, i + lane,
+                                    detail::choose(is_nan, 0x7fffu, sign | normalised));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, e4m3_to_bf16_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e4m3_to_bf16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::e4m3_to_bf16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// e4m3_to_bf16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e4m3_to_bf16_launch(const unsigned char* src, unsigned short* dst,
+                                unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<16>, 2, Deferred>(
+      detail::e4m3_to_bf16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e4m3 and __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t e4m3_to_bf16_launch(const Src* src, Dst* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return e4m3_to_bf16_launch(detail::array_of<unsigned char, __nv_fp8_e4m3>::codes(src),
+                             detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                             stream);
 }
 #endif
 
@@ -1003,31 +4489,126 @@ inline void e4m3_to_bf16_array(const unsigned char* src, unsigned short* dst,
 // Overflow: every finite value is in range; infinity becomes 0x7c00 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned e5m2_to_f16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e5m2x2(bits);
+  return as_f16 & 0xffffu;
+#elif NARROWCAST_ISA >= 75
+  const unsigned widened = (bits & 0xffu) << 8u;
+  const unsigned as_f32 = detail::cvt_f32_f16(widened);
+  const unsigned as_f16 = detail::cvt_rn_f16_f32(as_f32);
+  return as_f16;
+#else
   const unsigned magnitude = bits & 0x7fu;
-  const unsigned sign = (bits & 0x80u) << 8u;
-
-  // Exponent 1 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const unsigned converted = magnitude << 8u;
 
   const bool is_nan = magnitude > 0x7cu;
-  return is_nan ? 0x7fffu : sign | converted;
+  return is_nan ? 0x7fffu : (bits << 8u) & 0xff00u;
+#endif
 }
+
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e5m2_to_f16_bits(__nv_fp8_e5m2 value) {
+  return e5m2_to_f16_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE unsigned e5m2_to_f16(__nv_fp8_e5m2 value) {
+  return e5m2_to_f16_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned e5m2_to_f16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  return detail::cvt_rn_f16x2_e5m2x2(bits);
+#elif NARROWCAST_ISA >= 80
+  const unsigned first_widened = (bits & 0xffu) << 8u;
+  const unsigned second_widened = ((bits >> 8u) & 0xffu) << 8u;
+  const unsigned first_as_f32 = detail::cvt_f32_f16(first_widened);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(second_widened);
+  const unsigned f16_pair = detail::cvt_rn_f16x2_f32(second_as_f32, first_as_f32);
+  return f16_pair;
+#else
+  const unsigned codes[] = {e5m2_to_f16_bits(bits), e5m2_to_f16_bits(bits >> 8u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
 
 // e5m2_to_f16_bits on 4 elements. Each e5m2 takes 8 bits of a word, the first lowest. Each f16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> e5m2_to_f16_x4(unsigned bits) {
-  const unsigned codes[] = {e5m2_to_f16_bits(bits), e5m2_to_f16_bits(bits >> 8u),
-                            e5m2_to_f16_bits(bits >> 16u), e5m2_to_f16_bits(bits >> 24u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u)}};
+  const unsigned pairs[] = {detail::e5m2_to_f16_pair(bits),
+                            detail::e5m2_to_f16_pair(detail::upper_half(bits))};
+  return {{pairs[0], pairs[1]}};
 }
 
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE vec<unsigned, 2> e5m2_to_f16_x4(__nv_fp8x4_e5m2 values) {
+  return e5m2_to_f16_x4(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// e5m2_to_f16_bits on `count` elements in host memory: e5m2 codes to f16 codes.
+// e5m2_to_f16_bits on `count` elements in host memory: e5m2 codes to f16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void e5m2_to_f16_array(const unsigned char* src, unsigned short* dst,
                               unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i magnitude_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi8(magnitude_0, detail::splat8(0x7c));
+    const __m256i result_0 = _mm256_max_epi16(
+        _mm256_slli_epi16(_mm256_unpacklo_epi8(arranged_0, _mm256_setzero_si256()), 8),
+        _mm256_xor_si256(_mm256_unpacklo_epi8(is_nan_0, is_nan_0), detail::splat16(0x8000)));
+    detail::store_parts<16>(out, result_0);
+    const __m256i result_1 = _mm256_max_epi16(
+        _mm256_slli_epi16(_mm256_unpackhi_epi8(arranged_0, _mm256_setzero_si256()), 8),
+        _mm256_xor_si256(_mm256_unpackhi_epi8(is_nan_0, is_nan_0), detail::splat16(0x8000)));
+    detail::store_parts<16>(out + 32, result_1);
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      detail::store<unsigned short>(dst, i + lane, e5m2_to_f16_bits(codes[lane]));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, e5m2_to_f16_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e5m2_to_f16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::e5m2_to_f16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// e5m2_to_f16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e5m2_to_f16_launch(const unsigned char* src, unsigned short* dst,
+                               unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<16>, 2, Deferred>(
+      detail::e5m2_to_f16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e5m2 and __half.
+template <typename Src, typename Dst>
+cudaError_t e5m2_to_f16_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return e5m2_to_f16_launch(detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(src),
+                            detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -1038,6 +4619,28 @@ inline void e5m2_to_f16_array(const unsigned char* src, unsigned short* dst,
 // Overflow: every finite value is in range; infinity becomes 0x7f80 (infinity).
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned e5m2_to_bf16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 90
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e5m2x2(bits);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f16(as_f16);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 89
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e5m2x2(bits);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f32(as_f32);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 80
+  const unsigned widened = (bits & 0xffu) << 8u;
+  const unsigned as_f32 = detail::cvt_f32_f16(widened);
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f32(as_f32);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 75
+  const unsigned widened = (bits & 0xffu) << 8u;
+  const unsigned as_f32 = detail::cvt_f32_f16(widened);
+  const unsigned magnitude = as_f32 & 0x7fffffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fffu : as_f32 >> 16u;
+#else
   const unsigned magnitude = bits & 0x7fu;
   const unsigned sign = (bits & 0x80u) << 8u;
 
@@ -1051,23 +4654,155 @@ NARROWCAST_INLINE unsigned e5m2_to_bf16_bits(unsigned bits) {
   const unsigned unsigned_code = is_infinite ? 0x7f80u : converted;
   const bool is_nan = magnitude > 0x7cu;
   return is_nan ? 0x7fffu : sign | unsigned_code;
+#endif
 }
+
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e5m2_to_bf16_bits(__nv_fp8_e5m2 value) {
+  return e5m2_to_bf16_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE unsigned e5m2_to_bf16(__nv_fp8_e5m2 value) {
+  return e5m2_to_bf16_bits(value);
+}
+#endif
+
+namespace detail {
+NARROWCAST_INLINE unsigned e5m2_to_bf16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned f16_pair = detail::cvt_rn_f16x2_e5m2x2(bits);
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_f32(second_as_f32, first_as_f32);
+  return bf16_pair;
+#elif NARROWCAST_ISA >= 80
+  const unsigned first_widened = (bits & 0xffu) << 8u;
+  const unsigned second_widened = ((bits >> 8u) & 0xffu) << 8u;
+  const unsigned first_as_f32 = detail::cvt_f32_f16(first_widened);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(second_widened);
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_f32(second_as_f32, first_as_f32);
+  return bf16_pair;
+#else
+  const unsigned codes[] = {e5m2_to_bf16_bits(bits), e5m2_to_bf16_bits(bits >> 8u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
 
 // e5m2_to_bf16_bits on 4 elements. Each e5m2 takes 8 bits of a word, the first lowest. Each bf16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> e5m2_to_bf16_x4(unsigned bits) {
-  const unsigned codes[] = {e5m2_to_bf16_bits(bits), e5m2_to_bf16_bits(bits >> 8u),
-                            e5m2_to_bf16_bits(bits >> 16u), e5m2_to_bf16_bits(bits >> 24u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u)}};
+  const unsigned pairs[] = {detail::e5m2_to_bf16_pair(bits),
+                            detail::e5m2_to_bf16_pair(detail::upper_half(bits))};
+  return {{pairs[0], pairs[1]}};
 }
 
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE vec<unsigned, 2> e5m2_to_bf16_x4(__nv_fp8x4_e5m2 values) {
+  return e5m2_to_bf16_x4(unsigned{detail::bit_cast<unsigned>(values)});
+}
+#endif
+
 #ifndef __CUDACC_RTC__
-// e5m2_to_bf16_bits on `count` elements in host memory: e5m2 codes to bf16 codes.
+// e5m2_to_bf16_bits on `count` elements in host memory: e5m2 codes to bf16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void e5m2_to_bf16_array(const unsigned char* src, unsigned short* dst,
                                unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i table = detail::repeat<unsigned char>(
+      {0, 0x20, 0x40, 0x60, 0x80, 0xa0, 0xc0, 0xe0, 0, 0x20, 0x40, 0x60, 0x80, 0xa0, 0xc0, 0xe0});
+  const __m256i table2 =
+      detail::repeat<unsigned char>({0, 0x60, 0xc0, 0xe0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 =
+      detail::repeat<unsigned char>({0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0x38, 0x3a, 0x3c, 0x3e, 0x40, 0x42, 0x44, 0x46, 0xb8, 0xba,
+                                     0xbc, 0xbe, 0xc0, 0xc2, 0xc4, 0xc6});
+  const __m256i table5 =
+      detail::repeat<unsigned char>({0xc8, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table6 =
+      detail::repeat<unsigned char>({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x38, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i below_top_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i byte0_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(below_top_0, detail::splat8(0x70))));
+    const __m256i magnitude_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi8(magnitude_0, detail::splat8(0x7c));
+    const __m256i byte0_0 = _mm256_or_si256(byte0_part_0, is_nan_0);
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte1_part2_0 =
+        _mm256_add_epi8(_mm256_shuffle_epi8(table3, column_0), _mm256_shuffle_epi8(table4, row_0));
+    const __m256i in_row7_0 = _mm256_xor_si256(below_top_0, detail::splat8(0x70));
+    const __m256i byte1_part_0 = _mm256_add_epi8(
+        _mm256_add_epi8(
+            byte1_part2_0,
+            _mm256_shuffle_epi8(table5, _mm256_adds_epu8(below_top_0, detail::splat8(0x70)))),
+        _mm256_shuffle_epi8(table6, _mm256_adds_epu8(in_row7_0, detail::splat8(0x70))));
+    const __m256i byte1_0 =
+        _mm256_max_epi8(byte1_part_0, _mm256_xor_si256(is_nan_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, _mm256_unpacklo_epi8(byte0_0, byte1_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi8(byte0_0, byte1_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fu;
+      const unsigned sign = (bits & 0x80u) << 8u;
+      const unsigned widened = magnitude << 21u;
+      const unsigned as_normal = widened + 0x38000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x38800000u, 0xb8800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 16u;
+
+      const bool is_infinite = magnitude == 0x7cu;
+      const unsigned unsigned_code = detail::choose(is_infinite, 0x7f80u, normalised);
+      const bool is_nan = magnitude > 0x7cu;
+      detail::store<unsigned short>(dst, i + lane,
+                                    detail::choose(is_nan, 0x7fffu, sign | unsigned_code));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, e5m2_to_bf16_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e5m2_to_bf16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::e5m2_to_bf16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// e5m2_to_bf16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e5m2_to_bf16_launch(const unsigned char* src, unsigned short* dst,
+                                unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<16>, 2, Deferred>(
+      detail::e5m2_to_bf16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_fp8_e5m2 and __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t e5m2_to_bf16_launch(const Src* src, Dst* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return e5m2_to_bf16_launch(detail::array_of<unsigned char, __nv_fp8_e5m2>::codes(src),
+                             detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                             stream);
 }
 #endif
 
@@ -1078,6 +4813,17 @@ inline void e5m2_to_bf16_array(const unsigned char* src, unsigned short* dst,
 // Overflow: magnitudes above 240, infinity included, become 0x7f (240).
 // NaN:      becomes 0x80; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_e4m3fnuz_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 24u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x43700000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 120u) * 0x800008u) + 0x9fffc40u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x80u : (nearest == 0u ? 0u : sign | nearest);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 24u) & 0x80u;
 
@@ -1094,6 +4840,7 @@ NARROWCAST_INLINE unsigned f32_to_e4m3fnuz_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7fu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x80u : (saturated == 0u ? 0u : sign | saturated);
+#endif
 }
 
 // f32_to_e4m3fnuz_bits on the language's own numbers.
@@ -1119,11 +4866,100 @@ NARROWCAST_INLINE unsigned f32_to_e4m3fnuz_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_e4m3fnuz_bits on `count` elements in host memory: f32 values to e4m3fnuz codes.
+// f32_to_e4m3fnuz_bits on `count` elements in host memory: f32 values to e4m3fnuz codes. The arrays
+// need no alignment, and must not overlap.
 inline void f32_to_e4m3fnuz_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x43700000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x78)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9fffc40));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x43700000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x78)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9fffc40));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x43700000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x78)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9fffc40));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x43700000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x78)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9fffc40));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 = _mm256_and_si256(bits_in8_0, detail::splat8(0x80));
+    const __m256i result_part_0 =
+        _mm256_andnot_si256(_mm256_cmpeq_epi8(nearest_in8_0, detail::splat8(0)),
+                            _mm256_or_si256(sign_0, nearest_in8_0));
+    detail::store_parts<16>(out, detail::zip_halves(detail::select_lanes(
+                                     is_nan_in8_0, detail::splat8(0x80), result_part_0)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e4m3fnuz_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_e4m3fnuz_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e4m3fnuz_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_e4m3fnuz_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f32_to_e4m3fnuz_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e4m3fnuz_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
+      detail::f32_to_e4m3fnuz_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -1134,6 +4970,17 @@ inline void f32_to_e4m3fnuz_array(const float* src, unsigned char* dst, unsigned
 // Overflow: magnitudes above 57344, infinity included, become 0x7f (57344).
 // NaN:      becomes 0x80; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_e5m2fnuz_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned sign = (bits >> 24u) & 0x80u;
+  const unsigned clamped = detail::umin(magnitude, 0x47600000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 112u) * 0x800004u) + 0xa7ffe40u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x80u : (nearest == 0u ? 0u : sign | nearest);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = (bits >> 24u) & 0x80u;
 
@@ -1150,6 +4997,7 @@ NARROWCAST_INLINE unsigned f32_to_e5m2fnuz_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7fu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x80u : (saturated == 0u ? 0u : sign | saturated);
+#endif
 }
 
 // f32_to_e5m2fnuz_bits on the language's own numbers.
@@ -1175,11 +5023,100 @@ NARROWCAST_INLINE unsigned f32_to_e5m2fnuz_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_e5m2fnuz_bits on `count` elements in host memory: f32 values to e5m2fnuz codes.
+// f32_to_e5m2fnuz_bits on `count` elements in host memory: f32 values to e5m2fnuz codes. The arrays
+// need no alignment, and must not overlap.
 inline void f32_to_e5m2fnuz_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x47600000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x70)),
+                          detail::splat32(0x800004));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xa7ffe40));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x47600000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x70)),
+                          detail::splat32(0x800004));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xa7ffe40));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x47600000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x70)),
+                          detail::splat32(0x800004));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xa7ffe40));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x47600000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x70)),
+                          detail::splat32(0x800004));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xa7ffe40));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i bits_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i sign_0 = _mm256_and_si256(bits_in8_0, detail::splat8(0x80));
+    const __m256i result_part_0 =
+        _mm256_andnot_si256(_mm256_cmpeq_epi8(nearest_in8_0, detail::splat8(0)),
+                            _mm256_or_si256(sign_0, nearest_in8_0));
+    detail::store_parts<16>(out, detail::zip_halves(detail::select_lanes(
+                                     is_nan_in8_0, detail::splat8(0x80), result_part_0)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_e5m2fnuz_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_e5m2fnuz_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e5m2fnuz_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_e5m2fnuz_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f32_to_e5m2fnuz_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_e5m2fnuz_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
+      detail::f32_to_e5m2fnuz_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -1190,6 +5127,13 @@ inline void f32_to_e5m2fnuz_array(const float* src, unsigned char* dst, unsigned
 // Overflow: every finite value is in range.
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned e4m3fnuz_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned fields = ((bits & 0x7fu) << 20u) | ((bits & 0x80u) << 24u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7b000000u);
+
+  const bool is_nan = (bits & 0xffu) == 0x80u;
+  return is_nan ? 0x7fffffffu : scaled;
+#else
   const unsigned magnitude = bits & 0x7fu;
   const unsigned sign = (bits & 0x80u) << 24u;
 
@@ -1201,6 +5145,7 @@ NARROWCAST_INLINE unsigned e4m3fnuz_to_f32_bits(unsigned bits) {
 
   const bool is_nan = (bits & 0xffu) == 0x80u;
   return is_nan ? 0x7fffffffu : sign | converted;
+#endif
 }
 
 // e4m3fnuz_to_f32_bits on the language's own numbers.
@@ -1217,11 +5162,104 @@ NARROWCAST_INLINE vec<float, 4> e4m3fnuz_to_f32_x4(unsigned bits) {
 }
 
 #ifndef __CUDACC_RTC__
-// e4m3fnuz_to_f32_bits on `count` elements in host memory: e4m3fnuz codes to f32 values.
+// e4m3fnuz_to_f32_bits on `count` elements in host memory: e4m3fnuz codes to f32 values. The arrays
+// need no alignment, and must not overlap.
 inline void e4m3fnuz_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i table =
+      detail::repeat<unsigned char>({0x80, 0x90, 0xa0, 0xb0, 0xc0, 0xd0, 0xe0, 0xf0, 0, 0x10, 0x20,
+                                     0x30, 0x40, 0x50, 0x60, 0x70});
+  const __m256i table2 = detail::repeat<unsigned char>(
+      {0x80, 0xf0, 0x60, 0x90, 0xc0, 0xd0, 0xe0, 0xf0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 = detail::repeat<unsigned char>(
+      {0, 0xf0, 0x60, 0x90, 0xc0, 0xd0, 0xe0, 0xf0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1});
+  const __m256i table5 =
+      detail::repeat<unsigned char>({0x3b, 0x3c, 0x3d, 0x3e, 0x3f, 0x40, 0x41, 0x42, 0xbb, 0xbc,
+                                     0xbd, 0xbe, 0xbf, 0xc0, 0xc1, 0xc2});
+  const __m256i table6 =
+      detail::repeat<unsigned char>({0xc5, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table7 =
+      detail::repeat<unsigned char>({0, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i is_nan_0 = _mm256_cmpeq_epi8(arranged_0, detail::splat8(0x80));
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(is_nan_0, is_nan_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i byte2_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(arranged_0, detail::splat8(0x70))));
+    const __m256i in_row8_0 = _mm256_xor_si256(arranged_0, detail::splat8(0x80));
+    const __m256i byte2_0 = _mm256_or_si256(
+        _mm256_add_epi8(
+            byte2_part_0,
+            _mm256_shuffle_epi8(table3, _mm256_adds_epu8(in_row8_0, detail::splat8(0x70)))),
+        is_nan_0);
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte3_part2_0 =
+        _mm256_add_epi8(_mm256_shuffle_epi8(table4, column_0), _mm256_shuffle_epi8(table5, row_0));
+    const __m256i byte3_part_0 = _mm256_add_epi8(
+        _mm256_add_epi8(
+            byte3_part2_0,
+            _mm256_shuffle_epi8(table6, _mm256_adds_epu8(arranged_0, detail::splat8(0x70)))),
+        _mm256_shuffle_epi8(table7, _mm256_adds_epu8(in_row8_0, detail::splat8(0x70))));
+    const __m256i byte3_0 =
+        _mm256_max_epi8(byte3_part_0, _mm256_xor_si256(is_nan_0, detail::splat8(0x80)));
+    const __m256i result_part2_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(result_part_0, result_part2_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(result_part_0, result_part2_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(is_nan_0, is_nan_0);
+    const __m256i result_part2_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(result_part_1, result_part2_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(result_part_1, result_part2_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fu;
+      const unsigned sign = (bits & 0x80u) << 24u;
+      const unsigned widened = magnitude << 20u;
+      const unsigned as_normal = widened + 0x3b800000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x3c000000u, 0xbc000000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+
+      const bool is_nan = (bits & 0xffu) == 0x80u;
+      detail::store<unsigned>(dst, i + lane,
+                              detail::choose(is_nan, 0x7fffffffu, sign | normalised));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, e4m3fnuz_to_f32_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e4m3fnuz_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return e4m3fnuz_to_f32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// e4m3fnuz_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e4m3fnuz_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 1, Deferred>(
+      detail::e4m3fnuz_to_f32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -1232,6 +5270,13 @@ inline void e4m3fnuz_to_f32_array(const unsigned char* src, float* dst, unsigned
 // Overflow: every finite value is in range.
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned e5m2fnuz_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned fields = ((bits & 0x7fu) << 21u) | ((bits & 0x80u) << 24u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x77000000u);
+
+  const bool is_nan = (bits & 0xffu) == 0x80u;
+  return is_nan ? 0x7fffffffu : scaled;
+#else
   const unsigned magnitude = bits & 0x7fu;
   const unsigned sign = (bits & 0x80u) << 24u;
 
@@ -1243,6 +5288,7 @@ NARROWCAST_INLINE unsigned e5m2fnuz_to_f32_bits(unsigned bits) {
 
   const bool is_nan = (bits & 0xffu) == 0x80u;
   return is_nan ? 0x7fffffffu : sign | converted;
+#endif
 }
 
 // e5m2fnuz_to_f32_bits on the language's own numbers.
@@ -1259,13 +5305,1004 @@ NARROWCAST_INLINE vec<float, 4> e5m2fnuz_to_f32_x4(unsigned bits) {
 }
 
 #ifndef __CUDACC_RTC__
-// e5m2fnuz_to_f32_bits on `count` elements in host memory: e5m2fnuz codes to f32 values.
+// e5m2fnuz_to_f32_bits on `count` elements in host memory: e5m2fnuz codes to f32 values. The arrays
+// need no alignment, and must not overlap.
 inline void e5m2fnuz_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i table = detail::repeat<unsigned char>(
+      {0x80, 0xa0, 0xc0, 0xe0, 0, 0x20, 0x40, 0x60, 0x80, 0xa0, 0xc0, 0xe0, 0, 0x20, 0x40, 0x60});
+  const __m256i table2 =
+      detail::repeat<unsigned char>({0x80, 0x60, 0xc0, 0xe0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 =
+      detail::repeat<unsigned char>({0, 0x60, 0xc0, 0xe0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2});
+  const __m256i table5 =
+      detail::repeat<unsigned char>({0x37, 0x39, 0x3b, 0x3d, 0x3f, 0x41, 0x43, 0x45, 0xb7, 0xb9,
+                                     0xbb, 0xbd, 0xbf, 0xc1, 0xc3, 0xc5});
+  const __m256i table6 =
+      detail::repeat<unsigned char>({0xc9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i is_nan_0 = _mm256_cmpeq_epi8(arranged_0, detail::splat8(0x80));
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(is_nan_0, is_nan_0);
+    const __m256i column_0 = _mm256_and_si256(arranged_0, detail::splat8(0xf));
+    const __m256i byte2_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(arranged_0, detail::splat8(0x70))));
+    const __m256i in_row8_0 = _mm256_xor_si256(arranged_0, detail::splat8(0x80));
+    const __m256i byte2_0 = _mm256_or_si256(
+        _mm256_add_epi8(
+            byte2_part_0,
+            _mm256_shuffle_epi8(table3, _mm256_adds_epu8(in_row8_0, detail::splat8(0x70)))),
+        is_nan_0);
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(arranged_0, 4), detail::splat8(0xf));
+    const __m256i byte3_part_0 =
+        _mm256_add_epi8(_mm256_shuffle_epi8(table4, column_0), _mm256_shuffle_epi8(table5, row_0));
+    const __m256i byte3_0 = _mm256_max_epi8(
+        _mm256_add_epi8(
+            byte3_part_0,
+            _mm256_shuffle_epi8(table6, _mm256_adds_epu8(arranged_0, detail::splat8(0x70)))),
+        _mm256_xor_si256(is_nan_0, detail::splat8(0x80)));
+    const __m256i result_part2_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(result_part_0, result_part2_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(result_part_0, result_part2_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(is_nan_0, is_nan_0);
+    const __m256i result_part2_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(result_part_1, result_part2_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(result_part_1, result_part2_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fu;
+      const unsigned sign = (bits & 0x80u) << 24u;
+      const unsigned widened = magnitude << 21u;
+      const unsigned as_normal = widened + 0x37800000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x38000000u, 0xb8000000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+
+      const bool is_nan = (bits & 0xffu) == 0x80u;
+      detail::store<unsigned>(dst, i + lane,
+                              detail::choose(is_nan, 0x7fffffffu, sign | normalised));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, e5m2fnuz_to_f32_bits(detail::load<unsigned char>(src, i)));
   }
 }
 #endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e5m2fnuz_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return e5m2fnuz_to_f32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// e5m2fnuz_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t e5m2fnuz_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 1, Deferred>(
+      detail::e5m2fnuz_to_f32_kernel{}, src, dst, count, stream);
+}
+#endif
+
+// f32_to_e4m3_bits on a value multiplied by `scale`, the bits of an f32. The product is first
+// rounded to the nearest f32.
+NARROWCAST_INLINE unsigned f32_to_e4m3_scaled_bits(unsigned value, unsigned scale) {
+  return f32_to_e4m3_bits(detail::mul_f32(value, scale));
+}
+
+#ifndef __CUDACC_RTC__
+// f32_to_e4m3_array on values multiplied by `factor`.
+inline void f32_to_e4m3_scaled_array(const float* src, unsigned char* dst, unsigned long long count,
+                                     float factor) {
+  const unsigned scale = detail::bit_cast<unsigned>(factor);
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i product_0 = detail::mul_f32x8(bits_0, detail::splat32(scale));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i product_1 = detail::mul_f32x8(bits_1, detail::splat32(scale));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i product_2 = detail::mul_f32x8(bits_2, detail::splat32(scale));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i product_3 = detail::mul_f32x8(bits_3, detail::splat32(scale));
+    const __m256i product_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(product_0, product_1),
+                                                     _mm256_packs_epi32(product_2, product_3));
+    const __m256i sign_0 = _mm256_and_si256(product_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(product_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x43e00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9fffc38));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(product_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x43e00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9fffc38));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_2 = _mm256_and_si256(product_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x43e00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9fffc38));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(product_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x43e00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9fffc38));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, nearest_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+#endif
+  for (; i < count; ++i) {
+    detail::store<unsigned char>(dst, i,
+                                 f32_to_e4m3_scaled_bits(detail::load<unsigned>(src, i), scale));
+  }
+}
+
+namespace detail {
+struct f32_to_e4m3_scaled {
+  using code = unsigned;
+  static NARROWCAST_INLINE unsigned widen(unsigned bits) { return bits; }
+};
+}  // namespace detail
+
+// The largest finite magnitude among f32 values in host memory, or 0 if there is none.
+inline float f32_to_e4m3_amax(const float* src, unsigned long long count) {
+  return detail::amax<detail::f32_to_e4m3_scaled>(src, count);
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e4m3_scaled_kernel {
+  scale_source scale;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_e4m3_scaled_bits(words[0], scale.bits());
+  }
+};
+}  // namespace detail
+
+// f32_to_e4m3_scaled_array on device memory, queued on `stream`. `scale` is a float, or the address of one there.
+template <typename Deferred = void>
+cudaError_t f32_to_e4m3_scaled_launch(const float* src, unsigned char* dst,
+                                      unsigned long long count, scale_source scale,
+                                      cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
+      detail::f32_to_e4m3_scaled_kernel{scale}, src, dst, count, stream);
+}
+
+// f32_to_e4m3_amax on device memory, where `result` lies too, queued on `stream`.
+template <typename Source = detail::f32_to_e4m3_scaled>
+cudaError_t f32_to_e4m3_amax_launch(const float* src, unsigned long long count, float* result,
+                                    cudaStream_t stream) {
+  return detail::launch_amax<Source>(src, count, result, stream);
+}
+#endif
+
+// f32_to_e5m2_sat_bits on a value multiplied by `scale`, the bits of an f32. The product is first
+// rounded to the nearest f32.
+NARROWCAST_INLINE unsigned f32_to_e5m2_sat_scaled_bits(unsigned value, unsigned scale) {
+  return f32_to_e5m2_sat_bits(detail::mul_f32(value, scale));
+}
+
+#ifndef __CUDACC_RTC__
+// f32_to_e5m2_sat_array on values multiplied by `factor`.
+inline void f32_to_e5m2_sat_scaled_array(const float* src, unsigned char* dst,
+                                         unsigned long long count, float factor) {
+  const unsigned scale = detail::bit_cast<unsigned>(factor);
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i product_0 = detail::mul_f32x8(bits_0, detail::splat32(scale));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i product_1 = detail::mul_f32x8(bits_1, detail::splat32(scale));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i product_2 = detail::mul_f32x8(bits_2, detail::splat32(scale));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i product_3 = detail::mul_f32x8(bits_3, detail::splat32(scale));
+    const __m256i product_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(product_0, product_1),
+                                                     _mm256_packs_epi32(product_2, product_3));
+    const __m256i sign_0 = _mm256_and_si256(product_in8_0, detail::splat8(0x80));
+    const __m256i magnitude_0 = _mm256_and_si256(product_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x47600000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0xa7ffe3c));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i magnitude_1 = _mm256_and_si256(product_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x47600000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0xa7ffe3c));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i magnitude_2 = _mm256_and_si256(product_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x47600000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0xa7ffe3c));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i magnitude_3 = _mm256_and_si256(product_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x47600000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x71)),
+                          detail::splat32(0x800004));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0xa7ffe3c));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i result_0 = _mm256_max_epi8(_mm256_or_si256(sign_0, nearest_in8_0),
+                                             _mm256_xor_si256(is_nan_in8_0, detail::splat8(0x80)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+#endif
+  for (; i < count; ++i) {
+    detail::store<unsigned char>(
+        dst, i, f32_to_e5m2_sat_scaled_bits(detail::load<unsigned>(src, i), scale));
+  }
+}
+
+namespace detail {
+struct f32_to_e5m2_sat_scaled {
+  using code = unsigned;
+  static NARROWCAST_INLINE unsigned widen(unsigned bits) { return bits; }
+};
+}  // namespace detail
+
+// The largest finite magnitude among f32 values in host memory, or 0 if there is none.
+inline float f32_to_e5m2_sat_amax(const float* src, unsigned long long count) {
+  return detail::amax<detail::f32_to_e5m2_sat_scaled>(src, count);
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_e5m2_sat_scaled_kernel {
+  scale_source scale;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_e5m2_sat_scaled_bits(words[0], scale.bits());
+  }
+};
+}  // namespace detail
+
+// f32_to_e5m2_sat_scaled_array on device memory, queued on `stream`. `scale` is a float, or the address of one there.
+template <typename Deferred = void>
+cudaError_t f32_to_e5m2_sat_scaled_launch(const float* src, unsigned char* dst,
+                                          unsigned long long count, scale_source scale,
+                                          cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
+      detail::f32_to_e5m2_sat_scaled_kernel{scale}, src, dst, count, stream);
+}
+
+// f32_to_e5m2_sat_amax on device memory, where `result` lies too, queued on `stream`.
+template <typename Source = detail::f32_to_e5m2_sat_scaled>
+cudaError_t f32_to_e5m2_sat_amax_launch(const float* src, unsigned long long count, float* result,
+                                        cudaStream_t stream) {
+  return detail::launch_amax<Source>(src, count, result, stream);
+}
+#endif
+
+namespace detail {
+
+// Converts e4m3 to f32, with no rounding needed.
+//
+// Input:    any e4m3 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+NARROWCAST_INLINE unsigned e4m3_to_f32_widen_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e4m3x2(bits);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  return as_f32;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fu;
+  const unsigned fields = (magnitude << 20u) | ((bits & 0x80u) << 24u);
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7b800000u);
+
+  const bool is_nan = magnitude > 0x7eu;
+  return is_nan ? 0x7fffffffu : scaled;
+#else
+  const unsigned magnitude = bits & 0x7fu;
+  const unsigned sign = (bits & 0x80u) << 24u;
+
+  // Move the leading one up to bit 3, at a binade a step.
+  const unsigned shift = detail::umin(detail::umax(detail::clz(magnitude), 28u) - 28u, 3u);
+  const unsigned normalised = magnitude << shift;
+  const unsigned binades = magnitude == 0u ? 0u : 120u - shift;
+  const unsigned converted = (normalised << 20u) + (binades << 23u);
+
+  const bool is_nan = magnitude > 0x7eu;
+  return is_nan ? 0x7fffffffu : sign | converted;
+#endif
+}
+
+// e4m3_to_f32_widen_bits on the language's own numbers.
+NARROWCAST_INLINE float e4m3_to_f32_widen(unsigned bits) {
+  return detail::bit_cast<float>(e4m3_to_f32_widen_bits(bits));
+}
+
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e4m3_to_f32_widen_bits(__nv_fp8_e4m3 value) {
+  return e4m3_to_f32_widen_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE float e4m3_to_f32_widen(__nv_fp8_e4m3 value) {
+  return detail::bit_cast<float>(e4m3_to_f32_widen_bits(value));
+}
+#endif
+
+// Converts f32 to f32, with no rounding needed.
+//
+// Input:    any f32 bit pattern.
+// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+// Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+NARROWCAST_INLINE unsigned e4m3_to_f32_narrow_bits(unsigned bits) {
+  const unsigned magnitude = bits & 0x7fffffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fffffffu : bits;
+}
+
+// e4m3_to_f32_narrow_bits on the language's own numbers.
+NARROWCAST_INLINE float e4m3_to_f32_narrow(float value) {
+  return detail::bit_cast<float>(e4m3_to_f32_narrow_bits(detail::bit_cast<unsigned>(value)));
+}
+
+}  // namespace detail
+
+// e4m3_to_f32_bits on a value multiplied by `scale`, the bits of an f32. The product is first
+// rounded to the nearest f32.
+NARROWCAST_INLINE unsigned e4m3_to_f32_scaled_bits(unsigned bits, unsigned scale) {
+  const unsigned value = detail::e4m3_to_f32_widen_bits(bits);
+  return detail::e4m3_to_f32_narrow_bits(detail::mul_f32(value, scale));
+}
+
+#ifndef __CUDACC_RTC__
+// e4m3_to_f32_array on values multiplied by `factor`.
+inline void e4m3_to_f32_scaled_array(const unsigned char* src, float* dst, unsigned long long count,
+                                     float factor) {
+  const unsigned scale = detail::bit_cast<unsigned>(factor);
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i wide_sign_part2_0 = _mm256_and_si256(arranged_0, detail::splat8(0x80));
+    const __m256i wide_sign_part_0 =
+        _mm256_unpacklo_epi8(wide_sign_part2_0, _mm256_setzero_si256());
+    const __m256i wide_sign_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(wide_sign_part_0, _mm256_setzero_si256()), 24);
+    const __m256i wide_magnitude_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i wide_magnitude_in16_0 =
+        _mm256_unpacklo_epi8(wide_magnitude_0, _mm256_setzero_si256());
+    const __m256i wide_widened_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(wide_magnitude_in16_0, _mm256_setzero_si256()), 20);
+    const __m256i wide_as_normal_0 = _mm256_add_epi32(wide_widened_0, detail::splat32(0x3c000000));
+    const __m256i wide_as_subnormal_0 = detail::add_f32x8(
+        _mm256_add_epi32(wide_widened_0, detail::splat32(0x3c800000)), detail::splat32(0xbc800000));
+    const __m256i wide_normalised_0 = _mm256_min_epu32(wide_as_normal_0, wide_as_subnormal_0);
+    const __m256i wide_is_nan_0 = _mm256_cmpgt_epi8(wide_magnitude_0, detail::splat8(0x7e));
+    const __m256i wide_is_nan_in16_0 = _mm256_unpacklo_epi8(wide_is_nan_0, wide_is_nan_0);
+    const __m256i value_0 = _mm256_max_epi32(
+        _mm256_or_si256(wide_sign_0, wide_normalised_0),
+        _mm256_xor_si256(_mm256_unpacklo_epi16(wide_is_nan_in16_0, wide_is_nan_in16_0),
+                         detail::splat32(0x80000000)));
+    const __m256i product_0 = detail::mul_f32x8(value_0, detail::splat32(scale));
+    const __m256i magnitude_0 = _mm256_and_si256(product_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out, _mm256_max_epi32(product_0, _mm256_xor_si256(is_nan_0, detail::splat32(0x80000000))));
+    const __m256i wide_sign_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(wide_sign_part_0, _mm256_setzero_si256()), 24);
+    const __m256i wide_widened_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(wide_magnitude_in16_0, _mm256_setzero_si256()), 20);
+    const __m256i wide_as_normal_1 = _mm256_add_epi32(wide_widened_1, detail::splat32(0x3c000000));
+    const __m256i wide_as_subnormal_1 = detail::add_f32x8(
+        _mm256_add_epi32(wide_widened_1, detail::splat32(0x3c800000)), detail::splat32(0xbc800000));
+    const __m256i wide_normalised_1 = _mm256_min_epu32(wide_as_normal_1, wide_as_subnormal_1);
+    const __m256i value_1 = _mm256_max_epi32(
+        _mm256_or_si256(wide_sign_1, wide_normalised_1),
+        _mm256_xor_si256(_mm256_unpackhi_epi16(wide_is_nan_in16_0, wide_is_nan_in16_0),
+                         detail::splat32(0x80000000)));
+    const __m256i product_1 = detail::mul_f32x8(value_1, detail::splat32(scale));
+    const __m256i magnitude_1 = _mm256_and_si256(product_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epi32(product_1, _mm256_xor_si256(is_nan_1, detail::splat32(0x80000000))));
+    const __m256i wide_sign_part_1 =
+        _mm256_unpackhi_epi8(wide_sign_part2_0, _mm256_setzero_si256());
+    const __m256i wide_sign_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(wide_sign_part_1, _mm256_setzero_si256()), 24);
+    const __m256i wide_magnitude_in16_1 =
+        _mm256_unpackhi_epi8(wide_magnitude_0, _mm256_setzero_si256());
+    const __m256i wide_widened_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(wide_magnitude_in16_1, _mm256_setzero_si256()), 20);
+    const __m256i wide_as_normal_2 = _mm256_add_epi32(wide_widened_2, detail::splat32(0x3c000000));
+    const __m256i wide_as_subnormal_2 = detail::add_f32x8(
+        _mm256_add_epi32(wide_widened_2, detail::splat32(0x3c800000)), detail::splat32(0xbc800000));
+    const __m256i wide_normalised_2 = _mm256_min_epu32(wide_as_normal_2, wide_as_subnormal_2);
+    const __m256i wide_is_nan_in16_1 = _mm256_unpackhi_epi8(wide_is_nan_0, wide_is_nan_0);
+    const __m256i value_2 = _mm256_max_epi32(
+        _mm256_or_si256(wide_sign_2, wide_normalised_2),
+        _mm256_xor_si256(_mm256_unpacklo_epi16(wide_is_nan_in16_1, wide_is_nan_in16_1),
+                         detail::splat32(0x80000000)));
+    const __m256i product_2 = detail::mul_f32x8(value_2, detail::splat32(scale));
+    const __m256i magnitude_2 = _mm256_and_si256(product_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 64,
+        _mm256_max_epi32(product_2, _mm256_xor_si256(is_nan_2, detail::splat32(0x80000000))));
+    const __m256i wide_sign_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(wide_sign_part_1, _mm256_setzero_si256()), 24);
+    const __m256i wide_widened_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(wide_magnitude_in16_1, _mm256_setzero_si256()), 20);
+    const __m256i wide_as_normal_3 = _mm256_add_epi32(wide_widened_3, detail::splat32(0x3c000000));
+    const __m256i wide_as_subnormal_3 = detail::add_f32x8(
+        _mm256_add_epi32(wide_widened_3, detail::splat32(0x3c800000)), detail::splat32(0xbc800000));
+    const __m256i wide_normalised_3 = _mm256_min_epu32(wide_as_normal_3, wide_as_subnormal_3);
+    const __m256i value_3 = _mm256_max_epi32(
+        _mm256_or_si256(wide_sign_3, wide_normalised_3),
+        _mm256_xor_si256(_mm256_unpackhi_epi16(wide_is_nan_in16_1, wide_is_nan_in16_1),
+                         detail::splat32(0x80000000)));
+    const __m256i product_3 = detail::mul_f32x8(value_3, detail::splat32(scale));
+    const __m256i magnitude_3 = _mm256_and_si256(product_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 96,
+        _mm256_max_epi32(product_3, _mm256_xor_si256(is_nan_3, detail::splat32(0x80000000))));
+  }
+#else
+#endif
+  for (; i < count; ++i) {
+    detail::store<unsigned>(dst, i,
+                            e4m3_to_f32_scaled_bits(detail::load<unsigned char>(src, i), scale));
+  }
+}
+
+namespace detail {
+struct e4m3_to_f32_scaled {
+  using code = unsigned char;
+  static NARROWCAST_INLINE unsigned widen(unsigned bits) { return e4m3_to_f32_widen_bits(bits); }
+};
+}  // namespace detail
+
+// The largest finite magnitude among e4m3 codes in host memory, or 0 if there is none.
+inline float e4m3_to_f32_amax(const unsigned char* src, unsigned long long count) {
+  return detail::amax<detail::e4m3_to_f32_scaled>(src, count);
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e4m3_to_f32_scaled_kernel {
+  scale_source scale;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return e4m3_to_f32_scaled_bits(words[0], scale.bits());
+  }
+};
+}  // namespace detail
+
+// e4m3_to_f32_scaled_array on device memory, queued on `stream`. `scale` is a float, or the address of one there.
+template <typename Deferred = void>
+cudaError_t e4m3_to_f32_scaled_launch(const unsigned char* src, float* dst,
+                                      unsigned long long count, scale_source scale,
+                                      cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 1, Deferred>(
+      detail::e4m3_to_f32_scaled_kernel{scale}, src, dst, count, stream);
+}
+
+// e4m3_to_f32_amax on device memory, where `result` lies too, queued on `stream`.
+template <typename Source = detail::e4m3_to_f32_scaled>
+cudaError_t e4m3_to_f32_amax_launch(const unsigned char* src, unsigned long long count,
+                                    float* result, cudaStream_t stream) {
+  return detail::launch_amax<Source>(src, count, result, stream);
+}
+#endif
+
+namespace detail {
+
+// Converts e5m2 to f32, with no rounding needed.
+//
+// Input:    any e5m2 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+// Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+NARROWCAST_INLINE unsigned e5m2_to_f32_widen_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e5m2x2(bits);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  return as_f32;
+#elif NARROWCAST_ISA >= 75
+  const unsigned widened = (bits & 0xffu) << 8u;
+  const unsigned as_f32 = detail::cvt_f32_f16(widened);
+  return as_f32;
+#else
+  const unsigned magnitude = bits & 0x7fu;
+  const unsigned sign = (bits & 0x80u) << 24u;
+
+  // Move the leading one up to bit 2, at a binade a step.
+  const unsigned shift = detail::umin(detail::umax(detail::clz(magnitude), 29u) - 29u, 2u);
+  const unsigned normalised = magnitude << shift;
+  const unsigned binades = magnitude == 0u ? 0u : 112u - shift;
+  const unsigned converted = (normalised << 21u) + (binades << 23u);
+
+  const bool is_infinite = magnitude == 0x7cu;
+  const unsigned unsigned_code = is_infinite ? 0x7f800000u : converted;
+  const bool is_nan = magnitude > 0x7cu;
+  return is_nan ? 0x7fffffffu : sign | unsigned_code;
+#endif
+}
+
+// e5m2_to_f32_widen_bits on the language's own numbers.
+NARROWCAST_INLINE float e5m2_to_f32_widen(unsigned bits) {
+  return detail::bit_cast<float>(e5m2_to_f32_widen_bits(bits));
+}
+
+#ifdef __CUDA_FP8_TYPES_EXIST__
+NARROWCAST_INLINE unsigned e5m2_to_f32_widen_bits(__nv_fp8_e5m2 value) {
+  return e5m2_to_f32_widen_bits(unsigned{detail::bit_cast<unsigned char>(value)});
+}
+
+NARROWCAST_INLINE float e5m2_to_f32_widen(__nv_fp8_e5m2 value) {
+  return detail::bit_cast<float>(e5m2_to_f32_widen_bits(value));
+}
+#endif
+
+// Converts f32 to f32, with no rounding needed.
+//
+// Input:    any f32 bit pattern.
+// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+// Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+NARROWCAST_INLINE unsigned e5m2_to_f32_narrow_bits(unsigned bits) {
+  const unsigned magnitude = bits & 0x7fffffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fffffffu : bits;
+}
+
+// e5m2_to_f32_narrow_bits on the language's own numbers.
+NARROWCAST_INLINE float e5m2_to_f32_narrow(float value) {
+  return detail::bit_cast<float>(e5m2_to_f32_narrow_bits(detail::bit_cast<unsigned>(value)));
+}
+
+}  // namespace detail
+
+// e5m2_to_f32_bits on a value multiplied by `scale`, the bits of an f32. The product is first
+// rounded to the nearest f32.
+NARROWCAST_INLINE unsigned e5m2_to_f32_scaled_bits(unsigned bits, unsigned scale) {
+  const unsigned value = detail::e5m2_to_f32_widen_bits(bits);
+  return detail::e5m2_to_f32_narrow_bits(detail::mul_f32(value, scale));
+}
+
+#ifndef __CUDACC_RTC__
+// e5m2_to_f32_array on values multiplied by `factor`.
+inline void e5m2_to_f32_scaled_array(const unsigned char* src, float* dst, unsigned long long count,
+                                     float factor) {
+  const unsigned scale = detail::bit_cast<unsigned>(factor);
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i wide_sign_part2_0 = _mm256_and_si256(arranged_0, detail::splat8(0x80));
+    const __m256i wide_sign_part_0 =
+        _mm256_unpacklo_epi8(wide_sign_part2_0, _mm256_setzero_si256());
+    const __m256i wide_sign_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(wide_sign_part_0, _mm256_setzero_si256()), 24);
+    const __m256i wide_magnitude_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i wide_magnitude_in16_0 =
+        _mm256_unpacklo_epi8(wide_magnitude_0, _mm256_setzero_si256());
+    const __m256i wide_widened_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(wide_magnitude_in16_0, _mm256_setzero_si256()), 21);
+    const __m256i wide_as_normal_0 = _mm256_add_epi32(wide_widened_0, detail::splat32(0x38000000));
+    const __m256i wide_as_subnormal_0 = detail::add_f32x8(
+        _mm256_add_epi32(wide_widened_0, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i wide_normalised_0 = _mm256_min_epu32(wide_as_normal_0, wide_as_subnormal_0);
+    const __m256i wide_is_infinite_0 = _mm256_cmpeq_epi8(wide_magnitude_0, detail::splat8(0x7c));
+    const __m256i wide_is_infinite_in16_0 =
+        _mm256_unpacklo_epi8(wide_is_infinite_0, wide_is_infinite_0);
+    const __m256i wide_unsigned_code_0 = _mm256_max_epu32(
+        wide_normalised_0,
+        _mm256_and_si256(_mm256_unpacklo_epi16(wide_is_infinite_in16_0, wide_is_infinite_in16_0),
+                         detail::splat32(0x7f800000)));
+    const __m256i wide_is_nan_0 = _mm256_cmpgt_epi8(wide_magnitude_0, detail::splat8(0x7c));
+    const __m256i wide_is_nan_in16_0 = _mm256_unpacklo_epi8(wide_is_nan_0, wide_is_nan_0);
+    const __m256i value_0 = _mm256_max_epi32(
+        _mm256_or_si256(wide_sign_0, wide_unsigned_code_0),
+        _mm256_xor_si256(_mm256_unpacklo_epi16(wide_is_nan_in16_0, wide_is_nan_in16_0),
+                         detail::splat32(0x80000000)));
+    const __m256i product_0 = detail::mul_f32x8(value_0, detail::splat32(scale));
+    const __m256i magnitude_0 = _mm256_and_si256(product_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out, _mm256_max_epi32(product_0, _mm256_xor_si256(is_nan_0, detail::splat32(0x80000000))));
+    const __m256i wide_sign_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(wide_sign_part_0, _mm256_setzero_si256()), 24);
+    const __m256i wide_widened_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(wide_magnitude_in16_0, _mm256_setzero_si256()), 21);
+    const __m256i wide_as_normal_1 = _mm256_add_epi32(wide_widened_1, detail::splat32(0x38000000));
+    const __m256i wide_as_subnormal_1 = detail::add_f32x8(
+        _mm256_add_epi32(wide_widened_1, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i wide_normalised_1 = _mm256_min_epu32(wide_as_normal_1, wide_as_subnormal_1);
+    const __m256i wide_unsigned_code_1 = _mm256_max_epu32(
+        wide_normalised_1,
+        _mm256_and_si256(_mm256_unpackhi_epi16(wide_is_infinite_in16_0, wide_is_infinite_in16_0),
+                         detail::splat32(0x7f800000)));
+    const __m256i value_1 = _mm256_max_epi32(
+        _mm256_or_si256(wide_sign_1, wide_unsigned_code_1),
+        _mm256_xor_si256(_mm256_unpackhi_epi16(wide_is_nan_in16_0, wide_is_nan_in16_0),
+                         detail::splat32(0x80000000)));
+    const __m256i product_1 = detail::mul_f32x8(value_1, detail::splat32(scale));
+    const __m256i magnitude_1 = _mm256_and_si256(product_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epi32(product_1, _mm256_xor_si256(is_nan_1, detail::splat32(0x80000000))));
+    const __m256i wide_sign_part_1 =
+        _mm256_unpackhi_epi8(wide_sign_part2_0, _mm256_setzero_si256());
+    const __m256i wide_sign_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(wide_sign_part_1, _mm256_setzero_si256()), 24);
+    const __m256i wide_magnitude_in16_1 =
+        _mm256_unpackhi_epi8(wide_magnitude_0, _mm256_setzero_si256());
+    const __m256i wide_widened_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(wide_magnitude_in16_1, _mm256_setzero_si256()), 21);
+    const __m256i wide_as_normal_2 = _mm256_add_epi32(wide_widened_2, detail::splat32(0x38000000));
+    const __m256i wide_as_subnormal_2 = detail::add_f32x8(
+        _mm256_add_epi32(wide_widened_2, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i wide_normalised_2 = _mm256_min_epu32(wide_as_normal_2, wide_as_subnormal_2);
+    const __m256i wide_is_infinite_in16_1 =
+        _mm256_unpackhi_epi8(wide_is_infinite_0, wide_is_infinite_0);
+    const __m256i wide_unsigned_code_2 = _mm256_max_epu32(
+        wide_normalised_2,
+        _mm256_and_si256(_mm256_unpacklo_epi16(wide_is_infinite_in16_1, wide_is_infinite_in16_1),
+                         detail::splat32(0x7f800000)));
+    const __m256i wide_is_nan_in16_1 = _mm256_unpackhi_epi8(wide_is_nan_0, wide_is_nan_0);
+    const __m256i value_2 = _mm256_max_epi32(
+        _mm256_or_si256(wide_sign_2, wide_unsigned_code_2),
+        _mm256_xor_si256(_mm256_unpacklo_epi16(wide_is_nan_in16_1, wide_is_nan_in16_1),
+                         detail::splat32(0x80000000)));
+    const __m256i product_2 = detail::mul_f32x8(value_2, detail::splat32(scale));
+    const __m256i magnitude_2 = _mm256_and_si256(product_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 64,
+        _mm256_max_epi32(product_2, _mm256_xor_si256(is_nan_2, detail::splat32(0x80000000))));
+    const __m256i wide_sign_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(wide_sign_part_1, _mm256_setzero_si256()), 24);
+    const __m256i wide_widened_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(wide_magnitude_in16_1, _mm256_setzero_si256()), 21);
+    const __m256i wide_as_normal_3 = _mm256_add_epi32(wide_widened_3, detail::splat32(0x38000000));
+    const __m256i wide_as_subnormal_3 = detail::add_f32x8(
+        _mm256_add_epi32(wide_widened_3, detail::splat32(0x38800000)), detail::splat32(0xb8800000));
+    const __m256i wide_normalised_3 = _mm256_min_epu32(wide_as_normal_3, wide_as_subnormal_3);
+    const __m256i wide_unsigned_code_3 = _mm256_max_epu32(
+        wide_normalised_3,
+        _mm256_and_si256(_mm256_unpackhi_epi16(wide_is_infinite_in16_1, wide_is_infinite_in16_1),
+                         detail::splat32(0x7f800000)));
+    const __m256i value_3 = _mm256_max_epi32(
+        _mm256_or_si256(wide_sign_3, wide_unsigned_code_3),
+        _mm256_xor_si256(_mm256_unpackhi_epi16(wide_is_nan_in16_1, wide_is_nan_in16_1),
+                         detail::splat32(0x80000000)));
+    const __m256i product_3 = detail::mul_f32x8(value_3, detail::splat32(scale));
+    const __m256i magnitude_3 = _mm256_and_si256(product_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    detail::store_parts<16>(
+        out + 96,
+        _mm256_max_epi32(product_3, _mm256_xor_si256(is_nan_3, detail::splat32(0x80000000))));
+  }
+#else
+#endif
+  for (; i < count; ++i) {
+    detail::store<unsigned>(dst, i,
+                            e5m2_to_f32_scaled_bits(detail::load<unsigned char>(src, i), scale));
+  }
+}
+
+namespace detail {
+struct e5m2_to_f32_scaled {
+  using code = unsigned char;
+  static NARROWCAST_INLINE unsigned widen(unsigned bits) { return e5m2_to_f32_widen_bits(bits); }
+};
+}  // namespace detail
+
+// The largest finite magnitude among e5m2 codes in host memory, or 0 if there is none.
+inline float e5m2_to_f32_amax(const unsigned char* src, unsigned long long count) {
+  return detail::amax<detail::e5m2_to_f32_scaled>(src, count);
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct e5m2_to_f32_scaled_kernel {
+  scale_source scale;
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return e5m2_to_f32_scaled_bits(words[0], scale.bits());
+  }
+};
+}  // namespace detail
+
+// e5m2_to_f32_scaled_array on device memory, queued on `stream`. `scale` is a float, or the address of one there.
+template <typename Deferred = void>
+cudaError_t e5m2_to_f32_scaled_launch(const unsigned char* src, float* dst,
+                                      unsigned long long count, scale_source scale,
+                                      cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 1, Deferred>(
+      detail::e5m2_to_f32_scaled_kernel{scale}, src, dst, count, stream);
+}
+
+// e5m2_to_f32_amax on device memory, where `result` lies too, queued on `stream`.
+template <typename Source = detail::e5m2_to_f32_scaled>
+cudaError_t e5m2_to_f32_amax_launch(const unsigned char* src, unsigned long long count,
+                                    float* result, cudaStream_t stream) {
+  return detail::launch_amax<Source>(src, count, result, stream);
+}
+#endif
+
+// What `cast` finds. Conversions that give the same results share a guard, in whichever header.
+namespace detail {
+
+#ifndef NARROWCAST_CAST_D6BE44AF6649
+#define NARROWCAST_CAST_D6BE44AF6649
+template <outside_rule Outside>
+struct converter<format_f32, float_format<4, 3, 7, nan_encoding::all_ones>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e4m3_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_5F03F37A74AC
+#define NARROWCAST_CAST_5F03F37A74AC
+template <outside_rule Outside>
+struct converter<format_f32, float_format<5, 2, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e5m2_sat_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_9312CAD52FB4
+#define NARROWCAST_CAST_9312CAD52FB4
+template <outside_rule Outside>
+struct converter<format_f32, float_format<4, 3, 7, nan_encoding::all_ones>, rounding::nearest_even,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e4m3_ieee_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_B40EF0214210
+#define NARROWCAST_CAST_B40EF0214210
+template <outside_rule Outside>
+struct converter<format_f32, float_format<5, 2, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::ieee, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e5m2_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_B5C71BAEC064
+#define NARROWCAST_CAST_B5C71BAEC064
+template <rounding Rounding, overflow Overflow, outside_rule Outside>
+struct converter<float_format<4, 3, 7, nan_encoding::all_ones>, format_f32, Rounding, Overflow,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e4m3_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_B12275B66C96
+#define NARROWCAST_CAST_B12275B66C96
+template <rounding Rounding, outside_rule Outside>
+struct converter<float_format<5, 2, 15, nan_encoding::ieee>, format_f32, Rounding, overflow::ieee,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e5m2_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_2BDA9B28DDF4
+#define NARROWCAST_CAST_2BDA9B28DDF4
+template <outside_rule Outside>
+struct converter<format_f64, float_format<4, 3, 7, nan_encoding::all_ones>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned long long bits) {
+    return f64_to_e4m3_bits(bits);
+  }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_D25E3C8FDEDF
+#define NARROWCAST_CAST_D25E3C8FDEDF
+template <outside_rule Outside>
+struct converter<format_f64, float_format<5, 2, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned long long bits) {
+    return f64_to_e5m2_sat_bits(bits);
+  }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_18B7F4893688
+#define NARROWCAST_CAST_18B7F4893688
+template <outside_rule Outside>
+struct converter<float_format<5, 10, 15, nan_encoding::ieee>,
+                 float_format<4, 3, 7, nan_encoding::all_ones>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f16_to_e4m3_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_38E2146169E3
+#define NARROWCAST_CAST_38E2146169E3
+template <outside_rule Outside>
+struct converter<float_format<5, 10, 15, nan_encoding::ieee>,
+                 float_format<5, 2, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f16_to_e5m2_sat_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_38566E95579F
+#define NARROWCAST_CAST_38566E95579F
+template <outside_rule Outside>
+struct converter<float_format<8, 7, 127, nan_encoding::ieee>,
+                 float_format<4, 3, 7, nan_encoding::all_ones>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return bf16_to_e4m3_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_84A7AB804F5F
+#define NARROWCAST_CAST_84A7AB804F5F
+template <outside_rule Outside>
+struct converter<float_format<8, 7, 127, nan_encoding::ieee>,
+                 float_format<5, 2, 15, nan_encoding::ieee>, rounding::nearest_even,
+                 overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return bf16_to_e5m2_sat_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_FD7D9C56132F
+#define NARROWCAST_CAST_FD7D9C56132F
+template <rounding Rounding, overflow Overflow, outside_rule Outside>
+struct converter<float_format<4, 3, 7, nan_encoding::all_ones>,
+                 float_format<5, 10, 15, nan_encoding::ieee>, Rounding, Overflow, Outside,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e4m3_to_f16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_CEED76001C37
+#define NARROWCAST_CAST_CEED76001C37
+template <rounding Rounding, overflow Overflow, outside_rule Outside>
+struct converter<float_format<4, 3, 7, nan_encoding::all_ones>,
+                 float_format<8, 7, 127, nan_encoding::ieee>, Rounding, Overflow, Outside,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e4m3_to_bf16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_42F1F07A1972
+#define NARROWCAST_CAST_42F1F07A1972
+template <rounding Rounding, outside_rule Outside>
+struct converter<float_format<5, 2, 15, nan_encoding::ieee>,
+                 float_format<5, 10, 15, nan_encoding::ieee>, Rounding, overflow::ieee, Outside,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e5m2_to_f16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_5FA8E95CBCBD
+#define NARROWCAST_CAST_5FA8E95CBCBD
+template <rounding Rounding, outside_rule Outside>
+struct converter<float_format<5, 2, 15, nan_encoding::ieee>,
+                 float_format<8, 7, 127, nan_encoding::ieee>, Rounding, overflow::ieee, Outside,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e5m2_to_bf16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_AA989F41653A
+#define NARROWCAST_CAST_AA989F41653A
+template <outside_rule Outside>
+struct converter<format_f32, float_format<4, 3, 8, nan_encoding::negative_zero>,
+                 rounding::nearest_even, overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e4m3fnuz_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_D9129F9A8BE5
+#define NARROWCAST_CAST_D9129F9A8BE5
+template <outside_rule Outside>
+struct converter<format_f32, float_format<5, 2, 16, nan_encoding::negative_zero>,
+                 rounding::nearest_even, overflow::saturate, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_e5m2fnuz_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_EDBDBED0C74B
+#define NARROWCAST_CAST_EDBDBED0C74B
+template <rounding Rounding, overflow Overflow, outside_rule Outside>
+struct converter<float_format<4, 3, 8, nan_encoding::negative_zero>, format_f32, Rounding, Overflow,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e4m3fnuz_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_696B0EB7E41F
+#define NARROWCAST_CAST_696B0EB7E41F
+template <rounding Rounding, overflow Overflow, outside_rule Outside>
+struct converter<float_format<5, 2, 16, nan_encoding::negative_zero>, format_f32, Rounding,
+                 Overflow, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return e5m2fnuz_to_f32_bits(bits); }
+};
+#endif
+
+}  // namespace detail
 
 }  // namespace narrowcast
 

@@ -18,8 +18,17 @@
 
 #ifdef __CUDACC__
 #define NARROWCAST_INLINE __host__ __device__ __forceinline__
+#define NARROWCAST_DEVICE __device__ __forceinline__
 #else
 #define NARROWCAST_INLINE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define NARROWCAST_UNROLL _Pragma("unroll")
+#define NARROWCAST_ROLLED _Pragma("unroll 1")
+#else
+#define NARROWCAST_UNROLL
+#define NARROWCAST_ROLLED
 #endif
 
 namespace narrowcast {
@@ -109,6 +118,1000 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
+// or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
+#ifndef NARROWCAST_ISA
+#if defined(NARROWCAST_FORCE_SOFTWARE) || !defined(__CUDA_ARCH__) || !defined(__CUDACC_VER_MAJOR__)
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 750 || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1201
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 900
+#define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
+#elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#else
+#define NARROWCAST_ISA 90
+#endif
+#endif
+
+#if NARROWCAST_ISA > 0 && !defined(NARROWCAST_REGISTERS_V1)
+#define NARROWCAST_REGISTERS_V1
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned low_word(unsigned long long bits) {
+  return static_cast<unsigned>(bits);
+}
+
+NARROWCAST_DEVICE unsigned high_word(unsigned long long bits) {
+  return low_word(bits >> 32u);
+}
+
+NARROWCAST_DEVICE unsigned long long join_words(unsigned low, unsigned high) {
+  return (static_cast<unsigned long long>(high) << 32u) | low;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_PACK_SAT_S8_S32_B32)
+#define NARROWCAST_CVT_PACK_SAT_S8_S32_B32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_pack_sat_s8_s32_b32(unsigned upper, unsigned lower, unsigned above) {
+  unsigned result;
+  asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %3;"
+      : "=r"(result)
+      : "r"(upper), "r"(lower), "r"(above));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// Paired instructions can address half a register, but ptxas sees the chance only in these moves.
+#ifndef NARROWCAST_HALVES_V1
+#define NARROWCAST_HALVES_V1
+namespace narrowcast {
+namespace detail {
+NARROWCAST_INLINE unsigned upper_half(unsigned word) {
+#if NARROWCAST_ISA >= 89
+  unsigned short upper;
+  asm("{ .reg .b16 lower; mov.b32 {lower, %0}, %1; }" : "=h"(upper) : "r"(word));
+  return upper;
+#else
+  return word >> 16u;
+#endif
+}
+
+NARROWCAST_INLINE unsigned join_halves(unsigned lower, unsigned upper) {
+#if NARROWCAST_ISA >= 89
+  unsigned word;
+  asm("mov.b32 %0, {%1, %2};"
+      : "=r"(word)
+      : "h"(static_cast<unsigned short>(lower)), "h"(static_cast<unsigned short>(upper)));
+  return word;
+#else
+  return lower | (upper << 16u);
+#endif
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
+#if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
+#ifndef NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2
+
+#include <immintrin.h>
+
+namespace narrowcast {
+namespace detail {
+
+// While one exists, floats round to nearest, keep subnormals and raise nothing.
+class DefaultFloats {
+ public:
+  DefaultFloats() : saved_(_mm_getcsr()) { set(0x1f80u); }
+  ~DefaultFloats() { set(saved_); }
+
+ private:
+  // The clobber keeps loads and stores, and so the arithmetic between them, on their own side.
+  static void set(unsigned state) { __asm__ volatile("vldmxcsr %0" : : "m"(state) : "memory"); }
+
+  unsigned saved_;
+};
+
+// In assembly, which -ffast-math cannot rearrange.
+inline __m256i add_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i mul_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vmulps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i div_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vdivps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+// Hides a constant factor, which GCC would turn into a slower chain of shifts.
+inline __m256i mul_u32x8(__m256i a, __m256i b) {
+  __asm__("" : "+x"(b));
+  return _mm256_mullo_epi32(a, b);
+}
+
+inline __m256i splat8(unsigned lane) {
+  return _mm256_set1_epi8(static_cast<char>(lane));
+}
+inline __m256i splat16(unsigned lane) {
+  return _mm256_set1_epi16(static_cast<short>(lane));
+}
+inline __m256i splat32(unsigned lane) {
+  return _mm256_set1_epi32(static_cast<int>(lane));
+}
+
+// Takes the lanes of a register, or of each half of it.
+template <typename Lane, unsigned Count>
+inline __m256i repeat(const Lane (&lanes)[Count]) {
+  const __m128i_u* const halves = reinterpret_cast<const __m128i_u*>(lanes);
+  return _mm256_set_m128i(_mm_loadu_si128(halves + sizeof lanes / 32), _mm_loadu_si128(halves));
+}
+
+inline __m256i select_lanes(__m256i mask, __m256i if_set, __m256i if_clear) {
+  return _mm256_or_si256(_mm256_and_si256(mask, if_set), _mm256_andnot_si256(mask, if_clear));
+}
+
+// Exactly `Bytes` bytes, which is even if it is under 8.
+template <int Bytes>
+inline __m128i load_part(const char* in) {
+  if (Bytes >= 8) {
+    const __m128i first = _mm_set_epi64x(0, load<long long>(in, 0));
+    const __m128i last = _mm_set_epi64x(0, load<long long>(in + Bytes - 8, 0));
+    return _mm_or_si128(first, _mm_slli_si128(last, Bytes >= 8 ? Bytes - 8 : 0));
+  }
+  long long word = 0;
+  for (int at = 0; at < Bytes; at += 2) word |= 1ll * load<unsigned short>(in + at, 0) << (8 * at);
+  return _mm_set_epi64x(0, word);
+}
+
+template <int Bytes>
+inline void store_part(char* out, __m128i part) {
+  memcpy(out, &part, Bytes < 8 ? Bytes : 8);
+  const __m128i last = _mm_srli_si128(part, Bytes > 8 ? Bytes - 8 : 0);
+  if (Bytes > 8) memcpy(out + Bytes - 8, &last, 8);
+}
+
+// Each half of the register takes `Bytes` bytes.
+template <int Bytes>
+inline __m256i load_parts(const char* in) {
+  if (Bytes == 16) return _mm256_loadu_si256(reinterpret_cast<const __m256i_u*>(in));
+  return _mm256_set_m128i(load_part<Bytes>(in + Bytes), load_part<Bytes>(in));
+}
+
+template <int Bytes>
+inline void store_parts(char* out, __m256i parts) {
+  if (Bytes == 16) return _mm256_storeu_si256(reinterpret_cast<__m256i_u*>(out), parts);
+  store_part<Bytes>(out, _mm256_castsi256_si128(parts));
+  store_part<Bytes>(out + Bytes, _mm256_extracti128_si256(parts, 1));
+}
+
+// Narrowing and widening work within each half of a register. These put the elements in order.
+inline __m256i swap_middle(__m256i lanes) {
+  return _mm256_permute4x64_epi64(lanes, 0xd8);
+}
+
+inline __m256i zip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+inline __m256i unzip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+}
+
+// The low (0) or high (1) words of eight 64-bit codes.
+template <int Word>
+inline __m256i words_of_pairs(__m256i first, __m256i second) {
+  const __m256 a = _mm256_castsi256_ps(first), b = _mm256_castsi256_ps(second);
+  return swap_middle(_mm256_castps_si256(_mm256_shuffle_ps(a, b, Word ? 0xdd : 0x88)));
+}
+
+// The first (0) or last (1) four 64-bit codes of eight low and eight high words.
+template <int Half>
+inline __m256i pairs_of_words(__m256i low, __m256i high) {
+  const __m256i a = swap_middle(low), b = swap_middle(high);
+  return Half ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
+}
+
+#ifdef __F16C__
+template <int Rounding>
+inline __m256i to_halves(__m256i first, __m256i second) {
+  return _mm256_set_m128i(_mm256_cvtps_ph(_mm256_castsi256_ps(second), Rounding),
+                          _mm256_cvtps_ph(_mm256_castsi256_ps(first), Rounding));
+}
+
+template <int Half>
+inline __m256i from_halves(__m256i halves) {
+  return _mm256_castps_si256(_mm256_cvtph_ps(_mm256_extracti128_si256(halves, Half)));
+}
+#endif
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_AVX2_V1
+#endif
+
+// The array kernel, which every conversion shares.
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_KERNEL_V1)
+#define NARROWCAST_KERNEL_V1
+
+namespace narrowcast {
+namespace detail {
+
+// How an array holds its elements: `Bits` apart, in a little-endian stream.
+template <unsigned Bits, bool HighFirst = false>
+struct layout {
+  static constexpr unsigned bits = Bits;
+  static constexpr bool high_first = HighFirst;
+
+  // Where the lowest bit of `lanes` neighbouring elements lies.
+  static NARROWCAST_INLINE unsigned offset(unsigned index, unsigned lanes) {
+    return HighFirst ? (index * Bits) ^ (8u - lanes * Bits) : index * Bits;
+  }
+};
+
+// A thread converts a piece at a time: 16 bytes of the wider side, and whole bytes of both, so no
+// two threads write one byte. A warp takes a tile of `depth` pieces for each of its lanes.
+template <typename From, typename To>
+struct tiling {
+  static constexpr unsigned wider = From::bits > To::bits ? From::bits : To::bits;
+  static constexpr unsigned filling = wider <= 8u ? 16u : wider <= 16u ? 8u : 128u / wider;
+  static constexpr unsigned either = From::bits | To::bits;
+  static constexpr unsigned whole = either % 2u != 0u ? 8u : either % 4u != 0u ? 4u : 2u;
+  static constexpr unsigned piece = filling > whole ? filling : whole;
+  static constexpr unsigned depth = piece * wider > 128u || piece > 8u ? 2u : 4u;
+  static constexpr unsigned tile = 32u * depth * piece;
+  static constexpr unsigned src_bytes = piece * From::bits / 8u;
+  static constexpr unsigned dst_bytes = piece * To::bits / 8u;
+  static constexpr unsigned warps = 4u;
+};
+
+NARROWCAST_DEVICE bool is_multiple(const void* address, unsigned bytes) {
+  return reinterpret_cast<unsigned long long>(address) % bytes == 0u;
+}
+
+// The type that moves `Bytes` bytes in one instruction.
+template <unsigned Bytes>
+struct access;
+template <>
+struct access<1> {
+  using type = unsigned char;
+};
+template <>
+struct access<2> {
+  using type = unsigned short;
+};
+template <>
+struct access<4> {
+  using type = unsigned;
+};
+template <>
+struct access<8> {
+  using type = uint2;
+};
+template <>
+struct access<16> {
+  using type = uint4;
+};
+
+// A few elements in registers. Every offset is a constant once the loops are unrolled.
+template <unsigned Bytes>
+struct piece {
+  static constexpr unsigned size = (Bytes + 3u) / 4u;
+  static constexpr unsigned widest = Bytes % 16u == 0u ? 16u : Bytes & (0u - Bytes);
+
+  unsigned words[size];
+
+  // Bits of the neighbours may remain above those asked for.
+  template <unsigned Bits>
+  NARROWCAST_DEVICE vec<unsigned, (Bits + 31u) / 32u> extract(unsigned offset) const {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) part.data[at] = words[first + at] >> shift;
+    if (shift != 0u && shift + Bits > 32u) part[0] |= words[(first + 1u) % size] << (32u - shift);
+    return part;
+  }
+
+  // The place must hold zeros, and the value no more than `Bits` bits.
+  template <unsigned Bits, typename Value>
+  NARROWCAST_DEVICE void deposit(unsigned offset, Value value) {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part = {};
+    memcpy(&part, &value, sizeof value);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) words[first + at] |= part.data[at] << shift;
+    if (shift != 0u && shift + Bits > 32u) words[(first + 1u) % size] |= part[0] >> (32u - shift);
+  }
+
+  // Moves the whole piece `Step` bytes at a time. The address is a multiple of that.
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void read(const unsigned char* bytes) {
+    *this = {};
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      deposit<Step * 8u>(at * 8u,
+                         *reinterpret_cast<const typename access<Step>::type*>(bytes + at));
+    }
+  }
+
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void write(unsigned char* bytes) const {
+    using type = typename access<Step>::type;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      *reinterpret_cast<type*>(bytes + at) = bit_cast<type>(extract<Step * 8u>(at * 8u));
+    }
+  }
+
+  // Reads the bytes that hold the first `bits` bits, in the widest steps that the address allows.
+  NARROWCAST_DEVICE void read_some(const unsigned char* bytes, unsigned bits) {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return read(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return read<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return read<half>(bytes);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      if (at * 8u < bits) deposit<8u>(at * 8u, bytes[at]);
+    }
+  }
+
+  // Writes likewise, with zeros in the spare bits of the last byte.
+  NARROWCAST_DEVICE void write_some(unsigned char* bytes, unsigned bits, bool high_first) const {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return write(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return write<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return write<half>(bytes);
+    const unsigned spare = (0u - bits) % 8u;
+    const unsigned last_mask = high_first ? 0xffu << spare : 0xffu >> spare;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      const unsigned mask = at * 8u + 8u > bits ? last_mask : 0xffu;
+      if (at * 8u < bits) bytes[at] = static_cast<unsigned char>(extract<8u>(at * 8u)[0] & mask);
+    }
+  }
+};
+
+// Moves one side of a warp's tile in coalesced 128-bit accesses. Pieces of another size pass
+// through shared memory, where the warp regroups them.
+template <unsigned Bytes, unsigned Depth>
+struct tile_side {
+  static constexpr bool is_direct = Bytes == 16u;
+  static constexpr unsigned vectors = 32u * Depth * Bytes / 16u;
+
+  uint4 staged[is_direct ? 1u : vectors];
+
+  static NARROWCAST_DEVICE void copy(void* to, const void* from, unsigned lane) {
+    NARROWCAST_UNROLL
+    for (unsigned first = 0u; first < vectors; first += 32u) {
+      if (first + 32u <= vectors || first + lane < vectors) {
+        static_cast<uint4*>(to)[first + lane] = static_cast<const uint4*>(from)[first + lane];
+      }
+    }
+  }
+
+  NARROWCAST_DEVICE void read(const unsigned char* src, unsigned lane, piece<Bytes>* pieces) {
+    if (!is_direct) {
+      copy(staged, src, lane);
+      __syncwarp();
+    }
+    const unsigned char* bytes = is_direct ? src : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].read(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) __syncwarp();
+  }
+
+  NARROWCAST_DEVICE void write(unsigned char* dst, unsigned lane, const piece<Bytes>* pieces) {
+    unsigned char* bytes = is_direct ? dst : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].write(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) {
+      __syncwarp();
+      copy(dst, staged, lane);
+      __syncwarp();
+    }
+  }
+};
+
+// `convert` takes the words of `Lanes` elements, and the first one's index.
+template <typename From, typename To, unsigned Lanes, typename Index, typename Convert>
+NARROWCAST_DEVICE piece<tiling<From, To>::dst_bytes> convert_piece(
+    Convert convert, const piece<tiling<From, To>::src_bytes>& source, Index index) {
+  piece<tiling<From, To>::dst_bytes> result = {};
+  NARROWCAST_UNROLL
+  for (unsigned at = 0u; at < tiling<From, To>::piece; at += Lanes) {
+    const auto words = source.template extract<Lanes * From::bits>(From::offset(at, Lanes));
+    result.template deposit<Lanes * To::bits>(To::offset(at, Lanes), convert(words, index + at));
+  }
+  return result;
+}
+
+// An index whose high word stays the same, so that work on that word is done once for a tile.
+struct near_index {
+  unsigned low, high;
+
+  NARROWCAST_DEVICE near_index operator+(unsigned distance) const { return {low + distance, high}; }
+  NARROWCAST_DEVICE operator unsigned long long() const {
+    return (static_cast<unsigned long long>(high) << 32u) | low;
+  }
+};
+
+// A whole tile between aligned arrays.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_tile(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    near_index index) {
+  using shape = tiling<From, To>;
+  __shared__ tile_side<shape::src_bytes, shape::depth> inputs[shape::warps];
+  __shared__ tile_side<shape::dst_bytes, shape::depth> outputs[shape::warps];
+  const unsigned warp = threadIdx.x / 32u, lane = threadIdx.x % 32u;
+
+  piece<shape::src_bytes> sources[shape::depth];
+  piece<shape::dst_bytes> results[shape::depth];
+  inputs[warp].read(src, lane, sources);
+  NARROWCAST_UNROLL
+  for (unsigned row = 0u; row < shape::depth; ++row) {
+    const near_index first = index + (row * 32u + lane) * shape::piece;
+    results[row] = convert_piece<From, To, Lanes>(convert, sources[row], first);
+  }
+  outputs[warp].write(dst, lane, results);
+}
+
+// Up to a tile's elements, at any address.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_edge(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    unsigned count, unsigned long long index) {
+  using shape = tiling<From, To>;
+  NARROWCAST_ROLLED
+  for (unsigned at = threadIdx.x % 32u * shape::piece; at < count; at += 32u * shape::piece) {
+    const unsigned length = umin(count - at, shape::piece);
+    piece<shape::src_bytes> source = {};
+    source.read_some(src + at * From::bits / 8u, length * From::bits);
+    convert_piece<From, To, Lanes>(convert, source, index + at)
+        .write_some(dst + at * To::bits / 8u, length * To::bits, To::high_first);
+  }
+}
+
+template <typename From, typename To, unsigned Lanes, typename Convert, typename Deferred>
+__global__ void __launch_bounds__(32u * tiling<From, To>::warps)
+    convert_array(Convert convert, const unsigned char* src, unsigned char* dst,
+                  unsigned long long count, unsigned long long start_index) {
+  using shape = tiling<From, To>;
+  const bool is_aligned = is_multiple(src, 16u) && is_multiple(dst, 16u);
+  const unsigned long long stride = 1ull * gridDim.x * shape::warps;
+  for (unsigned long long tile = 1ull * blockIdx.x * shape::warps + threadIdx.x / 32u;
+       tile * shape::tile < count; tile += stride) {
+    const unsigned char* const tile_src = src + tile * (shape::tile * From::bits / 8u);
+    unsigned char* const tile_dst = dst + tile * (shape::tile * To::bits / 8u);
+    const unsigned long long left = count - tile * shape::tile;
+    const unsigned long long index = start_index + tile * shape::tile;
+    const near_index first = {static_cast<unsigned>(index), static_cast<unsigned>(index >> 32u)};
+    if (is_aligned && left >= shape::tile && first.low <= 0u - shape::tile) {
+      convert_tile<From, To, Lanes>(convert, tile_src, tile_dst, first);
+    } else {
+      const unsigned length = left < shape::tile ? static_cast<unsigned>(left) : shape::tile;
+      convert_edge<From, To, Lanes>(convert, tile_src, tile_dst, length, index);
+    }
+  }
+}
+
+// Enough blocks for `count` elements, up to the number beyond which each takes several turns.
+inline unsigned blocks_for(unsigned long long count, unsigned elements_per_block) {
+  const unsigned long long blocks = (count - 1u) / elements_per_block + 1u;
+  return blocks < (1u << 20u) ? static_cast<unsigned>(blocks) : 1u << 20u;
+}
+
+// Callers pass a template parameter of their own as `Deferred`: only kernels in use are compiled.
+template <typename From, typename To, unsigned Lanes, typename Deferred, typename Convert>
+cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long long count,
+                   cudaStream_t stream, unsigned long long start_index = 0) {
+  using shape = tiling<From, To>;
+  if (count == 0u) return cudaSuccess;
+  if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
+  void* arguments[] = {&convert, &src, &dst, &count, &start_index};
+  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+                          dim3(blocks_for(count, shape::warps * shape::tile)),
+                          dim3(32u * shape::warps), arguments, 0u, stream);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_KERNEL_V1
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_PACK_SAT_U8_S32_B32)
+#define NARROWCAST_CVT_PACK_SAT_U8_S32_B32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_pack_sat_u8_s32_b32(unsigned upper, unsigned lower, unsigned above) {
+  unsigned result;
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;"
+      : "=r"(result)
+      : "r"(upper), "r"(lower), "r"(above));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_PACK_SAT_S4_S32_B32)
+#define NARROWCAST_CVT_PACK_SAT_S4_S32_B32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_pack_sat_s4_s32_b32(unsigned upper, unsigned lower, unsigned above) {
+  unsigned result;
+  asm("cvt.pack.sat.s4.s32.b32 %0, %1, %2, %3;"
+      : "=r"(result)
+      : "r"(upper), "r"(lower), "r"(above));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_PACK_SAT_U4_S32_B32)
+#define NARROWCAST_CVT_PACK_SAT_U4_S32_B32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_pack_sat_u4_s32_b32(unsigned upper, unsigned lower, unsigned above) {
+  unsigned result;
+  asm("cvt.pack.sat.u4.s32.b32 %0, %1, %2, %3;"
+      : "=r"(result)
+      : "r"(upper), "r"(lower), "r"(above));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_PACK_SAT_S2_S32_B32)
+#define NARROWCAST_CVT_PACK_SAT_S2_S32_B32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_pack_sat_s2_s32_b32(unsigned upper, unsigned lower, unsigned above) {
+  unsigned result;
+  asm("cvt.pack.sat.s2.s32.b32 %0, %1, %2, %3;"
+      : "=r"(result)
+      : "r"(upper), "r"(lower), "r"(above));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_PACK_SAT_U2_S32_B32)
+#define NARROWCAST_CVT_PACK_SAT_U2_S32_B32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_pack_sat_u2_s32_b32(unsigned upper, unsigned lower, unsigned above) {
+  unsigned result;
+  asm("cvt.pack.sat.u2.s32.b32 %0, %1, %2, %3;"
+      : "=r"(result)
+      : "r"(upper), "r"(lower), "r"(above));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RNI_S8_F32)
+#define NARROWCAST_CVT_RNI_S8_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rni_s8_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rni.s8.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RNI_S32_F32)
+#define NARROWCAST_CVT_RNI_S32_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rni_s32_f32(unsigned bits) {
+  unsigned result;
+  asm("cvt.rni.s32.f32 %0, %1;" : "=r"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RNI_U8_F32)
+#define NARROWCAST_CVT_RNI_U8_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rni_u8_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rni.u8.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F32_S8)
+#define NARROWCAST_CVT_RN_F32_S8
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f32_s8(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.f32.s8 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#ifndef NARROWCAST_EXACT_FLOATS_V1
+#define NARROWCAST_EXACT_FLOATS_V1
+
+namespace narrowcast {
+namespace detail {
+
+// For f32 bit patterns whose sum is exact and not subnormal, which no mode or flag can change.
+NARROWCAST_INLINE unsigned add_exactly(unsigned a, unsigned b) {
+  return bit_cast<unsigned>(bit_cast<float>(a) + bit_cast<float>(b));
+}
+
+// Given `?:`, GCC moves an addition into the branch that needs it, and then cannot vectorise.
+NARROWCAST_INLINE unsigned choose(bool flag, unsigned if_set, unsigned if_clear) {
+  const unsigned mask = 0u - flag;
+  return (if_set & mask) | (if_clear & ~mask);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_EXACT_FLOATS_V1
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F32_U8)
+#define NARROWCAST_CVT_RN_F32_U8
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f32_u8(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.f32.u8 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F32_S32)
+#define NARROWCAST_CVT_RN_F32_S32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f32_s32(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.f32.s32 %0, %1;" : "=r"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F16_S8)
+#define NARROWCAST_CVT_RN_F16_S8
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16_s8(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.f16.s8 %0, %1;" : "=h"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_F16X2_F32)
+#define NARROWCAST_CVT_RN_F16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_VENDOR_V1)
+#define NARROWCAST_VENDOR_V1
+
+// NVIDIA's headers define these, for those who have arrays of them.
+struct __half;
+struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+struct __nv_fp6_e3m2;
+struct __nv_fp6_e2m3;
+struct __nv_fp4_e2m1;
+
+namespace narrowcast {
+namespace detail {
+
+// Takes an array of `Vendor` for the array of codes that it is, and no other type.
+template <typename Code, typename Vendor>
+struct array_of {
+  static const Code* codes(const Code* array) { return array; }
+  static Code* codes(Code* array) { return array; }
+  static const Code* codes(const Vendor* array) { return reinterpret_cast<const Code*>(array); }
+  static Code* codes(Vendor* array) { return reinterpret_cast<Code*>(array); }
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_VENDOR_V1
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F16_S32)
+#define NARROWCAST_CVT_RN_F16_S32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16_s32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.f16.s32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 90 && !defined(NARROWCAST_CVT_RN_BF16_S32)
+#define NARROWCAST_CVT_RN_BF16_S32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_s32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.s32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RM_F32_S32)
+#define NARROWCAST_CVT_RM_F32_S32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rm_f32_s32(unsigned bits) {
+  unsigned result;
+  asm("cvt.rm.f32.s32 %0, %1;" : "=r"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RP_F32_S32)
+#define NARROWCAST_CVT_RP_F32_S32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rp_f32_s32(unsigned bits) {
+  unsigned result;
+  asm("cvt.rp.f32.s32 %0, %1;" : "=r"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_BF16_F32)
+#define NARROWCAST_CVT_RN_BF16_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16_f32(unsigned bits) {
+  unsigned short result;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result) : "r"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 80 && !defined(NARROWCAST_CVT_RN_BF16X2_F32)
+#define NARROWCAST_CVT_RN_BF16X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16x2_f32(unsigned upper, unsigned lower) {
+  unsigned result;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_RN_F32_S64)
+#define NARROWCAST_CVT_RN_F32_S64
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f32_s64(unsigned long long bits) {
+  unsigned result;
+  asm("cvt.rn.f32.s64 %0, %1;" : "=r"(result) : "l"(bits));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// cast<To>(value) chooses a conversion by type, among those of all the headers included.
+#ifndef NARROWCAST_CAST_V1
+#define NARROWCAST_CAST_V1
+
+namespace narrowcast {
+
+enum class rounding {
+  nearest_even,
+  nearest_away,
+  nearest_zero,
+  toward_zero,
+  toward_positive,
+  toward_negative,
+  to_odd,
+  half_ulp_truncate
+};
+enum class overflow { ieee, saturate, saturate_propagate, wrap };
+
+namespace detail {
+
+enum class nan_encoding { ieee, all_ones, negative_zero, p3109, none };
+enum class outside_rule { magnitude, clamp, nan };
+struct nan_canonical;
+struct nan_keep_sign;
+struct nan_payload;
+struct nan_payload_quiet;
+template <unsigned long long Positive, unsigned long long Negative>
+struct nan_codes;
+
+template <rounding Rounding, overflow Overflow, outside_rule Outside = outside_rule::magnitude,
+          typename Nan = nan_canonical>
+struct policy {
+  static constexpr rounding own_rounding = Rounding;
+  static constexpr overflow own_overflow = Overflow;
+  static constexpr outside_rule own_outside = Outside;
+  using own_nan = Nan;
+};
+
+// Each conversion specialises this.
+template <typename FromFormat, typename ToFormat, rounding, overflow, outside_rule, typename Nan>
+struct converter {
+  static_assert(
+      sizeof(FromFormat*) == 0,
+      "narrowcast::cast: no included header has this conversion. Add { from, to, rounding, "
+      "overflow } for these two types to the conversions of a spec, with the nan and outside "
+      "of the target type. Then generate it and include its header.");
+  static NARROWCAST_INLINE unsigned convert(unsigned long long) { return 0u; }
+};
+
+template <unsigned Bits, bool Signed>
+struct integer_format;
+template <unsigned ExponentBits, unsigned MantissaBits, int Bias, nan_encoding, bool Signed = true,
+          bool HasZero = true, unsigned PaddingBits = 0>
+struct float_format;
+using format_f32 = float_format<8, 23, 127, nan_encoding::ieee>;
+using format_f64 = float_format<11, 52, 1023, nan_encoding::ieee>;
+
+// What `cast` knows of a type. The language's own have the default options of a conversion.
+template <typename T>
+struct castable;
+
+template <typename Float, typename Code, typename Format>
+struct castable_float : policy<rounding::nearest_even, overflow::ieee> {
+  using lane = Float;
+  using format = Format;
+  static NARROWCAST_INLINE Code code_of(Float value) { return bit_cast<Code>(value); }
+  static NARROWCAST_INLINE Float value_of(Code code) { return bit_cast<Float>(code); }
+};
+
+template <typename Integer, typename Code = unsigned>
+struct castable_integer : policy<rounding::nearest_even, overflow::saturate> {
+  static constexpr bool is_signed = !(Integer(-1) > Integer(0));
+  using lane = Integer;
+  using integer = Integer;
+  using format = integer_format<8 * sizeof(Integer), is_signed>;
+  static NARROWCAST_INLINE Code code_of(Integer value) { return static_cast<Code>(value); }
+  static NARROWCAST_INLINE Integer value_of(Code code) { return static_cast<Integer>(code); }
+};
+
+// clang-format off
+template <> struct castable<float> : castable_float<float, unsigned, format_f32> {};
+template <> struct castable<double> : castable_float<double, unsigned long long, format_f64> {};
+template <> struct castable<char> : castable_integer<char> {};
+template <> struct castable<signed char> : castable_integer<signed char> {};
+template <> struct castable<unsigned char> : castable_integer<unsigned char> {};
+template <> struct castable<short> : castable_integer<short> {};
+template <> struct castable<unsigned short> : castable_integer<unsigned short> {};
+template <> struct castable<int> : castable_integer<int> {};
+template <> struct castable<unsigned> : castable_integer<unsigned> {};
+template <> struct castable<long> : castable_integer<long, unsigned long> {};
+template <> struct castable<unsigned long> : castable_integer<unsigned long, unsigned long> {};
+template <> struct castable<long long> : castable_integer<long long, unsigned long long> {};
+template <> struct castable<unsigned long long> : castable_integer<unsigned long long, unsigned long long> {};
+template <typename T, int N> struct castable<vec<T, N>> : castable<T> {};
+// clang-format on
+
+// Whether the types do a cast themselves, as when nothing changes.
+template <typename To, typename From, rounding, overflow>
+struct is_own_cast {
+  static constexpr bool value = false;
+};
+
+template <typename T, rounding Rounding, overflow Overflow>
+struct is_own_cast<T, T, Rounding, Overflow> {
+  static constexpr bool value = Overflow == castable<T>::own_overflow;
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow,
+          bool = is_own_cast<To, From, Rounding, Overflow>::value>
+struct caster {
+  static NARROWCAST_INLINE To cast(From value) { return static_cast<To>(value); }
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow>
+struct caster<To, From, Rounding, Overflow, false> {
+  using from = castable<From>;
+  using to = castable<To>;
+  using chosen = converter<typename from::format, typename to::format, Rounding, Overflow,
+                           to::own_outside, typename to::own_nan>;
+  static NARROWCAST_INLINE To cast(From value) {
+    return to::value_of(chosen::convert(from::code_of(value)));
+  }
+};
+
+}  // namespace detail
+
+// Converts with one rounding. The options default to those of the target type.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From>
+NARROWCAST_INLINE To cast(From value) {
+  return detail::caster<To, From, Rounding, Overflow>::cast(value);
+}
+
+// The same on each lane. `To` is the type of the result, or of its lanes.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From, int N>
+NARROWCAST_INLINE auto cast(vec<From, N> values) {
+  using lane = typename detail::castable<To>::lane;
+  static_assert(sizeof(To) == sizeof(lane) || sizeof(To) == N * sizeof(lane),
+                "narrowcast::cast: the vectors differ in length");
+  vec<lane, N> results;
+  for (int at = 0; at < N; ++at) results[at] = cast<lane, Rounding, Overflow>(values[at]);
+  return results;
+}
+
+template <typename To, overflow Overflow, typename From>
+NARROWCAST_INLINE auto cast(From value) {
+  return cast<To, detail::castable<To>::own_rounding, Overflow>(value);
+}
+
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CAST_V1
+
 namespace narrowcast {
 
 // Converts i32 to i8, with no rounding needed, saturating.
@@ -117,10 +1120,14 @@ namespace narrowcast {
 // Output:   0x00..0xff, in two's complement.
 // Overflow: values are clamped to -128..127.
 NARROWCAST_INLINE unsigned i32_to_i8_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_pack_sat_s8_s32_b32(0u, bits, 0u);
+#else
   // Flipping the sign bit counts up from the lowest value.
   const unsigned offset = bits ^ 0x80000000u;
   const unsigned clamped = detail::umin(detail::umax(offset, 0x7fffff80u), 0x8000007fu);
   return clamped & 0xffu;
+#endif
 }
 
 // i32_to_i8_bits on the language's own numbers.
@@ -135,40 +1142,104 @@ NARROWCAST_INLINE unsigned i32_to_i8_x1(vec<int, 1> values) {
 
 // i32_to_i8_bits on 2 elements. Each i8 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i8_x2(vec<int, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = static_cast<unsigned>(values[0]);
+  const unsigned second = static_cast<unsigned>(values[1]);
+  return detail::cvt_pack_sat_s8_s32_b32(second, first, 0u);
+#else
   const unsigned codes[] = {i32_to_i8_bits(static_cast<unsigned>(values[0])),
                             i32_to_i8_bits(static_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 8u);
+#endif
 }
 
 // i32_to_i8_bits on 4 elements. Each i8 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i8_x4(vec<int, 4> values) {
-  const unsigned codes[] = {i32_to_i8_bits(static_cast<unsigned>(values[0])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[1])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[2])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_s8_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_s8_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_i8_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_i8_x2(vec<int, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
+#endif
 }
 
 // i32_to_i8_bits on 8 elements. Each i8 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> i32_to_i8_x8(vec<int, 8> values) {
-  const unsigned codes[] = {i32_to_i8_bits(static_cast<unsigned>(values[0])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[1])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[2])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[3])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[4])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[5])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[6])),
-                            i32_to_i8_bits(static_cast<unsigned>(values[7]))};
-  return {{codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u),
-           codes[4] | (codes[5] << 8u) | (codes[6] << 16u) | (codes[7] << 24u)}};
+#if NARROWCAST_ISA >= 75
+  unsigned words[2] = {};
+  words[0] = detail::cvt_pack_sat_s8_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_s8_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  words[1] = detail::cvt_pack_sat_s8_s32_b32(static_cast<unsigned>(values[7]),
+                                             static_cast<unsigned>(values[6]), words[1]);
+  words[1] = detail::cvt_pack_sat_s8_s32_b32(static_cast<unsigned>(values[5]),
+                                             static_cast<unsigned>(values[4]), words[1]);
+  return {{words[0], words[1]}};
+#else
+  const unsigned pairs[] = {i32_to_i8_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_i8_x2(vec<int, 2>{{values[2], values[3]}}),
+                            i32_to_i8_x2(vec<int, 2>{{values[4], values[5]}}),
+                            i32_to_i8_x2(vec<int, 2>{{values[6], values[7]}})};
+  return {{detail::join_halves(pairs[0], pairs[1]), detail::join_halves(pairs[2], pairs[3])}};
+#endif
 }
 
 #ifndef __CUDACC_RTC__
-// i32_to_i8_bits on `count` elements in host memory: i32 values to i8 values.
+// i32_to_i8_bits on `count` elements in host memory: i32 values to i8 values. The arrays need no
+// alignment, and must not overlap.
 inline void i32_to_i8_array(const int* src, signed char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i narrowed_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    detail::store_parts<16>(out, detail::zip_halves(narrowed_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(i32_to_i8_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, i32_to_i8_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i32_to_i8_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return i32_to_i8_x2(bit_cast<vec<int, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// i32_to_i8_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i32_to_i8_launch(const int* src, signed char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::i32_to_i8_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -178,10 +1249,14 @@ inline void i32_to_i8_array(const int* src, signed char* dst, unsigned long long
 // Output:   0x00..0xff.
 // Overflow: values are clamped to 0..255.
 NARROWCAST_INLINE unsigned i32_to_u8_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_pack_sat_u8_s32_b32(0u, bits, 0u);
+#else
   // Flipping the sign bit counts up from the lowest value.
   const unsigned offset = bits ^ 0x80000000u;
   const unsigned clamped = detail::umin(detail::umax(offset, 0x80000000u), 0x800000ffu);
   return clamped & 0xffu;
+#endif
 }
 
 // i32_to_u8_bits on the language's own numbers.
@@ -196,40 +1271,113 @@ NARROWCAST_INLINE unsigned i32_to_u8_x1(vec<int, 1> values) {
 
 // i32_to_u8_bits on 2 elements. Each u8 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u8_x2(vec<int, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = static_cast<unsigned>(values[0]);
+  const unsigned second = static_cast<unsigned>(values[1]);
+  return detail::cvt_pack_sat_u8_s32_b32(second, first, 0u);
+#else
   const unsigned codes[] = {i32_to_u8_bits(static_cast<unsigned>(values[0])),
                             i32_to_u8_bits(static_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 8u);
+#endif
 }
 
 // i32_to_u8_bits on 4 elements. Each u8 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u8_x4(vec<int, 4> values) {
-  const unsigned codes[] = {i32_to_u8_bits(static_cast<unsigned>(values[0])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[1])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[2])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_u8_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_u8_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_u8_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_u8_x2(vec<int, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
+#endif
 }
 
 // i32_to_u8_bits on 8 elements. Each u8 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> i32_to_u8_x8(vec<int, 8> values) {
-  const unsigned codes[] = {i32_to_u8_bits(static_cast<unsigned>(values[0])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[1])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[2])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[3])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[4])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[5])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[6])),
-                            i32_to_u8_bits(static_cast<unsigned>(values[7]))};
-  return {{codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u),
-           codes[4] | (codes[5] << 8u) | (codes[6] << 16u) | (codes[7] << 24u)}};
+#if NARROWCAST_ISA >= 75
+  unsigned words[2] = {};
+  words[0] = detail::cvt_pack_sat_u8_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_u8_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  words[1] = detail::cvt_pack_sat_u8_s32_b32(static_cast<unsigned>(values[7]),
+                                             static_cast<unsigned>(values[6]), words[1]);
+  words[1] = detail::cvt_pack_sat_u8_s32_b32(static_cast<unsigned>(values[5]),
+                                             static_cast<unsigned>(values[4]), words[1]);
+  return {{words[0], words[1]}};
+#else
+  const unsigned pairs[] = {i32_to_u8_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_u8_x2(vec<int, 2>{{values[2], values[3]}}),
+                            i32_to_u8_x2(vec<int, 2>{{values[4], values[5]}}),
+                            i32_to_u8_x2(vec<int, 2>{{values[6], values[7]}})};
+  return {{detail::join_halves(pairs[0], pairs[1]), detail::join_halves(pairs[2], pairs[3])}};
+#endif
 }
 
 #ifndef __CUDACC_RTC__
-// i32_to_u8_bits on `count` elements in host memory: i32 values to u8 values.
+// i32_to_u8_bits on `count` elements in host memory: i32 values to u8 values. The arrays need no
+// alignment, and must not overlap.
 inline void i32_to_u8_array(const int* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i narrowed_0 = _mm256_packs_epi32(bits_0, bits_1);
+    const __m256i offset_0 = _mm256_xor_si256(narrowed_0, detail::splat16(0x8000));
+    const __m256i clamped_0 = _mm256_min_epu16(_mm256_max_epu16(offset_0, detail::splat16(0x8000)),
+                                               detail::splat16(0x80ff));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i narrowed_1 = _mm256_packs_epi32(bits_2, bits_3);
+    const __m256i offset_1 = _mm256_xor_si256(narrowed_1, detail::splat16(0x8000));
+    const __m256i clamped_1 = _mm256_min_epu16(_mm256_max_epu16(offset_1, detail::splat16(0x8000)),
+                                               detail::splat16(0x80ff));
+    const __m256i result_0 =
+        _mm256_packus_epi16(_mm256_and_si256(clamped_0, detail::splat16(0xff)),
+                            _mm256_and_si256(clamped_1, detail::splat16(0xff)));
+    detail::store_parts<16>(out, detail::zip_halves(result_0));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(i32_to_u8_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, i32_to_u8_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i32_to_u8_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return i32_to_u8_x2(bit_cast<vec<int, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// i32_to_u8_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i32_to_u8_launch(const int* src, unsigned char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::i32_to_u8_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -239,10 +1387,14 @@ inline void i32_to_u8_array(const int* src, unsigned char* dst, unsigned long lo
 // Output:   0x0..0xf, in two's complement.
 // Overflow: values are clamped to -8..7.
 NARROWCAST_INLINE unsigned i32_to_i4_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_pack_sat_s4_s32_b32(0u, bits, 0u);
+#else
   // Flipping the sign bit counts up from the lowest value.
   const unsigned offset = bits ^ 0x80000000u;
   const unsigned clamped = detail::umin(detail::umax(offset, 0x7ffffff8u), 0x80000007u);
   return clamped & 0xfu;
+#endif
 }
 
 // i32_to_i4_bits on the language's own numbers.
@@ -257,47 +1409,116 @@ NARROWCAST_INLINE unsigned i32_to_i4_x1(vec<int, 1> values) {
 
 // i32_to_i4_bits on 2 elements. Each i4 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i4_x2(vec<int, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = static_cast<unsigned>(values[0]);
+  const unsigned second = static_cast<unsigned>(values[1]);
+  return detail::cvt_pack_sat_s4_s32_b32(second, first, 0u);
+#else
   const unsigned codes[] = {i32_to_i4_bits(static_cast<unsigned>(values[0])),
                             i32_to_i4_bits(static_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 4u);
+#endif
 }
 
 // i32_to_i4_bits on 4 elements. Each i4 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i4_x4(vec<int, 4> values) {
-  const unsigned codes[] = {i32_to_i4_bits(static_cast<unsigned>(values[0])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[1])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[2])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_s4_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_s4_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_i4_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_i4_x2(vec<int, 2>{{values[2], values[3]}})};
+  return pairs[0] | (pairs[1] << 8u);
+#endif
 }
 
 // i32_to_i4_bits on 8 elements. Each i4 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i4_x8(vec<int, 8> values) {
-  const unsigned codes[] = {i32_to_i4_bits(static_cast<unsigned>(values[0])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[1])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[2])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[3])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[4])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[5])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[6])),
-                            i32_to_i4_bits(static_cast<unsigned>(values[7]))};
-  return codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) | (codes[4] << 16u) |
-         (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_s4_s32_b32(static_cast<unsigned>(values[7]),
+                                             static_cast<unsigned>(values[6]), words[0]);
+  words[0] = detail::cvt_pack_sat_s4_s32_b32(static_cast<unsigned>(values[5]),
+                                             static_cast<unsigned>(values[4]), words[0]);
+  words[0] = detail::cvt_pack_sat_s4_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_s4_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_i4_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_i4_x2(vec<int, 2>{{values[2], values[3]}}),
+                            i32_to_i4_x2(vec<int, 2>{{values[4], values[5]}}),
+                            i32_to_i4_x2(vec<int, 2>{{values[6], values[7]}})};
+  return pairs[0] | (pairs[1] << 8u) | (pairs[2] << 16u) | (pairs[3] << 24u);
+#endif
 }
 
 #ifndef __CUDACC_RTC__
 // i32_to_i4_bits on `count` elements in host memory: i32 values to packed 4-bit i4 codes (the first
-// in the low bits).
+// in the low bits). The arrays need no alignment, and must not overlap.
 inline void i32_to_i4_array(const int* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 2; i += 2, written += 1) {
-    const unsigned first = i32_to_i4_bits(detail::load<unsigned>(src, i));
-    const unsigned second = i32_to_i4_bits(detail::load<unsigned>(src, i + 1));
-    dst[written] = static_cast<unsigned char>(first | (second << 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i narrowed_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i offset_0 = _mm256_xor_si256(narrowed_0, detail::splat8(0x80));
+    const __m256i clamped_0 =
+        _mm256_min_epu8(_mm256_max_epu8(offset_0, detail::splat8(0x78)), detail::splat8(0x87));
+    const __m256i codes_0 = detail::zip_halves(_mm256_and_si256(clamped_0, detail::splat8(0xf)));
+    const __m256i result_0 =
+        _mm256_shuffle_epi8(_mm256_or_si256(codes_0, _mm256_srli_epi16(codes_0, 4)), order);
+    detail::store_parts<8>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(i32_to_i4_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 32; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 32 + group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[2 * group]} |
+                                            (unsigned{results[2 * group + 1]} << 4u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<4, false>(dst, i, i32_to_i4_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i32_to_i4_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return i32_to_i4_x2(bit_cast<vec<int, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// i32_to_i4_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i32_to_i4_launch(const int* src, unsigned char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<4>, 2, Deferred>(
+      detail::i32_to_i4_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -307,10 +1528,14 @@ inline void i32_to_i4_array(const int* src, unsigned char* dst, unsigned long lo
 // Output:   0x0..0xf.
 // Overflow: values are clamped to 0..15.
 NARROWCAST_INLINE unsigned i32_to_u4_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_pack_sat_u4_s32_b32(0u, bits, 0u);
+#else
   // Flipping the sign bit counts up from the lowest value.
   const unsigned offset = bits ^ 0x80000000u;
   const unsigned clamped = detail::umin(detail::umax(offset, 0x80000000u), 0x8000000fu);
   return clamped & 0xfu;
+#endif
 }
 
 // i32_to_u4_bits on the language's own numbers.
@@ -325,47 +1550,116 @@ NARROWCAST_INLINE unsigned i32_to_u4_x1(vec<int, 1> values) {
 
 // i32_to_u4_bits on 2 elements. Each u4 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u4_x2(vec<int, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = static_cast<unsigned>(values[0]);
+  const unsigned second = static_cast<unsigned>(values[1]);
+  return detail::cvt_pack_sat_u4_s32_b32(second, first, 0u);
+#else
   const unsigned codes[] = {i32_to_u4_bits(static_cast<unsigned>(values[0])),
                             i32_to_u4_bits(static_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 4u);
+#endif
 }
 
 // i32_to_u4_bits on 4 elements. Each u4 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u4_x4(vec<int, 4> values) {
-  const unsigned codes[] = {i32_to_u4_bits(static_cast<unsigned>(values[0])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[1])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[2])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_u4_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_u4_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_u4_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_u4_x2(vec<int, 2>{{values[2], values[3]}})};
+  return pairs[0] | (pairs[1] << 8u);
+#endif
 }
 
 // i32_to_u4_bits on 8 elements. Each u4 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u4_x8(vec<int, 8> values) {
-  const unsigned codes[] = {i32_to_u4_bits(static_cast<unsigned>(values[0])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[1])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[2])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[3])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[4])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[5])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[6])),
-                            i32_to_u4_bits(static_cast<unsigned>(values[7]))};
-  return codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) | (codes[4] << 16u) |
-         (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_u4_s32_b32(static_cast<unsigned>(values[7]),
+                                             static_cast<unsigned>(values[6]), words[0]);
+  words[0] = detail::cvt_pack_sat_u4_s32_b32(static_cast<unsigned>(values[5]),
+                                             static_cast<unsigned>(values[4]), words[0]);
+  words[0] = detail::cvt_pack_sat_u4_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_u4_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_u4_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_u4_x2(vec<int, 2>{{values[2], values[3]}}),
+                            i32_to_u4_x2(vec<int, 2>{{values[4], values[5]}}),
+                            i32_to_u4_x2(vec<int, 2>{{values[6], values[7]}})};
+  return pairs[0] | (pairs[1] << 8u) | (pairs[2] << 16u) | (pairs[3] << 24u);
+#endif
 }
 
 #ifndef __CUDACC_RTC__
 // i32_to_u4_bits on `count` elements in host memory: i32 values to packed 4-bit u4 codes (the first
-// in the low bits).
+// in the low bits). The arrays need no alignment, and must not overlap.
 inline void i32_to_u4_array(const int* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 2; i += 2, written += 1) {
-    const unsigned first = i32_to_u4_bits(detail::load<unsigned>(src, i));
-    const unsigned second = i32_to_u4_bits(detail::load<unsigned>(src, i + 1));
-    dst[written] = static_cast<unsigned char>(first | (second << 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i narrowed_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i offset_0 = _mm256_xor_si256(narrowed_0, detail::splat8(0x80));
+    const __m256i clamped_0 =
+        _mm256_min_epu8(_mm256_max_epu8(offset_0, detail::splat8(0x80)), detail::splat8(0x8f));
+    const __m256i codes_0 = detail::zip_halves(_mm256_and_si256(clamped_0, detail::splat8(0xf)));
+    const __m256i result_0 =
+        _mm256_shuffle_epi8(_mm256_or_si256(codes_0, _mm256_srli_epi16(codes_0, 4)), order);
+    detail::store_parts<8>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(i32_to_u4_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 32; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 32 + group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[2 * group]} |
+                                            (unsigned{results[2 * group + 1]} << 4u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<4, false>(dst, i, i32_to_u4_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i32_to_u4_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return i32_to_u4_x2(bit_cast<vec<int, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// i32_to_u4_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i32_to_u4_launch(const int* src, unsigned char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<4>, 2, Deferred>(
+      detail::i32_to_u4_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -375,10 +1669,14 @@ inline void i32_to_u4_array(const int* src, unsigned char* dst, unsigned long lo
 // Output:   0x0..0x3, in two's complement.
 // Overflow: values are clamped to -2..1.
 NARROWCAST_INLINE unsigned i32_to_i2_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_pack_sat_s2_s32_b32(0u, bits, 0u);
+#else
   // Flipping the sign bit counts up from the lowest value.
   const unsigned offset = bits ^ 0x80000000u;
   const unsigned clamped = detail::umin(detail::umax(offset, 0x7ffffffeu), 0x80000001u);
   return clamped & 0x3u;
+#endif
 }
 
 // i32_to_i2_bits on the language's own numbers.
@@ -393,74 +1691,162 @@ NARROWCAST_INLINE unsigned i32_to_i2_x1(vec<int, 1> values) {
 
 // i32_to_i2_bits on 2 elements. Each i2 takes 2 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i2_x2(vec<int, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = static_cast<unsigned>(values[0]);
+  const unsigned second = static_cast<unsigned>(values[1]);
+  return detail::cvt_pack_sat_s2_s32_b32(second, first, 0u);
+#else
   const unsigned codes[] = {i32_to_i2_bits(static_cast<unsigned>(values[0])),
                             i32_to_i2_bits(static_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 2u);
+#endif
 }
 
 // i32_to_i2_bits on 4 elements. Each i2 takes 2 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i2_x4(vec<int, 4> values) {
-  const unsigned codes[] = {i32_to_i2_bits(static_cast<unsigned>(values[0])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[1])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[2])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_i2_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[2], values[3]}})};
+  return pairs[0] | (pairs[1] << 4u);
+#endif
 }
 
 // i32_to_i2_bits on 8 elements. Each i2 takes 2 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i2_x8(vec<int, 8> values) {
-  const unsigned codes[] = {i32_to_i2_bits(static_cast<unsigned>(values[0])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[1])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[2])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[3])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[4])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[5])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[6])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[7]))};
-  return codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u) | (codes[4] << 8u) |
-         (codes[5] << 10u) | (codes[6] << 12u) | (codes[7] << 14u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[7]),
+                                             static_cast<unsigned>(values[6]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[5]),
+                                             static_cast<unsigned>(values[4]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_i2_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[2], values[3]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[4], values[5]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[6], values[7]}})};
+  return pairs[0] | (pairs[1] << 4u) | (pairs[2] << 8u) | (pairs[3] << 12u);
+#endif
 }
 
 // i32_to_i2_bits on 16 elements. Each i2 takes 2 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_i2_x16(vec<int, 16> values) {
-  const unsigned codes[] = {i32_to_i2_bits(static_cast<unsigned>(values[0])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[1])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[2])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[3])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[4])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[5])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[6])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[7])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[8])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[9])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[10])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[11])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[12])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[13])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[14])),
-                            i32_to_i2_bits(static_cast<unsigned>(values[15]))};
-  return codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u) | (codes[4] << 8u) |
-         (codes[5] << 10u) | (codes[6] << 12u) | (codes[7] << 14u) | (codes[8] << 16u) |
-         (codes[9] << 18u) | (codes[10] << 20u) | (codes[11] << 22u) | (codes[12] << 24u) |
-         (codes[13] << 26u) | (codes[14] << 28u) | (codes[15] << 30u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[15]),
+                                             static_cast<unsigned>(values[14]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[13]),
+                                             static_cast<unsigned>(values[12]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[11]),
+                                             static_cast<unsigned>(values[10]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[9]),
+                                             static_cast<unsigned>(values[8]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[7]),
+                                             static_cast<unsigned>(values[6]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[5]),
+                                             static_cast<unsigned>(values[4]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_s2_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_i2_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[2], values[3]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[4], values[5]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[6], values[7]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[8], values[9]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[10], values[11]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[12], values[13]}}),
+                            i32_to_i2_x2(vec<int, 2>{{values[14], values[15]}})};
+  return pairs[0] | (pairs[1] << 4u) | (pairs[2] << 8u) | (pairs[3] << 12u) | (pairs[4] << 16u) |
+         (pairs[5] << 20u) | (pairs[6] << 24u) | (pairs[7] << 28u);
+#endif
 }
 
 #ifndef __CUDACC_RTC__
 // i32_to_i2_bits on `count` elements in host memory: i32 values to packed 2-bit i2 codes (the first
-// in the low bits).
+// in the low bits). The arrays need no alignment, and must not overlap.
 inline void i32_to_i2_array(const int* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 4; i += 4, written += 1) {
-    const unsigned first = i32_to_i2_bits(detail::load<unsigned>(src, i));
-    const unsigned second = i32_to_i2_bits(detail::load<unsigned>(src, i + 1));
-    const unsigned third = i32_to_i2_bits(detail::load<unsigned>(src, i + 2));
-    const unsigned fourth = i32_to_i2_bits(detail::load<unsigned>(src, i + 3));
-    dst[written] =
-        static_cast<unsigned char>(first | (second << 2u) | (third << 4u) | (fourth << 6u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i factors = detail::repeat<unsigned short>({1, 0x10, 1, 0x10, 1, 0x10, 1, 0x10});
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 4, 8, 0xc, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  const __m256i order2 = detail::repeat<unsigned char>(
+      {2, 6, 0xa, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  const __m256i factors2 = detail::repeat<unsigned short>({4, 0x40, 4, 0x40, 4, 0x40, 4, 0x40});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 8;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i narrowed_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i offset_0 = _mm256_xor_si256(narrowed_0, detail::splat8(0x80));
+    const __m256i clamped_0 =
+        _mm256_min_epu8(_mm256_max_epu8(offset_0, detail::splat8(0x7e)), detail::splat8(0x81));
+    const __m256i codes_0 = detail::zip_halves(_mm256_and_si256(clamped_0, detail::splat8(3)));
+    const __m256i placed_0 =
+        _mm256_mullo_epi16(_mm256_and_si256(codes_0, detail::splat16(0xff)), factors);
+    const __m256i result_part_0 = _mm256_or_si256(_mm256_shuffle_epi8(placed_0, order),
+                                                  _mm256_shuffle_epi8(placed_0, order2));
+    const __m256i placed2_0 = _mm256_mullo_epi16(_mm256_srli_epi16(codes_0, 8), factors2);
+    const __m256i result_0 =
+        _mm256_or_si256(_mm256_or_si256(result_part_0, _mm256_shuffle_epi8(placed2_0, order)),
+                        _mm256_shuffle_epi8(placed2_0, order2));
+    detail::store_parts<4>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(i32_to_i2_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 16; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 16 + group;
+      bytes[0] = static_cast<unsigned char>(
+          unsigned{results[4 * group]} | (unsigned{results[4 * group + 1]} << 2u) |
+          (unsigned{results[4 * group + 2]} << 4u) | (unsigned{results[4 * group + 3]} << 6u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<2, false>(dst, i, i32_to_i2_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i32_to_i2_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return i32_to_i2_x2(bit_cast<vec<int, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// i32_to_i2_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i32_to_i2_launch(const int* src, unsigned char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<2>, 2, Deferred>(
+      detail::i32_to_i2_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -470,10 +1856,14 @@ inline void i32_to_i2_array(const int* src, unsigned char* dst, unsigned long lo
 // Output:   0x0..0x3.
 // Overflow: values are clamped to 0..3.
 NARROWCAST_INLINE unsigned i32_to_u2_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_pack_sat_u2_s32_b32(0u, bits, 0u);
+#else
   // Flipping the sign bit counts up from the lowest value.
   const unsigned offset = bits ^ 0x80000000u;
   const unsigned clamped = detail::umin(detail::umax(offset, 0x80000000u), 0x80000003u);
   return clamped & 0x3u;
+#endif
 }
 
 // i32_to_u2_bits on the language's own numbers.
@@ -488,74 +1878,162 @@ NARROWCAST_INLINE unsigned i32_to_u2_x1(vec<int, 1> values) {
 
 // i32_to_u2_bits on 2 elements. Each u2 takes 2 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u2_x2(vec<int, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = static_cast<unsigned>(values[0]);
+  const unsigned second = static_cast<unsigned>(values[1]);
+  return detail::cvt_pack_sat_u2_s32_b32(second, first, 0u);
+#else
   const unsigned codes[] = {i32_to_u2_bits(static_cast<unsigned>(values[0])),
                             i32_to_u2_bits(static_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 2u);
+#endif
 }
 
 // i32_to_u2_bits on 4 elements. Each u2 takes 2 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u2_x4(vec<int, 4> values) {
-  const unsigned codes[] = {i32_to_u2_bits(static_cast<unsigned>(values[0])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[1])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[2])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_u2_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[2], values[3]}})};
+  return pairs[0] | (pairs[1] << 4u);
+#endif
 }
 
 // i32_to_u2_bits on 8 elements. Each u2 takes 2 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u2_x8(vec<int, 8> values) {
-  const unsigned codes[] = {i32_to_u2_bits(static_cast<unsigned>(values[0])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[1])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[2])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[3])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[4])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[5])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[6])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[7]))};
-  return codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u) | (codes[4] << 8u) |
-         (codes[5] << 10u) | (codes[6] << 12u) | (codes[7] << 14u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[7]),
+                                             static_cast<unsigned>(values[6]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[5]),
+                                             static_cast<unsigned>(values[4]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_u2_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[2], values[3]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[4], values[5]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[6], values[7]}})};
+  return pairs[0] | (pairs[1] << 4u) | (pairs[2] << 8u) | (pairs[3] << 12u);
+#endif
 }
 
 // i32_to_u2_bits on 16 elements. Each u2 takes 2 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_u2_x16(vec<int, 16> values) {
-  const unsigned codes[] = {i32_to_u2_bits(static_cast<unsigned>(values[0])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[1])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[2])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[3])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[4])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[5])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[6])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[7])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[8])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[9])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[10])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[11])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[12])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[13])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[14])),
-                            i32_to_u2_bits(static_cast<unsigned>(values[15]))};
-  return codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u) | (codes[4] << 8u) |
-         (codes[5] << 10u) | (codes[6] << 12u) | (codes[7] << 14u) | (codes[8] << 16u) |
-         (codes[9] << 18u) | (codes[10] << 20u) | (codes[11] << 22u) | (codes[12] << 24u) |
-         (codes[13] << 26u) | (codes[14] << 28u) | (codes[15] << 30u);
+#if NARROWCAST_ISA >= 75
+  unsigned words[1] = {};
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[15]),
+                                             static_cast<unsigned>(values[14]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[13]),
+                                             static_cast<unsigned>(values[12]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[11]),
+                                             static_cast<unsigned>(values[10]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[9]),
+                                             static_cast<unsigned>(values[8]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[7]),
+                                             static_cast<unsigned>(values[6]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[5]),
+                                             static_cast<unsigned>(values[4]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[3]),
+                                             static_cast<unsigned>(values[2]), words[0]);
+  words[0] = detail::cvt_pack_sat_u2_s32_b32(static_cast<unsigned>(values[1]),
+                                             static_cast<unsigned>(values[0]), words[0]);
+  return words[0];
+#else
+  const unsigned pairs[] = {i32_to_u2_x2(vec<int, 2>{{values[0], values[1]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[2], values[3]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[4], values[5]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[6], values[7]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[8], values[9]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[10], values[11]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[12], values[13]}}),
+                            i32_to_u2_x2(vec<int, 2>{{values[14], values[15]}})};
+  return pairs[0] | (pairs[1] << 4u) | (pairs[2] << 8u) | (pairs[3] << 12u) | (pairs[4] << 16u) |
+         (pairs[5] << 20u) | (pairs[6] << 24u) | (pairs[7] << 28u);
+#endif
 }
 
 #ifndef __CUDACC_RTC__
 // i32_to_u2_bits on `count` elements in host memory: i32 values to packed 2-bit u2 codes (the first
-// in the low bits).
+// in the low bits). The arrays need no alignment, and must not overlap.
 inline void i32_to_u2_array(const int* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 4; i += 4, written += 1) {
-    const unsigned first = i32_to_u2_bits(detail::load<unsigned>(src, i));
-    const unsigned second = i32_to_u2_bits(detail::load<unsigned>(src, i + 1));
-    const unsigned third = i32_to_u2_bits(detail::load<unsigned>(src, i + 2));
-    const unsigned fourth = i32_to_u2_bits(detail::load<unsigned>(src, i + 3));
-    dst[written] =
-        static_cast<unsigned char>(first | (second << 2u) | (third << 4u) | (fourth << 6u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i factors = detail::repeat<unsigned short>({1, 0x10, 1, 0x10, 1, 0x10, 1, 0x10});
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 4, 8, 0xc, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  const __m256i order2 = detail::repeat<unsigned char>(
+      {2, 6, 0xa, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  const __m256i factors2 = detail::repeat<unsigned short>({4, 0x40, 4, 0x40, 4, 0x40, 4, 0x40});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 8;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i narrowed_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(bits_0, bits_1), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i offset_0 = _mm256_xor_si256(narrowed_0, detail::splat8(0x80));
+    const __m256i clamped_0 =
+        _mm256_min_epu8(_mm256_max_epu8(offset_0, detail::splat8(0x80)), detail::splat8(0x83));
+    const __m256i codes_0 = detail::zip_halves(_mm256_and_si256(clamped_0, detail::splat8(3)));
+    const __m256i placed_0 =
+        _mm256_mullo_epi16(_mm256_and_si256(codes_0, detail::splat16(0xff)), factors);
+    const __m256i result_part_0 = _mm256_or_si256(_mm256_shuffle_epi8(placed_0, order),
+                                                  _mm256_shuffle_epi8(placed_0, order2));
+    const __m256i placed2_0 = _mm256_mullo_epi16(_mm256_srli_epi16(codes_0, 8), factors2);
+    const __m256i result_0 =
+        _mm256_or_si256(_mm256_or_si256(result_part_0, _mm256_shuffle_epi8(placed2_0, order)),
+                        _mm256_shuffle_epi8(placed2_0, order2));
+    detail::store_parts<4>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(i32_to_u2_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 16; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 16 + group;
+      bytes[0] = static_cast<unsigned char>(
+          unsigned{results[4 * group]} | (unsigned{results[4 * group + 1]} << 2u) |
+          (unsigned{results[4 * group + 2]} << 4u) | (unsigned{results[4 * group + 3]} << 6u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<2, false>(dst, i, i32_to_u2_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i32_to_u2_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return i32_to_u2_x2(bit_cast<vec<int, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// i32_to_u2_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i32_to_u2_launch(const int* src, unsigned char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<2>, 2, Deferred>(
+      detail::i32_to_u2_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -566,6 +2044,10 @@ inline void i32_to_u2_array(const int* src, unsigned char* dst, unsigned long lo
 // Overflow: values, infinity included, are clamped to -128..127.
 // NaN:      becomes 0.
 NARROWCAST_INLINE unsigned f32_to_i8_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned as_s8 = detail::cvt_rni_s8_f32(bits);
+  return as_s8 & 0xffu;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const bool is_negative = (bits & 0x80000000u) != 0u;
 
@@ -584,6 +2066,7 @@ NARROWCAST_INLINE unsigned f32_to_i8_bits(unsigned bits) {
   const unsigned code = is_negative ? (0u - saturated) & 0xffu : saturated;
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0u : code;
+#endif
 }
 
 // f32_to_i8_bits on the language's own numbers.
@@ -591,13 +2074,28 @@ NARROWCAST_INLINE signed char f32_to_i8(float value) {
   return static_cast<signed char>(f32_to_i8_bits(detail::bit_cast<unsigned>(value)));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f32_to_i8_pair(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  const unsigned first_as_s32 = detail::cvt_rni_s32_f32(first);
+  const unsigned second_as_s32 = detail::cvt_rni_s32_f32(second);
+  const unsigned s8_pair = detail::cvt_pack_sat_s8_s32_b32(second_as_s32, first_as_s32, 0u);
+  return s8_pair;
+#else
+  const unsigned codes[] = {f32_to_i8_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_i8_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
+
 // f32_to_i8_bits on 4 elements. Each i8 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_i8_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_i8_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_i8_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_i8_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_i8_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f32_to_i8_pair(vec<float, 2>{{values[0], values[1]}}),
+                            detail::f32_to_i8_pair(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifdef __CUDACC__
@@ -609,11 +2107,105 @@ NARROWCAST_INLINE unsigned f32_to_i8_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_i8_bits on `count` elements in host memory: f32 values to i8 values.
+// f32_to_i8_bits on `count` elements in host memory: f32 values to i8 values. The arrays need no
+// alignment, and must not overlap.
 inline void f32_to_i8_array(const float* src, signed char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i is_negative_0 = _mm256_cmpgt_epi32(detail::splat32(0), bits_0);
+    const __m256i is_negative_1 = _mm256_cmpgt_epi32(detail::splat32(0), bits_1);
+    const __m256i is_negative_2 = _mm256_cmpgt_epi32(detail::splat32(0), bits_2);
+    const __m256i is_negative_3 = _mm256_cmpgt_epi32(detail::splat32(0), bits_3);
+    const __m256i is_negative_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(is_negative_0, is_negative_1),
+                           _mm256_packs_epi32(is_negative_2, is_negative_3));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x43800000));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, detail::splat32(0x4b000000));
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i limit_0 = _mm256_max_epu32(
+        detail::splat32(0x7f), _mm256_and_si256(is_negative_0, detail::splat32(0x80)));
+    const __m256i saturated_0 = _mm256_min_epu32(nearest_0, limit_0);
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x43800000));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, detail::splat32(0x4b000000));
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i limit_1 = _mm256_max_epu32(
+        detail::splat32(0x7f), _mm256_and_si256(is_negative_1, detail::splat32(0x80)));
+    const __m256i saturated_1 = _mm256_min_epu32(nearest_1, limit_1);
+    const __m256i code_part_0 = _mm256_packus_epi32(
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), saturated_0), detail::splat32(0xff)),
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), saturated_1), detail::splat32(0xff)));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x43800000));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, detail::splat32(0x4b000000));
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i limit_2 = _mm256_max_epu32(
+        detail::splat32(0x7f), _mm256_and_si256(is_negative_2, detail::splat32(0x80)));
+    const __m256i saturated_2 = _mm256_min_epu32(nearest_2, limit_2);
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x43800000));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, detail::splat32(0x4b000000));
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i limit_3 = _mm256_max_epu32(
+        detail::splat32(0x7f), _mm256_and_si256(is_negative_3, detail::splat32(0x80)));
+    const __m256i saturated_3 = _mm256_min_epu32(nearest_3, limit_3);
+    const __m256i code_part_1 = _mm256_packus_epi32(
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), saturated_2), detail::splat32(0xff)),
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), saturated_3), detail::splat32(0xff)));
+    const __m256i saturated_in8_0 =
+        _mm256_packus_epi16(_mm256_packus_epi32(saturated_0, saturated_1),
+                            _mm256_packus_epi32(saturated_2, saturated_3));
+    const __m256i code_0 = detail::select_lanes(
+        is_negative_in8_0, _mm256_packus_epi16(code_part_0, code_part_1), saturated_in8_0);
+    detail::store_parts<16>(out, detail::zip_halves(_mm256_andnot_si256(is_nan_in8_0, code_0)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_i8_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_i8_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_i8_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return detail::f32_to_i8_pair(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_i8_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_i8_launch(const float* src, signed char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_i8_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -624,6 +2216,10 @@ inline void f32_to_i8_array(const float* src, signed char* dst, unsigned long lo
 // Overflow: values, infinity included, are clamped to 0..255.
 // NaN:      becomes 0.
 NARROWCAST_INLINE unsigned f32_to_u8_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned as_u8 = detail::cvt_rni_u8_f32(bits);
+  return as_u8 & 0xffu;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const bool is_negative = (bits & 0x80000000u) != 0u;
 
@@ -641,6 +2237,7 @@ NARROWCAST_INLINE unsigned f32_to_u8_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, limit);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0u : saturated;
+#endif
 }
 
 // f32_to_u8_bits on the language's own numbers.
@@ -648,13 +2245,28 @@ NARROWCAST_INLINE unsigned char f32_to_u8(float value) {
   return static_cast<unsigned char>(f32_to_u8_bits(detail::bit_cast<unsigned>(value)));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f32_to_u8_pair(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  const unsigned first_as_s32 = detail::cvt_rni_s32_f32(first);
+  const unsigned second_as_s32 = detail::cvt_rni_s32_f32(second);
+  const unsigned u8_pair = detail::cvt_pack_sat_u8_s32_b32(second_as_s32, first_as_s32, 0u);
+  return u8_pair;
+#else
+  const unsigned codes[] = {f32_to_u8_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_u8_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
+
 // f32_to_u8_bits on 4 elements. Each u8 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_u8_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_u8_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_u8_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_u8_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_u8_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f32_to_u8_pair(vec<float, 2>{{values[0], values[1]}}),
+                            detail::f32_to_u8_pair(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifdef __CUDACC__
@@ -666,11 +2278,86 @@ NARROWCAST_INLINE unsigned f32_to_u8_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_u8_bits on `count` elements in host memory: f32 values to u8 values.
+// f32_to_u8_bits on `count` elements in host memory: f32 values to u8 values. The arrays need no
+// alignment, and must not overlap.
 inline void f32_to_u8_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x43800000));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, detail::splat32(0x4b000000));
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x43800000));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, detail::splat32(0x4b000000));
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i is_negative_0 =
+        _mm256_cmpgt_epi16(detail::splat16(0), _mm256_packs_epi32(bits_0, bits_1));
+    const __m256i limit_0 = _mm256_andnot_si256(is_negative_0, detail::splat16(0xff));
+    const __m256i saturated_0 =
+        _mm256_min_epu16(_mm256_packus_epi32(nearest_0, nearest_1), limit_0);
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x43800000));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, detail::splat32(0x4b000000));
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x43800000));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, detail::splat32(0x4b000000));
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i is_negative_1 =
+        _mm256_cmpgt_epi16(detail::splat16(0), _mm256_packs_epi32(bits_2, bits_3));
+    const __m256i limit_1 = _mm256_andnot_si256(is_negative_1, detail::splat16(0xff));
+    const __m256i saturated_1 =
+        _mm256_min_epu16(_mm256_packus_epi32(nearest_2, nearest_3), limit_1);
+    detail::store_parts<16>(out, detail::zip_halves(_mm256_andnot_si256(
+                                     is_nan_in8_0, _mm256_packus_epi16(saturated_0, saturated_1))));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_u8_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_u8_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_u8_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return detail::f32_to_u8_pair(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_u8_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_u8_launch(const float* src, unsigned char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_u8_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -681,6 +2368,11 @@ inline void f32_to_u8_array(const float* src, unsigned char* dst, unsigned long 
 // Overflow: values, infinity included, are clamped to -8..7.
 // NaN:      becomes 0.
 NARROWCAST_INLINE unsigned f32_to_i4_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  const unsigned as_s32 = detail::cvt_rni_s32_f32(bits);
+  const unsigned as_s4 = detail::cvt_pack_sat_s4_s32_b32(0u, as_s32, 0u);
+  return as_s4;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
   const bool is_negative = (bits & 0x80000000u) != 0u;
 
@@ -699,6 +2391,7 @@ NARROWCAST_INLINE unsigned f32_to_i4_bits(unsigned bits) {
   const unsigned code = is_negative ? (0u - saturated) & 0xfu : saturated;
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0u : code;
+#endif
 }
 
 // f32_to_i4_bits on the language's own numbers.
@@ -706,33 +2399,141 @@ NARROWCAST_INLINE unsigned f32_to_i4(float value) {
   return f32_to_i4_bits(detail::bit_cast<unsigned>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f32_to_i4_pair(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 75
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  const unsigned first_as_s32 = detail::cvt_rni_s32_f32(first);
+  const unsigned second_as_s32 = detail::cvt_rni_s32_f32(second);
+  const unsigned s4_pair = detail::cvt_pack_sat_s4_s32_b32(second_as_s32, first_as_s32, 0u);
+  return s4_pair;
+#else
+  const unsigned codes[] = {f32_to_i4_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_i4_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 4u);
+#endif
+}
+}  // namespace detail
+
 // f32_to_i4_bits on 8 elements. Each i4 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_i4_x8(vec<float, 8> values) {
-  const unsigned codes[] = {f32_to_i4_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_i4_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_i4_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_i4_bits(detail::bit_cast<unsigned>(values[3])),
-                            f32_to_i4_bits(detail::bit_cast<unsigned>(values[4])),
-                            f32_to_i4_bits(detail::bit_cast<unsigned>(values[5])),
-                            f32_to_i4_bits(detail::bit_cast<unsigned>(values[6])),
-                            f32_to_i4_bits(detail::bit_cast<unsigned>(values[7]))};
-  return codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) | (codes[4] << 16u) |
-         (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u);
+  const unsigned pairs[] = {detail::f32_to_i4_pair(vec<float, 2>{{values[0], values[1]}}),
+                            detail::f32_to_i4_pair(vec<float, 2>{{values[2], values[3]}}),
+                            detail::f32_to_i4_pair(vec<float, 2>{{values[4], values[5]}}),
+                            detail::f32_to_i4_pair(vec<float, 2>{{values[6], values[7]}})};
+  return pairs[0] | (pairs[1] << 8u) | (pairs[2] << 16u) | (pairs[3] << 24u);
 }
 
 #ifndef __CUDACC_RTC__
 // f32_to_i4_bits on `count` elements in host memory: f32 values to packed 4-bit i4 codes (the first
-// in the low bits).
+// in the low bits). The arrays need no alignment, and must not overlap.
 inline void f32_to_i4_array(const float* src, unsigned char* dst, unsigned long long count) {
-  unsigned long long i = 0, written = 0;
-  for (; count - i >= 2; i += 2, written += 1) {
-    const unsigned first = f32_to_i4_bits(detail::load<unsigned>(src, i));
-    const unsigned second = f32_to_i4_bits(detail::load<unsigned>(src, i + 1));
-    dst[written] = static_cast<unsigned char>(first | (second << 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    const __m256i is_negative_0 = _mm256_cmpgt_epi32(detail::splat32(0), bits_0);
+    const __m256i is_negative_1 = _mm256_cmpgt_epi32(detail::splat32(0), bits_1);
+    const __m256i is_negative_2 = _mm256_cmpgt_epi32(detail::splat32(0), bits_2);
+    const __m256i is_negative_3 = _mm256_cmpgt_epi32(detail::splat32(0), bits_3);
+    const __m256i is_negative_in8_0 =
+        _mm256_packs_epi16(_mm256_packs_epi32(is_negative_0, is_negative_1),
+                           _mm256_packs_epi32(is_negative_2, is_negative_3));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x41800000));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, detail::splat32(0x4b000000));
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i limit_0 =
+        _mm256_max_epu32(detail::splat32(7), _mm256_and_si256(is_negative_0, detail::splat32(8)));
+    const __m256i saturated_0 = _mm256_min_epu32(nearest_0, limit_0);
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x41800000));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, detail::splat32(0x4b000000));
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i limit_1 =
+        _mm256_max_epu32(detail::splat32(7), _mm256_and_si256(is_negative_1, detail::splat32(8)));
+    const __m256i saturated_1 = _mm256_min_epu32(nearest_1, limit_1);
+    const __m256i code_part_0 = _mm256_packus_epi32(
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), saturated_0), detail::splat32(0xf)),
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), saturated_1), detail::splat32(0xf)));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x41800000));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, detail::splat32(0x4b000000));
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i limit_2 =
+        _mm256_max_epu32(detail::splat32(7), _mm256_and_si256(is_negative_2, detail::splat32(8)));
+    const __m256i saturated_2 = _mm256_min_epu32(nearest_2, limit_2);
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x41800000));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, detail::splat32(0x4b000000));
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i limit_3 =
+        _mm256_max_epu32(detail::splat32(7), _mm256_and_si256(is_negative_3, detail::splat32(8)));
+    const __m256i saturated_3 = _mm256_min_epu32(nearest_3, limit_3);
+    const __m256i code_part_1 = _mm256_packus_epi32(
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), saturated_2), detail::splat32(0xf)),
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), saturated_3), detail::splat32(0xf)));
+    const __m256i saturated_in8_0 =
+        _mm256_packus_epi16(_mm256_packus_epi32(saturated_0, saturated_1),
+                            _mm256_packus_epi32(saturated_2, saturated_3));
+    const __m256i code_0 = detail::select_lanes(
+        is_negative_in8_0, _mm256_packus_epi16(code_part_0, code_part_1), saturated_in8_0);
+    const __m256i codes_0 = detail::zip_halves(_mm256_andnot_si256(is_nan_in8_0, code_0));
+    const __m256i result_0 =
+        _mm256_shuffle_epi8(_mm256_or_si256(codes_0, _mm256_srli_epi16(codes_0, 4)), order);
+    detail::store_parts<8>(out, result_0);
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_i4_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    for (unsigned group = 0; group < 32; ++group) {
+      unsigned char* const bytes = dst + i / 64 * 32 + group;
+      bytes[0] = static_cast<unsigned char>(unsigned{results[2 * group]} |
+                                            (unsigned{results[2 * group + 1]} << 4u));
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::append_packed<4, false>(dst, i, f32_to_i4_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_i4_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return detail::f32_to_i4_pair(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_i4_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_i4_launch(const float* src, unsigned char* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<4>, 2, Deferred>(
+      detail::f32_to_i4_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -742,6 +2543,9 @@ inline void f32_to_i4_array(const float* src, unsigned char* dst, unsigned long 
 // Output:   0x00000000..0xffffffff, keeping the sign.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned i8_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rn_f32_s8(bits);
+#else
   const bool is_negative = (bits & 0x80u) != 0u;
   const unsigned magnitude = is_negative ? (0u - bits) & 0xffu : bits & 0xffu;
   const unsigned sign = (bits & 0x80u) << 24u;
@@ -752,6 +2556,7 @@ NARROWCAST_INLINE unsigned i8_to_f32_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 133u - shift;
   const unsigned converted = (normalised << 16u) + (binades << 23u);
   return sign | converted;
+#endif
 }
 
 // i8_to_f32_bits on the language's own numbers.
@@ -768,11 +2573,112 @@ NARROWCAST_INLINE vec<float, 4> i8_to_f32_x4(unsigned bits) {
 }
 
 #ifndef __CUDACC_RTC__
-// i8_to_f32_bits on `count` elements in host memory: i8 values to f32 values.
+// i8_to_f32_bits on `count` elements in host memory: i8 values to f32 values. The arrays need no
+// alignment, and must not overlap.
 inline void i8_to_f32_array(const signed char* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i bits_in16_0 = _mm256_unpacklo_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i bits_in32_0 = _mm256_unpacklo_epi16(bits_in16_0, _mm256_setzero_si256());
+    const __m256i sign_part_0 = _mm256_and_si256(bits_in32_0, detail::splat32(0x80));
+    const __m256i sign_0 = _mm256_slli_epi32(sign_part_0, 24);
+    const __m256i not_is_negative_0 = _mm256_cmpeq_epi32(sign_part_0, detail::splat32(0));
+    const __m256i magnitude_0 = detail::select_lanes(
+        not_is_negative_0, bits_in32_0,
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), bits_in32_0), detail::splat32(0xff)));
+    const __m256i widened_0 = _mm256_slli_epi32(magnitude_0, 16);
+    const __m256i as_normal_0 = _mm256_add_epi32(widened_0, detail::splat32(0x42800000));
+    const __m256i as_subnormal_0 = detail::add_f32x8(
+        _mm256_add_epi32(widened_0, detail::splat32(0x43000000)), detail::splat32(0xc3000000));
+    const __m256i normalised_0 = _mm256_min_epu32(as_normal_0, as_subnormal_0);
+    detail::store_parts<16>(out, _mm256_or_si256(sign_0, normalised_0));
+    const __m256i bits_in32_1 = _mm256_unpackhi_epi16(bits_in16_0, _mm256_setzero_si256());
+    const __m256i sign_part_1 = _mm256_and_si256(bits_in32_1, detail::splat32(0x80));
+    const __m256i sign_1 = _mm256_slli_epi32(sign_part_1, 24);
+    const __m256i not_is_negative_1 = _mm256_cmpeq_epi32(sign_part_1, detail::splat32(0));
+    const __m256i magnitude_1 = detail::select_lanes(
+        not_is_negative_1, bits_in32_1,
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), bits_in32_1), detail::splat32(0xff)));
+    const __m256i widened_1 = _mm256_slli_epi32(magnitude_1, 16);
+    const __m256i as_normal_1 = _mm256_add_epi32(widened_1, detail::splat32(0x42800000));
+    const __m256i as_subnormal_1 = detail::add_f32x8(
+        _mm256_add_epi32(widened_1, detail::splat32(0x43000000)), detail::splat32(0xc3000000));
+    const __m256i normalised_1 = _mm256_min_epu32(as_normal_1, as_subnormal_1);
+    detail::store_parts<16>(out + 32, _mm256_or_si256(sign_1, normalised_1));
+    const __m256i bits_in16_1 = _mm256_unpackhi_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i bits_in32_2 = _mm256_unpacklo_epi16(bits_in16_1, _mm256_setzero_si256());
+    const __m256i sign_part_2 = _mm256_and_si256(bits_in32_2, detail::splat32(0x80));
+    const __m256i sign_2 = _mm256_slli_epi32(sign_part_2, 24);
+    const __m256i not_is_negative_2 = _mm256_cmpeq_epi32(sign_part_2, detail::splat32(0));
+    const __m256i magnitude_2 = detail::select_lanes(
+        not_is_negative_2, bits_in32_2,
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), bits_in32_2), detail::splat32(0xff)));
+    const __m256i widened_2 = _mm256_slli_epi32(magnitude_2, 16);
+    const __m256i as_normal_2 = _mm256_add_epi32(widened_2, detail::splat32(0x42800000));
+    const __m256i as_subnormal_2 = detail::add_f32x8(
+        _mm256_add_epi32(widened_2, detail::splat32(0x43000000)), detail::splat32(0xc3000000));
+    const __m256i normalised_2 = _mm256_min_epu32(as_normal_2, as_subnormal_2);
+    detail::store_parts<16>(out + 64, _mm256_or_si256(sign_2, normalised_2));
+    const __m256i bits_in32_3 = _mm256_unpackhi_epi16(bits_in16_1, _mm256_setzero_si256());
+    const __m256i sign_part_3 = _mm256_and_si256(bits_in32_3, detail::splat32(0x80));
+    const __m256i sign_3 = _mm256_slli_epi32(sign_part_3, 24);
+    const __m256i not_is_negative_3 = _mm256_cmpeq_epi32(sign_part_3, detail::splat32(0));
+    const __m256i magnitude_3 = detail::select_lanes(
+        not_is_negative_3, bits_in32_3,
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), bits_in32_3), detail::splat32(0xff)));
+    const __m256i widened_3 = _mm256_slli_epi32(magnitude_3, 16);
+    const __m256i as_normal_3 = _mm256_add_epi32(widened_3, detail::splat32(0x42800000));
+    const __m256i as_subnormal_3 = detail::add_f32x8(
+        _mm256_add_epi32(widened_3, detail::splat32(0x43000000)), detail::splat32(0xc3000000));
+    const __m256i normalised_3 = _mm256_min_epu32(as_normal_3, as_subnormal_3);
+    detail::store_parts<16>(out + 96, _mm256_or_si256(sign_3, normalised_3));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const bool is_negative = (bits & 0x80u) != 0u;
+      const unsigned magnitude = detail::choose(is_negative, (0u - bits) & 0xffu, bits & 0xffu);
+      const unsigned sign = (bits & 0x80u) << 24u;
+      const unsigned widened = magnitude << 16u;
+      const unsigned as_normal = widened + 0x42800000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x43000000u, 0xc3000000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+      detail::store<unsigned>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, i8_to_f32_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i8_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return i8_to_f32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// i8_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i8_to_f32_launch(const signed char* src, float* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 1, Deferred>(
+      detail::i8_to_f32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -782,6 +2688,9 @@ inline void i8_to_f32_array(const signed char* src, float* dst, unsigned long lo
 // Output:   0x00000000..0xffffffff, with the sign clear.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned u8_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rn_f32_u8(bits);
+#else
   const unsigned magnitude = bits & 0xffu;
 
   // Move the leading one up to bit 7, at a binade a step.
@@ -790,6 +2699,7 @@ NARROWCAST_INLINE unsigned u8_to_f32_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 133u - shift;
   const unsigned converted = (normalised << 16u) + (binades << 23u);
   return converted;
+#endif
 }
 
 // u8_to_f32_bits on the language's own numbers.
@@ -806,11 +2716,86 @@ NARROWCAST_INLINE vec<float, 4> u8_to_f32_x4(unsigned bits) {
 }
 
 #ifndef __CUDACC_RTC__
-// u8_to_f32_bits on `count` elements in host memory: u8 values to f32 values.
+// u8_to_f32_bits on `count` elements in host memory: u8 values to f32 values. The arrays need no
+// alignment, and must not overlap.
 inline void u8_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i bits_in16_0 = _mm256_unpacklo_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i widened_0 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(bits_in16_0, _mm256_setzero_si256()), 16);
+    const __m256i as_normal_0 = _mm256_add_epi32(widened_0, detail::splat32(0x42800000));
+    const __m256i as_subnormal_0 = detail::add_f32x8(
+        _mm256_add_epi32(widened_0, detail::splat32(0x43000000)), detail::splat32(0xc3000000));
+    const __m256i normalised_0 = _mm256_min_epu32(as_normal_0, as_subnormal_0);
+    detail::store_parts<16>(out, normalised_0);
+    const __m256i widened_1 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(bits_in16_0, _mm256_setzero_si256()), 16);
+    const __m256i as_normal_1 = _mm256_add_epi32(widened_1, detail::splat32(0x42800000));
+    const __m256i as_subnormal_1 = detail::add_f32x8(
+        _mm256_add_epi32(widened_1, detail::splat32(0x43000000)), detail::splat32(0xc3000000));
+    const __m256i normalised_1 = _mm256_min_epu32(as_normal_1, as_subnormal_1);
+    detail::store_parts<16>(out + 32, normalised_1);
+    const __m256i bits_in16_1 = _mm256_unpackhi_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i widened_2 =
+        _mm256_slli_epi32(_mm256_unpacklo_epi16(bits_in16_1, _mm256_setzero_si256()), 16);
+    const __m256i as_normal_2 = _mm256_add_epi32(widened_2, detail::splat32(0x42800000));
+    const __m256i as_subnormal_2 = detail::add_f32x8(
+        _mm256_add_epi32(widened_2, detail::splat32(0x43000000)), detail::splat32(0xc3000000));
+    const __m256i normalised_2 = _mm256_min_epu32(as_normal_2, as_subnormal_2);
+    detail::store_parts<16>(out + 64, normalised_2);
+    const __m256i widened_3 =
+        _mm256_slli_epi32(_mm256_unpackhi_epi16(bits_in16_1, _mm256_setzero_si256()), 16);
+    const __m256i as_normal_3 = _mm256_add_epi32(widened_3, detail::splat32(0x42800000));
+    const __m256i as_subnormal_3 = detail::add_f32x8(
+        _mm256_add_epi32(widened_3, detail::splat32(0x43000000)), detail::splat32(0xc3000000));
+    const __m256i normalised_3 = _mm256_min_epu32(as_normal_3, as_subnormal_3);
+    detail::store_parts<16>(out + 96, normalised_3);
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0xffu;
+      const unsigned widened = magnitude << 16u;
+      const unsigned as_normal = widened + 0x42800000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x43000000u, 0xc3000000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+      detail::store<unsigned>(dst, i + lane, normalised);
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, u8_to_f32_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct u8_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return u8_to_f32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// u8_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t u8_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 1, Deferred>(
+      detail::u8_to_f32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -820,6 +2805,12 @@ inline void u8_to_f32_array(const unsigned char* src, float* dst, unsigned long 
 // Output:   0x00000000..0xffffffff, keeping the sign.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned i4_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  // Flipping the sign bit counts up from the lowest value.
+  const unsigned source_offset = (bits & 0xfu) ^ 0x8u;
+  const unsigned as_f32 = detail::cvt_rn_f32_s32(source_offset + 0xfffffff8u);
+  return as_f32;
+#else
   const bool is_negative = (bits & 0x8u) != 0u;
   const unsigned magnitude = is_negative ? (0u - bits) & 0xfu : bits & 0xfu;
   const unsigned sign = (bits & 0x8u) << 28u;
@@ -830,6 +2821,7 @@ NARROWCAST_INLINE unsigned i4_to_f32_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 129u - shift;
   const unsigned converted = (normalised << 20u) + (binades << 23u);
   return sign | converted;
+#endif
 }
 
 // i4_to_f32_bits on the language's own numbers.
@@ -851,16 +2843,78 @@ NARROWCAST_INLINE vec<float, 8> i4_to_f32_x8(unsigned bits) {
 
 #ifndef __CUDACC_RTC__
 // i4_to_f32_bits on `count` elements in host memory: packed 4-bit i4 codes (the first in the low
-// bits) to f32 values.
+// bits) to f32 values. The arrays need no alignment, and must not overlap.
 inline void i4_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  unsigned long long i = 0, read = 0;
-  for (; count - i >= 2; i += 2, read += 1) {
-    detail::store<unsigned>(dst, i, i4_to_f32_bits(unsigned{src[read]}));
-    detail::store<unsigned>(dst, i + 1, i4_to_f32_bits(unsigned{src[read]} >> 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 0x80, 1, 0x80, 2, 0x80, 3, 0x80, 4, 0x80, 5, 0x80, 6, 0x80, 7, 0x80});
+  const __m256i table = detail::repeat<unsigned char>(
+      {0, 0x80, 0, 0x40, 0x80, 0xa0, 0xc0, 0xe0, 0, 0xe0, 0xc0, 0xa0, 0x80, 0x40, 0, 0x80});
+  const __m256i table2 =
+      detail::repeat<unsigned char>({0, 0x3f, 0x40, 0x40, 0x40, 0x40, 0x40, 0x40, 0xc1, 0xc0, 0xc0,
+                                     0xc0, 0xc0, 0xc0, 0xc0, 0xbf});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i packed_0 = detail::load_parts<8>(in);
+    const __m256i spread_0 = _mm256_shuffle_epi8(packed_0, order);
+    const __m256i bits_0 = _mm256_and_si256(
+        _mm256_or_si256(spread_0, _mm256_slli_epi16(spread_0, 4)), detail::splat8(0xf));
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i byte2_0 = _mm256_shuffle_epi8(table, arranged_0);
+    const __m256i byte3_0 = _mm256_shuffle_epi8(table2, arranged_0);
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(detail::splat16(0), result_part_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(detail::splat16(0), result_part_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(detail::splat16(0), result_part_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(detail::splat16(0), result_part_1));
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    for (unsigned group = 0; group < 32; ++group) {
+      const unsigned char* const bytes = src + i / 64 * 32 + group;
+      codes[2 * group] = static_cast<unsigned char>(unsigned{bytes[0]});
+      codes[2 * group + 1] = static_cast<unsigned char>(unsigned{bytes[0]} >> 4u);
+    }
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const bool is_negative = (bits & 0x8u) != 0u;
+      const unsigned magnitude = detail::choose(is_negative, (0u - bits) & 0xfu, bits & 0xfu);
+      const unsigned sign = (bits & 0x8u) << 28u;
+      const unsigned widened = magnitude << 20u;
+      const unsigned as_normal = widened + 0x40800000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x41000000u, 0xc1000000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+      detail::store<unsigned>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, i4_to_f32_bits(detail::read_packed<4, false>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i4_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return i4_to_f32_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// i4_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i4_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<4>, detail::layout<32>, 1, Deferred>(
+      detail::i4_to_f32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -870,6 +2924,9 @@ inline void i4_to_f32_array(const unsigned char* src, float* dst, unsigned long 
 // Output:   0x0000..0xffff, keeping the sign.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned i8_to_f16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rn_f16_s8(bits);
+#else
   const bool is_negative = (bits & 0x80u) != 0u;
   const unsigned magnitude = is_negative ? (0u - bits) & 0xffu : bits & 0xffu;
   const unsigned sign = (bits & 0x80u) << 8u;
@@ -880,6 +2937,7 @@ NARROWCAST_INLINE unsigned i8_to_f16_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 21u - shift;
   const unsigned converted = (normalised << 3u) + (binades << 10u);
   return sign | converted;
+#endif
 }
 
 // i8_to_f16_bits on the language's own numbers.
@@ -887,20 +2945,141 @@ NARROWCAST_INLINE unsigned i8_to_f16(signed char value) {
   return i8_to_f16_bits(static_cast<unsigned>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned i8_to_f16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 80
+  const unsigned first_as_f32 = detail::cvt_rn_f32_s8(bits);
+  const unsigned second_as_f32 = detail::cvt_rn_f32_s8(bits >> 8u);
+  const unsigned f16_pair = detail::cvt_rn_f16x2_f32(second_as_f32, first_as_f32);
+  return f16_pair;
+#else
+  const unsigned codes[] = {i8_to_f16_bits(bits), i8_to_f16_bits(bits >> 8u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
+
 // i8_to_f16_bits on 4 elements. Each i8 takes 8 bits of a word, the first lowest. Each f16 takes 16
 // bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> i8_to_f16_x4(unsigned bits) {
-  const unsigned codes[] = {i8_to_f16_bits(bits), i8_to_f16_bits(bits >> 8u),
-                            i8_to_f16_bits(bits >> 16u), i8_to_f16_bits(bits >> 24u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u)}};
+  const unsigned pairs[] = {detail::i8_to_f16_pair(bits),
+                            detail::i8_to_f16_pair(detail::upper_half(bits))};
+  return {{pairs[0], pairs[1]}};
 }
 
 #ifndef __CUDACC_RTC__
-// i8_to_f16_bits on `count` elements in host memory: i8 values to f16 codes.
+// i8_to_f16_bits on `count` elements in host memory: i8 values to f16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void i8_to_f16_array(const signed char* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i bits_in16_0 = _mm256_unpacklo_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i sign_part_0 = _mm256_and_si256(bits_in16_0, detail::splat16(0x80));
+    const __m256i sign_0 = _mm256_slli_epi16(sign_part_0, 8);
+    const __m256i not_is_negative_0 = _mm256_cmpeq_epi16(sign_part_0, detail::splat16(0));
+    const __m256i bits_in32_0 = _mm256_unpacklo_epi16(bits_in16_0, _mm256_setzero_si256());
+    const __m256i magnitude_0 = detail::select_lanes(
+        _mm256_unpacklo_epi16(not_is_negative_0, not_is_negative_0), bits_in32_0,
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), bits_in32_0), detail::splat32(0xff)));
+    const __m256i widened_0 = _mm256_slli_epi32(magnitude_0, 16);
+    const __m256i as_normal_0 = _mm256_add_epi32(widened_0, detail::splat32(0xa800000));
+    const __m256i as_subnormal_0 = detail::add_f32x8(
+        _mm256_add_epi32(widened_0, detail::splat32(0xb000000)), detail::splat32(0x8b000000));
+    const __m256i normalised_0 =
+        _mm256_srli_epi32(_mm256_min_epu32(as_normal_0, as_subnormal_0), 13);
+    const __m256i bits_in32_1 = _mm256_unpackhi_epi16(bits_in16_0, _mm256_setzero_si256());
+    const __m256i magnitude_1 = detail::select_lanes(
+        _mm256_unpackhi_epi16(not_is_negative_0, not_is_negative_0), bits_in32_1,
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), bits_in32_1), detail::splat32(0xff)));
+    const __m256i widened_1 = _mm256_slli_epi32(magnitude_1, 16);
+    const __m256i as_normal_1 = _mm256_add_epi32(widened_1, detail::splat32(0xa800000));
+    const __m256i as_subnormal_1 = detail::add_f32x8(
+        _mm256_add_epi32(widened_1, detail::splat32(0xb000000)), detail::splat32(0x8b000000));
+    const __m256i normalised_1 =
+        _mm256_srli_epi32(_mm256_min_epu32(as_normal_1, as_subnormal_1), 13);
+    detail::store_parts<16>(
+        out, _mm256_or_si256(sign_0, _mm256_packus_epi32(normalised_0, normalised_1)));
+    const __m256i bits_in16_1 = _mm256_unpackhi_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i sign_part_1 = _mm256_and_si256(bits_in16_1, detail::splat16(0x80));
+    const __m256i sign_1 = _mm256_slli_epi16(sign_part_1, 8);
+    const __m256i not_is_negative_1 = _mm256_cmpeq_epi16(sign_part_1, detail::splat16(0));
+    const __m256i bits_in32_2 = _mm256_unpacklo_epi16(bits_in16_1, _mm256_setzero_si256());
+    const __m256i magnitude_2 = detail::select_lanes(
+        _mm256_unpacklo_epi16(not_is_negative_1, not_is_negative_1), bits_in32_2,
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), bits_in32_2), detail::splat32(0xff)));
+    const __m256i widened_2 = _mm256_slli_epi32(magnitude_2, 16);
+    const __m256i as_normal_2 = _mm256_add_epi32(widened_2, detail::splat32(0xa800000));
+    const __m256i as_subnormal_2 = detail::add_f32x8(
+        _mm256_add_epi32(widened_2, detail::splat32(0xb000000)), detail::splat32(0x8b000000));
+    const __m256i normalised_2 =
+        _mm256_srli_epi32(_mm256_min_epu32(as_normal_2, as_subnormal_2), 13);
+    const __m256i bits_in32_3 = _mm256_unpackhi_epi16(bits_in16_1, _mm256_setzero_si256());
+    const __m256i magnitude_3 = detail::select_lanes(
+        _mm256_unpackhi_epi16(not_is_negative_1, not_is_negative_1), bits_in32_3,
+        _mm256_and_si256(_mm256_sub_epi32(detail::splat32(0), bits_in32_3), detail::splat32(0xff)));
+    const __m256i widened_3 = _mm256_slli_epi32(magnitude_3, 16);
+    const __m256i as_normal_3 = _mm256_add_epi32(widened_3, detail::splat32(0xa800000));
+    const __m256i as_subnormal_3 = detail::add_f32x8(
+        _mm256_add_epi32(widened_3, detail::splat32(0xb000000)), detail::splat32(0x8b000000));
+    const __m256i normalised_3 =
+        _mm256_srli_epi32(_mm256_min_epu32(as_normal_3, as_subnormal_3), 13);
+    detail::store_parts<16>(
+        out + 32, _mm256_or_si256(sign_1, _mm256_packus_epi32(normalised_2, normalised_3)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const bool is_negative = (bits & 0x80u) != 0u;
+      const unsigned magnitude = detail::choose(is_negative, (0u - bits) & 0xffu, bits & 0xffu);
+      const unsigned sign = (bits & 0x80u) << 8u;
+      const unsigned widened = magnitude << 16u;
+      const unsigned as_normal = widened + 0xa800000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0xb000000u, 0x8b000000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 13u;
+      detail::store<unsigned short>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, i8_to_f16_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i8_to_f16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::i8_to_f16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// i8_to_f16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i8_to_f16_launch(const signed char* src, unsigned short* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<16>, 2, Deferred>(
+      detail::i8_to_f16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t i8_to_f16_launch(const Src* src, Dst* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return i8_to_f16_launch(static_cast<const signed char*>(src),
+                          detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -910,6 +3089,12 @@ inline void i8_to_f16_array(const signed char* src, unsigned short* dst, unsigne
 // Output:   0x0000..0xffff, keeping the sign.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned i4_to_f16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 75
+  // Flipping the sign bit counts up from the lowest value.
+  const unsigned source_offset = (bits & 0xfu) ^ 0x8u;
+  const unsigned as_f16 = detail::cvt_rn_f16_s32(source_offset + 0xfffffff8u);
+  return as_f16;
+#else
   const bool is_negative = (bits & 0x8u) != 0u;
   const unsigned magnitude = is_negative ? (0u - bits) & 0xfu : bits & 0xfu;
   const unsigned sign = (bits & 0x8u) << 12u;
@@ -920,32 +3105,113 @@ NARROWCAST_INLINE unsigned i4_to_f16_bits(unsigned bits) {
   const unsigned binades = magnitude == 0u ? 0u : 17u - shift;
   const unsigned converted = (normalised << 7u) + (binades << 10u);
   return sign | converted;
+#endif
 }
+
+namespace detail {
+NARROWCAST_INLINE unsigned i4_to_f16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 80
+  // Flipping the sign bit counts up from the lowest value.
+  const unsigned first_source_offset = (bits & 0xfu) ^ 0x8u;
+
+  // Flipping the sign bit counts up from the lowest value.
+  const unsigned second_source_offset = ((bits >> 4u) & 0xfu) ^ 0x8u;
+  const unsigned first_as_f32 = detail::cvt_rn_f32_s32(first_source_offset + 0xfffffff8u);
+  const unsigned second_as_f32 = detail::cvt_rn_f32_s32(second_source_offset + 0xfffffff8u);
+  const unsigned f16_pair = detail::cvt_rn_f16x2_f32(second_as_f32, first_as_f32);
+  return f16_pair;
+#else
+  const unsigned codes[] = {i4_to_f16_bits(bits), i4_to_f16_bits(bits >> 4u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
 
 // i4_to_f16_bits on 8 elements. Each i4 takes 4 bits of a word, the first lowest. Each f16 takes 16
 // bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 4> i4_to_f16_x8(unsigned bits) {
-  const unsigned codes[] = {i4_to_f16_bits(bits),        i4_to_f16_bits(bits >> 4u),
-                            i4_to_f16_bits(bits >> 8u),  i4_to_f16_bits(bits >> 12u),
-                            i4_to_f16_bits(bits >> 16u), i4_to_f16_bits(bits >> 20u),
-                            i4_to_f16_bits(bits >> 24u), i4_to_f16_bits(bits >> 28u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u), codes[4] | (codes[5] << 16u),
-           codes[6] | (codes[7] << 16u)}};
+  const unsigned pairs[] = {detail::i4_to_f16_pair(bits), detail::i4_to_f16_pair(bits >> 8u),
+                            detail::i4_to_f16_pair(bits >> 16u),
+                            detail::i4_to_f16_pair(bits >> 24u)};
+  return {{pairs[0], pairs[1], pairs[2], pairs[3]}};
 }
 
 #ifndef __CUDACC_RTC__
 // i4_to_f16_bits on `count` elements in host memory: packed 4-bit i4 codes (the first in the low
-// bits) to f16 codes.
+// bits) to f16 codes. The arrays need no alignment, and must not overlap.
 inline void i4_to_f16_array(const unsigned char* src, unsigned short* dst,
                             unsigned long long count) {
-  unsigned long long i = 0, read = 0;
-  for (; count - i >= 2; i += 2, read += 1) {
-    detail::store<unsigned short>(dst, i, i4_to_f16_bits(unsigned{src[read]}));
-    detail::store<unsigned short>(dst, i + 1, i4_to_f16_bits(unsigned{src[read]} >> 4u));
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i order = detail::repeat<unsigned char>(
+      {0, 0x80, 1, 0x80, 2, 0x80, 3, 0x80, 4, 0x80, 5, 0x80, 6, 0x80, 7, 0x80});
+  const __m256i table =
+      detail::repeat<unsigned char>({0, 0x3c, 0x40, 0x42, 0x44, 0x45, 0x46, 0x47, 0xc8, 0xc7, 0xc6,
+                                     0xc5, 0xc4, 0xc2, 0xc0, 0xbc});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i packed_0 = detail::load_parts<8>(in);
+    const __m256i spread_0 = _mm256_shuffle_epi8(packed_0, order);
+    const __m256i bits_0 = _mm256_and_si256(
+        _mm256_or_si256(spread_0, _mm256_slli_epi16(spread_0, 4)), detail::splat8(0xf));
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i byte1_0 = _mm256_shuffle_epi8(table, arranged_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi8(detail::splat8(0), byte1_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi8(detail::splat8(0), byte1_0));
   }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    for (unsigned group = 0; group < 32; ++group) {
+      const unsigned char* const bytes = src + i / 64 * 32 + group;
+      codes[2 * group] = static_cast<unsigned char>(unsigned{bytes[0]});
+      codes[2 * group + 1] = static_cast<unsigned char>(unsigned{bytes[0]} >> 4u);
+    }
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const bool is_negative = (bits & 0x8u) != 0u;
+      const unsigned magnitude = detail::choose(is_negative, (0u - bits) & 0xfu, bits & 0xfu);
+      const unsigned sign = (bits & 0x8u) << 12u;
+      const unsigned widened = magnitude << 20u;
+      const unsigned as_normal = widened + 0x8800000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x9000000u, 0x89000000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal) >> 13u;
+      detail::store<unsigned short>(dst, i + lane, sign | normalised);
+    }
+  }
+#endif
   for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, i4_to_f16_bits(detail::read_packed<4, false>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i4_to_f16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::i4_to_f16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// i4_to_f16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i4_to_f16_launch(const unsigned char* src, unsigned short* dst,
+                             unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<4>, detail::layout<16>, 2, Deferred>(
+      detail::i4_to_f16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __half.
+template <typename Src, typename Dst>
+cudaError_t i4_to_f16_launch(const Src* src, Dst* dst, unsigned long long count,
+                             cudaStream_t stream) {
+  return i4_to_f16_launch(static_cast<const unsigned char*>(src),
+                          detail::array_of<unsigned short, __half>::codes(dst), count, stream);
 }
 #endif
 
@@ -955,6 +3221,32 @@ inline void i4_to_f16_array(const unsigned char* src, unsigned short* dst,
 // Output:   0x0000..0xffff, keeping the sign.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned i32_to_bf16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 90
+  return detail::cvt_rn_bf16_s32(bits);
+#elif NARROWCAST_ISA >= 80
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_s32(bits);
+  const unsigned above = detail::cvt_rp_f32_s32(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned as_bf16 = detail::cvt_rn_bf16_f32(odd);
+  return as_bf16;
+#elif NARROWCAST_ISA >= 75
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned below = detail::cvt_rm_f32_s32(bits);
+  const unsigned above = detail::cvt_rp_f32_s32(bits);
+  const unsigned odd = (below & 1u) != 0u ? below : above;
+
+  const unsigned magnitude = odd & 0x7fffffffu;
+  const unsigned sign = (odd >> 16u) & 0x8000u;
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const unsigned last_kept = (magnitude >> 16u) & 1u;
+  const unsigned rounded = (magnitude + 0x7fffu + last_kept) >> 16u;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fffu : sign | rounded;
+#else
   const bool is_negative = (bits & 0x80000000u) != 0u;
   const unsigned magnitude = is_negative ? 0u - bits : bits;
   const unsigned sign = (bits >> 16u) & 0x8000u;
@@ -971,6 +3263,7 @@ NARROWCAST_INLINE unsigned i32_to_bf16_bits(unsigned bits) {
   const unsigned last_kept = (shortened >> 2u) & 1u;
   const unsigned rounded = ((shortened + 1u + last_kept) >> 2u) + (binades << 7u);
   return sign | rounded;
+#endif
 }
 
 // i32_to_bf16_bits on the language's own numbers.
@@ -980,17 +3273,204 @@ NARROWCAST_INLINE unsigned i32_to_bf16(int value) {
 
 // i32_to_bf16_bits on 2 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned i32_to_bf16_x2(vec<int, 2> values) {
+#if NARROWCAST_ISA >= 90
+  const unsigned first = static_cast<unsigned>(values[0]);
+  const unsigned second = static_cast<unsigned>(values[1]);
+  const unsigned first_as_bf16 = detail::cvt_rn_bf16_s32(first);
+  const unsigned second_as_bf16 = detail::cvt_rn_bf16_s32(second);
+  return first_as_bf16 | (second_as_bf16 << 16u);
+#elif NARROWCAST_ISA >= 80
+  const unsigned first = static_cast<unsigned>(values[0]);
+  const unsigned second = static_cast<unsigned>(values[1]);
+  // The odd one of the two neighbours remembers that it is inexact.
+  const unsigned first_below = detail::cvt_rm_f32_s32(first);
+  const unsigned second_below = detail::cvt_rm_f32_s32(second);
+  const unsigned first_above = detail::cvt_rp_f32_s32(first);
+  const unsigned second_above = detail::cvt_rp_f32_s32(second);
+  const unsigned first_odd = (first_below & 1u) != 0u ? first_below : first_above;
+  const unsigned second_odd = (second_below & 1u) != 0u ? second_below : second_above;
+
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_f32(second_odd, first_odd);
+  return bf16_pair;
+#else
   const unsigned codes[] = {i32_to_bf16_bits(static_cast<unsigned>(values[0])),
                             i32_to_bf16_bits(static_cast<unsigned>(values[1]))};
   return codes[0] | (codes[1] << 16u);
+#endif
 }
 
 #ifndef __CUDACC_RTC__
-// i32_to_bf16_bits on `count` elements in host memory: i32 values to bf16 codes.
+// i32_to_bf16_bits on `count` elements in host memory: i32 values to bf16 codes. The arrays need no
+// alignment, and must not overlap.
 inline void i32_to_bf16_array(const int* src, unsigned short* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i sign_0 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_0, bits_1), detail::splat16(0x8000));
+    const __m256i is_negative_0 = _mm256_cmpgt_epi32(detail::splat32(0), bits_0);
+    const __m256i magnitude_0 =
+        detail::select_lanes(is_negative_0, _mm256_sub_epi32(detail::splat32(0), bits_0), bits_0);
+    const __m256i shift_part2_0 = _mm256_cmpgt_epi32(
+        detail::splat32(0x80800000), _mm256_xor_si256(magnitude_0, detail::splat32(0x80000000)));
+    const __m256i shift_part4_0 = _mm256_and_si256(
+        detail::select_lanes(shift_part2_0, magnitude_0, _mm256_srli_epi32(magnitude_0, 16)),
+        detail::splat32(0x7fffff));
+    const __m256i shift_part3_0 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part4_0, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part_0 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part2_0, detail::splat32(0x9e))),
+                         shift_part3_0);
+    const __m256i shift_0 = _mm256_min_epu32(shift_part_0, detail::splat32(0x1f));
+    const __m256i normalised_0 = _mm256_sllv_epi32(magnitude_0, shift_0);
+    const __m256i is_negative_1 = _mm256_cmpgt_epi32(detail::splat32(0), bits_1);
+    const __m256i magnitude_1 =
+        detail::select_lanes(is_negative_1, _mm256_sub_epi32(detail::splat32(0), bits_1), bits_1);
+    const __m256i shift_part2_1 = _mm256_cmpgt_epi32(
+        detail::splat32(0x80800000), _mm256_xor_si256(magnitude_1, detail::splat32(0x80000000)));
+    const __m256i shift_part4_1 = _mm256_and_si256(
+        detail::select_lanes(shift_part2_1, magnitude_1, _mm256_srli_epi32(magnitude_1, 16)),
+        detail::splat32(0x7fffff));
+    const __m256i shift_part3_1 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part4_1, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part_1 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part2_1, detail::splat32(0x9e))),
+                         shift_part3_1);
+    const __m256i shift_1 = _mm256_min_epu32(shift_part_1, detail::splat32(0x1f));
+    const __m256i normalised_1 = _mm256_sllv_epi32(magnitude_1, shift_1);
+    const __m256i shortened_part_0 = _mm256_packus_epi32(_mm256_srli_epi32(normalised_0, 22),
+                                                         _mm256_srli_epi32(normalised_1, 22));
+    const __m256i shortened_part2_0 = _mm256_packus_epi32(
+        _mm256_min_epu32(_mm256_and_si256(normalised_0, detail::splat32(0x3fffff)),
+                         detail::splat32(1)),
+        _mm256_min_epu32(_mm256_and_si256(normalised_1, detail::splat32(0x3fffff)),
+                         detail::splat32(1)));
+    const __m256i shortened_0 = _mm256_or_si256(shortened_part_0, shortened_part2_0);
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srli_epi16(shortened_0, 2), detail::splat16(1));
+    const __m256i rounded_part_0 = _mm256_srli_epi16(
+        _mm256_add_epi16(_mm256_add_epi16(shortened_0, detail::splat16(1)), last_kept_0), 2);
+    const __m256i binades_part_0 =
+        _mm256_packs_epi32(_mm256_cmpeq_epi32(magnitude_0, detail::splat32(0)),
+                           _mm256_cmpeq_epi32(magnitude_1, detail::splat32(0)));
+    const __m256i binades_0 = _mm256_andnot_si256(
+        binades_part_0,
+        _mm256_sub_epi16(detail::splat16(0x9d), _mm256_packus_epi32(shift_0, shift_1)));
+    const __m256i rounded_0 = _mm256_add_epi16(rounded_part_0, _mm256_slli_epi16(binades_0, 7));
+    detail::store_parts<16>(out, detail::swap_middle(_mm256_or_si256(sign_0, rounded_0)));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i sign_1 =
+        _mm256_and_si256(_mm256_packs_epi32(bits_2, bits_3), detail::splat16(0x8000));
+    const __m256i is_negative_2 = _mm256_cmpgt_epi32(detail::splat32(0), bits_2);
+    const __m256i magnitude_2 =
+        detail::select_lanes(is_negative_2, _mm256_sub_epi32(detail::splat32(0), bits_2), bits_2);
+    const __m256i shift_part2_2 = _mm256_cmpgt_epi32(
+        detail::splat32(0x80800000), _mm256_xor_si256(magnitude_2, detail::splat32(0x80000000)));
+    const __m256i shift_part4_2 = _mm256_and_si256(
+        detail::select_lanes(shift_part2_2, magnitude_2, _mm256_srli_epi32(magnitude_2, 16)),
+        detail::splat32(0x7fffff));
+    const __m256i shift_part3_2 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part4_2, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part_2 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part2_2, detail::splat32(0x9e))),
+                         shift_part3_2);
+    const __m256i shift_2 = _mm256_min_epu32(shift_part_2, detail::splat32(0x1f));
+    const __m256i normalised_2 = _mm256_sllv_epi32(magnitude_2, shift_2);
+    const __m256i is_negative_3 = _mm256_cmpgt_epi32(detail::splat32(0), bits_3);
+    const __m256i magnitude_3 =
+        detail::select_lanes(is_negative_3, _mm256_sub_epi32(detail::splat32(0), bits_3), bits_3);
+    const __m256i shift_part2_3 = _mm256_cmpgt_epi32(
+        detail::splat32(0x80800000), _mm256_xor_si256(magnitude_3, detail::splat32(0x80000000)));
+    const __m256i shift_part4_3 = _mm256_and_si256(
+        detail::select_lanes(shift_part2_3, magnitude_3, _mm256_srli_epi32(magnitude_3, 16)),
+        detail::splat32(0x7fffff));
+    const __m256i shift_part3_3 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part4_3, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part_3 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part2_3, detail::splat32(0x9e))),
+                         shift_part3_3);
+    const __m256i shift_3 = _mm256_min_epu32(shift_part_3, detail::splat32(0x1f));
+    const __m256i normalised_3 = _mm256_sllv_epi32(magnitude_3, shift_3);
+    const __m256i shortened_part_1 = _mm256_packus_epi32(_mm256_srli_epi32(normalised_2, 22),
+                                                         _mm256_srli_epi32(normalised_3, 22));
+    const __m256i shortened_part2_1 = _mm256_packus_epi32(
+        _mm256_min_epu32(_mm256_and_si256(normalised_2, detail::splat32(0x3fffff)),
+                         detail::splat32(1)),
+        _mm256_min_epu32(_mm256_and_si256(normalised_3, detail::splat32(0x3fffff)),
+                         detail::splat32(1)));
+    const __m256i shortened_1 = _mm256_or_si256(shortened_part_1, shortened_part2_1);
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srli_epi16(shortened_1, 2), detail::splat16(1));
+    const __m256i rounded_part_1 = _mm256_srli_epi16(
+        _mm256_add_epi16(_mm256_add_epi16(shortened_1, detail::splat16(1)), last_kept_1), 2);
+    const __m256i binades_part_1 =
+        _mm256_packs_epi32(_mm256_cmpeq_epi32(magnitude_2, detail::splat32(0)),
+                           _mm256_cmpeq_epi32(magnitude_3, detail::splat32(0)));
+    const __m256i binades_1 = _mm256_andnot_si256(
+        binades_part_1,
+        _mm256_sub_epi16(detail::splat16(0x9d), _mm256_packus_epi32(shift_2, shift_3)));
+    const __m256i rounded_1 = _mm256_add_epi16(rounded_part_1, _mm256_slli_epi16(binades_1, 7));
+    detail::store_parts<16>(out + 32, detail::swap_middle(_mm256_or_si256(sign_1, rounded_1)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned short results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned short>(i32_to_bf16_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 128, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, i32_to_bf16_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i32_to_bf16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return i32_to_bf16_x2(bit_cast<vec<int, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// i32_to_bf16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i32_to_bf16_launch(const int* src, unsigned short* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<16>, 2, Deferred>(
+      detail::i32_to_bf16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t i32_to_bf16_launch(const Src* src, Dst* dst, unsigned long long count,
+                               cudaStream_t stream) {
+  return i32_to_bf16_launch(static_cast<const int*>(src),
+                            detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                            stream);
 }
 #endif
 
@@ -1000,6 +3480,9 @@ inline void i32_to_bf16_array(const int* src, unsigned short* dst, unsigned long
 // Output:   0x00000000..0xffffffff, keeping the sign.
 // Overflow: every finite value is in range.
 NARROWCAST_INLINE unsigned i64_to_f32_bits(unsigned long long bits) {
+#if NARROWCAST_ISA >= 75
+  return detail::cvt_rn_f32_s64(bits);
+#else
   const unsigned low = static_cast<unsigned>(bits);
   const unsigned high = static_cast<unsigned>(bits >> 32u);
   const unsigned sign = high & 0x80000000u;
@@ -1026,6 +3509,7 @@ NARROWCAST_INLINE unsigned i64_to_f32_bits(unsigned long long bits) {
   const unsigned last_kept = (shortened >> 2u) & 1u;
   const unsigned rounded = ((shortened + 1u + last_kept) >> 2u) + (binades << 23u);
   return sign | rounded;
+#endif
 }
 
 // i64_to_f32_bits on the language's own numbers.
@@ -1039,13 +3523,529 @@ NARROWCAST_INLINE vec<float, 1> i64_to_f32_x1(vec<long long, 1> values) {
 }
 
 #ifndef __CUDACC_RTC__
-// i64_to_f32_bits on `count` elements in host memory: i64 values to f32 values.
+// i64_to_f32_bits on `count` elements in host memory: i64 values to f32 values. The arrays need no
+// alignment, and must not overlap.
 inline void i64_to_f32_array(const long long* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i high_0 = detail::words_of_pairs<1>(bits_0, bits_1);
+    const __m256i sign_0 = _mm256_and_si256(high_0, detail::splat32(0x80000000));
+    const __m256i is_negative_0 = _mm256_cmpgt_epi32(detail::splat32(0), high_0);
+    const __m256i low_0 = detail::words_of_pairs<0>(bits_0, bits_1);
+    const __m256i magnitude_high_part_0 =
+        _mm256_and_si256(_mm256_cmpgt_epi32(_mm256_xor_si256(low_0, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)),
+                         detail::splat32(1));
+    const __m256i magnitude_high_0 = detail::select_lanes(
+        is_negative_0,
+        _mm256_sub_epi32(_mm256_sub_epi32(detail::splat32(0), high_0), magnitude_high_part_0),
+        high_0);
+    const __m256i shift_part2_0 = _mm256_cmpeq_epi32(magnitude_high_0, detail::splat32(0));
+    const __m256i magnitude_low_0 =
+        detail::select_lanes(is_negative_0, _mm256_sub_epi32(detail::splat32(0), low_0), low_0);
+    const __m256i shift_part4_0 =
+        _mm256_cmpgt_epi32(detail::splat32(0x80800000),
+                           _mm256_xor_si256(magnitude_low_0, detail::splat32(0x80000000)));
+    const __m256i shift_part6_0 =
+        _mm256_and_si256(detail::select_lanes(shift_part4_0, magnitude_low_0,
+                                              _mm256_srli_epi32(magnitude_low_0, 16)),
+                         detail::splat32(0x7fffff));
+    const __m256i shift_part5_0 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part6_0, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part3_0 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part4_0, detail::splat32(0x9e))),
+                         shift_part5_0);
+    const __m256i shift_part8_0 =
+        _mm256_cmpgt_epi32(detail::splat32(0x80800000),
+                           _mm256_xor_si256(magnitude_high_0, detail::splat32(0x80000000)));
+    const __m256i shift_part10_0 =
+        _mm256_and_si256(detail::select_lanes(shift_part8_0, magnitude_high_0,
+                                              _mm256_srli_epi32(magnitude_high_0, 16)),
+                         detail::splat32(0x7fffff));
+    const __m256i shift_part9_0 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part10_0, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part7_0 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part8_0, detail::splat32(0x9e))),
+                         shift_part9_0);
+    const __m256i shift_part_0 = detail::select_lanes(
+        shift_part2_0,
+        _mm256_add_epi32(_mm256_min_epu32(shift_part3_0, detail::splat32(0x20)),
+                         detail::splat32(0x20)),
+        _mm256_min_epu32(shift_part7_0, detail::splat32(0x20)));
+    const __m256i shift_0 = _mm256_min_epu32(shift_part_0, detail::splat32(0x3f));
+    const __m256i normalised_high_part_0 = _mm256_cmpgt_epi32(detail::splat32(0x20), shift_0);
+    const __m256i normalised_high_part2_0 = _mm256_and_si256(shift_0, detail::splat32(0x1f));
+    const __m256i normalised_high_part3_0 =
+        _mm256_srlv_epi32(_mm256_srli_epi32(magnitude_low_0, 1),
+                          _mm256_sub_epi32(detail::splat32(0x1f), normalised_high_part2_0));
+    const __m256i normalised_high_part4_0 =
+        _mm256_sllv_epi32(magnitude_low_0, normalised_high_part2_0);
+    const __m256i normalised_high_0 = detail::select_lanes(
+        normalised_high_part_0,
+        _mm256_or_si256(_mm256_sllv_epi32(magnitude_high_0, normalised_high_part2_0),
+                        normalised_high_part3_0),
+        normalised_high_part4_0);
+    const __m256i normalised_low_0 =
+        _mm256_and_si256(normalised_high_part_0, normalised_high_part4_0);
+    const __m256i shortened_part_0 = _mm256_and_si256(
+        _mm256_cmpeq_epi32(_mm256_and_si256(normalised_high_0, detail::splat32(0x3f)),
+                           detail::splat32(0)),
+        _mm256_cmpeq_epi32(normalised_low_0, detail::splat32(0)));
+    const __m256i shortened_0 =
+        _mm256_or_si256(_mm256_srli_epi32(normalised_high_0, 6),
+                        _mm256_andnot_si256(shortened_part_0, detail::splat32(1)));
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srli_epi32(shortened_0, 2), detail::splat32(1));
+    const __m256i rounded_part_0 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(shortened_0, detail::splat32(1)), last_kept_0), 2);
+    const __m256i binades_0 = _mm256_andnot_si256(
+        _mm256_and_si256(shift_part2_0, _mm256_cmpeq_epi32(magnitude_low_0, detail::splat32(0))),
+        _mm256_sub_epi32(detail::splat32(0xbd), shift_0));
+    const __m256i rounded_0 = _mm256_add_epi32(rounded_part_0, _mm256_slli_epi32(binades_0, 23));
+    detail::store_parts<16>(out, _mm256_or_si256(sign_0, rounded_0));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i high_1 = detail::words_of_pairs<1>(bits_2, bits_3);
+    const __m256i sign_1 = _mm256_and_si256(high_1, detail::splat32(0x80000000));
+    const __m256i is_negative_1 = _mm256_cmpgt_epi32(detail::splat32(0), high_1);
+    const __m256i low_1 = detail::words_of_pairs<0>(bits_2, bits_3);
+    const __m256i magnitude_high_part_1 =
+        _mm256_and_si256(_mm256_cmpgt_epi32(_mm256_xor_si256(low_1, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)),
+                         detail::splat32(1));
+    const __m256i magnitude_high_1 = detail::select_lanes(
+        is_negative_1,
+        _mm256_sub_epi32(_mm256_sub_epi32(detail::splat32(0), high_1), magnitude_high_part_1),
+        high_1);
+    const __m256i shift_part2_1 = _mm256_cmpeq_epi32(magnitude_high_1, detail::splat32(0));
+    const __m256i magnitude_low_1 =
+        detail::select_lanes(is_negative_1, _mm256_sub_epi32(detail::splat32(0), low_1), low_1);
+    const __m256i shift_part4_1 =
+        _mm256_cmpgt_epi32(detail::splat32(0x80800000),
+                           _mm256_xor_si256(magnitude_low_1, detail::splat32(0x80000000)));
+    const __m256i shift_part6_1 =
+        _mm256_and_si256(detail::select_lanes(shift_part4_1, magnitude_low_1,
+                                              _mm256_srli_epi32(magnitude_low_1, 16)),
+                         detail::splat32(0x7fffff));
+    const __m256i shift_part5_1 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part6_1, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part3_1 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part4_1, detail::splat32(0x9e))),
+                         shift_part5_1);
+    const __m256i shift_part8_1 =
+        _mm256_cmpgt_epi32(detail::splat32(0x80800000),
+                           _mm256_xor_si256(magnitude_high_1, detail::splat32(0x80000000)));
+    const __m256i shift_part10_1 =
+        _mm256_and_si256(detail::select_lanes(shift_part8_1, magnitude_high_1,
+                                              _mm256_srli_epi32(magnitude_high_1, 16)),
+                         detail::splat32(0x7fffff));
+    const __m256i shift_part9_1 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part10_1, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part7_1 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part8_1, detail::splat32(0x9e))),
+                         shift_part9_1);
+    const __m256i shift_part_1 = detail::select_lanes(
+        shift_part2_1,
+        _mm256_add_epi32(_mm256_min_epu32(shift_part3_1, detail::splat32(0x20)),
+                         detail::splat32(0x20)),
+        _mm256_min_epu32(shift_part7_1, detail::splat32(0x20)));
+    const __m256i shift_1 = _mm256_min_epu32(shift_part_1, detail::splat32(0x3f));
+    const __m256i normalised_high_part_1 = _mm256_cmpgt_epi32(detail::splat32(0x20), shift_1);
+    const __m256i normalised_high_part2_1 = _mm256_and_si256(shift_1, detail::splat32(0x1f));
+    const __m256i normalised_high_part3_1 =
+        _mm256_srlv_epi32(_mm256_srli_epi32(magnitude_low_1, 1),
+                          _mm256_sub_epi32(detail::splat32(0x1f), normalised_high_part2_1));
+    const __m256i normalised_high_part4_1 =
+        _mm256_sllv_epi32(magnitude_low_1, normalised_high_part2_1);
+    const __m256i normalised_high_1 = detail::select_lanes(
+        normalised_high_part_1,
+        _mm256_or_si256(_mm256_sllv_epi32(magnitude_high_1, normalised_high_part2_1),
+                        normalised_high_part3_1),
+        normalised_high_part4_1);
+    const __m256i normalised_low_1 =
+        _mm256_and_si256(normalised_high_part_1, normalised_high_part4_1);
+    const __m256i shortened_part_1 = _mm256_and_si256(
+        _mm256_cmpeq_epi32(_mm256_and_si256(normalised_high_1, detail::splat32(0x3f)),
+                           detail::splat32(0)),
+        _mm256_cmpeq_epi32(normalised_low_1, detail::splat32(0)));
+    const __m256i shortened_1 =
+        _mm256_or_si256(_mm256_srli_epi32(normalised_high_1, 6),
+                        _mm256_andnot_si256(shortened_part_1, detail::splat32(1)));
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srli_epi32(shortened_1, 2), detail::splat32(1));
+    const __m256i rounded_part_1 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(shortened_1, detail::splat32(1)), last_kept_1), 2);
+    const __m256i binades_1 = _mm256_andnot_si256(
+        _mm256_and_si256(shift_part2_1, _mm256_cmpeq_epi32(magnitude_low_1, detail::splat32(0))),
+        _mm256_sub_epi32(detail::splat32(0xbd), shift_1));
+    const __m256i rounded_1 = _mm256_add_epi32(rounded_part_1, _mm256_slli_epi32(binades_1, 23));
+    detail::store_parts<16>(out + 32, _mm256_or_si256(sign_1, rounded_1));
+    const __m256i bits_4 = detail::load_parts<16>(in + 128);
+    const __m256i bits_5 = detail::load_parts<16>(in + 160);
+    const __m256i high_2 = detail::words_of_pairs<1>(bits_4, bits_5);
+    const __m256i sign_2 = _mm256_and_si256(high_2, detail::splat32(0x80000000));
+    const __m256i is_negative_2 = _mm256_cmpgt_epi32(detail::splat32(0), high_2);
+    const __m256i low_2 = detail::words_of_pairs<0>(bits_4, bits_5);
+    const __m256i magnitude_high_part_2 =
+        _mm256_and_si256(_mm256_cmpgt_epi32(_mm256_xor_si256(low_2, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)),
+                         detail::splat32(1));
+    const __m256i magnitude_high_2 = detail::select_lanes(
+        is_negative_2,
+        _mm256_sub_epi32(_mm256_sub_epi32(detail::splat32(0), high_2), magnitude_high_part_2),
+        high_2);
+    const __m256i shift_part2_2 = _mm256_cmpeq_epi32(magnitude_high_2, detail::splat32(0));
+    const __m256i magnitude_low_2 =
+        detail::select_lanes(is_negative_2, _mm256_sub_epi32(detail::splat32(0), low_2), low_2);
+    const __m256i shift_part4_2 =
+        _mm256_cmpgt_epi32(detail::splat32(0x80800000),
+                           _mm256_xor_si256(magnitude_low_2, detail::splat32(0x80000000)));
+    const __m256i shift_part6_2 =
+        _mm256_and_si256(detail::select_lanes(shift_part4_2, magnitude_low_2,
+                                              _mm256_srli_epi32(magnitude_low_2, 16)),
+                         detail::splat32(0x7fffff));
+    const __m256i shift_part5_2 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part6_2, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part3_2 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part4_2, detail::splat32(0x9e))),
+                         shift_part5_2);
+    const __m256i shift_part8_2 =
+        _mm256_cmpgt_epi32(detail::splat32(0x80800000),
+                           _mm256_xor_si256(magnitude_high_2, detail::splat32(0x80000000)));
+    const __m256i shift_part10_2 =
+        _mm256_and_si256(detail::select_lanes(shift_part8_2, magnitude_high_2,
+                                              _mm256_srli_epi32(magnitude_high_2, 16)),
+                         detail::splat32(0x7fffff));
+    const __m256i shift_part9_2 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part10_2, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part7_2 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part8_2, detail::splat32(0x9e))),
+                         shift_part9_2);
+    const __m256i shift_part_2 = detail::select_lanes(
+        shift_part2_2,
+        _mm256_add_epi32(_mm256_min_epu32(shift_part3_2, detail::splat32(0x20)),
+                         detail::splat32(0x20)),
+        _mm256_min_epu32(shift_part7_2, detail::splat32(0x20)));
+    const __m256i shift_2 = _mm256_min_epu32(shift_part_2, detail::splat32(0x3f));
+    const __m256i normalised_high_part_2 = _mm256_cmpgt_epi32(detail::splat32(0x20), shift_2);
+    const __m256i normalised_high_part2_2 = _mm256_and_si256(shift_2, detail::splat32(0x1f));
+    const __m256i normalised_high_part3_2 =
+        _mm256_srlv_epi32(_mm256_srli_epi32(magnitude_low_2, 1),
+                          _mm256_sub_epi32(detail::splat32(0x1f), normalised_high_part2_2));
+    const __m256i normalised_high_part4_2 =
+        _mm256_sllv_epi32(magnitude_low_2, normalised_high_part2_2);
+    const __m256i normalised_high_2 = detail::select_lanes(
+        normalised_high_part_2,
+        _mm256_or_si256(_mm256_sllv_epi32(magnitude_high_2, normalised_high_part2_2),
+                        normalised_high_part3_2),
+        normalised_high_part4_2);
+    const __m256i normalised_low_2 =
+        _mm256_and_si256(normalised_high_part_2, normalised_high_part4_2);
+    const __m256i shortened_part_2 = _mm256_and_si256(
+        _mm256_cmpeq_epi32(_mm256_and_si256(normalised_high_2, detail::splat32(0x3f)),
+                           detail::splat32(0)),
+        _mm256_cmpeq_epi32(normalised_low_2, detail::splat32(0)));
+    const __m256i shortened_2 =
+        _mm256_or_si256(_mm256_srli_epi32(normalised_high_2, 6),
+                        _mm256_andnot_si256(shortened_part_2, detail::splat32(1)));
+    const __m256i last_kept_2 =
+        _mm256_and_si256(_mm256_srli_epi32(shortened_2, 2), detail::splat32(1));
+    const __m256i rounded_part_2 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(shortened_2, detail::splat32(1)), last_kept_2), 2);
+    const __m256i binades_2 = _mm256_andnot_si256(
+        _mm256_and_si256(shift_part2_2, _mm256_cmpeq_epi32(magnitude_low_2, detail::splat32(0))),
+        _mm256_sub_epi32(detail::splat32(0xbd), shift_2));
+    const __m256i rounded_2 = _mm256_add_epi32(rounded_part_2, _mm256_slli_epi32(binades_2, 23));
+    detail::store_parts<16>(out + 64, _mm256_or_si256(sign_2, rounded_2));
+    const __m256i bits_6 = detail::load_parts<16>(in + 192);
+    const __m256i bits_7 = detail::load_parts<16>(in + 224);
+    const __m256i high_3 = detail::words_of_pairs<1>(bits_6, bits_7);
+    const __m256i sign_3 = _mm256_and_si256(high_3, detail::splat32(0x80000000));
+    const __m256i is_negative_3 = _mm256_cmpgt_epi32(detail::splat32(0), high_3);
+    const __m256i low_3 = detail::words_of_pairs<0>(bits_6, bits_7);
+    const __m256i magnitude_high_part_3 =
+        _mm256_and_si256(_mm256_cmpgt_epi32(_mm256_xor_si256(low_3, detail::splat32(0x80000000)),
+                                            detail::splat32(0x80000000)),
+                         detail::splat32(1));
+    const __m256i magnitude_high_3 = detail::select_lanes(
+        is_negative_3,
+        _mm256_sub_epi32(_mm256_sub_epi32(detail::splat32(0), high_3), magnitude_high_part_3),
+        high_3);
+    const __m256i shift_part2_3 = _mm256_cmpeq_epi32(magnitude_high_3, detail::splat32(0));
+    const __m256i magnitude_low_3 =
+        detail::select_lanes(is_negative_3, _mm256_sub_epi32(detail::splat32(0), low_3), low_3);
+    const __m256i shift_part4_3 =
+        _mm256_cmpgt_epi32(detail::splat32(0x80800000),
+                           _mm256_xor_si256(magnitude_low_3, detail::splat32(0x80000000)));
+    const __m256i shift_part6_3 =
+        _mm256_and_si256(detail::select_lanes(shift_part4_3, magnitude_low_3,
+                                              _mm256_srli_epi32(magnitude_low_3, 16)),
+                         detail::splat32(0x7fffff));
+    const __m256i shift_part5_3 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part6_3, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part3_3 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part4_3, detail::splat32(0x9e))),
+                         shift_part5_3);
+    const __m256i shift_part8_3 =
+        _mm256_cmpgt_epi32(detail::splat32(0x80800000),
+                           _mm256_xor_si256(magnitude_high_3, detail::splat32(0x80000000)));
+    const __m256i shift_part10_3 =
+        _mm256_and_si256(detail::select_lanes(shift_part8_3, magnitude_high_3,
+                                              _mm256_srli_epi32(magnitude_high_3, 16)),
+                         detail::splat32(0x7fffff));
+    const __m256i shift_part9_3 = _mm256_srli_epi32(
+        detail::add_f32x8(_mm256_or_si256(shift_part10_3, detail::splat32(0x4b000000)),
+                          detail::splat32(0xcb000000)),
+        23);
+    const __m256i shift_part7_3 =
+        _mm256_sub_epi32(_mm256_max_epu32(detail::splat32(0x8e),
+                                          _mm256_and_si256(shift_part8_3, detail::splat32(0x9e))),
+                         shift_part9_3);
+    const __m256i shift_part_3 = detail::select_lanes(
+        shift_part2_3,
+        _mm256_add_epi32(_mm256_min_epu32(shift_part3_3, detail::splat32(0x20)),
+                         detail::splat32(0x20)),
+        _mm256_min_epu32(shift_part7_3, detail::splat32(0x20)));
+    const __m256i shift_3 = _mm256_min_epu32(shift_part_3, detail::splat32(0x3f));
+    const __m256i normalised_high_part_3 = _mm256_cmpgt_epi32(detail::splat32(0x20), shift_3);
+    const __m256i normalised_high_part2_3 = _mm256_and_si256(shift_3, detail::splat32(0x1f));
+    const __m256i normalised_high_part3_3 =
+        _mm256_srlv_epi32(_mm256_srli_epi32(magnitude_low_3, 1),
+                          _mm256_sub_epi32(detail::splat32(0x1f), normalised_high_part2_3));
+    const __m256i normalised_high_part4_3 =
+        _mm256_sllv_epi32(magnitude_low_3, normalised_high_part2_3);
+    const __m256i normalised_high_3 = detail::select_lanes(
+        normalised_high_part_3,
+        _mm256_or_si256(_mm256_sllv_epi32(magnitude_high_3, normalised_high_part2_3),
+                        normalised_high_part3_3),
+        normalised_high_part4_3);
+    const __m256i normalised_low_3 =
+        _mm256_and_si256(normalised_high_part_3, normalised_high_part4_3);
+    const __m256i shortened_part_3 = _mm256_and_si256(
+        _mm256_cmpeq_epi32(_mm256_and_si256(normalised_high_3, detail::splat32(0x3f)),
+                           detail::splat32(0)),
+        _mm256_cmpeq_epi32(normalised_low_3, detail::splat32(0)));
+    const __m256i shortened_3 =
+        _mm256_or_si256(_mm256_srli_epi32(normalised_high_3, 6),
+                        _mm256_andnot_si256(shortened_part_3, detail::splat32(1)));
+    const __m256i last_kept_3 =
+        _mm256_and_si256(_mm256_srli_epi32(shortened_3, 2), detail::splat32(1));
+    const __m256i rounded_part_3 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(shortened_3, detail::splat32(1)), last_kept_3), 2);
+    const __m256i binades_3 = _mm256_andnot_si256(
+        _mm256_and_si256(shift_part2_3, _mm256_cmpeq_epi32(magnitude_low_3, detail::splat32(0))),
+        _mm256_sub_epi32(detail::splat32(0xbd), shift_3));
+    const __m256i rounded_3 = _mm256_add_epi32(rounded_part_3, _mm256_slli_epi32(binades_3, 23));
+    detail::store_parts<16>(out + 96, _mm256_or_si256(sign_3, rounded_3));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] = i64_to_f32_bits(detail::load<unsigned long long>(src, i + lane));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 256, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, i64_to_f32_bits(detail::load<unsigned long long>(src, i)));
   }
 }
 #endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct i64_to_f32_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return i64_to_f32_bits(bit_cast<unsigned long long>(words));
+  }
+};
+}  // namespace detail
+
+// i64_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t i64_to_f32_launch(const long long* src, float* dst, unsigned long long count,
+                              cudaStream_t stream) {
+  return detail::launch<detail::layout<64>, detail::layout<32>, 1, Deferred>(
+      detail::i64_to_f32_kernel{}, src, dst, count, stream);
+}
+#endif
+
+// What `cast` finds. Conversions that give the same results share a guard, in whichever header.
+namespace detail {
+
+#ifndef NARROWCAST_CAST_FD26A6CCA290
+#define NARROWCAST_CAST_FD26A6CCA290
+template <outside_rule Outside, typename Nan>
+struct converter<integer_format<32, true>, integer_format<8, true>, rounding::nearest_even,
+                 overflow::saturate, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i32_to_i8_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_AA8C4C1AE8C7
+#define NARROWCAST_CAST_AA8C4C1AE8C7
+template <outside_rule Outside, typename Nan>
+struct converter<integer_format<32, true>, integer_format<8, false>, rounding::nearest_even,
+                 overflow::saturate, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i32_to_u8_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_DAB5C759A2D9
+#define NARROWCAST_CAST_DAB5C759A2D9
+template <outside_rule Outside, typename Nan>
+struct converter<integer_format<32, true>, integer_format<4, true>, rounding::nearest_even,
+                 overflow::saturate, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i32_to_i4_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_97054E4B4363
+#define NARROWCAST_CAST_97054E4B4363
+template <outside_rule Outside, typename Nan>
+struct converter<integer_format<32, true>, integer_format<4, false>, rounding::nearest_even,
+                 overflow::saturate, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i32_to_u4_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_AF180F372398
+#define NARROWCAST_CAST_AF180F372398
+template <outside_rule Outside, typename Nan>
+struct converter<integer_format<32, true>, integer_format<2, true>, rounding::nearest_even,
+                 overflow::saturate, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i32_to_i2_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_F8898358F84F
+#define NARROWCAST_CAST_F8898358F84F
+template <outside_rule Outside, typename Nan>
+struct converter<integer_format<32, true>, integer_format<2, false>, rounding::nearest_even,
+                 overflow::saturate, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i32_to_u2_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_380224102332
+#define NARROWCAST_CAST_380224102332
+template <outside_rule Outside>
+struct converter<format_f32, integer_format<8, true>, rounding::nearest_even, overflow::saturate,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_i8_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_CB3C2D4D5D96
+#define NARROWCAST_CAST_CB3C2D4D5D96
+template <outside_rule Outside>
+struct converter<format_f32, integer_format<8, false>, rounding::nearest_even, overflow::saturate,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_u8_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_16BA9097DF4E
+#define NARROWCAST_CAST_16BA9097DF4E
+template <outside_rule Outside>
+struct converter<format_f32, integer_format<4, true>, rounding::nearest_even, overflow::saturate,
+                 Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_i4_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_CB74C5D71516
+#define NARROWCAST_CAST_CB74C5D71516
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<integer_format<8, true>, format_f32, Rounding, Overflow, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i8_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_C68A62BE7203
+#define NARROWCAST_CAST_C68A62BE7203
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<integer_format<8, false>, format_f32, Rounding, Overflow, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return u8_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_A31E2257C507
+#define NARROWCAST_CAST_A31E2257C507
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<integer_format<4, true>, format_f32, Rounding, Overflow, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i4_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_E63EBB466D21
+#define NARROWCAST_CAST_E63EBB466D21
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<integer_format<8, true>, float_format<5, 10, 15, nan_encoding::ieee>, Rounding,
+                 Overflow, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i8_to_f16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_42C007761393
+#define NARROWCAST_CAST_42C007761393
+template <rounding Rounding, overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<integer_format<4, true>, float_format<5, 10, 15, nan_encoding::ieee>, Rounding,
+                 Overflow, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i4_to_f16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_4D460BDDFF3A
+#define NARROWCAST_CAST_4D460BDDFF3A
+template <overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<integer_format<32, true>, float_format<8, 7, 127, nan_encoding::ieee>,
+                 rounding::nearest_even, Overflow, Outside, Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return i32_to_bf16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_40AA21A41472
+#define NARROWCAST_CAST_40AA21A41472
+template <overflow Overflow, outside_rule Outside, typename Nan>
+struct converter<integer_format<64, true>, format_f32, rounding::nearest_even, Overflow, Outside,
+                 Nan> {
+  static NARROWCAST_INLINE unsigned convert(unsigned long long bits) {
+    return i64_to_f32_bits(bits);
+  }
+};
+#endif
+
+}  // namespace detail
 
 }  // namespace narrowcast
 

@@ -18,8 +18,17 @@
 
 #ifdef __CUDACC__
 #define NARROWCAST_INLINE __host__ __device__ __forceinline__
+#define NARROWCAST_DEVICE __device__ __forceinline__
 #else
 #define NARROWCAST_INLINE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define NARROWCAST_UNROLL _Pragma("unroll")
+#define NARROWCAST_ROLLED _Pragma("unroll 1")
+#else
+#define NARROWCAST_UNROLL
+#define NARROWCAST_ROLLED
 #endif
 
 namespace narrowcast {
@@ -109,6 +118,819 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
+#if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
+#ifndef NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2_V1
+#define NARROWCAST_AVX2
+
+#include <immintrin.h>
+
+namespace narrowcast {
+namespace detail {
+
+// While one exists, floats round to nearest, keep subnormals and raise nothing.
+class DefaultFloats {
+ public:
+  DefaultFloats() : saved_(_mm_getcsr()) { set(0x1f80u); }
+  ~DefaultFloats() { set(saved_); }
+
+ private:
+  // The clobber keeps loads and stores, and so the arithmetic between them, on their own side.
+  static void set(unsigned state) { __asm__ volatile("vldmxcsr %0" : : "m"(state) : "memory"); }
+
+  unsigned saved_;
+};
+
+// In assembly, which -ffast-math cannot rearrange.
+inline __m256i add_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i mul_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vmulps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+inline __m256i div_f32x8(__m256i a, __m256i b) {
+  __m256i result;
+  __asm__ volatile("vdivps {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b));
+  return result;
+}
+
+// Hides a constant factor, which GCC would turn into a slower chain of shifts.
+inline __m256i mul_u32x8(__m256i a, __m256i b) {
+  __asm__("" : "+x"(b));
+  return _mm256_mullo_epi32(a, b);
+}
+
+inline __m256i splat8(unsigned lane) {
+  return _mm256_set1_epi8(static_cast<char>(lane));
+}
+inline __m256i splat16(unsigned lane) {
+  return _mm256_set1_epi16(static_cast<short>(lane));
+}
+inline __m256i splat32(unsigned lane) {
+  return _mm256_set1_epi32(static_cast<int>(lane));
+}
+
+// Takes the lanes of a register, or of each half of it.
+template <typename Lane, unsigned Count>
+inline __m256i repeat(const Lane (&lanes)[Count]) {
+  const __m128i_u* const halves = reinterpret_cast<const __m128i_u*>(lanes);
+  return _mm256_set_m128i(_mm_loadu_si128(halves + sizeof lanes / 32), _mm_loadu_si128(halves));
+}
+
+inline __m256i select_lanes(__m256i mask, __m256i if_set, __m256i if_clear) {
+  return _mm256_or_si256(_mm256_and_si256(mask, if_set), _mm256_andnot_si256(mask, if_clear));
+}
+
+// Exactly `Bytes` bytes, which is even if it is under 8.
+template <int Bytes>
+inline __m128i load_part(const char* in) {
+  if (Bytes >= 8) {
+    const __m128i first = _mm_set_epi64x(0, load<long long>(in, 0));
+    const __m128i last = _mm_set_epi64x(0, load<long long>(in + Bytes - 8, 0));
+    return _mm_or_si128(first, _mm_slli_si128(last, Bytes >= 8 ? Bytes - 8 : 0));
+  }
+  long long word = 0;
+  for (int at = 0; at < Bytes; at += 2) word |= 1ll * load<unsigned short>(in + at, 0) << (8 * at);
+  return _mm_set_epi64x(0, word);
+}
+
+template <int Bytes>
+inline void store_part(char* out, __m128i part) {
+  memcpy(out, &part, Bytes < 8 ? Bytes : 8);
+  const __m128i last = _mm_srli_si128(part, Bytes > 8 ? Bytes - 8 : 0);
+  if (Bytes > 8) memcpy(out + Bytes - 8, &last, 8);
+}
+
+// Each half of the register takes `Bytes` bytes.
+template <int Bytes>
+inline __m256i load_parts(const char* in) {
+  if (Bytes == 16) return _mm256_loadu_si256(reinterpret_cast<const __m256i_u*>(in));
+  return _mm256_set_m128i(load_part<Bytes>(in + Bytes), load_part<Bytes>(in));
+}
+
+template <int Bytes>
+inline void store_parts(char* out, __m256i parts) {
+  if (Bytes == 16) return _mm256_storeu_si256(reinterpret_cast<__m256i_u*>(out), parts);
+  store_part<Bytes>(out, _mm256_castsi256_si128(parts));
+  store_part<Bytes>(out + Bytes, _mm256_extracti128_si256(parts, 1));
+}
+
+// Narrowing and widening work within each half of a register. These put the elements in order.
+inline __m256i swap_middle(__m256i lanes) {
+  return _mm256_permute4x64_epi64(lanes, 0xd8);
+}
+
+inline __m256i zip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+inline __m256i unzip_halves(__m256i lanes) {
+  return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+}
+
+// The low (0) or high (1) words of eight 64-bit codes.
+template <int Word>
+inline __m256i words_of_pairs(__m256i first, __m256i second) {
+  const __m256 a = _mm256_castsi256_ps(first), b = _mm256_castsi256_ps(second);
+  return swap_middle(_mm256_castps_si256(_mm256_shuffle_ps(a, b, Word ? 0xdd : 0x88)));
+}
+
+// The first (0) or last (1) four 64-bit codes of eight low and eight high words.
+template <int Half>
+inline __m256i pairs_of_words(__m256i low, __m256i high) {
+  const __m256i a = swap_middle(low), b = swap_middle(high);
+  return Half ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
+}
+
+#ifdef __F16C__
+template <int Rounding>
+inline __m256i to_halves(__m256i first, __m256i second) {
+  return _mm256_set_m128i(_mm256_cvtps_ph(_mm256_castsi256_ps(second), Rounding),
+                          _mm256_cvtps_ph(_mm256_castsi256_ps(first), Rounding));
+}
+
+template <int Half>
+inline __m256i from_halves(__m256i halves) {
+  return _mm256_castps_si256(_mm256_cvtph_ps(_mm256_extracti128_si256(halves, Half)));
+}
+#endif
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_AVX2_V1
+#endif
+
+// The array kernel, which every conversion shares.
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_KERNEL_V1)
+#define NARROWCAST_KERNEL_V1
+
+namespace narrowcast {
+namespace detail {
+
+// How an array holds its elements: `Bits` apart, in a little-endian stream.
+template <unsigned Bits, bool HighFirst = false>
+struct layout {
+  static constexpr unsigned bits = Bits;
+  static constexpr bool high_first = HighFirst;
+
+  // Where the lowest bit of `lanes` neighbouring elements lies.
+  static NARROWCAST_INLINE unsigned offset(unsigned index, unsigned lanes) {
+    return HighFirst ? (index * Bits) ^ (8u - lanes * Bits) : index * Bits;
+  }
+};
+
+// A thread converts a piece at a time: 16 bytes of the wider side, and whole bytes of both, so no
+// two threads write one byte. A warp takes a tile of `depth` pieces for each of its lanes.
+template <typename From, typename To>
+struct tiling {
+  static constexpr unsigned wider = From::bits > To::bits ? From::bits : To::bits;
+  static constexpr unsigned filling = wider <= 8u ? 16u : wider <= 16u ? 8u : 128u / wider;
+  static constexpr unsigned either = From::bits | To::bits;
+  static constexpr unsigned whole = either % 2u != 0u ? 8u : either % 4u != 0u ? 4u : 2u;
+  static constexpr unsigned piece = filling > whole ? filling : whole;
+  static constexpr unsigned depth = piece * wider > 128u || piece > 8u ? 2u : 4u;
+  static constexpr unsigned tile = 32u * depth * piece;
+  static constexpr unsigned src_bytes = piece * From::bits / 8u;
+  static constexpr unsigned dst_bytes = piece * To::bits / 8u;
+  static constexpr unsigned warps = 4u;
+};
+
+NARROWCAST_DEVICE bool is_multiple(const void* address, unsigned bytes) {
+  return reinterpret_cast<unsigned long long>(address) % bytes == 0u;
+}
+
+// The type that moves `Bytes` bytes in one instruction.
+template <unsigned Bytes>
+struct access;
+template <>
+struct access<1> {
+  using type = unsigned char;
+};
+template <>
+struct access<2> {
+  using type = unsigned short;
+};
+template <>
+struct access<4> {
+  using type = unsigned;
+};
+template <>
+struct access<8> {
+  using type = uint2;
+};
+template <>
+struct access<16> {
+  using type = uint4;
+};
+
+// A few elements in registers. Every offset is a constant once the loops are unrolled.
+template <unsigned Bytes>
+struct piece {
+  static constexpr unsigned size = (Bytes + 3u) / 4u;
+  static constexpr unsigned widest = Bytes % 16u == 0u ? 16u : Bytes & (0u - Bytes);
+
+  unsigned words[size];
+
+  // Bits of the neighbours may remain above those asked for.
+  template <unsigned Bits>
+  NARROWCAST_DEVICE vec<unsigned, (Bits + 31u) / 32u> extract(unsigned offset) const {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) part.data[at] = words[first + at] >> shift;
+    if (shift != 0u && shift + Bits > 32u) part[0] |= words[(first + 1u) % size] << (32u - shift);
+    return part;
+  }
+
+  // The place must hold zeros, and the value no more than `Bits` bits.
+  template <unsigned Bits, typename Value>
+  NARROWCAST_DEVICE void deposit(unsigned offset, Value value) {
+    const unsigned first = offset / 32u, shift = offset % 32u;
+    vec<unsigned, (Bits + 31u) / 32u> part = {};
+    memcpy(&part, &value, sizeof value);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at * 32u < Bits; ++at) words[first + at] |= part.data[at] << shift;
+    if (shift != 0u && shift + Bits > 32u) words[(first + 1u) % size] |= part[0] >> (32u - shift);
+  }
+
+  // Moves the whole piece `Step` bytes at a time. The address is a multiple of that.
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void read(const unsigned char* bytes) {
+    *this = {};
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      deposit<Step * 8u>(at * 8u,
+                         *reinterpret_cast<const typename access<Step>::type*>(bytes + at));
+    }
+  }
+
+  template <unsigned Step = widest>
+  NARROWCAST_DEVICE void write(unsigned char* bytes) const {
+    using type = typename access<Step>::type;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; at += Step) {
+      *reinterpret_cast<type*>(bytes + at) = bit_cast<type>(extract<Step * 8u>(at * 8u));
+    }
+  }
+
+  // Reads the bytes that hold the first `bits` bits, in the widest steps that the address allows.
+  NARROWCAST_DEVICE void read_some(const unsigned char* bytes, unsigned bits) {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return read(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return read<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return read<half>(bytes);
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      if (at * 8u < bits) deposit<8u>(at * 8u, bytes[at]);
+    }
+  }
+
+  // Writes likewise, with zeros in the spare bits of the last byte.
+  NARROWCAST_DEVICE void write_some(unsigned char* bytes, unsigned bits, bool high_first) const {
+    constexpr unsigned word = widest < 4u ? widest : 4u, half = widest < 2u ? widest : 2u;
+    if (bits == Bytes * 8u && is_multiple(bytes, widest)) return write(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, word)) return write<word>(bytes);
+    if (bits == Bytes * 8u && is_multiple(bytes, half)) return write<half>(bytes);
+    const unsigned spare = (0u - bits) % 8u;
+    const unsigned last_mask = high_first ? 0xffu << spare : 0xffu >> spare;
+    NARROWCAST_UNROLL
+    for (unsigned at = 0u; at < Bytes; ++at) {
+      const unsigned mask = at * 8u + 8u > bits ? last_mask : 0xffu;
+      if (at * 8u < bits) bytes[at] = static_cast<unsigned char>(extract<8u>(at * 8u)[0] & mask);
+    }
+  }
+};
+
+// Moves one side of a warp's tile in coalesced 128-bit accesses. Pieces of another size pass
+// through shared memory, where the warp regroups them.
+template <unsigned Bytes, unsigned Depth>
+struct tile_side {
+  static constexpr bool is_direct = Bytes == 16u;
+  static constexpr unsigned vectors = 32u * Depth * Bytes / 16u;
+
+  uint4 staged[is_direct ? 1u : vectors];
+
+  static NARROWCAST_DEVICE void copy(void* to, const void* from, unsigned lane) {
+    NARROWCAST_UNROLL
+    for (unsigned first = 0u; first < vectors; first += 32u) {
+      if (first + 32u <= vectors || first + lane < vectors) {
+        static_cast<uint4*>(to)[first + lane] = static_cast<const uint4*>(from)[first + lane];
+      }
+    }
+  }
+
+  NARROWCAST_DEVICE void read(const unsigned char* src, unsigned lane, piece<Bytes>* pieces) {
+    if (!is_direct) {
+      copy(staged, src, lane);
+      __syncwarp();
+    }
+    const unsigned char* bytes = is_direct ? src : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].read(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) __syncwarp();
+  }
+
+  NARROWCAST_DEVICE void write(unsigned char* dst, unsigned lane, const piece<Bytes>* pieces) {
+    unsigned char* bytes = is_direct ? dst : reinterpret_cast<unsigned char*>(staged);
+    NARROWCAST_UNROLL
+    for (unsigned row = 0u; row < Depth; ++row)
+      pieces[row].write(bytes + lane * Bytes + row * 32u * Bytes);
+    if (!is_direct) {
+      __syncwarp();
+      copy(dst, staged, lane);
+      __syncwarp();
+    }
+  }
+};
+
+// `convert` takes the words of `Lanes` elements, and the first one's index.
+template <typename From, typename To, unsigned Lanes, typename Index, typename Convert>
+NARROWCAST_DEVICE piece<tiling<From, To>::dst_bytes> convert_piece(
+    Convert convert, const piece<tiling<From, To>::src_bytes>& source, Index index) {
+  piece<tiling<From, To>::dst_bytes> result = {};
+  NARROWCAST_UNROLL
+  for (unsigned at = 0u; at < tiling<From, To>::piece; at += Lanes) {
+    const auto words = source.template extract<Lanes * From::bits>(From::offset(at, Lanes));
+    result.template deposit<Lanes * To::bits>(To::offset(at, Lanes), convert(words, index + at));
+  }
+  return result;
+}
+
+// An index whose high word stays the same, so that work on that word is done once for a tile.
+struct near_index {
+  unsigned low, high;
+
+  NARROWCAST_DEVICE near_index operator+(unsigned distance) const { return {low + distance, high}; }
+  NARROWCAST_DEVICE operator unsigned long long() const {
+    return (static_cast<unsigned long long>(high) << 32u) | low;
+  }
+};
+
+// A whole tile between aligned arrays.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_tile(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    near_index index) {
+  using shape = tiling<From, To>;
+  __shared__ tile_side<shape::src_bytes, shape::depth> inputs[shape::warps];
+  __shared__ tile_side<shape::dst_bytes, shape::depth> outputs[shape::warps];
+  const unsigned warp = threadIdx.x / 32u, lane = threadIdx.x % 32u;
+
+  piece<shape::src_bytes> sources[shape::depth];
+  piece<shape::dst_bytes> results[shape::depth];
+  inputs[warp].read(src, lane, sources);
+  NARROWCAST_UNROLL
+  for (unsigned row = 0u; row < shape::depth; ++row) {
+    const near_index first = index + (row * 32u + lane) * shape::piece;
+    results[row] = convert_piece<From, To, Lanes>(convert, sources[row], first);
+  }
+  outputs[warp].write(dst, lane, results);
+}
+
+// Up to a tile's elements, at any address.
+template <typename From, typename To, unsigned Lanes, typename Convert>
+NARROWCAST_DEVICE void convert_edge(Convert convert, const unsigned char* src, unsigned char* dst,
+                                    unsigned count, unsigned long long index) {
+  using shape = tiling<From, To>;
+  NARROWCAST_ROLLED
+  for (unsigned at = threadIdx.x % 32u * shape::piece; at < count; at += 32u * shape::piece) {
+    const unsigned length = umin(count - at, shape::piece);
+    piece<shape::src_bytes> source = {};
+    source.read_some(src + at * From::bits / 8u, length * From::bits);
+    convert_piece<From, To, Lanes>(convert, source, index + at)
+        .write_some(dst + at * To::bits / 8u, length * To::bits, To::high_first);
+  }
+}
+
+template <typename From, typename To, unsigned Lanes, typename Convert, typename Deferred>
+__global__ void __launch_bounds__(32u * tiling<From, To>::warps)
+    convert_array(Convert convert, const unsigned char* src, unsigned char* dst,
+                  unsigned long long count, unsigned long long start_index) {
+  using shape = tiling<From, To>;
+  const bool is_aligned = is_multiple(src, 16u) && is_multiple(dst, 16u);
+  const unsigned long long stride = 1ull * gridDim.x * shape::warps;
+  for (unsigned long long tile = 1ull * blockIdx.x * shape::warps + threadIdx.x / 32u;
+       tile * shape::tile < count; tile += stride) {
+    const unsigned char* const tile_src = src + tile * (shape::tile * From::bits / 8u);
+    unsigned char* const tile_dst = dst + tile * (shape::tile * To::bits / 8u);
+    const unsigned long long left = count - tile * shape::tile;
+    const unsigned long long index = start_index + tile * shape::tile;
+    const near_index first = {static_cast<unsigned>(index), static_cast<unsigned>(index >> 32u)};
+    if (is_aligned && left >= shape::tile && first.low <= 0u - shape::tile) {
+      convert_tile<From, To, Lanes>(convert, tile_src, tile_dst, first);
+    } else {
+      const unsigned length = left < shape::tile ? static_cast<unsigned>(left) : shape::tile;
+      convert_edge<From, To, Lanes>(convert, tile_src, tile_dst, length, index);
+    }
+  }
+}
+
+// Enough blocks for `count` elements, up to the number beyond which each takes several turns.
+inline unsigned blocks_for(unsigned long long count, unsigned elements_per_block) {
+  const unsigned long long blocks = (count - 1u) / elements_per_block + 1u;
+  return blocks < (1u << 20u) ? static_cast<unsigned>(blocks) : 1u << 20u;
+}
+
+// Callers pass a template parameter of their own as `Deferred`: only kernels in use are compiled.
+template <typename From, typename To, unsigned Lanes, typename Deferred, typename Convert>
+cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long long count,
+                   cudaStream_t stream, unsigned long long start_index = 0) {
+  using shape = tiling<From, To>;
+  if (count == 0u) return cudaSuccess;
+  if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
+  void* arguments[] = {&convert, &src, &dst, &count, &start_index};
+  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+                          dim3(blocks_for(count, shape::warps * shape::tile)),
+                          dim3(32u * shape::warps), arguments, 0u, stream);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_KERNEL_V1
+
+// NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
+// or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
+#ifndef NARROWCAST_ISA
+#if defined(NARROWCAST_FORCE_SOFTWARE) || !defined(__CUDA_ARCH__) || !defined(__CUDACC_VER_MAJOR__)
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 750 || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1201
+#define NARROWCAST_ISA 0
+#elif __CUDA_ARCH__ < 900
+#define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
+#elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#else
+#define NARROWCAST_ISA 90
+#endif
+#endif
+
+#if NARROWCAST_ISA > 0 && !defined(NARROWCAST_REGISTERS_V1)
+#define NARROWCAST_REGISTERS_V1
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned low_word(unsigned long long bits) {
+  return static_cast<unsigned>(bits);
+}
+
+NARROWCAST_DEVICE unsigned high_word(unsigned long long bits) {
+  return low_word(bits >> 32u);
+}
+
+NARROWCAST_DEVICE unsigned long long join_words(unsigned low, unsigned high) {
+  return (static_cast<unsigned long long>(high) << 32u) | low;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RZ_SATFINITE_UE8M0X2_F32)
+#define NARROWCAST_CVT_RZ_SATFINITE_UE8M0X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rz_satfinite_ue8m0x2_f32(unsigned upper, unsigned lower) {
+  unsigned short result;
+  asm("cvt.rz.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+// Paired instructions can address half a register, but ptxas sees the chance only in these moves.
+#ifndef NARROWCAST_HALVES_V1
+#define NARROWCAST_HALVES_V1
+namespace narrowcast {
+namespace detail {
+NARROWCAST_INLINE unsigned upper_half(unsigned word) {
+#if NARROWCAST_ISA >= 89
+  unsigned short upper;
+  asm("{ .reg .b16 lower; mov.b32 {lower, %0}, %1; }" : "=h"(upper) : "r"(word));
+  return upper;
+#else
+  return word >> 16u;
+#endif
+}
+
+NARROWCAST_INLINE unsigned join_halves(unsigned lower, unsigned upper) {
+#if NARROWCAST_ISA >= 89
+  unsigned word;
+  asm("mov.b32 %0, {%1, %2};"
+      : "=r"(word)
+      : "h"(static_cast<unsigned short>(lower)), "h"(static_cast<unsigned short>(upper)));
+  return word;
+#else
+  return lower | (upper << 16u);
+#endif
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RP_SATFINITE_UE8M0X2_F32)
+#define NARROWCAST_CVT_RP_SATFINITE_UE8M0X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rp_satfinite_ue8m0x2_f32(unsigned upper, unsigned lower) {
+  unsigned short result;
+  asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 100 && !defined(NARROWCAST_CVT_RN_BF16X2_UE8M0X2)
+#define NARROWCAST_CVT_RN_BF16X2_UE8M0X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_bf16x2_ue8m0x2(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.bf16x2.ue8m0x2 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(NARROWCAST_VENDOR_V1)
+#define NARROWCAST_VENDOR_V1
+
+// NVIDIA's headers define these, for those who have arrays of them.
+struct __half;
+struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+struct __nv_fp6_e3m2;
+struct __nv_fp6_e2m3;
+struct __nv_fp4_e2m1;
+
+namespace narrowcast {
+namespace detail {
+
+// Takes an array of `Vendor` for the array of codes that it is, and no other type.
+template <typename Code, typename Vendor>
+struct array_of {
+  static const Code* codes(const Code* array) { return array; }
+  static Code* codes(Code* array) { return array; }
+  static const Code* codes(const Vendor* array) { return reinterpret_cast<const Code*>(array); }
+  static Code* codes(Vendor* array) { return reinterpret_cast<Code*>(array); }
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_VENDOR_V1
+
+#if NARROWCAST_ISA >= 89 && !defined(NARROWCAST_CVT_RN_SATFINITE_E4M3X2_F32)
+#define NARROWCAST_CVT_RN_SATFINITE_E4M3X2_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_satfinite_e4m3x2_f32(unsigned upper, unsigned lower) {
+  unsigned short result;
+  asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(result) : "r"(upper), "r"(lower));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_ADD_RN_F32)
+#define NARROWCAST_ADD_RN_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned add_rn_f32(unsigned a, unsigned b) {
+  unsigned result;
+  asm("add.rn.f32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 89 && !defined(NARROWCAST_CVT_RN_F16X2_E4M3X2)
+#define NARROWCAST_CVT_RN_F16X2_E4M3X2
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_rn_f16x2_e4m3x2(unsigned bits) {
+  unsigned result;
+  asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_CVT_F32_F16)
+#define NARROWCAST_CVT_F32_F16
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned cvt_f32_f16(unsigned bits) {
+  unsigned result;
+  asm("cvt.f32.f16 %0, %1;" : "=r"(result) : "h"(static_cast<unsigned short>(bits)));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#if NARROWCAST_ISA >= 75 && !defined(NARROWCAST_MUL_RN_F32)
+#define NARROWCAST_MUL_RN_F32
+namespace narrowcast {
+namespace detail {
+NARROWCAST_DEVICE unsigned mul_rn_f32(unsigned a, unsigned b) {
+  unsigned result;
+  asm("mul.rn.f32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+  return result;
+}
+}  // namespace detail
+}  // namespace narrowcast
+#endif
+
+#ifndef NARROWCAST_EXACT_FLOATS_V1
+#define NARROWCAST_EXACT_FLOATS_V1
+
+namespace narrowcast {
+namespace detail {
+
+// For f32 bit patterns whose sum is exact and not subnormal, which no mode or flag can change.
+NARROWCAST_INLINE unsigned add_exactly(unsigned a, unsigned b) {
+  return bit_cast<unsigned>(bit_cast<float>(a) + bit_cast<float>(b));
+}
+
+// Given `?:`, GCC moves an addition into the branch that needs it, and then cannot vectorise.
+NARROWCAST_INLINE unsigned choose(bool flag, unsigned if_set, unsigned if_clear) {
+  const unsigned mask = 0u - flag;
+  return (if_set & mask) | (if_clear & ~mask);
+}
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_EXACT_FLOATS_V1
+
+// cast<To>(value) chooses a conversion by type, among those of all the headers included.
+#ifndef NARROWCAST_CAST_V1
+#define NARROWCAST_CAST_V1
+
+namespace narrowcast {
+
+enum class rounding {
+  nearest_even,
+  nearest_away,
+  nearest_zero,
+  toward_zero,
+  toward_positive,
+  toward_negative,
+  to_odd,
+  half_ulp_truncate
+};
+enum class overflow { ieee, saturate, saturate_propagate, wrap };
+
+namespace detail {
+
+enum class nan_encoding { ieee, all_ones, negative_zero, p3109, none };
+enum class outside_rule { magnitude, clamp, nan };
+struct nan_canonical;
+struct nan_keep_sign;
+struct nan_payload;
+struct nan_payload_quiet;
+template <unsigned long long Positive, unsigned long long Negative>
+struct nan_codes;
+
+template <rounding Rounding, overflow Overflow, outside_rule Outside = outside_rule::magnitude,
+          typename Nan = nan_canonical>
+struct policy {
+  static constexpr rounding own_rounding = Rounding;
+  static constexpr overflow own_overflow = Overflow;
+  static constexpr outside_rule own_outside = Outside;
+  using own_nan = Nan;
+};
+
+// Each conversion specialises this.
+template <typename FromFormat, typename ToFormat, rounding, overflow, outside_rule, typename Nan>
+struct converter {
+  static_assert(
+      sizeof(FromFormat*) == 0,
+      "narrowcast::cast: no included header has this conversion. Add { from, to, rounding, "
+      "overflow } for these two types to the conversions of a spec, with the nan and outside "
+      "of the target type. Then generate it and include its header.");
+  static NARROWCAST_INLINE unsigned convert(unsigned long long) { return 0u; }
+};
+
+template <unsigned Bits, bool Signed>
+struct integer_format;
+template <unsigned ExponentBits, unsigned MantissaBits, int Bias, nan_encoding, bool Signed = true,
+          bool HasZero = true, unsigned PaddingBits = 0>
+struct float_format;
+using format_f32 = float_format<8, 23, 127, nan_encoding::ieee>;
+using format_f64 = float_format<11, 52, 1023, nan_encoding::ieee>;
+
+// What `cast` knows of a type. The language's own have the default options of a conversion.
+template <typename T>
+struct castable;
+
+template <typename Float, typename Code, typename Format>
+struct castable_float : policy<rounding::nearest_even, overflow::ieee> {
+  using lane = Float;
+  using format = Format;
+  static NARROWCAST_INLINE Code code_of(Float value) { return bit_cast<Code>(value); }
+  static NARROWCAST_INLINE Float value_of(Code code) { return bit_cast<Float>(code); }
+};
+
+template <typename Integer, typename Code = unsigned>
+struct castable_integer : policy<rounding::nearest_even, overflow::saturate> {
+  static constexpr bool is_signed = !(Integer(-1) > Integer(0));
+  using lane = Integer;
+  using integer = Integer;
+  using format = integer_format<8 * sizeof(Integer), is_signed>;
+  static NARROWCAST_INLINE Code code_of(Integer value) { return static_cast<Code>(value); }
+  static NARROWCAST_INLINE Integer value_of(Code code) { return static_cast<Integer>(code); }
+};
+
+// clang-format off
+template <> struct castable<float> : castable_float<float, unsigned, format_f32> {};
+template <> struct castable<double> : castable_float<double, unsigned long long, format_f64> {};
+template <> struct castable<char> : castable_integer<char> {};
+template <> struct castable<signed char> : castable_integer<signed char> {};
+template <> struct castable<unsigned char> : castable_integer<unsigned char> {};
+template <> struct castable<short> : castable_integer<short> {};
+template <> struct castable<unsigned short> : castable_integer<unsigned short> {};
+template <> struct castable<int> : castable_integer<int> {};
+template <> struct castable<unsigned> : castable_integer<unsigned> {};
+template <> struct castable<long> : castable_integer<long, unsigned long> {};
+template <> struct castable<unsigned long> : castable_integer<unsigned long, unsigned long> {};
+template <> struct castable<long long> : castable_integer<long long, unsigned long long> {};
+template <> struct castable<unsigned long long> : castable_integer<unsigned long long, unsigned long long> {};
+template <typename T, int N> struct castable<vec<T, N>> : castable<T> {};
+// clang-format on
+
+// Whether the types do a cast themselves, as when nothing changes.
+template <typename To, typename From, rounding, overflow>
+struct is_own_cast {
+  static constexpr bool value = false;
+};
+
+template <typename T, rounding Rounding, overflow Overflow>
+struct is_own_cast<T, T, Rounding, Overflow> {
+  static constexpr bool value = Overflow == castable<T>::own_overflow;
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow,
+          bool = is_own_cast<To, From, Rounding, Overflow>::value>
+struct caster {
+  static NARROWCAST_INLINE To cast(From value) { return static_cast<To>(value); }
+};
+
+template <typename To, typename From, rounding Rounding, overflow Overflow>
+struct caster<To, From, Rounding, Overflow, false> {
+  using from = castable<From>;
+  using to = castable<To>;
+  using chosen = converter<typename from::format, typename to::format, Rounding, Overflow,
+                           to::own_outside, typename to::own_nan>;
+  static NARROWCAST_INLINE To cast(From value) {
+    return to::value_of(chosen::convert(from::code_of(value)));
+  }
+};
+
+}  // namespace detail
+
+// Converts with one rounding. The options default to those of the target type.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From>
+NARROWCAST_INLINE To cast(From value) {
+  return detail::caster<To, From, Rounding, Overflow>::cast(value);
+}
+
+// The same on each lane. `To` is the type of the result, or of its lanes.
+template <typename To, rounding Rounding = detail::castable<To>::own_rounding,
+          overflow Overflow = detail::castable<To>::own_overflow, typename From, int N>
+NARROWCAST_INLINE auto cast(vec<From, N> values) {
+  using lane = typename detail::castable<To>::lane;
+  static_assert(sizeof(To) == sizeof(lane) || sizeof(To) == N * sizeof(lane),
+                "narrowcast::cast: the vectors differ in length");
+  vec<lane, N> results;
+  for (int at = 0; at < N; ++at) results[at] = cast<lane, Rounding, Overflow>(values[at]);
+  return results;
+}
+
+template <typename To, overflow Overflow, typename From>
+NARROWCAST_INLINE auto cast(From value) {
+  return cast<To, detail::castable<To>::own_rounding, Overflow>(value);
+}
+
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CAST_V1
+
 namespace narrowcast {
 
 // Rounds f32 to ue8m0: nearest, ties to even, saturating.
@@ -123,17 +945,15 @@ namespace narrowcast {
 NARROWCAST_INLINE unsigned f32_to_ue8m0_bits(unsigned bits) {
   const unsigned magnitude = bits & 0x7fffffffu;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  const unsigned shift = magnitude < 0x800000u ? 1u : 0u;
-  const unsigned normalised = magnitude << shift;
-  const unsigned binades = 1u - shift;
+  // The upper half of the subnormals is the lowest binade. Normals need no change.
+  const unsigned stretched = detail::umax(magnitude << 1u, 0x800000u) - 0x800000u;
+  const unsigned from_smallest = detail::umin(magnitude, stretched);
 
   // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const unsigned last_kept = ((normalised >> 23u) ^ (binades ^ 1u)) & 1u;
-  const unsigned rounded = ((normalised + 0x3fffffu + last_kept) >> 23u) + binades;
-  const unsigned above_smallest = detail::umax(rounded, 1u) - 1u;
+  const unsigned last_kept = (from_smallest >> 23u) & 1u;
+  const unsigned rounded = (from_smallest + 0x3fffffu + last_kept) >> 23u;
 
-  const unsigned saturated = detail::umin(above_smallest, 0xfeu);
+  const unsigned saturated = detail::umin(rounded, 0xfeu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0xffu : saturated;
 }
@@ -161,11 +981,103 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_ue8m0_bits on `count` elements in host memory: f32 values to ue8m0 codes.
+// f32_to_ue8m0_bits on `count` elements in host memory: f32 values to ue8m0 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_ue8m0_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i stretched_0 = _mm256_sub_epi32(
+        _mm256_max_epu32(_mm256_slli_epi32(magnitude_0, 1), detail::splat32(0x800000)),
+        detail::splat32(0x800000));
+    const __m256i from_smallest_0 = _mm256_min_epu32(magnitude_0, stretched_0);
+    const __m256i last_kept_0 =
+        _mm256_and_si256(_mm256_srli_epi32(from_smallest_0, 23), detail::splat32(1));
+    const __m256i rounded_0 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(from_smallest_0, detail::splat32(0x3fffff)), last_kept_0),
+        23);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i stretched_1 = _mm256_sub_epi32(
+        _mm256_max_epu32(_mm256_slli_epi32(magnitude_1, 1), detail::splat32(0x800000)),
+        detail::splat32(0x800000));
+    const __m256i from_smallest_1 = _mm256_min_epu32(magnitude_1, stretched_1);
+    const __m256i last_kept_1 =
+        _mm256_and_si256(_mm256_srli_epi32(from_smallest_1, 23), detail::splat32(1));
+    const __m256i rounded_1 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(from_smallest_1, detail::splat32(0x3fffff)), last_kept_1),
+        23);
+    const __m256i saturated_0 =
+        _mm256_min_epu16(_mm256_packus_epi32(rounded_0, rounded_1), detail::splat16(0xfe));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i stretched_2 = _mm256_sub_epi32(
+        _mm256_max_epu32(_mm256_slli_epi32(magnitude_2, 1), detail::splat32(0x800000)),
+        detail::splat32(0x800000));
+    const __m256i from_smallest_2 = _mm256_min_epu32(magnitude_2, stretched_2);
+    const __m256i last_kept_2 =
+        _mm256_and_si256(_mm256_srli_epi32(from_smallest_2, 23), detail::splat32(1));
+    const __m256i rounded_2 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(from_smallest_2, detail::splat32(0x3fffff)), last_kept_2),
+        23);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i stretched_3 = _mm256_sub_epi32(
+        _mm256_max_epu32(_mm256_slli_epi32(magnitude_3, 1), detail::splat32(0x800000)),
+        detail::splat32(0x800000));
+    const __m256i from_smallest_3 = _mm256_min_epu32(magnitude_3, stretched_3);
+    const __m256i last_kept_3 =
+        _mm256_and_si256(_mm256_srli_epi32(from_smallest_3, 23), detail::splat32(1));
+    const __m256i rounded_3 = _mm256_srli_epi32(
+        _mm256_add_epi32(_mm256_add_epi32(from_smallest_3, detail::splat32(0x3fffff)), last_kept_3),
+        23);
+    const __m256i saturated_1 =
+        _mm256_min_epu16(_mm256_packus_epi32(rounded_2, rounded_3), detail::splat16(0xfe));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    detail::store_parts<16>(out, detail::zip_halves(_mm256_or_si256(
+                                     _mm256_packus_epi16(saturated_0, saturated_1), is_nan_in8_0)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_ue8m0_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_ue8m0_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_ue8m0_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return f32_to_ue8m0_bits(words[0]);
+  }
+};
+}  // namespace detail
+
+// f32_to_ue8m0_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_ue8m0_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
+      detail::f32_to_ue8m0_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -179,19 +1091,17 @@ inline void f32_to_ue8m0_array(const float* src, unsigned char* dst, unsigned lo
 //           magnitudes become the smallest.
 // NaN:      becomes 0xff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_ue8m0_rz_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  return detail::cvt_rz_satfinite_ue8m0x2_f32(0u, bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  const unsigned shift = magnitude < 0x800000u ? 1u : 0u;
-  const unsigned normalised = magnitude << shift;
-  const unsigned binades = 1u - shift;
+  const unsigned rounded = magnitude >> 23u;
 
-  const unsigned rounded = (normalised >> 23u) + binades;
-  const unsigned above_smallest = detail::umax(rounded, 1u) - 1u;
-
-  const unsigned saturated = detail::umin(above_smallest, 0xfeu);
+  const unsigned saturated = detail::umin(rounded, 0xfeu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0xffu : saturated;
+#endif
 }
 
 // f32_to_ue8m0_rz_bits on the language's own numbers.
@@ -199,13 +1109,25 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_rz(float value) {
   return f32_to_ue8m0_rz_bits(detail::bit_cast<unsigned>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f32_to_ue8m0_rz_pair(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 100
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rz_satfinite_ue8m0x2_f32(second, first);
+#else
+  const unsigned codes[] = {f32_to_ue8m0_rz_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_ue8m0_rz_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
+
 // f32_to_ue8m0_rz_bits on 4 elements. Each ue8m0 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_ue8m0_rz_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_ue8m0_rz_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_ue8m0_rz_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_ue8m0_rz_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_ue8m0_rz_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f32_to_ue8m0_rz_pair(vec<float, 2>{{values[0], values[1]}}),
+                            detail::f32_to_ue8m0_rz_pair(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifdef __CUDACC__
@@ -217,11 +1139,69 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_rz_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_ue8m0_rz_bits on `count` elements in host memory: f32 values to ue8m0 codes.
+// f32_to_ue8m0_rz_bits on `count` elements in host memory: f32 values to ue8m0 codes. The arrays
+// need no alignment, and must not overlap.
 inline void f32_to_ue8m0_rz_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i rounded_0 = _mm256_srli_epi32(magnitude_0, 23);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i rounded_1 = _mm256_srli_epi32(magnitude_1, 23);
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i rounded_2 = _mm256_srli_epi32(magnitude_2, 23);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i rounded_3 = _mm256_srli_epi32(magnitude_3, 23);
+    const __m256i rounded_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(rounded_0, rounded_1),
+                                                      _mm256_packus_epi32(rounded_2, rounded_3));
+    const __m256i saturated_0 = _mm256_min_epu8(rounded_in8_0, detail::splat8(0xfe));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    detail::store_parts<16>(out, detail::zip_halves(_mm256_or_si256(saturated_0, is_nan_in8_0)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_ue8m0_rz_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_ue8m0_rz_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_ue8m0_rz_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return detail::f32_to_ue8m0_rz_pair(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_ue8m0_rz_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_ue8m0_rz_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_ue8m0_rz_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -235,20 +1215,22 @@ inline void f32_to_ue8m0_rz_array(const float* src, unsigned char* dst, unsigned
 //           magnitudes become the smallest.
 // NaN:      becomes 0xff; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_ue8m0_rp_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  return detail::cvt_rp_satfinite_ue8m0x2_f32(0u, bits);
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  const unsigned shift = magnitude < 0x800000u ? 1u : 0u;
-  const unsigned normalised = magnitude << shift;
-  const unsigned binades = 1u - shift;
+  // The upper half of the subnormals is the lowest binade. Normals need no change.
+  const unsigned stretched = detail::umax(magnitude << 1u, 0x800000u) - 0x800000u;
+  const unsigned from_smallest = detail::umin(magnitude, stretched);
 
   // Adding just under one lifts every inexact positive value.
-  const unsigned rounded = ((normalised + 0x7fffffu) >> 23u) + binades;
-  const unsigned above_smallest = detail::umax(rounded, 1u) - 1u;
+  const unsigned rounded = (from_smallest + 0x7fffffu) >> 23u;
 
-  const unsigned saturated = detail::umin(above_smallest, 0xfeu);
+  const unsigned saturated = detail::umin(rounded, 0xfeu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0xffu : saturated;
+#endif
 }
 
 // f32_to_ue8m0_rp_bits on the language's own numbers.
@@ -256,13 +1238,25 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_rp(float value) {
   return f32_to_ue8m0_rp_bits(detail::bit_cast<unsigned>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f32_to_ue8m0_rp_pair(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 100
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  return detail::cvt_rp_satfinite_ue8m0x2_f32(second, first);
+#else
+  const unsigned codes[] = {f32_to_ue8m0_rp_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_ue8m0_rp_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
+
 // f32_to_ue8m0_rp_bits on 4 elements. Each ue8m0 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_ue8m0_rp_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_ue8m0_rp_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_ue8m0_rp_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_ue8m0_rp_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_ue8m0_rp_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f32_to_ue8m0_rp_pair(vec<float, 2>{{values[0], values[1]}}),
+                            detail::f32_to_ue8m0_rp_pair(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifdef __CUDACC__
@@ -274,11 +1268,91 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_rp_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_ue8m0_rp_bits on `count` elements in host memory: f32 values to ue8m0 codes.
+// f32_to_ue8m0_rp_bits on `count` elements in host memory: f32 values to ue8m0 codes. The arrays
+// need no alignment, and must not overlap.
 inline void f32_to_ue8m0_rp_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i stretched_0 = _mm256_sub_epi32(
+        _mm256_max_epu32(_mm256_slli_epi32(magnitude_0, 1), detail::splat32(0x800000)),
+        detail::splat32(0x800000));
+    const __m256i from_smallest_0 = _mm256_min_epu32(magnitude_0, stretched_0);
+    const __m256i rounded_0 =
+        _mm256_srli_epi32(_mm256_add_epi32(from_smallest_0, detail::splat32(0x7fffff)), 23);
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i stretched_1 = _mm256_sub_epi32(
+        _mm256_max_epu32(_mm256_slli_epi32(magnitude_1, 1), detail::splat32(0x800000)),
+        detail::splat32(0x800000));
+    const __m256i from_smallest_1 = _mm256_min_epu32(magnitude_1, stretched_1);
+    const __m256i rounded_1 =
+        _mm256_srli_epi32(_mm256_add_epi32(from_smallest_1, detail::splat32(0x7fffff)), 23);
+    const __m256i saturated_0 =
+        _mm256_min_epu16(_mm256_packus_epi32(rounded_0, rounded_1), detail::splat16(0xfe));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i stretched_2 = _mm256_sub_epi32(
+        _mm256_max_epu32(_mm256_slli_epi32(magnitude_2, 1), detail::splat32(0x800000)),
+        detail::splat32(0x800000));
+    const __m256i from_smallest_2 = _mm256_min_epu32(magnitude_2, stretched_2);
+    const __m256i rounded_2 =
+        _mm256_srli_epi32(_mm256_add_epi32(from_smallest_2, detail::splat32(0x7fffff)), 23);
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i stretched_3 = _mm256_sub_epi32(
+        _mm256_max_epu32(_mm256_slli_epi32(magnitude_3, 1), detail::splat32(0x800000)),
+        detail::splat32(0x800000));
+    const __m256i from_smallest_3 = _mm256_min_epu32(magnitude_3, stretched_3);
+    const __m256i rounded_3 =
+        _mm256_srli_epi32(_mm256_add_epi32(from_smallest_3, detail::splat32(0x7fffff)), 23);
+    const __m256i saturated_1 =
+        _mm256_min_epu16(_mm256_packus_epi32(rounded_2, rounded_3), detail::splat16(0xfe));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    detail::store_parts<16>(out, detail::zip_halves(_mm256_or_si256(
+                                     _mm256_packus_epi16(saturated_0, saturated_1), is_nan_in8_0)));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_ue8m0_rp_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_ue8m0_rp_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_ue8m0_rp_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return detail::f32_to_ue8m0_rp_pair(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_ue8m0_rp_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_ue8m0_rp_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                   cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_ue8m0_rp_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -290,20 +1364,13 @@ inline void f32_to_ue8m0_rp_array(const float* src, unsigned char* dst, unsigned
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned ue8m0_to_f32_bits(unsigned bits) {
   const unsigned magnitude = bits & 0xffu;
-  const unsigned position = magnitude + 1u;
 
-  // Exponent 2 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const unsigned significand = position - (position - 1u);
-  const unsigned binades = detail::umax(position, 2u) - 2u;
-  const unsigned lengthened = significand << 24u;
-  const unsigned dropped = 3u - detail::umin(position, 2u);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const unsigned under_half = (1u << (dropped - 1u)) - 1u;
-  const unsigned rounded = ((lengthened + under_half) >> dropped) + (binades << 23u);
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  const unsigned as_normal = magnitude << 23u;
+  const unsigned converted = detail::umax(as_normal, 0x400000u);
 
   const bool is_nan = magnitude > 0xfeu;
-  return is_nan ? 0x7fffffffu : rounded;
+  return is_nan ? 0x7fffffffu : converted;
 }
 
 // ue8m0_to_f32_bits on the language's own numbers.
@@ -311,20 +1378,107 @@ NARROWCAST_INLINE float ue8m0_to_f32(unsigned bits) {
   return detail::bit_cast<float>(ue8m0_to_f32_bits(bits));
 }
 
+namespace detail {
+NARROWCAST_INLINE vec<float, 2> ue8m0_to_f32_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned bf16_pair = detail::cvt_rn_bf16x2_ue8m0x2(bits);
+  const unsigned first_widened = (bf16_pair & 0xffffu) << 16u;
+  const unsigned second_widened = (bf16_pair >> 16u) << 16u;
+
+  const unsigned first_magnitude = bits & 0xffu;
+  const bool first_is_nan = first_magnitude > 0xfeu;
+  const unsigned first_code = first_is_nan ? 0x7fffffffu : first_widened;
+  const unsigned second_magnitude = (bits >> 8u) & 0xffu;
+  const bool second_is_nan = second_magnitude > 0xfeu;
+  const unsigned second_code = second_is_nan ? 0x7fffffffu : second_widened;
+  return {{detail::bit_cast<float>(first_code), detail::bit_cast<float>(second_code)}};
+#else
+  return {{detail::bit_cast<float>(ue8m0_to_f32_bits(bits)),
+           detail::bit_cast<float>(ue8m0_to_f32_bits(bits >> 8u))}};
+#endif
+}
+}  // namespace detail
+
 // ue8m0_to_f32_bits on 4 elements. Each ue8m0 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> ue8m0_to_f32_x4(unsigned bits) {
-  return {{detail::bit_cast<float>(ue8m0_to_f32_bits(bits)),
-           detail::bit_cast<float>(ue8m0_to_f32_bits(bits >> 8u)),
-           detail::bit_cast<float>(ue8m0_to_f32_bits(bits >> 16u)),
-           detail::bit_cast<float>(ue8m0_to_f32_bits(bits >> 24u))}};
+  const vec<float, 2> pairs[] = {detail::ue8m0_to_f32_pair(bits),
+                                 detail::ue8m0_to_f32_pair(detail::upper_half(bits))};
+  return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
 
 #ifndef __CUDACC_RTC__
-// ue8m0_to_f32_bits on `count` elements in host memory: ue8m0 codes to f32 values.
+// ue8m0_to_f32_bits on `count` elements in host memory: ue8m0 codes to f32 values. The arrays need
+// no alignment, and must not overlap.
 inline void ue8m0_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i bits_in16_0 = _mm256_unpacklo_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i bits_in32_0 = _mm256_unpacklo_epi16(bits_in16_0, _mm256_setzero_si256());
+    const __m256i as_normal_0 = _mm256_slli_epi32(bits_in32_0, 23);
+    const __m256i converted_0 = _mm256_max_epu32(as_normal_0, detail::splat32(0x400000));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(bits_in32_0, detail::splat32(0xfe));
+    detail::store_parts<16>(
+        out,
+        _mm256_max_epu32(converted_0, _mm256_and_si256(is_nan_0, detail::splat32(0x7fffffff))));
+    const __m256i bits_in32_1 = _mm256_unpackhi_epi16(bits_in16_0, _mm256_setzero_si256());
+    const __m256i as_normal_1 = _mm256_slli_epi32(bits_in32_1, 23);
+    const __m256i converted_1 = _mm256_max_epu32(as_normal_1, detail::splat32(0x400000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(bits_in32_1, detail::splat32(0xfe));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epu32(converted_1, _mm256_and_si256(is_nan_1, detail::splat32(0x7fffffff))));
+    const __m256i bits_in16_1 = _mm256_unpackhi_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i bits_in32_2 = _mm256_unpacklo_epi16(bits_in16_1, _mm256_setzero_si256());
+    const __m256i as_normal_2 = _mm256_slli_epi32(bits_in32_2, 23);
+    const __m256i converted_2 = _mm256_max_epu32(as_normal_2, detail::splat32(0x400000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(bits_in32_2, detail::splat32(0xfe));
+    detail::store_parts<16>(
+        out + 64,
+        _mm256_max_epu32(converted_2, _mm256_and_si256(is_nan_2, detail::splat32(0x7fffffff))));
+    const __m256i bits_in32_3 = _mm256_unpackhi_epi16(bits_in16_1, _mm256_setzero_si256());
+    const __m256i as_normal_3 = _mm256_slli_epi32(bits_in32_3, 23);
+    const __m256i converted_3 = _mm256_max_epu32(as_normal_3, detail::splat32(0x400000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(bits_in32_3, detail::splat32(0xfe));
+    detail::store_parts<16>(
+        out + 96,
+        _mm256_max_epu32(converted_3, _mm256_and_si256(is_nan_3, detail::splat32(0x7fffffff))));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      detail::store<unsigned>(dst, i + lane, ue8m0_to_f32_bits(codes[lane]));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, ue8m0_to_f32_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct ue8m0_to_f32_kernel {
+  NARROWCAST_DEVICE vec<float, 2> operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::ue8m0_to_f32_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// ue8m0_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t ue8m0_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 2, Deferred>(
+      detail::ue8m0_to_f32_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -335,38 +1489,106 @@ inline void ue8m0_to_f32_array(const unsigned char* src, float* dst, unsigned lo
 // Overflow: every finite value is in range.
 // NaN:      becomes 0x7fff; sign and payload are lost.
 NARROWCAST_INLINE unsigned ue8m0_to_bf16_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  const unsigned as_bf16 = detail::cvt_rn_bf16x2_ue8m0x2(bits);
+  return as_bf16 & 0xffffu;
+#else
   const unsigned magnitude = bits & 0xffu;
-  const unsigned position = magnitude + 1u;
 
-  // Exponent 2 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const unsigned exponent = detail::umin(position, 2u);
-  const unsigned rebased = position - (exponent - 1u);
-  const unsigned lengthened = rebased << 8u;
-  const unsigned dropped = 3u - exponent;
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const unsigned under_half = (1u << (dropped - 1u)) - 1u;
-  const unsigned rounded = (lengthened + under_half) >> dropped;
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  const unsigned as_normal = magnitude << 7u;
+  const unsigned converted = detail::umax(as_normal, 0x40u);
 
   const bool is_nan = magnitude > 0xfeu;
-  return is_nan ? 0x7fffu : rounded;
+  return is_nan ? 0x7fffu : converted;
+#endif
 }
+
+namespace detail {
+NARROWCAST_INLINE unsigned ue8m0_to_bf16_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 100
+  return detail::cvt_rn_bf16x2_ue8m0x2(bits);
+#else
+  const unsigned codes[] = {ue8m0_to_bf16_bits(bits), ue8m0_to_bf16_bits(bits >> 8u)};
+  return codes[0] | (codes[1] << 16u);
+#endif
+}
+}  // namespace detail
 
 // ue8m0_to_bf16_bits on 4 elements. Each ue8m0 takes 8 bits of a word, the first lowest. Each bf16
 // takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<unsigned, 2> ue8m0_to_bf16_x4(unsigned bits) {
-  const unsigned codes[] = {ue8m0_to_bf16_bits(bits), ue8m0_to_bf16_bits(bits >> 8u),
-                            ue8m0_to_bf16_bits(bits >> 16u), ue8m0_to_bf16_bits(bits >> 24u)};
-  return {{codes[0] | (codes[1] << 16u), codes[2] | (codes[3] << 16u)}};
+  const unsigned pairs[] = {detail::ue8m0_to_bf16_pair(bits),
+                            detail::ue8m0_to_bf16_pair(detail::upper_half(bits))};
+  return {{pairs[0], pairs[1]}};
 }
 
 #ifndef __CUDACC_RTC__
-// ue8m0_to_bf16_bits on `count` elements in host memory: ue8m0 codes to bf16 codes.
+// ue8m0_to_bf16_bits on `count` elements in host memory: ue8m0 codes to bf16 codes. The arrays need
+// no alignment, and must not overlap.
 inline void ue8m0_to_bf16_array(const unsigned char* src, unsigned short* dst,
                                 unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::swap_middle(bits_0);
+    const __m256i bits_in16_0 = _mm256_unpacklo_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i as_normal_0 = _mm256_slli_epi16(bits_in16_0, 7);
+    const __m256i converted_0 = _mm256_max_epu16(as_normal_0, detail::splat16(0x40));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi16(bits_in16_0, detail::splat16(0xfe));
+    detail::store_parts<16>(
+        out, _mm256_max_epu16(converted_0, _mm256_and_si256(is_nan_0, detail::splat16(0x7fff))));
+    const __m256i bits_in16_1 = _mm256_unpackhi_epi8(arranged_0, _mm256_setzero_si256());
+    const __m256i as_normal_1 = _mm256_slli_epi16(bits_in16_1, 7);
+    const __m256i converted_1 = _mm256_max_epu16(as_normal_1, detail::splat16(0x40));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi16(bits_in16_1, detail::splat16(0xfe));
+    detail::store_parts<16>(
+        out + 32,
+        _mm256_max_epu16(converted_1, _mm256_and_si256(is_nan_1, detail::splat16(0x7fff))));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      detail::store<unsigned short>(dst, i + lane, ue8m0_to_bf16_bits(codes[lane]));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned short>(dst, i, ue8m0_to_bf16_bits(detail::load<unsigned char>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct ue8m0_to_bf16_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::ue8m0_to_bf16_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// ue8m0_to_bf16_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t ue8m0_to_bf16_launch(const unsigned char* src, unsigned short* dst,
+                                 unsigned long long count, cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<16>, 2, Deferred>(
+      detail::ue8m0_to_bf16_kernel{}, src, dst, count, stream);
+}
+
+// The same on arrays of __nv_bfloat16.
+template <typename Src, typename Dst>
+cudaError_t ue8m0_to_bf16_launch(const Src* src, Dst* dst, unsigned long long count,
+                                 cudaStream_t stream) {
+  return ue8m0_to_bf16_launch(static_cast<const unsigned char*>(src),
+                              detail::array_of<unsigned short, __nv_bfloat16>::codes(dst), count,
+                              stream);
 }
 #endif
 
@@ -378,6 +1600,20 @@ inline void ue8m0_to_bf16_array(const unsigned char* src, unsigned short* dst,
 // Outside:  negative values lose their sign.
 // NaN:      becomes 0x7f; sign and payload are lost.
 NARROWCAST_INLINE unsigned f32_to_ue4m3_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned unsigned_value = bits & 0x7fffffffu;
+  const unsigned as_e4m3 = detail::cvt_rn_satfinite_e4m3x2_f32(0u, unsigned_value);
+  return as_e4m3 & 0x7fu;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fffffffu;
+  const unsigned clamped = detail::umin(magnitude, 0x43e00000u);
+  const unsigned addend = (detail::umax(clamped >> 23u, 121u) * 0x800008u) + 0x9fffc38u;
+  const unsigned sum = detail::add_rn_f32(clamped, addend);
+  const unsigned nearest = sum & 0x7fffffu;
+
+  const bool is_nan = magnitude > 0x7f800000u;
+  return is_nan ? 0x7fu : nearest;
+#else
   const unsigned magnitude = bits & 0x7fffffffu;
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -393,6 +1629,7 @@ NARROWCAST_INLINE unsigned f32_to_ue4m3_bits(unsigned bits) {
   const unsigned saturated = detail::umin(rounded, 0x7eu);
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fu : saturated;
+#endif
 }
 
 // f32_to_ue4m3_bits on the language's own numbers.
@@ -400,13 +1637,29 @@ NARROWCAST_INLINE unsigned f32_to_ue4m3(float value) {
   return f32_to_ue4m3_bits(detail::bit_cast<unsigned>(value));
 }
 
+namespace detail {
+NARROWCAST_INLINE unsigned f32_to_ue4m3_pair(vec<float, 2> values) {
+#if NARROWCAST_ISA >= 89
+  const unsigned first = detail::bit_cast<unsigned>(values[0]);
+  const unsigned second = detail::bit_cast<unsigned>(values[1]);
+  const unsigned first_unsigned_value = first & 0x7fffffffu;
+  const unsigned second_unsigned_value = second & 0x7fffffffu;
+  const unsigned e4m3_pair =
+      detail::cvt_rn_satfinite_e4m3x2_f32(second_unsigned_value, first_unsigned_value);
+  return e4m3_pair;
+#else
+  const unsigned codes[] = {f32_to_ue4m3_bits(detail::bit_cast<unsigned>(values[0])),
+                            f32_to_ue4m3_bits(detail::bit_cast<unsigned>(values[1]))};
+  return codes[0] | (codes[1] << 8u);
+#endif
+}
+}  // namespace detail
+
 // f32_to_ue4m3_bits on 4 elements. Each ue4m3 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_ue4m3_x4(vec<float, 4> values) {
-  const unsigned codes[] = {f32_to_ue4m3_bits(detail::bit_cast<unsigned>(values[0])),
-                            f32_to_ue4m3_bits(detail::bit_cast<unsigned>(values[1])),
-                            f32_to_ue4m3_bits(detail::bit_cast<unsigned>(values[2])),
-                            f32_to_ue4m3_bits(detail::bit_cast<unsigned>(values[3]))};
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+  const unsigned pairs[] = {detail::f32_to_ue4m3_pair(vec<float, 2>{{values[0], values[1]}}),
+                            detail::f32_to_ue4m3_pair(vec<float, 2>{{values[2], values[3]}})};
+  return detail::join_halves(pairs[0], pairs[1]);
 }
 
 #ifdef __CUDACC__
@@ -418,11 +1671,95 @@ NARROWCAST_INLINE unsigned f32_to_ue4m3_x4(float4 values) {
 #endif
 
 #ifndef __CUDACC_RTC__
-// f32_to_ue4m3_bits on `count` elements in host memory: f32 values to ue4m3 codes.
+// f32_to_ue4m3_bits on `count` elements in host memory: f32 values to ue4m3 codes. The arrays need
+// no alignment, and must not overlap.
 inline void f32_to_ue4m3_array(const float* src, unsigned char* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const detail::DefaultFloats default_floats;
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i magnitude_0 = _mm256_and_si256(bits_0, detail::splat32(0x7fffffff));
+    const __m256i clamped_0 = _mm256_min_epu32(magnitude_0, detail::splat32(0x43e00000));
+    const __m256i addend_part_0 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_0, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_0 = _mm256_add_epi32(addend_part_0, detail::splat32(0x9fffc38));
+    const __m256i sum_0 = detail::add_f32x8(clamped_0, addend_0);
+    const __m256i nearest_0 = _mm256_and_si256(sum_0, detail::splat32(0x7fffff));
+    const __m256i bits_1 = detail::load_parts<16>(in + 32);
+    const __m256i magnitude_1 = _mm256_and_si256(bits_1, detail::splat32(0x7fffffff));
+    const __m256i clamped_1 = _mm256_min_epu32(magnitude_1, detail::splat32(0x43e00000));
+    const __m256i addend_part_1 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_1, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_1 = _mm256_add_epi32(addend_part_1, detail::splat32(0x9fffc38));
+    const __m256i sum_1 = detail::add_f32x8(clamped_1, addend_1);
+    const __m256i nearest_1 = _mm256_and_si256(sum_1, detail::splat32(0x7fffff));
+    const __m256i bits_2 = detail::load_parts<16>(in + 64);
+    const __m256i magnitude_2 = _mm256_and_si256(bits_2, detail::splat32(0x7fffffff));
+    const __m256i clamped_2 = _mm256_min_epu32(magnitude_2, detail::splat32(0x43e00000));
+    const __m256i addend_part_2 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_2, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_2 = _mm256_add_epi32(addend_part_2, detail::splat32(0x9fffc38));
+    const __m256i sum_2 = detail::add_f32x8(clamped_2, addend_2);
+    const __m256i nearest_2 = _mm256_and_si256(sum_2, detail::splat32(0x7fffff));
+    const __m256i bits_3 = detail::load_parts<16>(in + 96);
+    const __m256i magnitude_3 = _mm256_and_si256(bits_3, detail::splat32(0x7fffffff));
+    const __m256i clamped_3 = _mm256_min_epu32(magnitude_3, detail::splat32(0x43e00000));
+    const __m256i addend_part_3 =
+        detail::mul_u32x8(_mm256_max_epu32(_mm256_srli_epi32(clamped_3, 23), detail::splat32(0x79)),
+                          detail::splat32(0x800008));
+    const __m256i addend_3 = _mm256_add_epi32(addend_part_3, detail::splat32(0x9fffc38));
+    const __m256i sum_3 = detail::add_f32x8(clamped_3, addend_3);
+    const __m256i nearest_3 = _mm256_and_si256(sum_3, detail::splat32(0x7fffff));
+    const __m256i nearest_in8_0 = _mm256_packus_epi16(_mm256_packus_epi32(nearest_0, nearest_1),
+                                                      _mm256_packus_epi32(nearest_2, nearest_3));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
+    const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
+    const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
+    const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
+    const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
+                                                    _mm256_packs_epi32(is_nan_2, is_nan_3));
+    detail::store_parts<16>(
+        out, detail::zip_halves(_mm256_max_epu8(
+                 nearest_in8_0, _mm256_and_si256(is_nan_in8_0, detail::splat8(0x7f)))));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char results[64];
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      results[lane] =
+          static_cast<unsigned char>(f32_to_ue4m3_bits(detail::load<unsigned>(src, i + lane)));
+    }
+    memcpy(reinterpret_cast<char*>(dst) + i / 64 * 64, results, sizeof results);
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned char>(dst, i, f32_to_ue4m3_bits(detail::load<unsigned>(src, i)));
   }
+}
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct f32_to_ue4m3_kernel {
+  NARROWCAST_DEVICE unsigned operator()(vec<unsigned, 2> words, unsigned long long) const {
+    return detail::f32_to_ue4m3_pair(bit_cast<vec<float, 2>>(words));
+  }
+};
+}  // namespace detail
+
+// f32_to_ue4m3_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t f32_to_ue4m3_launch(const float* src, unsigned char* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return detail::launch<detail::layout<32>, detail::layout<8>, 2, Deferred>(
+      detail::f32_to_ue4m3_kernel{}, src, dst, count, stream);
 }
 #endif
 
@@ -433,6 +1770,19 @@ inline void f32_to_ue4m3_array(const float* src, unsigned char* dst, unsigned lo
 // Overflow: every finite value is in range.
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 NARROWCAST_INLINE unsigned ue4m3_to_f32_bits(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned widened = bits & 0x7fu;
+  const unsigned as_f16 = detail::cvt_rn_f16x2_e4m3x2(widened);
+  const unsigned as_f32 = detail::cvt_f32_f16(as_f16);
+  return as_f32;
+#elif NARROWCAST_ISA >= 75
+  const unsigned magnitude = bits & 0x7fu;
+  const unsigned fields = magnitude << 20u;
+  const unsigned scaled = detail::mul_rn_f32(fields, 0x7b800000u);
+
+  const bool is_nan = magnitude > 0x7eu;
+  return is_nan ? 0x7fffffffu : scaled;
+#else
   const unsigned magnitude = bits & 0x7fu;
 
   // Move the leading one up to bit 3, at a binade a step.
@@ -443,6 +1793,7 @@ NARROWCAST_INLINE unsigned ue4m3_to_f32_bits(unsigned bits) {
 
   const bool is_nan = magnitude > 0x7eu;
   return is_nan ? 0x7fffffffu : converted;
+#endif
 }
 
 // ue4m3_to_f32_bits on the language's own numbers.
@@ -450,22 +1801,184 @@ NARROWCAST_INLINE float ue4m3_to_f32(unsigned bits) {
   return detail::bit_cast<float>(ue4m3_to_f32_bits(bits));
 }
 
+namespace detail {
+NARROWCAST_INLINE vec<float, 2> ue4m3_to_f32_pair(unsigned bits) {
+#if NARROWCAST_ISA >= 89
+  const unsigned f16_pair = detail::cvt_rn_f16x2_e4m3x2(bits & 0x7f7fu);
+  const unsigned first_as_f32 = detail::cvt_f32_f16(f16_pair);
+  const unsigned second_as_f32 = detail::cvt_f32_f16(f16_pair >> 16u);
+  return {{detail::bit_cast<float>(first_as_f32), detail::bit_cast<float>(second_as_f32)}};
+#else
+  return {{detail::bit_cast<float>(ue4m3_to_f32_bits(bits)),
+           detail::bit_cast<float>(ue4m3_to_f32_bits(bits >> 8u))}};
+#endif
+}
+}  // namespace detail
+
 // ue4m3_to_f32_bits on 4 elements. Each ue4m3 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> ue4m3_to_f32_x4(unsigned bits) {
-  return {{detail::bit_cast<float>(ue4m3_to_f32_bits(bits)),
-           detail::bit_cast<float>(ue4m3_to_f32_bits(bits >> 8u)),
-           detail::bit_cast<float>(ue4m3_to_f32_bits(bits >> 16u)),
-           detail::bit_cast<float>(ue4m3_to_f32_bits(bits >> 24u))}};
+  const vec<float, 2> pairs[] = {detail::ue4m3_to_f32_pair(bits),
+                                 detail::ue4m3_to_f32_pair(detail::upper_half(bits))};
+  return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
 
 #ifndef __CUDACC_RTC__
-// ue4m3_to_f32_bits on `count` elements in host memory: ue4m3 codes to f32 values.
+// ue4m3_to_f32_bits on `count` elements in host memory: ue4m3 codes to f32 values. The arrays need
+// no alignment, and must not overlap.
 inline void ue4m3_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
-  for (unsigned long long i = 0; i < count; ++i) {
+  unsigned long long i = 0;
+#if defined(NARROWCAST_AVX2)
+  const __m256i table =
+      detail::repeat<unsigned char>({0, 0x10, 0x20, 0x30, 0x40, 0x50, 0x60, 0x70, 0x80, 0x90, 0xa0,
+                                     0xb0, 0xc0, 0xd0, 0xe0, 0xf0});
+  const __m256i table2 = detail::repeat<unsigned char>(
+      {0, 0xf0, 0x60, 0x90, 0xc0, 0xd0, 0xe0, 0xf0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table3 = detail::repeat<unsigned char>(
+      {0x3c, 0x3d, 0x3e, 0x3f, 0x40, 0x41, 0x42, 0x43, 0, 0, 0, 0, 0, 0, 0, 0});
+  const __m256i table4 =
+      detail::repeat<unsigned char>({0xc4, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (; count - i >= 32; i += 32) {
+    const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
+    char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
+    const __m256i bits_0 = detail::load_parts<16>(in);
+    const __m256i arranged_0 = detail::unzip_halves(bits_0);
+    const __m256i code_0 = _mm256_and_si256(arranged_0, detail::splat8(0x7f));
+    const __m256i is_nan_0 = _mm256_cmpgt_epi8(code_0, detail::splat8(0x7e));
+    const __m256i result_part_0 = _mm256_unpacklo_epi8(is_nan_0, is_nan_0);
+    const __m256i column_0 = _mm256_and_si256(code_0, detail::splat8(0xf));
+    const __m256i byte2_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table, column_0),
+        _mm256_shuffle_epi8(table2, _mm256_adds_epu8(code_0, detail::splat8(0x70))));
+    const __m256i byte2_0 = _mm256_or_si256(byte2_part_0, is_nan_0);
+    const __m256i row_0 = _mm256_and_si256(_mm256_srli_epi16(code_0, 4), detail::splat8(0xf));
+    const __m256i byte3_part_0 = _mm256_add_epi8(
+        _mm256_shuffle_epi8(table3, row_0),
+        _mm256_shuffle_epi8(table4, _mm256_adds_epu8(code_0, detail::splat8(0x70))));
+    const __m256i byte3_0 =
+        _mm256_max_epi8(byte3_part_0, _mm256_xor_si256(is_nan_0, detail::splat8(0x80)));
+    const __m256i result_part2_0 = _mm256_unpacklo_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out, _mm256_unpacklo_epi16(result_part_0, result_part2_0));
+    detail::store_parts<16>(out + 32, _mm256_unpackhi_epi16(result_part_0, result_part2_0));
+    const __m256i result_part_1 = _mm256_unpackhi_epi8(is_nan_0, is_nan_0);
+    const __m256i result_part2_1 = _mm256_unpackhi_epi8(byte2_0, byte3_0);
+    detail::store_parts<16>(out + 64, _mm256_unpacklo_epi16(result_part_1, result_part2_1));
+    detail::store_parts<16>(out + 96, _mm256_unpackhi_epi16(result_part_1, result_part2_1));
+  }
+#else
+  // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
+  for (; count - i >= 64; i += 64) {
+    unsigned char codes[64];
+    memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      const unsigned bits = codes[lane];
+      const unsigned magnitude = bits & 0x7fu;
+      const unsigned widened = magnitude << 20u;
+      const unsigned as_normal = widened + 0x3c000000u;
+      const unsigned as_subnormal =
+          detail::add_exactly(widened + 0x3c800000u, 0xbc800000u) & 0x7fffffffu;
+      const unsigned normalised = detail::umin(as_normal, as_subnormal);
+
+      const bool is_nan = magnitude > 0x7eu;
+      detail::store<unsigned>(dst, i + lane, detail::choose(is_nan, 0x7fffffffu, normalised));
+    }
+  }
+#endif
+  for (; i < count; ++i) {
     detail::store<unsigned>(dst, i, ue4m3_to_f32_bits(detail::load<unsigned char>(src, i)));
   }
 }
 #endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+namespace detail {
+struct ue4m3_to_f32_kernel {
+  NARROWCAST_DEVICE vec<float, 2> operator()(vec<unsigned, 1> words, unsigned long long) const {
+    return detail::ue4m3_to_f32_pair(words[0]);
+  }
+};
+}  // namespace detail
+
+// ue4m3_to_f32_array on device memory, queued on `stream`.
+template <typename Deferred = void>
+cudaError_t ue4m3_to_f32_launch(const unsigned char* src, float* dst, unsigned long long count,
+                                cudaStream_t stream) {
+  return detail::launch<detail::layout<8>, detail::layout<32>, 2, Deferred>(
+      detail::ue4m3_to_f32_kernel{}, src, dst, count, stream);
+}
+#endif
+
+// What `cast` finds. Conversions that give the same results share a guard, in whichever header.
+namespace detail {
+
+#ifndef NARROWCAST_CAST_962D894FB667
+#define NARROWCAST_CAST_962D894FB667
+template <>
+struct converter<format_f32, float_format<8, 0, 127, nan_encoding::all_ones, false, false, 0>,
+                 rounding::nearest_even, overflow::saturate, outside_rule::magnitude,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_ue8m0_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_BF85D1DC1054
+#define NARROWCAST_CAST_BF85D1DC1054
+template <>
+struct converter<format_f32, float_format<8, 0, 127, nan_encoding::all_ones, false, false, 0>,
+                 rounding::toward_zero, overflow::saturate, outside_rule::magnitude,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_ue8m0_rz_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_C4B7EBAEB0F5
+#define NARROWCAST_CAST_C4B7EBAEB0F5
+template <>
+struct converter<format_f32, float_format<8, 0, 127, nan_encoding::all_ones, false, false, 0>,
+                 rounding::toward_positive, overflow::saturate, outside_rule::magnitude,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_ue8m0_rp_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_58B363B32404
+#define NARROWCAST_CAST_58B363B32404
+template <rounding Rounding, overflow Overflow, outside_rule Outside>
+struct converter<float_format<8, 0, 127, nan_encoding::all_ones, false, false, 0>, format_f32,
+                 Rounding, Overflow, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return ue8m0_to_f32_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_C670EF419CFC
+#define NARROWCAST_CAST_C670EF419CFC
+template <rounding Rounding, overflow Overflow, outside_rule Outside>
+struct converter<float_format<8, 0, 127, nan_encoding::all_ones, false, false, 0>,
+                 float_format<8, 7, 127, nan_encoding::ieee>, Rounding, Overflow, Outside,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return ue8m0_to_bf16_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_A54C7ACB4CE8
+#define NARROWCAST_CAST_A54C7ACB4CE8
+template <>
+struct converter<format_f32, float_format<4, 3, 7, nan_encoding::all_ones, false, true, 0>,
+                 rounding::nearest_even, overflow::saturate, outside_rule::magnitude,
+                 nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return f32_to_ue4m3_bits(bits); }
+};
+#endif
+
+#ifndef NARROWCAST_CAST_A609A835D28A
+#define NARROWCAST_CAST_A609A835D28A
+template <rounding Rounding, overflow Overflow, outside_rule Outside>
+struct converter<float_format<4, 3, 7, nan_encoding::all_ones, false, true, 0>, format_f32,
+                 Rounding, Overflow, Outside, nan_canonical> {
+  static NARROWCAST_INLINE unsigned convert(unsigned bits) { return ue4m3_to_f32_bits(bits); }
+};
+#endif
+
+}  // namespace detail
 
 }  // namespace narrowcast
 

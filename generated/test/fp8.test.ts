@@ -19,8 +19,8 @@ testGolden({
   targets: ["ts", "wgsl", "cuda"],
   conversions: [
     { name: "f32_to_e4m3", from: f32, to: code8, widths: [2, 4], wasm: true },
-    { name: "f32_to_e4m3_ieee", from: f32, to: code8, widths: [2, 4], wasm: true },
     { name: "f32_to_e5m2_sat", from: f32, to: code8, widths: [2, 4], wasm: true },
+    { name: "f32_to_e4m3_ieee", from: f32, to: code8, widths: [2, 4], wasm: true },
     { name: "f32_to_e5m2", from: f32, to: code8, widths: [2, 4], wasm: true },
     { name: "e4m3_to_f32", from: code8, to: f32, widths: [2, 4], wasm: true },
     { name: "e5m2_to_f32", from: code8, to: f32, widths: [2, 4], wasm: true },

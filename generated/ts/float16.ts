@@ -18,7 +18,7 @@ export function f32ToF16Bits(bits: number): number {
   const sign = (bits >>> 16) & 0x8000;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(126 - exponent, 25);
 
@@ -224,6 +224,15 @@ export function f16ToF32Array(
   const job = prepareJob(src, Uint16Array, 16, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(f16ToF32Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f16ToF32Bits, Uint32Array, 65536);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f16ToF32Bits(src[i]!);
   return job.dst;
 }
@@ -238,13 +247,9 @@ export function f16ToF32Array(
  */
 export function bf16ToF32Bits(bits: number): number {
   const magnitude = bits & 0x7fff;
-  const sign = ((bits & 0x8000) << 16) >>> 0;
-
-  // Exponent 1 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const converted = magnitude << 16;
 
   const isNan = magnitude > 0x7f80;
-  return (isNan ? 0x7fffffff : sign | converted) >>> 0;
+  return (isNan ? 0x7fffffff : bits << 16) >>> 0;
 }
 
 /** `bf16ToF32Bits`, returning the f32 as a number. */
@@ -308,7 +313,7 @@ export function f32ToF16SatBits(bits: number): number {
   const sign = (bits >>> 16) & 0x8000;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(126 - exponent, 25);
 
@@ -432,7 +437,7 @@ export function f32ToF16RzBits(bits: number): number {
   const sign = (bits >>> 16) & 0x8000;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(126 - exponent, 25);
 
@@ -563,15 +568,9 @@ export function f32ToF16RsArray(
  */
 export function f32ToBf16RzBits(bits: number): number {
   const magnitude = bits & 0x7fffffff;
-  const sign = (bits >>> 16) & 0x8000;
 
-  const rounded = magnitude >>> 16;
-
-  const saturated = Math.min(rounded, 0x7f7f);
-  const isInfinite = magnitude === 0x7f800000;
-  const unsignedCode = isInfinite ? 0x7f80 : saturated;
   const isNan = magnitude > 0x7f800000;
-  return isNan ? 0x7fff : sign | unsignedCode;
+  return isNan ? 0x7fff : bits >>> 16;
 }
 
 /**
@@ -688,7 +687,7 @@ export function f32ToF16RpBits(bits: number): number {
   const sign = (bits >>> 16) & 0x8000;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(126 - exponent, 25);
 
@@ -757,7 +756,7 @@ export function f32ToF16RmBits(bits: number): number {
   const sign = (bits >>> 16) & 0x8000;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(126 - exponent, 25);
 
@@ -829,7 +828,7 @@ function f64ToF16Words(low: number, high: number): number {
   const sign = (high >>> 16) & 0x8000;
 
   // Exponent 1009 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitudeHigh >>> 20, 1), 1009);
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 1009);
   const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
 
   // Of the low 32 bits, it only matters whether any is set.
@@ -902,7 +901,7 @@ function f64ToBf16Words(low: number, high: number): number {
   const sign = (high >>> 16) & 0x8000;
 
   // Exponent 897 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitudeHigh >>> 20, 1), 897);
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 897);
   const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
 
   // Of the low 32 bits, it only matters whether any is set.
@@ -1072,6 +1071,15 @@ export function f16ToBf16Array(
   const job = prepareJob(src, Uint16Array, 16, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(f16ToBf16Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f16ToBf16Bits, Uint16Array, 65536);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f16ToBf16Bits(src[i]!);
   return job.dst;
 }
@@ -1089,7 +1097,7 @@ export function bf16ToF16Bits(bits: number): number {
   const sign = bits & 0x8000;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 7, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 7, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 7);
   const lengthened = rebased << 4;
   const dropped = Math.min(114 - exponent, 13);
@@ -1126,6 +1134,15 @@ export function bf16ToF16Array(
   const job = prepareJob(src, Uint16Array, 16, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(bf16ToF16Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(bf16ToF16Bits, Uint16Array, 65536);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = bf16ToF16Bits(src[i]!);
   return job.dst;
 }
@@ -1251,13 +1268,9 @@ export function f32ToTf32RnaArray(
  */
 export function tf32ToF32Bits(bits: number): number {
   const magnitude = (bits >>> 13) & 0x3ffff;
-  const sign = (bits & 0x80000000) >>> 0;
-
-  // Exponent 1 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const converted = magnitude << 13;
 
   const isNan = magnitude > 0x3fc00;
-  return (isNan ? 0x7fffffff : sign | converted) >>> 0;
+  return (isNan ? 0x7fffffff : bits & 0xffffe000) >>> 0;
 }
 
 /** `tf32ToF32Bits`, returning the f32 as a number. */
@@ -1299,6 +1312,12 @@ export interface ArrayOptions {
   readonly seed?: number | undefined;
   /** For stochastic rounding: where `src` starts in the whole array, so that chunks agree with it. */
   readonly startIndex?: number | bigint | undefined;
+  /** A `WebAssembly.Memory` that holds both arrays, which are then converted with no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+interface SimdMemory {
+  readonly buffer: ArrayBufferLike;
 }
 
 interface TypedArray extends ArrayBufferView {
@@ -1318,6 +1337,7 @@ interface ArrayJob<Destination> {
   readonly dst: Destination;
   readonly dstBits: number;
   readonly count: number;
+  readonly memory: SimdMemory | undefined;
 }
 
 /** Goes by the tag, since an array from another realm fails `instanceof`. */
@@ -1360,6 +1380,12 @@ function prepareJob<Destination extends TypedArray>(
     throw new RangeError(`dst has length ${dst.length}, but a count of ${count} needs ${length}`);
   }
 
+  const memory = options?.memory;
+  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -1369,7 +1395,7 @@ function prepareJob<Destination extends TypedArray>(
     }
   }
   if ((count * dstBits) % 8 !== 0) bytesOf(dst, dstBytes - 1, 1).fill(0);
-  return { src, srcBits, dst, dstBits, count };
+  return { src, srcBits, dst, dstBits, count, memory };
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1386,15 +1412,47 @@ interface ScratchViews {
   readonly f64: Float64Array;
 }
 
-let scratchCache: ScratchViews | undefined;
+/** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
+const scratchCache: { views?: ScratchViews } = {};
 
 /** Three views of the same eight bytes. */
 function scratchViews(): ScratchViews {
-  if (!scratchCache) {
+  if (!scratchCache.views) {
     const f64 = new Float64Array(1);
-    scratchCache = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
+    scratchCache.views = {
+      words: new Uint32Array(f64.buffer),
+      f32: new Float32Array(f64.buffer),
+      f64,
+    };
   }
-  return scratchCache;
+  return scratchCache.views;
+}
+
+/** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
+function minWithoutBranch(a: number, b: number): number {
+  const excess = a - b;
+  return b + (excess & (excess >> 31));
+}
+
+/** A shorter array does not repay compiling WebAssembly or building a table. */
+const LONG_ARRAY = 128;
+
+let resultTables: Map<unknown, TypedArray> | undefined;
+
+/** The results for the codes `index << dropped`, worked out on first use. */
+function resultTable<Table extends Uint8Array | Uint16Array | Uint32Array>(
+  convert: (bits: number) => number,
+  tableClass: TypedArrayClass<Table>,
+  length: number,
+  dropped = 0,
+): Table {
+  resultTables ??= new Map();
+  if (!resultTables.has(convert)) {
+    const table = new tableClass(length);
+    for (let index = 0; index < length; index++) table[index] = convert(index << dropped);
+    resultTables.set(convert, table);
+  }
+  return resultTables.get(convert) as Table;
 }
 
 /** A NaN is read as a word, since it may change on its way through a number. */
@@ -1452,7 +1510,7 @@ function hashIndex(key: number, indexLow: number, indexHigh: number): number {
   return (mixed ^ (mixed >>> 16)) >>> 0;
 }
 
-type SimdKernel = (src: number, dst: number, count: number, ...random: number[]) => void;
+type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -1460,132 +1518,170 @@ interface SimdHost {
   WebAssembly: {
     Memory: new (limits: { initial: number }) => { readonly buffer: ArrayBuffer };
     Module: new (code: Uint8Array) => object;
-    Instance: new (module: object, imports: object) => { exports: { convert: SimdKernel } };
+    Instance: new (module: object, imports: object) => { exports: Record<string, SimdKernel> };
   };
 }
 
 /** Elements are copied through WebAssembly memory in chunks that stay in the cache. */
 const SIMD_CHUNK = 16384;
 
-/** A chunk of the widest elements fills two pages, and the kernels need some slack after it. */
-const SIMD_DST_OFFSET = 0x20040;
+/** A chunk of the widest elements fills two pages. */
+const SIMD_DST_OFFSET = 0x20000;
 
-let simdMemory: { readonly buffer: ArrayBuffer } | undefined;
+/** The memory that chunks pass through; null where there is no WebAssembly. */
+let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: Map<string, SimdKernel | undefined> | undefined;
+let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
 
-/** Gives nothing where WebAssembly is missing, lacks SIMD, or is forbidden by a security policy. */
-function compileKernel(base64: string): SimdKernel | undefined {
+function createChunkMemory(): SimdMemory | null {
+  try {
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+  } catch {
+    return null;
+  }
+}
+
+/** Gives nothing where SIMD is missing or forbidden by a security policy, or the memory is shared. */
+function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKernel> | undefined {
   try {
     const host = globalThis as unknown as SimdHost;
-    const { Memory, Module, Instance } = host.WebAssembly;
+    const { Module, Instance } = host.WebAssembly;
     const module = new Module(Uint8Array.from(host.atob(base64), (byte) => byte.charCodeAt(0)));
-    simdMemory ??= new Memory({ initial: 5 });
-    return new Instance(module, { host: { memory: simdMemory } }).exports.convert;
+    return new Instance(module, { host: { memory } }).exports;
   } catch {
     return undefined;
   }
 }
 
+function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+  simdKernels ??= new WeakMap();
+  if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
+  const kernels = simdKernels.get(memory)!;
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
+  return kernels.get(base64);
+}
+
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
-function runSimd(base64: string, job: ArrayJob<TypedArray>, stream?: RandomStream): number {
-  if (job.count < 128) return 0;
-  simdKernels ??= new Map();
-  if (!simdKernels.has(base64)) simdKernels.set(base64, compileKernel(base64));
-  const kernel = simdKernels.get(base64);
-  if (!kernel || !simdMemory) return 0;
+function runSimd(
+  base64: string,
+  job: ArrayJob<TypedArray>,
+  stream?: RandomStream,
+  scale = 0,
+): number {
+  if (job.count < LONG_ARRAY) return 0;
+  const inPlace = job.memory && kernelOn(job.memory, base64);
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
+  if (!kernel) return 0;
 
   const { src, srcBits, dst, dstBits } = job;
   const { key, low, high } = stream ?? { key: 0, low: 0, high: 0 };
-  const heap = new Uint8Array(simdMemory.buffer);
+  const heap = inPlace ? undefined : new Uint8Array(chunkMemory!.buffer);
   const total = job.count - (job.count % 16);
+  // Resident arrays go in chunks too, since engines switch to optimised code only between calls.
   for (let done = 0; done < total; done += SIMD_CHUNK) {
     const count = Math.min(SIMD_CHUNK, total - done);
-    const dstBytes = (count * dstBits) / 8;
-    heap.set(bytesOf(src, (done * srcBits) / 8, (count * srcBits) / 8));
-    kernel(0, SIMD_DST_OFFSET, count, key, low + done, high + Math.floor((low + done) / 2 ** 32));
-    const converted = heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes);
-    bytesOf(dst, (done * dstBits) / 8, dstBytes).set(converted);
+    const srcStart = (done * srcBits) / 8;
+    const dstStart = (done * dstBits) / 8;
+    const startHigh = high + Math.floor((low + done) / 2 ** 32);
+    if (heap) {
+      const dstBytes = (count * dstBits) / 8;
+      heap.set(bytesOf(src, srcStart, (count * srcBits) / 8));
+      kernel(0, SIMD_DST_OFFSET, count, key, low + done, startHigh, scale);
+      bytesOf(dst, dstStart, dstBytes).set(
+        heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes),
+      );
+    } else {
+      kernel(
+        src.byteOffset + srcStart,
+        dst.byteOffset + dstStart,
+        count,
+        key,
+        low + done,
+        startHigh,
+        scale,
+      );
+    }
   }
   return total;
 }
 
 /** Assembled from wat/float16/f32_to_f16.wat. */
 const f32ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAHEAcQBxAHEAcQBxAHEAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKjwQBjAQCAX8neyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiANQRD9rQEgDkEQ/a0B/YYBIAX9TiERIA0gBv1OIRMgEyAH/bcBIRcgDiAG/U4hFCAUIAf9twEhGCAXQRf9rQEgGEEX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BIRsgFyAb/eQBIR8gHyAL/U4hIyAXQRf9rQEgGEEX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BIRwgGCAc/eQBISAgICAL/U4hJCATIAz9OyEnIBQgDP07ISggASAEIBEgIyAk/YYB/VAgJyAo/YUB/VL9CwQAIAD9AAQgIQ8gAP0ABDAhECAPQRD9rQEgEEEQ/a0B/YYBIAX9TiESIA8gBv1OIRUgFSAH/bcBIRkgECAG/U4hFiAWIAf9twEhGiAZQRf9rQEgGkEX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BIR0gGSAd/eQBISEgISAL/U4hJSAZQRf9rQEgGkEX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BIR4gGiAe/eQBISIgIiAL/U4hJiAVIAz9OyEpIBYgDP07ISogASAEIBIgJSAm/YYB/VAgKSAq/YUB/VL9CwQQIABBwABqIQAgAUEgaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK2gMB1wMBLHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCALIAz9hQEgA/1OIQ8gCyAE/U4hESARIAX9twEhFSAVQRf9rQEgBv25ASAH/bUBIRkgGSAI/a4BIR0gFSAd/eQBISEgISAJ/U4hJSAMIAT9TiESIBIgBf23ASEWIBZBF/2tASAG/bkBIAf9tQEhGiAaIAj9rgEhHiAWIB795AEhIiAiIAn9TiEmIBEgCv07ISkgEiAK/TshKiAPICUgJv2GAf1QICkgKv2FASAD/VH9mAEhLSABIC39CwQAIAD9AAQgIQ0gAP0ABDAhDiANIA79hQEgA/1OIRAgDSAE/U4hEyATIAX9twEhFyAXQRf9rQEgBv25ASAH/bUBIRsgGyAI/a4BIR8gFyAf/eQBISMgIyAJ/U4hJyAOIAT9TiEUIBQgBf23ASEYIBhBF/2tASAG/bkBIAf9tQEhHCAcIAj9rgEhICAYICD95AEhJCAkIAn9TiEoIBMgCv07ISsgFCAK/TshLCAQICcgKP2GAf1QICsgLP2FASAD/VH9mAEhLiABIC79CwQQIABBwABqIQAgAUEgaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/float16/f32_to_bf16.wat. */
 const f32ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DP9//3//f/9//3//f/9//38LewH9DACAAIAAgACAAIAAgACAAIALewH9DP///3////9/////f////38LewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAEAAQABAAEAAQABAAEAAQALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAqNAwGKAwIBfxp7IwAhBCMBIQUjAiEGIwMhByMEIQgjBSEJA0AgAP0ABAAhCiAA/QAEECELIApBEP2tASALQRD9rQH9hgEgBf1OIQ4gCiAG/U4hECALIAb9TiERIBBBEP2tASARQRD9rQH9hgEgCP1OIRQgECAH/a4BIBT9qQH9rgFBEP2tASEWIBEgB/2uASAU/aoB/a4BQRD9rQEhFyAQIAn9OyEaIBEgCf07IRsgASAEIA4gFiAX/YYB/VAgGiAb/YUB/VL9CwQAIAD9AAQgIQwgAP0ABDAhDSAMQRD9rQEgDUEQ/a0B/YYBIAX9TiEPIAwgBv1OIRIgDSAG/U4hEyASQRD9rQEgE0EQ/a0B/YYBIAj9TiEVIBIgB/2uASAV/akB/a4BQRD9rQEhGCATIAf9rgEgFf2qAf2uAUEQ/a0BIRkgEiAJ/TshHCATIAn9OyEdIAEgBCAPIBggGf2GAf1QIBwgHf2FAf1S/QsEECAAQcAAaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DACAAIAAgACAAIAAgACAAIALewH9DP///3////9/////f////38LewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAr2AgHzAgEdeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAA/QAEECEJIAggCf2FASAD/U4hDCAIIAT9TiEOIA5BEP2tASAG/U4hEiAOIAX9rgEgEv2uAUEQ/a0BIRYgCSAE/U4hDyAPQRD9rQEgBv1OIRMgDyAF/a4BIBP9rgFBEP2tASEXIA4gB/07IRogDyAH/TshGyAMIBYgF/2GAf1QIBogG/2FASAD/VH9mAEhHiABIB79CwQAIAD9AAQgIQogAP0ABDAhCyAKIAv9hQEgA/1OIQ0gCiAE/U4hECAQQRD9rQEgBv1OIRQgECAF/a4BIBT9rgFBEP2tASEYIAsgBP1OIREgEUEQ/a0BIAb9TiEVIBEgBf2uASAV/a4BQRD9rQEhGSAQIAf9OyEcIBEgB/07IR0gDSAYIBn9hgH9UCAcIB39hQEgA/1R/ZgBIR8gASAf/QsEECAAQcAAaiEAIAFBIGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/float16/f16_to_f32.wat. */
 const f16ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz///9/////f////3////9/C3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAACwcLAQdjb252ZXJ0AAAKkQQBjgQCAX8weyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0EAwAhDCAMIAX9TkEQ/asBIRAgDCAH/U4hFCAUQQ39qwEhGCAYIAj9rgEhHCAYIAn9rgEgCv3kASEgIBwgIP23ASEkIBQgC/03ISggBiAkICj9UiEsIBQgC/07ITAgASAEIBAgLP1QIDD9Uv0LBAAgAP0EAwghDSANIAX9TkEQ/asBIREgDSAH/U4hFSAVQQ39qwEhGSAZIAj9rgEhHSAZIAn9rgEgCv3kASEhIB0gIf23ASElIBUgC/03ISkgBiAlICn9UiEtIBUgC/07ITEgASAEIBEgLf1QIDH9Uv0LBBAgAP0EAxAhDiAOIAX9TkEQ/asBIRIgDiAH/U4hFiAWQQ39qwEhGiAaIAj9rgEhHiAaIAn9rgEgCv3kASEiIB4gIv23ASEmIBYgC/03ISogBiAmICr9UiEuIBYgC/07ITIgASAEIBIgLv1QIDL9Uv0LBCAgAP0EAxghDyAPIAX9TkEQ/asBIRMgDyAH/U4hFyAXQQ39qwEhGyAbIAj9rgEhHyAbIAn9rgEgCv3kASEjIB8gI/23ASEnIBcgC/03ISsgBiAnICv9UiEvIBcgC/07ITMgASAEIBMgL/1QIDP9Uv0LBDAgAEEgaiEAIAFBwABqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz/f/9//3//f/9//3//f/9/C3sB/Qz/e/97/3v/e/97/3v/e/97C3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAK/AMB+QMBJnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/U4hDSANIAT9MSEPIA0gD/1PIREgEf2pAUEN/asBIRMgEyAF/a4BIRcgEyAG/a4BIAf95AEhGyAXIBv9twEhHyANIAj9MSEjIAsgCf1OISUgJSAPIAr9Tv1QICMgCf1R/ZgBIScgASAfICMgJ/0NAAEQEQIDEhMEBRQVBgcWF/1Q/QsEACAR/aoBQQ39qwEhFCAUIAX9rgEhGCAUIAb9rgEgB/3kASEcIBggHP23ASEgIAEgICAjICf9DQgJGBkKCxobDA0cHQ4PHh/9UP0LBBAgAP0ABBAhDCAMIAP9TiEOIA4gBP0xIRAgDiAQ/U8hEiAS/akBQQ39qwEhFSAVIAX9rgEhGSAVIAb9rgEgB/3kASEdIBkgHf23ASEhIA4gCP0xISQgDCAJ/U4hJiAmIBAgCv1O/VAgJCAJ/VH9mAEhKCABICEgJCAo/Q0AARARAgMSEwQFFBUGBxYX/VD9CwQgIBL9qgFBDf2rASEWIBYgBf2uASEaIBYgBv2uASAH/eQBIR4gGiAe/bcBISIgASAiICQgKP0NCAkYGQoLGhsMDRwdDg8eH/1Q/QsEMCAAQSBqIQAgAUHAAGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/float16/bf16_to_f32.wat. */
 const bf16ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DP///3////9/////f////38LewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DIB/AACAfwAAgH8AAIB/AAALBwsBB2NvbnZlcnQAAAq5AgG2AgIBfxh7IwAhBCMBIQUjAiEGIwMhBwNAIAD9BAMAIQggCCAF/U5BEP2rASEMIAggBv1OIRAgEEEQ/asBIRQgECAH/TshGCABIAQgDCAU/VAgGP1S/QsEACAA/QQDCCEJIAkgBf1OQRD9qwEhDSAJIAb9TiERIBFBEP2rASEVIBEgB/07IRkgASAEIA0gFf1QIBn9Uv0LBBAgAP0EAxAhCiAKIAX9TkEQ/asBIQ4gCiAG/U4hEiASQRD9qwEhFiASIAf9OyEaIAEgBCAOIBb9UCAa/VL9CwQgIAD9BAMYIQsgCyAF/U5BEP2rASEPIAsgBv1OIRMgE0EQ/asBIRcgEyAH/TshGyABIAQgDyAX/VAgG/1S/QsEMCAAQSBqIQAgAUHAAGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DP9//3//f/9//3//f/9//38LewH9DIB/gH+Af4B/gH+Af4B/gH8LewH9DACAAIAAgACAAIAAgACAAIALBwsBB2NvbnZlcnQAAAroAQHlAQELeyMAIQMjASEEIwIhBQNAIAD9AAQAIQYgBiAD/U4hCCAIIAT9MSEKIAYgCiAF/VH9mAEhDCABIAogDP0NAAEQEQIDEhMEBRQVBgcWF/0LBAAgASAKIAz9DQgJGBkKCxobDA0cHQ4PHh/9CwQQIAD9AAQQIQcgByAD/U4hCSAJIAT9MSELIAcgCyAF/VH9mAEhDSABIAsgDf0NAAEQEQIDEhMEBRQVBgcWF/0LBCAgASALIA39DQgJGBkKCxobDA0cHQ4PHh/9CwQwIABBIGohACABQcAAaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/float16/f32_to_f16_sat.wat. */
 const f32ToF16SatWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwA4H9HAOB/RwDgf0cA4H9HC3sB/QxxAHEAcQBxAHEAcQBxAHEAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKjwQBjAQCAX8neyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiANQRD9rQEgDkEQ/a0B/YYBIAX9TiERIA0gBv1OIRMgEyAH/bcBIRcgDiAG/U4hFCAUIAf9twEhGCAXQRf9rQEgGEEX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BIRsgFyAb/eQBIR8gHyAL/U4hIyAXQRf9rQEgGEEX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BIRwgGCAc/eQBISAgICAL/U4hJCATIAz9OyEnIBQgDP07ISggASAEIBEgIyAk/YYB/VAgJyAo/YUB/VL9CwQAIAD9AAQgIQ8gAP0ABDAhECAPQRD9rQEgEEEQ/a0B/YYBIAX9TiESIA8gBv1OIRUgFSAH/bcBIRkgECAG/U4hFiAWIAf9twEhGiAZQRf9rQEgGkEX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BIR0gGSAd/eQBISEgISAL/U4hJSAZQRf9rQEgGkEX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BIR4gGiAe/eQBISIgIiAL/U4hJiAVIAz9OyEpIBYgDP07ISogASAEIBIgJSAm/YYB/VAgKSAq/YUB/VL9CwQQIABBwABqIQAgAUEgaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwA4H9HAOB/RwDgf0cA4H9HC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK2gMB1wMBLHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCALIAz9hQEgA/1OIQ8gCyAE/U4hESARIAX9twEhFSAVQRf9rQEgBv25ASAH/bUBIRkgGSAI/a4BIR0gFSAd/eQBISEgISAJ/U4hJSAMIAT9TiESIBIgBf23ASEWIBZBF/2tASAG/bkBIAf9tQEhGiAaIAj9rgEhHiAWIB795AEhIiAiIAn9TiEmIBEgCv07ISkgEiAK/TshKiAPICUgJv2GAf1QICkgKv2FASAD/VH9mAEhLSABIC39CwQAIAD9AAQgIQ0gAP0ABDAhDiANIA79hQEgA/1OIRAgDSAE/U4hEyATIAX9twEhFyAXQRf9rQEgBv25ASAH/bUBIRsgGyAI/a4BIR8gFyAf/eQBISMgIyAJ/U4hJyAOIAT9TiEUIBQgBf23ASEYIBhBF/2tASAG/bkBIAf9tQEhHCAcIAj9rgEhICAYICD95AEhJCAkIAn9TiEoIBMgCv07ISsgFCAK/TshLCAQICcgKP2GAf1QICsgLP2FASAD/VH9mAEhLiABIC79CwQQIABBwABqIQAgAUEgaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/float16/f32_to_bf16_sat.wat. */
 const f32ToBf16SatWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKowMBoAMCAX8deyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACELIAD9AAQQIQwgC0EQ/a0BIAxBEP2tAf2GASAF/U4hDyALIAb9TiERIAwgBv1OIRIgEUEQ/a0BIBJBEP2tAf2GASAI/U4hFSARIAf9rgEgFf2pAf2uAUEQ/a0BIRcgEiAH/a4BIBX9qgH9rgFBEP2tASEYIBcgGP2GASAJ/ZcBIRsgESAK/TshHSASIAr9OyEeIAEgBCAPIBv9UCAdIB79hQH9Uv0LBAAgAP0ABCAhDSAA/QAEMCEOIA1BEP2tASAOQRD9rQH9hgEgBf1OIRAgDSAG/U4hEyAOIAb9TiEUIBNBEP2tASAUQRD9rQH9hgEgCP1OIRYgEyAH/a4BIBb9qQH9rgFBEP2tASEZIBQgB/2uASAW/aoB/a4BQRD9rQEhGiAZIBr9hgEgCf2XASEcIBMgCv07IR8gFCAK/TshICABIAQgECAc/VAgHyAg/YUB/VL9CwQQIABBwABqIQAgAUEgaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DACAAIAAgACAAIAAgACAAIALewH9DP///3////9/////f////38LewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DH9/f39/f39/f39/f39/f38LewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAqMAwGJAwEgeyMAIQMjASEEIwIhBSMDIQYjBCEHIwUhCANAIAD9AAQAIQkgAP0ABBAhCiAJIAr9hQEgA/1OIQ0gCSAE/U4hDyAPQRD9rQEgBv1OIRMgDyAF/a4BIBP9rgFBEP2tASEXIAogBP1OIRAgEEEQ/a0BIAb9TiEUIBAgBf2uASAU/a4BQRD9rQEhGCAXIBj9hgEgB/2XASEbIA8gCP07IR0gECAI/TshHiANIBv9UCAdIB79hQEgA/1R/ZgBISEgASAh/QsEACAA/QAEICELIAD9AAQwIQwgCyAM/YUBIAP9TiEOIAsgBP1OIREgEUEQ/a0BIAb9TiEVIBEgBf2uASAV/a4BQRD9rQEhGSAMIAT9TiESIBJBEP2tASAG/U4hFiASIAX9rgEgFv2uAUEQ/a0BIRogGSAa/YYBIAf9lwEhHCARIAj9OyEfIBIgCP07ISAgDiAc/VAgHyAg/YUBIAP9Uf2YASEiIAEgIv0LBBAgAEHAAGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/float16/f32_to_f16_rz.wat. */
 const f32ToF16RzWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/Qz///9/////f////3////9/C3sB/QwA4H9HAOB/RwDgf0cA4H9HC3sB/QxxAHEAcQBxAHEAcQBxAHEAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKwQUBvgUCAX82eyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDwNAIAD9AAQAIRAgAP0ABBAhESAQQRD9rQEgEUEQ/a0B/YYBIAX9TiEUIBAgB/1OIRYgFiAI/bcBIRogESAH/U4hFyAXIAj9twEhGyAaQRf9rQEgG0EX/a0B/YYBIAn9mQH9qQEgCv21ASAL/a4BIR4gGiAe/eQBISIgIiAM/U4hJiAaQRf9rQEgG0EX/a0B/YYBIAn9mQH9qgEgCv21ASAL/a4BIR8gGyAf/eQBISMgIyAM/U4hJyAiIB4gDv1Q/eQBISogIyAfIA79UP3kASErICYgJ/2GASANICogGv07ICsgG/07/YUB/U79kQEhLiAWIA/9NyEwIBcgD/03ITEgBiAuIDAgMf2FAf1SITQgFiAP/TshNiAXIA/9OyE3IAEgBCAUIDT9UCA2IDf9hQH9Uv0LBAAgAP0ABCAhEiAA/QAEMCETIBJBEP2tASATQRD9rQH9hgEgBf1OIRUgEiAH/U4hGCAYIAj9twEhHCATIAf9TiEZIBkgCP23ASEdIBxBF/2tASAdQRf9rQH9hgEgCf2ZAf2pASAK/bUBIAv9rgEhICAcICD95AEhJCAkIAz9TiEoIBxBF/2tASAdQRf9rQH9hgEgCf2ZAf2qASAK/bUBIAv9rgEhISAdICH95AEhJSAlIAz9TiEpICQgICAO/VD95AEhLCAlICEgDv1Q/eQBIS0gKCAp/YYBIA0gLCAc/TsgLSAd/Tv9hQH9Tv2RASEvIBggD/03ITIgGSAP/TchMyAGIC8gMiAz/YUB/VIhNSAYIA/9OyE4IBkgD/07ITkgASAEIBUgNf1QIDggOf2FAf1S/QsEECAAQcAAaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABtMBCnsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwA4H9HAOB/RwDgf0cA4H9HC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAfAB8AHwAfAB8AHwAfAB8CwcLAQdjb252ZXJ0AAAKjgUBiwUBPHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMA0AgAP0ABAAhDSAA/QAEECEOIA0gDv2FASAD/U4hESANIAT9TiETIBMgBf23ASEXIBdBF/2tASAG/bkBIAf9tQEhGyAbIAj9rgEhHyAXIB/95AEhIyAjIAn9TiEnIA4gBP1OIRQgFCAF/bcBIRggGEEX/a0BIAb9uQEgB/21ASEcIBwgCP2uASEgIBggIP3kASEkICQgCf1OISggIyAfIAr9UP3kASErICQgICAK/VD95AEhLCArIBf9OyAsIBj9O/2FASEvICcgKP2GASAv/Y4BITEgEyAL/TchMyAUIAv9NyE0IDEgMyA0/YUBIAz9Tv2ZASE3IBMgC/07ITkgFCAL/TshOiARIDf9UCA5IDr9hQEgA/1R/ZgBIT0gASA9/QsEACAA/QAEICEPIAD9AAQwIRAgDyAQ/YUBIAP9TiESIA8gBP1OIRUgFSAF/bcBIRkgGUEX/a0BIAb9uQEgB/21ASEdIB0gCP2uASEhIBkgIf3kASElICUgCf1OISkgECAE/U4hFiAWIAX9twEhGiAaQRf9rQEgBv25ASAH/bUBIR4gHiAI/a4BISIgGiAi/eQBISYgJiAJ/U4hKiAlICEgCv1Q/eQBIS0gJiAiIAr9UP3kASEuIC0gGf07IC4gGv07/YUBITAgKSAq/YYBIDD9jgEhMiAVIAv9NyE1IBYgC/03ITYgMiA1IDb9hQEgDP1O/ZkBITggFSAL/TshOyAWIAv9OyE8IBIgOP1QIDsgPP2FASAD/VH9mAEhPiABID79CwQQIABBwABqIQAgAUEgaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/float16/f32_to_f16_rs.wat. */
 const f32ToF16RsWasm =
-  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABs8DFnsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QxxAHEAcQBxAHEAcQBxAHEAC3sB/QwbABsAGwAbABsAGwAbABsAC3sB/QwQABAAEAAQABAAEAAQABAAC3sB/QyPAI8AjwCPAI8AjwCPAI8AC3sB/QwPAA8ADwAPAA8ADwAPAA8AC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/QwfAB8AHwAfAB8AHwAfAB8AC3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAACwcLAQdjb252ZXJ0AAAKiQwBhgwCAX9eeyMAIQcjASEIIwIhCSMDIQojBCELIwUhDCMGIQ0jByEOIwghDyMJIRAjCiERIwshEiMMIRMjDSEUIw4hFSMPIRYjECEXIxEhGCMSIRkjEyEaIxQhGyMVIRwDQCAA/QAEACEdIAD9AAQQIR4gHUEQ/a0BIB5BEP2tAf2GASAI/U4hISAdIAn9TiEjIB4gCf1OISQgI0EX/a0BICRBF/2tAf2GASAK/ZkBIScgIyAnIAr9kQH9qQFBF/2rAf2xASEpIClBA/2rASEtIAsgJyAL/ZcB/ZEBIAz9lwEhMSAtQRD9rQEgLSAxIA39Nf2nAf1SITMgDiAxIA/9Tv2RAf2pAUEX/asBIBD95AEgEf1OITcgBP0RIAb9ESAT/a4B/a4BITsgOyAD/RH9rgEhPyAE/REgBv0RIBX9rgH9rgEhPCAF/REgCiA7IAT9Ef06IDwgBP0R/Tr9hQH9Tv2pAf2uASFDIEMgFv21ASAD/RH9rgEhRyA/ID9BEP2tAf1RIBT9tQEgR/1RIUsgSyBLQQ/9rQH9USAX/bUBIU8gTyBPQRD9rQH9USFTIFMgEv1OIVcgJCAnIAr9kQH9qgFBF/2rAf2xASEqICpBA/2rASEuIC5BEP2tASAuIDEgDf01/agB/VIhNCAOIDEgD/1O/ZEB/aoBQRf9qwEgEP3kASAR/U4hOCA8IAP9Ef2uASFAIAX9ESAKIDsgBP0R/TogPCAE/RH9Ov2FAf1O/aoB/a4BIUQgRCAW/bUBIAP9Ef2uASFIIEAgQEEQ/a0B/VEgFP21ASBI/VEhTCBMIExBD/2tAf1RIBf9tQEhUCBQIFBBEP2tAf1RIVQgVCAS/U4hWCAnIAv9mQEgC/2RASAY/ZcBIVsgM0EQ/a0BIDf9tQEgMyAS/U4gN/21AUEQ/a0B/VAgV/2uAUEQ/a0BIDRBEP2tASA4/bUBIDQgEv1OIDj9tQFBEP2tAf1QIFj9rgFBEP2tAf2GASBbQQr9iwH9jgEhXSBdIBn9lwEhXyAjIBr9OyFhICQgGv07IWIgASAHICEgX/1QIGEgYv2FAf1S/QsEACAA/QAEICEfIAD9AAQwISAgH0EQ/a0BICBBEP2tAf2GASAI/U4hIiAfIAn9TiElICAgCf1OISYgJUEX/a0BICZBF/2tAf2GASAK/ZkBISggJSAoIAr9kQH9qQFBF/2rAf2xASErICtBA/2rASEvIAsgKCAL/ZcB/ZEBIAz9lwEhMiAvQRD9rQEgLyAyIA39Nf2nAf1SITUgDiAyIA/9Tv2RAf2pAUEX/asBIBD95AEgEf1OITkgBP0RIAb9ESAb/a4B/a4BIT0gPSAD/RH9rgEhQSAE/REgBv0RIBz9rgH9rgEhPiAF/REgCiA9IAT9Ef06ID4gBP0R/Tr9hQH9Tv2pAf2uASFFIEUgFv21ASAD/RH9rgEhSSBBIEFBEP2tAf1RIBT9tQEgSf1RIU0gTSBNQQ/9rQH9USAX/bUBIVEgUSBRQRD9rQH9USFVIFUgEv1OIVkgJiAoIAr9kQH9qgFBF/2rAf2xASEsICxBA/2rASEwIDBBEP2tASAwIDIgDf01/agB/VIhNiAOIDIgD/1O/ZEB/aoBQRf9qwEgEP3kASAR/U4hOiA+IAP9Ef2uASFCIAX9ESAKID0gBP0R/TogPiAE/RH9Ov2FAf1O/aoB/a4BIUYgRiAW/bUBIAP9Ef2uASFKIEIgQkEQ/a0B/VEgFP21ASBK/VEhTiBOIE5BD/2tAf1RIBf9tQEhUiBSIFJBEP2tAf1RIVYgViAS/U4hWiAoIAv9mQEgC/2RASAY/ZcBIVwgNUEQ/a0BIDn9tQEgNSAS/U4gOf21AUEQ/a0B/VAgWf2uAUEQ/a0BIDZBEP2tASA6/bUBIDYgEv1OIDr9tQFBEP2tAf1QIFr9rgFBEP2tAf2GASBcQQr9iwH9jgEhXiBeIBn9lwEhYCAlIBr9OyFjICYgGv07IWQgASAHICIgYP1QIGMgZP2FAf1S/QsEECAAQcAAaiEAIAFBIGohASAGQRBqIQYgBiACSQ0ACws=";
+  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABuQDF3sB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwbAAAAGwAAABsAAAAbAAAAC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/QxxAHEAcQBxAHEAcQBxAHEAC3sB/QwfAB8AHwAfAB8AHwAfAB8AC3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAACwcLAQdjb252ZXJ0AAAKxwwBxAwBfXsjACEGIwEhByMCIQgjAyEJIwQhCiMFIQsjBiEMIwchDSMIIQ4jCSEPIwohECMLIREjDCESIw0hEyMOIRQjDyEVIxAhFiMRIRcjEiEYIxMhGSMUIRojFSEbIxYhHANAIAD9AAQAIR0gAP0ABBAhHiAdIB79hQEgBv1OISEgHSAH/U4hIyAjQRf9rQEgCP25ASEnICMgJyAI/bEBQRf9qwH9sQEhKyArQQP9qwEhLyAKICcgCv23Af2xASAL/bcBITMgLyAvQRD9rQEgCSAz/Tv9UiE3IAwgMyAN/U79sQFBF/2rASE7IDsgDv3kASAP/U4hPyA3IBD9TiA//bUBQRD9rQEhQyA3QRD9rQEgP/21ASBD/VAhRyAE/REgEf2uASFLIEsgA/0R/a4BIU8gTyBPQRD9rQH9USAS/bUBIVMgBP0RIBP9USBLIBP9Uf07IVcgBf0RIFf9sQEhWyBbIBT9tQEgA/0R/a4BIV8gUyBf/VEhYyBjIGNBD/2tAf1RIBX9tQEhZyBnIGdBEP2tAf1RIWsgayAQ/U4hbyAeIAf9TiEkICRBF/2tASAI/bkBISggJCAoIAj9sQFBF/2rAf2xASEsICxBA/2rASEwIAogKCAK/bcB/bEBIAv9twEhNCAwIDBBEP2tASAJIDT9O/1SITggDCA0IA39Tv2xAUEX/asBITwgPCAO/eQBIA/9TiFAIDggEP1OIED9tQFBEP2tASFEIDhBEP2tASBA/bUBIET9UCFIIAT9ESAW/a4BIUwgTCAD/RH9rgEhUCBQIFBBEP2tAf1RIBL9tQEhVCAE/REgE/1RIEwgE/1R/TshWCAF/REgWP2xASFcIFwgFP21ASAD/RH9rgEhYCBUIGD9USFkIGQgZEEP/a0B/VEgFf21ASFoIGggaEEQ/a0B/VEhbCBsIBD9TiFwIEcgb/2uAUEQ/a0BIEggcP2uAUEQ/a0B/YYBIXMgJyAo/YYBIBf9mQEgF/2RASF1IHUgGP2XASF3IHMgd0EK/YsB/Y4BIXkgeSAZ/ZcBIXsgIyAa/TshfSAkIBr9OyF+ICEge/1QIH0gfv2FASAG/VH9mAEhgQEgASCBAf0LBAAgAP0ABCAhHyAA/QAEMCEgIB8gIP2FASAG/U4hIiAfIAf9TiElICVBF/2tASAI/bkBISkgJSApIAj9sQFBF/2rAf2xASEtIC1BA/2rASExIAogKSAK/bcB/bEBIAv9twEhNSAxIDFBEP2tASAJIDX9O/1SITkgDCA1IA39Tv2xAUEX/asBIT0gPSAO/eQBIA/9TiFBIDkgEP1OIEH9tQFBEP2tASFFIDlBEP2tASBB/bUBIEX9UCFJIAT9ESAb/a4BIU0gTSAD/RH9rgEhUSBRIFFBEP2tAf1RIBL9tQEhVSAE/REgE/1RIE0gE/1R/TshWSAF/REgWf2xASFdIF0gFP21ASAD/RH9rgEhYSBVIGH9USFlIGUgZUEP/a0B/VEgFf21ASFpIGkgaUEQ/a0B/VEhbSBtIBD9TiFxICAgB/1OISYgJkEX/a0BIAj9uQEhKiAmICogCP2xAUEX/asB/bEBIS4gLkED/asBITIgCiAqIAr9twH9sQEgC/23ASE2IDIgMkEQ/a0BIAkgNv07/VIhOiAMIDYgDf1O/bEBQRf9qwEhPiA+IA795AEgD/1OIUIgOiAQ/U4gQv21AUEQ/a0BIUYgOkEQ/a0BIEL9tQEgRv1QIUogBP0RIBz9rgEhTiBOIAP9Ef2uASFSIFIgUkEQ/a0B/VEgEv21ASFWIAT9ESAT/VEgTiAT/VH9OyFaIAX9ESBa/bEBIV4gXiAU/bUBIAP9Ef2uASFiIFYgYv1RIWYgZiBmQQ/9rQH9USAV/bUBIWogaiBqQRD9rQH9USFuIG4gEP1OIXIgSSBx/a4BQRD9rQEgSiBy/a4BQRD9rQH9hgEhdCApICr9hgEgF/2ZASAX/ZEBIXYgdiAY/ZcBIXggdCB4QQr9iwH9jgEheiB6IBn9lwEhfCAlIBr9OyF/ICYgGv07IYABICIgfP1QIH8ggAH9hQEgBv1R/ZgBIYIBIAEgggH9CwQQIABBwABqIQAgAUEgaiEBIARBEGohBCAFIARBEElqIQUgAkEQayICDQALCw==";
 
 /** Assembled from wat/float16/f32_to_bf16_rz.wat. */
 const f32ToBf16RzWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DP9//3//f/9//3//f/9//38LewH9DACAAIAAgACAAIAAgACAAIALewH9DIB/gH+Af4B/gH+Af4B/gH8LewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAr7AgH4AgIBfyB7IwAhBCMBIQUjAiEGIwMhByMEIQgjBSEJA0AgAP0ABAAhCiAA/QAEECELIApBEP2tASALQRD9rQH9hgEgBf1OIQ4gCiAH/U4hECAQQRD9rQEhFCALIAf9TiERIBFBEP2tASEVIBQgFf2GASAI/ZcBIRggECAJ/TchGiARIAn9NyEbIAYgGCAaIBv9hQH9UiEeIBAgCf07ISAgESAJ/TshISABIAQgDiAe/VAgICAh/YUB/VL9CwQAIAD9AAQgIQwgAP0ABDAhDSAMQRD9rQEgDUEQ/a0B/YYBIAX9TiEPIAwgB/1OIRIgEkEQ/a0BIRYgDSAH/U4hEyATQRD9rQEhFyAWIBf9hgEgCP2XASEZIBIgCf03IRwgEyAJ/TchHSAGIBkgHCAd/YUB/VIhHyASIAn9OyEiIBMgCf07ISMgASAEIA8gH/1QICIgI/2FAf1S/QsEECAAQcAAaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DP///3////9/////f////38LewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DACAAIAAgACAAIAAgACAAIALBwsBB2NvbnZlcnQAAAroAQHlAQETeyMAIQMjASEEIwIhBQNAIAD9AAQAIQYgAP0ABBAhByAGQRD9rQEgB0EQ/a0B/YYBIQogBiAD/U4hDCAMIAT9OyEQIAcgA/1OIQ0gDSAE/TshESAKIBAgEf2FASAF/VH9mAEhFCABIBT9CwQAIAD9AAQgIQggAP0ABDAhCSAIQRD9rQEgCUEQ/a0B/YYBIQsgCCAD/U4hDiAOIAT9OyESIAkgA/1OIQ8gDyAE/TshEyALIBIgE/2FASAF/VH9mAEhFSABIBX9CwQQIABBwABqIQAgAUEgaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/float16/f32_to_bf16_rs.wat. */
 const f32ToBf16RsWasm =
-  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpICDXsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAACwcLAQdjb252ZXJ0AAAKjwcBjAcCAX8/eyMAIQcjASEIIwIhCSMDIQojBCELIwUhDCMGIQ0jByEOIwghDyMJIRAjCiERIwshEiMMIRMDQCAA/QAEACEUIAD9AAQQIRUgFEEQ/a0BIBVBEP2tAf2GASAI/U4hGCAUIAn9TiEaIAT9ESAG/REgCv2uAf2uASEeIB4gA/0R/a4BISIgBP0RIAb9ESAN/a4B/a4BIR8gBf0RIAwgHiAE/RH9OiAfIAT9Ef06/YUB/U79qQH9rgEhJiAmIA79tQEgA/0R/a4BISogIiAiQRD9rQH9USAL/bUBICr9USEuIC4gLkEP/a0B/VEgD/21ASEyIDIgMkEQ/a0B/VEhNiA2IBD9TiE6IBogOv2uAUEQ/a0BIT4gFSAJ/U4hGyAfIAP9Ef2uASEjIAX9ESAMIB4gBP0R/TogHyAE/RH9Ov2FAf1O/aoB/a4BIScgJyAO/bUBIAP9Ef2uASErICMgI0EQ/a0B/VEgC/21ASAr/VEhLyAvIC9BD/2tAf1RIA/9tQEhMyAzIDNBEP2tAf1RITcgNyAQ/U4hOyAbIDv9rgFBEP2tASE/IBogEf07IUIgGyAR/TshQyABIAcgGCA+ID/9hgH9UCBCIEP9hQH9Uv0LBAAgAP0ABCAhFiAA/QAEMCEXIBZBEP2tASAXQRD9rQH9hgEgCP1OIRkgFiAJ/U4hHCAE/REgBv0RIBL9rgH9rgEhICAgIAP9Ef2uASEkIAT9ESAG/REgE/2uAf2uASEhIAX9ESAMICAgBP0R/TogISAE/RH9Ov2FAf1O/akB/a4BISggKCAO/bUBIAP9Ef2uASEsICQgJEEQ/a0B/VEgC/21ASAs/VEhMCAwIDBBD/2tAf1RIA/9tQEhNCA0IDRBEP2tAf1RITggOCAQ/U4hPCAcIDz9rgFBEP2tASFAIBcgCf1OIR0gISAD/RH9rgEhJSAF/REgDCAgIAT9Ef06ICEgBP0R/Tr9hQH9Tv2qAf2uASEpICkgDv21ASAD/RH9rgEhLSAlICVBEP2tAf1RIAv9tQEgLf1RITEgMSAxQQ/9rQH9USAP/bUBITUgNSA1QRD9rQH9USE5IDkgEP1OIT0gHSA9/a4BQRD9rQEhQSAcIBH9OyFEIB0gEf07IUUgASAHIBkgQCBB/YYB/VAgRCBF/YUB/VL9CwQQIABBwABqIQAgAUEgaiEBIAZBEGohBiAGIAJJDQALCw==";
+  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAACwcLAQdjb252ZXJ0AAAK6wYB6AYBSHsjACEGIwEhByMCIQgjAyEJIwQhCiMFIQsjBiEMIwchDSMIIQ4jCSEPIwohECMLIREDQCAA/QAEACESIAD9AAQQIRMgEiAT/YUBIAb9TiEWIBIgB/1OIRggBP0RIAj9rgEhHCAcIAP9Ef2uASEgICAgIEEQ/a0B/VEgCf21ASEkIAT9ESAK/VEgHCAK/VH9OyEoIAX9ESAo/bEBISwgLCAL/bUBIAP9Ef2uASEwICQgMP1RITQgNCA0QQ/9rQH9USAM/bUBITggOCA4QRD9rQH9USE8IDwgDf1OIUAgGCBA/a4BQRD9rQEhRCATIAf9TiEZIAT9ESAO/a4BIR0gHSAD/RH9rgEhISAhICFBEP2tAf1RIAn9tQEhJSAE/REgCv1RIB0gCv1R/TshKSAF/REgKf2xASEtIC0gC/21ASAD/RH9rgEhMSAlIDH9USE1IDUgNUEP/a0B/VEgDP21ASE5IDkgOUEQ/a0B/VEhPSA9IA39TiFBIBkgQf2uAUEQ/a0BIUUgGCAP/TshSCAZIA/9OyFJIBYgRCBF/YYB/VAgSCBJ/YUBIAb9Uf2YASFMIAEgTP0LBAAgAP0ABCAhFCAA/QAEMCEVIBQgFf2FASAG/U4hFyAUIAf9TiEaIAT9ESAQ/a4BIR4gHiAD/RH9rgEhIiAiICJBEP2tAf1RIAn9tQEhJiAE/REgCv1RIB4gCv1R/TshKiAF/REgKv2xASEuIC4gC/21ASAD/RH9rgEhMiAmIDL9USE2IDYgNkEP/a0B/VEgDP21ASE6IDogOkEQ/a0B/VEhPiA+IA39TiFCIBogQv2uAUEQ/a0BIUYgFSAH/U4hGyAE/REgEf2uASEfIB8gA/0R/a4BISMgIyAjQRD9rQH9USAJ/bUBIScgBP0RIAr9USAfIAr9Uf07ISsgBf0RICv9sQEhLyAvIAv9tQEgA/0R/a4BITMgJyAz/VEhNyA3IDdBD/2tAf1RIAz9tQEhOyA7IDtBEP2tAf1RIT8gPyAN/U4hQyAbIEP9rgFBEP2tASFHIBogD/07IUogGyAP/TshSyAXIEYgR/2GAf1QIEogS/2FASAG/VH9mAEhTSABIE39CwQQIABBwABqIQAgAUEgaiEBIARBEGohBCAFIARBEElqIQUgAkEQayICDQALCw==";
 
 /** Assembled from wat/float16/f32_to_f16_rp.wat. */
 const f32ToF16RpWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABrwCD3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/Qz///9/////f////3////9/C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAHEAcQBxAHEAcQBxAHEAC3sB/QwAEIAAABCAAAAQgAAAEIAAC3sB/QwA8HgFAPB4BQDweAUA8HgFC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwDAAMAAwADAAMAAwADAAMAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/e/97/3v/e/97/3v/e/97C3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKuwgBuAgCAX9NeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRAjDSERIw4hEgNAIAD9AAQAIRMgAP0ABBAhFCATQRD9rQEgFEEQ/a0B/YYBIAX9TiEXIBMgB/1OIRkgGSAI/bcBIR0gFCAH/U4hGiAaIAj9twEhHiAdQRf9rQEgHkEX/a0B/YYBIAn9mQH9qQEgCv21ASAL/a4BISEgHSAh/eQBISUgJSAM/U4hKSAlICEgDv1Q/eQBIS0gHUEX/a0BIB5BF/2tAf2GASAJ/ZkB/aoBIAr9tQEgC/2uASEiIB4gIv3kASEmICYgIiAO/VD95AEhLiApIA0gLSAd/TsgLiAe/Tv9hQH9Tv2pAf2xASExIDEgDSAtIB39OCAuIB79OP2FAf1O/akB/VAhNSATIA79TiAQ/TghOSAUIA79TiAQ/TghOiAPIDkgOv2FAf1PIT0gNSA9/akB/a4BQQL9rQEhPyAmIAz9TiEqICogDSAtIB39OyAuIB79O/2FAf1O/aoB/bEBITIgMiANIC0gHf04IC4gHv04/YUB/U79qgH9UCE2IDYgPf2qAf2uAUEC/a0BIUAgESAGIDkgOv2FAf1SIUMgPyBA/YYBIEP9lwEhRSAZIBL9NyFHIBogEv03IUggBiBFIEcgSP2FAf1SIUsgGSAS/TshTSAaIBL9OyFOIAEgBCAXIEv9UCBNIE79hQH9Uv0LBAAgAP0ABCAhFSAA/QAEMCEWIBVBEP2tASAWQRD9rQH9hgEgBf1OIRggFSAH/U4hGyAbIAj9twEhHyAWIAf9TiEcIBwgCP23ASEgIB9BF/2tASAgQRf9rQH9hgEgCf2ZAf2pASAK/bUBIAv9rgEhIyAfICP95AEhJyAnIAz9TiErICcgIyAO/VD95AEhLyAfQRf9rQEgIEEX/a0B/YYBIAn9mQH9qgEgCv21ASAL/a4BISQgICAk/eQBISggKCAkIA79UP3kASEwICsgDSAvIB/9OyAwICD9O/2FAf1O/akB/bEBITMgMyANIC8gH/04IDAgIP04/YUB/U79qQH9UCE3IBUgDv1OIBD9OCE7IBYgDv1OIBD9OCE8IA8gOyA8/YUB/U8hPiA3ID79qQH9rgFBAv2tASFBICggDP1OISwgLCANIC8gH/07IDAgIP07/YUB/U79qgH9sQEhNCA0IA0gLyAf/TggMCAg/Tj9hQH9Tv2qAf1QITggOCA+/aoB/a4BQQL9rQEhQiARIAYgOyA8/YUB/VIhRCBBIEL9hgEgRP2XASFGIBsgEv03IUkgHCAS/TchSiAGIEYgSSBK/YUB/VIhTCAbIBL9OyFPIBwgEv07IVAgASAEIBggTP1QIE8gUP2FAf1S/QsEECAAQcAAaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqcCDnsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwAEIAAABCAAAAQgAAAEIAAC3sB/QwA8HgFAPB4BQDweAUA8HgFC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/e/97/3v/e/97/3v/e/97C3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKhgcBgwcBVHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hEANAIAD9AAQAIREgAP0ABBAhEiARIBL9hQEgA/1OIRUgESAE/U4hFyAXIAX9twEhGyAbQRf9rQEgBv25ASAH/bUBIR8gHyAI/a4BISMgGyAj/eQBIScgJyAJ/U4hKyAnICMgCv1Q/eQBIS8gKyAvIBv9O/2uASEzIDMgCyAvIBv9N/1P/VAhNyANIBH9OyE7IAwgO/1PIT8gNyA//a4BQQL9rQEhQyASIAT9TiEYIBggBf23ASEcIBxBF/2tASAG/bkBIAf9tQEhICAgIAj9rgEhJCAcICT95AEhKCAoIAn9TiEsICggJCAK/VD95AEhMCAsIDAgHP07/a4BITQgNCALIDAgHP03/U/9UCE4IA0gEv07ITwgDCA8/U8hQCA4IED9rgFBAv2tASFEIA4gDyA7IDz9hQH9UiFHIEMgRP2GASBH/ZcBIUkgFyAQ/TchSyAYIBD9NyFMIEkgSyBM/YUBIA/9Tv2ZASFPIBcgEP07IVEgGCAQ/TshUiAVIE/9UCBRIFL9hQEgA/1R/ZgBIVUgASBV/QsEACAA/QAEICETIAD9AAQwIRQgEyAU/YUBIAP9TiEWIBMgBP1OIRkgGSAF/bcBIR0gHUEX/a0BIAb9uQEgB/21ASEhICEgCP2uASElIB0gJf3kASEpICkgCf1OIS0gKSAlIAr9UP3kASExIC0gMSAd/Tv9rgEhNSA1IAsgMSAd/Tf9T/1QITkgDSAT/TshPSAMID39TyFBIDkgQf2uAUEC/a0BIUUgFCAE/U4hGiAaIAX9twEhHiAeQRf9rQEgBv25ASAH/bUBISIgIiAI/a4BISYgHiAm/eQBISogKiAJ/U4hLiAqICYgCv1Q/eQBITIgLiAyIB79O/2uASE2IDYgCyAyIB79N/1P/VAhOiANIBT9OyE+IAwgPv1PIUIgOiBC/a4BQQL9rQEhRiAOIA8gPSA+/YUB/VIhSCBFIEb9hgEgSP2XASFKIBkgEP03IU0gGiAQ/TchTiBKIE0gTv2FASAP/U79mQEhUCAZIBD9OyFTIBogEP07IVQgFiBQ/VAgUyBU/YUBIAP9Uf2YASFWIAEgVv0LBBAgAEHAAGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/float16/f32_to_f16_rm.wat. */
 const f32ToF16RmWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABrwCD3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/Qz///9/////f////3////9/C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAHEAcQBxAHEAcQBxAHEAC3sB/QwAEIAAABCAAAAQgAAAEIAAC3sB/QwA8HgFAPB4BQDweAUA8HgFC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwDAAMAAwADAAMAAwADAAMAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/e/97/3v/e/97/3v/e/97C3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKuwgBuAgCAX9NeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRAjDSERIw4hEgNAIAD9AAQAIRMgAP0ABBAhFCATQRD9rQEgFEEQ/a0B/YYBIAX9TiEXIBMgB/1OIRkgGSAI/bcBIR0gFCAH/U4hGiAaIAj9twEhHiAdQRf9rQEgHkEX/a0B/YYBIAn9mQH9qQEgCv21ASAL/a4BISEgHSAh/eQBISUgJSAM/U4hKSAlICEgDv1Q/eQBIS0gHUEX/a0BIB5BF/2tAf2GASAJ/ZkB/aoBIAr9tQEgC/2uASEiIB4gIv3kASEmICYgIiAO/VD95AEhLiApIA0gLSAd/TsgLiAe/Tv9hQH9Tv2pAf2xASExIDEgDSAtIB39OCAuIB79OP2FAf1O/akB/VAhNSATIA79TiAQ/TghOSAUIA79TiAQ/TghOiAPIDkgOv2FAf1OIT0gNSA9/akB/a4BQQL9rQEhPyAmIAz9TiEqICogDSAtIB39OyAuIB79O/2FAf1O/aoB/bEBITIgMiANIC0gHf04IC4gHv04/YUB/U79qgH9UCE2IDYgPf2qAf2uAUEC/a0BIUAgBiARIDkgOv2FAf1SIUMgPyBA/YYBIEP9lwEhRSAZIBL9NyFHIBogEv03IUggBiBFIEcgSP2FAf1SIUsgGSAS/TshTSAaIBL9OyFOIAEgBCAXIEv9UCBNIE79hQH9Uv0LBAAgAP0ABCAhFSAA/QAEMCEWIBVBEP2tASAWQRD9rQH9hgEgBf1OIRggFSAH/U4hGyAbIAj9twEhHyAWIAf9TiEcIBwgCP23ASEgIB9BF/2tASAgQRf9rQH9hgEgCf2ZAf2pASAK/bUBIAv9rgEhIyAfICP95AEhJyAnIAz9TiErICcgIyAO/VD95AEhLyAfQRf9rQEgIEEX/a0B/YYBIAn9mQH9qgEgCv21ASAL/a4BISQgICAk/eQBISggKCAkIA79UP3kASEwICsgDSAvIB/9OyAwICD9O/2FAf1O/akB/bEBITMgMyANIC8gH/04IDAgIP04/YUB/U79qQH9UCE3IBUgDv1OIBD9OCE7IBYgDv1OIBD9OCE8IA8gOyA8/YUB/U4hPiA3ID79qQH9rgFBAv2tASFBICggDP1OISwgLCANIC8gH/07IDAgIP07/YUB/U79qgH9sQEhNCA0IA0gLyAf/TggMCAg/Tj9hQH9Tv2qAf1QITggOCA+/aoB/a4BQQL9rQEhQiAGIBEgOyA8/YUB/VIhRCBBIEL9hgEgRP2XASFGIBsgEv03IUkgHCAS/TchSiAGIEYgSSBK/YUB/VIhTCAbIBL9OyFPIBwgEv07IVAgASAEIBggTP1QIE8gUP2FAf1S/QsEECAAQcAAaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqcCDnsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwAEIAAABCAAAAQgAAAEIAAC3sB/QwA8HgFAPB4BQDweAUA8HgFC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/Qz/e/97/3v/e/97/3v/e/97C3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKjAcBiQcBVHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hEANAIAD9AAQAIREgAP0ABBAhEiARIBL9hQEgA/1OIRUgESAE/U4hFyAXIAX9twEhGyAbQRf9rQEgBv25ASAH/bUBIR8gHyAI/a4BISMgGyAj/eQBIScgJyAJ/U4hKyAnICMgCv1Q/eQBIS8gKyAvIBv9O/2uASEzIDMgCyAvIBv9N/1P/VAhNyAMIBH9OyE7IDsgDf1OIT8gNyA//a4BQQL9rQEhQyASIAT9TiEYIBggBf23ASEcIBxBF/2tASAG/bkBIAf9tQEhICAgIAj9rgEhJCAcICT95AEhKCAoIAn9TiEsICggJCAK/VD95AEhMCAsIDAgHP07/a4BITQgNCALIDAgHP03/U/9UCE4IAwgEv07ITwgPCAN/U4hQCA4IED9rgFBAv2tASFEIA4gOyA8/YUBIA/9Tv2ZASFHIEMgRP2GASBH/ZcBIUkgFyAQ/TchSyAYIBD9NyFMIEkgSyBM/YUBIA/9Tv2ZASFPIBcgEP07IVEgGCAQ/TshUiAVIE/9UCBRIFL9hQEgA/1R/ZgBIVUgASBV/QsEACAA/QAEICETIAD9AAQwIRQgEyAU/YUBIAP9TiEWIBMgBP1OIRkgGSAF/bcBIR0gHUEX/a0BIAb9uQEgB/21ASEhICEgCP2uASElIB0gJf3kASEpICkgCf1OIS0gKSAlIAr9UP3kASExIC0gMSAd/Tv9rgEhNSA1IAsgMSAd/Tf9T/1QITkgDCAT/TshPSA9IA39TiFBIDkgQf2uAUEC/a0BIUUgFCAE/U4hGiAaIAX9twEhHiAeQRf9rQEgBv25ASAH/bUBISIgIiAI/a4BISYgHiAm/eQBISogKiAJ/U4hLiAqICYgCv1Q/eQBITIgLiAyIB79O/2uASE2IDYgCyAyIB79N/1P/VAhOiAMIBT9OyE+ID4gDf1OIUIgOiBC/a4BQQL9rQEhRiAOID0gPv2FASAP/U79mQEhSCBFIEb9hgEgSP2XASFKIBkgEP03IU0gGiAQ/TchTiBKIE0gTv2FASAP/U79mQEhUCAZIBD9OyFTIBogEP07IVQgFiBQ/VAgUyBU/YUBIAP9Uf2YASFWIAEgVv0LBBAgAEHAAGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/float16/f64_to_f16.wat. */
 const f64ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpICDXsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAPBAAADwQAAA8EAAAPBAC3sB/QwAAFA+AABQPgAAUD4AAFA+C3sB/QwAAEA+AABAPgAAQD4AAEA+C3sB/QwNAA0ADQANAA0ADQANAA0AC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAzH8GAMx/BgDMfwYAzH8GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAPB/AADwfwAA8H8AAPB/CwcLAQdjb252ZXJ0AAAK2wcB2AcCAX8veyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRADQCAA/QAEACAA/QAEEP0NBAUGBwwNDg8UFRYXHB0eHyERIAD9AAQgIAD9AAQw/Q0EBQYHDA0ODxQVFhccHR4fIRIgEUEQ/a0BIBJBEP2tAf2GASAF/U4hFSARIAb9TiEXIAD9AAQAIAD9AAQQ/Q0AAQIDCAkKCxAREhMYGRobIRsgAP0ABCAgAP0ABDD9DQABAgMICQoLEBESExgZGhshHCAXIAcgGyAI/TggHCAI/Tj9hQH9Tv2pAf1QIAn9twEgCv25ASAL/bEBQQP9qwEhHyASIAb9TiEYIBggByAbIAj9OCAcIAj9OP2FAf1O/aoB/VAgCf23ASAK/bkBIAv9sQFBA/2rASEgIB9BF/2tASAgQRf9rQH9hgEgDP2ZAf2pASAN/bUBIA79rgEhIyAfICP95AEhJyAnIA/9TiErIB9BF/2tASAgQRf9rQH9hgEgDP2ZAf2qASAN/bUBIA79rgEhJCAgICT95AEhKCAoIA/9TiEsIBcgEP07IBcgEP03IBsgCP08/U79UCEvIBggEP07IBggEP03IBwgCP08/U79UCEwIAEgBCAVICsgLP2GAf1QIC8gMP2FAf1S/QsEACAA/QAEQCAA/QAEUP0NBAUGBwwNDg8UFRYXHB0eHyETIAD9AARgIAD9AARw/Q0EBQYHDA0ODxQVFhccHR4fIRQgE0EQ/a0BIBRBEP2tAf2GASAF/U4hFiATIAb9TiEZIAD9AARAIAD9AARQ/Q0AAQIDCAkKCxAREhMYGRobIR0gAP0ABGAgAP0ABHD9DQABAgMICQoLEBESExgZGhshHiAZIAcgHSAI/TggHiAI/Tj9hQH9Tv2pAf1QIAn9twEgCv25ASAL/bEBQQP9qwEhISAUIAb9TiEaIBogByAdIAj9OCAeIAj9OP2FAf1O/aoB/VAgCf23ASAK/bkBIAv9sQFBA/2rASEiICFBF/2tASAiQRf9rQH9hgEgDP2ZAf2pASAN/bUBIA79rgEhJSAhICX95AEhKSApIA/9TiEtICFBF/2tASAiQRf9rQH9hgEgDP2ZAf2qASAN/bUBIA79rgEhJiAiICb95AEhKiAqIA/9TiEuIBkgEP07IBkgEP03IB0gCP08/U79UCExIBogEP07IBogEP03IB4gCP08/U79UCEyIAEgBCAWIC0gLv2GAf1QIDEgMv2FAf1S/QsEECAAQYABaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAPBAAADwQAAA8EAAAPBAC3sB/QwAAFA+AABQPgAAUD4AAFA+C3sB/QwAAEA+AABAPgAAQD4AAEA+C3sB/QwNAAAADQAAAA0AAAANAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAzH8GAMx/BgDMfwYAzH8GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAPB/AADwfwAA8H8AAPB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcLAQdjb252ZXJ0AAAKmgcBlwcBRHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4DQCAA/QAEACEPIAD9AAQQIRAgDyAQ/Q0EBQYHDA0ODxQVFhccHR4fIRcgAP0ABCAhESAA/QAEMCESIBEgEv0NBAUGBwwNDg8UFRYXHB0eHyEYIBcgGP2FASAD/U4hGyAXIAT9TiEdIA8gEP0NAAECAwgJCgsQERITGBkaGyEhIB0gISAF/bcB/VAgBv23ASElICUgB/25ASAI/bEBQQP9qwEhKSApQRf9rQEgCf25ASAK/bUBIS0gLSAL/a4BITEgKSAx/eQBITUgNSAM/U4hOSAYIAT9TiEeIBEgEv0NAAECAwgJCgsQERITGBkaGyEiIB4gIiAF/bcB/VAgBv23ASEmICYgB/25ASAI/bEBQQP9qwEhKiAqQRf9rQEgCf25ASAK/bUBIS4gLiAL/a4BITIgKiAy/eQBITYgNiAM/U4hOiAdIA39NyAhIA79USAO/Tv9TiE9IB0gDf07ID39UCFBIB4gDf03ICIgDv1RIA79O/1OIT4gHiAN/TsgPv1QIUIgGyA5IDr9hgH9UCBBIEL9hQEgA/1R/ZgBIUUgASBF/QsEACAA/QAEQCETIAD9AARQIRQgEyAU/Q0EBQYHDA0ODxQVFhccHR4fIRkgAP0ABGAhFSAA/QAEcCEWIBUgFv0NBAUGBwwNDg8UFRYXHB0eHyEaIBkgGv2FASAD/U4hHCAZIAT9TiEfIBMgFP0NAAECAwgJCgsQERITGBkaGyEjIB8gIyAF/bcB/VAgBv23ASEnICcgB/25ASAI/bEBQQP9qwEhKyArQRf9rQEgCf25ASAK/bUBIS8gLyAL/a4BITMgKyAz/eQBITcgNyAM/U4hOyAaIAT9TiEgIBUgFv0NAAECAwgJCgsQERITGBkaGyEkICAgJCAF/bcB/VAgBv23ASEoICggB/25ASAI/bEBQQP9qwEhLCAsQRf9rQEgCf25ASAK/bUBITAgMCAL/a4BITQgLCA0/eQBITggOCAM/U4hPCAfIA39NyAjIA79USAO/Tv9TiE/IB8gDf07ID/9UCFDICAgDf03ICQgDv1RIA79O/1OIUAgICAN/TsgQP1QIUQgHCA7IDz9hgH9UCBDIET9hQEgA/1R/ZgBIUYgASBG/QsEECAAQYABaiEAIAFBIGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/float16/f64_to_bf16.wat. */
 const f64ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABvsCEnsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QyBA4EDgQOBA4EDgQOBA4EDC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QyOA44DjgOOA44DjgOOA44DC3sB/QwWABYAFgAWABYAFgAWABYAC3sB/QxyAHIAcgByAHIAcgByAHIAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAEAAAABAAAAAQAAAAEAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QyPAI8AjwCPAI8AjwCPAI8AC3sB/QwNAA0ADQANAA0ADQANAA0AC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QyAfwAAgH8AAIB/AACAfwAAC3sB/QwAAPB/AADwfwAA8H8AAPB/CwcLAQdjb252ZXJ0AAAKlQwBkgwCAX9IeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRAjDSERIw4hEiMPIRMjECEUIxEhFQNAIAD9AAQAIAD9AAQQ/Q0EBQYHDA0ODxQVFhccHR4fIRYgAP0ABCAgAP0ABDD9DQQFBgcMDQ4PFBUWFxwdHh8hFyAWQRD9rQEgF0EQ/a0B/YYBIAX9TiEaIBYgBv1OIRwgFyAG/U4hHSAcQRT9rQEgHUEU/a0B/YYBIAf9mQEgCP2XASEgIBwgICAH/ZEB/akBQRT9qwH9sQEhIiAA/QAEACAA/QAEEP0NAAECAwgJCgsQERITGBkaGyEmIAD9AAQgIAD9AAQw/Q0AAQIDCAkKCxAREhMYGRobIScgIiAHICYgCf04ICcgCf04/YUB/U79qQH9UCEqIAogIP2RASAL/ZcBIS4gLiAM/Y4B/akBQRf9qwEgDf3kASAO/U4gD/21ASAQ/bEBITAgESAuIBL9kQH9kQH9qQFBF/2rASAN/eQBIA79TiE0ICpBHf2tASA0/bUBICpBDf2tASAT/U4gNP21AUEQ/a0B/VAgEP1OITggKiAw/a4BIDj9rgEhPCA8QR39rQEgNP21ASA8QQ39rQEgE/1OIDT9tQFBEP2tAf1QIUAgQCAU/bcBIUQgHSAgIAf9kQH9qgFBFP2rAf2xASEjICMgByAmIAn9OCAnIAn9OP2FAf1O/aoB/VAhKyAuIAz9jgH9qgFBF/2rASAN/eQBIA79TiAP/bUBIBD9sQEhMSARIC4gEv2RAf2RAf2qAUEX/asBIA395AEgDv1OITUgK0Ed/a0BIDX9tQEgK0EN/a0BIBP9TiA1/bUBQRD9rQH9UCAQ/U4hOSArIDH9rgEgOf2uASE9ID1BHf2tASA1/bUBID1BDf2tASAT/U4gNf21AUEQ/a0B/VAhQSBBIBT9twEhRSAcIBX9OyAcIBX9NyAmIAn9PP1O/VAhSCAdIBX9OyAdIBX9NyAnIAn9PP1O/VAhSSABIAQgGiBEIEX9hgH9UCBIIEn9hQH9Uv0LBAAgAP0ABEAgAP0ABFD9DQQFBgcMDQ4PFBUWFxwdHh8hGCAA/QAEYCAA/QAEcP0NBAUGBwwNDg8UFRYXHB0eHyEZIBhBEP2tASAZQRD9rQH9hgEgBf1OIRsgGCAG/U4hHiAZIAb9TiEfIB5BFP2tASAfQRT9rQH9hgEgB/2ZASAI/ZcBISEgHiAhIAf9kQH9qQFBFP2rAf2xASEkIAD9AARAIAD9AARQ/Q0AAQIDCAkKCxAREhMYGRobISggAP0ABGAgAP0ABHD9DQABAgMICQoLEBESExgZGhshKSAkIAcgKCAJ/TggKSAJ/Tj9hQH9Tv2pAf1QISwgCiAh/ZEBIAv9lwEhLyAvIAz9jgH9qQFBF/2rASAN/eQBIA79TiAP/bUBIBD9sQEhMiARIC8gEv2RAf2RAf2pAUEX/asBIA395AEgDv1OITYgLEEd/a0BIDb9tQEgLEEN/a0BIBP9TiA2/bUBQRD9rQH9UCAQ/U4hOiAsIDL9rgEgOv2uASE+ID5BHf2tASA2/bUBID5BDf2tASAT/U4gNv21AUEQ/a0B/VAhQiBCIBT9twEhRiAfICEgB/2RAf2qAUEU/asB/bEBISUgJSAHICggCf04ICkgCf04/YUB/U79qgH9UCEtIC8gDP2OAf2qAUEX/asBIA395AEgDv1OIA/9tQEgEP2xASEzIBEgLyAS/ZEB/ZEB/aoBQRf9qwEgDf3kASAO/U4hNyAtQR39rQEgN/21ASAtQQ39rQEgE/1OIDf9tQFBEP2tAf1QIBD9TiE7IC0gM/2uASA7/a4BIT8gP0Ed/a0BIDf9tQEgP0EN/a0BIBP9TiA3/bUBQRD9rQH9UCFDIEMgFP23ASFHIB4gFf07IB4gFf03ICggCf08/U79UCFKIB8gFf07IB8gFf03ICkgCf08/U79UCFLIAEgBCAbIEYgR/2GAf1QIEogS/2FAf1S/QsEECAAQYABaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABtECEHsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz///9/////f////3////9/C3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QyBAwAAgQMAAIEDAACBAwAAC3sB/QyOAwAAjgMAAI4DAACOAwAAC3sB/QwWAAAAFgAAABYAAAAWAAAAC3sB/QxyAAAAcgAAAHIAAAByAAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAEAAAABAAAAAQAAAAEAAAC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/QwNAAAADQAAAA0AAAANAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QyAfwAAgH8AAIB/AACAfwAAC3sB/QwAAPB/AADwfwAA8H8AAPB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcLAQdjb252ZXJ0AAAKvgwBuwwBbHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hECMOIREjDyESA0AgAP0ABAAhEyAA/QAEECEUIBMgFP0NBAUGBwwNDg8UFRYXHB0eHyEbIAD9AAQgIRUgAP0ABDAhFiAVIBb9DQQFBgcMDQ4PFBUWFxwdHh8hHCAbIBz9hQEgA/1OIR8gGyAE/U4hISAhQRT9rQEgBf25ASAG/bcBISUgISAlIAX9sQFBFP2rAf2xASEpIBMgFP0NAAECAwgJCgsQERITGBkaGyEtICkgLSAF/bcB/VAhMSAHICX9sQEgCP23ASE1IDUgCf2uAUEX/asBIAr95AEhOSA5IAv9TiAM/bUBIAX9sQEhPSANIDUgDv2xAf2xAUEX/asBIUEgQSAK/eQBIAv9TiFFIDFBDf2tASAP/U4gRf21ASFJIDFBHf2tASBF/bUBIElBEP2tAf1QIU0gTSAF/U4hUSAxID39rgEgUf2uASFVIFVBDf2tASAP/U4gRf21ASFZIFVBHf2tASBF/bUBIFlBEP2tAf1QIV0gXSAQ/bcBIWEgHCAE/U4hIiAiQRT9rQEgBf25ASAG/bcBISYgIiAmIAX9sQFBFP2rAf2xASEqIBUgFv0NAAECAwgJCgsQERITGBkaGyEuICogLiAF/bcB/VAhMiAHICb9sQEgCP23ASE2IDYgCf2uAUEX/asBIAr95AEhOiA6IAv9TiAM/bUBIAX9sQEhPiANIDYgDv2xAf2xAUEX/asBIUIgQiAK/eQBIAv9TiFGIDJBDf2tASAP/U4gRv21ASFKIDJBHf2tASBG/bUBIEpBEP2tAf1QIU4gTiAF/U4hUiAyID79rgEgUv2uASFWIFZBDf2tASAP/U4gRv21ASFaIFZBHf2tASBG/bUBIFpBEP2tAf1QIV4gXiAQ/bcBIWIgISAR/TcgLSAS/VEgEv07/U4hZSAhIBH9OyBl/VAhaSAiIBH9NyAuIBL9USAS/Tv9TiFmICIgEf07IGb9UCFqIB8gYSBi/YYB/VAgaSBq/YUBIAP9Uf2YASFtIAEgbf0LBAAgAP0ABEAhFyAA/QAEUCEYIBcgGP0NBAUGBwwNDg8UFRYXHB0eHyEdIAD9AARgIRkgAP0ABHAhGiAZIBr9DQQFBgcMDQ4PFBUWFxwdHh8hHiAdIB79hQEgA/1OISAgHSAE/U4hIyAjQRT9rQEgBf25ASAG/bcBIScgIyAnIAX9sQFBFP2rAf2xASErIBcgGP0NAAECAwgJCgsQERITGBkaGyEvICsgLyAF/bcB/VAhMyAHICf9sQEgCP23ASE3IDcgCf2uAUEX/asBIAr95AEhOyA7IAv9TiAM/bUBIAX9sQEhPyANIDcgDv2xAf2xAUEX/asBIUMgQyAK/eQBIAv9TiFHIDNBDf2tASAP/U4gR/21ASFLIDNBHf2tASBH/bUBIEtBEP2tAf1QIU8gTyAF/U4hUyAzID/9rgEgU/2uASFXIFdBDf2tASAP/U4gR/21ASFbIFdBHf2tASBH/bUBIFtBEP2tAf1QIV8gXyAQ/bcBIWMgHiAE/U4hJCAkQRT9rQEgBf25ASAG/bcBISggJCAoIAX9sQFBFP2rAf2xASEsIBkgGv0NAAECAwgJCgsQERITGBkaGyEwICwgMCAF/bcB/VAhNCAHICj9sQEgCP23ASE4IDggCf2uAUEX/asBIAr95AEhPCA8IAv9TiAM/bUBIAX9sQEhQCANIDggDv2xAf2xAUEX/asBIUQgRCAK/eQBIAv9TiFIIDRBDf2tASAP/U4gSP21ASFMIDRBHf2tASBI/bUBIExBEP2tAf1QIVAgUCAF/U4hVCA0IED9rgEgVP2uASFYIFhBDf2tASAP/U4gSP21ASFcIFhBHf2tASBI/bUBIFxBEP2tAf1QIWAgYCAQ/bcBIWQgIyAR/TcgLyAS/VEgEv07/U4hZyAjIBH9OyBn/VAhayAkIBH9NyAwIBL9USAS/Tv9TiFoICQgEf07IGj9UCFsICAgYyBk/YYB/VAgayBs/YUBIAP9Uf2YASFuIAEgbv0LBBAgAEGAAWohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/float16/f16_to_f64.wat. */
 const f16ToF64Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/Qz/////////////////////C3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAIAFAACABQAAgAUAAIAFC3sB/QwAAAAGAAAABgAAAAYAAAAGC3sB/QwAAACGAAAAhgAAAIYAAACGC3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/Qz///9/////f////3////9/C3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAPB/AADwfwAA8H8AAPB/C3sB/QwAAFA+AABQPgAAUD4AAFA+C3sB/QwAAAAAAAAAAAAAAAAAAAAACwcLAQdjb252ZXJ0AAAKsQcBrgcCAX9HeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOA0AgAP0EAwAhDyAPIAX9TiETIBNBDf2rASEXIBcgBv2uASEbIBcgB/2uASAI/eQBIR8gGyAf/bcBISMgI0Ed/asBIScgEyAJ/TchKyAnICv9TyEvIBMgCf07ITMgBCAvIDP9UiE3IA8gC/1OQRD9qwEhOyAjQQP9rQEgDSATIA79N/1P/a4BIT8gDCA/ICv9UiFDIAogOyBD/VAgM/1SIUcgASA3IEf9DQABAgMQERITBAUGBxQVFhf9CwQAIAEgNyBH/Q0ICQoLGBkaGwwNDg8cHR4f/QsEECAA/QQDCCEQIBAgBf1OIRQgFEEN/asBIRggGCAG/a4BIRwgGCAH/a4BIAj95AEhICAcICD9twEhJCAkQR39qwEhKCAUIAn9NyEsICggLP1PITAgFCAJ/TshNCAEIDAgNP1SITggECAL/U5BEP2rASE8ICRBA/2tASANIBQgDv03/U/9rgEhQCAMIEAgLP1SIUQgCiA8IET9UCA0/VIhSCABIDggSP0NAAECAxAREhMEBQYHFBUWF/0LBCAgASA4IEj9DQgJCgsYGRobDA0ODxwdHh/9CwQwIAD9BAMQIREgESAF/U4hFSAVQQ39qwEhGSAZIAb9rgEhHSAZIAf9rgEgCP3kASEhIB0gIf23ASElICVBHf2rASEpIBUgCf03IS0gKSAt/U8hMSAVIAn9OyE1IAQgMSA1/VIhOSARIAv9TkEQ/asBIT0gJUED/a0BIA0gFSAO/Tf9T/2uASFBIAwgQSAt/VIhRSAKID0gRf1QIDX9UiFJIAEgOSBJ/Q0AAQIDEBESEwQFBgcUFRYX/QsEQCABIDkgSf0NCAkKCxgZGhsMDQ4PHB0eH/0LBFAgAP0EAxghEiASIAX9TiEWIBZBDf2rASEaIBogBv2uASEeIBogB/2uASAI/eQBISIgHiAi/bcBISYgJkEd/asBISogFiAJ/TchLiAqIC79TyEyIBYgCf07ITYgBCAyIDb9UiE6IBIgC/1OQRD9qwEhPiAmQQP9rQEgDSAWIA79N/1P/a4BIUIgDCBCIC79UiFGIAogPiBG/VAgNv1SIUogASA6IEr9DQABAgMQERITBAUGBxQVFhf9CwRgIAEgOiBK/Q0ICQoLGBkaGwwNDg8cHR4f/QsEcCAAQSBqIQAgAUGAAWohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABtMBCnsB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAIAFAACABQAAgAUAAIAFC3sB/QwAAAAGAAAABgAAAAYAAAAGC3sB/QwAAACGAAAAhgAAAIYAAACGC3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAFA+AABQPgAAUD4AAFA+C3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAPB/AADwfwAA8H8AAPB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcLAQdjb252ZXJ0AAAK0gcBzwcBTHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMA0AgAP0ABAAhDSAN/akBIQ8gDyAD/U4hEyATQQ39qwEhFyAXIAT9rgEhGyAXIAX9rgEgBv3kASEfIBsgH/23ASEjICNBHf2rASEnIBMgB/03ISsgJyAr/U8hLyATIAf9OyEzIC8gM/1QITcgDyAI/U5BEP2rASE7ICNBA/2tASAJIBMgCv03/U/9rgEhPyA/ICsgC/1O/bkBIUMgOyBD/VAgMyAM/VH9uAEhRyBHIUsgASA3IEv9DQABAgMQERITBAUGBxQVFhf9CwQAIAEgNyBL/Q0ICQoLGBkaGwwNDg8cHR4f/QsEECAN/aoBIRAgECAD/U4hFCAUQQ39qwEhGCAYIAT9rgEhHCAYIAX9rgEgBv3kASEgIBwgIP23ASEkICRBHf2rASEoIBQgB/03ISwgKCAs/U8hMCAUIAf9OyE0IDAgNP1QITggECAI/U5BEP2rASE8ICRBA/2tASAJIBQgCv03/U/9rgEhQCBAICwgC/1O/bkBIUQgPCBE/VAgNCAM/VH9uAEhSCBIIUwgASA4IEz9DQABAgMQERITBAUGBxQVFhf9CwQgIAEgOCBM/Q0ICQoLGBkaGwwNDg8cHR4f/QsEMCAA/QAEECEOIA79qQEhESARIAP9TiEVIBVBDf2rASEZIBkgBP2uASEdIBkgBf2uASAG/eQBISEgHSAh/bcBISUgJUEd/asBISkgFSAH/TchLSApIC39TyExIBUgB/07ITUgMSA1/VAhOSARIAj9TkEQ/asBIT0gJUED/a0BIAkgFSAK/Tf9T/2uASFBIEEgLSAL/U79uQEhRSA9IEX9UCA1IAz9Uf24ASFJIEkhTSABIDkgTf0NAAECAxAREhMEBQYHFBUWF/0LBEAgASA5IE39DQgJCgsYGRobDA0ODxwdHh/9CwRQIA79qgEhEiASIAP9TiEWIBZBDf2rASEaIBogBP2uASEeIBogBf2uASAG/eQBISIgHiAi/bcBISYgJkEd/asBISogFiAH/TchLiAqIC79TyEyIBYgB/07ITYgMiA2/VAhOiASIAj9TkEQ/asBIT4gJkED/a0BIAkgFiAK/Tf9T/2uASFCIEIgLiAL/U79uQEhRiA+IEb9UCA2IAz9Uf24ASFKIEohTiABIDogTv0NAAECAxAREhMEBQYHFBUWF/0LBGAgASA6IE79DQgJCgsYGRobDA0ODxwdHh/9CwRwIABBIGohACABQYABaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/float16/f16_to_bf16.wat. */
 const f16ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/QyAf4B/gH+Af4B/gH+Af4B/C3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QwAfAB8AHwAfAB8AHwAfAB8CwcLAQdjb252ZXJ0AAAKqAQBpQQCAX8reyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gDSAF/U4hDyANIAT9TiERIBH9qQFBDf2rASETIBMgB/2uASEXIBMgCP2uASAJ/eQBIRsgFyAb/bcBQQ39rQEhHyAR/aoBQQ39qwEhFCAUIAf9rgEhGCAUIAj9rgEgCf3kASEcIBggHP23AUEN/a0BISAgH0ED/a0BICBBA/2tAf2GASAL/U4hIyAfIAr9rgEgI/2pAf2uAUED/a0BISUgICAK/a4BICP9qgH9rgFBA/2tASEmIBEgDP0tISkgBiAlICb9hgEgKf1SISsgESAM/TEhLSABIAQgDyAr/VAgLf1S/QsEACAA/QAEECEOIA4gBf1OIRAgDiAE/U4hEiAS/akBQQ39qwEhFSAVIAf9rgEhGSAVIAj9rgEgCf3kASEdIBkgHf23AUEN/a0BISEgEv2qAUEN/asBIRYgFiAH/a4BIRogFiAI/a4BIAn95AEhHiAaIB79twFBDf2tASEiICFBA/2tASAiQQP9rQH9hgEgC/1OISQgISAK/a4BICT9qQH9rgFBA/2tASEnICIgCv2uASAk/aoB/a4BQQP9rQEhKCASIAz9LSEqIAYgJyAo/YYBICr9UiEsIBIgDP0xIS4gASAEIBAgLP1QIC79Uv0LBBAgAEEgaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAKrwQBrAQBL3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAwgA/1OIQ4gDCAE/U4hECAQ/akBQQ39qwEhEiASIAX9rgEhFiASIAb9rgEgB/3kASEaIBYgGv23AUEN/a0BIR4gHkED/a0BIAn9TiEiIB4gCP2uASAi/a4BQQP9rQEhJiAQ/aoBQQ39qwEhEyATIAX9rgEhFyATIAb9rgEgB/3kASEbIBcgG/23AUEN/a0BIR8gH0ED/a0BIAn9TiEjIB8gCP2uASAj/a4BQQP9rQEhJyAQIAr9LSEqICYgJ/2GASAqIAv9Tv2ZASEsIBAgCv0xIS4gDiAs/VAgLiAD/VH9mAEhMCABIDD9CwQAIAD9AAQQIQ0gDSAD/U4hDyANIAT9TiERIBH9qQFBDf2rASEUIBQgBf2uASEYIBQgBv2uASAH/eQBIRwgGCAc/bcBQQ39rQEhICAgQQP9rQEgCf1OISQgICAI/a4BICT9rgFBA/2tASEoIBH9qgFBDf2rASEVIBUgBf2uASEZIBUgBv2uASAH/eQBIR0gGSAd/bcBQQ39rQEhISAhQQP9rQEgCf1OISUgISAI/a4BICX9rgFBA/2tASEpIBEgCv0tISsgKCAp/YYBICsgC/1O/ZkBIS0gESAK/TEhLyAPIC39UCAvIAP9Uf2YASExIAEgMf0LBBAgAEEgaiEAIAFBIGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/float16/bf16_to_f16.wat. */
 const bf16ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/QyAR4BHgEeAR4BHgEeAR4BHC3sB/QxxAHEAcQBxAHEAcQBxAHEAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAK0gMBzwMCAX8geyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0ABAAhDCAMIAX9TiEOIAwgBP1OIRAgECAG/ZcB/akBQRD9qwEhEiAQIAb9lwH9qgFBEP2rASETIBJBF/2tASATQRf9rQH9hgEgB/2ZAf2pASAI/bUBIAn9rgEhFiASIBb95AEhGiAaIAr9TiEeIBJBF/2tASATQRf9rQH9hgEgB/2ZAf2qASAI/bUBIAn9rgEhFyATIBf95AEhGyAbIAr9TiEfIBAgC/0xISIgASAEIA4gHiAf/YYB/VAgIv1S/QsEACAA/QAEECENIA0gBf1OIQ8gDSAE/U4hESARIAb9lwH9qQFBEP2rASEUIBEgBv2XAf2qAUEQ/asBIRUgFEEX/a0BIBVBF/2tAf2GASAH/ZkB/akBIAj9tQEgCf2uASEYIBQgGP3kASEcIBwgCv1OISAgFEEX/a0BIBVBF/2tAf2GASAH/ZkB/aoBIAj9tQEgCf2uASEZIBUgGf3kASEdIB0gCv1OISEgESAL/TEhIyABIAQgDyAgICH9hgH9UCAj/VL9CwQQIABBIGohACABQSBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QwAgACAAIAAgACAAIAAgACAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QyAR4BHgEeAR4BHgEeAR4BHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAKswMBsAMBKHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/U4hDSALIAT9TiEPIA8gBf2XASERIBH9qQFBEP2rASETIBNBF/2tASAG/bkBIAf9tQEhFyAXIAj9rgEhGyATIBv95AEhHyAfIAn9TiEjIBH9qgFBEP2rASEUIBRBF/2tASAG/bkBIAf9tQEhGCAYIAj9rgEhHCAUIBz95AEhICAgIAn9TiEkIA8gCv0xIScgDSAjICT9hgH9UCAnIAP9Uf2YASEpIAEgKf0LBAAgAP0ABBAhDCAMIAP9TiEOIAwgBP1OIRAgECAF/ZcBIRIgEv2pAUEQ/asBIRUgFUEX/a0BIAb9uQEgB/21ASEZIBkgCP2uASEdIBUgHf3kASEhICEgCf1OISUgEv2qAUEQ/asBIRYgFkEX/a0BIAb9uQEgB/21ASEaIBogCP2uASEeIBYgHv3kASEiICIgCf1OISYgECAK/TEhKCAOICUgJv2GAf1QICggA/1R/ZgBISogASAq/QsEECAAQSBqIQAgAUEgaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/float16/f32_to_tf32.wat. */
 const f32ToTf32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DADg/38A4P9/AOD/fwDg/38LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP///3////9/////f////38LewH9DP8PAAD/DwAA/w8AAP8PAAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAqeAwGbAwIBfx57IwAhBCMBIQUjAiEGIwMhByMEIQgjBSEJA0AgAP0ABAAhCiAKIAX9TiEOIAogBv1OIRIgEkEN/a0BIAj9TiEWIBIgB/2uASAW/a4BQQ39rQEhGiASIAn9OyEeIAEgBCAOIBpBDf2rAf1QIB79Uv0LBAAgAP0ABBAhCyALIAX9TiEPIAsgBv1OIRMgE0EN/a0BIAj9TiEXIBMgB/2uASAX/a4BQQ39rQEhGyATIAn9OyEfIAEgBCAPIBtBDf2rAf1QIB/9Uv0LBBAgAP0ABCAhDCAMIAX9TiEQIAwgBv1OIRQgFEEN/a0BIAj9TiEYIBQgB/2uASAY/a4BQQ39rQEhHCAUIAn9OyEgIAEgBCAQIBxBDf2rAf1QICD9Uv0LBCAgAP0ABDAhDSANIAX9TiERIA0gBv1OIRUgFUEN/a0BIAj9TiEZIBUgB/2uASAZ/a4BQQ39rQEhHSAVIAn9OyEhIAEgBCARIB1BDf2rAf1QICH9Uv0LBDAgAEHAAGohACABQcAAaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DADg/38A4P9/AOD/fwDg/38LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP///3////9/////f////38LewH9DP8PAAD/DwAA/w8AAP8PAAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAqnAwGkAwEieyMAIQMjASEEIwIhBSMDIQYjBCEHIwUhCANAIAD9AAQAIQkgCSAE/U4hDSAJIAX9TiERIBFBDf2tASAH/U4hFSARIAb9rgEgFf2uAUEN/a0BIRkgESAI/TshHSADIA0gGUEN/asB/VAgHf1SISEgASAh/QsEACAA/QAEECEKIAogBP1OIQ4gCiAF/U4hEiASQQ39rQEgB/1OIRYgEiAG/a4BIBb9rgFBDf2tASEaIBIgCP07IR4gAyAOIBpBDf2rAf1QIB79UiEiIAEgIv0LBBAgAP0ABCAhCyALIAT9TiEPIAsgBf1OIRMgE0EN/a0BIAf9TiEXIBMgBv2uASAX/a4BQQ39rQEhGyATIAj9OyEfIAMgDyAbQQ39qwH9UCAf/VIhIyABICP9CwQgIAD9AAQwIQwgDCAE/U4hECAMIAX9TiEUIBRBDf2tASAH/U4hGCAUIAb9rgEgGP2uAUEN/a0BIRwgFCAI/TshICADIBAgHEEN/asB/VAgIP1SISQgASAk/QsEMCAAQcAAaiEAIAFBwABqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/float16/f32_to_tf32_rna.wat. */
 const f32ToTf32RnaWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DADg/38A4P9/AOD/fwDg/38LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP///3////9/////f////38LewH9DAAQAAAAEAAAABAAAAAQAAALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAArSAgHPAgIBfxl7IwAhBCMBIQUjAiEGIwMhByMEIQgDQCAA/QAEACEJIAkgBf1OIQ0gCSAG/U4hESARIAf9rgFBDf2tASEVIBEgCP07IRkgASAEIA0gFUEN/asB/VAgGf1S/QsEACAA/QAEECEKIAogBf1OIQ4gCiAG/U4hEiASIAf9rgFBDf2tASEWIBIgCP07IRogASAEIA4gFkEN/asB/VAgGv1S/QsEECAA/QAEICELIAsgBf1OIQ8gCyAG/U4hEyATIAf9rgFBDf2tASEXIBMgCP07IRsgASAEIA8gF0EN/asB/VAgG/1S/QsEICAA/QAEMCEMIAwgBf1OIRAgDCAG/U4hFCAUIAf9rgFBDf2tASEYIBQgCP07IRwgASAEIBAgGEEN/asB/VAgHP1S/QsEMCAAQcAAaiEAIAFBwABqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DADg/38A4P9/AOD/fwDg/38LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP///3////9/////f////38LewH9DAAQAAAAEAAAABAAAAAQAAALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAArbAgHYAgEdeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAIIAT9TiEMIAggBf1OIRAgECAG/a4BQQ39rQEhFCAQIAf9OyEYIAMgDCAUQQ39qwH9UCAY/VIhHCABIBz9CwQAIAD9AAQQIQkgCSAE/U4hDSAJIAX9TiERIBEgBv2uAUEN/a0BIRUgESAH/TshGSADIA0gFUEN/asB/VAgGf1SIR0gASAd/QsEECAA/QAEICEKIAogBP1OIQ4gCiAF/U4hEiASIAb9rgFBDf2tASEWIBIgB/07IRogAyAOIBZBDf2rAf1QIBr9UiEeIAEgHv0LBCAgAP0ABDAhCyALIAT9TiEPIAsgBf1OIRMgEyAG/a4BQQ39rQEhFyATIAf9OyEbIAMgDyAXQQ39qwH9UCAb/VIhHyABIB/9CwQwIABBwABqIQAgAUHAAGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/float16/tf32_to_f32.wat. */
 const tf32ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DP///3////9/////f////38LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP//AwD//wMA//8DAP//AwALewH9DAD8AwAA/AMAAPwDAAD8AwALBwsBB2NvbnZlcnQAAAq6AgG3AgIBfxh7IwAhBCMBIQUjAiEGIwMhBwNAIAD9AAQAIQggCCAF/U4hDCAIQQ39rQEgBv1OIRAgEEEN/asBIRQgECAH/TshGCABIAQgDCAU/VAgGP1S/QsEACAA/QAEECEJIAkgBf1OIQ0gCUEN/a0BIAb9TiERIBFBDf2rASEVIBEgB/07IRkgASAEIA0gFf1QIBn9Uv0LBBAgAP0ABCAhCiAKIAX9TiEOIApBDf2tASAG/U4hEiASQQ39qwEhFiASIAf9OyEaIAEgBCAOIBb9UCAa/VL9CwQgIAD9AAQwIQsgCyAF/U4hDyALQQ39rQEgBv1OIRMgE0EN/asBIRcgEyAH/TshGyABIAQgDyAX/VAgG/1S/QsEMCAAQcAAaiEAIAFBwABqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DADg//8A4P//AOD//wDg//8LewH9DP//AwD//wMA//8DAP//AwALewH9DAD8AwAA/AMAAPwDAAD8AwALewH9DAAAAIAAAACAAAAAgAAAAIALBwsBB2NvbnZlcnQAAAqLAgGIAgEUeyMAIQMjASEEIwIhBSMDIQYDQCAA/QAEACEHIAdBDf2tASAE/U4hCyALIAX9OyEPIAcgA/1OIA8gBv1R/bgBIRMgASAT/QsEACAA/QAEECEIIAhBDf2tASAE/U4hDCAMIAX9OyEQIAggA/1OIBAgBv1R/bgBIRQgASAU/QsEECAA/QAEICEJIAlBDf2tASAE/U4hDSANIAX9OyERIAkgA/1OIBEgBv1R/bgBIRUgASAV/QsEICAA/QAEMCEKIApBDf2tASAE/U4hDiAOIAX9OyESIAogA/1OIBIgBv1R/bgBIRYgASAW/QsEMCAAQcAAaiEAIAFBwABqIQEgAkEQayICDQALCw==";

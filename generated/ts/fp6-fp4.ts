@@ -18,7 +18,7 @@ export function f32ToE3m2Bits(bits: number): number {
   const sign = (bits >>> 26) & 0x20;
 
   // Exponent 125 is 2^-2, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 125);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 125);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(146 - exponent, 25);
 
@@ -70,15 +70,18 @@ export function f32ToE3m2Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE3m2Wasm, job);
-  let written = (i / 4) * 3;
-  for (; i + 4 <= job.count; i += 4, written += 3) {
-    const first = f32ToE3m2Bits(words[i]!);
-    const second = f32ToE3m2Bits(words[i + 1]!);
-    const third = f32ToE3m2Bits(words[i + 2]!);
-    const fourth = f32ToE3m2Bits(words[i + 3]!);
-    out[written] = first | (second << 6);
-    out[written + 1] = (second >>> 2) | (third << 4);
-    out[written + 2] = (third >>> 4) | (fourth << 2);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE3m2Bits, Uint8Array, 8192, 19);
+    let written = (i / 4) * 3;
+    for (; i + 4 <= job.count; i += 4, written += 3) {
+      const first = table[(words[i]! | ((words[i]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      const second = table[(words[i + 1]! | ((words[i + 1]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      const third = table[(words[i + 2]! | ((words[i + 2]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      const fourth = table[(words[i + 3]! | ((words[i + 3]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[written] = first | (second << 6);
+      out[written + 1] = (second >>> 2) | (third << 4);
+      out[written + 2] = (third >>> 4) | (fourth << 2);
+    }
   }
   for (; i < job.count; i++) writeDense6(out, i, f32ToE3m2Bits(words[i]!));
   return job.dst;
@@ -97,7 +100,7 @@ export function f32ToE2m3Bits(bits: number): number {
   const sign = (bits >>> 26) & 0x20;
 
   // Exponent 127 is 2^0, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 127);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 127);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(147 - exponent, 25);
 
@@ -149,15 +152,18 @@ export function f32ToE2m3Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE2m3Wasm, job);
-  let written = (i / 4) * 3;
-  for (; i + 4 <= job.count; i += 4, written += 3) {
-    const first = f32ToE2m3Bits(words[i]!);
-    const second = f32ToE2m3Bits(words[i + 1]!);
-    const third = f32ToE2m3Bits(words[i + 2]!);
-    const fourth = f32ToE2m3Bits(words[i + 3]!);
-    out[written] = first | (second << 6);
-    out[written + 1] = (second >>> 2) | (third << 4);
-    out[written + 2] = (third >>> 4) | (fourth << 2);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE2m3Bits, Uint8Array, 16384, 18);
+    let written = (i / 4) * 3;
+    for (; i + 4 <= job.count; i += 4, written += 3) {
+      const first = table[(words[i]! | ((words[i]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      const second = table[(words[i + 1]! | ((words[i + 1]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      const third = table[(words[i + 2]! | ((words[i + 2]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      const fourth = table[(words[i + 3]! | ((words[i + 3]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[written] = first | (second << 6);
+      out[written + 1] = (second >>> 2) | (third << 4);
+      out[written + 2] = (third >>> 4) | (fourth << 2);
+    }
   }
   for (; i < job.count; i++) writeDense6(out, i, f32ToE2m3Bits(words[i]!));
   return job.dst;
@@ -216,12 +222,15 @@ export function e3m2ToF32Array(
   const job = prepareJob(src, Uint8Array, 6, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(e3m2ToF32Wasm, job);
-  let read = (i / 4) * 3;
-  for (; i + 4 <= job.count; i += 4, read += 3) {
-    out[i] = e3m2ToF32Bits(src[read]!);
-    out[i + 1] = e3m2ToF32Bits((src[read]! >>> 6) | (src[read + 1]! << 2));
-    out[i + 2] = e3m2ToF32Bits((src[read + 1]! >>> 4) | (src[read + 2]! << 4));
-    out[i + 3] = e3m2ToF32Bits(src[read + 2]! >>> 2);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e3m2ToF32Bits, Uint32Array, 64);
+    let read = (i / 4) * 3;
+    for (; i + 4 <= job.count; i += 4, read += 3) {
+      out[i] = table[src[read]! & 0x3f]!;
+      out[i + 1] = table[((src[read]! >>> 6) | (src[read + 1]! << 2)) & 0x3f]!;
+      out[i + 2] = table[((src[read + 1]! >>> 4) | (src[read + 2]! << 4)) & 0x3f]!;
+      out[i + 3] = table[(src[read + 2]! >>> 2) & 0x3f]!;
+    }
   }
   for (; i < job.count; i++) out[i] = e3m2ToF32Bits(readDense6(src, i));
   return job.dst;
@@ -280,12 +289,15 @@ export function e2m3ToF32Array(
   const job = prepareJob(src, Uint8Array, 6, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(e2m3ToF32Wasm, job);
-  let read = (i / 4) * 3;
-  for (; i + 4 <= job.count; i += 4, read += 3) {
-    out[i] = e2m3ToF32Bits(src[read]!);
-    out[i + 1] = e2m3ToF32Bits((src[read]! >>> 6) | (src[read + 1]! << 2));
-    out[i + 2] = e2m3ToF32Bits((src[read + 1]! >>> 4) | (src[read + 2]! << 4));
-    out[i + 3] = e2m3ToF32Bits(src[read + 2]! >>> 2);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e2m3ToF32Bits, Uint32Array, 64);
+    let read = (i / 4) * 3;
+    for (; i + 4 <= job.count; i += 4, read += 3) {
+      out[i] = table[src[read]! & 0x3f]!;
+      out[i + 1] = table[((src[read]! >>> 6) | (src[read + 1]! << 2)) & 0x3f]!;
+      out[i + 2] = table[((src[read + 1]! >>> 4) | (src[read + 2]! << 4)) & 0x3f]!;
+      out[i + 3] = table[(src[read + 2]! >>> 2) & 0x3f]!;
+    }
   }
   for (; i < job.count; i++) out[i] = e2m3ToF32Bits(readDense6(src, i));
   return job.dst;
@@ -304,7 +316,7 @@ export function f32ToE2m1Bits(bits: number): number {
   const sign = (bits >>> 28) & 0x8;
 
   // Exponent 127 is 2^0, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 127);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 127);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(149 - exponent, 25);
 
@@ -373,11 +385,17 @@ export function f32ToE2m1Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE2m1Wasm, job);
-  let written = i / 2;
-  for (; i + 2 <= job.count; i += 2, written += 1) {
-    const first = f32ToE2m1Bits(words[i]!);
-    const second = f32ToE2m1Bits(words[i + 1]!);
-    out[written] = first | (second << 4);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE2m1Bits, Uint8Array, 4096, 20);
+    let written = (i / 4) * 2;
+    for (; i + 4 <= job.count; i += 4, written += 2) {
+      const first = table[(words[i]! | ((words[i]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      const second = table[(words[i + 1]! | ((words[i + 1]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      const third = table[(words[i + 2]! | ((words[i + 2]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      const fourth = table[(words[i + 3]! | ((words[i + 3]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      out[written] = first | (second << 4);
+      out[written + 1] = third | (fourth << 4);
+    }
   }
   for (; i < job.count; i++) writeDense4(out, i, f32ToE2m1Bits(words[i]!));
   return job.dst;
@@ -453,10 +471,15 @@ export function e2m1ToF32Array(
   const job = prepareJob(src, Uint8Array, 4, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(e2m1ToF32Wasm, job);
-  let read = i / 2;
-  for (; i + 2 <= job.count; i += 2, read += 1) {
-    out[i] = e2m1ToF32Bits(src[read]!);
-    out[i + 1] = e2m1ToF32Bits(src[read]! >>> 4);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e2m1ToF32Bits, Uint32Array, 16);
+    let read = (i / 4) * 2;
+    for (; i + 4 <= job.count; i += 4, read += 2) {
+      out[i] = table[src[read]! & 0xf]!;
+      out[i + 1] = table[(src[read]! >>> 4) & 0xf]!;
+      out[i + 2] = table[src[read + 1]! & 0xf]!;
+      out[i + 3] = table[(src[read + 1]! >>> 4) & 0xf]!;
+    }
   }
   for (; i < job.count; i++) out[i] = e2m1ToF32Bits(readDense4(src, i));
   return job.dst;
@@ -476,7 +499,7 @@ export function f32ToE2m1RsBits(bits: number, random: number): number {
   const sign = (bits >>> 28) & 0x8;
 
   // Exponent 127 is 2^0, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 127);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 127);
   const rebased = magnitude - ((exponent - 1) << 23);
   const unused = Math.min(133 - exponent, 24);
 
@@ -594,7 +617,7 @@ function f64ToE2m1Words(low: number, high: number): number {
   const sign = (high >>> 28) & 0x8;
 
   // Exponent 1023 is 2^0, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitudeHigh >>> 20, 1), 1023);
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 1023);
   const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
 
   // Of the low 32 bits, it only matters whether any is set.
@@ -702,7 +725,7 @@ export function bf16ToE2m1Bits(bits: number): number {
   const sign = (bits >>> 12) & 0x8;
 
   // Exponent 127 is 2^0, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 7, 1), 127);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 7, 1), 127);
   const rebased = magnitude - ((exponent - 1) << 7);
   const dropped = Math.min(133 - exponent, 9);
 
@@ -747,11 +770,17 @@ export function bf16ToE2m1Array(
   const job = prepareJob(src, Uint16Array, 16, dst, Uint8Array, 4, options);
   const out = job.dst;
   let i = runSimd(bf16ToE2m1Wasm, job);
-  let written = i / 2;
-  for (; i + 2 <= job.count; i += 2, written += 1) {
-    const first = bf16ToE2m1Bits(src[i]!);
-    const second = bf16ToE2m1Bits(src[i + 1]!);
-    out[written] = first | (second << 4);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(bf16ToE2m1Bits, Uint8Array, 65536);
+    let written = (i / 4) * 2;
+    for (; i + 4 <= job.count; i += 4, written += 2) {
+      const first = table[src[i]!]!;
+      const second = table[src[i + 1]!]!;
+      const third = table[src[i + 2]!]!;
+      const fourth = table[src[i + 3]!]!;
+      out[written] = first | (second << 4);
+      out[written + 1] = third | (fourth << 4);
+    }
   }
   for (; i < job.count; i++) writeDense4(out, i, bf16ToE2m1Bits(src[i]!));
   return job.dst;
@@ -807,10 +836,15 @@ export function e2m1ToF16Array(
   const job = prepareJob(src, Uint8Array, 4, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(e2m1ToF16Wasm, job);
-  let read = i / 2;
-  for (; i + 2 <= job.count; i += 2, read += 1) {
-    out[i] = e2m1ToF16Bits(src[read]!);
-    out[i + 1] = e2m1ToF16Bits(src[read]! >>> 4);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e2m1ToF16Bits, Uint16Array, 16);
+    let read = (i / 4) * 2;
+    for (; i + 4 <= job.count; i += 4, read += 2) {
+      out[i] = table[src[read]! & 0xf]!;
+      out[i + 1] = table[(src[read]! >>> 4) & 0xf]!;
+      out[i + 2] = table[src[read + 1]! & 0xf]!;
+      out[i + 3] = table[(src[read + 1]! >>> 4) & 0xf]!;
+    }
   }
   for (; i < job.count; i++) out[i] = e2m1ToF16Bits(readDense4(src, i));
   return job.dst;
@@ -866,10 +900,15 @@ export function e2m1ToBf16Array(
   const job = prepareJob(src, Uint8Array, 4, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(e2m1ToBf16Wasm, job);
-  let read = i / 2;
-  for (; i + 2 <= job.count; i += 2, read += 1) {
-    out[i] = e2m1ToBf16Bits(src[read]!);
-    out[i + 1] = e2m1ToBf16Bits(src[read]! >>> 4);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e2m1ToBf16Bits, Uint16Array, 16);
+    let read = (i / 4) * 2;
+    for (; i + 4 <= job.count; i += 4, read += 2) {
+      out[i] = table[src[read]! & 0xf]!;
+      out[i + 1] = table[(src[read]! >>> 4) & 0xf]!;
+      out[i + 2] = table[src[read + 1]! & 0xf]!;
+      out[i + 3] = table[(src[read + 1]! >>> 4) & 0xf]!;
+    }
   }
   for (; i < job.count; i++) out[i] = e2m1ToBf16Bits(readDense4(src, i));
   return job.dst;
@@ -882,6 +921,12 @@ export interface ArrayOptions {
   readonly seed?: number | undefined;
   /** For stochastic rounding: where `src` starts in the whole array, so that chunks agree with it. */
   readonly startIndex?: number | bigint | undefined;
+  /** A `WebAssembly.Memory` that holds both arrays, which are then converted with no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+interface SimdMemory {
+  readonly buffer: ArrayBufferLike;
 }
 
 interface TypedArray extends ArrayBufferView {
@@ -901,6 +946,7 @@ interface ArrayJob<Destination> {
   readonly dst: Destination;
   readonly dstBits: number;
   readonly count: number;
+  readonly memory: SimdMemory | undefined;
 }
 
 /** Goes by the tag, since an array from another realm fails `instanceof`. */
@@ -943,6 +989,12 @@ function prepareJob<Destination extends TypedArray>(
     throw new RangeError(`dst has length ${dst.length}, but a count of ${count} needs ${length}`);
   }
 
+  const memory = options?.memory;
+  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -952,7 +1004,7 @@ function prepareJob<Destination extends TypedArray>(
     }
   }
   if ((count * dstBits) % 8 !== 0) bytesOf(dst, dstBytes - 1, 1).fill(0);
-  return { src, srcBits, dst, dstBits, count };
+  return { src, srcBits, dst, dstBits, count, memory };
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -969,15 +1021,47 @@ interface ScratchViews {
   readonly f64: Float64Array;
 }
 
-let scratchCache: ScratchViews | undefined;
+/** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
+const scratchCache: { views?: ScratchViews } = {};
 
 /** Three views of the same eight bytes. */
 function scratchViews(): ScratchViews {
-  if (!scratchCache) {
+  if (!scratchCache.views) {
     const f64 = new Float64Array(1);
-    scratchCache = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
+    scratchCache.views = {
+      words: new Uint32Array(f64.buffer),
+      f32: new Float32Array(f64.buffer),
+      f64,
+    };
   }
-  return scratchCache;
+  return scratchCache.views;
+}
+
+/** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
+function minWithoutBranch(a: number, b: number): number {
+  const excess = a - b;
+  return b + (excess & (excess >> 31));
+}
+
+/** A shorter array does not repay compiling WebAssembly or building a table. */
+const LONG_ARRAY = 128;
+
+let resultTables: Map<unknown, TypedArray> | undefined;
+
+/** The results for the codes `index << dropped`, worked out on first use. */
+function resultTable<Table extends Uint8Array | Uint16Array | Uint32Array>(
+  convert: (bits: number) => number,
+  tableClass: TypedArrayClass<Table>,
+  length: number,
+  dropped = 0,
+): Table {
+  resultTables ??= new Map();
+  if (!resultTables.has(convert)) {
+    const table = new tableClass(length);
+    for (let index = 0; index < length; index++) table[index] = convert(index << dropped);
+    resultTables.set(convert, table);
+  }
+  return resultTables.get(convert) as Table;
 }
 
 /** A NaN is read as a word, since it may change on its way through a number. */
@@ -1035,7 +1119,7 @@ function hashIndex(key: number, indexLow: number, indexHigh: number): number {
   return (mixed ^ (mixed >>> 16)) >>> 0;
 }
 
-type SimdKernel = (src: number, dst: number, count: number, ...random: number[]) => void;
+type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -1043,52 +1127,90 @@ interface SimdHost {
   WebAssembly: {
     Memory: new (limits: { initial: number }) => { readonly buffer: ArrayBuffer };
     Module: new (code: Uint8Array) => object;
-    Instance: new (module: object, imports: object) => { exports: { convert: SimdKernel } };
+    Instance: new (module: object, imports: object) => { exports: Record<string, SimdKernel> };
   };
 }
 
 /** Elements are copied through WebAssembly memory in chunks that stay in the cache. */
 const SIMD_CHUNK = 16384;
 
-/** A chunk of the widest elements fills two pages, and the kernels need some slack after it. */
-const SIMD_DST_OFFSET = 0x20040;
+/** A chunk of the widest elements fills two pages. */
+const SIMD_DST_OFFSET = 0x20000;
 
-let simdMemory: { readonly buffer: ArrayBuffer } | undefined;
+/** The memory that chunks pass through; null where there is no WebAssembly. */
+let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: Map<string, SimdKernel | undefined> | undefined;
+let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
 
-/** Gives nothing where WebAssembly is missing, lacks SIMD, or is forbidden by a security policy. */
-function compileKernel(base64: string): SimdKernel | undefined {
+function createChunkMemory(): SimdMemory | null {
+  try {
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+  } catch {
+    return null;
+  }
+}
+
+/** Gives nothing where SIMD is missing or forbidden by a security policy, or the memory is shared. */
+function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKernel> | undefined {
   try {
     const host = globalThis as unknown as SimdHost;
-    const { Memory, Module, Instance } = host.WebAssembly;
+    const { Module, Instance } = host.WebAssembly;
     const module = new Module(Uint8Array.from(host.atob(base64), (byte) => byte.charCodeAt(0)));
-    simdMemory ??= new Memory({ initial: 5 });
-    return new Instance(module, { host: { memory: simdMemory } }).exports.convert;
+    return new Instance(module, { host: { memory } }).exports;
   } catch {
     return undefined;
   }
 }
 
+function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+  simdKernels ??= new WeakMap();
+  if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
+  const kernels = simdKernels.get(memory)!;
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
+  return kernels.get(base64);
+}
+
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
-function runSimd(base64: string, job: ArrayJob<TypedArray>, stream?: RandomStream): number {
-  if (job.count < 128) return 0;
-  simdKernels ??= new Map();
-  if (!simdKernels.has(base64)) simdKernels.set(base64, compileKernel(base64));
-  const kernel = simdKernels.get(base64);
-  if (!kernel || !simdMemory) return 0;
+function runSimd(
+  base64: string,
+  job: ArrayJob<TypedArray>,
+  stream?: RandomStream,
+  scale = 0,
+): number {
+  if (job.count < LONG_ARRAY) return 0;
+  const inPlace = job.memory && kernelOn(job.memory, base64);
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
+  if (!kernel) return 0;
 
   const { src, srcBits, dst, dstBits } = job;
   const { key, low, high } = stream ?? { key: 0, low: 0, high: 0 };
-  const heap = new Uint8Array(simdMemory.buffer);
+  const heap = inPlace ? undefined : new Uint8Array(chunkMemory!.buffer);
   const total = job.count - (job.count % 16);
+  // Resident arrays go in chunks too, since engines switch to optimised code only between calls.
   for (let done = 0; done < total; done += SIMD_CHUNK) {
     const count = Math.min(SIMD_CHUNK, total - done);
-    const dstBytes = (count * dstBits) / 8;
-    heap.set(bytesOf(src, (done * srcBits) / 8, (count * srcBits) / 8));
-    kernel(0, SIMD_DST_OFFSET, count, key, low + done, high + Math.floor((low + done) / 2 ** 32));
-    const converted = heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes);
-    bytesOf(dst, (done * dstBits) / 8, dstBytes).set(converted);
+    const srcStart = (done * srcBits) / 8;
+    const dstStart = (done * dstBits) / 8;
+    const startHigh = high + Math.floor((low + done) / 2 ** 32);
+    if (heap) {
+      const dstBytes = (count * dstBits) / 8;
+      heap.set(bytesOf(src, srcStart, (count * srcBits) / 8));
+      kernel(0, SIMD_DST_OFFSET, count, key, low + done, startHigh, scale);
+      bytesOf(dst, dstStart, dstBytes).set(
+        heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes),
+      );
+    } else {
+      kernel(
+        src.byteOffset + srcStart,
+        dst.byteOffset + dstStart,
+        count,
+        key,
+        low + done,
+        startHigh,
+        scale,
+      );
+    }
   }
   return total;
 }
@@ -1122,44 +1244,44 @@ function writeDense4(bytes: Uint8Array, index: number, code: number): void {
 
 /** Assembled from wat/fp6-fp4/f32_to_e3m2.wat. */
 const f32ToE3m2Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/QwfAB8AHwAfAB8AHwAfAB8AC3sB/QwgACAAIAAgACAAIAAgACAAC3sB/Qz///9/////f////3////9/C3sB/QwAAOBBAADgQQAA4EEAAOBBC3sB/Qx9AH0AfQB9AH0AfQB9AH0AC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/QwM/n8KDP5/Cgz+fwoM/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwBAEAAEAAEAAEAQAAQAAQAC3sB/QwAAwUICw2AgICAgICAgICAC3sB/QwCBAYKDA6AgICAgICAgICACwcLAQdjb252ZXJ0AAAKxQQBwgQCAX8seyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDwNAIAD9AAQAIRAgAP0ABBAhESAQQRr9rQEgEUEa/a0B/YYBIAX9TiEUIBAgBv1OIRYgFiAH/bcBIRogESAG/U4hFyAXIAf9twEhGyAaQRf9rQEgG0EX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BIR4gGiAe/eQBISIgIiAL/U4hJiAaQRf9rQEgG0EX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BIR8gGyAf/eQBISMgIyAL/U4hJyAWIAz9OyEqIBcgDP07ISsgBCAUICYgJ/2GAf1QICogK/2FAf1SIA39lQEhLiABIC4gDv0OIC4gD/0O/VD9CwQAIAD9AAQgIRIgAP0ABDAhEyASQRr9rQEgE0Ea/a0B/YYBIAX9TiEVIBIgBv1OIRggGCAH/bcBIRwgEyAG/U4hGSAZIAf9twEhHSAcQRf9rQEgHUEX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BISAgHCAg/eQBISQgJCAL/U4hKCAcQRf9rQEgHUEX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BISEgHSAh/eQBISUgJSAL/U4hKSAYIAz9OyEsIBkgDP07IS0gBCAVICggKf2GAf1QICwgLf2FAf1SIA39lQEhLyABIC8gDv0OIC8gD/0O/VD9CwQGIABBwABqIQAgAUEMaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABrwCD3sB/QwfHx8fHx8fHx8fHx8fHx8fC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwgICAgICAgICAgICAgICAgC3sB/Qz///9/////f////3////9/C3sB/QwAAOBBAADgQQAA4EEAAOBBC3sB/Qx9AAAAfQAAAH0AAAB9AAAAC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/QwM/n8KDP5/Cgz+fwoM/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwAAgMEBgcICgsMDg+AgICAC3sB/QxAAAQAQAAEAEAABABAAAQAC3sB/QwAAQIEBQYICQoMDQ6AgICACwcLAQdjb252ZXJ0AAAKpwQBpAQBOHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hECMOIREDQCAA/QAEACESIAD9AAQQIRMgAP0ABCAhFCAA/QAEMCEVIBIgE/2FASAUIBX9hQH9ZSEWIAQgFv0nIAX9TiEXIBIgBv1OIRggGCAH/bcBIRwgHEEX/a0BIAj9uQEgCf21ASEgICAgCv2uASEkIBwgJP3kASEoICggC/1OISwgEyAG/U4hGSAZIAf9twEhHSAdQRf9rQEgCP25ASAJ/bUBISEgISAK/a4BISUgHSAl/eQBISkgKSAL/U4hLSAUIAb9TiEaIBogB/23ASEeIB5BF/2tASAI/bkBIAn9tQEhIiAiIAr9rgEhJiAeICb95AEhKiAqIAv9TiEuIBUgBv1OIRsgGyAH/bcBIR8gH0EX/a0BIAj9uQEgCf21ASEjICMgCv2uASEnIB8gJ/3kASErICsgC/1OIS8gLCAt/YYBIC4gL/2GAf1mITAgGCAM/TshMSAZIAz9OyEyIBogDP07ITMgGyAM/TshNCAxIDL9hQEgMyA0/YUB/WUhNSADIBcgMP1QIDX9UiE2IDYgDf1OIA79lQEhNyA2QQj9jQEgEP2VASE4IDcgD/0OIDggEf0O/VAhOSA5ITogASA6/VsDAAAgASA6/VoCCAIgAEHAAGohACABQQxqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp6-fp4/f32_to_e2m3.wat. */
 const f32ToE2m3Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/QwfAB8AHwAfAB8AHwAfAB8AC3sB/QwgACAAIAAgACAAIAAgACAAC3sB/Qz///9/////f////3////9/C3sB/QwAAPBAAADwQAAA8EAAAPBAC3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/QwI/P8JCPz/CQj8/wkI/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwBAEAAEAAEAAEAQAAQAAQAC3sB/QwAAwUICw2AgICAgICAgICAC3sB/QwCBAYKDA6AgICAgICAgICACwcLAQdjb252ZXJ0AAAKxQQBwgQCAX8seyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDwNAIAD9AAQAIRAgAP0ABBAhESAQQRr9rQEgEUEa/a0B/YYBIAX9TiEUIBAgBv1OIRYgFiAH/bcBIRogESAG/U4hFyAXIAf9twEhGyAaQRf9rQEgG0EX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BIR4gGiAe/eQBISIgIiAL/U4hJiAaQRf9rQEgG0EX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BIR8gGyAf/eQBISMgIyAL/U4hJyAWIAz9OyEqIBcgDP07ISsgBCAUICYgJ/2GAf1QICogK/2FAf1SIA39lQEhLiABIC4gDv0OIC4gD/0O/VD9CwQAIAD9AAQgIRIgAP0ABDAhEyASQRr9rQEgE0Ea/a0B/YYBIAX9TiEVIBIgBv1OIRggGCAH/bcBIRwgEyAG/U4hGSAZIAf9twEhHSAcQRf9rQEgHUEX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BISAgHCAg/eQBISQgJCAL/U4hKCAcQRf9rQEgHUEX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BISEgHSAh/eQBISUgJSAL/U4hKSAYIAz9OyEsIBkgDP07IS0gBCAVICggKf2GAf1QICwgLf2FAf1SIA39lQEhLyABIC8gDv0OIC8gD/0O/VD9CwQGIABBwABqIQAgAUEMaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABrwCD3sB/QwfHx8fHx8fHx8fHx8fHx8fC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwgICAgICAgICAgICAgICAgC3sB/Qz///9/////f////3////9/C3sB/QwAAPBAAADwQAAA8EAAAPBAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/QwI/P8JCPz/CQj8/wkI/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwAAgMEBgcICgsMDg+AgICAC3sB/QxAAAQAQAAEAEAABABAAAQAC3sB/QwAAQIEBQYICQoMDQ6AgICACwcLAQdjb252ZXJ0AAAKpwQBpAQBOHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hECMOIREDQCAA/QAEACESIAD9AAQQIRMgAP0ABCAhFCAA/QAEMCEVIBIgE/2FASAUIBX9hQH9ZSEWIAQgFv0nIAX9TiEXIBIgBv1OIRggGCAH/bcBIRwgHEEX/a0BIAj9uQEgCf21ASEgICAgCv2uASEkIBwgJP3kASEoICggC/1OISwgEyAG/U4hGSAZIAf9twEhHSAdQRf9rQEgCP25ASAJ/bUBISEgISAK/a4BISUgHSAl/eQBISkgKSAL/U4hLSAUIAb9TiEaIBogB/23ASEeIB5BF/2tASAI/bkBIAn9tQEhIiAiIAr9rgEhJiAeICb95AEhKiAqIAv9TiEuIBUgBv1OIRsgGyAH/bcBIR8gH0EX/a0BIAj9uQEgCf21ASEjICMgCv2uASEnIB8gJ/3kASErICsgC/1OIS8gLCAt/YYBIC4gL/2GAf1mITAgGCAM/TshMSAZIAz9OyEyIBogDP07ITMgGyAM/TshNCAxIDL9hQEgMyA0/YUB/WUhNSADIBcgMP1QIDX9UiE2IDYgDf1OIA79lQEhNyA2QQj9jQEgEP2VASE4IDcgD/0OIDggEf0O/VAhOSA5ITogASA6/VsDAAAgASA6/VoCCAIgAEHAAGohACABQQxqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp6-fp4/e3m2_to_f32.wat. */
 const e3m2ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QwAgICAAAGAgAECgIACgICAC3sB/QwAAAAEAAAQAAAAQAAAAAABC3sB/QwgAAAAIAAAACAAAAAgAAAAC3sB/QwfAAAAHwAAAB8AAAAfAAAAC3sB/QwAAAA+AAAAPgAAAD4AAAA+C3sB/QwAAIA+AACAPgAAgD4AAIA+C3sB/QwAAIC+AACAvgAAgL4AAIC+CwcLAQdjb252ZXJ0AAAKxQMBwgMCAX8jeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAE/Q4gBf21AUEa/a0BIQsgCyAG/U5BGv2rASEPIAsgB/1OIRMgE0EV/asBIRcgFyAI/a4BIRsgFyAJ/a4BIAr95AEhHyAbIB/9twEhIyABIA8gI/1Q/QsEACAA/QAEAyAE/Q4gBf21AUEa/a0BIQwgDCAG/U5BGv2rASEQIAwgB/1OIRQgFEEV/asBIRggGCAI/a4BIRwgGCAJ/a4BIAr95AEhICAcICD9twEhJCABIBAgJP1Q/QsEECAA/QAEBiAE/Q4gBf21AUEa/a0BIQ0gDSAG/U5BGv2rASERIA0gB/1OIRUgFUEV/asBIRkgGSAI/a4BIR0gGSAJ/a4BIAr95AEhISAdICH9twEhJSABIBEgJf1Q/QsEICAA/QAECSAE/Q4gBf21AUEa/a0BIQ4gDiAG/U5BGv2rASESIA4gB/1OIRYgFkEV/asBIRogGiAI/a4BIR4gGiAJ/a4BIAr95AEhIiAeICL9twEhJiABIBIgJv1Q/QsEMCAAQQxqIQAgAUHAAGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqcCDnsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAgABAgKDA4AAgQGCAoMDgC3sB/QwAAQECAwQEBQYHBwgJCgoLC3sB/QwABEAAAARAAAAEQAAABEAAC3sB/QwAAQIDAwQFBgYHCAkJCgsMC3sB/QwEAEAABABAAAQAQAAEAEAAC3sB/QwAPwA/AD8APwA/AD8APwA/C3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAoEAgAAAAAAAAAAAAAAAAC3sB/QwfHx8fHx8fHx8fHx8fHx8fC3sB/QwQEBAQEBAQEBAQEBAQEBAQC3sB/QwAPT4+Pj4+Pj8/Pz8/Pz8/C3sB/QwAAoCCAAAAAAAAAAAAAAAAC3sB/Qw+AQAAAAAAAAAAAAAAAAAACwcLAQdjb252ZXJ0AAAKhQMBggMBG3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hEANAIAAgAP1dAwD9VgIIAiERIBEgBf0OIAb9lQFBCv2NASESIBEgB/0OIAj9lQEgCf1OIRMgEiAT/VAhFCAUIAr9TiEVIBQgDP1OIRYgFiAN/VEhFyAEIBX9DiALIBf9Dv1uIRggFEEE/Y0BIAr9TiEZIA4gFf0OIA8gGf0O/W4hGiAaIBAgF/0O/W4hGyAYIBv9DQAQARECEgMTBBQFFQYWBxchHCABIAMgHP0NAAEQEQIDEhMEBRQVBgcWF/0LBAAgASADIBz9DQgJGBkKCxobDA0cHQ4PHh/9CwQQIBggG/0NCBgJGQoaCxsMHA0dDh4PHyEdIAEgAyAd/Q0AARARAgMSEwQFFBUGBxYX/QsEICABIAMgHf0NCAkYGQoLGhsMDRwdDg8eH/0LBDAgAEEMaiEAIAFBwABqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp6-fp4/e2m3_to_f32.wat. */
 const e2m3ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QwAgICAAAGAgAECgIACgICAC3sB/QwAAAAEAAAQAAAAQAAAAAABC3sB/QwgAAAAIAAAACAAAAAgAAAAC3sB/QwfAAAAHwAAAB8AAAAfAAAAC3sB/QwAAAA/AAAAPwAAAD8AAAA/C3sB/QwAAIA/AACAPwAAgD8AAIA/C3sB/QwAAIC/AACAvwAAgL8AAIC/CwcLAQdjb252ZXJ0AAAKxQMBwgMCAX8jeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAE/Q4gBf21AUEa/a0BIQsgCyAG/U5BGv2rASEPIAsgB/1OIRMgE0EU/asBIRcgFyAI/a4BIRsgFyAJ/a4BIAr95AEhHyAbIB/9twEhIyABIA8gI/1Q/QsEACAA/QAEAyAE/Q4gBf21AUEa/a0BIQwgDCAG/U5BGv2rASEQIAwgB/1OIRQgFEEU/asBIRggGCAI/a4BIRwgGCAJ/a4BIAr95AEhICAcICD9twEhJCABIBAgJP1Q/QsEECAA/QAEBiAE/Q4gBf21AUEa/a0BIQ0gDSAG/U5BGv2rASERIA0gB/1OIRUgFUEU/asBIRkgGSAI/a4BIR0gGSAJ/a4BIAr95AEhISAdICH9twEhJSABIBEgJf1Q/QsEICAA/QAECSAE/Q4gBf21AUEa/a0BIQ4gDiAG/U5BGv2rASESIA4gB/1OIRYgFkEU/asBIRogGiAI/a4BIR4gGiAJ/a4BIAr95AEhIiAeICL9twEhJiABIBIgJv1Q/QsEMCAAQQxqIQAgAUHAAGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqcCDnsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIDAACBAYICQoLDA0ODwC3sB/QwAAQECAwQEBQYHBwgJCgoLC3sB/QwABEAAAARAAAAEQAAABEAAC3sB/QwAAQIDAwQFBgYHCAkJCgsMC3sB/QwEAEAABABAAAQAQAAEAEAAC3sB/QwAPwA/AD8APwA/AD8APwA/C3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAEKBwQDAgEAAAAAAAAAAAC3sB/QwfHx8fHx8fHx8fHx8fHx8fC3sB/QwQEBAQEBAQEBAQEBAQEBAQC3sB/QwAPj4+Pz8/Pz8/Pz8/Pz8/C3sB/QwAAYCBAAAAAAAAAAAAAAAAC3sB/Qw/AQEBAAAAAAAAAAAAAAAACwcLAQdjb252ZXJ0AAAKhQMBggMBG3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hEANAIAAgAP1dAwD9VgIIAiERIBEgBf0OIAb9lQFBCv2NASESIBEgB/0OIAj9lQEgCf1OIRMgEiAT/VAhFCAUIAr9TiEVIBQgDP1OIRYgFiAN/VEhFyAEIBX9DiALIBf9Dv1uIRggFEEE/Y0BIAr9TiEZIA4gFf0OIA8gGf0O/W4hGiAaIBAgF/0O/W4hGyAYIBv9DQAQARECEgMTBBQFFQYWBxchHCABIAMgHP0NAAEQEQIDEhMEBRQVBgcWF/0LBAAgASADIBz9DQgJGBkKCxobDA0cHQ4PHh/9CwQQIBggG/0NCBgJGQoaCxsMHA0dDh4PHyEdIAEgAyAd/Q0AARARAgMSEwQFFBUGBxYX/QsEICABIAMgHf0NCAkYGQoLGhsMDRwdDg8eH/0LBDAgAEEMaiEAIAFBwABqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp6-fp4/f32_to_e2m1.wat. */
 const f32ToE2m1Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/QwHAAcABwAHAAcABwAHAAcAC3sB/QwIAAgACAAIAAgACAAIAAgAC3sB/Qz///9/////f////3////9/C3sB/QwAAMBAAADAQAAAwEAAAMBAC3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/QwC//8KAv//CgL//woC//8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKxQQBwgQCAX8seyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDwNAIAD9AAQAIRAgAP0ABBAhESAQQRz9rQEgEUEc/a0B/YYBIAX9TiEUIBAgBv1OIRYgFiAH/bcBIRogESAG/U4hFyAXIAf9twEhGyAaQRf9rQEgG0EX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BIR4gGiAe/eQBISIgIiAL/U4hJiAaQRf9rQEgG0EX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BIR8gGyAf/eQBISMgIyAL/U4hJyAWIAz9OyEqIBcgDP07ISsgBCAUICYgJ/2GAf1QICogK/2FAf1SIA39lQEhLiABIC4gDv0OIC4gD/0O/VD9CwQAIAD9AAQgIRIgAP0ABDAhEyASQRz9rQEgE0Ec/a0B/YYBIAX9TiEVIBIgBv1OIRggGCAH/bcBIRwgEyAG/U4hGSAZIAf9twEhHSAcQRf9rQEgHUEX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BISAgHCAg/eQBISQgJCAL/U4hKCAcQRf9rQEgHUEX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BISEgHSAh/eQBISUgJSAL/U4hKSAYIAz9OyEsIBkgDP07IS0gBCAVICggKf2GAf1QICwgLf2FAf1SIA39lQEhLyABIC8gDv0OIC8gD/0O/VD9CwQEIABBwABqIQAgAUEIaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwHBwcHBwcHBwcHBwcHBwcHC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwICAgICAgICAgICAgICAgIC3sB/Qz///9/////f////3////9/C3sB/QwAAMBAAADAQAAAwEAAAMBAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/QwC//8KAv//CgL//woC//8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAgQGCAoMDoCAgICAgICACwcLAQdjb252ZXJ0AAAK8AMB7QMBMXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDQNAIAD9AAQAIQ4gAP0ABBAhDyAA/QAEICEQIAD9AAQwIREgDiAP/YUBIBAgEf2FAf1lIRIgBCAS/ScgBf1OIRMgDiAG/U4hFCAUIAf9twEhGCAYQRf9rQEgCP25ASAJ/bUBIRwgHCAK/a4BISAgGCAg/eQBISQgJCAL/U4hKCAPIAb9TiEVIBUgB/23ASEZIBlBF/2tASAI/bkBIAn9tQEhHSAdIAr9rgEhISAZICH95AEhJSAlIAv9TiEpIBAgBv1OIRYgFiAH/bcBIRogGkEX/a0BIAj9uQEgCf21ASEeIB4gCv2uASEiIBogIv3kASEmICYgC/1OISogESAG/U4hFyAXIAf9twEhGyAbQRf9rQEgCP25ASAJ/bUBIR8gHyAK/a4BISMgGyAj/eQBIScgJyAL/U4hKyAoICn9hgEgKiAr/YYB/WYhLCAUIAz9OyEtIBUgDP07IS4gFiAM/TshLyAXIAz9OyEwIC0gLv2FASAvIDD9hQH9ZSExIAMgEyAs/VAgMf1SITIgMiAyQQT9jQH9UCAN/Q4hMyABIDP9WwMAACAAQcAAaiEAIAFBCGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/fp6-fp4/e2m1_to_f32.wat. */
 const e2m1ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QwAgICAAICAgAGAgIABgICAC3sB/QwAAAAQAAAAAQAAABAAAAABC3sB/QwIAAAACAAAAAgAAAAIAAAAC3sB/QwHAAAABwAAAAcAAAAHAAAAC3sB/QwAAAA/AAAAPwAAAD8AAAA/C3sB/QwAAIA/AACAPwAAgD8AAIA/C3sB/QwAAIC/AACAvwAAgL8AAIC/CwcLAQdjb252ZXJ0AAAKxQMBwgMCAX8jeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAE/Q4gBf21AUEc/a0BIQsgCyAG/U5BHP2rASEPIAsgB/1OIRMgE0EW/asBIRcgFyAI/a4BIRsgFyAJ/a4BIAr95AEhHyAbIB/9twEhIyABIA8gI/1Q/QsEACAA/QAEAiAE/Q4gBf21AUEc/a0BIQwgDCAG/U5BHP2rASEQIAwgB/1OIRQgFEEW/asBIRggGCAI/a4BIRwgGCAJ/a4BIAr95AEhICAcICD9twEhJCABIBAgJP1Q/QsEECAA/QAEBCAE/Q4gBf21AUEc/a0BIQ0gDSAG/U5BHP2rASERIA0gB/1OIRUgFUEW/asBIRkgGSAI/a4BIR0gGSAJ/a4BIAr95AEhISAdICH9twEhJSABIBEgJf1Q/QsEICAA/QAEBiAE/Q4gBf21AUEc/a0BIQ4gDiAG/U5BHP2rASESIA4gB/1OIRYgFkEW/asBIRogGiAI/a4BIR4gGiAJ/a4BIAr95AEhIiAeICL9twEhJiABIBIgJv1Q/QsEMCAAQQhqIQAgAUHAAGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALBwsBB2NvbnZlcnQAAAqHAgGEAgEMeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP1dAwAhCCAIIAX9DiEJIAkgCUEE/YsB/VAgBv1OIQogBCAK/Q4hCyAHIAr9DiEMIAsgDP0NABABEQISAxMEFAUVBhYHFyENIAEgAyAN/Q0AARARAgMSEwQFFBUGBxYX/QsEACABIAMgDf0NCAkYGQoLGhsMDRwdDg8eH/0LBBAgCyAM/Q0IGAkZChoLGwwcDR0OHg8fIQ4gASADIA79DQABEBECAxITBAUUFQYHFhf9CwQgIAEgAyAO/Q0ICRgZCgsaGwwNHB0ODx4f/QsEMCAAQQhqIQAgAUHAAGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/fp6-fp4/f32_to_e2m1_rs.wat. */
 const f32ToE2m1RsWasm =
-  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABs8DFnsB/QwHAAcABwAHAAcABwAHAAcAC3sB/QwIAAgACAAIAAgACAAIAAgAC3sB/Qz///9/////f////3////9/C3sB/QwAAMBAAADAQAAAwEAAAMBAC3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwAAIIAAACCAAAAggAAAIIAC3sB/QwAAAICAAACAgAAAgIAAAICC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICAC3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAACwcLAQdjb252ZXJ0AAAKgQsB/goCAX9ieyMAIQcjASEIIwIhCSMDIQojBCELIwUhDCMGIQ0jByEOIwghDyMJIRAjCiERIwshEiMMIRMjDSEUIw4hFSMPIRYjECEXIxEhGCMSIRkjEyEaIxQhGyMVIRwDQCAA/QAEACEdIAD9AAQQIR4gHUEc/a0BIB5BHP2tAf2GASAI/U4hISAdIAn9TiEjICMgCv23ASEnIB4gCf1OISQgJCAK/bcBISggJ0EX/a0BIChBF/2tAf2GASAL/ZkB/akBIAz9tQEgDf2uASErICcgK/3kASEvIC8gDv1OITMgLyArIBD9UP3kASE3ICdBF/2tASAoQRf9rQH9hgEgC/2ZAf2qASAM/bUBIA39rgEhLCAoICz95AEhMCAwICwgEP1Q/eQBITggMyAPIDcgJ/07IDggKP07/YUB/U79qQH9sQEhOyAE/REgBv0RIBH9rgH9rgEhPyA/IAP9Ef2uASFDIAT9ESAG/REgE/2uAf2uASFAIAX9ESAPID8gBP0R/TogQCAE/RH9Ov2FAf1O/akB/a4BIUcgRyAU/bUBIAP9Ef2uASFLIEMgQ0EQ/a0B/VEgEv21ASBL/VEhTyBPIE9BD/2tAf1RIBX9tQEhUyBTIFNBEP2tAf1RIVcgVyAW/U4hWyA7IFv9rgFBEP2tASFfIDAgDv1OITQgNCAPIDcgJ/07IDggKP07/YUB/U79qgH9sQEhPCBAIAP9Ef2uASFEIAX9ESAPID8gBP0R/TogQCAE/RH9Ov2FAf1O/aoB/a4BIUggSCAU/bUBIAP9Ef2uASFMIEQgREEQ/a0B/VEgEv21ASBM/VEhUCBQIFBBD/2tAf1RIBX9tQEhVCBUIFRBEP2tAf1RIVggWCAW/U4hXCA8IFz9rgFBEP2tASFgICMgF/07IWMgJCAX/TshZCAHICEgXyBg/YYB/VAgYyBk/YUB/VIgGP2VASFnIAEgZyAZ/Q4gZyAa/Q79UP0LBAAgAP0ABCAhHyAA/QAEMCEgIB9BHP2tASAgQRz9rQH9hgEgCP1OISIgHyAJ/U4hJSAlIAr9twEhKSAgIAn9TiEmICYgCv23ASEqIClBF/2tASAqQRf9rQH9hgEgC/2ZAf2pASAM/bUBIA39rgEhLSApIC395AEhMSAxIA79TiE1IDEgLSAQ/VD95AEhOSApQRf9rQEgKkEX/a0B/YYBIAv9mQH9qgEgDP21ASAN/a4BIS4gKiAu/eQBITIgMiAuIBD9UP3kASE6IDUgDyA5ICn9OyA6ICr9O/2FAf1O/akB/bEBIT0gBP0RIAb9ESAb/a4B/a4BIUEgQSAD/RH9rgEhRSAE/REgBv0RIBz9rgH9rgEhQiAF/REgDyBBIAT9Ef06IEIgBP0R/Tr9hQH9Tv2pAf2uASFJIEkgFP21ASAD/RH9rgEhTSBFIEVBEP2tAf1RIBL9tQEgTf1RIVEgUSBRQQ/9rQH9USAV/bUBIVUgVSBVQRD9rQH9USFZIFkgFv1OIV0gPSBd/a4BQRD9rQEhYSAyIA79TiE2IDYgDyA5ICn9OyA6ICr9O/2FAf1O/aoB/bEBIT4gQiAD/RH9rgEhRiAF/REgDyBBIAT9Ef06IEIgBP0R/Tr9hQH9Tv2qAf2uASFKIEogFP21ASAD/RH9rgEhTiBGIEZBEP2tAf1RIBL9tQEgTv1RIVIgUiBSQQ/9rQH9USAV/bUBIVYgViBWQRD9rQH9USFaIFogFv1OIV4gPiBe/a4BQRD9rQEhYiAlIBf9OyFlICYgF/07IWYgByAiIGEgYv2GAf1QIGUgZv2FAf1SIBj9lQEhaCABIGggGf0OIGggGv0O/VD9CwQEIABBwABqIQAgAUEIaiEBIAZBEGohBiAGIAJJDQALCw==";
+  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqUDFHsB/QwHBwcHBwcHBwcHBwcHBwcHC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwICAgICAgICAgICAgICAgIC3sB/Qz///9/////f////3////9/C3sB/QwAAMBAAADAQAAAwEAAAMBAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAIIAAACCAAAAggAAAIIAC3sB/QwAAAICAAACAgAAAgIAAAICC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAgQGCAoMDoCAgICAgICACwcLAQdjb252ZXJ0AAAK1QkB0gkBbnsjACEGIwEhByMCIQgjAyEJIwQhCiMFIQsjBiEMIwchDSMIIQ4jCSEPIwohECMLIREjDCESIw0hEyMOIRQjDyEVIxAhFiMRIRcjEiEYIxMhGQNAIAD9AAQAIRogAP0ABBAhGyAA/QAEICEcIAD9AAQwIR0gGiAb/YUBIBwgHf2FAf1lIR4gByAe/ScgCP1OIR8gGiAJ/U4hICAgIAr9twEhJCAkQRf9rQEgC/25ASAM/bUBISggKCAN/a4BISwgJCAs/eQBITAgMCAO/U4hNCAwICwgD/1Q/eQBITggNCA4ICT9O/2uASE8IAT9ESAQ/a4BIUAgQCAD/RH9rgEhRCBEIERBEP2tAf1RIBH9tQEhSCAE/REgD/1RIEAgD/1R/TshTCAF/REgTP2xASFQIFAgEv21ASAD/RH9rgEhVCBIIFT9USFYIFggWEEP/a0B/VEgE/21ASFcIFwgXEEQ/a0B/VEhYCBgIBT9TiFkIDwgZP2uAUEQ/a0BIWggGyAJ/U4hISAhIAr9twEhJSAlQRf9rQEgC/25ASAM/bUBISkgKSAN/a4BIS0gJSAt/eQBITEgMSAO/U4hNSAxIC0gD/1Q/eQBITkgNSA5ICX9O/2uASE9IAT9ESAV/a4BIUEgQSAD/RH9rgEhRSBFIEVBEP2tAf1RIBH9tQEhSSAE/REgD/1RIEEgD/1R/TshTSAF/REgTf2xASFRIFEgEv21ASAD/RH9rgEhVSBJIFX9USFZIFkgWUEP/a0B/VEgE/21ASFdIF0gXUEQ/a0B/VEhYSBhIBT9TiFlID0gZf2uAUEQ/a0BIWkgHCAJ/U4hIiAiIAr9twEhJiAmQRf9rQEgC/25ASAM/bUBISogKiAN/a4BIS4gJiAu/eQBITIgMiAO/U4hNiAyIC4gD/1Q/eQBITogNiA6ICb9O/2uASE+IAT9ESAW/a4BIUIgQiAD/RH9rgEhRiBGIEZBEP2tAf1RIBH9tQEhSiAE/REgD/1RIEIgD/1R/TshTiAF/REgTv2xASFSIFIgEv21ASAD/RH9rgEhViBKIFb9USFaIFogWkEP/a0B/VEgE/21ASFeIF4gXkEQ/a0B/VEhYiBiIBT9TiFmID4gZv2uAUEQ/a0BIWogHSAJ/U4hIyAjIAr9twEhJyAnQRf9rQEgC/25ASAM/bUBISsgKyAN/a4BIS8gJyAv/eQBITMgMyAO/U4hNyAzIC8gD/1Q/eQBITsgNyA7ICf9O/2uASE/IAT9ESAX/a4BIUMgQyAD/RH9rgEhRyBHIEdBEP2tAf1RIBH9tQEhSyAE/REgD/1RIEMgD/1R/TshTyAF/REgT/2xASFTIFMgEv21ASAD/RH9rgEhVyBLIFf9USFbIFsgW0EP/a0B/VEgE/21ASFfIF8gX0EQ/a0B/VEhYyBjIBT9TiFnID8gZ/2uAUEQ/a0BIWsgaCBp/YYBIGoga/2GAf1mIWwgICAY/TshbSAhIBj9OyFuICIgGP07IW8gIyAY/TshcCBtIG79hQEgbyBw/YUB/WUhcSAGIB8gbP1QIHH9UiFyIHIgckEE/Y0B/VAgGf0OIXMgASBz/VsDAAAgAEHAAGohACABQQhqIQEgBEEQaiEEIAUgBEEQSWohBSACQRBrIgINAAsL";
 
 /** Assembled from wat/fp6-fp4/f64_to_e2m1.wat. */
 const f64ToE2m1Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABtECEHsB/QwHAAcABwAHAAcABwAHAAcAC3sB/QwIAAgACAAIAAgACAAIAAgAC3sB/Qz///9/////f////3////9/C3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAABhAAAAYQAAAGEAAABhAC3sB/QwAAMA/AADAPwAAwD8AAMA/C3sB/QwAALA/AACwPwAAsD8AALA/C3sB/QwEAAQABAAEAAQABAAEAAQAC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/Qz4//8K+P//Cvj//wr4//8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAPB/AADwfwAA8H8AAPB/C3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKkQgBjggCAX80eyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRAjDSERIw4hEiMPIRMDQCAA/QAEACAA/QAEEP0NBAUGBwwNDg8UFRYXHB0eHyEUIAD9AAQgIAD9AAQw/Q0EBQYHDA0ODxQVFhccHR4fIRUgFEEc/a0BIBVBHP2tAf2GASAF/U4hGCAUIAb9TiEaIAD9AAQAIAD9AAQQ/Q0AAQIDCAkKCxAREhMYGRobIR4gAP0ABCAgAP0ABDD9DQABAgMICQoLEBESExgZGhshHyAaIAcgHiAI/TggHyAI/Tj9hQH9Tv2pAf1QIAn9twEgCv25ASAL/bEBQQP9qwEhIiAVIAb9TiEbIBsgByAeIAj9OCAfIAj9OP2FAf1O/aoB/VAgCf23ASAK/bkBIAv9sQFBA/2rASEjICJBF/2tASAjQRf9rQH9hgEgDP2ZAf2pASAN/bUBIA79rgEhJiAiICb95AEhKiAqIA/9TiEuICJBF/2tASAjQRf9rQH9hgEgDP2ZAf2qASAN/bUBIA79rgEhJyAjICf95AEhKyArIA/9TiEvIBogEP07IBogEP03IB4gCP08/U79UCEyIBsgEP07IBsgEP03IB8gCP08/U79UCEzIAQgGCAuIC/9hgH9UCAyIDP9hQH9UiAR/ZUBITYgASA2IBL9DiA2IBP9Dv1Q/QsEACAA/QAEQCAA/QAEUP0NBAUGBwwNDg8UFRYXHB0eHyEWIAD9AARgIAD9AARw/Q0EBQYHDA0ODxQVFhccHR4fIRcgFkEc/a0BIBdBHP2tAf2GASAF/U4hGSAWIAb9TiEcIAD9AARAIAD9AARQ/Q0AAQIDCAkKCxAREhMYGRobISAgAP0ABGAgAP0ABHD9DQABAgMICQoLEBESExgZGhshISAcIAcgICAI/TggISAI/Tj9hQH9Tv2pAf1QIAn9twEgCv25ASAL/bEBQQP9qwEhJCAXIAb9TiEdIB0gByAgIAj9OCAhIAj9OP2FAf1O/aoB/VAgCf23ASAK/bkBIAv9sQFBA/2rASElICRBF/2tASAlQRf9rQH9hgEgDP2ZAf2pASAN/bUBIA79rgEhKCAkICj95AEhLCAsIA/9TiEwICRBF/2tASAlQRf9rQH9hgEgDP2ZAf2qASAN/bUBIA79rgEhKSAlICn95AEhLSAtIA/9TiExIBwgEP07IBwgEP03ICAgCP08/U79UCE0IB0gEP07IB0gEP03ICEgCP08/U79UCE1IAQgGSAwIDH9hgH9UCA0IDX9hQH9UiAR/ZUBITcgASA3IBL9DiA3IBP9Dv1Q/QsEBCAAQYABaiEAIAFBCGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABrwCD3sB/QwHBwcHBwcHBwcHBwcHBwcHC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwICAgICAgICAgICAgICAgIC3sB/Qz///9/////f////3////9/C3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAABhAAAAYQAAAGEAAABhAC3sB/QwAAMA/AADAPwAAwD8AAMA/C3sB/QwAALA/AACwPwAAsD8AALA/C3sB/QwEAAAABAAAAAQAAAAEAAAAC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/Qz4//8K+P//Cvj//wr4//8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAPB/AADwfwAA8H8AAPB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAgQGCAoMDoCAgICAgICACwcLAQdjb252ZXJ0AAAKsAcBrQcBSXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hECMOIREDQCAA/QAEACESIAD9AAQQIRMgEiAT/Q0EBQYHDA0ODxQVFhccHR4fIRogAP0ABCAhFCAA/QAEMCEVIBQgFf0NBAUGBwwNDg8UFRYXHB0eHyEbIAD9AARAIRYgAP0ABFAhFyAWIBf9DQQFBgcMDQ4PFBUWFxwdHh8hHCAA/QAEYCEYIAD9AARwIRkgGCAZ/Q0EBQYHDA0ODxQVFhccHR4fIR0gGiAb/YUBIBwgHf2FAf1lIR4gBCAe/ScgBf1OIR8gGiAG/U4hICASIBP9DQABAgMICQoLEBESExgZGhshJCAgICQgB/23Af1QIAj9twEhKCAoIAn9uQEgCv2xAUED/asBISwgLEEX/a0BIAv9uQEgDP21ASEwIDAgDf2uASE0ICwgNP3kASE4IDggDv1OITwgGyAG/U4hISAUIBX9DQABAgMICQoLEBESExgZGhshJSAhICUgB/23Af1QIAj9twEhKSApIAn9uQEgCv2xAUED/asBIS0gLUEX/a0BIAv9uQEgDP21ASExIDEgDf2uASE1IC0gNf3kASE5IDkgDv1OIT0gHCAG/U4hIiAWIBf9DQABAgMICQoLEBESExgZGhshJiAiICYgB/23Af1QIAj9twEhKiAqIAn9uQEgCv2xAUED/asBIS4gLkEX/a0BIAv9uQEgDP21ASEyIDIgDf2uASE2IC4gNv3kASE6IDogDv1OIT4gHSAG/U4hIyAYIBn9DQABAgMICQoLEBESExgZGhshJyAjICcgB/23Af1QIAj9twEhKyArIAn9uQEgCv2xAUED/asBIS8gL0EX/a0BIAv9uQEgDP21ASEzIDMgDf2uASE3IC8gN/3kASE7IDsgDv1OIT8gPCA9/YYBID4gP/2GAf1mIUAgICAP/TcgJCAQ/VEgEP07/U4hQSAgIA/9OyBB/VAhRSAhIA/9NyAlIBD9USAQ/Tv9TiFCICEgD/07IEL9UCFGICIgD/03ICYgEP1RIBD9O/1OIUMgIiAP/TsgQ/1QIUcgIyAP/TcgJyAQ/VEgEP07/U4hRCAjIA/9OyBE/VAhSCBFIEb9hQEgRyBI/YUB/WUhSSADIB8gQP1QIEn9UiFKIEogSkEE/Y0B/VAgEf0OIUsgASBL/VsDAAAgAEGAAWohACABQQhqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp6-fp4/bf16_to_e2m1.wat. */
 const bf16ToE2m1Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/QwHAAcABwAHAAcABwAHAAcAC3sB/QwIAAgACAAIAAgACAAIAAgAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QzAQMBAwEDAQMBAwEDAQMBAC3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/QwC//8KAv//CgL//woC//8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAf4B/gH+Af4B/gH+Af4B/C3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKlgQBkwQCAX8meyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDwNAIAD9AAQAIRAgEEEM/Y0BIAX9TiESIBAgBv1OIRQgFCAH/ZcB/akBQRD9qwEhFiAUIAf9lwH9qgFBEP2rASEXIBZBF/2tASAXQRf9rQH9hgEgCP2ZAf2pASAJ/bUBIAr9rgEhGiAWIBr95AEhHiAeIAv9TiEiIBZBF/2tASAXQRf9rQH9hgEgCP2ZAf2qASAJ/bUBIAr9rgEhGyAXIBv95AEhHyAfIAv9TiEjIBQgDP0xISYgBCASICIgI/2GAf1QICb9UiAN/ZUBISggASAoIA79DiAoIA/9Dv1Q/QsEACAA/QAEECERIBFBDP2NASAF/U4hEyARIAb9TiEVIBUgB/2XAf2pAUEQ/asBIRggFSAH/ZcB/aoBQRD9qwEhGSAYQRf9rQEgGUEX/a0B/YYBIAj9mQH9qQEgCf21ASAK/a4BIRwgGCAc/eQBISAgICAL/U4hJCAYQRf9rQEgGUEX/a0B/YYBIAj9mQH9qgEgCf21ASAK/a4BIR0gGSAd/eQBISEgISAL/U4hJSAVIAz9MSEnIAQgEyAkICX9hgH9UCAn/VIgDf2VASEpIAEgKSAO/Q4gKSAP/Q79UP0LBAQgAEEgaiEAIAFBCGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwHBwcHBwcHBwcHBwcHBwcHC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwICAgICAgICAgICAgICAgIC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QzAQMBAwEDAQMBAwEDAQMBAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/QwC//8KAv//CgL//woC//8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAf4B/gH+Af4B/gH+Af4B/C3sB/QwAAgQGCAoMDoCAgICAgICACwcLAQdjb252ZXJ0AAAKxQMBwgMBLHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDQNAIAD9AAQAIQ4gAP0ABBAhDyAEIA4gD/1l/ScgBf1OIRAgDiAG/U4hESARIAf9lwEhEyAT/akBQRD9qwEhFSAVQRf9rQEgCP25ASAJ/bUBIRkgGSAK/a4BIR0gFSAd/eQBISEgISAL/U4hJSAT/aoBQRD9qwEhFiAWQRf9rQEgCP25ASAJ/bUBIRogGiAK/a4BIR4gFiAe/eQBISIgIiAL/U4hJiAPIAb9TiESIBIgB/2XASEUIBT9qQFBEP2rASEXIBdBF/2tASAI/bkBIAn9tQEhGyAbIAr9rgEhHyAXIB/95AEhIyAjIAv9TiEnIBT9qgFBEP2rASEYIBhBF/2tASAI/bkBIAn9tQEhHCAcIAr9rgEhICAYICD95AEhJCAkIAv9TiEoICUgJv2GASAnICj9hgH9ZiEpIBEgDP0xISogEiAM/TEhKyADIBAgKf1QICogK/1l/VIhLCAsIS0gLSAtQQT9jQH9UCAN/Q4hLiABIC79WwMAACAAQSBqIQAgAUEIaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp6-fp4/e2m1_to_f16.wat. */
 const e2m1ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QwAgACAAYABgAKAAoADgAOAC3sB/QwAEAABABAAAQAQAAEAEAABC3sB/QwIAAgACAAIAAgACAAIAAgAC3sB/QwHAAcABwAHAAcABwAHAAcAC3sB/QwAAAAHAAAABwAAAAcAAAAHC3sB/QwAAIAHAACABwAAgAcAAIAHC3sB/QwAAICHAACAhwAAgIcAAICHCwcLAQdjb252ZXJ0AAAKgAMB/QICAX8deyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAE/Q4gBf2VAUEM/Y0BIQsgCyAG/U5BDP2LASENIAsgB/1OIQ8gD/2pAUEW/asBIREgESAI/a4BIRUgESAJ/a4BIAr95AEhGSAVIBn9twFBDf2tASEdIA/9qgFBFv2rASESIBIgCP2uASEWIBIgCf2uASAK/eQBIRogFiAa/bcBQQ39rQEhHiABIA0gHSAe/YYB/VD9CwQAIAD9AAQEIAT9DiAF/ZUBQQz9jQEhDCAMIAb9TkEM/YsBIQ4gDCAH/U4hECAQ/akBQRb9qwEhEyATIAj9rgEhFyATIAn9rgEgCv3kASEbIBcgG/23AUEN/a0BIR8gEP2qAUEW/asBIRQgFCAI/a4BIRggFCAJ/a4BIAr95AEhHCAYIBz9twFBDf2tASEgIAEgDiAfICD9hgH9UP0LBBAgAEEIaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAA4PD5AQkRGgLi8vsDCxMYLewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LBwsBB2NvbnZlcnQAAAqSAQGPAQEIeyMAIQMjASEEIwIhBSMDIQYDQCAA/V0DACEHIAcgBf0OIQggCCAIQQT9iwH9UCAG/U4hCSAEIAn9DiEKIAEgAyAK/Q0AEAERAhIDEwQUBRUGFgcX/QsEACABIAMgCv0NCBgJGQoaCxsMHA0dDh4PH/0LBBAgAEEIaiEAIAFBIGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/fp6-fp4/e2m1_to_bf16.wat. */
 const e2m1ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QwAgACAAYABgAKAAoADgAOAC3sB/QwAEAABABAAAQAQAAEAEAABC3sB/QwIAAgACAAIAAgACAAIAAgAC3sB/QwHAAcABwAHAAcABwAHAAcAC3sB/QwAAAA/AAAAPwAAAD8AAAA/C3sB/QwAAIA/AACAPwAAgD8AAIA/C3sB/QwAAIC/AACAvwAAgL8AAIC/CwcLAQdjb252ZXJ0AAAKgAMB/QICAX8deyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAE/Q4gBf2VAUEM/Y0BIQsgCyAG/U5BDP2LASENIAsgB/1OIQ8gD/2pAUEW/asBIREgESAI/a4BIRUgESAJ/a4BIAr95AEhGSAVIBn9twFBEP2tASEdIA/9qgFBFv2rASESIBIgCP2uASEWIBIgCf2uASAK/eQBIRogFiAa/bcBQRD9rQEhHiABIA0gHSAe/YYB/VD9CwQAIAD9AAQEIAT9DiAF/ZUBQQz9jQEhDCAMIAb9TkEM/YsBIQ4gDCAH/U4hECAQ/akBQRb9qwEhEyATIAj9rgEhFyATIAn9rgEgCv3kASEbIBcgG/23AUEQ/a0BIR8gEP2qAUEW/asBIRQgFCAI/a4BIRggFCAJ/a4BIAr95AEhHCAYIBz9twFBEP2tASEgIAEgDiAfICD9hgH9UP0LBBAgAEEIaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALBwsBB2NvbnZlcnQAAAqaAQGXAQEJeyMAIQMjASEEIwIhBSMDIQYDQCAA/V0DACEHIAcgBP0OIQggCCAIQQT9iwH9UCAF/U4hCSADIAn9DiEKIAYgCf0OIQsgASAKIAv9DQAQARECEgMTBBQFFQYWBxf9CwQAIAEgCiAL/Q0IGAkZChoLGwwcDR0OHg8f/QsEECAAQQhqIQAgAUEgaiEBIAJBEGsiAg0ACws=";

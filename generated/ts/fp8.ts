@@ -18,7 +18,7 @@ export function f32ToE4m3Bits(bits: number): number {
   const sign = (bits >>> 24) & 0x80;
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 121);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 121);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(141 - exponent, 25);
 
@@ -80,86 +80,16 @@ export function f32ToE4m3Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE4m3Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE4m3Bits, Uint8Array, 16384, 18);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f32ToE4m3Bits(words[i]!);
-  return job.dst;
-}
-
-/**
- * Rounds f32 to e4m3: nearest, ties to even.
- *
- * Input:    any f32 bit pattern.
- * Output:   0x00..0xff, keeping the sign, even for zero.
- * Overflow: magnitudes that round above 448 become NaN.
- * NaN:      becomes 0x7f; sign and payload are lost.
- */
-export function f32ToE4m3IeeeBits(bits: number): number {
-  const magnitude = bits & 0x7fffffff;
-  const sign = (bits >>> 24) & 0x80;
-
-  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 121);
-  const rebased = magnitude - ((exponent - 1) << 23);
-  const dropped = Math.min(141 - exponent, 25);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const underHalf = (1 << (dropped - 1)) - 1;
-  const lastKept = (rebased >>> dropped) & 1;
-  const rounded = (rebased + underHalf + lastKept) >>> dropped;
-
-  const bounded = Math.min(rounded, 0x7f);
-  const isNan = magnitude > 0x7f800000;
-  return isNan ? 0x7f : sign | bounded;
-}
-
-/**
- * `f32ToE4m3IeeeBits`, taking the f32 as a number. The number is first rounded to f32; a conversion
- * with `from: f64` rounds a number only once.
- */
-export function f32ToE4m3Ieee(value: number): number {
-  const { words, f32 } = scratchViews();
-  f32[0] = value;
-  return f32ToE4m3IeeeBits(words[0]!);
-}
-
-/** `f32ToE4m3IeeeBits` on 2 elements. */
-export function f32ToE4m3IeeeX2(
-  src: Float32Array,
-  srcIndex: number,
-  dst: Uint8Array,
-  dstIndex: number,
-): void {
-  checkSpan("src", srcIndex, 2, src.length);
-  checkSpan("dst", dstIndex, 2, dst.length);
-  dst[dstIndex] = f32ToE4m3IeeeBits(readF32(src, srcIndex));
-  dst[dstIndex + 1] = f32ToE4m3IeeeBits(readF32(src, srcIndex + 1));
-}
-
-/** `f32ToE4m3IeeeBits` on 4 elements. */
-export function f32ToE4m3IeeeX4(
-  src: Float32Array,
-  srcIndex: number,
-  dst: Uint8Array,
-  dstIndex: number,
-): void {
-  checkSpan("src", srcIndex, 4, src.length);
-  checkSpan("dst", dstIndex, 4, dst.length);
-  dst[dstIndex] = f32ToE4m3IeeeBits(readF32(src, srcIndex));
-  dst[dstIndex + 1] = f32ToE4m3IeeeBits(readF32(src, srcIndex + 1));
-  dst[dstIndex + 2] = f32ToE4m3IeeeBits(readF32(src, srcIndex + 2));
-  dst[dstIndex + 3] = f32ToE4m3IeeeBits(readF32(src, srcIndex + 3));
-}
-
-/** `f32ToE4m3IeeeBits` on an array: f32 values to e4m3 codes. Returns `dst`, or a new array. */
-export function f32ToE4m3IeeeArray(
-  src: Float32Array,
-  dst?: Uint8Array,
-  options?: ArrayOptions,
-): Uint8Array {
-  const job = prepareJob(src, Float32Array, 32, dst, Uint8Array, 8, options);
-  const words = wordsOf(src);
-  const out = job.dst;
-  let i = runSimd(f32ToE4m3IeeeWasm, job);
-  for (; i < job.count; i++) out[i] = f32ToE4m3IeeeBits(words[i]!);
   return job.dst;
 }
 
@@ -176,7 +106,7 @@ export function f32ToE5m2SatBits(bits: number): number {
   const sign = (bits >>> 24) & 0x80;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(134 - exponent, 25);
 
@@ -238,7 +168,104 @@ export function f32ToE5m2SatArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE5m2SatWasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE5m2SatBits, Uint8Array, 8192, 19);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f32ToE5m2SatBits(words[i]!);
+  return job.dst;
+}
+
+/**
+ * Rounds f32 to e4m3: nearest, ties to even.
+ *
+ * Input:    any f32 bit pattern.
+ * Output:   0x00..0xff, keeping the sign, even for zero.
+ * Overflow: magnitudes that round above 448 become NaN.
+ * NaN:      becomes 0x7f; sign and payload are lost.
+ */
+export function f32ToE4m3IeeeBits(bits: number): number {
+  const magnitude = bits & 0x7fffffff;
+  const sign = (bits >>> 24) & 0x80;
+
+  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 121);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(141 - exponent, 25);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (rebased >>> dropped) & 1;
+  const rounded = (rebased + underHalf + lastKept) >>> dropped;
+
+  const bounded = Math.min(rounded, 0x7f);
+  const isNan = magnitude > 0x7f800000;
+  return isNan ? 0x7f : sign | bounded;
+}
+
+/**
+ * `f32ToE4m3IeeeBits`, taking the f32 as a number. The number is first rounded to f32; a conversion
+ * with `from: f64` rounds a number only once.
+ */
+export function f32ToE4m3Ieee(value: number): number {
+  const { words, f32 } = scratchViews();
+  f32[0] = value;
+  return f32ToE4m3IeeeBits(words[0]!);
+}
+
+/** `f32ToE4m3IeeeBits` on 2 elements. */
+export function f32ToE4m3IeeeX2(
+  src: Float32Array,
+  srcIndex: number,
+  dst: Uint8Array,
+  dstIndex: number,
+): void {
+  checkSpan("src", srcIndex, 2, src.length);
+  checkSpan("dst", dstIndex, 2, dst.length);
+  dst[dstIndex] = f32ToE4m3IeeeBits(readF32(src, srcIndex));
+  dst[dstIndex + 1] = f32ToE4m3IeeeBits(readF32(src, srcIndex + 1));
+}
+
+/** `f32ToE4m3IeeeBits` on 4 elements. */
+export function f32ToE4m3IeeeX4(
+  src: Float32Array,
+  srcIndex: number,
+  dst: Uint8Array,
+  dstIndex: number,
+): void {
+  checkSpan("src", srcIndex, 4, src.length);
+  checkSpan("dst", dstIndex, 4, dst.length);
+  dst[dstIndex] = f32ToE4m3IeeeBits(readF32(src, srcIndex));
+  dst[dstIndex + 1] = f32ToE4m3IeeeBits(readF32(src, srcIndex + 1));
+  dst[dstIndex + 2] = f32ToE4m3IeeeBits(readF32(src, srcIndex + 2));
+  dst[dstIndex + 3] = f32ToE4m3IeeeBits(readF32(src, srcIndex + 3));
+}
+
+/** `f32ToE4m3IeeeBits` on an array: f32 values to e4m3 codes. Returns `dst`, or a new array. */
+export function f32ToE4m3IeeeArray(
+  src: Float32Array,
+  dst?: Uint8Array,
+  options?: ArrayOptions,
+): Uint8Array {
+  const job = prepareJob(src, Float32Array, 32, dst, Uint8Array, 8, options);
+  const words = wordsOf(src);
+  const out = job.dst;
+  let i = runSimd(f32ToE4m3IeeeWasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE4m3IeeeBits, Uint8Array, 16384, 18);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+    }
+  }
+  for (; i < job.count; i++) out[i] = f32ToE4m3IeeeBits(words[i]!);
   return job.dst;
 }
 
@@ -255,7 +282,7 @@ export function f32ToE5m2Bits(bits: number): number {
   const sign = (bits >>> 24) & 0x80;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(134 - exponent, 25);
 
@@ -317,6 +344,15 @@ export function f32ToE5m2Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE5m2Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE5m2Bits, Uint8Array, 8192, 19);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f32ToE5m2Bits(words[i]!);
   return job.dst;
 }
@@ -387,6 +423,15 @@ export function e4m3ToF32Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(e4m3ToF32Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e4m3ToF32Bits, Uint32Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = e4m3ToF32Bits(src[i]!);
   return job.dst;
 }
@@ -459,6 +504,15 @@ export function e5m2ToF32Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(e5m2ToF32Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e5m2ToF32Bits, Uint32Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = e5m2ToF32Bits(src[i]!);
   return job.dst;
 }
@@ -477,7 +531,7 @@ export function f32ToE4m3RsBits(bits: number, random: number): number {
   const sign = (bits >>> 24) & 0x80;
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 121);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 121);
   const rebased = magnitude - ((exponent - 1) << 23);
   const unused = Math.min(125 - exponent, 24);
 
@@ -547,7 +601,7 @@ export function f32ToE5m2RsSatBits(bits: number, random: number): number {
   const sign = (bits >>> 24) & 0x80;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 23);
   const unused = Math.min(118 - exponent, 24);
 
@@ -621,7 +675,7 @@ function f64ToE4m3Words(low: number, high: number): number {
   const sign = (high >>> 24) & 0x80;
 
   // Exponent 1017 is 2^-6, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitudeHigh >>> 20, 1), 1017);
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 1017);
   const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
 
   // Of the low 32 bits, it only matters whether any is set.
@@ -702,7 +756,7 @@ function f64ToE5m2SatWords(low: number, high: number): number {
   const sign = (high >>> 24) & 0x80;
 
   // Exponent 1009 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitudeHigh >>> 20, 1), 1009);
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 1009);
   const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
 
   // Of the low 32 bits, it only matters whether any is set.
@@ -778,7 +832,7 @@ export function f16ToE4m3Bits(bits: number): number {
   const sign = (bits >>> 8) & 0x80;
 
   // Exponent 9 is 2^-6, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 10, 1), 9);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 10, 1), 9);
   const rebased = magnitude - ((exponent - 1) << 10);
   const dropped = Math.min(16 - exponent, 12);
 
@@ -816,6 +870,15 @@ export function f16ToE4m3Array(
   const job = prepareJob(src, Uint16Array, 16, dst, Uint8Array, 8, options);
   const out = job.dst;
   let i = runSimd(f16ToE4m3Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f16ToE4m3Bits, Uint8Array, 65536);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f16ToE4m3Bits(src[i]!);
   return job.dst;
 }
@@ -865,6 +928,15 @@ export function f16ToE5m2SatArray(
   const job = prepareJob(src, Uint16Array, 16, dst, Uint8Array, 8, options);
   const out = job.dst;
   let i = runSimd(f16ToE5m2SatWasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f16ToE5m2SatBits, Uint8Array, 65536);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f16ToE5m2SatBits(src[i]!);
   return job.dst;
 }
@@ -882,7 +954,7 @@ export function bf16ToE4m3Bits(bits: number): number {
   const sign = (bits >>> 8) & 0x80;
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 7, 1), 121);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 7, 1), 121);
   const rebased = magnitude - ((exponent - 1) << 7);
   const dropped = Math.min(125 - exponent, 9);
 
@@ -920,6 +992,15 @@ export function bf16ToE4m3Array(
   const job = prepareJob(src, Uint16Array, 16, dst, Uint8Array, 8, options);
   const out = job.dst;
   let i = runSimd(bf16ToE4m3Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(bf16ToE4m3Bits, Uint8Array, 65536);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = bf16ToE4m3Bits(src[i]!);
   return job.dst;
 }
@@ -937,7 +1018,7 @@ export function bf16ToE5m2SatBits(bits: number): number {
   const sign = (bits >>> 8) & 0x80;
 
   // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 7, 1), 113);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 7, 1), 113);
   const rebased = magnitude - ((exponent - 1) << 7);
   const dropped = Math.min(118 - exponent, 9);
 
@@ -975,6 +1056,15 @@ export function bf16ToE5m2SatArray(
   const job = prepareJob(src, Uint16Array, 16, dst, Uint8Array, 8, options);
   const out = job.dst;
   let i = runSimd(bf16ToE5m2SatWasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(bf16ToE5m2SatBits, Uint8Array, 65536);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = bf16ToE5m2SatBits(src[i]!);
   return job.dst;
 }
@@ -1025,6 +1115,15 @@ export function e4m3ToF16Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(e4m3ToF16Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e4m3ToF16Bits, Uint16Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = e4m3ToF16Bits(src[i]!);
   return job.dst;
 }
@@ -1075,6 +1174,15 @@ export function e4m3ToBf16Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(e4m3ToBf16Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e4m3ToBf16Bits, Uint16Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = e4m3ToBf16Bits(src[i]!);
   return job.dst;
 }
@@ -1089,13 +1197,9 @@ export function e4m3ToBf16Array(
  */
 export function e5m2ToF16Bits(bits: number): number {
   const magnitude = bits & 0x7f;
-  const sign = (bits & 0x80) << 8;
-
-  // Exponent 1 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const converted = magnitude << 8;
 
   const isNan = magnitude > 0x7c;
-  return isNan ? 0x7fff : sign | converted;
+  return isNan ? 0x7fff : (bits << 8) & 0xff00;
 }
 
 /** `e5m2ToF16Bits` on 4 elements. */
@@ -1174,6 +1278,15 @@ export function e5m2ToBf16Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(e5m2ToBf16Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e5m2ToBf16Bits, Uint16Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = e5m2ToBf16Bits(src[i]!);
   return job.dst;
 }
@@ -1191,7 +1304,7 @@ export function f32ToE4m3fnuzBits(bits: number): number {
   const sign = (bits >>> 24) & 0x80;
 
   // Exponent 120 is 2^-7, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 120);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 120);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(140 - exponent, 25);
 
@@ -1240,6 +1353,15 @@ export function f32ToE4m3fnuzArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE4m3fnuzWasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE4m3fnuzBits, Uint8Array, 16384, 18);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f32ToE4m3fnuzBits(words[i]!);
   return job.dst;
 }
@@ -1257,7 +1379,7 @@ export function f32ToE5m2fnuzBits(bits: number): number {
   const sign = (bits >>> 24) & 0x80;
 
   // Exponent 112 is 2^-15, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 112);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 112);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(133 - exponent, 25);
 
@@ -1306,6 +1428,15 @@ export function f32ToE5m2fnuzArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE5m2fnuzWasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToE5m2fnuzBits, Uint8Array, 8192, 19);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0x7ffff) + 0x7ffff)) >>> 19]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f32ToE5m2fnuzBits(words[i]!);
   return job.dst;
 }
@@ -1363,6 +1494,15 @@ export function e4m3fnuzToF32Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(e4m3fnuzToF32Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e4m3fnuzToF32Bits, Uint32Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = e4m3fnuzToF32Bits(src[i]!);
   return job.dst;
 }
@@ -1420,8 +1560,249 @@ export function e5m2fnuzToF32Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(e5m2fnuzToF32Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(e5m2fnuzToF32Bits, Uint32Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = e5m2fnuzToF32Bits(src[i]!);
   return job.dst;
+}
+
+/**
+ * `f32ToE4m3Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
+ * rounded to the nearest f32.
+ */
+export function f32ToE4m3ScaledBits(bits: number, scale: number): number {
+  const product = mulF32(bits, scale);
+  const magnitude = product & 0x7fffffff;
+  const sign = (product >>> 24) & 0x80;
+
+  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 121);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(141 - exponent, 25);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (rebased >>> dropped) & 1;
+  const rounded = (rebased + underHalf + lastKept) >>> dropped;
+
+  const saturated = Math.min(rounded, 0x7e);
+  const isNan = magnitude > 0x7f800000;
+  return isNan ? 0x7f : sign | saturated;
+}
+
+/** `f32ToE4m3Array` on values multiplied by `scale`, which is first made an f32. */
+export function f32ToE4m3ScaledArray(
+  src: Float32Array,
+  scale: number,
+  dst?: Uint8Array,
+  options?: ArrayOptions,
+): Uint8Array {
+  const scaleBits = checkScale(scale);
+  const job = prepareJob(src, Float32Array, 32, dst, Uint8Array, 8, options);
+  const codes = wordsOf(src);
+  const out = job.dst;
+  let i = runSimd(f32ToE4m3ScaledWasm, job, undefined, scaleBits);
+  for (; i < job.count; i++) out[i] = f32ToE4m3ScaledBits(codes[i]!, scaleBits);
+  return job.dst;
+}
+
+/** The largest finite magnitude among f32 values, or 0 if there is none. */
+export function f32ToE4m3Amax(src: Float32Array): number {
+  checkArrayType("src", src, "Float32Array");
+  const codes = wordsOf(src);
+  let largest = 0;
+  for (let i = 0; i < codes.length; i++) {
+    const bits = codes[i]!;
+    largest = Math.max(largest, (bits & 0x7fffffff) < 0x7f800000 ? bits & 0x7fffffff : 0);
+  }
+  return floatOfBits(largest);
+}
+
+/**
+ * `f32ToE5m2SatBits` on a value multiplied by `scale`, the bits of an f32. The product is first
+ * rounded to the nearest f32.
+ */
+export function f32ToE5m2SatScaledBits(bits: number, scale: number): number {
+  const product = mulF32(bits, scale);
+  const magnitude = product & 0x7fffffff;
+  const sign = (product >>> 24) & 0x80;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(134 - exponent, 25);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (rebased >>> dropped) & 1;
+  const rounded = (rebased + underHalf + lastKept) >>> dropped;
+
+  const saturated = Math.min(rounded, 0x7b);
+  const isNan = magnitude > 0x7f800000;
+  return isNan ? 0x7f : sign | saturated;
+}
+
+/** `f32ToE5m2SatArray` on values multiplied by `scale`, which is first made an f32. */
+export function f32ToE5m2SatScaledArray(
+  src: Float32Array,
+  scale: number,
+  dst?: Uint8Array,
+  options?: ArrayOptions,
+): Uint8Array {
+  const scaleBits = checkScale(scale);
+  const job = prepareJob(src, Float32Array, 32, dst, Uint8Array, 8, options);
+  const codes = wordsOf(src);
+  const out = job.dst;
+  let i = runSimd(f32ToE5m2SatScaledWasm, job, undefined, scaleBits);
+  for (; i < job.count; i++) out[i] = f32ToE5m2SatScaledBits(codes[i]!, scaleBits);
+  return job.dst;
+}
+
+/** The largest finite magnitude among f32 values, or 0 if there is none. */
+export function f32ToE5m2SatAmax(src: Float32Array): number {
+  checkArrayType("src", src, "Float32Array");
+  const codes = wordsOf(src);
+  let largest = 0;
+  for (let i = 0; i < codes.length; i++) {
+    const bits = codes[i]!;
+    largest = Math.max(largest, (bits & 0x7fffffff) < 0x7f800000 ? bits & 0x7fffffff : 0);
+  }
+  return floatOfBits(largest);
+}
+
+/**
+ * `e4m3ToF32Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
+ * rounded to the nearest f32.
+ */
+export function e4m3ToF32ScaledBits(bits: number, scale: number): number {
+  const wideMagnitude = bits & 0x7f;
+  const wideSign = ((bits & 0x80) << 24) >>> 0;
+
+  // Move the leading one up to bit 3, at a binade a step.
+  const wideShift = Math.min(Math.max(Math.clz32(wideMagnitude), 28) - 28, 3);
+  const wideNormalised = wideMagnitude << wideShift;
+  const wideBinades = wideMagnitude === 0 ? 0 : 120 - wideShift;
+  const wideConverted = (wideNormalised << 20) + (wideBinades << 23);
+
+  const wideIsNan = wideMagnitude > 0x7e;
+  const value = (wideIsNan ? 0x7fffffff : wideSign | wideConverted) >>> 0;
+  const product = mulF32(value, scale);
+  const magnitude = product & 0x7fffffff;
+
+  const isNan = magnitude > 0x7f800000;
+  return isNan ? 0x7fffffff : product;
+}
+
+/** `e4m3ToF32Array` on values multiplied by `scale`, which is first made an f32. */
+export function e4m3ToF32ScaledArray(
+  src: Uint8Array,
+  scale: number,
+  dst?: Float32Array,
+  options?: ArrayOptions,
+): Float32Array {
+  const scaleBits = checkScale(scale);
+  const job = prepareJob(src, Uint8Array, 8, dst, Float32Array, 32, options);
+  const codes = src;
+  const out = wordsOf(job.dst);
+  let i = runSimd(e4m3ToF32ScaledWasm, job, undefined, scaleBits);
+  for (; i < job.count; i++) out[i] = e4m3ToF32ScaledBits(codes[i]!, scaleBits);
+  return job.dst;
+}
+
+/** The largest finite magnitude among e4m3 codes, or 0 if there is none. */
+export function e4m3ToF32Amax(src: Uint8Array): number {
+  checkArrayType("src", src, "Uint8Array");
+  const codes = src;
+  let largest = 0;
+  for (let i = 0; i < codes.length; i++) {
+    const bits = codes[i]!;
+    const wideMagnitude = bits & 0x7f;
+    const wideSign = ((bits & 0x80) << 24) >>> 0;
+
+    // Move the leading one up to bit 3, at a binade a step.
+    const wideShift = Math.min(Math.max(Math.clz32(wideMagnitude), 28) - 28, 3);
+    const wideNormalised = wideMagnitude << wideShift;
+    const wideBinades = wideMagnitude === 0 ? 0 : 120 - wideShift;
+    const wideConverted = (wideNormalised << 20) + (wideBinades << 23);
+
+    const wideIsNan = wideMagnitude > 0x7e;
+    const value = (wideIsNan ? 0x7fffffff : wideSign | wideConverted) >>> 0;
+    largest = Math.max(largest, (value & 0x7fffffff) < 0x7f800000 ? value & 0x7fffffff : 0);
+  }
+  return floatOfBits(largest);
+}
+
+/**
+ * `e5m2ToF32Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
+ * rounded to the nearest f32.
+ */
+export function e5m2ToF32ScaledBits(bits: number, scale: number): number {
+  const wideMagnitude = bits & 0x7f;
+  const wideSign = ((bits & 0x80) << 24) >>> 0;
+
+  // Move the leading one up to bit 2, at a binade a step.
+  const wideShift = Math.min(Math.max(Math.clz32(wideMagnitude), 29) - 29, 2);
+  const wideNormalised = wideMagnitude << wideShift;
+  const wideBinades = wideMagnitude === 0 ? 0 : 112 - wideShift;
+  const wideConverted = (wideNormalised << 21) + (wideBinades << 23);
+
+  const wideIsInfinite = wideMagnitude === 0x7c;
+  const wideUnsignedCode = wideIsInfinite ? 0x7f800000 : wideConverted;
+  const wideIsNan = wideMagnitude > 0x7c;
+  const value = (wideIsNan ? 0x7fffffff : wideSign | wideUnsignedCode) >>> 0;
+  const product = mulF32(value, scale);
+  const magnitude = product & 0x7fffffff;
+
+  const isNan = magnitude > 0x7f800000;
+  return isNan ? 0x7fffffff : product;
+}
+
+/** `e5m2ToF32Array` on values multiplied by `scale`, which is first made an f32. */
+export function e5m2ToF32ScaledArray(
+  src: Uint8Array,
+  scale: number,
+  dst?: Float32Array,
+  options?: ArrayOptions,
+): Float32Array {
+  const scaleBits = checkScale(scale);
+  const job = prepareJob(src, Uint8Array, 8, dst, Float32Array, 32, options);
+  const codes = src;
+  const out = wordsOf(job.dst);
+  let i = runSimd(e5m2ToF32ScaledWasm, job, undefined, scaleBits);
+  for (; i < job.count; i++) out[i] = e5m2ToF32ScaledBits(codes[i]!, scaleBits);
+  return job.dst;
+}
+
+/** The largest finite magnitude among e5m2 codes, or 0 if there is none. */
+export function e5m2ToF32Amax(src: Uint8Array): number {
+  checkArrayType("src", src, "Uint8Array");
+  const codes = src;
+  let largest = 0;
+  for (let i = 0; i < codes.length; i++) {
+    const bits = codes[i]!;
+    const wideMagnitude = bits & 0x7f;
+    const wideSign = ((bits & 0x80) << 24) >>> 0;
+
+    // Move the leading one up to bit 2, at a binade a step.
+    const wideShift = Math.min(Math.max(Math.clz32(wideMagnitude), 29) - 29, 2);
+    const wideNormalised = wideMagnitude << wideShift;
+    const wideBinades = wideMagnitude === 0 ? 0 : 112 - wideShift;
+    const wideConverted = (wideNormalised << 21) + (wideBinades << 23);
+
+    const wideIsInfinite = wideMagnitude === 0x7c;
+    const wideUnsignedCode = wideIsInfinite ? 0x7f800000 : wideConverted;
+    const wideIsNan = wideMagnitude > 0x7c;
+    const value = (wideIsNan ? 0x7fffffff : wideSign | wideUnsignedCode) >>> 0;
+    largest = Math.max(largest, (value & 0x7fffffff) < 0x7f800000 ? value & 0x7fffffff : 0);
+  }
+  return floatOfBits(largest);
 }
 
 export interface ArrayOptions {
@@ -1431,6 +1812,12 @@ export interface ArrayOptions {
   readonly seed?: number | undefined;
   /** For stochastic rounding: where `src` starts in the whole array, so that chunks agree with it. */
   readonly startIndex?: number | bigint | undefined;
+  /** A `WebAssembly.Memory` that holds both arrays, which are then converted with no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+interface SimdMemory {
+  readonly buffer: ArrayBufferLike;
 }
 
 interface TypedArray extends ArrayBufferView {
@@ -1450,6 +1837,7 @@ interface ArrayJob<Destination> {
   readonly dst: Destination;
   readonly dstBits: number;
   readonly count: number;
+  readonly memory: SimdMemory | undefined;
 }
 
 /** Goes by the tag, since an array from another realm fails `instanceof`. */
@@ -1492,6 +1880,12 @@ function prepareJob<Destination extends TypedArray>(
     throw new RangeError(`dst has length ${dst.length}, but a count of ${count} needs ${length}`);
   }
 
+  const memory = options?.memory;
+  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -1501,7 +1895,7 @@ function prepareJob<Destination extends TypedArray>(
     }
   }
   if ((count * dstBits) % 8 !== 0) bytesOf(dst, dstBytes - 1, 1).fill(0);
-  return { src, srcBits, dst, dstBits, count };
+  return { src, srcBits, dst, dstBits, count, memory };
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1518,15 +1912,47 @@ interface ScratchViews {
   readonly f64: Float64Array;
 }
 
-let scratchCache: ScratchViews | undefined;
+/** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
+const scratchCache: { views?: ScratchViews } = {};
 
 /** Three views of the same eight bytes. */
 function scratchViews(): ScratchViews {
-  if (!scratchCache) {
+  if (!scratchCache.views) {
     const f64 = new Float64Array(1);
-    scratchCache = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
+    scratchCache.views = {
+      words: new Uint32Array(f64.buffer),
+      f32: new Float32Array(f64.buffer),
+      f64,
+    };
   }
-  return scratchCache;
+  return scratchCache.views;
+}
+
+/** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
+function minWithoutBranch(a: number, b: number): number {
+  const excess = a - b;
+  return b + (excess & (excess >> 31));
+}
+
+/** A shorter array does not repay compiling WebAssembly or building a table. */
+const LONG_ARRAY = 128;
+
+let resultTables: Map<unknown, TypedArray> | undefined;
+
+/** The results for the codes `index << dropped`, worked out on first use. */
+function resultTable<Table extends Uint8Array | Uint16Array | Uint32Array>(
+  convert: (bits: number) => number,
+  tableClass: TypedArrayClass<Table>,
+  length: number,
+  dropped = 0,
+): Table {
+  resultTables ??= new Map();
+  if (!resultTables.has(convert)) {
+    const table = new tableClass(length);
+    for (let index = 0; index < length; index++) table[index] = convert(index << dropped);
+    resultTables.set(convert, table);
+  }
+  return resultTables.get(convert) as Table;
 }
 
 /** A NaN is read as a word, since it may change on its way through a number. */
@@ -1584,7 +2010,7 @@ function hashIndex(key: number, indexLow: number, indexHigh: number): number {
   return (mixed ^ (mixed >>> 16)) >>> 0;
 }
 
-type SimdKernel = (src: number, dst: number, count: number, ...random: number[]) => void;
+type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -1592,140 +2018,216 @@ interface SimdHost {
   WebAssembly: {
     Memory: new (limits: { initial: number }) => { readonly buffer: ArrayBuffer };
     Module: new (code: Uint8Array) => object;
-    Instance: new (module: object, imports: object) => { exports: { convert: SimdKernel } };
+    Instance: new (module: object, imports: object) => { exports: Record<string, SimdKernel> };
   };
 }
 
 /** Elements are copied through WebAssembly memory in chunks that stay in the cache. */
 const SIMD_CHUNK = 16384;
 
-/** A chunk of the widest elements fills two pages, and the kernels need some slack after it. */
-const SIMD_DST_OFFSET = 0x20040;
+/** A chunk of the widest elements fills two pages. */
+const SIMD_DST_OFFSET = 0x20000;
 
-let simdMemory: { readonly buffer: ArrayBuffer } | undefined;
+/** The memory that chunks pass through; null where there is no WebAssembly. */
+let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: Map<string, SimdKernel | undefined> | undefined;
+let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
 
-/** Gives nothing where WebAssembly is missing, lacks SIMD, or is forbidden by a security policy. */
-function compileKernel(base64: string): SimdKernel | undefined {
+function createChunkMemory(): SimdMemory | null {
+  try {
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+  } catch {
+    return null;
+  }
+}
+
+/** Gives nothing where SIMD is missing or forbidden by a security policy, or the memory is shared. */
+function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKernel> | undefined {
   try {
     const host = globalThis as unknown as SimdHost;
-    const { Memory, Module, Instance } = host.WebAssembly;
+    const { Module, Instance } = host.WebAssembly;
     const module = new Module(Uint8Array.from(host.atob(base64), (byte) => byte.charCodeAt(0)));
-    simdMemory ??= new Memory({ initial: 5 });
-    return new Instance(module, { host: { memory: simdMemory } }).exports.convert;
+    return new Instance(module, { host: { memory } }).exports;
   } catch {
     return undefined;
   }
 }
 
+function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+  simdKernels ??= new WeakMap();
+  if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
+  const kernels = simdKernels.get(memory)!;
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
+  return kernels.get(base64);
+}
+
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
-function runSimd(base64: string, job: ArrayJob<TypedArray>, stream?: RandomStream): number {
-  if (job.count < 128) return 0;
-  simdKernels ??= new Map();
-  if (!simdKernels.has(base64)) simdKernels.set(base64, compileKernel(base64));
-  const kernel = simdKernels.get(base64);
-  if (!kernel || !simdMemory) return 0;
+function runSimd(
+  base64: string,
+  job: ArrayJob<TypedArray>,
+  stream?: RandomStream,
+  scale = 0,
+): number {
+  if (job.count < LONG_ARRAY) return 0;
+  const inPlace = job.memory && kernelOn(job.memory, base64);
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
+  if (!kernel) return 0;
 
   const { src, srcBits, dst, dstBits } = job;
   const { key, low, high } = stream ?? { key: 0, low: 0, high: 0 };
-  const heap = new Uint8Array(simdMemory.buffer);
+  const heap = inPlace ? undefined : new Uint8Array(chunkMemory!.buffer);
   const total = job.count - (job.count % 16);
+  // Resident arrays go in chunks too, since engines switch to optimised code only between calls.
   for (let done = 0; done < total; done += SIMD_CHUNK) {
     const count = Math.min(SIMD_CHUNK, total - done);
-    const dstBytes = (count * dstBits) / 8;
-    heap.set(bytesOf(src, (done * srcBits) / 8, (count * srcBits) / 8));
-    kernel(0, SIMD_DST_OFFSET, count, key, low + done, high + Math.floor((low + done) / 2 ** 32));
-    const converted = heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes);
-    bytesOf(dst, (done * dstBits) / 8, dstBytes).set(converted);
+    const srcStart = (done * srcBits) / 8;
+    const dstStart = (done * dstBits) / 8;
+    const startHigh = high + Math.floor((low + done) / 2 ** 32);
+    if (heap) {
+      const dstBytes = (count * dstBits) / 8;
+      heap.set(bytesOf(src, srcStart, (count * srcBits) / 8));
+      kernel(0, SIMD_DST_OFFSET, count, key, low + done, startHigh, scale);
+      bytesOf(dst, dstStart, dstBytes).set(
+        heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes),
+      );
+    } else {
+      kernel(
+        src.byteOffset + srcStart,
+        dst.byteOffset + dstStart,
+        count,
+        key,
+        low + done,
+        startHigh,
+        scale,
+      );
+    }
   }
   return total;
 }
 
+/** Gives the scale's bits as an f32. */
+function checkScale(scale: number): number {
+  if (typeof scale === "number" && Number.isFinite(Math.fround(scale))) return bitsOfFloat(scale);
+  throw new RangeError(`scale must be a number that is finite as an f32, not ${String(scale)}`);
+}
+
+function bitsOfFloat(value: number): number {
+  const { words, f32 } = scratchViews();
+  f32[0] = value;
+  return words[0]!;
+}
+
+function floatOfBits(bits: number): number {
+  const { words, f32 } = scratchViews();
+  words[0] = bits;
+  return f32[0]!;
+}
+
+function mulF32(a: number, b: number): number {
+  return bitsOfFloat(floatOfBits(a) * floatOfBits(b));
+}
+
 /** Assembled from wat/fp8/f32_to_e4m3.wat. */
 const f32ToE4m3Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/Qx5eXl5eXl5eXl5eXl5eXl5C3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK1QQB0gQCAX8meyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiAA/QAEICEPIAD9AAQwIRAgDUEY/a0BIA5BGP2tAf2GASAPQRj9rQEgEEEY/a0B/YYB/WYgBf1OIREgDSAG/U4hEiASIAf9twEhFiAOIAb9TiETIBMgB/23ASEXIA8gBv1OIRQgFCAH/bcBIRggECAG/U4hFSAVIAf9twEhGSAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9iQH9qQEgCf21ASAK/a4BIRogFiAa/eQBIR4gHiAL/U4hIiAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9iQH9qgEgCf21ASAK/a4BIRsgFyAb/eQBIR8gHyAL/U4hIyAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9igH9qQEgCf21ASAK/a4BIRwgGCAc/eQBISAgICAL/U4hJCAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9igH9qgEgCf21ASAK/a4BIR0gGSAd/eQBISEgISAL/U4hJSASIAz9OyEmIBMgDP07IScgFCAM/TshKCAVIAz9OyEpIAEgBCARICIgI/2GASAkICX9hgH9Zv1QICYgJ/2FASAoICn9hQH9Zf1S/QsEACAAQcAAaiEAIAFBEGohASADQRBqIQMgAyACSQ0ACws=";
-
-/** Assembled from wat/fp8/f32_to_e4m3_ieee.wat. */
-const f32ToE4m3IeeeWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAPBDAADwQwAA8EMAAPBDC3sB/Qx5eXl5eXl5eXl5eXl5eXl5C3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK1QQB0gQCAX8meyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiAA/QAEICEPIAD9AAQwIRAgDUEY/a0BIA5BGP2tAf2GASAPQRj9rQEgEEEY/a0B/YYB/WYgBf1OIREgDSAG/U4hEiASIAf9twEhFiAOIAb9TiETIBMgB/23ASEXIA8gBv1OIRQgFCAH/bcBIRggECAG/U4hFSAVIAf9twEhGSAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9iQH9qQEgCf21ASAK/a4BIRogFiAa/eQBIR4gHiAL/U4hIiAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9iQH9qgEgCf21ASAK/a4BIRsgFyAb/eQBIR8gHyAL/U4hIyAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9igH9qQEgCf21ASAK/a4BIRwgGCAc/eQBISAgICAL/U4hJCAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9igH9qgEgCf21ASAK/a4BIR0gGSAd/eQBISEgISAL/U4hJSASIAz9OyEmIBMgDP07IScgFCAM/TshKCAVIAz9OyEpIAEgBCARICIgI/2GASAkICX9hgH9Zv1QICYgJ/2FASAoICn9hQH9Zf1S/QsEACAAQcAAaiEAIAFBEGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/Qx5AAAAeQAAAHkAAAB5AAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK0AMBzQMBLXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCAA/QAEICENIAD9AAQwIQ4gCyAM/YUBIA0gDv2FAf1lIQ8gDyAD/U4hECALIAT9TiERIBEgBf23ASEVIBVBF/2tASAG/bkBIAf9tQEhGSAZIAj9rgEhHSAVIB395AEhISAhIAn9TiElIAwgBP1OIRIgEiAF/bcBIRYgFkEX/a0BIAb9uQEgB/21ASEaIBogCP2uASEeIBYgHv3kASEiICIgCf1OISYgDSAE/U4hEyATIAX9twEhFyAXQRf9rQEgBv25ASAH/bUBIRsgGyAI/a4BIR8gFyAf/eQBISMgIyAJ/U4hJyAOIAT9TiEUIBQgBf23ASEYIBhBF/2tASAG/bkBIAf9tQEhHCAcIAj9rgEhICAYICD95AEhJCAkIAn9TiEoICUgJv2GASAnICj9hgH9ZiEpIBEgCv07ISogEiAK/TshKyATIAr9OyEsIBQgCv07IS0gKiAr/YUBICwgLf2FAf1lIS4gECAp/VAgLiAD/VH9eCEvIAEgL/0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/f32_to_e5m2_sat.wat. */
 const f32ToE5m2SatWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAGBHAABgRwAAYEcAAGBHC3sB/QxxcXFxcXFxcXFxcXFxcXFxC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/Qw8/n8KPP5/Cjz+fwo8/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK1QQB0gQCAX8meyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiAA/QAEICEPIAD9AAQwIRAgDUEY/a0BIA5BGP2tAf2GASAPQRj9rQEgEEEY/a0B/YYB/WYgBf1OIREgDSAG/U4hEiASIAf9twEhFiAOIAb9TiETIBMgB/23ASEXIA8gBv1OIRQgFCAH/bcBIRggECAG/U4hFSAVIAf9twEhGSAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9iQH9qQEgCf21ASAK/a4BIRogFiAa/eQBIR4gHiAL/U4hIiAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9iQH9qgEgCf21ASAK/a4BIRsgFyAb/eQBIR8gHyAL/U4hIyAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9igH9qQEgCf21ASAK/a4BIRwgGCAc/eQBISAgICAL/U4hJCAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9igH9qgEgCf21ASAK/a4BIR0gGSAd/eQBISEgISAL/U4hJSASIAz9OyEmIBMgDP07IScgFCAM/TshKCAVIAz9OyEpIAEgBCARICIgI/2GASAkICX9hgH9Zv1QICYgJ/2FASAoICn9hQH9Zf1S/QsEACAAQcAAaiEAIAFBEGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAGBHAABgRwAAYEcAAGBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/Qw8/n8KPP5/Cjz+fwo8/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK0AMBzQMBLXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCAA/QAEICENIAD9AAQwIQ4gCyAM/YUBIA0gDv2FAf1lIQ8gDyAD/U4hECALIAT9TiERIBEgBf23ASEVIBVBF/2tASAG/bkBIAf9tQEhGSAZIAj9rgEhHSAVIB395AEhISAhIAn9TiElIAwgBP1OIRIgEiAF/bcBIRYgFkEX/a0BIAb9uQEgB/21ASEaIBogCP2uASEeIBYgHv3kASEiICIgCf1OISYgDSAE/U4hEyATIAX9twEhFyAXQRf9rQEgBv25ASAH/bUBIRsgGyAI/a4BIR8gFyAf/eQBISMgIyAJ/U4hJyAOIAT9TiEUIBQgBf23ASEYIBhBF/2tASAG/bkBIAf9tQEhHCAcIAj9rgEhICAYICD95AEhJCAkIAn9TiEoICUgJv2GASAnICj9hgH9ZiEpIBEgCv07ISogEiAK/TshKyATIAr9OyEsIBQgCv07IS0gKiAr/YUBICwgLf2FAf1lIS4gECAp/VAgLiAD/VH9eCEvIAEgL/0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
+
+/** Assembled from wat/fp8/f32_to_e4m3_ieee.wat. */
+const f32ToE4m3IeeeWasm =
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAPBDAADwQwAA8EMAAPBDC3sB/Qx5AAAAeQAAAHkAAAB5AAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK0AMBzQMBLXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCAA/QAEICENIAD9AAQwIQ4gCyAM/YUBIA0gDv2FAf1lIQ8gDyAD/U4hECALIAT9TiERIBEgBf23ASEVIBVBF/2tASAG/bkBIAf9tQEhGSAZIAj9rgEhHSAVIB395AEhISAhIAn9TiElIAwgBP1OIRIgEiAF/bcBIRYgFkEX/a0BIAb9uQEgB/21ASEaIBogCP2uASEeIBYgHv3kASEiICIgCf1OISYgDSAE/U4hEyATIAX9twEhFyAXQRf9rQEgBv25ASAH/bUBIRsgGyAI/a4BIR8gFyAf/eQBISMgIyAJ/U4hJyAOIAT9TiEUIBQgBf23ASEYIBhBF/2tASAG/bkBIAf9tQEhHCAcIAj9rgEhICAYICD95AEhJCAkIAn9TiEoICUgJv2GASAnICj9hgH9ZiEpIBEgCv07ISogEiAK/TshKyATIAr9OyEsIBQgCv07IS0gKiAr/YUBICwgLf2FAf1lIS4gECAp/VAgLiAD/VH9eCEvIAEgL/0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/f32_to_e5m2.wat. */
 const f32ToE5m2Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxcXFxcXFxcXFxcXFxcXFxC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/Qw8/n8KPP5/Cjz+fwo8/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK1QQB0gQCAX8meyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiAA/QAEICEPIAD9AAQwIRAgDUEY/a0BIA5BGP2tAf2GASAPQRj9rQEgEEEY/a0B/YYB/WYgBf1OIREgDSAG/U4hEiASIAf9twEhFiAOIAb9TiETIBMgB/23ASEXIA8gBv1OIRQgFCAH/bcBIRggECAG/U4hFSAVIAf9twEhGSAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9iQH9qQEgCf21ASAK/a4BIRogFiAa/eQBIR4gHiAL/U4hIiAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9iQH9qgEgCf21ASAK/a4BIRsgFyAb/eQBIR8gHyAL/U4hIyAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9igH9qQEgCf21ASAK/a4BIRwgGCAc/eQBISAgICAL/U4hJCAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAI/Xn9igH9qgEgCf21ASAK/a4BIR0gGSAd/eQBISEgISAL/U4hJSASIAz9OyEmIBMgDP07IScgFCAM/TshKCAVIAz9OyEpIAEgBCARICIgI/2GASAkICX9hgH9Zv1QICYgJ/2FASAoICn9hQH9Zf1S/QsEACAAQcAAaiEAIAFBEGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/Qw8/n8KPP5/Cjz+fwo8/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK0AMBzQMBLXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCAA/QAEICENIAD9AAQwIQ4gCyAM/YUBIA0gDv2FAf1lIQ8gDyAD/U4hECALIAT9TiERIBEgBf23ASEVIBVBF/2tASAG/bkBIAf9tQEhGSAZIAj9rgEhHSAVIB395AEhISAhIAn9TiElIAwgBP1OIRIgEiAF/bcBIRYgFkEX/a0BIAb9uQEgB/21ASEaIBogCP2uASEeIBYgHv3kASEiICIgCf1OISYgDSAE/U4hEyATIAX9twEhFyAXQRf9rQEgBv25ASAH/bUBIRsgGyAI/a4BIR8gFyAf/eQBISMgIyAJ/U4hJyAOIAT9TiEUIBQgBf23ASEYIBhBF/2tASAG/bkBIAf9tQEhHCAcIAj9rgEhICAYICD95AEhJCAkIAn9TiEoICUgJv2GASAnICj9hgH9ZiEpIBEgCv07ISogEiAK/TshKyATIAr9OyEsIBQgCv07IS0gKiAr/YUBICwgLf2FAf1lIS4gECAp/VAgLiAD/VH9eCEvIAEgL/0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/e4m3_to_f32.wat. */
 const e4m3ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz///9/////f////3////9/C3sB/QwAgICAAYCAgAKAgIADgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AAAAfgAAAH4AAAB+AAAACwcLAQdjb252ZXJ0AAAK2QMB1gMCAX8oeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0ABAAgBf0OIQwgDCAG/U5BGP2rASEQIAwgB/1OIRQgFEEU/asBIRggGCAI/a4BIRwgGCAJ/a4BIAr95AEhICAcICD9twEhJCAUIAv9OyEoIAEgBCAQICT9UCAo/VL9CwQAIAD9AAQEIAX9DiENIA0gBv1OQRj9qwEhESANIAf9TiEVIBVBFP2rASEZIBkgCP2uASEdIBkgCf2uASAK/eQBISEgHSAh/bcBISUgFSAL/TshKSABIAQgESAl/VAgKf1S/QsEECAA/QAECCAF/Q4hDiAOIAb9TkEY/asBIRIgDiAH/U4hFiAWQRT9qwEhGiAaIAj9rgEhHiAaIAn9rgEgCv3kASEiIB4gIv23ASEmIBYgC/07ISogASAEIBIgJv1QICr9Uv0LBCAgAP0ABAwgBf0OIQ8gDyAG/U5BGP2rASETIA8gB/1OIRcgF0EU/asBIRsgGyAI/a4BIR8gGyAJ/a4BIAr95AEhIyAfICP9twEhJyAXIAv9OyErIAEgBCATICf9UCAr/VL9CwQwIABBEGohACABQcAAaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/QwAECAwQFBgcICQoLDA0ODwC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwA8GCQwNDg8AAAAAAAAAAAC3sB/Qw8PT4/QEFCQ7y9vr/AwcLDC3sB/QzE////AAAAAAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK+wIB+AIBFnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/U4hDCAMIAT9JyENIA0gDf0NABABEQISAxMEFAUVBhYHFyEOIAsgBv1OIRAgCyAD/U4hESAFIBD9DiAHIBH9Dv1uIRIgEiAN/VAhEyALQQT9jQEgBv1OIRQgCCAU/Q4gCSAR/Q79biEVIBUgDSAK/VH9eCEWIBMgFv0NABABEQISAxMEFAUVBhYHFyEXIAEgDiAX/Q0AARARAgMSEwQFFBUGBxYX/QsEACABIA4gF/0NCAkYGQoLGhsMDRwdDg8eH/0LBBAgDSAN/Q0IGAkZChoLGwwcDR0OHg8fIQ8gEyAW/Q0IGAkZChoLGwwcDR0OHg8fIRggASAPIBj9DQABEBECAxITBAUUFQYHFhf9CwQgIAEgDyAY/Q0ICRgZCgsaGwwNHB0ODx4f/QsEMCAAQRBqIQAgAUHAAGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/fp8/e5m2_to_f32.wat. */
 const e5m2ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qz///9/////f////3////9/C3sB/QwAgICAAYCAgAKAgIADgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/Qx8AAAAfAAAAHwAAAB8AAAACwcLAQdjb252ZXJ0AAAKpQQBogQCAX8xeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIAX9DiENIA0gBv1OQRj9qwEhESANIAj9TiEVIBVBFf2rASEZIBkgCf2uASEdIBkgCv2uASAL/eQBISEgHSAh/bcBISUgFSAM/TchKSAHICUgKf1SIS0gFSAM/TshMSABIAQgESAt/VAgMf1S/QsEACAA/QAEBCAF/Q4hDiAOIAb9TkEY/asBIRIgDiAI/U4hFiAWQRX9qwEhGiAaIAn9rgEhHiAaIAr9rgEgC/3kASEiIB4gIv23ASEmIBYgDP03ISogByAmICr9UiEuIBYgDP07ITIgASAEIBIgLv1QIDL9Uv0LBBAgAP0ABAggBf0OIQ8gDyAG/U5BGP2rASETIA8gCP1OIRcgF0EV/asBIRsgGyAJ/a4BIR8gGyAK/a4BIAv95AEhIyAfICP9twEhJyAXIAz9NyErIAcgJyAr/VIhLyAXIAz9OyEzIAEgBCATIC/9UCAz/VL9CwQgIAD9AAQMIAX9DiEQIBAgBv1OQRj9qwEhFCAQIAj9TiEYIBhBFf2rASEcIBwgCf2uASEgIBwgCv2uASAL/eQBISQgICAk/bcBISggGCAM/TchLCAHICggLP1SITAgGCAM/TshNCABIAQgFCAw/VAgNP1S/QsEMCAAQRBqIQAgAUHAAGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx8fHx8fHx8fHx8fHx8fHx8C3sB/QwAIEBggKDA4AAgQGCAoMDgC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAYMDgAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAEBAQEBAQEBC3sB/Qw4Ojw+QEJERri6vL7AwsTGC3sB/QzI/wAAAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAAAAAA4AAAAC3sB/QxwcHBwcHBwcHBwcHBwcHBwC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKowMBoAMBG3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDQNAIAD9AAQAIQ4gDiAD/U4hDyAPIAT9JyEQIBAgEP0NABABEQISAxMEFAUVBhYHFyERIA4gBv1OIRMgDiAD/U4hFCAFIBP9DiAHIBT9Dv1uIRUgFSAQ/VAhFiAOQQT9jQEgBv1OIRcgCCAT/Q4gCSAX/Q79biEYIBQgDP1RIRkgGCAKIBT9Dv1uIAsgGf0O/W4hGiAaIBAgDf1R/XghGyAWIBv9DQAQARECEgMTBBQFFQYWBxchHCABIBEgHP0NAAEQEQIDEhMEBRQVBgcWF/0LBAAgASARIBz9DQgJGBkKCxobDA0cHQ4PHh/9CwQQIBAgEP0NCBgJGQoaCxsMHA0dDh4PHyESIBYgG/0NCBgJGQoaCxsMHA0dDh4PHyEdIAEgEiAd/Q0AARARAgMSEwQFFBUGBxYX/QsEICABIBIgHf0NCAkYGQoLGhsMDRwdDg8eH/0LBDAgAEEQaiEAIAFBwABqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/f32_to_e4m3_rs.wat. */
 const f32ToE4m3RsWasm =
-  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpADE3sB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/Qx5eXl5eXl5eXl5eXl5eXl5C3sB/QwAAIgAAACIAAAAiAAAAIgAC3sB/QwAAMgBAADIAQAAyAEAAMgBC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAAC3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKwQwBvgwCAX9ceyMAIQcjASEIIwIhCSMDIQojBCELIwUhDCMGIQ0jByEOIwghDyMJIRAjCiERIwshEiMMIRMjDSEUIw4hFSMPIRYjECEXIxEhGCMSIRkDQCAA/QAEACEaIAD9AAQQIRsgAP0ABCAhHCAA/QAEMCEdIBpBGP2tASAbQRj9rQH9hgEgHEEY/a0BIB1BGP2tAf2GAf1mIAj9TiEeIBogCf1OIR8gHyAK/bcBISMgGyAJ/U4hICAgIAr9twEhJCAcIAn9TiEhICEgCv23ASElIB0gCf1OISIgIiAK/bcBISYgI0EX/a0BICRBF/2tAf2GASAlQRf9rQEgJkEX/a0B/YYB/WYgC/15/YkB/akBIAz9tQEgDf2xASEnICMgJ/3kASErICsgDv1OIS8gKyAnIBD9UP3kASEzICNBF/2tASAkQRf9rQH9hgEgJUEX/a0BICZBF/2tAf2GAf1mIAv9ef2JAf2qASAM/bUBIA39sQEhKCAkICj95AEhLCAsICggEP1Q/eQBITQgI0EX/a0BICRBF/2tAf2GASAlQRf9rQEgJkEX/a0B/YYB/WYgC/15/YoB/akBIAz9tQEgDf2xASEpICUgKf3kASEtIC0gKSAQ/VD95AEhNSAjQRf9rQEgJEEX/a0B/YYBICVBF/2tASAmQRf9rQH9hgH9ZiAL/Xn9igH9qgEgDP21ASAN/bEBISogJiAq/eQBIS4gLiAqIBD9UP3kASE2IC8gDyAzICP9OyA0ICT9O/2FASA1ICX9OyA2ICb9O/2FAf1l/U79iQH9qQH9sQEhNyAE/REgBv0RIBH9rgH9rgEhOyA7IAP9Ef2uASE/IAT9ESAG/REgE/2uAf2uASE8IAT9ESAG/REgFP2uAf2uASE9IAT9ESAG/REgFf2uAf2uASE+IAX9ESAPIDsgBP0R/TogPCAE/RH9Ov2FASA9IAT9Ef06ID4gBP0R/Tr9hQH9Zf1O/YkB/akB/a4BIUMgQyAW/bUBIAP9Ef2uASFHID8gP0EQ/a0B/VEgEv21ASBH/VEhSyBLIEtBD/2tAf1RIBf9tQEhTyBPIE9BEP2tAf1RIVMgUyAY/U4hVyA3IFf9rgFBEP2tASFbICwgDv1OITAgMCAPIDMgI/07IDQgJP07/YUBIDUgJf07IDYgJv07/YUB/WX9Tv2JAf2qAf2xASE4IDwgA/0R/a4BIUAgBf0RIA8gOyAE/RH9OiA8IAT9Ef06/YUBID0gBP0R/TogPiAE/RH9Ov2FAf1l/U79iQH9qgH9rgEhRCBEIBb9tQEgA/0R/a4BIUggQCBAQRD9rQH9USAS/bUBIEj9USFMIEwgTEEP/a0B/VEgF/21ASFQIFAgUEEQ/a0B/VEhVCBUIBj9TiFYIDggWP2uAUEQ/a0BIVwgLSAO/U4hMSAxIA8gMyAj/TsgNCAk/Tv9hQEgNSAl/TsgNiAm/Tv9hQH9Zf1O/YoB/akB/bEBITkgPSAD/RH9rgEhQSAF/REgDyA7IAT9Ef06IDwgBP0R/Tr9hQEgPSAE/RH9OiA+IAT9Ef06/YUB/WX9Tv2KAf2pAf2uASFFIEUgFv21ASAD/RH9rgEhSSBBIEFBEP2tAf1RIBL9tQEgSf1RIU0gTSBNQQ/9rQH9USAX/bUBIVEgUSBRQRD9rQH9USFVIFUgGP1OIVkgOSBZ/a4BQRD9rQEhXSAuIA79TiEyIDIgDyAzICP9OyA0ICT9O/2FASA1ICX9OyA2ICb9O/2FAf1l/U79igH9qgH9sQEhOiA+IAP9Ef2uASFCIAX9ESAPIDsgBP0R/TogPCAE/RH9Ov2FASA9IAT9Ef06ID4gBP0R/Tr9hQH9Zf1O/YoB/aoB/a4BIUYgRiAW/bUBIAP9Ef2uASFKIEIgQkEQ/a0B/VEgEv21ASBK/VEhTiBOIE5BD/2tAf1RIBf9tQEhUiBSIFJBEP2tAf1RIVYgViAY/U4hWiA6IFr9rgFBEP2tASFeIB8gGf07IV8gICAZ/TshYCAhIBn9OyFhICIgGf07IWIgASAHIB4gWyBc/YYBIF0gXv2GAf1m/VAgXyBg/YUBIGEgYv2FAf1l/VL9CwQAIABBwABqIQAgAUEQaiEBIAZBEGohBiAGIAJJDQALCw==";
+  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABuYCEXsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/Qx5AAAAeQAAAHkAAAB5AAAAC3sB/QwAAIgAAACIAAAAiAAAAIgAC3sB/QwAAMgBAADIAQAAyAEAAMgBC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKtQkBsgkBansjACEGIwEhByMCIQgjAyEJIwQhCiMFIQsjBiEMIwchDSMIIQ4jCSEPIwohECMLIREjDCESIw0hEyMOIRQjDyEVIxAhFgNAIAD9AAQAIRcgAP0ABBAhGCAA/QAEICEZIAD9AAQwIRogFyAY/YUBIBkgGv2FAf1lIRsgGyAG/U4hHCAXIAf9TiEdIB0gCP23ASEhICFBF/2tASAJ/bkBIAr9tQEhJSAlIAv9sQEhKSAhICn95AEhLSAtIAz9TiExIC0gKSAN/VD95AEhNSAxIDUgIf07/a4BITkgBP0RIA79rgEhPSA9IAP9Ef2uASFBIEEgQUEQ/a0B/VEgD/21ASFFIAT9ESAN/VEgPSAN/VH9OyFJIAX9ESBJ/bEBIU0gTSAQ/bUBIAP9Ef2uASFRIEUgUf1RIVUgVSBVQQ/9rQH9USAR/bUBIVkgWSBZQRD9rQH9USFdIF0gEv1OIWEgOSBh/a4BQRD9rQEhZSAYIAf9TiEeIB4gCP23ASEiICJBF/2tASAJ/bkBIAr9tQEhJiAmIAv9sQEhKiAiICr95AEhLiAuIAz9TiEyIC4gKiAN/VD95AEhNiAyIDYgIv07/a4BITogBP0RIBP9rgEhPiA+IAP9Ef2uASFCIEIgQkEQ/a0B/VEgD/21ASFGIAT9ESAN/VEgPiAN/VH9OyFKIAX9ESBK/bEBIU4gTiAQ/bUBIAP9Ef2uASFSIEYgUv1RIVYgViBWQQ/9rQH9USAR/bUBIVogWiBaQRD9rQH9USFeIF4gEv1OIWIgOiBi/a4BQRD9rQEhZiAZIAf9TiEfIB8gCP23ASEjICNBF/2tASAJ/bkBIAr9tQEhJyAnIAv9sQEhKyAjICv95AEhLyAvIAz9TiEzIC8gKyAN/VD95AEhNyAzIDcgI/07/a4BITsgBP0RIBT9rgEhPyA/IAP9Ef2uASFDIEMgQ0EQ/a0B/VEgD/21ASFHIAT9ESAN/VEgPyAN/VH9OyFLIAX9ESBL/bEBIU8gTyAQ/bUBIAP9Ef2uASFTIEcgU/1RIVcgVyBXQQ/9rQH9USAR/bUBIVsgWyBbQRD9rQH9USFfIF8gEv1OIWMgOyBj/a4BQRD9rQEhZyAaIAf9TiEgICAgCP23ASEkICRBF/2tASAJ/bkBIAr9tQEhKCAoIAv9sQEhLCAkICz95AEhMCAwIAz9TiE0IDAgLCAN/VD95AEhOCA0IDggJP07/a4BITwgBP0RIBX9rgEhQCBAIAP9Ef2uASFEIEQgREEQ/a0B/VEgD/21ASFIIAT9ESAN/VEgQCAN/VH9OyFMIAX9ESBM/bEBIVAgUCAQ/bUBIAP9Ef2uASFUIEggVP1RIVggWCBYQQ/9rQH9USAR/bUBIVwgXCBcQRD9rQH9USFgIGAgEv1OIWQgPCBk/a4BQRD9rQEhaCBlIGb9hgEgZyBo/YYB/WYhaSAdIBb9OyFqIB4gFv07IWsgHyAW/TshbCAgIBb9OyFtIGoga/2FASBsIG39hQH9ZSFuIBwgaf1QIG4gBv1R/XghbyABIG/9CwQAIABBwABqIQAgAUEQaiEBIARBEGohBCAFIARBEElqIQUgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/f32_to_e5m2_rs_sat.wat. */
 const f32ToE5m2RsSatWasm =
-  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpADE3sB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAGBHAABgRwAAYEcAAGBHC3sB/QxxcXFxcXFxcXFxcXFxcXFxC3sB/QwAAIQAAACEAAAAhAAAAIQAC3sB/QwAALwAAAC8AAAAvAAAALwAC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAAC3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKwQwBvgwCAX9ceyMAIQcjASEIIwIhCSMDIQojBCELIwUhDCMGIQ0jByEOIwghDyMJIRAjCiERIwshEiMMIRMjDSEUIw4hFSMPIRYjECEXIxEhGCMSIRkDQCAA/QAEACEaIAD9AAQQIRsgAP0ABCAhHCAA/QAEMCEdIBpBGP2tASAbQRj9rQH9hgEgHEEY/a0BIB1BGP2tAf2GAf1mIAj9TiEeIBogCf1OIR8gHyAK/bcBISMgGyAJ/U4hICAgIAr9twEhJCAcIAn9TiEhICEgCv23ASElIB0gCf1OISIgIiAK/bcBISYgI0EX/a0BICRBF/2tAf2GASAlQRf9rQEgJkEX/a0B/YYB/WYgC/15/YkB/akBIAz9tQEgDf2uASEnICMgJ/3kASErICsgDv1OIS8gKyAnIBD9UP3kASEzICNBF/2tASAkQRf9rQH9hgEgJUEX/a0BICZBF/2tAf2GAf1mIAv9ef2JAf2qASAM/bUBIA39rgEhKCAkICj95AEhLCAsICggEP1Q/eQBITQgI0EX/a0BICRBF/2tAf2GASAlQRf9rQEgJkEX/a0B/YYB/WYgC/15/YoB/akBIAz9tQEgDf2uASEpICUgKf3kASEtIC0gKSAQ/VD95AEhNSAjQRf9rQEgJEEX/a0B/YYBICVBF/2tASAmQRf9rQH9hgH9ZiAL/Xn9igH9qgEgDP21ASAN/a4BISogJiAq/eQBIS4gLiAqIBD9UP3kASE2IC8gDyAzICP9OyA0ICT9O/2FASA1ICX9OyA2ICb9O/2FAf1l/U79iQH9qQH9sQEhNyAE/REgBv0RIBH9rgH9rgEhOyA7IAP9Ef2uASE/IAT9ESAG/REgE/2uAf2uASE8IAT9ESAG/REgFP2uAf2uASE9IAT9ESAG/REgFf2uAf2uASE+IAX9ESAPIDsgBP0R/TogPCAE/RH9Ov2FASA9IAT9Ef06ID4gBP0R/Tr9hQH9Zf1O/YkB/akB/a4BIUMgQyAW/bUBIAP9Ef2uASFHID8gP0EQ/a0B/VEgEv21ASBH/VEhSyBLIEtBD/2tAf1RIBf9tQEhTyBPIE9BEP2tAf1RIVMgUyAY/U4hVyA3IFf9rgFBEP2tASFbICwgDv1OITAgMCAPIDMgI/07IDQgJP07/YUBIDUgJf07IDYgJv07/YUB/WX9Tv2JAf2qAf2xASE4IDwgA/0R/a4BIUAgBf0RIA8gOyAE/RH9OiA8IAT9Ef06/YUBID0gBP0R/TogPiAE/RH9Ov2FAf1l/U79iQH9qgH9rgEhRCBEIBb9tQEgA/0R/a4BIUggQCBAQRD9rQH9USAS/bUBIEj9USFMIEwgTEEP/a0B/VEgF/21ASFQIFAgUEEQ/a0B/VEhVCBUIBj9TiFYIDggWP2uAUEQ/a0BIVwgLSAO/U4hMSAxIA8gMyAj/TsgNCAk/Tv9hQEgNSAl/TsgNiAm/Tv9hQH9Zf1O/YoB/akB/bEBITkgPSAD/RH9rgEhQSAF/REgDyA7IAT9Ef06IDwgBP0R/Tr9hQEgPSAE/RH9OiA+IAT9Ef06/YUB/WX9Tv2KAf2pAf2uASFFIEUgFv21ASAD/RH9rgEhSSBBIEFBEP2tAf1RIBL9tQEgSf1RIU0gTSBNQQ/9rQH9USAX/bUBIVEgUSBRQRD9rQH9USFVIFUgGP1OIVkgOSBZ/a4BQRD9rQEhXSAuIA79TiEyIDIgDyAzICP9OyA0ICT9O/2FASA1ICX9OyA2ICb9O/2FAf1l/U79igH9qgH9sQEhOiA+IAP9Ef2uASFCIAX9ESAPIDsgBP0R/TogPCAE/RH9Ov2FASA9IAT9Ef06ID4gBP0R/Tr9hQH9Zf1O/YoB/aoB/a4BIUYgRiAW/bUBIAP9Ef2uASFKIEIgQkEQ/a0B/VEgEv21ASBK/VEhTiBOIE5BD/2tAf1RIBf9tQEhUiBSIFJBEP2tAf1RIVYgViAY/U4hWiA6IFr9rgFBEP2tASFeIB8gGf07IV8gICAZ/TshYCAhIBn9OyFhICIgGf07IWIgASAHIB4gWyBc/YYBIF0gXv2GAf1m/VAgXyBg/YUBIGEgYv2FAf1l/VL9CwQAIABBwABqIQAgAUEQaiEBIAZBEGohBiAGIAJJDQALCw==";
+  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABuYCEXsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAGBHAABgRwAAYEcAAGBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwAAIQAAACEAAAAhAAAAIQAC3sB/QwAALwAAAC8AAAAvAAAALwAC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAQAAAAIAAAADAAAAC3sB/QwtNet/LTXrfy01638tNet/C3sB/Qy5eTeeuXk3nrl5N565eTeeC3sB/QyLpmyEi6ZshIumbISLpmyEC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwEAAAABQAAAAYAAAAHAAAAC3sB/QwIAAAACQAAAAoAAAALAAAAC3sB/QwMAAAADQAAAA4AAAAPAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKtQkBsgkBansjACEGIwEhByMCIQgjAyEJIwQhCiMFIQsjBiEMIwchDSMIIQ4jCSEPIwohECMLIREjDCESIw0hEyMOIRQjDyEVIxAhFgNAIAD9AAQAIRcgAP0ABBAhGCAA/QAEICEZIAD9AAQwIRogFyAY/YUBIBkgGv2FAf1lIRsgGyAG/U4hHCAXIAf9TiEdIB0gCP23ASEhICFBF/2tASAJ/bkBIAr9tQEhJSAlIAv9rgEhKSAhICn95AEhLSAtIAz9TiExIC0gKSAN/VD95AEhNSAxIDUgIf07/a4BITkgBP0RIA79rgEhPSA9IAP9Ef2uASFBIEEgQUEQ/a0B/VEgD/21ASFFIAT9ESAN/VEgPSAN/VH9OyFJIAX9ESBJ/bEBIU0gTSAQ/bUBIAP9Ef2uASFRIEUgUf1RIVUgVSBVQQ/9rQH9USAR/bUBIVkgWSBZQRD9rQH9USFdIF0gEv1OIWEgOSBh/a4BQRD9rQEhZSAYIAf9TiEeIB4gCP23ASEiICJBF/2tASAJ/bkBIAr9tQEhJiAmIAv9rgEhKiAiICr95AEhLiAuIAz9TiEyIC4gKiAN/VD95AEhNiAyIDYgIv07/a4BITogBP0RIBP9rgEhPiA+IAP9Ef2uASFCIEIgQkEQ/a0B/VEgD/21ASFGIAT9ESAN/VEgPiAN/VH9OyFKIAX9ESBK/bEBIU4gTiAQ/bUBIAP9Ef2uASFSIEYgUv1RIVYgViBWQQ/9rQH9USAR/bUBIVogWiBaQRD9rQH9USFeIF4gEv1OIWIgOiBi/a4BQRD9rQEhZiAZIAf9TiEfIB8gCP23ASEjICNBF/2tASAJ/bkBIAr9tQEhJyAnIAv9rgEhKyAjICv95AEhLyAvIAz9TiEzIC8gKyAN/VD95AEhNyAzIDcgI/07/a4BITsgBP0RIBT9rgEhPyA/IAP9Ef2uASFDIEMgQ0EQ/a0B/VEgD/21ASFHIAT9ESAN/VEgPyAN/VH9OyFLIAX9ESBL/bEBIU8gTyAQ/bUBIAP9Ef2uASFTIEcgU/1RIVcgVyBXQQ/9rQH9USAR/bUBIVsgWyBbQRD9rQH9USFfIF8gEv1OIWMgOyBj/a4BQRD9rQEhZyAaIAf9TiEgICAgCP23ASEkICRBF/2tASAJ/bkBIAr9tQEhKCAoIAv9rgEhLCAkICz95AEhMCAwIAz9TiE0IDAgLCAN/VD95AEhOCA0IDggJP07/a4BITwgBP0RIBX9rgEhQCBAIAP9Ef2uASFEIEQgREEQ/a0B/VEgD/21ASFIIAT9ESAN/VEgQCAN/VH9OyFMIAX9ESBM/bEBIVAgUCAQ/bUBIAP9Ef2uASFUIEggVP1RIVggWCBYQQ/9rQH9USAR/bUBIVwgXCBcQRD9rQH9USFgIGAgEv1OIWQgPCBk/a4BQRD9rQEhaCBlIGb9hgEgZyBo/YYB/WYhaSAdIBb9OyFqIB4gFv07IWsgHyAW/TshbCAgIBb9OyFtIGoga/2FASBsIG39hQH9ZSFuIBwgaf1QIG4gBv1R/XghbyABIG/9CwQAIABBwABqIQAgAUEQaiEBIARBEGohBCAFIARBEElqIQUgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/f64_to_e4m3.wat. */
 const f64ToE4m3Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpICDXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAHxAAAB8QAAAfEAAAHxAC3sB/QwAAEA/AABAPwAAQD8AAEA/C3sB/QwAADA/AAAwPwAAMD8AADA/C3sB/QwGBgYGBgYGBgYGBgYGBgYGC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/QzQ//8J0P//CdD//wnQ//8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAPB/AADwfwAA8H8AAPB/CwcLAQdjb252ZXJ0AAAK8QgB7ggCAX8ueyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRADQCAA/QAEACAA/QAEEP0NBAUGBwwNDg8UFRYXHB0eHyERIAD9AAQgIAD9AAQw/Q0EBQYHDA0ODxQVFhccHR4fIRIgAP0ABEAgAP0ABFD9DQQFBgcMDQ4PFBUWFxwdHh8hEyAA/QAEYCAA/QAEcP0NBAUGBwwNDg8UFRYXHB0eHyEUIBFBGP2tASASQRj9rQH9hgEgE0EY/a0BIBRBGP2tAf2GAf1mIAX9TiEVIBEgBv1OIRYgAP0ABAAgAP0ABBD9DQABAgMICQoLEBESExgZGhshGiAA/QAEICAA/QAEMP0NAAECAwgJCgsQERITGBkaGyEbIAD9AARAIAD9AARQ/Q0AAQIDCAkKCxAREhMYGRobIRwgAP0ABGAgAP0ABHD9DQABAgMICQoLEBESExgZGhshHSAWIAcgGiAI/TggGyAI/Tj9hQEgHCAI/TggHSAI/Tj9hQH9Zf1O/YkB/akB/VAgCf23ASAK/bkBIAv9sQFBA/2rASEeIBIgBv1OIRcgFyAHIBogCP04IBsgCP04/YUBIBwgCP04IB0gCP04/YUB/WX9Tv2JAf2qAf1QIAn9twEgCv25ASAL/bEBQQP9qwEhHyATIAb9TiEYIBggByAaIAj9OCAbIAj9OP2FASAcIAj9OCAdIAj9OP2FAf1l/U79igH9qQH9UCAJ/bcBIAr9uQEgC/2xAUED/asBISAgFCAG/U4hGSAZIAcgGiAI/TggGyAI/Tj9hQEgHCAI/TggHSAI/Tj9hQH9Zf1O/YoB/aoB/VAgCf23ASAK/bkBIAv9sQFBA/2rASEhIB5BF/2tASAfQRf9rQH9hgEgIEEX/a0BICFBF/2tAf2GAf1mIAz9ef2JAf2pASAN/bUBIA79rgEhIiAeICL95AEhJiAmIA/9TiEqIB5BF/2tASAfQRf9rQH9hgEgIEEX/a0BICFBF/2tAf2GAf1mIAz9ef2JAf2qASAN/bUBIA79rgEhIyAfICP95AEhJyAnIA/9TiErIB5BF/2tASAfQRf9rQH9hgEgIEEX/a0BICFBF/2tAf2GAf1mIAz9ef2KAf2pASAN/bUBIA79rgEhJCAgICT95AEhKCAoIA/9TiEsIB5BF/2tASAfQRf9rQH9hgEgIEEX/a0BICFBF/2tAf2GAf1mIAz9ef2KAf2qASAN/bUBIA79rgEhJSAhICX95AEhKSApIA/9TiEtIBYgEP07IBYgEP03IBogCP08/U79UCEuIBcgEP07IBcgEP03IBsgCP08/U79UCEvIBggEP07IBggEP03IBwgCP08/U79UCEwIBkgEP07IBkgEP03IB0gCP08/U79UCExIAEgBCAVICogK/2GASAsIC39hgH9Zv1QIC4gL/2FASAwIDH9hQH9Zf1S/QsEACAAQYABaiEAIAFBEGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAHxAAAB8QAAAfEAAAHxAC3sB/QwAAEA/AABAPwAAQD8AAEA/C3sB/QwAADA/AAAwPwAAMD8AADA/C3sB/QwGAAAABgAAAAYAAAAGAAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/QzQ//8J0P//CdD//wnQ//8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAPB/AADwfwAA8H8AAPB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcLAQdjb252ZXJ0AAAKkAcBjQcBRXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4DQCAA/QAEACEPIAD9AAQQIRAgDyAQ/Q0EBQYHDA0ODxQVFhccHR4fIRcgAP0ABCAhESAA/QAEMCESIBEgEv0NBAUGBwwNDg8UFRYXHB0eHyEYIAD9AARAIRMgAP0ABFAhFCATIBT9DQQFBgcMDQ4PFBUWFxwdHh8hGSAA/QAEYCEVIAD9AARwIRYgFSAW/Q0EBQYHDA0ODxQVFhccHR4fIRogFyAY/YUBIBkgGv2FAf1lIRsgGyAD/U4hHCAXIAT9TiEdIA8gEP0NAAECAwgJCgsQERITGBkaGyEhIB0gISAF/bcB/VAgBv23ASElICUgB/25ASAI/bEBQQP9qwEhKSApQRf9rQEgCf25ASAK/bUBIS0gLSAL/a4BITEgKSAx/eQBITUgNSAM/U4hOSAYIAT9TiEeIBEgEv0NAAECAwgJCgsQERITGBkaGyEiIB4gIiAF/bcB/VAgBv23ASEmICYgB/25ASAI/bEBQQP9qwEhKiAqQRf9rQEgCf25ASAK/bUBIS4gLiAL/a4BITIgKiAy/eQBITYgNiAM/U4hOiAZIAT9TiEfIBMgFP0NAAECAwgJCgsQERITGBkaGyEjIB8gIyAF/bcB/VAgBv23ASEnICcgB/25ASAI/bEBQQP9qwEhKyArQRf9rQEgCf25ASAK/bUBIS8gLyAL/a4BITMgKyAz/eQBITcgNyAM/U4hOyAaIAT9TiEgIBUgFv0NAAECAwgJCgsQERITGBkaGyEkICAgJCAF/bcB/VAgBv23ASEoICggB/25ASAI/bEBQQP9qwEhLCAsQRf9rQEgCf25ASAK/bUBITAgMCAL/a4BITQgLCA0/eQBITggOCAM/U4hPCA5IDr9hgEgOyA8/YYB/WYhPSAdIA39NyAhIA79USAO/Tv9TiE+IB0gDf07ID79UCFCIB4gDf03ICIgDv1RIA79O/1OIT8gHiAN/TsgP/1QIUMgHyAN/TcgIyAO/VEgDv07/U4hQCAfIA39OyBA/VAhRCAgIA39NyAkIA79USAO/Tv9TiFBICAgDf07IEH9UCFFIEIgQ/2FASBEIEX9hQH9ZSFGIBwgPf1QIEYgA/1R/XghRyABIEf9CwQAIABBgAFqIQAgAUEQaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/f64_to_e5m2_sat.wat. */
 const f64ToE5m2SatWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpICDXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAOxAAADsQAAA7EAAAOxAC3sB/QwAANA+AADQPgAA0D4AANA+C3sB/QwAAMA+AADAPgAAwD4AAMA+C3sB/QwFBQUFBQUFBQUFBQUFBQUFC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/Qzs/38K7P9/Cuz/fwrs/38KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAPB/AADwfwAA8H8AAPB/CwcLAQdjb252ZXJ0AAAK8QgB7ggCAX8ueyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRADQCAA/QAEACAA/QAEEP0NBAUGBwwNDg8UFRYXHB0eHyERIAD9AAQgIAD9AAQw/Q0EBQYHDA0ODxQVFhccHR4fIRIgAP0ABEAgAP0ABFD9DQQFBgcMDQ4PFBUWFxwdHh8hEyAA/QAEYCAA/QAEcP0NBAUGBwwNDg8UFRYXHB0eHyEUIBFBGP2tASASQRj9rQH9hgEgE0EY/a0BIBRBGP2tAf2GAf1mIAX9TiEVIBEgBv1OIRYgAP0ABAAgAP0ABBD9DQABAgMICQoLEBESExgZGhshGiAA/QAEICAA/QAEMP0NAAECAwgJCgsQERITGBkaGyEbIAD9AARAIAD9AARQ/Q0AAQIDCAkKCxAREhMYGRobIRwgAP0ABGAgAP0ABHD9DQABAgMICQoLEBESExgZGhshHSAWIAcgGiAI/TggGyAI/Tj9hQEgHCAI/TggHSAI/Tj9hQH9Zf1O/YkB/akB/VAgCf23ASAK/bkBIAv9sQFBA/2rASEeIBIgBv1OIRcgFyAHIBogCP04IBsgCP04/YUBIBwgCP04IB0gCP04/YUB/WX9Tv2JAf2qAf1QIAn9twEgCv25ASAL/bEBQQP9qwEhHyATIAb9TiEYIBggByAaIAj9OCAbIAj9OP2FASAcIAj9OCAdIAj9OP2FAf1l/U79igH9qQH9UCAJ/bcBIAr9uQEgC/2xAUED/asBISAgFCAG/U4hGSAZIAcgGiAI/TggGyAI/Tj9hQEgHCAI/TggHSAI/Tj9hQH9Zf1O/YoB/aoB/VAgCf23ASAK/bkBIAv9sQFBA/2rASEhIB5BF/2tASAfQRf9rQH9hgEgIEEX/a0BICFBF/2tAf2GAf1mIAz9ef2JAf2pASAN/bUBIA79rgEhIiAeICL95AEhJiAmIA/9TiEqIB5BF/2tASAfQRf9rQH9hgEgIEEX/a0BICFBF/2tAf2GAf1mIAz9ef2JAf2qASAN/bUBIA79rgEhIyAfICP95AEhJyAnIA/9TiErIB5BF/2tASAfQRf9rQH9hgEgIEEX/a0BICFBF/2tAf2GAf1mIAz9ef2KAf2pASAN/bUBIA79rgEhJCAgICT95AEhKCAoIA/9TiEsIB5BF/2tASAfQRf9rQH9hgEgIEEX/a0BICFBF/2tAf2GAf1mIAz9ef2KAf2qASAN/bUBIA79rgEhJSAhICX95AEhKSApIA/9TiEtIBYgEP07IBYgEP03IBogCP08/U79UCEuIBcgEP07IBcgEP03IBsgCP08/U79UCEvIBggEP07IBggEP03IBwgCP08/U79UCEwIBkgEP07IBkgEP03IB0gCP08/U79UCExIAEgBCAVICogK/2GASAsIC39hgH9Zv1QIC4gL/2FASAwIDH9hQH9Zf1S/QsEACAAQYABaiEAIAFBEGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABv0BDHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAOxAAADsQAAA7EAAAOxAC3sB/QwAANA+AADQPgAA0D4AANA+C3sB/QwAAMA+AADAPgAAwD4AAMA+C3sB/QwFAAAABQAAAAUAAAAFAAAAC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/Qzs/38K7P9/Cuz/fwrs/38KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAPB/AADwfwAA8H8AAPB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcLAQdjb252ZXJ0AAAKkAcBjQcBRXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4DQCAA/QAEACEPIAD9AAQQIRAgDyAQ/Q0EBQYHDA0ODxQVFhccHR4fIRcgAP0ABCAhESAA/QAEMCESIBEgEv0NBAUGBwwNDg8UFRYXHB0eHyEYIAD9AARAIRMgAP0ABFAhFCATIBT9DQQFBgcMDQ4PFBUWFxwdHh8hGSAA/QAEYCEVIAD9AARwIRYgFSAW/Q0EBQYHDA0ODxQVFhccHR4fIRogFyAY/YUBIBkgGv2FAf1lIRsgGyAD/U4hHCAXIAT9TiEdIA8gEP0NAAECAwgJCgsQERITGBkaGyEhIB0gISAF/bcB/VAgBv23ASElICUgB/25ASAI/bEBQQP9qwEhKSApQRf9rQEgCf25ASAK/bUBIS0gLSAL/a4BITEgKSAx/eQBITUgNSAM/U4hOSAYIAT9TiEeIBEgEv0NAAECAwgJCgsQERITGBkaGyEiIB4gIiAF/bcB/VAgBv23ASEmICYgB/25ASAI/bEBQQP9qwEhKiAqQRf9rQEgCf25ASAK/bUBIS4gLiAL/a4BITIgKiAy/eQBITYgNiAM/U4hOiAZIAT9TiEfIBMgFP0NAAECAwgJCgsQERITGBkaGyEjIB8gIyAF/bcB/VAgBv23ASEnICcgB/25ASAI/bEBQQP9qwEhKyArQRf9rQEgCf25ASAK/bUBIS8gLyAL/a4BITMgKyAz/eQBITcgNyAM/U4hOyAaIAT9TiEgIBUgFv0NAAECAwgJCgsQERITGBkaGyEkICAgJCAF/bcB/VAgBv23ASEoICggB/25ASAI/bEBQQP9qwEhLCAsQRf9rQEgCf25ASAK/bUBITAgMCAL/a4BITQgLCA0/eQBITggOCAM/U4hPCA5IDr9hgEgOyA8/YYB/WYhPSAdIA39NyAhIA79USAO/Tv9TiE+IB0gDf07ID79UCFCIB4gDf03ICIgDv1RIA79O/1OIT8gHiAN/TsgP/1QIUMgHyAN/TcgIyAO/VEgDv07/U4hQCAfIA39OyBA/VAhRCAgIA39NyAkIA79USAO/Tv9TiFBICAgDf07IEH9UCFFIEIgQ/2FASBEIEX9hQH9ZSFGIBwgPf1QIEYgA/1R/XghRyABIEf9CwQAIABBgAFqIQAgAUEQaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/f16_to_e4m3.wat. */
 const f16ToE4m3Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAXwBfAF8AXwBfAF8AXwBfC3sB/QwJCQkJCQkJCQkJCQkJCQkJC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qy4//8JuP//Cbj//wm4//8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAfAB8AHwAfAB8AHwAfAB8CwcLAQdjb252ZXJ0AAAKpgQBowQCAX8geyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiANQQj9jQEgDkEI/Y0B/WYgBf1OIQ8gDSAG/U4hECAQIAf9lwH9qQFBDf2rASESIBAgB/2XAf2qAUEN/asBIRMgDiAG/U4hESARIAf9lwH9qQFBDf2rASEUIBEgB/2XAf2qAUEN/asBIRUgEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YkB/akBIAn9tQEgCv2uASEWIBIgFv3kASEaIBogC/1OIR4gEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YkB/aoBIAn9tQEgCv2uASEXIBMgF/3kASEbIBsgC/1OIR8gEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YoB/akBIAn9tQEgCv2uASEYIBQgGP3kASEcIBwgC/1OISAgEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YoB/aoBIAn9tQEgCv2uASEZIBUgGf3kASEdIB0gC/1OISEgECAM/TEhIiARIAz9MSEjIAEgBCAPIB4gH/2GASAgICH9hgH9Zv1QICIgI/1l/VL9CwQAIABBIGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QwAXwBfAF8AXwBfAF8AXwBfC3sB/QwJAAAACQAAAAkAAAAJAAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qy4//8JuP//Cbj//wm4//8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAfAB8AHwAfAB8AHwAfAB8CwcLAQdjb252ZXJ0AAAKoQMBngMBJ3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCALIAz9ZSAD/U4hDSALIAT9TiEOIA4gBf2XASEQIBD9qQFBDf2rASESIBJBF/2tASAG/bkBIAf9tQEhFiAWIAj9rgEhGiASIBr95AEhHiAeIAn9TiEiIBD9qgFBDf2rASETIBNBF/2tASAG/bkBIAf9tQEhFyAXIAj9rgEhGyATIBv95AEhHyAfIAn9TiEjIAwgBP1OIQ8gDyAF/ZcBIREgEf2pAUEN/asBIRQgFEEX/a0BIAb9uQEgB/21ASEYIBggCP2uASEcIBQgHP3kASEgICAgCf1OISQgEf2qAUEN/asBIRUgFUEX/a0BIAb9uQEgB/21ASEZIBkgCP2uASEdIBUgHf3kASEhICEgCf1OISUgIiAj/YYBICQgJf2GAf1mISYgDiAK/TEhJyAPIAr9MSEoIA0gJv1QICcgKP1lIAP9Uf14ISkgASAp/QsEACAAQSBqIQAgAUEQaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/f16_to_e5m2_sat.wat. */
 const f16ToE5m2SatWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/Qx7e3t7e3t7e3t7e3t7e3t7C3sB/QwAfAB8AHwAfAB8AHwAfAB8CwcLAQdjb252ZXJ0AAAK7gEB6wECAX8SeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACELIAD9AAQQIQwgC0EI/Y0BIAxBCP2NAf1mIAX9TiENIAsgBv1OIQ4gDCAG/U4hDyAOQQj9jQEgD0EI/Y0B/WYgCP1OIRAgDiAH/Y4BIBD9iQH9jgFBCP2NASERIA8gB/2OASAQ/YoB/Y4BQQj9jQEhEiARIBL9ZiAJ/XchEyAOIAr9MSEUIA8gCv0xIRUgASAEIA0gE/1QIBQgFf1l/VL9CwQAIABBIGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DICAgICAgICAgICAgICAgIALewH9DP9//3//f/9//3//f/9//38LewH9DH8AfwB/AH8AfwB/AH8AfwALewH9DAEAAQABAAEAAQABAAEAAQALewH9DHt7e3t7e3t7e3t7e3t7e3sLewH9DAB8AHwAfAB8AHwAfAB8AHwLBwsBB2NvbnZlcnQAAArdAQHaAQETeyMAIQMjASEEIwIhBSMDIQYjBCEHIwUhCANAIAD9AAQAIQkgAP0ABBAhCiAJIAr9ZSAD/U4hCyAJIAT9TiEMIAxBCP2NASAG/U4hDiAMIAX9jgEgDv2OAUEI/Y0BIRAgCiAE/U4hDSANQQj9jQEgBv1OIQ8gDSAF/Y4BIA/9jgFBCP2NASERIBAgEf1mIAf9dyESIAwgCP0xIRMgDSAI/TEhFCALIBL9UCATIBT9ZSAD/VH9eCEVIAEgFf0LBAAgAEEgaiEAIAFBEGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/fp8/bf16_to_e4m3.wat. */
 const bf16ToE4m3Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QzgQ+BD4EPgQ+BD4EPgQ+BDC3sB/Qx5eXl5eXl5eXl5eXl5eXl5C3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAKpgQBowQCAX8geyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiANQQj9jQEgDkEI/Y0B/WYgBf1OIQ8gDSAG/U4hECAQIAf9lwH9qQFBEP2rASESIBAgB/2XAf2qAUEQ/asBIRMgDiAG/U4hESARIAf9lwH9qQFBEP2rASEUIBEgB/2XAf2qAUEQ/asBIRUgEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YkB/akBIAn9tQEgCv2uASEWIBIgFv3kASEaIBogC/1OIR4gEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YkB/aoBIAn9tQEgCv2uASEXIBMgF/3kASEbIBsgC/1OIR8gEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YoB/akBIAn9tQEgCv2uASEYIBQgGP3kASEcIBwgC/1OISAgEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YoB/aoBIAn9tQEgCv2uASEZIBUgGf3kASEdIB0gC/1OISEgECAM/TEhIiARIAz9MSEjIAEgBCAPIB4gH/2GASAgICH9hgH9Zv1QICIgI/1l/VL9CwQAIABBIGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QzgQ+BD4EPgQ+BD4EPgQ+BDC3sB/Qx5AAAAeQAAAHkAAAB5AAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAKoQMBngMBJ3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCALIAz9ZSAD/U4hDSALIAT9TiEOIA4gBf2XASEQIBD9qQFBEP2rASESIBJBF/2tASAG/bkBIAf9tQEhFiAWIAj9rgEhGiASIBr95AEhHiAeIAn9TiEiIBD9qgFBEP2rASETIBNBF/2tASAG/bkBIAf9tQEhFyAXIAj9rgEhGyATIBv95AEhHyAfIAn9TiEjIAwgBP1OIQ8gDyAF/ZcBIREgEf2pAUEQ/asBIRQgFEEX/a0BIAb9uQEgB/21ASEYIBggCP2uASEcIBQgHP3kASEgICAgCf1OISQgEf2qAUEQ/asBIRUgFUEX/a0BIAb9uQEgB/21ASEZIBkgCP2uASEdIBUgHf3kASEhICEgCf1OISUgIiAj/YYBICQgJf2GAf1mISYgDiAK/TEhJyAPIAr9MSEoIA0gJv1QICcgKP1lIAP9Uf14ISkgASAp/QsEACAAQSBqIQAgAUEQaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/bf16_to_e5m2_sat.wat. */
 const bf16ToE5m2SatWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/Qx/f39/f39/f39/f39/f39/C3sB/QyAgICAgICAgICAgICAgICAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QxgR2BHYEdgR2BHYEdgR2BHC3sB/QxxcXFxcXFxcXFxcXFxcXFxC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/Qw8/n8KPP5/Cjz+fwo8/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAKpgQBowQCAX8geyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiANQQj9jQEgDkEI/Y0B/WYgBf1OIQ8gDSAG/U4hECAQIAf9lwH9qQFBEP2rASESIBAgB/2XAf2qAUEQ/asBIRMgDiAG/U4hESARIAf9lwH9qQFBEP2rASEUIBEgB/2XAf2qAUEQ/asBIRUgEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YkB/akBIAn9tQEgCv2uASEWIBIgFv3kASEaIBogC/1OIR4gEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YkB/aoBIAn9tQEgCv2uASEXIBMgF/3kASEbIBsgC/1OIR8gEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YoB/akBIAn9tQEgCv2uASEYIBQgGP3kASEcIBwgC/1OISAgEkEX/a0BIBNBF/2tAf2GASAUQRf9rQEgFUEX/a0B/YYB/WYgCP15/YoB/aoBIAn9tQEgCv2uASEZIBUgGf3kASEdIB0gC/1OISEgECAM/TEhIiARIAz9MSEjIAEgBCAPIB4gH/2GASAgICH9hgH9Zv1QICIgI/1l/VL9CwQAIABBIGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QxgR2BHYEdgR2BHYEdgR2BHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/Qw8/n8KPP5/Cjz+fwo8/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAKoQMBngMBJ3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCALIAz9ZSAD/U4hDSALIAT9TiEOIA4gBf2XASEQIBD9qQFBEP2rASESIBJBF/2tASAG/bkBIAf9tQEhFiAWIAj9rgEhGiASIBr95AEhHiAeIAn9TiEiIBD9qgFBEP2rASETIBNBF/2tASAG/bkBIAf9tQEhFyAXIAj9rgEhGyATIBv95AEhHyAfIAn9TiEjIAwgBP1OIQ8gDyAF/ZcBIREgEf2pAUEQ/asBIRQgFEEX/a0BIAb9uQEgB/21ASEYIBggCP2uASEcIBQgHP3kASEgICAgCf1OISQgEf2qAUEQ/asBIRUgFUEX/a0BIAb9uQEgB/21ASEZIBkgCP2uASEdIBUgHf3kASEhICEgCf1OISUgIiAj/YYBICQgJf2GAf1mISYgDiAK/TEhJyAPIAr9MSEoIA0gJv1QICcgKP1lIAP9Uf14ISkgASAp/QsEACAAQSBqIQAgAUEQaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/e4m3_to_f16.wat. */
 const e4m3ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QyAAIAAgACAAIAAgACAAIAAC3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwAAAAEAAAABAAAAAQAAAAEC3sB/QwAAIAEAACABAAAgAQAAIAEC3sB/QwAAICEAACAhAAAgIQAAICEC3sB/Qx+AH4AfgB+AH4AfgB+AH4ACwcLAQdjb252ZXJ0AAAKgAMB/QICAX8feyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QIDACELIAsgBf1OQQj9iwEhDSALIAb9TiEPIA/9qQFBFP2rASERIBEgB/2uASEVIBEgCP2uASAJ/eQBIRkgFSAZ/bcBQQ39rQEhHSAP/aoBQRT9qwEhEiASIAf9rgEhFiASIAj9rgEgCf3kASEaIBYgGv23AUEN/a0BIR4gDyAK/TEhISABIAQgDSAdIB79hgH9UCAh/VL9CwQAIAD9AgMIIQwgDCAF/U5BCP2LASEOIAwgBv1OIRAgEP2pAUEU/asBIRMgEyAH/a4BIRcgEyAI/a4BIAn95AEhGyAXIBv9twFBDf2tASEfIBD9qgFBFP2rASEUIBQgB/2uASEYIBQgCP2uASAJ/eQBIRwgGCAc/bcBQQ39rQEhICAQIAr9MSEiIAEgBCAOIB8gIP2GAf1QICL9Uv0LBBAgAEEQaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgACAAIAAgACAAIAAgACAC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAgACAAIAAgAAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/QwAAAEBAgIDAwQEBQUGBgcHC3sB/QwgKDA4QEhQWKCosLjAyNDYC3sB/Qzg+Pv9/v//AAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK7gEB6wEBE3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAwgBP1OIQ0gDCAG/U4hDiADIA39DiAFIA79Dv1uIQ8gDCAG/U4hECAQIAf9JyERIA8gEf1QIRIgDEEE/Y0BIAT9TiETIAggDf0OIAkgE/0O/W4hFCAUIAogDv0O/W4gESAL/VH9eCEVIAEgEiAV/Q0AEAERAhIDEwQUBRUGFgcX/QsEACABIBIgFf0NCBgJGQoaCxsMHA0dDh4PH/0LBBAgAEEQaiEAIAFBIGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/fp8/e4m3_to_bf16.wat. */
 const e4m3ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz/f/9//3//f/9//3//f/9/C3sB/QyAAIAAgACAAIAAgACAAIAAC3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AH4AfgB+AH4AfgB+AH4ACwcLAQdjb252ZXJ0AAAKgAMB/QICAX8feyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QIDACELIAsgBf1OQQj9iwEhDSALIAb9TiEPIA/9qQFBFP2rASERIBEgB/2uASEVIBEgCP2uASAJ/eQBIRkgFSAZ/bcBQRD9rQEhHSAP/aoBQRT9qwEhEiASIAf9rgEhFiASIAj9rgEgCf3kASEaIBYgGv23AUEQ/a0BIR4gDyAK/TEhISABIAQgDSAdIB79hgH9UCAh/VL9CwQAIAD9AgMIIQwgDCAF/U5BCP2LASEOIAwgBv1OIRAgEP2pAUEU/asBIRMgEyAH/a4BIRcgEyAI/a4BIAn95AEhGyAXIBv9twFBEP2tASEfIBD9qgFBFP2rASEUIBQgB/2uASEYIBQgCP2uASAJ/eQBIRwgGCAc/bcBQRD9rQEhICAQIAr9MSEiIAEgBCAOIB8gIP2GAf1QICL9Uv0LBBAgAEEQaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QwAECAwQFBgcICQoLDA0ODwC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwA8GCQwNDg8AAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/Qw8PT4/QEFCQ7y9vr/AwcLDC3sB/QzE////AAAAAAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK4gEB3wEBEnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAE/U4hDCALIAb9TiENIAMgDP0OIAUgDf0O/W4hDiALIAb9TiEPIA8gB/0nIRAgDiAQ/VAhESALQQT9jQEgBP1OIRIgCCAS/Q4gCSAN/Q79biETIBMgECAK/VH9eCEUIAEgESAU/Q0AEAERAhIDEwQUBRUGFgcX/QsEACABIBEgFP0NCBgJGQoaCxsMHA0dDh4PH/0LBBAgAEEQaiEAIAFBIGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/fp8/e5m2_to_f16.wat. */
 const e5m2ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DP9//3//f/9//3//f/9//38LewH9DIAAgACAAIAAgACAAIAAgAALewH9DH8AfwB/AH8AfwB/AH8AfwALewH9DHwAfAB8AHwAfAB8AHwAfAALBwsBB2NvbnZlcnQAAAq4AQG1AQIBfw57IwAhBCMBIQUjAiEGIwMhBwNAIAD9AgMAIQggCCAF/U5BCP2LASEKIAggBv1OIQwgDEEI/YsBIQ4gDCAH/TEhECABIAQgCiAO/VAgEP1S/QsEACAA/QIDCCEJIAkgBf1OQQj9iwEhCyAJIAb9TiENIA1BCP2LASEPIA0gB/0xIREgASAEIAsgD/1QIBH9Uv0LBBAgAEEQaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DH9/f39/f39/f39/f39/f38LewH9DHx8fHx8fHx8fHx8fHx8fHwLewH9DACAAIAAgACAAIAAgACAAIALBwsBB2NvbnZlcnQAAAqFAQGCAQEIeyMAIQMjASEEIwIhBQNAIAD9AAQAIQYgBiAD/U4hByAHIAT9JyEIIAb9iQFBCP2LASAI/YcBIAX9Uf2YASEJIAEgCf0LBAAgBv2KAUEI/YsBIAj9iAEgBf1R/ZgBIQogASAK/QsEECAAQRBqIQAgAUEgaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/e5m2_to_bf16.wat. */
 const e5m2ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz/f/9//3//f/9//3//f/9/C3sB/QyAAIAAgACAAIAAgACAAIAAC3sB/QyAf4B/gH+Af4B/gH+Af4B/C3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/Qx8AHwAfAB8AHwAfAB8AHwACwcLAQdjb252ZXJ0AAAKqAMBpQMCAX8keyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0CAwAhDCAMIAX9TkEI/YsBIQ4gDCAH/U4hECAQ/akBQRX9qwEhEiASIAj9rgEhFiASIAn9rgEgCv3kASEaIBYgGv23AUEQ/a0BIR4gEP2qAUEV/asBIRMgEyAI/a4BIRcgEyAJ/a4BIAr95AEhGyAXIBv9twFBEP2tASEfIBAgC/0tISIgBiAeIB/9hgEgIv1SISQgECAL/TEhJiABIAQgDiAk/VAgJv1S/QsEACAA/QIDCCENIA0gBf1OQQj9iwEhDyANIAf9TiERIBH9qQFBFf2rASEUIBQgCP2uASEYIBQgCf2uASAK/eQBIRwgGCAc/bcBQRD9rQEhICAR/aoBQRX9qwEhFSAVIAj9rgEhGSAVIAn9rgEgCv3kASEdIBkgHf23AUEQ/a0BISEgESAL/S0hIyAGICAgIf2GASAj/VIhJSARIAv9MSEnIAEgBCAPICX9UCAn/VL9CwQQIABBEGohACABQSBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwAIEBggKDA4AAgQGCAoMDgC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAYMDgAAAAAAAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx8fHx8fHx8fHx8fHx8fHx8C3sB/QwAAAAAAAAAAAEBAQEBAQEBC3sB/Qw4Ojw+QEJERri6vL7AwsTGC3sB/QzI/wAAAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAAAAAA4AAAAC3sB/QxwcHBwcHBwcHBwcHBwcHBwC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKigIBhwIBF3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDQNAIAD9AAQAIQ4gDiAE/U4hDyAOIAb9TiEQIAMgD/0OIAUgEP0O/W4hESAOIAb9TiESIBIgB/0nIRMgESAT/VAhFCAOQQT9jQEgBP1OIRUgCCAP/Q4gCSAV/Q79biEWIBAgDP1RIRcgFiAKIBD9Dv1uIAsgF/0O/W4hGCAYIBMgDf1R/XghGSABIBQgGf0NABABEQISAxMEFAUVBhYHF/0LBAAgASAUIBn9DQgYCRkKGgsbDBwNHQ4eDx/9CwQQIABBEGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/f32_to_e4m3fnuz.wat. */
 const f32ToE4m3fnuzWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAHBDAABwQwAAcEMAAHBDC3sB/Qx4eHh4eHh4eHh4eHh4eHh4C3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/QxA/P8JQPz/CUD8/wlA/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK6wQB6AQCAX8meyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiAA/QAEICEPIAD9AAQwIRAgDUEY/a0BIA5BGP2tAf2GASAPQRj9rQEgEEEY/a0B/YYB/WYgBP1OIREgDSAF/U4hEiASIAb9twEhFiAOIAX9TiETIBMgBv23ASEXIA8gBf1OIRQgFCAG/bcBIRggECAF/U4hFSAVIAb9twEhGSAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAH/Xn9iQH9qQEgCP21ASAJ/a4BIRogFiAa/eQBIR4gHiAK/U4hIiAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAH/Xn9iQH9qgEgCP21ASAJ/a4BIRsgFyAb/eQBIR8gHyAK/U4hIyAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAH/Xn9igH9qQEgCP21ASAJ/a4BIRwgGCAc/eQBISAgICAK/U4hJCAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAH/Xn9igH9qgEgCP21ASAJ/a4BIR0gGSAd/eQBISEgISAK/U4hJSASIAz9OyEmIBMgDP07IScgFCAM/TshKCAVIAz9OyEpIAEgBCARICIgI/2GASAkICX9hgH9Zv1QICIgI/2GASAkICX9hgH9ZiAL/SP9TyAmICf9hQEgKCAp/YUB/WX9Uv0LBAAgAEHAAGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAHBDAABwQwAAcEMAAHBDC3sB/Qx4AAAAeAAAAHgAAAB4AAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/QxA/P8JQPz/CUD8/wlA/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK2gMB1wMBLnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAD9AAQQIQ0gAP0ABCAhDiAA/QAEMCEPIAwgDf2FASAOIA/9hQH9ZSEQIBAgA/1OIREgDCAE/U4hEiASIAX9twEhFiAWQRf9rQEgBv25ASAH/bUBIRogGiAI/a4BIR4gFiAe/eQBISIgIiAJ/U4hJiANIAT9TiETIBMgBf23ASEXIBdBF/2tASAG/bkBIAf9tQEhGyAbIAj9rgEhHyAXIB/95AEhIyAjIAn9TiEnIA4gBP1OIRQgFCAF/bcBIRggGEEX/a0BIAb9uQEgB/21ASEcIBwgCP2uASEgIBggIP3kASEkICQgCf1OISggDyAE/U4hFSAVIAX9twEhGSAZQRf9rQEgBv25ASAH/bUBIR0gHSAI/a4BISEgGSAh/eQBISUgJSAJ/U4hKSAmICf9hgEgKCAp/YYB/WYhKiARICr9UCAqIAr9I/1PISsgEiAL/TshLCATIAv9OyEtIBQgC/07IS4gFSAL/TshLyAsIC39hQEgLiAv/YUB/WUhMCABIAMgKyAw/VL9CwQAIABBwABqIQAgAUEQaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/f32_to_e5m2fnuz.wat. */
 const f32ToE5m2fnuzWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAGBHAABgRwAAYEcAAGBHC3sB/QxwcHBwcHBwcHBwcHBwcHBwC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/QxA/n8KQP5/CkD+fwpA/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK6wQB6AQCAX8meyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gAP0ABBAhDiAA/QAEICEPIAD9AAQwIRAgDUEY/a0BIA5BGP2tAf2GASAPQRj9rQEgEEEY/a0B/YYB/WYgBP1OIREgDSAF/U4hEiASIAb9twEhFiAOIAX9TiETIBMgBv23ASEXIA8gBf1OIRQgFCAG/bcBIRggECAF/U4hFSAVIAb9twEhGSAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAH/Xn9iQH9qQEgCP21ASAJ/a4BIRogFiAa/eQBIR4gHiAK/U4hIiAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAH/Xn9iQH9qgEgCP21ASAJ/a4BIRsgFyAb/eQBIR8gHyAK/U4hIyAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAH/Xn9igH9qQEgCP21ASAJ/a4BIRwgGCAc/eQBISAgICAK/U4hJCAWQRf9rQEgF0EX/a0B/YYBIBhBF/2tASAZQRf9rQH9hgH9ZiAH/Xn9igH9qgEgCP21ASAJ/a4BIR0gGSAd/eQBISEgISAK/U4hJSASIAz9OyEmIBMgDP07IScgFCAM/TshKCAVIAz9OyEpIAEgBCARICIgI/2GASAkICX9hgH9Zv1QICIgI/2GASAkICX9hgH9ZiAL/SP9TyAmICf9hQEgKCAp/YUB/WX9Uv0LBAAgAEHAAGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QyAgICAgICAgICAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAAGBHAABgRwAAYEcAAGBHC3sB/QxwAAAAcAAAAHAAAABwAAAAC3sB/QwEAIAABACAAAQAgAAEAIAAC3sB/QxA/n8KQP5/CkD+fwpA/n8KC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK2gMB1wMBLnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAD9AAQQIQ0gAP0ABCAhDiAA/QAEMCEPIAwgDf2FASAOIA/9hQH9ZSEQIBAgA/1OIREgDCAE/U4hEiASIAX9twEhFiAWQRf9rQEgBv25ASAH/bUBIRogGiAI/a4BIR4gFiAe/eQBISIgIiAJ/U4hJiANIAT9TiETIBMgBf23ASEXIBdBF/2tASAG/bkBIAf9tQEhGyAbIAj9rgEhHyAXIB/95AEhIyAjIAn9TiEnIA4gBP1OIRQgFCAF/bcBIRggGEEX/a0BIAb9uQEgB/21ASEcIBwgCP2uASEgIBggIP3kASEkICQgCf1OISggDyAE/U4hFSAVIAX9twEhGSAZQRf9rQEgBv25ASAH/bUBIR0gHSAI/a4BISEgGSAh/eQBISUgJSAJ/U4hKSAmICf9hgEgKCAp/YYB/WYhKiARICr9UCAqIAr9I/1PISsgEiAL/TshLCATIAv9OyEtIBQgC/07IS4gFSAL/TshLyAsIC39hQEgLiAv/YUB/WUhMCABIAMgKyAw/VL9CwQAIABBwABqIQAgAUEQaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/e4m3fnuz_to_f32.wat. */
 const e4m3fnuzToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz///9/////f////3////9/C3sB/QwAgICAAYCAgAKAgIADgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAIA7AACAOwAAgDsAAIA7C3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAAC8AAAAvAAAALwAAAC8CwcLAQdjb252ZXJ0AAAK1QMB0gMCAX8neyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAF/Q4hCyALIAb9TkEY/asBIQ8gCyAH/U4hEyATQRT9qwEhFyAXIAj9rgEhGyAXIAn9rgEgCv3kASEfIBsgH/23ASEjIAsgBv03IScgASAEIA8gI/1QICf9Uv0LBAAgAP0ABAQgBf0OIQwgDCAG/U5BGP2rASEQIAwgB/1OIRQgFEEU/asBIRggGCAI/a4BIRwgGCAJ/a4BIAr95AEhICAcICD9twEhJCAMIAb9NyEoIAEgBCAQICT9UCAo/VL9CwQQIAD9AAQIIAX9DiENIA0gBv1OQRj9qwEhESANIAf9TiEVIBVBFP2rASEZIBkgCP2uASEdIBkgCf2uASAK/eQBISEgHSAh/bcBISUgDSAG/TchKSABIAQgESAl/VAgKf1S/QsEICAA/QAEDCAF/Q4hDiAOIAb9TkEY/asBIRIgDiAH/U4hFiAWQRT9qwEhGiAaIAj9rgEhHiAaIAn9rgEgCv3kASEiIB4gIv23ASEmIA4gBv03ISogASAEIBIgJv1QICr9Uv0LBDAgAEEQaiEAIAFBwABqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QyAgICAgICAgICAgICAgICAC3sB/QyAkKCwwNDg8AAQIDBAUGBwC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QyA8GCQwNDg8AAAAAAAAAAAC3sB/QwA8GCQwNDg8AAAAAAAAAAAC3sB/QwAAAAAAAAAAAEBAQEBAQEBC3sB/Qw7PD0+P0BBQru8vb6/wMHCC3sB/QzF/wAAAAAAAAAAAAAAAAAAC3sB/QwA/wAAAAAAAAAAAAAAAAAACwcLAQdjb252ZXJ0AAAKkwMBkAMBF3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAwgA/0jIQ0gDSAN/Q0AEAERAhIDEwQUBRUGFgcXIQ4gDCAF/U4hECAEIBD9DiAGIAz9Dv1uIREgDCAD/VEhEiARIAcgEv0O/W4gDf1QIRMgDEEE/Y0BIAX9TiEUIAggEP0OIAkgFP0O/W4hFSAVIAogDP0O/W4gCyAS/Q79biEWIBYgDSAD/VH9eCEXIBMgF/0NABABEQISAxMEFAUVBhYHFyEYIAEgDiAY/Q0AARARAgMSEwQFFBUGBxYX/QsEACABIA4gGP0NCAkYGQoLGhsMDRwdDg8eH/0LBBAgDSAN/Q0IGAkZChoLGwwcDR0OHg8fIQ8gEyAX/Q0IGAkZChoLGwwcDR0OHg8fIRkgASAPIBn9DQABEBECAxITBAUUFQYHFhf9CwQgIAEgDyAZ/Q0ICRgZCgsaGwwNHB0ODx4f/QsEMCAAQRBqIQAgAUHAAGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/fp8/e5m2fnuz_to_f32.wat. */
 const e5m2fnuzToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz///9/////f////3////9/C3sB/QwAgICAAYCAgAKAgIADgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAIA3AACANwAAgDcAAIA3C3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAAC4AAAAuAAAALgAAAC4CwcLAQdjb252ZXJ0AAAK1QMB0gMCAX8neyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAF/Q4hCyALIAb9TkEY/asBIQ8gCyAH/U4hEyATQRX9qwEhFyAXIAj9rgEhGyAXIAn9rgEgCv3kASEfIBsgH/23ASEjIAsgBv03IScgASAEIA8gI/1QICf9Uv0LBAAgAP0ABAQgBf0OIQwgDCAG/U5BGP2rASEQIAwgB/1OIRQgFEEV/asBIRggGCAI/a4BIRwgGCAJ/a4BIAr95AEhICAcICD9twEhJCAMIAb9NyEoIAEgBCAQICT9UCAo/VL9CwQQIAD9AAQIIAX9DiENIA0gBv1OQRj9qwEhESANIAf9TiEVIBVBFf2rASEZIBkgCP2uASEdIBkgCf2uASAK/eQBISEgHSAh/bcBISUgDSAG/TchKSABIAQgESAl/VAgKf1S/QsEICAA/QAEDCAF/Q4hDiAOIAb9TkEY/asBIRIgDiAH/U4hFiAWQRX9qwEhGiAaIAj9rgEhHiAaIAn9rgEgCv3kASEiIB4gIv23ASEmIA4gBv03ISogASAEIBIgJv1QICr9Uv0LBDAgAEEQaiEAIAFBwABqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/QyAoMDgACBAYICgwOAAIEBgC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QyAYMDgAAAAAAAAAAAAAAAAC3sB/QwAYMDgAAAAAAAAAAAAAAAAC3sB/QwAAAAAAQEBAQEBAQECAgICC3sB/Qw3OTs9P0FDRbe5u72/wcPFC3sB/QzJAAAAAAAAAAAAAAAAAAAACwcLAQdjb252ZXJ0AAAKgwMBgAMBFXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/SMhDCAMIAz9DQAQARECEgMTBBQFFQYWBxchDSALIAX9TiEPIAQgD/0OIAYgC/0O/W4hECALIAP9USERIBAgByAR/Q79biAM/VAhEiALQQT9jQEgBf1OIRMgCCAP/Q4gCSAT/Q79biEUIBQgCiAL/Q79biAMIAP9Uf14IRUgEiAV/Q0AEAERAhIDEwQUBRUGFgcXIRYgASANIBb9DQABEBECAxITBAUUFQYHFhf9CwQAIAEgDSAW/Q0ICRgZCgsaGwwNHB0ODx4f/QsEECAMIAz9DQgYCRkKGgsbDBwNHQ4eDx8hDiASIBX9DQgYCRkKGgsbDBwNHQ4eDx8hFyABIA4gF/0NAAEQEQIDEhMEBRQVBgcWF/0LBCAgASAOIBf9DQgJGBkKCxobDA0cHQ4PHh/9CwQwIABBEGohACABQcAAaiEBIAJBEGsiAg0ACws=";
+
+/** Assembled from wat/fp8/f32_to_e4m3_scaled.wat. */
+const f32ToE4m3ScaledWasm =
+  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAapAQh7Af0MgICAgICAgICAgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAADgQwAA4EMAAOBDAADgQwt7Af0MeQAAAHkAAAB5AAAAeQAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MOPz/CTj8/wk4/P8JOPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAfwAAgH8AAIB/AACAfwsHCwEHY29udmVydAAACvwDAfkDATF7IwAhByMBIQgjAiEJIwMhCiMEIQsjBSEMIwYhDSMHIQ4DQCAA/QAEACEPIA8gBv0R/eYBIRMgAP0ABBAhECAQIAb9Ef3mASEUIAD9AAQgIREgESAG/RH95gEhFSAA/QAEMCESIBIgBv0R/eYBIRYgEyAU/YUBIBUgFv2FAf1lIRcgFyAH/U4hGCATIAj9TiEZIBkgCf23ASEdIB1BF/2tASAK/bkBIAv9tQEhISAhIAz9rgEhJSAdICX95AEhKSApIA39TiEtIBQgCP1OIRogGiAJ/bcBIR4gHkEX/a0BIAr9uQEgC/21ASEiICIgDP2uASEmIB4gJv3kASEqICogDf1OIS4gFSAI/U4hGyAbIAn9twEhHyAfQRf9rQEgCv25ASAL/bUBISMgIyAM/a4BIScgHyAn/eQBISsgKyAN/U4hLyAWIAj9TiEcIBwgCf23ASEgICBBF/2tASAK/bkBIAv9tQEhJCAkIAz9rgEhKCAgICj95AEhLCAsIA39TiEwIC0gLv2GASAvIDD9hgH9ZiExIBkgDv07ITIgGiAO/TshMyAbIA79OyE0IBwgDv07ITUgMiAz/YUBIDQgNf2FAf1lITYgGCAx/VAgNiAH/VH9eCE3IAEgN/0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
+
+/** Assembled from wat/fp8/f32_to_e5m2_sat_scaled.wat. */
+const f32ToE5m2SatScaledWasm =
+  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAapAQh7Af0MgICAgICAgICAgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAABgRwAAYEcAAGBHAABgRwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MBACAAAQAgAAEAIAABACAAAt7Af0MPP5/Cjz+fwo8/n8KPP5/Cgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAfwAAgH8AAIB/AACAfwsHCwEHY29udmVydAAACvwDAfkDATF7IwAhByMBIQgjAiEJIwMhCiMEIQsjBSEMIwYhDSMHIQ4DQCAA/QAEACEPIA8gBv0R/eYBIRMgAP0ABBAhECAQIAb9Ef3mASEUIAD9AAQgIREgESAG/RH95gEhFSAA/QAEMCESIBIgBv0R/eYBIRYgEyAU/YUBIBUgFv2FAf1lIRcgFyAH/U4hGCATIAj9TiEZIBkgCf23ASEdIB1BF/2tASAK/bkBIAv9tQEhISAhIAz9rgEhJSAdICX95AEhKSApIA39TiEtIBQgCP1OIRogGiAJ/bcBIR4gHkEX/a0BIAr9uQEgC/21ASEiICIgDP2uASEmIB4gJv3kASEqICogDf1OIS4gFSAI/U4hGyAbIAn9twEhHyAfQRf9rQEgCv25ASAL/bUBISMgIyAM/a4BIScgHyAn/eQBISsgKyAN/U4hLyAWIAj9TiEcIBwgCf23ASEgICBBF/2tASAK/bkBIAv9tQEhJCAkIAz9rgEhKCAgICj95AEhLCAsIA39TiEwIC0gLv2GASAvIDD9hgH9ZiExIBkgDv07ITIgGiAO/TshMyAbIA79OyE0IBwgDv07ITUgMiAz/YUBIDQgNf2FAf1lITYgGCAx/VAgNiAH/VH9eCE3IAEgN/0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
+
+/** Assembled from wat/fp8/e4m3_to_f32_scaled.wat. */
+const e4m3ToF32ScaledWasm =
+  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAa+AQl7Af0MgICAgICAgICAgICAgICAgAt7Af0Mf39/f39/f39/f39/f39/fwt7Af0MAAAAPAAAADwAAAA8AAAAPAt7Af0MAACAPAAAgDwAAIA8AACAPAt7Af0MAACAvAAAgLwAAIC8AACAvAt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwsHCwEHY29udmVydAAACvAEAe0EATd7IwAhByMBIQgjAiEJIwMhCiMEIQsjBSEMIwYhDSMHIQ4jCCEPA0AgAP0ABAAhECAQIAf9TiERIBH9iQEhEiAS/akBQRj9qwEhFCAQIAj9TiEYIBj9iQEhGSAZ/akBQRT9qwEhGyAbIAn9rgEhHyAbIAr9rgEgC/3kASEjIB8gI/23ASEnIBggDP0nISsgK/2HASEsIBQgJ/1QICz9pwEgDf1R/bgBIS4gLiAG/RH95gEhMiAyIA79TiE2IDYgD/07ITogASAyIDogDf1R/bgB/QsEACAS/aoBQRj9qwEhFSAZ/aoBQRT9qwEhHCAcIAn9rgEhICAcIAr9rgEgC/3kASEkICAgJP23ASEoIBUgKP1QICz9qAEgDf1R/bgBIS8gLyAG/RH95gEhMyAzIA79TiE3IDcgD/07ITsgASAzIDsgDf1R/bgB/QsEECAR/YoBIRMgE/2pAUEY/asBIRYgGP2KASEaIBr9qQFBFP2rASEdIB0gCf2uASEhIB0gCv2uASAL/eQBISUgISAl/bcBISkgK/2IASEtIBYgKf1QIC39pwEgDf1R/bgBITAgMCAG/RH95gEhNCA0IA79TiE4IDggD/07ITwgASA0IDwgDf1R/bgB/QsEICAT/aoBQRj9qwEhFyAa/aoBQRT9qwEhHiAeIAn9rgEhIiAeIAr9rgEgC/3kASEmICIgJv23ASEqIBcgKv1QIC39qAEgDf1R/bgBITEgMSAG/RH95gEhNSA1IA79TiE5IDkgD/07IT0gASA1ID0gDf1R/bgB/QsEMCAAQRBqIQAgAUHAAGohASACQRBrIgINAAsL";
+
+/** Assembled from wat/fp8/e5m2_to_f32_scaled.wat. */
+const e5m2ToF32ScaledWasm =
+  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAa+AQl7Af0MgICAgICAgICAgICAgICAgAt7Af0Mf39/f39/f39/f39/f39/fwt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MfHx8fHx8fHx8fHx8fHx8fAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0M////f////3////9/////fwsHCwEHY29udmVydAAACsYFAcMFAT57IwAhByMBIQgjAiEJIwMhCiMEIQsjBSEMIwYhDSMHIQ4jCCEPA0AgAP0ABAAhECAQIAf9TiERIBH9iQEhEiAS/akBQRj9qwEhFCAQIAj9TiEYIBj9iQEhGSAZ/akBQRX9qwEhGyAbIAn9rgEhHyAbIAr9rgEgC/3kASEjIB8gI/23ASEnIBggDP0jISsgK/2HASEsICcgLP2nASAN/U79uQEhLiAYIAz9JyEyIDL9hwEhMyAUIC79UCAz/acBIA79Uf24ASE1IDUgBv0R/eYBITkgOSAP/U4hPSA9IA39OyFBIAEgOSBBIA79Uf24Af0LBAAgEv2qAUEY/asBIRUgGf2qAUEV/asBIRwgHCAJ/a4BISAgHCAK/a4BIAv95AEhJCAgICT9twEhKCAoICz9qAEgDf1O/bkBIS8gFSAv/VAgM/2oASAO/VH9uAEhNiA2IAb9Ef3mASE6IDogD/1OIT4gPiAN/TshQiABIDogQiAO/VH9uAH9CwQQIBH9igEhEyAT/akBQRj9qwEhFiAY/YoBIRogGv2pAUEV/asBIR0gHSAJ/a4BISEgHSAK/a4BIAv95AEhJSAhICX9twEhKSAr/YgBIS0gKSAt/acBIA39Tv25ASEwIDL9iAEhNCAWIDD9UCA0/acBIA79Uf24ASE3IDcgBv0R/eYBITsgOyAP/U4hPyA/IA39OyFDIAEgOyBDIA79Uf24Af0LBCAgE/2qAUEY/asBIRcgGv2qAUEV/asBIR4gHiAJ/a4BISIgHiAK/a4BIAv95AEhJiAiICb9twEhKiAqIC39qAEgDf1O/bkBITEgFyAx/VAgNP2oASAO/VH9uAEhOCA4IAb9Ef3mASE8IDwgD/1OIUAgQCAN/TshRCABIDwgRCAO/VH9uAH9CwQwIABBEGohACABQcAAaiEBIAJBEGsiAg0ACws=";

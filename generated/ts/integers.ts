@@ -654,7 +654,7 @@ export function f32ToI8Bits(bits: number): number {
   const isNegative = (bits & 0x80000000) >>> 0 !== 0;
 
   // Exponent 135 is 2^8, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 135);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 135);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(150 - exponent, 25);
 
@@ -722,7 +722,7 @@ export function f32ToU8Bits(bits: number): number {
   const isNegative = (bits & 0x80000000) >>> 0 !== 0;
 
   // Exponent 135 is 2^8, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 135);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 135);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(150 - exponent, 25);
 
@@ -789,7 +789,7 @@ export function f32ToI4Bits(bits: number): number {
   const isNegative = (bits & 0x80000000) >>> 0 !== 0;
 
   // Exponent 131 is 2^4, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 131);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 131);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(150 - exponent, 25);
 
@@ -847,11 +847,17 @@ export function f32ToI4Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToI4Wasm, job);
-  let written = i / 2;
-  for (; i + 2 <= job.count; i += 2, written += 1) {
-    const first = f32ToI4Bits(words[i]!);
-    const second = f32ToI4Bits(words[i + 1]!);
-    out[written] = first | (second << 4);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToI4Bits, Uint8Array, 32768, 17);
+    let written = (i / 4) * 2;
+    for (; i + 4 <= job.count; i += 4, written += 2) {
+      const first = table[(words[i]! | ((words[i]! & 0x1ffff) + 0x1ffff)) >>> 17]!;
+      const second = table[(words[i + 1]! | ((words[i + 1]! & 0x1ffff) + 0x1ffff)) >>> 17]!;
+      const third = table[(words[i + 2]! | ((words[i + 2]! & 0x1ffff) + 0x1ffff)) >>> 17]!;
+      const fourth = table[(words[i + 3]! | ((words[i + 3]! & 0x1ffff) + 0x1ffff)) >>> 17]!;
+      out[written] = first | (second << 4);
+      out[written + 1] = third | (fourth << 4);
+    }
   }
   for (; i < job.count; i++) writeDense4(out, i, f32ToI4Bits(words[i]!));
   return job.dst;
@@ -908,6 +914,15 @@ export function i8ToF32Array(
   const job = prepareJob(src, Int8Array, 8, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(i8ToF32Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(i8ToF32Bits, Uint32Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]! & 0xff]!;
+      out[i + 1] = table[src[i + 1]! & 0xff]!;
+      out[i + 2] = table[src[i + 2]! & 0xff]!;
+      out[i + 3] = table[src[i + 3]! & 0xff]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = i8ToF32Bits(src[i]!);
   return job.dst;
 }
@@ -961,6 +976,15 @@ export function u8ToF32Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(u8ToF32Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(u8ToF32Bits, Uint32Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]!]!;
+      out[i + 1] = table[src[i + 1]!]!;
+      out[i + 2] = table[src[i + 2]!]!;
+      out[i + 3] = table[src[i + 3]!]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = u8ToF32Bits(src[i]!);
   return job.dst;
 }
@@ -1023,10 +1047,15 @@ export function i4ToF32Array(
   const job = prepareJob(src, Uint8Array, 4, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(i4ToF32Wasm, job);
-  let read = i / 2;
-  for (; i + 2 <= job.count; i += 2, read += 1) {
-    out[i] = i4ToF32Bits(src[read]!);
-    out[i + 1] = i4ToF32Bits(src[read]! >>> 4);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(i4ToF32Bits, Uint32Array, 16);
+    let read = (i / 4) * 2;
+    for (; i + 4 <= job.count; i += 4, read += 2) {
+      out[i] = table[src[read]! & 0xf]!;
+      out[i + 1] = table[(src[read]! >>> 4) & 0xf]!;
+      out[i + 2] = table[src[read + 1]! & 0xf]!;
+      out[i + 3] = table[(src[read + 1]! >>> 4) & 0xf]!;
+    }
   }
   for (; i < job.count; i++) out[i] = i4ToF32Bits(readDense4(src, i));
   return job.dst;
@@ -1081,6 +1110,15 @@ export function i8ToF16Array(
   const job = prepareJob(src, Int8Array, 8, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(i8ToF16Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(i8ToF16Bits, Uint16Array, 256);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]! & 0xff]!;
+      out[i + 1] = table[src[i + 1]! & 0xff]!;
+      out[i + 2] = table[src[i + 2]! & 0xff]!;
+      out[i + 3] = table[src[i + 3]! & 0xff]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = i8ToF16Bits(src[i]!);
   return job.dst;
 }
@@ -1136,10 +1174,15 @@ export function i4ToF16Array(
   const job = prepareJob(src, Uint8Array, 4, dst, Uint16Array, 16, options);
   const out = job.dst;
   let i = runSimd(i4ToF16Wasm, job);
-  let read = i / 2;
-  for (; i + 2 <= job.count; i += 2, read += 1) {
-    out[i] = i4ToF16Bits(src[read]!);
-    out[i + 1] = i4ToF16Bits(src[read]! >>> 4);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(i4ToF16Bits, Uint16Array, 16);
+    let read = (i / 4) * 2;
+    for (; i + 4 <= job.count; i += 4, read += 2) {
+      out[i] = table[src[read]! & 0xf]!;
+      out[i + 1] = table[(src[read]! >>> 4) & 0xf]!;
+      out[i + 2] = table[src[read + 1]! & 0xf]!;
+      out[i + 3] = table[(src[read + 1]! >>> 4) & 0xf]!;
+    }
   }
   for (; i < job.count; i++) out[i] = i4ToF16Bits(readDense4(src, i));
   return job.dst;
@@ -1284,6 +1327,12 @@ export interface ArrayOptions {
   readonly seed?: number | undefined;
   /** For stochastic rounding: where `src` starts in the whole array, so that chunks agree with it. */
   readonly startIndex?: number | bigint | undefined;
+  /** A `WebAssembly.Memory` that holds both arrays, which are then converted with no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+interface SimdMemory {
+  readonly buffer: ArrayBufferLike;
 }
 
 interface TypedArray extends ArrayBufferView {
@@ -1303,6 +1352,7 @@ interface ArrayJob<Destination> {
   readonly dst: Destination;
   readonly dstBits: number;
   readonly count: number;
+  readonly memory: SimdMemory | undefined;
 }
 
 /** Goes by the tag, since an array from another realm fails `instanceof`. */
@@ -1345,6 +1395,12 @@ function prepareJob<Destination extends TypedArray>(
     throw new RangeError(`dst has length ${dst.length}, but a count of ${count} needs ${length}`);
   }
 
+  const memory = options?.memory;
+  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -1354,7 +1410,7 @@ function prepareJob<Destination extends TypedArray>(
     }
   }
   if ((count * dstBits) % 8 !== 0) bytesOf(dst, dstBytes - 1, 1).fill(0);
-  return { src, srcBits, dst, dstBits, count };
+  return { src, srcBits, dst, dstBits, count, memory };
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1371,15 +1427,47 @@ interface ScratchViews {
   readonly f64: Float64Array;
 }
 
-let scratchCache: ScratchViews | undefined;
+/** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
+const scratchCache: { views?: ScratchViews } = {};
 
 /** Three views of the same eight bytes. */
 function scratchViews(): ScratchViews {
-  if (!scratchCache) {
+  if (!scratchCache.views) {
     const f64 = new Float64Array(1);
-    scratchCache = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
+    scratchCache.views = {
+      words: new Uint32Array(f64.buffer),
+      f32: new Float32Array(f64.buffer),
+      f64,
+    };
   }
-  return scratchCache;
+  return scratchCache.views;
+}
+
+/** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
+function minWithoutBranch(a: number, b: number): number {
+  const excess = a - b;
+  return b + (excess & (excess >> 31));
+}
+
+/** A shorter array does not repay compiling WebAssembly or building a table. */
+const LONG_ARRAY = 128;
+
+let resultTables: Map<unknown, TypedArray> | undefined;
+
+/** The results for the codes `index << dropped`, worked out on first use. */
+function resultTable<Table extends Uint8Array | Uint16Array | Uint32Array>(
+  convert: (bits: number) => number,
+  tableClass: TypedArrayClass<Table>,
+  length: number,
+  dropped = 0,
+): Table {
+  resultTables ??= new Map();
+  if (!resultTables.has(convert)) {
+    const table = new tableClass(length);
+    for (let index = 0; index < length; index++) table[index] = convert(index << dropped);
+    resultTables.set(convert, table);
+  }
+  return resultTables.get(convert) as Table;
 }
 
 /** A NaN is read as a word, since it may change on its way through a number. */
@@ -1403,7 +1491,7 @@ interface RandomStream {
   readonly high: number;
 }
 
-type SimdKernel = (src: number, dst: number, count: number, ...random: number[]) => void;
+type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -1411,52 +1499,90 @@ interface SimdHost {
   WebAssembly: {
     Memory: new (limits: { initial: number }) => { readonly buffer: ArrayBuffer };
     Module: new (code: Uint8Array) => object;
-    Instance: new (module: object, imports: object) => { exports: { convert: SimdKernel } };
+    Instance: new (module: object, imports: object) => { exports: Record<string, SimdKernel> };
   };
 }
 
 /** Elements are copied through WebAssembly memory in chunks that stay in the cache. */
 const SIMD_CHUNK = 16384;
 
-/** A chunk of the widest elements fills two pages, and the kernels need some slack after it. */
-const SIMD_DST_OFFSET = 0x20040;
+/** A chunk of the widest elements fills two pages. */
+const SIMD_DST_OFFSET = 0x20000;
 
-let simdMemory: { readonly buffer: ArrayBuffer } | undefined;
+/** The memory that chunks pass through; null where there is no WebAssembly. */
+let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: Map<string, SimdKernel | undefined> | undefined;
+let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
 
-/** Gives nothing where WebAssembly is missing, lacks SIMD, or is forbidden by a security policy. */
-function compileKernel(base64: string): SimdKernel | undefined {
+function createChunkMemory(): SimdMemory | null {
+  try {
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+  } catch {
+    return null;
+  }
+}
+
+/** Gives nothing where SIMD is missing or forbidden by a security policy, or the memory is shared. */
+function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKernel> | undefined {
   try {
     const host = globalThis as unknown as SimdHost;
-    const { Memory, Module, Instance } = host.WebAssembly;
+    const { Module, Instance } = host.WebAssembly;
     const module = new Module(Uint8Array.from(host.atob(base64), (byte) => byte.charCodeAt(0)));
-    simdMemory ??= new Memory({ initial: 5 });
-    return new Instance(module, { host: { memory: simdMemory } }).exports.convert;
+    return new Instance(module, { host: { memory } }).exports;
   } catch {
     return undefined;
   }
 }
 
+function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+  simdKernels ??= new WeakMap();
+  if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
+  const kernels = simdKernels.get(memory)!;
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
+  return kernels.get(base64);
+}
+
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
-function runSimd(base64: string, job: ArrayJob<TypedArray>, stream?: RandomStream): number {
-  if (job.count < 128) return 0;
-  simdKernels ??= new Map();
-  if (!simdKernels.has(base64)) simdKernels.set(base64, compileKernel(base64));
-  const kernel = simdKernels.get(base64);
-  if (!kernel || !simdMemory) return 0;
+function runSimd(
+  base64: string,
+  job: ArrayJob<TypedArray>,
+  stream?: RandomStream,
+  scale = 0,
+): number {
+  if (job.count < LONG_ARRAY) return 0;
+  const inPlace = job.memory && kernelOn(job.memory, base64);
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
+  if (!kernel) return 0;
 
   const { src, srcBits, dst, dstBits } = job;
   const { key, low, high } = stream ?? { key: 0, low: 0, high: 0 };
-  const heap = new Uint8Array(simdMemory.buffer);
+  const heap = inPlace ? undefined : new Uint8Array(chunkMemory!.buffer);
   const total = job.count - (job.count % 16);
+  // Resident arrays go in chunks too, since engines switch to optimised code only between calls.
   for (let done = 0; done < total; done += SIMD_CHUNK) {
     const count = Math.min(SIMD_CHUNK, total - done);
-    const dstBytes = (count * dstBits) / 8;
-    heap.set(bytesOf(src, (done * srcBits) / 8, (count * srcBits) / 8));
-    kernel(0, SIMD_DST_OFFSET, count, key, low + done, high + Math.floor((low + done) / 2 ** 32));
-    const converted = heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes);
-    bytesOf(dst, (done * dstBits) / 8, dstBytes).set(converted);
+    const srcStart = (done * srcBits) / 8;
+    const dstStart = (done * dstBits) / 8;
+    const startHigh = high + Math.floor((low + done) / 2 ** 32);
+    if (heap) {
+      const dstBytes = (count * dstBits) / 8;
+      heap.set(bytesOf(src, srcStart, (count * srcBits) / 8));
+      kernel(0, SIMD_DST_OFFSET, count, key, low + done, startHigh, scale);
+      bytesOf(dst, dstStart, dstBytes).set(
+        heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes),
+      );
+    } else {
+      kernel(
+        src.byteOffset + srcStart,
+        dst.byteOffset + dstStart,
+        count,
+        key,
+        low + done,
+        startHigh,
+        scale,
+      );
+    }
   }
   return total;
 }
@@ -1481,64 +1607,64 @@ function writeDense2(bytes: Uint8Array, index: number, code: number): void {
 
 /** Assembled from wat/integers/i32_to_i8.wat. */
 const i32ToI8Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DAAAAIAAAACAAAAAgAAAAIALewH9DID//3+A//9/gP//f4D//38LewH9DH8AAIB/AACAfwAAgH8AAIALewH9DP8AAAD/AAAA/wAAAP8AAAALBwsBB2NvbnZlcnQAAArXAQHUAQIBfxB7IwAhBCMBIQUjAiEGIwMhBwNAIAD9AAQAIQggCCAE/VEhDCAMIAX9uQEgBv23ASEQIAD9AAQQIQkgCSAE/VEhDSANIAX9uQEgBv23ASERIAD9AAQgIQogCiAE/VEhDiAOIAX9uQEgBv23ASESIAD9AAQwIQsgCyAE/VEhDyAPIAX9uQEgBv23ASETIAEgECAH/U4gESAH/U79hgEgEiAH/U4gEyAH/U79hgH9Zv0LBAAgAEHAAGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABwsBB2NvbnZlcnQAAApbAVkBBXsDQCAA/QAEACEDIAD9AAQQIQQgAP0ABCAhBSAA/QAEMCEGIAMgBP2FASAFIAb9hQH9ZSEHIAEgB/0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/integers/i32_to_u8.wat. */
 const i32ToU8Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP8AAID/AACA/wAAgP8AAIALewH9DP8AAAD/AAAA/wAAAP8AAAALBwsBB2NvbnZlcnQAAArTAQHQAQIBfw97IwAhBCMBIQUjAiEGA0AgAP0ABAAhByAHIAT9USELIAsgBP25ASAF/bcBIQ8gAP0ABBAhCCAIIAT9USEMIAwgBP25ASAF/bcBIRAgAP0ABCAhCSAJIAT9USENIA0gBP25ASAF/bcBIREgAP0ABDAhCiAKIAT9USEOIA4gBP25ASAF/bcBIRIgASAPIAb9TiAQIAb9Tv2GASARIAb9TiASIAb9Tv2GAf1m/QsEACAAQcAAaiEAIAFBEGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DACAAIAAgACAAIAAgACAAIALewH9DP+A/4D/gP+A/4D/gP+A/4ALewH9DP8A/wD/AP8A/wD/AP8A/wALBwsBB2NvbnZlcnQAAAqkAQGhAQEOeyMAIQMjASEEIwIhBQNAIAD9AAQAIQYgAP0ABBAhByAGIAf9hQEhCiAKIAP9USEMIAwgA/2ZASAE/ZcBIQ4gAP0ABCAhCCAA/QAEMCEJIAggCf2FASELIAsgA/1RIQ0gDSAD/ZkBIAT9lwEhDyAOIAX9TiAPIAX9Tv1mIRAgASAQ/QsEACAAQcAAaiEAIAFBEGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/integers/i32_to_i4.wat. */
 const i32ToI4Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz4//9/+P//f/j//3/4//9/C3sB/QwHAACABwAAgAcAAIAHAACAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKkQIBjgICAX8VeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACELIAsgBP1RIQ8gDyAF/bkBIAb9twEhEyAA/QAEECEMIAwgBP1RIRAgECAF/bkBIAb9twEhFCATIAf9TiAUIAf9Tv2GASAI/ZUBIRcgASAXIAn9DiAXIAr9Dv1Q/QsEACAA/QAEICENIA0gBP1RIREgESAF/bkBIAb9twEhFSAA/QAEMCEOIA4gBP1RIRIgEiAF/bkBIAb9twEhFiAVIAf9TiAWIAf9Tv2GASAI/ZUBIRggASAYIAn9DiAYIAr9Dv1Q/QsEBCAAQcAAaiEAIAFBCGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DICAgICAgICAgICAgICAgIALewH9DHh4eHh4eHh4eHh4eHh4eHgLewH9DIeHh4eHh4eHh4eHh4eHh4cLewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAACBAYICgwOgICAgICAgIALBwsBB2NvbnZlcnQAAAqeAQGbAQEOeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAA/QAEECEJIAD9AAQgIQogAP0ABDAhCyAIIAn9hQEgCiAL/YUB/WUhDCAMIAP9USENIA0gBP15IAX9dyEOIA4gBv1OIQ8gDyAPQQT9jQH9UCAH/Q4hECABIBD9WwMAACAAQcAAaiEAIAFBCGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/integers/i32_to_u4.wat. */
 const i32ToU4Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DAAAAIAAAACAAAAAgAAAAIALewH9DA8AAIAPAACADwAAgA8AAIALewH9DA8AAAAPAAAADwAAAA8AAAALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAAECAyAgICAgICAgICAgIALewH9DAIGCg6AgICAgICAgICAgIALBwsBB2NvbnZlcnQAAAqNAgGKAgIBfxR7IwAhBCMBIQUjAiEGIwMhByMEIQgjBSEJA0AgAP0ABAAhCiAKIAT9USEOIA4gBP25ASAF/bcBIRIgAP0ABBAhCyALIAT9USEPIA8gBP25ASAF/bcBIRMgEiAG/U4gEyAG/U79hgEgB/2VASEWIAEgFiAI/Q4gFiAJ/Q79UP0LBAAgAP0ABCAhDCAMIAT9USEQIBAgBP25ASAF/bcBIRQgAP0ABDAhDSANIAT9USERIBEgBP25ASAF/bcBIRUgFCAG/U4gFSAG/U79hgEgB/2VASEXIAEgFyAI/Q4gFyAJ/Q79UP0LBAQgAEHAAGohACABQQhqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DICAgICAgICAgICAgICAgIALewH9DI+Pj4+Pj4+Pj4+Pj4+Pj48LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAACBAYICgwOgICAgICAgIALBwsBB2NvbnZlcnQAAAqaAQGXAQENeyMAIQMjASEEIwIhBSMDIQYDQCAA/QAEACEHIAD9AAQQIQggAP0ABCAhCSAA/QAEMCEKIAcgCP2FASAJIAr9hQH9ZSELIAsgA/1RIQwgDCAD/XkgBP13IQ0gDSAF/U4hDiAOIA5BBP2NAf1QIAb9DiEPIAEgD/1bAwAAIABBwABqIQAgAUEIaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/integers/i32_to_i2.wat. */
 const i32ToI2Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz+//9//v//f/7//3/+//9/C3sB/QwBAACAAQAAgAEAAIABAACAC3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/QwBAAQAEABAAAEABAAQAEAAC3sB/QwACICAgICAgICAgICAgICAC3sB/QwCCoCAgICAgICAgICAgICAC3sB/QwEDICAgICAgICAgICAgICAC3sB/QwGDoCAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKuQIBtgICAX8XeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIQ0gDSAE/VEhESARIAX9uQEgBv23ASEVIAD9AAQQIQ4gDiAE/VEhEiASIAX9uQEgBv23ASEWIBUgB/1OIBYgB/1O/YYBIAj9lQEhGSABIBkgCf0OIBkgCv0O/VAgGSAL/Q79UCAZIAz9Dv1Q/QsEACAA/QAEICEPIA8gBP1RIRMgEyAF/bkBIAb9twEhFyAA/QAEMCEQIBAgBP1RIRQgFCAF/bkBIAb9twEhGCAXIAf9TiAYIAf9Tv2GASAI/ZUBIRogASAaIAn9DiAaIAr9Dv1QIBogC/0O/VAgGiAM/Q79UP0LBAIgAEHAAGohACABQQRqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QyAgICAgICAgICAgICAgICAC3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/QyBgYGBgYGBgYGBgYGBgYGBC3sB/QwDAwMDAwMDAwMDAwMDAwMDC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICAC3sB/QwEAEAABABAAAQAQAAEAEAACwcLAQdjb252ZXJ0AAAK3AEB2QEBFXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAD9AAQQIQ0gAP0ABCAhDiAA/QAEMCEPIAwgDf2FASAOIA/9hQH9ZSEQIBAgA/1RIREgESAE/XkgBf13IRIgEiAG/U4hEyATIAf9TiAI/ZUBIRQgFCAJ/Q4gFCAK/Q79UCEVIBNBCP2NASAL/ZUBIRYgFSAWIAn9Dv1QIBYgCv0O/VAhFyABIBf9WgIAACAAQcAAaiEAIAFBBGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/integers/i32_to_u2.wat. */
 const i32ToU2Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwDAACAAwAAgAMAAIADAACAC3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/QwBAAQAEABAAAEABAAQAEAAC3sB/QwACICAgICAgICAgICAgICAC3sB/QwCCoCAgICAgICAgICAgICAC3sB/QwEDICAgICAgICAgICAgICAC3sB/QwGDoCAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKtQIBsgICAX8WeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0ABAAhDCAMIAT9USEQIBAgBP25ASAF/bcBIRQgAP0ABBAhDSANIAT9USERIBEgBP25ASAF/bcBIRUgFCAG/U4gFSAG/U79hgEgB/2VASEYIAEgGCAI/Q4gGCAJ/Q79UCAYIAr9Dv1QIBggC/0O/VD9CwQAIAD9AAQgIQ4gDiAE/VEhEiASIAT9uQEgBf23ASEWIAD9AAQwIQ8gDyAE/VEhEyATIAT9uQEgBf23ASEXIBYgBv1OIBcgBv1O/YYBIAf9lQEhGSABIBkgCP0OIBkgCf0O/VAgGSAK/Q79UCAZIAv9Dv1Q/QsEAiAAQcAAaiEAIAFBBGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QyAgICAgICAgICAgICAgICAC3sB/QyDg4ODg4ODg4ODg4ODg4ODC3sB/QwDAwMDAwMDAwMDAwMDAwMDC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICAC3sB/QwEAEAABABAAAQAQAAEAEAACwcLAQdjb252ZXJ0AAAK2AEB1QEBFHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgAP0ABBAhDCAA/QAEICENIAD9AAQwIQ4gCyAM/YUBIA0gDv2FAf1lIQ8gDyAD/VEhECAQIAP9eSAE/XchESARIAX9TiESIBIgBv1OIAf9lQEhEyATIAj9DiATIAn9Dv1QIRQgEkEI/Y0BIAr9lQEhFSAUIBUgCP0O/VAgFSAJ/Q79UCEWIAEgFv1aAgAAIABBwABqIQAgAUEEaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/integers/f32_to_i8.wat. */
 const f32ToI8Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABtMBCnsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBDAACAQwAAgEMAAIBDC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyAgICAgICAgICAgICAgICAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz/AAAA/wAAAP8AAAD/AAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK9wMB9AMCAX8qeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0DQCAA/QAEACEOIA4gBf1OIRIgEiAG/bcBIRYgFiAH/eQBIRogGiAI/U4hHiAA/QAEECEPIA8gBf1OIRMgEyAG/bcBIRcgFyAH/eQBIRsgGyAI/U4hHyAOIAv9TiAE/TghIiAPIAv9TiAE/TghIyAA/QAEICEQIBAgC/1OIAT9OCEkIAD9AAQwIREgESAL/U4gBP04ISUgCSAKICIgI/2FASAkICX9hQH9Zf1SISYgHiAf/YYBICb9iQH9lwEhJyAQIAX9TiEUIBQgBv23ASEYIBggB/3kASEcIBwgCP1OISAgESAF/U4hFSAVIAb9twEhGSAZIAf95AEhHSAdIAj9TiEhICAgIf2GASAm/YoB/ZcBISggBCAn/akB/bEBIAz9TiAEICf9qgH9sQEgDP1O/YYBIAQgKP2pAf2xASAM/U4gBCAo/aoB/bEBIAz9Tv2GAf1mICcgKP1mICIgI/2FASAkICX9hQH9Zf1SISkgEiAN/TshKiATIA39OyErIBQgDf07ISwgFSAN/TshLSABICkgKiAr/YUBICwgLf2FAf1l/U/9CwQAIABBwABqIQAgAUEQaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBDAACAQwAAgEMAAIBDC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qz/AAAA/wAAAP8AAAD/AAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKjAQBiQQBM3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAwgBP1OIRAgECAF/bcBIRQgFCAG/eQBIRggGCAH/U4hHCADIAz9OyEgIAggICAJ/U79uQEhJCAcICT9twEhKCAA/QAEECENIA0gBP1OIREgESAF/bcBIRUgFSAG/eQBIRkgGSAH/U4hHSADIA39OyEhIAggISAJ/U79uQEhJSAdICX9twEhKSADICj9sQEgCv1OIAMgKf2xASAK/U79hgEhLCAA/QAEICEOIA4gBP1OIRIgEiAF/bcBIRYgFiAG/eQBIRogGiAH/U4hHiADIA79OyEiIAggIiAJ/U79uQEhJiAeICb9twEhKiAA/QAEMCEPIA8gBP1OIRMgEyAF/bcBIRcgFyAG/eQBIRsgGyAH/U4hHyADIA/9OyEjIAggIyAJ/U79uQEhJyAfICf9twEhKyADICr9sQEgCv1OIAMgK/2xASAK/U79hgEhLSAoICn9hgEgKiAr/YYB/WYhLiAgICH9hQEgIiAj/YUB/WUhLyAsIC39ZiAuIC/9UiEwIBAgC/07ITEgESAL/TshMiASIAv9OyEzIBMgC/07ITQgMSAy/YUBIDMgNP2FAf1lITUgASAwIDX9T/0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/integers/f32_to_u8.wat. */
 const f32ToU8Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz///9/////f////3////9/C3sB/QwAAIBDAACAQwAAgEMAAIBDC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qz/////////////////////C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKlwMBlAMCAX8neyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0ABAAhDCAMIAT9TiEQIBAgBf23ASEUIBQgBv3kASEYIBggB/1OIRwgAP0ABBAhDSANIAT9TiERIBEgBf23ASEVIBUgBv3kASEZIBkgB/1OIR0gDCAJ/U4gCv04ISAgDSAJ/U4gCv04ISEgAP0ABCAhDiAOIAn9TiAK/TghIiAA/QAEMCEPIA8gCf1OIAr9OCEjIAggICAh/YUBICIgI/2FAf1l/U8hJCAcIB39hgEgJP2JAf2XASElIA4gBP1OIRIgEiAF/bcBIRYgFiAG/eQBIRogGiAH/U4hHiAPIAT9TiETIBMgBf23ASEXIBcgBv3kASEbIBsgB/1OIR8gHiAf/YYBICT9igH9lwEhJiAQIAv9OyEnIBEgC/07ISggEiAL/TshKSATIAv9OyEqIAEgJSAm/WYgJyAo/YUBICkgKv2FAf1l/U/9CwQAIABBwABqIQAgAUEQaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz///9/////f////3////9/C3sB/QwAAIBDAACAQwAAgEMAAIBDC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAK7gIB6wIBJnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJA0AgAP0ABAAhCiAKIAP9TiEOIA4gBP23ASESIBIgBf3kASEWIBYgBv1OIRogAP0ABBAhCyALIAP9TiEPIA8gBP23ASETIBMgBf3kASEXIBcgBv1OIRsgCCAKIAv9hQH9MSEeIAcgHv1PISAgGiAb/YYBICD9lwEhIiAA/QAEICEMIAwgA/1OIRAgECAE/bcBIRQgFCAF/eQBIRggGCAG/U4hHCAA/QAEMCENIA0gA/1OIREgESAE/bcBIRUgFSAF/eQBIRkgGSAG/U4hHSAIIAwgDf2FAf0xIR8gByAf/U8hISAcIB39hgEgIf2XASEjIA4gCf07ISQgDyAJ/TshJSAQIAn9OyEmIBEgCf07IScgJCAl/YUBICYgJ/2FAf1lISggASAiICP9ZiAo/U/9CwQAIABBwABqIQAgAUEQaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/integers/f32_to_i4.wat. */
 const f32ToI4Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpICDXsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBBAACAQQAAgEEAAIBBC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwIAAgACAAIAAgACAAIAAgAC3sB/QwHAAcABwAHAAcABwAHAAcAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKswQBsAQCAX8xeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRADQCAA/QAEACERIBEgBf1OIRUgFSAG/bcBIRkgGSAH/eQBIR0gHSAI/U4hISAA/QAEECESIBIgBf1OIRYgFiAG/bcBIRogGiAH/eQBIR4gHiAI/U4hIiARIAv9TiAE/TghJSASIAv9TiAE/TghJiAJIAogJSAm/YUB/VIhKSAhICL9hgEgKf2XASErIAQgK/2pAf2xASAM/U4gBCAr/aoB/bEBIAz9Tv2GASArICUgJv2FAf1SIS0gFSAN/TshLyAWIA39OyEwIC0gLyAw/YUB/U8gDv2VASEzIAEgMyAP/Q4gMyAQ/Q79UP0LBAAgAP0ABCAhEyATIAX9TiEXIBcgBv23ASEbIBsgB/3kASEfIB8gCP1OISMgAP0ABDAhFCAUIAX9TiEYIBggBv23ASEcIBwgB/3kASEgICAgCP1OISQgEyAL/U4gBP04IScgFCAL/U4gBP04ISggCSAKICcgKP2FAf1SISogIyAk/YYBICr9lwEhLCAEICz9qQH9sQEgDP1OIAQgLP2qAf2xASAM/U79hgEgLCAnICj9hQH9UiEuIBcgDf07ITEgGCAN/TshMiAuIDEgMv2FAf1PIA79lQEhNCABIDQgD/0OIDQgEP0O/VD9CwQEIABBwABqIQAgAUEIaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABtMBCnsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIBBAACAQQAAgEEAAIBBC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwHAAAABwAAAAcAAAAHAAAAC3sB/QwIAAAACAAAAAgAAAAIAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAgQGCAoMDoCAgICAgICACwcLAQdjb252ZXJ0AAAKpgQBowQBNnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMA0AgAP0ABAAhDSANIAT9TiERIBEgBf23ASEVIBUgBv3kASEZIBkgB/1OIR0gAyAN/TshISAIICEgCf1O/bkBISUgHSAl/bcBISkgAP0ABBAhDiAOIAT9TiESIBIgBf23ASEWIBYgBv3kASEaIBogB/1OIR4gAyAO/TshIiAIICIgCf1O/bkBISYgHiAm/bcBISogAyAp/bEBIAr9TiADICr9sQEgCv1O/YYBIS0gAP0ABCAhDyAPIAT9TiETIBMgBf23ASEXIBcgBv3kASEbIBsgB/1OIR8gAyAP/TshIyAIICMgCf1O/bkBIScgHyAn/bcBISsgAP0ABDAhECAQIAT9TiEUIBQgBf23ASEYIBggBv3kASEcIBwgB/1OISAgAyAQ/TshJCAIICQgCf1O/bkBISggICAo/bcBISwgAyAr/bEBIAr9TiADICz9sQEgCv1O/YYBIS4gKSAq/YYBICsgLP2GAf1mIS8gISAi/YUBICMgJP2FAf1lITAgLSAu/WYgLyAw/VIhMSARIAv9OyEyIBIgC/07ITMgEyAL/TshNCAUIAv9OyE1IDIgM/2FASA0IDX9hQH9ZSE2IDEgNv1PITcgNyA3QQT9jQH9UCAM/Q4hOCABIDj9WwMAACAAQcAAaiEAIAFBCGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/integers/i8_to_f32.wat. */
 const i8ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QwAgICAAYCAgAKAgIADgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/AAAA/wAAAP8AAAD/AAAAC3sB/QwAAIBCAACAQgAAgEIAAIBCC3sB/QwAAABDAAAAQwAAAEMAAABDC3sB/QwAAADDAAAAwwAAAMMAAADDCwcLAQdjb252ZXJ0AAAK+QMB9gMCAX8neyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAE/Q4hCyALIAX9TkEY/asBIQ8gCyAF/U4gBv04IRMgBiAL/bEBIAf9TiALIBP9UiEXIBdBEP2rASEbIBsgCP2uASEfIBsgCf2uASAK/eQBISMgHyAj/bcBIScgASAPICf9UP0LBAAgAP0ABAQgBP0OIQwgDCAF/U5BGP2rASEQIAwgBf1OIAb9OCEUIAYgDP2xASAH/U4gDCAU/VIhGCAYQRD9qwEhHCAcIAj9rgEhICAcIAn9rgEgCv3kASEkICAgJP23ASEoIAEgECAo/VD9CwQQIAD9AAQIIAT9DiENIA0gBf1OQRj9qwEhESANIAX9TiAG/TghFSAGIA39sQEgB/1OIA0gFf1SIRkgGUEQ/asBIR0gHSAI/a4BISEgHSAJ/a4BIAr95AEhJSAhICX9twEhKSABIBEgKf1Q/QsEICAA/QAEDCAE/Q4hDiAOIAX9TkEY/asBIRIgDiAF/U4gBv04IRYgBiAO/bEBIAf9TiAOIBb9UiEaIBpBEP2rASEeIB4gCP2uASEiIB4gCf2uASAK/eQBISYgIiAm/bcBISogASASICr9UP0LBDAgAEEQaiEAIAFBwABqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DIAAAACAAAAAgAAAAIAAAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgEIAAIBCAACAQgAAgEILewH9DAAAAEMAAABDAAAAQwAAAEMLewH9DAAAAMMAAADDAAAAwwAAAMMLBwsBB2NvbnZlcnQAAArwAwHtAwEteyMAIQMjASEEIwIhBSMDIQYjBCEHIwUhCANAIAD9AAQAIQkgCf2JASEKIAr9qQEhDCAMIAP9TiEQIBBBGP2rASEUIBAgBP03IRggDCAEIAz9sQEgBf1OIBj9UiEcIBxBEP2rASEgICAgBv2uASEkICAgB/2uASAI/eQBISggJCAo/bcBISwgASAUICz9UP0LBAAgCv2qASENIA0gA/1OIREgEUEY/asBIRUgESAE/TchGSANIAQgDf2xASAF/U4gGf1SIR0gHUEQ/asBISEgISAG/a4BISUgISAH/a4BIAj95AEhKSAlICn9twEhLSABIBUgLf1Q/QsEECAJ/YoBIQsgC/2pASEOIA4gA/1OIRIgEkEY/asBIRYgEiAE/TchGiAOIAQgDv2xASAF/U4gGv1SIR4gHkEQ/asBISIgIiAG/a4BISYgIiAH/a4BIAj95AEhKiAmICr9twEhLiABIBYgLv1Q/QsEICAL/aoBIQ8gDyAD/U4hEyATQRj9qwEhFyATIAT9NyEbIA8gBCAP/bEBIAX9TiAb/VIhHyAfQRD9qwEhIyAjIAb9rgEhJyAjIAf9rgEgCP3kASErICcgK/23ASEvIAEgFyAv/VD9CwQwIABBEGohACABQcAAaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/integers/u8_to_f32.wat. */
 const u8ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DACAgIABgICAAoCAgAOAgIALewH9DAAAgEIAAIBCAACAQgAAgEILewH9DAAAAEMAAABDAAAAQwAAAEMLewH9DAAAAMMAAADDAAAAwwAAAMMLBwsBB2NvbnZlcnQAAAqtAgGqAgIBfxh7IwAhBCMBIQUjAiEGIwMhBwNAIAD9AAQAIAT9DiEIIAhBEP2rASEMIAwgBf2uASEQIAwgBv2uASAH/eQBIRQgECAU/bcBIRggASAY/QsEACAA/QAEBCAE/Q4hCSAJQRD9qwEhDSANIAX9rgEhESANIAb9rgEgB/3kASEVIBEgFf23ASEZIAEgGf0LBBAgAP0ABAggBP0OIQogCkEQ/asBIQ4gDiAF/a4BIRIgDiAG/a4BIAf95AEhFiASIBb9twEhGiABIBr9CwQgIAD9AAQMIAT9DiELIAtBEP2rASEPIA8gBf2uASETIA8gBv2uASAH/eQBIRcgEyAX/bcBIRsgASAb/QsEMCAAQRBqIQAgAUHAAGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DAAAgEIAAIBCAACAQgAAgEILewH9DAAAAEMAAABDAAAAQwAAAEMLewH9DAAAAMMAAADDAAAAwwAAAMMLBwsBB2NvbnZlcnQAAAqUAgGRAgEWeyMAIQMjASEEIwIhBQNAIAD9AAQAIQYgBv2JASEHIAf9qQFBEP2rASEJIAkgA/2uASENIAkgBP2uASAF/eQBIREgDSAR/bcBIRUgASAV/QsEACAH/aoBQRD9qwEhCiAKIAP9rgEhDiAKIAT9rgEgBf3kASESIA4gEv23ASEWIAEgFv0LBBAgBv2KASEIIAj9qQFBEP2rASELIAsgA/2uASEPIAsgBP2uASAF/eQBIRMgDyAT/bcBIRcgASAX/QsEICAI/aoBQRD9qwEhDCAMIAP9rgEhECAMIAT9rgEgBf3kASEUIBAgFP23ASEYIAEgGP0LBDAgAEEQaiEAIAFBwABqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/integers/i4_to_f32.wat. */
 const i4ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QwAgICAAICAgAGAgIABgICAC3sB/QwAAAAQAAAAAQAAABAAAAABC3sB/QwIAAAACAAAAAgAAAAIAAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAAIBAAACAQAAAgEAAAIBAC3sB/QwAAABBAAAAQQAAAEEAAABBC3sB/QwAAADBAAAAwQAAAMEAAADBCwcLAQdjb252ZXJ0AAAKpQQBogQCAX8oeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0ABAAgBP0OIAX9tQFBHP2tASEMIAwgBv1OQRz9qwEhECAMIAb9TiAH/TghFCAHIAz9sQEgCP1OIAwgFP1SIRggGEEU/asBIRwgHCAJ/a4BISAgHCAK/a4BIAv95AEhJCAgICT9twEhKCABIBAgKP1Q/QsEACAA/QAEAiAE/Q4gBf21AUEc/a0BIQ0gDSAG/U5BHP2rASERIA0gBv1OIAf9OCEVIAcgDf2xASAI/U4gDSAV/VIhGSAZQRT9qwEhHSAdIAn9rgEhISAdIAr9rgEgC/3kASElICEgJf23ASEpIAEgESAp/VD9CwQQIAD9AAQEIAT9DiAF/bUBQRz9rQEhDiAOIAb9TkEc/asBIRIgDiAG/U4gB/04IRYgByAO/bEBIAj9TiAOIBb9UiEaIBpBFP2rASEeIB4gCf2uASEiIB4gCv2uASAL/eQBISYgIiAm/bcBISogASASICr9UP0LBCAgAP0ABAYgBP0OIAX9tQFBHP2tASEPIA8gBv1OQRz9qwEhEyAPIAb9TiAH/TghFyAHIA/9sQEgCP1OIA8gF/1SIRsgG0EU/asBIR8gHyAJ/a4BISMgHyAK/a4BIAv95AEhJyAjICf9twEhKyABIBMgK/1Q/QsEMCAAQQhqIQAgAUHAAGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DACAAECAoMDgAODAoIBAAIALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/QEBAQEBAwcDAwMDAwL8LBwsBB2NvbnZlcnQAAAqHAgGEAgEMeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP1dAwAhCCAIIAX9DiEJIAkgCUEE/YsB/VAgBv1OIQogBCAK/Q4hCyAHIAr9DiEMIAsgDP0NABABEQISAxMEFAUVBhYHFyENIAEgAyAN/Q0AARARAgMSEwQFFBUGBxYX/QsEACABIAMgDf0NCAkYGQoLGhsMDRwdDg8eH/0LBBAgCyAM/Q0IGAkZChoLGwwcDR0OHg8fIQ4gASADIA79DQABEBECAxITBAUUFQYHFhf9CwQgIAEgAyAO/Q0ICRgZCgsaGwwNHB0ODx4f/QsEMCAAQQhqIQAgAUHAAGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/integers/i8_to_f16.wat. */
 const i8ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QyAAIAAgACAAIAAgACAAIAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/AAAA/wAAAP8AAAD/AAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIAKAACACgAAgAoAAIAKC3sB/QwAAAALAAAACwAAAAsAAAALC3sB/QwAAACLAAAAiwAAAIsAAACLCwcLAQdjb252ZXJ0AAAKugMBtwMCAX8feyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QIDACELIAsgBP1OQQj9iwEhDSALIAT9TiAH/S4hDyAFIAv9qQH9sQEgBv1OIAUgC/2qAf2xASAG/U79hgEgCyAP/VIhESAR/akBQRD9qwEhEyATIAj9rgEhFyATIAn9rgEgCv3kASEbIBcgG/23AUEN/a0BIR8gEf2qAUEQ/asBIRQgFCAI/a4BIRggFCAJ/a4BIAr95AEhHCAYIBz9twFBDf2tASEgIAEgDSAfICD9hgH9UP0LBAAgAP0CAwghDCAMIAT9TkEI/YsBIQ4gDCAE/U4gB/0uIRAgBSAM/akB/bEBIAb9TiAFIAz9qgH9sQEgBv1O/YYBIAwgEP1SIRIgEv2pAUEQ/asBIRUgFSAI/a4BIRkgFSAJ/a4BIAr95AEhHSAZIB39twFBDf2tASEhIBL9qgFBEP2rASEWIBYgCP2uASEaIBYgCf2uASAK/eQBIR4gGiAe/bcBQQ39rQEhIiABIA4gISAi/YYB/VD9CwQQIABBEGohACABQSBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/QyAAIAAgACAAIAAgACAAIAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/AAAA/wAAAP8AAAD/AAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIAKAACACgAAgAoAAIAKC3sB/QwAAAALAAAACwAAAAsAAAALC3sB/QwAAACLAAAAiwAAAIsAAACLCwcLAQdjb252ZXJ0AAAK0wMB0AMBKHsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJA0AgAP0ABAAhCiAK/YkBIQsgCyAD/U4hDSANQQj9iwEhDyAL/akBIREgDSAG/S0hFSARIAQgEf2xASAF/U4gFf2nAf1SIRcgF0EQ/asBIRsgGyAH/a4BIR8gGyAI/a4BIAn95AEhIyAfICP9twFBDf2tASEnIAv9qgEhEiASIAQgEv2xASAF/U4gFf2oAf1SIRggGEEQ/asBIRwgHCAH/a4BISAgHCAI/a4BIAn95AEhJCAgICT9twFBDf2tASEoIAEgDyAnICj9hgH9UP0LBAAgCv2KASEMIAwgA/1OIQ4gDkEI/YsBIRAgDP2pASETIA4gBv0tIRYgEyAEIBP9sQEgBf1OIBb9pwH9UiEZIBlBEP2rASEdIB0gB/2uASEhIB0gCP2uASAJ/eQBISUgISAl/bcBQQ39rQEhKSAM/aoBIRQgFCAEIBT9sQEgBf1OIBb9qAH9UiEaIBpBEP2rASEeIB4gB/2uASEiIB4gCP2uASAJ/eQBISYgIiAm/bcBQQ39rQEhKiABIBAgKSAq/YYB/VD9CwQQIABBEGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/integers/i4_to_f16.wat. */
 const i4ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgACAAYABgAKAAoADgAOAC3sB/QwAEAABABAAAQAQAAEAEAABC3sB/QwIAAgACAAIAAgACAAIAAgAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIAIAACACAAAgAgAAIAIC3sB/QwAAAAJAAAACQAAAAkAAAAJC3sB/QwAAACJAAAAiQAAAIkAAACJCwcLAQdjb252ZXJ0AAAK3gMB2wMCAX8heyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDANAIAD9AAQAIAT9DiAF/ZUBQQz9jQEhDSANIAb9TkEM/YsBIQ8gDSAG/U4gCf0uIREgByAN/akB/bEBIAj9TiAHIA39qgH9sQEgCP1O/YYBIA0gEf1SIRMgE/2pAUEU/asBIRUgFSAK/a4BIRkgFSAL/a4BIAz95AEhHSAZIB39twFBDf2tASEhIBP9qgFBFP2rASEWIBYgCv2uASEaIBYgC/2uASAM/eQBIR4gGiAe/bcBQQ39rQEhIiABIA8gISAi/YYB/VD9CwQAIAD9AAQEIAT9DiAF/ZUBQQz9jQEhDiAOIAb9TkEM/YsBIRAgDiAG/U4gCf0uIRIgByAO/akB/bEBIAj9TiAHIA79qgH9sQEgCP1O/YYBIA4gEv1SIRQgFP2pAUEU/asBIRcgFyAK/a4BIRsgFyAL/a4BIAz95AEhHyAbIB/9twFBDf2tASEjIBT9qgFBFP2rASEYIBggCv2uASEcIBggC/2uASAM/eQBISAgHCAg/bcBQQ39rQEhJCABIBAgIyAk/YYB/VD9CwQQIABBCGohACABQSBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABlUEewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAA8QEJERUZHyMfGxcTCwLwLewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LBwsBB2NvbnZlcnQAAAqSAQGPAQEIeyMAIQMjASEEIwIhBSMDIQYDQCAA/V0DACEHIAcgBf0OIQggCCAIQQT9iwH9UCAG/U4hCSAEIAn9DiEKIAEgAyAK/Q0AEAERAhIDEwQUBRUGFgcX/QsEACABIAMgCv0NCBgJGQoaCxsMHA0dDh4PH/0LBBAgAEEIaiEAIAFBIGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/integers/i32_to_bf16.wat. */
 const i32ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABtECEHsB/QwAgACAAIAAgACAAIAAgACAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QyOAI4AjgCOAI4AjgCOAI4AC3sB/QyeAJ4AngCeAJ4AngCeAJ4AC3sB/QwAAIAAAACAAAAAgAAAAIAAC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/QwAAADLAAAAywAAAMsAAADLC3sB/QwfAB8AHwAfAB8AHwAfAB8AC3sB/QwQABAAEAAQABAAEAAQABAAC3sB/QwPAA8ADwAPAA8ADwAPAA8AC3sB/Qx/AH8AfwB/AH8AfwB/AH8AC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/Qz//z8A//8/AP//PwD//z8AC3sB/QydAJ0AnQCdAJ0AnQCdAJ0ACwcLAQdjb252ZXJ0AAAKxwcBxAcCAX8seyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRAjDSERIw4hEiMPIRMDQCAA/QAEACEUIAD9AAQQIRUgFEEQ/a0BIBVBEP2tAf2GASAE/U4hGCAUIAb9TiAF/TghGiAFIBT9sQEgFCAa/VIhHiAVIAb9TiAF/TghGyAFIBX9sQEgFSAb/VIhHyAHIAggHiAJ/UAgHyAJ/UD9hQH9UiAeQRD9rQEgHiAeIAn9QP1SIAr9TiAL/VAgDP3kAUEX/a0BIB9BEP2tASAfIB8gCf1A/VIgCv1OIAv9UCAM/eQBQRf9rQH9hgH9kQEgDf2XASEiIB5BEP2rASAeICIgDv01/acB/VIgIiAP/U4gEP2OAf2pAUEX/asBIAv95AEgCv1O/bUBISQgH0EQ/asBIB8gIiAO/TX9qAH9UiAiIA/9TiAQ/Y4B/aoBQRf9qwEgC/3kASAK/U79tQEhJSAkQRb9rQEgJUEW/a0B/YYBIBEgJCAS/U4gBf04ICUgEv1OIAX9OP2FAf1O/VAhKCAoQQL9jQEgEf1OISogEyAi/ZEBIB4gBf03IB8gBf03/YUB/U8hLCAoIBH9jgEgKv2OAUEC/Y0BICxBB/2LAf2OASEuIAEgGCAu/VD9CwQAIAD9AAQgIRYgAP0ABDAhFyAWQRD9rQEgF0EQ/a0B/YYBIAT9TiEZIBYgBv1OIAX9OCEcIAUgFv2xASAWIBz9UiEgIBcgBv1OIAX9OCEdIAUgF/2xASAXIB39UiEhIAcgCCAgIAn9QCAhIAn9QP2FAf1SICBBEP2tASAgICAgCf1A/VIgCv1OIAv9UCAM/eQBQRf9rQEgIUEQ/a0BICEgISAJ/UD9UiAK/U4gC/1QIAz95AFBF/2tAf2GAf2RASAN/ZcBISMgIEEQ/asBICAgIyAO/TX9pwH9UiAjIA/9TiAQ/Y4B/akBQRf9qwEgC/3kASAK/U79tQEhJiAhQRD9qwEgISAjIA79Nf2oAf1SICMgD/1OIBD9jgH9qgFBF/2rASAL/eQBIAr9Tv21ASEnICZBFv2tASAnQRb9rQH9hgEgESAmIBL9TiAF/TggJyAS/U4gBf04/YUB/U79UCEpIClBAv2NASAR/U4hKyATICP9kQEgICAF/TcgISAF/Tf9hQH9TyEtICkgEf2OASAr/Y4BQQL9jQEgLUEH/YsB/Y4BIS8gASAZIC/9UP0LBBAgAEHAAGohACABQSBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABuYCEXsB/QwAgACAAIAAgACAAIAAgACAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyOAAAAjgAAAI4AAACOAAAAC3sB/QwAAICAAACAgAAAgIAAAICAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QyeAAAAngAAAJ4AAACeAAAAC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/QwAAADLAAAAywAAAMsAAADLC3sB/QwfAAAAHwAAAB8AAAAfAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/Qz//z8A//8/AP//PwD//z8AC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/QydAJ0AnQCdAJ0AnQCdAJ0ACwcLAQdjb252ZXJ0AAAKrggBqwgBT3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDSMLIQ4jDCEPIw0hECMOIREjDyESIxAhEwNAIAD9AAQAIRQgAP0ABBAhFSAUIBX9hQEgA/1OIRggBCAU/TshGiAEIBT9sQEgFCAa/VIhHiAHIB4gCP1R/TshIiAeIB5BEP2tASAi/VIgCv1OISYgJiAL/VAgDP3kAUEX/a0BISogBiAiIAn9Tv25ASAq/bEBIS4gLiAN/bcBITIgHiAeQRD9qwEgBSAy/Tv9UiE2IDIgDv1OIA/9rgFBF/2rASE6IDYgOiAL/eQBIAr9Tv21ASE+IAQgFf07IRsgBCAV/bEBIBUgG/1SIR8gByAfIAj9Uf07ISMgHyAfQRD9rQEgI/1SIAr9TiEnICcgC/1QIAz95AFBF/2tASErIAYgIyAJ/U79uQEgK/2xASEvIC8gDf23ASEzIB8gH0EQ/asBIAUgM/07/VIhNyAzIA79TiAP/a4BQRf9qwEhOyA3IDsgC/3kASAK/U79tQEhPyA+QRb9rQEgP0EW/a0B/YYBIUIgPiAQ/U4gEf23ASA/IBD9TiAR/bcB/YYBIUQgQiBE/VAhRiBGQQL9jQEgEv1OIUggRiAS/Y4BIEj9jgFBAv2NASFKIB4gBP03IB8gBP03/YUBIUwgEyAyIDP9hgH9kQEgTP1PIU4gSiBOQQf9iwH9jgEhUCABIBggUP1Q/QsEACAA/QAEICEWIAD9AAQwIRcgFiAX/YUBIAP9TiEZIAQgFv07IRwgBCAW/bEBIBYgHP1SISAgByAgIAj9Uf07ISQgICAgQRD9rQEgJP1SIAr9TiEoICggC/1QIAz95AFBF/2tASEsIAYgJCAJ/U79uQEgLP2xASEwIDAgDf23ASE0ICAgIEEQ/asBIAUgNP07/VIhOCA0IA79TiAP/a4BQRf9qwEhPCA4IDwgC/3kASAK/U79tQEhQCAEIBf9OyEdIAQgF/2xASAXIB39UiEhIAcgISAI/VH9OyElICEgIUEQ/a0BICX9UiAK/U4hKSApIAv9UCAM/eQBQRf9rQEhLSAGICUgCf1O/bkBIC39sQEhMSAxIA39twEhNSAhICFBEP2rASAFIDX9O/1SITkgNSAO/U4gD/2uAUEX/asBIT0gOSA9IAv95AEgCv1O/bUBIUEgQEEW/a0BIEFBFv2tAf2GASFDIEAgEP1OIBH9twEgQSAQ/U4gEf23Af2GASFFIEMgRf1QIUcgR0EC/Y0BIBL9TiFJIEcgEv2OASBJ/Y4BQQL9jQEhSyAgIAT9NyAhIAT9N/2FASFNIBMgNCA1/YYB/ZEBIE39TyFPIEsgT0EH/YsB/Y4BIVEgASAZIFH9UP0LBBAgAEHAAGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/integers/i64_to_f32.wat. */
 const i64ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABvsCEnsB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QyOAAAAjgAAAI4AAACOAAAAC3sB/QyeAAAAngAAAJ4AAACeAAAAC3sB/QwAAIAAAACAAAAAgAAAAIAAC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/QwAAADLAAAAywAAAMsAAADLC3sB/QwgAAAAIAAAACAAAAAgAAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/Qw/AAAAPwAAAD8AAAA/AAAAC3sB/QwfAAAAHwAAAB8AAAAfAAAAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qy9AAAAvQAAAL0AAAC9AAAACwcLAQdjb252ZXJ0AAAKuhIBtxICAX9eeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELIwghDCMJIQ0jCiEOIwshDyMMIRAjDSERIw4hEiMPIRMjECEUIxEhFQNAIAD9AAQAIAD9AAQQ/Q0EBQYHDA0ODxQVFhccHR4fIRYgFiAE/U4hGiAA/QAEACAA/QAEEP0NAAECAwgJCgsQERITGBkaGyEeIBogBf04ISIgBSAe/bEBIB4gIv1SISYgBSAW/bEBIA0gHiAF/Tz9Tv2xASAWICL9UiEqIAYgByAmIAj9QP1SICZBEP2tASAmICYgCP1A/VIgCf1OIAr9UCAL/eQBQRf9rQH9sQEgDP23ASAM/a4BIAYgByAqIAj9QP1SICpBEP2tASAqICogCP1A/VIgCf1OIAr9UCAL/eQBQRf9rQH9sQEgDP23ASAqIAX9N/1SIA79twEhLiAuIA/9TiAQ/T8hMiAuIBH9TiAS/a4BQRf9qwEgCv3kASAJ/U4hNiAmQRD9qwEgJiAy/VIgNv21ASE6IA8gLiAP/U79sQEhPiAmQRH9rQEgJkEB/a0BID4gEP0//VIhQiATID4gEf1O/bEBQRf9qwEgCv3kASAJ/U4hRiA6ICpBEP2rASAqIDL9UiA2/bUBIEJBEP2tASBG/bUBIEIgFP1OIEb9tQFBEP2tAf1Q/VAgLiAM/T/9UiFKIDogLiAM/T/9TyFOIEpBBv2tASANIEogDv1OIAX9OCBOIAX9OP1Q/U79UCFSIFJBAv2tASAN/U4hViAVIC79sQEgKiAF/TcgJiAF/Tf9Tv1PIVogUiAN/a4BIFb9rgFBAv2tASBaQRf9qwH9rgEhXiABIBogXv1Q/QsEACAA/QAEICAA/QAEMP0NBAUGBwwNDg8UFRYXHB0eHyEXIBcgBP1OIRsgAP0ABCAgAP0ABDD9DQABAgMICQoLEBESExgZGhshHyAbIAX9OCEjIAUgH/2xASAfICP9UiEnIAUgF/2xASANIB8gBf08/U79sQEgFyAj/VIhKyAGIAcgJyAI/UD9UiAnQRD9rQEgJyAnIAj9QP1SIAn9TiAK/VAgC/3kAUEX/a0B/bEBIAz9twEgDP2uASAGIAcgKyAI/UD9UiArQRD9rQEgKyArIAj9QP1SIAn9TiAK/VAgC/3kAUEX/a0B/bEBIAz9twEgKyAF/Tf9UiAO/bcBIS8gLyAP/U4gEP0/ITMgLyAR/U4gEv2uAUEX/asBIAr95AEgCf1OITcgJ0EQ/asBICcgM/1SIDf9tQEhOyAPIC8gD/1O/bEBIT8gJ0ER/a0BICdBAf2tASA/IBD9P/1SIUMgEyA/IBH9Tv2xAUEX/asBIAr95AEgCf1OIUcgOyArQRD9qwEgKyAz/VIgN/21ASBDQRD9rQEgR/21ASBDIBT9TiBH/bUBQRD9rQH9UP1QIC8gDP0//VIhSyA7IC8gDP0//U8hTyBLQQb9rQEgDSBLIA79TiAF/TggTyAF/Tj9UP1O/VAhUyBTQQL9rQEgDf1OIVcgFSAv/bEBICsgBf03ICcgBf03/U79TyFbIFMgDf2uASBX/a4BQQL9rQEgW0EX/asB/a4BIV8gASAbIF/9UP0LBBAgAP0ABEAgAP0ABFD9DQQFBgcMDQ4PFBUWFxwdHh8hGCAYIAT9TiEcIAD9AARAIAD9AARQ/Q0AAQIDCAkKCxAREhMYGRobISAgHCAF/TghJCAFICD9sQEgICAk/VIhKCAFIBj9sQEgDSAgIAX9PP1O/bEBIBggJP1SISwgBiAHICggCP1A/VIgKEEQ/a0BICggKCAI/UD9UiAJ/U4gCv1QIAv95AFBF/2tAf2xASAM/bcBIAz9rgEgBiAHICwgCP1A/VIgLEEQ/a0BICwgLCAI/UD9UiAJ/U4gCv1QIAv95AFBF/2tAf2xASAM/bcBICwgBf03/VIgDv23ASEwIDAgD/1OIBD9PyE0IDAgEf1OIBL9rgFBF/2rASAK/eQBIAn9TiE4IChBEP2rASAoIDT9UiA4/bUBITwgDyAwIA/9Tv2xASFAIChBEf2tASAoQQH9rQEgQCAQ/T/9UiFEIBMgQCAR/U79sQFBF/2rASAK/eQBIAn9TiFIIDwgLEEQ/asBICwgNP1SIDj9tQEgREEQ/a0BIEj9tQEgRCAU/U4gSP21AUEQ/a0B/VD9UCAwIAz9P/1SIUwgPCAwIAz9P/1PIVAgTEEG/a0BIA0gTCAO/U4gBf04IFAgBf04/VD9Tv1QIVQgVEEC/a0BIA39TiFYIBUgMP2xASAsIAX9NyAoIAX9N/1O/U8hXCBUIA39rgEgWP2uAUEC/a0BIFxBF/2rAf2uASFgIAEgHCBg/VD9CwQgIAD9AARgIAD9AARw/Q0EBQYHDA0ODxQVFhccHR4fIRkgGSAE/U4hHSAA/QAEYCAA/QAEcP0NAAECAwgJCgsQERITGBkaGyEhIB0gBf04ISUgBSAh/bEBICEgJf1SISkgBSAZ/bEBIA0gISAF/Tz9Tv2xASAZICX9UiEtIAYgByApIAj9QP1SIClBEP2tASApICkgCP1A/VIgCf1OIAr9UCAL/eQBQRf9rQH9sQEgDP23ASAM/a4BIAYgByAtIAj9QP1SIC1BEP2tASAtIC0gCP1A/VIgCf1OIAr9UCAL/eQBQRf9rQH9sQEgDP23ASAtIAX9N/1SIA79twEhMSAxIA/9TiAQ/T8hNSAxIBH9TiAS/a4BQRf9qwEgCv3kASAJ/U4hOSApQRD9qwEgKSA1/VIgOf21ASE9IA8gMSAP/U79sQEhQSApQRH9rQEgKUEB/a0BIEEgEP0//VIhRSATIEEgEf1O/bEBQRf9qwEgCv3kASAJ/U4hSSA9IC1BEP2rASAtIDX9UiA5/bUBIEVBEP2tASBJ/bUBIEUgFP1OIEn9tQFBEP2tAf1Q/VAgMSAM/T/9UiFNID0gMSAM/T/9TyFRIE1BBv2tASANIE0gDv1OIAX9OCBRIAX9OP1Q/U79UCFVIFVBAv2tASAN/U4hWSAVIDH9sQEgLSAF/TcgKSAF/Tf9Tv1PIV0gVSAN/a4BIFn9rgFBAv2tASBdQRf9qwH9rgEhYSABIB0gYf1Q/QsEMCAAQYABaiEAIAFBwABqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABvsCEnsB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyOAAAAjgAAAI4AAACOAAAAC3sB/QwAAICAAACAgAAAgIAAAICAC3sB/QyeAAAAngAAAJ4AAACeAAAAC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/QwAAADLAAAAywAAAMsAAADLC3sB/QwgAAAAIAAAACAAAAAgAAAAC3sB/Qw/AAAAPwAAAD8AAAA/AAAAC3sB/QwfAAAAHwAAAB8AAAAfAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qy9AAAAvQAAAL0AAAC9AAAACwcLAQdjb252ZXJ0AAAK8xUB8BUBtgF7IwAhAyMBIQQjAiEFIwMhBiMEIQcjBSEIIwYhCSMHIQojCCELIwkhDCMKIQ0jCyEOIwwhDyMNIRAjDiERIw8hEiMQIRMjESEUA0AgAP0ABAAhFSAA/QAEECEWIBUgFv0NBAUGBwwNDg8UFRYXHB0eHyEdIB0gA/1OISEgFSAW/Q0AAQIDCAkKCxAREhMYGRobISUgJSAD/VEgA/07IAX9TiEpIAQgHf07IS0gBCAd/bEBICn9sQEgHSAt/VIhMSAEICX9sQEgJSAt/VIhNSAIIDUgA/1R/TshOSA1IDVBEP2tASA5/VIgCv1OIT0gPSAL/VAgDP3kAUEX/a0BIUEgByA5IAn9Tv25ASBB/bEBIUUgCCAxIAP9Uf07IUkgMSAxQRD9rQEgSf1SIAr9TiFNIE0gC/1QIAz95AFBF/2tASFRIAcgSSAJ/U79uQEgUf2xASFVIDEgBP03IVkgRSAN/bcBIA39rgEgVSAN/bcBIFn9UiFdIF0gDv23ASFhIGEgD/1OIWUgBiBl/TshaSBhIBD9TiAR/a4BQRf9qwEhbSBtIAv95AEgCv1OIXEgMSAxQRD9qwEgaf1SIHH9tQEhdSAPIGX9sQEheSA1QQH9rQEgNUER/a0BIAYgef07/VIhfSASIHkgEP1O/bEBQRf9qwEhgQEggQEgC/3kASAK/U4hhQEgfSAT/U4ghQH9tQFBEP2tASGJASB9QRD9rQEghQH9tQEgiQH9UCGNASA1IDVBEP2rASBp/VIgcf21ASGRASANIGH9OyGVASB1II0B/VAgkQEglQH9UiGZASCVASCRAf1OIZ0BIJkBIA79TiAE/TcgnQEgBP03/U4hoQEgmQFBBv2tASAFIKEB/U/9UCGlASClAUEC/a0BIAX9TiGpASClASAF/a4BIKkB/a4BQQL9rQEhrQEgFCBh/bEBIFkgNSAE/Tf9Tv1PIbEBIK0BILEBQRf9qwH9rgEhtQEgASAhILUB/VD9CwQAIAD9AAQgIRcgAP0ABDAhGCAXIBj9DQQFBgcMDQ4PFBUWFxwdHh8hHiAeIAP9TiEiIBcgGP0NAAECAwgJCgsQERITGBkaGyEmICYgA/1RIAP9OyAF/U4hKiAEIB79OyEuIAQgHv2xASAq/bEBIB4gLv1SITIgBCAm/bEBICYgLv1SITYgCCA2IAP9Uf07ITogNiA2QRD9rQEgOv1SIAr9TiE+ID4gC/1QIAz95AFBF/2tASFCIAcgOiAJ/U79uQEgQv2xASFGIAggMiAD/VH9OyFKIDIgMkEQ/a0BIEr9UiAK/U4hTiBOIAv9UCAM/eQBQRf9rQEhUiAHIEogCf1O/bkBIFL9sQEhViAyIAT9NyFaIEYgDf23ASAN/a4BIFYgDf23ASBa/VIhXiBeIA79twEhYiBiIA/9TiFmIAYgZv07IWogYiAQ/U4gEf2uAUEX/asBIW4gbiAL/eQBIAr9TiFyIDIgMkEQ/asBIGr9UiBy/bUBIXYgDyBm/bEBIXogNkEB/a0BIDZBEf2tASAGIHr9O/1SIX4gEiB6IBD9Tv2xAUEX/asBIYIBIIIBIAv95AEgCv1OIYYBIH4gE/1OIIYB/bUBQRD9rQEhigEgfkEQ/a0BIIYB/bUBIIoB/VAhjgEgNiA2QRD9qwEgav1SIHL9tQEhkgEgDSBi/TshlgEgdiCOAf1QIJIBIJYB/VIhmgEglgEgkgH9TiGeASCaASAO/U4gBP03IJ4BIAT9N/1OIaIBIJoBQQb9rQEgBSCiAf1P/VAhpgEgpgFBAv2tASAF/U4hqgEgpgEgBf2uASCqAf2uAUEC/a0BIa4BIBQgYv2xASBaIDYgBP03/U79TyGyASCuASCyAUEX/asB/a4BIbYBIAEgIiC2Af1Q/QsEECAA/QAEQCEZIAD9AARQIRogGSAa/Q0EBQYHDA0ODxQVFhccHR4fIR8gHyAD/U4hIyAZIBr9DQABAgMICQoLEBESExgZGhshJyAnIAP9USAD/TsgBf1OISsgBCAf/TshLyAEIB/9sQEgK/2xASAfIC/9UiEzIAQgJ/2xASAnIC/9UiE3IAggNyAD/VH9OyE7IDcgN0EQ/a0BIDv9UiAK/U4hPyA/IAv9UCAM/eQBQRf9rQEhQyAHIDsgCf1O/bkBIEP9sQEhRyAIIDMgA/1R/TshSyAzIDNBEP2tASBL/VIgCv1OIU8gTyAL/VAgDP3kAUEX/a0BIVMgByBLIAn9Tv25ASBT/bEBIVcgMyAE/TchWyBHIA39twEgDf2uASBXIA39twEgW/1SIV8gXyAO/bcBIWMgYyAP/U4hZyAGIGf9OyFrIGMgEP1OIBH9rgFBF/2rASFvIG8gC/3kASAK/U4hcyAzIDNBEP2rASBr/VIgc/21ASF3IA8gZ/2xASF7IDdBAf2tASA3QRH9rQEgBiB7/Tv9UiF/IBIgeyAQ/U79sQFBF/2rASGDASCDASAL/eQBIAr9TiGHASB/IBP9TiCHAf21AUEQ/a0BIYsBIH9BEP2tASCHAf21ASCLAf1QIY8BIDcgN0EQ/asBIGv9UiBz/bUBIZMBIA0gY/07IZcBIHcgjwH9UCCTASCXAf1SIZsBIJcBIJMB/U4hnwEgmwEgDv1OIAT9NyCfASAE/Tf9TiGjASCbAUEG/a0BIAUgowH9T/1QIacBIKcBQQL9rQEgBf1OIasBIKcBIAX9rgEgqwH9rgFBAv2tASGvASAUIGP9sQEgWyA3IAT9N/1O/U8hswEgrwEgswFBF/2rAf2uASG3ASABICMgtwH9UP0LBCAgAP0ABGAhGyAA/QAEcCEcIBsgHP0NBAUGBwwNDg8UFRYXHB0eHyEgICAgA/1OISQgGyAc/Q0AAQIDCAkKCxAREhMYGRobISggKCAD/VEgA/07IAX9TiEsIAQgIP07ITAgBCAg/bEBICz9sQEgICAw/VIhNCAEICj9sQEgKCAw/VIhOCAIIDggA/1R/TshPCA4IDhBEP2tASA8/VIgCv1OIUAgQCAL/VAgDP3kAUEX/a0BIUQgByA8IAn9Tv25ASBE/bEBIUggCCA0IAP9Uf07IUwgNCA0QRD9rQEgTP1SIAr9TiFQIFAgC/1QIAz95AFBF/2tASFUIAcgTCAJ/U79uQEgVP2xASFYIDQgBP03IVwgSCAN/bcBIA39rgEgWCAN/bcBIFz9UiFgIGAgDv23ASFkIGQgD/1OIWggBiBo/TshbCBkIBD9TiAR/a4BQRf9qwEhcCBwIAv95AEgCv1OIXQgNCA0QRD9qwEgbP1SIHT9tQEheCAPIGj9sQEhfCA4QQH9rQEgOEER/a0BIAYgfP07/VIhgAEgEiB8IBD9Tv2xAUEX/asBIYQBIIQBIAv95AEgCv1OIYgBIIABIBP9TiCIAf21AUEQ/a0BIYwBIIABQRD9rQEgiAH9tQEgjAH9UCGQASA4IDhBEP2rASBs/VIgdP21ASGUASANIGT9OyGYASB4IJAB/VAglAEgmAH9UiGcASCYASCUAf1OIaABIJwBIA79TiAE/TcgoAEgBP03/U4hpAEgnAFBBv2tASAFIKQB/U/9UCGoASCoAUEC/a0BIAX9TiGsASCoASAF/a4BIKwB/a4BQQL9rQEhsAEgFCBk/bEBIFwgOCAE/Tf9Tv1PIbQBILABILQBQRf9qwH9rgEhuAEgASAkILgB/VD9CwQwIABBgAFqIQAgAUHAAGohASACQRBrIgINAAsL";

@@ -19,17 +19,15 @@
 export function f32ToUe8m0Bits(bits: number): number {
   const magnitude = bits & 0x7fffffff;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  const shift = magnitude < 0x800000 ? 1 : 0;
-  const normalised = magnitude << shift;
-  const binades = 1 - shift;
+  // The upper half of the subnormals is the lowest binade. Normals need no change.
+  const stretched = Math.max((magnitude << 1) >>> 0, 0x800000) - 0x800000;
+  const fromSmallest = Math.min(magnitude, stretched);
 
   // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const lastKept = ((normalised >>> 23) ^ (binades ^ 1)) & 1;
-  const rounded = ((normalised + 0x3fffff + lastKept) >>> 23) + binades;
-  const aboveSmallest = Math.max(rounded, 1) - 1;
+  const lastKept = (fromSmallest >>> 23) & 1;
+  const rounded = (fromSmallest + 0x3fffff + lastKept) >>> 23;
 
-  const saturated = Math.min(aboveSmallest, 0xfe);
+  const saturated = Math.min(rounded, 0xfe);
   const isNan = magnitude > 0x7f800000;
   return isNan ? 0xff : saturated;
 }
@@ -69,6 +67,15 @@ export function f32ToUe8m0Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToUe8m0Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToUe8m0Bits, Uint8Array, 4096, 20);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0xfffff) + 0xfffff)) >>> 20]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f32ToUe8m0Bits(words[i]!);
   return job.dst;
 }
@@ -87,15 +94,9 @@ export function f32ToUe8m0Array(
 export function f32ToUe8m0RzBits(bits: number): number {
   const magnitude = bits & 0x7fffffff;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  const shift = magnitude < 0x800000 ? 1 : 0;
-  const normalised = magnitude << shift;
-  const binades = 1 - shift;
+  const rounded = magnitude >>> 23;
 
-  const rounded = (normalised >>> 23) + binades;
-  const aboveSmallest = Math.max(rounded, 1) - 1;
-
-  const saturated = Math.min(aboveSmallest, 0xfe);
+  const saturated = Math.min(rounded, 0xfe);
   const isNan = magnitude > 0x7f800000;
   return isNan ? 0xff : saturated;
 }
@@ -153,16 +154,14 @@ export function f32ToUe8m0RzArray(
 export function f32ToUe8m0RpBits(bits: number): number {
   const magnitude = bits & 0x7fffffff;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  const shift = magnitude < 0x800000 ? 1 : 0;
-  const normalised = magnitude << shift;
-  const binades = 1 - shift;
+  // The upper half of the subnormals is the lowest binade. Normals need no change.
+  const stretched = Math.max((magnitude << 1) >>> 0, 0x800000) - 0x800000;
+  const fromSmallest = Math.min(magnitude, stretched);
 
   // Adding just under one lifts every inexact positive value.
-  const rounded = ((normalised + 0x7fffff) >>> 23) + binades;
-  const aboveSmallest = Math.max(rounded, 1) - 1;
+  const rounded = (fromSmallest + 0x7fffff) >>> 23;
 
-  const saturated = Math.min(aboveSmallest, 0xfe);
+  const saturated = Math.min(rounded, 0xfe);
   const isNan = magnitude > 0x7f800000;
   return isNan ? 0xff : saturated;
 }
@@ -202,6 +201,15 @@ export function f32ToUe8m0RpArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToUe8m0RpWasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToUe8m0RpBits, Uint8Array, 4096, 20);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0xfffff) + 0xfffff)) >>> 20]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0xfffff) + 0xfffff)) >>> 20]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f32ToUe8m0RpBits(words[i]!);
   return job.dst;
 }
@@ -216,20 +224,13 @@ export function f32ToUe8m0RpArray(
  */
 export function ue8m0ToF32Bits(bits: number): number {
   const magnitude = bits & 0xff;
-  const position = magnitude + 1;
 
-  // Exponent 2 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const significand = position - (position - 1);
-  const binades = Math.max(position, 2) - 2;
-  const lengthened = significand << 24;
-  const dropped = 3 - Math.min(position, 2);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const underHalf = (1 << (dropped - 1)) - 1;
-  const rounded = ((lengthened + underHalf) >>> dropped) + (binades << 23);
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  const asNormal = magnitude << 23;
+  const converted = Math.max(asNormal, 0x400000);
 
   const isNan = magnitude > 0xfe;
-  return isNan ? 0x7fffffff : rounded;
+  return isNan ? 0x7fffffff : converted;
 }
 
 /** `ue8m0ToF32Bits`, returning the f32 as a number. */
@@ -277,20 +278,13 @@ export function ue8m0ToF32Array(
  */
 export function ue8m0ToBf16Bits(bits: number): number {
   const magnitude = bits & 0xff;
-  const position = magnitude + 1;
 
-  // Exponent 2 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(position, 2);
-  const rebased = position - (exponent - 1);
-  const lengthened = rebased << 8;
-  const dropped = 3 - exponent;
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const underHalf = (1 << (dropped - 1)) - 1;
-  const rounded = (lengthened + underHalf) >>> dropped;
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  const asNormal = magnitude << 7;
+  const converted = Math.max(asNormal, 0x40);
 
   const isNan = magnitude > 0xfe;
-  return isNan ? 0x7fff : rounded;
+  return isNan ? 0x7fff : converted;
 }
 
 /** `ue8m0ToBf16Bits` on 4 elements. */
@@ -334,7 +328,7 @@ export function f32ToUe4m3Bits(bits: number): number {
   const magnitude = bits & 0x7fffffff;
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
-  const exponent = Math.min(Math.max(magnitude >>> 23, 1), 121);
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 121);
   const rebased = magnitude - ((exponent - 1) << 23);
   const dropped = Math.min(141 - exponent, 25);
 
@@ -383,6 +377,15 @@ export function f32ToUe4m3Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToUe4m3Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(f32ToUe4m3Bits, Uint8Array, 16384, 18);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[(words[i]! | ((words[i]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 1] = table[(words[i + 1]! | ((words[i + 1]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 2] = table[(words[i + 2]! | ((words[i + 2]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+      out[i + 3] = table[(words[i + 3]! | ((words[i + 3]! & 0x3ffff) + 0x3ffff)) >>> 18]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = f32ToUe4m3Bits(words[i]!);
   return job.dst;
 }
@@ -439,6 +442,15 @@ export function ue4m3ToF32Array(
   const job = prepareJob(src, Uint8Array, 8, dst, Float32Array, 32, options);
   const out = wordsOf(job.dst);
   let i = runSimd(ue4m3ToF32Wasm, job);
+  if (job.count - i >= LONG_ARRAY) {
+    const table = resultTable(ue4m3ToF32Bits, Uint32Array, 128);
+    for (; i + 4 <= job.count; i += 4) {
+      out[i] = table[src[i]! & 0x7f]!;
+      out[i + 1] = table[src[i + 1]! & 0x7f]!;
+      out[i + 2] = table[src[i + 2]! & 0x7f]!;
+      out[i + 3] = table[src[i + 3]! & 0x7f]!;
+    }
+  }
   for (; i < job.count; i++) out[i] = ue4m3ToF32Bits(src[i]!);
   return job.dst;
 }
@@ -450,6 +462,12 @@ export interface ArrayOptions {
   readonly seed?: number | undefined;
   /** For stochastic rounding: where `src` starts in the whole array, so that chunks agree with it. */
   readonly startIndex?: number | bigint | undefined;
+  /** A `WebAssembly.Memory` that holds both arrays, which are then converted with no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+interface SimdMemory {
+  readonly buffer: ArrayBufferLike;
 }
 
 interface TypedArray extends ArrayBufferView {
@@ -469,6 +487,7 @@ interface ArrayJob<Destination> {
   readonly dst: Destination;
   readonly dstBits: number;
   readonly count: number;
+  readonly memory: SimdMemory | undefined;
 }
 
 /** Goes by the tag, since an array from another realm fails `instanceof`. */
@@ -511,6 +530,12 @@ function prepareJob<Destination extends TypedArray>(
     throw new RangeError(`dst has length ${dst.length}, but a count of ${count} needs ${length}`);
   }
 
+  const memory = options?.memory;
+  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -520,7 +545,7 @@ function prepareJob<Destination extends TypedArray>(
     }
   }
   if ((count * dstBits) % 8 !== 0) bytesOf(dst, dstBytes - 1, 1).fill(0);
-  return { src, srcBits, dst, dstBits, count };
+  return { src, srcBits, dst, dstBits, count, memory };
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -537,15 +562,47 @@ interface ScratchViews {
   readonly f64: Float64Array;
 }
 
-let scratchCache: ScratchViews | undefined;
+/** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
+const scratchCache: { views?: ScratchViews } = {};
 
 /** Three views of the same eight bytes. */
 function scratchViews(): ScratchViews {
-  if (!scratchCache) {
+  if (!scratchCache.views) {
     const f64 = new Float64Array(1);
-    scratchCache = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
+    scratchCache.views = {
+      words: new Uint32Array(f64.buffer),
+      f32: new Float32Array(f64.buffer),
+      f64,
+    };
   }
-  return scratchCache;
+  return scratchCache.views;
+}
+
+/** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
+function minWithoutBranch(a: number, b: number): number {
+  const excess = a - b;
+  return b + (excess & (excess >> 31));
+}
+
+/** A shorter array does not repay compiling WebAssembly or building a table. */
+const LONG_ARRAY = 128;
+
+let resultTables: Map<unknown, TypedArray> | undefined;
+
+/** The results for the codes `index << dropped`, worked out on first use. */
+function resultTable<Table extends Uint8Array | Uint16Array | Uint32Array>(
+  convert: (bits: number) => number,
+  tableClass: TypedArrayClass<Table>,
+  length: number,
+  dropped = 0,
+): Table {
+  resultTables ??= new Map();
+  if (!resultTables.has(convert)) {
+    const table = new tableClass(length);
+    for (let index = 0; index < length; index++) table[index] = convert(index << dropped);
+    resultTables.set(convert, table);
+  }
+  return resultTables.get(convert) as Table;
 }
 
 /** A NaN is read as a word, since it may change on its way through a number. */
@@ -569,7 +626,7 @@ interface RandomStream {
   readonly high: number;
 }
 
-type SimdKernel = (src: number, dst: number, count: number, ...random: number[]) => void;
+type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -577,80 +634,118 @@ interface SimdHost {
   WebAssembly: {
     Memory: new (limits: { initial: number }) => { readonly buffer: ArrayBuffer };
     Module: new (code: Uint8Array) => object;
-    Instance: new (module: object, imports: object) => { exports: { convert: SimdKernel } };
+    Instance: new (module: object, imports: object) => { exports: Record<string, SimdKernel> };
   };
 }
 
 /** Elements are copied through WebAssembly memory in chunks that stay in the cache. */
 const SIMD_CHUNK = 16384;
 
-/** A chunk of the widest elements fills two pages, and the kernels need some slack after it. */
-const SIMD_DST_OFFSET = 0x20040;
+/** A chunk of the widest elements fills two pages. */
+const SIMD_DST_OFFSET = 0x20000;
 
-let simdMemory: { readonly buffer: ArrayBuffer } | undefined;
+/** The memory that chunks pass through; null where there is no WebAssembly. */
+let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: Map<string, SimdKernel | undefined> | undefined;
+let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
 
-/** Gives nothing where WebAssembly is missing, lacks SIMD, or is forbidden by a security policy. */
-function compileKernel(base64: string): SimdKernel | undefined {
+function createChunkMemory(): SimdMemory | null {
+  try {
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+  } catch {
+    return null;
+  }
+}
+
+/** Gives nothing where SIMD is missing or forbidden by a security policy, or the memory is shared. */
+function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKernel> | undefined {
   try {
     const host = globalThis as unknown as SimdHost;
-    const { Memory, Module, Instance } = host.WebAssembly;
+    const { Module, Instance } = host.WebAssembly;
     const module = new Module(Uint8Array.from(host.atob(base64), (byte) => byte.charCodeAt(0)));
-    simdMemory ??= new Memory({ initial: 5 });
-    return new Instance(module, { host: { memory: simdMemory } }).exports.convert;
+    return new Instance(module, { host: { memory } }).exports;
   } catch {
     return undefined;
   }
 }
 
+function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+  simdKernels ??= new WeakMap();
+  if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
+  const kernels = simdKernels.get(memory)!;
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
+  return kernels.get(base64);
+}
+
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
-function runSimd(base64: string, job: ArrayJob<TypedArray>, stream?: RandomStream): number {
-  if (job.count < 128) return 0;
-  simdKernels ??= new Map();
-  if (!simdKernels.has(base64)) simdKernels.set(base64, compileKernel(base64));
-  const kernel = simdKernels.get(base64);
-  if (!kernel || !simdMemory) return 0;
+function runSimd(
+  base64: string,
+  job: ArrayJob<TypedArray>,
+  stream?: RandomStream,
+  scale = 0,
+): number {
+  if (job.count < LONG_ARRAY) return 0;
+  const inPlace = job.memory && kernelOn(job.memory, base64);
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
+  if (!kernel) return 0;
 
   const { src, srcBits, dst, dstBits } = job;
   const { key, low, high } = stream ?? { key: 0, low: 0, high: 0 };
-  const heap = new Uint8Array(simdMemory.buffer);
+  const heap = inPlace ? undefined : new Uint8Array(chunkMemory!.buffer);
   const total = job.count - (job.count % 16);
+  // Resident arrays go in chunks too, since engines switch to optimised code only between calls.
   for (let done = 0; done < total; done += SIMD_CHUNK) {
     const count = Math.min(SIMD_CHUNK, total - done);
-    const dstBytes = (count * dstBits) / 8;
-    heap.set(bytesOf(src, (done * srcBits) / 8, (count * srcBits) / 8));
-    kernel(0, SIMD_DST_OFFSET, count, key, low + done, high + Math.floor((low + done) / 2 ** 32));
-    const converted = heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes);
-    bytesOf(dst, (done * dstBits) / 8, dstBytes).set(converted);
+    const srcStart = (done * srcBits) / 8;
+    const dstStart = (done * dstBits) / 8;
+    const startHigh = high + Math.floor((low + done) / 2 ** 32);
+    if (heap) {
+      const dstBytes = (count * dstBits) / 8;
+      heap.set(bytesOf(src, srcStart, (count * srcBits) / 8));
+      kernel(0, SIMD_DST_OFFSET, count, key, low + done, startHigh, scale);
+      bytesOf(dst, dstStart, dstBytes).set(
+        heap.subarray(SIMD_DST_OFFSET, SIMD_DST_OFFSET + dstBytes),
+      );
+    } else {
+      kernel(
+        src.byteOffset + srcStart,
+        dst.byteOffset + dstStart,
+        count,
+        key,
+        low + done,
+        startHigh,
+        scale,
+      );
+    }
   }
   return total;
 }
 
 /** Assembled from wat/scales/f32_to_ue8m0.wat. */
 const f32ToUe8m0Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz/////////////////////C3sB/Qz///9/////f////3////9/C3sB/QwAAIAAAACAAAAAgAAAAIAAC3sB/Qz//z8A//8/AP//PwD//z8AC3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/Qz+AP4A/gD+AP4A/gD+AP4AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKmQQBlgQCAX8heyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0ABAAhDCAMIAX9TiEQIBAgEEEB/asBIBAgBv0//VIhFCAA/QAEECENIA0gBf1OIREgESARQQH9qwEgESAG/T/9UiEVIAD9AAQgIQ4gDiAF/U4hEiASIBJBAf2rASASIAb9P/1SIRYgAP0ABDAhDyAPIAX9TiETIBMgE0EB/asBIBMgBv0//VIhFyAIIBAgBv05IBEgBv05/YUBIBIgBv05IBMgBv05/YUB/WX9TiEYIAggGP1xIRkgFEEX/a0BIBVBF/2tAf2GASAWQRf9rQEgF0EX/a0B/YYB/WYgGSAI/VH9USAI/U4hGiAUIAf9rgEgGv2JAf2pAf2uAUEX/a0BIBUgB/2uASAa/YkB/aoB/a4BQRf9rQH9hgEgGf2JAf2OASEbIBsgCf2ZASAJ/ZEBIR0gHSAK/ZcBIR8gFiAH/a4BIBr9igH9qQH9rgFBF/2tASAXIAf9rgEgGv2KAf2qAf2uAUEX/a0B/YYBIBn9igH9jgEhHCAcIAn9mQEgCf2RASEeIB4gCv2XASEgIBAgC/07ISEgESAL/TshIiASIAv9OyEjIBMgC/07ISQgASAEIB8gIP1mICEgIv2FASAjICT9hQH9Zf1S/QsEACAAQcAAaiEAIAFBEGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DP///3////9/////f////38LewH9DAAAgAAAAIAAAACAAAAAgAALewH9DP//PwD//z8A//8/AP//PwALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DP4A/gD+AP4A/gD+AP4A/gALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAArIAwHFAwEleyMAIQMjASEEIwIhBSMDIQYjBCEHIwUhCANAIAD9AAQAIQkgCSAD/U4hDSANQQH9qwEgBP25ASAE/bEBIREgDSAR/bcBIRUgFUEX/a0BIAb9TiEZIBUgBf2uASAZ/a4BQRf9rQEhHSAA/QAEECEKIAogA/1OIQ4gDkEB/asBIAT9uQEgBP2xASESIA4gEv23ASEWIBZBF/2tASAG/U4hGiAWIAX9rgEgGv2uAUEX/a0BIR4gHSAe/YYBIAf9lwEhISAA/QAEICELIAsgA/1OIQ8gD0EB/asBIAT9uQEgBP2xASETIA8gE/23ASEXIBdBF/2tASAG/U4hGyAXIAX9rgEgG/2uAUEX/a0BIR8gAP0ABDAhDCAMIAP9TiEQIBBBAf2rASAE/bkBIAT9sQEhFCAQIBT9twEhGCAYQRf9rQEgBv1OIRwgGCAF/a4BIBz9rgFBF/2tASEgIB8gIP2GASAH/ZcBISIgDSAI/TshIyAOIAj9OyEkIA8gCP07ISUgECAI/TshJiAjICT9hQEgJSAm/YUB/WUhJyABICEgIv1mICf9UP0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/scales/f32_to_ue8m0_rz.wat. */
 const f32ToUe8m0RzWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz/////////////////////C3sB/Qz///9/////f////3////9/C3sB/QwAAIAAAACAAAAAgAAAAIAAC3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/Qz+/v7+/v7+/v7+/v7+/v7+C3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKmQMBlgMCAX8eeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACELIAsgBf1OIQ8gDyAPQQH9qwEgDyAG/T/9UiETIAD9AAQQIQwgDCAF/U4hECAQIBBBAf2rASAQIAb9P/1SIRQgAP0ABCAhDSANIAX9TiERIAD9AAQwIQ4gDiAF/U4hEiAHIA8gBv05IBAgBv05/YUBIBEgBv05IBIgBv05/YUB/WX9TiEXIAcgF/1xIRggE0EX/a0BIBRBF/2tAf2GASAY/YkB/Y4BIRkgGSAI/ZkBIAj9kQEhGyARIBFBAf2rASARIAb9P/1SIRUgEiASQQH9qwEgEiAG/T/9UiEWIBVBF/2tASAWQRf9rQH9hgEgGP2KAf2OASEaIBogCP2ZASAI/ZEBIRwgGyAc/WYgCf13IR0gDyAK/TshHiAQIAr9OyEfIBEgCv07ISAgEiAK/TshISABIAQgHSAeIB/9hQEgICAh/YUB/WX9Uv0LBAAgAEHAAGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DP///3////9/////f////38LewH9DP7+/v7+/v7+/v7+/v7+/v4LewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAArqAQHnAQEWeyMAIQMjASEEIwIhBQNAIAD9AAQAIQYgBiAD/U4hCiAKQRf9rQEhDiAA/QAEECEHIAcgA/1OIQsgC0EX/a0BIQ8gAP0ABCAhCCAIIAP9TiEMIAxBF/2tASEQIAD9AAQwIQkgCSAD/U4hDSANQRf9rQEhESAOIA/9hgEgECAR/YYB/WYhEiASIAT9dyETIAogBf07IRQgCyAF/TshFSAMIAX9OyEWIA0gBf07IRcgFCAV/YUBIBYgF/2FAf1lIRggASATIBj9UP0LBAAgAEHAAGohACABQRBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/scales/f32_to_ue8m0_rp.wat. */
 const f32ToUe8m0RpWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz/////////////////////C3sB/Qz///9/////f////3////9/C3sB/QwAAIAAAACAAAAAgAAAAIAAC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/Qz+AP4A/gD+AP4A/gD+AP4AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKuwMBuAMCAX8geyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0ABAAhDCAMIAX9TiEQIBAgEEEB/asBIBAgBv0//VIhFCAA/QAEECENIA0gBf1OIREgESARQQH9qwEgESAG/T/9UiEVIAD9AAQgIQ4gDiAF/U4hEiAA/QAEMCEPIA8gBf1OIRMgCCAQIAb9OSARIAb9Of2FASASIAb9OSATIAb9Of2FAf1l/U4hGCAIIBj9cSEZIBQgB/2uAUEX/a0BIBUgB/2uAUEX/a0B/YYBIBn9iQH9jgEhGiAaIAn9mQEgCf2RASEcIBwgCv2XASEeIBIgEkEB/asBIBIgBv0//VIhFiATIBNBAf2rASATIAb9P/1SIRcgFiAH/a4BQRf9rQEgFyAH/a4BQRf9rQH9hgEgGf2KAf2OASEbIBsgCf2ZASAJ/ZEBIR0gHSAK/ZcBIR8gECAL/TshICARIAv9OyEhIBIgC/07ISIgEyAL/TshIyABIAQgHiAf/WYgICAh/YUBICIgI/2FAf1l/VL9CwQAIABBwABqIQAgAUEQaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DP///3////9/////f////38LewH9DAAAgAAAAIAAAACAAAAAgAALewH9DP//fwD//38A//9/AP//fwALewH9DP4A/gD+AP4A/gD+AP4A/gALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAr8AgH5AgEgeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAIIAP9TiEMIAxBAf2rASAE/bkBIAT9sQEhECAMIBD9twEhFCAUIAX9rgFBF/2tASEYIAD9AAQQIQkgCSAD/U4hDSANQQH9qwEgBP25ASAE/bEBIREgDSAR/bcBIRUgFSAF/a4BQRf9rQEhGSAYIBn9hgEgBv2XASEcIAD9AAQgIQogCiAD/U4hDiAOQQH9qwEgBP25ASAE/bEBIRIgDiAS/bcBIRYgFiAF/a4BQRf9rQEhGiAA/QAEMCELIAsgA/1OIQ8gD0EB/asBIAT9uQEgBP2xASETIA8gE/23ASEXIBcgBf2uAUEX/a0BIRsgGiAb/YYBIAb9lwEhHSAMIAf9OyEeIA0gB/07IR8gDiAH/TshICAPIAf9OyEhIB4gH/2FASAgICH9hQH9ZSEiIAEgHCAd/WYgIv1Q/QsEACAAQcAAaiEAIAFBEGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/scales/ue8m0_to_f32.wat. */
 const ue8m0ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz///9/////f////3////9/C3sB/QwAgICAAYCAgAKAgIADgICAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwCAAAAAgAAAAIAAAACAAAAC3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz+AAAA/gAAAP4AAAD+AAAACwcLAQdjb252ZXJ0AAAKzQUBygUCAX8veyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAF/Q4hCyALIAb9rgEhDyAPIA8gBv2xAf2xASETIBNBGP2rASEXIAggDyAH/bcB/bEBIRsgGyAG/bEBIAn9NyEfIAYgByAf/VIgBv2xASEjIA8gB/25ASAH/bEBIScgFyAj/a4BQQH9rQEgFyAj/a4BQQL9rQEgH/1SICdBF/2rAf2uASErIAsgCv07IS8gASAEICsgL/1S/QsEACAA/QAEBCAF/Q4hDCAMIAb9rgEhECAQIBAgBv2xAf2xASEUIBRBGP2rASEYIAggECAH/bcB/bEBIRwgHCAG/bEBIAn9NyEgIAYgByAg/VIgBv2xASEkIBAgB/25ASAH/bEBISggGCAk/a4BQQH9rQEgGCAk/a4BQQL9rQEgIP1SIChBF/2rAf2uASEsIAwgCv07ITAgASAEICwgMP1S/QsEECAA/QAECCAF/Q4hDSANIAb9rgEhESARIBEgBv2xAf2xASEVIBVBGP2rASEZIAggESAH/bcB/bEBIR0gHSAG/bEBIAn9NyEhIAYgByAh/VIgBv2xASElIBEgB/25ASAH/bEBISkgGSAl/a4BQQH9rQEgGSAl/a4BQQL9rQEgIf1SIClBF/2rAf2uASEtIA0gCv07ITEgASAEIC0gMf1S/QsEICAA/QAEDCAF/Q4hDiAOIAb9rgEhEiASIBIgBv2xAf2xASEWIBZBGP2rASEaIAggEiAH/bcB/bEBIR4gHiAG/bEBIAn9NyEiIAYgByAi/VIgBv2xASEmIBIgB/25ASAH/bEBISogGiAm/a4BQQH9rQEgGiAm/a4BQQL9rQEgIv1SICpBF/2rAf2uASEuIA4gCv07ITIgASAEIC4gMv1S/QsEMCAAQRBqIQAgAUHAAGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LBwsBB2NvbnZlcnQAAAqMAgGJAgEWeyMAIQMjASEEIwIhBQNAIAD9AAQAIQYgBv2JASEHIAf9qQEhCSAJQRf9qwEhDSANIAP9uQEhESAJIAT9OyEVIAEgESAVIAX9Tv25Af0LBAAgB/2qASEKIApBF/2rASEOIA4gA/25ASESIAogBP07IRYgASASIBYgBf1O/bkB/QsEECAG/YoBIQggCP2pASELIAtBF/2rASEPIA8gA/25ASETIAsgBP07IRcgASATIBcgBf1O/bkB/QsEICAI/aoBIQwgDEEX/asBIRAgECAD/bkBIRQgDCAE/TshGCABIBQgGCAF/U79uQH9CwQwIABBEGohACABQcAAaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/scales/ue8m0_to_bf16.wat. */
 const ue8m0ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABn8GewH9DP9//3//f/9//3//f/9//38LewH9DAEAAQABAAEAAQABAAEAAQALewH9DAIAAgACAAIAAgACAAIAAgALewH9DAMAAwADAAMAAwADAAMAAwALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DP4A/gD+AP4A/gD+AP4A/gALBwsBB2NvbnZlcnQAAArGAwHDAwIBfxx7IwAhBCMBIQUjAiEGIwMhByMEIQgjBSEJA0AgAP0CAwAhCiAKIAX9jgEhDCAMIAb9lwEhDiAMIA4gBf2RAf2RASEQIBD9qQFBCP2rASESIAcgDv2RASEWIBYgBf2RASAI/S0hGCAFIAYgGP1SIAX9kQEhGiAQ/aoBQQj9qwEhEyASIBr9qQH9rgFBAf2tASATIBr9qgH9rgFBAf2tAf2GASASIBr9qQH9rgFBAv2tASATIBr9qgH9rgFBAv2tAf2GASAY/VIhHCAKIAn9MSEeIAEgBCAcIB79Uv0LBAAgAP0CAwghCyALIAX9jgEhDSANIAb9lwEhDyANIA8gBf2RAf2RASERIBH9qQFBCP2rASEUIAcgD/2RASEXIBcgBf2RASAI/S0hGSAFIAYgGf1SIAX9kQEhGyAR/aoBQQj9qwEhFSAUIBv9qQH9rgFBAf2tASAVIBv9qgH9rgFBAf2tAf2GASAUIBv9qQH9rgFBAv2tASAVIBv9qgH9rgFBAv2tAf2GASAZ/VIhHSALIAn9MSEfIAEgBCAdIB/9Uv0LBBAgAEEQaiEAIAFBIGohASADQRBqIQMgAyACSQ0ACws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABkADewH9DEAAQABAAEAAQABAAEAAQAALewH9DP4A/gD+AP4A/gD+AP4A/gALewH9DP9//3//f/9//3//f/9//38LBwsBB2NvbnZlcnQAAAqZAQGWAQEMeyMAIQMjASEEIwIhBQNAIAD9AAQAIQYgBv2JASEHIAdBB/2LASEJIAkgA/2ZASELIAcgBP0xIQ0gASALIA0gBf1O/ZkB/QsEACAG/YoBIQggCEEH/YsBIQogCiAD/ZkBIQwgCCAE/TEhDiABIAwgDiAF/U79mQH9CwQQIABBEGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/scales/f32_to_ue4m3.wat. */
 const f32ToUe4m3Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qx/f39/f39/f39/f39/f39/C3sB/Qz///9/////f////3////9/C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/Qx5eXl5eXl5eXl5eXl5eXl5C3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/CwcLAQdjb252ZXJ0AAAKowQBoAQCAX8keyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQojByELA0AgAP0ABAAhDCAMIAX9TiEQIBAgBv23ASEUIAD9AAQQIQ0gDSAF/U4hESARIAb9twEhFSAA/QAEICEOIA4gBf1OIRIgEiAG/bcBIRYgAP0ABDAhDyAPIAX9TiETIBMgBv23ASEXIBRBF/2tASAVQRf9rQH9hgEgFkEX/a0BIBdBF/2tAf2GAf1mIAf9ef2JAf2pASAI/bUBIAn9rgEhGCAUIBj95AEhHCAcIAr9TiEgIBRBF/2tASAVQRf9rQH9hgEgFkEX/a0BIBdBF/2tAf2GAf1mIAf9ef2JAf2qASAI/bUBIAn9rgEhGSAVIBn95AEhHSAdIAr9TiEhIBRBF/2tASAVQRf9rQH9hgEgFkEX/a0BIBdBF/2tAf2GAf1mIAf9ef2KAf2pASAI/bUBIAn9rgEhGiAWIBr95AEhHiAeIAr9TiEiIBRBF/2tASAVQRf9rQH9hgEgFkEX/a0BIBdBF/2tAf2GAf1mIAf9ef2KAf2qASAI/bUBIAn9rgEhGyAXIBv95AEhHyAfIAr9TiEjIBAgC/07ISQgESAL/TshJSASIAv9OyEmIBMgC/07IScgASAEICAgIf2GASAiICP9hgH9ZiAkICX9hQEgJiAn/YUB/WX9Uv0LBAAgAEHAAGohACABQRBqIQEgA0EQaiEDIAMgAkkNAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz///9/////f////3////9/C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/Qx5AAAAeQAAAHkAAAB5AAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qx/f39/f39/f39/f39/f39/CwcLAQdjb252ZXJ0AAAKrgMBqwMBKnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/U4hDyAPIAT9twEhEyATQRf9rQEgBf25ASAG/bUBIRcgFyAH/a4BIRsgEyAb/eQBIR8gHyAI/U4hIyAA/QAEECEMIAwgA/1OIRAgECAE/bcBIRQgFEEX/a0BIAX9uQEgBv21ASEYIBggB/2uASEcIBQgHP3kASEgICAgCP1OISQgAP0ABCAhDSANIAP9TiERIBEgBP23ASEVIBVBF/2tASAF/bkBIAb9tQEhGSAZIAf9rgEhHSAVIB395AEhISAhIAj9TiElIAD9AAQwIQ4gDiAD/U4hEiASIAT9twEhFiAWQRf9rQEgBf25ASAG/bUBIRogGiAH/a4BIR4gFiAe/eQBISIgIiAI/U4hJiAjICT9hgEgJSAm/YYB/WYhJyAPIAn9OyEoIBAgCf07ISkgESAJ/TshKiASIAn9OyErICggKf2FASAqICv9hQH9ZSEsIAEgJyAsIAr9Tv15/QsEACAAQcAAaiEAIAFBEGohASACQRBrIgINAAsL";
 
 /** Assembled from wat/scales/ue4m3_to_f32.wat. */
 const ue4m3ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABpQBB3sB/Qz///9/////f////3////9/C3sB/QwAgICAAYCAgAKAgIADgICAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AAAAfgAAAH4AAAB+AAAACwcLAQdjb252ZXJ0AAAKkQMBjgMCAX8jeyMAIQQjASEFIwIhBiMDIQcjBCEIIwUhCSMGIQoDQCAA/QAEACAF/Q4hCyALIAb9TiEPIA9BFP2rASETIBMgB/2uASEXIBMgCP2uASAJ/eQBIRsgFyAb/bcBIR8gDyAK/TshIyABIAQgHyAj/VL9CwQAIAD9AAQEIAX9DiEMIAwgBv1OIRAgEEEU/asBIRQgFCAH/a4BIRggFCAI/a4BIAn95AEhHCAYIBz9twEhICAQIAr9OyEkIAEgBCAgICT9Uv0LBBAgAP0ABAggBf0OIQ0gDSAG/U4hESARQRT9qwEhFSAVIAf9rgEhGSAVIAj9rgEgCf3kASEdIBkgHf23ASEhIBEgCv07ISUgASAEICEgJf1S/QsEICAA/QAEDCAF/Q4hDiAOIAb9TiESIBJBFP2rASEWIBYgB/2uASEaIBYgCP2uASAJ/eQBIR4gGiAe/bcBISIgEiAK/TshJiABIAQgIiAm/VL9CwQwIABBEGohACABQcAAaiEBIANBEGohAyADIAJJDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/QwAECAwQFBgcICQoLDA0ODwC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwA8GCQwNDg8AAAAAAAAAAAC3sB/Qw8PT4/QEFCQwAAAAAAAAAAC3sB/QzE////AAAAAAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK8wIB8AIBFXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/U4hDCAMIAT9JyENIA0gDf0NABABEQISAxMEFAUVBhYHFyEOIAwgBv1OIRAgBSAQ/Q4gByAM/Q79biERIBEgDf1QIRIgDEEE/Y0BIAb9TiETIAggE/0OIAkgDP0O/W4hFCAUIA0gCv1R/XghFSASIBX9DQAQARECEgMTBBQFFQYWBxchFiABIA4gFv0NAAEQEQIDEhMEBRQVBgcWF/0LBAAgASAOIBb9DQgJGBkKCxobDA0cHQ4PHh/9CwQQIA0gDf0NCBgJGQoaCxsMHA0dDh4PHyEPIBIgFf0NCBgJGQoaCxsMHA0dDh4PHyEXIAEgDyAX/Q0AARARAgMSEwQFFBUGBxYX/QsEICABIA8gF/0NCAkYGQoLGhsMDRwdDg8eH/0LBDAgAEEQaiEAIAFBwABqIQEgAkEQayICDQALCw==";

@@ -161,13 +161,9 @@ fn f16_to_f32_x4(bits: array<u32, 2>) -> vec4<f32> {
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 fn bf16_to_f32_bits(bits: u32) -> u32 {
   let magnitude = bits & 0x7fffu;
-  let sign = (bits & 0x8000u) << 16u;
-
-  // Exponent 1 is 2^-126, the smallest normal. Each step below it costs a bit.
-  let converted = magnitude << 16u;
 
   let is_nan = magnitude > 0x7f80u;
-  return select(sign | converted, 0x7fffffffu, is_nan);
+  return select(bits << 16u, 0x7fffffffu, is_nan);
 }
 
 // bf16_to_f32_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change NaNs.
@@ -369,15 +365,9 @@ fn f32_to_f16_rs_x2(values: vec2<f32>, random: vec2<u32>) -> u32 {
 // NaN:      becomes 0x7fff; sign and payload are lost.
 fn f32_to_bf16_rz_bits(bits: u32) -> u32 {
   let magnitude = bits & 0x7fffffffu;
-  let sign = (bits >> 16u) & 0x8000u;
 
-  let rounded = magnitude >> 16u;
-
-  let saturated = min(rounded, 0x7f7fu);
-  let is_infinite = magnitude == 0x7f800000u;
-  let unsigned_code = select(saturated, 0x7f80u, is_infinite);
   let is_nan = magnitude > 0x7f800000u;
-  return select(sign | unsigned_code, 0x7fffu, is_nan);
+  return select(bits >> 16u, 0x7fffu, is_nan);
 }
 
 // f32_to_bf16_rz_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change NaNs.
@@ -790,13 +780,9 @@ fn f32_to_tf32_rna_x1(value: f32) -> u32 {
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 fn tf32_to_f32_bits(bits: u32) -> u32 {
   let magnitude = (bits >> 13u) & 0x3ffffu;
-  let sign = bits & 0x80000000u;
-
-  // Exponent 1 is 2^-126, the smallest normal. Each step below it costs a bit.
-  let converted = magnitude << 13u;
 
   let is_nan = magnitude > 0x3fc00u;
-  return select(sign | converted, 0x7fffffffu, is_nan);
+  return select(bits & 0xffffe000u, 0x7fffffffu, is_nan);
 }
 
 // tf32_to_f32_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change NaNs.

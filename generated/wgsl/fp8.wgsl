@@ -59,61 +59,6 @@ fn f32_to_e4m3_x4(values: vec4<f32>) -> u32 {
   return f32_to_e4m3_x4_bits(bitcast<vec4<u32>>(values));
 }
 
-// Rounds f32 to e4m3: nearest, ties to even.
-//
-// Input:    any f32 bit pattern.
-// Output:   0x00..0xff, keeping the sign, even for zero.
-// Overflow: magnitudes that round above 448 become NaN.
-// NaN:      becomes 0x7f; sign and payload are lost.
-fn f32_to_e4m3_ieee_bits(bits: u32) -> u32 {
-  let magnitude = bits & 0x7fffffffu;
-  let sign = (bits >> 24u) & 0x80u;
-
-  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
-  let exponent = min(max(magnitude >> 23u, 1u), 121u);
-  let rebased = magnitude - ((exponent - 1u) << 23u);
-  let dropped = min(141u - exponent, 25u);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let under_half = (1u << (dropped - 1u)) - 1u;
-  let last_kept = (rebased >> dropped) & 1u;
-  let rounded = (rebased + under_half + last_kept) >> dropped;
-
-  let bounded = min(rounded, 0x7fu);
-  let is_nan = magnitude > 0x7f800000u;
-  return select(sign | bounded, 0x7fu, is_nan);
-}
-
-// f32_to_e4m3_ieee_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change NaNs.
-fn f32_to_e4m3_ieee(value: f32) -> u32 {
-  return f32_to_e4m3_ieee_bits(bitcast<u32>(value));
-}
-
-// f32_to_e4m3_ieee_bits on 2 elements. Each e4m3 takes 8 bits of a word, the first lowest.
-fn f32_to_e4m3_ieee_x2_bits(bits: vec2<u32>) -> u32 {
-  let codes = vec2<u32>(f32_to_e4m3_ieee_bits(bits[0]), f32_to_e4m3_ieee_bits(bits[1]));
-  return codes[0] | (codes[1] << 8u);
-}
-
-// f32_to_e4m3_ieee_x2_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change
-// NaNs.
-fn f32_to_e4m3_ieee_x2(values: vec2<f32>) -> u32 {
-  return f32_to_e4m3_ieee_x2_bits(bitcast<vec2<u32>>(values));
-}
-
-// f32_to_e4m3_ieee_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest.
-fn f32_to_e4m3_ieee_x4_bits(bits: vec4<u32>) -> u32 {
-  let codes = vec4<u32>(f32_to_e4m3_ieee_bits(bits[0]), f32_to_e4m3_ieee_bits(bits[1]),
-      f32_to_e4m3_ieee_bits(bits[2]), f32_to_e4m3_ieee_bits(bits[3]));
-  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
-}
-
-// f32_to_e4m3_ieee_x4_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change
-// NaNs.
-fn f32_to_e4m3_ieee_x4(values: vec4<f32>) -> u32 {
-  return f32_to_e4m3_ieee_x4_bits(bitcast<vec4<u32>>(values));
-}
-
 // Rounds f32 to e5m2: nearest, ties to even, saturating.
 //
 // Input:    any f32 bit pattern.
@@ -167,6 +112,61 @@ fn f32_to_e5m2_sat_x4_bits(bits: vec4<u32>) -> u32 {
 // NaNs.
 fn f32_to_e5m2_sat_x4(values: vec4<f32>) -> u32 {
   return f32_to_e5m2_sat_x4_bits(bitcast<vec4<u32>>(values));
+}
+
+// Rounds f32 to e4m3: nearest, ties to even.
+//
+// Input:    any f32 bit pattern.
+// Output:   0x00..0xff, keeping the sign, even for zero.
+// Overflow: magnitudes that round above 448 become NaN.
+// NaN:      becomes 0x7f; sign and payload are lost.
+fn f32_to_e4m3_ieee_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0x7fffffffu;
+  let sign = (bits >> 24u) & 0x80u;
+
+  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
+  let exponent = min(max(magnitude >> 23u, 1u), 121u);
+  let rebased = magnitude - ((exponent - 1u) << 23u);
+  let dropped = min(141u - exponent, 25u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (rebased >> dropped) & 1u;
+  let rounded = (rebased + under_half + last_kept) >> dropped;
+
+  let bounded = min(rounded, 0x7fu);
+  let is_nan = magnitude > 0x7f800000u;
+  return select(sign | bounded, 0x7fu, is_nan);
+}
+
+// f32_to_e4m3_ieee_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change NaNs.
+fn f32_to_e4m3_ieee(value: f32) -> u32 {
+  return f32_to_e4m3_ieee_bits(bitcast<u32>(value));
+}
+
+// f32_to_e4m3_ieee_bits on 2 elements. Each e4m3 takes 8 bits of a word, the first lowest.
+fn f32_to_e4m3_ieee_x2_bits(bits: vec2<u32>) -> u32 {
+  let codes = vec2<u32>(f32_to_e4m3_ieee_bits(bits[0]), f32_to_e4m3_ieee_bits(bits[1]));
+  return codes[0] | (codes[1] << 8u);
+}
+
+// f32_to_e4m3_ieee_x2_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change
+// NaNs.
+fn f32_to_e4m3_ieee_x2(values: vec2<f32>) -> u32 {
+  return f32_to_e4m3_ieee_x2_bits(bitcast<vec2<u32>>(values));
+}
+
+// f32_to_e4m3_ieee_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest.
+fn f32_to_e4m3_ieee_x4_bits(bits: vec4<u32>) -> u32 {
+  let codes = vec4<u32>(f32_to_e4m3_ieee_bits(bits[0]), f32_to_e4m3_ieee_bits(bits[1]),
+      f32_to_e4m3_ieee_bits(bits[2]), f32_to_e4m3_ieee_bits(bits[3]));
+  return codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u);
+}
+
+// f32_to_e4m3_ieee_x4_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change
+// NaNs.
+fn f32_to_e4m3_ieee_x4(values: vec4<f32>) -> u32 {
+  return f32_to_e4m3_ieee_x4_bits(bitcast<vec4<u32>>(values));
 }
 
 // Rounds f32 to e5m2: nearest, ties to even.
@@ -709,13 +709,9 @@ fn e4m3_to_bf16_x4(bits: u32) -> array<u32, 2> {
 // NaN:      becomes 0x7fff; sign and payload are lost.
 fn e5m2_to_f16_bits(bits: u32) -> u32 {
   let magnitude = bits & 0x7fu;
-  let sign = (bits & 0x80u) << 8u;
-
-  // Exponent 1 is 2^-14, the smallest normal. Each step below it costs a bit.
-  let converted = magnitude << 8u;
 
   let is_nan = magnitude > 0x7cu;
-  return select(sign | converted, 0x7fffu, is_nan);
+  return select((bits << 8u) & 0xff00u, 0x7fffu, is_nan);
 }
 
 // e5m2_to_f16_bits on 4 elements. Each e5m2 takes 8 bits of a word, the first lowest. Each f16
@@ -924,4 +920,138 @@ fn e5m2fnuz_to_f32_x4_bits(bits: u32) -> vec4<u32> {
 // NaNs.
 fn e5m2fnuz_to_f32_x4(bits: u32) -> vec4<f32> {
   return bitcast<vec4<f32>>(e5m2fnuz_to_f32_x4_bits(bits));
+}
+
+// f32_to_e4m3_bits on a value multiplied by `scale`, the bits of an f32. The product is first
+// rounded to the nearest f32.
+fn f32_to_e4m3_scaled_bits(bits: u32, scale: u32) -> u32 {
+  let product = fp8_mul_f32(bits, scale);
+  let magnitude = product & 0x7fffffffu;
+  let sign = (product >> 24u) & 0x80u;
+
+  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
+  let exponent = min(max(magnitude >> 23u, 1u), 121u);
+  let rebased = magnitude - ((exponent - 1u) << 23u);
+  let dropped = min(141u - exponent, 25u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (rebased >> dropped) & 1u;
+  let rounded = (rebased + under_half + last_kept) >> dropped;
+
+  let saturated = min(rounded, 0x7eu);
+  let is_nan = magnitude > 0x7f800000u;
+  return select(sign | saturated, 0x7fu, is_nan);
+}
+
+// f32_to_e5m2_sat_bits on a value multiplied by `scale`, the bits of an f32. The product is first
+// rounded to the nearest f32.
+fn f32_to_e5m2_sat_scaled_bits(bits: u32, scale: u32) -> u32 {
+  let product = fp8_mul_f32(bits, scale);
+  let magnitude = product & 0x7fffffffu;
+  let sign = (product >> 24u) & 0x80u;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  let exponent = min(max(magnitude >> 23u, 1u), 113u);
+  let rebased = magnitude - ((exponent - 1u) << 23u);
+  let dropped = min(134u - exponent, 25u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (rebased >> dropped) & 1u;
+  let rounded = (rebased + under_half + last_kept) >> dropped;
+
+  let saturated = min(rounded, 0x7bu);
+  let is_nan = magnitude > 0x7f800000u;
+  return select(sign | saturated, 0x7fu, is_nan);
+}
+
+// e4m3_to_f32_bits on a value multiplied by `scale`, the bits of an f32. The product is first
+// rounded to the nearest f32.
+fn e4m3_to_f32_scaled_bits(bits: u32, scale: u32) -> u32 {
+  let wide_magnitude = bits & 0x7fu;
+  let wide_sign = (bits & 0x80u) << 24u;
+
+  // Move the leading one up to bit 3, at a binade a step.
+  let wide_shift = min(max(countLeadingZeros(wide_magnitude), 28u) - 28u, 3u);
+  let wide_normalised = wide_magnitude << wide_shift;
+  let wide_binades = select(120u - wide_shift, 0u, wide_magnitude == 0u);
+  let wide_converted = (wide_normalised << 20u) + (wide_binades << 23u);
+
+  let wide_is_nan = wide_magnitude > 0x7eu;
+  let value = select(wide_sign | wide_converted, 0x7fffffffu, wide_is_nan);
+  let product = fp8_mul_f32(value, scale);
+  let magnitude = product & 0x7fffffffu;
+
+  let is_nan = magnitude > 0x7f800000u;
+  return select(product, 0x7fffffffu, is_nan);
+}
+
+// e5m2_to_f32_bits on a value multiplied by `scale`, the bits of an f32. The product is first
+// rounded to the nearest f32.
+fn e5m2_to_f32_scaled_bits(bits: u32, scale: u32) -> u32 {
+  let wide_magnitude = bits & 0x7fu;
+  let wide_sign = (bits & 0x80u) << 24u;
+
+  // Move the leading one up to bit 2, at a binade a step.
+  let wide_shift = min(max(countLeadingZeros(wide_magnitude), 29u) - 29u, 2u);
+  let wide_normalised = wide_magnitude << wide_shift;
+  let wide_binades = select(112u - wide_shift, 0u, wide_magnitude == 0u);
+  let wide_converted = (wide_normalised << 21u) + (wide_binades << 23u);
+
+  let wide_is_infinite = wide_magnitude == 0x7cu;
+  let wide_unsigned_code = select(wide_converted, 0x7f800000u, wide_is_infinite);
+  let wide_is_nan = wide_magnitude > 0x7cu;
+  let value = select(wide_sign | wide_unsigned_code, 0x7fffffffu, wide_is_nan);
+  let product = fp8_mul_f32(value, scale);
+  let magnitude = product & 0x7fffffffu;
+
+  let is_nan = magnitude > 0x7f800000u;
+  return select(product, 0x7fffffffu, is_nan);
+}
+
+// The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
+fn fp8_mul_f32(a: u32, b: u32) -> u32 {
+  let a_magnitude = a & 0x7fffffffu;
+  let b_magnitude = b & 0x7fffffffu;
+  let a_exponent = max(a_magnitude >> 23u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
+  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
+  let a_normalised = a_significand << a_shift;
+  let a_binade = a_exponent + 23u - a_shift;
+  let b_exponent = max(b_magnitude >> 23u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
+  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
+  let b_normalised = b_significand << b_shift;
+  let b_binade = b_exponent + 23u - b_shift;
+
+  let cross = ((a_normalised & 0xffffu) * (b_normalised >> 16u)) +
+      ((a_normalised >> 16u) * (b_normalised & 0xffffu));
+  let outer_low = (a_normalised & 0xffffu) * (b_normalised & 0xffffu);
+  let outer_high = (a_normalised >> 16u) * (b_normalised >> 16u);
+  let product_low = outer_low + (cross << 16u);
+  let product_high = outer_high + (cross >> 16u) + select(0u, 1u, product_low < outer_low);
+  let leading = (product_low >> 21u) | (product_high << 11u) |
+      select(0u, 1u, (product_low & 0x1fffffu) != 0u);
+  let shift = select(0u, 1u, leading < 0x4000000u);
+  let normalised = leading << shift;
+  let binade = a_binade + b_binade + 1u - shift;
+  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
+
+  // 174 stands for 2^-126, the smallest normal.
+  let binades = select(min(max(binade, 174u) - 174u, 255u), 0u, normalised == 0u);
+  let dropped = min(177u - min(binade, 174u), 28u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
+
+  let bounded = min(rounded, 0x7f800000u);
+  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
+  let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
+  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0u) ||
+      (b_magnitude == 0x7f800000u && a_magnitude == 0u);
+  let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
+  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }

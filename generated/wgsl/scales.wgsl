@@ -18,17 +18,15 @@
 fn f32_to_ue8m0_bits(bits: u32) -> u32 {
   let magnitude = bits & 0x7fffffffu;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  let shift = select(0u, 1u, magnitude < 0x800000u);
-  let normalised = magnitude << shift;
-  let binades = 1u - shift;
+  // The upper half of the subnormals is the lowest binade. Normals need no change.
+  let stretched = max(magnitude << 1u, 0x800000u) - 0x800000u;
+  let from_smallest = min(magnitude, stretched);
 
   // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let last_kept = ((normalised >> 23u) ^ (binades ^ 1u)) & 1u;
-  let rounded = ((normalised + 0x3fffffu + last_kept) >> 23u) + binades;
-  let above_smallest = max(rounded, 1u) - 1u;
+  let last_kept = (from_smallest >> 23u) & 1u;
+  let rounded = (from_smallest + 0x3fffffu + last_kept) >> 23u;
 
-  let saturated = min(above_smallest, 0xfeu);
+  let saturated = min(rounded, 0xfeu);
   let is_nan = magnitude > 0x7f800000u;
   return select(saturated, 0xffu, is_nan);
 }
@@ -62,15 +60,9 @@ fn f32_to_ue8m0_x4(values: vec4<f32>) -> u32 {
 fn f32_to_ue8m0_rz_bits(bits: u32) -> u32 {
   let magnitude = bits & 0x7fffffffu;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  let shift = select(0u, 1u, magnitude < 0x800000u);
-  let normalised = magnitude << shift;
-  let binades = 1u - shift;
+  let rounded = magnitude >> 23u;
 
-  let rounded = (normalised >> 23u) + binades;
-  let above_smallest = max(rounded, 1u) - 1u;
-
-  let saturated = min(above_smallest, 0xfeu);
+  let saturated = min(rounded, 0xfeu);
   let is_nan = magnitude > 0x7f800000u;
   return select(saturated, 0xffu, is_nan);
 }
@@ -105,16 +97,14 @@ fn f32_to_ue8m0_rz_x4(values: vec4<f32>) -> u32 {
 fn f32_to_ue8m0_rp_bits(bits: u32) -> u32 {
   let magnitude = bits & 0x7fffffffu;
 
-  // Move the leading one up to bit 23, at a binade a step.
-  let shift = select(0u, 1u, magnitude < 0x800000u);
-  let normalised = magnitude << shift;
-  let binades = 1u - shift;
+  // The upper half of the subnormals is the lowest binade. Normals need no change.
+  let stretched = max(magnitude << 1u, 0x800000u) - 0x800000u;
+  let from_smallest = min(magnitude, stretched);
 
   // Adding just under one lifts every inexact positive value.
-  let rounded = ((normalised + 0x7fffffu) >> 23u) + binades;
-  let above_smallest = max(rounded, 1u) - 1u;
+  let rounded = (from_smallest + 0x7fffffu) >> 23u;
 
-  let saturated = min(above_smallest, 0xfeu);
+  let saturated = min(rounded, 0xfeu);
   let is_nan = magnitude > 0x7f800000u;
   return select(saturated, 0xffu, is_nan);
 }
@@ -145,20 +135,13 @@ fn f32_to_ue8m0_rp_x4(values: vec4<f32>) -> u32 {
 // NaN:      becomes 0x7fffffff; sign and payload are lost.
 fn ue8m0_to_f32_bits(bits: u32) -> u32 {
   let magnitude = bits & 0xffu;
-  let position = magnitude + 1u;
 
-  // Exponent 2 is 2^-126, the smallest normal. Each step below it costs a bit.
-  let significand = position - (position - 1u);
-  let binades = max(position, 2u) - 2u;
-  let lengthened = significand << 24u;
-  let dropped = 3u - min(position, 2u);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let under_half = (1u << (dropped - 1u)) - 1u;
-  let rounded = ((lengthened + under_half) >> dropped) + (binades << 23u);
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
 
   let is_nan = magnitude > 0xfeu;
-  return select(rounded, 0x7fffffffu, is_nan);
+  return select(converted, 0x7fffffffu, is_nan);
 }
 
 // ue8m0_to_f32_bits on WGSL's own numbers. A GPU may flush subnormal f32 values or change NaNs.
@@ -185,20 +168,13 @@ fn ue8m0_to_f32_x4(bits: u32) -> vec4<f32> {
 // NaN:      becomes 0x7fff; sign and payload are lost.
 fn ue8m0_to_bf16_bits(bits: u32) -> u32 {
   let magnitude = bits & 0xffu;
-  let position = magnitude + 1u;
 
-  // Exponent 2 is 2^-126, the smallest normal. Each step below it costs a bit.
-  let exponent = min(position, 2u);
-  let rebased = position - (exponent - 1u);
-  let lengthened = rebased << 8u;
-  let dropped = 3u - exponent;
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let under_half = (1u << (dropped - 1u)) - 1u;
-  let rounded = (lengthened + under_half) >> dropped;
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 7u;
+  let converted = max(as_normal, 0x40u);
 
   let is_nan = magnitude > 0xfeu;
-  return select(rounded, 0x7fffu, is_nan);
+  return select(converted, 0x7fffu, is_nan);
 }
 
 // ue8m0_to_bf16_bits on 4 elements. Each ue8m0 takes 8 bits of a word, the first lowest. Each bf16

@@ -16,22 +16,22 @@ import { inputBytes, outputLength, verify, type Trial } from "./trial.ts";
 /** What a user who wants speed would pass, so that guarded SIMD paths run too. */
 export const FAST_FLAGS = ["-O2", ...(process.arch === "x64" ? ["-march=native"] : [])];
 
+export const SANITIZER_FLAGS = ["-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+
 export const cudaHost = hostBackend("cuda", "CUDA header on the host", FAST_FLAGS);
 
-export const sanitized = hostBackend("sanitizers", "CUDA header under sanitizers", [
-  "-O0",
-  "-fsanitize=address,undefined",
-  "-fno-sanitize-recover=all",
-]);
+export const sanitized = hostBackend("sanitizers", "CUDA header under sanitizers", SANITIZER_FLAGS);
 
 export const nvcc = {
   name: "nvcc",
   unavailable: () => (isOnPath("nvcc") ? undefined : "nvcc is not on the PATH"),
-  async compile(suite: Suite): Promise<void> {
-    const flags = ["-std=c++17", "-c", "-I", join(suite.folder, "cuda")];
-    (await build("nvcc", flags, "device.cu", deviceProgram(suite))).remove();
-  },
+  compile: (suite: Suite): Promise<void> => compileForDevice(suite.folder, deviceProgram(suite)),
 };
+
+export async function compileForDevice(folder: string, source: string): Promise<void> {
+  const flags = ["-std=c++17", "-c", "-I", join(folder, "cuda")];
+  (await build("nvcc", flags, "device.cu", source)).remove();
+}
 
 export interface Built {
   readonly path: string;

@@ -14,7 +14,7 @@ export const BACKENDS = { ts: [plainJs, wasm], wgsl: [wgsl], cuda: [cudaHost, sa
 type Target = keyof typeof BACKENDS;
 
 /** Long enough to fetch a driver, or to compile a large header on a busy machine. */
-const TIMEOUT = 600_000;
+export const TIMEOUT = 600_000;
 
 interface GoldenSpec extends Omit<Suite, "folder" | "subjects"> {
   /** The URL of the test file. */

@@ -6,79 +6,55 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u32:0x8000 (mut v128) (v128.const i32x4 0x8000 0x8000 0x8000 0x8000))
-  (global $u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
-  (global $u32:0x7f80 (mut v128) (v128.const i32x4 0x7f80 0x7f80 0x7f80 0x7f80))
+  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
+  (global $u16:0x7f80 (mut v128) (v128.const i16x8 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80))
+  (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x7fffffff v128)
-    (local $u32:0x8000 v128)
-    (local $u32:0x7fff v128)
-    (local $u32:0x7f80 v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $sign.0 v128) (local $sign.1 v128) (local $sign.2 v128) (local $sign.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $converted.0 v128) (local $converted.1 v128) (local $converted.2 v128) (local $converted.3 v128)
-    (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $u16:0x7fff v128)
+    (local $u16:0x7f80 v128)
+    (local $u16:0x8000 v128)
+    (local $bits.0 v128) (local $bits.1 v128)
+    (local $magnitude.0 v128) (local $magnitude.1 v128)
+    (local $isNan.0 v128) (local $isNan.1 v128)
+    (local $highHalf.0 v128) (local $highHalf.1 v128)
 
-    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u32:0x8000 (global.get $u32:0x8000))
-    (local.set $u32:0x7fff (global.get $u32:0x7fff))
-    (local.set $u32:0x7f80 (global.get $u32:0x7f80))
+    (local.set $u16:0x7fff (global.get $u16:0x7fff))
+    (local.set $u16:0x7f80 (global.get $u16:0x7f80))
+    (local.set $u16:0x8000 (global.get $u16:0x8000))
     (loop $group
-      (local.set $bits.0 (v128.load16x4_u offset=0 (local.get $src)))
-      (local.set $sign.0
-        (i32x4.shl (v128.and (local.get $bits.0) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fff)))
-      (local.set $converted.0 (i32x4.shl (local.get $magnitude.0) (i32.const 16)))
-      (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f80)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u16:0x7fff)))
+      (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7f80)))
+      (local.set $highHalf.0
+        (i16x8.max_s (local.get $bits.0) (v128.xor (local.get $isNan.0) (local.get $u16:0x8000))))
       (v128.store offset=0
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.0) (local.get $converted.0))
-          (local.get $isNan.0)))
-      (local.set $bits.1 (v128.load16x4_u offset=8 (local.get $src)))
-      (local.set $sign.1
-        (i32x4.shl (v128.and (local.get $bits.1) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fff)))
-      (local.set $converted.1 (i32x4.shl (local.get $magnitude.1) (i32.const 16)))
-      (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f80)))
+        (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+          (local.get $isNan.0)
+          (local.get $highHalf.0)))
       (v128.store offset=16
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.1) (local.get $converted.1))
-          (local.get $isNan.1)))
-      (local.set $bits.2 (v128.load16x4_u offset=16 (local.get $src)))
-      (local.set $sign.2
-        (i32x4.shl (v128.and (local.get $bits.2) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fff)))
-      (local.set $converted.2 (i32x4.shl (local.get $magnitude.2) (i32.const 16)))
-      (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f80)))
+        (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+          (local.get $isNan.0)
+          (local.get $highHalf.0)))
+      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7fff)))
+      (local.set $isNan.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7f80)))
+      (local.set $highHalf.1
+        (i16x8.max_s (local.get $bits.1) (v128.xor (local.get $isNan.1) (local.get $u16:0x8000))))
       (v128.store offset=32
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.2) (local.get $converted.2))
-          (local.get $isNan.2)))
-      (local.set $bits.3 (v128.load16x4_u offset=24 (local.get $src)))
-      (local.set $sign.3
-        (i32x4.shl (v128.and (local.get $bits.3) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fff)))
-      (local.set $converted.3 (i32x4.shl (local.get $magnitude.3) (i32.const 16)))
-      (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f80)))
+        (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+          (local.get $isNan.1)
+          (local.get $highHalf.1)))
       (v128.store offset=48
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.3) (local.get $converted.3))
-          (local.get $isNan.3)))
+        (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+          (local.get $isNan.1)
+          (local.get $highHalf.1)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 32)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,28 +6,27 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
-  (global $u16:0x7f80 (mut v128) (v128.const i16x8 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80))
+  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u32:0x38000000 (mut v128) (v128.const i32x4 0x38000000 0x38000000 0x38000000 0x38000000))
   (global $u32:0x38800000 (mut v128) (v128.const i32x4 0x38800000 0x38800000 0x38800000 0x38800000))
   (global $u32:0xb8800000 (mut v128) (v128.const i32x4 0xb8800000 0xb8800000 0xb8800000 0xb8800000))
   (global $u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
-  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
+  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
   (global $u16:0x7c00 (mut v128) (v128.const i16x8 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00))
+  (global $u16:0x7f80 (mut v128) (v128.const i16x8 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u16:0x7fff v128)
     (local $u16:0x8000 v128)
-    (local $u16:0x7f80 v128)
+    (local $u16:0x7fff v128)
     (local $u32:0x38000000 v128)
     (local $u32:0x38800000 v128)
     (local $u32:0xb8800000 v128)
     (local $u32:0x3 v128)
-    (local $u16:0x1 v128)
+    (local $u32:0x1 v128)
     (local $u16:0x7c00 v128)
+    (local $u16:0x7f80 v128)
     (local $bits.0 v128) (local $bits.1 v128)
     (local $sign.0 v128) (local $sign.1 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128)
@@ -35,21 +34,22 @@
     (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
     (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
     (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
-    (local $lastKept.0 v128) (local $lastKept.1 v128)
+    (local $lastKept.0 v128) (local $lastKept.1 v128) (local $lastKept.2 v128) (local $lastKept.3 v128)
     (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
     (local $isInfinite.0 v128) (local $isInfinite.1 v128)
     (local $unsignedCode.0 v128) (local $unsignedCode.1 v128)
     (local $isNan.0 v128) (local $isNan.1 v128)
+    (local $result.0 v128) (local $result.1 v128)
 
-    (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (local.set $u16:0x8000 (global.get $u16:0x8000))
-    (local.set $u16:0x7f80 (global.get $u16:0x7f80))
+    (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (local.set $u32:0x38000000 (global.get $u32:0x38000000))
     (local.set $u32:0x38800000 (global.get $u32:0x38800000))
     (local.set $u32:0xb8800000 (global.get $u32:0xb8800000))
     (local.set $u32:0x3 (global.get $u32:0x3))
-    (local.set $u16:0x1 (global.get $u16:0x1))
+    (local.set $u32:0x1 (global.get $u32:0x1))
     (local.set $u16:0x7c00 (global.get $u16:0x7c00))
+    (local.set $u16:0x7f80 (global.get $u16:0x7f80))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
       (local.set $sign.0 (v128.and (local.get $bits.0) (local.get $u16:0x8000)))
@@ -65,6 +65,14 @@
         (i32x4.shr_u
           (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0))
           (i32.const 13)))
+      (local.set $lastKept.0
+        (v128.and (i32x4.shr_u (local.get $normalised.0) (i32.const 3)) (local.get $u32:0x1)))
+      (local.set $rounded.0
+        (i32x4.shr_u
+          (i32x4.add
+            (i32x4.add (local.get $normalised.0) (local.get $u32:0x3))
+            (local.get $lastKept.0))
+          (i32.const 3)))
       (local.set $widened.1
         (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $magnitude.0)) (i32.const 13)))
       (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x38000000)))
@@ -76,37 +84,25 @@
         (i32x4.shr_u
           (i32x4.min_u (local.get $asNormal.1) (local.get $asSubnormal.1))
           (i32.const 13)))
-      (local.set $lastKept.0
-        (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $normalised.0) (i32.const 3))
-            (i32x4.shr_u (local.get $normalised.1) (i32.const 3)))
-          (local.get $u16:0x1)))
-      (local.set $rounded.0
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $normalised.0) (local.get $u32:0x3))
-            (i32x4.extend_low_i16x8_u (local.get $lastKept.0)))
-          (i32.const 3)))
+      (local.set $lastKept.1
+        (v128.and (i32x4.shr_u (local.get $normalised.1) (i32.const 3)) (local.get $u32:0x1)))
       (local.set $rounded.1
         (i32x4.shr_u
           (i32x4.add
             (i32x4.add (local.get $normalised.1) (local.get $u32:0x3))
-            (i32x4.extend_high_i16x8_u (local.get $lastKept.0)))
+            (local.get $lastKept.1))
           (i32.const 3)))
       (local.set $isInfinite.0 (i16x8.eq (local.get $magnitude.0) (local.get $u16:0x7c00)))
       (local.set $unsignedCode.0
-        (v128.bitselect
-          (local.get $u16:0x7f80)
+        (i16x8.max_u
           (i16x8.narrow_i32x4_u (local.get $rounded.0) (local.get $rounded.1))
-          (local.get $isInfinite.0)))
+          (v128.and (local.get $isInfinite.0) (local.get $u16:0x7f80))))
       (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7c00)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
+      (local.set $result.0
+        (i16x8.max_s
           (v128.or (local.get $sign.0) (local.get $unsignedCode.0))
-          (local.get $isNan.0)))
+          (v128.xor (local.get $isNan.0) (local.get $u16:0x8000))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $sign.1 (v128.and (local.get $bits.1) (local.get $u16:0x8000)))
       (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7fff)))
@@ -121,6 +117,14 @@
         (i32x4.shr_u
           (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2))
           (i32.const 13)))
+      (local.set $lastKept.2
+        (v128.and (i32x4.shr_u (local.get $normalised.2) (i32.const 3)) (local.get $u32:0x1)))
+      (local.set $rounded.2
+        (i32x4.shr_u
+          (i32x4.add
+            (i32x4.add (local.get $normalised.2) (local.get $u32:0x3))
+            (local.get $lastKept.2))
+          (i32.const 3)))
       (local.set $widened.3
         (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $magnitude.1)) (i32.const 13)))
       (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x38000000)))
@@ -132,39 +136,26 @@
         (i32x4.shr_u
           (i32x4.min_u (local.get $asNormal.3) (local.get $asSubnormal.3))
           (i32.const 13)))
-      (local.set $lastKept.1
-        (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $normalised.2) (i32.const 3))
-            (i32x4.shr_u (local.get $normalised.3) (i32.const 3)))
-          (local.get $u16:0x1)))
-      (local.set $rounded.2
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $normalised.2) (local.get $u32:0x3))
-            (i32x4.extend_low_i16x8_u (local.get $lastKept.1)))
-          (i32.const 3)))
+      (local.set $lastKept.3
+        (v128.and (i32x4.shr_u (local.get $normalised.3) (i32.const 3)) (local.get $u32:0x1)))
       (local.set $rounded.3
         (i32x4.shr_u
           (i32x4.add
             (i32x4.add (local.get $normalised.3) (local.get $u32:0x3))
-            (i32x4.extend_high_i16x8_u (local.get $lastKept.1)))
+            (local.get $lastKept.3))
           (i32.const 3)))
       (local.set $isInfinite.1 (i16x8.eq (local.get $magnitude.1) (local.get $u16:0x7c00)))
       (local.set $unsignedCode.1
-        (v128.bitselect
-          (local.get $u16:0x7f80)
+        (i16x8.max_u
           (i16x8.narrow_i32x4_u (local.get $rounded.2) (local.get $rounded.3))
-          (local.get $isInfinite.1)))
+          (v128.and (local.get $isInfinite.1) (local.get $u16:0x7f80))))
       (local.set $isNan.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7c00)))
-      (v128.store offset=16
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
+      (local.set $result.1
+        (i16x8.max_s
           (v128.or (local.get $sign.1) (local.get $unsignedCode.1))
-          (local.get $isNan.1)))
+          (v128.xor (local.get $isNan.1) (local.get $u16:0x8000))))
+      (v128.store offset=16 (local.get $dst) (local.get $result.1))
 
       (local.set $src (i32.add (local.get $src) (i32.const 32)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,144 +6,127 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u32:0x8000 (mut v128) (v128.const i32x4 0x8000 0x8000 0x8000 0x8000))
-  (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
-  (global $u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
+  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
+  (global $u16:0x7bff (mut v128) (v128.const i16x8 0x7bff 0x7bff 0x7bff 0x7bff 0x7bff 0x7bff 0x7bff 0x7bff))
   (global $u32:0x38000000 (mut v128) (v128.const i32x4 0x38000000 0x38000000 0x38000000 0x38000000))
   (global $u32:0x38800000 (mut v128) (v128.const i32x4 0x38800000 0x38800000 0x38800000 0x38800000))
   (global $u32:0xb8800000 (mut v128) (v128.const i32x4 0xb8800000 0xb8800000 0xb8800000 0xb8800000))
-  (global $u32:0x7c00 (mut v128) (v128.const i32x4 0x7c00 0x7c00 0x7c00 0x7c00))
+  (global $u16:0x7c00 (mut v128) (v128.const i16x8 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00))
+  (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
+  (global $u16:0x7f80 (mut v128) (v128.const i16x8 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x7fffffff v128)
-    (local $u32:0x8000 v128)
-    (local $u32:0x7f800000 v128)
-    (local $u32:0x7fff v128)
+    (local $u16:0x7fff v128)
+    (local $u16:0x7bff v128)
     (local $u32:0x38000000 v128)
     (local $u32:0x38800000 v128)
     (local $u32:0xb8800000 v128)
-    (local $u32:0x7c00 v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $sign.0 v128) (local $sign.1 v128) (local $sign.2 v128) (local $sign.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
+    (local $u16:0x7c00 v128)
+    (local $u16:0x8000 v128)
+    (local $u16:0x7f80 v128)
+    (local $bits.0 v128) (local $bits.1 v128)
+    (local $magnitude.0 v128) (local $magnitude.1 v128)
+    (local $isSpecial.0 v128) (local $isSpecial.1 v128)
+    (local $finite.0 v128) (local $finite.1 v128)
     (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
     (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
     (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
     (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
-    (local $isInfinite.0 v128) (local $isInfinite.1 v128) (local $isInfinite.2 v128) (local $isInfinite.3 v128)
-    (local $unsignedCode.0 v128) (local $unsignedCode.1 v128) (local $unsignedCode.2 v128) (local $unsignedCode.3 v128)
-    (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $isNan.0 v128) (local $isNan.1 v128)
+    (local $sign.0 v128) (local $sign.1 v128)
+    (local $highHalf.0 v128) (local $highHalf.1 v128)
 
-    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u32:0x8000 (global.get $u32:0x8000))
-    (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
-    (local.set $u32:0x7fff (global.get $u32:0x7fff))
+    (local.set $u16:0x7fff (global.get $u16:0x7fff))
+    (local.set $u16:0x7bff (global.get $u16:0x7bff))
     (local.set $u32:0x38000000 (global.get $u32:0x38000000))
     (local.set $u32:0x38800000 (global.get $u32:0x38800000))
     (local.set $u32:0xb8800000 (global.get $u32:0xb8800000))
-    (local.set $u32:0x7c00 (global.get $u32:0x7c00))
+    (local.set $u16:0x7c00 (global.get $u16:0x7c00))
+    (local.set $u16:0x8000 (global.get $u16:0x8000))
+    (local.set $u16:0x7f80 (global.get $u16:0x7f80))
     (loop $group
-      (local.set $bits.0 (v128.load16x4_u offset=0 (local.get $src)))
-      (local.set $sign.0
-        (i32x4.shl (v128.and (local.get $bits.0) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fff)))
-      (local.set $widened.0 (i32x4.shl (local.get $magnitude.0) (i32.const 13)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u16:0x7fff)))
+      (local.set $isSpecial.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7bff)))
+      (local.set $finite.0 (v128.andnot (local.get $magnitude.0) (local.get $isSpecial.0)))
+      (local.set $widened.0
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $finite.0)) (i32.const 13)))
       (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x38000000)))
       (local.set $asSubnormal.0
         (f32x4.add
           (i32x4.add (local.get $widened.0) (local.get $u32:0x38800000))
           (local.get $u32:0xb8800000)))
       (local.set $normalised.0 (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0)))
-      (local.set $isInfinite.0 (i32x4.eq (local.get $magnitude.0) (local.get $u32:0x7c00)))
-      (local.set $unsignedCode.0
-        (v128.bitselect
-          (local.get $u32:0x7f800000)
-          (local.get $normalised.0)
-          (local.get $isInfinite.0)))
-      (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7c00)))
+      (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7c00)))
+      (local.set $sign.0 (v128.and (local.get $bits.0) (local.get $u16:0x8000)))
+      (local.set $highHalf.0
+        (i16x8.max_s
+          (v128.or (local.get $sign.0) (v128.and (local.get $isSpecial.0) (local.get $u16:0x7f80)))
+          (v128.xor (local.get $isNan.0) (local.get $u16:0x8000))))
       (v128.store offset=0
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.0) (local.get $unsignedCode.0))
-          (local.get $isNan.0)))
-      (local.set $bits.1 (v128.load16x4_u offset=8 (local.get $src)))
-      (local.set $sign.1
-        (i32x4.shl (v128.and (local.get $bits.1) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fff)))
-      (local.set $widened.1 (i32x4.shl (local.get $magnitude.1) (i32.const 13)))
+        (v128.or
+          (local.get $normalised.0)
+          (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+            (local.get $isNan.0)
+            (local.get $highHalf.0))))
+      (local.set $widened.1
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $finite.0)) (i32.const 13)))
       (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x38000000)))
       (local.set $asSubnormal.1
         (f32x4.add
           (i32x4.add (local.get $widened.1) (local.get $u32:0x38800000))
           (local.get $u32:0xb8800000)))
       (local.set $normalised.1 (i32x4.min_u (local.get $asNormal.1) (local.get $asSubnormal.1)))
-      (local.set $isInfinite.1 (i32x4.eq (local.get $magnitude.1) (local.get $u32:0x7c00)))
-      (local.set $unsignedCode.1
-        (v128.bitselect
-          (local.get $u32:0x7f800000)
-          (local.get $normalised.1)
-          (local.get $isInfinite.1)))
-      (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7c00)))
       (v128.store offset=16
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.1) (local.get $unsignedCode.1))
-          (local.get $isNan.1)))
-      (local.set $bits.2 (v128.load16x4_u offset=16 (local.get $src)))
-      (local.set $sign.2
-        (i32x4.shl (v128.and (local.get $bits.2) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fff)))
-      (local.set $widened.2 (i32x4.shl (local.get $magnitude.2) (i32.const 13)))
+        (v128.or
+          (local.get $normalised.1)
+          (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+            (local.get $isNan.0)
+            (local.get $highHalf.0))))
+      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7fff)))
+      (local.set $isSpecial.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7bff)))
+      (local.set $finite.1 (v128.andnot (local.get $magnitude.1) (local.get $isSpecial.1)))
+      (local.set $widened.2
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $finite.1)) (i32.const 13)))
       (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x38000000)))
       (local.set $asSubnormal.2
         (f32x4.add
           (i32x4.add (local.get $widened.2) (local.get $u32:0x38800000))
           (local.get $u32:0xb8800000)))
       (local.set $normalised.2 (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2)))
-      (local.set $isInfinite.2 (i32x4.eq (local.get $magnitude.2) (local.get $u32:0x7c00)))
-      (local.set $unsignedCode.2
-        (v128.bitselect
-          (local.get $u32:0x7f800000)
-          (local.get $normalised.2)
-          (local.get $isInfinite.2)))
-      (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7c00)))
+      (local.set $isNan.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7c00)))
+      (local.set $sign.1 (v128.and (local.get $bits.1) (local.get $u16:0x8000)))
+      (local.set $highHalf.1
+        (i16x8.max_s
+          (v128.or (local.get $sign.1) (v128.and (local.get $isSpecial.1) (local.get $u16:0x7f80)))
+          (v128.xor (local.get $isNan.1) (local.get $u16:0x8000))))
       (v128.store offset=32
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.2) (local.get $unsignedCode.2))
-          (local.get $isNan.2)))
-      (local.set $bits.3 (v128.load16x4_u offset=24 (local.get $src)))
-      (local.set $sign.3
-        (i32x4.shl (v128.and (local.get $bits.3) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fff)))
-      (local.set $widened.3 (i32x4.shl (local.get $magnitude.3) (i32.const 13)))
+        (v128.or
+          (local.get $normalised.2)
+          (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+            (local.get $isNan.1)
+            (local.get $highHalf.1))))
+      (local.set $widened.3
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $finite.1)) (i32.const 13)))
       (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x38000000)))
       (local.set $asSubnormal.3
         (f32x4.add
           (i32x4.add (local.get $widened.3) (local.get $u32:0x38800000))
           (local.get $u32:0xb8800000)))
       (local.set $normalised.3 (i32x4.min_u (local.get $asNormal.3) (local.get $asSubnormal.3)))
-      (local.set $isInfinite.3 (i32x4.eq (local.get $magnitude.3) (local.get $u32:0x7c00)))
-      (local.set $unsignedCode.3
-        (v128.bitselect
-          (local.get $u32:0x7f800000)
-          (local.get $normalised.3)
-          (local.get $isInfinite.3)))
-      (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7c00)))
       (v128.store offset=48
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.3) (local.get $unsignedCode.3))
-          (local.get $isNan.3)))
+        (v128.or
+          (local.get $normalised.3)
+          (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+            (local.get $isNan.1)
+            (local.get $highHalf.1))))
 
       (local.set $src (i32.add (local.get $src) (i32.const 32)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

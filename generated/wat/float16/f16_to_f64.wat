@@ -6,33 +6,31 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0xffffffff (mut v128) (v128.const i32x4 0xffffffff 0xffffffff 0xffffffff 0xffffffff))
   (global $u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u32:0x5800000 (mut v128) (v128.const i32x4 0x5800000 0x5800000 0x5800000 0x5800000))
   (global $u32:0x6000000 (mut v128) (v128.const i32x4 0x6000000 0x6000000 0x6000000 0x6000000))
   (global $u32:0x86000000 (mut v128) (v128.const i32x4 0x86000000 0x86000000 0x86000000 0x86000000))
   (global $u32:0x7c00 (mut v128) (v128.const i32x4 0x7c00 0x7c00 0x7c00 0x7c00))
-  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $u32:0x8000 (mut v128) (v128.const i32x4 0x8000 0x8000 0x8000 0x8000))
-  (global $u32:0x7ff00000 (mut v128) (v128.const i32x4 0x7ff00000 0x7ff00000 0x7ff00000 0x7ff00000))
   (global $u32:0x3e500000 (mut v128) (v128.const i32x4 0x3e500000 0x3e500000 0x3e500000 0x3e500000))
   (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
+  (global $u32:0x7ff00000 (mut v128) (v128.const i32x4 0x7ff00000 0x7ff00000 0x7ff00000 0x7ff00000))
+  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0xffffffff v128)
     (local $u32:0x7fff v128)
     (local $u32:0x5800000 v128)
     (local $u32:0x6000000 v128)
     (local $u32:0x86000000 v128)
     (local $u32:0x7c00 v128)
-    (local $u32:0x7fffffff v128)
     (local $u32:0x8000 v128)
-    (local $u32:0x7ff00000 v128)
     (local $u32:0x3e500000 v128)
     (local $u32:0x0 v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
+    (local $u32:0x7ff00000 v128)
+    (local $u32:0x80000000 v128)
+    (local $bits.0 v128) (local $bits.1 v128)
+    (local $bitsIn32.0 v128) (local $bitsIn32.1 v128) (local $bitsIn32.2 v128) (local $bitsIn32.3 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
     (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
@@ -46,22 +44,23 @@
     (local $signHigh.0 v128) (local $signHigh.1 v128) (local $signHigh.2 v128) (local $signHigh.3 v128)
     (local $convertedHigh.0 v128) (local $convertedHigh.1 v128) (local $convertedHigh.2 v128) (local $convertedHigh.3 v128)
     (local $unsignedCodeHigh.0 v128) (local $unsignedCodeHigh.1 v128) (local $unsignedCodeHigh.2 v128) (local $unsignedCodeHigh.3 v128)
+    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
     (local $storedHigh.0 v128) (local $storedHigh.1 v128) (local $storedHigh.2 v128) (local $storedHigh.3 v128)
 
-    (local.set $u32:0xffffffff (global.get $u32:0xffffffff))
     (local.set $u32:0x7fff (global.get $u32:0x7fff))
     (local.set $u32:0x5800000 (global.get $u32:0x5800000))
     (local.set $u32:0x6000000 (global.get $u32:0x6000000))
     (local.set $u32:0x86000000 (global.get $u32:0x86000000))
     (local.set $u32:0x7c00 (global.get $u32:0x7c00))
-    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x8000 (global.get $u32:0x8000))
-    (local.set $u32:0x7ff00000 (global.get $u32:0x7ff00000))
     (local.set $u32:0x3e500000 (global.get $u32:0x3e500000))
     (local.set $u32:0x0 (global.get $u32:0x0))
+    (local.set $u32:0x7ff00000 (global.get $u32:0x7ff00000))
+    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
     (loop $group
-      (local.set $bits.0 (v128.load16x4_u offset=0 (local.get $src)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fff)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bitsIn32.0 (i32x4.extend_low_i16x8_u (local.get $bits.0)))
+      (local.set $magnitude.0 (v128.and (local.get $bitsIn32.0) (local.get $u32:0x7fff)))
       (local.set $widened.0 (i32x4.shl (local.get $magnitude.0) (i32.const 13)))
       (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x5800000)))
       (local.set $asSubnormal.0
@@ -74,13 +73,9 @@
       (local.set $unsignedCodeLow.0
         (v128.andnot (local.get $convertedLow.0) (local.get $isInfinite.0)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7c00)))
-      (local.set $storedLow.0
-        (v128.bitselect
-          (local.get $u32:0xffffffff)
-          (local.get $unsignedCodeLow.0)
-          (local.get $isNan.0)))
+      (local.set $storedLow.0 (v128.or (local.get $unsignedCodeLow.0) (local.get $isNan.0)))
       (local.set $signHigh.0
-        (i32x4.shl (v128.and (local.get $bits.0) (local.get $u32:0x8000)) (i32.const 16)))
+        (i32x4.shl (v128.and (local.get $bitsIn32.0) (local.get $u32:0x8000)) (i32.const 16)))
       (local.set $convertedHigh.0
         (i32x4.add
           (i32x4.shr_u (local.get $normalised.0) (i32.const 3))
@@ -88,15 +83,14 @@
             (local.get $u32:0x3e500000)
             (i32x4.eq (local.get $magnitude.0) (local.get $u32:0x0)))))
       (local.set $unsignedCodeHigh.0
-        (v128.bitselect
-          (local.get $u32:0x7ff00000)
+        (i32x4.max_u
           (local.get $convertedHigh.0)
-          (local.get $isInfinite.0)))
-      (local.set $storedHigh.0
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
+          (v128.and (local.get $isInfinite.0) (local.get $u32:0x7ff00000))))
+      (local.set $result.0
+        (i32x4.max_s
           (v128.or (local.get $signHigh.0) (local.get $unsignedCodeHigh.0))
-          (local.get $isNan.0)))
+          (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
+      (local.set $storedHigh.0 (local.get $result.0))
       (v128.store offset=0
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
@@ -107,8 +101,8 @@
         (i8x16.shuffle 8 9 10 11 24 25 26 27 12 13 14 15 28 29 30 31
           (local.get $storedLow.0)
           (local.get $storedHigh.0)))
-      (local.set $bits.1 (v128.load16x4_u offset=8 (local.get $src)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fff)))
+      (local.set $bitsIn32.1 (i32x4.extend_high_i16x8_u (local.get $bits.0)))
+      (local.set $magnitude.1 (v128.and (local.get $bitsIn32.1) (local.get $u32:0x7fff)))
       (local.set $widened.1 (i32x4.shl (local.get $magnitude.1) (i32.const 13)))
       (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x5800000)))
       (local.set $asSubnormal.1
@@ -121,13 +115,9 @@
       (local.set $unsignedCodeLow.1
         (v128.andnot (local.get $convertedLow.1) (local.get $isInfinite.1)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7c00)))
-      (local.set $storedLow.1
-        (v128.bitselect
-          (local.get $u32:0xffffffff)
-          (local.get $unsignedCodeLow.1)
-          (local.get $isNan.1)))
+      (local.set $storedLow.1 (v128.or (local.get $unsignedCodeLow.1) (local.get $isNan.1)))
       (local.set $signHigh.1
-        (i32x4.shl (v128.and (local.get $bits.1) (local.get $u32:0x8000)) (i32.const 16)))
+        (i32x4.shl (v128.and (local.get $bitsIn32.1) (local.get $u32:0x8000)) (i32.const 16)))
       (local.set $convertedHigh.1
         (i32x4.add
           (i32x4.shr_u (local.get $normalised.1) (i32.const 3))
@@ -135,15 +125,14 @@
             (local.get $u32:0x3e500000)
             (i32x4.eq (local.get $magnitude.1) (local.get $u32:0x0)))))
       (local.set $unsignedCodeHigh.1
-        (v128.bitselect
-          (local.get $u32:0x7ff00000)
+        (i32x4.max_u
           (local.get $convertedHigh.1)
-          (local.get $isInfinite.1)))
-      (local.set $storedHigh.1
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
+          (v128.and (local.get $isInfinite.1) (local.get $u32:0x7ff00000))))
+      (local.set $result.1
+        (i32x4.max_s
           (v128.or (local.get $signHigh.1) (local.get $unsignedCodeHigh.1))
-          (local.get $isNan.1)))
+          (v128.xor (local.get $isNan.1) (local.get $u32:0x80000000))))
+      (local.set $storedHigh.1 (local.get $result.1))
       (v128.store offset=32
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
@@ -154,8 +143,9 @@
         (i8x16.shuffle 8 9 10 11 24 25 26 27 12 13 14 15 28 29 30 31
           (local.get $storedLow.1)
           (local.get $storedHigh.1)))
-      (local.set $bits.2 (v128.load16x4_u offset=16 (local.get $src)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fff)))
+      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
+      (local.set $bitsIn32.2 (i32x4.extend_low_i16x8_u (local.get $bits.1)))
+      (local.set $magnitude.2 (v128.and (local.get $bitsIn32.2) (local.get $u32:0x7fff)))
       (local.set $widened.2 (i32x4.shl (local.get $magnitude.2) (i32.const 13)))
       (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x5800000)))
       (local.set $asSubnormal.2
@@ -168,13 +158,9 @@
       (local.set $unsignedCodeLow.2
         (v128.andnot (local.get $convertedLow.2) (local.get $isInfinite.2)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7c00)))
-      (local.set $storedLow.2
-        (v128.bitselect
-          (local.get $u32:0xffffffff)
-          (local.get $unsignedCodeLow.2)
-          (local.get $isNan.2)))
+      (local.set $storedLow.2 (v128.or (local.get $unsignedCodeLow.2) (local.get $isNan.2)))
       (local.set $signHigh.2
-        (i32x4.shl (v128.and (local.get $bits.2) (local.get $u32:0x8000)) (i32.const 16)))
+        (i32x4.shl (v128.and (local.get $bitsIn32.2) (local.get $u32:0x8000)) (i32.const 16)))
       (local.set $convertedHigh.2
         (i32x4.add
           (i32x4.shr_u (local.get $normalised.2) (i32.const 3))
@@ -182,15 +168,14 @@
             (local.get $u32:0x3e500000)
             (i32x4.eq (local.get $magnitude.2) (local.get $u32:0x0)))))
       (local.set $unsignedCodeHigh.2
-        (v128.bitselect
-          (local.get $u32:0x7ff00000)
+        (i32x4.max_u
           (local.get $convertedHigh.2)
-          (local.get $isInfinite.2)))
-      (local.set $storedHigh.2
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
+          (v128.and (local.get $isInfinite.2) (local.get $u32:0x7ff00000))))
+      (local.set $result.2
+        (i32x4.max_s
           (v128.or (local.get $signHigh.2) (local.get $unsignedCodeHigh.2))
-          (local.get $isNan.2)))
+          (v128.xor (local.get $isNan.2) (local.get $u32:0x80000000))))
+      (local.set $storedHigh.2 (local.get $result.2))
       (v128.store offset=64
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
@@ -201,8 +186,8 @@
         (i8x16.shuffle 8 9 10 11 24 25 26 27 12 13 14 15 28 29 30 31
           (local.get $storedLow.2)
           (local.get $storedHigh.2)))
-      (local.set $bits.3 (v128.load16x4_u offset=24 (local.get $src)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fff)))
+      (local.set $bitsIn32.3 (i32x4.extend_high_i16x8_u (local.get $bits.1)))
+      (local.set $magnitude.3 (v128.and (local.get $bitsIn32.3) (local.get $u32:0x7fff)))
       (local.set $widened.3 (i32x4.shl (local.get $magnitude.3) (i32.const 13)))
       (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x5800000)))
       (local.set $asSubnormal.3
@@ -215,13 +200,9 @@
       (local.set $unsignedCodeLow.3
         (v128.andnot (local.get $convertedLow.3) (local.get $isInfinite.3)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7c00)))
-      (local.set $storedLow.3
-        (v128.bitselect
-          (local.get $u32:0xffffffff)
-          (local.get $unsignedCodeLow.3)
-          (local.get $isNan.3)))
+      (local.set $storedLow.3 (v128.or (local.get $unsignedCodeLow.3) (local.get $isNan.3)))
       (local.set $signHigh.3
-        (i32x4.shl (v128.and (local.get $bits.3) (local.get $u32:0x8000)) (i32.const 16)))
+        (i32x4.shl (v128.and (local.get $bitsIn32.3) (local.get $u32:0x8000)) (i32.const 16)))
       (local.set $convertedHigh.3
         (i32x4.add
           (i32x4.shr_u (local.get $normalised.3) (i32.const 3))
@@ -229,15 +210,14 @@
             (local.get $u32:0x3e500000)
             (i32x4.eq (local.get $magnitude.3) (local.get $u32:0x0)))))
       (local.set $unsignedCodeHigh.3
-        (v128.bitselect
-          (local.get $u32:0x7ff00000)
+        (i32x4.max_u
           (local.get $convertedHigh.3)
-          (local.get $isInfinite.3)))
-      (local.set $storedHigh.3
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
+          (v128.and (local.get $isInfinite.3) (local.get $u32:0x7ff00000))))
+      (local.set $result.3
+        (i32x4.max_s
           (v128.or (local.get $signHigh.3) (local.get $unsignedCodeHigh.3))
-          (local.get $isNan.3)))
+          (v128.xor (local.get $isNan.3) (local.get $u32:0x80000000))))
+      (local.set $storedHigh.3 (local.get $result.3))
       (v128.store offset=96
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
@@ -251,5 +231,4 @@
 
       (local.set $src (i32.add (local.get $src) (i32.const 32)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 128)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,44 +6,42 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
-  (global $u16:0x7c00 (mut v128) (v128.const i16x8 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00))
   (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $u32:0x47800000 (mut v128) (v128.const i32x4 0x47800000 0x47800000 0x47800000 0x47800000))
-  (global $u16:0x71 (mut v128) (v128.const i16x8 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71))
+  (global $u32:0x71 (mut v128) (v128.const i32x4 0x71 0x71 0x71 0x71))
   (global $u32:0x801000 (mut v128) (v128.const i32x4 0x801000 0x801000 0x801000 0x801000))
   (global $u32:0x578f000 (mut v128) (v128.const i32x4 0x578f000 0x578f000 0x578f000 0x578f000))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $u16:0x3 (mut v128) (v128.const i16x8 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
+  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
   (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
+  (global $u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
   (global $u16:0x7bff (mut v128) (v128.const i16x8 0x7bff 0x7bff 0x7bff 0x7bff 0x7bff 0x7bff 0x7bff 0x7bff))
+  (global $u16:0x7c00 (mut v128) (v128.const i16x8 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u16:0x7fff v128)
     (local $u16:0x8000 v128)
-    (local $u16:0x7c00 v128)
     (local $u32:0x7fffffff v128)
     (local $u32:0x47800000 v128)
-    (local $u16:0x71 v128)
+    (local $u32:0x71 v128)
     (local $u32:0x801000 v128)
     (local $u32:0x578f000 v128)
     (local $u32:0x7fffff v128)
-    (local $u16:0x1 v128)
     (local $u32:0x80000000 v128)
-    (local $u16:0x3 v128)
+    (local $u32:0x1 v128)
     (local $u32:0x0 v128)
+    (local $u32:0x3 v128)
     (local $u16:0x7bff v128)
+    (local $u16:0x7c00 v128)
     (local $u32:0x7f800000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
     (local $sign.0 v128) (local $sign.1 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $addendPart.0 v128) (local $addendPart.1 v128) (local $addendPart.2 v128) (local $addendPart.3 v128)
     (local $addend.0 v128) (local $addend.1 v128) (local $addend.2 v128) (local $addend.3 v128)
     (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128)
     (local $nearest.0 v128) (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
@@ -51,129 +49,92 @@
     (local $truncated.0 v128) (local $truncated.1 v128) (local $truncated.2 v128) (local $truncated.3 v128)
     (local $lengthened.0 v128) (local $lengthened.1 v128) (local $lengthened.2 v128) (local $lengthened.3 v128)
     (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128) (local $isNegative.3 v128)
-    (local $lift.0 v128) (local $lift.1 v128)
+    (local $lift.0 v128) (local $lift.1 v128) (local $lift.2 v128) (local $lift.3 v128)
     (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
     (local $limit.0 v128) (local $limit.1 v128)
     (local $bounded.0 v128) (local $bounded.1 v128)
     (local $isInfinite.0 v128) (local $isInfinite.1 v128) (local $isInfinite.2 v128) (local $isInfinite.3 v128)
     (local $unsignedCode.0 v128) (local $unsignedCode.1 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $result.0 v128) (local $result.1 v128)
 
-    (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (local.set $u16:0x8000 (global.get $u16:0x8000))
-    (local.set $u16:0x7c00 (global.get $u16:0x7c00))
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x47800000 (global.get $u32:0x47800000))
-    (local.set $u16:0x71 (global.get $u16:0x71))
+    (local.set $u32:0x71 (global.get $u32:0x71))
     (local.set $u32:0x801000 (global.get $u32:0x801000))
     (local.set $u32:0x578f000 (global.get $u32:0x578f000))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
-    (local.set $u16:0x1 (global.get $u16:0x1))
     (local.set $u32:0x80000000 (global.get $u32:0x80000000))
-    (local.set $u16:0x3 (global.get $u16:0x3))
+    (local.set $u32:0x1 (global.get $u32:0x1))
     (local.set $u32:0x0 (global.get $u32:0x0))
+    (local.set $u32:0x3 (global.get $u32:0x3))
     (local.set $u16:0x7bff (global.get $u16:0x7bff))
+    (local.set $u16:0x7c00 (global.get $u16:0x7c00))
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $sign.0
         (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $bits.0) (i32.const 16))
-            (i32x4.shr_u (local.get $bits.1) (i32.const 16)))
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
           (local.get $u16:0x8000)))
       (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
       (local.set $clamped.0 (i32x4.min_u (local.get $magnitude.0) (local.get $u32:0x47800000)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.1 (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x47800000)))
-      (local.set $addend.0
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.max_u
-                (i16x8.narrow_i32x4_u
-                  (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                  (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                (local.get $u16:0x71)))
-            (local.get $u32:0x801000))
-          (local.get $u32:0x578f000)))
+      (local.set $addendPart.0
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.0) (i32.const 23)) (local.get $u32:0x71))
+          (local.get $u32:0x801000)))
+      (local.set $addend.0 (i32x4.add (local.get $addendPart.0) (local.get $u32:0x578f000)))
       (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $addend.0)))
       (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
       (local.set $roundTrip.0
         (f32x4.add (local.get $sum.0) (v128.or (local.get $addend.0) (local.get $u32:0x80000000))))
-      (local.set $addend.1
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.max_u
-                (i16x8.narrow_i32x4_u
-                  (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                  (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                (local.get $u16:0x71)))
-            (local.get $u32:0x801000))
-          (local.get $u32:0x578f000)))
-      (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
-      (local.set $roundTrip.1
-        (f32x4.add (local.get $sum.1) (v128.or (local.get $addend.1) (local.get $u32:0x80000000))))
       (local.set $truncated.0
-        (i32x4.sub
+        (i32x4.add
           (local.get $nearest.0)
-          (i32x4.extend_low_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))
-                (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1)))))))
+          (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))))
       (local.set $lengthened.0
         (v128.or
           (local.get $truncated.0)
-          (i32x4.extend_low_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ne (local.get $roundTrip.0) (local.get $clamped.0))
-                (i32x4.ne (local.get $roundTrip.1) (local.get $clamped.1)))))))
-      (local.set $isNegative.0
-        (i32x4.ne (v128.and (local.get $bits.0) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
-      (local.set $isNegative.1
-        (i32x4.ne (v128.and (local.get $bits.1) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
-      (local.set $lift.0
-        (v128.and
-          (local.get $u16:0x3)
-          (i16x8.narrow_i32x4_s (local.get $isNegative.0) (local.get $isNegative.1))))
+          (v128.andnot
+            (local.get $u32:0x1)
+            (i32x4.eq (local.get $roundTrip.0) (local.get $clamped.0)))))
+      (local.set $isNegative.0 (i32x4.gt_s (local.get $u32:0x0) (local.get $bits.0)))
+      (local.set $lift.0 (v128.and (local.get $isNegative.0) (local.get $u32:0x3)))
       (local.set $rounded.0
-        (i32x4.shr_u
-          (i32x4.add (local.get $lengthened.0) (i32x4.extend_low_i16x8_u (local.get $lift.0)))
-          (i32.const 2)))
+        (i32x4.shr_u (i32x4.add (local.get $lengthened.0) (local.get $lift.0)) (i32.const 2)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
+      (local.set $clamped.1 (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x47800000)))
+      (local.set $addendPart.1
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.1) (i32.const 23)) (local.get $u32:0x71))
+          (local.get $u32:0x801000)))
+      (local.set $addend.1 (i32x4.add (local.get $addendPart.1) (local.get $u32:0x578f000)))
+      (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
       (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
+      (local.set $roundTrip.1
+        (f32x4.add (local.get $sum.1) (v128.or (local.get $addend.1) (local.get $u32:0x80000000))))
       (local.set $truncated.1
-        (i32x4.sub
+        (i32x4.add
           (local.get $nearest.1)
-          (i32x4.extend_high_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))
-                (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1)))))))
+          (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1))))
       (local.set $lengthened.1
         (v128.or
           (local.get $truncated.1)
-          (i32x4.extend_high_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ne (local.get $roundTrip.0) (local.get $clamped.0))
-                (i32x4.ne (local.get $roundTrip.1) (local.get $clamped.1)))))))
+          (v128.andnot
+            (local.get $u32:0x1)
+            (i32x4.eq (local.get $roundTrip.1) (local.get $clamped.1)))))
+      (local.set $isNegative.1 (i32x4.gt_s (local.get $u32:0x0) (local.get $bits.1)))
+      (local.set $lift.1 (v128.and (local.get $isNegative.1) (local.get $u32:0x3)))
       (local.set $rounded.1
-        (i32x4.shr_u
-          (i32x4.add (local.get $lengthened.1) (i32x4.extend_high_i16x8_u (local.get $lift.0)))
-          (i32.const 2)))
+        (i32x4.shr_u (i32x4.add (local.get $lengthened.1) (local.get $lift.1)) (i32.const 2)))
       (local.set $limit.0
-        (v128.bitselect
-          (local.get $u16:0x7c00)
+        (i16x8.max_u
           (local.get $u16:0x7bff)
-          (i16x8.narrow_i32x4_s (local.get $isNegative.0) (local.get $isNegative.1))))
+          (v128.and
+            (i16x8.narrow_i32x4_s (local.get $isNegative.0) (local.get $isNegative.1))
+            (local.get $u16:0x7c00))))
       (local.set $bounded.0
         (i16x8.min_u
           (i16x8.narrow_i32x4_u (local.get $rounded.0) (local.get $rounded.1))
@@ -181,117 +142,82 @@
       (local.set $isInfinite.0 (i32x4.eq (local.get $magnitude.0) (local.get $u32:0x7f800000)))
       (local.set $isInfinite.1 (i32x4.eq (local.get $magnitude.1) (local.get $u32:0x7f800000)))
       (local.set $unsignedCode.0
-        (v128.bitselect
-          (local.get $u16:0x7c00)
+        (i16x8.max_u
           (local.get $bounded.0)
-          (i16x8.narrow_i32x4_s (local.get $isInfinite.0) (local.get $isInfinite.1))))
+          (v128.and
+            (i16x8.narrow_i32x4_s (local.get $isInfinite.0) (local.get $isInfinite.1))
+            (local.get $u16:0x7c00))))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
+      (local.set $result.0
+        (i16x8.max_s
           (v128.or (local.get $sign.0) (local.get $unsignedCode.0))
-          (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))))
+          (v128.xor
+            (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
+            (local.get $u16:0x8000))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $sign.1
         (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $bits.2) (i32.const 16))
-            (i32x4.shr_u (local.get $bits.3) (i32.const 16)))
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))
           (local.get $u16:0x8000)))
       (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
       (local.set $clamped.2 (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x47800000)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x47800000)))
-      (local.set $addend.2
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.max_u
-                (i16x8.narrow_i32x4_u
-                  (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                  (i32x4.shr_u (local.get $clamped.3) (i32.const 23)))
-                (local.get $u16:0x71)))
-            (local.get $u32:0x801000))
-          (local.get $u32:0x578f000)))
+      (local.set $addendPart.2
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.2) (i32.const 23)) (local.get $u32:0x71))
+          (local.get $u32:0x801000)))
+      (local.set $addend.2 (i32x4.add (local.get $addendPart.2) (local.get $u32:0x578f000)))
       (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $addend.2)))
       (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
       (local.set $roundTrip.2
         (f32x4.add (local.get $sum.2) (v128.or (local.get $addend.2) (local.get $u32:0x80000000))))
-      (local.set $addend.3
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.max_u
-                (i16x8.narrow_i32x4_u
-                  (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                  (i32x4.shr_u (local.get $clamped.3) (i32.const 23)))
-                (local.get $u16:0x71)))
-            (local.get $u32:0x801000))
-          (local.get $u32:0x578f000)))
-      (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $addend.3)))
-      (local.set $roundTrip.3
-        (f32x4.add (local.get $sum.3) (v128.or (local.get $addend.3) (local.get $u32:0x80000000))))
       (local.set $truncated.2
-        (i32x4.sub
+        (i32x4.add
           (local.get $nearest.2)
-          (i32x4.extend_low_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))
-                (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3)))))))
+          (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))))
       (local.set $lengthened.2
         (v128.or
           (local.get $truncated.2)
-          (i32x4.extend_low_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ne (local.get $roundTrip.2) (local.get $clamped.2))
-                (i32x4.ne (local.get $roundTrip.3) (local.get $clamped.3)))))))
-      (local.set $isNegative.2
-        (i32x4.ne (v128.and (local.get $bits.2) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
-      (local.set $isNegative.3
-        (i32x4.ne (v128.and (local.get $bits.3) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
-      (local.set $lift.1
-        (v128.and
-          (local.get $u16:0x3)
-          (i16x8.narrow_i32x4_s (local.get $isNegative.2) (local.get $isNegative.3))))
+          (v128.andnot
+            (local.get $u32:0x1)
+            (i32x4.eq (local.get $roundTrip.2) (local.get $clamped.2)))))
+      (local.set $isNegative.2 (i32x4.gt_s (local.get $u32:0x0) (local.get $bits.2)))
+      (local.set $lift.2 (v128.and (local.get $isNegative.2) (local.get $u32:0x3)))
       (local.set $rounded.2
-        (i32x4.shr_u
-          (i32x4.add (local.get $lengthened.2) (i32x4.extend_low_i16x8_u (local.get $lift.1)))
-          (i32.const 2)))
+        (i32x4.shr_u (i32x4.add (local.get $lengthened.2) (local.get $lift.2)) (i32.const 2)))
+      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
+      (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x47800000)))
+      (local.set $addendPart.3
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.3) (i32.const 23)) (local.get $u32:0x71))
+          (local.get $u32:0x801000)))
+      (local.set $addend.3 (i32x4.add (local.get $addendPart.3) (local.get $u32:0x578f000)))
+      (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $addend.3)))
       (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
+      (local.set $roundTrip.3
+        (f32x4.add (local.get $sum.3) (v128.or (local.get $addend.3) (local.get $u32:0x80000000))))
       (local.set $truncated.3
-        (i32x4.sub
+        (i32x4.add
           (local.get $nearest.3)
-          (i32x4.extend_high_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))
-                (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3)))))))
+          (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3))))
       (local.set $lengthened.3
         (v128.or
           (local.get $truncated.3)
-          (i32x4.extend_high_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ne (local.get $roundTrip.2) (local.get $clamped.2))
-                (i32x4.ne (local.get $roundTrip.3) (local.get $clamped.3)))))))
+          (v128.andnot
+            (local.get $u32:0x1)
+            (i32x4.eq (local.get $roundTrip.3) (local.get $clamped.3)))))
+      (local.set $isNegative.3 (i32x4.gt_s (local.get $u32:0x0) (local.get $bits.3)))
+      (local.set $lift.3 (v128.and (local.get $isNegative.3) (local.get $u32:0x3)))
       (local.set $rounded.3
-        (i32x4.shr_u
-          (i32x4.add (local.get $lengthened.3) (i32x4.extend_high_i16x8_u (local.get $lift.1)))
-          (i32.const 2)))
+        (i32x4.shr_u (i32x4.add (local.get $lengthened.3) (local.get $lift.3)) (i32.const 2)))
       (local.set $limit.1
-        (v128.bitselect
-          (local.get $u16:0x7c00)
+        (i16x8.max_u
           (local.get $u16:0x7bff)
-          (i16x8.narrow_i32x4_s (local.get $isNegative.2) (local.get $isNegative.3))))
+          (v128.and
+            (i16x8.narrow_i32x4_s (local.get $isNegative.2) (local.get $isNegative.3))
+            (local.get $u16:0x7c00))))
       (local.set $bounded.1
         (i16x8.min_u
           (i16x8.narrow_i32x4_u (local.get $rounded.2) (local.get $rounded.3))
@@ -299,20 +225,21 @@
       (local.set $isInfinite.2 (i32x4.eq (local.get $magnitude.2) (local.get $u32:0x7f800000)))
       (local.set $isInfinite.3 (i32x4.eq (local.get $magnitude.3) (local.get $u32:0x7f800000)))
       (local.set $unsignedCode.1
-        (v128.bitselect
-          (local.get $u16:0x7c00)
+        (i16x8.max_u
           (local.get $bounded.1)
-          (i16x8.narrow_i32x4_s (local.get $isInfinite.2) (local.get $isInfinite.3))))
+          (v128.and
+            (i16x8.narrow_i32x4_s (local.get $isInfinite.2) (local.get $isInfinite.3))
+            (local.get $u16:0x7c00))))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
-      (v128.store offset=16
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
+      (local.set $result.1
+        (i16x8.max_s
           (v128.or (local.get $sign.1) (local.get $unsignedCode.1))
-          (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
+          (v128.xor
+            (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))
+            (local.get $u16:0x8000))))
+      (v128.store offset=16 (local.get $dst) (local.get $result.1))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

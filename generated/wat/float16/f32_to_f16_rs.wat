@@ -6,176 +6,176 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
   (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
-  (global $u16:0x71 (mut v128) (v128.const i16x8 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71))
-  (global $u16:0x1b (mut v128) (v128.const i16x8 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b))
-  (global $u16:0x10 (mut v128) (v128.const i16x8 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10))
-  (global $u16:0x8f (mut v128) (v128.const i16x8 0x8f 0x8f 0x8f 0x8f 0x8f 0x8f 0x8f 0x8f))
-  (global $u16:0xf (mut v128) (v128.const i16x8 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
+  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
+  (global $u32:0x10 (mut v128) (v128.const i32x4 0x10 0x10 0x10 0x10))
+  (global $u32:0x71 (mut v128) (v128.const i32x4 0x71 0x71 0x71 0x71))
+  (global $u32:0x1b (mut v128) (v128.const i32x4 0x1b 0x1b 0x1b 0x1b))
+  (global $u32:0x8f (mut v128) (v128.const i32x4 0x8f 0x8f 0x8f 0x8f))
+  (global $u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
   (global $u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $u32:0xffff (mut v128) (v128.const i32x4 0xffff 0xffff 0xffff 0xffff))
   (global $lanes (mut v128) (v128.const i32x4 0x0 0x1 0x2 0x3))
   (global $u32:0x7feb352d (mut v128) (v128.const i32x4 0x7feb352d 0x7feb352d 0x7feb352d 0x7feb352d))
-  (global $lanes.1 (mut v128) (v128.const i32x4 0x4 0x5 0x6 0x7))
+  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $u32:0x9e3779b9 (mut v128) (v128.const i32x4 0x9e3779b9 0x9e3779b9 0x9e3779b9 0x9e3779b9))
   (global $u32:0x846ca68b (mut v128) (v128.const i32x4 0x846ca68b 0x846ca68b 0x846ca68b 0x846ca68b))
+  (global $lanes2 (mut v128) (v128.const i32x4 0x4 0x5 0x6 0x7))
+  (global $u16:0x71 (mut v128) (v128.const i16x8 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71))
   (global $u16:0x1f (mut v128) (v128.const i16x8 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f))
   (global $u16:0x7c00 (mut v128) (v128.const i16x8 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
-  (global $lanes.2 (mut v128) (v128.const i32x4 0x8 0x9 0xa 0xb))
-  (global $lanes.3 (mut v128) (v128.const i32x4 0xc 0xd 0xe 0xf))
+  (global $lanes3 (mut v128) (v128.const i32x4 0x8 0x9 0xa 0xb))
+  (global $lanes4 (mut v128) (v128.const i32x4 0xc 0xd 0xe 0xf))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
     (param $key i32) (param $startLow i32) (param $startHigh i32)
-    (local $done i32)
-    (local $u16:0x7fff v128)
     (local $u16:0x8000 v128)
     (local $u32:0x7fffffff v128)
-    (local $u16:0x1 v128)
-    (local $u16:0x71 v128)
-    (local $u16:0x1b v128)
-    (local $u16:0x10 v128)
-    (local $u16:0x8f v128)
-    (local $u16:0xf v128)
+    (local $u32:0x1 v128)
+    (local $u32:0x10 v128)
+    (local $u32:0x71 v128)
+    (local $u32:0x1b v128)
+    (local $u32:0x8f v128)
+    (local $u32:0xf v128)
     (local $u32:0x4b000000 v128)
     (local $u32:0x7fffff v128)
     (local $u32:0xffff v128)
     (local $lanes v128)
     (local $u32:0x7feb352d v128)
-    (local $lanes.1 v128)
+    (local $u32:0x80000000 v128)
     (local $u32:0x9e3779b9 v128)
     (local $u32:0x846ca68b v128)
+    (local $lanes2 v128)
+    (local $u16:0x71 v128)
     (local $u16:0x1f v128)
     (local $u16:0x7c00 v128)
     (local $u32:0x7f800000 v128)
-    (local $lanes.2 v128)
-    (local $lanes.3 v128)
+    (local $lanes3 v128)
+    (local $lanes4 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
     (local $sign.0 v128) (local $sign.1 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $exponent.0 v128) (local $exponent.1 v128)
+    (local $exponent.0 v128) (local $exponent.1 v128) (local $exponent.2 v128) (local $exponent.3 v128)
     (local $significand.0 v128) (local $significand.1 v128) (local $significand.2 v128) (local $significand.3 v128)
     (local $lengthened.0 v128) (local $lengthened.1 v128) (local $lengthened.2 v128) (local $lengthened.3 v128)
-    (local $unused.0 v128) (local $unused.1 v128)
+    (local $unused.0 v128) (local $unused.1 v128) (local $unused.2 v128) (local $unused.3 v128)
     (local $roundedChoice.0 v128) (local $roundedChoice.1 v128) (local $roundedChoice.2 v128) (local $roundedChoice.3 v128)
-    (local $roundedPart.0 v128) (local $roundedPart.1 v128) (local $roundedPart.2 v128) (local $roundedPart.3 v128)
+    (local $roundedPartPart.0 v128) (local $roundedPartPart.1 v128) (local $roundedPartPart.2 v128) (local $roundedPartPart.3 v128)
+    (local $roundedPart3.0 v128) (local $roundedPart3.1 v128) (local $roundedPart3.2 v128) (local $roundedPart3.3 v128)
+    (local $roundedPart4.0 v128) (local $roundedPart4.1 v128) (local $roundedPart4.2 v128) (local $roundedPart4.3 v128)
+    (local $roundedPart2.0 v128) (local $roundedPart2.1 v128) (local $roundedPart2.2 v128) (local $roundedPart2.3 v128)
     (local $indexLow.0 v128) (local $indexLow.1 v128) (local $indexLow.2 v128) (local $indexLow.3 v128)
     (local $randomCounter.0 v128) (local $randomCounter.1 v128) (local $randomCounter.2 v128) (local $randomCounter.3 v128)
+    (local $randomStirredPart.0 v128) (local $randomStirredPart.1 v128) (local $randomStirredPart.2 v128) (local $randomStirredPart.3 v128)
+    (local $indexHighPart.0 v128) (local $indexHighPart.1 v128) (local $indexHighPart.2 v128) (local $indexHighPart.3 v128)
     (local $indexHigh.0 v128) (local $indexHigh.1 v128) (local $indexHigh.2 v128) (local $indexHigh.3 v128)
     (local $randomSalt.0 v128) (local $randomSalt.1 v128) (local $randomSalt.2 v128) (local $randomSalt.3 v128)
     (local $randomStirred.0 v128) (local $randomStirred.1 v128) (local $randomStirred.2 v128) (local $randomStirred.3 v128)
     (local $randomMixed.0 v128) (local $randomMixed.1 v128) (local $randomMixed.2 v128) (local $randomMixed.3 v128)
     (local $randomWord.0 v128) (local $randomWord.1 v128) (local $randomWord.2 v128) (local $randomWord.3 v128)
     (local $noise.0 v128) (local $noise.1 v128) (local $noise.2 v128) (local $noise.3 v128)
+    (local $roundedPart.0 v128) (local $roundedPart.1 v128)
+    (local $binadesPart.0 v128) (local $binadesPart.1 v128)
     (local $binades.0 v128) (local $binades.1 v128)
     (local $rounded.0 v128) (local $rounded.1 v128)
     (local $bounded.0 v128) (local $bounded.1 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $result.0 v128) (local $result.1 v128)
 
-    (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (local.set $u16:0x8000 (global.get $u16:0x8000))
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u16:0x1 (global.get $u16:0x1))
-    (local.set $u16:0x71 (global.get $u16:0x71))
-    (local.set $u16:0x1b (global.get $u16:0x1b))
-    (local.set $u16:0x10 (global.get $u16:0x10))
-    (local.set $u16:0x8f (global.get $u16:0x8f))
-    (local.set $u16:0xf (global.get $u16:0xf))
+    (local.set $u32:0x1 (global.get $u32:0x1))
+    (local.set $u32:0x10 (global.get $u32:0x10))
+    (local.set $u32:0x71 (global.get $u32:0x71))
+    (local.set $u32:0x1b (global.get $u32:0x1b))
+    (local.set $u32:0x8f (global.get $u32:0x8f))
+    (local.set $u32:0xf (global.get $u32:0xf))
     (local.set $u32:0x4b000000 (global.get $u32:0x4b000000))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
     (local.set $u32:0xffff (global.get $u32:0xffff))
     (local.set $lanes (global.get $lanes))
     (local.set $u32:0x7feb352d (global.get $u32:0x7feb352d))
-    (local.set $lanes.1 (global.get $lanes.1))
+    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
     (local.set $u32:0x9e3779b9 (global.get $u32:0x9e3779b9))
     (local.set $u32:0x846ca68b (global.get $u32:0x846ca68b))
+    (local.set $lanes2 (global.get $lanes2))
+    (local.set $u16:0x71 (global.get $u16:0x71))
     (local.set $u16:0x1f (global.get $u16:0x1f))
     (local.set $u16:0x7c00 (global.get $u16:0x7c00))
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
-    (local.set $lanes.2 (global.get $lanes.2))
-    (local.set $lanes.3 (global.get $lanes.3))
+    (local.set $lanes3 (global.get $lanes3))
+    (local.set $lanes4 (global.get $lanes4))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $sign.0
         (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $bits.0) (i32.const 16))
-            (i32x4.shr_u (local.get $bits.1) (i32.const 16)))
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
           (local.get $u16:0x8000)))
       (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
       (local.set $exponent.0
-        (i16x8.max_u
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $magnitude.0) (i32.const 23))
-            (i32x4.shr_u (local.get $magnitude.1) (i32.const 23)))
-          (local.get $u16:0x1)))
+        (i32x4.max_u (i32x4.shr_u (local.get $magnitude.0) (i32.const 23)) (local.get $u32:0x1)))
       (local.set $significand.0
         (i32x4.sub
           (local.get $magnitude.0)
-          (i32x4.shl
-            (i32x4.extend_low_i16x8_u (i16x8.sub (local.get $exponent.0) (local.get $u16:0x1)))
-            (i32.const 23))))
+          (i32x4.shl (i32x4.sub (local.get $exponent.0) (local.get $u32:0x1)) (i32.const 23))))
       (local.set $lengthened.0 (i32x4.shl (local.get $significand.0) (i32.const 3)))
       (local.set $unused.0
-        (i16x8.min_u
-          (i16x8.sub
-            (local.get $u16:0x71)
-            (i16x8.min_u (local.get $exponent.0) (local.get $u16:0x71)))
-          (local.get $u16:0x1b)))
+        (i32x4.min_u
+          (i32x4.sub
+            (local.get $u32:0x71)
+            (i32x4.min_u (local.get $exponent.0) (local.get $u32:0x71)))
+          (local.get $u32:0x1b)))
       (local.set $roundedChoice.0
         (v128.bitselect
-          (i32x4.shr_u (local.get $lengthened.0) (i32.const 16))
           (local.get $lengthened.0)
-          (i32x4.extend_low_i16x8_s (i16x8.ge_s (local.get $unused.0) (local.get $u16:0x10)))))
-      (local.set $roundedPart.0
+          (i32x4.shr_u (local.get $lengthened.0) (i32.const 16))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $unused.0))))
+      (local.set $roundedPartPart.0
+        (i32x4.shl
+          (i32x4.sub (local.get $u32:0x8f) (v128.and (local.get $unused.0) (local.get $u32:0xf)))
+          (i32.const 23)))
+      (local.set $roundedPart3.0
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.extend_low_i16x8_u
-                (i16x8.sub
-                  (local.get $u16:0x8f)
-                  (v128.and (local.get $unused.0) (local.get $u16:0xf))))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $roundedPartPart.0) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $indexLow.0
-        (i32x4.add
-          (i32x4.splat (local.get $startLow))
-          (i32x4.add (i32x4.splat (local.get $done)) (local.get $lanes))))
+      (local.set $roundedPart4.0
+        (i32x4.shr_u
+          (i32x4.mul
+            (v128.and (local.get $roundedChoice.0) (local.get $u32:0xffff))
+            (local.get $roundedPart3.0))
+          (i32.const 16)))
+      (local.set $roundedPart2.0
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $roundedChoice.0) (i32.const 16))
+            (local.get $roundedPart3.0))
+          (local.get $roundedPart4.0)))
+      (local.set $indexLow.0 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes)))
       (local.set $randomCounter.0
         (i32x4.add (local.get $indexLow.0) (i32x4.splat (local.get $key))))
-      (local.set $indexLow.1
-        (i32x4.add
-          (i32x4.splat (local.get $startLow))
-          (i32x4.add (i32x4.splat (local.get $done)) (local.get $lanes.1))))
+      (local.set $randomStirredPart.0
+        (i32x4.mul
+          (v128.xor
+            (local.get $randomCounter.0)
+            (i32x4.shr_u (local.get $randomCounter.0) (i32.const 16)))
+          (local.get $u32:0x7feb352d)))
+      (local.set $indexHighPart.0
+        (i32x4.gt_s
+          (v128.xor (i32x4.splat (local.get $startLow)) (local.get $u32:0x80000000))
+          (v128.xor (local.get $indexLow.0) (local.get $u32:0x80000000))))
       (local.set $indexHigh.0
-        (i32x4.add
-          (i32x4.splat (local.get $startHigh))
-          (i32x4.extend_low_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.lt_u (local.get $indexLow.0) (i32x4.splat (local.get $startLow)))
-                (i32x4.lt_u (local.get $indexLow.1) (i32x4.splat (local.get $startLow))))))))
+        (i32x4.sub (i32x4.splat (local.get $startHigh)) (local.get $indexHighPart.0)))
       (local.set $randomSalt.0
         (i32x4.add
           (i32x4.mul (local.get $indexHigh.0) (local.get $u32:0x9e3779b9))
           (i32x4.splat (local.get $key))))
       (local.set $randomStirred.0
-        (v128.xor
-          (i32x4.mul
-            (v128.xor
-              (local.get $randomCounter.0)
-              (i32x4.shr_u (local.get $randomCounter.0) (i32.const 16)))
-            (local.get $u32:0x7feb352d))
-          (local.get $randomSalt.0)))
+        (v128.xor (local.get $randomStirredPart.0) (local.get $randomSalt.0)))
       (local.set $randomMixed.0
         (i32x4.mul
           (v128.xor
@@ -187,52 +187,66 @@
           (local.get $randomMixed.0)
           (i32x4.shr_u (local.get $randomMixed.0) (i32.const 16))))
       (local.set $noise.0 (v128.and (local.get $randomWord.0) (local.get $u32:0xffff)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
+      (local.set $exponent.1
+        (i32x4.max_u (i32x4.shr_u (local.get $magnitude.1) (i32.const 23)) (local.get $u32:0x1)))
       (local.set $significand.1
         (i32x4.sub
           (local.get $magnitude.1)
-          (i32x4.shl
-            (i32x4.extend_high_i16x8_u (i16x8.sub (local.get $exponent.0) (local.get $u16:0x1)))
-            (i32.const 23))))
+          (i32x4.shl (i32x4.sub (local.get $exponent.1) (local.get $u32:0x1)) (i32.const 23))))
       (local.set $lengthened.1 (i32x4.shl (local.get $significand.1) (i32.const 3)))
+      (local.set $unused.1
+        (i32x4.min_u
+          (i32x4.sub
+            (local.get $u32:0x71)
+            (i32x4.min_u (local.get $exponent.1) (local.get $u32:0x71)))
+          (local.get $u32:0x1b)))
       (local.set $roundedChoice.1
         (v128.bitselect
-          (i32x4.shr_u (local.get $lengthened.1) (i32.const 16))
           (local.get $lengthened.1)
-          (i32x4.extend_high_i16x8_s (i16x8.ge_s (local.get $unused.0) (local.get $u16:0x10)))))
-      (local.set $roundedPart.1
+          (i32x4.shr_u (local.get $lengthened.1) (i32.const 16))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $unused.1))))
+      (local.set $roundedPartPart.1
+        (i32x4.shl
+          (i32x4.sub (local.get $u32:0x8f) (v128.and (local.get $unused.1) (local.get $u32:0xf)))
+          (i32.const 23)))
+      (local.set $roundedPart3.1
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.extend_high_i16x8_u
-                (i16x8.sub
-                  (local.get $u16:0x8f)
-                  (v128.and (local.get $unused.0) (local.get $u16:0xf))))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $roundedPartPart.1) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
+      (local.set $roundedPart4.1
+        (i32x4.shr_u
+          (i32x4.mul
+            (v128.and (local.get $roundedChoice.1) (local.get $u32:0xffff))
+            (local.get $roundedPart3.1))
+          (i32.const 16)))
+      (local.set $roundedPart2.1
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $roundedChoice.1) (i32.const 16))
+            (local.get $roundedPart3.1))
+          (local.get $roundedPart4.1)))
+      (local.set $indexLow.1 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes2)))
       (local.set $randomCounter.1
         (i32x4.add (local.get $indexLow.1) (i32x4.splat (local.get $key))))
+      (local.set $randomStirredPart.1
+        (i32x4.mul
+          (v128.xor
+            (local.get $randomCounter.1)
+            (i32x4.shr_u (local.get $randomCounter.1) (i32.const 16)))
+          (local.get $u32:0x7feb352d)))
+      (local.set $indexHighPart.1
+        (i32x4.gt_s
+          (v128.xor (i32x4.splat (local.get $startLow)) (local.get $u32:0x80000000))
+          (v128.xor (local.get $indexLow.1) (local.get $u32:0x80000000))))
       (local.set $indexHigh.1
-        (i32x4.add
-          (i32x4.splat (local.get $startHigh))
-          (i32x4.extend_high_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.lt_u (local.get $indexLow.0) (i32x4.splat (local.get $startLow)))
-                (i32x4.lt_u (local.get $indexLow.1) (i32x4.splat (local.get $startLow))))))))
+        (i32x4.sub (i32x4.splat (local.get $startHigh)) (local.get $indexHighPart.1)))
       (local.set $randomSalt.1
         (i32x4.add
           (i32x4.mul (local.get $indexHigh.1) (local.get $u32:0x9e3779b9))
           (i32x4.splat (local.get $key))))
       (local.set $randomStirred.1
-        (v128.xor
-          (i32x4.mul
-            (v128.xor
-              (local.get $randomCounter.1)
-              (i32x4.shr_u (local.get $randomCounter.1) (i32.const 16)))
-            (local.get $u32:0x7feb352d))
-          (local.get $randomSalt.1)))
+        (v128.xor (local.get $randomStirredPart.1) (local.get $randomSalt.1)))
       (local.set $randomMixed.1
         (i32x4.mul
           (v128.xor
@@ -244,127 +258,95 @@
           (local.get $randomMixed.1)
           (i32x4.shr_u (local.get $randomMixed.1) (i32.const 16))))
       (local.set $noise.1 (v128.and (local.get $randomWord.1) (local.get $u32:0xffff)))
-      (local.set $binades.0
-        (i16x8.min_u
-          (i16x8.sub
-            (i16x8.max_u (local.get $exponent.0) (local.get $u16:0x71))
+      (local.set $roundedPart.0
+        (i16x8.narrow_i32x4_u
+          (i32x4.shr_u (i32x4.add (local.get $roundedPart2.0) (local.get $noise.0)) (i32.const 16))
+          (i32x4.shr_u (i32x4.add (local.get $roundedPart2.1) (local.get $noise.1)) (i32.const 16))))
+      (local.set $binadesPart.0
+        (i16x8.sub
+          (i16x8.max_u
+            (i16x8.narrow_i32x4_u (local.get $exponent.0) (local.get $exponent.1))
             (local.get $u16:0x71))
-          (local.get $u16:0x1f)))
+          (local.get $u16:0x71)))
+      (local.set $binades.0 (i16x8.min_u (local.get $binadesPart.0) (local.get $u16:0x1f)))
       (local.set $rounded.0
-        (i16x8.add
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u
-              (i32x4.add
-                (v128.or
-                  (i32x4.mul
-                    (i32x4.shr_u (local.get $roundedChoice.0) (i32.const 16))
-                    (local.get $roundedPart.0))
-                  (i32x4.shr_u
-                    (i32x4.mul
-                      (v128.and (local.get $roundedChoice.0) (local.get $u32:0xffff))
-                      (local.get $roundedPart.0))
-                    (i32.const 16)))
-                (local.get $noise.0))
-              (i32.const 16))
-            (i32x4.shr_u
-              (i32x4.add
-                (v128.or
-                  (i32x4.mul
-                    (i32x4.shr_u (local.get $roundedChoice.1) (i32.const 16))
-                    (local.get $roundedPart.1))
-                  (i32x4.shr_u
-                    (i32x4.mul
-                      (v128.and (local.get $roundedChoice.1) (local.get $u32:0xffff))
-                      (local.get $roundedPart.1))
-                    (i32.const 16)))
-                (local.get $noise.1))
-              (i32.const 16)))
-          (i16x8.shl (local.get $binades.0) (i32.const 10))))
+        (i16x8.add (local.get $roundedPart.0) (i16x8.shl (local.get $binades.0) (i32.const 10))))
       (local.set $bounded.0 (i16x8.min_u (local.get $rounded.0) (local.get $u16:0x7c00)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
+      (local.set $result.0
+        (i16x8.max_s
           (v128.or (local.get $sign.0) (local.get $bounded.0))
-          (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))))
+          (v128.xor
+            (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
+            (local.get $u16:0x8000))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $sign.1
         (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $bits.2) (i32.const 16))
-            (i32x4.shr_u (local.get $bits.3) (i32.const 16)))
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))
           (local.get $u16:0x8000)))
       (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
-      (local.set $exponent.1
-        (i16x8.max_u
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $magnitude.2) (i32.const 23))
-            (i32x4.shr_u (local.get $magnitude.3) (i32.const 23)))
-          (local.get $u16:0x1)))
+      (local.set $exponent.2
+        (i32x4.max_u (i32x4.shr_u (local.get $magnitude.2) (i32.const 23)) (local.get $u32:0x1)))
       (local.set $significand.2
         (i32x4.sub
           (local.get $magnitude.2)
-          (i32x4.shl
-            (i32x4.extend_low_i16x8_u (i16x8.sub (local.get $exponent.1) (local.get $u16:0x1)))
-            (i32.const 23))))
+          (i32x4.shl (i32x4.sub (local.get $exponent.2) (local.get $u32:0x1)) (i32.const 23))))
       (local.set $lengthened.2 (i32x4.shl (local.get $significand.2) (i32.const 3)))
-      (local.set $unused.1
-        (i16x8.min_u
-          (i16x8.sub
-            (local.get $u16:0x71)
-            (i16x8.min_u (local.get $exponent.1) (local.get $u16:0x71)))
-          (local.get $u16:0x1b)))
+      (local.set $unused.2
+        (i32x4.min_u
+          (i32x4.sub
+            (local.get $u32:0x71)
+            (i32x4.min_u (local.get $exponent.2) (local.get $u32:0x71)))
+          (local.get $u32:0x1b)))
       (local.set $roundedChoice.2
         (v128.bitselect
-          (i32x4.shr_u (local.get $lengthened.2) (i32.const 16))
           (local.get $lengthened.2)
-          (i32x4.extend_low_i16x8_s (i16x8.ge_s (local.get $unused.1) (local.get $u16:0x10)))))
-      (local.set $roundedPart.2
+          (i32x4.shr_u (local.get $lengthened.2) (i32.const 16))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $unused.2))))
+      (local.set $roundedPartPart.2
+        (i32x4.shl
+          (i32x4.sub (local.get $u32:0x8f) (v128.and (local.get $unused.2) (local.get $u32:0xf)))
+          (i32.const 23)))
+      (local.set $roundedPart3.2
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.extend_low_i16x8_u
-                (i16x8.sub
-                  (local.get $u16:0x8f)
-                  (v128.and (local.get $unused.1) (local.get $u16:0xf))))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $roundedPartPart.2) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $indexLow.2
-        (i32x4.add
-          (i32x4.splat (local.get $startLow))
-          (i32x4.add (i32x4.splat (local.get $done)) (local.get $lanes.2))))
+      (local.set $roundedPart4.2
+        (i32x4.shr_u
+          (i32x4.mul
+            (v128.and (local.get $roundedChoice.2) (local.get $u32:0xffff))
+            (local.get $roundedPart3.2))
+          (i32.const 16)))
+      (local.set $roundedPart2.2
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $roundedChoice.2) (i32.const 16))
+            (local.get $roundedPart3.2))
+          (local.get $roundedPart4.2)))
+      (local.set $indexLow.2 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes3)))
       (local.set $randomCounter.2
         (i32x4.add (local.get $indexLow.2) (i32x4.splat (local.get $key))))
-      (local.set $indexLow.3
-        (i32x4.add
-          (i32x4.splat (local.get $startLow))
-          (i32x4.add (i32x4.splat (local.get $done)) (local.get $lanes.3))))
+      (local.set $randomStirredPart.2
+        (i32x4.mul
+          (v128.xor
+            (local.get $randomCounter.2)
+            (i32x4.shr_u (local.get $randomCounter.2) (i32.const 16)))
+          (local.get $u32:0x7feb352d)))
+      (local.set $indexHighPart.2
+        (i32x4.gt_s
+          (v128.xor (i32x4.splat (local.get $startLow)) (local.get $u32:0x80000000))
+          (v128.xor (local.get $indexLow.2) (local.get $u32:0x80000000))))
       (local.set $indexHigh.2
-        (i32x4.add
-          (i32x4.splat (local.get $startHigh))
-          (i32x4.extend_low_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.lt_u (local.get $indexLow.2) (i32x4.splat (local.get $startLow)))
-                (i32x4.lt_u (local.get $indexLow.3) (i32x4.splat (local.get $startLow))))))))
+        (i32x4.sub (i32x4.splat (local.get $startHigh)) (local.get $indexHighPart.2)))
       (local.set $randomSalt.2
         (i32x4.add
           (i32x4.mul (local.get $indexHigh.2) (local.get $u32:0x9e3779b9))
           (i32x4.splat (local.get $key))))
       (local.set $randomStirred.2
-        (v128.xor
-          (i32x4.mul
-            (v128.xor
-              (local.get $randomCounter.2)
-              (i32x4.shr_u (local.get $randomCounter.2) (i32.const 16)))
-            (local.get $u32:0x7feb352d))
-          (local.get $randomSalt.2)))
+        (v128.xor (local.get $randomStirredPart.2) (local.get $randomSalt.2)))
       (local.set $randomMixed.2
         (i32x4.mul
           (v128.xor
@@ -376,52 +358,66 @@
           (local.get $randomMixed.2)
           (i32x4.shr_u (local.get $randomMixed.2) (i32.const 16))))
       (local.set $noise.2 (v128.and (local.get $randomWord.2) (local.get $u32:0xffff)))
+      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
+      (local.set $exponent.3
+        (i32x4.max_u (i32x4.shr_u (local.get $magnitude.3) (i32.const 23)) (local.get $u32:0x1)))
       (local.set $significand.3
         (i32x4.sub
           (local.get $magnitude.3)
-          (i32x4.shl
-            (i32x4.extend_high_i16x8_u (i16x8.sub (local.get $exponent.1) (local.get $u16:0x1)))
-            (i32.const 23))))
+          (i32x4.shl (i32x4.sub (local.get $exponent.3) (local.get $u32:0x1)) (i32.const 23))))
       (local.set $lengthened.3 (i32x4.shl (local.get $significand.3) (i32.const 3)))
+      (local.set $unused.3
+        (i32x4.min_u
+          (i32x4.sub
+            (local.get $u32:0x71)
+            (i32x4.min_u (local.get $exponent.3) (local.get $u32:0x71)))
+          (local.get $u32:0x1b)))
       (local.set $roundedChoice.3
         (v128.bitselect
-          (i32x4.shr_u (local.get $lengthened.3) (i32.const 16))
           (local.get $lengthened.3)
-          (i32x4.extend_high_i16x8_s (i16x8.ge_s (local.get $unused.1) (local.get $u16:0x10)))))
-      (local.set $roundedPart.3
+          (i32x4.shr_u (local.get $lengthened.3) (i32.const 16))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $unused.3))))
+      (local.set $roundedPartPart.3
+        (i32x4.shl
+          (i32x4.sub (local.get $u32:0x8f) (v128.and (local.get $unused.3) (local.get $u32:0xf)))
+          (i32.const 23)))
+      (local.set $roundedPart3.3
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.extend_high_i16x8_u
-                (i16x8.sub
-                  (local.get $u16:0x8f)
-                  (v128.and (local.get $unused.1) (local.get $u16:0xf))))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $roundedPartPart.3) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
+      (local.set $roundedPart4.3
+        (i32x4.shr_u
+          (i32x4.mul
+            (v128.and (local.get $roundedChoice.3) (local.get $u32:0xffff))
+            (local.get $roundedPart3.3))
+          (i32.const 16)))
+      (local.set $roundedPart2.3
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $roundedChoice.3) (i32.const 16))
+            (local.get $roundedPart3.3))
+          (local.get $roundedPart4.3)))
+      (local.set $indexLow.3 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes4)))
       (local.set $randomCounter.3
         (i32x4.add (local.get $indexLow.3) (i32x4.splat (local.get $key))))
+      (local.set $randomStirredPart.3
+        (i32x4.mul
+          (v128.xor
+            (local.get $randomCounter.3)
+            (i32x4.shr_u (local.get $randomCounter.3) (i32.const 16)))
+          (local.get $u32:0x7feb352d)))
+      (local.set $indexHighPart.3
+        (i32x4.gt_s
+          (v128.xor (i32x4.splat (local.get $startLow)) (local.get $u32:0x80000000))
+          (v128.xor (local.get $indexLow.3) (local.get $u32:0x80000000))))
       (local.set $indexHigh.3
-        (i32x4.add
-          (i32x4.splat (local.get $startHigh))
-          (i32x4.extend_high_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.lt_u (local.get $indexLow.2) (i32x4.splat (local.get $startLow)))
-                (i32x4.lt_u (local.get $indexLow.3) (i32x4.splat (local.get $startLow))))))))
+        (i32x4.sub (i32x4.splat (local.get $startHigh)) (local.get $indexHighPart.3)))
       (local.set $randomSalt.3
         (i32x4.add
           (i32x4.mul (local.get $indexHigh.3) (local.get $u32:0x9e3779b9))
           (i32x4.splat (local.get $key))))
       (local.set $randomStirred.3
-        (v128.xor
-          (i32x4.mul
-            (v128.xor
-              (local.get $randomCounter.3)
-              (i32x4.shr_u (local.get $randomCounter.3) (i32.const 16)))
-            (local.get $u32:0x7feb352d))
-          (local.get $randomSalt.3)))
+        (v128.xor (local.get $randomStirredPart.3) (local.get $randomSalt.3)))
       (local.set $randomMixed.3
         (i32x4.mul
           (v128.xor
@@ -433,53 +429,33 @@
           (local.get $randomMixed.3)
           (i32x4.shr_u (local.get $randomMixed.3) (i32.const 16))))
       (local.set $noise.3 (v128.and (local.get $randomWord.3) (local.get $u32:0xffff)))
-      (local.set $binades.1
-        (i16x8.min_u
-          (i16x8.sub
-            (i16x8.max_u (local.get $exponent.1) (local.get $u16:0x71))
+      (local.set $roundedPart.1
+        (i16x8.narrow_i32x4_u
+          (i32x4.shr_u (i32x4.add (local.get $roundedPart2.2) (local.get $noise.2)) (i32.const 16))
+          (i32x4.shr_u (i32x4.add (local.get $roundedPart2.3) (local.get $noise.3)) (i32.const 16))))
+      (local.set $binadesPart.1
+        (i16x8.sub
+          (i16x8.max_u
+            (i16x8.narrow_i32x4_u (local.get $exponent.2) (local.get $exponent.3))
             (local.get $u16:0x71))
-          (local.get $u16:0x1f)))
+          (local.get $u16:0x71)))
+      (local.set $binades.1 (i16x8.min_u (local.get $binadesPart.1) (local.get $u16:0x1f)))
       (local.set $rounded.1
-        (i16x8.add
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u
-              (i32x4.add
-                (v128.or
-                  (i32x4.mul
-                    (i32x4.shr_u (local.get $roundedChoice.2) (i32.const 16))
-                    (local.get $roundedPart.2))
-                  (i32x4.shr_u
-                    (i32x4.mul
-                      (v128.and (local.get $roundedChoice.2) (local.get $u32:0xffff))
-                      (local.get $roundedPart.2))
-                    (i32.const 16)))
-                (local.get $noise.2))
-              (i32.const 16))
-            (i32x4.shr_u
-              (i32x4.add
-                (v128.or
-                  (i32x4.mul
-                    (i32x4.shr_u (local.get $roundedChoice.3) (i32.const 16))
-                    (local.get $roundedPart.3))
-                  (i32x4.shr_u
-                    (i32x4.mul
-                      (v128.and (local.get $roundedChoice.3) (local.get $u32:0xffff))
-                      (local.get $roundedPart.3))
-                    (i32.const 16)))
-                (local.get $noise.3))
-              (i32.const 16)))
-          (i16x8.shl (local.get $binades.1) (i32.const 10))))
+        (i16x8.add (local.get $roundedPart.1) (i16x8.shl (local.get $binades.1) (i32.const 10))))
       (local.set $bounded.1 (i16x8.min_u (local.get $rounded.1) (local.get $u16:0x7c00)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
-      (v128.store offset=16
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
+      (local.set $result.1
+        (i16x8.max_s
           (v128.or (local.get $sign.1) (local.get $bounded.1))
-          (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
+          (v128.xor
+            (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))
+            (local.get $u16:0x8000))))
+      (v128.store offset=16 (local.get $dst) (local.get $result.1))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (local.set $startLow (i32.add (local.get $startLow) (i32.const 16)))
+      (local.set $startHigh
+        (i32.add (local.get $startHigh) (i32.lt_u (local.get $startLow) (i32.const 16))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -13,9 +13,8 @@
   (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
     (local $u32:0x7fffe000 v128)
     (local $u32:0x80000000 v128)
     (local $u32:0x7fffffff v128)
@@ -28,6 +27,7 @@
     (local $lastKept.0 v128) (local $lastKept.1 v128) (local $lastKept.2 v128) (local $lastKept.3 v128)
     (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
 
     (local.set $u32:0x7fffe000 (global.get $u32:0x7fffe000))
     (local.set $u32:0x80000000 (global.get $u32:0x80000000))
@@ -48,12 +48,12 @@
             (local.get $lastKept.0))
           (i32.const 13)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
-      (v128.store offset=0
-        (local.get $dst)
+      (local.set $result.0
         (v128.bitselect
           (local.get $u32:0x7fffe000)
           (v128.or (local.get $sign.0) (i32x4.shl (local.get $rounded.0) (i32.const 13)))
           (local.get $isNan.0)))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $sign.1 (v128.and (local.get $bits.1) (local.get $u32:0x80000000)))
       (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
@@ -66,12 +66,12 @@
             (local.get $lastKept.1))
           (i32.const 13)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
-      (v128.store offset=16
-        (local.get $dst)
+      (local.set $result.1
         (v128.bitselect
           (local.get $u32:0x7fffe000)
           (v128.or (local.get $sign.1) (i32x4.shl (local.get $rounded.1) (i32.const 13)))
           (local.get $isNan.1)))
+      (v128.store offset=16 (local.get $dst) (local.get $result.1))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $sign.2 (v128.and (local.get $bits.2) (local.get $u32:0x80000000)))
       (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
@@ -84,12 +84,12 @@
             (local.get $lastKept.2))
           (i32.const 13)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
-      (v128.store offset=32
-        (local.get $dst)
+      (local.set $result.2
         (v128.bitselect
           (local.get $u32:0x7fffe000)
           (v128.or (local.get $sign.2) (i32x4.shl (local.get $rounded.2) (i32.const 13)))
           (local.get $isNan.2)))
+      (v128.store offset=32 (local.get $dst) (local.get $result.2))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $sign.3 (v128.and (local.get $bits.3) (local.get $u32:0x80000000)))
       (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
@@ -102,14 +102,13 @@
             (local.get $lastKept.3))
           (i32.const 13)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
-      (v128.store offset=48
-        (local.get $dst)
+      (local.set $result.3
         (v128.bitselect
           (local.get $u32:0x7fffe000)
           (v128.or (local.get $sign.3) (i32x4.shl (local.get $rounded.3) (i32.const 13)))
           (local.get $isNan.3)))
+      (v128.store offset=48 (local.get $dst) (local.get $result.3))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,475 +6,433 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
   (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
-  (global $u16:0x381 (mut v128) (v128.const i16x8 0x381 0x381 0x381 0x381 0x381 0x381 0x381 0x381))
-  (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
-  (global $u16:0x38e (mut v128) (v128.const i16x8 0x38e 0x38e 0x38e 0x38e 0x38e 0x38e 0x38e 0x38e))
-  (global $u16:0x16 (mut v128) (v128.const i16x8 0x16 0x16 0x16 0x16 0x16 0x16 0x16 0x16))
-  (global $u16:0x72 (mut v128) (v128.const i16x8 0x72 0x72 0x72 0x72 0x72 0x72 0x72 0x72))
+  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
+  (global $u32:0x381 (mut v128) (v128.const i32x4 0x381 0x381 0x381 0x381))
+  (global $u32:0x38e (mut v128) (v128.const i32x4 0x38e 0x38e 0x38e 0x38e))
+  (global $u32:0x16 (mut v128) (v128.const i32x4 0x16 0x16 0x16 0x16))
+  (global $u32:0x72 (mut v128) (v128.const i32x4 0x72 0x72 0x72 0x72))
   (global $u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $u32:0x1000 (mut v128) (v128.const i32x4 0x1000 0x1000 0x1000 0x1000))
-  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $u16:0x8f (mut v128) (v128.const i16x8 0x8f 0x8f 0x8f 0x8f 0x8f 0x8f 0x8f 0x8f))
-  (global $u16:0xd (mut v128) (v128.const i16x8 0xd 0xd 0xd 0xd 0xd 0xd 0xd 0xd))
+  (global $u32:0x8f (mut v128) (v128.const i32x4 0x8f 0x8f 0x8f 0x8f))
+  (global $u32:0xd (mut v128) (v128.const i32x4 0xd 0xd 0xd 0xd))
   (global $u32:0xffff (mut v128) (v128.const i32x4 0xffff 0xffff 0xffff 0xffff))
   (global $u32:0x7f80 (mut v128) (v128.const i32x4 0x7f80 0x7f80 0x7f80 0x7f80))
   (global $u32:0x7ff00000 (mut v128) (v128.const i32x4 0x7ff00000 0x7ff00000 0x7ff00000 0x7ff00000))
+  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u16:0x7fff v128)
     (local $u16:0x8000 v128)
     (local $u32:0x7fffffff v128)
-    (local $u16:0x1 v128)
-    (local $u16:0x381 v128)
-    (local $u32:0x0 v128)
-    (local $u16:0x38e v128)
-    (local $u16:0x16 v128)
-    (local $u16:0x72 v128)
+    (local $u32:0x1 v128)
+    (local $u32:0x381 v128)
+    (local $u32:0x38e v128)
+    (local $u32:0x16 v128)
+    (local $u32:0x72 v128)
     (local $u32:0x4b000000 v128)
     (local $u32:0x7fffff v128)
     (local $u32:0x1000 v128)
-    (local $u32:0x1 v128)
-    (local $u16:0x8f v128)
-    (local $u16:0xd v128)
+    (local $u32:0x8f v128)
+    (local $u32:0xd v128)
     (local $u32:0xffff v128)
     (local $u32:0x7f80 v128)
     (local $u32:0x7ff00000 v128)
+    (local $u32:0x80000000 v128)
+    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128) (local $bits.4 v128) (local $bits.5 v128) (local $bits.6 v128) (local $bits.7 v128)
     (local $high.0 v128) (local $high.1 v128) (local $high.2 v128) (local $high.3 v128)
     (local $sign.0 v128) (local $sign.1 v128)
     (local $magnitudeHigh.0 v128) (local $magnitudeHigh.1 v128) (local $magnitudeHigh.2 v128) (local $magnitudeHigh.3 v128)
-    (local $exponent.0 v128) (local $exponent.1 v128)
+    (local $exponent.0 v128) (local $exponent.1 v128) (local $exponent.2 v128) (local $exponent.3 v128)
     (local $rebasedHigh.0 v128) (local $rebasedHigh.1 v128) (local $rebasedHigh.2 v128) (local $rebasedHigh.3 v128)
     (local $low.0 v128) (local $low.1 v128) (local $low.2 v128) (local $low.3 v128)
     (local $shortened.0 v128) (local $shortened.1 v128) (local $shortened.2 v128) (local $shortened.3 v128)
-    (local $dropped.0 v128) (local $dropped.1 v128)
+    (local $dropped.0 v128) (local $dropped.1 v128) (local $dropped.2 v128) (local $dropped.3 v128)
+    (local $underHalfPart.0 v128) (local $underHalfPart.1 v128) (local $underHalfPart.2 v128) (local $underHalfPart.3 v128)
     (local $underHalf.0 v128) (local $underHalf.1 v128) (local $underHalf.2 v128) (local $underHalf.3 v128)
+    (local $lastKeptPartPart.0 v128) (local $lastKeptPartPart.1 v128) (local $lastKeptPartPart.2 v128) (local $lastKeptPartPart.3 v128)
+    (local $lastKeptPart2.0 v128) (local $lastKeptPart2.1 v128) (local $lastKeptPart2.2 v128) (local $lastKeptPart2.3 v128)
+    (local $lastKeptPart3.0 v128) (local $lastKeptPart3.1 v128) (local $lastKeptPart3.2 v128) (local $lastKeptPart3.3 v128)
     (local $lastKeptPart.0 v128) (local $lastKeptPart.1 v128) (local $lastKeptPart.2 v128) (local $lastKeptPart.3 v128)
     (local $lastKept.0 v128) (local $lastKept.1 v128) (local $lastKept.2 v128) (local $lastKept.3 v128)
     (local $roundedSum.0 v128) (local $roundedSum.1 v128) (local $roundedSum.2 v128) (local $roundedSum.3 v128)
+    (local $roundedPart.0 v128) (local $roundedPart.1 v128) (local $roundedPart.2 v128) (local $roundedPart.3 v128)
     (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
     (local $bounded.0 v128) (local $bounded.1 v128) (local $bounded.2 v128) (local $bounded.3 v128)
+    (local $isNanPart.0 v128) (local $isNanPart.1 v128) (local $isNanPart.2 v128) (local $isNanPart.3 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $result.0 v128) (local $result.1 v128)
 
-    (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (local.set $u16:0x8000 (global.get $u16:0x8000))
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u16:0x1 (global.get $u16:0x1))
-    (local.set $u16:0x381 (global.get $u16:0x381))
-    (local.set $u32:0x0 (global.get $u32:0x0))
-    (local.set $u16:0x38e (global.get $u16:0x38e))
-    (local.set $u16:0x16 (global.get $u16:0x16))
-    (local.set $u16:0x72 (global.get $u16:0x72))
+    (local.set $u32:0x1 (global.get $u32:0x1))
+    (local.set $u32:0x381 (global.get $u32:0x381))
+    (local.set $u32:0x38e (global.get $u32:0x38e))
+    (local.set $u32:0x16 (global.get $u32:0x16))
+    (local.set $u32:0x72 (global.get $u32:0x72))
     (local.set $u32:0x4b000000 (global.get $u32:0x4b000000))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
     (local.set $u32:0x1000 (global.get $u32:0x1000))
-    (local.set $u32:0x1 (global.get $u32:0x1))
-    (local.set $u16:0x8f (global.get $u16:0x8f))
-    (local.set $u16:0xd (global.get $u16:0xd))
+    (local.set $u32:0x8f (global.get $u32:0x8f))
+    (local.set $u32:0xd (global.get $u32:0xd))
     (local.set $u32:0xffff (global.get $u32:0xffff))
     (local.set $u32:0x7f80 (global.get $u32:0x7f80))
     (local.set $u32:0x7ff00000 (global.get $u32:0x7ff00000))
+    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
     (loop $group
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $high.0
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=0 (local.get $src))
-          (v128.load offset=16 (local.get $src))))
+          (local.get $bits.0)
+          (local.get $bits.1)))
+      (local.set $bits.2 (v128.load offset=32 (local.get $src)))
+      (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $high.1
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=32 (local.get $src))
-          (v128.load offset=48 (local.get $src))))
+          (local.get $bits.2)
+          (local.get $bits.3)))
       (local.set $sign.0
         (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $high.0) (i32.const 16))
-            (i32x4.shr_u (local.get $high.1) (i32.const 16)))
+          (i16x8.narrow_i32x4_s (local.get $high.0) (local.get $high.1))
           (local.get $u16:0x8000)))
       (local.set $magnitudeHigh.0 (v128.and (local.get $high.0) (local.get $u32:0x7fffffff)))
-      (local.set $magnitudeHigh.1 (v128.and (local.get $high.1) (local.get $u32:0x7fffffff)))
       (local.set $exponent.0
-        (i16x8.min_u
-          (i16x8.max_u
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u (local.get $magnitudeHigh.0) (i32.const 20))
-              (i32x4.shr_u (local.get $magnitudeHigh.1) (i32.const 20)))
-            (local.get $u16:0x1))
-          (local.get $u16:0x381)))
+        (i32x4.min_u
+          (i32x4.max_u
+            (i32x4.shr_u (local.get $magnitudeHigh.0) (i32.const 20))
+            (local.get $u32:0x1))
+          (local.get $u32:0x381)))
       (local.set $rebasedHigh.0
         (i32x4.sub
           (local.get $magnitudeHigh.0)
-          (i32x4.shl
-            (i32x4.extend_low_i16x8_u (i16x8.sub (local.get $exponent.0) (local.get $u16:0x1)))
-            (i32.const 20))))
+          (i32x4.shl (i32x4.sub (local.get $exponent.0) (local.get $u32:0x1)) (i32.const 20))))
       (local.set $low.0
         (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=0 (local.get $src))
-          (v128.load offset=16 (local.get $src))))
-      (local.set $low.1
-        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=32 (local.get $src))
-          (v128.load offset=48 (local.get $src))))
+          (local.get $bits.0)
+          (local.get $bits.1)))
       (local.set $shortened.0
-        (v128.or
-          (local.get $rebasedHigh.0)
-          (i32x4.extend_low_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ne (local.get $low.0) (local.get $u32:0x0))
-                (i32x4.ne (local.get $low.1) (local.get $u32:0x0)))))))
+        (v128.or (local.get $rebasedHigh.0) (i32x4.min_u (local.get $low.0) (local.get $u32:0x1))))
       (local.set $dropped.0
-        (i16x8.min_u
-          (i16x8.sub (local.get $u16:0x38e) (local.get $exponent.0))
-          (local.get $u16:0x16)))
+        (i32x4.min_u
+          (i32x4.sub (local.get $u32:0x38e) (local.get $exponent.0))
+          (local.get $u32:0x16)))
+      (local.set $underHalfPart.0
+        (f32x4.add
+          (i32x4.shl (i32x4.add (local.get $dropped.0) (local.get $u32:0x72)) (i32.const 23))
+          (local.get $u32:0x4b000000)))
       (local.set $underHalf.0
         (i32x4.sub
           (i32x4.mul
-            (v128.and
-              (f32x4.add
-                (i32x4.shl
-                  (i32x4.extend_low_i16x8_u
-                    (i16x8.add (local.get $dropped.0) (local.get $u16:0x72)))
-                  (i32.const 23))
-                (local.get $u32:0x4b000000))
-              (local.get $u32:0x7fffff))
+            (v128.and (local.get $underHalfPart.0) (local.get $u32:0x7fffff))
             (local.get $u32:0x1000))
           (local.get $u32:0x1)))
-      (local.set $lastKeptPart.0
+      (local.set $lastKeptPartPart.0
+        (i32x4.shl
+          (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.0) (local.get $u32:0xd)))
+          (i32.const 23)))
+      (local.set $lastKeptPart2.0
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.extend_low_i16x8_u
-                (i16x8.sub
-                  (local.get $u16:0x8f)
-                  (i16x8.sub (local.get $dropped.0) (local.get $u16:0xd))))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $lastKeptPartPart.0) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKept.0
-        (v128.and
-          (v128.or
-            (i32x4.mul
-              (i32x4.shr_u (local.get $shortened.0) (i32.const 29))
-              (local.get $lastKeptPart.0))
-            (i32x4.shr_u
-              (i32x4.mul
-                (v128.and
-                  (i32x4.shr_u (local.get $shortened.0) (i32.const 13))
-                  (local.get $u32:0xffff))
-                (local.get $lastKeptPart.0))
-              (i32.const 16)))
-          (local.get $u32:0x1)))
+      (local.set $lastKeptPart3.0
+        (i32x4.mul
+          (v128.and (i32x4.shr_u (local.get $shortened.0) (i32.const 13)) (local.get $u32:0xffff))
+          (local.get $lastKeptPart2.0)))
+      (local.set $lastKeptPart.0
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $shortened.0) (i32.const 29))
+            (local.get $lastKeptPart2.0))
+          (i32x4.shr_u (local.get $lastKeptPart3.0) (i32.const 16))))
+      (local.set $lastKept.0 (v128.and (local.get $lastKeptPart.0) (local.get $u32:0x1)))
       (local.set $roundedSum.0
         (i32x4.add
           (i32x4.add (local.get $shortened.0) (local.get $underHalf.0))
           (local.get $lastKept.0)))
+      (local.set $roundedPart.0
+        (i32x4.mul
+          (v128.and (i32x4.shr_u (local.get $roundedSum.0) (i32.const 13)) (local.get $u32:0xffff))
+          (local.get $lastKeptPart2.0)))
       (local.set $rounded.0
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedSum.0) (i32.const 29))
-            (local.get $lastKeptPart.0))
-          (i32x4.shr_u
-            (i32x4.mul
-              (v128.and
-                (i32x4.shr_u (local.get $roundedSum.0) (i32.const 13))
-                (local.get $u32:0xffff))
-              (local.get $lastKeptPart.0))
-            (i32.const 16))))
+            (local.get $lastKeptPart2.0))
+          (i32x4.shr_u (local.get $roundedPart.0) (i32.const 16))))
       (local.set $bounded.0 (i32x4.min_u (local.get $rounded.0) (local.get $u32:0x7f80)))
+      (local.set $magnitudeHigh.1 (v128.and (local.get $high.1) (local.get $u32:0x7fffffff)))
+      (local.set $exponent.1
+        (i32x4.min_u
+          (i32x4.max_u
+            (i32x4.shr_u (local.get $magnitudeHigh.1) (i32.const 20))
+            (local.get $u32:0x1))
+          (local.get $u32:0x381)))
       (local.set $rebasedHigh.1
         (i32x4.sub
           (local.get $magnitudeHigh.1)
-          (i32x4.shl
-            (i32x4.extend_high_i16x8_u (i16x8.sub (local.get $exponent.0) (local.get $u16:0x1)))
-            (i32.const 20))))
+          (i32x4.shl (i32x4.sub (local.get $exponent.1) (local.get $u32:0x1)) (i32.const 20))))
+      (local.set $low.1
+        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
+          (local.get $bits.2)
+          (local.get $bits.3)))
       (local.set $shortened.1
-        (v128.or
-          (local.get $rebasedHigh.1)
-          (i32x4.extend_high_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ne (local.get $low.0) (local.get $u32:0x0))
-                (i32x4.ne (local.get $low.1) (local.get $u32:0x0)))))))
+        (v128.or (local.get $rebasedHigh.1) (i32x4.min_u (local.get $low.1) (local.get $u32:0x1))))
+      (local.set $dropped.1
+        (i32x4.min_u
+          (i32x4.sub (local.get $u32:0x38e) (local.get $exponent.1))
+          (local.get $u32:0x16)))
+      (local.set $underHalfPart.1
+        (f32x4.add
+          (i32x4.shl (i32x4.add (local.get $dropped.1) (local.get $u32:0x72)) (i32.const 23))
+          (local.get $u32:0x4b000000)))
       (local.set $underHalf.1
         (i32x4.sub
           (i32x4.mul
-            (v128.and
-              (f32x4.add
-                (i32x4.shl
-                  (i32x4.extend_high_i16x8_u
-                    (i16x8.add (local.get $dropped.0) (local.get $u16:0x72)))
-                  (i32.const 23))
-                (local.get $u32:0x4b000000))
-              (local.get $u32:0x7fffff))
+            (v128.and (local.get $underHalfPart.1) (local.get $u32:0x7fffff))
             (local.get $u32:0x1000))
           (local.get $u32:0x1)))
-      (local.set $lastKeptPart.1
+      (local.set $lastKeptPartPart.1
+        (i32x4.shl
+          (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.1) (local.get $u32:0xd)))
+          (i32.const 23)))
+      (local.set $lastKeptPart2.1
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.extend_high_i16x8_u
-                (i16x8.sub
-                  (local.get $u16:0x8f)
-                  (i16x8.sub (local.get $dropped.0) (local.get $u16:0xd))))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $lastKeptPartPart.1) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKept.1
-        (v128.and
-          (v128.or
-            (i32x4.mul
-              (i32x4.shr_u (local.get $shortened.1) (i32.const 29))
-              (local.get $lastKeptPart.1))
-            (i32x4.shr_u
-              (i32x4.mul
-                (v128.and
-                  (i32x4.shr_u (local.get $shortened.1) (i32.const 13))
-                  (local.get $u32:0xffff))
-                (local.get $lastKeptPart.1))
-              (i32.const 16)))
-          (local.get $u32:0x1)))
+      (local.set $lastKeptPart3.1
+        (i32x4.mul
+          (v128.and (i32x4.shr_u (local.get $shortened.1) (i32.const 13)) (local.get $u32:0xffff))
+          (local.get $lastKeptPart2.1)))
+      (local.set $lastKeptPart.1
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $shortened.1) (i32.const 29))
+            (local.get $lastKeptPart2.1))
+          (i32x4.shr_u (local.get $lastKeptPart3.1) (i32.const 16))))
+      (local.set $lastKept.1 (v128.and (local.get $lastKeptPart.1) (local.get $u32:0x1)))
       (local.set $roundedSum.1
         (i32x4.add
           (i32x4.add (local.get $shortened.1) (local.get $underHalf.1))
           (local.get $lastKept.1)))
+      (local.set $roundedPart.1
+        (i32x4.mul
+          (v128.and (i32x4.shr_u (local.get $roundedSum.1) (i32.const 13)) (local.get $u32:0xffff))
+          (local.get $lastKeptPart2.1)))
       (local.set $rounded.1
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedSum.1) (i32.const 29))
-            (local.get $lastKeptPart.1))
-          (i32x4.shr_u
-            (i32x4.mul
-              (v128.and
-                (i32x4.shr_u (local.get $roundedSum.1) (i32.const 13))
-                (local.get $u32:0xffff))
-              (local.get $lastKeptPart.1))
-            (i32.const 16))))
+            (local.get $lastKeptPart2.1))
+          (i32x4.shr_u (local.get $roundedPart.1) (i32.const 16))))
       (local.set $bounded.1 (i32x4.min_u (local.get $rounded.1) (local.get $u32:0x7f80)))
+      (local.set $isNanPart.0
+        (v128.and
+          (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x7ff00000))
+          (i32x4.gt_s
+            (v128.xor (local.get $low.0) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))))
       (local.set $isNan.0
         (v128.or
           (i32x4.gt_s (local.get $magnitudeHigh.0) (local.get $u32:0x7ff00000))
-          (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x7ff00000))
-            (i32x4.gt_u (local.get $low.0) (local.get $u32:0x0)))))
+          (local.get $isNanPart.0)))
+      (local.set $isNanPart.1
+        (v128.and
+          (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x7ff00000))
+          (i32x4.gt_s
+            (v128.xor (local.get $low.1) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))))
       (local.set $isNan.1
         (v128.or
           (i32x4.gt_s (local.get $magnitudeHigh.1) (local.get $u32:0x7ff00000))
-          (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x7ff00000))
-            (i32x4.gt_u (local.get $low.1) (local.get $u32:0x0)))))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
+          (local.get $isNanPart.1)))
+      (local.set $result.0
+        (i16x8.max_s
           (v128.or
             (local.get $sign.0)
             (i16x8.narrow_i32x4_u (local.get $bounded.0) (local.get $bounded.1)))
-          (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))))
+          (v128.xor
+            (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
+            (local.get $u16:0x8000))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
+      (local.set $bits.4 (v128.load offset=64 (local.get $src)))
+      (local.set $bits.5 (v128.load offset=80 (local.get $src)))
       (local.set $high.2
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=64 (local.get $src))
-          (v128.load offset=80 (local.get $src))))
+          (local.get $bits.4)
+          (local.get $bits.5)))
+      (local.set $bits.6 (v128.load offset=96 (local.get $src)))
+      (local.set $bits.7 (v128.load offset=112 (local.get $src)))
       (local.set $high.3
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=96 (local.get $src))
-          (v128.load offset=112 (local.get $src))))
+          (local.get $bits.6)
+          (local.get $bits.7)))
       (local.set $sign.1
         (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $high.2) (i32.const 16))
-            (i32x4.shr_u (local.get $high.3) (i32.const 16)))
+          (i16x8.narrow_i32x4_s (local.get $high.2) (local.get $high.3))
           (local.get $u16:0x8000)))
       (local.set $magnitudeHigh.2 (v128.and (local.get $high.2) (local.get $u32:0x7fffffff)))
-      (local.set $magnitudeHigh.3 (v128.and (local.get $high.3) (local.get $u32:0x7fffffff)))
-      (local.set $exponent.1
-        (i16x8.min_u
-          (i16x8.max_u
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u (local.get $magnitudeHigh.2) (i32.const 20))
-              (i32x4.shr_u (local.get $magnitudeHigh.3) (i32.const 20)))
-            (local.get $u16:0x1))
-          (local.get $u16:0x381)))
+      (local.set $exponent.2
+        (i32x4.min_u
+          (i32x4.max_u
+            (i32x4.shr_u (local.get $magnitudeHigh.2) (i32.const 20))
+            (local.get $u32:0x1))
+          (local.get $u32:0x381)))
       (local.set $rebasedHigh.2
         (i32x4.sub
           (local.get $magnitudeHigh.2)
-          (i32x4.shl
-            (i32x4.extend_low_i16x8_u (i16x8.sub (local.get $exponent.1) (local.get $u16:0x1)))
-            (i32.const 20))))
+          (i32x4.shl (i32x4.sub (local.get $exponent.2) (local.get $u32:0x1)) (i32.const 20))))
       (local.set $low.2
         (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=64 (local.get $src))
-          (v128.load offset=80 (local.get $src))))
-      (local.set $low.3
-        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=96 (local.get $src))
-          (v128.load offset=112 (local.get $src))))
+          (local.get $bits.4)
+          (local.get $bits.5)))
       (local.set $shortened.2
-        (v128.or
-          (local.get $rebasedHigh.2)
-          (i32x4.extend_low_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ne (local.get $low.2) (local.get $u32:0x0))
-                (i32x4.ne (local.get $low.3) (local.get $u32:0x0)))))))
-      (local.set $dropped.1
-        (i16x8.min_u
-          (i16x8.sub (local.get $u16:0x38e) (local.get $exponent.1))
-          (local.get $u16:0x16)))
+        (v128.or (local.get $rebasedHigh.2) (i32x4.min_u (local.get $low.2) (local.get $u32:0x1))))
+      (local.set $dropped.2
+        (i32x4.min_u
+          (i32x4.sub (local.get $u32:0x38e) (local.get $exponent.2))
+          (local.get $u32:0x16)))
+      (local.set $underHalfPart.2
+        (f32x4.add
+          (i32x4.shl (i32x4.add (local.get $dropped.2) (local.get $u32:0x72)) (i32.const 23))
+          (local.get $u32:0x4b000000)))
       (local.set $underHalf.2
         (i32x4.sub
           (i32x4.mul
-            (v128.and
-              (f32x4.add
-                (i32x4.shl
-                  (i32x4.extend_low_i16x8_u
-                    (i16x8.add (local.get $dropped.1) (local.get $u16:0x72)))
-                  (i32.const 23))
-                (local.get $u32:0x4b000000))
-              (local.get $u32:0x7fffff))
+            (v128.and (local.get $underHalfPart.2) (local.get $u32:0x7fffff))
             (local.get $u32:0x1000))
           (local.get $u32:0x1)))
-      (local.set $lastKeptPart.2
+      (local.set $lastKeptPartPart.2
+        (i32x4.shl
+          (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.2) (local.get $u32:0xd)))
+          (i32.const 23)))
+      (local.set $lastKeptPart2.2
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.extend_low_i16x8_u
-                (i16x8.sub
-                  (local.get $u16:0x8f)
-                  (i16x8.sub (local.get $dropped.1) (local.get $u16:0xd))))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $lastKeptPartPart.2) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKept.2
-        (v128.and
-          (v128.or
-            (i32x4.mul
-              (i32x4.shr_u (local.get $shortened.2) (i32.const 29))
-              (local.get $lastKeptPart.2))
-            (i32x4.shr_u
-              (i32x4.mul
-                (v128.and
-                  (i32x4.shr_u (local.get $shortened.2) (i32.const 13))
-                  (local.get $u32:0xffff))
-                (local.get $lastKeptPart.2))
-              (i32.const 16)))
-          (local.get $u32:0x1)))
+      (local.set $lastKeptPart3.2
+        (i32x4.mul
+          (v128.and (i32x4.shr_u (local.get $shortened.2) (i32.const 13)) (local.get $u32:0xffff))
+          (local.get $lastKeptPart2.2)))
+      (local.set $lastKeptPart.2
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $shortened.2) (i32.const 29))
+            (local.get $lastKeptPart2.2))
+          (i32x4.shr_u (local.get $lastKeptPart3.2) (i32.const 16))))
+      (local.set $lastKept.2 (v128.and (local.get $lastKeptPart.2) (local.get $u32:0x1)))
       (local.set $roundedSum.2
         (i32x4.add
           (i32x4.add (local.get $shortened.2) (local.get $underHalf.2))
           (local.get $lastKept.2)))
+      (local.set $roundedPart.2
+        (i32x4.mul
+          (v128.and (i32x4.shr_u (local.get $roundedSum.2) (i32.const 13)) (local.get $u32:0xffff))
+          (local.get $lastKeptPart2.2)))
       (local.set $rounded.2
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedSum.2) (i32.const 29))
-            (local.get $lastKeptPart.2))
-          (i32x4.shr_u
-            (i32x4.mul
-              (v128.and
-                (i32x4.shr_u (local.get $roundedSum.2) (i32.const 13))
-                (local.get $u32:0xffff))
-              (local.get $lastKeptPart.2))
-            (i32.const 16))))
+            (local.get $lastKeptPart2.2))
+          (i32x4.shr_u (local.get $roundedPart.2) (i32.const 16))))
       (local.set $bounded.2 (i32x4.min_u (local.get $rounded.2) (local.get $u32:0x7f80)))
+      (local.set $magnitudeHigh.3 (v128.and (local.get $high.3) (local.get $u32:0x7fffffff)))
+      (local.set $exponent.3
+        (i32x4.min_u
+          (i32x4.max_u
+            (i32x4.shr_u (local.get $magnitudeHigh.3) (i32.const 20))
+            (local.get $u32:0x1))
+          (local.get $u32:0x381)))
       (local.set $rebasedHigh.3
         (i32x4.sub
           (local.get $magnitudeHigh.3)
-          (i32x4.shl
-            (i32x4.extend_high_i16x8_u (i16x8.sub (local.get $exponent.1) (local.get $u16:0x1)))
-            (i32.const 20))))
+          (i32x4.shl (i32x4.sub (local.get $exponent.3) (local.get $u32:0x1)) (i32.const 20))))
+      (local.set $low.3
+        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
+          (local.get $bits.6)
+          (local.get $bits.7)))
       (local.set $shortened.3
-        (v128.or
-          (local.get $rebasedHigh.3)
-          (i32x4.extend_high_i16x8_u
-            (v128.and
-              (local.get $u16:0x1)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ne (local.get $low.2) (local.get $u32:0x0))
-                (i32x4.ne (local.get $low.3) (local.get $u32:0x0)))))))
+        (v128.or (local.get $rebasedHigh.3) (i32x4.min_u (local.get $low.3) (local.get $u32:0x1))))
+      (local.set $dropped.3
+        (i32x4.min_u
+          (i32x4.sub (local.get $u32:0x38e) (local.get $exponent.3))
+          (local.get $u32:0x16)))
+      (local.set $underHalfPart.3
+        (f32x4.add
+          (i32x4.shl (i32x4.add (local.get $dropped.3) (local.get $u32:0x72)) (i32.const 23))
+          (local.get $u32:0x4b000000)))
       (local.set $underHalf.3
         (i32x4.sub
           (i32x4.mul
-            (v128.and
-              (f32x4.add
-                (i32x4.shl
-                  (i32x4.extend_high_i16x8_u
-                    (i16x8.add (local.get $dropped.1) (local.get $u16:0x72)))
-                  (i32.const 23))
-                (local.get $u32:0x4b000000))
-              (local.get $u32:0x7fffff))
+            (v128.and (local.get $underHalfPart.3) (local.get $u32:0x7fffff))
             (local.get $u32:0x1000))
           (local.get $u32:0x1)))
-      (local.set $lastKeptPart.3
+      (local.set $lastKeptPartPart.3
+        (i32x4.shl
+          (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.3) (local.get $u32:0xd)))
+          (i32.const 23)))
+      (local.set $lastKeptPart2.3
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.extend_high_i16x8_u
-                (i16x8.sub
-                  (local.get $u16:0x8f)
-                  (i16x8.sub (local.get $dropped.1) (local.get $u16:0xd))))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $lastKeptPartPart.3) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKept.3
-        (v128.and
-          (v128.or
-            (i32x4.mul
-              (i32x4.shr_u (local.get $shortened.3) (i32.const 29))
-              (local.get $lastKeptPart.3))
-            (i32x4.shr_u
-              (i32x4.mul
-                (v128.and
-                  (i32x4.shr_u (local.get $shortened.3) (i32.const 13))
-                  (local.get $u32:0xffff))
-                (local.get $lastKeptPart.3))
-              (i32.const 16)))
-          (local.get $u32:0x1)))
+      (local.set $lastKeptPart3.3
+        (i32x4.mul
+          (v128.and (i32x4.shr_u (local.get $shortened.3) (i32.const 13)) (local.get $u32:0xffff))
+          (local.get $lastKeptPart2.3)))
+      (local.set $lastKeptPart.3
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $shortened.3) (i32.const 29))
+            (local.get $lastKeptPart2.3))
+          (i32x4.shr_u (local.get $lastKeptPart3.3) (i32.const 16))))
+      (local.set $lastKept.3 (v128.and (local.get $lastKeptPart.3) (local.get $u32:0x1)))
       (local.set $roundedSum.3
         (i32x4.add
           (i32x4.add (local.get $shortened.3) (local.get $underHalf.3))
           (local.get $lastKept.3)))
+      (local.set $roundedPart.3
+        (i32x4.mul
+          (v128.and (i32x4.shr_u (local.get $roundedSum.3) (i32.const 13)) (local.get $u32:0xffff))
+          (local.get $lastKeptPart2.3)))
       (local.set $rounded.3
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedSum.3) (i32.const 29))
-            (local.get $lastKeptPart.3))
-          (i32x4.shr_u
-            (i32x4.mul
-              (v128.and
-                (i32x4.shr_u (local.get $roundedSum.3) (i32.const 13))
-                (local.get $u32:0xffff))
-              (local.get $lastKeptPart.3))
-            (i32.const 16))))
+            (local.get $lastKeptPart2.3))
+          (i32x4.shr_u (local.get $roundedPart.3) (i32.const 16))))
       (local.set $bounded.3 (i32x4.min_u (local.get $rounded.3) (local.get $u32:0x7f80)))
+      (local.set $isNanPart.2
+        (v128.and
+          (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x7ff00000))
+          (i32x4.gt_s
+            (v128.xor (local.get $low.2) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))))
       (local.set $isNan.2
         (v128.or
           (i32x4.gt_s (local.get $magnitudeHigh.2) (local.get $u32:0x7ff00000))
-          (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x7ff00000))
-            (i32x4.gt_u (local.get $low.2) (local.get $u32:0x0)))))
+          (local.get $isNanPart.2)))
+      (local.set $isNanPart.3
+        (v128.and
+          (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x7ff00000))
+          (i32x4.gt_s
+            (v128.xor (local.get $low.3) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))))
       (local.set $isNan.3
         (v128.or
           (i32x4.gt_s (local.get $magnitudeHigh.3) (local.get $u32:0x7ff00000))
-          (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x7ff00000))
-            (i32x4.gt_u (local.get $low.3) (local.get $u32:0x0)))))
-      (v128.store offset=16
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
+          (local.get $isNanPart.3)))
+      (local.set $result.1
+        (i16x8.max_s
           (v128.or
             (local.get $sign.1)
             (i16x8.narrow_i32x4_u (local.get $bounded.2) (local.get $bounded.3)))
-          (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
+          (v128.xor
+            (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))
+            (local.get $u16:0x8000))))
+      (v128.store offset=16 (local.get $dst) (local.get $result.1))
 
       (local.set $src (i32.add (local.get $src) (i32.const 128)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

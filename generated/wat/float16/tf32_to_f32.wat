@@ -6,79 +6,64 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
+  (global $u32:0xffffe000 (mut v128) (v128.const i32x4 0xffffe000 0xffffe000 0xffffe000 0xffffe000))
   (global $u32:0x3ffff (mut v128) (v128.const i32x4 0x3ffff 0x3ffff 0x3ffff 0x3ffff))
   (global $u32:0x3fc00 (mut v128) (v128.const i32x4 0x3fc00 0x3fc00 0x3fc00 0x3fc00))
+  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x7fffffff v128)
-    (local $u32:0x80000000 v128)
+    (local $u32:0xffffe000 v128)
     (local $u32:0x3ffff v128)
     (local $u32:0x3fc00 v128)
+    (local $u32:0x80000000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $sign.0 v128) (local $sign.1 v128) (local $sign.2 v128) (local $sign.3 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $converted.0 v128) (local $converted.1 v128) (local $converted.2 v128) (local $converted.3 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
 
-    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
+    (local.set $u32:0xffffe000 (global.get $u32:0xffffe000))
     (local.set $u32:0x3ffff (global.get $u32:0x3ffff))
     (local.set $u32:0x3fc00 (global.get $u32:0x3fc00))
+    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $sign.0 (v128.and (local.get $bits.0) (local.get $u32:0x80000000)))
       (local.set $magnitude.0
         (v128.and (i32x4.shr_u (local.get $bits.0) (i32.const 13)) (local.get $u32:0x3ffff)))
-      (local.set $converted.0 (i32x4.shl (local.get $magnitude.0) (i32.const 13)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x3fc00)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.0) (local.get $converted.0))
-          (local.get $isNan.0)))
+      (local.set $result.0
+        (i32x4.max_s
+          (v128.and (local.get $bits.0) (local.get $u32:0xffffe000))
+          (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $sign.1 (v128.and (local.get $bits.1) (local.get $u32:0x80000000)))
       (local.set $magnitude.1
         (v128.and (i32x4.shr_u (local.get $bits.1) (i32.const 13)) (local.get $u32:0x3ffff)))
-      (local.set $converted.1 (i32x4.shl (local.get $magnitude.1) (i32.const 13)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x3fc00)))
-      (v128.store offset=16
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.1) (local.get $converted.1))
-          (local.get $isNan.1)))
+      (local.set $result.1
+        (i32x4.max_s
+          (v128.and (local.get $bits.1) (local.get $u32:0xffffe000))
+          (v128.xor (local.get $isNan.1) (local.get $u32:0x80000000))))
+      (v128.store offset=16 (local.get $dst) (local.get $result.1))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $sign.2 (v128.and (local.get $bits.2) (local.get $u32:0x80000000)))
       (local.set $magnitude.2
         (v128.and (i32x4.shr_u (local.get $bits.2) (i32.const 13)) (local.get $u32:0x3ffff)))
-      (local.set $converted.2 (i32x4.shl (local.get $magnitude.2) (i32.const 13)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x3fc00)))
-      (v128.store offset=32
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.2) (local.get $converted.2))
-          (local.get $isNan.2)))
+      (local.set $result.2
+        (i32x4.max_s
+          (v128.and (local.get $bits.2) (local.get $u32:0xffffe000))
+          (v128.xor (local.get $isNan.2) (local.get $u32:0x80000000))))
+      (v128.store offset=32 (local.get $dst) (local.get $result.2))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $sign.3 (v128.and (local.get $bits.3) (local.get $u32:0x80000000)))
       (local.set $magnitude.3
         (v128.and (i32x4.shr_u (local.get $bits.3) (i32.const 13)) (local.get $u32:0x3ffff)))
-      (local.set $converted.3 (i32x4.shl (local.get $magnitude.3) (i32.const 13)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x3fc00)))
-      (v128.store offset=48
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.3) (local.get $converted.3))
-          (local.get $isNan.3)))
+      (local.set $result.3
+        (i32x4.max_s
+          (v128.and (local.get $bits.3) (local.get $u32:0xffffe000))
+          (v128.xor (local.get $isNan.3) (local.get $u32:0x80000000))))
+      (v128.store offset=48 (local.get $dst) (local.get $result.3))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,165 +6,124 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x7 (mut v128) (v128.const i16x8 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7))
-  (global $u16:0x8 (mut v128) (v128.const i16x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8))
+  (global $u8:0x7 (mut v128) (v128.const i8x16 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7 0x7))
+  (global $u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $u8:0x8 (mut v128) (v128.const i8x16 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8))
   (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u16:0x40c0 (mut v128) (v128.const i16x8 0x40c0 0x40c0 0x40c0 0x40c0 0x40c0 0x40c0 0x40c0 0x40c0))
-  (global $u16:0x7f (mut v128) (v128.const i16x8 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
+  (global $u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
   (global $u32:0x800002 (mut v128) (v128.const i32x4 0x800002 0x800002 0x800002 0x800002))
   (global $u32:0xaffff02 (mut v128) (v128.const i32x4 0xaffff02 0xaffff02 0xaffff02 0xaffff02))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $u16:0x7f80 (mut v128) (v128.const i16x8 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80))
-  (global $place (mut v128) (v128.const i16x8 0x1 0x10 0x1 0x10 0x1 0x10 0x1 0x10))
-  (global $scatter (mut v128) (v128.const i8x16 0x0 0x4 0x8 0xc 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $scatter.1 (mut v128) (v128.const i8x16 0x2 0x6 0xa 0xe 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $order (mut v128) (v128.const i8x16 0x0 0x2 0x4 0x6 0x8 0xa 0xc 0xe 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u16:0x7 v128)
-    (local $u16:0x8 v128)
+    (local $u8:0x7 v128)
+    (local $u8:0x0 v128)
+    (local $u8:0x8 v128)
     (local $u16:0x7fff v128)
     (local $u16:0x40c0 v128)
-    (local $u16:0x7f v128)
+    (local $u32:0x7f v128)
     (local $u32:0x800002 v128)
     (local $u32:0xaffff02 v128)
     (local $u32:0x7fffff v128)
     (local $u16:0x7f80 v128)
-    (local $place v128)
-    (local $scatter v128)
-    (local $scatter.1 v128)
+    (local $order v128)
     (local $bits.0 v128) (local $bits.1 v128)
-    (local $sign.0 v128) (local $sign.1 v128)
+    (local $sign.0 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128)
+    (local $clampedPart.0 v128) (local $clampedPart.1 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $addendPart.0 v128) (local $addendPart.1 v128) (local $addendPart.2 v128) (local $addendPart.3 v128)
     (local $addend.0 v128) (local $addend.1 v128) (local $addend.2 v128) (local $addend.3 v128)
     (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128)
     (local $nearest.0 v128) (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
+    (local $nearestIn8.0 v128)
     (local $isNan.0 v128) (local $isNan.1 v128)
-    (local $placed.0 v128) (local $placed.1 v128)
+    (local $result.0 v128)
+    (local $codes.0 v128)
+    (local $result2.0 v128)
 
-    (local.set $u16:0x7 (global.get $u16:0x7))
-    (local.set $u16:0x8 (global.get $u16:0x8))
+    (local.set $u8:0x7 (global.get $u8:0x7))
+    (local.set $u8:0x0 (global.get $u8:0x0))
+    (local.set $u8:0x8 (global.get $u8:0x8))
     (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (local.set $u16:0x40c0 (global.get $u16:0x40c0))
-    (local.set $u16:0x7f (global.get $u16:0x7f))
+    (local.set $u32:0x7f (global.get $u32:0x7f))
     (local.set $u32:0x800002 (global.get $u32:0x800002))
     (local.set $u32:0xaffff02 (global.get $u32:0xaffff02))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
     (local.set $u16:0x7f80 (global.get $u16:0x7f80))
-    (local.set $place (global.get $place))
-    (local.set $scatter (global.get $scatter))
-    (local.set $scatter.1 (global.get $scatter.1))
+    (local.set $order (global.get $order))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $sign.0
-        (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 12)) (local.get $u16:0x8)))
+        (v128.and
+          (i8x16.gt_s
+            (local.get $u8:0x0)
+            (i8x16.narrow_i16x8_s (local.get $bits.0) (local.get $bits.1)))
+          (local.get $u8:0x8)))
       (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u16:0x7fff)))
+      (local.set $clampedPart.0 (i16x8.min_u (local.get $magnitude.0) (local.get $u16:0x40c0)))
       (local.set $clamped.0
-        (i32x4.shl
-          (i32x4.extend_low_i16x8_u (i16x8.min_u (local.get $magnitude.0) (local.get $u16:0x40c0)))
-          (i32.const 16)))
-      (local.set $clamped.1
-        (i32x4.shl
-          (i32x4.extend_high_i16x8_u (i16x8.min_u (local.get $magnitude.0) (local.get $u16:0x40c0)))
-          (i32.const 16)))
-      (local.set $addend.0
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.max_u
-                (i16x8.narrow_i32x4_u
-                  (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                  (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                (local.get $u16:0x7f)))
-            (local.get $u32:0x800002))
-          (local.get $u32:0xaffff02)))
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $clampedPart.0)) (i32.const 16)))
+      (local.set $addendPart.0
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.0) (i32.const 23)) (local.get $u32:0x7f))
+          (local.get $u32:0x800002)))
+      (local.set $addend.0 (i32x4.add (local.get $addendPart.0) (local.get $u32:0xaffff02)))
       (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $addend.0)))
       (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
-      (local.set $addend.1
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.max_u
-                (i16x8.narrow_i32x4_u
-                  (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                  (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                (local.get $u16:0x7f)))
-            (local.get $u32:0x800002))
-          (local.get $u32:0xaffff02)))
+      (local.set $clamped.1
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $clampedPart.0)) (i32.const 16)))
+      (local.set $addendPart.1
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.1) (i32.const 23)) (local.get $u32:0x7f))
+          (local.get $u32:0x800002)))
+      (local.set $addend.1 (i32x4.add (local.get $addendPart.1) (local.get $u32:0xaffff02)))
       (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
       (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
-      (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7f80)))
-      (local.set $placed.0
-        (i16x8.mul
-          (v128.bitselect
-            (local.get $u16:0x7)
-            (v128.or
-              (local.get $sign.0)
-              (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1)))
-            (local.get $isNan.0))
-          (local.get $place)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.or
-          (i8x16.swizzle (local.get $placed.0) (local.get $scatter))
-          (i8x16.swizzle (local.get $placed.0) (local.get $scatter.1))))
-      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $sign.1
-        (v128.and (i16x8.shr_u (local.get $bits.1) (i32.const 12)) (local.get $u16:0x8)))
       (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7fff)))
+      (local.set $clampedPart.1 (i16x8.min_u (local.get $magnitude.1) (local.get $u16:0x40c0)))
       (local.set $clamped.2
-        (i32x4.shl
-          (i32x4.extend_low_i16x8_u (i16x8.min_u (local.get $magnitude.1) (local.get $u16:0x40c0)))
-          (i32.const 16)))
-      (local.set $clamped.3
-        (i32x4.shl
-          (i32x4.extend_high_i16x8_u (i16x8.min_u (local.get $magnitude.1) (local.get $u16:0x40c0)))
-          (i32.const 16)))
-      (local.set $addend.2
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.max_u
-                (i16x8.narrow_i32x4_u
-                  (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                  (i32x4.shr_u (local.get $clamped.3) (i32.const 23)))
-                (local.get $u16:0x7f)))
-            (local.get $u32:0x800002))
-          (local.get $u32:0xaffff02)))
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $clampedPart.1)) (i32.const 16)))
+      (local.set $addendPart.2
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.2) (i32.const 23)) (local.get $u32:0x7f))
+          (local.get $u32:0x800002)))
+      (local.set $addend.2 (i32x4.add (local.get $addendPart.2) (local.get $u32:0xaffff02)))
       (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $addend.2)))
       (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
-      (local.set $addend.3
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.max_u
-                (i16x8.narrow_i32x4_u
-                  (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                  (i32x4.shr_u (local.get $clamped.3) (i32.const 23)))
-                (local.get $u16:0x7f)))
-            (local.get $u32:0x800002))
-          (local.get $u32:0xaffff02)))
+      (local.set $clamped.3
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $clampedPart.1)) (i32.const 16)))
+      (local.set $addendPart.3
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.3) (i32.const 23)) (local.get $u32:0x7f))
+          (local.get $u32:0x800002)))
+      (local.set $addend.3 (i32x4.add (local.get $addendPart.3) (local.get $u32:0xaffff02)))
       (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $addend.3)))
       (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
+      (local.set $nearestIn8.0
+        (i8x16.narrow_i16x8_u
+          (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
+          (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))))
+      (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7f80)))
       (local.set $isNan.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7f80)))
-      (local.set $placed.1
-        (i16x8.mul
-          (v128.bitselect
-            (local.get $u16:0x7)
-            (v128.or
-              (local.get $sign.1)
-              (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3)))
-            (local.get $isNan.1))
-          (local.get $place)))
-      (v128.store offset=4
-        (local.get $dst)
-        (v128.or
-          (i8x16.swizzle (local.get $placed.1) (local.get $scatter))
-          (i8x16.swizzle (local.get $placed.1) (local.get $scatter.1))))
+      (local.set $result.0
+        (v128.bitselect
+          (local.get $u8:0x7)
+          (v128.or (local.get $sign.0) (local.get $nearestIn8.0))
+          (i8x16.narrow_i16x8_s (local.get $isNan.0) (local.get $isNan.1))))
+      (local.set $codes.0 (local.get $result.0))
+      (local.set $result2.0
+        (i8x16.swizzle
+          (v128.or (local.get $codes.0) (i16x8.shr_u (local.get $codes.0) (i32.const 4)))
+          (local.get $order)))
+      (v128.store64_lane offset=0 0 (local.get $dst) (local.get $result2.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 32)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 8)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

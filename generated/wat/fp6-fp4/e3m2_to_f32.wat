@@ -6,116 +6,124 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $gather (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x0 0x1 0x80 0x80 0x1 0x2 0x80 0x80 0x2 0x80 0x80 0x80))
-  (global $raise (mut v128) (v128.const i32x4 0x4000000 0x100000 0x400000 0x1000000))
-  (global $u32:0x20 (mut v128) (v128.const i32x4 0x20 0x20 0x20 0x20))
-  (global $u32:0x1f (mut v128) (v128.const i32x4 0x1f 0x1f 0x1f 0x1f))
-  (global $u32:0x3e000000 (mut v128) (v128.const i32x4 0x3e000000 0x3e000000 0x3e000000 0x3e000000))
-  (global $u32:0x3e800000 (mut v128) (v128.const i32x4 0x3e800000 0x3e800000 0x3e800000 0x3e800000))
-  (global $u32:0xbe800000 (mut v128) (v128.const i32x4 0xbe800000 0xbe800000 0xbe800000 0xbe800000))
+  (global $u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $table (mut v128) (v128.const i8x16 0x0 0x80 0x0 0x40 0x80 0xa0 0xc0 0xe0 0x0 0x20 0x40 0x60 0x80 0xa0 0xc0 0xe0))
+  (global $order (mut v128) (v128.const i8x16 0x0 0x1 0x1 0x2 0x3 0x4 0x4 0x5 0x6 0x7 0x7 0x8 0x9 0xa 0xa 0xb))
+  (global $factors (mut v128) (v128.const i16x8 0x400 0x40 0x400 0x40 0x400 0x40 0x400 0x40))
+  (global $order2 (mut v128) (v128.const i8x16 0x0 0x1 0x2 0x3 0x3 0x4 0x5 0x6 0x6 0x7 0x8 0x9 0x9 0xa 0xb 0xc))
+  (global $factors2 (mut v128) (v128.const i16x8 0x4 0x40 0x4 0x40 0x4 0x40 0x4 0x40))
+  (global $u16:0x3f00 (mut v128) (v128.const i16x8 0x3f00 0x3f00 0x3f00 0x3f00 0x3f00 0x3f00 0x3f00 0x3f00))
+  (global $u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
+  (global $table2 (mut v128) (v128.const i8x16 0x0 0xa0 0x40 0x20 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $u8:0x1f (mut v128) (v128.const i8x16 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f))
+  (global $u8:0x10 (mut v128) (v128.const i8x16 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10))
+  (global $table3 (mut v128) (v128.const i8x16 0x0 0x3d 0x3e 0x3e 0x3e 0x3e 0x3e 0x3e 0x3f 0x3f 0x3f 0x3f 0x3f 0x3f 0x3f 0x3f))
+  (global $table4 (mut v128) (v128.const i8x16 0x0 0x2 0x80 0x82 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $table5 (mut v128) (v128.const i8x16 0x3e 0x1 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $gather v128)
-    (local $raise v128)
-    (local $u32:0x20 v128)
-    (local $u32:0x1f v128)
-    (local $u32:0x3e000000 v128)
-    (local $u32:0x3e800000 v128)
-    (local $u32:0xbe800000 v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $sign.0 v128) (local $sign.1 v128) (local $sign.2 v128) (local $sign.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
-    (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
-    (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
-    (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
+    (local $u16:0x0 v128)
+    (local $table v128)
+    (local $order v128)
+    (local $factors v128)
+    (local $order2 v128)
+    (local $factors2 v128)
+    (local $u16:0x3f00 v128)
+    (local $u8:0xf v128)
+    (local $table2 v128)
+    (local $u8:0x1f v128)
+    (local $u8:0x10 v128)
+    (local $table3 v128)
+    (local $table4 v128)
+    (local $table5 v128)
+    (local $packed.0 v128)
+    (local $even.0 v128)
+    (local $odd.0 v128)
+    (local $bits.0 v128)
+    (local $column.0 v128)
+    (local $belowTop.0 v128)
+    (local $inRow1.0 v128)
+    (local $byte2.0 v128)
+    (local $row.0 v128)
+    (local $byte3Part.0 v128)
+    (local $byte3.0 v128)
+    (local $resultPart.0 v128) (local $resultPart.1 v128)
 
-    (local.set $gather (global.get $gather))
-    (local.set $raise (global.get $raise))
-    (local.set $u32:0x20 (global.get $u32:0x20))
-    (local.set $u32:0x1f (global.get $u32:0x1f))
-    (local.set $u32:0x3e000000 (global.get $u32:0x3e000000))
-    (local.set $u32:0x3e800000 (global.get $u32:0x3e800000))
-    (local.set $u32:0xbe800000 (global.get $u32:0xbe800000))
+    (local.set $u16:0x0 (global.get $u16:0x0))
+    (local.set $table (global.get $table))
+    (local.set $order (global.get $order))
+    (local.set $factors (global.get $factors))
+    (local.set $order2 (global.get $order2))
+    (local.set $factors2 (global.get $factors2))
+    (local.set $u16:0x3f00 (global.get $u16:0x3f00))
+    (local.set $u8:0xf (global.get $u8:0xf))
+    (local.set $table2 (global.get $table2))
+    (local.set $u8:0x1f (global.get $u8:0x1f))
+    (local.set $u8:0x10 (global.get $u8:0x10))
+    (local.set $table3 (global.get $table3))
+    (local.set $table4 (global.get $table4))
+    (local.set $table5 (global.get $table5))
     (loop $group
-      (local.set $bits.0
-        (i32x4.shr_u
-          (i32x4.mul
-            (i8x16.swizzle (v128.load offset=0 (local.get $src)) (local.get $gather))
-            (local.get $raise))
-          (i32.const 26)))
-      (local.set $sign.0
-        (i32x4.shl (v128.and (local.get $bits.0) (local.get $u32:0x20)) (i32.const 26)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x1f)))
-      (local.set $widened.0 (i32x4.shl (local.get $magnitude.0) (i32.const 21)))
-      (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x3e000000)))
-      (local.set $asSubnormal.0
-        (f32x4.add
-          (i32x4.add (local.get $widened.0) (local.get $u32:0x3e800000))
-          (local.get $u32:0xbe800000)))
-      (local.set $normalised.0 (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0)))
-      (v128.store offset=0 (local.get $dst) (v128.or (local.get $sign.0) (local.get $normalised.0)))
-      (local.set $bits.1
-        (i32x4.shr_u
-          (i32x4.mul
-            (i8x16.swizzle (v128.load offset=3 (local.get $src)) (local.get $gather))
-            (local.get $raise))
-          (i32.const 26)))
-      (local.set $sign.1
-        (i32x4.shl (v128.and (local.get $bits.1) (local.get $u32:0x20)) (i32.const 26)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x1f)))
-      (local.set $widened.1 (i32x4.shl (local.get $magnitude.1) (i32.const 21)))
-      (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x3e000000)))
-      (local.set $asSubnormal.1
-        (f32x4.add
-          (i32x4.add (local.get $widened.1) (local.get $u32:0x3e800000))
-          (local.get $u32:0xbe800000)))
-      (local.set $normalised.1 (i32x4.min_u (local.get $asNormal.1) (local.get $asSubnormal.1)))
+      (local.set $packed.0
+        (v128.load32_lane offset=8 2 (local.get $src) (v128.load64_zero offset=0 (local.get $src))))
+      (local.set $even.0
+        (i16x8.shr_u
+          (i16x8.mul (i8x16.swizzle (local.get $packed.0) (local.get $order)) (local.get $factors))
+          (i32.const 10)))
+      (local.set $odd.0
+        (v128.and
+          (i16x8.mul
+            (i8x16.swizzle (local.get $packed.0) (local.get $order2))
+            (local.get $factors2))
+          (local.get $u16:0x3f00)))
+      (local.set $bits.0 (v128.or (local.get $even.0) (local.get $odd.0)))
+      (local.set $column.0 (v128.and (local.get $bits.0) (local.get $u8:0xf)))
+      (local.set $belowTop.0 (v128.and (local.get $bits.0) (local.get $u8:0x1f)))
+      (local.set $inRow1.0 (v128.xor (local.get $belowTop.0) (local.get $u8:0x10)))
+      (local.set $byte2.0
+        (i8x16.add
+          (i8x16.swizzle (local.get $table) (local.get $column.0))
+          (i8x16.swizzle (local.get $table2) (local.get $inRow1.0))))
+      (local.set $row.0
+        (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 4)) (local.get $u8:0xf)))
+      (local.set $byte3Part.0
+        (i8x16.add
+          (i8x16.swizzle (local.get $table3) (local.get $column.0))
+          (i8x16.swizzle (local.get $table4) (local.get $row.0))))
+      (local.set $byte3.0
+        (i8x16.add
+          (local.get $byte3Part.0)
+          (i8x16.swizzle (local.get $table5) (local.get $inRow1.0))))
+      (local.set $resultPart.0
+        (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
+          (local.get $byte2.0)
+          (local.get $byte3.0)))
+      (v128.store offset=0
+        (local.get $dst)
+        (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+          (local.get $u16:0x0)
+          (local.get $resultPart.0)))
       (v128.store offset=16
         (local.get $dst)
-        (v128.or (local.get $sign.1) (local.get $normalised.1)))
-      (local.set $bits.2
-        (i32x4.shr_u
-          (i32x4.mul
-            (i8x16.swizzle (v128.load offset=6 (local.get $src)) (local.get $gather))
-            (local.get $raise))
-          (i32.const 26)))
-      (local.set $sign.2
-        (i32x4.shl (v128.and (local.get $bits.2) (local.get $u32:0x20)) (i32.const 26)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x1f)))
-      (local.set $widened.2 (i32x4.shl (local.get $magnitude.2) (i32.const 21)))
-      (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x3e000000)))
-      (local.set $asSubnormal.2
-        (f32x4.add
-          (i32x4.add (local.get $widened.2) (local.get $u32:0x3e800000))
-          (local.get $u32:0xbe800000)))
-      (local.set $normalised.2 (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2)))
+        (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+          (local.get $u16:0x0)
+          (local.get $resultPart.0)))
+      (local.set $resultPart.1
+        (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
+          (local.get $byte2.0)
+          (local.get $byte3.0)))
       (v128.store offset=32
         (local.get $dst)
-        (v128.or (local.get $sign.2) (local.get $normalised.2)))
-      (local.set $bits.3
-        (i32x4.shr_u
-          (i32x4.mul
-            (i8x16.swizzle (v128.load offset=9 (local.get $src)) (local.get $gather))
-            (local.get $raise))
-          (i32.const 26)))
-      (local.set $sign.3
-        (i32x4.shl (v128.and (local.get $bits.3) (local.get $u32:0x20)) (i32.const 26)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x1f)))
-      (local.set $widened.3 (i32x4.shl (local.get $magnitude.3) (i32.const 21)))
-      (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x3e000000)))
-      (local.set $asSubnormal.3
-        (f32x4.add
-          (i32x4.add (local.get $widened.3) (local.get $u32:0x3e800000))
-          (local.get $u32:0xbe800000)))
-      (local.set $normalised.3 (i32x4.min_u (local.get $asNormal.3) (local.get $asSubnormal.3)))
+        (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+          (local.get $u16:0x0)
+          (local.get $resultPart.1)))
       (v128.store offset=48
         (local.get $dst)
-        (v128.or (local.get $sign.3) (local.get $normalised.3)))
+        (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+          (local.get $u16:0x0)
+          (local.get $resultPart.1)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 12)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

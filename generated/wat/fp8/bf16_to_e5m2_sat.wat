@@ -6,24 +6,21 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u8:0x7f (mut v128) (v128.const i8x16 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
   (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u16:0x4760 (mut v128) (v128.const i16x8 0x4760 0x4760 0x4760 0x4760 0x4760 0x4760 0x4760 0x4760))
-  (global $u8:0x71 (mut v128) (v128.const i8x16 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71 0x71))
+  (global $u32:0x71 (mut v128) (v128.const i32x4 0x71 0x71 0x71 0x71))
   (global $u32:0x800004 (mut v128) (v128.const i32x4 0x800004 0x800004 0x800004 0x800004))
   (global $u32:0xa7ffe3c (mut v128) (v128.const i32x4 0xa7ffe3c 0xa7ffe3c 0xa7ffe3c 0xa7ffe3c))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $u16:0x7f80 (mut v128) (v128.const i16x8 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80 0x7f80))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u8:0x7f v128)
     (local $u8:0x80 v128)
     (local $u16:0x7fff v128)
     (local $u16:0x4760 v128)
-    (local $u8:0x71 v128)
+    (local $u32:0x71 v128)
     (local $u32:0x800004 v128)
     (local $u32:0xa7ffe3c v128)
     (local $u32:0x7fffff v128)
@@ -31,17 +28,20 @@
     (local $bits.0 v128) (local $bits.1 v128)
     (local $sign.0 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128)
+    (local $clampedPart.0 v128) (local $clampedPart.1 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $addendPart.0 v128) (local $addendPart.1 v128) (local $addendPart.2 v128) (local $addendPart.3 v128)
     (local $addend.0 v128) (local $addend.1 v128) (local $addend.2 v128) (local $addend.3 v128)
     (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128)
     (local $nearest.0 v128) (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
+    (local $nearestIn8.0 v128)
     (local $isNan.0 v128) (local $isNan.1 v128)
+    (local $result.0 v128)
 
-    (local.set $u8:0x7f (global.get $u8:0x7f))
     (local.set $u8:0x80 (global.get $u8:0x80))
     (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (local.set $u16:0x4760 (global.get $u16:0x4760))
-    (local.set $u8:0x71 (global.get $u8:0x71))
+    (local.set $u32:0x71 (global.get $u32:0x71))
     (local.set $u32:0x800004 (global.get $u32:0x800004))
     (local.set $u32:0xa7ffe3c (global.get $u32:0xa7ffe3c))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
@@ -51,114 +51,62 @@
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $sign.0
         (v128.and
-          (i8x16.narrow_i16x8_u
-            (i16x8.shr_u (local.get $bits.0) (i32.const 8))
-            (i16x8.shr_u (local.get $bits.1) (i32.const 8)))
+          (i8x16.narrow_i16x8_s (local.get $bits.0) (local.get $bits.1))
           (local.get $u8:0x80)))
       (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u16:0x7fff)))
+      (local.set $clampedPart.0 (i16x8.min_u (local.get $magnitude.0) (local.get $u16:0x4760)))
       (local.set $clamped.0
-        (i32x4.shl
-          (i32x4.extend_low_i16x8_u (i16x8.min_u (local.get $magnitude.0) (local.get $u16:0x4760)))
-          (i32.const 16)))
-      (local.set $clamped.1
-        (i32x4.shl
-          (i32x4.extend_high_i16x8_u (i16x8.min_u (local.get $magnitude.0) (local.get $u16:0x4760)))
-          (i32.const 16)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7fff)))
-      (local.set $clamped.2
-        (i32x4.shl
-          (i32x4.extend_low_i16x8_u (i16x8.min_u (local.get $magnitude.1) (local.get $u16:0x4760)))
-          (i32.const 16)))
-      (local.set $clamped.3
-        (i32x4.shl
-          (i32x4.extend_high_i16x8_u (i16x8.min_u (local.get $magnitude.1) (local.get $u16:0x4760)))
-          (i32.const 16)))
-      (local.set $addend.0
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.extend_low_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x71))))
-            (local.get $u32:0x800004))
-          (local.get $u32:0xa7ffe3c)))
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $clampedPart.0)) (i32.const 16)))
+      (local.set $addendPart.0
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.0) (i32.const 23)) (local.get $u32:0x71))
+          (local.get $u32:0x800004)))
+      (local.set $addend.0 (i32x4.add (local.get $addendPart.0) (local.get $u32:0xa7ffe3c)))
       (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $addend.0)))
       (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
-      (local.set $addend.1
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.extend_low_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x71))))
-            (local.get $u32:0x800004))
-          (local.get $u32:0xa7ffe3c)))
+      (local.set $clamped.1
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $clampedPart.0)) (i32.const 16)))
+      (local.set $addendPart.1
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.1) (i32.const 23)) (local.get $u32:0x71))
+          (local.get $u32:0x800004)))
+      (local.set $addend.1 (i32x4.add (local.get $addendPart.1) (local.get $u32:0xa7ffe3c)))
       (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
       (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
-      (local.set $addend.2
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.extend_high_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x71))))
-            (local.get $u32:0x800004))
-          (local.get $u32:0xa7ffe3c)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7fff)))
+      (local.set $clampedPart.1 (i16x8.min_u (local.get $magnitude.1) (local.get $u16:0x4760)))
+      (local.set $clamped.2
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $clampedPart.1)) (i32.const 16)))
+      (local.set $addendPart.2
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.2) (i32.const 23)) (local.get $u32:0x71))
+          (local.get $u32:0x800004)))
+      (local.set $addend.2 (i32x4.add (local.get $addendPart.2) (local.get $u32:0xa7ffe3c)))
       (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $addend.2)))
       (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
-      (local.set $addend.3
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.extend_high_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x71))))
-            (local.get $u32:0x800004))
-          (local.get $u32:0xa7ffe3c)))
+      (local.set $clamped.3
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $clampedPart.1)) (i32.const 16)))
+      (local.set $addendPart.3
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.3) (i32.const 23)) (local.get $u32:0x71))
+          (local.get $u32:0x800004)))
+      (local.set $addend.3 (i32x4.add (local.get $addendPart.3) (local.get $u32:0xa7ffe3c)))
       (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $addend.3)))
       (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
+      (local.set $nearestIn8.0
+        (i8x16.narrow_i16x8_u
+          (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
+          (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))))
       (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7f80)))
       (local.set $isNan.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7f80)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u8:0x7f)
-          (v128.or
-            (local.get $sign.0)
-            (i8x16.narrow_i16x8_u
-              (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
-              (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))))
-          (i8x16.narrow_i16x8_s (local.get $isNan.0) (local.get $isNan.1))))
+      (local.set $result.0
+        (i8x16.max_s
+          (v128.or (local.get $sign.0) (local.get $nearestIn8.0))
+          (v128.xor
+            (i8x16.narrow_i16x8_s (local.get $isNan.0) (local.get $isNan.1))
+            (local.get $u8:0x80))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 32)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

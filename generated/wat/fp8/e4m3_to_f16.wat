@@ -6,113 +6,81 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
-  (global $u16:0x80 (mut v128) (v128.const i16x8 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $u16:0x7f (mut v128) (v128.const i16x8 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
-  (global $u32:0x4000000 (mut v128) (v128.const i32x4 0x4000000 0x4000000 0x4000000 0x4000000))
-  (global $u32:0x4800000 (mut v128) (v128.const i32x4 0x4800000 0x4800000 0x4800000 0x4800000))
-  (global $u32:0x84800000 (mut v128) (v128.const i32x4 0x84800000 0x84800000 0x84800000 0x84800000))
-  (global $u16:0x7e (mut v128) (v128.const i16x8 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e))
+  (global $table (mut v128) (v128.const i8x16 0x0 0x80 0x0 0x80 0x0 0x80 0x0 0x80 0x0 0x80 0x0 0x80 0x0 0x80 0x0 0x80))
+  (global $u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
+  (global $table2 (mut v128) (v128.const i8x16 0x0 0x80 0x0 0x80 0x0 0x80 0x0 0x80 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $u8:0x7f (mut v128) (v128.const i8x16 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
+  (global $u8:0x7e (mut v128) (v128.const i8x16 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e))
+  (global $table3 (mut v128) (v128.const i8x16 0x0 0x0 0x1 0x1 0x2 0x2 0x3 0x3 0x4 0x4 0x5 0x5 0x6 0x6 0x7 0x7))
+  (global $table4 (mut v128) (v128.const i8x16 0x20 0x28 0x30 0x38 0x40 0x48 0x50 0x58 0xa0 0xa8 0xb0 0xb8 0xc0 0xc8 0xd0 0xd8))
+  (global $table5 (mut v128) (v128.const i8x16 0xe0 0xf8 0xfb 0xfd 0xfe 0xff 0xff 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u16:0x7fff v128)
-    (local $u16:0x80 v128)
-    (local $u16:0x7f v128)
-    (local $u32:0x4000000 v128)
-    (local $u32:0x4800000 v128)
-    (local $u32:0x84800000 v128)
-    (local $u16:0x7e v128)
-    (local $bits.0 v128) (local $bits.1 v128)
-    (local $sign.0 v128) (local $sign.1 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128)
-    (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
-    (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
-    (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
-    (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
-    (local $isNan.0 v128) (local $isNan.1 v128)
+    (local $table v128)
+    (local $u8:0xf v128)
+    (local $table2 v128)
+    (local $u8:0x7f v128)
+    (local $u8:0x7e v128)
+    (local $table3 v128)
+    (local $table4 v128)
+    (local $table5 v128)
+    (local $u8:0x80 v128)
+    (local $bits.0 v128)
+    (local $column.0 v128)
+    (local $belowTop.0 v128)
+    (local $byte0Part.0 v128)
+    (local $magnitude.0 v128)
+    (local $isNan.0 v128)
+    (local $byte0.0 v128)
+    (local $row.0 v128)
+    (local $byte1Part.0 v128)
+    (local $byte1.0 v128)
 
-    (local.set $u16:0x7fff (global.get $u16:0x7fff))
-    (local.set $u16:0x80 (global.get $u16:0x80))
-    (local.set $u16:0x7f (global.get $u16:0x7f))
-    (local.set $u32:0x4000000 (global.get $u32:0x4000000))
-    (local.set $u32:0x4800000 (global.get $u32:0x4800000))
-    (local.set $u32:0x84800000 (global.get $u32:0x84800000))
-    (local.set $u16:0x7e (global.get $u16:0x7e))
+    (local.set $table (global.get $table))
+    (local.set $u8:0xf (global.get $u8:0xf))
+    (local.set $table2 (global.get $table2))
+    (local.set $u8:0x7f (global.get $u8:0x7f))
+    (local.set $u8:0x7e (global.get $u8:0x7e))
+    (local.set $table3 (global.get $table3))
+    (local.set $table4 (global.get $table4))
+    (local.set $table5 (global.get $table5))
+    (local.set $u8:0x80 (global.get $u8:0x80))
     (loop $group
-      (local.set $bits.0 (v128.load8x8_u offset=0 (local.get $src)))
-      (local.set $sign.0
-        (i16x8.shl (v128.and (local.get $bits.0) (local.get $u16:0x80)) (i32.const 8)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u16:0x7f)))
-      (local.set $widened.0
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $magnitude.0)) (i32.const 20)))
-      (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x4000000)))
-      (local.set $asSubnormal.0
-        (f32x4.add
-          (i32x4.add (local.get $widened.0) (local.get $u32:0x4800000))
-          (local.get $u32:0x84800000)))
-      (local.set $normalised.0
-        (i32x4.shr_u
-          (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0))
-          (i32.const 13)))
-      (local.set $widened.1
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $magnitude.0)) (i32.const 20)))
-      (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x4000000)))
-      (local.set $asSubnormal.1
-        (f32x4.add
-          (i32x4.add (local.get $widened.1) (local.get $u32:0x4800000))
-          (local.get $u32:0x84800000)))
-      (local.set $normalised.1
-        (i32x4.shr_u
-          (i32x4.min_u (local.get $asNormal.1) (local.get $asSubnormal.1))
-          (i32.const 13)))
-      (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7e)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $column.0 (v128.and (local.get $bits.0) (local.get $u8:0xf)))
+      (local.set $belowTop.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
+      (local.set $byte0Part.0
+        (i8x16.add
+          (i8x16.swizzle (local.get $table) (local.get $column.0))
+          (i8x16.swizzle (local.get $table2) (local.get $belowTop.0))))
+      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
+      (local.set $isNan.0 (i8x16.gt_s (local.get $magnitude.0) (local.get $u8:0x7e)))
+      (local.set $byte0.0 (v128.or (local.get $byte0Part.0) (local.get $isNan.0)))
+      (local.set $row.0
+        (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 4)) (local.get $u8:0xf)))
+      (local.set $byte1Part.0
+        (i8x16.add
+          (i8x16.swizzle (local.get $table3) (local.get $column.0))
+          (i8x16.swizzle (local.get $table4) (local.get $row.0))))
+      (local.set $byte1.0
+        (i8x16.max_s
+          (i8x16.add
+            (local.get $byte1Part.0)
+            (i8x16.swizzle (local.get $table5) (local.get $belowTop.0)))
+          (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
       (v128.store offset=0
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
-          (v128.or
-            (local.get $sign.0)
-            (i16x8.narrow_i32x4_u (local.get $normalised.0) (local.get $normalised.1)))
-          (local.get $isNan.0)))
-      (local.set $bits.1 (v128.load8x8_u offset=8 (local.get $src)))
-      (local.set $sign.1
-        (i16x8.shl (v128.and (local.get $bits.1) (local.get $u16:0x80)) (i32.const 8)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7f)))
-      (local.set $widened.2
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $magnitude.1)) (i32.const 20)))
-      (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x4000000)))
-      (local.set $asSubnormal.2
-        (f32x4.add
-          (i32x4.add (local.get $widened.2) (local.get $u32:0x4800000))
-          (local.get $u32:0x84800000)))
-      (local.set $normalised.2
-        (i32x4.shr_u
-          (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2))
-          (i32.const 13)))
-      (local.set $widened.3
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $magnitude.1)) (i32.const 20)))
-      (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x4000000)))
-      (local.set $asSubnormal.3
-        (f32x4.add
-          (i32x4.add (local.get $widened.3) (local.get $u32:0x4800000))
-          (local.get $u32:0x84800000)))
-      (local.set $normalised.3
-        (i32x4.shr_u
-          (i32x4.min_u (local.get $asNormal.3) (local.get $asSubnormal.3))
-          (i32.const 13)))
-      (local.set $isNan.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7e)))
+        (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
+          (local.get $byte0.0)
+          (local.get $byte1.0)))
       (v128.store offset=16
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
-          (v128.or
-            (local.get $sign.1)
-            (i16x8.narrow_i32x4_u (local.get $normalised.2) (local.get $normalised.3)))
-          (local.get $isNan.1)))
+        (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
+          (local.get $byte0.0)
+          (local.get $byte1.0)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,55 +6,38 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
-  (global $u16:0x80 (mut v128) (v128.const i16x8 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $u16:0x7f (mut v128) (v128.const i16x8 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
-  (global $u16:0x7c (mut v128) (v128.const i16x8 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c))
+  (global $u8:0x7f (mut v128) (v128.const i8x16 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
+  (global $u8:0x7c (mut v128) (v128.const i8x16 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c 0x7c))
+  (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u16:0x7fff v128)
-    (local $u16:0x80 v128)
-    (local $u16:0x7f v128)
-    (local $u16:0x7c v128)
-    (local $bits.0 v128) (local $bits.1 v128)
-    (local $sign.0 v128) (local $sign.1 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128)
-    (local $converted.0 v128) (local $converted.1 v128)
-    (local $isNan.0 v128) (local $isNan.1 v128)
+    (local $u8:0x7f v128)
+    (local $u8:0x7c v128)
+    (local $u16:0x8000 v128)
+    (local $bits.0 v128)
+    (local $magnitude.0 v128)
+    (local $isNan.0 v128)
+    (local $result.0 v128) (local $result.1 v128)
 
-    (local.set $u16:0x7fff (global.get $u16:0x7fff))
-    (local.set $u16:0x80 (global.get $u16:0x80))
-    (local.set $u16:0x7f (global.get $u16:0x7f))
-    (local.set $u16:0x7c (global.get $u16:0x7c))
+    (local.set $u8:0x7f (global.get $u8:0x7f))
+    (local.set $u8:0x7c (global.get $u8:0x7c))
+    (local.set $u16:0x8000 (global.get $u16:0x8000))
     (loop $group
-      (local.set $bits.0 (v128.load8x8_u offset=0 (local.get $src)))
-      (local.set $sign.0
-        (i16x8.shl (v128.and (local.get $bits.0) (local.get $u16:0x80)) (i32.const 8)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u16:0x7f)))
-      (local.set $converted.0 (i16x8.shl (local.get $magnitude.0) (i32.const 8)))
-      (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7c)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
-          (v128.or (local.get $sign.0) (local.get $converted.0))
-          (local.get $isNan.0)))
-      (local.set $bits.1 (v128.load8x8_u offset=8 (local.get $src)))
-      (local.set $sign.1
-        (i16x8.shl (v128.and (local.get $bits.1) (local.get $u16:0x80)) (i32.const 8)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7f)))
-      (local.set $converted.1 (i16x8.shl (local.get $magnitude.1) (i32.const 8)))
-      (local.set $isNan.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7c)))
-      (v128.store offset=16
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u16:0x7fff)
-          (v128.or (local.get $sign.1) (local.get $converted.1))
-          (local.get $isNan.1)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
+      (local.set $isNan.0 (i8x16.gt_s (local.get $magnitude.0) (local.get $u8:0x7c)))
+      (local.set $result.0
+        (i16x8.max_s
+          (i16x8.shl (i16x8.extend_low_i8x16_u (local.get $bits.0)) (i32.const 8))
+          (v128.xor (i16x8.extend_low_i8x16_s (local.get $isNan.0)) (local.get $u16:0x8000))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
+      (local.set $result.1
+        (i16x8.max_s
+          (i16x8.shl (i16x8.extend_high_i8x16_u (local.get $bits.0)) (i32.const 8))
+          (v128.xor (i16x8.extend_high_i8x16_s (local.get $isNan.0)) (local.get $u16:0x8000))))
+      (v128.store offset=16 (local.get $dst) (local.get $result.1))
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

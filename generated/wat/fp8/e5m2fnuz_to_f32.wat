@@ -6,115 +6,109 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $gather (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x2 0x80 0x80 0x80 0x3 0x80 0x80 0x80))
-  (global $u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
-  (global $u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
-  (global $u32:0x37800000 (mut v128) (v128.const i32x4 0x37800000 0x37800000 0x37800000 0x37800000))
-  (global $u32:0x38000000 (mut v128) (v128.const i32x4 0x38000000 0x38000000 0x38000000 0x38000000))
-  (global $u32:0xb8000000 (mut v128) (v128.const i32x4 0xb8000000 0xb8000000 0xb8000000 0xb8000000))
+  (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $table (mut v128) (v128.const i8x16 0x80 0xa0 0xc0 0xe0 0x0 0x20 0x40 0x60 0x80 0xa0 0xc0 0xe0 0x0 0x20 0x40 0x60))
+  (global $u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
+  (global $table2 (mut v128) (v128.const i8x16 0x80 0x60 0xc0 0xe0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $table3 (mut v128) (v128.const i8x16 0x0 0x60 0xc0 0xe0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $table4 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x2 0x2 0x2 0x2))
+  (global $table5 (mut v128) (v128.const i8x16 0x37 0x39 0x3b 0x3d 0x3f 0x41 0x43 0x45 0xb7 0xb9 0xbb 0xbd 0xbf 0xc1 0xc3 0xc5))
+  (global $table6 (mut v128) (v128.const i8x16 0xc9 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x7fffffff v128)
-    (local $gather v128)
-    (local $u32:0x80 v128)
-    (local $u32:0x7f v128)
-    (local $u32:0x37800000 v128)
-    (local $u32:0x38000000 v128)
-    (local $u32:0xb8000000 v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $sign.0 v128) (local $sign.1 v128) (local $sign.2 v128) (local $sign.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
-    (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
-    (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
-    (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
-    (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $u8:0x80 v128)
+    (local $table v128)
+    (local $u8:0xf v128)
+    (local $table2 v128)
+    (local $table3 v128)
+    (local $table4 v128)
+    (local $table5 v128)
+    (local $table6 v128)
+    (local $bits.0 v128)
+    (local $isNan.0 v128)
+    (local $resultPart.0 v128) (local $resultPart.1 v128)
+    (local $column.0 v128)
+    (local $byte2Part.0 v128)
+    (local $inRow8.0 v128)
+    (local $byte2.0 v128)
+    (local $row.0 v128)
+    (local $byte3Part.0 v128)
+    (local $byte3.0 v128)
+    (local $resultPart2.0 v128) (local $resultPart2.1 v128)
 
-    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $gather (global.get $gather))
-    (local.set $u32:0x80 (global.get $u32:0x80))
-    (local.set $u32:0x7f (global.get $u32:0x7f))
-    (local.set $u32:0x37800000 (global.get $u32:0x37800000))
-    (local.set $u32:0x38000000 (global.get $u32:0x38000000))
-    (local.set $u32:0xb8000000 (global.get $u32:0xb8000000))
+    (local.set $u8:0x80 (global.get $u8:0x80))
+    (local.set $table (global.get $table))
+    (local.set $u8:0xf (global.get $u8:0xf))
+    (local.set $table2 (global.get $table2))
+    (local.set $table3 (global.get $table3))
+    (local.set $table4 (global.get $table4))
+    (local.set $table5 (global.get $table5))
+    (local.set $table6 (global.get $table6))
     (loop $group
-      (local.set $bits.0 (i8x16.swizzle (v128.load offset=0 (local.get $src)) (local.get $gather)))
-      (local.set $sign.0
-        (i32x4.shl (v128.and (local.get $bits.0) (local.get $u32:0x80)) (i32.const 24)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7f)))
-      (local.set $widened.0 (i32x4.shl (local.get $magnitude.0) (i32.const 21)))
-      (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x37800000)))
-      (local.set $asSubnormal.0
-        (f32x4.add
-          (i32x4.add (local.get $widened.0) (local.get $u32:0x38000000))
-          (local.get $u32:0xb8000000)))
-      (local.set $normalised.0 (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0)))
-      (local.set $isNan.0 (i32x4.eq (local.get $bits.0) (local.get $u32:0x80)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $isNan.0 (i8x16.eq (local.get $bits.0) (local.get $u8:0x80)))
+      (local.set $resultPart.0
+        (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
+          (local.get $isNan.0)
+          (local.get $isNan.0)))
+      (local.set $column.0 (v128.and (local.get $bits.0) (local.get $u8:0xf)))
+      (local.set $byte2Part.0
+        (i8x16.add
+          (i8x16.swizzle (local.get $table) (local.get $column.0))
+          (i8x16.swizzle (local.get $table2) (local.get $bits.0))))
+      (local.set $inRow8.0 (v128.xor (local.get $bits.0) (local.get $u8:0x80)))
+      (local.set $byte2.0
+        (v128.or
+          (i8x16.add
+            (local.get $byte2Part.0)
+            (i8x16.swizzle (local.get $table3) (local.get $inRow8.0)))
+          (local.get $isNan.0)))
+      (local.set $row.0
+        (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 4)) (local.get $u8:0xf)))
+      (local.set $byte3Part.0
+        (i8x16.add
+          (i8x16.swizzle (local.get $table4) (local.get $column.0))
+          (i8x16.swizzle (local.get $table5) (local.get $row.0))))
+      (local.set $byte3.0
+        (i8x16.max_s
+          (i8x16.add
+            (local.get $byte3Part.0)
+            (i8x16.swizzle (local.get $table6) (local.get $bits.0)))
+          (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
+      (local.set $resultPart2.0
+        (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
+          (local.get $byte2.0)
+          (local.get $byte3.0)))
       (v128.store offset=0
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.0) (local.get $normalised.0))
-          (local.get $isNan.0)))
-      (local.set $bits.1 (i8x16.swizzle (v128.load offset=4 (local.get $src)) (local.get $gather)))
-      (local.set $sign.1
-        (i32x4.shl (v128.and (local.get $bits.1) (local.get $u32:0x80)) (i32.const 24)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7f)))
-      (local.set $widened.1 (i32x4.shl (local.get $magnitude.1) (i32.const 21)))
-      (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x37800000)))
-      (local.set $asSubnormal.1
-        (f32x4.add
-          (i32x4.add (local.get $widened.1) (local.get $u32:0x38000000))
-          (local.get $u32:0xb8000000)))
-      (local.set $normalised.1 (i32x4.min_u (local.get $asNormal.1) (local.get $asSubnormal.1)))
-      (local.set $isNan.1 (i32x4.eq (local.get $bits.1) (local.get $u32:0x80)))
+        (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+          (local.get $resultPart.0)
+          (local.get $resultPart2.0)))
       (v128.store offset=16
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.1) (local.get $normalised.1))
-          (local.get $isNan.1)))
-      (local.set $bits.2 (i8x16.swizzle (v128.load offset=8 (local.get $src)) (local.get $gather)))
-      (local.set $sign.2
-        (i32x4.shl (v128.and (local.get $bits.2) (local.get $u32:0x80)) (i32.const 24)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7f)))
-      (local.set $widened.2 (i32x4.shl (local.get $magnitude.2) (i32.const 21)))
-      (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x37800000)))
-      (local.set $asSubnormal.2
-        (f32x4.add
-          (i32x4.add (local.get $widened.2) (local.get $u32:0x38000000))
-          (local.get $u32:0xb8000000)))
-      (local.set $normalised.2 (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2)))
-      (local.set $isNan.2 (i32x4.eq (local.get $bits.2) (local.get $u32:0x80)))
+        (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+          (local.get $resultPart.0)
+          (local.get $resultPart2.0)))
+      (local.set $resultPart.1
+        (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
+          (local.get $isNan.0)
+          (local.get $isNan.0)))
+      (local.set $resultPart2.1
+        (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
+          (local.get $byte2.0)
+          (local.get $byte3.0)))
       (v128.store offset=32
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.2) (local.get $normalised.2))
-          (local.get $isNan.2)))
-      (local.set $bits.3 (i8x16.swizzle (v128.load offset=12 (local.get $src)) (local.get $gather)))
-      (local.set $sign.3
-        (i32x4.shl (v128.and (local.get $bits.3) (local.get $u32:0x80)) (i32.const 24)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7f)))
-      (local.set $widened.3 (i32x4.shl (local.get $magnitude.3) (i32.const 21)))
-      (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x37800000)))
-      (local.set $asSubnormal.3
-        (f32x4.add
-          (i32x4.add (local.get $widened.3) (local.get $u32:0x38000000))
-          (local.get $u32:0xb8000000)))
-      (local.set $normalised.3 (i32x4.min_u (local.get $asNormal.3) (local.get $asSubnormal.3)))
-      (local.set $isNan.3 (i32x4.eq (local.get $bits.3) (local.get $u32:0x80)))
+        (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+          (local.get $resultPart.1)
+          (local.get $resultPart2.1)))
       (v128.store offset=48
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u32:0x7fffffff)
-          (v128.or (local.get $sign.3) (local.get $normalised.3))
-          (local.get $isNan.3)))
+        (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+          (local.get $resultPart.1)
+          (local.get $resultPart2.1)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

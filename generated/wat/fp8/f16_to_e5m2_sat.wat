@@ -6,37 +6,34 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u8:0x7f (mut v128) (v128.const i8x16 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
   (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u16:0x7f (mut v128) (v128.const i16x8 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
-  (global $u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
+  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $u8:0x7b (mut v128) (v128.const i8x16 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b 0x7b))
   (global $u16:0x7c00 (mut v128) (v128.const i16x8 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00 0x7c00))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u8:0x7f v128)
     (local $u8:0x80 v128)
     (local $u16:0x7fff v128)
     (local $u16:0x7f v128)
-    (local $u8:0x1 v128)
+    (local $u16:0x1 v128)
     (local $u8:0x7b v128)
     (local $u16:0x7c00 v128)
     (local $bits.0 v128) (local $bits.1 v128)
     (local $sign.0 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128)
-    (local $lastKept.0 v128)
+    (local $lastKept.0 v128) (local $lastKept.1 v128)
     (local $rounded.0 v128) (local $rounded.1 v128)
     (local $saturated.0 v128)
     (local $isNan.0 v128) (local $isNan.1 v128)
+    (local $result.0 v128)
 
-    (local.set $u8:0x7f (global.get $u8:0x7f))
     (local.set $u8:0x80 (global.get $u8:0x80))
     (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (local.set $u16:0x7f (global.get $u16:0x7f))
-    (local.set $u8:0x1 (global.get $u8:0x1))
+    (local.set $u16:0x1 (global.get $u16:0x1))
     (local.set $u8:0x7b (global.get $u8:0x7b))
     (local.set $u16:0x7c00 (global.get $u16:0x7c00))
     (loop $group
@@ -44,29 +41,25 @@
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $sign.0
         (v128.and
-          (i8x16.narrow_i16x8_u
-            (i16x8.shr_u (local.get $bits.0) (i32.const 8))
-            (i16x8.shr_u (local.get $bits.1) (i32.const 8)))
+          (i8x16.narrow_i16x8_s (local.get $bits.0) (local.get $bits.1))
           (local.get $u8:0x80)))
       (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u16:0x7fff)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7fff)))
       (local.set $lastKept.0
-        (v128.and
-          (i8x16.narrow_i16x8_u
-            (i16x8.shr_u (local.get $magnitude.0) (i32.const 8))
-            (i16x8.shr_u (local.get $magnitude.1) (i32.const 8)))
-          (local.get $u8:0x1)))
+        (v128.and (i16x8.shr_u (local.get $magnitude.0) (i32.const 8)) (local.get $u16:0x1)))
       (local.set $rounded.0
         (i16x8.shr_u
           (i16x8.add
             (i16x8.add (local.get $magnitude.0) (local.get $u16:0x7f))
-            (i16x8.extend_low_i8x16_u (local.get $lastKept.0)))
+            (local.get $lastKept.0))
           (i32.const 8)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u16:0x7fff)))
+      (local.set $lastKept.1
+        (v128.and (i16x8.shr_u (local.get $magnitude.1) (i32.const 8)) (local.get $u16:0x1)))
       (local.set $rounded.1
         (i16x8.shr_u
           (i16x8.add
             (i16x8.add (local.get $magnitude.1) (local.get $u16:0x7f))
-            (i16x8.extend_high_i8x16_u (local.get $lastKept.0)))
+            (local.get $lastKept.1))
           (i32.const 8)))
       (local.set $saturated.0
         (i8x16.min_u
@@ -74,14 +67,14 @@
           (local.get $u8:0x7b)))
       (local.set $isNan.0 (i16x8.gt_s (local.get $magnitude.0) (local.get $u16:0x7c00)))
       (local.set $isNan.1 (i16x8.gt_s (local.get $magnitude.1) (local.get $u16:0x7c00)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u8:0x7f)
+      (local.set $result.0
+        (i8x16.max_s
           (v128.or (local.get $sign.0) (local.get $saturated.0))
-          (i8x16.narrow_i16x8_s (local.get $isNan.0) (local.get $isNan.1))))
+          (v128.xor
+            (i8x16.narrow_i16x8_s (local.get $isNan.0) (local.get $isNan.1))
+            (local.get $u8:0x80))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 32)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

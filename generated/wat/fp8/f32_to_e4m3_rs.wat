@@ -6,53 +6,50 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u8:0x7f (mut v128) (v128.const i8x16 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
   (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $u32:0x43e00000 (mut v128) (v128.const i32x4 0x43e00000 0x43e00000 0x43e00000 0x43e00000))
-  (global $u8:0x79 (mut v128) (v128.const i8x16 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79 0x79))
+  (global $u32:0x79 (mut v128) (v128.const i32x4 0x79 0x79 0x79 0x79))
   (global $u32:0x880000 (mut v128) (v128.const i32x4 0x880000 0x880000 0x880000 0x880000))
   (global $u32:0x1c80000 (mut v128) (v128.const i32x4 0x1c80000 0x1c80000 0x1c80000 0x1c80000))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $lanes (mut v128) (v128.const i32x4 0x0 0x1 0x2 0x3))
   (global $u32:0x7feb352d (mut v128) (v128.const i32x4 0x7feb352d 0x7feb352d 0x7feb352d 0x7feb352d))
-  (global $lanes.1 (mut v128) (v128.const i32x4 0x4 0x5 0x6 0x7))
-  (global $lanes.2 (mut v128) (v128.const i32x4 0x8 0x9 0xa 0xb))
-  (global $lanes.3 (mut v128) (v128.const i32x4 0xc 0xd 0xe 0xf))
   (global $u32:0x9e3779b9 (mut v128) (v128.const i32x4 0x9e3779b9 0x9e3779b9 0x9e3779b9 0x9e3779b9))
   (global $u32:0x846ca68b (mut v128) (v128.const i32x4 0x846ca68b 0x846ca68b 0x846ca68b 0x846ca68b))
   (global $u32:0xffff (mut v128) (v128.const i32x4 0xffff 0xffff 0xffff 0xffff))
+  (global $lanes2 (mut v128) (v128.const i32x4 0x4 0x5 0x6 0x7))
+  (global $lanes3 (mut v128) (v128.const i32x4 0x8 0x9 0xa 0xb))
+  (global $lanes4 (mut v128) (v128.const i32x4 0xc 0xd 0xe 0xf))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
     (param $key i32) (param $startLow i32) (param $startHigh i32)
-    (local $done i32)
-    (local $u8:0x7f v128)
     (local $u8:0x80 v128)
     (local $u32:0x7fffffff v128)
     (local $u32:0x43e00000 v128)
-    (local $u8:0x79 v128)
+    (local $u32:0x79 v128)
     (local $u32:0x880000 v128)
     (local $u32:0x1c80000 v128)
     (local $u32:0x7fffff v128)
-    (local $u8:0x1 v128)
     (local $u32:0x80000000 v128)
     (local $lanes v128)
     (local $u32:0x7feb352d v128)
-    (local $lanes.1 v128)
-    (local $lanes.2 v128)
-    (local $lanes.3 v128)
     (local $u32:0x9e3779b9 v128)
     (local $u32:0x846ca68b v128)
     (local $u32:0xffff v128)
+    (local $lanes2 v128)
+    (local $lanes3 v128)
+    (local $lanes4 v128)
     (local $u32:0x7f800000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
+    (local $bitsIn8.0 v128)
     (local $sign.0 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $addendPart.0 v128) (local $addendPart.1 v128) (local $addendPart.2 v128) (local $addendPart.3 v128)
     (local $addend.0 v128) (local $addend.1 v128) (local $addend.2 v128) (local $addend.3 v128)
     (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128)
     (local $nearest.0 v128) (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
@@ -60,6 +57,8 @@
     (local $truncated.0 v128) (local $truncated.1 v128) (local $truncated.2 v128) (local $truncated.3 v128)
     (local $indexLow.0 v128) (local $indexLow.1 v128) (local $indexLow.2 v128) (local $indexLow.3 v128)
     (local $randomCounter.0 v128) (local $randomCounter.1 v128) (local $randomCounter.2 v128) (local $randomCounter.3 v128)
+    (local $randomStirredPart.0 v128) (local $randomStirredPart.1 v128) (local $randomStirredPart.2 v128) (local $randomStirredPart.3 v128)
+    (local $indexHighPart.0 v128) (local $indexHighPart.1 v128) (local $indexHighPart.2 v128) (local $indexHighPart.3 v128)
     (local $indexHigh.0 v128) (local $indexHigh.1 v128) (local $indexHigh.2 v128) (local $indexHigh.3 v128)
     (local $randomSalt.0 v128) (local $randomSalt.1 v128) (local $randomSalt.2 v128) (local $randomSalt.3 v128)
     (local $randomStirred.0 v128) (local $randomStirred.1 v128) (local $randomStirred.2 v128) (local $randomStirred.3 v128)
@@ -67,185 +66,74 @@
     (local $randomWord.0 v128) (local $randomWord.1 v128) (local $randomWord.2 v128) (local $randomWord.3 v128)
     (local $noise.0 v128) (local $noise.1 v128) (local $noise.2 v128) (local $noise.3 v128)
     (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
+    (local $roundedIn8.0 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $isNanIn8.0 v128)
+    (local $result.0 v128)
 
-    (local.set $u8:0x7f (global.get $u8:0x7f))
     (local.set $u8:0x80 (global.get $u8:0x80))
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x43e00000 (global.get $u32:0x43e00000))
-    (local.set $u8:0x79 (global.get $u8:0x79))
+    (local.set $u32:0x79 (global.get $u32:0x79))
     (local.set $u32:0x880000 (global.get $u32:0x880000))
     (local.set $u32:0x1c80000 (global.get $u32:0x1c80000))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
-    (local.set $u8:0x1 (global.get $u8:0x1))
     (local.set $u32:0x80000000 (global.get $u32:0x80000000))
     (local.set $lanes (global.get $lanes))
     (local.set $u32:0x7feb352d (global.get $u32:0x7feb352d))
-    (local.set $lanes.1 (global.get $lanes.1))
-    (local.set $lanes.2 (global.get $lanes.2))
-    (local.set $lanes.3 (global.get $lanes.3))
     (local.set $u32:0x9e3779b9 (global.get $u32:0x9e3779b9))
     (local.set $u32:0x846ca68b (global.get $u32:0x846ca68b))
     (local.set $u32:0xffff (global.get $u32:0xffff))
+    (local.set $lanes2 (global.get $lanes2))
+    (local.set $lanes3 (global.get $lanes3))
+    (local.set $lanes4 (global.get $lanes4))
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $sign.0
-        (v128.and
-          (i8x16.narrow_i16x8_u
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u (local.get $bits.0) (i32.const 24))
-              (i32x4.shr_u (local.get $bits.1) (i32.const 24)))
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u (local.get $bits.2) (i32.const 24))
-              (i32x4.shr_u (local.get $bits.3) (i32.const 24))))
-          (local.get $u8:0x80)))
+      (local.set $bitsIn8.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))))
+      (local.set $sign.0 (v128.and (local.get $bitsIn8.0) (local.get $u8:0x80)))
       (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
       (local.set $clamped.0 (i32x4.min_u (local.get $magnitude.0) (local.get $u32:0x43e00000)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.1 (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x43e00000)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.2 (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x43e00000)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x43e00000)))
-      (local.set $addend.0
-        (i32x4.sub
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.extend_low_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x79))))
-            (local.get $u32:0x880000))
-          (local.get $u32:0x1c80000)))
+      (local.set $addendPart.0
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.0) (i32.const 23)) (local.get $u32:0x79))
+          (local.get $u32:0x880000)))
+      (local.set $addend.0 (i32x4.sub (local.get $addendPart.0) (local.get $u32:0x1c80000)))
       (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $addend.0)))
       (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
       (local.set $roundTrip.0
         (f32x4.add (local.get $sum.0) (v128.or (local.get $addend.0) (local.get $u32:0x80000000))))
-      (local.set $addend.1
-        (i32x4.sub
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.extend_low_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x79))))
-            (local.get $u32:0x880000))
-          (local.get $u32:0x1c80000)))
-      (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
-      (local.set $roundTrip.1
-        (f32x4.add (local.get $sum.1) (v128.or (local.get $addend.1) (local.get $u32:0x80000000))))
-      (local.set $addend.2
-        (i32x4.sub
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.extend_high_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x79))))
-            (local.get $u32:0x880000))
-          (local.get $u32:0x1c80000)))
-      (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $addend.2)))
-      (local.set $roundTrip.2
-        (f32x4.add (local.get $sum.2) (v128.or (local.get $addend.2) (local.get $u32:0x80000000))))
-      (local.set $addend.3
-        (i32x4.sub
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.extend_high_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x79))))
-            (local.get $u32:0x880000))
-          (local.get $u32:0x1c80000)))
-      (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $addend.3)))
-      (local.set $roundTrip.3
-        (f32x4.add (local.get $sum.3) (v128.or (local.get $addend.3) (local.get $u32:0x80000000))))
       (local.set $truncated.0
-        (i32x4.sub
-          (local.get $nearest.0)
-          (i32x4.extend_low_i16x8_u
-            (i16x8.extend_low_i8x16_u
-              (v128.and
-                (local.get $u8:0x1)
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))
-                    (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1)))
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))
-                    (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3)))))))))
-      (local.set $indexLow.0
         (i32x4.add
-          (i32x4.splat (local.get $startLow))
-          (i32x4.add (i32x4.splat (local.get $done)) (local.get $lanes))))
+          (local.get $nearest.0)
+          (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))))
+      (local.set $indexLow.0 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes)))
       (local.set $randomCounter.0
         (i32x4.add (local.get $indexLow.0) (i32x4.splat (local.get $key))))
-      (local.set $indexLow.1
-        (i32x4.add
-          (i32x4.splat (local.get $startLow))
-          (i32x4.add (i32x4.splat (local.get $done)) (local.get $lanes.1))))
-      (local.set $indexLow.2
-        (i32x4.add
-          (i32x4.splat (local.get $startLow))
-          (i32x4.add (i32x4.splat (local.get $done)) (local.get $lanes.2))))
-      (local.set $indexLow.3
-        (i32x4.add
-          (i32x4.splat (local.get $startLow))
-          (i32x4.add (i32x4.splat (local.get $done)) (local.get $lanes.3))))
+      (local.set $randomStirredPart.0
+        (i32x4.mul
+          (v128.xor
+            (local.get $randomCounter.0)
+            (i32x4.shr_u (local.get $randomCounter.0) (i32.const 16)))
+          (local.get $u32:0x7feb352d)))
+      (local.set $indexHighPart.0
+        (i32x4.gt_s
+          (v128.xor (i32x4.splat (local.get $startLow)) (local.get $u32:0x80000000))
+          (v128.xor (local.get $indexLow.0) (local.get $u32:0x80000000))))
       (local.set $indexHigh.0
-        (i32x4.add
-          (i32x4.splat (local.get $startHigh))
-          (i32x4.extend_low_i16x8_u
-            (i16x8.extend_low_i8x16_u
-              (v128.and
-                (local.get $u8:0x1)
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.lt_u (local.get $indexLow.0) (i32x4.splat (local.get $startLow)))
-                    (i32x4.lt_u (local.get $indexLow.1) (i32x4.splat (local.get $startLow))))
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.lt_u (local.get $indexLow.2) (i32x4.splat (local.get $startLow)))
-                    (i32x4.lt_u (local.get $indexLow.3) (i32x4.splat (local.get $startLow))))))))))
+        (i32x4.sub (i32x4.splat (local.get $startHigh)) (local.get $indexHighPart.0)))
       (local.set $randomSalt.0
         (i32x4.add
           (i32x4.mul (local.get $indexHigh.0) (local.get $u32:0x9e3779b9))
           (i32x4.splat (local.get $key))))
       (local.set $randomStirred.0
-        (v128.xor
-          (i32x4.mul
-            (v128.xor
-              (local.get $randomCounter.0)
-              (i32x4.shr_u (local.get $randomCounter.0) (i32.const 16)))
-            (local.get $u32:0x7feb352d))
-          (local.get $randomSalt.0)))
+        (v128.xor (local.get $randomStirredPart.0) (local.get $randomSalt.0)))
       (local.set $randomMixed.0
         (i32x4.mul
           (v128.xor
@@ -259,49 +147,42 @@
       (local.set $noise.0 (v128.and (local.get $randomWord.0) (local.get $u32:0xffff)))
       (local.set $rounded.0
         (i32x4.shr_u (i32x4.add (local.get $truncated.0) (local.get $noise.0)) (i32.const 16)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
+      (local.set $clamped.1 (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x43e00000)))
+      (local.set $addendPart.1
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.1) (i32.const 23)) (local.get $u32:0x79))
+          (local.get $u32:0x880000)))
+      (local.set $addend.1 (i32x4.sub (local.get $addendPart.1) (local.get $u32:0x1c80000)))
+      (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
       (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
+      (local.set $roundTrip.1
+        (f32x4.add (local.get $sum.1) (v128.or (local.get $addend.1) (local.get $u32:0x80000000))))
       (local.set $truncated.1
-        (i32x4.sub
+        (i32x4.add
           (local.get $nearest.1)
-          (i32x4.extend_high_i16x8_u
-            (i16x8.extend_low_i8x16_u
-              (v128.and
-                (local.get $u8:0x1)
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))
-                    (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1)))
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))
-                    (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3)))))))))
+          (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1))))
+      (local.set $indexLow.1 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes2)))
       (local.set $randomCounter.1
         (i32x4.add (local.get $indexLow.1) (i32x4.splat (local.get $key))))
+      (local.set $randomStirredPart.1
+        (i32x4.mul
+          (v128.xor
+            (local.get $randomCounter.1)
+            (i32x4.shr_u (local.get $randomCounter.1) (i32.const 16)))
+          (local.get $u32:0x7feb352d)))
+      (local.set $indexHighPart.1
+        (i32x4.gt_s
+          (v128.xor (i32x4.splat (local.get $startLow)) (local.get $u32:0x80000000))
+          (v128.xor (local.get $indexLow.1) (local.get $u32:0x80000000))))
       (local.set $indexHigh.1
-        (i32x4.add
-          (i32x4.splat (local.get $startHigh))
-          (i32x4.extend_high_i16x8_u
-            (i16x8.extend_low_i8x16_u
-              (v128.and
-                (local.get $u8:0x1)
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.lt_u (local.get $indexLow.0) (i32x4.splat (local.get $startLow)))
-                    (i32x4.lt_u (local.get $indexLow.1) (i32x4.splat (local.get $startLow))))
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.lt_u (local.get $indexLow.2) (i32x4.splat (local.get $startLow)))
-                    (i32x4.lt_u (local.get $indexLow.3) (i32x4.splat (local.get $startLow))))))))))
+        (i32x4.sub (i32x4.splat (local.get $startHigh)) (local.get $indexHighPart.1)))
       (local.set $randomSalt.1
         (i32x4.add
           (i32x4.mul (local.get $indexHigh.1) (local.get $u32:0x9e3779b9))
           (i32x4.splat (local.get $key))))
       (local.set $randomStirred.1
-        (v128.xor
-          (i32x4.mul
-            (v128.xor
-              (local.get $randomCounter.1)
-              (i32x4.shr_u (local.get $randomCounter.1) (i32.const 16)))
-            (local.get $u32:0x7feb352d))
-          (local.get $randomSalt.1)))
+        (v128.xor (local.get $randomStirredPart.1) (local.get $randomSalt.1)))
       (local.set $randomMixed.1
         (i32x4.mul
           (v128.xor
@@ -315,49 +196,42 @@
       (local.set $noise.1 (v128.and (local.get $randomWord.1) (local.get $u32:0xffff)))
       (local.set $rounded.1
         (i32x4.shr_u (i32x4.add (local.get $truncated.1) (local.get $noise.1)) (i32.const 16)))
+      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
+      (local.set $clamped.2 (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x43e00000)))
+      (local.set $addendPart.2
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.2) (i32.const 23)) (local.get $u32:0x79))
+          (local.get $u32:0x880000)))
+      (local.set $addend.2 (i32x4.sub (local.get $addendPart.2) (local.get $u32:0x1c80000)))
+      (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $addend.2)))
       (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
+      (local.set $roundTrip.2
+        (f32x4.add (local.get $sum.2) (v128.or (local.get $addend.2) (local.get $u32:0x80000000))))
       (local.set $truncated.2
-        (i32x4.sub
+        (i32x4.add
           (local.get $nearest.2)
-          (i32x4.extend_low_i16x8_u
-            (i16x8.extend_high_i8x16_u
-              (v128.and
-                (local.get $u8:0x1)
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))
-                    (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1)))
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))
-                    (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3)))))))))
+          (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))))
+      (local.set $indexLow.2 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes3)))
       (local.set $randomCounter.2
         (i32x4.add (local.get $indexLow.2) (i32x4.splat (local.get $key))))
+      (local.set $randomStirredPart.2
+        (i32x4.mul
+          (v128.xor
+            (local.get $randomCounter.2)
+            (i32x4.shr_u (local.get $randomCounter.2) (i32.const 16)))
+          (local.get $u32:0x7feb352d)))
+      (local.set $indexHighPart.2
+        (i32x4.gt_s
+          (v128.xor (i32x4.splat (local.get $startLow)) (local.get $u32:0x80000000))
+          (v128.xor (local.get $indexLow.2) (local.get $u32:0x80000000))))
       (local.set $indexHigh.2
-        (i32x4.add
-          (i32x4.splat (local.get $startHigh))
-          (i32x4.extend_low_i16x8_u
-            (i16x8.extend_high_i8x16_u
-              (v128.and
-                (local.get $u8:0x1)
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.lt_u (local.get $indexLow.0) (i32x4.splat (local.get $startLow)))
-                    (i32x4.lt_u (local.get $indexLow.1) (i32x4.splat (local.get $startLow))))
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.lt_u (local.get $indexLow.2) (i32x4.splat (local.get $startLow)))
-                    (i32x4.lt_u (local.get $indexLow.3) (i32x4.splat (local.get $startLow))))))))))
+        (i32x4.sub (i32x4.splat (local.get $startHigh)) (local.get $indexHighPart.2)))
       (local.set $randomSalt.2
         (i32x4.add
           (i32x4.mul (local.get $indexHigh.2) (local.get $u32:0x9e3779b9))
           (i32x4.splat (local.get $key))))
       (local.set $randomStirred.2
-        (v128.xor
-          (i32x4.mul
-            (v128.xor
-              (local.get $randomCounter.2)
-              (i32x4.shr_u (local.get $randomCounter.2) (i32.const 16)))
-            (local.get $u32:0x7feb352d))
-          (local.get $randomSalt.2)))
+        (v128.xor (local.get $randomStirredPart.2) (local.get $randomSalt.2)))
       (local.set $randomMixed.2
         (i32x4.mul
           (v128.xor
@@ -371,49 +245,42 @@
       (local.set $noise.2 (v128.and (local.get $randomWord.2) (local.get $u32:0xffff)))
       (local.set $rounded.2
         (i32x4.shr_u (i32x4.add (local.get $truncated.2) (local.get $noise.2)) (i32.const 16)))
+      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
+      (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x43e00000)))
+      (local.set $addendPart.3
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.3) (i32.const 23)) (local.get $u32:0x79))
+          (local.get $u32:0x880000)))
+      (local.set $addend.3 (i32x4.sub (local.get $addendPart.3) (local.get $u32:0x1c80000)))
+      (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $addend.3)))
       (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
+      (local.set $roundTrip.3
+        (f32x4.add (local.get $sum.3) (v128.or (local.get $addend.3) (local.get $u32:0x80000000))))
       (local.set $truncated.3
-        (i32x4.sub
+        (i32x4.add
           (local.get $nearest.3)
-          (i32x4.extend_high_i16x8_u
-            (i16x8.extend_high_i8x16_u
-              (v128.and
-                (local.get $u8:0x1)
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))
-                    (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1)))
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))
-                    (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3)))))))))
+          (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3))))
+      (local.set $indexLow.3 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes4)))
       (local.set $randomCounter.3
         (i32x4.add (local.get $indexLow.3) (i32x4.splat (local.get $key))))
+      (local.set $randomStirredPart.3
+        (i32x4.mul
+          (v128.xor
+            (local.get $randomCounter.3)
+            (i32x4.shr_u (local.get $randomCounter.3) (i32.const 16)))
+          (local.get $u32:0x7feb352d)))
+      (local.set $indexHighPart.3
+        (i32x4.gt_s
+          (v128.xor (i32x4.splat (local.get $startLow)) (local.get $u32:0x80000000))
+          (v128.xor (local.get $indexLow.3) (local.get $u32:0x80000000))))
       (local.set $indexHigh.3
-        (i32x4.add
-          (i32x4.splat (local.get $startHigh))
-          (i32x4.extend_high_i16x8_u
-            (i16x8.extend_high_i8x16_u
-              (v128.and
-                (local.get $u8:0x1)
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.lt_u (local.get $indexLow.0) (i32x4.splat (local.get $startLow)))
-                    (i32x4.lt_u (local.get $indexLow.1) (i32x4.splat (local.get $startLow))))
-                  (i16x8.narrow_i32x4_s
-                    (i32x4.lt_u (local.get $indexLow.2) (i32x4.splat (local.get $startLow)))
-                    (i32x4.lt_u (local.get $indexLow.3) (i32x4.splat (local.get $startLow))))))))))
+        (i32x4.sub (i32x4.splat (local.get $startHigh)) (local.get $indexHighPart.3)))
       (local.set $randomSalt.3
         (i32x4.add
           (i32x4.mul (local.get $indexHigh.3) (local.get $u32:0x9e3779b9))
           (i32x4.splat (local.get $key))))
       (local.set $randomStirred.3
-        (v128.xor
-          (i32x4.mul
-            (v128.xor
-              (local.get $randomCounter.3)
-              (i32x4.shr_u (local.get $randomCounter.3) (i32.const 16)))
-            (local.get $u32:0x7feb352d))
-          (local.get $randomSalt.3)))
+        (v128.xor (local.get $randomStirredPart.3) (local.get $randomSalt.3)))
       (local.set $randomMixed.3
         (i32x4.mul
           (v128.xor
@@ -427,24 +294,27 @@
       (local.set $noise.3 (v128.and (local.get $randomWord.3) (local.get $u32:0xffff)))
       (local.set $rounded.3
         (i32x4.shr_u (i32x4.add (local.get $truncated.3) (local.get $noise.3)) (i32.const 16)))
+      (local.set $roundedIn8.0
+        (i8x16.narrow_i16x8_u
+          (i16x8.narrow_i32x4_u (local.get $rounded.0) (local.get $rounded.1))
+          (i16x8.narrow_i32x4_u (local.get $rounded.2) (local.get $rounded.3))))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u8:0x7f)
-          (v128.or
-            (local.get $sign.0)
-            (i8x16.narrow_i16x8_u
-              (i16x8.narrow_i32x4_u (local.get $rounded.0) (local.get $rounded.1))
-              (i16x8.narrow_i32x4_u (local.get $rounded.2) (local.get $rounded.3))))
-          (i8x16.narrow_i16x8_s
-            (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
-            (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3)))))
+      (local.set $isNanIn8.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
+          (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
+      (local.set $result.0
+        (i8x16.max_s
+          (v128.or (local.get $sign.0) (local.get $roundedIn8.0))
+          (v128.xor (local.get $isNanIn8.0) (local.get $u8:0x80))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (local.set $startLow (i32.add (local.get $startLow) (i32.const 16)))
+      (local.set $startHigh
+        (i32.add (local.get $startHigh) (i32.lt_u (local.get $startLow) (i32.const 16))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

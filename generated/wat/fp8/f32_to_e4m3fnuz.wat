@@ -9,38 +9,42 @@
   (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $u32:0x43700000 (mut v128) (v128.const i32x4 0x43700000 0x43700000 0x43700000 0x43700000))
-  (global $u8:0x78 (mut v128) (v128.const i8x16 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78))
+  (global $u32:0x78 (mut v128) (v128.const i32x4 0x78 0x78 0x78 0x78))
   (global $u32:0x800008 (mut v128) (v128.const i32x4 0x800008 0x800008 0x800008 0x800008))
   (global $u32:0x9fffc40 (mut v128) (v128.const i32x4 0x9fffc40 0x9fffc40 0x9fffc40 0x9fffc40))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
     (local $u8:0x80 v128)
     (local $u32:0x7fffffff v128)
     (local $u32:0x43700000 v128)
-    (local $u8:0x78 v128)
+    (local $u32:0x78 v128)
     (local $u32:0x800008 v128)
     (local $u32:0x9fffc40 v128)
     (local $u32:0x7fffff v128)
     (local $u8:0x0 v128)
     (local $u32:0x7f800000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
+    (local $bitsIn8.0 v128)
     (local $sign.0 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $addendPart.0 v128) (local $addendPart.1 v128) (local $addendPart.2 v128) (local $addendPart.3 v128)
     (local $addend.0 v128) (local $addend.1 v128) (local $addend.2 v128) (local $addend.3 v128)
     (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128)
     (local $nearest.0 v128) (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
+    (local $nearestIn8.0 v128)
+    (local $resultPart.0 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $isNanIn8.0 v128)
 
     (local.set $u8:0x80 (global.get $u8:0x80))
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x43700000 (global.get $u32:0x43700000))
-    (local.set $u8:0x78 (global.get $u8:0x78))
+    (local.set $u32:0x78 (global.get $u32:0x78))
     (local.set $u32:0x800008 (global.get $u32:0x800008))
     (local.set $u32:0x9fffc40 (global.get $u32:0x9fffc40))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
@@ -51,120 +55,67 @@
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $sign.0
-        (v128.and
-          (i8x16.narrow_i16x8_u
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u (local.get $bits.0) (i32.const 24))
-              (i32x4.shr_u (local.get $bits.1) (i32.const 24)))
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u (local.get $bits.2) (i32.const 24))
-              (i32x4.shr_u (local.get $bits.3) (i32.const 24))))
-          (local.get $u8:0x80)))
+      (local.set $bitsIn8.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))))
+      (local.set $sign.0 (v128.and (local.get $bitsIn8.0) (local.get $u8:0x80)))
       (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
       (local.set $clamped.0 (i32x4.min_u (local.get $magnitude.0) (local.get $u32:0x43700000)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.1 (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x43700000)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.2 (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x43700000)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x43700000)))
-      (local.set $addend.0
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.extend_low_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x78))))
-            (local.get $u32:0x800008))
-          (local.get $u32:0x9fffc40)))
+      (local.set $addendPart.0
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.0) (i32.const 23)) (local.get $u32:0x78))
+          (local.get $u32:0x800008)))
+      (local.set $addend.0 (i32x4.add (local.get $addendPart.0) (local.get $u32:0x9fffc40)))
       (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $addend.0)))
       (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
-      (local.set $addend.1
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.extend_low_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x78))))
-            (local.get $u32:0x800008))
-          (local.get $u32:0x9fffc40)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
+      (local.set $clamped.1 (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x43700000)))
+      (local.set $addendPart.1
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.1) (i32.const 23)) (local.get $u32:0x78))
+          (local.get $u32:0x800008)))
+      (local.set $addend.1 (i32x4.add (local.get $addendPart.1) (local.get $u32:0x9fffc40)))
       (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
       (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
-      (local.set $addend.2
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.extend_high_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x78))))
-            (local.get $u32:0x800008))
-          (local.get $u32:0x9fffc40)))
+      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
+      (local.set $clamped.2 (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x43700000)))
+      (local.set $addendPart.2
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.2) (i32.const 23)) (local.get $u32:0x78))
+          (local.get $u32:0x800008)))
+      (local.set $addend.2 (i32x4.add (local.get $addendPart.2) (local.get $u32:0x9fffc40)))
       (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $addend.2)))
       (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
-      (local.set $addend.3
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.extend_high_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x78))))
-            (local.get $u32:0x800008))
-          (local.get $u32:0x9fffc40)))
+      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
+      (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x43700000)))
+      (local.set $addendPart.3
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.3) (i32.const 23)) (local.get $u32:0x78))
+          (local.get $u32:0x800008)))
+      (local.set $addend.3 (i32x4.add (local.get $addendPart.3) (local.get $u32:0x9fffc40)))
       (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $addend.3)))
       (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
+      (local.set $nearestIn8.0
+        (i8x16.narrow_i16x8_u
+          (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
+          (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))))
+      (local.set $resultPart.0
+        (v128.andnot
+          (v128.or (local.get $sign.0) (local.get $nearestIn8.0))
+          (i8x16.eq (local.get $nearestIn8.0) (local.get $u8:0x0))))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
+      (local.set $isNanIn8.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
+          (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
       (v128.store offset=0
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u8:0x80)
-          (v128.andnot
-            (v128.or
-              (local.get $sign.0)
-              (i8x16.narrow_i16x8_u
-                (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
-                (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))))
-            (i8x16.eq
-              (i8x16.narrow_i16x8_u
-                (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
-                (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3)))
-              (local.get $u8:0x0)))
-          (i8x16.narrow_i16x8_s
-            (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
-            (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3)))))
+        (v128.bitselect (local.get $u8:0x80) (local.get $resultPart.0) (local.get $isNanIn8.0)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

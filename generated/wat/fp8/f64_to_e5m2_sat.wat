@@ -6,304 +6,243 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u8:0x7f (mut v128) (v128.const i8x16 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
   (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
-  (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
+  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
   (global $u32:0x40ec0000 (mut v128) (v128.const i32x4 0x40ec0000 0x40ec0000 0x40ec0000 0x40ec0000))
   (global $u32:0x3ed00000 (mut v128) (v128.const i32x4 0x3ed00000 0x3ed00000 0x3ed00000 0x3ed00000))
   (global $u32:0x3ec00000 (mut v128) (v128.const i32x4 0x3ec00000 0x3ec00000 0x3ec00000 0x3ec00000))
-  (global $u8:0x5 (mut v128) (v128.const i8x16 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5 0x5))
+  (global $u32:0x5 (mut v128) (v128.const i32x4 0x5 0x5 0x5 0x5))
   (global $u32:0x800004 (mut v128) (v128.const i32x4 0x800004 0x800004 0x800004 0x800004))
   (global $u32:0xa7fffec (mut v128) (v128.const i32x4 0xa7fffec 0xa7fffec 0xa7fffec 0xa7fffec))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $u32:0x7ff00000 (mut v128) (v128.const i32x4 0x7ff00000 0x7ff00000 0x7ff00000 0x7ff00000))
+  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u8:0x7f v128)
     (local $u8:0x80 v128)
     (local $u32:0x7fffffff v128)
-    (local $u8:0x1 v128)
-    (local $u32:0x0 v128)
+    (local $u32:0x1 v128)
     (local $u32:0x40ec0000 v128)
     (local $u32:0x3ed00000 v128)
     (local $u32:0x3ec00000 v128)
-    (local $u8:0x5 v128)
+    (local $u32:0x5 v128)
     (local $u32:0x800004 v128)
     (local $u32:0xa7fffec v128)
     (local $u32:0x7fffff v128)
     (local $u32:0x7ff00000 v128)
+    (local $u32:0x80000000 v128)
+    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128) (local $bits.4 v128) (local $bits.5 v128) (local $bits.6 v128) (local $bits.7 v128)
     (local $high.0 v128) (local $high.1 v128) (local $high.2 v128) (local $high.3 v128)
+    (local $highIn8.0 v128)
     (local $sign.0 v128)
     (local $magnitudeHigh.0 v128) (local $magnitudeHigh.1 v128) (local $magnitudeHigh.2 v128) (local $magnitudeHigh.3 v128)
     (local $low.0 v128) (local $low.1 v128) (local $low.2 v128) (local $low.3 v128)
+    (local $clampedPart.0 v128) (local $clampedPart.1 v128) (local $clampedPart.2 v128) (local $clampedPart.3 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $addendPart.0 v128) (local $addendPart.1 v128) (local $addendPart.2 v128) (local $addendPart.3 v128)
     (local $addend.0 v128) (local $addend.1 v128) (local $addend.2 v128) (local $addend.3 v128)
     (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128)
     (local $nearest.0 v128) (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
+    (local $nearestIn8.0 v128)
+    (local $isNanPart.0 v128) (local $isNanPart.1 v128) (local $isNanPart.2 v128) (local $isNanPart.3 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $isNanIn8.0 v128)
+    (local $result.0 v128)
 
-    (local.set $u8:0x7f (global.get $u8:0x7f))
     (local.set $u8:0x80 (global.get $u8:0x80))
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u8:0x1 (global.get $u8:0x1))
-    (local.set $u32:0x0 (global.get $u32:0x0))
+    (local.set $u32:0x1 (global.get $u32:0x1))
     (local.set $u32:0x40ec0000 (global.get $u32:0x40ec0000))
     (local.set $u32:0x3ed00000 (global.get $u32:0x3ed00000))
     (local.set $u32:0x3ec00000 (global.get $u32:0x3ec00000))
-    (local.set $u8:0x5 (global.get $u8:0x5))
+    (local.set $u32:0x5 (global.get $u32:0x5))
     (local.set $u32:0x800004 (global.get $u32:0x800004))
     (local.set $u32:0xa7fffec (global.get $u32:0xa7fffec))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
     (local.set $u32:0x7ff00000 (global.get $u32:0x7ff00000))
+    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
     (loop $group
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $high.0
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=0 (local.get $src))
-          (v128.load offset=16 (local.get $src))))
+          (local.get $bits.0)
+          (local.get $bits.1)))
+      (local.set $bits.2 (v128.load offset=32 (local.get $src)))
+      (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $high.1
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=32 (local.get $src))
-          (v128.load offset=48 (local.get $src))))
+          (local.get $bits.2)
+          (local.get $bits.3)))
+      (local.set $bits.4 (v128.load offset=64 (local.get $src)))
+      (local.set $bits.5 (v128.load offset=80 (local.get $src)))
       (local.set $high.2
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=64 (local.get $src))
-          (v128.load offset=80 (local.get $src))))
+          (local.get $bits.4)
+          (local.get $bits.5)))
+      (local.set $bits.6 (v128.load offset=96 (local.get $src)))
+      (local.set $bits.7 (v128.load offset=112 (local.get $src)))
       (local.set $high.3
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=96 (local.get $src))
-          (v128.load offset=112 (local.get $src))))
-      (local.set $sign.0
-        (v128.and
-          (i8x16.narrow_i16x8_u
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u (local.get $high.0) (i32.const 24))
-              (i32x4.shr_u (local.get $high.1) (i32.const 24)))
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u (local.get $high.2) (i32.const 24))
-              (i32x4.shr_u (local.get $high.3) (i32.const 24))))
-          (local.get $u8:0x80)))
+          (local.get $bits.6)
+          (local.get $bits.7)))
+      (local.set $highIn8.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $high.0) (local.get $high.1))
+          (i16x8.narrow_i32x4_s (local.get $high.2) (local.get $high.3))))
+      (local.set $sign.0 (v128.and (local.get $highIn8.0) (local.get $u8:0x80)))
       (local.set $magnitudeHigh.0 (v128.and (local.get $high.0) (local.get $u32:0x7fffffff)))
       (local.set $low.0
         (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=0 (local.get $src))
-          (v128.load offset=16 (local.get $src))))
-      (local.set $low.1
-        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=32 (local.get $src))
-          (v128.load offset=48 (local.get $src))))
-      (local.set $low.2
-        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=64 (local.get $src))
-          (v128.load offset=80 (local.get $src))))
-      (local.set $low.3
-        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=96 (local.get $src))
-          (v128.load offset=112 (local.get $src))))
+          (local.get $bits.0)
+          (local.get $bits.1)))
+      (local.set $clampedPart.0
+        (i32x4.min_u
+          (v128.or
+            (local.get $magnitudeHigh.0)
+            (i32x4.min_u (local.get $low.0) (local.get $u32:0x1)))
+          (local.get $u32:0x40ec0000)))
       (local.set $clamped.0
         (i32x4.shl
           (i32x4.sub
-            (i32x4.max_u
-              (i32x4.min_u
-                (v128.or
-                  (local.get $magnitudeHigh.0)
-                  (i32x4.extend_low_i16x8_u
-                    (i16x8.extend_low_i8x16_u
-                      (v128.and
-                        (local.get $u8:0x1)
-                        (i8x16.narrow_i16x8_s
-                          (i16x8.narrow_i32x4_s
-                            (i32x4.ne (local.get $low.0) (local.get $u32:0x0))
-                            (i32x4.ne (local.get $low.1) (local.get $u32:0x0)))
-                          (i16x8.narrow_i32x4_s
-                            (i32x4.ne (local.get $low.2) (local.get $u32:0x0))
-                            (i32x4.ne (local.get $low.3) (local.get $u32:0x0))))))))
-                (local.get $u32:0x40ec0000))
-              (local.get $u32:0x3ed00000))
+            (i32x4.max_u (local.get $clampedPart.0) (local.get $u32:0x3ed00000))
             (local.get $u32:0x3ec00000))
           (i32.const 3)))
+      (local.set $addendPart.0
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.0) (i32.const 23)) (local.get $u32:0x5))
+          (local.get $u32:0x800004)))
+      (local.set $addend.0 (i32x4.add (local.get $addendPart.0) (local.get $u32:0xa7fffec)))
+      (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $addend.0)))
+      (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
       (local.set $magnitudeHigh.1 (v128.and (local.get $high.1) (local.get $u32:0x7fffffff)))
+      (local.set $low.1
+        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
+          (local.get $bits.2)
+          (local.get $bits.3)))
+      (local.set $clampedPart.1
+        (i32x4.min_u
+          (v128.or
+            (local.get $magnitudeHigh.1)
+            (i32x4.min_u (local.get $low.1) (local.get $u32:0x1)))
+          (local.get $u32:0x40ec0000)))
       (local.set $clamped.1
         (i32x4.shl
           (i32x4.sub
-            (i32x4.max_u
-              (i32x4.min_u
-                (v128.or
-                  (local.get $magnitudeHigh.1)
-                  (i32x4.extend_high_i16x8_u
-                    (i16x8.extend_low_i8x16_u
-                      (v128.and
-                        (local.get $u8:0x1)
-                        (i8x16.narrow_i16x8_s
-                          (i16x8.narrow_i32x4_s
-                            (i32x4.ne (local.get $low.0) (local.get $u32:0x0))
-                            (i32x4.ne (local.get $low.1) (local.get $u32:0x0)))
-                          (i16x8.narrow_i32x4_s
-                            (i32x4.ne (local.get $low.2) (local.get $u32:0x0))
-                            (i32x4.ne (local.get $low.3) (local.get $u32:0x0))))))))
-                (local.get $u32:0x40ec0000))
-              (local.get $u32:0x3ed00000))
+            (i32x4.max_u (local.get $clampedPart.1) (local.get $u32:0x3ed00000))
             (local.get $u32:0x3ec00000))
           (i32.const 3)))
+      (local.set $addendPart.1
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.1) (i32.const 23)) (local.get $u32:0x5))
+          (local.get $u32:0x800004)))
+      (local.set $addend.1 (i32x4.add (local.get $addendPart.1) (local.get $u32:0xa7fffec)))
+      (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
+      (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
       (local.set $magnitudeHigh.2 (v128.and (local.get $high.2) (local.get $u32:0x7fffffff)))
+      (local.set $low.2
+        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
+          (local.get $bits.4)
+          (local.get $bits.5)))
+      (local.set $clampedPart.2
+        (i32x4.min_u
+          (v128.or
+            (local.get $magnitudeHigh.2)
+            (i32x4.min_u (local.get $low.2) (local.get $u32:0x1)))
+          (local.get $u32:0x40ec0000)))
       (local.set $clamped.2
         (i32x4.shl
           (i32x4.sub
-            (i32x4.max_u
-              (i32x4.min_u
-                (v128.or
-                  (local.get $magnitudeHigh.2)
-                  (i32x4.extend_low_i16x8_u
-                    (i16x8.extend_high_i8x16_u
-                      (v128.and
-                        (local.get $u8:0x1)
-                        (i8x16.narrow_i16x8_s
-                          (i16x8.narrow_i32x4_s
-                            (i32x4.ne (local.get $low.0) (local.get $u32:0x0))
-                            (i32x4.ne (local.get $low.1) (local.get $u32:0x0)))
-                          (i16x8.narrow_i32x4_s
-                            (i32x4.ne (local.get $low.2) (local.get $u32:0x0))
-                            (i32x4.ne (local.get $low.3) (local.get $u32:0x0))))))))
-                (local.get $u32:0x40ec0000))
-              (local.get $u32:0x3ed00000))
+            (i32x4.max_u (local.get $clampedPart.2) (local.get $u32:0x3ed00000))
             (local.get $u32:0x3ec00000))
           (i32.const 3)))
+      (local.set $addendPart.2
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.2) (i32.const 23)) (local.get $u32:0x5))
+          (local.get $u32:0x800004)))
+      (local.set $addend.2 (i32x4.add (local.get $addendPart.2) (local.get $u32:0xa7fffec)))
+      (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $addend.2)))
+      (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
       (local.set $magnitudeHigh.3 (v128.and (local.get $high.3) (local.get $u32:0x7fffffff)))
+      (local.set $low.3
+        (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
+          (local.get $bits.6)
+          (local.get $bits.7)))
+      (local.set $clampedPart.3
+        (i32x4.min_u
+          (v128.or
+            (local.get $magnitudeHigh.3)
+            (i32x4.min_u (local.get $low.3) (local.get $u32:0x1)))
+          (local.get $u32:0x40ec0000)))
       (local.set $clamped.3
         (i32x4.shl
           (i32x4.sub
-            (i32x4.max_u
-              (i32x4.min_u
-                (v128.or
-                  (local.get $magnitudeHigh.3)
-                  (i32x4.extend_high_i16x8_u
-                    (i16x8.extend_high_i8x16_u
-                      (v128.and
-                        (local.get $u8:0x1)
-                        (i8x16.narrow_i16x8_s
-                          (i16x8.narrow_i32x4_s
-                            (i32x4.ne (local.get $low.0) (local.get $u32:0x0))
-                            (i32x4.ne (local.get $low.1) (local.get $u32:0x0)))
-                          (i16x8.narrow_i32x4_s
-                            (i32x4.ne (local.get $low.2) (local.get $u32:0x0))
-                            (i32x4.ne (local.get $low.3) (local.get $u32:0x0))))))))
-                (local.get $u32:0x40ec0000))
-              (local.get $u32:0x3ed00000))
+            (i32x4.max_u (local.get $clampedPart.3) (local.get $u32:0x3ed00000))
             (local.get $u32:0x3ec00000))
           (i32.const 3)))
-      (local.set $addend.0
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.extend_low_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x5))))
-            (local.get $u32:0x800004))
-          (local.get $u32:0xa7fffec)))
-      (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $addend.0)))
-      (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
-      (local.set $addend.1
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.extend_low_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x5))))
-            (local.get $u32:0x800004))
-          (local.get $u32:0xa7fffec)))
-      (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $addend.1)))
-      (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
-      (local.set $addend.2
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_low_i16x8_u
-              (i16x8.extend_high_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x5))))
-            (local.get $u32:0x800004))
-          (local.get $u32:0xa7fffec)))
-      (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $addend.2)))
-      (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
-      (local.set $addend.3
-        (i32x4.add
-          (i32x4.mul
-            (i32x4.extend_high_i16x8_u
-              (i16x8.extend_high_i8x16_u
-                (i8x16.max_u
-                  (i8x16.narrow_i16x8_u
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.0) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.1) (i32.const 23)))
-                    (i16x8.narrow_i32x4_u
-                      (i32x4.shr_u (local.get $clamped.2) (i32.const 23))
-                      (i32x4.shr_u (local.get $clamped.3) (i32.const 23))))
-                  (local.get $u8:0x5))))
-            (local.get $u32:0x800004))
-          (local.get $u32:0xa7fffec)))
+      (local.set $addendPart.3
+        (i32x4.mul
+          (i32x4.max_u (i32x4.shr_u (local.get $clamped.3) (i32.const 23)) (local.get $u32:0x5))
+          (local.get $u32:0x800004)))
+      (local.set $addend.3 (i32x4.add (local.get $addendPart.3) (local.get $u32:0xa7fffec)))
       (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $addend.3)))
       (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
+      (local.set $nearestIn8.0
+        (i8x16.narrow_i16x8_u
+          (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
+          (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))))
+      (local.set $isNanPart.0
+        (v128.and
+          (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x7ff00000))
+          (i32x4.gt_s
+            (v128.xor (local.get $low.0) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))))
       (local.set $isNan.0
         (v128.or
           (i32x4.gt_s (local.get $magnitudeHigh.0) (local.get $u32:0x7ff00000))
-          (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x7ff00000))
-            (i32x4.gt_u (local.get $low.0) (local.get $u32:0x0)))))
+          (local.get $isNanPart.0)))
+      (local.set $isNanPart.1
+        (v128.and
+          (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x7ff00000))
+          (i32x4.gt_s
+            (v128.xor (local.get $low.1) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))))
       (local.set $isNan.1
         (v128.or
           (i32x4.gt_s (local.get $magnitudeHigh.1) (local.get $u32:0x7ff00000))
-          (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x7ff00000))
-            (i32x4.gt_u (local.get $low.1) (local.get $u32:0x0)))))
+          (local.get $isNanPart.1)))
+      (local.set $isNanPart.2
+        (v128.and
+          (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x7ff00000))
+          (i32x4.gt_s
+            (v128.xor (local.get $low.2) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))))
       (local.set $isNan.2
         (v128.or
           (i32x4.gt_s (local.get $magnitudeHigh.2) (local.get $u32:0x7ff00000))
-          (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x7ff00000))
-            (i32x4.gt_u (local.get $low.2) (local.get $u32:0x0)))))
+          (local.get $isNanPart.2)))
+      (local.set $isNanPart.3
+        (v128.and
+          (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x7ff00000))
+          (i32x4.gt_s
+            (v128.xor (local.get $low.3) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))))
       (local.set $isNan.3
         (v128.or
           (i32x4.gt_s (local.get $magnitudeHigh.3) (local.get $u32:0x7ff00000))
-          (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x7ff00000))
-            (i32x4.gt_u (local.get $low.3) (local.get $u32:0x0)))))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.bitselect
-          (local.get $u8:0x7f)
-          (v128.or
-            (local.get $sign.0)
-            (i8x16.narrow_i16x8_u
-              (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
-              (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))))
-          (i8x16.narrow_i16x8_s
-            (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
-            (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3)))))
+          (local.get $isNanPart.3)))
+      (local.set $isNanIn8.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
+          (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
+      (local.set $result.0
+        (i8x16.max_s
+          (v128.or (local.get $sign.0) (local.get $nearestIn8.0))
+          (v128.xor (local.get $isNanIn8.0) (local.get $u8:0x80))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 128)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

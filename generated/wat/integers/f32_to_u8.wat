@@ -10,39 +10,36 @@
   (global $u32:0x43800000 (mut v128) (v128.const i32x4 0x43800000 0x43800000 0x43800000 0x43800000))
   (global $u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $u8:0xff (mut v128) (v128.const i8x16 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
-  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
+  (global $u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
+  (global $u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
     (local $u32:0x7fffffff v128)
     (local $u32:0x43800000 v128)
     (local $u32:0x4b000000 v128)
     (local $u32:0x7fffff v128)
-    (local $u8:0xff v128)
-    (local $u32:0x80000000 v128)
-    (local $u32:0x0 v128)
+    (local $u16:0xff v128)
+    (local $u16:0x0 v128)
     (local $u32:0x7f800000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
     (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128)
     (local $nearest.0 v128) (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
-    (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128) (local $isNegative.3 v128)
-    (local $limit.0 v128)
+    (local $isNegative.0 v128) (local $isNegative.1 v128)
+    (local $limit.0 v128) (local $limit.1 v128)
     (local $saturated.0 v128) (local $saturated.1 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $isNanIn8.0 v128)
 
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x43800000 (global.get $u32:0x43800000))
     (local.set $u32:0x4b000000 (global.get $u32:0x4b000000))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
-    (local.set $u8:0xff (global.get $u8:0xff))
-    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
-    (local.set $u32:0x0 (global.get $u32:0x0))
+    (local.set $u16:0xff (global.get $u16:0xff))
+    (local.set $u16:0x0 (global.get $u16:0x0))
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
@@ -56,50 +53,47 @@
       (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $u32:0x4b000000)))
       (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
       (local.set $isNegative.0
-        (i32x4.ne (v128.and (local.get $bits.0) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
-      (local.set $isNegative.1
-        (i32x4.ne (v128.and (local.get $bits.1) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
-      (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $isNegative.2
-        (i32x4.ne (v128.and (local.get $bits.2) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
-      (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $isNegative.3
-        (i32x4.ne (v128.and (local.get $bits.3) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
-      (local.set $limit.0
-        (v128.andnot
-          (local.get $u8:0xff)
-          (i8x16.narrow_i16x8_s
-            (i16x8.narrow_i32x4_s (local.get $isNegative.0) (local.get $isNegative.1))
-            (i16x8.narrow_i32x4_s (local.get $isNegative.2) (local.get $isNegative.3)))))
+        (i16x8.gt_s
+          (local.get $u16:0x0)
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))))
+      (local.set $limit.0 (v128.andnot (local.get $u16:0xff) (local.get $isNegative.0)))
       (local.set $saturated.0
         (i16x8.min_u
           (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
-          (i16x8.extend_low_i8x16_u (local.get $limit.0))))
+          (local.get $limit.0)))
+      (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
       (local.set $clamped.2 (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x43800000)))
       (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $u32:0x4b000000)))
       (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
+      (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
       (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x43800000)))
       (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $u32:0x4b000000)))
       (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
+      (local.set $isNegative.1
+        (i16x8.gt_s
+          (local.get $u16:0x0)
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))))
+      (local.set $limit.1 (v128.andnot (local.get $u16:0xff) (local.get $isNegative.1)))
       (local.set $saturated.1
         (i16x8.min_u
           (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))
-          (i16x8.extend_high_i8x16_u (local.get $limit.0))))
+          (local.get $limit.1)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
+      (local.set $isNanIn8.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
+          (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
       (v128.store offset=0
         (local.get $dst)
         (v128.andnot
           (i8x16.narrow_i16x8_u (local.get $saturated.0) (local.get $saturated.1))
-          (i8x16.narrow_i16x8_s
-            (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
-            (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3)))))
+          (local.get $isNanIn8.0)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

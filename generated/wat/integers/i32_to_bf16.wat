@@ -8,310 +8,341 @@
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
   (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
   (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
+  (global $u32:0x10 (mut v128) (v128.const i32x4 0x10 0x10 0x10 0x10))
+  (global $u32:0x8e (mut v128) (v128.const i32x4 0x8e 0x8e 0x8e 0x8e))
+  (global $u32:0x80800000 (mut v128) (v128.const i32x4 0x80800000 0x80800000 0x80800000 0x80800000))
   (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $u16:0x8e (mut v128) (v128.const i16x8 0x8e 0x8e 0x8e 0x8e 0x8e 0x8e 0x8e 0x8e))
-  (global $u16:0x9e (mut v128) (v128.const i16x8 0x9e 0x9e 0x9e 0x9e 0x9e 0x9e 0x9e 0x9e))
-  (global $u32:0x800000 (mut v128) (v128.const i32x4 0x800000 0x800000 0x800000 0x800000))
+  (global $u32:0x9e (mut v128) (v128.const i32x4 0x9e 0x9e 0x9e 0x9e))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
   (global $u32:0xcb000000 (mut v128) (v128.const i32x4 0xcb000000 0xcb000000 0xcb000000 0xcb000000))
-  (global $u16:0x1f (mut v128) (v128.const i16x8 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f))
-  (global $u16:0x10 (mut v128) (v128.const i16x8 0x10 0x10 0x10 0x10 0x10 0x10 0x10 0x10))
-  (global $u16:0xf (mut v128) (v128.const i16x8 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
-  (global $u16:0x7f (mut v128) (v128.const i16x8 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
-  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
+  (global $u32:0x1f (mut v128) (v128.const i32x4 0x1f 0x1f 0x1f 0x1f))
+  (global $u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
+  (global $u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
   (global $u32:0x3fffff (mut v128) (v128.const i32x4 0x3fffff 0x3fffff 0x3fffff 0x3fffff))
+  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
+  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $u16:0x9d (mut v128) (v128.const i16x8 0x9d 0x9d 0x9d 0x9d 0x9d 0x9d 0x9d 0x9d))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
     (local $u16:0x8000 v128)
     (local $u32:0x0 v128)
+    (local $u32:0x10 v128)
+    (local $u32:0x8e v128)
+    (local $u32:0x80800000 v128)
     (local $u32:0x80000000 v128)
-    (local $u16:0x8e v128)
-    (local $u16:0x9e v128)
-    (local $u32:0x800000 v128)
+    (local $u32:0x9e v128)
     (local $u32:0x7fffff v128)
     (local $u32:0x4b000000 v128)
     (local $u32:0xcb000000 v128)
-    (local $u16:0x1f v128)
-    (local $u16:0x10 v128)
-    (local $u16:0xf v128)
-    (local $u16:0x7f v128)
-    (local $u16:0x1 v128)
+    (local $u32:0x1f v128)
+    (local $u32:0xf v128)
+    (local $u32:0x7f v128)
     (local $u32:0x3fffff v128)
+    (local $u32:0x1 v128)
+    (local $u16:0x1 v128)
     (local $u16:0x9d v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
     (local $sign.0 v128) (local $sign.1 v128)
     (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128) (local $isNegative.3 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $shift.0 v128) (local $shift.1 v128)
+    (local $shiftPart2.0 v128) (local $shiftPart2.1 v128) (local $shiftPart2.2 v128) (local $shiftPart2.3 v128)
+    (local $shiftPart4.0 v128) (local $shiftPart4.1 v128) (local $shiftPart4.2 v128) (local $shiftPart4.3 v128)
+    (local $shiftPart3.0 v128) (local $shiftPart3.1 v128) (local $shiftPart3.2 v128) (local $shiftPart3.3 v128)
+    (local $shiftPart.0 v128) (local $shiftPart.1 v128) (local $shiftPart.2 v128) (local $shiftPart.3 v128)
+    (local $shift.0 v128) (local $shift.1 v128) (local $shift.2 v128) (local $shift.3 v128)
+    (local $normalisedPart.0 v128) (local $normalisedPart.1 v128) (local $normalisedPart.2 v128) (local $normalisedPart.3 v128)
+    (local $normalisedPart2.0 v128) (local $normalisedPart2.1 v128) (local $normalisedPart2.2 v128) (local $normalisedPart2.3 v128)
     (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
+    (local $shortenedPart.0 v128) (local $shortenedPart.1 v128)
+    (local $shortenedPart2.0 v128) (local $shortenedPart2.1 v128)
     (local $shortened.0 v128) (local $shortened.1 v128)
     (local $lastKept.0 v128) (local $lastKept.1 v128)
+    (local $roundedPart.0 v128) (local $roundedPart.1 v128)
+    (local $binadesPart.0 v128) (local $binadesPart.1 v128)
     (local $binades.0 v128) (local $binades.1 v128)
     (local $rounded.0 v128) (local $rounded.1 v128)
 
     (local.set $u16:0x8000 (global.get $u16:0x8000))
     (local.set $u32:0x0 (global.get $u32:0x0))
+    (local.set $u32:0x10 (global.get $u32:0x10))
+    (local.set $u32:0x8e (global.get $u32:0x8e))
+    (local.set $u32:0x80800000 (global.get $u32:0x80800000))
     (local.set $u32:0x80000000 (global.get $u32:0x80000000))
-    (local.set $u16:0x8e (global.get $u16:0x8e))
-    (local.set $u16:0x9e (global.get $u16:0x9e))
-    (local.set $u32:0x800000 (global.get $u32:0x800000))
+    (local.set $u32:0x9e (global.get $u32:0x9e))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
     (local.set $u32:0x4b000000 (global.get $u32:0x4b000000))
     (local.set $u32:0xcb000000 (global.get $u32:0xcb000000))
-    (local.set $u16:0x1f (global.get $u16:0x1f))
-    (local.set $u16:0x10 (global.get $u16:0x10))
-    (local.set $u16:0xf (global.get $u16:0xf))
-    (local.set $u16:0x7f (global.get $u16:0x7f))
-    (local.set $u16:0x1 (global.get $u16:0x1))
+    (local.set $u32:0x1f (global.get $u32:0x1f))
+    (local.set $u32:0xf (global.get $u32:0xf))
+    (local.set $u32:0x7f (global.get $u32:0x7f))
     (local.set $u32:0x3fffff (global.get $u32:0x3fffff))
+    (local.set $u32:0x1 (global.get $u32:0x1))
+    (local.set $u16:0x1 (global.get $u16:0x1))
     (local.set $u16:0x9d (global.get $u16:0x9d))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $sign.0
         (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $bits.0) (i32.const 16))
-            (i32x4.shr_u (local.get $bits.1) (i32.const 16)))
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
           (local.get $u16:0x8000)))
-      (local.set $isNegative.0
-        (i32x4.ne (v128.and (local.get $bits.0) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
+      (local.set $isNegative.0 (i32x4.gt_s (local.get $u32:0x0) (local.get $bits.0)))
       (local.set $magnitude.0
         (v128.bitselect
           (i32x4.sub (local.get $u32:0x0) (local.get $bits.0))
           (local.get $bits.0)
           (local.get $isNegative.0)))
-      (local.set $isNegative.1
-        (i32x4.ne (v128.and (local.get $bits.1) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
+      (local.set $shiftPart2.0
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitude.0) (local.get $u32:0x80000000))))
+      (local.set $shiftPart4.0
+        (v128.and
+          (v128.bitselect
+            (local.get $magnitude.0)
+            (i32x4.shr_u (local.get $magnitude.0) (i32.const 16))
+            (local.get $shiftPart2.0))
+          (local.get $u32:0x7fffff)))
+      (local.set $shiftPart3.0
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart4.0) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart.0
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart2.0) (local.get $u32:0x9e)))
+          (local.get $shiftPart3.0)))
+      (local.set $shift.0 (i32x4.min_u (local.get $shiftPart.0) (local.get $u32:0x1f)))
+      (local.set $normalisedPart.0
+        (v128.bitselect
+          (local.get $magnitude.0)
+          (i32x4.shl (local.get $magnitude.0) (i32.const 16))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $shift.0))))
+      (local.set $normalisedPart2.0
+        (i32x4.shl
+          (i32x4.add (v128.and (local.get $shift.0) (local.get $u32:0xf)) (local.get $u32:0x7f))
+          (i32.const 23)))
+      (local.set $normalised.0
+        (i32x4.mul
+          (local.get $normalisedPart.0)
+          (v128.and
+            (f32x4.add (local.get $normalisedPart2.0) (local.get $u32:0x4b000000))
+            (local.get $u32:0x7fffff))))
+      (local.set $isNegative.1 (i32x4.gt_s (local.get $u32:0x0) (local.get $bits.1)))
       (local.set $magnitude.1
         (v128.bitselect
           (i32x4.sub (local.get $u32:0x0) (local.get $bits.1))
           (local.get $bits.1)
           (local.get $isNegative.1)))
-      (local.set $shift.0
-        (i16x8.min_u
-          (i16x8.sub
-            (v128.bitselect
-              (local.get $u16:0x8e)
-              (local.get $u16:0x9e)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ge_u (local.get $magnitude.0) (local.get $u32:0x800000))
-                (i32x4.ge_u (local.get $magnitude.1) (local.get $u32:0x800000))))
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u
-                (f32x4.add
-                  (v128.or
-                    (v128.and
-                      (v128.bitselect
-                        (i32x4.shr_u (local.get $magnitude.0) (i32.const 16))
-                        (local.get $magnitude.0)
-                        (i32x4.ge_u (local.get $magnitude.0) (local.get $u32:0x800000)))
-                      (local.get $u32:0x7fffff))
-                    (local.get $u32:0x4b000000))
-                  (local.get $u32:0xcb000000))
-                (i32.const 23))
-              (i32x4.shr_u
-                (f32x4.add
-                  (v128.or
-                    (v128.and
-                      (v128.bitselect
-                        (i32x4.shr_u (local.get $magnitude.1) (i32.const 16))
-                        (local.get $magnitude.1)
-                        (i32x4.ge_u (local.get $magnitude.1) (local.get $u32:0x800000)))
-                      (local.get $u32:0x7fffff))
-                    (local.get $u32:0x4b000000))
-                  (local.get $u32:0xcb000000))
-                (i32.const 23))))
-          (local.get $u16:0x1f)))
-      (local.set $normalised.0
-        (i32x4.mul
+      (local.set $shiftPart2.1
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitude.1) (local.get $u32:0x80000000))))
+      (local.set $shiftPart4.1
+        (v128.and
           (v128.bitselect
-            (i32x4.shl (local.get $magnitude.0) (i32.const 16))
-            (local.get $magnitude.0)
-            (i32x4.extend_low_i16x8_s (i16x8.ge_s (local.get $shift.0) (local.get $u16:0x10))))
-          (v128.and
-            (f32x4.add
-              (i32x4.shl
-                (i32x4.extend_low_i16x8_u
-                  (i16x8.add
-                    (v128.and (local.get $shift.0) (local.get $u16:0xf))
-                    (local.get $u16:0x7f)))
-                (i32.const 23))
-              (local.get $u32:0x4b000000))
-            (local.get $u32:0x7fffff))))
+            (local.get $magnitude.1)
+            (i32x4.shr_u (local.get $magnitude.1) (i32.const 16))
+            (local.get $shiftPart2.1))
+          (local.get $u32:0x7fffff)))
+      (local.set $shiftPart3.1
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart4.1) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart.1
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart2.1) (local.get $u32:0x9e)))
+          (local.get $shiftPart3.1)))
+      (local.set $shift.1 (i32x4.min_u (local.get $shiftPart.1) (local.get $u32:0x1f)))
+      (local.set $normalisedPart.1
+        (v128.bitselect
+          (local.get $magnitude.1)
+          (i32x4.shl (local.get $magnitude.1) (i32.const 16))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $shift.1))))
+      (local.set $normalisedPart2.1
+        (i32x4.shl
+          (i32x4.add (v128.and (local.get $shift.1) (local.get $u32:0xf)) (local.get $u32:0x7f))
+          (i32.const 23)))
       (local.set $normalised.1
         (i32x4.mul
-          (v128.bitselect
-            (i32x4.shl (local.get $magnitude.1) (i32.const 16))
-            (local.get $magnitude.1)
-            (i32x4.extend_high_i16x8_s (i16x8.ge_s (local.get $shift.0) (local.get $u16:0x10))))
+          (local.get $normalisedPart.1)
           (v128.and
-            (f32x4.add
-              (i32x4.shl
-                (i32x4.extend_high_i16x8_u
-                  (i16x8.add
-                    (v128.and (local.get $shift.0) (local.get $u16:0xf))
-                    (local.get $u16:0x7f)))
-                (i32.const 23))
-              (local.get $u32:0x4b000000))
+            (f32x4.add (local.get $normalisedPart2.1) (local.get $u32:0x4b000000))
             (local.get $u32:0x7fffff))))
-      (local.set $shortened.0
-        (v128.or
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $normalised.0) (i32.const 22))
-            (i32x4.shr_u (local.get $normalised.1) (i32.const 22)))
-          (v128.and
-            (local.get $u16:0x1)
-            (i16x8.narrow_i32x4_s
-              (i32x4.ne
-                (v128.and (local.get $normalised.0) (local.get $u32:0x3fffff))
-                (local.get $u32:0x0))
-              (i32x4.ne
-                (v128.and (local.get $normalised.1) (local.get $u32:0x3fffff))
-                (local.get $u32:0x0))))))
+      (local.set $shortenedPart.0
+        (i16x8.narrow_i32x4_u
+          (i32x4.shr_u (local.get $normalised.0) (i32.const 22))
+          (i32x4.shr_u (local.get $normalised.1) (i32.const 22))))
+      (local.set $shortenedPart2.0
+        (i16x8.narrow_i32x4_u
+          (i32x4.min_u
+            (v128.and (local.get $normalised.0) (local.get $u32:0x3fffff))
+            (local.get $u32:0x1))
+          (i32x4.min_u
+            (v128.and (local.get $normalised.1) (local.get $u32:0x3fffff))
+            (local.get $u32:0x1))))
+      (local.set $shortened.0 (v128.or (local.get $shortenedPart.0) (local.get $shortenedPart2.0)))
       (local.set $lastKept.0
         (v128.and (i16x8.shr_u (local.get $shortened.0) (i32.const 2)) (local.get $u16:0x1)))
+      (local.set $roundedPart.0
+        (i16x8.shr_u
+          (i16x8.add
+            (i16x8.add (local.get $shortened.0) (local.get $u16:0x1))
+            (local.get $lastKept.0))
+          (i32.const 2)))
+      (local.set $binadesPart.0
+        (i16x8.narrow_i32x4_s
+          (i32x4.eq (local.get $magnitude.0) (local.get $u32:0x0))
+          (i32x4.eq (local.get $magnitude.1) (local.get $u32:0x0))))
       (local.set $binades.0
         (v128.andnot
-          (i16x8.sub (local.get $u16:0x9d) (local.get $shift.0))
-          (i16x8.narrow_i32x4_s
-            (i32x4.eq (local.get $magnitude.0) (local.get $u32:0x0))
-            (i32x4.eq (local.get $magnitude.1) (local.get $u32:0x0)))))
+          (i16x8.sub
+            (local.get $u16:0x9d)
+            (i16x8.narrow_i32x4_u (local.get $shift.0) (local.get $shift.1)))
+          (local.get $binadesPart.0)))
       (local.set $rounded.0
-        (i16x8.add
-          (i16x8.shr_u
-            (i16x8.add
-              (i16x8.add (local.get $shortened.0) (local.get $u16:0x1))
-              (local.get $lastKept.0))
-            (i32.const 2))
-          (i16x8.shl (local.get $binades.0) (i32.const 7))))
+        (i16x8.add (local.get $roundedPart.0) (i16x8.shl (local.get $binades.0) (i32.const 7))))
       (v128.store offset=0 (local.get $dst) (v128.or (local.get $sign.0) (local.get $rounded.0)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $sign.1
         (v128.and
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $bits.2) (i32.const 16))
-            (i32x4.shr_u (local.get $bits.3) (i32.const 16)))
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))
           (local.get $u16:0x8000)))
-      (local.set $isNegative.2
-        (i32x4.ne (v128.and (local.get $bits.2) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
+      (local.set $isNegative.2 (i32x4.gt_s (local.get $u32:0x0) (local.get $bits.2)))
       (local.set $magnitude.2
         (v128.bitselect
           (i32x4.sub (local.get $u32:0x0) (local.get $bits.2))
           (local.get $bits.2)
           (local.get $isNegative.2)))
-      (local.set $isNegative.3
-        (i32x4.ne (v128.and (local.get $bits.3) (local.get $u32:0x80000000)) (local.get $u32:0x0)))
+      (local.set $shiftPart2.2
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitude.2) (local.get $u32:0x80000000))))
+      (local.set $shiftPart4.2
+        (v128.and
+          (v128.bitselect
+            (local.get $magnitude.2)
+            (i32x4.shr_u (local.get $magnitude.2) (i32.const 16))
+            (local.get $shiftPart2.2))
+          (local.get $u32:0x7fffff)))
+      (local.set $shiftPart3.2
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart4.2) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart.2
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart2.2) (local.get $u32:0x9e)))
+          (local.get $shiftPart3.2)))
+      (local.set $shift.2 (i32x4.min_u (local.get $shiftPart.2) (local.get $u32:0x1f)))
+      (local.set $normalisedPart.2
+        (v128.bitselect
+          (local.get $magnitude.2)
+          (i32x4.shl (local.get $magnitude.2) (i32.const 16))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $shift.2))))
+      (local.set $normalisedPart2.2
+        (i32x4.shl
+          (i32x4.add (v128.and (local.get $shift.2) (local.get $u32:0xf)) (local.get $u32:0x7f))
+          (i32.const 23)))
+      (local.set $normalised.2
+        (i32x4.mul
+          (local.get $normalisedPart.2)
+          (v128.and
+            (f32x4.add (local.get $normalisedPart2.2) (local.get $u32:0x4b000000))
+            (local.get $u32:0x7fffff))))
+      (local.set $isNegative.3 (i32x4.gt_s (local.get $u32:0x0) (local.get $bits.3)))
       (local.set $magnitude.3
         (v128.bitselect
           (i32x4.sub (local.get $u32:0x0) (local.get $bits.3))
           (local.get $bits.3)
           (local.get $isNegative.3)))
-      (local.set $shift.1
-        (i16x8.min_u
-          (i16x8.sub
-            (v128.bitselect
-              (local.get $u16:0x8e)
-              (local.get $u16:0x9e)
-              (i16x8.narrow_i32x4_s
-                (i32x4.ge_u (local.get $magnitude.2) (local.get $u32:0x800000))
-                (i32x4.ge_u (local.get $magnitude.3) (local.get $u32:0x800000))))
-            (i16x8.narrow_i32x4_u
-              (i32x4.shr_u
-                (f32x4.add
-                  (v128.or
-                    (v128.and
-                      (v128.bitselect
-                        (i32x4.shr_u (local.get $magnitude.2) (i32.const 16))
-                        (local.get $magnitude.2)
-                        (i32x4.ge_u (local.get $magnitude.2) (local.get $u32:0x800000)))
-                      (local.get $u32:0x7fffff))
-                    (local.get $u32:0x4b000000))
-                  (local.get $u32:0xcb000000))
-                (i32.const 23))
-              (i32x4.shr_u
-                (f32x4.add
-                  (v128.or
-                    (v128.and
-                      (v128.bitselect
-                        (i32x4.shr_u (local.get $magnitude.3) (i32.const 16))
-                        (local.get $magnitude.3)
-                        (i32x4.ge_u (local.get $magnitude.3) (local.get $u32:0x800000)))
-                      (local.get $u32:0x7fffff))
-                    (local.get $u32:0x4b000000))
-                  (local.get $u32:0xcb000000))
-                (i32.const 23))))
-          (local.get $u16:0x1f)))
-      (local.set $normalised.2
-        (i32x4.mul
+      (local.set $shiftPart2.3
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitude.3) (local.get $u32:0x80000000))))
+      (local.set $shiftPart4.3
+        (v128.and
           (v128.bitselect
-            (i32x4.shl (local.get $magnitude.2) (i32.const 16))
-            (local.get $magnitude.2)
-            (i32x4.extend_low_i16x8_s (i16x8.ge_s (local.get $shift.1) (local.get $u16:0x10))))
-          (v128.and
-            (f32x4.add
-              (i32x4.shl
-                (i32x4.extend_low_i16x8_u
-                  (i16x8.add
-                    (v128.and (local.get $shift.1) (local.get $u16:0xf))
-                    (local.get $u16:0x7f)))
-                (i32.const 23))
-              (local.get $u32:0x4b000000))
-            (local.get $u32:0x7fffff))))
+            (local.get $magnitude.3)
+            (i32x4.shr_u (local.get $magnitude.3) (i32.const 16))
+            (local.get $shiftPart2.3))
+          (local.get $u32:0x7fffff)))
+      (local.set $shiftPart3.3
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart4.3) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart.3
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart2.3) (local.get $u32:0x9e)))
+          (local.get $shiftPart3.3)))
+      (local.set $shift.3 (i32x4.min_u (local.get $shiftPart.3) (local.get $u32:0x1f)))
+      (local.set $normalisedPart.3
+        (v128.bitselect
+          (local.get $magnitude.3)
+          (i32x4.shl (local.get $magnitude.3) (i32.const 16))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $shift.3))))
+      (local.set $normalisedPart2.3
+        (i32x4.shl
+          (i32x4.add (v128.and (local.get $shift.3) (local.get $u32:0xf)) (local.get $u32:0x7f))
+          (i32.const 23)))
       (local.set $normalised.3
         (i32x4.mul
-          (v128.bitselect
-            (i32x4.shl (local.get $magnitude.3) (i32.const 16))
-            (local.get $magnitude.3)
-            (i32x4.extend_high_i16x8_s (i16x8.ge_s (local.get $shift.1) (local.get $u16:0x10))))
+          (local.get $normalisedPart.3)
           (v128.and
-            (f32x4.add
-              (i32x4.shl
-                (i32x4.extend_high_i16x8_u
-                  (i16x8.add
-                    (v128.and (local.get $shift.1) (local.get $u16:0xf))
-                    (local.get $u16:0x7f)))
-                (i32.const 23))
-              (local.get $u32:0x4b000000))
+            (f32x4.add (local.get $normalisedPart2.3) (local.get $u32:0x4b000000))
             (local.get $u32:0x7fffff))))
-      (local.set $shortened.1
-        (v128.or
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $normalised.2) (i32.const 22))
-            (i32x4.shr_u (local.get $normalised.3) (i32.const 22)))
-          (v128.and
-            (local.get $u16:0x1)
-            (i16x8.narrow_i32x4_s
-              (i32x4.ne
-                (v128.and (local.get $normalised.2) (local.get $u32:0x3fffff))
-                (local.get $u32:0x0))
-              (i32x4.ne
-                (v128.and (local.get $normalised.3) (local.get $u32:0x3fffff))
-                (local.get $u32:0x0))))))
+      (local.set $shortenedPart.1
+        (i16x8.narrow_i32x4_u
+          (i32x4.shr_u (local.get $normalised.2) (i32.const 22))
+          (i32x4.shr_u (local.get $normalised.3) (i32.const 22))))
+      (local.set $shortenedPart2.1
+        (i16x8.narrow_i32x4_u
+          (i32x4.min_u
+            (v128.and (local.get $normalised.2) (local.get $u32:0x3fffff))
+            (local.get $u32:0x1))
+          (i32x4.min_u
+            (v128.and (local.get $normalised.3) (local.get $u32:0x3fffff))
+            (local.get $u32:0x1))))
+      (local.set $shortened.1 (v128.or (local.get $shortenedPart.1) (local.get $shortenedPart2.1)))
       (local.set $lastKept.1
         (v128.and (i16x8.shr_u (local.get $shortened.1) (i32.const 2)) (local.get $u16:0x1)))
+      (local.set $roundedPart.1
+        (i16x8.shr_u
+          (i16x8.add
+            (i16x8.add (local.get $shortened.1) (local.get $u16:0x1))
+            (local.get $lastKept.1))
+          (i32.const 2)))
+      (local.set $binadesPart.1
+        (i16x8.narrow_i32x4_s
+          (i32x4.eq (local.get $magnitude.2) (local.get $u32:0x0))
+          (i32x4.eq (local.get $magnitude.3) (local.get $u32:0x0))))
       (local.set $binades.1
         (v128.andnot
-          (i16x8.sub (local.get $u16:0x9d) (local.get $shift.1))
-          (i16x8.narrow_i32x4_s
-            (i32x4.eq (local.get $magnitude.2) (local.get $u32:0x0))
-            (i32x4.eq (local.get $magnitude.3) (local.get $u32:0x0)))))
+          (i16x8.sub
+            (local.get $u16:0x9d)
+            (i16x8.narrow_i32x4_u (local.get $shift.2) (local.get $shift.3)))
+          (local.get $binadesPart.1)))
       (local.set $rounded.1
-        (i16x8.add
-          (i16x8.shr_u
-            (i16x8.add
-              (i16x8.add (local.get $shortened.1) (local.get $u16:0x1))
-              (local.get $lastKept.1))
-            (i32.const 2))
-          (i16x8.shl (local.get $binades.1) (i32.const 7))))
+        (i16x8.add (local.get $roundedPart.1) (i16x8.shl (local.get $binades.1) (i32.const 7))))
       (v128.store offset=16 (local.get $dst) (v128.or (local.get $sign.1) (local.get $rounded.1)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

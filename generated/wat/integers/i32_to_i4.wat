@@ -6,85 +6,50 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $u32:0x7ffffff8 (mut v128) (v128.const i32x4 0x7ffffff8 0x7ffffff8 0x7ffffff8 0x7ffffff8))
-  (global $u32:0x80000007 (mut v128) (v128.const i32x4 0x80000007 0x80000007 0x80000007 0x80000007))
-  (global $u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
-  (global $place (mut v128) (v128.const i16x8 0x1 0x10 0x1 0x10 0x1 0x10 0x1 0x10))
-  (global $scatter (mut v128) (v128.const i8x16 0x0 0x4 0x8 0xc 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $scatter.1 (mut v128) (v128.const i8x16 0x2 0x6 0xa 0xe 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $u8:0x78 (mut v128) (v128.const i8x16 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78 0x78))
+  (global $u8:0x87 (mut v128) (v128.const i8x16 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87 0x87))
+  (global $u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
+  (global $order (mut v128) (v128.const i8x16 0x0 0x2 0x4 0x6 0x8 0xa 0xc 0xe 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x80000000 v128)
-    (local $u32:0x7ffffff8 v128)
-    (local $u32:0x80000007 v128)
-    (local $u32:0xf v128)
-    (local $place v128)
-    (local $scatter v128)
-    (local $scatter.1 v128)
+    (local $u8:0x80 v128)
+    (local $u8:0x78 v128)
+    (local $u8:0x87 v128)
+    (local $u8:0xf v128)
+    (local $order v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $offset.0 v128) (local $offset.1 v128) (local $offset.2 v128) (local $offset.3 v128)
-    (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
-    (local $placed.0 v128) (local $placed.1 v128)
+    (local $narrowed.0 v128)
+    (local $offset.0 v128)
+    (local $clamped.0 v128)
+    (local $codes.0 v128)
+    (local $result.0 v128)
 
-    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
-    (local.set $u32:0x7ffffff8 (global.get $u32:0x7ffffff8))
-    (local.set $u32:0x80000007 (global.get $u32:0x80000007))
-    (local.set $u32:0xf (global.get $u32:0xf))
-    (local.set $place (global.get $place))
-    (local.set $scatter (global.get $scatter))
-    (local.set $scatter.1 (global.get $scatter.1))
+    (local.set $u8:0x80 (global.get $u8:0x80))
+    (local.set $u8:0x78 (global.get $u8:0x78))
+    (local.set $u8:0x87 (global.get $u8:0x87))
+    (local.set $u8:0xf (global.get $u8:0xf))
+    (local.set $order (global.get $order))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $offset.0 (v128.xor (local.get $bits.0) (local.get $u32:0x80000000)))
-      (local.set $clamped.0
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.0) (local.get $u32:0x7ffffff8))
-          (local.get $u32:0x80000007)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $offset.1 (v128.xor (local.get $bits.1) (local.get $u32:0x80000000)))
-      (local.set $clamped.1
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.1) (local.get $u32:0x7ffffff8))
-          (local.get $u32:0x80000007)))
-      (local.set $placed.0
-        (i16x8.mul
-          (i16x8.narrow_i32x4_u
-            (v128.and (local.get $clamped.0) (local.get $u32:0xf))
-            (v128.and (local.get $clamped.1) (local.get $u32:0xf)))
-          (local.get $place)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.or
-          (i8x16.swizzle (local.get $placed.0) (local.get $scatter))
-          (i8x16.swizzle (local.get $placed.0) (local.get $scatter.1))))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $offset.2 (v128.xor (local.get $bits.2) (local.get $u32:0x80000000)))
-      (local.set $clamped.2
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.2) (local.get $u32:0x7ffffff8))
-          (local.get $u32:0x80000007)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $offset.3 (v128.xor (local.get $bits.3) (local.get $u32:0x80000000)))
-      (local.set $clamped.3
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.3) (local.get $u32:0x7ffffff8))
-          (local.get $u32:0x80000007)))
-      (local.set $placed.1
-        (i16x8.mul
-          (i16x8.narrow_i32x4_u
-            (v128.and (local.get $clamped.2) (local.get $u32:0xf))
-            (v128.and (local.get $clamped.3) (local.get $u32:0xf)))
-          (local.get $place)))
-      (v128.store offset=4
-        (local.get $dst)
-        (v128.or
-          (i8x16.swizzle (local.get $placed.1) (local.get $scatter))
-          (i8x16.swizzle (local.get $placed.1) (local.get $scatter.1))))
+      (local.set $narrowed.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))))
+      (local.set $offset.0 (v128.xor (local.get $narrowed.0) (local.get $u8:0x80)))
+      (local.set $clamped.0
+        (i8x16.min_u (i8x16.max_u (local.get $offset.0) (local.get $u8:0x78)) (local.get $u8:0x87)))
+      (local.set $codes.0 (v128.and (local.get $clamped.0) (local.get $u8:0xf)))
+      (local.set $result.0
+        (i8x16.swizzle
+          (v128.or (local.get $codes.0) (i16x8.shr_u (local.get $codes.0) (i32.const 4)))
+          (local.get $order)))
+      (v128.store64_lane offset=0 0 (local.get $dst) (local.get $result.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 8)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

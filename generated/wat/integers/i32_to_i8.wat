@@ -6,62 +6,23 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $u32:0x7fffff80 (mut v128) (v128.const i32x4 0x7fffff80 0x7fffff80 0x7fffff80 0x7fffff80))
-  (global $u32:0x8000007f (mut v128) (v128.const i32x4 0x8000007f 0x8000007f 0x8000007f 0x8000007f))
-  (global $u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x80000000 v128)
-    (local $u32:0x7fffff80 v128)
-    (local $u32:0x8000007f v128)
-    (local $u32:0xff v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $offset.0 v128) (local $offset.1 v128) (local $offset.2 v128) (local $offset.3 v128)
-    (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $narrowed.0 v128)
 
-    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
-    (local.set $u32:0x7fffff80 (global.get $u32:0x7fffff80))
-    (local.set $u32:0x8000007f (global.get $u32:0x8000007f))
-    (local.set $u32:0xff (global.get $u32:0xff))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $offset.0 (v128.xor (local.get $bits.0) (local.get $u32:0x80000000)))
-      (local.set $clamped.0
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.0) (local.get $u32:0x7fffff80))
-          (local.get $u32:0x8000007f)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $offset.1 (v128.xor (local.get $bits.1) (local.get $u32:0x80000000)))
-      (local.set $clamped.1
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.1) (local.get $u32:0x7fffff80))
-          (local.get $u32:0x8000007f)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $offset.2 (v128.xor (local.get $bits.2) (local.get $u32:0x80000000)))
-      (local.set $clamped.2
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.2) (local.get $u32:0x7fffff80))
-          (local.get $u32:0x8000007f)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $offset.3 (v128.xor (local.get $bits.3) (local.get $u32:0x80000000)))
-      (local.set $clamped.3
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.3) (local.get $u32:0x7fffff80))
-          (local.get $u32:0x8000007f)))
-      (v128.store offset=0
-        (local.get $dst)
-        (i8x16.narrow_i16x8_u
-          (i16x8.narrow_i32x4_u
-            (v128.and (local.get $clamped.0) (local.get $u32:0xff))
-            (v128.and (local.get $clamped.1) (local.get $u32:0xff)))
-          (i16x8.narrow_i32x4_u
-            (v128.and (local.get $clamped.2) (local.get $u32:0xff))
-            (v128.and (local.get $clamped.3) (local.get $u32:0xff)))))
+      (local.set $narrowed.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))))
+      (v128.store offset=0 (local.get $dst) (local.get $narrowed.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,96 +6,72 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $u32:0x80000003 (mut v128) (v128.const i32x4 0x80000003 0x80000003 0x80000003 0x80000003))
-  (global $u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
-  (global $place (mut v128) (v128.const i16x8 0x1 0x4 0x10 0x40 0x1 0x4 0x10 0x40))
-  (global $scatter (mut v128) (v128.const i8x16 0x0 0x8 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $scatter.1 (mut v128) (v128.const i8x16 0x2 0xa 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $scatter.2 (mut v128) (v128.const i8x16 0x4 0xc 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $scatter.3 (mut v128) (v128.const i8x16 0x6 0xe 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $u8:0x83 (mut v128) (v128.const i8x16 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83 0x83))
+  (global $u8:0x3 (mut v128) (v128.const i8x16 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
+  (global $u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
+  (global $factors (mut v128) (v128.const i16x8 0x1 0x10 0x1 0x10 0x1 0x10 0x1 0x10))
+  (global $order (mut v128) (v128.const i8x16 0x0 0x4 0x8 0xc 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $order2 (mut v128) (v128.const i8x16 0x2 0x6 0xa 0xe 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $factors2 (mut v128) (v128.const i16x8 0x4 0x40 0x4 0x40 0x4 0x40 0x4 0x40))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x80000000 v128)
-    (local $u32:0x80000003 v128)
-    (local $u32:0x3 v128)
-    (local $place v128)
-    (local $scatter v128)
-    (local $scatter.1 v128)
-    (local $scatter.2 v128)
-    (local $scatter.3 v128)
+    (local $u8:0x80 v128)
+    (local $u8:0x83 v128)
+    (local $u8:0x3 v128)
+    (local $u16:0xff v128)
+    (local $factors v128)
+    (local $order v128)
+    (local $order2 v128)
+    (local $factors2 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $offset.0 v128) (local $offset.1 v128) (local $offset.2 v128) (local $offset.3 v128)
-    (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
-    (local $placed.0 v128) (local $placed.1 v128)
+    (local $narrowed.0 v128)
+    (local $offset.0 v128)
+    (local $clamped.0 v128)
+    (local $codes.0 v128)
+    (local $placed.0 v128)
+    (local $resultPart.0 v128)
+    (local $placed2.0 v128)
+    (local $result.0 v128)
 
-    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
-    (local.set $u32:0x80000003 (global.get $u32:0x80000003))
-    (local.set $u32:0x3 (global.get $u32:0x3))
-    (local.set $place (global.get $place))
-    (local.set $scatter (global.get $scatter))
-    (local.set $scatter.1 (global.get $scatter.1))
-    (local.set $scatter.2 (global.get $scatter.2))
-    (local.set $scatter.3 (global.get $scatter.3))
+    (local.set $u8:0x80 (global.get $u8:0x80))
+    (local.set $u8:0x83 (global.get $u8:0x83))
+    (local.set $u8:0x3 (global.get $u8:0x3))
+    (local.set $u16:0xff (global.get $u16:0xff))
+    (local.set $factors (global.get $factors))
+    (local.set $order (global.get $order))
+    (local.set $order2 (global.get $order2))
+    (local.set $factors2 (global.get $factors2))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $offset.0 (v128.xor (local.get $bits.0) (local.get $u32:0x80000000)))
-      (local.set $clamped.0
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.0) (local.get $u32:0x80000000))
-          (local.get $u32:0x80000003)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $offset.1 (v128.xor (local.get $bits.1) (local.get $u32:0x80000000)))
-      (local.set $clamped.1
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.1) (local.get $u32:0x80000000))
-          (local.get $u32:0x80000003)))
-      (local.set $placed.0
-        (i16x8.mul
-          (i16x8.narrow_i32x4_u
-            (v128.and (local.get $clamped.0) (local.get $u32:0x3))
-            (v128.and (local.get $clamped.1) (local.get $u32:0x3)))
-          (local.get $place)))
-      (v128.store offset=0
-        (local.get $dst)
-        (v128.or
-          (v128.or
-            (v128.or
-              (i8x16.swizzle (local.get $placed.0) (local.get $scatter))
-              (i8x16.swizzle (local.get $placed.0) (local.get $scatter.1)))
-            (i8x16.swizzle (local.get $placed.0) (local.get $scatter.2)))
-          (i8x16.swizzle (local.get $placed.0) (local.get $scatter.3))))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $offset.2 (v128.xor (local.get $bits.2) (local.get $u32:0x80000000)))
-      (local.set $clamped.2
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.2) (local.get $u32:0x80000000))
-          (local.get $u32:0x80000003)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $offset.3 (v128.xor (local.get $bits.3) (local.get $u32:0x80000000)))
-      (local.set $clamped.3
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.3) (local.get $u32:0x80000000))
-          (local.get $u32:0x80000003)))
-      (local.set $placed.1
-        (i16x8.mul
-          (i16x8.narrow_i32x4_u
-            (v128.and (local.get $clamped.2) (local.get $u32:0x3))
-            (v128.and (local.get $clamped.3) (local.get $u32:0x3)))
-          (local.get $place)))
-      (v128.store offset=2
-        (local.get $dst)
+      (local.set $narrowed.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
+          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))))
+      (local.set $offset.0 (v128.xor (local.get $narrowed.0) (local.get $u8:0x80)))
+      (local.set $clamped.0
+        (i8x16.min_u (i8x16.max_u (local.get $offset.0) (local.get $u8:0x80)) (local.get $u8:0x83)))
+      (local.set $codes.0 (v128.and (local.get $clamped.0) (local.get $u8:0x3)))
+      (local.set $placed.0
+        (i16x8.mul (v128.and (local.get $codes.0) (local.get $u16:0xff)) (local.get $factors)))
+      (local.set $resultPart.0
+        (v128.or
+          (i8x16.swizzle (local.get $placed.0) (local.get $order))
+          (i8x16.swizzle (local.get $placed.0) (local.get $order2))))
+      (local.set $placed2.0
+        (i16x8.mul (i16x8.shr_u (local.get $codes.0) (i32.const 8)) (local.get $factors2)))
+      (local.set $result.0
         (v128.or
           (v128.or
-            (v128.or
-              (i8x16.swizzle (local.get $placed.1) (local.get $scatter))
-              (i8x16.swizzle (local.get $placed.1) (local.get $scatter.1)))
-            (i8x16.swizzle (local.get $placed.1) (local.get $scatter.2)))
-          (i8x16.swizzle (local.get $placed.1) (local.get $scatter.3))))
+            (local.get $resultPart.0)
+            (i8x16.swizzle (local.get $placed2.0) (local.get $order)))
+          (i8x16.swizzle (local.get $placed2.0) (local.get $order2))))
+      (v128.store32_lane offset=0 0 (local.get $dst) (local.get $result.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 4)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

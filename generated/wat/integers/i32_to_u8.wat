@@ -6,59 +6,47 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $u32:0x800000ff (mut v128) (v128.const i32x4 0x800000ff 0x800000ff 0x800000ff 0x800000ff))
-  (global $u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
+  (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
+  (global $u16:0x80ff (mut v128) (v128.const i16x8 0x80ff 0x80ff 0x80ff 0x80ff 0x80ff 0x80ff 0x80ff 0x80ff))
+  (global $u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x80000000 v128)
-    (local $u32:0x800000ff v128)
-    (local $u32:0xff v128)
+    (local $u16:0x8000 v128)
+    (local $u16:0x80ff v128)
+    (local $u16:0xff v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $offset.0 v128) (local $offset.1 v128) (local $offset.2 v128) (local $offset.3 v128)
-    (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $narrowed.0 v128) (local $narrowed.1 v128)
+    (local $offset.0 v128) (local $offset.1 v128)
+    (local $clamped.0 v128) (local $clamped.1 v128)
+    (local $result.0 v128)
 
-    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
-    (local.set $u32:0x800000ff (global.get $u32:0x800000ff))
-    (local.set $u32:0xff (global.get $u32:0xff))
+    (local.set $u16:0x8000 (global.get $u16:0x8000))
+    (local.set $u16:0x80ff (global.get $u16:0x80ff))
+    (local.set $u16:0xff (global.get $u16:0xff))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $offset.0 (v128.xor (local.get $bits.0) (local.get $u32:0x80000000)))
-      (local.set $clamped.0
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.0) (local.get $u32:0x80000000))
-          (local.get $u32:0x800000ff)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $offset.1 (v128.xor (local.get $bits.1) (local.get $u32:0x80000000)))
-      (local.set $clamped.1
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.1) (local.get $u32:0x80000000))
-          (local.get $u32:0x800000ff)))
+      (local.set $narrowed.0 (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1)))
+      (local.set $offset.0 (v128.xor (local.get $narrowed.0) (local.get $u16:0x8000)))
+      (local.set $clamped.0
+        (i16x8.min_u
+          (i16x8.max_u (local.get $offset.0) (local.get $u16:0x8000))
+          (local.get $u16:0x80ff)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $offset.2 (v128.xor (local.get $bits.2) (local.get $u32:0x80000000)))
-      (local.set $clamped.2
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.2) (local.get $u32:0x80000000))
-          (local.get $u32:0x800000ff)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $offset.3 (v128.xor (local.get $bits.3) (local.get $u32:0x80000000)))
-      (local.set $clamped.3
-        (i32x4.min_u
-          (i32x4.max_u (local.get $offset.3) (local.get $u32:0x80000000))
-          (local.get $u32:0x800000ff)))
-      (v128.store offset=0
-        (local.get $dst)
+      (local.set $narrowed.1 (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3)))
+      (local.set $offset.1 (v128.xor (local.get $narrowed.1) (local.get $u16:0x8000)))
+      (local.set $clamped.1
+        (i16x8.min_u
+          (i16x8.max_u (local.get $offset.1) (local.get $u16:0x8000))
+          (local.get $u16:0x80ff)))
+      (local.set $result.0
         (i8x16.narrow_i16x8_u
-          (i16x8.narrow_i32x4_u
-            (v128.and (local.get $clamped.0) (local.get $u32:0xff))
-            (v128.and (local.get $clamped.1) (local.get $u32:0xff)))
-          (i16x8.narrow_i32x4_u
-            (v128.and (local.get $clamped.2) (local.get $u32:0xff))
-            (v128.and (local.get $clamped.3) (local.get $u32:0xff)))))
+          (v128.and (local.get $clamped.0) (local.get $u16:0xff))
+          (v128.and (local.get $clamped.1) (local.get $u16:0xff))))
+      (v128.store offset=0 (local.get $dst) (local.get $result.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,144 +6,69 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $gather (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x1 0x80 0x80 0x80))
-  (global $raise (mut v128) (v128.const i32x4 0x10000000 0x1000000 0x10000000 0x1000000))
-  (global $u32:0x8 (mut v128) (v128.const i32x4 0x8 0x8 0x8 0x8))
-  (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
-  (global $u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
-  (global $u32:0x40800000 (mut v128) (v128.const i32x4 0x40800000 0x40800000 0x40800000 0x40800000))
-  (global $u32:0x41000000 (mut v128) (v128.const i32x4 0x41000000 0x41000000 0x41000000 0x41000000))
-  (global $u32:0xc1000000 (mut v128) (v128.const i32x4 0xc1000000 0xc1000000 0xc1000000 0xc1000000))
+  (global $u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $table (mut v128) (v128.const i8x16 0x0 0x80 0x0 0x40 0x80 0xa0 0xc0 0xe0 0x0 0xe0 0xc0 0xa0 0x80 0x40 0x0 0x80))
+  (global $order (mut v128) (v128.const i8x16 0x0 0x80 0x1 0x80 0x2 0x80 0x3 0x80 0x4 0x80 0x5 0x80 0x6 0x80 0x7 0x80))
+  (global $u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
+  (global $table2 (mut v128) (v128.const i8x16 0x0 0x3f 0x40 0x40 0x40 0x40 0x40 0x40 0xc1 0xc0 0xc0 0xc0 0xc0 0xc0 0xc0 0xbf))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $gather v128)
-    (local $raise v128)
-    (local $u32:0x8 v128)
-    (local $u32:0x0 v128)
-    (local $u32:0xf v128)
-    (local $u32:0x40800000 v128)
-    (local $u32:0x41000000 v128)
-    (local $u32:0xc1000000 v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $sign.0 v128) (local $sign.1 v128) (local $sign.2 v128) (local $sign.3 v128)
-    (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128) (local $isNegative.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
-    (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
-    (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
-    (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
+    (local $u16:0x0 v128)
+    (local $table v128)
+    (local $order v128)
+    (local $u8:0xf v128)
+    (local $table2 v128)
+    (local $packed.0 v128)
+    (local $spread.0 v128)
+    (local $bits.0 v128)
+    (local $byte2.0 v128)
+    (local $byte3.0 v128)
+    (local $resultPart.0 v128) (local $resultPart.1 v128)
 
-    (local.set $gather (global.get $gather))
-    (local.set $raise (global.get $raise))
-    (local.set $u32:0x8 (global.get $u32:0x8))
-    (local.set $u32:0x0 (global.get $u32:0x0))
-    (local.set $u32:0xf (global.get $u32:0xf))
-    (local.set $u32:0x40800000 (global.get $u32:0x40800000))
-    (local.set $u32:0x41000000 (global.get $u32:0x41000000))
-    (local.set $u32:0xc1000000 (global.get $u32:0xc1000000))
+    (local.set $u16:0x0 (global.get $u16:0x0))
+    (local.set $table (global.get $table))
+    (local.set $order (global.get $order))
+    (local.set $u8:0xf (global.get $u8:0xf))
+    (local.set $table2 (global.get $table2))
     (loop $group
+      (local.set $packed.0 (v128.load64_zero offset=0 (local.get $src)))
+      (local.set $spread.0 (i8x16.swizzle (local.get $packed.0) (local.get $order)))
       (local.set $bits.0
-        (i32x4.shr_u
-          (i32x4.mul
-            (i8x16.swizzle (v128.load offset=0 (local.get $src)) (local.get $gather))
-            (local.get $raise))
-          (i32.const 28)))
-      (local.set $sign.0
-        (i32x4.shl (v128.and (local.get $bits.0) (local.get $u32:0x8)) (i32.const 28)))
-      (local.set $isNegative.0
-        (i32x4.ne (v128.and (local.get $bits.0) (local.get $u32:0x8)) (local.get $u32:0x0)))
-      (local.set $magnitude.0
-        (v128.bitselect
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bits.0)) (local.get $u32:0xf))
-          (local.get $bits.0)
-          (local.get $isNegative.0)))
-      (local.set $widened.0 (i32x4.shl (local.get $magnitude.0) (i32.const 20)))
-      (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x40800000)))
-      (local.set $asSubnormal.0
-        (f32x4.add
-          (i32x4.add (local.get $widened.0) (local.get $u32:0x41000000))
-          (local.get $u32:0xc1000000)))
-      (local.set $normalised.0 (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0)))
-      (v128.store offset=0 (local.get $dst) (v128.or (local.get $sign.0) (local.get $normalised.0)))
-      (local.set $bits.1
-        (i32x4.shr_u
-          (i32x4.mul
-            (i8x16.swizzle (v128.load offset=2 (local.get $src)) (local.get $gather))
-            (local.get $raise))
-          (i32.const 28)))
-      (local.set $sign.1
-        (i32x4.shl (v128.and (local.get $bits.1) (local.get $u32:0x8)) (i32.const 28)))
-      (local.set $isNegative.1
-        (i32x4.ne (v128.and (local.get $bits.1) (local.get $u32:0x8)) (local.get $u32:0x0)))
-      (local.set $magnitude.1
-        (v128.bitselect
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bits.1)) (local.get $u32:0xf))
-          (local.get $bits.1)
-          (local.get $isNegative.1)))
-      (local.set $widened.1 (i32x4.shl (local.get $magnitude.1) (i32.const 20)))
-      (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x40800000)))
-      (local.set $asSubnormal.1
-        (f32x4.add
-          (i32x4.add (local.get $widened.1) (local.get $u32:0x41000000))
-          (local.get $u32:0xc1000000)))
-      (local.set $normalised.1 (i32x4.min_u (local.get $asNormal.1) (local.get $asSubnormal.1)))
+        (v128.and
+          (v128.or (local.get $spread.0) (i16x8.shl (local.get $spread.0) (i32.const 4)))
+          (local.get $u8:0xf)))
+      (local.set $byte2.0 (i8x16.swizzle (local.get $table) (local.get $bits.0)))
+      (local.set $byte3.0 (i8x16.swizzle (local.get $table2) (local.get $bits.0)))
+      (local.set $resultPart.0
+        (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
+          (local.get $byte2.0)
+          (local.get $byte3.0)))
+      (v128.store offset=0
+        (local.get $dst)
+        (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+          (local.get $u16:0x0)
+          (local.get $resultPart.0)))
       (v128.store offset=16
         (local.get $dst)
-        (v128.or (local.get $sign.1) (local.get $normalised.1)))
-      (local.set $bits.2
-        (i32x4.shr_u
-          (i32x4.mul
-            (i8x16.swizzle (v128.load offset=4 (local.get $src)) (local.get $gather))
-            (local.get $raise))
-          (i32.const 28)))
-      (local.set $sign.2
-        (i32x4.shl (v128.and (local.get $bits.2) (local.get $u32:0x8)) (i32.const 28)))
-      (local.set $isNegative.2
-        (i32x4.ne (v128.and (local.get $bits.2) (local.get $u32:0x8)) (local.get $u32:0x0)))
-      (local.set $magnitude.2
-        (v128.bitselect
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bits.2)) (local.get $u32:0xf))
-          (local.get $bits.2)
-          (local.get $isNegative.2)))
-      (local.set $widened.2 (i32x4.shl (local.get $magnitude.2) (i32.const 20)))
-      (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x40800000)))
-      (local.set $asSubnormal.2
-        (f32x4.add
-          (i32x4.add (local.get $widened.2) (local.get $u32:0x41000000))
-          (local.get $u32:0xc1000000)))
-      (local.set $normalised.2 (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2)))
+        (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+          (local.get $u16:0x0)
+          (local.get $resultPart.0)))
+      (local.set $resultPart.1
+        (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
+          (local.get $byte2.0)
+          (local.get $byte3.0)))
       (v128.store offset=32
         (local.get $dst)
-        (v128.or (local.get $sign.2) (local.get $normalised.2)))
-      (local.set $bits.3
-        (i32x4.shr_u
-          (i32x4.mul
-            (i8x16.swizzle (v128.load offset=6 (local.get $src)) (local.get $gather))
-            (local.get $raise))
-          (i32.const 28)))
-      (local.set $sign.3
-        (i32x4.shl (v128.and (local.get $bits.3) (local.get $u32:0x8)) (i32.const 28)))
-      (local.set $isNegative.3
-        (i32x4.ne (v128.and (local.get $bits.3) (local.get $u32:0x8)) (local.get $u32:0x0)))
-      (local.set $magnitude.3
-        (v128.bitselect
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bits.3)) (local.get $u32:0xf))
-          (local.get $bits.3)
-          (local.get $isNegative.3)))
-      (local.set $widened.3 (i32x4.shl (local.get $magnitude.3) (i32.const 20)))
-      (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x40800000)))
-      (local.set $asSubnormal.3
-        (f32x4.add
-          (i32x4.add (local.get $widened.3) (local.get $u32:0x41000000))
-          (local.get $u32:0xc1000000)))
-      (local.set $normalised.3 (i32x4.min_u (local.get $asNormal.3) (local.get $asSubnormal.3)))
+        (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+          (local.get $u16:0x0)
+          (local.get $resultPart.1)))
       (v128.store offset=48
         (local.get $dst)
-        (v128.or (local.get $sign.3) (local.get $normalised.3)))
+        (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+          (local.get $u16:0x0)
+          (local.get $resultPart.1)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 8)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

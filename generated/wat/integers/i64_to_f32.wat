@@ -8,693 +8,800 @@
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
   (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
+  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
+  (global $u32:0x10 (mut v128) (v128.const i32x4 0x10 0x10 0x10 0x10))
   (global $u32:0x8e (mut v128) (v128.const i32x4 0x8e 0x8e 0x8e 0x8e))
+  (global $u32:0x80800000 (mut v128) (v128.const i32x4 0x80800000 0x80800000 0x80800000 0x80800000))
   (global $u32:0x9e (mut v128) (v128.const i32x4 0x9e 0x9e 0x9e 0x9e))
-  (global $u32:0x800000 (mut v128) (v128.const i32x4 0x800000 0x800000 0x800000 0x800000))
   (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
   (global $u32:0xcb000000 (mut v128) (v128.const i32x4 0xcb000000 0xcb000000 0xcb000000 0xcb000000))
   (global $u32:0x20 (mut v128) (v128.const i32x4 0x20 0x20 0x20 0x20))
-  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
   (global $u32:0x3f (mut v128) (v128.const i32x4 0x3f 0x3f 0x3f 0x3f))
   (global $u32:0x1f (mut v128) (v128.const i32x4 0x1f 0x1f 0x1f 0x1f))
-  (global $u32:0x10 (mut v128) (v128.const i32x4 0x10 0x10 0x10 0x10))
   (global $u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
   (global $u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
   (global $u32:0x8f (mut v128) (v128.const i32x4 0x8f 0x8f 0x8f 0x8f))
   (global $u32:0xffff (mut v128) (v128.const i32x4 0xffff 0xffff 0xffff 0xffff))
   (global $u32:0xbd (mut v128) (v128.const i32x4 0xbd 0xbd 0xbd 0xbd))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
     (local $u32:0x80000000 v128)
     (local $u32:0x0 v128)
+    (local $u32:0x1 v128)
+    (local $u32:0x10 v128)
     (local $u32:0x8e v128)
+    (local $u32:0x80800000 v128)
     (local $u32:0x9e v128)
-    (local $u32:0x800000 v128)
     (local $u32:0x7fffff v128)
     (local $u32:0x4b000000 v128)
     (local $u32:0xcb000000 v128)
     (local $u32:0x20 v128)
-    (local $u32:0x1 v128)
     (local $u32:0x3f v128)
     (local $u32:0x1f v128)
-    (local $u32:0x10 v128)
     (local $u32:0xf v128)
     (local $u32:0x7f v128)
     (local $u32:0x8f v128)
     (local $u32:0xffff v128)
     (local $u32:0xbd v128)
+    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128) (local $bits.4 v128) (local $bits.5 v128) (local $bits.6 v128) (local $bits.7 v128)
     (local $high.0 v128) (local $high.1 v128) (local $high.2 v128) (local $high.3 v128)
     (local $sign.0 v128) (local $sign.1 v128) (local $sign.2 v128) (local $sign.3 v128)
     (local $low.0 v128) (local $low.1 v128) (local $low.2 v128) (local $low.3 v128)
+    (local $magnitudeHighPart.0 v128) (local $magnitudeHighPart.1 v128) (local $magnitudeHighPart.2 v128) (local $magnitudeHighPart.3 v128)
     (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128) (local $isNegative.3 v128)
-    (local $magnitudeLow.0 v128) (local $magnitudeLow.1 v128) (local $magnitudeLow.2 v128) (local $magnitudeLow.3 v128)
     (local $magnitudeHigh.0 v128) (local $magnitudeHigh.1 v128) (local $magnitudeHigh.2 v128) (local $magnitudeHigh.3 v128)
+    (local $magnitudeLow.0 v128) (local $magnitudeLow.1 v128) (local $magnitudeLow.2 v128) (local $magnitudeLow.3 v128)
+    (local $shiftPart3.0 v128) (local $shiftPart3.1 v128) (local $shiftPart3.2 v128) (local $shiftPart3.3 v128)
+    (local $shiftPart5.0 v128) (local $shiftPart5.1 v128) (local $shiftPart5.2 v128) (local $shiftPart5.3 v128)
+    (local $shiftPart4.0 v128) (local $shiftPart4.1 v128) (local $shiftPart4.2 v128) (local $shiftPart4.3 v128)
+    (local $shiftPart2.0 v128) (local $shiftPart2.1 v128) (local $shiftPart2.2 v128) (local $shiftPart2.3 v128)
+    (local $shiftPart7.0 v128) (local $shiftPart7.1 v128) (local $shiftPart7.2 v128) (local $shiftPart7.3 v128)
+    (local $shiftPart9.0 v128) (local $shiftPart9.1 v128) (local $shiftPart9.2 v128) (local $shiftPart9.3 v128)
+    (local $shiftPart8.0 v128) (local $shiftPart8.1 v128) (local $shiftPart8.2 v128) (local $shiftPart8.3 v128)
+    (local $shiftPart6.0 v128) (local $shiftPart6.1 v128) (local $shiftPart6.2 v128) (local $shiftPart6.3 v128)
+    (local $shiftPart10.0 v128) (local $shiftPart10.1 v128) (local $shiftPart10.2 v128) (local $shiftPart10.3 v128)
+    (local $shiftPart.0 v128) (local $shiftPart.1 v128) (local $shiftPart.2 v128) (local $shiftPart.3 v128)
     (local $shift.0 v128) (local $shift.1 v128) (local $shift.2 v128) (local $shift.3 v128)
-    (local $normalisedHighTest.0 v128) (local $normalisedHighTest.1 v128) (local $normalisedHighTest.2 v128) (local $normalisedHighTest.3 v128)
-    (local $normalisedHighPart.0 v128) (local $normalisedHighPart.1 v128) (local $normalisedHighPart.2 v128) (local $normalisedHighPart.3 v128)
+    (local $notNormalisedHighTestPart.0 v128) (local $notNormalisedHighTestPart.1 v128) (local $notNormalisedHighTestPart.2 v128) (local $notNormalisedHighTestPart.3 v128)
+    (local $notNormalisedHighTest.0 v128) (local $notNormalisedHighTest.1 v128) (local $notNormalisedHighTest.2 v128) (local $notNormalisedHighTest.3 v128)
+    (local $normalisedHighPartPart.0 v128) (local $normalisedHighPartPart.1 v128) (local $normalisedHighPartPart.2 v128) (local $normalisedHighPartPart.3 v128)
     (local $normalisedHighPart2.0 v128) (local $normalisedHighPart2.1 v128) (local $normalisedHighPart2.2 v128) (local $normalisedHighPart2.3 v128)
-    (local $normalisedHighPart3.0 v128) (local $normalisedHighPart3.1 v128) (local $normalisedHighPart3.2 v128) (local $normalisedHighPart3.3 v128)
+    (local $normalisedHighPart.0 v128) (local $normalisedHighPart.1 v128) (local $normalisedHighPart.2 v128) (local $normalisedHighPart.3 v128)
+    (local $normalisedHighPart32.0 v128) (local $normalisedHighPart32.1 v128) (local $normalisedHighPart32.2 v128) (local $normalisedHighPart32.3 v128)
     (local $normalisedHighChoice.0 v128) (local $normalisedHighChoice.1 v128) (local $normalisedHighChoice.2 v128) (local $normalisedHighChoice.3 v128)
+    (local $normalisedHighPart4Part.0 v128) (local $normalisedHighPart4Part.1 v128) (local $normalisedHighPart4Part.2 v128) (local $normalisedHighPart4Part.3 v128)
     (local $normalisedHighPart4.0 v128) (local $normalisedHighPart4.1 v128) (local $normalisedHighPart4.2 v128) (local $normalisedHighPart4.3 v128)
+    (local $normalisedHighPart5.0 v128) (local $normalisedHighPart5.1 v128) (local $normalisedHighPart5.2 v128) (local $normalisedHighPart5.3 v128)
+    (local $normalisedHighPart3.0 v128) (local $normalisedHighPart3.1 v128) (local $normalisedHighPart3.2 v128) (local $normalisedHighPart3.3 v128)
+    (local $normalisedHighPart22.0 v128) (local $normalisedHighPart22.1 v128) (local $normalisedHighPart22.2 v128) (local $normalisedHighPart22.3 v128)
+    (local $normalisedHighPart6.0 v128) (local $normalisedHighPart6.1 v128) (local $normalisedHighPart6.2 v128) (local $normalisedHighPart6.3 v128)
     (local $normalisedHigh.0 v128) (local $normalisedHigh.1 v128) (local $normalisedHigh.2 v128) (local $normalisedHigh.3 v128)
     (local $normalisedLow.0 v128) (local $normalisedLow.1 v128) (local $normalisedLow.2 v128) (local $normalisedLow.3 v128)
+    (local $shortenedPart.0 v128) (local $shortenedPart.1 v128) (local $shortenedPart.2 v128) (local $shortenedPart.3 v128)
     (local $shortened.0 v128) (local $shortened.1 v128) (local $shortened.2 v128) (local $shortened.3 v128)
     (local $lastKept.0 v128) (local $lastKept.1 v128) (local $lastKept.2 v128) (local $lastKept.3 v128)
+    (local $roundedPart.0 v128) (local $roundedPart.1 v128) (local $roundedPart.2 v128) (local $roundedPart.3 v128)
     (local $binades.0 v128) (local $binades.1 v128) (local $binades.2 v128) (local $binades.3 v128)
     (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
 
     (local.set $u32:0x80000000 (global.get $u32:0x80000000))
     (local.set $u32:0x0 (global.get $u32:0x0))
+    (local.set $u32:0x1 (global.get $u32:0x1))
+    (local.set $u32:0x10 (global.get $u32:0x10))
     (local.set $u32:0x8e (global.get $u32:0x8e))
+    (local.set $u32:0x80800000 (global.get $u32:0x80800000))
     (local.set $u32:0x9e (global.get $u32:0x9e))
-    (local.set $u32:0x800000 (global.get $u32:0x800000))
     (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
     (local.set $u32:0x4b000000 (global.get $u32:0x4b000000))
     (local.set $u32:0xcb000000 (global.get $u32:0xcb000000))
     (local.set $u32:0x20 (global.get $u32:0x20))
-    (local.set $u32:0x1 (global.get $u32:0x1))
     (local.set $u32:0x3f (global.get $u32:0x3f))
     (local.set $u32:0x1f (global.get $u32:0x1f))
-    (local.set $u32:0x10 (global.get $u32:0x10))
     (local.set $u32:0xf (global.get $u32:0xf))
     (local.set $u32:0x7f (global.get $u32:0x7f))
     (local.set $u32:0x8f (global.get $u32:0x8f))
     (local.set $u32:0xffff (global.get $u32:0xffff))
     (local.set $u32:0xbd (global.get $u32:0xbd))
     (loop $group
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $high.0
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=0 (local.get $src))
-          (v128.load offset=16 (local.get $src))))
+          (local.get $bits.0)
+          (local.get $bits.1)))
       (local.set $sign.0 (v128.and (local.get $high.0) (local.get $u32:0x80000000)))
       (local.set $low.0
         (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=0 (local.get $src))
-          (v128.load offset=16 (local.get $src))))
-      (local.set $isNegative.0 (i32x4.ne (local.get $sign.0) (local.get $u32:0x0)))
+          (local.get $bits.0)
+          (local.get $bits.1)))
+      (local.set $magnitudeHighPart.0
+        (v128.and
+          (i32x4.gt_s
+            (v128.xor (local.get $low.0) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))
+          (local.get $u32:0x1)))
+      (local.set $isNegative.0 (i32x4.gt_s (local.get $u32:0x0) (local.get $high.0)))
+      (local.set $magnitudeHigh.0
+        (v128.bitselect
+          (i32x4.sub
+            (i32x4.sub (local.get $u32:0x0) (local.get $high.0))
+            (local.get $magnitudeHighPart.0))
+          (local.get $high.0)
+          (local.get $isNegative.0)))
       (local.set $magnitudeLow.0
         (v128.bitselect
           (i32x4.sub (local.get $u32:0x0) (local.get $low.0))
           (local.get $low.0)
           (local.get $isNegative.0)))
-      (local.set $magnitudeHigh.0
-        (v128.bitselect
-          (i32x4.sub
-            (i32x4.sub (local.get $u32:0x0) (local.get $high.0))
-            (v128.and (local.get $u32:0x1) (i32x4.gt_u (local.get $low.0) (local.get $u32:0x0))))
-          (local.get $high.0)
-          (local.get $isNegative.0)))
-      (local.set $shift.0
-        (i32x4.min_u
-          (v128.bitselect
-            (i32x4.add
-              (i32x4.min_u
-                (i32x4.sub
-                  (v128.bitselect
-                    (local.get $u32:0x8e)
-                    (local.get $u32:0x9e)
-                    (i32x4.ge_u (local.get $magnitudeLow.0) (local.get $u32:0x800000)))
-                  (i32x4.shr_u
-                    (f32x4.add
-                      (v128.or
-                        (v128.and
-                          (v128.bitselect
-                            (i32x4.shr_u (local.get $magnitudeLow.0) (i32.const 16))
-                            (local.get $magnitudeLow.0)
-                            (i32x4.ge_u (local.get $magnitudeLow.0) (local.get $u32:0x800000)))
-                          (local.get $u32:0x7fffff))
-                        (local.get $u32:0x4b000000))
-                      (local.get $u32:0xcb000000))
-                    (i32.const 23)))
-                (local.get $u32:0x20))
-              (local.get $u32:0x20))
-            (i32x4.min_u
-              (i32x4.sub
-                (v128.bitselect
-                  (local.get $u32:0x8e)
-                  (local.get $u32:0x9e)
-                  (i32x4.ge_u (local.get $magnitudeHigh.0) (local.get $u32:0x800000)))
-                (i32x4.shr_u
-                  (f32x4.add
-                    (v128.or
-                      (v128.and
-                        (v128.bitselect
-                          (i32x4.shr_u (local.get $magnitudeHigh.0) (i32.const 16))
-                          (local.get $magnitudeHigh.0)
-                          (i32x4.ge_u (local.get $magnitudeHigh.0) (local.get $u32:0x800000)))
-                        (local.get $u32:0x7fffff))
-                      (local.get $u32:0x4b000000))
-                    (local.get $u32:0xcb000000))
-                  (i32.const 23)))
-              (local.get $u32:0x20))
-            (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x0)))
-          (local.get $u32:0x3f)))
-      (local.set $normalisedHighTest.0
-        (i32x4.ge_s (v128.and (local.get $shift.0) (local.get $u32:0x1f)) (local.get $u32:0x10)))
-      (local.set $normalisedHighPart.0
+      (local.set $shiftPart3.0
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitudeLow.0) (local.get $u32:0x80000000))))
+      (local.set $shiftPart5.0
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.add (v128.and (local.get $shift.0) (local.get $u32:0xf)) (local.get $u32:0x7f))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (v128.bitselect
+            (local.get $magnitudeLow.0)
+            (i32x4.shr_u (local.get $magnitudeLow.0) (i32.const 16))
+            (local.get $shiftPart3.0))
           (local.get $u32:0x7fffff)))
+      (local.set $shiftPart4.0
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart5.0) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart2.0
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart3.0) (local.get $u32:0x9e)))
+          (local.get $shiftPart4.0)))
+      (local.set $shiftPart7.0
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitudeHigh.0) (local.get $u32:0x80000000))))
+      (local.set $shiftPart9.0
+        (v128.and
+          (v128.bitselect
+            (local.get $magnitudeHigh.0)
+            (i32x4.shr_u (local.get $magnitudeHigh.0) (i32.const 16))
+            (local.get $shiftPart7.0))
+          (local.get $u32:0x7fffff)))
+      (local.set $shiftPart8.0
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart9.0) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart6.0
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart7.0) (local.get $u32:0x9e)))
+          (local.get $shiftPart8.0)))
+      (local.set $shiftPart10.0 (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x0)))
+      (local.set $shiftPart.0
+        (v128.bitselect
+          (i32x4.add
+            (i32x4.min_u (local.get $shiftPart2.0) (local.get $u32:0x20))
+            (local.get $u32:0x20))
+          (i32x4.min_u (local.get $shiftPart6.0) (local.get $u32:0x20))
+          (local.get $shiftPart10.0)))
+      (local.set $shift.0 (i32x4.min_u (local.get $shiftPart.0) (local.get $u32:0x3f)))
+      (local.set $notNormalisedHighTestPart.0 (v128.and (local.get $shift.0) (local.get $u32:0x1f)))
+      (local.set $notNormalisedHighTest.0
+        (i32x4.gt_s (local.get $u32:0x10) (local.get $notNormalisedHighTestPart.0)))
+      (local.set $normalisedHighPartPart.0
+        (i32x4.shl
+          (i32x4.add (v128.and (local.get $shift.0) (local.get $u32:0xf)) (local.get $u32:0x7f))
+          (i32.const 23)))
       (local.set $normalisedHighPart2.0
+        (v128.and
+          (f32x4.add (local.get $normalisedHighPartPart.0) (local.get $u32:0x4b000000))
+          (local.get $u32:0x7fffff)))
+      (local.set $normalisedHighPart.0
         (i32x4.mul
           (v128.bitselect
-            (i32x4.shl (local.get $magnitudeLow.0) (i32.const 16))
-            (local.get $magnitudeLow.0)
-            (local.get $normalisedHighTest.0))
-          (local.get $normalisedHighPart.0)))
-      (local.set $normalisedHighPart3.0
-        (i32x4.sub (local.get $u32:0x1f) (v128.and (local.get $shift.0) (local.get $u32:0x1f))))
+            (local.get $magnitudeHigh.0)
+            (i32x4.shl (local.get $magnitudeHigh.0) (i32.const 16))
+            (local.get $notNormalisedHighTest.0))
+          (local.get $normalisedHighPart2.0)))
+      (local.set $normalisedHighPart32.0
+        (i32x4.sub (local.get $u32:0x1f) (local.get $notNormalisedHighTestPart.0)))
       (local.set $normalisedHighChoice.0
         (v128.bitselect
-          (i32x4.shr_u (local.get $magnitudeLow.0) (i32.const 17))
           (i32x4.shr_u (local.get $magnitudeLow.0) (i32.const 1))
-          (i32x4.ge_s (local.get $normalisedHighPart3.0) (local.get $u32:0x10))))
+          (i32x4.shr_u (local.get $magnitudeLow.0) (i32.const 17))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart32.0))))
+      (local.set $normalisedHighPart4Part.0
+        (i32x4.shl
+          (i32x4.sub
+            (local.get $u32:0x8f)
+            (v128.and (local.get $normalisedHighPart32.0) (local.get $u32:0xf)))
+          (i32.const 23)))
       (local.set $normalisedHighPart4.0
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.sub
-                (local.get $u32:0x8f)
-                (v128.and (local.get $normalisedHighPart3.0) (local.get $u32:0xf)))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $normalisedHighPart4Part.0) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
+      (local.set $normalisedHighPart5.0
+        (i32x4.shr_u
+          (i32x4.mul
+            (v128.and (local.get $normalisedHighChoice.0) (local.get $u32:0xffff))
+            (local.get $normalisedHighPart4.0))
+          (i32.const 16)))
+      (local.set $normalisedHighPart3.0
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $normalisedHighChoice.0) (i32.const 16))
+            (local.get $normalisedHighPart4.0))
+          (local.get $normalisedHighPart5.0)))
+      (local.set $normalisedHighPart22.0
+        (i32x4.mul
+          (v128.bitselect
+            (local.get $magnitudeLow.0)
+            (i32x4.shl (local.get $magnitudeLow.0) (i32.const 16))
+            (local.get $notNormalisedHighTest.0))
+          (local.get $normalisedHighPart2.0)))
+      (local.set $normalisedHighPart6.0 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.0)))
       (local.set $normalisedHigh.0
         (v128.bitselect
-          (local.get $normalisedHighPart2.0)
-          (v128.or
-            (i32x4.mul
-              (v128.bitselect
-                (i32x4.shl (local.get $magnitudeHigh.0) (i32.const 16))
-                (local.get $magnitudeHigh.0)
-                (local.get $normalisedHighTest.0))
-              (local.get $normalisedHighPart.0))
-            (v128.or
-              (i32x4.mul
-                (i32x4.shr_u (local.get $normalisedHighChoice.0) (i32.const 16))
-                (local.get $normalisedHighPart4.0))
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $normalisedHighChoice.0) (local.get $u32:0xffff))
-                  (local.get $normalisedHighPart4.0))
-                (i32.const 16))))
-          (i32x4.ge_s (local.get $shift.0) (local.get $u32:0x20))))
+          (v128.or (local.get $normalisedHighPart.0) (local.get $normalisedHighPart3.0))
+          (local.get $normalisedHighPart22.0)
+          (local.get $normalisedHighPart6.0)))
       (local.set $normalisedLow.0
-        (v128.andnot
-          (local.get $normalisedHighPart2.0)
-          (i32x4.ge_s (local.get $shift.0) (local.get $u32:0x20))))
+        (v128.and (local.get $normalisedHighPart6.0) (local.get $normalisedHighPart22.0)))
+      (local.set $shortenedPart.0
+        (v128.and
+          (i32x4.eq
+            (v128.and (local.get $normalisedHigh.0) (local.get $u32:0x3f))
+            (local.get $u32:0x0))
+          (i32x4.eq (local.get $normalisedLow.0) (local.get $u32:0x0))))
       (local.set $shortened.0
         (v128.or
           (i32x4.shr_u (local.get $normalisedHigh.0) (i32.const 6))
-          (v128.and
-            (local.get $u32:0x1)
-            (v128.or
-              (i32x4.ne
-                (v128.and (local.get $normalisedHigh.0) (local.get $u32:0x3f))
-                (local.get $u32:0x0))
-              (i32x4.ne (local.get $normalisedLow.0) (local.get $u32:0x0))))))
+          (v128.andnot (local.get $u32:0x1) (local.get $shortenedPart.0))))
       (local.set $lastKept.0
         (v128.and (i32x4.shr_u (local.get $shortened.0) (i32.const 2)) (local.get $u32:0x1)))
+      (local.set $roundedPart.0
+        (i32x4.shr_u
+          (i32x4.add
+            (i32x4.add (local.get $shortened.0) (local.get $u32:0x1))
+            (local.get $lastKept.0))
+          (i32.const 2)))
       (local.set $binades.0
         (v128.andnot
           (i32x4.sub (local.get $u32:0xbd) (local.get $shift.0))
           (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x0))
+            (local.get $shiftPart10.0)
             (i32x4.eq (local.get $magnitudeLow.0) (local.get $u32:0x0)))))
       (local.set $rounded.0
-        (i32x4.add
-          (i32x4.shr_u
-            (i32x4.add
-              (i32x4.add (local.get $shortened.0) (local.get $u32:0x1))
-              (local.get $lastKept.0))
-            (i32.const 2))
-          (i32x4.shl (local.get $binades.0) (i32.const 23))))
+        (i32x4.add (local.get $roundedPart.0) (i32x4.shl (local.get $binades.0) (i32.const 23))))
       (v128.store offset=0 (local.get $dst) (v128.or (local.get $sign.0) (local.get $rounded.0)))
+      (local.set $bits.2 (v128.load offset=32 (local.get $src)))
+      (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $high.1
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=32 (local.get $src))
-          (v128.load offset=48 (local.get $src))))
+          (local.get $bits.2)
+          (local.get $bits.3)))
       (local.set $sign.1 (v128.and (local.get $high.1) (local.get $u32:0x80000000)))
       (local.set $low.1
         (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=32 (local.get $src))
-          (v128.load offset=48 (local.get $src))))
-      (local.set $isNegative.1 (i32x4.ne (local.get $sign.1) (local.get $u32:0x0)))
+          (local.get $bits.2)
+          (local.get $bits.3)))
+      (local.set $magnitudeHighPart.1
+        (v128.and
+          (i32x4.gt_s
+            (v128.xor (local.get $low.1) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))
+          (local.get $u32:0x1)))
+      (local.set $isNegative.1 (i32x4.gt_s (local.get $u32:0x0) (local.get $high.1)))
+      (local.set $magnitudeHigh.1
+        (v128.bitselect
+          (i32x4.sub
+            (i32x4.sub (local.get $u32:0x0) (local.get $high.1))
+            (local.get $magnitudeHighPart.1))
+          (local.get $high.1)
+          (local.get $isNegative.1)))
       (local.set $magnitudeLow.1
         (v128.bitselect
           (i32x4.sub (local.get $u32:0x0) (local.get $low.1))
           (local.get $low.1)
           (local.get $isNegative.1)))
-      (local.set $magnitudeHigh.1
-        (v128.bitselect
-          (i32x4.sub
-            (i32x4.sub (local.get $u32:0x0) (local.get $high.1))
-            (v128.and (local.get $u32:0x1) (i32x4.gt_u (local.get $low.1) (local.get $u32:0x0))))
-          (local.get $high.1)
-          (local.get $isNegative.1)))
-      (local.set $shift.1
-        (i32x4.min_u
-          (v128.bitselect
-            (i32x4.add
-              (i32x4.min_u
-                (i32x4.sub
-                  (v128.bitselect
-                    (local.get $u32:0x8e)
-                    (local.get $u32:0x9e)
-                    (i32x4.ge_u (local.get $magnitudeLow.1) (local.get $u32:0x800000)))
-                  (i32x4.shr_u
-                    (f32x4.add
-                      (v128.or
-                        (v128.and
-                          (v128.bitselect
-                            (i32x4.shr_u (local.get $magnitudeLow.1) (i32.const 16))
-                            (local.get $magnitudeLow.1)
-                            (i32x4.ge_u (local.get $magnitudeLow.1) (local.get $u32:0x800000)))
-                          (local.get $u32:0x7fffff))
-                        (local.get $u32:0x4b000000))
-                      (local.get $u32:0xcb000000))
-                    (i32.const 23)))
-                (local.get $u32:0x20))
-              (local.get $u32:0x20))
-            (i32x4.min_u
-              (i32x4.sub
-                (v128.bitselect
-                  (local.get $u32:0x8e)
-                  (local.get $u32:0x9e)
-                  (i32x4.ge_u (local.get $magnitudeHigh.1) (local.get $u32:0x800000)))
-                (i32x4.shr_u
-                  (f32x4.add
-                    (v128.or
-                      (v128.and
-                        (v128.bitselect
-                          (i32x4.shr_u (local.get $magnitudeHigh.1) (i32.const 16))
-                          (local.get $magnitudeHigh.1)
-                          (i32x4.ge_u (local.get $magnitudeHigh.1) (local.get $u32:0x800000)))
-                        (local.get $u32:0x7fffff))
-                      (local.get $u32:0x4b000000))
-                    (local.get $u32:0xcb000000))
-                  (i32.const 23)))
-              (local.get $u32:0x20))
-            (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x0)))
-          (local.get $u32:0x3f)))
-      (local.set $normalisedHighTest.1
-        (i32x4.ge_s (v128.and (local.get $shift.1) (local.get $u32:0x1f)) (local.get $u32:0x10)))
-      (local.set $normalisedHighPart.1
+      (local.set $shiftPart3.1
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitudeLow.1) (local.get $u32:0x80000000))))
+      (local.set $shiftPart5.1
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.add (v128.and (local.get $shift.1) (local.get $u32:0xf)) (local.get $u32:0x7f))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (v128.bitselect
+            (local.get $magnitudeLow.1)
+            (i32x4.shr_u (local.get $magnitudeLow.1) (i32.const 16))
+            (local.get $shiftPart3.1))
           (local.get $u32:0x7fffff)))
+      (local.set $shiftPart4.1
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart5.1) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart2.1
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart3.1) (local.get $u32:0x9e)))
+          (local.get $shiftPart4.1)))
+      (local.set $shiftPart7.1
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitudeHigh.1) (local.get $u32:0x80000000))))
+      (local.set $shiftPart9.1
+        (v128.and
+          (v128.bitselect
+            (local.get $magnitudeHigh.1)
+            (i32x4.shr_u (local.get $magnitudeHigh.1) (i32.const 16))
+            (local.get $shiftPart7.1))
+          (local.get $u32:0x7fffff)))
+      (local.set $shiftPart8.1
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart9.1) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart6.1
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart7.1) (local.get $u32:0x9e)))
+          (local.get $shiftPart8.1)))
+      (local.set $shiftPart10.1 (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x0)))
+      (local.set $shiftPart.1
+        (v128.bitselect
+          (i32x4.add
+            (i32x4.min_u (local.get $shiftPart2.1) (local.get $u32:0x20))
+            (local.get $u32:0x20))
+          (i32x4.min_u (local.get $shiftPart6.1) (local.get $u32:0x20))
+          (local.get $shiftPart10.1)))
+      (local.set $shift.1 (i32x4.min_u (local.get $shiftPart.1) (local.get $u32:0x3f)))
+      (local.set $notNormalisedHighTestPart.1 (v128.and (local.get $shift.1) (local.get $u32:0x1f)))
+      (local.set $notNormalisedHighTest.1
+        (i32x4.gt_s (local.get $u32:0x10) (local.get $notNormalisedHighTestPart.1)))
+      (local.set $normalisedHighPartPart.1
+        (i32x4.shl
+          (i32x4.add (v128.and (local.get $shift.1) (local.get $u32:0xf)) (local.get $u32:0x7f))
+          (i32.const 23)))
       (local.set $normalisedHighPart2.1
+        (v128.and
+          (f32x4.add (local.get $normalisedHighPartPart.1) (local.get $u32:0x4b000000))
+          (local.get $u32:0x7fffff)))
+      (local.set $normalisedHighPart.1
         (i32x4.mul
           (v128.bitselect
-            (i32x4.shl (local.get $magnitudeLow.1) (i32.const 16))
-            (local.get $magnitudeLow.1)
-            (local.get $normalisedHighTest.1))
-          (local.get $normalisedHighPart.1)))
-      (local.set $normalisedHighPart3.1
-        (i32x4.sub (local.get $u32:0x1f) (v128.and (local.get $shift.1) (local.get $u32:0x1f))))
+            (local.get $magnitudeHigh.1)
+            (i32x4.shl (local.get $magnitudeHigh.1) (i32.const 16))
+            (local.get $notNormalisedHighTest.1))
+          (local.get $normalisedHighPart2.1)))
+      (local.set $normalisedHighPart32.1
+        (i32x4.sub (local.get $u32:0x1f) (local.get $notNormalisedHighTestPart.1)))
       (local.set $normalisedHighChoice.1
         (v128.bitselect
-          (i32x4.shr_u (local.get $magnitudeLow.1) (i32.const 17))
           (i32x4.shr_u (local.get $magnitudeLow.1) (i32.const 1))
-          (i32x4.ge_s (local.get $normalisedHighPart3.1) (local.get $u32:0x10))))
+          (i32x4.shr_u (local.get $magnitudeLow.1) (i32.const 17))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart32.1))))
+      (local.set $normalisedHighPart4Part.1
+        (i32x4.shl
+          (i32x4.sub
+            (local.get $u32:0x8f)
+            (v128.and (local.get $normalisedHighPart32.1) (local.get $u32:0xf)))
+          (i32.const 23)))
       (local.set $normalisedHighPart4.1
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.sub
-                (local.get $u32:0x8f)
-                (v128.and (local.get $normalisedHighPart3.1) (local.get $u32:0xf)))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $normalisedHighPart4Part.1) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
+      (local.set $normalisedHighPart5.1
+        (i32x4.shr_u
+          (i32x4.mul
+            (v128.and (local.get $normalisedHighChoice.1) (local.get $u32:0xffff))
+            (local.get $normalisedHighPart4.1))
+          (i32.const 16)))
+      (local.set $normalisedHighPart3.1
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $normalisedHighChoice.1) (i32.const 16))
+            (local.get $normalisedHighPart4.1))
+          (local.get $normalisedHighPart5.1)))
+      (local.set $normalisedHighPart22.1
+        (i32x4.mul
+          (v128.bitselect
+            (local.get $magnitudeLow.1)
+            (i32x4.shl (local.get $magnitudeLow.1) (i32.const 16))
+            (local.get $notNormalisedHighTest.1))
+          (local.get $normalisedHighPart2.1)))
+      (local.set $normalisedHighPart6.1 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.1)))
       (local.set $normalisedHigh.1
         (v128.bitselect
-          (local.get $normalisedHighPart2.1)
-          (v128.or
-            (i32x4.mul
-              (v128.bitselect
-                (i32x4.shl (local.get $magnitudeHigh.1) (i32.const 16))
-                (local.get $magnitudeHigh.1)
-                (local.get $normalisedHighTest.1))
-              (local.get $normalisedHighPart.1))
-            (v128.or
-              (i32x4.mul
-                (i32x4.shr_u (local.get $normalisedHighChoice.1) (i32.const 16))
-                (local.get $normalisedHighPart4.1))
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $normalisedHighChoice.1) (local.get $u32:0xffff))
-                  (local.get $normalisedHighPart4.1))
-                (i32.const 16))))
-          (i32x4.ge_s (local.get $shift.1) (local.get $u32:0x20))))
+          (v128.or (local.get $normalisedHighPart.1) (local.get $normalisedHighPart3.1))
+          (local.get $normalisedHighPart22.1)
+          (local.get $normalisedHighPart6.1)))
       (local.set $normalisedLow.1
-        (v128.andnot
-          (local.get $normalisedHighPart2.1)
-          (i32x4.ge_s (local.get $shift.1) (local.get $u32:0x20))))
+        (v128.and (local.get $normalisedHighPart6.1) (local.get $normalisedHighPart22.1)))
+      (local.set $shortenedPart.1
+        (v128.and
+          (i32x4.eq
+            (v128.and (local.get $normalisedHigh.1) (local.get $u32:0x3f))
+            (local.get $u32:0x0))
+          (i32x4.eq (local.get $normalisedLow.1) (local.get $u32:0x0))))
       (local.set $shortened.1
         (v128.or
           (i32x4.shr_u (local.get $normalisedHigh.1) (i32.const 6))
-          (v128.and
-            (local.get $u32:0x1)
-            (v128.or
-              (i32x4.ne
-                (v128.and (local.get $normalisedHigh.1) (local.get $u32:0x3f))
-                (local.get $u32:0x0))
-              (i32x4.ne (local.get $normalisedLow.1) (local.get $u32:0x0))))))
+          (v128.andnot (local.get $u32:0x1) (local.get $shortenedPart.1))))
       (local.set $lastKept.1
         (v128.and (i32x4.shr_u (local.get $shortened.1) (i32.const 2)) (local.get $u32:0x1)))
+      (local.set $roundedPart.1
+        (i32x4.shr_u
+          (i32x4.add
+            (i32x4.add (local.get $shortened.1) (local.get $u32:0x1))
+            (local.get $lastKept.1))
+          (i32.const 2)))
       (local.set $binades.1
         (v128.andnot
           (i32x4.sub (local.get $u32:0xbd) (local.get $shift.1))
           (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x0))
+            (local.get $shiftPart10.1)
             (i32x4.eq (local.get $magnitudeLow.1) (local.get $u32:0x0)))))
       (local.set $rounded.1
-        (i32x4.add
-          (i32x4.shr_u
-            (i32x4.add
-              (i32x4.add (local.get $shortened.1) (local.get $u32:0x1))
-              (local.get $lastKept.1))
-            (i32.const 2))
-          (i32x4.shl (local.get $binades.1) (i32.const 23))))
+        (i32x4.add (local.get $roundedPart.1) (i32x4.shl (local.get $binades.1) (i32.const 23))))
       (v128.store offset=16 (local.get $dst) (v128.or (local.get $sign.1) (local.get $rounded.1)))
+      (local.set $bits.4 (v128.load offset=64 (local.get $src)))
+      (local.set $bits.5 (v128.load offset=80 (local.get $src)))
       (local.set $high.2
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=64 (local.get $src))
-          (v128.load offset=80 (local.get $src))))
+          (local.get $bits.4)
+          (local.get $bits.5)))
       (local.set $sign.2 (v128.and (local.get $high.2) (local.get $u32:0x80000000)))
       (local.set $low.2
         (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=64 (local.get $src))
-          (v128.load offset=80 (local.get $src))))
-      (local.set $isNegative.2 (i32x4.ne (local.get $sign.2) (local.get $u32:0x0)))
+          (local.get $bits.4)
+          (local.get $bits.5)))
+      (local.set $magnitudeHighPart.2
+        (v128.and
+          (i32x4.gt_s
+            (v128.xor (local.get $low.2) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))
+          (local.get $u32:0x1)))
+      (local.set $isNegative.2 (i32x4.gt_s (local.get $u32:0x0) (local.get $high.2)))
+      (local.set $magnitudeHigh.2
+        (v128.bitselect
+          (i32x4.sub
+            (i32x4.sub (local.get $u32:0x0) (local.get $high.2))
+            (local.get $magnitudeHighPart.2))
+          (local.get $high.2)
+          (local.get $isNegative.2)))
       (local.set $magnitudeLow.2
         (v128.bitselect
           (i32x4.sub (local.get $u32:0x0) (local.get $low.2))
           (local.get $low.2)
           (local.get $isNegative.2)))
-      (local.set $magnitudeHigh.2
-        (v128.bitselect
-          (i32x4.sub
-            (i32x4.sub (local.get $u32:0x0) (local.get $high.2))
-            (v128.and (local.get $u32:0x1) (i32x4.gt_u (local.get $low.2) (local.get $u32:0x0))))
-          (local.get $high.2)
-          (local.get $isNegative.2)))
-      (local.set $shift.2
-        (i32x4.min_u
-          (v128.bitselect
-            (i32x4.add
-              (i32x4.min_u
-                (i32x4.sub
-                  (v128.bitselect
-                    (local.get $u32:0x8e)
-                    (local.get $u32:0x9e)
-                    (i32x4.ge_u (local.get $magnitudeLow.2) (local.get $u32:0x800000)))
-                  (i32x4.shr_u
-                    (f32x4.add
-                      (v128.or
-                        (v128.and
-                          (v128.bitselect
-                            (i32x4.shr_u (local.get $magnitudeLow.2) (i32.const 16))
-                            (local.get $magnitudeLow.2)
-                            (i32x4.ge_u (local.get $magnitudeLow.2) (local.get $u32:0x800000)))
-                          (local.get $u32:0x7fffff))
-                        (local.get $u32:0x4b000000))
-                      (local.get $u32:0xcb000000))
-                    (i32.const 23)))
-                (local.get $u32:0x20))
-              (local.get $u32:0x20))
-            (i32x4.min_u
-              (i32x4.sub
-                (v128.bitselect
-                  (local.get $u32:0x8e)
-                  (local.get $u32:0x9e)
-                  (i32x4.ge_u (local.get $magnitudeHigh.2) (local.get $u32:0x800000)))
-                (i32x4.shr_u
-                  (f32x4.add
-                    (v128.or
-                      (v128.and
-                        (v128.bitselect
-                          (i32x4.shr_u (local.get $magnitudeHigh.2) (i32.const 16))
-                          (local.get $magnitudeHigh.2)
-                          (i32x4.ge_u (local.get $magnitudeHigh.2) (local.get $u32:0x800000)))
-                        (local.get $u32:0x7fffff))
-                      (local.get $u32:0x4b000000))
-                    (local.get $u32:0xcb000000))
-                  (i32.const 23)))
-              (local.get $u32:0x20))
-            (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x0)))
-          (local.get $u32:0x3f)))
-      (local.set $normalisedHighTest.2
-        (i32x4.ge_s (v128.and (local.get $shift.2) (local.get $u32:0x1f)) (local.get $u32:0x10)))
-      (local.set $normalisedHighPart.2
+      (local.set $shiftPart3.2
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitudeLow.2) (local.get $u32:0x80000000))))
+      (local.set $shiftPart5.2
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.add (v128.and (local.get $shift.2) (local.get $u32:0xf)) (local.get $u32:0x7f))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (v128.bitselect
+            (local.get $magnitudeLow.2)
+            (i32x4.shr_u (local.get $magnitudeLow.2) (i32.const 16))
+            (local.get $shiftPart3.2))
           (local.get $u32:0x7fffff)))
+      (local.set $shiftPart4.2
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart5.2) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart2.2
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart3.2) (local.get $u32:0x9e)))
+          (local.get $shiftPart4.2)))
+      (local.set $shiftPart7.2
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitudeHigh.2) (local.get $u32:0x80000000))))
+      (local.set $shiftPart9.2
+        (v128.and
+          (v128.bitselect
+            (local.get $magnitudeHigh.2)
+            (i32x4.shr_u (local.get $magnitudeHigh.2) (i32.const 16))
+            (local.get $shiftPart7.2))
+          (local.get $u32:0x7fffff)))
+      (local.set $shiftPart8.2
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart9.2) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart6.2
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart7.2) (local.get $u32:0x9e)))
+          (local.get $shiftPart8.2)))
+      (local.set $shiftPart10.2 (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x0)))
+      (local.set $shiftPart.2
+        (v128.bitselect
+          (i32x4.add
+            (i32x4.min_u (local.get $shiftPart2.2) (local.get $u32:0x20))
+            (local.get $u32:0x20))
+          (i32x4.min_u (local.get $shiftPart6.2) (local.get $u32:0x20))
+          (local.get $shiftPart10.2)))
+      (local.set $shift.2 (i32x4.min_u (local.get $shiftPart.2) (local.get $u32:0x3f)))
+      (local.set $notNormalisedHighTestPart.2 (v128.and (local.get $shift.2) (local.get $u32:0x1f)))
+      (local.set $notNormalisedHighTest.2
+        (i32x4.gt_s (local.get $u32:0x10) (local.get $notNormalisedHighTestPart.2)))
+      (local.set $normalisedHighPartPart.2
+        (i32x4.shl
+          (i32x4.add (v128.and (local.get $shift.2) (local.get $u32:0xf)) (local.get $u32:0x7f))
+          (i32.const 23)))
       (local.set $normalisedHighPart2.2
+        (v128.and
+          (f32x4.add (local.get $normalisedHighPartPart.2) (local.get $u32:0x4b000000))
+          (local.get $u32:0x7fffff)))
+      (local.set $normalisedHighPart.2
         (i32x4.mul
           (v128.bitselect
-            (i32x4.shl (local.get $magnitudeLow.2) (i32.const 16))
-            (local.get $magnitudeLow.2)
-            (local.get $normalisedHighTest.2))
-          (local.get $normalisedHighPart.2)))
-      (local.set $normalisedHighPart3.2
-        (i32x4.sub (local.get $u32:0x1f) (v128.and (local.get $shift.2) (local.get $u32:0x1f))))
+            (local.get $magnitudeHigh.2)
+            (i32x4.shl (local.get $magnitudeHigh.2) (i32.const 16))
+            (local.get $notNormalisedHighTest.2))
+          (local.get $normalisedHighPart2.2)))
+      (local.set $normalisedHighPart32.2
+        (i32x4.sub (local.get $u32:0x1f) (local.get $notNormalisedHighTestPart.2)))
       (local.set $normalisedHighChoice.2
         (v128.bitselect
-          (i32x4.shr_u (local.get $magnitudeLow.2) (i32.const 17))
           (i32x4.shr_u (local.get $magnitudeLow.2) (i32.const 1))
-          (i32x4.ge_s (local.get $normalisedHighPart3.2) (local.get $u32:0x10))))
+          (i32x4.shr_u (local.get $magnitudeLow.2) (i32.const 17))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart32.2))))
+      (local.set $normalisedHighPart4Part.2
+        (i32x4.shl
+          (i32x4.sub
+            (local.get $u32:0x8f)
+            (v128.and (local.get $normalisedHighPart32.2) (local.get $u32:0xf)))
+          (i32.const 23)))
       (local.set $normalisedHighPart4.2
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.sub
-                (local.get $u32:0x8f)
-                (v128.and (local.get $normalisedHighPart3.2) (local.get $u32:0xf)))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $normalisedHighPart4Part.2) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
+      (local.set $normalisedHighPart5.2
+        (i32x4.shr_u
+          (i32x4.mul
+            (v128.and (local.get $normalisedHighChoice.2) (local.get $u32:0xffff))
+            (local.get $normalisedHighPart4.2))
+          (i32.const 16)))
+      (local.set $normalisedHighPart3.2
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $normalisedHighChoice.2) (i32.const 16))
+            (local.get $normalisedHighPart4.2))
+          (local.get $normalisedHighPart5.2)))
+      (local.set $normalisedHighPart22.2
+        (i32x4.mul
+          (v128.bitselect
+            (local.get $magnitudeLow.2)
+            (i32x4.shl (local.get $magnitudeLow.2) (i32.const 16))
+            (local.get $notNormalisedHighTest.2))
+          (local.get $normalisedHighPart2.2)))
+      (local.set $normalisedHighPart6.2 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.2)))
       (local.set $normalisedHigh.2
         (v128.bitselect
-          (local.get $normalisedHighPart2.2)
-          (v128.or
-            (i32x4.mul
-              (v128.bitselect
-                (i32x4.shl (local.get $magnitudeHigh.2) (i32.const 16))
-                (local.get $magnitudeHigh.2)
-                (local.get $normalisedHighTest.2))
-              (local.get $normalisedHighPart.2))
-            (v128.or
-              (i32x4.mul
-                (i32x4.shr_u (local.get $normalisedHighChoice.2) (i32.const 16))
-                (local.get $normalisedHighPart4.2))
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $normalisedHighChoice.2) (local.get $u32:0xffff))
-                  (local.get $normalisedHighPart4.2))
-                (i32.const 16))))
-          (i32x4.ge_s (local.get $shift.2) (local.get $u32:0x20))))
+          (v128.or (local.get $normalisedHighPart.2) (local.get $normalisedHighPart3.2))
+          (local.get $normalisedHighPart22.2)
+          (local.get $normalisedHighPart6.2)))
       (local.set $normalisedLow.2
-        (v128.andnot
-          (local.get $normalisedHighPart2.2)
-          (i32x4.ge_s (local.get $shift.2) (local.get $u32:0x20))))
+        (v128.and (local.get $normalisedHighPart6.2) (local.get $normalisedHighPart22.2)))
+      (local.set $shortenedPart.2
+        (v128.and
+          (i32x4.eq
+            (v128.and (local.get $normalisedHigh.2) (local.get $u32:0x3f))
+            (local.get $u32:0x0))
+          (i32x4.eq (local.get $normalisedLow.2) (local.get $u32:0x0))))
       (local.set $shortened.2
         (v128.or
           (i32x4.shr_u (local.get $normalisedHigh.2) (i32.const 6))
-          (v128.and
-            (local.get $u32:0x1)
-            (v128.or
-              (i32x4.ne
-                (v128.and (local.get $normalisedHigh.2) (local.get $u32:0x3f))
-                (local.get $u32:0x0))
-              (i32x4.ne (local.get $normalisedLow.2) (local.get $u32:0x0))))))
+          (v128.andnot (local.get $u32:0x1) (local.get $shortenedPart.2))))
       (local.set $lastKept.2
         (v128.and (i32x4.shr_u (local.get $shortened.2) (i32.const 2)) (local.get $u32:0x1)))
+      (local.set $roundedPart.2
+        (i32x4.shr_u
+          (i32x4.add
+            (i32x4.add (local.get $shortened.2) (local.get $u32:0x1))
+            (local.get $lastKept.2))
+          (i32.const 2)))
       (local.set $binades.2
         (v128.andnot
           (i32x4.sub (local.get $u32:0xbd) (local.get $shift.2))
           (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x0))
+            (local.get $shiftPart10.2)
             (i32x4.eq (local.get $magnitudeLow.2) (local.get $u32:0x0)))))
       (local.set $rounded.2
-        (i32x4.add
-          (i32x4.shr_u
-            (i32x4.add
-              (i32x4.add (local.get $shortened.2) (local.get $u32:0x1))
-              (local.get $lastKept.2))
-            (i32.const 2))
-          (i32x4.shl (local.get $binades.2) (i32.const 23))))
+        (i32x4.add (local.get $roundedPart.2) (i32x4.shl (local.get $binades.2) (i32.const 23))))
       (v128.store offset=32 (local.get $dst) (v128.or (local.get $sign.2) (local.get $rounded.2)))
+      (local.set $bits.6 (v128.load offset=96 (local.get $src)))
+      (local.set $bits.7 (v128.load offset=112 (local.get $src)))
       (local.set $high.3
         (i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31
-          (v128.load offset=96 (local.get $src))
-          (v128.load offset=112 (local.get $src))))
+          (local.get $bits.6)
+          (local.get $bits.7)))
       (local.set $sign.3 (v128.and (local.get $high.3) (local.get $u32:0x80000000)))
       (local.set $low.3
         (i8x16.shuffle 0 1 2 3 8 9 10 11 16 17 18 19 24 25 26 27
-          (v128.load offset=96 (local.get $src))
-          (v128.load offset=112 (local.get $src))))
-      (local.set $isNegative.3 (i32x4.ne (local.get $sign.3) (local.get $u32:0x0)))
+          (local.get $bits.6)
+          (local.get $bits.7)))
+      (local.set $magnitudeHighPart.3
+        (v128.and
+          (i32x4.gt_s
+            (v128.xor (local.get $low.3) (local.get $u32:0x80000000))
+            (local.get $u32:0x80000000))
+          (local.get $u32:0x1)))
+      (local.set $isNegative.3 (i32x4.gt_s (local.get $u32:0x0) (local.get $high.3)))
+      (local.set $magnitudeHigh.3
+        (v128.bitselect
+          (i32x4.sub
+            (i32x4.sub (local.get $u32:0x0) (local.get $high.3))
+            (local.get $magnitudeHighPart.3))
+          (local.get $high.3)
+          (local.get $isNegative.3)))
       (local.set $magnitudeLow.3
         (v128.bitselect
           (i32x4.sub (local.get $u32:0x0) (local.get $low.3))
           (local.get $low.3)
           (local.get $isNegative.3)))
-      (local.set $magnitudeHigh.3
-        (v128.bitselect
-          (i32x4.sub
-            (i32x4.sub (local.get $u32:0x0) (local.get $high.3))
-            (v128.and (local.get $u32:0x1) (i32x4.gt_u (local.get $low.3) (local.get $u32:0x0))))
-          (local.get $high.3)
-          (local.get $isNegative.3)))
-      (local.set $shift.3
-        (i32x4.min_u
-          (v128.bitselect
-            (i32x4.add
-              (i32x4.min_u
-                (i32x4.sub
-                  (v128.bitselect
-                    (local.get $u32:0x8e)
-                    (local.get $u32:0x9e)
-                    (i32x4.ge_u (local.get $magnitudeLow.3) (local.get $u32:0x800000)))
-                  (i32x4.shr_u
-                    (f32x4.add
-                      (v128.or
-                        (v128.and
-                          (v128.bitselect
-                            (i32x4.shr_u (local.get $magnitudeLow.3) (i32.const 16))
-                            (local.get $magnitudeLow.3)
-                            (i32x4.ge_u (local.get $magnitudeLow.3) (local.get $u32:0x800000)))
-                          (local.get $u32:0x7fffff))
-                        (local.get $u32:0x4b000000))
-                      (local.get $u32:0xcb000000))
-                    (i32.const 23)))
-                (local.get $u32:0x20))
-              (local.get $u32:0x20))
-            (i32x4.min_u
-              (i32x4.sub
-                (v128.bitselect
-                  (local.get $u32:0x8e)
-                  (local.get $u32:0x9e)
-                  (i32x4.ge_u (local.get $magnitudeHigh.3) (local.get $u32:0x800000)))
-                (i32x4.shr_u
-                  (f32x4.add
-                    (v128.or
-                      (v128.and
-                        (v128.bitselect
-                          (i32x4.shr_u (local.get $magnitudeHigh.3) (i32.const 16))
-                          (local.get $magnitudeHigh.3)
-                          (i32x4.ge_u (local.get $magnitudeHigh.3) (local.get $u32:0x800000)))
-                        (local.get $u32:0x7fffff))
-                      (local.get $u32:0x4b000000))
-                    (local.get $u32:0xcb000000))
-                  (i32.const 23)))
-              (local.get $u32:0x20))
-            (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x0)))
-          (local.get $u32:0x3f)))
-      (local.set $normalisedHighTest.3
-        (i32x4.ge_s (v128.and (local.get $shift.3) (local.get $u32:0x1f)) (local.get $u32:0x10)))
-      (local.set $normalisedHighPart.3
+      (local.set $shiftPart3.3
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitudeLow.3) (local.get $u32:0x80000000))))
+      (local.set $shiftPart5.3
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.add (v128.and (local.get $shift.3) (local.get $u32:0xf)) (local.get $u32:0x7f))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (v128.bitselect
+            (local.get $magnitudeLow.3)
+            (i32x4.shr_u (local.get $magnitudeLow.3) (i32.const 16))
+            (local.get $shiftPart3.3))
           (local.get $u32:0x7fffff)))
+      (local.set $shiftPart4.3
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart5.3) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart2.3
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart3.3) (local.get $u32:0x9e)))
+          (local.get $shiftPart4.3)))
+      (local.set $shiftPart7.3
+        (i32x4.gt_s
+          (local.get $u32:0x80800000)
+          (v128.xor (local.get $magnitudeHigh.3) (local.get $u32:0x80000000))))
+      (local.set $shiftPart9.3
+        (v128.and
+          (v128.bitselect
+            (local.get $magnitudeHigh.3)
+            (i32x4.shr_u (local.get $magnitudeHigh.3) (i32.const 16))
+            (local.get $shiftPart7.3))
+          (local.get $u32:0x7fffff)))
+      (local.set $shiftPart8.3
+        (i32x4.shr_u
+          (f32x4.add
+            (v128.or (local.get $shiftPart9.3) (local.get $u32:0x4b000000))
+            (local.get $u32:0xcb000000))
+          (i32.const 23)))
+      (local.set $shiftPart6.3
+        (i32x4.sub
+          (i32x4.max_u
+            (local.get $u32:0x8e)
+            (v128.and (local.get $shiftPart7.3) (local.get $u32:0x9e)))
+          (local.get $shiftPart8.3)))
+      (local.set $shiftPart10.3 (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x0)))
+      (local.set $shiftPart.3
+        (v128.bitselect
+          (i32x4.add
+            (i32x4.min_u (local.get $shiftPart2.3) (local.get $u32:0x20))
+            (local.get $u32:0x20))
+          (i32x4.min_u (local.get $shiftPart6.3) (local.get $u32:0x20))
+          (local.get $shiftPart10.3)))
+      (local.set $shift.3 (i32x4.min_u (local.get $shiftPart.3) (local.get $u32:0x3f)))
+      (local.set $notNormalisedHighTestPart.3 (v128.and (local.get $shift.3) (local.get $u32:0x1f)))
+      (local.set $notNormalisedHighTest.3
+        (i32x4.gt_s (local.get $u32:0x10) (local.get $notNormalisedHighTestPart.3)))
+      (local.set $normalisedHighPartPart.3
+        (i32x4.shl
+          (i32x4.add (v128.and (local.get $shift.3) (local.get $u32:0xf)) (local.get $u32:0x7f))
+          (i32.const 23)))
       (local.set $normalisedHighPart2.3
+        (v128.and
+          (f32x4.add (local.get $normalisedHighPartPart.3) (local.get $u32:0x4b000000))
+          (local.get $u32:0x7fffff)))
+      (local.set $normalisedHighPart.3
         (i32x4.mul
           (v128.bitselect
-            (i32x4.shl (local.get $magnitudeLow.3) (i32.const 16))
-            (local.get $magnitudeLow.3)
-            (local.get $normalisedHighTest.3))
-          (local.get $normalisedHighPart.3)))
-      (local.set $normalisedHighPart3.3
-        (i32x4.sub (local.get $u32:0x1f) (v128.and (local.get $shift.3) (local.get $u32:0x1f))))
+            (local.get $magnitudeHigh.3)
+            (i32x4.shl (local.get $magnitudeHigh.3) (i32.const 16))
+            (local.get $notNormalisedHighTest.3))
+          (local.get $normalisedHighPart2.3)))
+      (local.set $normalisedHighPart32.3
+        (i32x4.sub (local.get $u32:0x1f) (local.get $notNormalisedHighTestPart.3)))
       (local.set $normalisedHighChoice.3
         (v128.bitselect
-          (i32x4.shr_u (local.get $magnitudeLow.3) (i32.const 17))
           (i32x4.shr_u (local.get $magnitudeLow.3) (i32.const 1))
-          (i32x4.ge_s (local.get $normalisedHighPart3.3) (local.get $u32:0x10))))
+          (i32x4.shr_u (local.get $magnitudeLow.3) (i32.const 17))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart32.3))))
+      (local.set $normalisedHighPart4Part.3
+        (i32x4.shl
+          (i32x4.sub
+            (local.get $u32:0x8f)
+            (v128.and (local.get $normalisedHighPart32.3) (local.get $u32:0xf)))
+          (i32.const 23)))
       (local.set $normalisedHighPart4.3
         (v128.and
-          (f32x4.add
-            (i32x4.shl
-              (i32x4.sub
-                (local.get $u32:0x8f)
-                (v128.and (local.get $normalisedHighPart3.3) (local.get $u32:0xf)))
-              (i32.const 23))
-            (local.get $u32:0x4b000000))
+          (f32x4.add (local.get $normalisedHighPart4Part.3) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
+      (local.set $normalisedHighPart5.3
+        (i32x4.shr_u
+          (i32x4.mul
+            (v128.and (local.get $normalisedHighChoice.3) (local.get $u32:0xffff))
+            (local.get $normalisedHighPart4.3))
+          (i32.const 16)))
+      (local.set $normalisedHighPart3.3
+        (v128.or
+          (i32x4.mul
+            (i32x4.shr_u (local.get $normalisedHighChoice.3) (i32.const 16))
+            (local.get $normalisedHighPart4.3))
+          (local.get $normalisedHighPart5.3)))
+      (local.set $normalisedHighPart22.3
+        (i32x4.mul
+          (v128.bitselect
+            (local.get $magnitudeLow.3)
+            (i32x4.shl (local.get $magnitudeLow.3) (i32.const 16))
+            (local.get $notNormalisedHighTest.3))
+          (local.get $normalisedHighPart2.3)))
+      (local.set $normalisedHighPart6.3 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.3)))
       (local.set $normalisedHigh.3
         (v128.bitselect
-          (local.get $normalisedHighPart2.3)
-          (v128.or
-            (i32x4.mul
-              (v128.bitselect
-                (i32x4.shl (local.get $magnitudeHigh.3) (i32.const 16))
-                (local.get $magnitudeHigh.3)
-                (local.get $normalisedHighTest.3))
-              (local.get $normalisedHighPart.3))
-            (v128.or
-              (i32x4.mul
-                (i32x4.shr_u (local.get $normalisedHighChoice.3) (i32.const 16))
-                (local.get $normalisedHighPart4.3))
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $normalisedHighChoice.3) (local.get $u32:0xffff))
-                  (local.get $normalisedHighPart4.3))
-                (i32.const 16))))
-          (i32x4.ge_s (local.get $shift.3) (local.get $u32:0x20))))
+          (v128.or (local.get $normalisedHighPart.3) (local.get $normalisedHighPart3.3))
+          (local.get $normalisedHighPart22.3)
+          (local.get $normalisedHighPart6.3)))
       (local.set $normalisedLow.3
-        (v128.andnot
-          (local.get $normalisedHighPart2.3)
-          (i32x4.ge_s (local.get $shift.3) (local.get $u32:0x20))))
+        (v128.and (local.get $normalisedHighPart6.3) (local.get $normalisedHighPart22.3)))
+      (local.set $shortenedPart.3
+        (v128.and
+          (i32x4.eq
+            (v128.and (local.get $normalisedHigh.3) (local.get $u32:0x3f))
+            (local.get $u32:0x0))
+          (i32x4.eq (local.get $normalisedLow.3) (local.get $u32:0x0))))
       (local.set $shortened.3
         (v128.or
           (i32x4.shr_u (local.get $normalisedHigh.3) (i32.const 6))
-          (v128.and
-            (local.get $u32:0x1)
-            (v128.or
-              (i32x4.ne
-                (v128.and (local.get $normalisedHigh.3) (local.get $u32:0x3f))
-                (local.get $u32:0x0))
-              (i32x4.ne (local.get $normalisedLow.3) (local.get $u32:0x0))))))
+          (v128.andnot (local.get $u32:0x1) (local.get $shortenedPart.3))))
       (local.set $lastKept.3
         (v128.and (i32x4.shr_u (local.get $shortened.3) (i32.const 2)) (local.get $u32:0x1)))
+      (local.set $roundedPart.3
+        (i32x4.shr_u
+          (i32x4.add
+            (i32x4.add (local.get $shortened.3) (local.get $u32:0x1))
+            (local.get $lastKept.3))
+          (i32.const 2)))
       (local.set $binades.3
         (v128.andnot
           (i32x4.sub (local.get $u32:0xbd) (local.get $shift.3))
           (v128.and
-            (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x0))
+            (local.get $shiftPart10.3)
             (i32x4.eq (local.get $magnitudeLow.3) (local.get $u32:0x0)))))
       (local.set $rounded.3
-        (i32x4.add
-          (i32x4.shr_u
-            (i32x4.add
-              (i32x4.add (local.get $shortened.3) (local.get $u32:0x1))
-              (local.get $lastKept.3))
-            (i32.const 2))
-          (i32x4.shl (local.get $binades.3) (i32.const 23))))
+        (i32x4.add (local.get $roundedPart.3) (i32x4.shl (local.get $binades.3) (i32.const 23))))
       (v128.store offset=48 (local.get $dst) (v128.or (local.get $sign.3) (local.get $rounded.3)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 128)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -14,9 +14,8 @@
   (global $u32:0xb000000 (mut v128) (v128.const i32x4 0xb000000 0xb000000 0xb000000 0xb000000))
   (global $u32:0x8b000000 (mut v128) (v128.const i32x4 0x8b000000 0x8b000000 0x8b000000 0x8b000000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
     (local $u16:0x80 v128)
     (local $u32:0x0 v128)
     (local $u32:0xff v128)
@@ -24,10 +23,13 @@
     (local $u32:0xa800000 v128)
     (local $u32:0xb000000 v128)
     (local $u32:0x8b000000 v128)
-    (local $bits.0 v128) (local $bits.1 v128)
+    (local $bits.0 v128)
+    (local $bitsIn16.0 v128) (local $bitsIn16.1 v128)
+    (local $signPart.0 v128) (local $signPart.1 v128)
     (local $sign.0 v128) (local $sign.1 v128)
-    (local $isNegative.0 v128) (local $isNegative.1 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128)
+    (local $bitsIn32.0 v128) (local $bitsIn32.1 v128) (local $bitsIn32.2 v128) (local $bitsIn32.3 v128)
+    (local $notIsNegative.0 v128) (local $notIsNegative.1 v128)
+    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
     (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
     (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
@@ -41,24 +43,18 @@
     (local.set $u32:0xb000000 (global.get $u32:0xb000000))
     (local.set $u32:0x8b000000 (global.get $u32:0x8b000000))
     (loop $group
-      (local.set $bits.0 (v128.load8x8_u offset=0 (local.get $src)))
-      (local.set $sign.0
-        (i16x8.shl (v128.and (local.get $bits.0) (local.get $u16:0x80)) (i32.const 8)))
-      (local.set $isNegative.0
-        (i16x8.ne (v128.and (local.get $bits.0) (local.get $u16:0x80)) (local.get $u16:0x0)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bitsIn16.0 (i16x8.extend_low_i8x16_u (local.get $bits.0)))
+      (local.set $signPart.0 (v128.and (local.get $bitsIn16.0) (local.get $u16:0x80)))
+      (local.set $sign.0 (i16x8.shl (local.get $signPart.0) (i32.const 8)))
+      (local.set $bitsIn32.0 (i32x4.extend_low_i16x8_u (local.get $bitsIn16.0)))
+      (local.set $notIsNegative.0 (i16x8.eq (local.get $signPart.0) (local.get $u16:0x0)))
       (local.set $magnitude.0
         (v128.bitselect
-          (i16x8.narrow_i32x4_u
-            (v128.and
-              (i32x4.sub (local.get $u32:0x0) (i32x4.extend_low_i16x8_u (local.get $bits.0)))
-              (local.get $u32:0xff))
-            (v128.and
-              (i32x4.sub (local.get $u32:0x0) (i32x4.extend_high_i16x8_u (local.get $bits.0)))
-              (local.get $u32:0xff)))
-          (local.get $bits.0)
-          (local.get $isNegative.0)))
-      (local.set $widened.0
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $magnitude.0)) (i32.const 16)))
+          (local.get $bitsIn32.0)
+          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bitsIn32.0)) (local.get $u32:0xff))
+          (i32x4.extend_low_i16x8_s (local.get $notIsNegative.0))))
+      (local.set $widened.0 (i32x4.shl (local.get $magnitude.0) (i32.const 16)))
       (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0xa800000)))
       (local.set $asSubnormal.0
         (f32x4.add
@@ -68,8 +64,13 @@
         (i32x4.shr_u
           (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0))
           (i32.const 13)))
-      (local.set $widened.1
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $magnitude.0)) (i32.const 16)))
+      (local.set $bitsIn32.1 (i32x4.extend_high_i16x8_u (local.get $bitsIn16.0)))
+      (local.set $magnitude.1
+        (v128.bitselect
+          (local.get $bitsIn32.1)
+          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bitsIn32.1)) (local.get $u32:0xff))
+          (i32x4.extend_high_i16x8_s (local.get $notIsNegative.0))))
+      (local.set $widened.1 (i32x4.shl (local.get $magnitude.1) (i32.const 16)))
       (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0xa800000)))
       (local.set $asSubnormal.1
         (f32x4.add
@@ -84,24 +85,17 @@
         (v128.or
           (local.get $sign.0)
           (i16x8.narrow_i32x4_u (local.get $normalised.0) (local.get $normalised.1))))
-      (local.set $bits.1 (v128.load8x8_u offset=8 (local.get $src)))
-      (local.set $sign.1
-        (i16x8.shl (v128.and (local.get $bits.1) (local.get $u16:0x80)) (i32.const 8)))
-      (local.set $isNegative.1
-        (i16x8.ne (v128.and (local.get $bits.1) (local.get $u16:0x80)) (local.get $u16:0x0)))
-      (local.set $magnitude.1
+      (local.set $bitsIn16.1 (i16x8.extend_high_i8x16_u (local.get $bits.0)))
+      (local.set $signPart.1 (v128.and (local.get $bitsIn16.1) (local.get $u16:0x80)))
+      (local.set $sign.1 (i16x8.shl (local.get $signPart.1) (i32.const 8)))
+      (local.set $bitsIn32.2 (i32x4.extend_low_i16x8_u (local.get $bitsIn16.1)))
+      (local.set $notIsNegative.1 (i16x8.eq (local.get $signPart.1) (local.get $u16:0x0)))
+      (local.set $magnitude.2
         (v128.bitselect
-          (i16x8.narrow_i32x4_u
-            (v128.and
-              (i32x4.sub (local.get $u32:0x0) (i32x4.extend_low_i16x8_u (local.get $bits.1)))
-              (local.get $u32:0xff))
-            (v128.and
-              (i32x4.sub (local.get $u32:0x0) (i32x4.extend_high_i16x8_u (local.get $bits.1)))
-              (local.get $u32:0xff)))
-          (local.get $bits.1)
-          (local.get $isNegative.1)))
-      (local.set $widened.2
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $magnitude.1)) (i32.const 16)))
+          (local.get $bitsIn32.2)
+          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bitsIn32.2)) (local.get $u32:0xff))
+          (i32x4.extend_low_i16x8_s (local.get $notIsNegative.1))))
+      (local.set $widened.2 (i32x4.shl (local.get $magnitude.2) (i32.const 16)))
       (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0xa800000)))
       (local.set $asSubnormal.2
         (f32x4.add
@@ -111,8 +105,13 @@
         (i32x4.shr_u
           (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2))
           (i32.const 13)))
-      (local.set $widened.3
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $magnitude.1)) (i32.const 16)))
+      (local.set $bitsIn32.3 (i32x4.extend_high_i16x8_u (local.get $bitsIn16.1)))
+      (local.set $magnitude.3
+        (v128.bitselect
+          (local.get $bitsIn32.3)
+          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bitsIn32.3)) (local.get $u32:0xff))
+          (i32x4.extend_high_i16x8_s (local.get $notIsNegative.1))))
+      (local.set $widened.3 (i32x4.shl (local.get $magnitude.3) (i32.const 16)))
       (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0xa800000)))
       (local.set $asSubnormal.3
         (f32x4.add
@@ -130,5 +129,4 @@
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

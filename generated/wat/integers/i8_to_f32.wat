@@ -6,7 +6,6 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $gather (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x2 0x80 0x80 0x80 0x3 0x80 0x80 0x80))
   (global $u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
   (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
   (global $u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
@@ -14,26 +13,26 @@
   (global $u32:0x43000000 (mut v128) (v128.const i32x4 0x43000000 0x43000000 0x43000000 0x43000000))
   (global $u32:0xc3000000 (mut v128) (v128.const i32x4 0xc3000000 0xc3000000 0xc3000000 0xc3000000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $gather v128)
     (local $u32:0x80 v128)
     (local $u32:0x0 v128)
     (local $u32:0xff v128)
     (local $u32:0x42800000 v128)
     (local $u32:0x43000000 v128)
     (local $u32:0xc3000000 v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
+    (local $bits.0 v128)
+    (local $bitsIn16.0 v128) (local $bitsIn16.1 v128)
+    (local $bitsIn32.0 v128) (local $bitsIn32.1 v128) (local $bitsIn32.2 v128) (local $bitsIn32.3 v128)
+    (local $signPart.0 v128) (local $signPart.1 v128) (local $signPart.2 v128) (local $signPart.3 v128)
     (local $sign.0 v128) (local $sign.1 v128) (local $sign.2 v128) (local $sign.3 v128)
-    (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128) (local $isNegative.3 v128)
+    (local $notIsNegative.0 v128) (local $notIsNegative.1 v128) (local $notIsNegative.2 v128) (local $notIsNegative.3 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
     (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
     (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
     (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
 
-    (local.set $gather (global.get $gather))
     (local.set $u32:0x80 (global.get $u32:0x80))
     (local.set $u32:0x0 (global.get $u32:0x0))
     (local.set $u32:0xff (global.get $u32:0xff))
@@ -41,16 +40,17 @@
     (local.set $u32:0x43000000 (global.get $u32:0x43000000))
     (local.set $u32:0xc3000000 (global.get $u32:0xc3000000))
     (loop $group
-      (local.set $bits.0 (i8x16.swizzle (v128.load offset=0 (local.get $src)) (local.get $gather)))
-      (local.set $sign.0
-        (i32x4.shl (v128.and (local.get $bits.0) (local.get $u32:0x80)) (i32.const 24)))
-      (local.set $isNegative.0
-        (i32x4.ne (v128.and (local.get $bits.0) (local.get $u32:0x80)) (local.get $u32:0x0)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bitsIn16.0 (i16x8.extend_low_i8x16_u (local.get $bits.0)))
+      (local.set $bitsIn32.0 (i32x4.extend_low_i16x8_u (local.get $bitsIn16.0)))
+      (local.set $signPart.0 (v128.and (local.get $bitsIn32.0) (local.get $u32:0x80)))
+      (local.set $sign.0 (i32x4.shl (local.get $signPart.0) (i32.const 24)))
+      (local.set $notIsNegative.0 (i32x4.eq (local.get $signPart.0) (local.get $u32:0x0)))
       (local.set $magnitude.0
         (v128.bitselect
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bits.0)) (local.get $u32:0xff))
-          (local.get $bits.0)
-          (local.get $isNegative.0)))
+          (local.get $bitsIn32.0)
+          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bitsIn32.0)) (local.get $u32:0xff))
+          (local.get $notIsNegative.0)))
       (local.set $widened.0 (i32x4.shl (local.get $magnitude.0) (i32.const 16)))
       (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x42800000)))
       (local.set $asSubnormal.0
@@ -59,16 +59,15 @@
           (local.get $u32:0xc3000000)))
       (local.set $normalised.0 (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0)))
       (v128.store offset=0 (local.get $dst) (v128.or (local.get $sign.0) (local.get $normalised.0)))
-      (local.set $bits.1 (i8x16.swizzle (v128.load offset=4 (local.get $src)) (local.get $gather)))
-      (local.set $sign.1
-        (i32x4.shl (v128.and (local.get $bits.1) (local.get $u32:0x80)) (i32.const 24)))
-      (local.set $isNegative.1
-        (i32x4.ne (v128.and (local.get $bits.1) (local.get $u32:0x80)) (local.get $u32:0x0)))
+      (local.set $bitsIn32.1 (i32x4.extend_high_i16x8_u (local.get $bitsIn16.0)))
+      (local.set $signPart.1 (v128.and (local.get $bitsIn32.1) (local.get $u32:0x80)))
+      (local.set $sign.1 (i32x4.shl (local.get $signPart.1) (i32.const 24)))
+      (local.set $notIsNegative.1 (i32x4.eq (local.get $signPart.1) (local.get $u32:0x0)))
       (local.set $magnitude.1
         (v128.bitselect
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bits.1)) (local.get $u32:0xff))
-          (local.get $bits.1)
-          (local.get $isNegative.1)))
+          (local.get $bitsIn32.1)
+          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bitsIn32.1)) (local.get $u32:0xff))
+          (local.get $notIsNegative.1)))
       (local.set $widened.1 (i32x4.shl (local.get $magnitude.1) (i32.const 16)))
       (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x42800000)))
       (local.set $asSubnormal.1
@@ -79,16 +78,16 @@
       (v128.store offset=16
         (local.get $dst)
         (v128.or (local.get $sign.1) (local.get $normalised.1)))
-      (local.set $bits.2 (i8x16.swizzle (v128.load offset=8 (local.get $src)) (local.get $gather)))
-      (local.set $sign.2
-        (i32x4.shl (v128.and (local.get $bits.2) (local.get $u32:0x80)) (i32.const 24)))
-      (local.set $isNegative.2
-        (i32x4.ne (v128.and (local.get $bits.2) (local.get $u32:0x80)) (local.get $u32:0x0)))
+      (local.set $bitsIn16.1 (i16x8.extend_high_i8x16_u (local.get $bits.0)))
+      (local.set $bitsIn32.2 (i32x4.extend_low_i16x8_u (local.get $bitsIn16.1)))
+      (local.set $signPart.2 (v128.and (local.get $bitsIn32.2) (local.get $u32:0x80)))
+      (local.set $sign.2 (i32x4.shl (local.get $signPart.2) (i32.const 24)))
+      (local.set $notIsNegative.2 (i32x4.eq (local.get $signPart.2) (local.get $u32:0x0)))
       (local.set $magnitude.2
         (v128.bitselect
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bits.2)) (local.get $u32:0xff))
-          (local.get $bits.2)
-          (local.get $isNegative.2)))
+          (local.get $bitsIn32.2)
+          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bitsIn32.2)) (local.get $u32:0xff))
+          (local.get $notIsNegative.2)))
       (local.set $widened.2 (i32x4.shl (local.get $magnitude.2) (i32.const 16)))
       (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x42800000)))
       (local.set $asSubnormal.2
@@ -99,16 +98,15 @@
       (v128.store offset=32
         (local.get $dst)
         (v128.or (local.get $sign.2) (local.get $normalised.2)))
-      (local.set $bits.3 (i8x16.swizzle (v128.load offset=12 (local.get $src)) (local.get $gather)))
-      (local.set $sign.3
-        (i32x4.shl (v128.and (local.get $bits.3) (local.get $u32:0x80)) (i32.const 24)))
-      (local.set $isNegative.3
-        (i32x4.ne (v128.and (local.get $bits.3) (local.get $u32:0x80)) (local.get $u32:0x0)))
+      (local.set $bitsIn32.3 (i32x4.extend_high_i16x8_u (local.get $bitsIn16.1)))
+      (local.set $signPart.3 (v128.and (local.get $bitsIn32.3) (local.get $u32:0x80)))
+      (local.set $sign.3 (i32x4.shl (local.get $signPart.3) (i32.const 24)))
+      (local.set $notIsNegative.3 (i32x4.eq (local.get $signPart.3) (local.get $u32:0x0)))
       (local.set $magnitude.3
         (v128.bitselect
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bits.3)) (local.get $u32:0xff))
-          (local.get $bits.3)
-          (local.get $isNegative.3)))
+          (local.get $bitsIn32.3)
+          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $bitsIn32.3)) (local.get $u32:0xff))
+          (local.get $notIsNegative.3)))
       (local.set $widened.3 (i32x4.shl (local.get $magnitude.3) (i32.const 16)))
       (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x42800000)))
       (local.set $asSubnormal.3
@@ -122,5 +120,4 @@
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,31 +6,30 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $gather (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x2 0x80 0x80 0x80 0x3 0x80 0x80 0x80))
   (global $u32:0x42800000 (mut v128) (v128.const i32x4 0x42800000 0x42800000 0x42800000 0x42800000))
   (global $u32:0x43000000 (mut v128) (v128.const i32x4 0x43000000 0x43000000 0x43000000 0x43000000))
   (global $u32:0xc3000000 (mut v128) (v128.const i32x4 0xc3000000 0xc3000000 0xc3000000 0xc3000000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $gather v128)
     (local $u32:0x42800000 v128)
     (local $u32:0x43000000 v128)
     (local $u32:0xc3000000 v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
+    (local $bits.0 v128)
+    (local $bitsIn16.0 v128) (local $bitsIn16.1 v128)
     (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
     (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
     (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
     (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
 
-    (local.set $gather (global.get $gather))
     (local.set $u32:0x42800000 (global.get $u32:0x42800000))
     (local.set $u32:0x43000000 (global.get $u32:0x43000000))
     (local.set $u32:0xc3000000 (global.get $u32:0xc3000000))
     (loop $group
-      (local.set $bits.0 (i8x16.swizzle (v128.load offset=0 (local.get $src)) (local.get $gather)))
-      (local.set $widened.0 (i32x4.shl (local.get $bits.0) (i32.const 16)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bitsIn16.0 (i16x8.extend_low_i8x16_u (local.get $bits.0)))
+      (local.set $widened.0
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $bitsIn16.0)) (i32.const 16)))
       (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x42800000)))
       (local.set $asSubnormal.0
         (f32x4.add
@@ -38,8 +37,8 @@
           (local.get $u32:0xc3000000)))
       (local.set $normalised.0 (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0)))
       (v128.store offset=0 (local.get $dst) (local.get $normalised.0))
-      (local.set $bits.1 (i8x16.swizzle (v128.load offset=4 (local.get $src)) (local.get $gather)))
-      (local.set $widened.1 (i32x4.shl (local.get $bits.1) (i32.const 16)))
+      (local.set $widened.1
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $bitsIn16.0)) (i32.const 16)))
       (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x42800000)))
       (local.set $asSubnormal.1
         (f32x4.add
@@ -47,8 +46,9 @@
           (local.get $u32:0xc3000000)))
       (local.set $normalised.1 (i32x4.min_u (local.get $asNormal.1) (local.get $asSubnormal.1)))
       (v128.store offset=16 (local.get $dst) (local.get $normalised.1))
-      (local.set $bits.2 (i8x16.swizzle (v128.load offset=8 (local.get $src)) (local.get $gather)))
-      (local.set $widened.2 (i32x4.shl (local.get $bits.2) (i32.const 16)))
+      (local.set $bitsIn16.1 (i16x8.extend_high_i8x16_u (local.get $bits.0)))
+      (local.set $widened.2
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $bitsIn16.1)) (i32.const 16)))
       (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x42800000)))
       (local.set $asSubnormal.2
         (f32x4.add
@@ -56,8 +56,8 @@
           (local.get $u32:0xc3000000)))
       (local.set $normalised.2 (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2)))
       (v128.store offset=32 (local.get $dst) (local.get $normalised.2))
-      (local.set $bits.3 (i8x16.swizzle (v128.load offset=12 (local.get $src)) (local.get $gather)))
-      (local.set $widened.3 (i32x4.shl (local.get $bits.3) (i32.const 16)))
+      (local.set $widened.3
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $bitsIn16.1)) (i32.const 16)))
       (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x42800000)))
       (local.set $asSubnormal.3
         (f32x4.add
@@ -68,5 +68,4 @@
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,115 +6,56 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u8:0xff (mut v128) (v128.const i8x16 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
   (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u32:0x800000 (mut v128) (v128.const i32x4 0x800000 0x800000 0x800000 0x800000))
-  (global $u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
-  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $u8:0xfe (mut v128) (v128.const i8x16 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u8:0xff v128)
     (local $u32:0x7fffffff v128)
-    (local $u32:0x800000 v128)
-    (local $u8:0x1 v128)
-    (local $u16:0x1 v128)
     (local $u8:0xfe v128)
     (local $u32:0x7f800000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
-    (local $shift.0 v128)
-    (local $binades.0 v128)
-    (local $rounded.0 v128) (local $rounded.1 v128)
-    (local $aboveSmallest.0 v128) (local $aboveSmallest.1 v128)
+    (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
+    (local $roundedIn8.0 v128)
     (local $saturated.0 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
+    (local $isNanIn8.0 v128)
 
-    (local.set $u8:0xff (global.get $u8:0xff))
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u32:0x800000 (global.get $u32:0x800000))
-    (local.set $u8:0x1 (global.get $u8:0x1))
-    (local.set $u16:0x1 (global.get $u16:0x1))
     (local.set $u8:0xfe (global.get $u8:0xfe))
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
       (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
-      (local.set $normalised.0
-        (v128.bitselect
-          (local.get $magnitude.0)
-          (i32x4.shl (local.get $magnitude.0) (i32.const 1))
-          (i32x4.ge_s (local.get $magnitude.0) (local.get $u32:0x800000))))
+      (local.set $rounded.0 (i32x4.shr_u (local.get $magnitude.0) (i32.const 23)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
       (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
-      (local.set $normalised.1
-        (v128.bitselect
-          (local.get $magnitude.1)
-          (i32x4.shl (local.get $magnitude.1) (i32.const 1))
-          (i32x4.ge_s (local.get $magnitude.1) (local.get $u32:0x800000))))
+      (local.set $rounded.1 (i32x4.shr_u (local.get $magnitude.1) (i32.const 23)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
+      (local.set $rounded.2 (i32x4.shr_u (local.get $magnitude.2) (i32.const 23)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
       (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
-      (local.set $shift.0
-        (v128.and
-          (local.get $u8:0x1)
-          (i8x16.narrow_i16x8_s
-            (i16x8.narrow_i32x4_s
-              (i32x4.lt_s (local.get $magnitude.0) (local.get $u32:0x800000))
-              (i32x4.lt_s (local.get $magnitude.1) (local.get $u32:0x800000)))
-            (i16x8.narrow_i32x4_s
-              (i32x4.lt_s (local.get $magnitude.2) (local.get $u32:0x800000))
-              (i32x4.lt_s (local.get $magnitude.3) (local.get $u32:0x800000))))))
-      (local.set $binades.0 (i8x16.sub (local.get $u8:0x1) (local.get $shift.0)))
-      (local.set $rounded.0
-        (i16x8.add
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $normalised.0) (i32.const 23))
-            (i32x4.shr_u (local.get $normalised.1) (i32.const 23)))
-          (i16x8.extend_low_i8x16_u (local.get $binades.0))))
-      (local.set $aboveSmallest.0
-        (i16x8.sub (i16x8.max_u (local.get $rounded.0) (local.get $u16:0x1)) (local.get $u16:0x1)))
-      (local.set $normalised.2
-        (v128.bitselect
-          (local.get $magnitude.2)
-          (i32x4.shl (local.get $magnitude.2) (i32.const 1))
-          (i32x4.ge_s (local.get $magnitude.2) (local.get $u32:0x800000))))
-      (local.set $normalised.3
-        (v128.bitselect
-          (local.get $magnitude.3)
-          (i32x4.shl (local.get $magnitude.3) (i32.const 1))
-          (i32x4.ge_s (local.get $magnitude.3) (local.get $u32:0x800000))))
-      (local.set $rounded.1
-        (i16x8.add
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u (local.get $normalised.2) (i32.const 23))
-            (i32x4.shr_u (local.get $normalised.3) (i32.const 23)))
-          (i16x8.extend_high_i8x16_u (local.get $binades.0))))
-      (local.set $aboveSmallest.1
-        (i16x8.sub (i16x8.max_u (local.get $rounded.1) (local.get $u16:0x1)) (local.get $u16:0x1)))
-      (local.set $saturated.0
-        (i8x16.min_u
-          (i8x16.narrow_i16x8_u (local.get $aboveSmallest.0) (local.get $aboveSmallest.1))
-          (local.get $u8:0xfe)))
+      (local.set $rounded.3 (i32x4.shr_u (local.get $magnitude.3) (i32.const 23)))
+      (local.set $roundedIn8.0
+        (i8x16.narrow_i16x8_u
+          (i16x8.narrow_i32x4_u (local.get $rounded.0) (local.get $rounded.1))
+          (i16x8.narrow_i32x4_u (local.get $rounded.2) (local.get $rounded.3))))
+      (local.set $saturated.0 (i8x16.min_u (local.get $roundedIn8.0) (local.get $u8:0xfe)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
+      (local.set $isNanIn8.0
+        (i8x16.narrow_i16x8_s
+          (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
+          (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
       (v128.store offset=0
         (local.get $dst)
-        (v128.bitselect
-          (local.get $u8:0xff)
-          (local.get $saturated.0)
-          (i8x16.narrow_i16x8_s
-            (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
-            (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3)))))
+        (v128.or (local.get $saturated.0) (local.get $isNanIn8.0)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

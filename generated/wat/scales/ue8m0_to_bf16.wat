@@ -6,132 +6,45 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
-  (global $u16:0x1 (mut v128) (v128.const i16x8 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
-  (global $u16:0x2 (mut v128) (v128.const i16x8 0x2 0x2 0x2 0x2 0x2 0x2 0x2 0x2))
-  (global $u16:0x3 (mut v128) (v128.const i16x8 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
-  (global $u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $u16:0x40 (mut v128) (v128.const i16x8 0x40 0x40 0x40 0x40 0x40 0x40 0x40 0x40))
   (global $u16:0xfe (mut v128) (v128.const i16x8 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe 0xfe))
+  (global $u16:0x7fff (mut v128) (v128.const i16x8 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff 0x7fff))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u16:0x7fff v128)
-    (local $u16:0x1 v128)
-    (local $u16:0x2 v128)
-    (local $u16:0x3 v128)
-    (local $u16:0x0 v128)
+    (local $u16:0x40 v128)
     (local $u16:0xfe v128)
-    (local $bits.0 v128) (local $bits.1 v128)
-    (local $position.0 v128) (local $position.1 v128)
-    (local $exponent.0 v128) (local $exponent.1 v128)
-    (local $rebased.0 v128) (local $rebased.1 v128)
-    (local $lengthened.0 v128) (local $lengthened.1 v128) (local $lengthened.2 v128) (local $lengthened.3 v128)
-    (local $dropped.0 v128) (local $dropped.1 v128)
-    (local $underHalfTest.0 v128) (local $underHalfTest.1 v128)
-    (local $underHalf.0 v128) (local $underHalf.1 v128)
-    (local $rounded.0 v128) (local $rounded.1 v128)
+    (local $u16:0x7fff v128)
+    (local $bits.0 v128)
+    (local $bitsIn16.0 v128) (local $bitsIn16.1 v128)
+    (local $asNormal.0 v128) (local $asNormal.1 v128)
+    (local $converted.0 v128) (local $converted.1 v128)
     (local $isNan.0 v128) (local $isNan.1 v128)
 
-    (local.set $u16:0x7fff (global.get $u16:0x7fff))
-    (local.set $u16:0x1 (global.get $u16:0x1))
-    (local.set $u16:0x2 (global.get $u16:0x2))
-    (local.set $u16:0x3 (global.get $u16:0x3))
-    (local.set $u16:0x0 (global.get $u16:0x0))
+    (local.set $u16:0x40 (global.get $u16:0x40))
     (local.set $u16:0xfe (global.get $u16:0xfe))
+    (local.set $u16:0x7fff (global.get $u16:0x7fff))
     (loop $group
-      (local.set $bits.0 (v128.load8x8_u offset=0 (local.get $src)))
-      (local.set $position.0 (i16x8.add (local.get $bits.0) (local.get $u16:0x1)))
-      (local.set $exponent.0 (i16x8.min_u (local.get $position.0) (local.get $u16:0x2)))
-      (local.set $rebased.0
-        (i16x8.sub (local.get $position.0) (i16x8.sub (local.get $exponent.0) (local.get $u16:0x1))))
-      (local.set $lengthened.0
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $rebased.0)) (i32.const 8)))
-      (local.set $dropped.0 (i16x8.sub (local.get $u16:0x3) (local.get $exponent.0)))
-      (local.set $underHalfTest.0
-        (i16x8.eq (i16x8.sub (local.get $dropped.0) (local.get $u16:0x1)) (local.get $u16:0x0)))
-      (local.set $underHalf.0
-        (i16x8.sub
-          (v128.bitselect (local.get $u16:0x1) (local.get $u16:0x2) (local.get $underHalfTest.0))
-          (local.get $u16:0x1)))
-      (local.set $lengthened.1
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $rebased.0)) (i32.const 8)))
-      (local.set $rounded.0
-        (v128.bitselect
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u
-              (i32x4.add
-                (local.get $lengthened.0)
-                (i32x4.extend_low_i16x8_u (local.get $underHalf.0)))
-              (i32.const 1))
-            (i32x4.shr_u
-              (i32x4.add
-                (local.get $lengthened.1)
-                (i32x4.extend_high_i16x8_u (local.get $underHalf.0)))
-              (i32.const 1)))
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u
-              (i32x4.add
-                (local.get $lengthened.0)
-                (i32x4.extend_low_i16x8_u (local.get $underHalf.0)))
-              (i32.const 2))
-            (i32x4.shr_u
-              (i32x4.add
-                (local.get $lengthened.1)
-                (i32x4.extend_high_i16x8_u (local.get $underHalf.0)))
-              (i32.const 2)))
-          (local.get $underHalfTest.0)))
-      (local.set $isNan.0 (i16x8.gt_s (local.get $bits.0) (local.get $u16:0xfe)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bitsIn16.0 (i16x8.extend_low_i8x16_u (local.get $bits.0)))
+      (local.set $asNormal.0 (i16x8.shl (local.get $bitsIn16.0) (i32.const 7)))
+      (local.set $converted.0 (i16x8.max_u (local.get $asNormal.0) (local.get $u16:0x40)))
+      (local.set $isNan.0 (i16x8.gt_s (local.get $bitsIn16.0) (local.get $u16:0xfe)))
       (v128.store offset=0
         (local.get $dst)
-        (v128.bitselect (local.get $u16:0x7fff) (local.get $rounded.0) (local.get $isNan.0)))
-      (local.set $bits.1 (v128.load8x8_u offset=8 (local.get $src)))
-      (local.set $position.1 (i16x8.add (local.get $bits.1) (local.get $u16:0x1)))
-      (local.set $exponent.1 (i16x8.min_u (local.get $position.1) (local.get $u16:0x2)))
-      (local.set $rebased.1
-        (i16x8.sub (local.get $position.1) (i16x8.sub (local.get $exponent.1) (local.get $u16:0x1))))
-      (local.set $lengthened.2
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $rebased.1)) (i32.const 8)))
-      (local.set $dropped.1 (i16x8.sub (local.get $u16:0x3) (local.get $exponent.1)))
-      (local.set $underHalfTest.1
-        (i16x8.eq (i16x8.sub (local.get $dropped.1) (local.get $u16:0x1)) (local.get $u16:0x0)))
-      (local.set $underHalf.1
-        (i16x8.sub
-          (v128.bitselect (local.get $u16:0x1) (local.get $u16:0x2) (local.get $underHalfTest.1))
-          (local.get $u16:0x1)))
-      (local.set $lengthened.3
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $rebased.1)) (i32.const 8)))
-      (local.set $rounded.1
-        (v128.bitselect
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u
-              (i32x4.add
-                (local.get $lengthened.2)
-                (i32x4.extend_low_i16x8_u (local.get $underHalf.1)))
-              (i32.const 1))
-            (i32x4.shr_u
-              (i32x4.add
-                (local.get $lengthened.3)
-                (i32x4.extend_high_i16x8_u (local.get $underHalf.1)))
-              (i32.const 1)))
-          (i16x8.narrow_i32x4_u
-            (i32x4.shr_u
-              (i32x4.add
-                (local.get $lengthened.2)
-                (i32x4.extend_low_i16x8_u (local.get $underHalf.1)))
-              (i32.const 2))
-            (i32x4.shr_u
-              (i32x4.add
-                (local.get $lengthened.3)
-                (i32x4.extend_high_i16x8_u (local.get $underHalf.1)))
-              (i32.const 2)))
-          (local.get $underHalfTest.1)))
-      (local.set $isNan.1 (i16x8.gt_s (local.get $bits.1) (local.get $u16:0xfe)))
+        (i16x8.max_u
+          (local.get $converted.0)
+          (v128.and (local.get $isNan.0) (local.get $u16:0x7fff))))
+      (local.set $bitsIn16.1 (i16x8.extend_high_i8x16_u (local.get $bits.0)))
+      (local.set $asNormal.1 (i16x8.shl (local.get $bitsIn16.1) (i32.const 7)))
+      (local.set $converted.1 (i16x8.max_u (local.get $asNormal.1) (local.get $u16:0x40)))
+      (local.set $isNan.1 (i16x8.gt_s (local.get $bitsIn16.1) (local.get $u16:0xfe)))
       (v128.store offset=16
         (local.get $dst)
-        (v128.bitselect (local.get $u16:0x7fff) (local.get $rounded.1) (local.get $isNan.1)))
+        (i16x8.max_u
+          (local.get $converted.1)
+          (v128.and (local.get $isNan.1) (local.get $u16:0x7fff))))
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 32)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))

@@ -6,165 +6,66 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $gather (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x2 0x80 0x80 0x80 0x3 0x80 0x80 0x80))
-  (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $u32:0x2 (mut v128) (v128.const i32x4 0x2 0x2 0x2 0x2))
-  (global $u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
-  (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
+  (global $u32:0x400000 (mut v128) (v128.const i32x4 0x400000 0x400000 0x400000 0x400000))
   (global $u32:0xfe (mut v128) (v128.const i32x4 0xfe 0xfe 0xfe 0xfe))
+  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
 
-  ;; The count is a positive multiple of 16. Up to 16 bytes after each array may be touched.
+  ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $done i32)
-    (local $u32:0x7fffffff v128)
-    (local $gather v128)
-    (local $u32:0x1 v128)
-    (local $u32:0x2 v128)
-    (local $u32:0x3 v128)
-    (local $u32:0x0 v128)
+    (local $u32:0x400000 v128)
     (local $u32:0xfe v128)
-    (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $position.0 v128) (local $position.1 v128) (local $position.2 v128) (local $position.3 v128)
-    (local $significand.0 v128) (local $significand.1 v128) (local $significand.2 v128) (local $significand.3 v128)
-    (local $lengthened.0 v128) (local $lengthened.1 v128) (local $lengthened.2 v128) (local $lengthened.3 v128)
-    (local $dropped.0 v128) (local $dropped.1 v128) (local $dropped.2 v128) (local $dropped.3 v128)
-    (local $underHalfTest.0 v128) (local $underHalfTest.1 v128) (local $underHalfTest.2 v128) (local $underHalfTest.3 v128)
-    (local $underHalf.0 v128) (local $underHalf.1 v128) (local $underHalf.2 v128) (local $underHalf.3 v128)
-    (local $binades.0 v128) (local $binades.1 v128) (local $binades.2 v128) (local $binades.3 v128)
-    (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
+    (local $u32:0x7fffffff v128)
+    (local $bits.0 v128)
+    (local $bitsIn16.0 v128) (local $bitsIn16.1 v128)
+    (local $bitsIn32.0 v128) (local $bitsIn32.1 v128) (local $bitsIn32.2 v128) (local $bitsIn32.3 v128)
+    (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
+    (local $converted.0 v128) (local $converted.1 v128) (local $converted.2 v128) (local $converted.3 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
 
-    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $gather (global.get $gather))
-    (local.set $u32:0x1 (global.get $u32:0x1))
-    (local.set $u32:0x2 (global.get $u32:0x2))
-    (local.set $u32:0x3 (global.get $u32:0x3))
-    (local.set $u32:0x0 (global.get $u32:0x0))
+    (local.set $u32:0x400000 (global.get $u32:0x400000))
     (local.set $u32:0xfe (global.get $u32:0xfe))
+    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (loop $group
-      (local.set $bits.0 (i8x16.swizzle (v128.load offset=0 (local.get $src)) (local.get $gather)))
-      (local.set $position.0 (i32x4.add (local.get $bits.0) (local.get $u32:0x1)))
-      (local.set $significand.0
-        (i32x4.sub (local.get $position.0) (i32x4.sub (local.get $position.0) (local.get $u32:0x1))))
-      (local.set $lengthened.0 (i32x4.shl (local.get $significand.0) (i32.const 24)))
-      (local.set $dropped.0
-        (i32x4.sub (local.get $u32:0x3) (i32x4.min_u (local.get $position.0) (local.get $u32:0x2))))
-      (local.set $underHalfTest.0
-        (i32x4.eq (i32x4.sub (local.get $dropped.0) (local.get $u32:0x1)) (local.get $u32:0x0)))
-      (local.set $underHalf.0
-        (i32x4.sub
-          (v128.bitselect (local.get $u32:0x1) (local.get $u32:0x2) (local.get $underHalfTest.0))
-          (local.get $u32:0x1)))
-      (local.set $binades.0
-        (i32x4.sub (i32x4.max_u (local.get $position.0) (local.get $u32:0x2)) (local.get $u32:0x2)))
-      (local.set $rounded.0
-        (i32x4.add
-          (v128.bitselect
-            (i32x4.shr_u
-              (i32x4.add (local.get $lengthened.0) (local.get $underHalf.0))
-              (i32.const 1))
-            (i32x4.shr_u
-              (i32x4.add (local.get $lengthened.0) (local.get $underHalf.0))
-              (i32.const 2))
-            (local.get $underHalfTest.0))
-          (i32x4.shl (local.get $binades.0) (i32.const 23))))
-      (local.set $isNan.0 (i32x4.gt_s (local.get $bits.0) (local.get $u32:0xfe)))
+      (local.set $bits.0 (v128.load offset=0 (local.get $src)))
+      (local.set $bitsIn16.0 (i16x8.extend_low_i8x16_u (local.get $bits.0)))
+      (local.set $bitsIn32.0 (i32x4.extend_low_i16x8_u (local.get $bitsIn16.0)))
+      (local.set $asNormal.0 (i32x4.shl (local.get $bitsIn32.0) (i32.const 23)))
+      (local.set $converted.0 (i32x4.max_u (local.get $asNormal.0) (local.get $u32:0x400000)))
+      (local.set $isNan.0 (i32x4.gt_s (local.get $bitsIn32.0) (local.get $u32:0xfe)))
       (v128.store offset=0
         (local.get $dst)
-        (v128.bitselect (local.get $u32:0x7fffffff) (local.get $rounded.0) (local.get $isNan.0)))
-      (local.set $bits.1 (i8x16.swizzle (v128.load offset=4 (local.get $src)) (local.get $gather)))
-      (local.set $position.1 (i32x4.add (local.get $bits.1) (local.get $u32:0x1)))
-      (local.set $significand.1
-        (i32x4.sub (local.get $position.1) (i32x4.sub (local.get $position.1) (local.get $u32:0x1))))
-      (local.set $lengthened.1 (i32x4.shl (local.get $significand.1) (i32.const 24)))
-      (local.set $dropped.1
-        (i32x4.sub (local.get $u32:0x3) (i32x4.min_u (local.get $position.1) (local.get $u32:0x2))))
-      (local.set $underHalfTest.1
-        (i32x4.eq (i32x4.sub (local.get $dropped.1) (local.get $u32:0x1)) (local.get $u32:0x0)))
-      (local.set $underHalf.1
-        (i32x4.sub
-          (v128.bitselect (local.get $u32:0x1) (local.get $u32:0x2) (local.get $underHalfTest.1))
-          (local.get $u32:0x1)))
-      (local.set $binades.1
-        (i32x4.sub (i32x4.max_u (local.get $position.1) (local.get $u32:0x2)) (local.get $u32:0x2)))
-      (local.set $rounded.1
-        (i32x4.add
-          (v128.bitselect
-            (i32x4.shr_u
-              (i32x4.add (local.get $lengthened.1) (local.get $underHalf.1))
-              (i32.const 1))
-            (i32x4.shr_u
-              (i32x4.add (local.get $lengthened.1) (local.get $underHalf.1))
-              (i32.const 2))
-            (local.get $underHalfTest.1))
-          (i32x4.shl (local.get $binades.1) (i32.const 23))))
-      (local.set $isNan.1 (i32x4.gt_s (local.get $bits.1) (local.get $u32:0xfe)))
+        (i32x4.max_u
+          (local.get $converted.0)
+          (v128.and (local.get $isNan.0) (local.get $u32:0x7fffffff))))
+      (local.set $bitsIn32.1 (i32x4.extend_high_i16x8_u (local.get $bitsIn16.0)))
+      (local.set $asNormal.1 (i32x4.shl (local.get $bitsIn32.1) (i32.const 23)))
+      (local.set $converted.1 (i32x4.max_u (local.get $asNormal.1) (local.get $u32:0x400000)))
+      (local.set $isNan.1 (i32x4.gt_s (local.get $bitsIn32.1) (local.get $u32:0xfe)))
       (v128.store offset=16
         (local.get $dst)
-        (v128.bitselect (local.get $u32:0x7fffffff) (local.get $rounded.1) (local.get $isNan.1)))
-      (local.set $bits.2 (i8x16.swizzle (v128.load offset=8 (local.get $src)) (local.get $gather)))
-      (local.set $position.2 (i32x4.add (local.get $bits.2) (local.get $u32:0x1)))
-      (local.set $significand.2
-        (i32x4.sub (local.get $position.2) (i32x4.sub (local.get $position.2) (local.get $u32:0x1))))
-      (local.set $lengthened.2 (i32x4.shl (local.get $significand.2) (i32.const 24)))
-      (local.set $dropped.2
-        (i32x4.sub (local.get $u32:0x3) (i32x4.min_u (local.get $position.2) (local.get $u32:0x2))))
-      (local.set $underHalfTest.2
-        (i32x4.eq (i32x4.sub (local.get $dropped.2) (local.get $u32:0x1)) (local.get $u32:0x0)))
-      (local.set $underHalf.2
-        (i32x4.sub
-          (v128.bitselect (local.get $u32:0x1) (local.get $u32:0x2) (local.get $underHalfTest.2))
-          (local.get $u32:0x1)))
-      (local.set $binades.2
-        (i32x4.sub (i32x4.max_u (local.get $position.2) (local.get $u32:0x2)) (local.get $u32:0x2)))
-      (local.set $rounded.2
-        (i32x4.add
-          (v128.bitselect
-            (i32x4.shr_u
-              (i32x4.add (local.get $lengthened.2) (local.get $underHalf.2))
-              (i32.const 1))
-            (i32x4.shr_u
-              (i32x4.add (local.get $lengthened.2) (local.get $underHalf.2))
-              (i32.const 2))
-            (local.get $underHalfTest.2))
-          (i32x4.shl (local.get $binades.2) (i32.const 23))))
-      (local.set $isNan.2 (i32x4.gt_s (local.get $bits.2) (local.get $u32:0xfe)))
+        (i32x4.max_u
+          (local.get $converted.1)
+          (v128.and (local.get $isNan.1) (local.get $u32:0x7fffffff))))
+      (local.set $bitsIn16.1 (i16x8.extend_high_i8x16_u (local.get $bits.0)))
+      (local.set $bitsIn32.2 (i32x4.extend_low_i16x8_u (local.get $bitsIn16.1)))
+      (local.set $asNormal.2 (i32x4.shl (local.get $bitsIn32.2) (i32.const 23)))
+      (local.set $converted.2 (i32x4.max_u (local.get $asNormal.2) (local.get $u32:0x400000)))
+      (local.set $isNan.2 (i32x4.gt_s (local.get $bitsIn32.2) (local.get $u32:0xfe)))
       (v128.store offset=32
         (local.get $dst)
-        (v128.bitselect (local.get $u32:0x7fffffff) (local.get $rounded.2) (local.get $isNan.2)))
-      (local.set $bits.3 (i8x16.swizzle (v128.load offset=12 (local.get $src)) (local.get $gather)))
-      (local.set $position.3 (i32x4.add (local.get $bits.3) (local.get $u32:0x1)))
-      (local.set $significand.3
-        (i32x4.sub (local.get $position.3) (i32x4.sub (local.get $position.3) (local.get $u32:0x1))))
-      (local.set $lengthened.3 (i32x4.shl (local.get $significand.3) (i32.const 24)))
-      (local.set $dropped.3
-        (i32x4.sub (local.get $u32:0x3) (i32x4.min_u (local.get $position.3) (local.get $u32:0x2))))
-      (local.set $underHalfTest.3
-        (i32x4.eq (i32x4.sub (local.get $dropped.3) (local.get $u32:0x1)) (local.get $u32:0x0)))
-      (local.set $underHalf.3
-        (i32x4.sub
-          (v128.bitselect (local.get $u32:0x1) (local.get $u32:0x2) (local.get $underHalfTest.3))
-          (local.get $u32:0x1)))
-      (local.set $binades.3
-        (i32x4.sub (i32x4.max_u (local.get $position.3) (local.get $u32:0x2)) (local.get $u32:0x2)))
-      (local.set $rounded.3
-        (i32x4.add
-          (v128.bitselect
-            (i32x4.shr_u
-              (i32x4.add (local.get $lengthened.3) (local.get $underHalf.3))
-              (i32.const 1))
-            (i32x4.shr_u
-              (i32x4.add (local.get $lengthened.3) (local.get $underHalf.3))
-              (i32.const 2))
-            (local.get $underHalfTest.3))
-          (i32x4.shl (local.get $binades.3) (i32.const 23))))
-      (local.set $isNan.3 (i32x4.gt_s (local.get $bits.3) (local.get $u32:0xfe)))
+        (i32x4.max_u
+          (local.get $converted.2)
+          (v128.and (local.get $isNan.2) (local.get $u32:0x7fffffff))))
+      (local.set $bitsIn32.3 (i32x4.extend_high_i16x8_u (local.get $bitsIn16.1)))
+      (local.set $asNormal.3 (i32x4.shl (local.get $bitsIn32.3) (i32.const 23)))
+      (local.set $converted.3 (i32x4.max_u (local.get $asNormal.3) (local.get $u32:0x400000)))
+      (local.set $isNan.3 (i32x4.gt_s (local.get $bitsIn32.3) (local.get $u32:0xfe)))
       (v128.store offset=48
         (local.get $dst)
-        (v128.bitselect (local.get $u32:0x7fffffff) (local.get $rounded.3) (local.get $isNan.3)))
+        (i32x4.max_u
+          (local.get $converted.3)
+          (v128.and (local.get $isNan.3) (local.get $u32:0x7fffffff))))
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))
-      (local.set $done (i32.add (local.get $done) (i32.const 16)))
-      (br_if $group (i32.lt_u (local.get $done) (local.get $count))))))
+      (br_if $group (local.tee $count (i32.sub (local.get $count) (i32.const 16)))))))
