@@ -38,7 +38,7 @@ function facts(
   kind: Fact["kind"],
   values: Record<string, boolean | number | bigint | undefined>,
 ): Fact[] {
-  return Object.entries(values).flatMap(([name, value]) => {
+  return Object.entries(values).flatMap(([name, value]): Fact[] => {
     if (value === undefined) return [];
     if (kind === "code") return [{ name, kind, text: `0x${value.toString(16)}` }];
     const needsPoint = kind === "real" && /^-?\d+$/.test(String(value));
