@@ -1380,14 +1380,6 @@ function ggufQ40Codec(): BlockCodec {
   };
 }
 
-
-
-
-
-
-
-
-
 export interface ArrayOptions {
   /** How many elements to convert. By default all, which counts a packed source's spare bits. */
   readonly count?: number | undefined;

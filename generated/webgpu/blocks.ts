@@ -3422,8 +3422,6 @@ export async function ggufQ40DequantizeOnGpu<Format extends ValueFormat = "f32">
   ) as ValueArray<Format>;
 }
 
-
-
 export interface ArrayOptions {
   /** How many elements to convert. By default all, which counts a packed source's spare bits. */
   readonly count?: number | undefined;

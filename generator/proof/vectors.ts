@@ -112,10 +112,8 @@ function isByteShift({ op, bits }: Vector): boolean {
 
 function shiftBytes(op: "shl" | "shr", [own, neighbour]: Pair, count: Int, isLow: Bool): Pair {
   const [low, high] = [isLow.select(own, neighbour), isLow.select(neighbour, own)];
-  const shifted = high
-    .shl(BYTE_BITS)
-    .or(low)
-    [op](count.unsigned(Math.log2(BYTE_BITS)));
+  const joined = high.shl(BYTE_BITS).or(low);
+  const shifted = joined[op](count.unsigned(Math.log2(BYTE_BITS)));
   const above = shifted.shr(BYTE_BITS);
   return [isLow.select(shifted, above), isLow.select(above, shifted)];
 }

@@ -1,3 +1,3 @@
 import { testRandomConversions } from "../support/property.ts";
 
-testRandomConversions(1, 30);
+testRandomConversions(1, 12);

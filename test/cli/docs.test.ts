@@ -15,8 +15,8 @@ test("the samples of docs/spec.md give the names or the errors that it shows", a
   for (const text of samples(specPage, "yaml")) {
     const names = /^# Gives: (.*)/m.exec(text)?.[1];
     if (names) {
-      const [{ conversions }] = loadSpecs([{ path: "sample.yaml", text }]);
-      expect(conversions.map(({ name }) => name).join(", ")).toBe(names);
+      const [{ conversions, types, blocks }] = loadSpecs([{ path: "sample.yaml", text }]);
+      expect([...conversions, ...types, ...blocks].map(({ name }) => name).join(", ")).toBe(names);
     } else {
       write("bad.yaml", text);
       expect((await narrowcast("generate bad.yaml")).stderr).toBe(errors.shift());

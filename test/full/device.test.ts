@@ -15,13 +15,16 @@ const SPEC = `
 formats:
   odd: { exponentBits: 3, mantissaBits: 1, nanEncoding: ieee }
 conversions:
-  - { from: f32, to: e4m3, width: [2, 3] }
+  - { from: f32, to: e4m3, width: [2, 3], scaled: true }
   - { from: f32, to: odd, rounding: stochastic, randomBits: 32, packing: dense }
   - { from: f64, to: e2m1, packing: high-first, width: 5 }
   - { from: e3m2, to: f64, width: 7 }
   - { from: tf32, to: i8 }
   - { from: e2m1, to: f16 }
   - { from: f32, to: tf32, rounding: nearest-away }
+blocks:
+  - { extends: nvfp4, name: drawn, rounding: stochastic }
+  - { extends: gguf_q4_0, name: woven }
 `;
 
 function run(program, ...args) {
@@ -53,10 +56,11 @@ describe("npm run device", () => {
 describeBackend(needing(), "run.sh --host", () => {
   test("builds without warnings, and passes", () => {
     const { status, output } = checks();
-    for (const group of ["golden", "edges", "sweep", "long"]) {
-      expect(output).toContain(`${group}: 7 passed, 0 failed`);
+    // Seven conversions; one under two scales, the first timed; two blocks with three kinds of value.
+    for (const [group, count] of Object.entries({ golden: 15, edges: 14, sweep: 9, long: 8 })) {
+      expect(output).toContain(`${group}: ${count} passed, 0 failed`);
     }
-    expect(output).toContain("speed: 0 passed, 0 failed, 7 skipped (needs a GPU)");
+    expect(output).toContain("speed: 0 passed, 0 failed, 24 skipped (needs a GPU)");
     expect(status).toBe(0);
   });
 
@@ -70,7 +74,8 @@ describeBackend(needing(), "run.sh --host", () => {
     const header = readFileSync(path, "utf8")
       .replace(/unsigned f32_to_e4m3_x2\(vec<float, 2> values\) \{/, "$& values[1] = values[0];")
       .replace(/void e2m1_to_f16_array\([^{]+\{/, "$& if (count == 17u) dst[count] = 0u;")
-      .replace(/void f32_to_odd_rs_array\([^{]+\{/, "$& start_index &= 0xffu;");
+      .replace(/void f32_to_odd_rs_array\([^{]+\{/, "$& start_index &= 0xffu;")
+      .replace(/void drawn_quantize\([^{]+\{/, "$& start_index = 0u;");
     writeFileSync(path, header);
     const { status, output } = checks();
     expect(output).toMatch(
@@ -79,6 +84,7 @@ describeBackend(needing(), "run.sh --host", () => {
     expect(output).toMatch(/FAILED sweep f32_to_e4m3: f32_to_e4m3_x2 gave/);
     expect(output).toMatch(/FAILED edges e2m1_to_f16: \w+ left wrong bits beside its 17 results/);
     expect(output).toMatch(/FAILED long f32_to_odd_rs/);
+    expect(output).toMatch(/FAILED golden drawn_bf16: quantising \d+ values left 0x\w+ in byte/);
     expect(status).toBe(1);
   });
 });

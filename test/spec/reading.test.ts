@@ -109,7 +109,7 @@ describe("errors", () => {
     ["formats: { __proto__: { integerBits: 3 } }", "cannot be a key"],
     ["conversions: [{ from: constructor, to: f16 }]", 'unknown format "constructor"'],
     ["version: 2", "Give 1."],
-    ["blocks: [{ extends: mxfp4 }]", "cannot generate block formats"],
+    ["blocks: [{ extends: mxpf4 }]", 'Did you mean "mxfp4"?'],
     ["```yaml\nversion: 1\n```", "Markdown fence"],
     ["- from: f32", "a list is not valid here"],
     ["PK\u0003\u0004\u0000", "not a text file"],

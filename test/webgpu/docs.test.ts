@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { gpuDevice } from "../../templates/golden/support/gpu.ts";
-import { read, ROOT, samples, write } from "../cli/support.ts";
+import { read, ROOT } from "../cli/support.ts";
+import { expectShownOutput, samplesIn } from "../docs/support.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { describeOnDawn } from "./support.ts";
 
@@ -18,16 +19,8 @@ test("docs/webgpu.md shows signatures that the shipped files have", () => {
 describeOnDawn("docs/webgpu.md", () => {
   const folder = scratchFolder();
 
-  test.for([...samples(page, "js").entries()])(
-    "sample %i prints its comment",
-    async ([at, code]) => {
-      const path = join(folder, `sample${at}.js`);
-      write(path, code.replaceAll('"./generated/', `"${ROOT}generated/`));
-      vi.stubGlobal("device", await gpuDevice());
-      const log = vi.spyOn(console, "log").mockImplementation(() => {});
-      onTestFinished(() => log.mockRestore());
-      await import(/* @vite-ignore */ path);
-      expect(log.mock.calls.map((args) => args.join(" "))).toEqual(code.match(/(?<=; \/\/ ).*/g));
-    },
-  );
+  test.for(samplesIn(["docs/webgpu.md"], "js"))("%s prints its comment", async ([title, code]) => {
+    vi.stubGlobal("device", await gpuDevice());
+    await expectShownOutput(folder, title, code);
+  });
 });

@@ -25,3 +25,9 @@ export function includeBoth({ stem }: Spec): string {
 #define NARROWCAST_FORCE_SOFTWARE
 #include "software/${stem}.cuh"`;
 }
+
+/** A source file whose declarations are private to it. */
+export function sourceFile(includes: readonly string[], declarations: readonly string[]): string {
+  const opening = "\nnamespace {\nusing namespace harness;\n";
+  return [...includes, opening, ...declarations, "}  // namespace\n"].join("\n");
+}

@@ -58,5 +58,8 @@ export function limitsText(specs: readonly Spec[], claims: readonly Claim[]): st
     lines.push("Of types, only the conversions have proofs.");
   }
   if (specs.some(({ blocks }) => blocks.length > 0)) lines.push("Blocks have no proofs.");
+  if (specs.some(({ conversions }) => conversions.some(({ scaled }) => scaled))) {
+    lines.push("Scaled forms have no proofs.");
+  }
   return lines.join("\n");
 }

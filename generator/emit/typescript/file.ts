@@ -24,7 +24,7 @@ export const typescriptFile: FileWriter = async (spec, pieces) => {
 
   const used = usedSupport(code.join("\n"), [...support].join("\n"));
   const ending = await formatTypeScript([used, ...embedded].join("\n\n"));
-  const sections = [...code, ending].map((text) => text.trim());
+  const sections = [...code, ending].map((text) => text.trim()).filter(Boolean);
   const source = `${render("typescript/file", { spec, sections }).trimEnd()}\n`;
   const path = `ts/${spec.stem}.ts`;
   checkTypes(path, source);

@@ -23,7 +23,7 @@ export const webgpuFile: FileWriter = async (spec, pieces) => {
 
   const used = usedSupport(code.join("\n"), [...support].join("\n"));
   if (!endings.has(used)) endings.set(used, formatTypeScript(used));
-  const sections = [...code, await endings.get(used)!].map((text) => text.trim());
+  const sections = [...code, await endings.get(used)!].map((text) => text.trim()).filter(Boolean);
   const source = `${render("webgpu/file", { spec, sections }).trimEnd()}\n`;
   const path = `webgpu/${spec.stem}.ts`;
   checkTypes(path, source + standInTypes(source));

@@ -17,13 +17,6 @@ struct Element {
   unsigned random;
 };
 
-u64 take(const u8*& bytes, unsigned bits) {
-  u64 value = 0;
-  std::memcpy(&value, bytes, (bits + 7) / 8);
-  bytes += (bits + 7) / 8;
-  return value;
-}
-
 std::vector<Case> golden_cases(const Conversion& conversion) {
   const Bytes file = read_file("data/" + conversion.name + ".golden");
   std::vector<Case> cases;

@@ -65,6 +65,13 @@ Bytes noise(u64 size) {
   return bytes;
 }
 
+u64 take(const u8*& bytes, unsigned bits) {
+  u64 value = 0;
+  std::memcpy(&value, bytes, (bits + 7) / 8);
+  bytes += (bits + 7) / 8;
+  return value;
+}
+
 Buffer::Buffer(Machine machine, u64 size) : machine_(machine), size_(size) {
   if (machine == Machine::host) {
     data_ = std::aligned_alloc(256, (size / 256 + 1) * 256);

@@ -82,6 +82,9 @@ ANYWHERE unsigned random_word(unsigned seed, u64 index) {
 
 Bytes noise(u64 size);
 
+// Reads a little-endian number that lies in as few whole bytes as hold `bits`, and moves past it.
+u64 take(const u8*& bytes, unsigned bits);
+
 // The offset of the first byte that differs between two aligned arrays, or else `size`.
 u64 first_difference(Machine machine, const u8* a, const u8* b, u64 size);
 

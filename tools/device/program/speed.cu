@@ -66,10 +66,10 @@ void report_speed(const std::string& name, u64 bytes, std::function<void()> ours
 
   static bool has_heading = false;
   if (!has_heading) {
-    std::printf("%-26s%7s%15s%15s%15s\n", "GB/s (ours / theirs)", "ours", "copy", "intrinsic", "PyTorch");
+    std::printf("%-28s%7s%15s%15s%15s\n", "GB/s (ours / theirs)", "ours", "copy", "intrinsic", "PyTorch");
     has_heading = true;
   }
-  std::printf("%-26s%7.0f", name.c_str(), bytes / times[0] / 1e9);
+  std::printf("%-28s%7.0f", name.c_str(), bytes / times[0] / 1e9);
   for (size_t at = 1; at < times.size(); ++at) {
     if (times[at] == 0) std::printf("%15s", "-");
     else std::printf("%7.0f (%5.3f)", bytes / times[at] / 1e9, times[at] / times[0]);

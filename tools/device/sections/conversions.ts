@@ -9,7 +9,13 @@ import {
   intrinsicFor,
   VENDOR_INCLUDES,
 } from "../intrinsics.ts";
-import { includeBoth, SOFTWARE_NAMESPACE, type Files, type Section } from "../section.ts";
+import {
+  includeBoth,
+  SOFTWARE_NAMESPACE,
+  sourceFile,
+  type Files,
+  type Section,
+} from "../section.ts";
 import { torchLine } from "./torch.ts";
 import { typicalInputs, vectorFile } from "./vectors.ts";
 
@@ -45,10 +51,10 @@ function peer({ conversion, from, to }: Plan): string | undefined {
 };`;
 }
 
-function subject(plan: Plan, isTimed: boolean): string {
+export function conversionSubject(plan: Plan, isTimed: boolean, hasPeer = isTimed): string {
   const { conversion, from, to, isStochastic } = plan;
   const { name, widths } = conversion;
-  const intrinsic = isTimed ? peer(plan) : undefined;
+  const intrinsic = hasPeer ? peer(plan) : undefined;
   const arrays = `job.src_as<${C_TYPES[from.unitType]}>(), job.dst_as<${C_TYPES[to.unitType]}>(), job.count`;
   const counter = isStochastic ? ", job.seed, job.start" : "";
   const forms = [
@@ -80,15 +86,13 @@ export const conversionSection: Section = (spec) => {
   if (spec.conversions.length === 0) return files;
   const isTimed = !spec.isProbe;
   const hasPeers = isTimed && spec.conversions.some(intrinsicFor);
-  const source = [
+  const includes = [
     ...(hasPeers ? [VENDOR_INCLUDES] : []),
     `#include "conversions.cuh"`,
     includeBoth(spec),
-    "\nnamespace {\nusing namespace harness;\n",
-    ...spec.conversions.map((conversion) => subject(planOf(conversion), isTimed)),
-    "}  // namespace\n",
   ];
-  files.set(`src/conversions-${spec.stem}.cu`, source.join("\n"));
+  const subjects = spec.conversions.map((each) => conversionSubject(planOf(each), isTimed));
+  files.set(`src/conversions-${spec.stem}.cu`, sourceFile(includes, subjects));
   for (const conversion of spec.conversions) {
     files.set(`data/${conversion.name}.golden`, vectorFile(conversion, spec.isProbe));
     if (isTimed) files.set(`data/${conversion.name}.typical`, typicalInputs(conversion.from));

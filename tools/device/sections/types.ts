@@ -3,7 +3,13 @@ import { typeCases, type OperationCases } from "../../../generator/emit/golden/t
 import { bitLength } from "../../../generator/model/format.ts";
 import { OPERATIONS as ARITHMETIC } from "../../../generator/algorithms/arithmetic.ts";
 import { switchOver } from "../../../templates/golden/support/types/cpp.ts";
-import { includeBoth, SOFTWARE_NAMESPACE, type Files, type Section } from "../section.ts";
+import {
+  includeBoth,
+  SOFTWARE_NAMESPACE,
+  sourceFile,
+  type Files,
+  type Section,
+} from "../section.ts";
 
 /** Little-endian, in as few whole bytes as hold the largest. */
 function narrowed(numbers: BigUint64Array): Uint8Array {
@@ -40,12 +46,6 @@ export const typeSection: Section = (spec) => {
     }
     return subject(type.name, cases);
   });
-  const source = [
-    `#include "types.cuh"`,
-    includeBoth(spec),
-    "\nnamespace {\nusing namespace harness;\n",
-    ...subjects,
-    "}  // namespace\n",
-  ];
-  return files.set(`src/types-${spec.stem}.cu`, source.join("\n"));
+  const includes = [`#include "types.cuh"`, includeBoth(spec)];
+  return files.set(`src/types-${spec.stem}.cu`, sourceFile(includes, subjects));
 };

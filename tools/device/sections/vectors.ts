@@ -1,5 +1,5 @@
 /** The data files of a conversion. Numbers are little-endian, in as few whole bytes as hold them. */
-import { casesFor } from "../../../generator/emit/golden/subjects.ts";
+import { casesFor, type Cases } from "../../../generator/emit/golden/subjects.ts";
 import { defaultCast, type Cast } from "../../../generator/model/conversion.ts";
 import { BINARY32, codeBits, type Format } from "../../../generator/model/format.ts";
 import { randomWord, referenceCast, testInputs } from "../../../generator/reference/index.ts";
@@ -19,13 +19,16 @@ function records(columns: readonly (readonly [BigUint64Array, bits: number])[]):
   return Uint8Array.from(bytes);
 }
 
-/** Each input with its result; if stochastic, also the threshold and the result from there on. */
 export function vectorFile(cast: Cast, isSampled: boolean): Uint8Array {
   const all = testInputs(cast);
   const kept = isSampled
     ? all.filter((_, at) => randomWord(1, BigInt(at)) % all.length < SAMPLE)
     : all;
-  const { inputs, results, stochastic } = casesFor(cast, kept);
+  return caseFile(cast, casesFor(cast, kept));
+}
+
+/** Each input with its result; if stochastic, also the threshold and the result from there on. */
+export function caseFile(cast: Cast, { inputs, results, stochastic }: Cases): Uint8Array {
   const [from, to] = [codeBits(cast.from), codeBits(cast.to)];
   return records([
     [inputs, from],

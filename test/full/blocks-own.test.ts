@@ -6,7 +6,7 @@ import { blockCases, quantizeCase } from "../../generator/emit/golden/block-case
 import { blockInputs } from "../../generator/reference/block-inputs.ts";
 import { BLOCK_BACKENDS } from "../../templates/golden/support/blocks/golden.ts";
 import { describeBackend } from "../../templates/golden/support/golden.ts";
-import { blockSuite, testBlocksEverywhere } from "./scratch.ts";
+import { blockSuite, testBlocksEverywhere } from "../blocks/scratch.ts";
 
 const SPEC = `
 formats:

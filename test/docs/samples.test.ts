@@ -1,0 +1,75 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { generate } from "../../generator/index.ts";
+import { compileForDevice, cudaHost, nvcc } from "../../templates/golden/support/cuda.ts";
+import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { gpuDevice } from "../../templates/golden/support/gpu.ts";
+import { read, ROOT, samples } from "../cli/support.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { writeFiles } from "../support/specs.ts";
+import { GENERATED, runCpp } from "../types/support.ts";
+import { describeOnDawn } from "../webgpu/support.ts";
+import { expectShownOutput, samplesIn, shownOutput } from "./support.ts";
+
+const PAGES = ["docs/blocks.md", "docs/cuda.md", "docs/speed.md", "docs/types.md"];
+const folder = scratchFolder();
+
+test.for(samplesIn(PAGES, "js"))("%s prints its comments", ([title, code]) =>
+  expectShownOutput(folder, title, code),
+);
+
+describeBackend(cudaHost, "C++", () => {
+  test.for(samplesIn(PAGES, "cpp"))("%s prints its comments", async ([, code]) => {
+    expect((await runCpp(GENERATED, code)).trimEnd().split("\n")).toEqual(shownOutput(code));
+  });
+});
+
+describeBackend(nvcc, "CUDA", () => {
+  test.for(samplesIn(PAGES, "cuda"))("%s compiles", ([, code]) =>
+    expect(compileForDevice(GENERATED, code)).resolves.toBeUndefined(),
+  );
+});
+
+describeOnDawn("WGSL", () => {
+  test.for(samplesIn(["docs/types.md"], "wgsl"))("%s compiles", async ([, sample]) => {
+    const code = read(join(GENERATED, "wgsl/types.wgsl")) + sample;
+    const module = (await gpuDevice()).createShaderModule({ code });
+    expect((await module.getCompilationInfo()).messages.map(({ message }) => message)).toEqual([]);
+  });
+});
+
+test("the README's spec gives the output that it shows", async () => {
+  const page = read(join(ROOT, "README.md"));
+  const [text] = samples(page, "yaml");
+  const files = await generate([{ path: "specs/mine.yaml", text }], { tests: false });
+  const [shown] = samples(page, "wgsl");
+  expect(files.get("wgsl/mine.wgsl")).toContain(shown);
+
+  writeFiles(join(folder, "generated"), files);
+  const [code] = samples(page, "js");
+  await expectShownOutput(folder, "README", code, folder);
+});
+
+test("every link between pages leads to a file and a heading", () => {
+  const docs = readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`);
+  const pages = ["README.md", "examples/README.md", ...docs.filter((name) => name.endsWith(".md"))];
+  const slug = (title) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-");
+  const broken = pages.flatMap((page) =>
+    [...read(join(ROOT, page)).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter(([, file, anchor]) => {
+        const path = join(ROOT, file ? join(dirname(page), file) : page);
+        if (!anchor || !existsSync(path)) return !existsSync(path);
+        return !read(path)
+          .match(/(?<=^#+ ).*/gm)
+          .map(slug)
+          .includes(anchor);
+      })
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
