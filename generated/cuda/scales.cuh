@@ -35,7 +35,7 @@ namespace narrowcast {
 
 template <typename T, int N>
 struct vec {
-  T data[N];
+  T data[static_cast<unsigned>(N)];
 
   NARROWCAST_INLINE T& operator[](int lane) { return data[lane]; }
   NARROWCAST_INLINE const T& operator[](int lane) const { return data[lane]; }

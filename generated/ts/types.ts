@@ -37,6 +37,10 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
     byteOffset = 0,
     length?: number,
   ) {
+    // Were this a computed key of the class, bundlers could not drop the class.
+    (PackedArray.prototype as unknown as Record<symbol, unknown>)[
+      Symbol.for("nodejs.util.inspect.custom")
+    ] ??= this.inspect;
     this.bitsPerElement = bits;
     const unitBytes = unitsClass.BYTES_PER_ELEMENT;
     if (tagOf(source) === "ArrayBuffer" || tagOf(source) === "SharedArrayBuffer") {
@@ -175,7 +179,7 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
   }
 
   /** What `console.log` shows in Node, Deno and Bun. */
-  [Symbol.for("nodejs.util.inspect.custom")](
+  private inspect(
     _depth: number,
     options: { maxArrayLength?: number | null },
     inspect: (value: unknown, options: object) => string,

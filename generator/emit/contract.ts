@@ -11,10 +11,11 @@ import {
   integerRange,
   magnitudeValue,
   maxFiniteMagnitude,
-  minNormalExponent,
   nanCode,
   nanIsNegativeZero,
   ones,
+  precisionOf,
+  unitExponent,
   type FloatFormat,
   type Format,
   type IntegerFormat,
@@ -36,15 +37,9 @@ function hex(format: Format, code: bigint): string {
   return `0x${code.toString(16).padStart(Math.ceil(codeBits(format) / 4), "0")}`;
 }
 
-function precisionOf(format: Format): { bits: number; unit: number } {
-  if (format.kind === "integer") return { bits: format.bits - Number(format.signed), unit: 0 };
-  const unit = minNormalExponent(format) - format.mantissaBits;
-  return { bits: format.mantissaBits + Number(format.exponentBits > 0), unit };
-}
-
 export function needsRounding(from: Format, to: Format): boolean {
-  const [source, target] = [precisionOf(from), precisionOf(to)];
-  return source.unit < target.unit || (to.kind === "float" && source.bits > target.bits);
+  const losesBits = to.kind === "float" && precisionOf(from) > precisionOf(to);
+  return losesBits || unitExponent(from) < unitExponent(to);
 }
 
 export function summaryOf({ from, to, via, rounding, overflow }: Cast): string {

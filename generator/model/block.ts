@@ -1,11 +1,10 @@
 /** A block format: elements that share a scale. docs/blocks.md says what each option means. */
 import type { Outside, Rounding } from "./conversion.ts";
 import {
-  BINARY32,
-  bitLength,
-  compareDyadic,
   extent,
+  floorLog2,
   minNormalExponent,
+  unitExponent,
   type Dyadic,
   type FloatFormat,
   type Format,
@@ -46,30 +45,6 @@ export function scalesByPowers(block: Pick<Block, "scaleRule">): boolean {
 
 export function hasTensorScale(block: Block): boolean {
   return block.scaleRule === "two-level";
-}
-
-/** The power of two at or below a positive number. */
-export function floorLog2({ significand, exponent }: Dyadic): number {
-  return bitLength(significand) - 1 + exponent;
-}
-
-/** The power of two of a format's smallest step. */
-export function unitExponent(format: Format): number {
-  return format.kind === "integer" ? 0 : minNormalExponent(format) - format.mantissaBits;
-}
-
-/** The most significant bits that any value has. */
-export function precisionOf(format: Format): number {
-  if (format.kind === "integer") return format.bits - Number(format.signed);
-  return format.mantissaBits + Number(format.exponentBits > 0);
-}
-
-export function isExactInBinary32(format: Format): boolean {
-  return (
-    precisionOf(format) <= precisionOf(BINARY32) &&
-    unitExponent(format) >= unitExponent(BINARY32) &&
-    compareDyadic(extent(format, format.signed), extent(BINARY32, false)) <= 0
-  );
 }
 
 /** The largest positive element, before scaling. */

@@ -171,3 +171,27 @@ export const BINARY32 = ieeeFormat("f32", 8, 23);
 export const BINARY16 = ieeeFormat("f16", 5, 10);
 export const BFLOAT16 = ieeeFormat("bf16", 8, 7);
 export const BINARY64 = ieeeFormat("f64", 11, 52);
+
+/** The power of two at or below a positive number. */
+export function floorLog2({ significand, exponent }: Dyadic): number {
+  return bitLength(significand) - 1 + exponent;
+}
+
+/** The power of two of a format's smallest step. */
+export function unitExponent(format: Format): number {
+  return format.kind === "integer" ? 0 : minNormalExponent(format) - format.mantissaBits;
+}
+
+/** The most significant bits that any value has. */
+export function precisionOf(format: Format): number {
+  if (format.kind === "integer") return Math.max(format.bits - Number(format.signed), 1);
+  return format.mantissaBits + Number(format.exponentBits > 0);
+}
+
+export function isExactInBinary32(format: Format): boolean {
+  return (
+    precisionOf(format) <= precisionOf(BINARY32) &&
+    unitExponent(format) >= unitExponent(BINARY32) &&
+    compareDyadic(extent(format, format.signed), extent(BINARY32, false)) <= 0
+  );
+}

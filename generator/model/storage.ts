@@ -76,3 +76,8 @@ export function elementsFilling(storage: Storage, bits: number): number {
 function paddedBits(format: Format): UnitBits {
   return ([8, 16, 32] as const).find((bits) => codeBits(format) <= bits) ?? 64;
 }
+
+/** The narrowest unsigned type that holds one whole code, however arrays are packed. */
+export function codeHolder(format: Format): MachineType {
+  return `u${storageOf(format, "padded").unitBits}`;
+}

@@ -1,8 +1,7 @@
 /** AVX2 syntax, as intrinsics and the few helpers of templates/cuda/avx2.hbs. */
 import type { LaneBits, Vector } from "../ir/simd/vector.ts";
+import { snakeCase } from "../model/names.ts";
 import { SimdFrame, type Lanes, type Operand } from "./simd.ts";
-import { snakeCase } from "./syntax.ts";
-
 /** Those that end in `epi` or `epu` are followed by the width of the lanes. */
 const INTRINSICS: Partial<Record<Vector["op"], string>> = {
   add: "_mm256_add_epi",

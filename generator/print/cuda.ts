@@ -1,15 +1,8 @@
 /** C++ syntax, for the host and the device alike. */
 import type { Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
-import {
-  call,
-  plainOperation,
-  printBody,
-  snakeCase,
-  ternary,
-  type Body,
-  type Language,
-} from "./syntax.ts";
+import { snakeCase } from "../model/names.ts";
+import { call, plainOperation, printBody, ternary, type Body, type Language } from "./syntax.ts";
 
 const FUNCTIONS: Partial<Record<Node["op"], string>> = {
   min: "detail::umin",

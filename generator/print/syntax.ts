@@ -118,10 +118,6 @@ export function printBody<Printed extends Code>(
   };
 }
 
-export function snakeCase(name: string): string {
-  return name.replace(/(?<=[a-z0-9])[A-Z]/g, "_$&").toLowerCase();
-}
-
 export function needsOrder(node: Node): boolean {
   return isComparison(node.op) || ["min", "max", "div"].includes(node.op);
 }

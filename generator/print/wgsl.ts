@@ -1,7 +1,8 @@
 /** WGSL syntax. */
 import { FLOAT_OPERATIONS, isFloatOperation, type Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
-import { call, plainOperation, printBody, snakeCase, type Body, type Language } from "./syntax.ts";
+import { snakeCase } from "../model/names.ts";
+import { call, plainOperation, printBody, type Body, type Language } from "./syntax.ts";
 
 const LINE_WIDTH = 100;
 const FUNCTIONS: Partial<Record<Node["op"], string>> = {

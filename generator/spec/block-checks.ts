@@ -2,13 +2,12 @@
 import {
   geometryOf,
   hasTensorScale,
-  isExactInBinary32,
   largestElement,
   powerRange,
   scalesByPowers,
   type Block,
 } from "../model/block.ts";
-import { codeBits, dyadicToNumber, extent } from "../model/format.ts";
+import { codeBits, dyadicToNumber, extent, isExactInBinary32 } from "../model/format.ts";
 import type { Fault } from "./problems.ts";
 
 type KeyedFault = [key: keyof Block, fault: Fault];

@@ -1,6 +1,5 @@
 /** The `conversions` section. */
 import type { z } from "zod";
-import { isExactInBinary32 } from "../model/block.ts";
 import {
   defaultCast,
   type Cast,
@@ -9,7 +8,7 @@ import {
   type Outside,
   type Overflow,
 } from "../model/conversion.ts";
-import { codeBits, type Format } from "../model/format.ts";
+import { codeBits, isExactInBinary32, type Format } from "../model/format.ts";
 import { snakeCase } from "../model/names.ts";
 import { PACKINGS, defaultPacking, fillsUnit, storageOf, type Packing } from "../model/storage.ts";
 import type { Field } from "./document.ts";

@@ -1,8 +1,12 @@
 // NVIDIA's types as arguments. It compiles for the device, and checks the results on the host.
+// cuda_fp4.h has unused parameters of its own.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp4.h>
 #include <cuda_fp8.h>
+#pragma GCC diagnostic pop
 
 #include "float16.cuh"
 #include "fp6-fp4.cuh"

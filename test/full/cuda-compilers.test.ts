@@ -55,6 +55,29 @@ ${calls.join("\n")}
 }`;
 }
 
+/** Templates show their warnings only when used. */
+const OTHER_USES = `
+void use_on_host(float* values, unsigned short* halves, unsigned char* bytes) {
+  narrowcast::nvfp4_quantize(values, bytes, bytes, 99, narrowcast::nvfp4_amax(values, 99));
+  narrowcast::gguf_q4_0_quantize<narrowcast::value_format::f16>(halves, bytes, 99);
+  narrowcast::mxfp6_e3m2_dequantize(bytes, bytes, values, 99);
+  narrowcast::element_at<narrowcast::e3m2_t>(halves, 5) += narrowcast::e3m2_t(values[0]);
+}`;
+const OTHER_LAUNCHES = `
+void launch_others(float* values, unsigned short* halves, unsigned char* bytes) {
+  narrowcast::nvfp4_quantize_launch(values, bytes, bytes, 99, values, nullptr);
+  narrowcast::gguf_q4_0_quantize_launch<narrowcast::value_format::f16>(halves, bytes, 99, nullptr);
+  narrowcast::mxfp6_e3m2_dequantize_launch(bytes, bytes, values, 99, nullptr);
+  narrowcast::f32_to_e4m3_amax_launch(values, 99, values, nullptr);
+}`;
+const OTHER_KERNEL = `
+__global__ void use_on_device(float* values, unsigned* words) {
+  values[0] = narrowcast::nvfp4_decode_word(words[0], words[1], values[1])[3];
+  words[2] = narrowcast::f32_to_e4m3_scaled_bits(words[3], words[4]);
+  narrowcast::element_at<narrowcast::e2m1_t>(words, 77).atomic_set(narrowcast::e2m1_t(values[2]));
+  values[3] = float(narrowcast::bf16_t(values[4]) / narrowcast::bf16_t(values[5]));
+}`;
+
 const folder = scratchFolder();
 const at = (name) => join(folder, "cuda", name);
 let headers;
@@ -65,14 +88,14 @@ beforeAll(async () => {
   headers = [...files.keys()]
     .filter((path) => path.endsWith(".cuh"))
     .map((path) => join(folder, path));
-  const functions = ["namespace tested = narrowcast;", ...subjects.map(deviceKernel)];
+  const functions = ["namespace tested = narrowcast;", ...subjects.map(deviceKernel), OTHER_KERNEL];
   const launchers = subjects.filter(({ name }) => LAUNCHED.test(name)).map(deviceLauncher);
   const includes = headers.map((path) => `#include "${path}"`);
   const texts = [...files].filter(([path]) => path.endsWith(".cuh")).map(([, text]) => text);
-  writeFileSync(at("host.cpp"), [...includes, ""].join("\n"));
+  writeFileSync(at("host.cpp"), [...includes, OTHER_USES, ""].join("\n"));
   writeFileSync(
     at("device.cu"),
-    [...includes, ...functions, ...launchers, instructionKernel()].join("\n"),
+    [...includes, ...functions, ...launchers, OTHER_LAUNCHES, instructionKernel()].join("\n"),
   );
   writeFileSync(at("runtime.cu"), [...texts, ...functions].join("\n"));
 });
@@ -92,7 +115,8 @@ describeBackend(needing("cuobjdump", "nvdisasm"), "nvcc", () => {
     const kernels = [...(await sassOf(at("device.cu"), architecture))];
     const launched = kernels.filter(([name]) => name.includes("convert_array"));
     expect(launched.length).toBe(7);
-    for (const [name, sass] of launched) {
+    // A drawn conversion may have one result for every input, and so load nothing.
+    for (const [name, sass] of launched.filter(([name]) => !name.includes("drawn"))) {
       expect(sass.join("\n"), name).toMatch(/LDG\.E\S*\.128/);
       expect(sass.join("\n"), name).toMatch(/STG\.E\S*\.128/);
     }

@@ -87,7 +87,8 @@ describeBackend(needing("cuobjdump", "nvdisasm"), "SASS", () => {
         const opcodes = conversionOpcodes(ours).join();
         return width <= 2 && opcodes !== "" && opcodes === conversionOpcodes(theirs).join();
       });
-      expect(alike.length).toBeGreaterThan(15);
+      // Before sm_80 there is no instruction for bf16, or for pairs.
+      expect(alike.length).toBeGreaterThan(architecture === "75" ? 12 : 15);
       for (const { name, ours, theirs } of alike) {
         expect(dataflow(ours).join()).toMatch(/\(.*in\d/);
         expect.soft(dataflow(ours), name).toEqual(dataflow(theirs));
@@ -96,8 +97,9 @@ describeBackend(needing("cuobjdump", "nvdisasm"), "SASS", () => {
 
     test("uses every narrow-float instruction that the intrinsic does", () => {
       const narrow = (sass) => conversionOpcodes(sass).filter((opcode) => /\.E\d/.test(opcode));
+      // A NaN fix-up can cost more than the instruction saves.
       for (const { name, ours, theirs } of pairs.filter(
-        ({ theirs }) => narrow(theirs).length > 0,
+        ({ theirs, intrinsic }) => narrow(theirs).length > 0 && !intrinsic.hasOwnNan,
       )) {
         expect.soft(new Set(narrow(ours)), name).toEqual(new Set(narrow(theirs)));
       }

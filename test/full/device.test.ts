@@ -75,7 +75,7 @@ describeBackend(needing(), "run.sh --host", () => {
       .replace(/unsigned f32_to_e4m3_x2\(vec<float, 2> values\) \{/, "$& values[1] = values[0];")
       .replace(/void e2m1_to_f16_array\([^{]+\{/, "$& if (count == 17u) dst[count] = 0u;")
       .replace(/void f32_to_odd_rs_array\([^{]+\{/, "$& start_index &= 0xffu;")
-      .replace(/void drawn_quantize\([^{]+\{/, "$& start_index = 0u;");
+      .replace(/void drawn_quantize\([^{]+\{/, "$& start_index &= 0xffu;");
     writeFileSync(path, header);
     const { status, output } = checks();
     expect(output).toMatch(

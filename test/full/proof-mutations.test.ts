@@ -43,13 +43,13 @@ const MUTATIONS = {
   ],
 };
 
-/** The functions that `subjectBits` needs, without comments, and the scratch words. */
+/** The functions that `subjectBits` needs, without comments, and their helpers. */
 async function partsOf(conversion) {
   const text = (await emittedTypeScript([conversion])).replace(/\/\/.*|\/\*[^]*?\*\//g, "");
   const found = (pattern) => (text.match(pattern) ?? []).join("\n");
   return {
     functions: found(/^(export )?function subject(Bits|Words)\([^]*?^}/gm),
-    rest: found(/^const scratchCache.*|^function scratchViews[^]*?^}/gm),
+    rest: found(/^const scratchCache.*|^function (scratchViews|minWithoutBranch)[^]*?^}/gm),
   };
 }
 
@@ -95,8 +95,8 @@ test.each([
   ["i64", "f32", "all of it", /Low !== 0/, "Low !== 0 && false"],
 ])("%s to %s with a dropped sticky bit: %s", async (from, to, _, pattern, replacement) => {
   const conversion = named("subject", castBetween(from, to));
-  const { functions } = await partsOf(conversion);
-  const subject = subjectIn(edited(functions, pattern, replacement), conversion);
+  const { functions, rest } = await partsOf(conversion);
+  const subject = subjectIn(`${edited(functions, pattern, replacement)}\n${rest}`, conversion);
   expect(await judge(conversion, subject)).toMatchObject({ kind: "wrong", fault: undefined });
 });
 

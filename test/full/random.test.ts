@@ -1,3 +1,4 @@
+import { runsAll } from "../support/extent.ts";
 import { testRandomConversions } from "../support/property.ts";
 
-testRandomConversions(2, 240);
+testRandomConversions(2, runsAll ? 240 : 60);

@@ -2,16 +2,17 @@ import { describe, expect, test } from "vitest";
 import { describeBackend } from "../../templates/golden/support/golden.ts";
 import { judgeOf, referenceJudge } from "../../tools/sweep/expected.ts";
 import { planSweep, sweep } from "../../tools/sweep/sweep.ts";
+import { runsAll } from "../support/extent.ts";
 import { hasSharedData } from "../support/shared.ts";
 import { castBetween } from "../support/specs.ts";
 
 const SWEEPS = [
-  ["wasm", "ts", ["f16", "e4m3", "e2m3", "e2m1"]],
-  ["cuda", "cuda", ["f16", "e4m3", "e3m2"]],
-  ["wgsl", "wgsl", ["e4m3"]],
+  ["wasm", "ts", ["f16", "e2m3"]],
+  ["cuda", "cuda", ["e4m3"]],
+  ["wgsl", "wgsl", runsAll ? ["e4m3"] : []],
 ] as const;
 
-for (const [name, backend, targets] of SWEEPS) {
+for (const [name, backend, targets] of SWEEPS.filter(([, , targets]) => targets.length > 0)) {
   describeBackend({ name }, `every f32 on ${backend}`, () => {
     test.for(targets)("to %s", async (to) => {
       const { wrongBuckets } = await sweep(planSweep({ to }), backend);

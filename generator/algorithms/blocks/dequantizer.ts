@@ -1,8 +1,8 @@
 /** From a block back to f32: each element times its block's factor, rounded once. */
 import { natural, type Natural } from "../../ir/natural.ts";
-import { hasTensorScale, isExactInBinary32, type Block } from "../../model/block.ts";
+import { hasTensorScale, type Block } from "../../model/block.ts";
 import { defaultCast } from "../../model/conversion.ts";
-import { BINARY32, hasInfinity, hasNan, signMask } from "../../model/format.ts";
+import { BINARY32, hasInfinity, hasNan, isExactInBinary32, signMask } from "../../model/format.ts";
 import { decidingBits, multiply, unpackAs } from "../arithmetic.ts";
 import { NAN } from "../binary32.ts";
 import { encode } from "../convert.ts";

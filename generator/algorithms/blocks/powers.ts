@@ -1,22 +1,18 @@
 /** Scales that are powers of two, as in the OCP MX formats. */
 import { flag, natural, type Natural } from "../../ir/natural.ts";
-import {
-  floorLog2,
-  largestElement,
-  powerRange,
-  precisionOf,
-  unitExponent,
-  type Block,
-} from "../../model/block.ts";
+import { largestElement, powerRange, type Block } from "../../model/block.ts";
 import { defaultCast } from "../../model/conversion.ts";
 import {
   BINARY32,
   bitLength,
   floatCode,
+  floorLog2,
   maxFiniteMagnitude,
   minNormalExponent,
   nanCode,
+  precisionOf,
   signMask,
+  unitExponent,
   type FloatFormat,
 } from "../../model/format.ts";
 import { align } from "../align.ts";

@@ -1,15 +1,21 @@
 /** The comment above each block format, derived from the same facts as its code. */
 import {
   bitsPerElement,
-  floorLog2,
   geometryOf,
   largestElement,
   powerRange,
-  precisionOf,
   scalesByPowers,
   type Block,
 } from "../../model/block.ts";
-import { codeBits, dyadicToNumber, extent, hasNan, minNormalExponent } from "../../model/format.ts";
+import {
+  codeBits,
+  dyadicToNumber,
+  extent,
+  floorLog2,
+  hasNan,
+  minNormalExponent,
+  precisionOf,
+} from "../../model/format.ts";
 import { ROUNDING_PHRASES } from "../contract.ts";
 
 type Clauses = Record<"Scale" | "Elements" | "Values" | "Zero", string>;

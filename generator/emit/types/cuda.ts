@@ -1,6 +1,7 @@
 /** A spec's types in CUDA and host C++. */
 import { BINARY32 } from "../../model/format.ts";
 import type { EmitOptions } from "../../model/spec.ts";
+import { codeHolder } from "../../model/storage.ts";
 import { conversionsOf, MACHINES_BY_TARGET, type NumberType } from "../../model/type.ts";
 import { printCuda } from "../../print/cuda.ts";
 import { scalarPiece } from "../cuda/functions.ts";
@@ -41,7 +42,6 @@ function typeNames(type: NumberType): Name[] {
 
 function typePiece(type: NumberType, options: EmitOptions): Piece {
   const { name, format } = type;
-  const side = sideOf(type);
   const plans = conversionsOf(type, MACHINES).map(planOf);
   const scalars = plans.map((plan) => scalarPiece(plan, options));
   const functions = codeFunctions(type, printCuda).map((each) => ({
@@ -56,8 +56,8 @@ function typePiece(type: NumberType, options: EmitOptions): Piece {
     functions,
     facts: factsOf(type).map((fact) => ({ ...fact, type: FACT_TYPES[fact.kind] })),
     limits: limitsOf(type),
-    storage: C_TYPES[`u${side.unitBits}`],
-    highFirst: side.highFirst,
+    storage: C_TYPES[codeHolder(format)],
+    highFirst: sideOf(type).highFirst,
     isExactInFloat: isExact(format, BINARY32),
     tag: formatTag(format),
     options: optionArguments(type),

@@ -1,11 +1,10 @@
-/** The constants that describe a type, in every target. */
 import {
-  bitLength,
   codeBits,
   compareDyadic,
   dyadicToNumber,
   extent,
   floatCode,
+  floorLog2,
   hasInfinity,
   hasNan,
   infinityMagnitude,
@@ -52,8 +51,7 @@ export function powerOfTwo(exponent: number): Dyadic {
 
 /** The power of two of the largest finite value. */
 export function maxExponent(format: FloatFormat): number {
-  const { significand, exponent } = extent(format, false);
-  return exponent + bitLength(significand) - 1;
+  return floorLog2(extent(format, false));
 }
 
 /** The least magnitude that reaches `value`, or the largest. */

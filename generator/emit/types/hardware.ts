@@ -1,12 +1,4 @@
-/** A type's arithmetic on a CUDA device, where float instructions give the same bits. */
-import {
-  BFLOAT16,
-  BINARY16,
-  BINARY32,
-  minNormalExponent,
-  sameEncoding,
-  type FloatFormat,
-} from "../../model/format.ts";
+import { BFLOAT16, BINARY16, BINARY32, sameEncoding, unitExponent } from "../../model/format.ts";
 import { isIn, type NumberType, type TypeOperation } from "../../model/type.ts";
 import { functionOf, type Wrapper } from "../cuda/hardware/print.ts";
 import { LEVELS } from "../cuda/hardware/table.ts";
@@ -25,10 +17,6 @@ const OWN_INSTRUCTIONS = [
   { format: BFLOAT16, level: 90 },
 ] as const;
 
-function smallestStep(format: FloatFormat): number {
-  return minNormalExponent(format) - format.mantissaBits;
-}
-
 /**
  * Rounding to f32 first is harmless if f32 has more than twice the precision, down to the format's
  * smallest step. It loses a NaN's bits, and turns some finite results into zero or infinity.
@@ -38,7 +26,7 @@ export function canComputeInF32({ format, rounding, overflow, nan }: NumberType)
   const precision = format.mantissaBits + 1;
   return (
     2 * precision + 2 <= BINARY32.mantissaBits + 1 &&
-    smallestStep(format) - 2 * precision >= smallestStep(BINARY32) &&
+    unitExponent(format) - 2 * precision >= unitExponent(BINARY32) &&
     rounding === "nearest-even" &&
     overflow !== "saturate-propagate" &&
     nan === "canonical"

@@ -2,7 +2,7 @@
 import { indexProgram, tableOf, type Table } from "../../algorithms/table.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import { camelCase } from "../../model/names.ts";
-import { storageOf } from "../../model/storage.ts";
+import { codeHolder } from "../../model/storage.ts";
 import { printTypeScript } from "../../print/typescript.ts";
 import { groupOf } from "../packing.ts";
 import { layoutOf, offset, times, type Plan, type Side } from "../plan.ts";
@@ -89,7 +89,7 @@ export function arrayFunction(plan: Plan, hasWasm: boolean): string {
       `const out = ${needsWords(to) ? "wordsOf(job.dst)" : "job.dst"};`,
     ],
     table: table && {
-      type: ARRAY_TYPES[`u${storageOf(plan.conversion.to, "padded").unitBits}`],
+      type: ARRAY_TYPES[codeHolder(plan.conversion.to)],
       length: 2 ** table.indexBits,
       dropped: table.dropped,
     },

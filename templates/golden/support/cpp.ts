@@ -93,24 +93,25 @@ export function hostProgram(suite: Suite): string {
   return [include(suite), HOST_PRELUDE, table, HOST_MAIN].join("\n");
 }
 
-/** Uses every function in device code, and launches every kernel. */
-export function deviceProgram(suite: Suite): string {
-  const uses = suite.subjects.map((subject) => {
-    const calls = cudaCalls(subject).map((call, index) => {
-      const slot = (side: Side, at: number): string =>
-        `*static_cast<${typeOf(side, call)}*>(slots[${3 * index + at}])`;
-      const args = [slot(subject.from, 0), ...(subject.randomBits ? [slot(RANDOM_SIDE, 1)] : [])];
-      return `  ${slot(subject.to, 2)} = tested::${call.symbol}(${args.join(", ")});`;
-    });
-    const { name, from, to, randomBits } = subject;
-    return `
-__global__ void golden_use_${name}(void** slots) {
-${calls.join("\n")}
+/** A kernel that uses every function of a conversion. */
+export function deviceKernel(subject: Subject): string {
+  const calls = cudaCalls(subject).map((call, index) => {
+    const slot = (side: Side, at: number): string =>
+      `*static_cast<${typeOf(side, call)}*>(slots[${3 * index + at}])`;
+    const args = [slot(subject.from, 0), ...(subject.randomBits ? [slot(RANDOM_SIDE, 1)] : [])];
+    return `  ${slot(subject.to, 2)} = tested::${call.symbol}(${args.join(", ")});`;
+  });
+  return `__global__ void golden_use_${subject.name}(void** slots) {\n${calls.join("\n")}\n}`;
 }
-cudaError_t golden_launch_${name}(const ${C_TYPES[from.unit]}* src, ${C_TYPES[to.unit]}* dst) {
+
+export function deviceLauncher({ name, from, to, randomBits }: Subject): string {
+  return `cudaError_t golden_launch_${name}(const ${C_TYPES[from.unit]}* src, ${C_TYPES[to.unit]}* dst) {
   return tested::${name}_launch(src, dst, 1000, nullptr${randomBits ? ", 1, 2" : ""});
 }`;
-  });
+}
+
+export function deviceProgram(suite: Suite): string {
+  const uses = suite.subjects.flatMap((each) => [deviceKernel(each), deviceLauncher(each)]);
   return [include(suite), ...uses, ""].join("\n");
 }
 

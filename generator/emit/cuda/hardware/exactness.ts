@@ -1,17 +1,6 @@
 /** Which options of a conversion can change its results, judged from the formats' facts. */
 import { canExceedRange, type Cast, type Overflow } from "../../../model/conversion.ts";
-import { hasInfinity, minNormalExponent, type Format } from "../../../model/format.ts";
-
-/** The most significant bits that a value has. */
-export function precisionOf(format: Format): number {
-  if (format.kind === "integer") return Math.max(format.bits - Number(format.signed), 1);
-  return format.mantissaBits + Number(format.exponentBits > 0);
-}
-
-/** Every value is a multiple of two to this power. */
-export function quantumOf(format: Format): number {
-  return format.kind === "integer" ? 0 : minNormalExponent(format) - format.mantissaBits;
-}
+import { hasInfinity, precisionOf, unitExponent, type Format } from "../../../model/format.ts";
 
 function hasZero(format: Format): boolean {
   return format.kind === "integer" || format.hasZero;
@@ -20,7 +9,7 @@ function hasZero(format: Format): boolean {
 /** Whether every value within the target's range is one of the target's. */
 export function neverRounds(from: Format, to: Format): boolean {
   const isPreciseEnough = to.kind === "integer" || precisionOf(from) <= precisionOf(to);
-  return hasZero(to) && isPreciseEnough && quantumOf(from) >= quantumOf(to);
+  return hasZero(to) && isPreciseEnough && unitExponent(from) >= unitExponent(to);
 }
 
 /** Whether every finite value is one of the target's. */

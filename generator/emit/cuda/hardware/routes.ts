@@ -6,18 +6,13 @@ import { canExceedRange, defaultCast, isStochastic, type Cast } from "../../../m
 import {
   codeBits,
   hasInfinity,
+  precisionOf,
   sameEncoding,
+  unitExponent,
   type FloatFormat,
   type Format,
 } from "../../../model/format.ts";
-import {
-  escapesUnder,
-  holdsExactly,
-  ignoresRounding,
-  precisionOf,
-  quantumOf,
-  takesMagnitudes,
-} from "./exactness.ts";
+import { escapesUnder, holdsExactly, ignoresRounding, takesMagnitudes } from "./exactness.ts";
 import * as ptx from "./formats.ts";
 import * as steps from "./steps.ts";
 import type { Step } from "./steps.ts";
@@ -105,7 +100,7 @@ function toleratesOdd(cast: Cast): boolean {
     !isStochastic(cast) &&
     precisionOf(to) + 2 <= precisionOf(ptx.F32) &&
     to.mantissaBits + 2 <= ptx.F32.mantissaBits &&
-    quantumOf(to) - 2 >= quantumOf(ptx.F32) &&
+    unitExponent(to) - 2 >= unitExponent(ptx.F32) &&
     !canExceedRange(to, ptx.F32)
   );
 }
