@@ -33,7 +33,7 @@ export interface Task {
 /** Nanoseconds per element, by contestant. */
 export type Times = ReadonlyMap<string, number>;
 
-const ROUNDS = 5;
+const ROUNDS = 20;
 /** A contestant that has taken this long on a task has been timed well enough. */
 const ENOUGH_MILLISECONDS = 150;
 
