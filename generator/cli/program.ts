@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError } from "commander";
-import { ownRoot } from "../spec/built-in.ts";
+import { ownRoot } from "../package/root.ts";
 import { addCommand } from "./commands/add.ts";
 import { castCommand } from "./commands/cast.ts";
 import { describeCommand } from "./commands/describe.ts";

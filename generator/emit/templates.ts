@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type Handlebars from "handlebars";
-import { ownRoot } from "../spec/built-in.ts";
+import { ownRoot } from "../package/root.ts";
 
 const LINE_WIDTH = 100;
 

@@ -1,9 +1,9 @@
 /** The built-in formats and blocks: the ordinary spec files in specs/formats and specs/blocks. */
-import { existsSync, readFileSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Block } from "../model/block.ts";
+import { ownRoot } from "../package/root.ts";
 import { BlockReader } from "./blocks.ts";
 import { readDocument } from "./document.ts";
 import { FormatTable } from "./format-table.ts";
@@ -32,19 +32,6 @@ export function builtInBlocks(): readonly Block[] {
 /** Whether a source is a built-in file or a copy of one, whose contents are loaded already. */
 export function isBuiltIn(source: SpecSource): boolean {
   return (loaded ?? builtIns()).texts.includes(plainText(source));
-}
-
-/** The nearest folder, from `start` upward, that has a package.json. */
-export function packageRoot(start: string): string | undefined {
-  if (existsSync(join(start, "package.json"))) return start;
-  return dirname(start) === start ? undefined : packageRoot(dirname(start));
-}
-
-/** Where narrowcast itself lies, whether it runs from source or from its build. */
-export function ownRoot(): string {
-  const root = packageRoot(dirname(fileURLToPath(import.meta.url)));
-  if (root === undefined) throw new Error("narrowcast cannot find its own package.json");
-  return root;
 }
 
 /** Parsed again only if the files have changed, as they can under `--watch`. */

@@ -1,7 +1,7 @@
 /** Which of a manifest's specs a run speaks for. The others keep their files. */
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { packageRoot } from "../../spec/built-in.ts";
+import { packageRoot } from "../../package/root.ts";
 import type { ManifestSpec } from "../../spec/manifest.ts";
 import { fileNames } from "../../spec/names.ts";
 import type { FoundSpecs } from "../sources.ts";
