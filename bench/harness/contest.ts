@@ -33,7 +33,9 @@ export interface Task {
 /** Nanoseconds per element, by contestant. */
 export type Times = ReadonlyMap<string, number>;
 
-const ROUNDS = 20;
+const ROUNDS = 6;
+/** A shared machine is slow for seconds at a time, so each task is also timed again later. */
+const PASSES = 4;
 /** A contestant that has taken this long on a task has been timed well enough. */
 const ENOUGH_MILLISECONDS = 150;
 
@@ -77,6 +79,22 @@ export async function withContest<Result>(
   } finally {
     for (const contestant of contestants) contestant.close();
   }
+}
+
+/** Each item's best times, over several passes through all of them. */
+export async function bestOfPasses<Item>(
+  items: readonly Item[],
+  time: (item: Item) => Promise<Times>,
+): Promise<Map<Item, Times>> {
+  const best = new Map(items.map((item) => [item, new Map<string, number>()]));
+  for (let pass = 0; pass < PASSES; pass++) {
+    for (const [item, times] of best) {
+      for (const [name, taken] of await time(item)) {
+        times.set(name, Math.min(taken, times.get(name) ?? Infinity));
+      }
+    }
+  }
+  return best;
 }
 
 async function race(folder: string, all: readonly Contestant[], task: Task): Promise<Times> {

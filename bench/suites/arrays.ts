@@ -3,7 +3,13 @@ import type { FloatFormat } from "../../generator/index.ts";
 import { dyadicToNumber, extent } from "../../generator/model/format.ts";
 import { camelCase } from "../../generator/model/names.ts";
 import { chart } from "../harness/chart.ts";
-import { withContest, type Entry, type Task, type Times } from "../harness/contest.ts";
+import {
+  bestOfPasses,
+  withContest,
+  type Entry,
+  type Task,
+  type Times,
+} from "../harness/contest.ts";
 import { generateInto, taskOf, type Generated } from "../harness/conversions.ts";
 import { hasWeights, valuesFor, type DataKind } from "../harness/data.ts";
 import { hostEntries, javascriptEntries, pythonEntries } from "../harness/entries.ts";
@@ -89,13 +95,14 @@ export const suite: Suite = async (context) => {
   const results = new Map(
     cases.map(({ setting }): [string, Results] => [titleOf(setting), new Map()]),
   );
-  await withContest(context, entries, async (race) => {
-    for (const { setting, name } of cases) {
-      if (setting.data === "weights" && !hasWeights) continue;
+  const runnable = cases.filter(({ setting }) => setting.data !== "weights" || hasWeights);
+  const best = await withContest(context, entries, (race) =>
+    bestOfPasses(runnable, ({ setting, name }) => {
       context.log(`${name} ${titleOf(setting)}`);
-      results.get(titleOf(setting))!.set(name, await race(makeTask(generated, name, setting)));
-    }
-  });
+      return race(makeTask(generated, name, setting));
+    }),
+  );
+  for (const [{ setting, name }, times] of best) results.get(titleOf(setting))!.set(name, times);
 
   const main = results.get(titleOf(SETTINGS[0]!));
   const contestants = entries.map(({ name, about, command }) => [

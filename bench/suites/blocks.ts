@@ -8,7 +8,7 @@ import { camelCase } from "../../generator/model/names.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import { bytesOf } from "../../templates/golden/support/typescript.ts";
 import { withWebAssembly } from "../../templates/golden/support/webassembly.ts";
-import { withContest, type Entry, type Task } from "../harness/contest.ts";
+import { bestOfPasses, withContest, type Entry, type Task } from "../harness/contest.ts";
 import { generateInto } from "../harness/conversions.ts";
 import { gaussian } from "../harness/data.ts";
 import { nodeCommand, workerPath } from "../harness/entries.ts";
@@ -112,9 +112,12 @@ export const suite: Suite = async (context) => {
 
   const rows = await withContest(context, entries, async (race) => {
     const lines: string[][] = [];
-    for (const task of blocks.flatMap((block) => tasksOf(block, exports, values))) {
+    const tasks = blocks.flatMap((block) => tasksOf(block, exports, values));
+    const best = await bestOfPasses(tasks, (task) => {
       context.log(task.name);
-      const times = await race(task);
+      return race(task);
+    });
+    for (const [task, times] of best) {
       const ratio = (a: string, b: string): string =>
         times.has(a) && times.has(b) ? rounded(times.get(a)! / times.get(b)!) : "";
       lines.push([

@@ -1,6 +1,6 @@
 /** Every rounding against its nearest-even twin. */
 import { ROUNDINGS } from "../../generator/model/conversion.ts";
-import { withContest } from "../harness/contest.ts";
+import { bestOfPasses, withContest } from "../harness/contest.ts";
 import { generateInto, taskOf } from "../harness/conversions.ts";
 import { gaussian } from "../harness/data.ts";
 import { hostEntries, javascriptEntries } from "../harness/entries.ts";
@@ -31,10 +31,8 @@ export const suite: Suite = async (context) => {
     for (const { from, to } of pairs) {
       context.log(`${from}_to_${to}`);
       const twins = generated.conversions.filter((c) => c.from.name === from && c.to.name === to);
-      const results = [];
-      for (const twin of twins) {
-        results.push(await race(taskOf(generated, twin, from === "f64" ? doubles : floats)));
-      }
+      const tasks = twins.map((twin) => taskOf(generated, twin, from === "f64" ? doubles : floats));
+      const results = [...(await bestOfPasses(tasks, race)).values()];
       for (const [name, nearestEven] of results[0]!) {
         const ratios = results.slice(1).map((times) => rounded(times.get(name)! / nearestEven));
         const backend = name.replaceAll("**", "");

@@ -8,7 +8,7 @@ import { referenceCast } from "../../generator/reference/index.ts";
 import { operandOf, referenceOperation } from "../../generator/reference/operations.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import { bytesOf } from "../../templates/golden/support/typescript.ts";
-import { withContest, type Entry, type Task } from "../harness/contest.ts";
+import { bestOfPasses, withContest, type Entry, type Task } from "../harness/contest.ts";
 import { generateInto } from "../harness/conversions.ts";
 import { valuesFor } from "../harness/data.ts";
 import { nodeCommand, workerPath } from "../harness/entries.ts";
@@ -97,9 +97,9 @@ export const suite: Suite = async (context) => {
   const rows = new Map<string, string[]>();
   await withContest(context, matches.flat(), async (race) => {
     for (const kind of kinds) {
-      for (const task of tasksOf(type, valuesFor(kind, BINARY16, 2 * COUNT))) {
-        context.log(`${task.name}, ${kind}`);
-        const times = await race(task);
+      context.log(kind);
+      const tasks = tasksOf(type, valuesFor(kind, BINARY16, 2 * COUNT));
+      for (const [task, times] of await bestOfPasses(tasks, race)) {
         for (const [ours, peer] of matches) {
           const [ourTime, peerTime] = [times.get(ours.name), times.get(peer.name)];
           if (ourTime === undefined) continue;

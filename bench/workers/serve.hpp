@@ -30,7 +30,7 @@ Bytes repeated(const std::string& path, int repeats) {
 
 double nanoseconds() {
   timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * 1e9 + now.tv_nsec;
 }
 

@@ -11,10 +11,10 @@ def best_time(run, count):
     calls = -(-BATCH_ELEMENTS // count)
     times = []
     while sum(times) < ROUND_SECONDS:
-        start = time.thread_time()
+        start = time.perf_counter()
         for _ in range(calls):
             run()
-        times.append(time.thread_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times) * 1e9 / (calls * count)
 
 

@@ -25,13 +25,11 @@ function repeated(path: string, repeats: number): Uint8Array<ArrayBuffer> {
   return new Uint8Array(Buffer.alloc(once.length * repeats, once).buffer);
 }
 
-/** The wall clock counts other processes, and the processor's clock other threads. */
+/** By the wall clock: a virtual machine's processor clock can report too little. */
 function milliseconds(action: () => void): number {
-  const [usage, start] = [process.cpuUsage(), performance.now()];
+  const start = performance.now();
   action();
-  const elapsed = performance.now() - start;
-  const { user, system } = process.cpuUsage(usage);
-  return Math.min(elapsed, (user + system) / 1000 || elapsed);
+  return performance.now() - start;
 }
 
 function bestTime({ run }: Prepared, count: number, budget: number): number {
