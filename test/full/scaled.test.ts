@@ -2,8 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { amaxCase, scaledSubjects } from "../../generator/emit/golden/scaled.ts";
 import { hasAmax } from "../../generator/emit/scaled/plan.ts";
-import { isExactInBinary32 } from "../../generator/model/block.ts";
-import { codeBits } from "../../generator/model/format.ts";
+import { codeBits, isExactInBinary32 } from "../../generator/model/format.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
 import { testScaled } from "../../templates/golden/support/scaled/golden.ts";
 import { importFresh } from "../../templates/golden/support/typescript.ts";
