@@ -1835,7 +1835,7 @@ export const nvfp4Wgsl = /* wgsl */ `
 fn nvfp4_scale(extreme: u32, tensor_scale: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-  let ratio = nvfp4_div_f32(nvfp4_div_f32(amax, 0x40c00000u), tensor_scale);
+  let ratio = nvfp4_own_div_f32(nvfp4_own_div_f32(amax, 0x40c00000u), tensor_scale);
   let clamped = min(max(ratio, 0x3c800000u), 0x43e00000u);
   let unrounded = select(clamped, 0x7fffffffu, is_not_finite);
 
@@ -1856,7 +1856,7 @@ fn nvfp4_scale(extreme: u32, tensor_scale: u32) -> u32 {
 fn nvfp4_multiplier(extreme: u32, tensor_scale: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-  let ratio = nvfp4_div_f32(nvfp4_div_f32(amax, 0x40c00000u), tensor_scale);
+  let ratio = nvfp4_own_div_f32(nvfp4_own_div_f32(amax, 0x40c00000u), tensor_scale);
   let clamped = min(max(ratio, 0x3c800000u), 0x43e00000u);
   let unrounded = select(clamped, 0x7fffffffu, is_not_finite);
 
@@ -1876,13 +1876,13 @@ fn nvfp4_multiplier(extreme: u32, tensor_scale: u32) -> u32 {
 
   let stored_is_nan = scale > 0x7eu;
   let stored = select(stored_converted, 0x7fffffffu, stored_is_nan);
-  return select(nvfp4_div_f32(nvfp4_div_f32(0x3f800000u, tensor_scale), stored), 0x7fffffffu,
-      is_not_finite);
+  return select(nvfp4_own_div_f32(nvfp4_own_div_f32(0x3f800000u, tensor_scale), stored),
+      0x7fffffffu, is_not_finite);
 }
 
 // The element code for the bits of an f32.
 fn nvfp4_encode(bits: u32, multiplier: u32) -> u32 {
-  let scaled = nvfp4_mul_f32(bits, multiplier);
+  let scaled = nvfp4_own_mul_f32(bits, multiplier);
   let magnitude = scaled & 0x7fffffffu;
   let sign = (scaled >> 28u) & 0x8u;
 
@@ -1913,7 +1913,7 @@ fn nvfp4_factor(scale: u32, tensor_scale: u32) -> u32 {
 
   let value_is_nan = value_magnitude > 0x7eu;
   let value = select(value_converted, 0x7fffffffu, value_is_nan);
-  return nvfp4_mul_f32(tensor_scale, value);
+  return nvfp4_own_mul_f32(tensor_scale, value);
 }
 
 // The f32 bits for an element code. Bits above the code are ignored.
@@ -1995,7 +1995,7 @@ fn nvfp4_decode_block(words: array<u32, 2>, scale: u32, tensor_scale: f32) -> ar
 }
 
 // The f32 div of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn nvfp4_div_f32(a: u32, b: u32) -> u32 {
+fn nvfp4_own_div_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);
@@ -2045,7 +2045,7 @@ fn nvfp4_div_f32(a: u32, b: u32) -> u32 {
 }
 
 // The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn nvfp4_mul_f32(a: u32, b: u32) -> u32 {
+fn nvfp4_own_mul_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);
@@ -2592,7 +2592,7 @@ export const ggufQ80Wgsl = /* wgsl */ `
 fn gguf_q8_0_scale(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u;
-  let ratio = gguf_q8_0_div_f32(amax, 0x42fe0000u);
+  let ratio = gguf_q8_0_own_div_f32(amax, 0x42fe0000u);
   let unrounded = select(ratio, 0x7fffffffu, is_not_finite);
   let scale_magnitude = unrounded & 0x7fffffffu;
   let scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -2617,14 +2617,14 @@ fn gguf_q8_0_scale(extreme: u32) -> u32 {
 fn gguf_q8_0_multiplier(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u;
-  let ratio = gguf_q8_0_div_f32(amax, 0x42fe0000u);
-  let inverse = select(gguf_q8_0_div_f32(0x3f800000u, ratio), 0u, (ratio & 0x7fffffffu) == 0u);
+  let ratio = gguf_q8_0_own_div_f32(amax, 0x42fe0000u);
+  let inverse = select(gguf_q8_0_own_div_f32(0x3f800000u, ratio), 0u, (ratio & 0x7fffffffu) == 0u);
   return select(inverse, 0x7fffffffu, is_not_finite);
 }
 
 // The element code for the bits of an f32.
 fn gguf_q8_0_encode(bits: u32, multiplier: u32) -> u32 {
-  let scaled = gguf_q8_0_mul_f32(bits, multiplier);
+  let scaled = gguf_q8_0_own_mul_f32(bits, multiplier);
   let magnitude = scaled & 0x7fffffffu;
   let is_negative = (scaled & 0x80000000u) != 0u;
 
@@ -2719,7 +2719,7 @@ fn gguf_q8_0_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
 }
 
 // The f32 div of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn gguf_q8_0_div_f32(a: u32, b: u32) -> u32 {
+fn gguf_q8_0_own_div_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);
@@ -2769,7 +2769,7 @@ fn gguf_q8_0_div_f32(a: u32, b: u32) -> u32 {
 }
 
 // The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn gguf_q8_0_mul_f32(a: u32, b: u32) -> u32 {
+fn gguf_q8_0_own_mul_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);
@@ -2990,7 +2990,7 @@ export const ggufQ40Wgsl = /* wgsl */ `
 fn gguf_q4_0_scale(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u;
-  let ratio = gguf_q4_0_div_f32(extreme, 0xc1000000u);
+  let ratio = gguf_q4_0_own_div_f32(extreme, 0xc1000000u);
   let unrounded = select(ratio, 0x7fffffffu, is_not_finite);
   let scale_magnitude = unrounded & 0x7fffffffu;
   let scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -3015,15 +3015,15 @@ fn gguf_q4_0_scale(extreme: u32) -> u32 {
 fn gguf_q4_0_multiplier(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u;
-  let ratio = gguf_q4_0_div_f32(extreme, 0xc1000000u);
-  let inverse = select(gguf_q4_0_div_f32(0x3f800000u, ratio), 0u, (ratio & 0x7fffffffu) == 0u);
+  let ratio = gguf_q4_0_own_div_f32(extreme, 0xc1000000u);
+  let inverse = select(gguf_q4_0_own_div_f32(0x3f800000u, ratio), 0u, (ratio & 0x7fffffffu) == 0u);
   return select(inverse, 0x7fffffffu, is_not_finite);
 }
 
 // The element code for the bits of an f32.
 fn gguf_q4_0_encode(bits: u32, multiplier: u32) -> u32 {
-  let scaled = gguf_q4_0_mul_f32(bits, multiplier);
-  let shifted = gguf_q4_0_add_f32(scaled, 0x41080000u);
+  let scaled = gguf_q4_0_own_mul_f32(bits, multiplier);
+  let shifted = gguf_q4_0_own_add_f32(scaled, 0x41080000u);
   let magnitude = shifted & 0x7fffffffu;
   let is_negative = (shifted & 0x80000000u) != 0u;
 
@@ -3121,7 +3121,7 @@ fn gguf_q4_0_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
 }
 
 // The f32 add of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn gguf_q4_0_add_f32(a: u32, b: u32) -> u32 {
+fn gguf_q4_0_own_add_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_sign = a >> 31u;
@@ -3168,7 +3168,7 @@ fn gguf_q4_0_add_f32(a: u32, b: u32) -> u32 {
 }
 
 // The f32 div of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn gguf_q4_0_div_f32(a: u32, b: u32) -> u32 {
+fn gguf_q4_0_own_div_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);
@@ -3218,7 +3218,7 @@ fn gguf_q4_0_div_f32(a: u32, b: u32) -> u32 {
 }
 
 // The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn gguf_q4_0_mul_f32(a: u32, b: u32) -> u32 {
+fn gguf_q4_0_own_mul_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);

@@ -2057,7 +2057,7 @@ export const f32ToE4m3ScaledWgsl = /* wgsl */ `
 // f32_to_e4m3_bits on a value multiplied by \`scale\`, the bits of an f32. The product is first
 // rounded to the nearest f32.
 fn f32_to_e4m3_scaled_bits(bits: u32, scale: u32) -> u32 {
-  let product = f32_to_e4m3_mul_f32(bits, scale);
+  let product = f32_to_e4m3_own_mul_f32(bits, scale);
   let magnitude = product & 0x7fffffffu;
   let sign = (product >> 24u) & 0x80u;
 
@@ -2077,7 +2077,7 @@ fn f32_to_e4m3_scaled_bits(bits: u32, scale: u32) -> u32 {
 }
 
 // The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn f32_to_e4m3_mul_f32(a: u32, b: u32) -> u32 {
+fn f32_to_e4m3_own_mul_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);
@@ -2223,7 +2223,7 @@ export const f32ToE5m2SatScaledWgsl = /* wgsl */ `
 // f32_to_e5m2_sat_bits on a value multiplied by \`scale\`, the bits of an f32. The product is first
 // rounded to the nearest f32.
 fn f32_to_e5m2_sat_scaled_bits(bits: u32, scale: u32) -> u32 {
-  let product = f32_to_e5m2_sat_mul_f32(bits, scale);
+  let product = f32_to_e5m2_sat_own_mul_f32(bits, scale);
   let magnitude = product & 0x7fffffffu;
   let sign = (product >> 24u) & 0x80u;
 
@@ -2243,7 +2243,7 @@ fn f32_to_e5m2_sat_scaled_bits(bits: u32, scale: u32) -> u32 {
 }
 
 // The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn f32_to_e5m2_sat_mul_f32(a: u32, b: u32) -> u32 {
+fn f32_to_e5m2_sat_own_mul_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);
@@ -2400,7 +2400,7 @@ fn e4m3_to_f32_scaled_bits(bits: u32, scale: u32) -> u32 {
 
   let wide_is_nan = wide_magnitude > 0x7eu;
   let value = select(wide_sign | wide_converted, 0x7fffffffu, wide_is_nan);
-  let product = e4m3_to_f32_mul_f32(value, scale);
+  let product = e4m3_to_f32_own_mul_f32(value, scale);
   let magnitude = product & 0x7fffffffu;
 
   let is_nan = magnitude > 0x7f800000u;
@@ -2408,7 +2408,7 @@ fn e4m3_to_f32_scaled_bits(bits: u32, scale: u32) -> u32 {
 }
 
 // The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn e4m3_to_f32_mul_f32(a: u32, b: u32) -> u32 {
+fn e4m3_to_f32_own_mul_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);
@@ -2579,7 +2579,7 @@ fn e5m2_to_f32_scaled_bits(bits: u32, scale: u32) -> u32 {
   let wide_unsigned_code = select(wide_converted, 0x7f800000u, wide_is_infinite);
   let wide_is_nan = wide_magnitude > 0x7cu;
   let value = select(wide_sign | wide_unsigned_code, 0x7fffffffu, wide_is_nan);
-  let product = e5m2_to_f32_mul_f32(value, scale);
+  let product = e5m2_to_f32_own_mul_f32(value, scale);
   let magnitude = product & 0x7fffffffu;
 
   let is_nan = magnitude > 0x7f800000u;
@@ -2587,7 +2587,7 @@ fn e5m2_to_f32_scaled_bits(bits: u32, scale: u32) -> u32 {
 }
 
 // The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn e5m2_to_f32_mul_f32(a: u32, b: u32) -> u32 {
+fn e5m2_to_f32_own_mul_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
   let a_exponent = max(a_magnitude >> 23u, 1u);

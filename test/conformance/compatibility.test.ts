@@ -64,7 +64,7 @@ function differences(rows, answer, inputs) {
     );
 }
 
-describe.skipIf(!hasSharedData).for(Object.entries(LIBRARIES))("%s", ([heading, oracle]) => {
+describe.for(Object.entries(LIBRARIES))("%s", { skip: !hasSharedData }, ([heading, oracle]) => {
   function compare() {
     const { inputs, results } = readSharedJson("conformance/edge-cases.json");
     const table = rowsUnder(heading);

@@ -58,3 +58,11 @@ test("progress rises to 1 over the run", async () => {
   expect(shares).toEqual(shares.toSorted((a, b) => a - b));
   expect(shares).toEqual(expect.arrayContaining([0, 0.75, 1]));
 });
+
+test.each([
+  "blocks: [{ extends: nvfp4, name: mine }]",
+  "conversions: [{ from: f32, to: e4m3, scaled: true, name: mine }]",
+])("an entry may have the name of its file: %s", async (text) => {
+  const files = await generate([{ path: "mine.yaml", text }], { targets: ["wgsl"], tests: false });
+  expect(files.get("wgsl/mine.wgsl")).toContain("fn mine_mul_f32(");
+});

@@ -14,7 +14,7 @@ import {
   wgslLiteral,
   type BufferPlan,
 } from "../webgpu/kernel.ts";
-import { floatHelperNames } from "../wgsl/float.ts";
+import { floatHelperNames, ownHelperPrefix } from "../wgsl/float.ts";
 import { scalarFunction } from "../wgsl/functions.ts";
 import { factsOf, HALF_FORMATS } from "./plan.ts";
 import { privately, typedFacts, valueSupport, valueSupportNames } from "./typescript.ts";
@@ -93,7 +93,7 @@ function blockPiece(block: Block, prefix: string): Piece {
   });
 
   // Each block's string has its own f32 helpers, so that any two can be joined.
-  const functions = wgslBlock(block, wgslName, `${wgslName}_`);
+  const functions = wgslBlock(block, wgslName, ownHelperPrefix(wgslName));
   const code = render("blocks/webgpu", {
     ...typedFacts(block),
     wgslName,
@@ -120,7 +120,11 @@ function blockNames(block: Block, prefix: string): Name[] {
   const kernels = DIRECTIONS.map((direction) => kernelConstant(`${block.name}_${direction}`));
   return [
     ...named("private", ["wgsl", "tensor_scale", ...calls].map(spell), block),
-    ...named("file", [...kernels, ...floatHelperNames(`${prefix}${block.name}_`)], block),
+    ...named(
+      "file",
+      [...kernels, ...floatHelperNames(ownHelperPrefix(prefix + block.name))],
+      block,
+    ),
   ];
 }
 

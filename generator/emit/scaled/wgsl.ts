@@ -13,7 +13,7 @@ import { supportNames } from "../typescript/support.ts";
 import { bufferOf } from "../webgpu/conversions.ts";
 import { groupSizeOf, groupStatements } from "../webgpu/group.ts";
 import { kernelConstant, kernelPiece, wgslLiteral } from "../webgpu/kernel.ts";
-import { floatHelperNames, floatHelpers } from "../wgsl/float.ts";
+import { floatHelperNames, floatHelpers, ownHelperPrefix } from "../wgsl/float.ts";
 import { hasAmax, scaledFeature, type ScaledPlan } from "./plan.ts";
 
 /** The elements that one invocation reduces to their largest magnitude. */
@@ -77,14 +77,18 @@ export const webgpuScaled = scaledFeature({
     const kernels = ["scaled", "amax"].map((end) => kernelConstant(`${name}_${end}`));
     return [
       ...named("private", exported, conversion),
-      ...named("file", [...kernels, ...floatHelperNames(`${wgslPrefix}${name}_`)], conversion),
+      ...named(
+        "file",
+        [...kernels, ...floatHelperNames(ownHelperPrefix(wgslPrefix + name))],
+        conversion,
+      ),
     ];
   },
 
   piece(plan, { wgslPrefix }) {
     const { conversion, from, to, isStochastic } = plan;
     const [name, wgslName] = [camelCase(conversion.name), wgslPrefix + conversion.name];
-    const functions = scaledFunction(plan, wgslName, `${wgslName}_`);
+    const functions = scaledFunction(plan, wgslName, ownHelperPrefix(wgslName));
     const kernel = kernelPiece({
       name: `${conversion.name}_scaled`,
       inputs: [bufferOf("src", from)],

@@ -20,3 +20,8 @@ export function floatHelpers(programs: readonly Program[], prefix: string): stri
 export function floatHelperNames(prefix: string): string[] {
   return Object.values(FLOAT_OPERATIONS).map((operation) => `${prefix}${operation}_f32`);
 }
+
+/** For helpers that travel in one item's string. They differ from those of a spec of the same name. */
+export function ownHelperPrefix(wgslName: string): string {
+  return `${wgslName}_own_`;
+}

@@ -11,7 +11,7 @@ import {
   start,
   tree,
   write,
-} from "./support.ts";
+} from "../cli/support.ts";
 
 inScratchFolder();
 
