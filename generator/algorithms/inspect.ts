@@ -2,29 +2,24 @@
 import { flag, natural, type Flag, type Natural } from "../ir/natural.ts";
 import type { Outside } from "../model/conversion.ts";
 import {
-  codeBits,
+  codeMask,
   maxFiniteMagnitude,
   minNormalField,
   nanCode,
   nanIsNegativeZero,
-  ones,
   signMask,
   type FloatFormat,
   type Format,
 } from "../model/format.ts";
 import { isNan, magnitudeOf } from "./unpack.ts";
 
-function fieldMask(format: Format): bigint {
-  return ones(codeBits(format)) & ~ones(format.kind === "float" ? format.paddingBits : 0);
-}
-
 /** The code without padding or bits above its width. */
 export function cleanCode(format: Format, code: Natural): Natural {
-  return code.and(fieldMask(format));
+  return code.and(codeMask(format));
 }
 
 function withoutSign(format: FloatFormat, code: Natural): Natural {
-  return code.and(fieldMask(format) & ~signMask(format));
+  return code.and(codeMask(format) & ~signMask(format));
 }
 
 export function isZero(format: Format, code: Natural): Flag {

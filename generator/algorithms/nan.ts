@@ -2,11 +2,9 @@
 import { natural, type Natural } from "../ir/natural.ts";
 import type { NanRule } from "../model/conversion.ts";
 import {
+  canonicalNan,
   codeBits,
-  floatCode,
   infinityMagnitude,
-  maxFiniteMagnitude,
-  nanCode,
   type FloatFormat,
   type Format,
 } from "../model/format.ts";
@@ -25,7 +23,7 @@ export function encodeNan(code: Natural, from: FloatFormat, to: Format, rule: Na
   if (typeof rule === "object") return isNegative(from, code).select(rule.negative, rule.positive);
   if (to.kind === "integer") return natural(graph, 0);
 
-  const canonical = nanCode(to) ?? floatCode(to, false, maxFiniteMagnitude(to));
+  const canonical = canonicalNan(to);
   if (rule === "canonical") return natural(graph, canonical);
   const sign = to.signed ? signAt(from, code, codeBits(to) - 1) : natural(graph, 0);
   if (rule === "keep-sign" || to.nanEncoding !== "ieee") return sign.or(canonical);

@@ -1,17 +1,18 @@
 /** The comment above each converter, derived from the same facts as its code. */
 import { canExceedRange, isStochastic, type Cast, type Rounding } from "../model/conversion.ts";
 import {
+  canonicalNan,
   codeBits,
   dyadicToNumber,
   extent,
   floatCode,
   hasInfinity,
   hasNan,
+  hexCode,
   infinityMagnitude,
   integerRange,
   magnitudeValue,
   maxFiniteMagnitude,
-  nanCode,
   nanIsNegativeZero,
   ones,
   precisionOf,
@@ -32,10 +33,6 @@ export const ROUNDING_PHRASES: Record<Rounding, string> = {
   "half-ulp-truncate": "half a unit added, then truncated",
   stochastic: "stochastically",
 };
-
-function hex(format: Format, code: bigint): string {
-  return `0x${code.toString(16).padStart(Math.ceil(codeBits(format) / 4), "0")}`;
-}
 
 export function needsRounding(from: Format, to: Format): boolean {
   const losesBits = to.kind === "float" && precisionOf(from) > precisionOf(to);
@@ -63,7 +60,7 @@ function inputOf(from: Format): string {
 
 function outputOf({ from, to }: Cast): string {
   const padding = BigInt(to.kind === "float" ? to.paddingBits : 0);
-  const codes = `${hex(to, 0n)}..${hex(to, (ones(codeBits(to)) >> padding) << padding)}`;
+  const codes = `${hexCode(to, 0n)}..${hexCode(to, (ones(codeBits(to)) >> padding) << padding)}`;
   if (!to.signed) return `${codes}.`;
   if (to.kind === "integer") return `${codes}, in two's complement.`;
   if (!from.signed) return `${codes}, with the sign clear.`;
@@ -76,10 +73,10 @@ function floatOverflowOf(cast: Cast, to: FloatFormat): string {
   const { overflow, rounding } = cast;
   const source = cast.via ?? cast.from;
   const max = dyadicToNumber(extent(to, false));
-  const largest = `${hex(to, floatCode(to, false, maxFiniteMagnitude(to)))} (${max})`;
+  const largest = `${hexCode(to, floatCode(to, false, maxFiniteMagnitude(to)))} (${max})`;
   const infinity = infinityMagnitude(to);
   const beyond =
-    infinity === undefined ? "NaN" : `${hex(to, floatCode(to, false, infinity))} (infinity)`;
+    infinity === undefined ? "NaN" : `${hexCode(to, floatCode(to, false, infinity))} (infinity)`;
   const forInfinity = overflow === "saturate" ? largest : beyond;
   const infinityNote = hasInfinity(source) ? `; infinity becomes ${forInfinity}.` : ".";
   if (!canExceedRange(source, to)) return `every finite value is in range${infinityNote}`;
@@ -113,7 +110,7 @@ function integerOverflowOf({ from, via, overflow }: Cast, to: IntegerFormat): st
 }
 
 function outsideOf({ from, via, outside }: Cast, to: FloatFormat): string | undefined {
-  const smallest = `${hex(to, 0n)} (${dyadicToNumber(magnitudeValue(to, 0n))})`;
+  const smallest = `${hexCode(to, 0n)} (${dyadicToNumber(magnitudeValue(to, 0n))})`;
   const replacement = outside === "nan" ? "NaN" : smallest;
   const negatives = outside === "magnitude" ? "lose their sign" : `become ${replacement}`;
   const notes = [
@@ -125,10 +122,10 @@ function outsideOf({ from, via, outside }: Cast, to: FloatFormat): string | unde
 
 function nanOf({ to, nan }: Cast): string {
   if (typeof nan === "object") {
-    return `becomes ${hex(to, nan.positive)}, or ${hex(to, nan.negative)} if its sign bit is set.`;
+    return `becomes ${hexCode(to, nan.positive)}, or ${hexCode(to, nan.negative)} if its sign bit is set.`;
   }
   if (to.kind === "integer") return "becomes 0.";
-  const code = hex(to, nanCode(to) ?? floatCode(to, false, maxFiniteMagnitude(to)));
+  const code = hexCode(to, canonicalNan(to));
   const becomes = `becomes ${code}${hasNan(to) ? "" : ", the largest value"}`;
   const keepsSign = to.signed && !nanIsNegativeZero(to);
   if (nan !== "canonical" && nan !== "keep-sign" && to.nanEncoding === "ieee") {

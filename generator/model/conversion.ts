@@ -83,3 +83,9 @@ export function canExceedRange(from: Format, to: Format): boolean {
     (negative) => compareDyadic(extent(from, negative), extent(to, limit(negative))) > 0,
   );
 }
+
+/** Whether `from` has a sign or a zero that the float `to` lacks. */
+export function canFallOutside(from: Format, to: Format): boolean {
+  const hasZero = from.kind === "integer" || from.hasZero;
+  return to.kind === "float" && ((from.signed && !to.signed) || (hasZero && !to.hasZero));
+}

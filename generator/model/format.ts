@@ -195,3 +195,17 @@ export function isExactInBinary32(format: Format): boolean {
     compareDyadic(extent(format, format.signed), extent(BINARY32, false)) <= 0
   );
 }
+
+/** The bits of a code that have a meaning. */
+export function codeMask(format: Format): bigint {
+  return ones(codeBits(format)) & ~ones(format.kind === "float" ? format.paddingBits : 0);
+}
+
+/** What `nan: canonical` gives: the NaN, or without one the largest value. */
+export function canonicalNan(format: FloatFormat): bigint {
+  return nanCode(format) ?? floatCode(format, false, maxFiniteMagnitude(format));
+}
+
+export function hexCode(format: Format, code: bigint): string {
+  return `0x${code.toString(16).padStart(Math.ceil(codeBits(format) / 4), "0")}`;
+}

@@ -1,6 +1,7 @@
 /** The options that say how a value becomes a code, and which of them a target can express. */
 import type { z } from "zod";
 import {
+  canFallOutside,
   NAN_RULES,
   OUTSIDE_RULES,
   OVERFLOWS,
@@ -77,11 +78,7 @@ function resolveOverflow({ from, via, to, overflow }: Cast, field: Field): Overf
 
 function resolveOutside({ from, via, to, outside }: Cast, field: Field): Outside | undefined {
   if (outside !== "nan" || hasNan(to)) return outside;
-  const source = via ?? from;
-  const hasZero = source.kind === "integer" || source.hasZero;
-  const applies =
-    to.kind === "float" && ((source.signed && !to.signed) || (hasZero && !to.hasZero));
-  if (!applies) return "magnitude";
+  if (!canFallOutside(via ?? from, to)) return "magnitude";
   return field.report({ cause: `${to.name} has no NaN to give`, fix: "Use magnitude or clamp." });
 }
 

@@ -5,11 +5,9 @@ import { defaultCast } from "../../model/conversion.ts";
 import {
   BINARY32,
   bitLength,
-  floatCode,
+  canonicalNan,
   floorLog2,
-  maxFiniteMagnitude,
   minNormalExponent,
-  nanCode,
   precisionOf,
   signMask,
   unitExponent,
@@ -141,7 +139,7 @@ export function powerQuantizer(block: Block, method: Method): Quantizer {
     choose(extreme) {
       const steps = chooseSteps(block, extreme);
       const isSpoilt = floatMagnitude(extreme).reaches(INFINITY).named("isNotFinite");
-      const spoiltScale = nanCode(scale) ?? floatCode(scale, false, maxFiniteMagnitude(scale));
+      const spoiltScale = canonicalNan(scale);
       const inverse = steps.below(span);
       return {
         scale: isSpoilt.select(spoiltScale, powerCode("scale", scale, steps, lowest)),

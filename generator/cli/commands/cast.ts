@@ -1,13 +1,13 @@
 import { Command } from "commander";
 import { ROUNDINGS, isStochastic, type Cast } from "../../model/conversion.ts";
-import { BINARY64 } from "../../model/format.ts";
+import { BINARY64, hexCode } from "../../model/format.ts";
 import { decode, encode, type ExactValue } from "../../reference/index.ts";
 import { locate, thresholdAt } from "../../reference/round.ts";
 import { quote } from "../../spec/problems.ts";
 import { SPEC_FLAG, conversionsOf, formatsFor } from "../arguments.ts";
 import { commaList } from "../generation.ts";
 import { difference, exactText, readValue, roundedText, shortText } from "../inspect/decimal.ts";
-import { binaryCode, hexCode } from "../inspect/facts.ts";
+import { binaryCode } from "../inspect/facts.ts";
 import { UsageError, table, type Terminal } from "../terminal.ts";
 
 interface Flags {

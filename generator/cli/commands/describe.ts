@@ -1,19 +1,12 @@
 import { Command, Option } from "commander";
-import { codeBits, type Format } from "../../model/format.ts";
+import { codeBits, hexCode, type Format } from "../../model/format.ts";
 import { snakeCase } from "../../model/names.ts";
 import { defaultPacking, storageOf } from "../../model/storage.ts";
 import { decode } from "../../reference/index.ts";
 import type { FormatTable } from "../../spec/format-table.ts";
 import { SPEC_FLAG, formatNamed, formatsFor } from "../arguments.ts";
 import { exactText, shortText } from "../inspect/decimal.ts";
-import {
-  allCodes,
-  binaryCode,
-  bitFields,
-  hexCode,
-  landmarks,
-  nanRanges,
-} from "../inspect/facts.ts";
+import { allCodes, binaryCode, bitFields, landmarks, nanRanges } from "../inspect/facts.ts";
 import { numberLine } from "../inspect/number-line.ts";
 import { UsageError, plural, table, type Terminal } from "../terminal.ts";
 

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { asksForCode } from "../../spec/run.ts";
 import { loadRun } from "../arguments.ts";
 import type { ProveFlags } from "../proving/run.ts";
 import { DEFAULT_SPECS, findSpecs, readSource } from "../sources.ts";
@@ -37,9 +38,7 @@ export function proveCommand(terminal: Terminal): Command {
     .action(async (given: string[], flags: ProveFlags) => {
       const paths = given.length > 0 ? given : [DEFAULT_SPECS];
       const run = loadRun(findSpecs(paths, flags.out).files.map(readSource));
-      const specs = run.specs.filter(
-        ({ conversions, types, blocks }) => conversions.length + types.length + blocks.length > 0,
-      );
+      const specs = run.specs.filter(asksForCode);
       if (specs.length === 0) {
         throw new UsageError(`there is nothing to prove: ${paths.join(", ")} has no conversions`);
       }

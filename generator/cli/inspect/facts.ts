@@ -37,10 +37,6 @@ export function bitFields(format: Format): BitField[] {
   return fields.filter(({ bits }) => bits > 0);
 }
 
-export function hexCode(format: Format, code: bigint): string {
-  return `0x${code.toString(16).padStart(Math.ceil(codeBits(format) / 4), "0")}`;
-}
-
 /** In binary, with a space between fields. */
 export function binaryCode(format: Format, code: bigint): string {
   const digits = code.toString(2).padStart(codeBits(format), "0");

@@ -1,12 +1,11 @@
 /** Words for the outcome of proofs. */
 import { isStochastic } from "../../model/conversion.ts";
-import { codeBits, type Format } from "../../model/format.ts";
+import { codeBits, hexCode, type Format } from "../../model/format.ts";
 import type { Spec } from "../../model/spec.ts";
 import type { Counterexample, Verdict } from "../../proof/prove.ts";
 import { decode } from "../../reference/index.ts";
 import { printable } from "../../spec/problems.ts";
 import { shortText } from "../inspect/decimal.ts";
-import { hexCode } from "../inspect/facts.ts";
 import { plural, table } from "../terminal.ts";
 import { KINDS, type Claim } from "./claims.ts";
 

@@ -1,6 +1,7 @@
 /** `cast<To>` in C++: each conversion answers for its formats and options. */
 import { createHash } from "node:crypto";
 import {
+  canFallOutside,
   isStochastic,
   NAN_RULES,
   OUTSIDE_RULES,
@@ -17,7 +18,7 @@ import { codeType } from "../cuda/types.ts";
 import { named, type Feature, type Piece } from "../feature.ts";
 import { sidesOf } from "../plan.ts";
 import { render } from "../templates.ts";
-import { canFallOutside, canOverflow, isExact } from "./exactness.ts";
+import { canOverflow, isExact } from "./exactness.ts";
 
 function enumerator(option: string): string {
   return option.replaceAll("-", "_");

@@ -11,8 +11,3 @@ export function isExact(from: Format, to: Format): boolean {
 export function canOverflow(from: Format, to: Format): boolean {
   return canExceedRange(from, to) || hasInfinity(from);
 }
-
-export function canFallOutside(from: Format, to: Format): boolean {
-  const hasZero = from.kind === "integer" || from.hasZero;
-  return to.kind === "float" && ((from.signed && !to.signed) || (hasZero && !to.hasZero));
-}

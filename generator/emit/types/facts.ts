@@ -1,5 +1,5 @@
 import {
-  codeBits,
+  codeMask,
   compareDyadic,
   dyadicToNumber,
   extent,
@@ -18,7 +18,6 @@ import {
   signMask,
   type Dyadic,
   type FloatFormat,
-  type Format,
   type IntegerFormat,
 } from "../../model/format.ts";
 import { storageOf } from "../../model/storage.ts";
@@ -120,10 +119,6 @@ function integerFacts(format: IntegerFormat): Fact[] {
     ...facts("whole", { max_value: max, lowest_value: min }),
     ...facts("code", { sign_mask: signMask(format), max_code: max, lowest_code: -min }),
   ];
-}
-
-export function codeMask(format: Format): bigint {
-  return ones(codeBits(format)) & ~ones(format.kind === "float" ? format.paddingBits : 0);
 }
 
 export function factsOf({ format, packing }: NumberType): Fact[] {

@@ -9,6 +9,7 @@ import {
   infinityMagnitude,
   minNormalExponent,
   nanCode,
+  precisionOf,
   signMask,
   type FloatFormat,
   type IntegerFormat,
@@ -58,7 +59,7 @@ const NOT_APPLICABLE = {
 
 function floatLimits(format: FloatFormat, rounding: Rounding): Limits {
   const { mantissaBits, hasZero } = format;
-  const digits = mantissaBits + Number(format.exponentBits > 0);
+  const digits = precisionOf(format);
   const roundStyle = ROUND_STYLES[rounding] ?? -1;
   const infinity = infinityMagnitude(format) ?? 0n;
   const hasSignaling = format.nanEncoding === "ieee" && mantissaBits > 1;
