@@ -4549,7 +4549,7 @@ NARROWCAST_INLINE unsigned f32_to_tf32_bits(unsigned bits) {
 
   const unsigned magnitude = bits & 0x7fffffffu;
   const bool is_nan = magnitude > 0x7f800000u;
-  return is_nan ? 0x7fffe000u : as_tf32;
+  return is_nan ? 0x7fffe000u : as_tf32 & 0xffffe000u;
 #else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = bits & 0x80000000u;
@@ -4677,7 +4677,7 @@ NARROWCAST_INLINE unsigned f32_to_tf32_rna_bits(unsigned bits) {
 
   const unsigned magnitude = bits & 0x7fffffffu;
   const bool is_nan = magnitude > 0x7f800000u;
-  return is_nan ? 0x7fffe000u : as_tf32;
+  return is_nan ? 0x7fffe000u : as_tf32 & 0xffffe000u;
 #else
   const unsigned magnitude = bits & 0x7fffffffu;
   const unsigned sign = bits & 0x80000000u;

@@ -1,23 +1,30 @@
-/** Runs hardware paths without hardware. The reference plays each instruction, from its facts. */
+/**
+ * Runs hardware paths without compiling them. The reference plays each instruction from its row of
+ * the table, and full/cuda-table.test.ts holds those rows to the emulator's instructions.
+ */
 import { calleeOf, type Callee } from "../../generator/emit/cuda/hardware/calls.ts";
 import { F32 } from "../../generator/emit/cuda/hardware/formats.ts";
 import { strideOf, type Instruction } from "../../generator/emit/cuda/hardware/table.ts";
 import { apply, type Node } from "../../generator/ir/node.ts";
 import { reachable, type Program } from "../../generator/ir/program.ts";
 import { defaultCast } from "../../generator/model/conversion.ts";
-import { codeBits, hasNan } from "../../generator/model/format.ts";
+import { codeBits, ones } from "../../generator/model/format.ts";
 import { decode, referenceCast } from "../../generator/reference/index.ts";
 
 function element(instruction: Instruction, register: bigint): bigint {
-  const { from, to, rounding = "nearest-even", overflow, hasCanonicalNan } = instruction;
+  const { from, to, rounding = "nearest-even", overflow, nan } = instruction;
   const code = BigInt.asUintN(strideOf(from), register);
   if (code >> BigInt(codeBits(from)) !== 0n) throw new Error("an operand's spare bits are set");
   const cast = { ...defaultCast(from, to), rounding, overflow };
-  if (hasCanonicalNan || decode(from, code).kind !== "nan") return referenceCast(cast, code);
-  return hasNan(to) ? referenceCast({ ...cast, nan: "payload-quiet" }, code) : 0x55n;
+  const spoiltPadding = ones(to.paddingBits ?? 0);
+  if (nan === "canonical" || decode(from, code).kind !== "nan")
+    return referenceCast(cast, code) | spoiltPadding;
+  return nan === "kept"
+    ? referenceCast({ ...cast, nan: "payload-quiet" }, code) | spoiltPadding
+    : 0x55n;
 }
 
-function execute(instruction: Instruction, [a, b, above = 0n]: bigint[]): bigint {
+export function execute(instruction: Instruction, [a, b, above = 0n]: bigint[]): bigint {
   const { from, to, operands } = instruction;
   if (operands === "one") {
     const code = element(instruction, a!);

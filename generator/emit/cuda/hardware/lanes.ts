@@ -1,7 +1,7 @@
 /** One element or two on their way through a route, and how instructions act on them. */
 import type { Graph } from "../../../ir/graph.ts";
 import { natural, type Natural } from "../../../ir/natural.ts";
-import { codeBits } from "../../../model/format.ts";
+import { codeBits, ones } from "../../../model/format.ts";
 import { pascalCase } from "../../../model/names.ts";
 import { call, registerOf } from "./calls.ts";
 import { strideOf, type Instruction } from "./table.ts";
@@ -63,7 +63,9 @@ export function execute(instruction: Instruction, lanes: Lanes, name?: string): 
   const { from, to } = instruction;
   // An 8-bit result is extended to fill the smallest register.
   const result = { name: name ?? `as${pascalCase(to.name)}`, bits: Math.max(codeBits(to), 16) };
-  return eachLane(lanes, (code) =>
-    call(code.graph, instruction, [registerOf(code, codeBits(from))], result),
-  );
+  const padding = to.kind === "float" ? to.paddingBits : 0;
+  return eachLane(lanes, (code) => {
+    const register = call(code.graph, instruction, [registerOf(code, codeBits(from))], result);
+    return padding > 0 ? register.and(ones(codeBits(to)) - ones(padding)) : register;
+  });
 }

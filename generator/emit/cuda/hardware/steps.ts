@@ -9,7 +9,6 @@ import { defaultCast, type Cast } from "../../../model/conversion.ts";
 import {
   codeBits,
   hasInfinity,
-  hasNan,
   infinityMagnitude,
   magnitudeBits,
   maxFiniteMagnitude,
@@ -21,21 +20,20 @@ import {
 import { call, registerOf } from "./calls.ts";
 import { F32 } from "./formats.ts";
 import { eachLane, execute, graphOf, type Lanes } from "./lanes.ts";
-import type { Instruction } from "./table.ts";
+import type { Instruction, NanFate } from "./table.ts";
 
 export interface Step {
   readonly to: Format;
-  /** What becomes of a NaN: what `nan: canonical` gives, some NaN, or anything. */
-  readonly nan: "canonical" | "kept" | "lost";
+  readonly nan: NanFate;
   readonly instructions: readonly Instruction[];
   run(lanes: Lanes, random: Natural): Lanes;
 }
 
 export function instructionStep(instruction: Instruction): Step {
-  const { to, hasCanonicalNan } = instruction;
+  const { to, nan } = instruction;
   return {
     to,
-    nan: hasCanonicalNan ? "canonical" : hasNan(to) ? "kept" : "lost",
+    nan,
     instructions: [instruction],
     run: (lanes) => execute(instruction, lanes),
   };

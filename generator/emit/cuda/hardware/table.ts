@@ -10,6 +10,10 @@ import * as ptx from "./formats.ts";
 export const LEVELS = [75, 80, 89, 90, 100] as const;
 export type Level = (typeof LEVELS)[number];
 
+/** What becomes of a NaN: what `nan: canonical` gives, some NaN, or anything. */
+export type NanFate = "canonical" | "kept" | "lost";
+
+/** The padding bits of a result may hold anything: PTX leaves tf32's to the implementation. */
 export interface Instruction {
   readonly opcode: string;
   readonly level: Level;
@@ -18,8 +22,7 @@ export interface Instruction {
   /** Absent where every value is kept exactly. */
   readonly rounding?: Rounding;
   readonly overflow: Overflow;
-  /** Whether a NaN gives what `nan: canonical` does. If not, it gives some NaN, or any integer. */
-  readonly hasCanonicalNan: boolean;
+  readonly nan: NanFate;
   /**
    * `two` takes the upper element and then the lower, and `packed` takes both in one register.
    * Either gives both in one register. `chained` is `two` with an operand to put above them.
@@ -47,11 +50,11 @@ interface Form {
   readonly modes?: readonly Mode[];
   readonly satfinite?: boolean;
   readonly operands?: "two" | "packed";
-  readonly hasCanonicalNan?: boolean;
+  readonly nan?: NanFate;
 }
 
 function cvt(from: Format, to: Format, form: Form): Instruction[] {
-  const { level, modes, satfinite = false, operands, hasCanonicalNan = true } = form;
+  const { level, modes, satfinite = false, operands, nan = "canonical" } = form;
   const isToInteger = to.kind === "integer";
   return (modes ?? [undefined]).map((mode) => ({
     opcode: [
@@ -67,7 +70,7 @@ function cvt(from: Format, to: Format, form: Form): Instruction[] {
     to,
     ...(mode && { rounding: MODES[mode] }),
     overflow: satfinite || isToInteger ? "saturate" : "ieee",
-    hasCanonicalNan,
+    nan,
     operands: operands ?? "one",
   }));
 }
@@ -99,7 +102,7 @@ function withIntegers(float: FloatFormat, level: Level, widths = [8, 16, 32, 64]
     ...cvt(float, integer, {
       level,
       modes: IEEE_MODES,
-      hasCanonicalNan: codeBits(float) < 64 && codeBits(integer) < 64,
+      nan: codeBits(float) < 64 && codeBits(integer) < 64 ? "canonical" : "lost",
     }),
   ]);
 }
@@ -112,12 +115,12 @@ function pack(to: Format): Instruction {
     from: ptx.S32,
     to,
     overflow: "saturate",
-    hasCanonicalNan: true,
+    nan: "canonical",
     operands: isChained ? "chained" : "two",
   };
 }
 
-const ANY_NAN = { hasCanonicalNan: false } as const;
+const ANY_NAN = { nan: "kept" } as const;
 
 export const INSTRUCTIONS: readonly Instruction[] = [
   ...halves(ptx.F16, 75),
@@ -126,7 +129,8 @@ export const INSTRUCTIONS: readonly Instruction[] = [
   ...cvt(ptx.F16, ptx.BF16, { level: 90, modes: IEEE_MODES }),
   ...cvt(ptx.BF16, ptx.F16, { level: 90, modes: IEEE_MODES }),
 
-  ...cvt(ptx.F32, ptx.TF32, { level: 80, modes: ["rna"], ...ANY_NAN }),
+  // ptxas cuts a NaN short here, so 0x7f800001 becomes infinity.
+  ...cvt(ptx.F32, ptx.TF32, { level: 80, modes: ["rna"], nan: "lost" }),
   ...cvt(ptx.F32, ptx.TF32, { level: 90, modes: ["rn", "rz"], ...ANY_NAN }),
 
   // Conversions with f64 keep a NaN's sign and payload.

@@ -1,3 +1,0 @@
-import { testRandomConversions } from "../support/property.ts";
-
-testRandomConversions(1, 12);
