@@ -1,33 +1,28 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-// Worker threads cannot set the environment that points Dawn at a software driver.
-const pool = "forks";
+const GOLDEN = ["generated/test/**/*.test.ts"];
+
+function project(name: string, timeout: number, files: object) {
+  // Worker threads cannot set the environment that points Dawn at a software driver.
+  return { test: { name, pool: "forks", testTimeout: timeout, hookTimeout: timeout, ...files } };
+}
 
 export default defineConfig({
   test: {
     // The default leaves a core idle, which is half of a small machine.
     maxWorkers: availableParallelism(),
     projects: [
-      {
-        test: {
-          name: "quick",
-          pool,
-          include: ["test/**/*.test.ts", "generated/test/**/*.test.ts"],
-          exclude: ["test/full/**"],
-          testTimeout: 120_000,
-          hookTimeout: 300_000,
-        },
-      },
-      {
-        test: {
-          name: "full",
-          pool,
-          include: ["test/full/**/*.test.ts"],
-          testTimeout: 900_000,
-          hookTimeout: 900_000,
-        },
-      },
+      project("quick", 300_000, { include: ["test/**/*.test.ts"], exclude: ["test/full/**"] }),
+      project("quick-golden", 300_000, {
+        include: GOLDEN,
+        setupFiles: ["test/support/golden-quick.ts"],
+      }),
+      project("full", 900_000, { include: ["test/full/**/*.test.ts"] }),
+      project("full-golden", 900_000, {
+        include: GOLDEN,
+        setupFiles: ["test/support/golden-full.ts"],
+      }),
     ],
   },
 });

@@ -5,6 +5,7 @@ import { generate } from "../../generator/index.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
 import { BLOCK_BACKENDS, testBlocks } from "../../templates/golden/support/blocks/golden.ts";
+import { everyBackend } from "../support/machines.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { writeFiles } from "../support/specs.ts";
 
@@ -20,8 +21,8 @@ export function blockSuite(text, casesOf = blockCases, options = {}) {
   return { ...DEFAULT_EMIT_OPTIONS, folder, stem: "scratch", subjects };
 }
 
-export function testBlocksEverywhere(text, casesOf) {
+export function testBlocksEverywhere(text, casesOf, machines) {
   const suite = blockSuite(text, casesOf);
-  for (const backend of Object.values(BLOCK_BACKENDS).flat()) testBlocks(suite, backend);
+  for (const backend of everyBackend(BLOCK_BACKENDS, machines)) testBlocks(suite, backend);
   return suite;
 }

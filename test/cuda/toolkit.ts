@@ -1,7 +1,8 @@
 /** NVIDIA's tools. Those that do not come with nvcc are also looked for in the cache folder. */
+import { spawnSync } from "node:child_process";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { nvcc } from "../../templates/golden/support/cuda.ts";
+import { nvcc } from "../../templates/golden/support/machines.ts";
 import { cacheFolder } from "../../templates/golden/support/driver.ts";
 import { isOnPath, run } from "../../templates/golden/support/programs.ts";
 
@@ -13,6 +14,15 @@ process.env["PATH"] += delimiter + join(cacheFolder(), "cuda", "bin");
 export function needing(...programs) {
   const missing = ["nvcc", ...programs].find((program) => !isOnPath(program));
   return { name: nvcc.name, unavailable: () => missing && `${missing} is not on the PATH` };
+}
+
+/** The flags that let a host compiler find NVIDIA's headers. */
+export function nvidiaIncludes() {
+  const { stderr } = spawnSync("nvcc", ["--dryrun", "-E", "any.cu"], { encoding: "utf8" });
+  return [...stderr.match(/INCLUDES=.*/)[0].matchAll(/"-I([^"]+)"/g)].flatMap(([, folder]) => [
+    "-isystem",
+    folder,
+  ]);
 }
 
 /** Any warning fails, and so does any use of local memory. */

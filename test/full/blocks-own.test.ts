@@ -4,9 +4,11 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { blockCases, quantizeCase } from "../../generator/emit/golden/block-cases.ts";
 import { blockInputs } from "../../generator/reference/block-inputs.ts";
-import { BLOCK_BACKENDS } from "../../templates/golden/support/blocks/golden.ts";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { BLOCK_BACKENDS, testBlocks } from "../../templates/golden/support/blocks/golden.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
+import { FAST_FLAGS, hostMachine, sanitized } from "../../templates/golden/support/machines.ts";
 import { blockSuite, testBlocksEverywhere } from "../blocks/scratch.ts";
+import { onX86 } from "../support/machines.ts";
 
 const SPEC = `
 formats:
@@ -27,7 +29,7 @@ describe("a planted fault", () => {
   const suite = blockSuite("blocks: [mxfp4]");
   const [plainJs] = BLOCK_BACKENDS.ts;
   const [wgsl] = BLOCK_BACKENDS.wgsl;
-  const [, cuda] = BLOCK_BACKENDS.cuda;
+  const cuda = BLOCK_BACKENDS.cuda(sanitized);
   const plants = [
     [plainJs, "ts/scratch.ts", /(function mxfp4Encode\([^]*?return )/, "$1 1 ^ "],
     [wgsl, "webgpu/scratch.ts", /let code = mxfp4_scale\(extreme\)/, "$& ^ 1u"],
@@ -49,4 +51,14 @@ describe("a planted fault", () => {
       });
     });
   }
+});
+
+// Tuned for an AVX-512 processor, GCC 12 misaligns some local arrays. These sizes bring that out.
+describe("blocks of 16-bit elements in odd sizes", () => {
+  const entries = [24, 40, 56].map(
+    (size) => `{ name: b${size}, element: u16, size: ${size}, layout: interleaved }`,
+  );
+  const suite = blockSuite(`blocks: [${entries}]`, undefined, { targets: ["cuda"] });
+  const tuned = hostMachine("cuda", "tuned for Ice Lake", [...FAST_FLAGS, "-mtune=icelake-server"]);
+  testBlocks(suite, BLOCK_BACKENDS.cuda(onX86(tuned)));
 });

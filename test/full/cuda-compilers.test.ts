@@ -14,7 +14,7 @@ import { factsOf } from "../../generator/emit/golden/subjects.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { deviceKernel, deviceLauncher } from "../../templates/golden/support/cpp.ts";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { isOnPath, run } from "../../templates/golden/support/programs.ts";
 import { drawNearHardware } from "../cuda/paths.ts";
 import { ARCHITECTURES, buildNvrtc, needing, nvccFlags, sassOf } from "../cuda/toolkit.ts";

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { findSpecs, readSource } from "../../generator/cli/sources.ts";
 import { loadSpecs } from "../../generator/index.ts";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { conversionOpcodes, dataflow } from "../cuda/dataflow.ts";
 import { rivalsOf, rivalSource } from "../cuda/rivals.ts";
 import { ARCHITECTURES, needing, sassOf } from "../cuda/toolkit.ts";

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { casesFor, factsOf } from "../../generator/emit/golden/subjects.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
 import { testInputs } from "../../generator/reference/index.ts";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { Dice, drawConversion } from "../support/draw.ts";
 import { scratchFolder, scratchSuite } from "../support/scratch.ts";
 import { castBetween, named, writeFiles } from "../support/specs.ts";

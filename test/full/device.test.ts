@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { needing } from "../cuda/toolkit.ts";
 import { scratchFolder } from "../support/scratch.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { nvcc } from "../../templates/golden/support/cuda.ts";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { nvcc } from "../../templates/golden/support/machines.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { runDocumented, standalone } from "../examples/support.ts";
 
 describeBackend(nvcc, "the CUDA example", () => {

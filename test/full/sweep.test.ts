@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { judgeOf, referenceJudge } from "../../tools/sweep/expected.ts";
 import { planSweep, sweep } from "../../tools/sweep/sweep.ts";
 import { runsAll } from "../support/extent.ts";

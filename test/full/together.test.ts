@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe } from "vitest";
 import { generate } from "../../generator/index.ts";
-import { cudaHost } from "../../templates/golden/support/cuda.ts";
+import { conversionsOn } from "../../templates/golden/support/cuda.ts";
+import { cudaHost } from "../../templates/golden/support/machines.ts";
 import { testBackend, testDeviceCompilation } from "../../templates/golden/support/golden.ts";
 import { wgsl } from "../../templates/golden/support/wgsl.ts";
 import { scratchFolder, scratchSuite } from "../support/scratch.ts";
@@ -36,7 +37,7 @@ describe("two WGSL files concatenated, and two headers included, one of them twi
   });
 
   testBackend(both, wgsl);
-  testBackend(both, cudaHost);
+  testBackend(both, conversionsOn(cudaHost));
   testDeviceCompilation(both);
 });
 
@@ -44,5 +45,5 @@ describe("with a namespace and a prefix of the user's own", () => {
   const options = { cudaNamespace: "acme::numerics", wgslPrefix: "acme_" };
   const suite = scratchSuite(conversionsOf("own"), options);
   testBackend(suite, wgsl);
-  testBackend(suite, cudaHost);
+  testBackend(suite, conversionsOn(cudaHost));
 });

@@ -3,11 +3,12 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { decode } from "../../generator/reference/index.ts";
 import { operandOf, referenceOperation } from "../../generator/reference/operations.ts";
-import { buildForHost } from "../../templates/golden/support/cuda.ts";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { buildForHost } from "../../templates/golden/support/builds.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
+import { cudaHost, sanitized } from "../../templates/golden/support/machines.ts";
 import * as checks from "../../templates/golden/support/types/checks.ts";
 import { hostProgram } from "../../templates/golden/support/types/cpp.ts";
-import { cudaHost, sanitized } from "../../templates/golden/support/types/cuda.ts";
+import { typesOn } from "../../templates/golden/support/types/cuda.ts";
 import { testTypesCompileForDevice } from "../../templates/golden/support/types/golden.ts";
 import { plainJs } from "../../templates/golden/support/types/typescript.ts";
 import { wgsl } from "../../templates/golden/support/types/wgsl.ts";
@@ -62,7 +63,7 @@ describe.runIf(hasSharedData)("outside arithmetic (needs ../shared)", () => {
   });
   const suite = { ...support.scratchFiles(spec, { wasm: false }), types };
 
-  for (const backend of [plainJs, wgsl, cudaHost]) {
+  for (const backend of [plainJs, wgsl, typesOn(cudaHost)]) {
     describeBackend(backend, backend.title, () => {
       test(`gives the results of all ${files.length} files`, async () => {
         const session = await backend.open(suite);
@@ -93,8 +94,7 @@ describe(`random types, seed ${seed}`, () => {
   testTypesCompileForDevice(suite);
   describeBackend(cudaHost, "CUDA header", () => {
     test("compiles without a warning", async () => {
-      const flags = [...support.WARNINGS, "-fsyntax-only", "-I", `${suite.folder}/cuda`];
-      (await buildForHost(hostProgram(suite), flags)).remove();
+      await buildForHost(suite.folder, hostProgram(suite), [...support.WARNINGS, "-c"]);
     });
   });
 });
@@ -121,7 +121,7 @@ describe(`packed arrays of every width, seed ${seed}`, () => {
     describeBackend(sanitized, "and C++", () => {
       test("a set changes only its element, and each backend reads what another wrote", async () => {
         const sessions = await Promise.all(
-          [plainJs, wgsl, sanitized].map((each) => each.open(suite)),
+          [plainJs, wgsl, typesOn(sanitized)].map((each) => each.open(suite)),
         );
         const readerIn = ({ accesses }) => dice.pick(accesses.filter(({ read }) => read));
         try {

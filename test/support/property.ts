@@ -1,17 +1,19 @@
 /** The property: any valid conversion gives the reference's bits on every backend. */
-import { join } from "node:path";
 import { describe, test } from "vitest";
 import { casesFor } from "../../generator/emit/golden/subjects.ts";
 import { testInputs } from "../../generator/reference/index.ts";
 import { hostProgram } from "../../templates/golden/support/cpp.ts";
-import { buildForHost, cudaHost } from "../../templates/golden/support/cuda.ts";
-import { describeBackend, testDeviceCompilation } from "../../templates/golden/support/golden.ts";
+import { buildForHost } from "../../templates/golden/support/builds.ts";
+import { cudaHost } from "../../templates/golden/support/machines.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
+import { testDeviceCompilation } from "../../templates/golden/support/golden.ts";
 import { Dice, drawConversion } from "./draw.ts";
+import { OWN_MACHINES } from "./machines.ts";
 import { inBatches, testEverywhere, type Trialled } from "./scratch.ts";
 import { specText } from "./specs.ts";
 
 const BATCH_SIZE = 30;
-const WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only"];
+const WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-c"];
 
 /** NARROWCAST_SEED draws other conversions. A test's title is the spec that reproduces it. */
 export function testRandomConversions(defaultSeed: number, count: number): void {
@@ -29,12 +31,10 @@ export function testRandomConversions(defaultSeed: number, count: number): void 
 
   for (const [index, batch] of inBatches(conversions, BATCH_SIZE).entries()) {
     describe(`seed ${seed}, batch ${index + 1}`, () => {
-      const suite = testEverywhere(batch);
+      const suite = testEverywhere(batch, OWN_MACHINES);
       describeBackend(cudaHost, "CUDA header", () => {
-        test("compiles without a warning", async () => {
-          const flags = [...WARNINGS, "-I", join(suite.folder, "cuda")];
-          (await buildForHost(hostProgram(suite), flags)).remove();
-        });
+        test("compiles without a warning", () =>
+          buildForHost(suite.folder, hostProgram(suite), WARNINGS));
       });
       if (index % 4 === 0) testDeviceCompilation(suite);
     });

@@ -10,7 +10,9 @@ import type { Conversion } from "../../generator/model/conversion.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { testInputs } from "../../generator/reference/index.ts";
 import { BACKENDS, testBackend } from "../../templates/golden/support/golden.ts";
+import type { Machine } from "../../templates/golden/support/machines.ts";
 import type { Cases, Subject, Suite } from "../../templates/golden/support/suite.ts";
+import { everyBackend } from "./machines.ts";
 import { specText, writeFiles } from "./specs.ts";
 
 /** A conversion, with what is to differ from its golden test. */
@@ -57,9 +59,12 @@ export function scratchSuite(conversions: readonly Trialled[], given: GenerateOp
   return { folder, stem: "scratch", cudaNamespace, wgslPrefix, subjects };
 }
 
-export function testEverywhere(conversions: readonly Trialled[], options?: GenerateOptions): Suite {
-  const suite = scratchSuite(conversions, options);
-  for (const backend of Object.values(BACKENDS).flat()) testBackend(suite, backend);
+export function testEverywhere(
+  conversions: readonly Trialled[],
+  machines?: readonly Machine[],
+): Suite {
+  const suite = scratchSuite(conversions);
+  for (const backend of everyBackend(BACKENDS, machines)) testBackend(suite, backend);
   return suite;
 }
 

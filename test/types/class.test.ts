@@ -1,8 +1,8 @@
 /** The shipped C++ types, as a program uses them. */
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { cudaHost } from "../../templates/golden/support/cuda.ts";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { cudaHost } from "../../templates/golden/support/machines.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { GENERATED, runCpp, WARNINGS } from "./support.ts";
 
 describeBackend(cudaHost, "C++ types", () => {

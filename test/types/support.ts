@@ -1,5 +1,4 @@
 /** Draws random types, generates them into scratch folders, and runs them with the golden runners. */
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll } from "vitest";
 import { sideFacts } from "../../generator/emit/golden/subjects.ts";
@@ -8,10 +7,11 @@ import { generate, loadSpecs } from "../../generator/index.ts";
 import { codeBits } from "../../generator/model/format.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { nativeType } from "../../generator/model/storage.ts";
-import { buildForHost } from "../../templates/golden/support/cuda.ts";
+import { buildForHost } from "../../templates/golden/support/builds.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import { testTypeBackend, TYPE_BACKENDS } from "../../templates/golden/support/types/golden.ts";
 import { drawConversion } from "../support/draw.ts";
+import { everyBackend } from "../support/machines.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { specText, writeFiles } from "../support/specs.ts";
 
@@ -75,16 +75,11 @@ export function goldenSubject(type, seed) {
   return subjectOf(type, cases);
 }
 
-export function testTypesEverywhere(suite) {
-  for (const backend of Object.values(TYPE_BACKENDS).flat()) testTypeBackend(suite, backend);
+export function testTypesEverywhere(suite, machines) {
+  for (const backend of everyBackend(TYPE_BACKENDS, machines)) testTypeBackend(suite, backend);
 }
 
 /** Compiles C++ beside a folder's headers, runs it, and gives what it printed. */
 export async function runCpp(folder, source, flags = []) {
-  const program = await buildForHost(source, [...flags, "-I", join(folder, "cuda")]);
-  try {
-    return (await run(program.path, [])).toString();
-  } finally {
-    program.remove();
-  }
+  return (await run(await buildForHost(folder, source, flags), [])).toString();
 }

@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 
 const executablePath =
   process.env["CHROMIUM"] ??

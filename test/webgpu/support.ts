@@ -1,6 +1,6 @@
 /** What the WebGPU tests share. */
 import { join } from "node:path";
-import { describeBackend } from "../../templates/golden/support/golden.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
 
 export function describeOnDawn(title, declare) {
   describeBackend({ name: "wgsl" }, title, declare);

@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Target } from "../../generator/model/spec.ts";
 import { C_TYPES } from "../../templates/golden/support/cpp.ts";
-import { buildForHost, FAST_FLAGS } from "../../templates/golden/support/cuda.ts";
+import { buildForHost } from "../../templates/golden/support/builds.ts";
+import { FAST_FLAGS } from "../../templates/golden/support/machines.ts";
 import { compileShader, dispatch } from "../../templates/golden/support/gpu.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import type { Conversion } from "../../templates/golden/support/suite.ts";
@@ -89,13 +90,12 @@ int main(int, char** args) {
   std::printf("{ \\"linear\\": %u, \\"mixed\\": %u }", linear, mixed);
 }
 `;
-  const program = await buildForHost(source, [...FAST_FLAGS, "-O3", "-I", join(folder, "cuda")]);
+  const program = await buildForHost(folder, source, [...FAST_FLAGS, "-O3"]);
   return {
     async digest(bucket) {
-      const output = await run(program.path, [`${bucket * BUCKET_SIZE}`, `${inputsIn(bucket)}`]);
+      const output = await run(program, [`${bucket * BUCKET_SIZE}`, `${inputsIn(bucket)}`]);
       return JSON.parse(output.toString());
     },
-    close: program.remove,
   };
 }
 

@@ -3,6 +3,7 @@
 /** Writes the C++ programs that call a generated header. */
 import { callsOf, RANDOM_SIDE, type Call } from "./calls.ts";
 import { vectorWords } from "./layout.ts";
+import { besideHeader, serverSource } from "./machines.ts";
 import type { Side, Subject, Suite, Unit } from "./suite.ts";
 
 export const C_TYPES: Record<Unit, string> = {
@@ -18,19 +19,14 @@ export const C_TYPES: Record<Unit, string> = {
   u64: "unsigned long long",
 };
 
-/** Serves jobs from standard input. Buffers are exact in size, so that a sanitizer sees overruns. */
 const HOST_PRELUDE = `
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <type_traits>
-
-struct Job { unsigned long long runner, count, seed, start, src_size, random_size, dst_size; };
+struct Job { Wide runner, count, seed, start, src_size, random_size, dst_size; };
 struct Buffers { const char* src; const char* random; char* dst; };
 struct Runner {
   void (*run)(const Job&, Buffers);
-  // The bytes of each buffer that one call takes; zero for an array, which takes them all at once.
+  // The bytes of each buffer that one call takes. An array's one call takes them all, an entry at a time.
   unsigned src_step, random_step, dst_step;
+  bool is_array;
 };
 
 template <class T> static T load(const char* bytes) {
@@ -44,33 +40,21 @@ template <class Promised, class T> static void store(char* bytes, unsigned size,
   std::memset(bytes, 0, size);
   std::memcpy(bytes, &value, size < sizeof value ? size : sizeof value);
 }
-
-// The offset keeps SIMD code from counting on more alignment than the elements have.
-static const int offset = 8;
-
-static char* receive(unsigned long long size) {
-  char* bytes = static_cast<char*>(std::malloc(offset + size)) + offset;
-  if (std::fread(bytes, 1, size, stdin) != size) std::abort();
-  return bytes;
-}
 `;
 
-const HOST_MAIN = `
-int main() {
-  for (Job job; std::fread(&job, sizeof job, 1, stdin) == 1;) {
-    const Runner& runner = runners[job.runner];
-    char* src = receive(job.src_size);
-    char* random = receive(job.random_size);
-    char* dst = receive(job.dst_size);
-    for (unsigned long long call = 0; call < (runner.dst_step ? job.count : 1); call++) {
-      runner.run(job, {src + call * runner.src_step, random + call * runner.random_step,
-                       dst + call * runner.dst_step});
-    }
-    std::fwrite(dst, 1, job.dst_size, stdout);
-    std::free(src - offset);
-    std::free(random - offset);
-    std::free(dst - offset);
+const HOST_ANSWER = `
+static bool answer() {
+  Job job;
+  if (!receive(job)) return false;
+  const Runner& runner = runners[job.runner];
+  const Buffer src(job.src_size, source, runner.src_step), random(job.random_size, source, 0),
+      dst(job.dst_size, destination, runner.dst_step);
+  for (Wide call = 0; call < (runner.is_array ? 1 : job.count); call++) {
+    runner.run(job, {src.as<char>() + call * runner.src_step, random.as<char>() + call * runner.random_step,
+                     dst.as<char>() + call * runner.dst_step});
   }
+  dst.send();
+  return true;
 }
 `;
 
@@ -78,21 +62,25 @@ export function cudaCalls(subject: Subject): Call[] {
   return callsOf(subject, (side) => side.native === true);
 }
 
+export function arraySymbol({ name }: Subject, launches = false): string {
+  return `${name}_${launches ? "launch" : "array"}`;
+}
+
 /** The functions of the host program, in the order in which jobs number them. */
-export function hostSymbols({ subjects }: Suite): string[] {
+export function hostSymbols({ subjects }: Suite, launches = false): string[] {
   return subjects.flatMap((subject) => [
     ...cudaCalls(subject).map((call) => call.symbol),
-    `${subject.name}_array`,
+    arraySymbol(subject, launches),
   ]);
 }
 
-export function hostProgram(suite: Suite): string {
+export function hostProgram(suite: Suite, launches = false): string {
   const runners = suite.subjects.flatMap((subject) => [
     ...cudaCalls(subject).map((call) => callRunner(subject, call)),
-    arrayRunner(subject),
+    arrayRunner(subject, launches),
   ]);
   const table = `static const Runner runners[] = {\n${runners.join("\n")}\n};`;
-  return [include(suite), HOST_PRELUDE, table, HOST_MAIN].join("\n");
+  return serverSource(suite, HOST_PRELUDE + table + HOST_ANSWER);
 }
 
 /** A kernel that uses every function of a conversion. */
@@ -114,11 +102,7 @@ export function deviceLauncher({ name, from, to, randomBits }: Subject): string 
 
 export function deviceProgram(suite: Suite): string {
   const uses = suite.subjects.flatMap((each) => [deviceKernel(each), deviceLauncher(each)]);
-  return [include(suite), ...uses, ""].join("\n");
-}
-
-function include({ stem, cudaNamespace }: Suite): string {
-  return `#include "${stem}.cuh"\nnamespace tested = ${cudaNamespace};`;
+  return besideHeader(suite, uses.join("\n"));
 }
 
 function callRunner(subject: Subject, call: Call): string {
@@ -128,16 +112,22 @@ function callRunner(subject: Subject, call: Call): string {
   if (randomBits) args.push(`load<${typeOf(RANDOM_SIDE, call)}>(at.random)`);
   return `  {[](const Job&, Buffers at) {
     store<${typeOf(to, call)}>(at.dst, ${step(to)}, tested::${call.symbol}(${args.join(", ")}));
-  }, ${step(from)}, ${step(RANDOM_SIDE)}, ${step(to)}},`;
+  }, ${step(from)}, ${step(RANDOM_SIDE)}, ${step(to)}, false},`;
 }
 
-function arrayRunner({ name, from, to, randomBits }: Subject): string {
-  const src = `reinterpret_cast<const ${C_TYPES[from.unit]}*>(at.src)`;
-  const dst = `reinterpret_cast<${C_TYPES[to.unit]}*>(at.dst)`;
-  const counter = randomBits ? ", unsigned(job.seed), job.start" : "";
+function arrayRunner(subject: Subject, launches: boolean): string {
+  const [from, to] = [subject.from, subject.to].map(({ unit }) => C_TYPES[unit]);
+  const args = [
+    `reinterpret_cast<const ${from}*>(at.src)`,
+    `reinterpret_cast<${to}*>(at.dst)`,
+    "job.count",
+    ...(launches ? ["stream"] : []),
+    ...(subject.randomBits ? ["unsigned(job.seed)", "job.start"] : []),
+  ];
+  const call = `tested::${arraySymbol(subject, launches)}(${args.join(", ")})`;
   return `  {[](const Job& job, Buffers at) {
-    tested::${name}_array(${src}, ${dst}, job.count${counter});
-  }, 0, 0, 0},`;
+    ${launches ? `launched(${call})` : call};
+  }, sizeof(${from}), 0, sizeof(${to}), true},`;
 }
 
 function typeOf(side: Side, { onValues, width }: Call): string {

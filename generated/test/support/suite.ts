@@ -52,12 +52,15 @@ export interface Subject extends Conversion {
 }
 
 /** The files generated from one spec. */
-export interface Suite {
+export interface Files {
   /** The folder that holds ts/, wgsl/ and cuda/. */
   readonly folder: string;
   readonly stem: string;
   readonly cudaNamespace: string;
   readonly wgslPrefix: string;
+}
+
+export interface Suite extends Files {
   readonly subjects: readonly Subject[];
 }
 

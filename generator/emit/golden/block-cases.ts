@@ -13,8 +13,8 @@ import {
 } from "../../reference/blocks.ts";
 import { decode, referenceCast } from "../../reference/index.ts";
 
-/** Not a power of two, so that every product rounds. */
-const TENSOR_SCALE = Math.fround(0.0123);
+/** Its last bit is set, so that products round. */
+const TENSOR_SCALE = 0xc985f1 * 2 ** -30;
 /** The index crosses 2^32 within the second block. */
 const RANDOM_STREAM = { seed: 7, startIndex: 2 ** 32 - 13 };
 /** The special blocks come first; the last ones are ordinary, and fill a SIMD pass. */

@@ -10,32 +10,27 @@ import {
   type BlockFormat,
   type BlockSuite,
 } from "./cases.ts";
-import { blockDeviceProgram, blocksOnHost } from "./cpp.ts";
+import { blockDeviceProgram, blocksOn } from "./cpp.ts";
 import { blocksInPlainJs, blocksInWasm } from "./typescript.ts";
 import { blocksInWgsl } from "./wgsl.ts";
 import {
-  compileForDevice,
-  cudaHost,
-  FAST_FLAGS,
-  nvcc,
-  sanitized,
-  SANITIZER_FLAGS,
-} from "../cuda.ts";
-import { describeBackend, TIMEOUT } from "../golden.ts";
+  backendsFor,
+  describeBackend,
+  testCompilesForDevice,
+  TIMEOUT,
+  type Target,
+} from "../backends.ts";
 
 export const BLOCK_BACKENDS = {
   ts: [blocksInPlainJs, blocksInWasm],
   wgsl: [blocksInWgsl],
-  cuda: [
-    blocksOnHost(cudaHost.name, cudaHost.title, FAST_FLAGS),
-    blocksOnHost(sanitized.name, sanitized.title, SANITIZER_FLAGS),
-  ],
+  cuda: blocksOn,
 };
 
 interface GoldenBlocks extends Omit<BlockSuite, "folder" | "subjects"> {
   /** The URL of the test file. */
   readonly url: string;
-  readonly targets: readonly (keyof typeof BLOCK_BACKENDS)[];
+  readonly targets: readonly Target[];
   readonly blocks: readonly BlockFormat[];
 }
 
@@ -46,16 +41,8 @@ export function testGoldenBlocks({ url, targets, blocks, ...names }: GoldenBlock
     cases: () => readBlockCases(vectors, each.name),
   }));
   const suite = { ...names, folder: fileURLToPath(new URL("../..", url)), subjects };
-  for (const backend of targets.flatMap((target) => BLOCK_BACKENDS[target]))
-    testBlocks(suite, backend);
-  if (!targets.includes("cuda")) return;
-  describeBackend(nvcc, "CUDA header for the device", () => {
-    test(
-      "compiles with nvcc",
-      () => compileForDevice(suite.folder, blockDeviceProgram(suite)),
-      TIMEOUT,
-    );
-  });
+  for (const backend of backendsFor(BLOCK_BACKENDS, targets)) testBlocks(suite, backend);
+  if (targets.includes("cuda")) testCompilesForDevice(suite, () => blockDeviceProgram(suite));
 }
 
 export function testBlocks(suite: BlockSuite, backend: BlockBackend): void {

@@ -7,18 +7,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import {
-  BACKENDS,
-  describeBackend,
-  testBackend,
-  testDeviceCompilation,
-  TIMEOUT,
-} from "../golden.ts";
+import { backendsFor, describeBackend, TIMEOUT, type Target } from "../backends.ts";
+import { BACKENDS, testBackend, testDeviceCompilation } from "../golden.ts";
 import { readVectors } from "../vectors.ts";
 import { AMAX_FINDERS, type AmaxCase } from "./amax.ts";
 import { writeBound, type ScaledSubject, type ScaledSuite } from "./bound.ts";
-
-type Target = keyof typeof BACKENDS;
 
 interface GoldenSpec extends Omit<ScaledSuite, "folder" | "subjects"> {
   /** The URL of the test file. */
@@ -52,14 +45,13 @@ export function testScaled(
   const bound = { ...suite, folder: join(tmpdir(), `narrowcast-${randomUUID()}`) };
   beforeAll(() => writeBound(suite, bound.folder));
   afterAll(() => rmSync(bound.folder, { recursive: true, force: true }));
-  for (const backend of targets.flatMap((target) => BACKENDS[target])) testBackend(bound, backend);
+  for (const backend of backendsFor(BACKENDS, targets)) testBackend(bound, backend);
   if (targets.includes("cuda")) testDeviceCompilation(bound);
 
-  for (const target of searches.length > 0 ? targets : []) {
-    const backend = BACKENDS[target][0]!;
-    describeBackend(backend, `amax in ${backend.title}`, () => {
+  for (const finder of searches.length > 0 ? backendsFor(AMAX_FINDERS, targets) : []) {
+    describeBackend(finder, `amax in ${finder.title}`, () => {
       test("finds the largest finite magnitude", { timeout: TIMEOUT }, async () => {
-        const answers = await AMAX_FINDERS[target](suite, searches);
+        const answers = await finder.find(suite, searches);
         for (const [at, { name, amax }] of searches.entries()) {
           expect([...new Set(answers[at])], name).toEqual([amax]);
         }

@@ -1,7 +1,7 @@
-/** Runs the generated CUDA header of block formats on the host, and compiles it for the device. */
-import { join } from "node:path";
+/** Runs the block formats of a generated CUDA header, and uses them in device code. */
 import {
   elementBytes,
+  VALUE_BYTES,
   verifyBlocks,
   wordOrder,
   type BlockBackend,
@@ -10,51 +10,53 @@ import {
   type BlockSubject,
   type BlockSuite,
 } from "./cases.ts";
-import { buildForHost } from "../cuda.ts";
-import { run } from "../programs.ts";
+import {
+  besideHeader,
+  serverSource,
+  start,
+  wides,
+  type Machine,
+  type Program,
+} from "../machines.ts";
 import { noise } from "../random.ts";
 
-/** Serves one job from standard input. Buffers are exact in size, so that a sanitizer sees overruns. */
 const PRELUDE = `
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-
-struct Header { unsigned long long runner, count, finds_scale, seed, start, sizes[3]; double scale; };
+struct Header { Wide runner, is_quantize, value_bytes, count, finds_scale, seed, start, sizes[3]; float scale, spare; };
 struct Job : Header { unsigned char* values; unsigned char* stored[2]; };
 
-// Calls a decoder on each block, with its elements in a buffer of whole words.
+// Calls a decoder on each block.
 template <class Block, class Decode> static void each_block(const Job& job, Decode decode) {
   const unsigned gap = Block::is_interleaved ? Block::scale_bytes : 0;
-  for (unsigned long long block = 0; block * Block::size < job.count; block++) {
+  for (Wide block = 0; block * Block::size < job.count; block++) {
     const unsigned char* elements = job.stored[!gap] + block * (gap + Block::element_bytes) + gap;
-    unsigned scale = 0, words[(Block::element_bytes + 3) / 4] = {};
+    unsigned scale = 0;
     std::memcpy(&scale, gap ? elements - gap : job.stored[0] + block * Block::scale_bytes, Block::scale_bytes);
-    std::memcpy(words, elements, Block::element_bytes);
-    decode(elements, words, scale, [&](int index, const float& value) {
-      const unsigned long long at = block * Block::size + index;
+    decode(elements, scale, [&](int index, const float& value) {
+      const Wide at = block * Block::size + index;
       if (index >= 0 && at < job.count) std::memcpy(job.values + 4 * at, &value, 4);
     });
   }
 }
+
+// Not from a local copy of the block, which GCC 12 misaligns when it is tuned for AVX-512 processors.
+inline unsigned word_at(const unsigned char* bytes, unsigned first, unsigned length) {
+  unsigned word = 0;
+  for (unsigned at = first; at < first + 4 && at < length; at++) word |= unsigned{bytes[at]} << 8 * (at - first);
+  return word;
+}
 `;
 
-const MAIN = `
-int main() {
+const ANSWER = `
+static bool answer() {
   Job job;
-  if (std::fread(static_cast<Header*>(&job), sizeof(Header), 1, stdin) != 1) std::abort();
-  unsigned char** buffers[] = {&job.values, &job.stored[0], &job.stored[1]};
-  // The offsets keep SIMD code from counting on more alignment than the entries have.
-  const int offsets[] = {4, 1, 1};
-  for (int at = 0; at < 3; at++) {
-    *buffers[at] = static_cast<unsigned char*>(std::malloc(offsets[at] + job.sizes[at])) + offsets[at];
-    if (std::fread(*buffers[at], 1, job.sizes[at], stdin) != job.sizes[at]) std::abort();
-  }
+  if (!receive<Header>(job)) return false;
+  const Role of_values = job.is_quantize ? source : destination, of_stored = job.is_quantize ? destination : source;
+  const Buffer values(job.sizes[0], of_values, unsigned(job.value_bytes)), first(job.sizes[1], of_stored, 1),
+      second(job.sizes[2], of_stored, 1);
+  job.values = values.as(), job.stored[0] = first.as(), job.stored[1] = second.as();
   runners[job.runner](job);
-  for (int at = 0; at < 3; at++) {
-    std::fwrite(*buffers[at], 1, job.sizes[at], stdout);
-    std::free(*buffers[at] - offsets[at]);
-  }
+  values.send(), first.send(), second.send();
+  return true;
 }
 `;
 
@@ -64,47 +66,52 @@ interface Runner {
   readonly body: string;
 }
 
-function include({ stem, cudaNamespace }: BlockSuite): string {
-  return `#include "${stem}.cuh"\nnamespace tested = ${cudaNamespace};`;
-}
-
-/** The call of an array function on a `job`. A `stream` makes it the kernel's. */
+/** Calls an array function on a `job`, or launches its kernel. */
 function arrayCall(
   block: BlockFormat,
   { direction, format }: Runner["serves"],
-  stream?: string,
+  launches: boolean,
 ): string {
   const kind = `<tested::value_format::${format}>`;
   const values = `reinterpret_cast<tested::value_type${kind}*>(job.values)`;
   const stored = block.interleaved ? ["job.stored[0]"] : ["job.stored[0]", "job.stored[1]"];
-  const found = `tested::${block.name}_tensor_scale(tested::${block.name}_amax${kind}(${values}, job.count))`;
   const isQuantize = direction === "quantize";
+  // A kernel takes its scale by value or by address, so each direction tries one.
+  const scale = launches && isQuantize ? "&scale" : "scale";
   const args = [
     ...(isQuantize ? [values, ...stored] : [...stored, values]),
     "job.count",
-    ...(block.hasTensorScale ? [`job.finds_scale ? ${found} : float(job.scale)`] : []),
-    ...(stream ? [stream] : []),
+    ...(block.hasTensorScale ? [scale] : []),
+    ...(launches ? ["stream"] : []),
     ...(isQuantize && block.stochastic ? ["unsigned(job.seed)", "job.start"] : []),
   ];
-  return `tested::${block.name}_${direction}${stream ? "_launch" : ""}${kind}(${args.join(", ")});`;
+  const call = launches
+    ? `launched(tested::${block.name}_${direction}_launch${kind}(${args.join(", ")}));`
+    : `tested::${block.name}_${direction}${kind}(${args.join(", ")});`;
+  if (!block.hasTensorScale) return call;
+  const search = launches
+    ? `launched(tested::${block.name}_amax_launch${kind}(${values}, job.count, &scale, stream))`
+    : `scale = tested::${block.name}_amax${kind}(${values}, job.count)`;
+  return `float scale = job.scale;
+    if (job.finds_scale) ${search}, scale = tested::${block.name}_tensor_scale(scale);
+    ${call}`;
 }
 
-function runnersOf(block: BlockSubject): Runner[] {
+function runnersOf(block: BlockSubject, launches: boolean): Runner[] {
   const { name, size } = block;
   const formats = new Set(block.cases().map(({ format }) => format));
   const arrays = (["quantize", "dequantize"] as const).flatMap((direction) =>
     [...formats].map((format) => ({
-      label: `${name}_${direction}`,
+      label: `${name}_${direction}${launches ? "_launch" : ""}`,
       serves: { direction, format },
-      body: arrayCall(block, { direction, format }),
+      body: arrayCall(block, { direction, format }, launches),
     })),
   );
-  const scales = `scale${block.hasTensorScale ? ", float(job.scale)" : ""}`;
+  const scales = `scale${block.hasTensorScale ? ", job.scale" : ""}`;
   const decoder = (unit: string, statements: string): Runner => ({
     label: `${name}_decode_${unit}`,
     serves: { direction: "dequantize", format: "f32" },
-    body: `each_block<tested::${name}_block>(job, [&](auto bytes, auto words, unsigned scale, auto put) {
-      (void)bytes, (void)words;
+    body: `each_block<tested::${name}_block>(job, [&](auto bytes, unsigned scale, auto put) {
       ${statements}
     });`,
   });
@@ -114,60 +121,56 @@ function runnersOf(block: BlockSubject): Runner[] {
       for (int at = 0; at < ${size}; at++) put(at, values[at]);`;
   const byWords = `static const int order[] = {${order?.join(", ")}};
       for (int word = 0; word * 4 < ${elementBytes(block)}; word++) {
-        const auto values = tested::${name}_decode_word(words[word], ${scales});
+        const auto values = tested::${name}_decode_word(word_at(bytes, 4 * word, ${elementBytes(block)}), ${scales});
         for (int at = 0; at < ${perWord}; at++) put(order[word * ${perWord} + at], values[at]);
       }`;
   return [...arrays, decoder("block", whole), ...(order ? [decoder("word", byWords)] : [])];
 }
 
-export function blocksOnHost(name: string, title: string, flags: readonly string[]): BlockBackend {
+export function blocksOn(machine: Machine): BlockBackend {
   return {
-    name,
-    title,
+    ...machine,
     async open(suite) {
       const runners = suite.subjects.flatMap((block) =>
-        runnersOf(block).map((each) => ({ ...each, block })),
+        runnersOf(block, machine.launches === true).map((each) => ({ ...each, block })),
       );
       const entries = runners.map(({ body }) => `  [](const Job& job) { ${body} },`);
       const table = `static void (*const runners[])(const Job&) = {\n${entries.join("\n")}\n};`;
-      const source = [include(suite), PRELUDE, table, MAIN].join("\n");
-      const program = await buildForHost(source, [...flags, "-I", join(suite.folder, "cuda")]);
+      const program = await start(machine, suite, serverSource(suite, PRELUDE + table + ANSWER));
       return {
         async check(format, trial) {
           for (const [index, { block, serves, label }] of runners.entries()) {
             const fits = serves.direction === trial.direction && serves.format === trial.format;
             if (block.name !== format.name || !fits) continue;
-            verifyBlocks(format, trial, label, await runJob(program.path, index, trial));
+            for (const results of await runJob(program, index, trial)) {
+              verifyBlocks(format, trial, label, results);
+            }
           }
         },
-        close: program.remove,
+        close: program.close,
       };
     },
   };
 }
 
-async function runJob(program: string, runner: number, trial: BlockCase): Promise<Uint8Array[]> {
-  const { count, findsScale = false, seed = 0, startIndex = 0, tensorScale = 1 } = trial;
+/** The arrays that were written, for each distinct reply. */
+async function runJob(program: Program, runner: number, trial: BlockCase): Promise<Uint8Array[][]> {
+  const { count, format, findsScale = false, seed = 0, startIndex = 0, tensorScale = 1 } = trial;
   const isQuantize = trial.direction === "quantize";
   const buffers = [trial.values, trial.stored[0]!, trial.stored[1] ?? new Uint8Array()].map(
     (bytes, at) => (isQuantize === at > 0 ? noise(bytes.length) : bytes),
   );
-  const header = BigUint64Array.from(
-    [runner, count, findsScale, seed, startIndex, ...buffers.map(({ length }) => length)],
-    BigInt,
-  );
-  const scale = Float64Array.of(tensorScale);
-  const input = Buffer.concat([
-    new Uint8Array(header.buffer),
-    new Uint8Array(scale.buffer),
-    ...buffers,
-  ]);
-  const output = await run(program, [], { input });
-  let offset = 0;
-  const [values, ...stored] = buffers.map(({ length }) =>
-    output.subarray(offset, (offset += length)),
-  );
-  return isQuantize ? stored : [values!];
+  const sizes = buffers.map(({ length }) => length);
+  const header = [
+    wides(runner, isQuantize, VALUE_BYTES[format], count, findsScale, seed, startIndex, ...sizes),
+    new Uint8Array(Float32Array.of(tensorScale, 0).buffer),
+  ];
+  const total = sizes.reduce((sum, size) => sum + size);
+  return (await program.ask([...header, ...buffers], total)).map((reply) => {
+    let offset = 0;
+    const [values, ...stored] = sizes.map((size) => reply.subarray(offset, (offset += size)));
+    return isQuantize ? stored : [values!];
+  });
 }
 
 /** Launches each format's kernels, and uses its decoder in device code. */
@@ -177,10 +180,10 @@ export function blockDeviceProgram(suite: BlockSuite): string {
 __global__ void golden_use_${block.name}(const unsigned char* bytes, float* value) {
   *value = tested::${block.name}_decode_block(bytes, bytes[0]${block.hasTensorScale ? ", *value" : ""})[1];
 }
-void golden_launch_${block.name}(const Job& job) {
-  ${arrayCall(block, { direction: "quantize", format: "bf16" }, "nullptr")}
-  ${arrayCall(block, { direction: "dequantize", format: "f32" }, "nullptr")}
+void golden_launch_${block.name}(const Job& job, cudaStream_t stream, void (*launched)(cudaError_t)) {
+  { ${arrayCall(block, { direction: "quantize", format: "bf16" }, true)} }
+  { ${arrayCall(block, { direction: "dequantize", format: "f32" }, true)} }
 }`,
   );
-  return [include(suite), PRELUDE, ...uses, ""].join("\n");
+  return besideHeader(suite, [PRELUDE, ...uses].join("\n"));
 }

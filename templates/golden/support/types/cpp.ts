@@ -1,5 +1,6 @@
 /** Writes the C++ programs that use a header's types. */
 import { C_TYPES } from "../cpp.ts";
+import { besideHeader, serverSource } from "../machines.ts";
 import type { Unit } from "../suite.ts";
 import type { TypeSubject, TypeSuite } from "./suite.ts";
 
@@ -10,13 +11,6 @@ export const WORDS = [C_TYPES.u8, C_TYPES.u16, C_TYPES.u32, C_TYPES.u64];
 export const ACTIONS = ["apply", "get", "set", "atomic_set", "factory_get", "factory_set"] as const;
 
 const PRELUDE = `
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <type_traits>
-
-using Wide = unsigned long long;
-
 // Step i of a job reads input i: operands, or an index and a code.
 struct Job { Wide type, action, variant, count, array_size; };
 struct Buffers { Wide* inputs; Wide* results; void* array; };
@@ -58,34 +52,41 @@ template <class T> NARROWCAST_INLINE void take_step(Job job, Buffers at, Wide st
   }
 ${WORDS.map((word, at) => `  else if (job.variant == ${at}) access<T, ${word}>(job, at, step);`).join("\n")}
 }
+`;
+
+/** Answers each job with its results and its array. */
+const RUN = `
+#ifdef __CUDACC__
+template <class T> __global__ void take_steps(Job job, Buffers at) {
+  for (Wide step = threadIdx.x; step < job.count; step += blockDim.x) take_step<T>(job, at, step);
+}
+
+// A device changes a short word within the 32 bits around it.
+static unsigned spare_after(Wide size) { return (4 - size % 4) % 4; }
+#else
+static unsigned spare_after(Wide) { return 0; }
+#endif
 
 template <class T> void run(Job job, Buffers at) {
+#ifdef __CUDACC__
+  void* arguments[] = {&job, &at};
+  if (job.action == do_atomic_set) return launched(cudaLaunchKernel(take_steps<T>, 1, 64, arguments, 0, stream));
+#endif
   for (Wide step = 0; step < job.count; step++) take_step<T>(job, at, step);
 }
 `;
 
-/** Answers each job with its results and its array. Sizes are exact, for the sanitizer. */
-const MAIN = `
-static void* receive(Wide size) {
-  void* bytes = std::malloc(size);
-  if (std::fread(bytes, 1, size, stdin) != size) std::abort();
-  return bytes;
-}
-
-int main() {
-  for (Job job; std::fread(&job, sizeof job, 1, stdin) == 1;) {
-    Buffers at;
-    at.inputs = static_cast<Wide*>(receive(8 * job.count));
-    at.array = receive(job.array_size);
-    at.results = static_cast<Wide*>(std::memset(std::malloc(8 * job.count), 0, 8 * job.count));
-    runners[job.type](job, at);
-    std::fwrite(at.results, 8, job.count, stdout);
-    std::fwrite(at.array, 1, job.array_size, stdout);
-    std::fflush(stdout);
-    std::free(at.inputs);
-    std::free(at.array);
-    std::free(at.results);
-  }
+const ANSWER = `
+static bool answer() {
+  Job job;
+  if (!receive(job)) return false;
+  const Buffer inputs(8 * job.count, source, 0), array(job.array_size, destination, 0, spare_after(job.array_size));
+  Wide* const results = new Wide[job.count]();
+  runners[job.type](job, {inputs.as<Wide>(), results, array.as()});
+  std::fwrite(results, 8, job.count, stdout);
+  array.send();
+  delete[] results;
+  return true;
 }
 `;
 
@@ -135,18 +136,14 @@ ${switchOver(has)}
 }`;
 }
 
-function usesOf({ stem, cudaNamespace, types }: TypeSuite): string[] {
-  return [
-    `#include "${stem}.cuh"\nnamespace tested = ${cudaNamespace};`,
-    PRELUDE,
-    ...types.map(applier),
-  ];
+function usesOf({ types }: TypeSuite): string {
+  return PRELUDE + types.map(applier).join("\n");
 }
 
 export function hostProgram(suite: TypeSuite): string {
   const runners = suite.types.map(({ name }) => `run<tested::${name}_t>`);
   const table = `static void (*const runners[])(Job, Buffers) = {${runners.join(", ")}};`;
-  return [...usesOf(suite), table, MAIN].join("\n");
+  return serverSource(suite, usesOf(suite) + RUN + table + ANSWER);
 }
 
 /** Uses every operation and reference in device code. */
@@ -155,5 +152,5 @@ export function deviceProgram(suite: TypeSuite): string {
     ({ name }) =>
       `__global__ void golden_use_${name}(Job job, Buffers at) { take_step<tested::${name}_t>(job, at, 0); }`,
   );
-  return [...usesOf(suite), ...kernels, ""].join("\n");
+  return besideHeader(suite, [usesOf(suite), ...kernels].join("\n"));
 }

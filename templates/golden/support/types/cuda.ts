@@ -1,7 +1,5 @@
-/** Runs the generated CUDA types on the host. */
-import { spawn } from "node:child_process";
-import { join } from "node:path";
-import { buildForHost, FAST_FLAGS, SANITIZER_FLAGS, type Built } from "../cuda.ts";
+/** Runs the types of a generated CUDA header. */
+import { start, type Machine, type Program } from "../machines.ts";
 import { bytesOf } from "../typescript.ts";
 import { ACTIONS, hostProgram, WORDS } from "./cpp.ts";
 import { everyIndex, interleaved, wordsOf } from "./suite.ts";
@@ -9,38 +7,7 @@ import type { Access, NumberType, TypeBackend, TypeSession, TypeSuite } from "./
 
 type Action = (typeof ACTIONS)[number];
 
-interface Server {
-  /** Rejects with what the program complained of, if it ends before it has answered. */
-  ask(request: readonly Uint8Array[], replyBytes: number): Promise<Uint8Array>;
-  close(): void;
-}
-
-function serve(path: string): Server {
-  const child = spawn(path);
-  const chunks: AsyncIterator<Buffer, undefined> = child.stdout[Symbol.asyncIterator]();
-  const ended = new Promise((resolve) => child.on("close", resolve).on("error", resolve));
-  let complaint = "";
-  child.stderr.on("data", (text) => (complaint += text));
-  child.stdin.on("error", () => {});
-  return {
-    async ask(request, replyBytes) {
-      for (const bytes of request) child.stdin.write(bytes);
-      const reply = new Uint8Array(replyBytes);
-      for (let filled = 0; filled < replyBytes;) {
-        const { value } = await chunks.next();
-        if (!value)
-          throw new Error(`${path} ended with ${await ended}:\n${complaint.slice(0, 4000)}`);
-        reply.set(value, filled);
-        filled += value.length;
-      }
-      return reply;
-    },
-    close: () => void child.stdin.end(),
-  };
-}
-
-function programSession(suite: TypeSuite, program: Built): TypeSession {
-  const server = serve(program.path);
+function programSession(suite: TypeSuite, program: Program): TypeSession {
   const run = async (
     type: NumberType,
     action: Action,
@@ -51,7 +18,9 @@ function programSession(suite: TypeSuite, program: Built): TypeSession {
     const number = suite.types.findIndex(({ name }) => name === type.name);
     const job = [number, ACTIONS.indexOf(action), variant, inputs.length / 2, array.length];
     const request = [BigUint64Array.from(job, BigInt), inputs, array].map(bytesOf);
-    const reply = await server.ask(request, inputs.byteLength + array.length);
+    const [reply, other] = await program.ask(request, inputs.byteLength + array.length);
+    if (!reply || other)
+      throw new Error(`${type.name}: ${action} ${variant} depends on the setting`);
     const results = wordsOf(reply.subarray(0, inputs.byteLength));
     return { results, array: reply.slice(inputs.byteLength) };
   };
@@ -78,24 +47,13 @@ function programSession(suite: TypeSuite, program: Built): TypeSession {
       access(word, "get", "atomic_set"),
       access(word, "factory_get", "factory_set"),
     ]),
-    close() {
-      server.close();
-      program.remove();
-    },
+    close: program.close,
   };
 }
 
-function hostBackend(name: string, title: string, flags: readonly string[]): TypeBackend {
+export function typesOn(machine: Machine): TypeBackend {
   return {
-    name,
-    title,
-    async open(suite) {
-      const all = [...flags, "-I", join(suite.folder, "cuda")];
-      return programSession(suite, await buildForHost(hostProgram(suite), all));
-    },
+    ...machine,
+    open: async (suite) => programSession(suite, await start(machine, suite, hostProgram(suite))),
   };
 }
-
-export const cudaHost = hostBackend("cuda", "CUDA header on the host", FAST_FLAGS);
-
-export const sanitized = hostBackend("sanitizers", "CUDA header under sanitizers", SANITIZER_FLAGS);

@@ -2,22 +2,27 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, test } from "vitest";
-import { compileForDevice, nvcc } from "../cuda.ts";
-import { describeBackend, TIMEOUT } from "../golden.ts";
+import {
+  backendsFor,
+  describeBackend,
+  testCompilesForDevice,
+  TIMEOUT,
+  type Target,
+} from "../backends.ts";
 import { checkAccess, checkOperations } from "./checks.ts";
 import { deviceProgram } from "./cpp.ts";
-import { cudaHost, sanitized } from "./cuda.ts";
+import { typesOn } from "./cuda.ts";
 import type { NumberType, TypeBackend, TypeSession, TypeSubject, TypeSuite } from "./suite.ts";
 import { plainJs, wasm } from "./typescript.ts";
 import { readSubjects } from "./vectors.ts";
 import { wgsl } from "./wgsl.ts";
 
-export const TYPE_BACKENDS = { ts: [plainJs, wasm], wgsl: [wgsl], cuda: [cudaHost, sanitized] };
+export const TYPE_BACKENDS = { ts: [plainJs, wasm], wgsl: [wgsl], cuda: typesOn };
 
 interface GoldenSpec extends Omit<TypeSuite, "folder" | "types"> {
   /** The URL of the test file. */
   readonly url: string;
-  readonly targets: readonly (keyof typeof TYPE_BACKENDS)[];
+  readonly targets: readonly Target[];
   readonly types: readonly NumberType[];
 }
 
@@ -25,9 +30,7 @@ export function testGoldenTypes({ url, targets, types, ...names }: GoldenSpec): 
   const folder = fileURLToPath(new URL("../..", url));
   const vectors = join(folder, "test", "types", `${names.stem}.txt`);
   const suite = { ...names, folder, types: readSubjects(vectors, types) };
-  for (const backend of targets.flatMap((target) => TYPE_BACKENDS[target])) {
-    testTypeBackend(suite, backend);
-  }
+  for (const backend of backendsFor(TYPE_BACKENDS, targets)) testTypeBackend(suite, backend);
   if (targets.includes("cuda")) testTypesCompileForDevice(suite);
 }
 
@@ -47,7 +50,5 @@ export function testTypeBackend(suite: TypeSuite, backend: TypeBackend): void {
 }
 
 export function testTypesCompileForDevice(suite: TypeSuite): void {
-  describeBackend(nvcc, "CUDA header for the device", () => {
-    test("compiles with nvcc", () => compileForDevice(suite.folder, deviceProgram(suite)), TIMEOUT);
-  });
+  testCompilesForDevice(suite, () => deviceProgram(suite));
 }

@@ -1,0 +1,29 @@
+// The threads of a grid, run one at a time.
+#pragma once
+#include <functional>
+
+struct dim3 {
+  unsigned x;
+  dim3(unsigned x = 1) : x(x) {}
+};
+
+extern dim3 threadIdx, blockIdx, blockDim, gridDim;
+
+namespace emulator {
+
+[[noreturn]] void fail(const char* reason);
+
+// EMULATOR_BLOCKS caps the grid, which makes kernels stride. EMULATOR_BACKWARDS starts with the
+// last thread: a missing barrier shows in one order or the other.
+void run_grid(unsigned blocks, unsigned threads, const std::function<void()>& kernel);
+
+void await_block();
+void await_warp(unsigned mask);
+
+// Gives the value that `lane` of this warp passed.
+unsigned long long exchange(unsigned mask, unsigned long long value, unsigned lane);
+
+// Lets the other threads run.
+void pause();
+
+}  // namespace emulator

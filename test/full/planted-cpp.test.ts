@@ -1,0 +1,132 @@
+// Each machine is seen to catch the faults that it is there for.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { blockCases, blockFacts } from "../../generator/emit/golden/block-cases.ts";
+import { amaxCase } from "../../generator/emit/golden/scaled.ts";
+import { casesFor, factsOf, sideFacts } from "../../generator/emit/golden/subjects.ts";
+import { generate, loadSpecs } from "../../generator/index.ts";
+import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
+import { testInputs } from "../../generator/reference/index.ts";
+import { describeBackend } from "../../templates/golden/support/backends.ts";
+import { trialsOf } from "../../templates/golden/support/blocks/cases.ts";
+import { blocksOn } from "../../templates/golden/support/blocks/cpp.ts";
+import { conversionsOn } from "../../templates/golden/support/cuda.ts";
+import { cudaHost, sanitized } from "../../templates/golden/support/machines.ts";
+import { AMAX_FINDERS } from "../../templates/golden/support/scaled/amax.ts";
+import { checkAccess } from "../../templates/golden/support/types/checks.ts";
+import { typesOn } from "../../templates/golden/support/types/cuda.ts";
+import { write } from "../cli/support.ts";
+import { ampere, blackwell, hopper } from "../cuda/emulator/machine.ts";
+import {
+  fastMathAvx2,
+  fastMathPortable,
+  sanitizedAvx2,
+  sanitizedF16c,
+} from "../support/machines.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+async function inSession(backend, suite, use) {
+  const session = await backend.open(suite);
+  try {
+    await use(session);
+  } finally {
+    session.close();
+  }
+}
+
+function conversion(entry) {
+  return {
+    text: `conversions: [{ ${entry} }]`,
+    check(machine, files, { conversions: [only] }) {
+      const subject = { ...factsOf(only, false), cases: () => casesFor(only, testInputs(only)) };
+      return inSession(conversionsOn(machine), { ...files, subjects: [subject] }, (session) =>
+        session.check(subject),
+      );
+    },
+  };
+}
+
+function block(name) {
+  return {
+    text: `blocks: [${name}]`,
+    check(machine, files, { blocks: [only] }) {
+      const cases = blockCases(only).filter(({ format }) => format === "f32");
+      const subject = { ...blockFacts(only, false), cases: () => cases };
+      return inSession(blocksOn(machine), { ...files, subjects: [subject] }, async (session) => {
+        for (const trial of trialsOf(subject)) await session.check(subject, trial);
+      });
+    },
+  };
+}
+
+const amax = {
+  text: "conversions: [{ from: f32, to: e4m3, scaled: true }]",
+  async check(machine, files, { conversions: [only] }) {
+    const search = amaxCase(only);
+    const [answers] = await AMAX_FINDERS.cuda(machine).find(files, [search]);
+    if (answers.some((each) => each !== search.amax)) throw new Error(`amax gave ${answers}`);
+  },
+};
+
+const atomicSet = {
+  text: "types: [{ format: e2m1 }]",
+  check(machine, files, { types: [only] }) {
+    const type = { name: only.name, side: sideFacts(only.format, only.packing), has: [] };
+    return inSession(typesOn(machine), { ...files, types: [type] }, async ({ accesses }) => {
+      for (const access of accesses) await checkAccess(access, type, 1);
+    });
+  },
+};
+
+const narrow = conversion("from: f32, to: e4m3");
+const widen = conversion("from: e4m3, to: f32");
+const WRONG = /gave 0x|wrong bits|has the (scales|elements|blocks|values)/;
+const OVERRUN = /AddressSanitizer: heap-buffer-overflow/;
+
+/** The machine, the fault, what is run, the edit that plants it, and what is then said. */
+// prettier-ignore
+const PLANTS = [
+  [ampere, "a tail that is one short", narrow, "umin(count - at, shape::piece)", "umin(count - at, shape::piece) - (count - at == 3u)", WRONG],
+  [ampere, "a tail that is too long", narrow, "umin(count - at, shape::piece)", "shape::piece", OVERRUN],
+  [hopper, "no __syncwarp after staging", widen, /(copy\(staged, src, lane\);)\s*__syncwarp\(\);/, "$1", WRONG],
+  [hopper, "no __syncwarp before staging again", widen, "if (!is_direct) __syncwarp();", "", WRONG],
+  [hopper, "no __syncwarp before copying out", narrow, /__syncwarp\(\);(\s*copy\(dst)/, "$1", WRONG],
+  [hopper, "no __syncwarp after copying out", narrow, /(copy\(dst, staged, lane\);)\s*__syncwarp\(\);/, "$1", WRONG],
+  [hopper, "cvt operands swapped in the call", narrow, "_f32(second, first)", "_f32(first, second)", WRONG],
+  [hopper, "cvt operands swapped in the PTX", narrow, "e4m3x2.f32 %0, %1, %2", "e4m3x2.f32 %0, %2, %1", WRONG],
+  [blackwell, "fp4 operands swapped", conversion("from: f32, to: e2m1"), "byte, %1, %2", "byte, %2, %1", WRONG],
+  [hopper, "a grid stride that skips tiles", narrow, "gridDim.x * shape::warps;", "gridDim.x * shape::warps + 1u;", WRONG],
+  [hopper, "a vector access off alignment", narrow, " && is_multiple(dst, 16u)", " || is_multiple(dst, 16u)", /misaligned address/],
+  [hopper, "shared memory that is too small", narrow, "staged[is_direct ? 1u : vectors]", "staged[is_direct ? 1u : vectors - 1u]", OVERRUN],
+  [hopper, "work on the default stream", narrow, "arguments, 0u, stream)", "arguments, 0u, nullptr)", /default stream/],
+  [ampere, "a shuffle left out", block("mxfp4"), "distance < lanes", "2u * distance < lanes", WRONG],
+  [ampere, "a shuffle after some lanes have left", block("mxfp4"), "const unsigned extreme = extreme_of", "if (share.present(0u, job.count) == 0u) return; $&", /a shuffle reads a lane/],
+  [ampere, "a store in place of atomicMax", amax, "atomicMax(result, largest)", "*result = largest", /amax gave/],
+  [ampere, "an atomicCAS that is not tried again", atomicSet, "seen = atomicCAS(", "atomicCAS(", /atomic_set/],
+  [fastMathAvx2, "a guard that keeps the rounding", narrow, "set(0x1f80u)", "set(0x1f80u | (saved_ & 0x6000u))", WRONG],
+  [fastMathAvx2, "a guard that keeps flush-to-zero", block("mxfp4"), "set(0x1f80u)", "set(0x1f80u | (saved_ & 0x8040u))", WRONG],
+  [fastMathAvx2, "a float state that is not restored", narrow, "{ set(saved_); }", "{}", /float state has changed/],
+  [fastMathPortable, "a NaN test that -ffast-math removes", narrow, /is_nan = magnitude > 0x7f800000u/g, "is_nan = __builtin_isnan(detail::bit_cast<float>(bits))", WRONG],
+  [fastMathPortable, "the processor's own product", block("nvfp4"), "unsigned mul_f32(unsigned a, unsigned b) {", "$& return bit_cast<unsigned>(bit_cast<float>(a) * bit_cast<float>(b));", WRONG],
+  [sanitizedAvx2, "an over-read in an AVX2 loop", conversion("from: e2m1, to: f32"), "load<long long>(in + Bytes - 8, 0)", "load<long long>(in + Bytes - 8, 0) + 0 * load<long long>(in, 1)", OVERRUN],
+  [sanitizedF16c, "an over-read in an F16C loop", conversion("from: f16, to: f32"), /defined\(__F16C__\)[^]*?char\* const out =/, "$& 0 * *(volatile const char*)(in + 64) +", OVERRUN],
+  [sanitized, "an over-read in a portable loop", widen, "memcpy(codes,", "*(volatile const char*)(src + i + 64); $&", OVERRUN],
+  [cudaHost, "a crash, by its signal", narrow, "unsigned long long i = 0;", "$& __builtin_trap();", /was ended by SIG(ILL|TRAP)/],
+];
+
+const root = scratchFolder();
+
+for (const [index, [machine, fault, { text, check }, place, edit, complaint]] of PLANTS.entries()) {
+  describeBackend(machine, machine.title, () => {
+    test(`catches ${fault}`, async () => {
+      const sources = [{ path: "planted.yaml", text }];
+      const header = (await generate(sources, { targets: ["cuda"], tests: false })).get(
+        "cuda/planted.cuh",
+      );
+      expect(header).toMatch(place);
+      const files = { ...DEFAULT_EMIT_OPTIONS, folder: join(root, `${index}`), stem: "planted" };
+      write(join(files.folder, "cuda/planted.cuh"), header.replace(place, edit));
+      await expect(check(machine, files, loadSpecs(sources)[0])).rejects.toThrow(complaint);
+    });
+  });
+}
