@@ -3768,6 +3768,7 @@ cudaError_t mxfp4_dequantize_launch(const unsigned char* scales, const unsigned 
 // Elements: value / scale, rounded once: nearest, ties to even; saturating at 1.984375.
 // Values:   element * 2^-6 * scale.
 // Zero:     a block of zeros has the scale 2^-127.
+// Extremes: a value that rounds to 2^128 is stored as that, and reads as infinity in f32.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -4235,6 +4236,9 @@ cudaError_t mxint8_dequantize_launch(const unsigned char* scales, const unsigned
 //           saturating at 6.
 // Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
 // Zero:     a block of zeros has the scale 2^-6.
+// Extremes: the scale stays low enough for every element to read as finite; a first quotient below
+//           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
+//           used, with it and each value multiplied by 2^64.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -4254,8 +4258,22 @@ struct nvfp4_block {
     const unsigned amax = extreme & 0x7fffffffu;
     const bool is_not_finite =
         amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-    const unsigned ratio = detail::div_f32(detail::div_f32(amax, 0x40c00000u), tensor_scale);
-    const unsigned clamped = detail::umin(detail::umax(ratio, 0x3c800000u), 0x43e00000u);
+
+    // A quotient with few bits left is rounded up, so that nothing is clipped.
+    const unsigned quotient = detail::div_f32(amax, 0x40c00000u);
+    const bool is_short = detail::mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+    const unsigned ratio =
+        detail::div_f32(is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient, tensor_scale);
+
+    // Under a larger scale than the limit, an element could read as infinity.
+    const unsigned near_limit =
+        detail::umin(detail::div_f32(0x7e2aaaaau, tensor_scale), 0x43e00000u) + 1u;
+    const unsigned tried_limit = near_limit >= 0x43e00000u ? 0x43e00000u : near_limit & 0xfff00000u;
+    const unsigned limit = detail::mul_f32(tried_limit, tensor_scale) > 0x7e2aaaaau
+                               ? detail::umax(tried_limit, 0x100000u) - 0x100000u
+                               : tried_limit;
+
+    const unsigned clamped = detail::umax(detail::umin(ratio, limit), 0x3c800000u);
     const unsigned unrounded = is_not_finite ? 0x7fffffffu : clamped;
     const unsigned scale_clamped = detail::umin(unrounded, 0x43e00000u);
     const unsigned scale_addend = ((scale_clamped >> 23u) * 0x800008u) + 0x9fffc38u;
@@ -4269,8 +4287,22 @@ struct nvfp4_block {
     const unsigned amax = extreme & 0x7fffffffu;
     const bool is_not_finite =
         amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-    const unsigned ratio = detail::div_f32(detail::div_f32(amax, 0x40c00000u), tensor_scale);
-    const unsigned clamped = detail::umin(detail::umax(ratio, 0x3c800000u), 0x43e00000u);
+
+    // A quotient with few bits left is rounded up, so that nothing is clipped.
+    const unsigned quotient = detail::div_f32(amax, 0x40c00000u);
+    const bool is_short = detail::mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+    const unsigned ratio =
+        detail::div_f32(is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient, tensor_scale);
+
+    // Under a larger scale than the limit, an element could read as infinity.
+    const unsigned near_limit =
+        detail::umin(detail::div_f32(0x7e2aaaaau, tensor_scale), 0x43e00000u) + 1u;
+    const unsigned tried_limit = near_limit >= 0x43e00000u ? 0x43e00000u : near_limit & 0xfff00000u;
+    const unsigned limit = detail::mul_f32(tried_limit, tensor_scale) > 0x7e2aaaaau
+                               ? detail::umax(tried_limit, 0x100000u) - 0x100000u
+                               : tried_limit;
+
+    const unsigned clamped = detail::umax(detail::umin(ratio, limit), 0x3c800000u);
     const unsigned unrounded = is_not_finite ? 0x7fffffffu : clamped;
 
     // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -4293,8 +4325,22 @@ struct nvfp4_block {
     const unsigned amax = extreme & 0x7fffffffu;
     const bool is_not_finite =
         amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-    const unsigned ratio = detail::div_f32(detail::div_f32(amax, 0x40c00000u), tensor_scale);
-    const unsigned clamped = detail::umin(detail::umax(ratio, 0x3c800000u), 0x43e00000u);
+
+    // A quotient with few bits left is rounded up, so that nothing is clipped.
+    const unsigned quotient = detail::div_f32(amax, 0x40c00000u);
+    const bool is_short = detail::mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+    const unsigned ratio =
+        detail::div_f32(is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient, tensor_scale);
+
+    // Under a larger scale than the limit, an element could read as infinity.
+    const unsigned near_limit =
+        detail::umin(detail::div_f32(0x7e2aaaaau, tensor_scale), 0x43e00000u) + 1u;
+    const unsigned tried_limit = near_limit >= 0x43e00000u ? 0x43e00000u : near_limit & 0xfff00000u;
+    const unsigned limit = detail::mul_f32(tried_limit, tensor_scale) > 0x7e2aaaaau
+                               ? detail::umax(tried_limit, 0x100000u) - 0x100000u
+                               : tried_limit;
+
+    const unsigned clamped = detail::umax(detail::umin(ratio, limit), 0x3c800000u);
     const unsigned unrounded = is_not_finite ? 0x7fffffffu : clamped;
     const unsigned scale_clamped = detail::umin(unrounded, 0x43e00000u);
     const unsigned scale_addend = ((scale_clamped >> 23u) * 0x800008u) + 0x9fffc38u;
@@ -4310,14 +4356,36 @@ struct nvfp4_block {
 
     const bool stored_is_nan = scale > 0x7eu;
     const unsigned stored = stored_is_nan ? 0x7fffffffu : stored_normalised;
-    return is_not_finite ? 0x7fffffffu
-                         : detail::div_f32(detail::div_f32(0x3f800000u, tensor_scale), stored);
+    const unsigned inverse = detail::div_f32(detail::div_f32(0x3f800000u, tensor_scale), stored);
+    const unsigned block_step = detail::mul_f32(tensor_scale, stored);
+    const bool is_tiny = (inverse & 0x7fffffffu) >= 0x7f800000u;
+    return is_not_finite
+               ? 0x7fffffffu
+               : (is_tiny ? (block_step == 0u
+                                 ? 0u
+                                 : detail::div_f32(0x3f800000u,
+                                                   detail::mul_f32(block_step, 0xdf800000u)))
+                          : inverse);
 #else
     const unsigned amax = extreme & 0x7fffffffu;
     const bool is_not_finite =
         amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-    const unsigned ratio = detail::div_f32(detail::div_f32(amax, 0x40c00000u), tensor_scale);
-    const unsigned clamped = detail::umin(detail::umax(ratio, 0x3c800000u), 0x43e00000u);
+
+    // A quotient with few bits left is rounded up, so that nothing is clipped.
+    const unsigned quotient = detail::div_f32(amax, 0x40c00000u);
+    const bool is_short = detail::mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+    const unsigned ratio =
+        detail::div_f32(is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient, tensor_scale);
+
+    // Under a larger scale than the limit, an element could read as infinity.
+    const unsigned near_limit =
+        detail::umin(detail::div_f32(0x7e2aaaaau, tensor_scale), 0x43e00000u) + 1u;
+    const unsigned tried_limit = near_limit >= 0x43e00000u ? 0x43e00000u : near_limit & 0xfff00000u;
+    const unsigned limit = detail::mul_f32(tried_limit, tensor_scale) > 0x7e2aaaaau
+                               ? detail::umax(tried_limit, 0x100000u) - 0x100000u
+                               : tried_limit;
+
+    const unsigned clamped = detail::umax(detail::umin(ratio, limit), 0x3c800000u);
     const unsigned unrounded = is_not_finite ? 0x7fffffffu : clamped;
 
     // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -4336,15 +4404,27 @@ struct nvfp4_block {
 
     const bool stored_is_nan = scale > 0x7eu;
     const unsigned stored = stored_is_nan ? 0x7fffffffu : stored_converted;
-    return is_not_finite ? 0x7fffffffu
-                         : detail::div_f32(detail::div_f32(0x3f800000u, tensor_scale), stored);
+    const unsigned inverse = detail::div_f32(detail::div_f32(0x3f800000u, tensor_scale), stored);
+    const unsigned block_step = detail::mul_f32(tensor_scale, stored);
+    const bool is_tiny = (inverse & 0x7fffffffu) >= 0x7f800000u;
+    return is_not_finite
+               ? 0x7fffffffu
+               : (is_tiny ? (block_step == 0u
+                                 ? 0u
+                                 : detail::div_f32(0x3f800000u,
+                                                   detail::mul_f32(block_step, 0xdf800000u)))
+                          : inverse);
 #endif
   }
 
   // The element code for the bits of an f32.
   static NARROWCAST_INLINE unsigned encode(unsigned bits, unsigned multiplier, unsigned) {
 #ifdef __CUDA_ARCH__
-    const unsigned scaled = detail::mul_f32(bits, multiplier);
+    // A negative multiplier is that of a tiny block, over -2^64.
+    const bool is_tiny = multiplier >= 0x80000000u;
+    const unsigned boost = is_tiny ? 0xdf800000u : 0x3f800000u;
+    const unsigned boosted = detail::mul_f32(bits, boost);
+    const unsigned scaled = detail::mul_f32(boosted, multiplier);
     const unsigned magnitude = scaled & 0x7fffffffu;
     const unsigned sign = (scaled >> 28u) & 0x8u;
     const unsigned clamped = detail::umin(magnitude, 0x40c00000u);
@@ -4355,7 +4435,10 @@ struct nvfp4_block {
     const bool is_nan = magnitude > 0x7f800000u;
     return is_nan ? 0u : sign | nearest;
 #else
-    const unsigned scaled = detail::mul_f32(bits, multiplier);
+    // A negative multiplier is that of a tiny block, over -2^64.
+    const bool is_tiny = multiplier >= 0x80000000u;
+    const unsigned boosted = is_tiny ? detail::mul_f32(bits, 0xdf800000u) : bits;
+    const unsigned scaled = detail::mul_f32(boosted, multiplier);
     const unsigned magnitude = scaled & 0x7fffffffu;
     const unsigned sign = (scaled >> 28u) & 0x8u;
 
@@ -4470,10 +4553,40 @@ struct detail::avx2_steps<nvfp4_block> {
             _mm256_xor_si256(detail::splat32(tensor_scale), detail::splat32(0x80000000))));
     const __m256i not_is_not_finite_0 = _mm256_and_si256(
         _mm256_cmpgt_epi32(detail::splat32(0x7f800000), extremes), not_is_not_finite_part_0);
-    const __m256i ratio_0 = detail::div_f32x8(
-        detail::div_f32x8(extremes, detail::splat32(0x40c00000)), detail::splat32(tensor_scale));
-    const __m256i clamped_0 = _mm256_min_epu32(
-        _mm256_max_epu32(ratio_0, detail::splat32(0x3c800000)), detail::splat32(0x43e00000));
+    const __m256i quotient_0 = detail::div_f32x8(extremes, detail::splat32(0x40c00000));
+    const __m256i is_short_part_0 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(extremes, detail::splat32(0x80000000)),
+        _mm256_xor_si256(detail::mul_f32x8(quotient_0, detail::splat32(0x40c00000)),
+                         detail::splat32(0x80000000)));
+    const __m256i is_short_0 = _mm256_and_si256(
+        is_short_part_0,
+        _mm256_cmpgt_epi32(detail::splat32(0x80080000),
+                           _mm256_xor_si256(quotient_0, detail::splat32(0x80000000))));
+    const __m256i ratio_part_0 = detail::select_lanes(
+        is_short_0,
+        _mm256_add_epi32(_mm256_min_epu32(quotient_0, detail::splat32(0x80000)),
+                         detail::splat32(1)),
+        quotient_0);
+    const __m256i ratio_0 = detail::div_f32x8(ratio_part_0, detail::splat32(tensor_scale));
+    const __m256i near_limit_0 = _mm256_add_epi32(
+        _mm256_min_epu32(
+            detail::div_f32x8(detail::splat32(0x7e2aaaaa), detail::splat32(tensor_scale)),
+            detail::splat32(0x43e00000)),
+        detail::splat32(1));
+    const __m256i tried_limit_0 = detail::select_lanes(
+        _mm256_cmpgt_epi32(detail::splat32(0x43e00000), near_limit_0),
+        _mm256_and_si256(near_limit_0, detail::splat32(0xfff00000)), detail::splat32(0x43e00000));
+    const __m256i limit_part_0 = _mm256_cmpgt_epi32(
+        _mm256_xor_si256(detail::mul_f32x8(tried_limit_0, detail::splat32(tensor_scale)),
+                         detail::splat32(0x80000000)),
+        detail::splat32(0xfe2aaaaa));
+    const __m256i limit_0 = detail::select_lanes(
+        limit_part_0,
+        _mm256_sub_epi32(_mm256_max_epu32(tried_limit_0, detail::splat32(0x100000)),
+                         detail::splat32(0x100000)),
+        tried_limit_0);
+    const __m256i clamped_0 =
+        _mm256_max_epu32(_mm256_min_epu32(ratio_0, limit_0), detail::splat32(0x3c800000));
     const __m256i unrounded_0 =
         detail::select_lanes(not_is_not_finite_0, clamped_0, detail::splat32(0x7fffffff));
     const __m256i scale_clamped_0 = _mm256_min_epu32(unrounded_0, detail::splat32(0x43e00000));
@@ -4496,13 +4609,18 @@ struct detail::avx2_steps<nvfp4_block> {
     const __m256i stored_is_nan_0 = _mm256_cmpgt_epi32(scale_0, detail::splat32(0x7e));
     const __m256i stored_0 = _mm256_max_epu32(
         stored_normalised_0, _mm256_and_si256(stored_is_nan_0, detail::splat32(0x7fffffff)));
-    const __m256i result_0 = detail::select_lanes(
-        not_is_not_finite_0,
-        detail::div_f32x8(
-            detail::div_f32x8(detail::splat32(0x3f800000), detail::splat32(tensor_scale)),
-            stored_0),
+    const __m256i inverse_0 = detail::div_f32x8(
+        detail::div_f32x8(detail::splat32(0x3f800000), detail::splat32(tensor_scale)), stored_0);
+    const __m256i not_is_tiny_0 = _mm256_cmpgt_epi32(
+        detail::splat32(0x7f800000), _mm256_and_si256(inverse_0, detail::splat32(0x7fffffff)));
+    const __m256i block_step_0 = detail::mul_f32x8(detail::splat32(tensor_scale), stored_0);
+    const __m256i result_part_0 = _mm256_andnot_si256(
+        _mm256_cmpeq_epi32(block_step_0, detail::splat32(0)),
+        detail::div_f32x8(detail::splat32(0x3f800000),
+                          detail::mul_f32x8(block_step_0, detail::splat32(0xdf800000))));
+    multipliers = detail::select_lanes(
+        not_is_not_finite_0, detail::select_lanes(not_is_tiny_0, inverse_0, result_part_0),
         detail::splat32(0x7fffffff));
-    multipliers = result_0;
   }
 
   NARROWCAST_STEP void encode([[maybe_unused]] const lane_group& group, char* out,
@@ -4510,16 +4628,36 @@ struct detail::avx2_steps<nvfp4_block> {
                               [[maybe_unused]] unsigned start_high) {
     const __m256i order = detail::repeat<unsigned char>(
         {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
-    const __m256i scaled_0 = detail::mul_f32x8(group.values[0][0], group.scaling[0]);
+    const __m256i not_is_tiny_0 = _mm256_cmpgt_epi32(
+        detail::splat32(0), _mm256_xor_si256(group.scaling[0], detail::splat32(0x80000000)));
+    const __m256i boost_0 = detail::select_lanes(not_is_tiny_0, detail::splat32(0x3f800000),
+                                                 detail::splat32(0xdf800000));
+    const __m256i boosted_0 = detail::mul_f32x8(group.values[0][0], boost_0);
+    const __m256i scaled_0 = detail::mul_f32x8(boosted_0, group.scaling[0]);
     const __m256i magnitude_0 = _mm256_and_si256(scaled_0, detail::splat32(0x7fffffff));
     const __m256i is_nan_0 = _mm256_cmpgt_epi32(magnitude_0, detail::splat32(0x7f800000));
-    const __m256i scaled_1 = detail::mul_f32x8(group.values[0][1], group.scaling[1]);
+    const __m256i not_is_tiny_1 = _mm256_cmpgt_epi32(
+        detail::splat32(0), _mm256_xor_si256(group.scaling[1], detail::splat32(0x80000000)));
+    const __m256i boost_1 = detail::select_lanes(not_is_tiny_1, detail::splat32(0x3f800000),
+                                                 detail::splat32(0xdf800000));
+    const __m256i boosted_1 = detail::mul_f32x8(group.values[0][1], boost_1);
+    const __m256i scaled_1 = detail::mul_f32x8(boosted_1, group.scaling[1]);
     const __m256i magnitude_1 = _mm256_and_si256(scaled_1, detail::splat32(0x7fffffff));
     const __m256i is_nan_1 = _mm256_cmpgt_epi32(magnitude_1, detail::splat32(0x7f800000));
-    const __m256i scaled_2 = detail::mul_f32x8(group.values[0][2], group.scaling[2]);
+    const __m256i not_is_tiny_2 = _mm256_cmpgt_epi32(
+        detail::splat32(0), _mm256_xor_si256(group.scaling[2], detail::splat32(0x80000000)));
+    const __m256i boost_2 = detail::select_lanes(not_is_tiny_2, detail::splat32(0x3f800000),
+                                                 detail::splat32(0xdf800000));
+    const __m256i boosted_2 = detail::mul_f32x8(group.values[0][2], boost_2);
+    const __m256i scaled_2 = detail::mul_f32x8(boosted_2, group.scaling[2]);
     const __m256i magnitude_2 = _mm256_and_si256(scaled_2, detail::splat32(0x7fffffff));
     const __m256i is_nan_2 = _mm256_cmpgt_epi32(magnitude_2, detail::splat32(0x7f800000));
-    const __m256i scaled_3 = detail::mul_f32x8(group.values[0][3], group.scaling[3]);
+    const __m256i not_is_tiny_3 = _mm256_cmpgt_epi32(
+        detail::splat32(0), _mm256_xor_si256(group.scaling[3], detail::splat32(0x80000000)));
+    const __m256i boost_3 = detail::select_lanes(not_is_tiny_3, detail::splat32(0x3f800000),
+                                                 detail::splat32(0xdf800000));
+    const __m256i boosted_3 = detail::mul_f32x8(group.values[0][3], boost_3);
+    const __m256i scaled_3 = detail::mul_f32x8(boosted_3, group.scaling[3]);
     const __m256i magnitude_3 = _mm256_and_si256(scaled_3, detail::splat32(0x7fffffff));
     const __m256i is_nan_3 = _mm256_cmpgt_epi32(magnitude_3, detail::splat32(0x7f800000));
     const __m256i is_nan_in8_0 = _mm256_packs_epi16(_mm256_packs_epi32(is_nan_0, is_nan_1),
@@ -4629,8 +4767,20 @@ struct detail::avx2_steps<nvfp4_block> {
 // The tensor scale for a tensor whose largest magnitude is `largest`.
 NARROWCAST_INLINE float nvfp4_tensor_scale(float largest) {
   const unsigned amax = detail::magnitude_of(detail::bit_cast<unsigned>(largest));
-  const unsigned ratio = detail::div_f32(amax, 0x45280000u);
-  return detail::bit_cast<float>(ratio == 0u ? 0x3f800000u : ratio);
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  const unsigned step_quotient = detail::div_f32(amax, 0x40c00000u);
+  const bool step_is_short =
+      detail::mul_f32(step_quotient, 0x40c00000u) < amax && step_quotient < 0x80000u;
+  const unsigned top_step =
+      step_is_short ? detail::umin(step_quotient, 0x80000u) + 1u : step_quotient;
+  const unsigned reached = top_step < 0x80000u ? detail::mul_f32(top_step, 0x40c00000u) : amax;
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  const unsigned quotient = detail::div_f32(reached, 0x45280000u);
+  const bool is_short = detail::mul_f32(quotient, 0x45280000u) < reached && quotient < 0x80000u;
+  const unsigned ratio = is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient;
+  const unsigned usable = detail::umin(ratio, 0x79c30c30u);
+  return detail::bit_cast<float>(amax == 0u ? 0x3f800000u : (amax >= 0x7f800000u ? amax : usable));
 }
 
 // The 8 values in one word of a block's elements, in order.
@@ -5205,6 +5355,8 @@ cudaError_t gguf_mxfp4_dequantize_launch(const unsigned char* blocks, value_type
 // Elements: value * (1 / d) in f32, then rounded: nearest, ties away from zero; saturating at 127.
 // Values:   element * scale.
 // Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+// Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+//           reads as infinities and NaNs.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -5222,8 +5374,8 @@ struct gguf_q8_0_block {
   static NARROWCAST_INLINE unsigned scale(unsigned extreme, unsigned) {
 #ifdef __CUDA_ARCH__
     const unsigned amax = extreme & 0x7fffffffu;
-    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned ratio = detail::div_f32(amax, 0x42fe0000u);
+    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned unrounded = is_not_finite ? 0x7fffffffu : ratio;
     const unsigned scale_magnitude = unrounded & 0x7fffffffu;
     const unsigned scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -5238,8 +5390,8 @@ struct gguf_q8_0_block {
     return scale;
 #else
     const unsigned amax = extreme & 0x7fffffffu;
-    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned ratio = detail::div_f32(amax, 0x42fe0000u);
+    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned unrounded = is_not_finite ? 0x7fffffffu : ratio;
     const unsigned scale_magnitude = unrounded & 0x7fffffffu;
     const unsigned scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -5265,8 +5417,8 @@ struct gguf_q8_0_block {
   // What encoding needs to know about that block.
   static NARROWCAST_INLINE unsigned multiplier(unsigned extreme, unsigned) {
     const unsigned amax = extreme & 0x7fffffffu;
-    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned ratio = detail::div_f32(amax, 0x42fe0000u);
+    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned inverse = (ratio & 0x7fffffffu) == 0u ? 0u : detail::div_f32(0x3f800000u, ratio);
     return is_not_finite ? 0x7fffffffu : inverse;
   }
@@ -5689,6 +5841,8 @@ cudaError_t gguf_q8_0_dequantize_launch(const unsigned char* blocks, value_type<
 // Elements: value * (1 / d) + 8.5 in f32, truncated, and at most 15.
 // Values:   (element - 8) * scale.
 // Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+// Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+//           reads as infinities and NaNs.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -5707,8 +5861,8 @@ struct gguf_q4_0_block {
   static NARROWCAST_INLINE unsigned scale(unsigned extreme, unsigned) {
 #ifdef __CUDA_ARCH__
     const unsigned amax = extreme & 0x7fffffffu;
-    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned ratio = detail::div_f32(extreme, 0xc1000000u);
+    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned unrounded = is_not_finite ? 0x7fffffffu : ratio;
     const unsigned scale_magnitude = unrounded & 0x7fffffffu;
     const unsigned scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -5723,8 +5877,8 @@ struct gguf_q4_0_block {
     return scale;
 #else
     const unsigned amax = extreme & 0x7fffffffu;
-    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned ratio = detail::div_f32(extreme, 0xc1000000u);
+    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned unrounded = is_not_finite ? 0x7fffffffu : ratio;
     const unsigned scale_magnitude = unrounded & 0x7fffffffu;
     const unsigned scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -5750,8 +5904,8 @@ struct gguf_q4_0_block {
   // What encoding needs to know about that block.
   static NARROWCAST_INLINE unsigned multiplier(unsigned extreme, unsigned) {
     const unsigned amax = extreme & 0x7fffffffu;
-    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned ratio = detail::div_f32(extreme, 0xc1000000u);
+    const bool is_not_finite = amax >= 0x7f800000u;
     const unsigned inverse = (ratio & 0x7fffffffu) == 0u ? 0u : detail::div_f32(0x3f800000u, ratio);
     return is_not_finite ? 0x7fffffffu : inverse;
   }

@@ -646,6 +646,7 @@ function mxfp4Codec(): BlockCodec {
  * Elements: value / scale, rounded once: nearest, ties to even; saturating at 1.984375.
  * Values:   element * 2^-6 * scale.
  * Zero:     a block of zeros has the scale 2^-127.
+ * Extremes: a value that rounds to 2^128 is stored as that, and reads as infinity in f32.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -792,6 +793,9 @@ function mxint8Codec(): BlockCodec {
  *           saturating at 6.
  * Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
  * Zero:     a block of zeros has the scale 2^-6.
+ * Extremes: the scale stays low enough for every element to read as finite; a first quotient below
+ *           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
+ *           used, with it and each value multiplied by 2^64.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -823,8 +827,18 @@ export function nvfp4TensorScale(amax: number): number {
 }
 
 function nvfp4TensorScaleBits(amax: number): number {
-  const ratio = divF32(amax, 0x45280000);
-  return ratio === 0 ? 0x3f800000 : ratio;
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  const stepQuotient = divF32(amax, 0x40c00000);
+  const stepIsShort = mulF32(stepQuotient, 0x40c00000) < amax >>> 0 && stepQuotient < 0x80000;
+  const topStep = stepIsShort ? Math.min(stepQuotient, 0x80000) + 1 : stepQuotient;
+  const reached = (topStep < 0x80000 ? mulF32(topStep, 0x40c00000) : amax) >>> 0;
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  const quotient = divF32(reached, 0x45280000);
+  const isShort = mulF32(quotient, 0x45280000) < reached && quotient < 0x80000;
+  const ratio = isShort ? Math.min(quotient, 0x80000) + 1 : quotient;
+  const usable = Math.min(ratio, 0x79c30c30);
+  return (amax >>> 0 === 0 ? 0x3f800000 : amax >>> 0 >= 0x7f800000 ? amax : usable) >>> 0;
 }
 
 /** A block's scale code, from the f32 bits of its first value of the largest magnitude. */
@@ -832,8 +846,21 @@ export function nvfp4Scale(extreme: number, tensorScale: number): number {
   const amax = extreme & 0x7fffffff;
   const isNotFinite =
     amax >= 0x7f800000 || tensorScale >>> 0 === 0 || tensorScale >>> 0 >= 0x7f800000;
-  const ratio = divF32(divF32(amax, 0x40c00000), tensorScale);
-  const clamped = Math.min(Math.max(ratio, 0x3c800000), 0x43e00000);
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  const quotient = divF32(amax, 0x40c00000);
+  const isShort = mulF32(quotient, 0x40c00000) < amax && quotient < 0x80000;
+  const ratio = divF32(isShort ? Math.min(quotient, 0x80000) + 1 : quotient, tensorScale);
+
+  // Under a larger scale than the limit, an element could read as infinity.
+  const nearLimit = Math.min(divF32(0x7e2aaaaa, tensorScale), 0x43e00000) + 1;
+  const triedLimit = nearLimit >= 0x43e00000 ? 0x43e00000 : nearLimit & 0xfff00000;
+  const limit =
+    mulF32(triedLimit, tensorScale) > 0x7e2aaaaa
+      ? Math.max(triedLimit, 0x100000) - 0x100000
+      : triedLimit;
+
+  const clamped = Math.max(Math.min(ratio, limit), 0x3c800000);
   const unrounded = isNotFinite ? 0x7fffffff : clamped;
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -854,8 +881,21 @@ export function nvfp4Multiplier(extreme: number, tensorScale: number): number {
   const amax = extreme & 0x7fffffff;
   const isNotFinite =
     amax >= 0x7f800000 || tensorScale >>> 0 === 0 || tensorScale >>> 0 >= 0x7f800000;
-  const ratio = divF32(divF32(amax, 0x40c00000), tensorScale);
-  const clamped = Math.min(Math.max(ratio, 0x3c800000), 0x43e00000);
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  const quotient = divF32(amax, 0x40c00000);
+  const isShort = mulF32(quotient, 0x40c00000) < amax && quotient < 0x80000;
+  const ratio = divF32(isShort ? Math.min(quotient, 0x80000) + 1 : quotient, tensorScale);
+
+  // Under a larger scale than the limit, an element could read as infinity.
+  const nearLimit = Math.min(divF32(0x7e2aaaaa, tensorScale), 0x43e00000) + 1;
+  const triedLimit = nearLimit >= 0x43e00000 ? 0x43e00000 : nearLimit & 0xfff00000;
+  const limit =
+    mulF32(triedLimit, tensorScale) > 0x7e2aaaaa
+      ? Math.max(triedLimit, 0x100000) - 0x100000
+      : triedLimit;
+
+  const clamped = Math.max(Math.min(ratio, limit), 0x3c800000);
   const unrounded = isNotFinite ? 0x7fffffff : clamped;
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -874,12 +914,24 @@ export function nvfp4Multiplier(extreme: number, tensorScale: number): number {
 
   const storedIsNan = scale > 0x7e;
   const stored = storedIsNan ? 0x7fffffff : storedConverted;
-  return isNotFinite ? 0x7fffffff : divF32(divF32(0x3f800000, tensorScale), stored);
+  const inverse = divF32(divF32(0x3f800000, tensorScale), stored);
+  const blockStep = mulF32(tensorScale, stored);
+  const isTiny = (inverse & 0x7fffffff) >= 0x7f800000;
+  return isNotFinite
+    ? 0x7fffffff
+    : isTiny
+      ? blockStep === 0
+        ? 0
+        : divF32(0x3f800000, mulF32(blockStep, 0xdf800000))
+      : inverse;
 }
 
 /** The element code for the bits of an f32. */
 export function nvfp4Encode(bits: number, multiplier: number): number {
-  const scaled = mulF32(bits, multiplier);
+  // A negative multiplier is that of a tiny block, over -2^64.
+  const isTiny = multiplier >>> 0 >= 0x80000000;
+  const boosted = (isTiny ? mulF32(bits, 0xdf800000) : bits) >>> 0;
+  const scaled = mulF32(boosted, multiplier);
   const magnitude = scaled & 0x7fffffff;
   const sign = (scaled >>> 28) & 0x8;
 
@@ -1091,6 +1143,8 @@ function ggufMxfp4Codec(): BlockCodec {
  * Elements: value * (1 / d) in f32, then rounded: nearest, ties away from zero; saturating at 127.
  * Values:   element * scale.
  * Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+ * Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+ *           reads as infinities and NaNs.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -1119,8 +1173,8 @@ export function ggufQ80Dequantize<Format extends ValueFormat = "f32">(
 /** A block's scale code, from the f32 bits of its first value of the largest magnitude. */
 export function ggufQ80Scale(extreme: number): number {
   const amax = extreme & 0x7fffffff;
-  const isNotFinite = amax >= 0x7f800000;
   const ratio = divF32(amax, 0x42fe0000);
+  const isNotFinite = amax >= 0x7f800000;
   const unrounded = isNotFinite ? 0x7fffffff : ratio;
   const scaleMagnitude = unrounded & 0x7fffffff;
   const scaleSign = (unrounded >>> 16) & 0x8000;
@@ -1144,8 +1198,8 @@ export function ggufQ80Scale(extreme: number): number {
 /** What encoding needs to know about that block. */
 export function ggufQ80Multiplier(extreme: number): number {
   const amax = extreme & 0x7fffffff;
-  const isNotFinite = amax >= 0x7f800000;
   const ratio = divF32(amax, 0x42fe0000);
+  const isNotFinite = amax >= 0x7f800000;
   const inverse = (ratio & 0x7fffffff) === 0 ? 0 : divF32(0x3f800000, ratio);
   return isNotFinite ? 0x7fffffff : inverse;
 }
@@ -1238,6 +1292,8 @@ function ggufQ80Codec(): BlockCodec {
  * Elements: value * (1 / d) + 8.5 in f32, truncated, and at most 15.
  * Values:   (element - 8) * scale.
  * Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+ * Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+ *           reads as infinities and NaNs.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -1267,8 +1323,8 @@ export function ggufQ40Dequantize<Format extends ValueFormat = "f32">(
 /** A block's scale code, from the f32 bits of its first value of the largest magnitude. */
 export function ggufQ40Scale(extreme: number): number {
   const amax = extreme & 0x7fffffff;
-  const isNotFinite = amax >= 0x7f800000;
   const ratio = divF32(extreme, 0xc1000000);
+  const isNotFinite = amax >= 0x7f800000;
   const unrounded = isNotFinite ? 0x7fffffff : ratio;
   const scaleMagnitude = unrounded & 0x7fffffff;
   const scaleSign = (unrounded >>> 16) & 0x8000;
@@ -1292,8 +1348,8 @@ export function ggufQ40Scale(extreme: number): number {
 /** What encoding needs to know about that block. */
 export function ggufQ40Multiplier(extreme: number): number {
   const amax = extreme & 0x7fffffff;
-  const isNotFinite = amax >= 0x7f800000;
   const ratio = divF32(extreme, 0xc1000000);
+  const isNotFinite = amax >= 0x7f800000;
   const inverse = (ratio & 0x7fffffff) === 0 ? 0 : divF32(0x3f800000, ratio);
   return isNotFinite ? 0x7fffffff : inverse;
 }
@@ -2232,7 +2288,7 @@ const mxint8Wasm =
 
 /** Assembled from wat/blocks/nvfp4.wat. */
 const nvfp4Wasm =
-  "AGFzbQEAAAABGgNgCH9/f39/f39/AGAFf39/f38AYAJ/fwF/AhABBGhvc3QGbWVtb3J5AgADAwQDAAECBvUFJHsB/Qz///9/////f////3////9/C3sB/QwAAMBAAADAQAAAwEAAAMBAC3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAID/AACA/wAAgP8AAID/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAIA/AACAPwAAgD8AAIA/C3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AAAAfgAAAH4AAAB+AAAAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwICAgICAgICAgICAgICAgIC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/QwC//8KAv//CgL//woC//8KC3sB/QwAAgQGCAoMDoCAgICAgICAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AAAAfgAAAH4AAAB+AAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIDAAECAwAAAgMAAQIDAC3sB/QwAgAGAAoADgASABYAGgAeAC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAPz8/QEBAQIC/v7/AwMDAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qz///9/////f////3////9/CwcgAwhxdWFudGl6ZQAACmRlcXVhbnRpemUAAQRhbWF4AAIKlQ8DrggCBn9QeyMAIQ4jASEPIwIhECMDIREjBCESIwUhEyMGIRQjByEVIwghFiMJIRcjCiEYIwshGSMMIRojDSEbIw4hHCMPIR0jECEeIxEhHyMSISAjEyEhIxQhIiAAIQoDQCAK/QAEACAO/U4gCv0ABBAgDv1O/bkBIAr9AAQgIA79TiAK/QAEMCAO/U79uQH9uQEhJCAkICQgJP0NCAkKCwwNDg8AAQIDBAUGB/25ASEkICQgJCAk/Q0EBQYHAAECAwwNDg8ICQoL/bkBISQgCSAk/VoCgIAIACAJQQRqIQkgCkHAAGohCiADQRBrIgMNAAsDQCAI/QAEgIAIISUgJSAP/ecBIAT9Ef3nASEmICYgEP25ASAR/bcBIScgEyAE/REgFP1R/TsgBP0RIBX9N/1PISggEiAl/TsgKP1OISkgJyAOICn9UiEqICogEf23ASErICtBF/2tASAW/bUBIBf9rgEhLCArICz95AEhLSAtIBj9TiEuICogEv07IS8gLiAvIBn9Tv25ASEwIDBBFP2rASExIDEgG/2uASEyIDEgEP2uASAc/eQBITMgMiAz/bcBITQgMCAd/TshNSA0IDUgDv1O/bkBITYgGiAE/RH95wEgNv3nASAOICn9UiE3IAggMP0LBICACCAIIDf9CwSAgAkgCEEQaiEIIAggCUkNAAtBACEIQQAhCgNAIAEgCCgCgIAIOgAAIAj9CQKAgAkhIyAAIQwgAiENQQAhCwNAIAz9AAQAICP95gEhOCAM/QAEECAj/eYBITkgDP0ABCAgI/3mASE6IAz9AAQwICP95gEhOyA4IDn9hQEgOiA7/YUB/WUhPCAeIDz9JyAf/U4hPSA4IA79TiE+ID4gD/23ASFCIEJBF/2tASAZ/bkBICD9tQEhRiBGICH9rgEhSiBCIEr95AEhTiBOIBj9TiFSIDkgDv1OIT8gPyAP/bcBIUMgQ0EX/a0BIBn9uQEgIP21ASFHIEcgIf2uASFLIEMgS/3kASFPIE8gGP1OIVMgOiAO/U4hQCBAIA/9twEhRCBEQRf9rQEgGf25ASAg/bUBIUggSCAh/a4BIUwgRCBM/eQBIVAgUCAY/U4hVCA7IA79TiFBIEEgD/23ASFFIEVBF/2tASAZ/bkBICD9tQEhSSBJICH9rgEhTSBFIE395AEhUSBRIBj9TiFVIFIgU/2GASBUIFX9hgH9ZiFWID4gEv07IVcgPyAS/TshWCBAIBL9OyFZIEEgEv07IVogVyBY/YUBIFkgWv2FAf1lIVsgPSBW/VAgW/1PIVwgXCBcQQT9jQH9UCAi/Q4hXSANIF39WwMAACAMQcAAaiEMIA1BCGohDSALQRBqIQsgC0EQSQ0ACyAKQRBqIQogAEHAAGohACABQQFqIQEgAkEIaiECIAhBBGohCCAIIAlJDQALC5UFAgV/LXsjFSEKIxYhCyMXIQwjGCENIxkhDiMaIQ8jGyEQIxwhESMdIRIjHiETIx8hFCMgIRUjISEWA0AgBiABLQAANgKAgAggBkEEaiEGIAFBAWohASADQRBrIgMNAAsDQCAF/QAEgIAIIRggGCAK/U4hGSAZQRT9qwEhGiAaIAv9rgEhGyAaIAz9rgEgDf3kASEcIBsgHP23ASEdIBkgDv07IR4gHSAeIA/9Tv25ASEfIAUgBP0RIB/95gH9CwSAgAkgBUEQaiEFIAUgBkkNAAtBACEFA0AgBf0JAoCACSEXIAIhCCAAIQlBACEHA0AgCP1dAwAhICAgIBL9DiEhICEgIUEE/YsB/VAgE/1OISIgESAi/Q4hIyAUICL9DiEkICMgJP0NABABEQISAxMEFAUVBhYHFyElIBAgJf0NAAEQEQIDEhMEBRQVBgcWFyEnICcgF/3mASErICsgD/1OIS8gLyAV/TshMyAJICsgMyAW/VH9uAH9CwQAIBAgJf0NCAkYGQoLGhsMDRwdDg8eHyEoICggF/3mASEsICwgD/1OITAgMCAV/TshNCAJICwgNCAW/VH9uAH9CwQQICMgJP0NCBgJGQoaCxsMHA0dDh4PHyEmIBAgJv0NAAEQEQIDEhMEBRQVBgcWFyEpICkgF/3mASEtIC0gD/1OITEgMSAV/TshNSAJIC0gNSAW/VH9uAH9CwQgIBAgJv0NCAkYGQoLGhsMDRwdDg8eHyEqICogF/3mASEuIC4gD/1OITIgMiAV/TshNiAJIC4gNiAW/VH9uAH9CwQwIAhBCGohCCAJQcAAaiEJIAdBEGohByAHQRBJDQALIABBwABqIQAgAkEIaiECIAVBBGohBSAFIAZJDQALC8sBAQd7IyIhAiMjIQMDQCAA/QAEACAD/U4hBCAA/QAEECAD/U4hBSAA/QAEICAD/U4hBiAA/QAEMCAD/U4hByAIIAIgBP07IAT9TiACIAX9OyAF/U79uQEgAiAG/TsgBv1OIAIgB/07IAf9Tv25Af25Af25ASEIIABBwABqIQAgAUEQayIBDQALIAghCCAIIAggCP0NCAkKCwwNDg8AAQIDBAUGB/25ASEIIAggCCAI/Q0EBQYHAAECAwwNDg8ICQoL/bkBIQggCP0bAAs=";
+  "AGFzbQEAAAABGgNgCH9/f39/f39/AGAFf39/f38AYAJ/fwF/AhABBGhvc3QGbWVtb3J5AgADAwQDAAECBp0HLHsB/Qz///9/////f////3////9/C3sB/QwAAMBAAADAQAAAwEAAAMBAC3sB/QwAAAgAAAAIAAAACAAAAAgAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAiAAAAIgAAACIAAAAiAC3sB/Qyqqip+qqoqfqqqKn6qqip+C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/QwAAPD/AADw/wAA8P8AAPD/C3sB/QwAABAAAAAQAAAAEAAAABAAC3sB/Qyqqir+qqoq/qqqKv6qqir+C3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAID/AACA/wAAgP8AAID/C3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAIA/AACAPwAAgD8AAIA/C3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AAAAfgAAAH4AAAB+AAAAC3sB/QwAAIDfAACA3wAAgN8AAIDfC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwICAgICAgICAgICAgICAgIC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/QwC//8KAv//CgL//woC//8KC3sB/QwAAgQGCAoMDoCAgICAgICAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AAAAfgAAAH4AAAB+AAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIDAAECAwAAAgMAAQIDAC3sB/QwAgAGAAoADgASABYAGgAeAC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAPz8/QEBAQIC/v7/AwMDAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qz///9/////f////3////9/CwcgAwhxdWFudGl6ZQAACmRlcXVhbnRpemUAAQRhbWF4AAIK7xEDiAsCBn9veyMAIQ4jASEPIwIhECMDIREjBCESIwUhEyMGIRQjByEVIwghFiMJIRcjCiEYIwshGSMMIRojDSEbIw4hHCMPIR0jECEeIxEhHyMSISAjEyEhIxQhIiMVISMjFiEkIxchJSMYISYjGSEnIxohKCMbISkjHCEqIAAhCgNAIAr9AAQAIA79TiAK/QAEECAO/U79uQEgCv0ABCAgDv1OIAr9AAQwIA79Tv25Af25ASEsICwgLCAs/Q0ICQoLDA0ODwABAgMEBQYH/bkBISwgLCAsICz9DQQFBgcAAQIDDA0ODwgJCgv9uQEhLCAJICz9WgKAgAgAIAlBBGohCSAKQcAAaiEKIANBEGsiAw0ACwNAIAj9AASAgAghLSAtIA/95wEhLiAtIBL9USAuIA/95gEgEv1R/TshLyAvIBMgLiAS/VH9O/1OITAgLiAQ/bcBIBH9rgEgLiAw/VIhMSAxIAT9Ef3nASEyIBQgBP0R/ecBIBX9twEgEf2uASEzIDMgFv1OIBUgFSAz/Tv9UiE0IDQgBP0R/eYBIBL9USAY/TshNSA0IBf9uQEgF/2xASA0IDX9UiE2IDIgNv23ASAZ/bkBITcgGyAE/REgEv1R/TsgBP0RIBz9N/1PITggGiAt/TsgOP1OITkgNyAOIDn9UiE6IDogFf23ASE7IDtBF/2tASAd/bUBIB79rgEhPCA7IDz95AEhPSA9IB/9TiE+IDogGv07IT8gPiA/ICD9Tv25ASFAIEBBFP2rASFBIEEgIv2uASFCIEEgGf2uASAj/eQBIUMgQiBD/bcBIUQgQCAk/TshRSBEIEUgDv1O/bkBIUYgISAE/RH95wEgRv3nASFHIAT9ESBG/eYBIUggISBIICX95gH95wEgSCAc/Tf9TyFJIBogRyAO/U79OyFKIAggQP0LBICACCAIIEcgSSBK/VIgDiA5/VL9CwSAgAkgCEEQaiEIIAggCUkNAAtBACEIQQAhCgNAIAEgCCgCgIAIOgAAIAj9CQKAgAkhKyAAIQwgAiENQQAhCwNAIBwgKyAS/VH9OyFLICEgJSBL/VIhTyAM/QAEACBP/eYBIVMgUyAr/eYBIVcgHCArIBL9Uf07IUwgISAlIEz9UiFQIAz9AAQQIFD95gEhVCBUICv95gEhWCAcICsgEv1R/TshTSAhICUgTf1SIVEgDP0ABCAgUf3mASFVIFUgK/3mASFZIBwgKyAS/VH9OyFOICEgJSBO/VIhUiAM/QAEMCBS/eYBIVYgViAr/eYBIVogVyBY/YUBIFkgWv2FAf1lIVsgJiBb/ScgJ/1OIVwgVyAO/U4hXSBdIA/9twEhYSBhQRf9rQEgIP25ASAo/bUBIWUgZSAp/a4BIWkgYSBp/eQBIW0gbSAf/U4hcSBYIA79TiFeIF4gD/23ASFiIGJBF/2tASAg/bkBICj9tQEhZiBmICn9rgEhaiBiIGr95AEhbiBuIB/9TiFyIFkgDv1OIV8gXyAP/bcBIWMgY0EX/a0BICD9uQEgKP21ASFnIGcgKf2uASFrIGMga/3kASFvIG8gH/1OIXMgWiAO/U4hYCBgIA/9twEhZCBkQRf9rQEgIP25ASAo/bUBIWggaCAp/a4BIWwgZCBs/eQBIXAgcCAf/U4hdCBxIHL9hgEgcyB0/YYB/WYhdSBdIBr9OyF2IF4gGv07IXcgXyAa/TsheCBgIBr9OyF5IHYgd/2FASB4IHn9hQH9ZSF6IFwgdf1QIHr9TyF7IHsge0EE/Y0B/VAgKv0OIXwgDSB8/VsDAAAgDEHAAGohDCANQQhqIQ0gC0EQaiELIAtBEEkNAAsgCkEQaiEKIABBwABqIQAgAUEBaiEBIAJBCGohAiAIQQRqIQggCCAJSQ0ACwuVBQIFfy17Ix0hCiMeIQsjHyEMIyAhDSMhIQ4jIiEPIyMhECMkIREjJSESIyYhEyMnIRQjKCEVIykhFgNAIAYgAS0AADYCgIAIIAZBBGohBiABQQFqIQEgA0EQayIDDQALA0AgBf0ABICACCEYIBggCv1OIRkgGUEU/asBIRogGiAL/a4BIRsgGiAM/a4BIA395AEhHCAbIBz9twEhHSAZIA79OyEeIB0gHiAP/U79uQEhHyAFIAT9ESAf/eYB/QsEgIAJIAVBEGohBSAFIAZJDQALQQAhBQNAIAX9CQKAgAkhFyACIQggACEJQQAhBwNAIAj9XQMAISAgICAS/Q4hISAhICFBBP2LAf1QIBP9TiEiIBEgIv0OISMgFCAi/Q4hJCAjICT9DQAQARECEgMTBBQFFQYWBxchJSAQICX9DQABEBECAxITBAUUFQYHFhchJyAnIBf95gEhKyArIA/9TiEvIC8gFf07ITMgCSArIDMgFv1R/bgB/QsEACAQICX9DQgJGBkKCxobDA0cHQ4PHh8hKCAoIBf95gEhLCAsIA/9TiEwIDAgFf07ITQgCSAsIDQgFv1R/bgB/QsEECAjICT9DQgYCRkKGgsbDBwNHQ4eDx8hJiAQICb9DQABEBECAxITBAUUFQYHFhchKSApIBf95gEhLSAtIA/9TiExIDEgFf07ITUgCSAtIDUgFv1R/bgB/QsEICAQICb9DQgJGBkKCxobDA0cHQ4PHh8hKiAqIBf95gEhLiAuIA/9TiEyIDIgFf07ITYgCSAuIDYgFv1R/bgB/QsEMCAIQQhqIQggCUHAAGohCSAHQRBqIQcgB0EQSQ0ACyAAQcAAaiEAIAJBCGohAiAFQQRqIQUgBSAGSQ0ACwvLAQEHeyMqIQIjKyEDA0AgAP0ABAAgA/1OIQQgAP0ABBAgA/1OIQUgAP0ABCAgA/1OIQYgAP0ABDAgA/1OIQcgCCACIAT9OyAE/U4gAiAF/TsgBf1O/bkBIAIgBv07IAb9TiACIAf9OyAH/U79uQH9uQH9uQEhCCAAQcAAaiEAIAFBEGsiAQ0ACyAIIQggCCAIIAj9DQgJCgsMDQ4PAAECAwQFBgf9uQEhCCAIIAggCP0NBAUGBwABAgMMDQ4PCAkKC/25ASEIIAj9GwAL";
 
 /** Assembled from wat/blocks/gguf_mxfp4.wat. */
 const ggufMxfp4Wasm =

@@ -1510,6 +1510,7 @@ export const mxint8Wgsl = /* wgsl */ `
 // Elements: value / scale, rounded once: nearest, ties to even; saturating at 1.984375.
 // Values:   element * 2^-6 * scale.
 // Zero:     a block of zeros has the scale 2^-127.
+// Extremes: a value that rounds to 2^128 is stored as that, and reads as infinity in f32.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -1739,6 +1740,7 @@ fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
  * Elements: value / scale, rounded once: nearest, ties to even; saturating at 1.984375.
  * Values:   element * 2^-6 * scale.
  * Zero:     a block of zeros has the scale 2^-127.
+ * Extremes: a value that rounds to 2^128 is stored as that, and reads as infinity in f32.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -1826,6 +1828,9 @@ export const nvfp4Wgsl = /* wgsl */ `
 //           saturating at 6.
 // Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
 // Zero:     a block of zeros has the scale 2^-6.
+// Extremes: the scale stays low enough for every element to read as finite; a first quotient below
+//           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
+//           used, with it and each value multiplied by 2^64.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -1835,8 +1840,20 @@ export const nvfp4Wgsl = /* wgsl */ `
 fn nvfp4_scale(extreme: u32, tensor_scale: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-  let ratio = nvfp4_own_div_f32(nvfp4_own_div_f32(amax, 0x40c00000u), tensor_scale);
-  let clamped = min(max(ratio, 0x3c800000u), 0x43e00000u);
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  let quotient = nvfp4_own_div_f32(amax, 0x40c00000u);
+  let is_short = nvfp4_own_mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+  let ratio = nvfp4_own_div_f32(select(quotient, min(quotient, 0x80000u) + 1u, is_short),
+      tensor_scale);
+
+  // Under a larger scale than the limit, an element could read as infinity.
+  let near_limit = min(nvfp4_own_div_f32(0x7e2aaaaau, tensor_scale), 0x43e00000u) + 1u;
+  let tried_limit = select(near_limit & 0xfff00000u, 0x43e00000u, near_limit >= 0x43e00000u);
+  let limit = select(tried_limit, max(tried_limit, 0x100000u) - 0x100000u,
+      nvfp4_own_mul_f32(tried_limit, tensor_scale) > 0x7e2aaaaau);
+
+  let clamped = max(min(ratio, limit), 0x3c800000u);
   let unrounded = select(clamped, 0x7fffffffu, is_not_finite);
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -1856,8 +1873,20 @@ fn nvfp4_scale(extreme: u32, tensor_scale: u32) -> u32 {
 fn nvfp4_multiplier(extreme: u32, tensor_scale: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-  let ratio = nvfp4_own_div_f32(nvfp4_own_div_f32(amax, 0x40c00000u), tensor_scale);
-  let clamped = min(max(ratio, 0x3c800000u), 0x43e00000u);
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  let quotient = nvfp4_own_div_f32(amax, 0x40c00000u);
+  let is_short = nvfp4_own_mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+  let ratio = nvfp4_own_div_f32(select(quotient, min(quotient, 0x80000u) + 1u, is_short),
+      tensor_scale);
+
+  // Under a larger scale than the limit, an element could read as infinity.
+  let near_limit = min(nvfp4_own_div_f32(0x7e2aaaaau, tensor_scale), 0x43e00000u) + 1u;
+  let tried_limit = select(near_limit & 0xfff00000u, 0x43e00000u, near_limit >= 0x43e00000u);
+  let limit = select(tried_limit, max(tried_limit, 0x100000u) - 0x100000u,
+      nvfp4_own_mul_f32(tried_limit, tensor_scale) > 0x7e2aaaaau);
+
+  let clamped = max(min(ratio, limit), 0x3c800000u);
   let unrounded = select(clamped, 0x7fffffffu, is_not_finite);
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -1876,13 +1905,20 @@ fn nvfp4_multiplier(extreme: u32, tensor_scale: u32) -> u32 {
 
   let stored_is_nan = scale > 0x7eu;
   let stored = select(stored_converted, 0x7fffffffu, stored_is_nan);
-  return select(nvfp4_own_div_f32(nvfp4_own_div_f32(0x3f800000u, tensor_scale), stored),
-      0x7fffffffu, is_not_finite);
+  let inverse = nvfp4_own_div_f32(nvfp4_own_div_f32(0x3f800000u, tensor_scale), stored);
+  let block_step = nvfp4_own_mul_f32(tensor_scale, stored);
+  let is_tiny = (inverse & 0x7fffffffu) >= 0x7f800000u;
+  return select(select(inverse, select(
+      nvfp4_own_div_f32(0x3f800000u, nvfp4_own_mul_f32(block_step, 0xdf800000u)), 0u,
+      block_step == 0u), is_tiny), 0x7fffffffu, is_not_finite);
 }
 
 // The element code for the bits of an f32.
 fn nvfp4_encode(bits: u32, multiplier: u32) -> u32 {
-  let scaled = nvfp4_own_mul_f32(bits, multiplier);
+  // A negative multiplier is that of a tiny block, over -2^64.
+  let is_tiny = multiplier >= 0x80000000u;
+  let boosted = select(bits, nvfp4_own_mul_f32(bits, 0xdf800000u), is_tiny);
+  let scaled = nvfp4_own_mul_f32(boosted, multiplier);
   let magnitude = scaled & 0x7fffffffu;
   let sign = (scaled >> 28u) & 0x8u;
 
@@ -2183,6 +2219,9 @@ fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
  *           saturating at 6.
  * Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
  * Zero:     a block of zeros has the scale 2^-6.
+ * Extremes: the scale stays low enough for every element to read as finite; a first quotient below
+ *           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
+ *           used, with it and each value multiplied by 2^64.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -2269,8 +2308,18 @@ export function nvfp4TensorScale(amax: number): number {
 }
 
 function nvfp4TensorScaleBits(amax: number): number {
-  const ratio = divF32(amax, 0x45280000);
-  return ratio === 0 ? 0x3f800000 : ratio;
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  const stepQuotient = divF32(amax, 0x40c00000);
+  const stepIsShort = mulF32(stepQuotient, 0x40c00000) < amax >>> 0 && stepQuotient < 0x80000;
+  const topStep = stepIsShort ? Math.min(stepQuotient, 0x80000) + 1 : stepQuotient;
+  const reached = (topStep < 0x80000 ? mulF32(topStep, 0x40c00000) : amax) >>> 0;
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  const quotient = divF32(reached, 0x45280000);
+  const isShort = mulF32(quotient, 0x45280000) < reached && quotient < 0x80000;
+  const ratio = isShort ? Math.min(quotient, 0x80000) + 1 : quotient;
+  const usable = Math.min(ratio, 0x79c30c30);
+  return (amax >>> 0 === 0 ? 0x3f800000 : amax >>> 0 >= 0x7f800000 ? amax : usable) >>> 0;
 }
 
 /** The WGSL functions of gguf_mxfp4, to join to a shader of your own. */
@@ -2583,6 +2632,8 @@ export const ggufQ80Wgsl = /* wgsl */ `
 // Elements: value * (1 / d) in f32, then rounded: nearest, ties away from zero; saturating at 127.
 // Values:   element * scale.
 // Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+// Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+//           reads as infinities and NaNs.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -2591,8 +2642,8 @@ export const ggufQ80Wgsl = /* wgsl */ `
 // A block's scale code, from the f32 bits of its first value of the largest magnitude.
 fn gguf_q8_0_scale(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
-  let is_not_finite = amax >= 0x7f800000u;
   let ratio = gguf_q8_0_own_div_f32(amax, 0x42fe0000u);
+  let is_not_finite = amax >= 0x7f800000u;
   let unrounded = select(ratio, 0x7fffffffu, is_not_finite);
   let scale_magnitude = unrounded & 0x7fffffffu;
   let scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -2616,8 +2667,8 @@ fn gguf_q8_0_scale(extreme: u32) -> u32 {
 // What encoding needs to know about that block.
 fn gguf_q8_0_multiplier(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
-  let is_not_finite = amax >= 0x7f800000u;
   let ratio = gguf_q8_0_own_div_f32(amax, 0x42fe0000u);
+  let is_not_finite = amax >= 0x7f800000u;
   let inverse = select(gguf_q8_0_own_div_f32(0x3f800000u, ratio), 0u, (ratio & 0x7fffffffu) == 0u);
   return select(inverse, 0x7fffffffu, is_not_finite);
 }
@@ -2896,6 +2947,8 @@ fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
  * Elements: value * (1 / d) in f32, then rounded: nearest, ties away from zero; saturating at 127.
  * Values:   element * scale.
  * Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+ * Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+ *           reads as infinities and NaNs.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -2980,6 +3033,8 @@ export const ggufQ40Wgsl = /* wgsl */ `
 // Elements: value * (1 / d) + 8.5 in f32, truncated, and at most 15.
 // Values:   (element - 8) * scale.
 // Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+// Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+//           reads as infinities and NaNs.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -2989,8 +3044,8 @@ export const ggufQ40Wgsl = /* wgsl */ `
 // A block's scale code, from the f32 bits of its first value of the largest magnitude.
 fn gguf_q4_0_scale(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
-  let is_not_finite = amax >= 0x7f800000u;
   let ratio = gguf_q4_0_own_div_f32(extreme, 0xc1000000u);
+  let is_not_finite = amax >= 0x7f800000u;
   let unrounded = select(ratio, 0x7fffffffu, is_not_finite);
   let scale_magnitude = unrounded & 0x7fffffffu;
   let scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -3014,8 +3069,8 @@ fn gguf_q4_0_scale(extreme: u32) -> u32 {
 // What encoding needs to know about that block.
 fn gguf_q4_0_multiplier(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
-  let is_not_finite = amax >= 0x7f800000u;
   let ratio = gguf_q4_0_own_div_f32(extreme, 0xc1000000u);
+  let is_not_finite = amax >= 0x7f800000u;
   let inverse = select(gguf_q4_0_own_div_f32(0x3f800000u, ratio), 0u, (ratio & 0x7fffffffu) == 0u);
   return select(inverse, 0x7fffffffu, is_not_finite);
 }
@@ -3345,6 +3400,8 @@ fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
  * Elements: value * (1 / d) + 8.5 in f32, truncated, and at most 15.
  * Values:   (element - 8) * scale.
  * Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+ * Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+ *           reads as infinities and NaNs.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -3927,6 +3984,10 @@ function floatOfBits(bits: number): number {
   const { words, f32 } = scratchViews();
   words[0] = bits;
   return f32[0]!;
+}
+
+function mulF32(a: number, b: number): number {
+  return bitsOfFloat(floatOfBits(a) * floatOfBits(b));
 }
 
 function divF32(a: number, b: number): number {

@@ -644,6 +644,7 @@ fn mxfp4_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
 // Elements: value / scale, rounded once: nearest, ties to even; saturating at 1.984375.
 // Values:   element * 2^-6 * scale.
 // Zero:     a block of zeros has the scale 2^-127.
+// Extremes: a value that rounds to 2^128 is stored as that, and reads as infinity in f32.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -788,6 +789,9 @@ fn mxint8_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
 //           saturating at 6.
 // Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
 // Zero:     a block of zeros has the scale 2^-6.
+// Extremes: the scale stays low enough for every element to read as finite; a first quotient below
+//           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
+//           used, with it and each value multiplied by 2^64.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -797,8 +801,20 @@ fn mxint8_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
 fn nvfp4_scale(extreme: u32, tensor_scale: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-  let ratio = blocks_div_f32(blocks_div_f32(amax, 0x40c00000u), tensor_scale);
-  let clamped = min(max(ratio, 0x3c800000u), 0x43e00000u);
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  let quotient = blocks_div_f32(amax, 0x40c00000u);
+  let is_short = blocks_mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+  let ratio = blocks_div_f32(select(quotient, min(quotient, 0x80000u) + 1u, is_short),
+      tensor_scale);
+
+  // Under a larger scale than the limit, an element could read as infinity.
+  let near_limit = min(blocks_div_f32(0x7e2aaaaau, tensor_scale), 0x43e00000u) + 1u;
+  let tried_limit = select(near_limit & 0xfff00000u, 0x43e00000u, near_limit >= 0x43e00000u);
+  let limit = select(tried_limit, max(tried_limit, 0x100000u) - 0x100000u,
+      blocks_mul_f32(tried_limit, tensor_scale) > 0x7e2aaaaau);
+
+  let clamped = max(min(ratio, limit), 0x3c800000u);
   let unrounded = select(clamped, 0x7fffffffu, is_not_finite);
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -818,8 +834,20 @@ fn nvfp4_scale(extreme: u32, tensor_scale: u32) -> u32 {
 fn nvfp4_multiplier(extreme: u32, tensor_scale: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
   let is_not_finite = amax >= 0x7f800000u || (tensor_scale == 0u || tensor_scale >= 0x7f800000u);
-  let ratio = blocks_div_f32(blocks_div_f32(amax, 0x40c00000u), tensor_scale);
-  let clamped = min(max(ratio, 0x3c800000u), 0x43e00000u);
+
+  // A quotient with few bits left is rounded up, so that nothing is clipped.
+  let quotient = blocks_div_f32(amax, 0x40c00000u);
+  let is_short = blocks_mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+  let ratio = blocks_div_f32(select(quotient, min(quotient, 0x80000u) + 1u, is_short),
+      tensor_scale);
+
+  // Under a larger scale than the limit, an element could read as infinity.
+  let near_limit = min(blocks_div_f32(0x7e2aaaaau, tensor_scale), 0x43e00000u) + 1u;
+  let tried_limit = select(near_limit & 0xfff00000u, 0x43e00000u, near_limit >= 0x43e00000u);
+  let limit = select(tried_limit, max(tried_limit, 0x100000u) - 0x100000u,
+      blocks_mul_f32(tried_limit, tensor_scale) > 0x7e2aaaaau);
+
+  let clamped = max(min(ratio, limit), 0x3c800000u);
   let unrounded = select(clamped, 0x7fffffffu, is_not_finite);
 
   // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
@@ -838,13 +866,20 @@ fn nvfp4_multiplier(extreme: u32, tensor_scale: u32) -> u32 {
 
   let stored_is_nan = scale > 0x7eu;
   let stored = select(stored_converted, 0x7fffffffu, stored_is_nan);
-  return select(blocks_div_f32(blocks_div_f32(0x3f800000u, tensor_scale), stored), 0x7fffffffu,
-      is_not_finite);
+  let inverse = blocks_div_f32(blocks_div_f32(0x3f800000u, tensor_scale), stored);
+  let block_step = blocks_mul_f32(tensor_scale, stored);
+  let is_tiny = (inverse & 0x7fffffffu) >= 0x7f800000u;
+  return select(select(inverse, select(
+      blocks_div_f32(0x3f800000u, blocks_mul_f32(block_step, 0xdf800000u)), 0u, block_step == 0u),
+      is_tiny), 0x7fffffffu, is_not_finite);
 }
 
 // The element code for the bits of an f32.
 fn nvfp4_encode(bits: u32, multiplier: u32) -> u32 {
-  let scaled = blocks_mul_f32(bits, multiplier);
+  // A negative multiplier is that of a tiny block, over -2^64.
+  let is_tiny = multiplier >= 0x80000000u;
+  let boosted = select(bits, blocks_mul_f32(bits, 0xdf800000u), is_tiny);
+  let scaled = blocks_mul_f32(boosted, multiplier);
   let magnitude = scaled & 0x7fffffffu;
   let sign = (scaled >> 28u) & 0x8u;
 
@@ -1102,6 +1137,8 @@ fn gguf_mxfp4_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
 // Elements: value * (1 / d) in f32, then rounded: nearest, ties away from zero; saturating at 127.
 // Values:   element * scale.
 // Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+// Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+//           reads as infinities and NaNs.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -1110,8 +1147,8 @@ fn gguf_mxfp4_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
 // A block's scale code, from the f32 bits of its first value of the largest magnitude.
 fn gguf_q8_0_scale(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
-  let is_not_finite = amax >= 0x7f800000u;
   let ratio = blocks_div_f32(amax, 0x42fe0000u);
+  let is_not_finite = amax >= 0x7f800000u;
   let unrounded = select(ratio, 0x7fffffffu, is_not_finite);
   let scale_magnitude = unrounded & 0x7fffffffu;
   let scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -1135,8 +1172,8 @@ fn gguf_q8_0_scale(extreme: u32) -> u32 {
 // What encoding needs to know about that block.
 fn gguf_q8_0_multiplier(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
-  let is_not_finite = amax >= 0x7f800000u;
   let ratio = blocks_div_f32(amax, 0x42fe0000u);
+  let is_not_finite = amax >= 0x7f800000u;
   let inverse = select(blocks_div_f32(0x3f800000u, ratio), 0u, (ratio & 0x7fffffffu) == 0u);
   return select(inverse, 0x7fffffffu, is_not_finite);
 }
@@ -1243,6 +1280,8 @@ fn gguf_q8_0_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
 // Elements: value * (1 / d) + 8.5 in f32, truncated, and at most 15.
 // Values:   (element - 8) * scale.
 // Zero:     a block of zeros has a zero scale, and 1 / d counts as 0.
+// Extremes: a d that rounds above 65504 is stored as infinity, as GGUF's writers do, and its block
+//           reads as infinities and NaNs.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -1252,8 +1291,8 @@ fn gguf_q8_0_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
 // A block's scale code, from the f32 bits of its first value of the largest magnitude.
 fn gguf_q4_0_scale(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
-  let is_not_finite = amax >= 0x7f800000u;
   let ratio = blocks_div_f32(extreme, 0xc1000000u);
+  let is_not_finite = amax >= 0x7f800000u;
   let unrounded = select(ratio, 0x7fffffffu, is_not_finite);
   let scale_magnitude = unrounded & 0x7fffffffu;
   let scale_sign = (unrounded >> 16u) & 0x8000u;
@@ -1277,8 +1316,8 @@ fn gguf_q4_0_scale(extreme: u32) -> u32 {
 // What encoding needs to know about that block.
 fn gguf_q4_0_multiplier(extreme: u32) -> u32 {
   let amax = extreme & 0x7fffffffu;
-  let is_not_finite = amax >= 0x7f800000u;
   let ratio = blocks_div_f32(extreme, 0xc1000000u);
+  let is_not_finite = amax >= 0x7f800000u;
   let inverse = select(blocks_div_f32(0x3f800000u, ratio), 0u, (ratio & 0x7fffffffu) == 0u);
   return select(inverse, 0x7fffffffu, is_not_finite);
 }

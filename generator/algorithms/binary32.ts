@@ -11,6 +11,10 @@ export function floatBits(value: number): bigint {
   return BigInt(new Uint32Array(Float32Array.of(value).buffer)[0]!);
 }
 
+export function floatOfBits(bits: bigint): number {
+  return new Float32Array(Uint32Array.of(Number(bits)).buffer)[0]!;
+}
+
 /** Magnitudes compare as integers, with NaN above infinity. */
 export function floatMagnitude(bits: Natural): Natural {
   return bits.low(magnitudeBits(BINARY32));

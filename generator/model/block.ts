@@ -1,6 +1,8 @@
 /** A block format: elements that share a scale. docs/blocks.md says what each option means. */
 import type { Outside, Rounding } from "./conversion.ts";
 import {
+  BINARY32,
+  dyadicToNumber,
   extent,
   floorLog2,
   minNormalExponent,
@@ -59,6 +61,36 @@ export function powerRange(scale: FloatFormat): { lowest: number; highest: numbe
     lowest: scale.hasZero ? unitExponent(scale) : minNormalExponent(scale),
     highest: floorLog2(extent(scale, false)),
   };
+}
+
+/** The reciprocal of an f32 is finite only above 2 to this power. */
+export const INVERTIBLE_EXPONENT = -128;
+/** Where a formula's reciprocal is not finite, values and steps are first multiplied by 2 to this. */
+export const BOOST_EXPONENT = 64;
+/** A formula's first quotient is rounded up if it lies below 2 to this power. */
+export const COARSE_EXPONENT = -130;
+
+/** The largest f32 that any element can be multiplied by, and stay finite. */
+export function largestStep({ element }: Block): number {
+  const widest = Math.max(
+    ...[false, true].map((negative) => dyadicToNumber(extent(element, negative))),
+  );
+  const step = Float32Array.of(dyadicToNumber(extent(BINARY32, false)) / Math.max(widest, 1));
+  const bits = new Uint32Array(step.buffer);
+  for (bits[0]!++; Math.fround(step[0]! * widest) === Infinity;) bits[0]!--;
+  return step[0]!;
+}
+
+/** Whether a formula rule can store a scale so small that its reciprocal overflows. */
+export function meetsTinySteps(block: Block): boolean {
+  return hasTensorScale(block) || powerRange(block.scale).lowest <= INVERTIBLE_EXPONENT;
+}
+
+/** Whether f32's range ends before the scale's does, or with it. */
+export function meetsHugeSteps(block: Block): boolean {
+  return (
+    dyadicToNumber(extent(block.scale, false)) >= Math.min(largestStep(block), 2 ** BINARY32.bias)
+  );
 }
 
 /** Where a block lies in memory. With `halves`, byte j holds elements j and j + size / 2. */

@@ -1,7 +1,8 @@
 /** The blocks on which a quantiser or a dequantiser is most likely to be wrong. */
 import type { Block } from "../model/block.ts";
 import { codeBits, ones, type Format } from "../model/format.ts";
-import { largestOf, toNumber, type BlockCodes } from "./blocks.ts";
+import type { BlockCodes } from "./blocks.ts";
+import { largestOf, toNumber } from "./numbers.ts";
 import { randomWord } from "./random.ts";
 import { landmarksOf, valueAt } from "./value.ts";
 

@@ -1,9 +1,9 @@
 /** Per-tensor scaling by its definition, with JavaScript's own f32 rounding. */
 import { defaultCast, type Cast } from "../model/conversion.ts";
 import { BINARY32, ones, type Format } from "../model/format.ts";
-import { toNumber } from "./blocks.ts";
 import { referenceCast } from "./cast.ts";
 import { testInputs } from "./inputs.ts";
+import { toNumber } from "./numbers.ts";
 import { decode } from "./value.ts";
 
 const MOST_INPUTS = 256;

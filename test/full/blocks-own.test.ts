@@ -13,9 +13,15 @@ import { onX86 } from "../support/machines.ts";
 const SPEC = `
 formats:
   e3m3: { exponentBits: 3, mantissaBits: 3, nanEncoding: all-ones }
+  under_one: { exponentBits: 2, mantissaBits: 2, nanEncoding: none, bias: 4 }
+  under_half: { exponentBits: 3, mantissaBits: 6, nanEncoding: all-ones, bias: 9 }
 blocks:
   - { name: mine, element: e3m3, size: 24, scaleRule: even, packing: dense, layout: interleaved }
   - { name: dithered, extends: nvfp4, size: 10, rounding: stochastic, packing: halves }
+  # Their scales reach the ends of f32's range.
+  - { name: offset, extends: gguf_q4_0, scale: f32 }
+  - { name: wide, extends: gguf_q8_0, scale: bf16 }
+  - { name: small, element: under_one, scale: under_half, scaleRule: two-level }
 `;
 
 describe("formats of a user's own", () => {

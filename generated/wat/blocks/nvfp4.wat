@@ -9,11 +9,18 @@
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
   (global $quantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $quantize/u32:0x40c00000 (mut v128) (v128.const i32x4 0x40c00000 0x40c00000 0x40c00000 0x40c00000))
-  (global $quantize/u32:0x3c800000 (mut v128) (v128.const i32x4 0x3c800000 0x3c800000 0x3c800000 0x3c800000))
+  (global $quantize/u32:0x80000 (mut v128) (v128.const i32x4 0x80000 0x80000 0x80000 0x80000))
+  (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
+  (global $quantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
+  (global $quantize/u32:0x80080000 (mut v128) (v128.const i32x4 0x80080000 0x80080000 0x80080000 0x80080000))
+  (global $quantize/u32:0x7e2aaaaa (mut v128) (v128.const i32x4 0x7e2aaaaa 0x7e2aaaaa 0x7e2aaaaa 0x7e2aaaaa))
   (global $quantize/u32:0x43e00000 (mut v128) (v128.const i32x4 0x43e00000 0x43e00000 0x43e00000 0x43e00000))
+  (global $quantize/u32:0xfff00000 (mut v128) (v128.const i32x4 0xfff00000 0xfff00000 0xfff00000 0xfff00000))
+  (global $quantize/u32:0x100000 (mut v128) (v128.const i32x4 0x100000 0x100000 0x100000 0x100000))
+  (global $quantize/u32:0xfe2aaaaa (mut v128) (v128.const i32x4 0xfe2aaaaa 0xfe2aaaaa 0xfe2aaaaa 0xfe2aaaaa))
+  (global $quantize/u32:0x3c800000 (mut v128) (v128.const i32x4 0x3c800000 0x3c800000 0x3c800000 0x3c800000))
   (global $quantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $quantize/u32:0xff800000 (mut v128) (v128.const i32x4 0xff800000 0xff800000 0xff800000 0xff800000))
-  (global $quantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $quantize/u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
   (global $quantize/u32:0x800008 (mut v128) (v128.const i32x4 0x800008 0x800008 0x800008 0x800008))
   (global $quantize/u32:0x9fffc38 (mut v128) (v128.const i32x4 0x9fffc38 0x9fffc38 0x9fffc38 0x9fffc38))
@@ -23,6 +30,7 @@
   (global $quantize/u32:0x3c000000 (mut v128) (v128.const i32x4 0x3c000000 0x3c000000 0x3c000000 0x3c000000))
   (global $quantize/u32:0xbc800000 (mut v128) (v128.const i32x4 0xbc800000 0xbc800000 0xbc800000 0xbc800000))
   (global $quantize/u32:0x7e (mut v128) (v128.const i32x4 0x7e 0x7e 0x7e 0x7e))
+  (global $quantize/u32:0xdf800000 (mut v128) (v128.const i32x4 0xdf800000 0xdf800000 0xdf800000 0xdf800000))
   (global $quantize/u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
   (global $quantize/u8:0x8 (mut v128) (v128.const i8x16 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8))
   (global $quantize/u32:0x800002 (mut v128) (v128.const i32x4 0x800002 0x800002 0x800002 0x800002))
@@ -53,11 +61,18 @@
     (local $src i32) (local $dst i32)
     (local $u32:0x7fffffff v128)
     (local $u32:0x40c00000 v128)
-    (local $u32:0x3c800000 v128)
+    (local $u32:0x80000 v128)
+    (local $u32:0x1 v128)
+    (local $u32:0x80000000 v128)
+    (local $u32:0x80080000 v128)
+    (local $u32:0x7e2aaaaa v128)
     (local $u32:0x43e00000 v128)
+    (local $u32:0xfff00000 v128)
+    (local $u32:0x100000 v128)
+    (local $u32:0xfe2aaaaa v128)
+    (local $u32:0x3c800000 v128)
     (local $u32:0x7f800000 v128)
     (local $u32:0xff800000 v128)
-    (local $u32:0x80000000 v128)
     (local $u32:0x0 v128)
     (local $u32:0x800008 v128)
     (local $u32:0x9fffc38 v128)
@@ -67,6 +82,7 @@
     (local $u32:0x3c000000 v128)
     (local $u32:0xbc800000 v128)
     (local $u32:0x7e v128)
+    (local $u32:0xdf800000 v128)
     (local $u8:0x0 v128)
     (local $u8:0x8 v128)
     (local $u32:0x800002 v128)
@@ -75,7 +91,15 @@
     (local $scaling v128)
     (local $amax v128)
     (local $words.0 v128)
+    (local $quotient.0 v128)
+    (local $isShortPart.0 v128)
+    (local $isShort.0 v128)
+    (local $ratioPart.0 v128)
     (local $ratio.0 v128)
+    (local $nearLimit.0 v128)
+    (local $triedLimit.0 v128)
+    (local $limitPart.0 v128)
+    (local $limit.0 v128)
     (local $clamped.0 v128)
     (local $notIsNotFinitePart.0 v128)
     (local $notIsNotFinite.0 v128)
@@ -92,7 +116,13 @@
     (local $storedNormalised.0 v128)
     (local $storedIsNan.0 v128)
     (local $stored.0 v128)
-    (local $result.0 v128)
+    (local $inverse.0 v128)
+    (local $blockStep.0 v128)
+    (local $resultPart.0 v128)
+    (local $notIsTiny.0 v128)
+    (local $notIsTiny2.0 v128) (local $notIsTiny2.1 v128) (local $notIsTiny2.2 v128) (local $notIsTiny2.3 v128)
+    (local $boost.0 v128) (local $boost.1 v128) (local $boost.2 v128) (local $boost.3 v128)
+    (local $boosted.0 v128) (local $boosted.1 v128) (local $boosted.2 v128) (local $boosted.3 v128)
     (local $scaled.0 v128) (local $scaled.1 v128) (local $scaled.2 v128) (local $scaled.3 v128)
     (local $scaledIn8.0 v128)
     (local $sign.0 v128)
@@ -106,15 +136,22 @@
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
     (local $isNanIn8.0 v128)
     (local $codes.0 v128)
-    (local $result2.0 v128)
+    (local $result.0 v128)
     
     (local.set $u32:0x7fffffff (global.get $quantize/u32:0x7fffffff))
     (local.set $u32:0x40c00000 (global.get $quantize/u32:0x40c00000))
-    (local.set $u32:0x3c800000 (global.get $quantize/u32:0x3c800000))
+    (local.set $u32:0x80000 (global.get $quantize/u32:0x80000))
+    (local.set $u32:0x1 (global.get $quantize/u32:0x1))
+    (local.set $u32:0x80000000 (global.get $quantize/u32:0x80000000))
+    (local.set $u32:0x80080000 (global.get $quantize/u32:0x80080000))
+    (local.set $u32:0x7e2aaaaa (global.get $quantize/u32:0x7e2aaaaa))
     (local.set $u32:0x43e00000 (global.get $quantize/u32:0x43e00000))
+    (local.set $u32:0xfff00000 (global.get $quantize/u32:0xfff00000))
+    (local.set $u32:0x100000 (global.get $quantize/u32:0x100000))
+    (local.set $u32:0xfe2aaaaa (global.get $quantize/u32:0xfe2aaaaa))
+    (local.set $u32:0x3c800000 (global.get $quantize/u32:0x3c800000))
     (local.set $u32:0x7f800000 (global.get $quantize/u32:0x7f800000))
     (local.set $u32:0xff800000 (global.get $quantize/u32:0xff800000))
-    (local.set $u32:0x80000000 (global.get $quantize/u32:0x80000000))
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
     (local.set $u32:0x800008 (global.get $quantize/u32:0x800008))
     (local.set $u32:0x9fffc38 (global.get $quantize/u32:0x9fffc38))
@@ -124,6 +161,7 @@
     (local.set $u32:0x3c000000 (global.get $quantize/u32:0x3c000000))
     (local.set $u32:0xbc800000 (global.get $quantize/u32:0xbc800000))
     (local.set $u32:0x7e (global.get $quantize/u32:0x7e))
+    (local.set $u32:0xdf800000 (global.get $quantize/u32:0xdf800000))
     (local.set $u8:0x0 (global.get $quantize/u8:0x0))
     (local.set $u8:0x8 (global.get $quantize/u8:0x8))
     (local.set $u32:0x800002 (global.get $quantize/u32:0x800002))
@@ -155,14 +193,56 @@
 
     (loop $choose
       (local.set $words.0 (v128.load offset=0x20000 (local.get $slot)))
+      (local.set $quotient.0 (f32x4.div (local.get $words.0) (local.get $u32:0x40c00000)))
+      (local.set $isShortPart.0
+        (i32x4.gt_s
+          (v128.xor (local.get $words.0) (local.get $u32:0x80000000))
+          (v128.xor
+            (f32x4.mul (local.get $quotient.0) (local.get $u32:0x40c00000))
+            (local.get $u32:0x80000000))))
+      (local.set $isShort.0
+        (v128.and
+          (local.get $isShortPart.0)
+          (i32x4.gt_s
+            (local.get $u32:0x80080000)
+            (v128.xor (local.get $quotient.0) (local.get $u32:0x80000000)))))
+      (local.set $ratioPart.0
+        (v128.bitselect
+          (i32x4.add
+            (i32x4.min_u (local.get $quotient.0) (local.get $u32:0x80000))
+            (local.get $u32:0x1))
+          (local.get $quotient.0)
+          (local.get $isShort.0)))
       (local.set $ratio.0
-        (f32x4.div
-          (f32x4.div (local.get $words.0) (local.get $u32:0x40c00000))
-          (i32x4.splat (local.get $tensorScale))))
+        (f32x4.div (local.get $ratioPart.0) (i32x4.splat (local.get $tensorScale))))
+      (local.set $nearLimit.0
+        (i32x4.add
+          (i32x4.min_u
+            (f32x4.div (local.get $u32:0x7e2aaaaa) (i32x4.splat (local.get $tensorScale)))
+            (local.get $u32:0x43e00000))
+          (local.get $u32:0x1)))
+      (local.set $triedLimit.0
+        (v128.bitselect
+          (v128.and (local.get $nearLimit.0) (local.get $u32:0xfff00000))
+          (local.get $u32:0x43e00000)
+          (i32x4.gt_s (local.get $u32:0x43e00000) (local.get $nearLimit.0))))
+      (local.set $limitPart.0
+        (i32x4.gt_s
+          (v128.xor
+            (f32x4.mul (local.get $triedLimit.0) (i32x4.splat (local.get $tensorScale)))
+            (local.get $u32:0x80000000))
+          (local.get $u32:0xfe2aaaaa)))
+      (local.set $limit.0
+        (v128.bitselect
+          (i32x4.sub
+            (i32x4.max_u (local.get $triedLimit.0) (local.get $u32:0x100000))
+            (local.get $u32:0x100000))
+          (local.get $triedLimit.0)
+          (local.get $limitPart.0)))
       (local.set $clamped.0
-        (i32x4.min_u
-          (i32x4.max_u (local.get $ratio.0) (local.get $u32:0x3c800000))
-          (local.get $u32:0x43e00000)))
+        (i32x4.max_u
+          (i32x4.min_u (local.get $ratio.0) (local.get $limit.0))
+          (local.get $u32:0x3c800000)))
       (local.set $notIsNotFinitePart.0
         (v128.andnot
           (i32x4.gt_s
@@ -206,15 +286,29 @@
         (i32x4.max_u
           (local.get $storedNormalised.0)
           (v128.and (local.get $storedIsNan.0) (local.get $u32:0x7fffffff))))
-      (local.set $result.0
-        (v128.bitselect
+      (local.set $inverse.0
+        (f32x4.div
+          (f32x4.div (local.get $u32:0x3f800000) (i32x4.splat (local.get $tensorScale)))
+          (local.get $stored.0)))
+      (local.set $blockStep.0
+        (f32x4.mul (i32x4.splat (local.get $tensorScale)) (local.get $stored.0)))
+      (local.set $resultPart.0
+        (v128.andnot
           (f32x4.div
-            (f32x4.div (local.get $u32:0x3f800000) (i32x4.splat (local.get $tensorScale)))
-            (local.get $stored.0))
+            (local.get $u32:0x3f800000)
+            (f32x4.mul (local.get $blockStep.0) (local.get $u32:0xdf800000)))
+          (i32x4.eq (local.get $blockStep.0) (local.get $u32:0x0))))
+      (local.set $notIsTiny.0
+        (i32x4.gt_s
+          (local.get $u32:0x7f800000)
+          (v128.and (local.get $inverse.0) (local.get $u32:0x7fffffff))))
+      (v128.store offset=0x20000 (local.get $slot) (local.get $scale.0))
+      (v128.store offset=0x24000
+        (local.get $slot)
+        (v128.bitselect
+          (v128.bitselect (local.get $inverse.0) (local.get $resultPart.0) (local.get $notIsTiny.0))
           (local.get $u32:0x7fffffff)
           (local.get $notIsNotFinite.0)))
-      (v128.store offset=0x20000 (local.get $slot) (local.get $scale.0))
-      (v128.store offset=0x24000 (local.get $slot) (local.get $result.0))
       (local.set $slot (i32.add (local.get $slot) (i32.const 16)))
       (br_if $choose (i32.lt_u (local.get $slot) (local.get $slots))))
 
@@ -227,13 +321,54 @@
       (local.set $dst (local.get $elements))
       (local.set $done (i32.const 0))
       (loop $group
-        (local.set $scaled.0 (f32x4.mul (v128.load offset=0 (local.get $src)) (local.get $scaling)))
-        (local.set $scaled.1
-          (f32x4.mul (v128.load offset=16 (local.get $src)) (local.get $scaling)))
-        (local.set $scaled.2
-          (f32x4.mul (v128.load offset=32 (local.get $src)) (local.get $scaling)))
-        (local.set $scaled.3
-          (f32x4.mul (v128.load offset=48 (local.get $src)) (local.get $scaling)))
+        (local.set $notIsTiny2.0
+          (i32x4.gt_s
+            (local.get $u32:0x0)
+            (v128.xor (local.get $scaling) (local.get $u32:0x80000000))))
+        (local.set $boost.0
+          (v128.bitselect
+            (local.get $u32:0x3f800000)
+            (local.get $u32:0xdf800000)
+            (local.get $notIsTiny2.0)))
+        (local.set $boosted.0
+          (f32x4.mul (v128.load offset=0 (local.get $src)) (local.get $boost.0)))
+        (local.set $scaled.0 (f32x4.mul (local.get $boosted.0) (local.get $scaling)))
+        (local.set $notIsTiny2.1
+          (i32x4.gt_s
+            (local.get $u32:0x0)
+            (v128.xor (local.get $scaling) (local.get $u32:0x80000000))))
+        (local.set $boost.1
+          (v128.bitselect
+            (local.get $u32:0x3f800000)
+            (local.get $u32:0xdf800000)
+            (local.get $notIsTiny2.1)))
+        (local.set $boosted.1
+          (f32x4.mul (v128.load offset=16 (local.get $src)) (local.get $boost.1)))
+        (local.set $scaled.1 (f32x4.mul (local.get $boosted.1) (local.get $scaling)))
+        (local.set $notIsTiny2.2
+          (i32x4.gt_s
+            (local.get $u32:0x0)
+            (v128.xor (local.get $scaling) (local.get $u32:0x80000000))))
+        (local.set $boost.2
+          (v128.bitselect
+            (local.get $u32:0x3f800000)
+            (local.get $u32:0xdf800000)
+            (local.get $notIsTiny2.2)))
+        (local.set $boosted.2
+          (f32x4.mul (v128.load offset=32 (local.get $src)) (local.get $boost.2)))
+        (local.set $scaled.2 (f32x4.mul (local.get $boosted.2) (local.get $scaling)))
+        (local.set $notIsTiny2.3
+          (i32x4.gt_s
+            (local.get $u32:0x0)
+            (v128.xor (local.get $scaling) (local.get $u32:0x80000000))))
+        (local.set $boost.3
+          (v128.bitselect
+            (local.get $u32:0x3f800000)
+            (local.get $u32:0xdf800000)
+            (local.get $notIsTiny2.3)))
+        (local.set $boosted.3
+          (f32x4.mul (v128.load offset=48 (local.get $src)) (local.get $boost.3)))
+        (local.set $scaled.3 (f32x4.mul (local.get $boosted.3) (local.get $scaling)))
         (local.set $scaledIn8.0
           (i8x16.narrow_i16x8_s
             (i16x8.narrow_i32x4_s (local.get $scaled.0) (local.get $scaled.1))
@@ -292,11 +427,11 @@
           (v128.andnot
             (v128.or (local.get $sign.0) (local.get $nearestIn8.0))
             (local.get $isNanIn8.0)))
-        (local.set $result2.0
+        (local.set $result.0
           (i8x16.swizzle
             (v128.or (local.get $codes.0) (i16x8.shr_u (local.get $codes.0) (i32.const 4)))
             (local.get $order)))
-        (v128.store64_lane offset=0 0 (local.get $dst) (local.get $result2.0))
+        (v128.store64_lane offset=0 0 (local.get $dst) (local.get $result.0))
         (local.set $src (i32.add (local.get $src) (i32.const 64)))
         (local.set $dst (i32.add (local.get $dst) (i32.const 8)))
         (local.set $done (i32.add (local.get $done) (i32.const 16)))

@@ -1,23 +1,28 @@
 /** Scales that NVFP4 and GGUF define by f32 arithmetic, operation for operation. */
-import { natural, type Flag, type Natural } from "../../ir/natural.ts";
-import { largestElement, type Block } from "../../model/block.ts";
+import type { Natural } from "../../ir/natural.ts";
+import { largestElement, meetsHugeSteps, meetsTinySteps, type Block } from "../../model/block.ts";
 import {
   BINARY32,
   codeBits,
   dyadicToNumber,
   extent,
   minNormalExponent,
+  signMask,
 } from "../../model/format.ts";
 import { floatBits, floatMagnitude, INFINITY, NAN } from "../binary32.ts";
 import { convert } from "../convert.ts";
+import {
+  boosting,
+  finiteScaleLimit,
+  largestPlainScale,
+  largestTensorScale,
+  quotientUp,
+  reachedBy,
+  reciprocal,
+  type Boosting,
+} from "./extremes.ts";
 import { cast, elementCast, type Method } from "./method.ts";
 import type { Quantizer, Scaling } from "./quantizer.ts";
-
-const ONE = floatBits(1);
-
-function reciprocal(value: Natural): Natural {
-  return natural(value.graph, ONE).floatOver(value);
-}
 
 function largestValues(block: Block): { element: number; scale: number } {
   return {
@@ -26,52 +31,92 @@ function largestValues(block: Block): { element: number; scale: number } {
   };
 }
 
+function middleOf({ element }: Block): number {
+  return 2 ** (codeBits(element) - 1);
+}
+
+/** The scale before it is rounded. Under `signed-max` its sign is the opposite of the extreme's. */
+function unroundedScale(block: Block, extreme: Natural, amax: Natural): Natural {
+  const isOffset = block.scaleRule === "signed-max";
+  const largest = largestValues(block);
+  const divisor = isOffset ? middleOf(block) : largest.element;
+  const { hasZero } = block.scale;
+  if (hasZero && !meetsTinySteps(block) && !meetsHugeSteps(block)) {
+    return isOffset ? extreme.floatOver(floatBits(-divisor)) : amax.floatOver(floatBits(divisor));
+  }
+  let size = meetsTinySteps(block) ? quotientUp(amax, divisor) : amax.floatOver(floatBits(divisor));
+  if (!hasZero) size = size.max(floatBits(2 ** minNormalExponent(block.scale)));
+  if (meetsHugeSteps(block)) size = size.min(largestPlainScale(block, largest.scale));
+  const sign = signMask(BINARY32);
+  return isOffset ? size.or(extreme.and(sign).xor(sign)) : size;
+}
+
+function orBoosted(inverse: Natural, step: Natural, boost: Boosting): Natural {
+  return floatMagnitude(inverse)
+    .reaches(INFINITY)
+    .named("isTiny")
+    .select(boost.multiplier(step), inverse);
+}
+
 /** Elements are scaled by the reciprocal of the scale as it was before rounding. */
-function unroundedScaling(block: Block, exact: Natural, isSpoilt: Flag, method: Method): Scaling {
+function oneLevelScaling(
+  block: Block,
+  extreme: Natural,
+  boost: Boosting | false,
+  method: Method,
+): Scaling {
+  const amax = floatMagnitude(extreme).named("amax");
+  const exact = unroundedScale(block, extreme, amax).named("ratio");
+  const isSpoilt = amax.reaches(INFINITY).named("isNotFinite");
   const inverse = floatMagnitude(exact).equals(0).select(0, reciprocal(exact)).named("inverse");
   const kept = isSpoilt.select(NAN, exact).named("unrounded");
-  return {
-    scale: cast("scale", kept, BINARY32, block.scale, method),
-    multiplier: isSpoilt.select(NAN, inverse),
-  };
+  const scale = cast("scale", kept, BINARY32, block.scale, method);
+  const usable = boost
+    ? orBoosted(inverse, cast("stored", scale, block.scale, BINARY32, method), boost)
+    : inverse;
+  return { scale, multiplier: isSpoilt.select(NAN, usable) };
 }
 
 function twoLevelScaling(
   block: Block,
-  amax: Natural,
+  extreme: Natural,
   tensorScale: Natural,
+  boost: Boosting,
   method: Method,
 ): Scaling {
+  const amax = floatMagnitude(extreme).named("amax");
   const largest = largestValues(block);
   const isUnusable = tensorScale.equals(0).or(tensorScale.reaches(INFINITY));
   const isSpoilt = amax.reaches(INFINITY).or(isUnusable).named("isNotFinite");
-  const ratio = amax.floatOver(floatBits(largest.element)).floatOver(tensorScale).named("ratio");
+  const ratio = quotientUp(amax, largest.element).floatOver(tensorScale).named("ratio");
+  amax.graph.step("Under a larger scale than the limit, an element could read as infinity.");
+  const limit = finiteScaleLimit(block, tensorScale, largest.scale).named("limit");
+  amax.graph.step();
   const smallestNormal = Math.min(2 ** minNormalExponent(block.scale), largest.scale);
-  const clamped = ratio.max(floatBits(smallestNormal)).min(floatBits(largest.scale));
+  const clamped = ratio.min(limit).max(floatBits(smallestNormal));
   const kept = isSpoilt.select(NAN, clamped.named("clamped")).named("unrounded");
   const scale = cast("scale", kept, BINARY32, block.scale, method);
   const stored = cast("stored", scale, block.scale, BINARY32, method);
-  return { scale, multiplier: isSpoilt.select(NAN, reciprocal(tensorScale).floatOver(stored)) };
+  const inverse = reciprocal(tensorScale).floatOver(stored).named("inverse");
+  const step = tensorScale.floatTimes(stored).named("blockStep");
+  return { scale, multiplier: isSpoilt.select(NAN, orBoosted(inverse, step, boost)) };
 }
 
 export function formulaQuantizer(block: Block, method: Method): Quantizer {
-  const bits = codeBits(block.element);
-  const middle = 2 ** (bits - 1);
   const isOffset = block.scaleRule === "signed-max";
+  const boost = boosting(isOffset, method);
+  const boosts = meetsTinySteps(block);
   return {
-    choose(extreme, tensorScale) {
-      const amax = floatMagnitude(extreme).named("amax");
-      if (block.scaleRule === "two-level") return twoLevelScaling(block, amax, tensorScale, method);
-      const exact = isOffset
-        ? extreme.floatOver(floatBits(-middle))
-        : amax.floatOver(floatBits(largestValues(block).element));
-      const isSpoilt = amax.reaches(INFINITY).named("isNotFinite");
-      return unroundedScaling(block, exact.named("ratio"), isSpoilt, method);
-    },
+    choose: (extreme, tensorScale) =>
+      block.scaleRule === "two-level"
+        ? twoLevelScaling(block, extreme, tensorScale, boost, method)
+        : oneLevelScaling(block, extreme, boosts && boost, method),
     encode(value, multiplier, random) {
-      const scaled = value.floatTimes(multiplier).named("scaled");
+      const product = boosts ? boost.scaled(value, multiplier) : value.floatTimes(multiplier);
+      const scaled = product.named("scaled");
       if (!isOffset) return convert(elementCast(block), scaled, random, method.strategy);
-      const shifted = scaled.floatPlus(floatBits(middle + 0.5)).named("shifted");
+      const shifted = scaled.floatPlus(floatBits(middleOf(block) + 0.5)).named("shifted");
+      const bits = codeBits(block.element);
       const to = { kind: "integer", name: "offset", bits, signed: false } as const;
       const truncation = { ...elementCast(block), to, rounding: "toward-zero" } as const;
       return convert(truncation, shifted, random, method.strategy);
@@ -82,6 +127,8 @@ export function formulaQuantizer(block: Block, method: Method): Quantizer {
 /** The tensor scale that just lets the largest scale and element reach `amax`; 1 in place of 0. */
 export function defaultTensorScale(block: Block, amax: Natural): Natural {
   const largest = largestValues(block);
-  const ratio = amax.floatOver(floatBits(largest.element * largest.scale)).named("ratio");
-  return ratio.equals(0).select(ONE, ratio);
+  const reached = reachedBy(amax, largest.element).named("reached");
+  const ratio = quotientUp(reached, largest.element * largest.scale).named("ratio");
+  const usable = ratio.min(largestTensorScale(block, largest.scale)).named("usable");
+  return amax.equals(0).select(floatBits(1), amax.reaches(INFINITY).select(amax, usable));
 }

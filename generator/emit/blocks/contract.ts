@@ -1,24 +1,31 @@
 /** The comment above each block format, derived from the same facts as its code. */
 import {
   bitsPerElement,
+  BOOST_EXPONENT,
+  COARSE_EXPONENT,
   geometryOf,
+  hasTensorScale,
   largestElement,
+  meetsHugeSteps,
+  meetsTinySteps,
   powerRange,
   scalesByPowers,
   type Block,
 } from "../../model/block.ts";
 import {
+  BINARY32,
   codeBits,
   dyadicToNumber,
   extent,
   floorLog2,
+  hasInfinity,
   hasNan,
   minNormalExponent,
   precisionOf,
 } from "../../model/format.ts";
 import { ROUNDING_PHRASES } from "../contract.ts";
 
-type Clauses = Record<"Scale" | "Elements" | "Values" | "Zero", string>;
+type Clauses = Record<"Scale" | "Elements" | "Values" | "Zero", string> & { Extremes?: string };
 
 function roundingOf(block: Block): string {
   const { element, rounding, randomBits, outside, negativeZero } = block;
@@ -45,13 +52,40 @@ function powerClauses(block: Block): Clauses {
     "round-up": `the least power of two with amax / scale <= ${dyadicToNumber(largest)}`,
   };
   const formula = formulas[block.scaleRule] ?? `2^(floor(log2(amax))${less})`;
+  const isLopsided = block.element.kind === "integer" && block.element.signed;
+  const mayLeaveF32 = (block.scaleRule !== "floor" || isLopsided) && highest + top >= BINARY32.bias;
   const fraction = block.fractionBits > 0 ? ` * 2^-${block.fractionBits}` : "";
   return {
     Scale: `${formula}, kept within 2^${lowest}..2^${highest}.`,
     Elements: `value / scale, rounded once: ${roundingOf(block)}`,
     Values: `element${fraction} * scale.`,
     Zero: `a block of zeros has the scale 2^${lowest}.`,
+    ...(mayLeaveF32 && {
+      Extremes: "a value that rounds to 2^128 is stored as that, and reads as infinity in f32.",
+    }),
   };
+}
+
+/** What becomes of finite values where a formula leaves the range of f32, or of the scale. */
+function extremesOf(block: Block): string {
+  const step = hasTensorScale(block) ? "(tensorScale * scale)" : "scale";
+  const most = dyadicToNumber(extent(block.scale, false));
+  const beyond = hasInfinity(block.scale)
+    ? `a d that rounds above ${most} is stored as infinity, as GGUF's writers do, and its block reads as infinities and NaNs`
+    : `a d above ${most} is stored as that, and its block shrinks in proportion`;
+  const notes = [
+    hasTensorScale(block) || meetsHugeSteps(block)
+      ? "the scale stays low enough for every element to read as finite"
+      : beyond,
+    ...(block.scale.hasZero || hasTensorScale(block) ? [] : ["d is at least the smallest scale"]),
+    ...(meetsTinySteps(block)
+      ? [
+          `a first quotient below 2^${COARSE_EXPONENT} is rounded up`,
+          `where the reciprocal overflows, that of ${step} is used, with it and each value multiplied by 2^${BOOST_EXPONENT}`,
+        ]
+      : []),
+  ];
+  return `${notes.join("; ")}.`;
 }
 
 function formulaClauses(block: Block): Clauses {
@@ -68,7 +102,9 @@ function formulaClauses(block: Block): Clauses {
     };
   }
   const middle = 2 ** (codeBits(block.element) - 1);
-  const Zero = "a block of zeros has a zero scale, and 1 / d counts as 0.";
+  const Zero = scale.hasZero
+    ? "a block of zeros has a zero scale, and 1 / d counts as 0."
+    : "a block of zeros has the smallest scale.";
   return block.scaleRule === "amax"
     ? {
         Scale: `d = amax / ${largest} in f32, then rounded.`,
@@ -103,7 +139,9 @@ export function blockContract(block: Block): string {
     ? "a NaN scale, so that all its values read as NaN"
     : "the largest scale";
   const clauses = {
-    ...(scalesByPowers(block) ? powerClauses(block) : formulaClauses(block)),
+    ...(scalesByPowers(block)
+      ? powerClauses(block)
+      : { ...formulaClauses(block), Extremes: extremesOf(block) }),
     NaN: `a block that holds NaN or infinity gets elements of code 0 and ${spoilt}.`,
     Short: "a last block that is cut short is filled with zeros, and stored whole.",
     Layout: layoutOf(block),

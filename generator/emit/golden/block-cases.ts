@@ -4,14 +4,14 @@ import { defaultCast } from "../../model/conversion.ts";
 import { BFLOAT16, BINARY16, BINARY32, type Format } from "../../model/format.ts";
 import { blockInputs, storedBlocks } from "../../reference/block-inputs.ts";
 import {
-  defaultTensorScale,
   dequantizeBlock,
   quantizeBlock,
   storeBlocks,
-  toNumber,
   type BlockCodes,
 } from "../../reference/blocks.ts";
 import { decode, referenceCast } from "../../reference/index.ts";
+import { toNumber } from "../../reference/numbers.ts";
+import { defaultTensorScale } from "../../reference/scales.ts";
 
 /** Its last bit is set, so that products round. */
 const TENSOR_SCALE = 0xc985f1 * 2 ** -30;
@@ -71,10 +71,11 @@ export function quantizeCase(
   inputs: Float32Array,
   format: Format = BINARY32,
   findsScale = false,
+  givenScale = TENSOR_SCALE,
 ): BlockCase {
   const codes = valuesAs(format, new Uint32Array(inputs.slice().buffer));
   const values = Array.from(codes, (code) => toNumber(decode(format, BigInt(code))));
-  const tensorScale = findsScale ? defaultTensorScale(block, values) : TENSOR_SCALE;
+  const tensorScale = findsScale ? defaultTensorScale(block, values) : givenScale;
   return {
     direction: "quantize",
     format: format.name,
@@ -104,6 +105,18 @@ function dequantizeCase(
   };
 }
 
+/** Tensors at the ends of f32's range, where a tensor scale's reciprocal or its products overflow. */
+function extremeCases(block: Block, ordinary: Float32Array): BlockCase[] {
+  const amax = Math.max(...ordinary.map(Math.abs));
+  const reaching = (size: number): Float32Array => ordinary.map((value) => (value / amax) * size);
+  return [
+    ...[2 ** -141, 2 ** -117, 3.4028234e38].map((size) =>
+      quantizeCase(block, reaching(size), BINARY32, true),
+    ),
+    quantizeCase(block, reaching(3.4028234e38), BINARY32, false, TENSOR_SCALE * 2 ** 127),
+  ];
+}
+
 /** Most cases end in a block that is cut short. */
 export function blockCases(block: Block): BlockCase[] {
   const inputs = blockInputs(block);
@@ -122,7 +135,9 @@ export function blockCases(block: Block): BlockCase[] {
     quantizeCase(block, inputs.subarray(0, -3)),
     quantizeCase(block, ordinary.subarray(0, 5)),
     quantizeCase(block, new Float32Array(0), BINARY32, findsScale),
-    ...(findsScale ? [quantizeCase(block, sample, BINARY32, true)] : []),
+    ...(findsScale
+      ? [quantizeCase(block, sample, BINARY32, true), ...extremeCases(block, ordinary)]
+      : []),
     ...[BINARY16, BFLOAT16].map((format) =>
       quantizeCase(block, sample.subarray(0, -1), format, findsScale),
     ),

@@ -1,0 +1,120 @@
+/**
+ * What keeps the f32 formulas of scales true at both ends of f32's range. A step is what decoding
+ * multiplies an element by. Nothing here changes a block whose plain formula stays finite.
+ */
+import { natural, type Flag, type Natural } from "../../ir/natural.ts";
+import {
+  BOOST_EXPONENT,
+  COARSE_EXPONENT,
+  INVERTIBLE_EXPONENT,
+  largestStep,
+  type Block,
+} from "../../model/block.ts";
+import { BINARY32, signMask, type FloatFormat } from "../../model/format.ts";
+import { floatBits, floatMagnitude, floatOfBits } from "../binary32.ts";
+import type { Method } from "./method.ts";
+
+const ONE = floatBits(1);
+const BOOST = floatBits(2 ** BOOST_EXPONENT);
+const COARSE = floatBits(2 ** COARSE_EXPONENT);
+const SIGN = signMask(BINARY32);
+
+export function reciprocal(value: Natural): Natural {
+  return natural(value.graph, ONE).floatOver(value);
+}
+
+export function quotientUp(magnitude: Natural, divisor: number): Natural {
+  magnitude.graph.step("A quotient with few bits left is rounded up, so that nothing is clipped.");
+  const nearest = magnitude.floatOver(floatBits(divisor)).named("quotient");
+  const isShort = nearest
+    .floatTimes(floatBits(divisor))
+    .isUnder(magnitude)
+    .and(nearest.isUnder(COARSE));
+  return isShort.named("isShort").select(nearest.min(COARSE).plus(1), nearest);
+}
+
+/** `amax`, or what the largest element reaches where the step for it had to be rounded up. */
+export function reachedBy(amax: Natural, element: number): Natural {
+  const step = amax.graph.scoped("step", () => quotientUp(amax, element)).named("topStep");
+  return step.isUnder(COARSE).select(step.floatTimes(floatBits(element)), amax);
+}
+
+/** The f32 bits from one of a scale format's normal values to the next. */
+function spacingOf(scale: FloatFormat): bigint {
+  return 1n << BigInt(Math.max(BINARY32.mantissaBits - scale.mantissaBits, 0));
+}
+
+/** The largest scale, up to `most`, under which every element decodes to a finite f32. */
+export function finiteScaleLimit(block: Block, tensorScale: Natural, most: number): Natural {
+  const { graph } = tensorScale;
+  const [spacing, step, top] = [
+    spacingOf(block.scale),
+    floatBits(largestStep(block)),
+    floatBits(most),
+  ];
+  // The quotient is within one f32 of the limit, on either side.
+  const near = natural(graph, step).floatOver(tensorScale).min(top).plus(1).named("nearLimit");
+  let limit = near.reaches(top).select(top, near.and((1n << 32n) - spacing));
+  for (let spare = 2n; spare > 0n; spare -= spacing) {
+    const tried = limit.named("triedLimit");
+    const overflows = tried.floatTimes(tensorScale).exceeds(step);
+    limit = overflows.select(tried.max(spacing).minus(spacing), tried);
+  }
+  return limit;
+}
+
+/** The largest f32 that stays a finite step when it is multiplied by `scale`. */
+export function largestTensorScale(block: Block, scale: number): bigint {
+  const step = largestStep(block);
+  let bits = floatBits(step / scale) + 2n;
+  while (!(Math.fround(floatOfBits(bits) * scale) <= step)) bits--;
+  return bits;
+}
+
+/** The largest value of the scale format, up to `most`, that is a finite step. */
+export function largestPlainScale(block: Block, most: number): bigint {
+  return floatBits(Math.min(largestStep(block), most)) & -spacingOf(block.scale);
+}
+
+/**
+ * A step too small to invert is boosted first, and so are the block's values. The multiplier says
+ * when: by a sign that it otherwise lacks, or else by being the step, which no inverse is as small as.
+ */
+export interface Boosting {
+  multiplier(step: Natural): Natural;
+  scaled(value: Natural, multiplier: Natural): Natural;
+}
+
+export function boosting(hasSignedSteps: boolean, { strategy }: Method): Boosting {
+  // A float unit multiplies by 1 faster than it chooses for each value.
+  const boosted = (value: Natural, isBoosted: Flag, boost: bigint): Natural =>
+    (strategy === "float"
+      ? value.floatTimes(isBoosted.select(boost, ONE).named("boost"))
+      : isBoosted.select(value.floatTimes(boost), value)
+    ).named("boosted");
+  if (!hasSignedSteps) {
+    return {
+      multiplier: (step) => step.equals(0).select(0, reciprocal(step.floatTimes(SIGN | BOOST))),
+      scaled(value, multiplier) {
+        value.graph.step(
+          `A negative multiplier is that of a tiny block, over -2^${BOOST_EXPONENT}.`,
+        );
+        const isTiny = multiplier.reaches(SIGN).named("isTiny");
+        return boosted(value, isTiny, SIGN | BOOST).floatTimes(multiplier);
+      },
+    };
+  }
+  return {
+    multiplier: (step) => floatMagnitude(step).equals(0).select(0, step),
+    scaled(value, multiplier) {
+      value.graph.step("A multiplier too small to be an inverse is the step of a tiny block.");
+      const size = floatMagnitude(multiplier);
+      const isTiny = size
+        .differs(0)
+        .and(size.exceeds(floatBits(2 ** INVERTIBLE_EXPONENT)).not())
+        .named("isTiny");
+      const inverse = isTiny.select(reciprocal(multiplier.floatTimes(BOOST)), multiplier);
+      return boosted(value, isTiny, BOOST).floatTimes(inverse.named("inverse"));
+    },
+  };
+}
