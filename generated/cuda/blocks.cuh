@@ -319,6 +319,60 @@ NARROWCAST_INLINE unsigned finite_magnitude_of(unsigned bits) {
 
 #endif  // NARROWCAST_FLOAT_V1
 
+// C++ would cut a float, or a class that converts to one, to an integer and take that for a code.
+// NARROWCAST_TAKES_CODES deletes such calls. Its numbers are the places of the codes, from 0.
+#ifndef NARROWCAST_CODES_V1
+#define NARROWCAST_CODES_V1
+
+#define NARROWCAST_TAKES_CODES(name, ...)                                                       \
+  template <typename... Arguments>                                                              \
+  typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
+  name(const Arguments&...) = delete
+
+namespace narrowcast {
+namespace detail {
+
+template <typename T>
+T& instance_of();
+
+template <typename T, typename = unsigned>
+constexpr bool passes_for_integer = false;
+template <typename T>
+constexpr bool passes_for_integer<T, decltype(detail::umin(instance_of<T>(), 0u))> = true;
+
+template <typename T, typename = void>
+constexpr bool acts_as_integer = false;
+template <typename T>
+constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
+
+// A bit for each argument that is a number but no integer.
+template <typename... Arguments>
+constexpr unsigned values_among = 0u;
+template <typename First, typename... Rest>
+constexpr unsigned values_among<First, Rest...> =
+    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
+    (values_among<Rest...> << 1u);
+
+template <bool IsMisuse>
+struct misuse {};
+template <>
+struct misuse<true> {
+  using a_code_must_be_an_integer = void;
+};
+
+template <unsigned... Places>
+struct places {
+  static constexpr unsigned mask = (0u | ... | (1u << Places));
+
+  template <typename... Arguments>
+  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CODES_V1
+
 // Stochastic arrays draw a word that depends only on the seed and the element's index.
 #ifndef NARROWCAST_RANDOM_V1
 #define NARROWCAST_RANDOM_V1
@@ -358,6 +412,10 @@ NARROWCAST_INLINE unsigned random_word(unsigned key, unsigned long long index) {
 #elif __CUDA_ARCH__ < 900
 #define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
 #elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#elif defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || \
+    defined(__CUDA_ARCH_FEAT_SM120_ALL)
+// CUDA 12.8 has `a` targets, but no families.
 #define NARROWCAST_ISA 100
 #else
 #define NARROWCAST_ISA 90
@@ -653,7 +711,7 @@ inline void widen_f16_value_array(const unsigned short* src, float* dst, unsigne
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2) && defined(__F16C__)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -685,7 +743,7 @@ inline void widen_f16_value_array(const unsigned short* src, float* dst, unsigne
   }
 #elif defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -743,7 +801,7 @@ inline void widen_f16_value_array(const unsigned short* src, float* dst, unsigne
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 128, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -812,7 +870,7 @@ inline void narrow_f16_value_array(const float* src, unsigned short* dst,
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2) && defined(__F16C__)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -833,7 +891,7 @@ inline void narrow_f16_value_array(const float* src, unsigned short* dst,
   }
 #elif defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -891,7 +949,7 @@ inline void narrow_f16_value_array(const float* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -941,7 +999,7 @@ inline void widen_bf16_value_array(const unsigned short* src, float* dst,
                                    unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -963,7 +1021,7 @@ inline void widen_bf16_value_array(const unsigned short* src, float* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 128, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -1011,7 +1069,7 @@ inline void narrow_bf16_value_array(const float* src, unsigned short* dst,
                                     unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1057,7 +1115,7 @@ inline void narrow_bf16_value_array(const float* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned short>(
@@ -1392,7 +1450,7 @@ void quantize(const quantize_job job) {
           Block::encode(bits[at], multiplier, random_word(key, job.start_index + first + at));
     }
     unsigned char* const elements = elements_at<Block>(job.elements, block);
-    memset(elements, 0, Block::element_bytes);
+    ::memset(elements, 0, Block::element_bytes);
     for (unsigned at = 0u; at < Block::size; ++at) {
       const unsigned offset = Block::offset(at), window = bits[at] << (offset % 8u);
       for (unsigned byte = 0u; byte * 8u < offset % 8u + Block::element_bits; ++byte) {
@@ -1710,7 +1768,9 @@ cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long lo
   if (count == 0u) return cudaSuccess;
   if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
   void* arguments[] = {&convert, &src, &dst, &count, &start_index};
-  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+  const auto kernel = convert_array<From, To, Lanes, Convert, Deferred>;
+  // CUDA 12.4 and earlier have no overload that takes a function.
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
                           dim3(blocks_for(count, shape::warps * shape::tile)),
                           dim3(32u * shape::warps), arguments, 0u, stream);
 }
@@ -1881,7 +1941,8 @@ cudaError_t launch_blocks(void (*kernel)(Job), Job job, cudaStream_t stream) {
     return cudaErrorInvalidValue;
   void* arguments[] = {&job};
   const dim3 grid(blocks_for(job.count, shape::threads / shape::lanes * Block::size));
-  return cudaLaunchKernel(kernel, grid, dim3(shape::threads), arguments, 0u, stream);
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, dim3(shape::threads),
+                          arguments, 0u, stream);
 }
 
 template <typename Block, value_format Format>
@@ -1946,8 +2007,10 @@ cudaError_t launch_amax(const void* src, unsigned long long count, float* result
   if (cleared != cudaSuccess || count == 0u) return cleared;
   // Few blocks, since each warp ends in an atomic on the one result.
   void* arguments[] = {&src, &count, &result};
-  return cudaLaunchKernel(find_amax<Source>, dim3(umin(blocks_for(count, 4096u), 2048u)),
-                          dim3(256u), arguments, 0u, stream);
+  const auto kernel = find_amax<Source>;
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
+                          dim3(umin(blocks_for(count, 4096u), 2048u)), dim3(256u), arguments, 0u,
+                          stream);
 }
 #endif
 
@@ -2268,6 +2331,7 @@ NARROWCAST_INLINE vec<float, 4> mxfp8_e4m3_decode_word(unsigned word, unsigned s
            detail::bit_cast<float>(block::decode(word >> 16u, factor)),
            detail::bit_cast<float>(block::decode(word >> 24u, factor))}};
 }
+NARROWCAST_TAKES_CODES(mxfp8_e4m3_decode_word, 0, 1);
 
 // The values of one block, from the bytes of its elements.
 NARROWCAST_INLINE vec<float, 32> mxfp8_e4m3_decode_block(const unsigned char* elements,
@@ -2275,6 +2339,7 @@ NARROWCAST_INLINE vec<float, 32> mxfp8_e4m3_decode_block(const unsigned char* el
   return detail::bit_cast<vec<float, 32>>(
       detail::decode_block<mxfp8_e4m3_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(mxfp8_e4m3_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 1 byte of
@@ -2635,6 +2700,7 @@ NARROWCAST_INLINE vec<float, 4> mxfp8_e5m2_decode_word(unsigned word, unsigned s
            detail::bit_cast<float>(block::decode(word >> 16u, factor)),
            detail::bit_cast<float>(block::decode(word >> 24u, factor))}};
 }
+NARROWCAST_TAKES_CODES(mxfp8_e5m2_decode_word, 0, 1);
 
 // The values of one block, from the bytes of its elements.
 NARROWCAST_INLINE vec<float, 32> mxfp8_e5m2_decode_block(const unsigned char* elements,
@@ -2642,6 +2708,7 @@ NARROWCAST_INLINE vec<float, 32> mxfp8_e5m2_decode_block(const unsigned char* el
   return detail::bit_cast<vec<float, 32>>(
       detail::decode_block<mxfp8_e5m2_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(mxfp8_e5m2_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 1 byte of
@@ -3009,6 +3076,7 @@ NARROWCAST_INLINE vec<float, 32> mxfp6_e3m2_decode_block(const unsigned char* el
   return detail::bit_cast<vec<float, 32>>(
       detail::decode_block<mxfp6_e3m2_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(mxfp6_e3m2_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 1 byte of
@@ -3376,6 +3444,7 @@ NARROWCAST_INLINE vec<float, 32> mxfp6_e2m3_decode_block(const unsigned char* el
   return detail::bit_cast<vec<float, 32>>(
       detail::decode_block<mxfp6_e2m3_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(mxfp6_e2m3_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 1 byte of
@@ -3719,11 +3788,13 @@ NARROWCAST_INLINE vec<float, 8> mxfp4_decode_word(unsigned word, unsigned scale)
            detail::bit_cast<float>(block::decode(word >> 24u, factor)),
            detail::bit_cast<float>(block::decode(word >> 28u, factor))}};
 }
+NARROWCAST_TAKES_CODES(mxfp4_decode_word, 0, 1);
 
 // The values of one block, from the bytes of its elements.
 NARROWCAST_INLINE vec<float, 32> mxfp4_decode_block(const unsigned char* elements, unsigned scale) {
   return detail::bit_cast<vec<float, 32>>(detail::decode_block<mxfp4_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(mxfp4_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 1 byte of
@@ -4185,12 +4256,14 @@ NARROWCAST_INLINE vec<float, 4> mxint8_decode_word(unsigned word, unsigned scale
            detail::bit_cast<float>(block::decode(word >> 16u, factor)),
            detail::bit_cast<float>(block::decode(word >> 24u, factor))}};
 }
+NARROWCAST_TAKES_CODES(mxint8_decode_word, 0, 1);
 
 // The values of one block, from the bytes of its elements.
 NARROWCAST_INLINE vec<float, 32> mxint8_decode_block(const unsigned char* elements,
                                                      unsigned scale) {
   return detail::bit_cast<vec<float, 32>>(detail::decode_block<mxint8_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(mxint8_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 1 byte of
@@ -4797,6 +4870,7 @@ NARROWCAST_INLINE vec<float, 8> nvfp4_decode_word(unsigned word, unsigned scale,
            detail::bit_cast<float>(block::decode(word >> 24u, factor)),
            detail::bit_cast<float>(block::decode(word >> 28u, factor))}};
 }
+NARROWCAST_TAKES_CODES(nvfp4_decode_word, 0, 1);
 
 // The values of one block, from the bytes of its elements.
 NARROWCAST_INLINE vec<float, 16> nvfp4_decode_block(const unsigned char* elements, unsigned scale,
@@ -4804,6 +4878,7 @@ NARROWCAST_INLINE vec<float, 16> nvfp4_decode_block(const unsigned char* element
   return detail::bit_cast<vec<float, 16>>(
       detail::decode_block<nvfp4_block>(elements, scale, detail::bit_cast<unsigned>(tensor_scale)));
 }
+NARROWCAST_TAKES_CODES(nvfp4_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // The largest finite magnitude of `count` values in host memory.
@@ -5307,6 +5382,7 @@ NARROWCAST_INLINE vec<float, 8> gguf_mxfp4_decode_word(unsigned word, unsigned s
            detail::bit_cast<float>(block::decode(word >> 20u, factor)),
            detail::bit_cast<float>(block::decode(word >> 28u, factor))}};
 }
+NARROWCAST_TAKES_CODES(gguf_mxfp4_decode_word, 0, 1);
 
 // The values of one block, from the bytes of its elements.
 NARROWCAST_INLINE vec<float, 32> gguf_mxfp4_decode_block(const unsigned char* elements,
@@ -5314,6 +5390,7 @@ NARROWCAST_INLINE vec<float, 32> gguf_mxfp4_decode_block(const unsigned char* el
   return detail::bit_cast<vec<float, 32>>(
       detail::decode_block<gguf_mxfp4_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(gguf_mxfp4_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 17 bytes.
@@ -5793,6 +5870,7 @@ NARROWCAST_INLINE vec<float, 4> gguf_q8_0_decode_word(unsigned word, unsigned sc
            detail::bit_cast<float>(block::decode(word >> 16u, factor)),
            detail::bit_cast<float>(block::decode(word >> 24u, factor))}};
 }
+NARROWCAST_TAKES_CODES(gguf_q8_0_decode_word, 0, 1);
 
 // The values of one block, from the bytes of its elements.
 NARROWCAST_INLINE vec<float, 32> gguf_q8_0_decode_block(const unsigned char* elements,
@@ -5800,6 +5878,7 @@ NARROWCAST_INLINE vec<float, 32> gguf_q8_0_decode_block(const unsigned char* ele
   return detail::bit_cast<vec<float, 32>>(
       detail::decode_block<gguf_q8_0_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(gguf_q8_0_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 34 bytes.
@@ -6275,6 +6354,7 @@ NARROWCAST_INLINE vec<float, 8> gguf_q4_0_decode_word(unsigned word, unsigned sc
            detail::bit_cast<float>(block::decode(word >> 20u, factor)),
            detail::bit_cast<float>(block::decode(word >> 28u, factor))}};
 }
+NARROWCAST_TAKES_CODES(gguf_q4_0_decode_word, 0, 1);
 
 // The values of one block, from the bytes of its elements.
 NARROWCAST_INLINE vec<float, 32> gguf_q4_0_decode_block(const unsigned char* elements,
@@ -6282,6 +6362,7 @@ NARROWCAST_INLINE vec<float, 32> gguf_q4_0_decode_block(const unsigned char* ele
   return detail::bit_cast<vec<float, 32>>(
       detail::decode_block<gguf_q4_0_block>(elements, scale, 0u));
 }
+NARROWCAST_TAKES_CODES(gguf_q4_0_decode_block, 1);
 
 #ifndef __CUDACC_RTC__
 // Quantises `count` values in host memory. Each block of 32, a last short one too, fills 18 bytes.

@@ -118,6 +118,60 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// C++ would cut a float, or a class that converts to one, to an integer and take that for a code.
+// NARROWCAST_TAKES_CODES deletes such calls. Its numbers are the places of the codes, from 0.
+#ifndef NARROWCAST_CODES_V1
+#define NARROWCAST_CODES_V1
+
+#define NARROWCAST_TAKES_CODES(name, ...)                                                       \
+  template <typename... Arguments>                                                              \
+  typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
+  name(const Arguments&...) = delete
+
+namespace narrowcast {
+namespace detail {
+
+template <typename T>
+T& instance_of();
+
+template <typename T, typename = unsigned>
+constexpr bool passes_for_integer = false;
+template <typename T>
+constexpr bool passes_for_integer<T, decltype(detail::umin(instance_of<T>(), 0u))> = true;
+
+template <typename T, typename = void>
+constexpr bool acts_as_integer = false;
+template <typename T>
+constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
+
+// A bit for each argument that is a number but no integer.
+template <typename... Arguments>
+constexpr unsigned values_among = 0u;
+template <typename First, typename... Rest>
+constexpr unsigned values_among<First, Rest...> =
+    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
+    (values_among<Rest...> << 1u);
+
+template <bool IsMisuse>
+struct misuse {};
+template <>
+struct misuse<true> {
+  using a_code_must_be_an_integer = void;
+};
+
+template <unsigned... Places>
+struct places {
+  static constexpr unsigned mask = (0u | ... | (1u << Places));
+
+  template <typename... Arguments>
+  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CODES_V1
+
 // NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
 // or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
 #ifndef NARROWCAST_ISA
@@ -128,6 +182,10 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 #elif __CUDA_ARCH__ < 900
 #define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
 #elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#elif defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || \
+    defined(__CUDA_ARCH_FEAT_SM120_ALL)
+// CUDA 12.8 has `a` targets, but no families.
 #define NARROWCAST_ISA 100
 #else
 #define NARROWCAST_ISA 90
@@ -608,7 +666,9 @@ cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long lo
   if (count == 0u) return cudaSuccess;
   if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
   void* arguments[] = {&convert, &src, &dst, &count, &start_index};
-  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+  const auto kernel = convert_array<From, To, Lanes, Convert, Deferred>;
+  // CUDA 12.4 and earlier have no overload that takes a function.
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
                           dim3(blocks_for(count, shape::warps * shape::tile)),
                           dim3(32u * shape::warps), arguments, 0u, stream);
 }
@@ -1168,6 +1228,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_f16_bits, 0);
 
 // f32_to_f16_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_f16(float value) {
@@ -1217,7 +1278,7 @@ inline void f32_to_f16_array(const float* src, unsigned short* dst, unsigned lon
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2) && defined(__F16C__)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1238,7 +1299,7 @@ inline void f32_to_f16_array(const float* src, unsigned short* dst, unsigned lon
   }
 #elif defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1296,7 +1357,7 @@ inline void f32_to_f16_array(const float* src, unsigned short* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1358,6 +1419,7 @@ NARROWCAST_INLINE unsigned f32_to_bf16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | rounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_bf16_bits, 0);
 
 // f32_to_bf16_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_bf16(float value) {
@@ -1406,7 +1468,7 @@ NARROWCAST_INLINE vec<unsigned, 2> f32_to_bf16_x4(float4 values) {
 inline void f32_to_bf16_array(const float* src, unsigned short* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1452,7 +1514,7 @@ inline void f32_to_bf16_array(const float* src, unsigned short* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1519,11 +1581,13 @@ NARROWCAST_INLINE unsigned f16_to_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_to_f32_bits, 0);
 
 // f16_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float f16_to_f32(unsigned bits) {
   return detail::bit_cast<float>(f16_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(f16_to_f32, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned f16_to_f32_bits(__half value) {
@@ -1540,6 +1604,7 @@ NARROWCAST_INLINE vec<float, 2> f16_to_f32_x2(unsigned bits) {
   return {{detail::bit_cast<float>(f16_to_f32_bits(bits)),
            detail::bit_cast<float>(f16_to_f32_bits(bits >> 16u))}};
 }
+NARROWCAST_TAKES_CODES(f16_to_f32_x2, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE vec<float, 2> f16_to_f32_x2(__half2 values) {
@@ -1562,7 +1627,7 @@ inline void f16_to_f32_array(const unsigned short* src, float* dst, unsigned lon
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2) && defined(__F16C__)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1594,7 +1659,7 @@ inline void f16_to_f32_array(const unsigned short* src, float* dst, unsigned lon
   }
 #elif defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1652,7 +1717,7 @@ inline void f16_to_f32_array(const unsigned short* src, float* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 128, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -1717,11 +1782,13 @@ NARROWCAST_INLINE unsigned bf16_to_f32_bits(unsigned bits) {
   const bool is_nan = magnitude > 0x7f80u;
   return is_nan ? 0x7fffffffu : bits << 16u;
 }
+NARROWCAST_TAKES_CODES(bf16_to_f32_bits, 0);
 
 // bf16_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float bf16_to_f32(unsigned bits) {
   return detail::bit_cast<float>(bf16_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(bf16_to_f32, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned bf16_to_f32_bits(__nv_bfloat16 value) {
@@ -1738,6 +1805,7 @@ NARROWCAST_INLINE vec<float, 2> bf16_to_f32_x2(unsigned bits) {
   return {{detail::bit_cast<float>(bf16_to_f32_bits(bits)),
            detail::bit_cast<float>(bf16_to_f32_bits(bits >> 16u))}};
 }
+NARROWCAST_TAKES_CODES(bf16_to_f32_x2, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE vec<float, 2> bf16_to_f32_x2(__nv_bfloat162 values) {
@@ -1759,7 +1827,7 @@ NARROWCAST_INLINE vec<float, 4> bf16_to_f32_x4(vec<unsigned, 2> bits) {
 inline void bf16_to_f32_array(const unsigned short* src, float* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1781,7 +1849,7 @@ inline void bf16_to_f32_array(const unsigned short* src, float* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 128, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -1849,6 +1917,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_sat_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_f16_sat_bits, 0);
 
 // f32_to_f16_sat_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_f16_sat(float value) {
@@ -1883,7 +1952,7 @@ inline void f32_to_f16_sat_array(const float* src, unsigned short* dst, unsigned
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2) && defined(__F16C__)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1913,7 +1982,7 @@ inline void f32_to_f16_sat_array(const float* src, unsigned short* dst, unsigned
   }
 #elif defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1971,7 +2040,7 @@ inline void f32_to_f16_sat_array(const float* src, unsigned short* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2035,6 +2104,7 @@ NARROWCAST_INLINE unsigned f32_to_bf16_sat_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_bf16_sat_bits, 0);
 
 // f32_to_bf16_sat_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_bf16_sat(float value) {
@@ -2068,7 +2138,7 @@ NARROWCAST_INLINE unsigned f32_to_bf16_sat_x2(float2 values) {
 inline void f32_to_bf16_sat_array(const float* src, unsigned short* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2118,7 +2188,7 @@ inline void f32_to_bf16_sat_array(const float* src, unsigned short* dst, unsigne
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2188,6 +2258,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_rz_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_f16_rz_bits, 0);
 
 // f32_to_f16_rz_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_f16_rz(float value) {
@@ -2222,7 +2293,7 @@ inline void f32_to_f16_rz_array(const float* src, unsigned short* dst, unsigned 
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2) && defined(__F16C__)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2243,7 +2314,7 @@ inline void f32_to_f16_rz_array(const float* src, unsigned short* dst, unsigned 
   }
 #elif defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2327,7 +2398,7 @@ inline void f32_to_f16_rz_array(const float* src, unsigned short* dst, unsigned 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2394,11 +2465,13 @@ NARROWCAST_INLINE unsigned f32_to_f16_rs_bits(unsigned bits, unsigned random) {
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | bounded;
 }
+NARROWCAST_TAKES_CODES(f32_to_f16_rs_bits, 0, 1);
 
 // f32_to_f16_rs_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_f16_rs(float value, unsigned random) {
   return f32_to_f16_rs_bits(detail::bit_cast<unsigned>(value), random);
 }
+NARROWCAST_TAKES_CODES(f32_to_f16_rs, 1);
 
 // f32_to_f16_rs_bits on 2 elements. Each f16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_f16_rs_x2(vec<float, 2> values, vec<unsigned, 2> random) {
@@ -2427,7 +2500,7 @@ inline void f32_to_f16_rs_array(const float* src, unsigned short* dst, unsigned 
   const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
   const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
   const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const unsigned start_low = static_cast<unsigned>(start_index + i);
@@ -2589,7 +2662,7 @@ inline void f32_to_f16_rs_array(const float* src, unsigned short* dst, unsigned 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned short>(f32_to_f16_rs_bits(
@@ -2653,6 +2726,7 @@ NARROWCAST_INLINE unsigned f32_to_bf16_rz_bits(unsigned bits) {
   return is_nan ? 0x7fffu : bits >> 16u;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_bf16_rz_bits, 0);
 
 // f32_to_bf16_rz_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_bf16_rz(float value) {
@@ -2686,7 +2760,7 @@ NARROWCAST_INLINE unsigned f32_to_bf16_rz_x2(float2 values) {
 inline void f32_to_bf16_rz_array(const float* src, unsigned short* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2716,7 +2790,7 @@ inline void f32_to_bf16_rz_array(const float* src, unsigned short* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2776,11 +2850,13 @@ NARROWCAST_INLINE unsigned f32_to_bf16_rs_bits(unsigned bits, unsigned random) {
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fffu : sign | rounded;
 }
+NARROWCAST_TAKES_CODES(f32_to_bf16_rs_bits, 0, 1);
 
 // f32_to_bf16_rs_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_bf16_rs(float value, unsigned random) {
   return f32_to_bf16_rs_bits(detail::bit_cast<unsigned>(value), random);
 }
+NARROWCAST_TAKES_CODES(f32_to_bf16_rs, 1);
 
 // f32_to_bf16_rs_bits on 2 elements. Each bf16 takes 16 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_bf16_rs_x2(vec<float, 2> values, vec<unsigned, 2> random) {
@@ -2809,7 +2885,7 @@ inline void f32_to_bf16_rs_array(const float* src, unsigned short* dst, unsigned
   const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
   const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
   const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const unsigned start_low = static_cast<unsigned>(start_index + i);
@@ -2917,7 +2993,7 @@ inline void f32_to_bf16_rs_array(const float* src, unsigned short* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned short>(f32_to_bf16_rs_bits(
@@ -2998,6 +3074,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_rp_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_f16_rp_bits, 0);
 
 // f32_to_f16_rp_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_f16_rp(float value) {
@@ -3026,7 +3103,7 @@ inline void f32_to_f16_rp_array(const float* src, unsigned short* dst, unsigned 
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2) && defined(__F16C__)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3047,7 +3124,7 @@ inline void f32_to_f16_rp_array(const float* src, unsigned short* dst, unsigned 
   }
 #elif defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3161,7 +3238,7 @@ inline void f32_to_f16_rp_array(const float* src, unsigned short* dst, unsigned 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -3235,6 +3312,7 @@ NARROWCAST_INLINE unsigned f32_to_f16_rm_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_f16_rm_bits, 0);
 
 // f32_to_f16_rm_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_f16_rm(float value) {
@@ -3263,7 +3341,7 @@ inline void f32_to_f16_rm_array(const float* src, unsigned short* dst, unsigned 
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2) && defined(__F16C__)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3284,7 +3362,7 @@ inline void f32_to_f16_rm_array(const float* src, unsigned short* dst, unsigned 
   }
 #elif defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3400,7 +3478,7 @@ inline void f32_to_f16_rm_array(const float* src, unsigned short* dst, unsigned 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -3478,6 +3556,7 @@ NARROWCAST_INLINE unsigned f64_to_f16_bits(unsigned long long bits) {
   return is_nan ? 0x7fffu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f64_to_f16_bits, 0);
 
 // f64_to_f16_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f64_to_f16(double value) {
@@ -3498,7 +3577,7 @@ inline void f64_to_f16_array(const double* src, unsigned short* dst, unsigned lo
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3612,7 +3691,7 @@ inline void f64_to_f16_array(const double* src, unsigned short* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned short>(
@@ -3714,6 +3793,7 @@ NARROWCAST_INLINE unsigned f64_to_bf16_bits(unsigned long long bits) {
   return is_nan ? 0x7fffu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f64_to_bf16_bits, 0);
 
 // f64_to_bf16_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f64_to_bf16(double value) {
@@ -3761,7 +3841,7 @@ NARROWCAST_INLINE unsigned f64_to_bf16_x2(vec<double, 2> values) {
 inline void f64_to_bf16_array(const double* src, unsigned short* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3891,7 +3971,7 @@ inline void f64_to_bf16_array(const double* src, unsigned short* dst, unsigned l
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned short>(
@@ -3965,11 +4045,13 @@ NARROWCAST_INLINE unsigned long long f16_to_f64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0xffffffffu : 0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_to_f64_bits, 0);
 
 // f16_to_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double f16_to_f64(unsigned bits) {
   return detail::bit_cast<double>(f16_to_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(f16_to_f64, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long f16_to_f64_bits(__half value) {
@@ -3986,6 +4068,7 @@ NARROWCAST_INLINE vec<double, 2> f16_to_f64_x2(unsigned bits) {
   return {{detail::bit_cast<double>(f16_to_f64_bits(bits)),
            detail::bit_cast<double>(f16_to_f64_bits(bits >> 16u))}};
 }
+NARROWCAST_TAKES_CODES(f16_to_f64_x2, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE vec<double, 2> f16_to_f64_x2(__half2 values) {
@@ -4000,7 +4083,7 @@ inline void f16_to_f64_array(const unsigned short* src, double* dst, unsigned lo
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 256;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4114,7 +4197,7 @@ inline void f16_to_f64_array(const unsigned short* src, double* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 128, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -4199,6 +4282,7 @@ NARROWCAST_INLINE unsigned f16_to_bf16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_to_bf16_bits, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned f16_to_bf16_bits(__half value) {
@@ -4223,6 +4307,7 @@ NARROWCAST_INLINE unsigned f16_to_bf16_x2(unsigned bits) {
   return codes[0] | (codes[1] << 16u);
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_to_bf16_x2, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned f16_to_bf16_x2(__half2 values) {
@@ -4238,7 +4323,7 @@ inline void f16_to_bf16_array(const unsigned short* src, unsigned short* dst,
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4310,7 +4395,7 @@ inline void f16_to_bf16_array(const unsigned short* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       const unsigned bits = detail::load<unsigned short>(src, i + lane);
@@ -4401,6 +4486,7 @@ NARROWCAST_INLINE unsigned bf16_to_f16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_to_f16_bits, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned bf16_to_f16_bits(__nv_bfloat16 value) {
@@ -4425,6 +4511,7 @@ NARROWCAST_INLINE unsigned bf16_to_f16_x2(unsigned bits) {
   return codes[0] | (codes[1] << 16u);
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_to_f16_x2, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned bf16_to_f16_x2(__nv_bfloat162 values) {
@@ -4440,7 +4527,7 @@ inline void bf16_to_f16_array(const unsigned short* src, unsigned short* dst,
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4496,7 +4583,7 @@ inline void bf16_to_f16_array(const unsigned short* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned short>(
@@ -4562,6 +4649,7 @@ NARROWCAST_INLINE unsigned f32_to_tf32_bits(unsigned bits) {
   return is_nan ? 0x7fffe000u : sign | (rounded << 13u);
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_tf32_bits, 0);
 
 // f32_to_tf32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_tf32(float value) {
@@ -4579,7 +4667,7 @@ NARROWCAST_INLINE vec<unsigned, 1> f32_to_tf32_x1(vec<float, 1> values) {
 inline void f32_to_tf32_array(const float* src, unsigned* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4633,7 +4721,7 @@ inline void f32_to_tf32_array(const float* src, unsigned* dst, unsigned long lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = f32_to_tf32_bits(detail::load<unsigned>(src, i + lane));
@@ -4689,6 +4777,7 @@ NARROWCAST_INLINE unsigned f32_to_tf32_rna_bits(unsigned bits) {
   return is_nan ? 0x7fffe000u : sign | (rounded << 13u);
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_tf32_rna_bits, 0);
 
 // f32_to_tf32_rna_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_tf32_rna(float value) {
@@ -4706,7 +4795,7 @@ NARROWCAST_INLINE vec<unsigned, 1> f32_to_tf32_rna_x1(vec<float, 1> values) {
 inline void f32_to_tf32_rna_array(const float* src, unsigned* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4752,7 +4841,7 @@ inline void f32_to_tf32_rna_array(const float* src, unsigned* dst, unsigned long
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = f32_to_tf32_rna_bits(detail::load<unsigned>(src, i + lane));
@@ -4796,11 +4885,13 @@ NARROWCAST_INLINE unsigned tf32_to_f32_bits(unsigned bits) {
   const bool is_nan = magnitude > 0x3fc00u;
   return is_nan ? 0x7fffffffu : bits & 0xffffe000u;
 }
+NARROWCAST_TAKES_CODES(tf32_to_f32_bits, 0);
 
 // tf32_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float tf32_to_f32(unsigned bits) {
   return detail::bit_cast<float>(tf32_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(tf32_to_f32, 0);
 
 // tf32_to_f32_bits on one element.
 NARROWCAST_INLINE vec<float, 1> tf32_to_f32_x1(vec<unsigned, 1> bits) {
@@ -4813,7 +4904,7 @@ NARROWCAST_INLINE vec<float, 1> tf32_to_f32_x1(vec<unsigned, 1> bits) {
 inline void tf32_to_f32_array(const unsigned* src, float* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4851,7 +4942,7 @@ inline void tf32_to_f32_array(const unsigned* src, float* dst, unsigned long lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = tf32_to_f32_bits(detail::load<unsigned>(src, i + lane));

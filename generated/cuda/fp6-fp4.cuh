@@ -118,6 +118,60 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// C++ would cut a float, or a class that converts to one, to an integer and take that for a code.
+// NARROWCAST_TAKES_CODES deletes such calls. Its numbers are the places of the codes, from 0.
+#ifndef NARROWCAST_CODES_V1
+#define NARROWCAST_CODES_V1
+
+#define NARROWCAST_TAKES_CODES(name, ...)                                                       \
+  template <typename... Arguments>                                                              \
+  typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
+  name(const Arguments&...) = delete
+
+namespace narrowcast {
+namespace detail {
+
+template <typename T>
+T& instance_of();
+
+template <typename T, typename = unsigned>
+constexpr bool passes_for_integer = false;
+template <typename T>
+constexpr bool passes_for_integer<T, decltype(detail::umin(instance_of<T>(), 0u))> = true;
+
+template <typename T, typename = void>
+constexpr bool acts_as_integer = false;
+template <typename T>
+constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
+
+// A bit for each argument that is a number but no integer.
+template <typename... Arguments>
+constexpr unsigned values_among = 0u;
+template <typename First, typename... Rest>
+constexpr unsigned values_among<First, Rest...> =
+    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
+    (values_among<Rest...> << 1u);
+
+template <bool IsMisuse>
+struct misuse {};
+template <>
+struct misuse<true> {
+  using a_code_must_be_an_integer = void;
+};
+
+template <unsigned... Places>
+struct places {
+  static constexpr unsigned mask = (0u | ... | (1u << Places));
+
+  template <typename... Arguments>
+  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CODES_V1
+
 // NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
 // or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
 #ifndef NARROWCAST_ISA
@@ -128,6 +182,10 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 #elif __CUDA_ARCH__ < 900
 #define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
 #elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#elif defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || \
+    defined(__CUDA_ARCH_FEAT_SM120_ALL)
+// CUDA 12.8 has `a` targets, but no families.
 #define NARROWCAST_ISA 100
 #else
 #define NARROWCAST_ISA 90
@@ -608,7 +666,9 @@ cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long lo
   if (count == 0u) return cudaSuccess;
   if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
   void* arguments[] = {&convert, &src, &dst, &count, &start_index};
-  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+  const auto kernel = convert_array<From, To, Lanes, Convert, Deferred>;
+  // CUDA 12.4 and earlier have no overload that takes a function.
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
                           dim3(blocks_for(count, shape::warps * shape::tile)),
                           dim3(32u * shape::warps), arguments, 0u, stream);
 }
@@ -1078,6 +1138,7 @@ NARROWCAST_INLINE unsigned f32_to_e3m2_bits(unsigned bits) {
   return is_nan ? 0x1fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e3m2_bits, 0);
 
 // f32_to_e3m2_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e3m2(float value) {
@@ -1127,7 +1188,7 @@ inline void f32_to_e3m2_array(const float* src, unsigned char* dst, unsigned lon
   const __m256i factors2 = detail::repeat<unsigned short>({0x40, 4, 0x40, 4, 0x40, 4, 0x40, 4});
   const __m256i order2 = detail::repeat<unsigned char>(
       {0, 1, 2, 4, 5, 6, 8, 9, 0xa, 0xc, 0xd, 0xe, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 24;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1189,7 +1250,7 @@ inline void f32_to_e3m2_array(const float* src, unsigned char* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1268,6 +1329,7 @@ NARROWCAST_INLINE unsigned f32_to_e2m3_bits(unsigned bits) {
   return is_nan ? 0x1fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e2m3_bits, 0);
 
 // f32_to_e2m3_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e2m3(float value) {
@@ -1317,7 +1379,7 @@ inline void f32_to_e2m3_array(const float* src, unsigned char* dst, unsigned lon
   const __m256i factors2 = detail::repeat<unsigned short>({0x40, 4, 0x40, 4, 0x40, 4, 0x40, 4});
   const __m256i order2 = detail::repeat<unsigned char>(
       {0, 1, 2, 4, 5, 6, 8, 9, 0xa, 0xc, 0xd, 0xe, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 24;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1379,7 +1441,7 @@ inline void f32_to_e2m3_array(const float* src, unsigned char* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1446,11 +1508,13 @@ NARROWCAST_INLINE unsigned e3m2_to_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_to_f32_bits, 0);
 
 // e3m2_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e3m2_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e3m2_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e3m2_to_f32, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e3m2_to_f32_bits(__nv_fp6_e3m2 value) {
@@ -1483,6 +1547,7 @@ NARROWCAST_INLINE vec<float, 4> e3m2_to_f32_x4(unsigned bits) {
                                  detail::e3m2_to_f32_pair(bits >> 12u)};
   return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
+NARROWCAST_TAKES_CODES(e3m2_to_f32_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // e3m2_to_f32_bits on `count` elements in host memory: packed 6-bit e3m2 codes (the first in the
@@ -1508,7 +1573,7 @@ inline void e3m2_to_f32_array(const unsigned char* src, float* dst, unsigned lon
       detail::repeat<unsigned char>({0, 2, 0x80, 0x82, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   const __m256i table5 =
       detail::repeat<unsigned char>({0x3e, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 24;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i packed_0 = detail::load_parts<12>(in);
@@ -1540,7 +1605,7 @@ inline void e3m2_to_f32_array(const unsigned char* src, float* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     for (unsigned group = 0; group < 16; ++group) {
       const unsigned char* const bytes = src + i / 64 * 48 + 3 * group;
@@ -1614,11 +1679,13 @@ NARROWCAST_INLINE unsigned e2m3_to_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_to_f32_bits, 0);
 
 // e2m3_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e2m3_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e2m3_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e2m3_to_f32, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e2m3_to_f32_bits(__nv_fp6_e2m3 value) {
@@ -1651,6 +1718,7 @@ NARROWCAST_INLINE vec<float, 4> e2m3_to_f32_x4(unsigned bits) {
                                  detail::e2m3_to_f32_pair(bits >> 12u)};
   return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
+NARROWCAST_TAKES_CODES(e2m3_to_f32_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // e2m3_to_f32_bits on `count` elements in host memory: packed 6-bit e2m3 codes (the first in the
@@ -1676,7 +1744,7 @@ inline void e2m3_to_f32_array(const unsigned char* src, float* dst, unsigned lon
       detail::repeat<unsigned char>({0, 1, 0x80, 0x81, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   const __m256i table5 =
       detail::repeat<unsigned char>({0x3f, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 24;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i packed_0 = detail::load_parts<12>(in);
@@ -1708,7 +1776,7 @@ inline void e2m3_to_f32_array(const unsigned char* src, float* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     for (unsigned group = 0; group < 16; ++group) {
       const unsigned char* const bytes = src + i / 64 * 48 + 3 * group;
@@ -1794,6 +1862,7 @@ NARROWCAST_INLINE unsigned f32_to_e2m1_bits(unsigned bits) {
   return is_nan ? 0x7u : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e2m1_bits, 0);
 
 // f32_to_e2m1_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e2m1(float value) {
@@ -1839,7 +1908,7 @@ inline void f32_to_e2m1_array(const float* src, unsigned char* dst, unsigned lon
   const detail::DefaultFloats default_floats;
   const __m256i order = detail::repeat<unsigned char>(
       {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1898,7 +1967,7 @@ inline void f32_to_e2m1_array(const float* src, unsigned char* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1961,11 +2030,13 @@ NARROWCAST_INLINE unsigned e2m1_to_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_to_f32_bits, 0);
 
 // e2m1_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e2m1_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e2m1_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e2m1_to_f32, 0);
 
 #ifdef __CUDA_FP4_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e2m1_to_f32_bits(__nv_fp4_e2m1 value) {
@@ -1989,6 +2060,7 @@ NARROWCAST_INLINE vec<float, 2> e2m1_to_f32_x2(unsigned bits) {
            detail::bit_cast<float>(e2m1_to_f32_bits(bits >> 4u))}};
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_to_f32_x2, 0);
 
 // e2m1_to_f32_bits on 8 elements. Each e2m1 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 8> e2m1_to_f32_x8(unsigned bits) {
@@ -1997,6 +2069,7 @@ NARROWCAST_INLINE vec<float, 8> e2m1_to_f32_x8(unsigned bits) {
   return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1], pairs[2][0], pairs[2][1],
            pairs[3][0], pairs[3][1]}};
 }
+NARROWCAST_TAKES_CODES(e2m1_to_f32_x8, 0);
 
 #ifndef __CUDACC_RTC__
 // e2m1_to_f32_bits on `count` elements in host memory: packed 4-bit e2m1 codes (the first in the
@@ -2011,7 +2084,7 @@ inline void e2m1_to_f32_array(const unsigned char* src, float* dst, unsigned lon
   const __m256i table2 =
       detail::repeat<unsigned char>({0, 0x3f, 0x3f, 0x3f, 0x40, 0x40, 0x40, 0x40, 0x80, 0xbf, 0xbf,
                                      0xbf, 0xc0, 0xc0, 0xc0, 0xc0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i packed_0 = detail::load_parts<8>(in);
@@ -2030,7 +2103,7 @@ inline void e2m1_to_f32_array(const unsigned char* src, float* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     for (unsigned group = 0; group < 32; ++group) {
       const unsigned char* const bytes = src + i / 64 * 32 + group;
@@ -2098,11 +2171,13 @@ NARROWCAST_INLINE unsigned f32_to_e2m1_rs_bits(unsigned bits, unsigned random) {
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7u : sign | saturated;
 }
+NARROWCAST_TAKES_CODES(f32_to_e2m1_rs_bits, 0, 1);
 
 // f32_to_e2m1_rs_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e2m1_rs(float value, unsigned random) {
   return f32_to_e2m1_rs_bits(detail::bit_cast<unsigned>(value), random);
 }
+NARROWCAST_TAKES_CODES(f32_to_e2m1_rs, 1);
 
 // f32_to_e2m1_rs_bits on 8 elements. Each e2m1 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e2m1_rs_x8(vec<float, 8> values, vec<unsigned, 8> random) {
@@ -2133,7 +2208,7 @@ inline void f32_to_e2m1_rs_array(const float* src, unsigned char* dst, unsigned 
   const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
   const __m256i order = detail::repeat<unsigned char>(
       {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
     const unsigned start_low = static_cast<unsigned>(start_index + i);
@@ -2286,7 +2361,7 @@ inline void f32_to_e2m1_rs_array(const float* src, unsigned char* dst, unsigned 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(f32_to_e2m1_rs_bits(
@@ -2382,6 +2457,7 @@ NARROWCAST_INLINE unsigned f64_to_e2m1_bits(unsigned long long bits) {
   return is_nan ? 0x7u : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f64_to_e2m1_bits, 0);
 
 // f64_to_e2m1_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f64_to_e2m1(double value) {
@@ -2429,7 +2505,7 @@ inline void f64_to_e2m1_array(const double* src, unsigned char* dst, unsigned lo
   const detail::DefaultFloats default_floats;
   const __m256i order = detail::repeat<unsigned char>(
       {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2544,7 +2620,7 @@ inline void f64_to_e2m1_array(const double* src, unsigned char* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(
@@ -2622,6 +2698,7 @@ NARROWCAST_INLINE unsigned bf16_to_e2m1_bits(unsigned bits) {
   return is_nan ? 0x7u : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_to_e2m1_bits, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned bf16_to_e2m1_bits(__nv_bfloat16 value) {
@@ -2665,7 +2742,7 @@ inline void bf16_to_e2m1_array(const unsigned short* src, unsigned char* dst,
   const detail::DefaultFloats default_floats;
   const __m256i order = detail::repeat<unsigned char>(
       {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2723,7 +2800,7 @@ inline void bf16_to_e2m1_array(const unsigned short* src, unsigned char* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(
@@ -2795,6 +2872,7 @@ NARROWCAST_INLINE unsigned e2m1_to_f16_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_to_f16_bits, 0);
 
 #ifdef __CUDA_FP4_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e2m1_to_f16_bits(__nv_fp4_e2m1 value) {
@@ -2832,6 +2910,7 @@ NARROWCAST_INLINE vec<unsigned, 4> e2m1_to_f16_x8(unsigned bits) {
                             detail::e2m1_to_f16_pair(bits >> 24u)};
   return {{pairs[0], pairs[1], pairs[2], pairs[3]}};
 }
+NARROWCAST_TAKES_CODES(e2m1_to_f16_x8, 0);
 
 #ifndef __CUDACC_RTC__
 // e2m1_to_f16_bits on `count` elements in host memory: packed 4-bit e2m1 codes (the first in the
@@ -2845,7 +2924,7 @@ inline void e2m1_to_f16_array(const unsigned char* src, unsigned short* dst,
   const __m256i table =
       detail::repeat<unsigned char>({0, 0x38, 0x3c, 0x3e, 0x40, 0x42, 0x44, 0x46, 0x80, 0xb8, 0xbc,
                                      0xbe, 0xc0, 0xc2, 0xc4, 0xc6});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i packed_0 = detail::load_parts<8>(in);
@@ -2859,7 +2938,7 @@ inline void e2m1_to_f16_array(const unsigned char* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     for (unsigned group = 0; group < 32; ++group) {
       const unsigned char* const bytes = src + i / 64 * 32 + group;
@@ -2946,6 +3025,7 @@ NARROWCAST_INLINE unsigned e2m1_to_bf16_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_to_bf16_bits, 0);
 
 #ifdef __CUDA_FP4_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e2m1_to_bf16_bits(__nv_fp4_e2m1 value) {
@@ -2987,6 +3067,7 @@ NARROWCAST_INLINE vec<unsigned, 4> e2m1_to_bf16_x8(unsigned bits) {
                             detail::e2m1_to_bf16_pair(bits >> 24u)};
   return {{pairs[0], pairs[1], pairs[2], pairs[3]}};
 }
+NARROWCAST_TAKES_CODES(e2m1_to_bf16_x8, 0);
 
 #ifndef __CUDACC_RTC__
 // e2m1_to_bf16_bits on `count` elements in host memory: packed 4-bit e2m1 codes (the first in the
@@ -3002,7 +3083,7 @@ inline void e2m1_to_bf16_array(const unsigned char* src, unsigned short* dst,
   const __m256i table2 =
       detail::repeat<unsigned char>({0, 0x3f, 0x3f, 0x3f, 0x40, 0x40, 0x40, 0x40, 0x80, 0xbf, 0xbf,
                                      0xbf, 0xc0, 0xc0, 0xc0, 0xc0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i packed_0 = detail::load_parts<8>(in);
@@ -3017,7 +3098,7 @@ inline void e2m1_to_bf16_array(const unsigned char* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     for (unsigned group = 0; group < 32; ++group) {
       const unsigned char* const bytes = src + i / 64 * 32 + group;

@@ -118,6 +118,60 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// C++ would cut a float, or a class that converts to one, to an integer and take that for a code.
+// NARROWCAST_TAKES_CODES deletes such calls. Its numbers are the places of the codes, from 0.
+#ifndef NARROWCAST_CODES_V1
+#define NARROWCAST_CODES_V1
+
+#define NARROWCAST_TAKES_CODES(name, ...)                                                       \
+  template <typename... Arguments>                                                              \
+  typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
+  name(const Arguments&...) = delete
+
+namespace narrowcast {
+namespace detail {
+
+template <typename T>
+T& instance_of();
+
+template <typename T, typename = unsigned>
+constexpr bool passes_for_integer = false;
+template <typename T>
+constexpr bool passes_for_integer<T, decltype(detail::umin(instance_of<T>(), 0u))> = true;
+
+template <typename T, typename = void>
+constexpr bool acts_as_integer = false;
+template <typename T>
+constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
+
+// A bit for each argument that is a number but no integer.
+template <typename... Arguments>
+constexpr unsigned values_among = 0u;
+template <typename First, typename... Rest>
+constexpr unsigned values_among<First, Rest...> =
+    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
+    (values_among<Rest...> << 1u);
+
+template <bool IsMisuse>
+struct misuse {};
+template <>
+struct misuse<true> {
+  using a_code_must_be_an_integer = void;
+};
+
+template <unsigned... Places>
+struct places {
+  static constexpr unsigned mask = (0u | ... | (1u << Places));
+
+  template <typename... Arguments>
+  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CODES_V1
+
 // NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
 // or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
 #ifndef NARROWCAST_ISA
@@ -128,6 +182,10 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 #elif __CUDA_ARCH__ < 900
 #define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
 #elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#elif defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || \
+    defined(__CUDA_ARCH_FEAT_SM120_ALL)
+// CUDA 12.8 has `a` targets, but no families.
 #define NARROWCAST_ISA 100
 #else
 #define NARROWCAST_ISA 90
@@ -638,7 +696,9 @@ cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long lo
   if (count == 0u) return cudaSuccess;
   if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
   void* arguments[] = {&convert, &src, &dst, &count, &start_index};
-  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+  const auto kernel = convert_array<From, To, Lanes, Convert, Deferred>;
+  // CUDA 12.4 and earlier have no overload that takes a function.
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
                           dim3(blocks_for(count, shape::warps * shape::tile)),
                           dim3(32u * shape::warps), arguments, 0u, stream);
 }
@@ -1158,8 +1218,10 @@ cudaError_t launch_amax(const void* src, unsigned long long count, float* result
   if (cleared != cudaSuccess || count == 0u) return cleared;
   // Few blocks, since each warp ends in an atomic on the one result.
   void* arguments[] = {&src, &count, &result};
-  return cudaLaunchKernel(find_amax<Source>, dim3(umin(blocks_for(count, 4096u), 2048u)),
-                          dim3(256u), arguments, 0u, stream);
+  const auto kernel = find_amax<Source>;
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
+                          dim3(umin(blocks_for(count, 4096u), 2048u)), dim3(256u), arguments, 0u,
+                          stream);
 }
 #endif
 
@@ -1362,6 +1424,7 @@ NARROWCAST_INLINE unsigned f32_to_e4m3_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e4m3_bits, 0);
 
 // f32_to_e4m3_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e4m3(float value) {
@@ -1411,7 +1474,7 @@ inline void f32_to_e4m3_array(const float* src, unsigned char* dst, unsigned lon
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1467,7 +1530,7 @@ inline void f32_to_e4m3_array(const float* src, unsigned char* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1547,6 +1610,7 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_sat_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e5m2_sat_bits, 0);
 
 // f32_to_e5m2_sat_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e5m2_sat(float value) {
@@ -1596,7 +1660,7 @@ inline void f32_to_e5m2_sat_array(const float* src, unsigned char* dst, unsigned
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1652,7 +1716,7 @@ inline void f32_to_e5m2_sat_array(const float* src, unsigned char* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1738,6 +1802,7 @@ NARROWCAST_INLINE unsigned f32_to_e4m3_ieee_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e4m3_ieee_bits, 0);
 
 // f32_to_e4m3_ieee_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e4m3_ieee(float value) {
@@ -1798,7 +1863,7 @@ inline void f32_to_e4m3_ieee_array(const float* src, unsigned char* dst, unsigne
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1854,7 +1919,7 @@ inline void f32_to_e4m3_ieee_array(const float* src, unsigned char* dst, unsigne
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1940,6 +2005,7 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e5m2_bits, 0);
 
 // f32_to_e5m2_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e5m2(float value) {
@@ -2000,7 +2066,7 @@ inline void f32_to_e5m2_array(const float* src, unsigned char* dst, unsigned lon
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2056,7 +2122,7 @@ inline void f32_to_e5m2_array(const float* src, unsigned char* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2130,11 +2196,13 @@ NARROWCAST_INLINE unsigned e4m3_to_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_to_f32_bits, 0);
 
 // e4m3_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e4m3_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e4m3_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e4m3_to_f32, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e4m3_to_f32_bits(__nv_fp8_e4m3 value) {
@@ -2158,6 +2226,7 @@ NARROWCAST_INLINE vec<float, 2> e4m3_to_f32_x2(unsigned bits) {
            detail::bit_cast<float>(e4m3_to_f32_bits(bits >> 8u))}};
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_to_f32_x2, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE vec<float, 2> e4m3_to_f32_x2(__nv_fp8x2_e4m3 values) {
@@ -2170,6 +2239,7 @@ NARROWCAST_INLINE vec<float, 4> e4m3_to_f32_x4(unsigned bits) {
   const vec<float, 2> pairs[] = {e4m3_to_f32_x2(bits), e4m3_to_f32_x2(detail::upper_half(bits))};
   return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
+NARROWCAST_TAKES_CODES(e4m3_to_f32_x4, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE vec<float, 4> e4m3_to_f32_x4(__nv_fp8x4_e4m3 values) {
@@ -2193,7 +2263,7 @@ inline void e4m3_to_f32_array(const unsigned char* src, float* dst, unsigned lon
                                      0xbe, 0xbf, 0xc0, 0xc1, 0xc2, 0xc3});
   const __m256i table4 =
       detail::repeat<unsigned char>({0xc4, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2223,7 +2293,7 @@ inline void e4m3_to_f32_array(const unsigned char* src, float* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -2305,11 +2375,13 @@ NARROWCAST_INLINE unsigned e5m2_to_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_to_f32_bits, 0);
 
 // e5m2_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e5m2_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e5m2_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e5m2_to_f32, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e5m2_to_f32_bits(__nv_fp8_e5m2 value) {
@@ -2333,6 +2405,7 @@ NARROWCAST_INLINE vec<float, 2> e5m2_to_f32_x2(unsigned bits) {
            detail::bit_cast<float>(e5m2_to_f32_bits(bits >> 8u))}};
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_to_f32_x2, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE vec<float, 2> e5m2_to_f32_x2(__nv_fp8x2_e5m2 values) {
@@ -2345,6 +2418,7 @@ NARROWCAST_INLINE vec<float, 4> e5m2_to_f32_x4(unsigned bits) {
   const vec<float, 2> pairs[] = {e5m2_to_f32_x2(bits), e5m2_to_f32_x2(detail::upper_half(bits))};
   return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
+NARROWCAST_TAKES_CODES(e5m2_to_f32_x4, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE vec<float, 4> e5m2_to_f32_x4(__nv_fp8x4_e5m2 values) {
@@ -2371,7 +2445,7 @@ inline void e5m2_to_f32_array(const unsigned char* src, float* dst, unsigned lon
       detail::repeat<unsigned char>({0xc8, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   const __m256i table6 =
       detail::repeat<unsigned char>({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x38, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2406,7 +2480,7 @@ inline void e5m2_to_f32_array(const unsigned char* src, float* dst, unsigned lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -2483,11 +2557,13 @@ NARROWCAST_INLINE unsigned f32_to_e4m3_rs_bits(unsigned bits, unsigned random) {
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fu : sign | saturated;
 }
+NARROWCAST_TAKES_CODES(f32_to_e4m3_rs_bits, 0, 1);
 
 // f32_to_e4m3_rs_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e4m3_rs(float value, unsigned random) {
   return f32_to_e4m3_rs_bits(detail::bit_cast<unsigned>(value), random);
 }
+NARROWCAST_TAKES_CODES(f32_to_e4m3_rs, 1);
 
 // f32_to_e4m3_rs_bits on 4 elements. Each e4m3 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e4m3_rs_x4(vec<float, 4> values, vec<unsigned, 4> random) {
@@ -2519,7 +2595,7 @@ inline void f32_to_e4m3_rs_array(const float* src, unsigned char* dst, unsigned 
   const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
   const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
   const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const unsigned start_low = static_cast<unsigned>(start_index + i);
@@ -2669,7 +2745,7 @@ inline void f32_to_e4m3_rs_array(const float* src, unsigned char* dst, unsigned 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(f32_to_e4m3_rs_bits(
@@ -2741,11 +2817,13 @@ NARROWCAST_INLINE unsigned f32_to_e5m2_rs_sat_bits(unsigned bits, unsigned rando
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0x7fu : sign | saturated;
 }
+NARROWCAST_TAKES_CODES(f32_to_e5m2_rs_sat_bits, 0, 1);
 
 // f32_to_e5m2_rs_sat_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e5m2_rs_sat(float value, unsigned random) {
   return f32_to_e5m2_rs_sat_bits(detail::bit_cast<unsigned>(value), random);
 }
+NARROWCAST_TAKES_CODES(f32_to_e5m2_rs_sat, 1);
 
 // f32_to_e5m2_rs_sat_bits on 4 elements. Each e5m2 takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE unsigned f32_to_e5m2_rs_sat_x4(vec<float, 4> values, vec<unsigned, 4> random) {
@@ -2778,7 +2856,7 @@ inline void f32_to_e5m2_rs_sat_array(const float* src, unsigned char* dst, unsig
   const __m256i lanes2 = detail::repeat<unsigned>({8, 9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf});
   const __m256i lanes3 = detail::repeat<unsigned>({0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17});
   const __m256i lanes4 = detail::repeat<unsigned>({0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const unsigned start_low = static_cast<unsigned>(start_index + i);
@@ -2928,7 +3006,7 @@ inline void f32_to_e5m2_rs_sat_array(const float* src, unsigned char* dst, unsig
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(f32_to_e5m2_rs_sat_bits(
@@ -3031,6 +3109,7 @@ NARROWCAST_INLINE unsigned f64_to_e4m3_bits(unsigned long long bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f64_to_e4m3_bits, 0);
 
 // f64_to_e4m3_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f64_to_e4m3(double value) {
@@ -3074,7 +3153,7 @@ inline void f64_to_e4m3_array(const double* src, unsigned char* dst, unsigned lo
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3186,7 +3265,7 @@ inline void f64_to_e4m3_array(const double* src, unsigned char* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(
@@ -3283,6 +3362,7 @@ NARROWCAST_INLINE unsigned f64_to_e5m2_sat_bits(unsigned long long bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f64_to_e5m2_sat_bits, 0);
 
 // f64_to_e5m2_sat_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f64_to_e5m2_sat(double value) {
@@ -3326,7 +3406,7 @@ inline void f64_to_e5m2_sat_array(const double* src, unsigned char* dst, unsigne
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3438,7 +3518,7 @@ inline void f64_to_e5m2_sat_array(const double* src, unsigned char* dst, unsigne
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(
@@ -3520,6 +3600,7 @@ NARROWCAST_INLINE unsigned f16_to_e4m3_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_to_e4m3_bits, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned f16_to_e4m3_bits(__half value) {
@@ -3557,7 +3638,7 @@ inline void f16_to_e4m3_array(const unsigned short* src, unsigned char* dst,
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3611,7 +3692,7 @@ inline void f16_to_e4m3_array(const unsigned short* src, unsigned char* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -3676,6 +3757,7 @@ NARROWCAST_INLINE unsigned f16_to_e5m2_sat_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_to_e5m2_sat_bits, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned f16_to_e5m2_sat_bits(__half value) {
@@ -3713,7 +3795,7 @@ inline void f16_to_e5m2_sat_array(const unsigned short* src, unsigned char* dst,
                                   unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3741,7 +3823,7 @@ inline void f16_to_e5m2_sat_array(const unsigned short* src, unsigned char* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(
@@ -3824,6 +3906,7 @@ NARROWCAST_INLINE unsigned bf16_to_e4m3_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_to_e4m3_bits, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned bf16_to_e4m3_bits(__nv_bfloat16 value) {
@@ -3864,7 +3947,7 @@ inline void bf16_to_e4m3_array(const unsigned short* src, unsigned char* dst,
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3918,7 +4001,7 @@ inline void bf16_to_e4m3_array(const unsigned short* src, unsigned char* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(
@@ -4000,6 +4083,7 @@ NARROWCAST_INLINE unsigned bf16_to_e5m2_sat_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_to_e5m2_sat_bits, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned bf16_to_e5m2_sat_bits(__nv_bfloat16 value) {
@@ -4041,7 +4125,7 @@ inline void bf16_to_e5m2_sat_array(const unsigned short* src, unsigned char* dst
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 64;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4095,7 +4179,7 @@ inline void bf16_to_e5m2_sat_array(const unsigned short* src, unsigned char* dst
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = static_cast<unsigned char>(
@@ -4170,6 +4254,7 @@ NARROWCAST_INLINE unsigned e4m3_to_f16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_to_f16_bits, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e4m3_to_f16_bits(__nv_fp8_e4m3 value) {
@@ -4199,6 +4284,7 @@ NARROWCAST_INLINE vec<unsigned, 2> e4m3_to_f16_x4(unsigned bits) {
                             detail::e4m3_to_f16_pair(detail::upper_half(bits))};
   return {{pairs[0], pairs[1]}};
 }
+NARROWCAST_TAKES_CODES(e4m3_to_f16_x4, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE vec<unsigned, 2> e4m3_to_f16_x4(__nv_fp8x4_e4m3 values) {
@@ -4224,7 +4310,7 @@ inline void e4m3_to_f16_array(const unsigned char* src, unsigned short* dst,
                                      0xb0, 0xb8, 0xc0, 0xc8, 0xd0, 0xd8});
   const __m256i table5 = detail::repeat<unsigned char>(
       {0xe0, 0xf8, 0xfb, 0xfd, 0xfe, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4250,7 +4336,7 @@ inline void e4m3_to_f16_array(const unsigned char* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -4349,6 +4435,7 @@ NARROWCAST_INLINE unsigned e4m3_to_bf16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_to_bf16_bits, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e4m3_to_bf16_bits(__nv_fp8_e4m3 value) {
@@ -4382,6 +4469,7 @@ NARROWCAST_INLINE vec<unsigned, 2> e4m3_to_bf16_x4(unsigned bits) {
                             detail::e4m3_to_bf16_pair(detail::upper_half(bits))};
   return {{pairs[0], pairs[1]}};
 }
+NARROWCAST_TAKES_CODES(e4m3_to_bf16_x4, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE vec<unsigned, 2> e4m3_to_bf16_x4(__nv_fp8x4_e4m3 values) {
@@ -4406,7 +4494,7 @@ inline void e4m3_to_bf16_array(const unsigned char* src, unsigned short* dst,
                                      0xbe, 0xbf, 0xc0, 0xc1, 0xc2, 0xc3});
   const __m256i table4 =
       detail::repeat<unsigned char>({0xc4, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4430,7 +4518,7 @@ inline void e4m3_to_bf16_array(const unsigned char* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -4504,6 +4592,7 @@ NARROWCAST_INLINE unsigned e5m2_to_f16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : (bits << 8u) & 0xff00u;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_to_f16_bits, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e5m2_to_f16_bits(__nv_fp8_e5m2 value) {
@@ -4540,6 +4629,7 @@ NARROWCAST_INLINE vec<unsigned, 2> e5m2_to_f16_x4(unsigned bits) {
                             detail::e5m2_to_f16_pair(detail::upper_half(bits))};
   return {{pairs[0], pairs[1]}};
 }
+NARROWCAST_TAKES_CODES(e5m2_to_f16_x4, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE vec<unsigned, 2> e5m2_to_f16_x4(__nv_fp8x4_e5m2 values) {
@@ -4554,7 +4644,7 @@ inline void e5m2_to_f16_array(const unsigned char* src, unsigned short* dst,
                               unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4572,7 +4662,7 @@ inline void e5m2_to_f16_array(const unsigned char* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -4656,6 +4746,7 @@ NARROWCAST_INLINE unsigned e5m2_to_bf16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_to_bf16_bits, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e5m2_to_bf16_bits(__nv_fp8_e5m2 value) {
@@ -4696,6 +4787,7 @@ NARROWCAST_INLINE vec<unsigned, 2> e5m2_to_bf16_x4(unsigned bits) {
                             detail::e5m2_to_bf16_pair(detail::upper_half(bits))};
   return {{pairs[0], pairs[1]}};
 }
+NARROWCAST_TAKES_CODES(e5m2_to_bf16_x4, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE vec<unsigned, 2> e5m2_to_bf16_x4(__nv_fp8x4_e5m2 values) {
@@ -4723,7 +4815,7 @@ inline void e5m2_to_bf16_array(const unsigned char* src, unsigned short* dst,
       detail::repeat<unsigned char>({0xc8, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   const __m256i table6 =
       detail::repeat<unsigned char>({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x38, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4752,7 +4844,7 @@ inline void e5m2_to_bf16_array(const unsigned char* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -4842,6 +4934,7 @@ NARROWCAST_INLINE unsigned f32_to_e4m3fnuz_bits(unsigned bits) {
   return is_nan ? 0x80u : (saturated == 0u ? 0u : sign | saturated);
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e4m3fnuz_bits, 0);
 
 // f32_to_e4m3fnuz_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e4m3fnuz(float value) {
@@ -4872,7 +4965,7 @@ inline void f32_to_e4m3fnuz_array(const float* src, unsigned char* dst, unsigned
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -4930,7 +5023,7 @@ inline void f32_to_e4m3fnuz_array(const float* src, unsigned char* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -4999,6 +5092,7 @@ NARROWCAST_INLINE unsigned f32_to_e5m2fnuz_bits(unsigned bits) {
   return is_nan ? 0x80u : (saturated == 0u ? 0u : sign | saturated);
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_e5m2fnuz_bits, 0);
 
 // f32_to_e5m2fnuz_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_e5m2fnuz(float value) {
@@ -5029,7 +5123,7 @@ inline void f32_to_e5m2fnuz_array(const float* src, unsigned char* dst, unsigned
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -5087,7 +5181,7 @@ inline void f32_to_e5m2fnuz_array(const float* src, unsigned char* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -5147,11 +5241,13 @@ NARROWCAST_INLINE unsigned e4m3fnuz_to_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3fnuz_to_f32_bits, 0);
 
 // e4m3fnuz_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e4m3fnuz_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e4m3fnuz_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e4m3fnuz_to_f32, 0);
 
 // e4m3fnuz_to_f32_bits on 4 elements. Each e4m3fnuz takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> e4m3fnuz_to_f32_x4(unsigned bits) {
@@ -5160,6 +5256,7 @@ NARROWCAST_INLINE vec<float, 4> e4m3fnuz_to_f32_x4(unsigned bits) {
            detail::bit_cast<float>(e4m3fnuz_to_f32_bits(bits >> 16u)),
            detail::bit_cast<float>(e4m3fnuz_to_f32_bits(bits >> 24u))}};
 }
+NARROWCAST_TAKES_CODES(e4m3fnuz_to_f32_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // e4m3fnuz_to_f32_bits on `count` elements in host memory: e4m3fnuz codes to f32 values. The arrays
@@ -5183,7 +5280,7 @@ inline void e4m3fnuz_to_f32_array(const unsigned char* src, float* dst, unsigned
       detail::repeat<unsigned char>({0xc5, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   const __m256i table7 =
       detail::repeat<unsigned char>({0, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -5220,7 +5317,7 @@ inline void e4m3fnuz_to_f32_array(const unsigned char* src, float* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -5290,11 +5387,13 @@ NARROWCAST_INLINE unsigned e5m2fnuz_to_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2fnuz_to_f32_bits, 0);
 
 // e5m2fnuz_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e5m2fnuz_to_f32(unsigned bits) {
   return detail::bit_cast<float>(e5m2fnuz_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e5m2fnuz_to_f32, 0);
 
 // e5m2fnuz_to_f32_bits on 4 elements. Each e5m2fnuz takes 8 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 4> e5m2fnuz_to_f32_x4(unsigned bits) {
@@ -5303,6 +5402,7 @@ NARROWCAST_INLINE vec<float, 4> e5m2fnuz_to_f32_x4(unsigned bits) {
            detail::bit_cast<float>(e5m2fnuz_to_f32_bits(bits >> 16u)),
            detail::bit_cast<float>(e5m2fnuz_to_f32_bits(bits >> 24u))}};
 }
+NARROWCAST_TAKES_CODES(e5m2fnuz_to_f32_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // e5m2fnuz_to_f32_bits on `count` elements in host memory: e5m2fnuz codes to f32 values. The arrays
@@ -5323,7 +5423,7 @@ inline void e5m2fnuz_to_f32_array(const unsigned char* src, float* dst, unsigned
                                      0xbb, 0xbd, 0xbf, 0xc1, 0xc3, 0xc5});
   const __m256i table6 =
       detail::repeat<unsigned char>({0xc9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -5358,7 +5458,7 @@ inline void e5m2fnuz_to_f32_array(const unsigned char* src, float* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -5406,6 +5506,7 @@ cudaError_t e5m2fnuz_to_f32_launch(const unsigned char* src, float* dst, unsigne
 NARROWCAST_INLINE unsigned f32_to_e4m3_scaled_bits(unsigned value, unsigned scale) {
   return f32_to_e4m3_bits(detail::mul_f32(value, scale));
 }
+NARROWCAST_TAKES_CODES(f32_to_e4m3_scaled_bits, 0, 1);
 
 #ifndef __CUDACC_RTC__
 // f32_to_e4m3_array on values multiplied by `factor`.
@@ -5415,7 +5516,7 @@ inline void f32_to_e4m3_scaled_array(const float* src, unsigned char* dst, unsig
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -5526,6 +5627,7 @@ cudaError_t f32_to_e4m3_amax_launch(const float* src, unsigned long long count, 
 NARROWCAST_INLINE unsigned f32_to_e5m2_sat_scaled_bits(unsigned value, unsigned scale) {
   return f32_to_e5m2_sat_bits(detail::mul_f32(value, scale));
 }
+NARROWCAST_TAKES_CODES(f32_to_e5m2_sat_scaled_bits, 0, 1);
 
 #ifndef __CUDACC_RTC__
 // f32_to_e5m2_sat_array on values multiplied by `factor`.
@@ -5535,7 +5637,7 @@ inline void f32_to_e5m2_sat_scaled_array(const float* src, unsigned char* dst,
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -5717,6 +5819,7 @@ NARROWCAST_INLINE unsigned e4m3_to_f32_scaled_bits(unsigned bits, unsigned scale
   const unsigned value = detail::e4m3_to_f32_widen_bits(bits);
   return detail::e4m3_to_f32_narrow_bits(detail::mul_f32(value, scale));
 }
+NARROWCAST_TAKES_CODES(e4m3_to_f32_scaled_bits, 0, 1);
 
 #ifndef __CUDACC_RTC__
 // e4m3_to_f32_array on values multiplied by `factor`.
@@ -5726,7 +5829,7 @@ inline void e4m3_to_f32_scaled_array(const unsigned char* src, float* dst, unsig
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -5939,6 +6042,7 @@ NARROWCAST_INLINE unsigned e5m2_to_f32_scaled_bits(unsigned bits, unsigned scale
   const unsigned value = detail::e5m2_to_f32_widen_bits(bits);
   return detail::e5m2_to_f32_narrow_bits(detail::mul_f32(value, scale));
 }
+NARROWCAST_TAKES_CODES(e5m2_to_f32_scaled_bits, 0, 1);
 
 #ifndef __CUDACC_RTC__
 // e5m2_to_f32_array on values multiplied by `factor`.
@@ -5948,7 +6052,7 @@ inline void e5m2_to_f32_scaled_array(const unsigned char* src, float* dst, unsig
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);

@@ -118,6 +118,60 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// C++ would cut a float, or a class that converts to one, to an integer and take that for a code.
+// NARROWCAST_TAKES_CODES deletes such calls. Its numbers are the places of the codes, from 0.
+#ifndef NARROWCAST_CODES_V1
+#define NARROWCAST_CODES_V1
+
+#define NARROWCAST_TAKES_CODES(name, ...)                                                       \
+  template <typename... Arguments>                                                              \
+  typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
+  name(const Arguments&...) = delete
+
+namespace narrowcast {
+namespace detail {
+
+template <typename T>
+T& instance_of();
+
+template <typename T, typename = unsigned>
+constexpr bool passes_for_integer = false;
+template <typename T>
+constexpr bool passes_for_integer<T, decltype(detail::umin(instance_of<T>(), 0u))> = true;
+
+template <typename T, typename = void>
+constexpr bool acts_as_integer = false;
+template <typename T>
+constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
+
+// A bit for each argument that is a number but no integer.
+template <typename... Arguments>
+constexpr unsigned values_among = 0u;
+template <typename First, typename... Rest>
+constexpr unsigned values_among<First, Rest...> =
+    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
+    (values_among<Rest...> << 1u);
+
+template <bool IsMisuse>
+struct misuse {};
+template <>
+struct misuse<true> {
+  using a_code_must_be_an_integer = void;
+};
+
+template <unsigned... Places>
+struct places {
+  static constexpr unsigned mask = (0u | ... | (1u << Places));
+
+  template <typename... Arguments>
+  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CODES_V1
+
 // NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
 // or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
 #ifndef NARROWCAST_ISA
@@ -128,6 +182,10 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 #elif __CUDA_ARCH__ < 900
 #define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
 #elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#elif defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || \
+    defined(__CUDA_ARCH_FEAT_SM120_ALL)
+// CUDA 12.8 has `a` targets, but no families.
 #define NARROWCAST_ISA 100
 #else
 #define NARROWCAST_ISA 90
@@ -627,7 +685,9 @@ cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long lo
   if (count == 0u) return cudaSuccess;
   if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
   void* arguments[] = {&convert, &src, &dst, &count, &start_index};
-  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+  const auto kernel = convert_array<From, To, Lanes, Convert, Deferred>;
+  // CUDA 12.4 and earlier have no overload that takes a function.
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
                           dim3(blocks_for(count, shape::warps * shape::tile)),
                           dim3(32u * shape::warps), arguments, 0u, stream);
 }
@@ -1129,6 +1189,7 @@ NARROWCAST_INLINE unsigned i32_to_i8_bits(unsigned bits) {
   return clamped & 0xffu;
 #endif
 }
+NARROWCAST_TAKES_CODES(i32_to_i8_bits, 0);
 
 // i32_to_i8_bits on the language's own numbers.
 NARROWCAST_INLINE signed char i32_to_i8(int value) {
@@ -1197,7 +1258,7 @@ NARROWCAST_INLINE vec<unsigned, 2> i32_to_i8_x8(vec<int, 8> values) {
 inline void i32_to_i8_array(const int* src, signed char* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1210,7 +1271,7 @@ inline void i32_to_i8_array(const int* src, signed char* dst, unsigned long long
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1258,6 +1319,7 @@ NARROWCAST_INLINE unsigned i32_to_u8_bits(unsigned bits) {
   return clamped & 0xffu;
 #endif
 }
+NARROWCAST_TAKES_CODES(i32_to_u8_bits, 0);
 
 // i32_to_u8_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned char i32_to_u8(int value) {
@@ -1326,7 +1388,7 @@ NARROWCAST_INLINE vec<unsigned, 2> i32_to_u8_x8(vec<int, 8> values) {
 inline void i32_to_u8_array(const int* src, unsigned char* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1348,7 +1410,7 @@ inline void i32_to_u8_array(const int* src, unsigned char* dst, unsigned long lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1396,6 +1458,7 @@ NARROWCAST_INLINE unsigned i32_to_i4_bits(unsigned bits) {
   return clamped & 0xfu;
 #endif
 }
+NARROWCAST_TAKES_CODES(i32_to_i4_bits, 0);
 
 // i32_to_i4_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i32_to_i4(int value) {
@@ -1466,7 +1529,7 @@ inline void i32_to_i4_array(const int* src, unsigned char* dst, unsigned long lo
 #if defined(NARROWCAST_AVX2)
   const __m256i order = detail::repeat<unsigned char>(
       {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1485,7 +1548,7 @@ inline void i32_to_i4_array(const int* src, unsigned char* dst, unsigned long lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1537,6 +1600,7 @@ NARROWCAST_INLINE unsigned i32_to_u4_bits(unsigned bits) {
   return clamped & 0xfu;
 #endif
 }
+NARROWCAST_TAKES_CODES(i32_to_u4_bits, 0);
 
 // i32_to_u4_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i32_to_u4(int value) {
@@ -1607,7 +1671,7 @@ inline void i32_to_u4_array(const int* src, unsigned char* dst, unsigned long lo
 #if defined(NARROWCAST_AVX2)
   const __m256i order = detail::repeat<unsigned char>(
       {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1626,7 +1690,7 @@ inline void i32_to_u4_array(const int* src, unsigned char* dst, unsigned long lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1678,6 +1742,7 @@ NARROWCAST_INLINE unsigned i32_to_i2_bits(unsigned bits) {
   return clamped & 0x3u;
 #endif
 }
+NARROWCAST_TAKES_CODES(i32_to_i2_bits, 0);
 
 // i32_to_i2_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i32_to_i2(int value) {
@@ -1787,7 +1852,7 @@ inline void i32_to_i2_array(const int* src, unsigned char* dst, unsigned long lo
   const __m256i order2 = detail::repeat<unsigned char>(
       {2, 6, 0xa, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
   const __m256i factors2 = detail::repeat<unsigned short>({4, 0x40, 4, 0x40, 4, 0x40, 4, 0x40});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 8;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1812,7 +1877,7 @@ inline void i32_to_i2_array(const int* src, unsigned char* dst, unsigned long lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1865,6 +1930,7 @@ NARROWCAST_INLINE unsigned i32_to_u2_bits(unsigned bits) {
   return clamped & 0x3u;
 #endif
 }
+NARROWCAST_TAKES_CODES(i32_to_u2_bits, 0);
 
 // i32_to_u2_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i32_to_u2(int value) {
@@ -1974,7 +2040,7 @@ inline void i32_to_u2_array(const int* src, unsigned char* dst, unsigned long lo
   const __m256i order2 = detail::repeat<unsigned char>(
       {2, 6, 0xa, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
   const __m256i factors2 = detail::repeat<unsigned short>({4, 0x40, 4, 0x40, 4, 0x40, 4, 0x40});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 8;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1999,7 +2065,7 @@ inline void i32_to_u2_array(const int* src, unsigned char* dst, unsigned long lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2068,6 +2134,7 @@ NARROWCAST_INLINE unsigned f32_to_i8_bits(unsigned bits) {
   return is_nan ? 0u : code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_i8_bits, 0);
 
 // f32_to_i8_bits on the language's own numbers.
 NARROWCAST_INLINE signed char f32_to_i8(float value) {
@@ -2113,7 +2180,7 @@ inline void f32_to_i8_array(const float* src, signed char* dst, unsigned long lo
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2176,7 +2243,7 @@ inline void f32_to_i8_array(const float* src, signed char* dst, unsigned long lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2239,6 +2306,7 @@ NARROWCAST_INLINE unsigned f32_to_u8_bits(unsigned bits) {
   return is_nan ? 0u : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_u8_bits, 0);
 
 // f32_to_u8_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned char f32_to_u8(float value) {
@@ -2284,7 +2352,7 @@ inline void f32_to_u8_array(const float* src, unsigned char* dst, unsigned long 
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2328,7 +2396,7 @@ inline void f32_to_u8_array(const float* src, unsigned char* dst, unsigned long 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2393,6 +2461,7 @@ NARROWCAST_INLINE unsigned f32_to_i4_bits(unsigned bits) {
   return is_nan ? 0u : code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_i4_bits, 0);
 
 // f32_to_i4_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_i4(float value) {
@@ -2434,7 +2503,7 @@ inline void f32_to_i4_array(const float* src, unsigned char* dst, unsigned long 
   const detail::DefaultFloats default_floats;
   const __m256i order = detail::repeat<unsigned char>(
       {0, 2, 4, 6, 8, 0xa, 0xc, 0xe, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 16;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2500,7 +2569,7 @@ inline void f32_to_i4_array(const float* src, unsigned char* dst, unsigned long 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -2558,6 +2627,7 @@ NARROWCAST_INLINE unsigned i8_to_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(i8_to_f32_bits, 0);
 
 // i8_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float i8_to_f32(signed char value) {
@@ -2571,6 +2641,7 @@ NARROWCAST_INLINE vec<float, 4> i8_to_f32_x4(unsigned bits) {
            detail::bit_cast<float>(i8_to_f32_bits(bits >> 16u)),
            detail::bit_cast<float>(i8_to_f32_bits(bits >> 24u))}};
 }
+NARROWCAST_TAKES_CODES(i8_to_f32_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // i8_to_f32_bits on `count` elements in host memory: i8 values to f32 values. The arrays need no
@@ -2579,7 +2650,7 @@ inline void i8_to_f32_array(const signed char* src, float* dst, unsigned long lo
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2641,7 +2712,7 @@ inline void i8_to_f32_array(const signed char* src, float* dst, unsigned long lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -2701,6 +2772,7 @@ NARROWCAST_INLINE unsigned u8_to_f32_bits(unsigned bits) {
   return converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(u8_to_f32_bits, 0);
 
 // u8_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float u8_to_f32(unsigned char value) {
@@ -2714,6 +2786,7 @@ NARROWCAST_INLINE vec<float, 4> u8_to_f32_x4(unsigned bits) {
            detail::bit_cast<float>(u8_to_f32_bits(bits >> 16u)),
            detail::bit_cast<float>(u8_to_f32_bits(bits >> 24u))}};
 }
+NARROWCAST_TAKES_CODES(u8_to_f32_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // u8_to_f32_bits on `count` elements in host memory: u8 values to f32 values. The arrays need no
@@ -2722,7 +2795,7 @@ inline void u8_to_f32_array(const unsigned char* src, float* dst, unsigned long 
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -2760,7 +2833,7 @@ inline void u8_to_f32_array(const unsigned char* src, float* dst, unsigned long 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -2823,11 +2896,13 @@ NARROWCAST_INLINE unsigned i4_to_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(i4_to_f32_bits, 0);
 
 // i4_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float i4_to_f32(unsigned bits) {
   return detail::bit_cast<float>(i4_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(i4_to_f32, 0);
 
 // i4_to_f32_bits on 8 elements. Each i4 takes 4 bits of a word, the first lowest.
 NARROWCAST_INLINE vec<float, 8> i4_to_f32_x8(unsigned bits) {
@@ -2840,6 +2915,7 @@ NARROWCAST_INLINE vec<float, 8> i4_to_f32_x8(unsigned bits) {
            detail::bit_cast<float>(i4_to_f32_bits(bits >> 24u)),
            detail::bit_cast<float>(i4_to_f32_bits(bits >> 28u))}};
 }
+NARROWCAST_TAKES_CODES(i4_to_f32_x8, 0);
 
 #ifndef __CUDACC_RTC__
 // i4_to_f32_bits on `count` elements in host memory: packed 4-bit i4 codes (the first in the low
@@ -2854,7 +2930,7 @@ inline void i4_to_f32_array(const unsigned char* src, float* dst, unsigned long 
   const __m256i table2 =
       detail::repeat<unsigned char>({0, 0x3f, 0x40, 0x40, 0x40, 0x40, 0x40, 0x40, 0xc1, 0xc0, 0xc0,
                                      0xc0, 0xc0, 0xc0, 0xc0, 0xbf});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i packed_0 = detail::load_parts<8>(in);
@@ -2873,7 +2949,7 @@ inline void i4_to_f32_array(const unsigned char* src, float* dst, unsigned long 
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     for (unsigned group = 0; group < 32; ++group) {
       const unsigned char* const bytes = src + i / 64 * 32 + group;
@@ -2939,6 +3015,7 @@ NARROWCAST_INLINE unsigned i8_to_f16_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(i8_to_f16_bits, 0);
 
 // i8_to_f16_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i8_to_f16(signed char value) {
@@ -2966,6 +3043,7 @@ NARROWCAST_INLINE vec<unsigned, 2> i8_to_f16_x4(unsigned bits) {
                             detail::i8_to_f16_pair(detail::upper_half(bits))};
   return {{pairs[0], pairs[1]}};
 }
+NARROWCAST_TAKES_CODES(i8_to_f16_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // i8_to_f16_bits on `count` elements in host memory: i8 values to f16 codes. The arrays need no
@@ -2974,7 +3052,7 @@ inline void i8_to_f16_array(const signed char* src, unsigned short* dst, unsigne
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3034,7 +3112,7 @@ inline void i8_to_f16_array(const signed char* src, unsigned short* dst, unsigne
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -3107,6 +3185,7 @@ NARROWCAST_INLINE unsigned i4_to_f16_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(i4_to_f16_bits, 0);
 
 namespace detail {
 NARROWCAST_INLINE unsigned i4_to_f16_pair(unsigned bits) {
@@ -3135,6 +3214,7 @@ NARROWCAST_INLINE vec<unsigned, 4> i4_to_f16_x8(unsigned bits) {
                             detail::i4_to_f16_pair(bits >> 24u)};
   return {{pairs[0], pairs[1], pairs[2], pairs[3]}};
 }
+NARROWCAST_TAKES_CODES(i4_to_f16_x8, 0);
 
 #ifndef __CUDACC_RTC__
 // i4_to_f16_bits on `count` elements in host memory: packed 4-bit i4 codes (the first in the low
@@ -3148,7 +3228,7 @@ inline void i4_to_f16_array(const unsigned char* src, unsigned short* dst,
   const __m256i table =
       detail::repeat<unsigned char>({0, 0x3c, 0x40, 0x42, 0x44, 0x45, 0x46, 0x47, 0xc8, 0xc7, 0xc6,
                                      0xc5, 0xc4, 0xc2, 0xc0, 0xbc});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 16;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i packed_0 = detail::load_parts<8>(in);
@@ -3162,7 +3242,7 @@ inline void i4_to_f16_array(const unsigned char* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     for (unsigned group = 0; group < 32; ++group) {
       const unsigned char* const bytes = src + i / 64 * 32 + group;
@@ -3265,6 +3345,7 @@ NARROWCAST_INLINE unsigned i32_to_bf16_bits(unsigned bits) {
   return sign | rounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(i32_to_bf16_bits, 0);
 
 // i32_to_bf16_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i32_to_bf16(int value) {
@@ -3306,7 +3387,7 @@ inline void i32_to_bf16_array(const int* src, unsigned short* dst, unsigned long
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3432,7 +3513,7 @@ inline void i32_to_bf16_array(const int* src, unsigned short* dst, unsigned long
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned short results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -3511,6 +3592,7 @@ NARROWCAST_INLINE unsigned i64_to_f32_bits(unsigned long long bits) {
   return sign | rounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(i64_to_f32_bits, 0);
 
 // i64_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float i64_to_f32(long long value) {
@@ -3529,7 +3611,7 @@ inline void i64_to_f32_array(const long long* src, float* dst, unsigned long lon
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 256;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -3867,7 +3949,7 @@ inline void i64_to_f32_array(const long long* src, float* dst, unsigned long lon
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] = i64_to_f32_bits(detail::load<unsigned long long>(src, i + lane));

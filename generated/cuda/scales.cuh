@@ -118,6 +118,60 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// C++ would cut a float, or a class that converts to one, to an integer and take that for a code.
+// NARROWCAST_TAKES_CODES deletes such calls. Its numbers are the places of the codes, from 0.
+#ifndef NARROWCAST_CODES_V1
+#define NARROWCAST_CODES_V1
+
+#define NARROWCAST_TAKES_CODES(name, ...)                                                       \
+  template <typename... Arguments>                                                              \
+  typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
+  name(const Arguments&...) = delete
+
+namespace narrowcast {
+namespace detail {
+
+template <typename T>
+T& instance_of();
+
+template <typename T, typename = unsigned>
+constexpr bool passes_for_integer = false;
+template <typename T>
+constexpr bool passes_for_integer<T, decltype(detail::umin(instance_of<T>(), 0u))> = true;
+
+template <typename T, typename = void>
+constexpr bool acts_as_integer = false;
+template <typename T>
+constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
+
+// A bit for each argument that is a number but no integer.
+template <typename... Arguments>
+constexpr unsigned values_among = 0u;
+template <typename First, typename... Rest>
+constexpr unsigned values_among<First, Rest...> =
+    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
+    (values_among<Rest...> << 1u);
+
+template <bool IsMisuse>
+struct misuse {};
+template <>
+struct misuse<true> {
+  using a_code_must_be_an_integer = void;
+};
+
+template <unsigned... Places>
+struct places {
+  static constexpr unsigned mask = (0u | ... | (1u << Places));
+
+  template <typename... Arguments>
+  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CODES_V1
+
 // Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
 #if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
 #ifndef NARROWCAST_AVX2_V1
@@ -547,7 +601,9 @@ cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long lo
   if (count == 0u) return cudaSuccess;
   if (src == nullptr || dst == nullptr) return cudaErrorInvalidValue;
   void* arguments[] = {&convert, &src, &dst, &count, &start_index};
-  return cudaLaunchKernel(convert_array<From, To, Lanes, Convert, Deferred>,
+  const auto kernel = convert_array<From, To, Lanes, Convert, Deferred>;
+  // CUDA 12.4 and earlier have no overload that takes a function.
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
                           dim3(blocks_for(count, shape::warps * shape::tile)),
                           dim3(32u * shape::warps), arguments, 0u, stream);
 }
@@ -567,6 +623,10 @@ cudaError_t launch(Convert convert, const void* src, void* dst, unsigned long lo
 #elif __CUDA_ARCH__ < 900
 #define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
 #elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#elif defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || \
+    defined(__CUDA_ARCH_FEAT_SM120_ALL)
+// CUDA 12.8 has `a` targets, but no families.
 #define NARROWCAST_ISA 100
 #else
 #define NARROWCAST_ISA 90
@@ -957,6 +1017,7 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_bits(unsigned bits) {
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0xffu : saturated;
 }
+NARROWCAST_TAKES_CODES(f32_to_ue8m0_bits, 0);
 
 // f32_to_ue8m0_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_ue8m0(float value) {
@@ -986,7 +1047,7 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_x4(float4 values) {
 inline void f32_to_ue8m0_array(const float* src, unsigned char* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1048,7 +1109,7 @@ inline void f32_to_ue8m0_array(const float* src, unsigned char* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1103,6 +1164,7 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_rz_bits(unsigned bits) {
   return is_nan ? 0xffu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_ue8m0_rz_bits, 0);
 
 // f32_to_ue8m0_rz_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_ue8m0_rz(float value) {
@@ -1144,7 +1206,7 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_rz_x4(float4 values) {
 inline void f32_to_ue8m0_rz_array(const float* src, unsigned char* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1172,7 +1234,7 @@ inline void f32_to_ue8m0_rz_array(const float* src, unsigned char* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1232,6 +1294,7 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_rp_bits(unsigned bits) {
   return is_nan ? 0xffu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_ue8m0_rp_bits, 0);
 
 // f32_to_ue8m0_rp_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_ue8m0_rp(float value) {
@@ -1273,7 +1336,7 @@ NARROWCAST_INLINE unsigned f32_to_ue8m0_rp_x4(float4 values) {
 inline void f32_to_ue8m0_rp_array(const float* src, unsigned char* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1323,7 +1386,7 @@ inline void f32_to_ue8m0_rp_array(const float* src, unsigned char* dst, unsigned
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1372,11 +1435,13 @@ NARROWCAST_INLINE unsigned ue8m0_to_f32_bits(unsigned bits) {
   const bool is_nan = magnitude > 0xfeu;
   return is_nan ? 0x7fffffffu : converted;
 }
+NARROWCAST_TAKES_CODES(ue8m0_to_f32_bits, 0);
 
 // ue8m0_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float ue8m0_to_f32(unsigned bits) {
   return detail::bit_cast<float>(ue8m0_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(ue8m0_to_f32, 0);
 
 namespace detail {
 NARROWCAST_INLINE vec<float, 2> ue8m0_to_f32_pair(unsigned bits) {
@@ -1405,6 +1470,7 @@ NARROWCAST_INLINE vec<float, 4> ue8m0_to_f32_x4(unsigned bits) {
                                  detail::ue8m0_to_f32_pair(detail::upper_half(bits))};
   return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
+NARROWCAST_TAKES_CODES(ue8m0_to_f32_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // ue8m0_to_f32_bits on `count` elements in host memory: ue8m0 codes to f32 values. The arrays need
@@ -1412,7 +1478,7 @@ NARROWCAST_INLINE vec<float, 4> ue8m0_to_f32_x4(unsigned bits) {
 inline void ue8m0_to_f32_array(const unsigned char* src, float* dst, unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1450,7 +1516,7 @@ inline void ue8m0_to_f32_array(const unsigned char* src, float* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -1503,6 +1569,7 @@ NARROWCAST_INLINE unsigned ue8m0_to_bf16_bits(unsigned bits) {
   return is_nan ? 0x7fffu : converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue8m0_to_bf16_bits, 0);
 
 namespace detail {
 NARROWCAST_INLINE unsigned ue8m0_to_bf16_pair(unsigned bits) {
@@ -1522,6 +1589,7 @@ NARROWCAST_INLINE vec<unsigned, 2> ue8m0_to_bf16_x4(unsigned bits) {
                             detail::ue8m0_to_bf16_pair(detail::upper_half(bits))};
   return {{pairs[0], pairs[1]}};
 }
+NARROWCAST_TAKES_CODES(ue8m0_to_bf16_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // ue8m0_to_bf16_bits on `count` elements in host memory: ue8m0 codes to bf16 codes. The arrays need
@@ -1530,7 +1598,7 @@ inline void ue8m0_to_bf16_array(const unsigned char* src, unsigned short* dst,
                                 unsigned long long count) {
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 64;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1551,7 +1619,7 @@ inline void ue8m0_to_bf16_array(const unsigned char* src, unsigned short* dst,
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {
@@ -1631,6 +1699,7 @@ NARROWCAST_INLINE unsigned f32_to_ue4m3_bits(unsigned bits) {
   return is_nan ? 0x7fu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(f32_to_ue4m3_bits, 0);
 
 // f32_to_ue4m3_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f32_to_ue4m3(float value) {
@@ -1677,7 +1746,7 @@ inline void f32_to_ue4m3_array(const float* src, unsigned char* dst, unsigned lo
   unsigned long long i = 0;
 #if defined(NARROWCAST_AVX2)
   const detail::DefaultFloats default_floats;
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 128;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 32;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1730,7 +1799,7 @@ inline void f32_to_ue4m3_array(const float* src, unsigned char* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char results[64];
     for (unsigned lane = 0; lane < 64; ++lane) {
       results[lane] =
@@ -1795,11 +1864,13 @@ NARROWCAST_INLINE unsigned ue4m3_to_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_to_f32_bits, 0);
 
 // ue4m3_to_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float ue4m3_to_f32(unsigned bits) {
   return detail::bit_cast<float>(ue4m3_to_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(ue4m3_to_f32, 0);
 
 namespace detail {
 NARROWCAST_INLINE vec<float, 2> ue4m3_to_f32_pair(unsigned bits) {
@@ -1821,6 +1892,7 @@ NARROWCAST_INLINE vec<float, 4> ue4m3_to_f32_x4(unsigned bits) {
                                  detail::ue4m3_to_f32_pair(detail::upper_half(bits))};
   return {{pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1]}};
 }
+NARROWCAST_TAKES_CODES(ue4m3_to_f32_x4, 0);
 
 #ifndef __CUDACC_RTC__
 // ue4m3_to_f32_bits on `count` elements in host memory: ue4m3 codes to f32 values. The arrays need
@@ -1837,7 +1909,7 @@ inline void ue4m3_to_f32_array(const unsigned char* src, float* dst, unsigned lo
       {0x3c, 0x3d, 0x3e, 0x3f, 0x40, 0x41, 0x42, 0x43, 0, 0, 0, 0, 0, 0, 0, 0});
   const __m256i table4 =
       detail::repeat<unsigned char>({0xc4, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (; count - i >= 32; i += 32) {
+  for (; i < count - count % 32; i += 32) {
     const char* const in = reinterpret_cast<const char*>(src) + i / 32 * 32;
     char* const out = reinterpret_cast<char*>(dst) + i / 32 * 128;
     const __m256i bits_0 = detail::load_parts<16>(in);
@@ -1866,7 +1938,7 @@ inline void ue4m3_to_f32_array(const unsigned char* src, float* dst, unsigned lo
   }
 #else
   // Runs of a fixed length that cannot alias the arrays are what compilers vectorise.
-  for (; count - i >= 64; i += 64) {
+  for (; i < count - count % 64; i += 64) {
     unsigned char codes[64];
     memcpy(codes, reinterpret_cast<const char*>(src) + i / 64 * 64, sizeof codes);
     for (unsigned lane = 0; lane < 64; ++lane) {

@@ -118,6 +118,60 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 
 #endif  // NARROWCAST_SUPPORT_V1
 
+// C++ would cut a float, or a class that converts to one, to an integer and take that for a code.
+// NARROWCAST_TAKES_CODES deletes such calls. Its numbers are the places of the codes, from 0.
+#ifndef NARROWCAST_CODES_V1
+#define NARROWCAST_CODES_V1
+
+#define NARROWCAST_TAKES_CODES(name, ...)                                                       \
+  template <typename... Arguments>                                                              \
+  typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
+  name(const Arguments&...) = delete
+
+namespace narrowcast {
+namespace detail {
+
+template <typename T>
+T& instance_of();
+
+template <typename T, typename = unsigned>
+constexpr bool passes_for_integer = false;
+template <typename T>
+constexpr bool passes_for_integer<T, decltype(detail::umin(instance_of<T>(), 0u))> = true;
+
+template <typename T, typename = void>
+constexpr bool acts_as_integer = false;
+template <typename T>
+constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
+
+// A bit for each argument that is a number but no integer.
+template <typename... Arguments>
+constexpr unsigned values_among = 0u;
+template <typename First, typename... Rest>
+constexpr unsigned values_among<First, Rest...> =
+    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
+    (values_among<Rest...> << 1u);
+
+template <bool IsMisuse>
+struct misuse {};
+template <>
+struct misuse<true> {
+  using a_code_must_be_an_integer = void;
+};
+
+template <unsigned... Places>
+struct places {
+  static constexpr unsigned mask = (0u | ... | (1u << Places));
+
+  template <typename... Arguments>
+  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+};
+
+}  // namespace detail
+}  // namespace narrowcast
+
+#endif  // NARROWCAST_CODES_V1
+
 // NARROWCAST_ISA says which instructions the code in hand may use: those of sm_75, 80, 89 or 90,
 // or 100 for Blackwell's `a` and `f` targets. Define NARROWCAST_FORCE_SOFTWARE to use none.
 #ifndef NARROWCAST_ISA
@@ -128,6 +182,10 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
 #elif __CUDA_ARCH__ < 900
 #define NARROWCAST_ISA (__CUDA_ARCH__ / 10)
 #elif __CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1300 && defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+#define NARROWCAST_ISA 100
+#elif defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || \
+    defined(__CUDA_ARCH_FEAT_SM120_ALL)
+// CUDA 12.8 has `a` targets, but no families.
 #define NARROWCAST_ISA 100
 #else
 #define NARROWCAST_ISA 90
@@ -504,6 +562,7 @@ class number : public Traits::facts {
   static NARROWCAST_INLINE constexpr number from_bits(unsigned bits) {
     return number(raw{}, bits & Traits::facts::code_mask);
   }
+  NARROWCAST_TAKES_CODES(from_bits, 0);
   NARROWCAST_INLINE constexpr unsigned to_bits() const { return code_ & Traits::facts::code_mask; }
 
   NARROWCAST_INLINE explicit operator float() const {
@@ -556,20 +615,21 @@ class number : public Traits::facts {
   NARROWCAST_INLINE number next_up() const { return number(raw{}, Traits::next_up(code_)); }
   NARROWCAST_INLINE number next_down() const { return number(raw{}, Traits::next_down(code_)); }
 
-  // Found by argument, under the names that generic code uses for float.
-  friend NARROWCAST_INLINE bool isnan(number x) { return x.is_nan(); }
-  friend NARROWCAST_INLINE bool isinf(number x) { return x.is_infinite(); }
-  friend NARROWCAST_INLINE bool isfinite(number x) { return x.is_finite(); }
-  friend NARROWCAST_INLINE bool isnormal(number x) { return x.is_normal(); }
-  friend NARROWCAST_INLINE bool signbit(number x) { return x.sign_field() != 0u; }
-  friend NARROWCAST_INLINE number abs(number x) { return number(raw{}, Traits::abs(x.code_)); }
-  friend NARROWCAST_INLINE number min(number a, number b) {
-    return number(raw{}, Traits::min(a.code_, b.code_));
+  // Found by argument, under the names that generic code uses for float. The parentheses keep out
+  // macros of those names.
+  friend NARROWCAST_INLINE bool(isnan)(number x) { return x.is_nan(); }
+  friend NARROWCAST_INLINE bool(isinf)(number x) { return x.is_infinite(); }
+  friend NARROWCAST_INLINE bool(isfinite)(number x) { return x.is_finite(); }
+  friend NARROWCAST_INLINE bool(isnormal)(number x) { return x.is_normal(); }
+  friend NARROWCAST_INLINE bool(signbit)(number x) { return x.sign_field() != 0u; }
+  friend NARROWCAST_INLINE number(abs)(number x) { return number(raw{}, (Traits::abs)(x.code_)); }
+  friend NARROWCAST_INLINE number(min)(number a, number b) {
+    return number(raw{}, (Traits::min)(a.code_, b.code_));
   }
-  friend NARROWCAST_INLINE number max(number a, number b) {
-    return number(raw{}, Traits::max(a.code_, b.code_));
+  friend NARROWCAST_INLINE number(max)(number a, number b) {
+    return number(raw{}, (Traits::max)(a.code_, b.code_));
   }
-  friend NARROWCAST_INLINE number copysign(number a, number b) {
+  friend NARROWCAST_INLINE number(copysign)(number a, number b) {
     return number(raw{}, Traits::copy_sign(a.code_, b.code_));
   }
 
@@ -737,8 +797,10 @@ class numeric_limits<::narrowcast::number<Traits>> {
   static constexpr int max_exponent = limits::max_exponent;
   static constexpr int max_exponent10 = limits::max_exponent10;
 
-  static NARROWCAST_INLINE constexpr type min() noexcept { return type::from_bits(limits::min); }
-  static NARROWCAST_INLINE constexpr type max() noexcept { return type::from_bits(type::max_code); }
+  static NARROWCAST_INLINE constexpr type(min)() noexcept { return type::from_bits(limits::min); }
+  static NARROWCAST_INLINE constexpr type(max)() noexcept {
+    return type::from_bits(type::max_code);
+  }
   static NARROWCAST_INLINE constexpr type lowest() noexcept {
     return type::from_bits(type::lowest_code);
   }
@@ -858,6 +920,9 @@ template <typename T, typename Word = unsigned char>
 class packed_ref {
   static_assert(Word(-1) > Word(0), "narrowcast: the storage word must be an unsigned integer");
 
+  template <typename Value>
+  using if_value = typename detail::places<0>::given<Value>::a_code_must_be_an_integer;
+
  public:
   NARROWCAST_INLINE explicit packed_ref(Word* words, long long index = 0)
       : words_(words), index_(index) {}
@@ -915,6 +980,23 @@ class packed_ref {
     return *this;
   }
   NARROWCAST_INLINE packed_ref& operator-=(long long offset) { return *this += -offset; }
+
+  // A float is no distance. For arithmetic on the value, make it a T first.
+  template <typename Value, typename = if_value<Value>>
+  void operator+(const Value&) const = delete;
+  template <typename Value, typename = if_value<Value>>
+  void operator-(const Value&) const = delete;
+  template <typename Value, typename = if_value<Value>>
+  void operator+=(const Value&) = delete;
+  template <typename Value, typename = if_value<Value>>
+  void operator-=(const Value&) = delete;
+
+  // A copy of a reference keeps no value, so the usual swap would lose one.
+  friend NARROWCAST_INLINE void swap(packed_ref a, packed_ref b) {
+    const T first = a;
+    a = b;
+    b = first;
+  }
 
   template <typename OtherWord>
   NARROWCAST_INLINE long long operator-(const packed_ref<T, OtherWord>& other) const {
@@ -1558,6 +1640,7 @@ NARROWCAST_INLINE unsigned f16_from_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_from_f32_bits, 0);
 
 // f16_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f16_from_f32(float value) {
@@ -1601,6 +1684,7 @@ NARROWCAST_INLINE unsigned f16_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0x7fffu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_from_f64_bits, 0);
 
 // f16_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f16_from_f64(double value) {
@@ -1646,6 +1730,7 @@ NARROWCAST_INLINE unsigned f16_from_i64_bits(unsigned long long bits) {
   return sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_from_i64_bits, 0);
 
 // f16_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f16_from_i64(long long value) {
@@ -1684,6 +1769,7 @@ NARROWCAST_INLINE unsigned f16_from_u64_bits(unsigned long long bits) {
   return bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_from_u64_bits, 0);
 
 // f16_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned f16_from_u64(unsigned long long value) {
@@ -1715,11 +1801,13 @@ NARROWCAST_INLINE unsigned f16_as_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_as_f32_bits, 0);
 
 // f16_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float f16_as_f32(unsigned bits) {
   return detail::bit_cast<float>(f16_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(f16_as_f32, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned f16_as_f32_bits(__half value) {
@@ -1762,11 +1850,13 @@ NARROWCAST_INLINE unsigned long long f16_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0xffffffffu : 0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_as_f64_bits, 0);
 
 // f16_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double f16_as_f64(unsigned bits) {
   return detail::bit_cast<double>(f16_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(f16_as_f64, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long f16_as_f64_bits(__half value) {
@@ -1818,11 +1908,13 @@ NARROWCAST_INLINE unsigned long long f16_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : code_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_as_i64_bits, 0);
 
 // f16_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long f16_as_i64(unsigned bits) {
   return static_cast<long long>(f16_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(f16_as_i64, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long f16_as_i64_bits(__half value) {
@@ -1871,11 +1963,13 @@ NARROWCAST_INLINE unsigned long long f16_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : saturated_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_as_u64_bits, 0);
 
 // f16_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long f16_as_u64(unsigned bits) {
   return f16_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(f16_as_u64, 0);
 
 #ifdef __CUDA_FP16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long f16_as_u64_bits(__half value) {
@@ -1892,50 +1986,59 @@ NARROWCAST_INLINE bool f16_is_nan(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude > 0x7c00u;
 }
+NARROWCAST_TAKES_CODES(f16_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool f16_is_infinite(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude == 0x7c00u;
 }
+NARROWCAST_TAKES_CODES(f16_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool f16_is_finite(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude <= 0x7bffu;
 }
+NARROWCAST_TAKES_CODES(f16_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool f16_is_normal(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude >= 0x400u && magnitude <= 0x7bffu;
 }
+NARROWCAST_TAKES_CODES(f16_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool f16_is_subnormal(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude >= 1u && magnitude <= 0x3ffu;
 }
+NARROWCAST_TAKES_CODES(f16_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool f16_is_zero(unsigned code) {
   return (code & 0x7fffu) == 0u;
 }
+NARROWCAST_TAKES_CODES(f16_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned f16_sign_field(unsigned code) {
   return (code >> 15u) & 1u;
 }
+NARROWCAST_TAKES_CODES(f16_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned f16_exponent_field(unsigned code) {
   return (code >> 10u) & 0x1fu;
 }
+NARROWCAST_TAKES_CODES(f16_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned f16_mantissa_field(unsigned code) {
   return code & 0x3ffu;
 }
+NARROWCAST_TAKES_CODES(f16_mantissa_field, 0);
 
 // The next value above; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned f16_next_up(unsigned code) {
@@ -1947,6 +2050,7 @@ NARROWCAST_INLINE unsigned f16_next_up(unsigned code) {
   const bool is_nan = magnitude > 0x7c00u;
   return is_nan ? code & 0xffffu : (grows ? larger : smaller | 0x8000u);
 }
+NARROWCAST_TAKES_CODES(f16_next_up, 0);
 
 // The next value below; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned f16_next_down(unsigned code) {
@@ -1958,21 +2062,25 @@ NARROWCAST_INLINE unsigned f16_next_down(unsigned code) {
   const bool is_nan = magnitude > 0x7c00u;
   return is_nan ? code & 0xffffu : (grows ? larger | 0x8000u : smaller);
 }
+NARROWCAST_TAKES_CODES(f16_next_down, 0);
 
 // The value with the other sign. It never rounds.
 NARROWCAST_INLINE unsigned f16_neg(unsigned code) {
   return ((code ^ 0x8000u) & 0x8000u) | (code & 0x7fffu);
 }
+NARROWCAST_TAKES_CODES(f16_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned f16_abs(unsigned code) {
   return code & 0x7fffu;
 }
+NARROWCAST_TAKES_CODES(f16_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned f16_copy_sign(unsigned a, unsigned b) {
   return (b & 0x8000u) | (a & 0x7fffu);
 }
+NARROWCAST_TAKES_CODES(f16_copy_sign, 0, 1);
 
 // Whether a equals b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool f16_equal(unsigned a, unsigned b) {
@@ -1986,6 +2094,7 @@ NARROWCAST_INLINE bool f16_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7c00u;
   return !(a_is_nan || b_is_nan) && a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(f16_equal, 0, 1);
 
 // Whether a < b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool f16_less(unsigned a, unsigned b) {
@@ -1999,6 +2108,7 @@ NARROWCAST_INLINE bool f16_less(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7c00u;
   return !(a_is_nan || b_is_nan) && a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(f16_less, 0, 1);
 
 // Whether a <= b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool f16_less_equal(unsigned a, unsigned b) {
@@ -2012,16 +2122,19 @@ NARROWCAST_INLINE bool f16_less_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7c00u;
   return !(a_is_nan || b_is_nan) && a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(f16_less_equal, 0, 1);
 
 // Whether a > b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool f16_greater(unsigned a, unsigned b) {
   return f16_less(b, a);
 }
+NARROWCAST_TAKES_CODES(f16_greater, 0, 1);
 
 // Whether a >= b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool f16_greater_equal(unsigned a, unsigned b) {
   return f16_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(f16_greater_equal, 0, 1);
 
 // The minimum of a and b. A NaN is passed over. -0 < 0.
 NARROWCAST_INLINE unsigned f16_min(unsigned a, unsigned b) {
@@ -2036,6 +2149,7 @@ NARROWCAST_INLINE unsigned f16_min(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_rank < b_rank);
   return a_is_nan && b_is_nan ? 0x7fffu : (takes_a ? a : b) & 0xffffu;
 }
+NARROWCAST_TAKES_CODES(f16_min, 0, 1);
 
 // The maximum of a and b. A NaN is passed over. -0 < 0.
 NARROWCAST_INLINE unsigned f16_max(unsigned a, unsigned b) {
@@ -2050,6 +2164,7 @@ NARROWCAST_INLINE unsigned f16_max(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_rank > b_rank);
   return a_is_nan && b_is_nan ? 0x7fffu : (takes_a ? a : b) & 0xffffu;
 }
+NARROWCAST_TAKES_CODES(f16_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -2103,6 +2218,7 @@ NARROWCAST_INLINE unsigned f16_add(unsigned a, unsigned b) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -2156,6 +2272,7 @@ NARROWCAST_INLINE unsigned f16_sub(unsigned a, unsigned b) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -2198,6 +2315,7 @@ NARROWCAST_INLINE unsigned f16_mul(unsigned a, unsigned b) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -2252,6 +2370,7 @@ NARROWCAST_INLINE unsigned f16_div(unsigned a, unsigned b) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(f16_div, 0, 1);
 
 namespace detail {
 
@@ -2315,7 +2434,7 @@ struct f16_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return f16_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return f16_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return f16_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return f16_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return f16_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return f16_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return f16_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return f16_less(a, b); }
@@ -2324,8 +2443,8 @@ struct f16_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return f16_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return f16_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return f16_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return f16_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return f16_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return f16_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return f16_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return f16_mul(a, b); }
@@ -2374,6 +2493,7 @@ NARROWCAST_INLINE unsigned bf16_from_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffu : sign | rounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_from_f32_bits, 0);
 
 // bf16_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned bf16_from_f32(float value) {
@@ -2440,6 +2560,7 @@ NARROWCAST_INLINE unsigned bf16_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0x7fffu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_from_f64_bits, 0);
 
 // bf16_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned bf16_from_f64(double value) {
@@ -2507,6 +2628,7 @@ NARROWCAST_INLINE unsigned bf16_from_i64_bits(unsigned long long bits) {
   return sign | rounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_from_i64_bits, 0);
 
 // bf16_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned bf16_from_i64(long long value) {
@@ -2567,6 +2689,7 @@ NARROWCAST_INLINE unsigned bf16_from_u64_bits(unsigned long long bits) {
   return rounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_from_u64_bits, 0);
 
 // bf16_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned bf16_from_u64(unsigned long long value) {
@@ -2585,11 +2708,13 @@ NARROWCAST_INLINE unsigned bf16_as_f32_bits(unsigned bits) {
   const bool is_nan = magnitude > 0x7f80u;
   return is_nan ? 0x7fffffffu : bits << 16u;
 }
+NARROWCAST_TAKES_CODES(bf16_as_f32_bits, 0);
 
 // bf16_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float bf16_as_f32(unsigned bits) {
   return detail::bit_cast<float>(bf16_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(bf16_as_f32, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned bf16_as_f32_bits(__nv_bfloat16 value) {
@@ -2633,11 +2758,13 @@ NARROWCAST_INLINE unsigned long long bf16_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0xffffffffu : 0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_as_f64_bits, 0);
 
 // bf16_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double bf16_as_f64(unsigned bits) {
   return detail::bit_cast<double>(bf16_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(bf16_as_f64, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long bf16_as_f64_bits(__nv_bfloat16 value) {
@@ -2704,11 +2831,13 @@ NARROWCAST_INLINE unsigned long long bf16_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : code_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_as_i64_bits, 0);
 
 // bf16_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long bf16_as_i64(unsigned bits) {
   return static_cast<long long>(bf16_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(bf16_as_i64, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long bf16_as_i64_bits(__nv_bfloat16 value) {
@@ -2771,11 +2900,13 @@ NARROWCAST_INLINE unsigned long long bf16_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : saturated_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_as_u64_bits, 0);
 
 // bf16_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long bf16_as_u64(unsigned bits) {
   return bf16_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(bf16_as_u64, 0);
 
 #ifdef __CUDA_BF16_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long bf16_as_u64_bits(__nv_bfloat16 value) {
@@ -2792,50 +2923,59 @@ NARROWCAST_INLINE bool bf16_is_nan(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude > 0x7f80u;
 }
+NARROWCAST_TAKES_CODES(bf16_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool bf16_is_infinite(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude == 0x7f80u;
 }
+NARROWCAST_TAKES_CODES(bf16_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool bf16_is_finite(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude <= 0x7f7fu;
 }
+NARROWCAST_TAKES_CODES(bf16_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool bf16_is_normal(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude >= 0x80u && magnitude <= 0x7f7fu;
 }
+NARROWCAST_TAKES_CODES(bf16_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool bf16_is_subnormal(unsigned code) {
   const unsigned magnitude = code & 0x7fffu;
   return magnitude >= 1u && magnitude <= 0x7fu;
 }
+NARROWCAST_TAKES_CODES(bf16_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool bf16_is_zero(unsigned code) {
   return (code & 0x7fffu) == 0u;
 }
+NARROWCAST_TAKES_CODES(bf16_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned bf16_sign_field(unsigned code) {
   return (code >> 15u) & 1u;
 }
+NARROWCAST_TAKES_CODES(bf16_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned bf16_exponent_field(unsigned code) {
   return (code >> 7u) & 0xffu;
 }
+NARROWCAST_TAKES_CODES(bf16_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned bf16_mantissa_field(unsigned code) {
   return code & 0x7fu;
 }
+NARROWCAST_TAKES_CODES(bf16_mantissa_field, 0);
 
 // The next value above; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned bf16_next_up(unsigned code) {
@@ -2847,6 +2987,7 @@ NARROWCAST_INLINE unsigned bf16_next_up(unsigned code) {
   const bool is_nan = magnitude > 0x7f80u;
   return is_nan ? code & 0xffffu : (grows ? larger : smaller | 0x8000u);
 }
+NARROWCAST_TAKES_CODES(bf16_next_up, 0);
 
 // The next value below; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned bf16_next_down(unsigned code) {
@@ -2858,21 +2999,25 @@ NARROWCAST_INLINE unsigned bf16_next_down(unsigned code) {
   const bool is_nan = magnitude > 0x7f80u;
   return is_nan ? code & 0xffffu : (grows ? larger | 0x8000u : smaller);
 }
+NARROWCAST_TAKES_CODES(bf16_next_down, 0);
 
 // The value with the other sign. It never rounds.
 NARROWCAST_INLINE unsigned bf16_neg(unsigned code) {
   return ((code ^ 0x8000u) & 0x8000u) | (code & 0x7fffu);
 }
+NARROWCAST_TAKES_CODES(bf16_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned bf16_abs(unsigned code) {
   return code & 0x7fffu;
 }
+NARROWCAST_TAKES_CODES(bf16_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned bf16_copy_sign(unsigned a, unsigned b) {
   return (b & 0x8000u) | (a & 0x7fffu);
 }
+NARROWCAST_TAKES_CODES(bf16_copy_sign, 0, 1);
 
 // Whether a equals b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool bf16_equal(unsigned a, unsigned b) {
@@ -2886,6 +3031,7 @@ NARROWCAST_INLINE bool bf16_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7f80u;
   return !(a_is_nan || b_is_nan) && a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(bf16_equal, 0, 1);
 
 // Whether a < b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool bf16_less(unsigned a, unsigned b) {
@@ -2899,6 +3045,7 @@ NARROWCAST_INLINE bool bf16_less(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7f80u;
   return !(a_is_nan || b_is_nan) && a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(bf16_less, 0, 1);
 
 // Whether a <= b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool bf16_less_equal(unsigned a, unsigned b) {
@@ -2912,16 +3059,19 @@ NARROWCAST_INLINE bool bf16_less_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7f80u;
   return !(a_is_nan || b_is_nan) && a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(bf16_less_equal, 0, 1);
 
 // Whether a > b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool bf16_greater(unsigned a, unsigned b) {
   return bf16_less(b, a);
 }
+NARROWCAST_TAKES_CODES(bf16_greater, 0, 1);
 
 // Whether a >= b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool bf16_greater_equal(unsigned a, unsigned b) {
   return bf16_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(bf16_greater_equal, 0, 1);
 
 // The minimum of a and b. A NaN is passed over. -0 < 0.
 NARROWCAST_INLINE unsigned bf16_min(unsigned a, unsigned b) {
@@ -2936,6 +3086,7 @@ NARROWCAST_INLINE unsigned bf16_min(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_rank < b_rank);
   return a_is_nan && b_is_nan ? 0x7fffu : (takes_a ? a : b) & 0xffffu;
 }
+NARROWCAST_TAKES_CODES(bf16_min, 0, 1);
 
 // The maximum of a and b. A NaN is passed over. -0 < 0.
 NARROWCAST_INLINE unsigned bf16_max(unsigned a, unsigned b) {
@@ -2950,6 +3101,7 @@ NARROWCAST_INLINE unsigned bf16_max(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_rank > b_rank);
   return a_is_nan && b_is_nan ? 0x7fffu : (takes_a ? a : b) & 0xffffu;
 }
+NARROWCAST_TAKES_CODES(bf16_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -3006,6 +3158,7 @@ NARROWCAST_INLINE unsigned bf16_add(unsigned a, unsigned b) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -3062,6 +3215,7 @@ NARROWCAST_INLINE unsigned bf16_sub(unsigned a, unsigned b) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -3107,6 +3261,7 @@ NARROWCAST_INLINE unsigned bf16_mul(unsigned a, unsigned b) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -3161,6 +3316,7 @@ NARROWCAST_INLINE unsigned bf16_div(unsigned a, unsigned b) {
   return is_nan ? 0x7fffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(bf16_div, 0, 1);
 
 namespace detail {
 
@@ -3223,7 +3379,7 @@ struct bf16_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return bf16_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return bf16_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return bf16_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return bf16_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return bf16_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return bf16_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return bf16_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return bf16_less(a, b); }
@@ -3232,8 +3388,8 @@ struct bf16_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return bf16_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return bf16_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return bf16_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return bf16_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return bf16_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return bf16_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return bf16_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return bf16_mul(a, b); }
@@ -3299,6 +3455,7 @@ NARROWCAST_INLINE unsigned e4m3_from_f32_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_from_f32_bits, 0);
 
 // e4m3_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e4m3_from_f32(float value) {
@@ -3359,6 +3516,7 @@ NARROWCAST_INLINE unsigned e4m3_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_from_f64_bits, 0);
 
 // e4m3_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e4m3_from_f64(double value) {
@@ -3426,6 +3584,7 @@ NARROWCAST_INLINE unsigned e4m3_from_i64_bits(unsigned long long bits) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_from_i64_bits, 0);
 
 // e4m3_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e4m3_from_i64(long long value) {
@@ -3486,6 +3645,7 @@ NARROWCAST_INLINE unsigned e4m3_from_u64_bits(unsigned long long bits) {
   return saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_from_u64_bits, 0);
 
 // e4m3_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e4m3_from_u64(unsigned long long value) {
@@ -3524,11 +3684,13 @@ NARROWCAST_INLINE unsigned e4m3_as_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_as_f32_bits, 0);
 
 // e4m3_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e4m3_as_f32(unsigned bits) {
   return detail::bit_cast<float>(e4m3_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e4m3_as_f32, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e4m3_as_f32_bits(__nv_fp8_e4m3 value) {
@@ -3579,11 +3741,13 @@ NARROWCAST_INLINE unsigned long long e4m3_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0xffffffffu : 0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_as_f64_bits, 0);
 
 // e4m3_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double e4m3_as_f64(unsigned bits) {
   return detail::bit_cast<double>(e4m3_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e4m3_as_f64, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e4m3_as_f64_bits(__nv_fp8_e4m3 value) {
@@ -3639,11 +3803,13 @@ NARROWCAST_INLINE unsigned long long e4m3_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : code_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_as_i64_bits, 0);
 
 // e4m3_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long e4m3_as_i64(unsigned bits) {
   return static_cast<long long>(e4m3_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e4m3_as_i64, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e4m3_as_i64_bits(__nv_fp8_e4m3 value) {
@@ -3699,11 +3865,13 @@ NARROWCAST_INLINE unsigned long long e4m3_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : saturated);
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_as_u64_bits, 0);
 
 // e4m3_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long e4m3_as_u64(unsigned bits) {
   return e4m3_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(e4m3_as_u64, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e4m3_as_u64_bits(__nv_fp8_e4m3 value) {
@@ -3720,50 +3888,59 @@ NARROWCAST_INLINE bool e4m3_is_nan(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude > 0x7eu;
 }
+NARROWCAST_TAKES_CODES(e4m3_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool e4m3_is_infinite(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(e4m3_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool e4m3_is_finite(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude <= 0x7eu;
 }
+NARROWCAST_TAKES_CODES(e4m3_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool e4m3_is_normal(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude >= 0x8u && magnitude <= 0x7eu;
 }
+NARROWCAST_TAKES_CODES(e4m3_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool e4m3_is_subnormal(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude >= 1u && magnitude <= 0x7u;
 }
+NARROWCAST_TAKES_CODES(e4m3_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool e4m3_is_zero(unsigned code) {
   return (code & 0x7fu) == 0u;
 }
+NARROWCAST_TAKES_CODES(e4m3_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned e4m3_sign_field(unsigned code) {
   return (code >> 7u) & 1u;
 }
+NARROWCAST_TAKES_CODES(e4m3_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned e4m3_exponent_field(unsigned code) {
   return (code >> 3u) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(e4m3_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned e4m3_mantissa_field(unsigned code) {
   return code & 0x7u;
 }
+NARROWCAST_TAKES_CODES(e4m3_mantissa_field, 0);
 
 // The next value above; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned e4m3_next_up(unsigned code) {
@@ -3775,6 +3952,7 @@ NARROWCAST_INLINE unsigned e4m3_next_up(unsigned code) {
   const bool is_nan = magnitude > 0x7eu;
   return is_nan ? code & 0xffu : (grows ? larger : smaller | 0x80u);
 }
+NARROWCAST_TAKES_CODES(e4m3_next_up, 0);
 
 // The next value below; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned e4m3_next_down(unsigned code) {
@@ -3786,21 +3964,25 @@ NARROWCAST_INLINE unsigned e4m3_next_down(unsigned code) {
   const bool is_nan = magnitude > 0x7eu;
   return is_nan ? code & 0xffu : (grows ? larger | 0x80u : smaller);
 }
+NARROWCAST_TAKES_CODES(e4m3_next_down, 0);
 
 // The value with the other sign. It never rounds.
 NARROWCAST_INLINE unsigned e4m3_neg(unsigned code) {
   return ((code ^ 0x80u) & 0x80u) | (code & 0x7fu);
 }
+NARROWCAST_TAKES_CODES(e4m3_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned e4m3_abs(unsigned code) {
   return code & 0x7fu;
 }
+NARROWCAST_TAKES_CODES(e4m3_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned e4m3_copy_sign(unsigned a, unsigned b) {
   return (b & 0x80u) | (a & 0x7fu);
 }
+NARROWCAST_TAKES_CODES(e4m3_copy_sign, 0, 1);
 
 // Whether a equals b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e4m3_equal(unsigned a, unsigned b) {
@@ -3814,6 +3996,7 @@ NARROWCAST_INLINE bool e4m3_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7eu;
   return !(a_is_nan || b_is_nan) && a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(e4m3_equal, 0, 1);
 
 // Whether a < b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e4m3_less(unsigned a, unsigned b) {
@@ -3827,6 +4010,7 @@ NARROWCAST_INLINE bool e4m3_less(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7eu;
   return !(a_is_nan || b_is_nan) && a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(e4m3_less, 0, 1);
 
 // Whether a <= b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e4m3_less_equal(unsigned a, unsigned b) {
@@ -3840,16 +4024,19 @@ NARROWCAST_INLINE bool e4m3_less_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7eu;
   return !(a_is_nan || b_is_nan) && a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(e4m3_less_equal, 0, 1);
 
 // Whether a > b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e4m3_greater(unsigned a, unsigned b) {
   return e4m3_less(b, a);
 }
+NARROWCAST_TAKES_CODES(e4m3_greater, 0, 1);
 
 // Whether a >= b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e4m3_greater_equal(unsigned a, unsigned b) {
   return e4m3_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(e4m3_greater_equal, 0, 1);
 
 // The minimum of a and b. A NaN is passed over. -0 < 0.
 NARROWCAST_INLINE unsigned e4m3_min(unsigned a, unsigned b) {
@@ -3864,6 +4051,7 @@ NARROWCAST_INLINE unsigned e4m3_min(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_rank < b_rank);
   return a_is_nan && b_is_nan ? 0x7fu : (takes_a ? a : b) & 0xffu;
 }
+NARROWCAST_TAKES_CODES(e4m3_min, 0, 1);
 
 // The maximum of a and b. A NaN is passed over. -0 < 0.
 NARROWCAST_INLINE unsigned e4m3_max(unsigned a, unsigned b) {
@@ -3878,6 +4066,7 @@ NARROWCAST_INLINE unsigned e4m3_max(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_rank > b_rank);
   return a_is_nan && b_is_nan ? 0x7fu : (takes_a ? a : b) & 0xffu;
 }
+NARROWCAST_TAKES_CODES(e4m3_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -3928,6 +4117,7 @@ NARROWCAST_INLINE unsigned e4m3_add(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -3978,6 +4168,7 @@ NARROWCAST_INLINE unsigned e4m3_sub(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -4016,6 +4207,7 @@ NARROWCAST_INLINE unsigned e4m3_mul(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -4068,6 +4260,7 @@ NARROWCAST_INLINE unsigned e4m3_div(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e4m3_div, 0, 1);
 
 namespace detail {
 
@@ -4129,7 +4322,7 @@ struct e4m3_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return e4m3_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return e4m3_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return e4m3_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return e4m3_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return e4m3_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return e4m3_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return e4m3_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return e4m3_less(a, b); }
@@ -4138,8 +4331,8 @@ struct e4m3_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return e4m3_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return e4m3_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return e4m3_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return e4m3_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return e4m3_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return e4m3_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return e4m3_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return e4m3_mul(a, b); }
@@ -4211,6 +4404,7 @@ NARROWCAST_INLINE unsigned e5m2_from_f32_bits(unsigned bits) {
   return is_nan ? 0x7fu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_from_f32_bits, 0);
 
 // e5m2_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e5m2_from_f32(float value) {
@@ -4276,6 +4470,7 @@ NARROWCAST_INLINE unsigned e5m2_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0x7fu : sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_from_f64_bits, 0);
 
 // e5m2_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e5m2_from_f64(double value) {
@@ -4348,6 +4543,7 @@ NARROWCAST_INLINE unsigned e5m2_from_i64_bits(unsigned long long bits) {
   return sign | bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_from_i64_bits, 0);
 
 // e5m2_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e5m2_from_i64(long long value) {
@@ -4413,6 +4609,7 @@ NARROWCAST_INLINE unsigned e5m2_from_u64_bits(unsigned long long bits) {
   return bounded;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_from_u64_bits, 0);
 
 // e5m2_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e5m2_from_u64(unsigned long long value) {
@@ -4450,11 +4647,13 @@ NARROWCAST_INLINE unsigned e5m2_as_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_as_f32_bits, 0);
 
 // e5m2_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e5m2_as_f32(unsigned bits) {
   return detail::bit_cast<float>(e5m2_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e5m2_as_f32, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e5m2_as_f32_bits(__nv_fp8_e5m2 value) {
@@ -4506,11 +4705,13 @@ NARROWCAST_INLINE unsigned long long e5m2_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0xffffffffu : 0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_as_f64_bits, 0);
 
 // e5m2_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double e5m2_as_f64(unsigned bits) {
   return detail::bit_cast<double>(e5m2_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e5m2_as_f64, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e5m2_as_f64_bits(__nv_fp8_e5m2 value) {
@@ -4571,11 +4772,13 @@ NARROWCAST_INLINE unsigned long long e5m2_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : code_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_as_i64_bits, 0);
 
 // e5m2_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long e5m2_as_i64(unsigned bits) {
   return static_cast<long long>(e5m2_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e5m2_as_i64, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e5m2_as_i64_bits(__nv_fp8_e5m2 value) {
@@ -4633,11 +4836,13 @@ NARROWCAST_INLINE unsigned long long e5m2_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : saturated_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_as_u64_bits, 0);
 
 // e5m2_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long e5m2_as_u64(unsigned bits) {
   return e5m2_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(e5m2_as_u64, 0);
 
 #ifdef __CUDA_FP8_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e5m2_as_u64_bits(__nv_fp8_e5m2 value) {
@@ -4654,50 +4859,59 @@ NARROWCAST_INLINE bool e5m2_is_nan(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude > 0x7cu;
 }
+NARROWCAST_TAKES_CODES(e5m2_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool e5m2_is_infinite(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude == 0x7cu;
 }
+NARROWCAST_TAKES_CODES(e5m2_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool e5m2_is_finite(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude <= 0x7bu;
 }
+NARROWCAST_TAKES_CODES(e5m2_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool e5m2_is_normal(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude >= 0x4u && magnitude <= 0x7bu;
 }
+NARROWCAST_TAKES_CODES(e5m2_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool e5m2_is_subnormal(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude >= 1u && magnitude <= 0x3u;
 }
+NARROWCAST_TAKES_CODES(e5m2_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool e5m2_is_zero(unsigned code) {
   return (code & 0x7fu) == 0u;
 }
+NARROWCAST_TAKES_CODES(e5m2_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned e5m2_sign_field(unsigned code) {
   return (code >> 7u) & 1u;
 }
+NARROWCAST_TAKES_CODES(e5m2_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned e5m2_exponent_field(unsigned code) {
   return (code >> 2u) & 0x1fu;
 }
+NARROWCAST_TAKES_CODES(e5m2_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned e5m2_mantissa_field(unsigned code) {
   return code & 0x3u;
 }
+NARROWCAST_TAKES_CODES(e5m2_mantissa_field, 0);
 
 // The next value above; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned e5m2_next_up(unsigned code) {
@@ -4709,6 +4923,7 @@ NARROWCAST_INLINE unsigned e5m2_next_up(unsigned code) {
   const bool is_nan = magnitude > 0x7cu;
   return is_nan ? code & 0xffu : (grows ? larger : smaller | 0x80u);
 }
+NARROWCAST_TAKES_CODES(e5m2_next_up, 0);
 
 // The next value below; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned e5m2_next_down(unsigned code) {
@@ -4720,21 +4935,25 @@ NARROWCAST_INLINE unsigned e5m2_next_down(unsigned code) {
   const bool is_nan = magnitude > 0x7cu;
   return is_nan ? code & 0xffu : (grows ? larger | 0x80u : smaller);
 }
+NARROWCAST_TAKES_CODES(e5m2_next_down, 0);
 
 // The value with the other sign. It never rounds.
 NARROWCAST_INLINE unsigned e5m2_neg(unsigned code) {
   return ((code ^ 0x80u) & 0x80u) | (code & 0x7fu);
 }
+NARROWCAST_TAKES_CODES(e5m2_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned e5m2_abs(unsigned code) {
   return code & 0x7fu;
 }
+NARROWCAST_TAKES_CODES(e5m2_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned e5m2_copy_sign(unsigned a, unsigned b) {
   return (b & 0x80u) | (a & 0x7fu);
 }
+NARROWCAST_TAKES_CODES(e5m2_copy_sign, 0, 1);
 
 // Whether a equals b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e5m2_equal(unsigned a, unsigned b) {
@@ -4748,6 +4967,7 @@ NARROWCAST_INLINE bool e5m2_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7cu;
   return !(a_is_nan || b_is_nan) && a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(e5m2_equal, 0, 1);
 
 // Whether a < b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e5m2_less(unsigned a, unsigned b) {
@@ -4761,6 +4981,7 @@ NARROWCAST_INLINE bool e5m2_less(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7cu;
   return !(a_is_nan || b_is_nan) && a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(e5m2_less, 0, 1);
 
 // Whether a <= b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e5m2_less_equal(unsigned a, unsigned b) {
@@ -4774,16 +4995,19 @@ NARROWCAST_INLINE bool e5m2_less_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7cu;
   return !(a_is_nan || b_is_nan) && a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(e5m2_less_equal, 0, 1);
 
 // Whether a > b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e5m2_greater(unsigned a, unsigned b) {
   return e5m2_less(b, a);
 }
+NARROWCAST_TAKES_CODES(e5m2_greater, 0, 1);
 
 // Whether a >= b. False if either is NaN. -0 equals 0.
 NARROWCAST_INLINE bool e5m2_greater_equal(unsigned a, unsigned b) {
   return e5m2_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(e5m2_greater_equal, 0, 1);
 
 // The minimum of a and b. A NaN is passed over. -0 < 0.
 NARROWCAST_INLINE unsigned e5m2_min(unsigned a, unsigned b) {
@@ -4798,6 +5022,7 @@ NARROWCAST_INLINE unsigned e5m2_min(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_rank < b_rank);
   return a_is_nan && b_is_nan ? 0x7fu : (takes_a ? a : b) & 0xffu;
 }
+NARROWCAST_TAKES_CODES(e5m2_min, 0, 1);
 
 // The maximum of a and b. A NaN is passed over. -0 < 0.
 NARROWCAST_INLINE unsigned e5m2_max(unsigned a, unsigned b) {
@@ -4812,6 +5037,7 @@ NARROWCAST_INLINE unsigned e5m2_max(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_rank > b_rank);
   return a_is_nan && b_is_nan ? 0x7fu : (takes_a ? a : b) & 0xffu;
 }
+NARROWCAST_TAKES_CODES(e5m2_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -4866,6 +5092,7 @@ NARROWCAST_INLINE unsigned e5m2_add(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -4920,6 +5147,7 @@ NARROWCAST_INLINE unsigned e5m2_sub(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -4963,6 +5191,7 @@ NARROWCAST_INLINE unsigned e5m2_mul(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -5016,6 +5245,7 @@ NARROWCAST_INLINE unsigned e5m2_div(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e5m2_div, 0, 1);
 
 namespace detail {
 
@@ -5078,7 +5308,7 @@ struct e5m2_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return e5m2_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return e5m2_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return e5m2_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return e5m2_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return e5m2_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return e5m2_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return e5m2_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return e5m2_less(a, b); }
@@ -5087,8 +5317,8 @@ struct e5m2_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return e5m2_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return e5m2_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return e5m2_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return e5m2_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return e5m2_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return e5m2_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return e5m2_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return e5m2_mul(a, b); }
@@ -5155,6 +5385,7 @@ NARROWCAST_INLINE unsigned ue4m3_from_f32_bits(unsigned bits) {
   return is_nan ? 0x7fu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_from_f32_bits, 0);
 
 // ue4m3_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned ue4m3_from_f32(float value) {
@@ -5215,6 +5446,7 @@ NARROWCAST_INLINE unsigned ue4m3_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0x7fu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_from_f64_bits, 0);
 
 // ue4m3_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned ue4m3_from_f64(double value) {
@@ -5282,6 +5514,7 @@ NARROWCAST_INLINE unsigned ue4m3_from_i64_bits(unsigned long long bits) {
   return saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_from_i64_bits, 0);
 
 // ue4m3_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned ue4m3_from_i64(long long value) {
@@ -5341,6 +5574,7 @@ NARROWCAST_INLINE unsigned ue4m3_from_u64_bits(unsigned long long bits) {
   return saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_from_u64_bits, 0);
 
 // ue4m3_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned ue4m3_from_u64(unsigned long long value) {
@@ -5379,11 +5613,13 @@ NARROWCAST_INLINE unsigned ue4m3_as_f32_bits(unsigned bits) {
   return is_nan ? 0x7fffffffu : converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_as_f32_bits, 0);
 
 // ue4m3_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float ue4m3_as_f32(unsigned bits) {
   return detail::bit_cast<float>(ue4m3_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(ue4m3_as_f32, 0);
 
 // Converts ue4m3 to f64, with no rounding needed.
 //
@@ -5423,11 +5659,13 @@ NARROWCAST_INLINE unsigned long long ue4m3_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0xffffffffu : 0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_as_f64_bits, 0);
 
 // ue4m3_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double ue4m3_as_f64(unsigned bits) {
   return detail::bit_cast<double>(ue4m3_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(ue4m3_as_f64, 0);
 
 // Rounds ue4m3 to i64: toward zero.
 //
@@ -5470,11 +5708,13 @@ NARROWCAST_INLINE unsigned long long ue4m3_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : scaled);
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_as_i64_bits, 0);
 
 // ue4m3_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long ue4m3_as_i64(unsigned bits) {
   return static_cast<long long>(ue4m3_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(ue4m3_as_i64, 0);
 
 // Rounds ue4m3 to u64: toward zero.
 //
@@ -5517,62 +5757,73 @@ NARROWCAST_INLINE unsigned long long ue4m3_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : scaled);
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_as_u64_bits, 0);
 
 // ue4m3_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long ue4m3_as_u64(unsigned bits) {
   return ue4m3_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(ue4m3_as_u64, 0);
 
 // Whether the code is a NaN.
 NARROWCAST_INLINE bool ue4m3_is_nan(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude > 0x7eu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool ue4m3_is_infinite(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(ue4m3_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool ue4m3_is_finite(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude <= 0x7eu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool ue4m3_is_normal(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude >= 0x8u && magnitude <= 0x7eu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool ue4m3_is_subnormal(unsigned code) {
   const unsigned magnitude = code & 0x7fu;
   return magnitude >= 1u && magnitude <= 0x7u;
 }
+NARROWCAST_TAKES_CODES(ue4m3_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool ue4m3_is_zero(unsigned code) {
   return (code & 0x7fu) == 0u;
 }
+NARROWCAST_TAKES_CODES(ue4m3_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned ue4m3_sign_field(unsigned code) {
   static_cast<void>(code);
   return 0u;
 }
+NARROWCAST_TAKES_CODES(ue4m3_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned ue4m3_exponent_field(unsigned code) {
   return (code >> 3u) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned ue4m3_mantissa_field(unsigned code) {
   return code & 0x7u;
 }
+NARROWCAST_TAKES_CODES(ue4m3_mantissa_field, 0);
 
 // The next value above; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned ue4m3_next_up(unsigned code) {
@@ -5581,6 +5832,7 @@ NARROWCAST_INLINE unsigned ue4m3_next_up(unsigned code) {
   const bool is_nan = magnitude > 0x7eu;
   return is_nan ? magnitude : larger;
 }
+NARROWCAST_TAKES_CODES(ue4m3_next_up, 0);
 
 // The next value below; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned ue4m3_next_down(unsigned code) {
@@ -5589,22 +5841,26 @@ NARROWCAST_INLINE unsigned ue4m3_next_down(unsigned code) {
   const bool is_nan = magnitude > 0x7eu;
   return is_nan ? magnitude : smaller;
 }
+NARROWCAST_TAKES_CODES(ue4m3_next_down, 0);
 
 // Negation in a format without a sign: a value above zero stays as it is.
 NARROWCAST_INLINE unsigned ue4m3_neg(unsigned code) {
   return code & 0x7fu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned ue4m3_abs(unsigned code) {
   return code & 0x7fu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned ue4m3_copy_sign(unsigned a, unsigned b) {
   static_cast<void>(b);
   return a & 0x7fu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_copy_sign, 0, 1);
 
 // Whether a equals b. False if either is NaN.
 NARROWCAST_INLINE bool ue4m3_equal(unsigned a, unsigned b) {
@@ -5614,6 +5870,7 @@ NARROWCAST_INLINE bool ue4m3_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7eu;
   return !(a_is_nan || b_is_nan) && a_magnitude == b_magnitude;
 }
+NARROWCAST_TAKES_CODES(ue4m3_equal, 0, 1);
 
 // Whether a < b. False if either is NaN.
 NARROWCAST_INLINE bool ue4m3_less(unsigned a, unsigned b) {
@@ -5623,6 +5880,7 @@ NARROWCAST_INLINE bool ue4m3_less(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7eu;
   return !(a_is_nan || b_is_nan) && a_magnitude < b_magnitude;
 }
+NARROWCAST_TAKES_CODES(ue4m3_less, 0, 1);
 
 // Whether a <= b. False if either is NaN.
 NARROWCAST_INLINE bool ue4m3_less_equal(unsigned a, unsigned b) {
@@ -5632,16 +5890,19 @@ NARROWCAST_INLINE bool ue4m3_less_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0x7eu;
   return !(a_is_nan || b_is_nan) && a_magnitude <= b_magnitude;
 }
+NARROWCAST_TAKES_CODES(ue4m3_less_equal, 0, 1);
 
 // Whether a > b. False if either is NaN.
 NARROWCAST_INLINE bool ue4m3_greater(unsigned a, unsigned b) {
   return ue4m3_less(b, a);
 }
+NARROWCAST_TAKES_CODES(ue4m3_greater, 0, 1);
 
 // Whether a >= b. False if either is NaN.
 NARROWCAST_INLINE bool ue4m3_greater_equal(unsigned a, unsigned b) {
   return ue4m3_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(ue4m3_greater_equal, 0, 1);
 
 // The minimum of a and b. A NaN is passed over.
 NARROWCAST_INLINE unsigned ue4m3_min(unsigned a, unsigned b) {
@@ -5652,6 +5913,7 @@ NARROWCAST_INLINE unsigned ue4m3_min(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_magnitude < b_magnitude);
   return a_is_nan && b_is_nan ? 0x7fu : (takes_a ? a : b) & 0x7fu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_min, 0, 1);
 
 // The maximum of a and b. A NaN is passed over.
 NARROWCAST_INLINE unsigned ue4m3_max(unsigned a, unsigned b) {
@@ -5662,6 +5924,7 @@ NARROWCAST_INLINE unsigned ue4m3_max(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_magnitude > b_magnitude);
   return a_is_nan && b_is_nan ? 0x7fu : (takes_a ? a : b) & 0x7fu;
 }
+NARROWCAST_TAKES_CODES(ue4m3_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -5704,6 +5967,7 @@ NARROWCAST_INLINE unsigned ue4m3_add(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -5751,6 +6015,7 @@ NARROWCAST_INLINE unsigned ue4m3_sub(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -5789,6 +6054,7 @@ NARROWCAST_INLINE unsigned ue4m3_mul(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -5841,6 +6107,7 @@ NARROWCAST_INLINE unsigned ue4m3_div(unsigned a, unsigned b) {
   return is_nan ? 0x7fu : unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue4m3_div, 0, 1);
 
 namespace detail {
 
@@ -5902,7 +6169,7 @@ struct ue4m3_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return ue4m3_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return ue4m3_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return ue4m3_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return ue4m3_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return ue4m3_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return ue4m3_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return ue4m3_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return ue4m3_less(a, b); }
@@ -5913,8 +6180,8 @@ struct ue4m3_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return ue4m3_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return ue4m3_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return ue4m3_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return ue4m3_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return ue4m3_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return ue4m3_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return ue4m3_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return ue4m3_mul(a, b); }
@@ -5966,6 +6233,7 @@ NARROWCAST_INLINE unsigned ue8m0_from_f32_bits(unsigned bits) {
   const bool is_nan = magnitude > 0x7f800000u;
   return is_nan ? 0xffu : saturated;
 }
+NARROWCAST_TAKES_CODES(ue8m0_from_f32_bits, 0);
 
 // ue8m0_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned ue8m0_from_f32(float value) {
@@ -6025,6 +6293,7 @@ NARROWCAST_INLINE unsigned ue8m0_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0xffu : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue8m0_from_f64_bits, 0);
 
 // ue8m0_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned ue8m0_from_f64(double value) {
@@ -6088,6 +6357,7 @@ NARROWCAST_INLINE unsigned ue8m0_from_i64_bits(unsigned long long bits) {
   return above_smallest;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue8m0_from_i64_bits, 0);
 
 // ue8m0_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned ue8m0_from_i64(long long value) {
@@ -6144,6 +6414,7 @@ NARROWCAST_INLINE unsigned ue8m0_from_u64_bits(unsigned long long bits) {
   return above_smallest;
 #endif
 }
+NARROWCAST_TAKES_CODES(ue8m0_from_u64_bits, 0);
 
 // ue8m0_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned ue8m0_from_u64(unsigned long long value) {
@@ -6166,11 +6437,13 @@ NARROWCAST_INLINE unsigned ue8m0_as_f32_bits(unsigned bits) {
   const bool is_nan = magnitude > 0xfeu;
   return is_nan ? 0x7fffffffu : converted;
 }
+NARROWCAST_TAKES_CODES(ue8m0_as_f32_bits, 0);
 
 // ue8m0_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float ue8m0_as_f32(unsigned bits) {
   return detail::bit_cast<float>(ue8m0_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(ue8m0_as_f32, 0);
 
 // Converts ue8m0 to f64, with no rounding needed.
 //
@@ -6189,11 +6462,13 @@ NARROWCAST_INLINE unsigned long long ue8m0_as_f64_bits(unsigned bits) {
   const unsigned long long high_word = is_nan ? 0x7fffffffu : converted_high;
   return (high_word << 32u) | (is_nan ? 0xffffffffu : 0u);
 }
+NARROWCAST_TAKES_CODES(ue8m0_as_f64_bits, 0);
 
 // ue8m0_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double ue8m0_as_f64(unsigned bits) {
   return detail::bit_cast<double>(ue8m0_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(ue8m0_as_f64, 0);
 
 // Rounds ue8m0 to i64: toward zero, saturating.
 //
@@ -6233,11 +6508,13 @@ NARROWCAST_INLINE unsigned long long ue8m0_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : saturated_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(ue8m0_as_i64_bits, 0);
 
 // ue8m0_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long ue8m0_as_i64(unsigned bits) {
   return static_cast<long long>(ue8m0_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(ue8m0_as_i64, 0);
 
 // Rounds ue8m0 to u64: toward zero, saturating.
 //
@@ -6275,64 +6552,75 @@ NARROWCAST_INLINE unsigned long long ue8m0_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (is_nan ? 0u : saturated_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(ue8m0_as_u64_bits, 0);
 
 // ue8m0_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long ue8m0_as_u64(unsigned bits) {
   return ue8m0_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(ue8m0_as_u64, 0);
 
 // Whether the code is a NaN.
 NARROWCAST_INLINE bool ue8m0_is_nan(unsigned code) {
   const unsigned magnitude = code & 0xffu;
   return magnitude > 0xfeu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool ue8m0_is_infinite(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(ue8m0_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool ue8m0_is_finite(unsigned code) {
   const unsigned magnitude = code & 0xffu;
   return magnitude <= 0xfeu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool ue8m0_is_normal(unsigned code) {
   const unsigned magnitude = code & 0xffu;
   return magnitude <= 0xfeu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool ue8m0_is_subnormal(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(ue8m0_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool ue8m0_is_zero(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(ue8m0_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned ue8m0_sign_field(unsigned code) {
   static_cast<void>(code);
   return 0u;
 }
+NARROWCAST_TAKES_CODES(ue8m0_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned ue8m0_exponent_field(unsigned code) {
   return code & 0xffu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned ue8m0_mantissa_field(unsigned code) {
   static_cast<void>(code);
   return 0u;
 }
+NARROWCAST_TAKES_CODES(ue8m0_mantissa_field, 0);
 
 // The next value above; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned ue8m0_next_up(unsigned code) {
@@ -6341,6 +6629,7 @@ NARROWCAST_INLINE unsigned ue8m0_next_up(unsigned code) {
   const bool is_nan = magnitude > 0xfeu;
   return is_nan ? magnitude : larger;
 }
+NARROWCAST_TAKES_CODES(ue8m0_next_up, 0);
 
 // The next value below; the same code if there is none, or the code is NaN.
 NARROWCAST_INLINE unsigned ue8m0_next_down(unsigned code) {
@@ -6349,22 +6638,26 @@ NARROWCAST_INLINE unsigned ue8m0_next_down(unsigned code) {
   const bool is_nan = magnitude > 0xfeu;
   return is_nan ? magnitude : smaller;
 }
+NARROWCAST_TAKES_CODES(ue8m0_next_down, 0);
 
 // Negation in a format without a sign: a value above zero stays as it is.
 NARROWCAST_INLINE unsigned ue8m0_neg(unsigned code) {
   return code & 0xffu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned ue8m0_abs(unsigned code) {
   return code & 0xffu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned ue8m0_copy_sign(unsigned a, unsigned b) {
   static_cast<void>(b);
   return a & 0xffu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_copy_sign, 0, 1);
 
 // Whether a equals b. False if either is NaN.
 NARROWCAST_INLINE bool ue8m0_equal(unsigned a, unsigned b) {
@@ -6374,6 +6667,7 @@ NARROWCAST_INLINE bool ue8m0_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0xfeu;
   return !(a_is_nan || b_is_nan) && a_magnitude == b_magnitude;
 }
+NARROWCAST_TAKES_CODES(ue8m0_equal, 0, 1);
 
 // Whether a < b. False if either is NaN.
 NARROWCAST_INLINE bool ue8m0_less(unsigned a, unsigned b) {
@@ -6383,6 +6677,7 @@ NARROWCAST_INLINE bool ue8m0_less(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0xfeu;
   return !(a_is_nan || b_is_nan) && a_magnitude < b_magnitude;
 }
+NARROWCAST_TAKES_CODES(ue8m0_less, 0, 1);
 
 // Whether a <= b. False if either is NaN.
 NARROWCAST_INLINE bool ue8m0_less_equal(unsigned a, unsigned b) {
@@ -6392,16 +6687,19 @@ NARROWCAST_INLINE bool ue8m0_less_equal(unsigned a, unsigned b) {
   const bool b_is_nan = b_magnitude > 0xfeu;
   return !(a_is_nan || b_is_nan) && a_magnitude <= b_magnitude;
 }
+NARROWCAST_TAKES_CODES(ue8m0_less_equal, 0, 1);
 
 // Whether a > b. False if either is NaN.
 NARROWCAST_INLINE bool ue8m0_greater(unsigned a, unsigned b) {
   return ue8m0_less(b, a);
 }
+NARROWCAST_TAKES_CODES(ue8m0_greater, 0, 1);
 
 // Whether a >= b. False if either is NaN.
 NARROWCAST_INLINE bool ue8m0_greater_equal(unsigned a, unsigned b) {
   return ue8m0_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(ue8m0_greater_equal, 0, 1);
 
 // The minimum of a and b. A NaN is passed over.
 NARROWCAST_INLINE unsigned ue8m0_min(unsigned a, unsigned b) {
@@ -6412,6 +6710,7 @@ NARROWCAST_INLINE unsigned ue8m0_min(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_magnitude < b_magnitude);
   return a_is_nan && b_is_nan ? 0xffu : (takes_a ? a : b) & 0xffu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_min, 0, 1);
 
 // The maximum of a and b. A NaN is passed over.
 NARROWCAST_INLINE unsigned ue8m0_max(unsigned a, unsigned b) {
@@ -6422,6 +6721,7 @@ NARROWCAST_INLINE unsigned ue8m0_max(unsigned a, unsigned b) {
   const bool takes_a = b_is_nan || (!a_is_nan && a_magnitude > b_magnitude);
   return a_is_nan && b_is_nan ? 0xffu : (takes_a ? a : b) & 0xffu;
 }
+NARROWCAST_TAKES_CODES(ue8m0_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -6460,6 +6760,7 @@ NARROWCAST_INLINE unsigned ue8m0_add(unsigned a, unsigned b) {
   const bool is_nan = a_magnitude > 0xfeu || b_magnitude > 0xfeu;
   return is_nan ? 0xffu : saturated;
 }
+NARROWCAST_TAKES_CODES(ue8m0_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -6503,6 +6804,7 @@ NARROWCAST_INLINE unsigned ue8m0_sub(unsigned a, unsigned b) {
   const bool is_nan = a_magnitude > 0xfeu || b_magnitude > 0xfeu;
   return is_nan ? 0xffu : saturated;
 }
+NARROWCAST_TAKES_CODES(ue8m0_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -6533,6 +6835,7 @@ NARROWCAST_INLINE unsigned ue8m0_mul(unsigned a, unsigned b) {
   const bool is_nan = a_magnitude > 0xfeu || b_magnitude > 0xfeu;
   return is_nan ? 0xffu : saturated;
 }
+NARROWCAST_TAKES_CODES(ue8m0_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -6564,6 +6867,7 @@ NARROWCAST_INLINE unsigned ue8m0_div(unsigned a, unsigned b) {
   const bool is_nan = a_magnitude > 0xfeu || b_magnitude > 0xfeu;
   return is_nan ? 0xffu : saturated;
 }
+NARROWCAST_TAKES_CODES(ue8m0_div, 0, 1);
 
 namespace detail {
 
@@ -6623,7 +6927,7 @@ struct ue8m0_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return ue8m0_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return ue8m0_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return ue8m0_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return ue8m0_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return ue8m0_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return ue8m0_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return ue8m0_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return ue8m0_less(a, b); }
@@ -6634,8 +6938,8 @@ struct ue8m0_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return ue8m0_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return ue8m0_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return ue8m0_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return ue8m0_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return ue8m0_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return ue8m0_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return ue8m0_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return ue8m0_mul(a, b); }
@@ -6701,6 +7005,7 @@ NARROWCAST_INLINE unsigned e3m2_from_f32_bits(unsigned bits) {
   return is_nan ? 0x1fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_from_f32_bits, 0);
 
 // e3m2_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e3m2_from_f32(float value) {
@@ -6761,6 +7066,7 @@ NARROWCAST_INLINE unsigned e3m2_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0x1fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_from_f64_bits, 0);
 
 // e3m2_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e3m2_from_f64(double value) {
@@ -6828,6 +7134,7 @@ NARROWCAST_INLINE unsigned e3m2_from_i64_bits(unsigned long long bits) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_from_i64_bits, 0);
 
 // e3m2_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e3m2_from_i64(long long value) {
@@ -6888,6 +7195,7 @@ NARROWCAST_INLINE unsigned e3m2_from_u64_bits(unsigned long long bits) {
   return saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_from_u64_bits, 0);
 
 // e3m2_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e3m2_from_u64(unsigned long long value) {
@@ -6920,11 +7228,13 @@ NARROWCAST_INLINE unsigned e3m2_as_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_as_f32_bits, 0);
 
 // e3m2_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e3m2_as_f32(unsigned bits) {
   return detail::bit_cast<float>(e3m2_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e3m2_as_f32, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e3m2_as_f32_bits(__nv_fp6_e3m2 value) {
@@ -6964,11 +7274,13 @@ NARROWCAST_INLINE unsigned long long e3m2_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_as_f64_bits, 0);
 
 // e3m2_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double e3m2_as_f64(unsigned bits) {
   return detail::bit_cast<double>(e3m2_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e3m2_as_f64, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e3m2_as_f64_bits(__nv_fp6_e3m2 value) {
@@ -7014,11 +7326,13 @@ NARROWCAST_INLINE unsigned long long e3m2_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (code_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_as_i64_bits, 0);
 
 // e3m2_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long e3m2_as_i64(unsigned bits) {
   return static_cast<long long>(e3m2_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e3m2_as_i64, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e3m2_as_i64_bits(__nv_fp6_e3m2 value) {
@@ -7064,11 +7378,13 @@ NARROWCAST_INLINE unsigned long long e3m2_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (saturated);
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_as_u64_bits, 0);
 
 // e3m2_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long e3m2_as_u64(unsigned bits) {
   return e3m2_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(e3m2_as_u64, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e3m2_as_u64_bits(__nv_fp6_e3m2 value) {
@@ -7085,50 +7401,59 @@ NARROWCAST_INLINE bool e3m2_is_nan(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(e3m2_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool e3m2_is_infinite(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(e3m2_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool e3m2_is_finite(unsigned code) {
   static_cast<void>(code);
   return true;
 }
+NARROWCAST_TAKES_CODES(e3m2_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool e3m2_is_normal(unsigned code) {
   const unsigned magnitude = code & 0x1fu;
   return magnitude >= 0x4u;
 }
+NARROWCAST_TAKES_CODES(e3m2_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool e3m2_is_subnormal(unsigned code) {
   const unsigned magnitude = code & 0x1fu;
   return magnitude >= 1u && magnitude <= 0x3u;
 }
+NARROWCAST_TAKES_CODES(e3m2_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool e3m2_is_zero(unsigned code) {
   return (code & 0x1fu) == 0u;
 }
+NARROWCAST_TAKES_CODES(e3m2_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned e3m2_sign_field(unsigned code) {
   return (code >> 5u) & 1u;
 }
+NARROWCAST_TAKES_CODES(e3m2_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned e3m2_exponent_field(unsigned code) {
   return (code >> 2u) & 0x7u;
 }
+NARROWCAST_TAKES_CODES(e3m2_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned e3m2_mantissa_field(unsigned code) {
   return code & 0x3u;
 }
+NARROWCAST_TAKES_CODES(e3m2_mantissa_field, 0);
 
 // The next value above; the same code if there is none.
 NARROWCAST_INLINE unsigned e3m2_next_up(unsigned code) {
@@ -7139,6 +7464,7 @@ NARROWCAST_INLINE unsigned e3m2_next_up(unsigned code) {
   const bool grows = !is_negative || magnitude == 0u;
   return grows ? larger : smaller | 0x20u;
 }
+NARROWCAST_TAKES_CODES(e3m2_next_up, 0);
 
 // The next value below; the same code if there is none.
 NARROWCAST_INLINE unsigned e3m2_next_down(unsigned code) {
@@ -7149,21 +7475,25 @@ NARROWCAST_INLINE unsigned e3m2_next_down(unsigned code) {
   const bool grows = is_negative || magnitude == 0u;
   return grows ? larger | 0x20u : smaller;
 }
+NARROWCAST_TAKES_CODES(e3m2_next_down, 0);
 
 // The value with the other sign. It never rounds.
 NARROWCAST_INLINE unsigned e3m2_neg(unsigned code) {
   return ((code ^ 0x20u) & 0x20u) | (code & 0x1fu);
 }
+NARROWCAST_TAKES_CODES(e3m2_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned e3m2_abs(unsigned code) {
   return code & 0x1fu;
 }
+NARROWCAST_TAKES_CODES(e3m2_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned e3m2_copy_sign(unsigned a, unsigned b) {
   return (b & 0x20u) | (a & 0x1fu);
 }
+NARROWCAST_TAKES_CODES(e3m2_copy_sign, 0, 1);
 
 // Whether a equals b. -0 equals 0.
 NARROWCAST_INLINE bool e3m2_equal(unsigned a, unsigned b) {
@@ -7175,6 +7505,7 @@ NARROWCAST_INLINE bool e3m2_equal(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x20u - b_magnitude : b_magnitude + 0x20u;
   return a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(e3m2_equal, 0, 1);
 
 // Whether a < b. -0 equals 0.
 NARROWCAST_INLINE bool e3m2_less(unsigned a, unsigned b) {
@@ -7186,6 +7517,7 @@ NARROWCAST_INLINE bool e3m2_less(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x20u - b_magnitude : b_magnitude + 0x20u;
   return a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(e3m2_less, 0, 1);
 
 // Whether a <= b. -0 equals 0.
 NARROWCAST_INLINE bool e3m2_less_equal(unsigned a, unsigned b) {
@@ -7197,16 +7529,19 @@ NARROWCAST_INLINE bool e3m2_less_equal(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x20u - b_magnitude : b_magnitude + 0x20u;
   return a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(e3m2_less_equal, 0, 1);
 
 // Whether a > b. -0 equals 0.
 NARROWCAST_INLINE bool e3m2_greater(unsigned a, unsigned b) {
   return e3m2_less(b, a);
 }
+NARROWCAST_TAKES_CODES(e3m2_greater, 0, 1);
 
 // Whether a >= b. -0 equals 0.
 NARROWCAST_INLINE bool e3m2_greater_equal(unsigned a, unsigned b) {
   return e3m2_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(e3m2_greater_equal, 0, 1);
 
 // The minimum of a and b. -0 < 0.
 NARROWCAST_INLINE unsigned e3m2_min(unsigned a, unsigned b) {
@@ -7219,6 +7554,7 @@ NARROWCAST_INLINE unsigned e3m2_min(unsigned a, unsigned b) {
   const bool takes_a = a_rank < b_rank;
   return (takes_a ? a : b) & 0x3fu;
 }
+NARROWCAST_TAKES_CODES(e3m2_min, 0, 1);
 
 // The maximum of a and b. -0 < 0.
 NARROWCAST_INLINE unsigned e3m2_max(unsigned a, unsigned b) {
@@ -7231,6 +7567,7 @@ NARROWCAST_INLINE unsigned e3m2_max(unsigned a, unsigned b) {
   const bool takes_a = a_rank > b_rank;
   return (takes_a ? a : b) & 0x3fu;
 }
+NARROWCAST_TAKES_CODES(e3m2_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -7280,6 +7617,7 @@ NARROWCAST_INLINE unsigned e3m2_add(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -7329,6 +7667,7 @@ NARROWCAST_INLINE unsigned e3m2_sub(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -7365,6 +7704,7 @@ NARROWCAST_INLINE unsigned e3m2_mul(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -7415,6 +7755,7 @@ NARROWCAST_INLINE unsigned e3m2_div(unsigned a, unsigned b) {
   return is_invalid ? 0x1fu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e3m2_div, 0, 1);
 
 namespace detail {
 
@@ -7475,7 +7816,7 @@ struct e3m2_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return e3m2_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return e3m2_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return e3m2_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return e3m2_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return e3m2_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return e3m2_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return e3m2_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return e3m2_less(a, b); }
@@ -7484,8 +7825,8 @@ struct e3m2_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return e3m2_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return e3m2_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return e3m2_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return e3m2_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return e3m2_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return e3m2_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return e3m2_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return e3m2_mul(a, b); }
@@ -7551,6 +7892,7 @@ NARROWCAST_INLINE unsigned e2m3_from_f32_bits(unsigned bits) {
   return is_nan ? 0x1fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_from_f32_bits, 0);
 
 // e2m3_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e2m3_from_f32(float value) {
@@ -7611,6 +7953,7 @@ NARROWCAST_INLINE unsigned e2m3_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0x1fu : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_from_f64_bits, 0);
 
 // e2m3_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e2m3_from_f64(double value) {
@@ -7678,6 +8021,7 @@ NARROWCAST_INLINE unsigned e2m3_from_i64_bits(unsigned long long bits) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_from_i64_bits, 0);
 
 // e2m3_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e2m3_from_i64(long long value) {
@@ -7738,6 +8082,7 @@ NARROWCAST_INLINE unsigned e2m3_from_u64_bits(unsigned long long bits) {
   return saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_from_u64_bits, 0);
 
 // e2m3_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e2m3_from_u64(unsigned long long value) {
@@ -7770,11 +8115,13 @@ NARROWCAST_INLINE unsigned e2m3_as_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_as_f32_bits, 0);
 
 // e2m3_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e2m3_as_f32(unsigned bits) {
   return detail::bit_cast<float>(e2m3_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e2m3_as_f32, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e2m3_as_f32_bits(__nv_fp6_e2m3 value) {
@@ -7814,11 +8161,13 @@ NARROWCAST_INLINE unsigned long long e2m3_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_as_f64_bits, 0);
 
 // e2m3_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double e2m3_as_f64(unsigned bits) {
   return detail::bit_cast<double>(e2m3_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e2m3_as_f64, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e2m3_as_f64_bits(__nv_fp6_e2m3 value) {
@@ -7862,11 +8211,13 @@ NARROWCAST_INLINE unsigned long long e2m3_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (code_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_as_i64_bits, 0);
 
 // e2m3_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long e2m3_as_i64(unsigned bits) {
   return static_cast<long long>(e2m3_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e2m3_as_i64, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e2m3_as_i64_bits(__nv_fp6_e2m3 value) {
@@ -7910,11 +8261,13 @@ NARROWCAST_INLINE unsigned long long e2m3_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (saturated);
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_as_u64_bits, 0);
 
 // e2m3_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long e2m3_as_u64(unsigned bits) {
   return e2m3_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(e2m3_as_u64, 0);
 
 #ifdef __CUDA_FP6_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e2m3_as_u64_bits(__nv_fp6_e2m3 value) {
@@ -7931,50 +8284,59 @@ NARROWCAST_INLINE bool e2m3_is_nan(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(e2m3_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool e2m3_is_infinite(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(e2m3_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool e2m3_is_finite(unsigned code) {
   static_cast<void>(code);
   return true;
 }
+NARROWCAST_TAKES_CODES(e2m3_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool e2m3_is_normal(unsigned code) {
   const unsigned magnitude = code & 0x1fu;
   return magnitude >= 0x8u;
 }
+NARROWCAST_TAKES_CODES(e2m3_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool e2m3_is_subnormal(unsigned code) {
   const unsigned magnitude = code & 0x1fu;
   return magnitude >= 1u && magnitude <= 0x7u;
 }
+NARROWCAST_TAKES_CODES(e2m3_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool e2m3_is_zero(unsigned code) {
   return (code & 0x1fu) == 0u;
 }
+NARROWCAST_TAKES_CODES(e2m3_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned e2m3_sign_field(unsigned code) {
   return (code >> 5u) & 1u;
 }
+NARROWCAST_TAKES_CODES(e2m3_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned e2m3_exponent_field(unsigned code) {
   return (code >> 3u) & 0x3u;
 }
+NARROWCAST_TAKES_CODES(e2m3_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned e2m3_mantissa_field(unsigned code) {
   return code & 0x7u;
 }
+NARROWCAST_TAKES_CODES(e2m3_mantissa_field, 0);
 
 // The next value above; the same code if there is none.
 NARROWCAST_INLINE unsigned e2m3_next_up(unsigned code) {
@@ -7985,6 +8347,7 @@ NARROWCAST_INLINE unsigned e2m3_next_up(unsigned code) {
   const bool grows = !is_negative || magnitude == 0u;
   return grows ? larger : smaller | 0x20u;
 }
+NARROWCAST_TAKES_CODES(e2m3_next_up, 0);
 
 // The next value below; the same code if there is none.
 NARROWCAST_INLINE unsigned e2m3_next_down(unsigned code) {
@@ -7995,21 +8358,25 @@ NARROWCAST_INLINE unsigned e2m3_next_down(unsigned code) {
   const bool grows = is_negative || magnitude == 0u;
   return grows ? larger | 0x20u : smaller;
 }
+NARROWCAST_TAKES_CODES(e2m3_next_down, 0);
 
 // The value with the other sign. It never rounds.
 NARROWCAST_INLINE unsigned e2m3_neg(unsigned code) {
   return ((code ^ 0x20u) & 0x20u) | (code & 0x1fu);
 }
+NARROWCAST_TAKES_CODES(e2m3_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned e2m3_abs(unsigned code) {
   return code & 0x1fu;
 }
+NARROWCAST_TAKES_CODES(e2m3_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned e2m3_copy_sign(unsigned a, unsigned b) {
   return (b & 0x20u) | (a & 0x1fu);
 }
+NARROWCAST_TAKES_CODES(e2m3_copy_sign, 0, 1);
 
 // Whether a equals b. -0 equals 0.
 NARROWCAST_INLINE bool e2m3_equal(unsigned a, unsigned b) {
@@ -8021,6 +8388,7 @@ NARROWCAST_INLINE bool e2m3_equal(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x20u - b_magnitude : b_magnitude + 0x20u;
   return a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(e2m3_equal, 0, 1);
 
 // Whether a < b. -0 equals 0.
 NARROWCAST_INLINE bool e2m3_less(unsigned a, unsigned b) {
@@ -8032,6 +8400,7 @@ NARROWCAST_INLINE bool e2m3_less(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x20u - b_magnitude : b_magnitude + 0x20u;
   return a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(e2m3_less, 0, 1);
 
 // Whether a <= b. -0 equals 0.
 NARROWCAST_INLINE bool e2m3_less_equal(unsigned a, unsigned b) {
@@ -8043,16 +8412,19 @@ NARROWCAST_INLINE bool e2m3_less_equal(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x20u - b_magnitude : b_magnitude + 0x20u;
   return a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(e2m3_less_equal, 0, 1);
 
 // Whether a > b. -0 equals 0.
 NARROWCAST_INLINE bool e2m3_greater(unsigned a, unsigned b) {
   return e2m3_less(b, a);
 }
+NARROWCAST_TAKES_CODES(e2m3_greater, 0, 1);
 
 // Whether a >= b. -0 equals 0.
 NARROWCAST_INLINE bool e2m3_greater_equal(unsigned a, unsigned b) {
   return e2m3_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(e2m3_greater_equal, 0, 1);
 
 // The minimum of a and b. -0 < 0.
 NARROWCAST_INLINE unsigned e2m3_min(unsigned a, unsigned b) {
@@ -8065,6 +8437,7 @@ NARROWCAST_INLINE unsigned e2m3_min(unsigned a, unsigned b) {
   const bool takes_a = a_rank < b_rank;
   return (takes_a ? a : b) & 0x3fu;
 }
+NARROWCAST_TAKES_CODES(e2m3_min, 0, 1);
 
 // The maximum of a and b. -0 < 0.
 NARROWCAST_INLINE unsigned e2m3_max(unsigned a, unsigned b) {
@@ -8077,6 +8450,7 @@ NARROWCAST_INLINE unsigned e2m3_max(unsigned a, unsigned b) {
   const bool takes_a = a_rank > b_rank;
   return (takes_a ? a : b) & 0x3fu;
 }
+NARROWCAST_TAKES_CODES(e2m3_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -8126,6 +8500,7 @@ NARROWCAST_INLINE unsigned e2m3_add(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -8175,6 +8550,7 @@ NARROWCAST_INLINE unsigned e2m3_sub(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -8211,6 +8587,7 @@ NARROWCAST_INLINE unsigned e2m3_mul(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -8261,6 +8638,7 @@ NARROWCAST_INLINE unsigned e2m3_div(unsigned a, unsigned b) {
   return is_invalid ? 0x1fu : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m3_div, 0, 1);
 
 namespace detail {
 
@@ -8320,7 +8698,7 @@ struct e2m3_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return e2m3_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return e2m3_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return e2m3_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return e2m3_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return e2m3_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return e2m3_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return e2m3_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return e2m3_less(a, b); }
@@ -8329,8 +8707,8 @@ struct e2m3_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return e2m3_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return e2m3_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return e2m3_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return e2m3_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return e2m3_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return e2m3_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return e2m3_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return e2m3_mul(a, b); }
@@ -8396,6 +8774,7 @@ NARROWCAST_INLINE unsigned e2m1_from_f32_bits(unsigned bits) {
   return is_nan ? 0x7u : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_from_f32_bits, 0);
 
 // e2m1_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e2m1_from_f32(float value) {
@@ -8456,6 +8835,7 @@ NARROWCAST_INLINE unsigned e2m1_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0x7u : sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_from_f64_bits, 0);
 
 // e2m1_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e2m1_from_f64(double value) {
@@ -8523,6 +8903,7 @@ NARROWCAST_INLINE unsigned e2m1_from_i64_bits(unsigned long long bits) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_from_i64_bits, 0);
 
 // e2m1_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e2m1_from_i64(long long value) {
@@ -8583,6 +8964,7 @@ NARROWCAST_INLINE unsigned e2m1_from_u64_bits(unsigned long long bits) {
   return saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_from_u64_bits, 0);
 
 // e2m1_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned e2m1_from_u64(unsigned long long value) {
@@ -8615,11 +8997,13 @@ NARROWCAST_INLINE unsigned e2m1_as_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_as_f32_bits, 0);
 
 // e2m1_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float e2m1_as_f32(unsigned bits) {
   return detail::bit_cast<float>(e2m1_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e2m1_as_f32, 0);
 
 #ifdef __CUDA_FP4_TYPES_EXIST__
 NARROWCAST_INLINE unsigned e2m1_as_f32_bits(__nv_fp4_e2m1 value) {
@@ -8659,11 +9043,13 @@ NARROWCAST_INLINE unsigned long long e2m1_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_as_f64_bits, 0);
 
 // e2m1_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double e2m1_as_f64(unsigned bits) {
   return detail::bit_cast<double>(e2m1_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e2m1_as_f64, 0);
 
 #ifdef __CUDA_FP4_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e2m1_as_f64_bits(__nv_fp4_e2m1 value) {
@@ -8709,11 +9095,13 @@ NARROWCAST_INLINE unsigned long long e2m1_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (code_low);
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_as_i64_bits, 0);
 
 // e2m1_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long e2m1_as_i64(unsigned bits) {
   return static_cast<long long>(e2m1_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(e2m1_as_i64, 0);
 
 #ifdef __CUDA_FP4_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e2m1_as_i64_bits(__nv_fp4_e2m1 value) {
@@ -8759,11 +9147,13 @@ NARROWCAST_INLINE unsigned long long e2m1_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (saturated);
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_as_u64_bits, 0);
 
 // e2m1_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long e2m1_as_u64(unsigned bits) {
   return e2m1_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(e2m1_as_u64, 0);
 
 #ifdef __CUDA_FP4_TYPES_EXIST__
 NARROWCAST_INLINE unsigned long long e2m1_as_u64_bits(__nv_fp4_e2m1 value) {
@@ -8780,50 +9170,59 @@ NARROWCAST_INLINE bool e2m1_is_nan(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(e2m1_is_nan, 0);
 
 // Whether the code is an infinity.
 NARROWCAST_INLINE bool e2m1_is_infinite(unsigned code) {
   static_cast<void>(code);
   return false;
 }
+NARROWCAST_TAKES_CODES(e2m1_is_infinite, 0);
 
 // Whether the code is neither an infinity nor a NaN.
 NARROWCAST_INLINE bool e2m1_is_finite(unsigned code) {
   static_cast<void>(code);
   return true;
 }
+NARROWCAST_TAKES_CODES(e2m1_is_finite, 0);
 
 // Whether the code is finite, and neither zero nor subnormal.
 NARROWCAST_INLINE bool e2m1_is_normal(unsigned code) {
   const unsigned magnitude = code & 0x7u;
   return magnitude >= 0x2u;
 }
+NARROWCAST_TAKES_CODES(e2m1_is_normal, 0);
 
 // Whether the code lies between zero and the smallest normal value.
 NARROWCAST_INLINE bool e2m1_is_subnormal(unsigned code) {
   const unsigned magnitude = code & 0x7u;
   return magnitude >= 1u && magnitude <= 1u;
 }
+NARROWCAST_TAKES_CODES(e2m1_is_subnormal, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool e2m1_is_zero(unsigned code) {
   return (code & 0x7u) == 0u;
 }
+NARROWCAST_TAKES_CODES(e2m1_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned e2m1_sign_field(unsigned code) {
   return (code >> 3u) & 1u;
 }
+NARROWCAST_TAKES_CODES(e2m1_sign_field, 0);
 
 // The biased exponent.
 NARROWCAST_INLINE unsigned e2m1_exponent_field(unsigned code) {
   return (code >> 1u) & 0x3u;
 }
+NARROWCAST_TAKES_CODES(e2m1_exponent_field, 0);
 
 // The mantissa, without its hidden bit.
 NARROWCAST_INLINE unsigned e2m1_mantissa_field(unsigned code) {
   return code & 1u;
 }
+NARROWCAST_TAKES_CODES(e2m1_mantissa_field, 0);
 
 // The next value above; the same code if there is none.
 NARROWCAST_INLINE unsigned e2m1_next_up(unsigned code) {
@@ -8834,6 +9233,7 @@ NARROWCAST_INLINE unsigned e2m1_next_up(unsigned code) {
   const bool grows = !is_negative || magnitude == 0u;
   return grows ? larger : smaller | 0x8u;
 }
+NARROWCAST_TAKES_CODES(e2m1_next_up, 0);
 
 // The next value below; the same code if there is none.
 NARROWCAST_INLINE unsigned e2m1_next_down(unsigned code) {
@@ -8844,21 +9244,25 @@ NARROWCAST_INLINE unsigned e2m1_next_down(unsigned code) {
   const bool grows = is_negative || magnitude == 0u;
   return grows ? larger | 0x8u : smaller;
 }
+NARROWCAST_TAKES_CODES(e2m1_next_down, 0);
 
 // The value with the other sign. It never rounds.
 NARROWCAST_INLINE unsigned e2m1_neg(unsigned code) {
   return ((code ^ 0x8u) & 0x8u) | (code & 0x7u);
 }
+NARROWCAST_TAKES_CODES(e2m1_neg, 0);
 
 // The absolute value.
 NARROWCAST_INLINE unsigned e2m1_abs(unsigned code) {
   return code & 0x7u;
 }
+NARROWCAST_TAKES_CODES(e2m1_abs, 0);
 
 // The magnitude of a with the sign of b.
 NARROWCAST_INLINE unsigned e2m1_copy_sign(unsigned a, unsigned b) {
   return (b & 0x8u) | (a & 0x7u);
 }
+NARROWCAST_TAKES_CODES(e2m1_copy_sign, 0, 1);
 
 // Whether a equals b. -0 equals 0.
 NARROWCAST_INLINE bool e2m1_equal(unsigned a, unsigned b) {
@@ -8870,6 +9274,7 @@ NARROWCAST_INLINE bool e2m1_equal(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x8u - b_magnitude : b_magnitude + 0x8u;
   return a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(e2m1_equal, 0, 1);
 
 // Whether a < b. -0 equals 0.
 NARROWCAST_INLINE bool e2m1_less(unsigned a, unsigned b) {
@@ -8881,6 +9286,7 @@ NARROWCAST_INLINE bool e2m1_less(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x8u - b_magnitude : b_magnitude + 0x8u;
   return a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(e2m1_less, 0, 1);
 
 // Whether a <= b. -0 equals 0.
 NARROWCAST_INLINE bool e2m1_less_equal(unsigned a, unsigned b) {
@@ -8892,16 +9298,19 @@ NARROWCAST_INLINE bool e2m1_less_equal(unsigned a, unsigned b) {
   const unsigned b_rank = b_is_negative ? 0x8u - b_magnitude : b_magnitude + 0x8u;
   return a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(e2m1_less_equal, 0, 1);
 
 // Whether a > b. -0 equals 0.
 NARROWCAST_INLINE bool e2m1_greater(unsigned a, unsigned b) {
   return e2m1_less(b, a);
 }
+NARROWCAST_TAKES_CODES(e2m1_greater, 0, 1);
 
 // Whether a >= b. -0 equals 0.
 NARROWCAST_INLINE bool e2m1_greater_equal(unsigned a, unsigned b) {
   return e2m1_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(e2m1_greater_equal, 0, 1);
 
 // The minimum of a and b. -0 < 0.
 NARROWCAST_INLINE unsigned e2m1_min(unsigned a, unsigned b) {
@@ -8914,6 +9323,7 @@ NARROWCAST_INLINE unsigned e2m1_min(unsigned a, unsigned b) {
   const bool takes_a = a_rank < b_rank;
   return (takes_a ? a : b) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(e2m1_min, 0, 1);
 
 // The maximum of a and b. -0 < 0.
 NARROWCAST_INLINE unsigned e2m1_max(unsigned a, unsigned b) {
@@ -8926,6 +9336,7 @@ NARROWCAST_INLINE unsigned e2m1_max(unsigned a, unsigned b) {
   const bool takes_a = a_rank > b_rank;
   return (takes_a ? a : b) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(e2m1_max, 0, 1);
 
 // a + b, rounded once: nearest, ties to even.
 //
@@ -8975,6 +9386,7 @@ NARROWCAST_INLINE unsigned e2m1_add(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_add, 0, 1);
 
 // a - b, rounded once: nearest, ties to even.
 //
@@ -9024,6 +9436,7 @@ NARROWCAST_INLINE unsigned e2m1_sub(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_sub, 0, 1);
 
 // a * b, rounded once: nearest, ties to even.
 //
@@ -9060,6 +9473,7 @@ NARROWCAST_INLINE unsigned e2m1_mul(unsigned a, unsigned b) {
   return sign | saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_mul, 0, 1);
 
 // a / b, rounded once: nearest, ties to even.
 //
@@ -9110,6 +9524,7 @@ NARROWCAST_INLINE unsigned e2m1_div(unsigned a, unsigned b) {
   return is_invalid ? 0x7u : sign | unsigned_code;
 #endif
 }
+NARROWCAST_TAKES_CODES(e2m1_div, 0, 1);
 
 namespace detail {
 
@@ -9169,7 +9584,7 @@ struct e2m1_traits
   static NARROWCAST_INLINE auto next_up(unsigned code) { return e2m1_next_up(code); }
   static NARROWCAST_INLINE auto next_down(unsigned code) { return e2m1_next_down(code); }
   static NARROWCAST_INLINE auto neg(unsigned code) { return e2m1_neg(code); }
-  static NARROWCAST_INLINE auto abs(unsigned code) { return e2m1_abs(code); }
+  static NARROWCAST_INLINE auto(abs)(unsigned code) { return e2m1_abs(code); }
   static NARROWCAST_INLINE auto copy_sign(unsigned a, unsigned b) { return e2m1_copy_sign(a, b); }
   static NARROWCAST_INLINE auto equal(unsigned a, unsigned b) { return e2m1_equal(a, b); }
   static NARROWCAST_INLINE auto less(unsigned a, unsigned b) { return e2m1_less(a, b); }
@@ -9178,8 +9593,8 @@ struct e2m1_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return e2m1_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return e2m1_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return e2m1_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return e2m1_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return e2m1_max(a, b); }
   static NARROWCAST_INLINE auto add(unsigned a, unsigned b) { return e2m1_add(a, b); }
   static NARROWCAST_INLINE auto sub(unsigned a, unsigned b) { return e2m1_sub(a, b); }
   static NARROWCAST_INLINE auto mul(unsigned a, unsigned b) { return e2m1_mul(a, b); }
@@ -9239,6 +9654,7 @@ NARROWCAST_INLINE unsigned i4_from_f32_bits(unsigned bits) {
   return is_nan ? 0u : code;
 #endif
 }
+NARROWCAST_TAKES_CODES(i4_from_f32_bits, 0);
 
 // i4_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i4_from_f32(float value) {
@@ -9287,6 +9703,7 @@ NARROWCAST_INLINE unsigned i4_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0u : code;
 #endif
 }
+NARROWCAST_TAKES_CODES(i4_from_f64_bits, 0);
 
 // i4_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i4_from_f64(double value) {
@@ -9313,6 +9730,7 @@ NARROWCAST_INLINE unsigned i4_from_i64_bits(unsigned long long bits) {
           : (clamped_low_test ? 0xfffffff8u : low);
   return clamped_low & 0xfu;
 }
+NARROWCAST_TAKES_CODES(i4_from_i64_bits, 0);
 
 // i4_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i4_from_i64(long long value) {
@@ -9329,6 +9747,7 @@ NARROWCAST_INLINE unsigned i4_from_u64_bits(unsigned long long bits) {
   const unsigned high = static_cast<unsigned>(bits >> 32u);
   return high > 0u || (high == 0u && low > 0x7u) ? 0x7u : low;
 }
+NARROWCAST_TAKES_CODES(i4_from_u64_bits, 0);
 
 // i4_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned i4_from_u64(unsigned long long value) {
@@ -9359,11 +9778,13 @@ NARROWCAST_INLINE unsigned i4_as_f32_bits(unsigned bits) {
   return sign | converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(i4_as_f32_bits, 0);
 
 // i4_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float i4_as_f32(unsigned bits) {
   return detail::bit_cast<float>(i4_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(i4_as_f32, 0);
 
 // Converts i4 to f64, with no rounding needed.
 //
@@ -9390,11 +9811,13 @@ NARROWCAST_INLINE unsigned long long i4_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(i4_as_f64_bits, 0);
 
 // i4_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double i4_as_f64(unsigned bits) {
   return detail::bit_cast<double>(i4_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(i4_as_f64, 0);
 
 // Converts i4 to i64, with no rounding needed.
 //
@@ -9415,11 +9838,13 @@ NARROWCAST_INLINE unsigned long long i4_as_i64_bits(unsigned bits) {
   return (high_word << 32u) | (offset + 0xfffffff8u);
 #endif
 }
+NARROWCAST_TAKES_CODES(i4_as_i64_bits, 0);
 
 // i4_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long i4_as_i64(unsigned bits) {
   return static_cast<long long>(i4_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(i4_as_i64, 0);
 
 // Converts i4 to u64, with no rounding needed, saturating.
 //
@@ -9441,31 +9866,37 @@ NARROWCAST_INLINE unsigned long long i4_as_u64_bits(unsigned bits) {
   return (high_word << 32u) | (clamped + 0xfffffff8u);
 #endif
 }
+NARROWCAST_TAKES_CODES(i4_as_u64_bits, 0);
 
 // i4_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long i4_as_u64(unsigned bits) {
   return i4_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(i4_as_u64, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool i4_is_zero(unsigned code) {
   return (code & 0xfu) == 0u;
 }
+NARROWCAST_TAKES_CODES(i4_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned i4_sign_field(unsigned code) {
   return (code >> 3u) & 1u;
 }
+NARROWCAST_TAKES_CODES(i4_sign_field, 0);
 
 // The next value above; the same code if there is none.
 NARROWCAST_INLINE unsigned i4_next_up(unsigned code) {
   return (code & 0xfu) == 0x7u ? 0x7u : ((code & 0xfu) + 1u) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(i4_next_up, 0);
 
 // The next value below; the same code if there is none.
 NARROWCAST_INLINE unsigned i4_next_down(unsigned code) {
   return (code & 0xfu) == 0x8u ? 0x8u : ((code & 0xfu) + 0xfu) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(i4_next_down, 0);
 
 // Whether a equals b.
 NARROWCAST_INLINE bool i4_equal(unsigned a, unsigned b) {
@@ -9473,6 +9904,7 @@ NARROWCAST_INLINE bool i4_equal(unsigned a, unsigned b) {
   const unsigned b_rank = (b & 0xfu) ^ 0x8u;
   return a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(i4_equal, 0, 1);
 
 // Whether a < b.
 NARROWCAST_INLINE bool i4_less(unsigned a, unsigned b) {
@@ -9480,6 +9912,7 @@ NARROWCAST_INLINE bool i4_less(unsigned a, unsigned b) {
   const unsigned b_rank = (b & 0xfu) ^ 0x8u;
   return a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(i4_less, 0, 1);
 
 // Whether a <= b.
 NARROWCAST_INLINE bool i4_less_equal(unsigned a, unsigned b) {
@@ -9487,16 +9920,19 @@ NARROWCAST_INLINE bool i4_less_equal(unsigned a, unsigned b) {
   const unsigned b_rank = (b & 0xfu) ^ 0x8u;
   return a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(i4_less_equal, 0, 1);
 
 // Whether a > b.
 NARROWCAST_INLINE bool i4_greater(unsigned a, unsigned b) {
   return i4_less(b, a);
 }
+NARROWCAST_TAKES_CODES(i4_greater, 0, 1);
 
 // Whether a >= b.
 NARROWCAST_INLINE bool i4_greater_equal(unsigned a, unsigned b) {
   return i4_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(i4_greater_equal, 0, 1);
 
 // The minimum of a and b.
 NARROWCAST_INLINE unsigned i4_min(unsigned a, unsigned b) {
@@ -9505,6 +9941,7 @@ NARROWCAST_INLINE unsigned i4_min(unsigned a, unsigned b) {
   const bool takes_a = a_rank < b_rank;
   return (takes_a ? a : b) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(i4_min, 0, 1);
 
 // The maximum of a and b.
 NARROWCAST_INLINE unsigned i4_max(unsigned a, unsigned b) {
@@ -9513,6 +9950,7 @@ NARROWCAST_INLINE unsigned i4_max(unsigned a, unsigned b) {
   const bool takes_a = a_rank > b_rank;
   return (takes_a ? a : b) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(i4_max, 0, 1);
 
 namespace detail {
 
@@ -9554,8 +9992,8 @@ struct i4_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return i4_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return i4_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return i4_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return i4_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return i4_max(a, b); }
   static NARROWCAST_INLINE auto from_f32(unsigned bits) { return i4_from_f32_bits(bits); }
   static NARROWCAST_INLINE auto from_f64(unsigned long long bits) { return i4_from_f64_bits(bits); }
   static NARROWCAST_INLINE auto from_i64(unsigned long long bits) { return i4_from_i64_bits(bits); }
@@ -9604,6 +10042,7 @@ NARROWCAST_INLINE unsigned u4_from_f32_bits(unsigned bits) {
   return is_nan ? 0u : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(u4_from_f32_bits, 0);
 
 // u4_from_f32_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned u4_from_f32(float value) {
@@ -9651,6 +10090,7 @@ NARROWCAST_INLINE unsigned u4_from_f64_bits(unsigned long long bits) {
   return is_nan ? 0u : saturated;
 #endif
 }
+NARROWCAST_TAKES_CODES(u4_from_f64_bits, 0);
 
 // u4_from_f64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned u4_from_f64(double value) {
@@ -9676,6 +10116,7 @@ NARROWCAST_INLINE unsigned u4_from_i64_bits(unsigned long long bits) {
           : clamped_low_choice2;
   return clamped_low & 0xfu;
 }
+NARROWCAST_TAKES_CODES(u4_from_i64_bits, 0);
 
 // u4_from_i64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned u4_from_i64(long long value) {
@@ -9692,6 +10133,7 @@ NARROWCAST_INLINE unsigned u4_from_u64_bits(unsigned long long bits) {
   const unsigned high = static_cast<unsigned>(bits >> 32u);
   return high > 0u || (high == 0u && low > 0xfu) ? 0xfu : low;
 }
+NARROWCAST_TAKES_CODES(u4_from_u64_bits, 0);
 
 // u4_from_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned u4_from_u64(unsigned long long value) {
@@ -9717,11 +10159,13 @@ NARROWCAST_INLINE unsigned u4_as_f32_bits(unsigned bits) {
   return converted;
 #endif
 }
+NARROWCAST_TAKES_CODES(u4_as_f32_bits, 0);
 
 // u4_as_f32_bits on the language's own numbers.
 NARROWCAST_INLINE float u4_as_f32(unsigned bits) {
   return detail::bit_cast<float>(u4_as_f32_bits(bits));
 }
+NARROWCAST_TAKES_CODES(u4_as_f32, 0);
 
 // Converts u4 to f64, with no rounding needed.
 //
@@ -9743,11 +10187,13 @@ NARROWCAST_INLINE unsigned long long u4_as_f64_bits(unsigned bits) {
   return (high_word << 32u) | (0u);
 #endif
 }
+NARROWCAST_TAKES_CODES(u4_as_f64_bits, 0);
 
 // u4_as_f64_bits on the language's own numbers.
 NARROWCAST_INLINE double u4_as_f64(unsigned bits) {
   return detail::bit_cast<double>(u4_as_f64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(u4_as_f64, 0);
 
 // Converts u4 to i64, with no rounding needed.
 //
@@ -9758,11 +10204,13 @@ NARROWCAST_INLINE unsigned long long u4_as_i64_bits(unsigned bits) {
   const unsigned long long high_word = 0u;
   return (high_word << 32u) | (bits & 0xfu);
 }
+NARROWCAST_TAKES_CODES(u4_as_i64_bits, 0);
 
 // u4_as_i64_bits on the language's own numbers.
 NARROWCAST_INLINE long long u4_as_i64(unsigned bits) {
   return static_cast<long long>(u4_as_i64_bits(bits));
 }
+NARROWCAST_TAKES_CODES(u4_as_i64, 0);
 
 // Converts u4 to u64, with no rounding needed.
 //
@@ -9773,32 +10221,38 @@ NARROWCAST_INLINE unsigned long long u4_as_u64_bits(unsigned bits) {
   const unsigned long long high_word = 0u;
   return (high_word << 32u) | (bits & 0xfu);
 }
+NARROWCAST_TAKES_CODES(u4_as_u64_bits, 0);
 
 // u4_as_u64_bits on the language's own numbers.
 NARROWCAST_INLINE unsigned long long u4_as_u64(unsigned bits) {
   return u4_as_u64_bits(bits);
 }
+NARROWCAST_TAKES_CODES(u4_as_u64, 0);
 
 // Whether the code is a zero.
 NARROWCAST_INLINE bool u4_is_zero(unsigned code) {
   return (code & 0xfu) == 0u;
 }
+NARROWCAST_TAKES_CODES(u4_is_zero, 0);
 
 // The sign bit, as 0 or 1.
 NARROWCAST_INLINE unsigned u4_sign_field(unsigned code) {
   static_cast<void>(code);
   return 0u;
 }
+NARROWCAST_TAKES_CODES(u4_sign_field, 0);
 
 // The next value above; the same code if there is none.
 NARROWCAST_INLINE unsigned u4_next_up(unsigned code) {
   return (code & 0xfu) == 0xfu ? 0xfu : ((code & 0xfu) + 1u) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(u4_next_up, 0);
 
 // The next value below; the same code if there is none.
 NARROWCAST_INLINE unsigned u4_next_down(unsigned code) {
   return (code & 0xfu) == 0u ? 0u : ((code & 0xfu) + 0xfu) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(u4_next_down, 0);
 
 // Whether a equals b.
 NARROWCAST_INLINE bool u4_equal(unsigned a, unsigned b) {
@@ -9806,6 +10260,7 @@ NARROWCAST_INLINE bool u4_equal(unsigned a, unsigned b) {
   const unsigned b_rank = b & 0xfu;
   return a_rank == b_rank;
 }
+NARROWCAST_TAKES_CODES(u4_equal, 0, 1);
 
 // Whether a < b.
 NARROWCAST_INLINE bool u4_less(unsigned a, unsigned b) {
@@ -9813,6 +10268,7 @@ NARROWCAST_INLINE bool u4_less(unsigned a, unsigned b) {
   const unsigned b_rank = b & 0xfu;
   return a_rank < b_rank;
 }
+NARROWCAST_TAKES_CODES(u4_less, 0, 1);
 
 // Whether a <= b.
 NARROWCAST_INLINE bool u4_less_equal(unsigned a, unsigned b) {
@@ -9820,16 +10276,19 @@ NARROWCAST_INLINE bool u4_less_equal(unsigned a, unsigned b) {
   const unsigned b_rank = b & 0xfu;
   return a_rank <= b_rank;
 }
+NARROWCAST_TAKES_CODES(u4_less_equal, 0, 1);
 
 // Whether a > b.
 NARROWCAST_INLINE bool u4_greater(unsigned a, unsigned b) {
   return u4_less(b, a);
 }
+NARROWCAST_TAKES_CODES(u4_greater, 0, 1);
 
 // Whether a >= b.
 NARROWCAST_INLINE bool u4_greater_equal(unsigned a, unsigned b) {
   return u4_less_equal(b, a);
 }
+NARROWCAST_TAKES_CODES(u4_greater_equal, 0, 1);
 
 // The minimum of a and b.
 NARROWCAST_INLINE unsigned u4_min(unsigned a, unsigned b) {
@@ -9838,6 +10297,7 @@ NARROWCAST_INLINE unsigned u4_min(unsigned a, unsigned b) {
   const bool takes_a = a_rank < b_rank;
   return (takes_a ? a : b) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(u4_min, 0, 1);
 
 // The maximum of a and b.
 NARROWCAST_INLINE unsigned u4_max(unsigned a, unsigned b) {
@@ -9846,6 +10306,7 @@ NARROWCAST_INLINE unsigned u4_max(unsigned a, unsigned b) {
   const bool takes_a = a_rank > b_rank;
   return (takes_a ? a : b) & 0xfu;
 }
+NARROWCAST_TAKES_CODES(u4_max, 0, 1);
 
 namespace detail {
 
@@ -9887,8 +10348,8 @@ struct u4_traits
   static NARROWCAST_INLINE auto greater_equal(unsigned a, unsigned b) {
     return u4_greater_equal(a, b);
   }
-  static NARROWCAST_INLINE auto min(unsigned a, unsigned b) { return u4_min(a, b); }
-  static NARROWCAST_INLINE auto max(unsigned a, unsigned b) { return u4_max(a, b); }
+  static NARROWCAST_INLINE auto(min)(unsigned a, unsigned b) { return u4_min(a, b); }
+  static NARROWCAST_INLINE auto(max)(unsigned a, unsigned b) { return u4_max(a, b); }
   static NARROWCAST_INLINE auto from_f32(unsigned bits) { return u4_from_f32_bits(bits); }
   static NARROWCAST_INLINE auto from_f64(unsigned long long bits) { return u4_from_f64_bits(bits); }
   static NARROWCAST_INLINE auto from_i64(unsigned long long bits) { return u4_from_i64_bits(bits); }

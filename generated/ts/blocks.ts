@@ -33,6 +33,7 @@ export function mxfp8E4m3Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(mxfp8E4m3Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -160,6 +161,7 @@ export function mxfp8E5m2Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(mxfp8E5m2Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -289,6 +291,7 @@ export function mxfp6E3m2Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(mxfp6E3m2Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -415,6 +418,7 @@ export function mxfp6E2m3Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(mxfp6E2m3Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -541,6 +545,7 @@ export function mxfp4Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(mxfp4Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -668,6 +673,7 @@ export function mxint8Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(mxint8Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -817,7 +823,7 @@ export function nvfp4Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(nvfp4Codec(), stored, options);
-  dequantizeBlocks(job, checkTensorScale(stored.tensorScale));
+  dequantizeBlocks(job, checkTensorScale(options?.tensorScale ?? stored.tensorScale));
   return job.values as ValueArray<Format>;
 }
 
@@ -1035,6 +1041,7 @@ export function ggufMxfp4Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(ggufMxfp4Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -1166,6 +1173,7 @@ export function ggufQ80Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(ggufQ80Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -1316,6 +1324,7 @@ export function ggufQ40Dequantize<Format extends ValueFormat = "f32">(
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
   const job = prepareDequantize(ggufQ40Codec(), stored, options);
+  refuseTensorScale(stored, options);
   dequantizeBlocks(job, 1);
   return job.values as ValueArray<Format>;
 }
@@ -1471,11 +1480,29 @@ interface ArrayJob<Destination> {
   readonly memory: SimdMemory | undefined;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
@@ -1489,6 +1516,7 @@ function prepareJob<Destination extends TypedArray>(
   options: ArrayOptions | undefined,
 ): ArrayJob<Destination> {
   checkArrayType("src", src, srcClass.name);
+  checkOptions(options);
   const available = Math.floor((src.byteLength * 8) / srcBits);
   const count = options?.count ?? available;
   if (!Number.isInteger(count) || count < 0 || count > available) {
@@ -1749,8 +1777,10 @@ export interface QuantizeOptions<Stored> extends ArrayOptions {
 export interface DequantizeOptions<Format extends ValueFormat> {
   /** What to give: f32 by default. The others are rounded from it, to nearest-even. */
   readonly format?: Format | undefined;
-  /** How many values there are, where the last block is cut short. */
+  /** How many values to give, from the first on. By default all. */
   readonly count?: number | undefined;
+  /** For formats that have one: it takes the place of the stored tensor scale. */
+  readonly tensorScale?: number | undefined;
   /** Where to write, in place of a new array. */
   readonly dst?: ValueArray<Format> | undefined;
 }
@@ -1778,12 +1808,15 @@ function checkValueCount(count: number, least: number, most: number): number {
   throw new RangeError(`count must be a whole number from ${least} to ${most}, not ${count}`);
 }
 
-/** Leaving the option unread would give other bytes than the caller expects. */
-function refuseTensorScale(
-  options: { readonly tensorScale?: number | undefined } | undefined,
-): void {
-  if (options?.tensorScale !== undefined)
+/** Leaving it unread would give other results than the caller expects, unless it is 1. */
+function refuseTensorScale(...holders: (object | undefined)[]): void {
+  if (
+    holders.some(
+      (holder) => ((holder as Partial<TensorScaled> | undefined)?.tensorScale ?? 1) !== 1,
+    )
+  ) {
     throw new TypeError("this block format has no tensor scale");
+  }
 }
 
 function checkTensorScale(given: number): number {
@@ -1817,9 +1850,15 @@ function checkStored(
   return { scales, elements, blocks };
 }
 
-/** The count must reach into the last block: a smaller one means that the arrays belong elsewhere. */
-function storedCount({ size }: BlockGeometry, blocks: number, count = blocks * size): number {
-  return checkValueCount(count, Math.max((blocks - 1) * size + 1, 0), blocks * size);
+/** A stored count must reach into the last block: a smaller one means that the arrays belong elsewhere. */
+function countToGive(
+  { size }: BlockGeometry,
+  blocks: number,
+  stored = blocks * size,
+  wanted?: number,
+): number {
+  const least = wanted === undefined ? Math.max((blocks - 1) * size + 1, 0) : 0;
+  return checkValueCount(wanted ?? stored, least, blocks * size);
 }
 
 interface BlockCodec extends BlockGeometry {
@@ -1858,6 +1897,7 @@ function prepareQuantize(
   values: Float32Array | Uint16Array,
   options: QuantizeOptions<SeparateBlocks | Uint8Array> | undefined,
 ): BlockJob {
+  checkOptions(options, "format", "tensorScale", "dst");
   const { format = "f32", dst } = options ?? {};
   checkValues("src", values, format);
   const count = checkValueCount(options?.count ?? values.length, 0, values.length);
@@ -1884,9 +1924,10 @@ function prepareDequantize(
   stored: SeparateBlocks | Uint8Array,
   options: DequantizeOptions<ValueFormat> | undefined,
 ): BlockJob {
+  checkOptions(options, "format", "tensorScale", "dst");
   const { format = "f32", dst } = options ?? {};
   const { scales, elements, blocks } = checkStored(codec, stored);
-  const count = storedCount(codec, blocks, options?.count ?? (stored as SeparateBlocks).count);
+  const count = countToGive(codec, blocks, (stored as SeparateBlocks).count, options?.count);
   const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count) {

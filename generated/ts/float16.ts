@@ -49,6 +49,8 @@ export function f32ToF16X2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToF16Bits(readF32(src, srcIndex));
@@ -62,6 +64,8 @@ export function f32ToF16X4(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToF16Bits(readF32(src, srcIndex));
@@ -121,6 +125,8 @@ export function f32ToBf16X2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToBf16Bits(readF32(src, srcIndex));
@@ -134,6 +140,8 @@ export function f32ToBf16X4(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToBf16Bits(readF32(src, srcIndex));
@@ -194,6 +202,8 @@ export function f16ToF32X2(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   writeF32(dst, dstIndex, f16ToF32Bits(src[srcIndex]!));
@@ -207,6 +217,8 @@ export function f16ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, f16ToF32Bits(src[srcIndex]!));
@@ -266,6 +278,8 @@ export function bf16ToF32X2(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   writeF32(dst, dstIndex, bf16ToF32Bits(src[srcIndex]!));
@@ -279,6 +293,8 @@ export function bf16ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, bf16ToF32Bits(src[srcIndex]!));
@@ -344,6 +360,8 @@ export function f32ToF16SatX2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToF16SatBits(readF32(src, srcIndex));
@@ -403,6 +421,8 @@ export function f32ToBf16SatX2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToBf16SatBits(readF32(src, srcIndex));
@@ -467,6 +487,8 @@ export function f32ToF16RzX2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToF16RzBits(readF32(src, srcIndex));
@@ -497,6 +519,7 @@ export function f32ToF16RzArray(
  * NaN:      becomes 0x7fff; sign and payload are lost.
  */
 export function f32ToF16RsBits(bits: number, random: number): number {
+  checkRandom(random);
   const magnitude = bits & 0x7fffffff;
   const sign = (bits >>> 16) & 0x8000;
 
@@ -535,6 +558,8 @@ export function f32ToF16RsX2(
   random: Uint32Array,
   randomIndex = 0,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   checkSpan("random", randomIndex, 2, random.length);
@@ -590,6 +615,8 @@ export function f32ToBf16RzX2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToBf16RzBits(readF32(src, srcIndex));
@@ -620,6 +647,7 @@ export function f32ToBf16RzArray(
  * NaN:      becomes 0x7fff; sign and payload are lost.
  */
 export function f32ToBf16RsBits(bits: number, random: number): number {
+  checkRandom(random);
   const magnitude = bits & 0x7fffffff;
   const sign = (bits >>> 16) & 0x8000;
 
@@ -650,6 +678,8 @@ export function f32ToBf16RsX2(
   random: Uint32Array,
   randomIndex = 0,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   checkSpan("random", randomIndex, 2, random.length);
@@ -721,6 +751,8 @@ export function f32ToF16RpX2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToF16RpBits(readF32(src, srcIndex));
@@ -790,6 +822,8 @@ export function f32ToF16RmX2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToF16RmBits(readF32(src, srcIndex));
@@ -859,6 +893,8 @@ export function f64ToF16X2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float64Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   const srcWords = wordsOf(src);
@@ -932,6 +968,8 @@ export function f64ToBf16X2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float64Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   const srcWords = wordsOf(src);
@@ -1002,6 +1040,8 @@ export function f16ToF64X2(
   dst: Float64Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Float64Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   const dstWords = wordsOf(dst);
@@ -1056,6 +1096,8 @@ export function f16ToBf16X2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f16ToBf16Bits(src[srcIndex]!);
@@ -1119,6 +1161,8 @@ export function bf16ToF16X2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = bf16ToF16Bits(src[srcIndex]!);
@@ -1184,6 +1228,8 @@ export function f32ToTf32X1(
   dst: Uint32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint32Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, dst.length);
   dst[dstIndex] = f32ToTf32Bits(readF32(src, srcIndex));
@@ -1239,6 +1285,8 @@ export function f32ToTf32RnaX1(
   dst: Uint32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint32Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, dst.length);
   dst[dstIndex] = f32ToTf32RnaBits(readF32(src, srcIndex));
@@ -1287,6 +1335,8 @@ export function tf32ToF32X1(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint32Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, dst.length);
   writeF32(dst, dstIndex, tf32ToF32Bits(src[srcIndex]!));
@@ -1340,11 +1390,34 @@ interface ArrayJob<Destination> {
   readonly memory: SimdMemory | undefined;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
+}
+
+/** A fraction or a missing word would count as 0, and so round every value toward zero. */
+function checkRandom(random: number): void {
+  if (!Number.isInteger(random)) throw new TypeError(`random must be a 32-bit word, not ${random}`);
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {
@@ -1353,6 +1426,12 @@ function checkSpan(role: string, index: number, count: number, length: number): 
       `${role} holds ${Math.floor(length)} elements, so ${count} cannot start at ${index}`,
     );
   }
+}
+
+/** A typed array of another kind would change what passes through it, which a plain one does not. */
+function checkVectorType(role: string, array: unknown, expected: TypedArrayClass<unknown>): void {
+  if (!(array instanceof expected) && !Array.isArray(array))
+    checkArrayType(role, array, expected.name);
 }
 
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
@@ -1366,6 +1445,7 @@ function prepareJob<Destination extends TypedArray>(
   options: ArrayOptions | undefined,
 ): ArrayJob<Destination> {
   checkArrayType("src", src, srcClass.name);
+  checkOptions(options);
   const available = Math.floor((src.byteLength * 8) / srcBits);
   const count = options?.count ?? available;
   if (!Number.isInteger(count) || count < 0 || count > available) {

@@ -49,6 +49,8 @@ export function f32ToE3m2X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, (dst.length * 8) / 6);
   writeDense6(dst, dstIndex, f32ToE3m2Bits(readF32(src, srcIndex)));
@@ -131,6 +133,8 @@ export function f32ToE2m3X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, (dst.length * 8) / 6);
   writeDense6(dst, dstIndex, f32ToE2m3Bits(readF32(src, srcIndex)));
@@ -202,6 +206,8 @@ export function e3m2ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, (src.length * 8) / 6);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, e3m2ToF32Bits(readDense6(src, srcIndex)));
@@ -269,6 +275,8 @@ export function e2m3ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, (src.length * 8) / 6);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, e2m3ToF32Bits(readDense6(src, srcIndex)));
@@ -347,6 +355,8 @@ export function f32ToE2m1X2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, f32ToE2m1Bits(readF32(src, srcIndex)));
@@ -360,6 +370,8 @@ export function f32ToE2m1X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, f32ToE2m1Bits(readF32(src, srcIndex)));
@@ -434,6 +446,8 @@ export function e2m1ToF32X2(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 2, (src.length * 8) / 4);
   checkSpan("dst", dstIndex, 2, dst.length);
   writeF32(dst, dstIndex, e2m1ToF32Bits(readDense4(src, srcIndex)));
@@ -447,6 +461,8 @@ export function e2m1ToF32X8(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 8, (src.length * 8) / 4);
   checkSpan("dst", dstIndex, 8, dst.length);
   writeF32(dst, dstIndex, e2m1ToF32Bits(readDense4(src, srcIndex)));
@@ -495,6 +511,7 @@ export function e2m1ToF32Array(
  * NaN:      becomes 0x7, the largest value; sign and payload are lost.
  */
 export function f32ToE2m1RsBits(bits: number, random: number): number {
+  checkRandom(random);
   const magnitude = bits & 0x7fffffff;
   const sign = (bits >>> 28) & 0x8;
 
@@ -534,6 +551,8 @@ export function f32ToE2m1RsX8(
   random: Uint32Array,
   randomIndex = 0,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 4);
   checkSpan("random", randomIndex, 8, random.length);
@@ -648,6 +667,8 @@ export function f64ToE2m1X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float64Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 4);
   const srcWords = wordsOf(src);
@@ -746,6 +767,8 @@ export function bf16ToE2m1X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, bf16ToE2m1Bits(src[srcIndex]!));
@@ -812,6 +835,8 @@ export function e2m1ToF16X8(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 8, (src.length * 8) / 4);
   checkSpan("dst", dstIndex, 8, dst.length);
   dst[dstIndex] = e2m1ToF16Bits(readDense4(src, srcIndex));
@@ -876,6 +901,8 @@ export function e2m1ToBf16X8(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 8, (src.length * 8) / 4);
   checkSpan("dst", dstIndex, 8, dst.length);
   dst[dstIndex] = e2m1ToBf16Bits(readDense4(src, srcIndex));
@@ -949,11 +976,34 @@ interface ArrayJob<Destination> {
   readonly memory: SimdMemory | undefined;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
+}
+
+/** A fraction or a missing word would count as 0, and so round every value toward zero. */
+function checkRandom(random: number): void {
+  if (!Number.isInteger(random)) throw new TypeError(`random must be a 32-bit word, not ${random}`);
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {
@@ -962,6 +1012,12 @@ function checkSpan(role: string, index: number, count: number, length: number): 
       `${role} holds ${Math.floor(length)} elements, so ${count} cannot start at ${index}`,
     );
   }
+}
+
+/** A typed array of another kind would change what passes through it, which a plain one does not. */
+function checkVectorType(role: string, array: unknown, expected: TypedArrayClass<unknown>): void {
+  if (!(array instanceof expected) && !Array.isArray(array))
+    checkArrayType(role, array, expected.name);
 }
 
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
@@ -975,6 +1031,7 @@ function prepareJob<Destination extends TypedArray>(
   options: ArrayOptions | undefined,
 ): ArrayJob<Destination> {
   checkArrayType("src", src, srcClass.name);
+  checkOptions(options);
   const available = Math.floor((src.byteLength * 8) / srcBits);
   const count = options?.count ?? available;
   if (!Number.isInteger(count) || count < 0 || count > available) {

@@ -49,6 +49,8 @@ export function f32ToE4m3X2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToE4m3Bits(readF32(src, srcIndex));
@@ -62,6 +64,8 @@ export function f32ToE4m3X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToE4m3Bits(readF32(src, srcIndex));
@@ -137,6 +141,8 @@ export function f32ToE5m2SatX2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToE5m2SatBits(readF32(src, srcIndex));
@@ -150,6 +156,8 @@ export function f32ToE5m2SatX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToE5m2SatBits(readF32(src, srcIndex));
@@ -225,6 +233,8 @@ export function f32ToE4m3IeeeX2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToE4m3IeeeBits(readF32(src, srcIndex));
@@ -238,6 +248,8 @@ export function f32ToE4m3IeeeX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToE4m3IeeeBits(readF32(src, srcIndex));
@@ -313,6 +325,8 @@ export function f32ToE5m2X2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = f32ToE5m2Bits(readF32(src, srcIndex));
@@ -326,6 +340,8 @@ export function f32ToE5m2X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToE5m2Bits(readF32(src, srcIndex));
@@ -393,6 +409,8 @@ export function e4m3ToF32X2(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   writeF32(dst, dstIndex, e4m3ToF32Bits(src[srcIndex]!));
@@ -406,6 +424,8 @@ export function e4m3ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, e4m3ToF32Bits(src[srcIndex]!));
@@ -474,6 +494,8 @@ export function e5m2ToF32X2(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   writeF32(dst, dstIndex, e5m2ToF32Bits(src[srcIndex]!));
@@ -487,6 +509,8 @@ export function e5m2ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, e5m2ToF32Bits(src[srcIndex]!));
@@ -527,6 +551,7 @@ export function e5m2ToF32Array(
  * NaN:      becomes 0x7f; sign and payload are lost.
  */
 export function f32ToE4m3RsBits(bits: number, random: number): number {
+  checkRandom(random);
   const magnitude = bits & 0x7fffffff;
   const sign = (bits >>> 24) & 0x80;
 
@@ -563,6 +588,8 @@ export function f32ToE4m3RsX4(
   random: Uint32Array,
   randomIndex = 0,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   checkSpan("random", randomIndex, 4, random.length);
@@ -597,6 +624,7 @@ export function f32ToE4m3RsArray(
  * NaN:      becomes 0x7f; sign and payload are lost.
  */
 export function f32ToE5m2RsSatBits(bits: number, random: number): number {
+  checkRandom(random);
   const magnitude = bits & 0x7fffffff;
   const sign = (bits >>> 24) & 0x80;
 
@@ -633,6 +661,8 @@ export function f32ToE5m2RsSatX4(
   random: Uint32Array,
   randomIndex = 0,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   checkSpan("random", randomIndex, 4, random.length);
@@ -706,6 +736,8 @@ export function f64ToE4m3X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float64Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   const srcWords = wordsOf(src);
@@ -787,6 +819,8 @@ export function f64ToE5m2SatX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float64Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   const srcWords = wordsOf(src);
@@ -853,6 +887,8 @@ export function f16ToE4m3X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f16ToE4m3Bits(src[srcIndex]!);
@@ -911,6 +947,8 @@ export function f16ToE5m2SatX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f16ToE5m2SatBits(src[srcIndex]!);
@@ -975,6 +1013,8 @@ export function bf16ToE4m3X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = bf16ToE4m3Bits(src[srcIndex]!);
@@ -1039,6 +1079,8 @@ export function bf16ToE5m2SatX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint16Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = bf16ToE5m2SatBits(src[srcIndex]!);
@@ -1098,6 +1140,8 @@ export function e4m3ToF16X4(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = e4m3ToF16Bits(src[srcIndex]!);
@@ -1157,6 +1201,8 @@ export function e4m3ToBf16X4(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = e4m3ToBf16Bits(src[srcIndex]!);
@@ -1209,6 +1255,8 @@ export function e5m2ToF16X4(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = e5m2ToF16Bits(src[srcIndex]!);
@@ -1261,6 +1309,8 @@ export function e5m2ToBf16X4(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = e5m2ToBf16Bits(src[srcIndex]!);
@@ -1335,6 +1385,8 @@ export function f32ToE4m3fnuzX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToE4m3fnuzBits(readF32(src, srcIndex));
@@ -1410,6 +1462,8 @@ export function f32ToE5m2fnuzX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToE5m2fnuzBits(readF32(src, srcIndex));
@@ -1477,6 +1531,8 @@ export function e4m3fnuzToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, e4m3fnuzToF32Bits(src[srcIndex]!));
@@ -1543,6 +1599,8 @@ export function e5m2fnuzToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, e5m2fnuzToF32Bits(src[srcIndex]!));
@@ -1578,6 +1636,7 @@ export function e5m2fnuzToF32Array(
  * rounded to the nearest f32.
  */
 export function f32ToE4m3ScaledBits(bits: number, scale: number): number {
+  checkScaleBits(scale);
   const product = mulF32(bits, scale);
   const magnitude = product & 0x7fffffff;
   const sign = (product >>> 24) & 0x80;
@@ -1614,7 +1673,9 @@ export function f32ToE4m3ScaledArray(
 }
 
 /** The largest finite magnitude among f32 values, or 0 if there is none. */
-export function f32ToE4m3Amax(src: Float32Array): number {
+export function f32ToE4m3Amax(src: Float32Array): number;
+export function f32ToE4m3Amax(src: Float32Array, options?: unknown): number {
+  refuseSearchOptions(options);
   checkArrayType("src", src, "Float32Array");
   const codes = wordsOf(src);
   let largest = 0;
@@ -1630,6 +1691,7 @@ export function f32ToE4m3Amax(src: Float32Array): number {
  * rounded to the nearest f32.
  */
 export function f32ToE5m2SatScaledBits(bits: number, scale: number): number {
+  checkScaleBits(scale);
   const product = mulF32(bits, scale);
   const magnitude = product & 0x7fffffff;
   const sign = (product >>> 24) & 0x80;
@@ -1666,7 +1728,9 @@ export function f32ToE5m2SatScaledArray(
 }
 
 /** The largest finite magnitude among f32 values, or 0 if there is none. */
-export function f32ToE5m2SatAmax(src: Float32Array): number {
+export function f32ToE5m2SatAmax(src: Float32Array): number;
+export function f32ToE5m2SatAmax(src: Float32Array, options?: unknown): number {
+  refuseSearchOptions(options);
   checkArrayType("src", src, "Float32Array");
   const codes = wordsOf(src);
   let largest = 0;
@@ -1682,6 +1746,7 @@ export function f32ToE5m2SatAmax(src: Float32Array): number {
  * rounded to the nearest f32.
  */
 export function e4m3ToF32ScaledBits(bits: number, scale: number): number {
+  checkScaleBits(scale);
   const wideMagnitude = bits & 0x7f;
   const wideSign = ((bits & 0x80) << 24) >>> 0;
 
@@ -1717,7 +1782,9 @@ export function e4m3ToF32ScaledArray(
 }
 
 /** The largest finite magnitude among e4m3 codes, or 0 if there is none. */
-export function e4m3ToF32Amax(src: Uint8Array): number {
+export function e4m3ToF32Amax(src: Uint8Array): number;
+export function e4m3ToF32Amax(src: Uint8Array, options?: unknown): number {
+  refuseSearchOptions(options);
   checkArrayType("src", src, "Uint8Array");
   const codes = src;
   let largest = 0;
@@ -1744,6 +1811,7 @@ export function e4m3ToF32Amax(src: Uint8Array): number {
  * rounded to the nearest f32.
  */
 export function e5m2ToF32ScaledBits(bits: number, scale: number): number {
+  checkScaleBits(scale);
   const wideMagnitude = bits & 0x7f;
   const wideSign = ((bits & 0x80) << 24) >>> 0;
 
@@ -1781,7 +1849,9 @@ export function e5m2ToF32ScaledArray(
 }
 
 /** The largest finite magnitude among e5m2 codes, or 0 if there is none. */
-export function e5m2ToF32Amax(src: Uint8Array): number {
+export function e5m2ToF32Amax(src: Uint8Array): number;
+export function e5m2ToF32Amax(src: Uint8Array, options?: unknown): number {
+  refuseSearchOptions(options);
   checkArrayType("src", src, "Uint8Array");
   const codes = src;
   let largest = 0;
@@ -1840,11 +1910,34 @@ interface ArrayJob<Destination> {
   readonly memory: SimdMemory | undefined;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
+}
+
+/** A fraction or a missing word would count as 0, and so round every value toward zero. */
+function checkRandom(random: number): void {
+  if (!Number.isInteger(random)) throw new TypeError(`random must be a 32-bit word, not ${random}`);
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {
@@ -1853,6 +1946,12 @@ function checkSpan(role: string, index: number, count: number, length: number): 
       `${role} holds ${Math.floor(length)} elements, so ${count} cannot start at ${index}`,
     );
   }
+}
+
+/** A typed array of another kind would change what passes through it, which a plain one does not. */
+function checkVectorType(role: string, array: unknown, expected: TypedArrayClass<unknown>): void {
+  if (!(array instanceof expected) && !Array.isArray(array))
+    checkArrayType(role, array, expected.name);
 }
 
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
@@ -1866,6 +1965,7 @@ function prepareJob<Destination extends TypedArray>(
   options: ArrayOptions | undefined,
 ): ArrayJob<Destination> {
   checkArrayType("src", src, srcClass.name);
+  checkOptions(options);
   const available = Math.floor((src.byteLength * 8) / srcBits);
   const count = options?.count ?? available;
   if (!Number.isInteger(count) || count < 0 || count > available) {
@@ -2110,6 +2210,17 @@ function runSimd(
 function checkScale(scale: number): number {
   if (typeof scale === "number" && Number.isFinite(Math.fround(scale))) return bitsOfFloat(scale);
   throw new RangeError(`scale must be a number that is finite as an f32, not ${String(scale)}`);
+}
+
+function checkScaleBits(scale: number): void {
+  if (!Number.isInteger(scale))
+    throw new TypeError(`scale must be the bits of an f32, not ${scale}`);
+}
+
+/** `Array.prototype.map` passes an index here, so only an object is taken for options. */
+function refuseSearchOptions(options: unknown): void {
+  if (options instanceof Object)
+    throw new TypeError("the search takes no options; give it a subarray to search a part");
 }
 
 function bitsOfFloat(value: number): number {

@@ -31,6 +31,8 @@ export function i32ToI8X1(
   dst: Int8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Int8Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, dst.length);
   dst[dstIndex] = i32ToI8Bits(src[srcIndex]!);
@@ -43,6 +45,8 @@ export function i32ToI8X2(
   dst: Int8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Int8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = i32ToI8Bits(src[srcIndex]!);
@@ -56,6 +60,8 @@ export function i32ToI8X4(
   dst: Int8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Int8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = i32ToI8Bits(src[srcIndex]!);
@@ -71,6 +77,8 @@ export function i32ToI8X8(
   dst: Int8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Int8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, dst.length);
   dst[dstIndex] = i32ToI8Bits(src[srcIndex]!);
@@ -118,6 +126,8 @@ export function i32ToU8X1(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, dst.length);
   dst[dstIndex] = i32ToU8Bits(src[srcIndex]!);
@@ -130,6 +140,8 @@ export function i32ToU8X2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = i32ToU8Bits(src[srcIndex]!);
@@ -143,6 +155,8 @@ export function i32ToU8X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = i32ToU8Bits(src[srcIndex]!);
@@ -158,6 +172,8 @@ export function i32ToU8X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, dst.length);
   dst[dstIndex] = i32ToU8Bits(src[srcIndex]!);
@@ -209,6 +225,8 @@ export function i32ToI4X1(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, i32ToI4Bits(src[srcIndex]!));
@@ -221,6 +239,8 @@ export function i32ToI4X2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, i32ToI4Bits(src[srcIndex]!));
@@ -234,6 +254,8 @@ export function i32ToI4X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, i32ToI4Bits(src[srcIndex]!));
@@ -249,6 +271,8 @@ export function i32ToI4X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, i32ToI4Bits(src[srcIndex]!));
@@ -309,6 +333,8 @@ export function i32ToU4X1(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, i32ToU4Bits(src[srcIndex]!));
@@ -321,6 +347,8 @@ export function i32ToU4X2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, i32ToU4Bits(src[srcIndex]!));
@@ -334,6 +362,8 @@ export function i32ToU4X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, i32ToU4Bits(src[srcIndex]!));
@@ -349,6 +379,8 @@ export function i32ToU4X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, i32ToU4Bits(src[srcIndex]!));
@@ -409,6 +441,8 @@ export function i32ToI2X1(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToI2Bits(src[srcIndex]!));
@@ -421,6 +455,8 @@ export function i32ToI2X2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToI2Bits(src[srcIndex]!));
@@ -434,6 +470,8 @@ export function i32ToI2X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToI2Bits(src[srcIndex]!));
@@ -449,6 +487,8 @@ export function i32ToI2X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToI2Bits(src[srcIndex]!));
@@ -468,6 +508,8 @@ export function i32ToI2X16(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 16, src.length);
   checkSpan("dst", dstIndex, 16, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToI2Bits(src[srcIndex]!));
@@ -538,6 +580,8 @@ export function i32ToU2X1(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToU2Bits(src[srcIndex]!));
@@ -550,6 +594,8 @@ export function i32ToU2X2(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToU2Bits(src[srcIndex]!));
@@ -563,6 +609,8 @@ export function i32ToU2X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToU2Bits(src[srcIndex]!));
@@ -578,6 +626,8 @@ export function i32ToU2X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToU2Bits(src[srcIndex]!));
@@ -597,6 +647,8 @@ export function i32ToU2X16(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 16, src.length);
   checkSpan("dst", dstIndex, 16, (dst.length * 8) / 2);
   writeDense2(dst, dstIndex, i32ToU2Bits(src[srcIndex]!));
@@ -687,6 +739,8 @@ export function f32ToI8X4(
   dst: Int8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Int8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToI8Bits(readF32(src, srcIndex));
@@ -754,6 +808,8 @@ export function f32ToU8X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToU8Bits(readF32(src, srcIndex));
@@ -822,6 +878,8 @@ export function f32ToI4X8(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 4);
   writeDense4(dst, dstIndex, f32ToI4Bits(readF32(src, srcIndex)));
@@ -897,6 +955,8 @@ export function i8ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, i8ToF32Bits(src[srcIndex]!));
@@ -959,6 +1019,8 @@ export function u8ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, u8ToF32Bits(src[srcIndex]!));
@@ -1023,6 +1085,8 @@ export function i4ToF32X8(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 8, (src.length * 8) / 4);
   checkSpan("dst", dstIndex, 8, dst.length);
   writeF32(dst, dstIndex, i4ToF32Bits(readDense4(src, srcIndex)));
@@ -1093,6 +1157,8 @@ export function i8ToF16X4(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = i8ToF16Bits(src[srcIndex]!);
@@ -1150,6 +1216,8 @@ export function i4ToF16X8(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 8, (src.length * 8) / 4);
   checkSpan("dst", dstIndex, 8, dst.length);
   dst[dstIndex] = i4ToF16Bits(readDense4(src, srcIndex));
@@ -1226,6 +1294,8 @@ export function i32ToBf16X2(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Int32Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
   dst[dstIndex] = i32ToBf16Bits(src[srcIndex]!);
@@ -1300,6 +1370,8 @@ export function i64ToF32X1(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, BigInt64Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 1, src.length);
   checkSpan("dst", dstIndex, 1, dst.length);
   const srcWords = wordsOf(src);
@@ -1355,11 +1427,29 @@ interface ArrayJob<Destination> {
   readonly memory: SimdMemory | undefined;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {
@@ -1368,6 +1458,12 @@ function checkSpan(role: string, index: number, count: number, length: number): 
       `${role} holds ${Math.floor(length)} elements, so ${count} cannot start at ${index}`,
     );
   }
+}
+
+/** A typed array of another kind would change what passes through it, which a plain one does not. */
+function checkVectorType(role: string, array: unknown, expected: TypedArrayClass<unknown>): void {
+  if (!(array instanceof expected) && !Array.isArray(array))
+    checkArrayType(role, array, expected.name);
 }
 
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
@@ -1381,6 +1477,7 @@ function prepareJob<Destination extends TypedArray>(
   options: ArrayOptions | undefined,
 ): ArrayJob<Destination> {
   checkArrayType("src", src, srcClass.name);
+  checkOptions(options);
   const available = Math.floor((src.byteLength * 8) / srcBits);
   const count = options?.count ?? available;
   if (!Number.isInteger(count) || count < 0 || count > available) {

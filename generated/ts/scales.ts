@@ -49,6 +49,8 @@ export function f32ToUe8m0X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToUe8m0Bits(readF32(src, srcIndex));
@@ -118,6 +120,8 @@ export function f32ToUe8m0RzX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToUe8m0RzBits(readF32(src, srcIndex));
@@ -183,6 +187,8 @@ export function f32ToUe8m0RpX4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToUe8m0RpBits(readF32(src, srcIndex));
@@ -247,6 +253,8 @@ export function ue8m0ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, ue8m0ToF32Bits(src[srcIndex]!));
@@ -294,6 +302,8 @@ export function ue8m0ToBf16X4(
   dst: Uint16Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = ue8m0ToBf16Bits(src[srcIndex]!);
@@ -359,6 +369,8 @@ export function f32ToUe4m3X4(
   dst: Uint8Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Float32Array);
+  checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   dst[dstIndex] = f32ToUe4m3Bits(readF32(src, srcIndex));
@@ -425,6 +437,8 @@ export function ue4m3ToF32X4(
   dst: Float32Array,
   dstIndex: number,
 ): void {
+  checkVectorType("src", src, Uint8Array);
+  checkVectorType("dst", dst, Float32Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
   writeF32(dst, dstIndex, ue4m3ToF32Bits(src[srcIndex]!));
@@ -490,11 +504,29 @@ interface ArrayJob<Destination> {
   readonly memory: SimdMemory | undefined;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {
@@ -503,6 +535,12 @@ function checkSpan(role: string, index: number, count: number, length: number): 
       `${role} holds ${Math.floor(length)} elements, so ${count} cannot start at ${index}`,
     );
   }
+}
+
+/** A typed array of another kind would change what passes through it, which a plain one does not. */
+function checkVectorType(role: string, array: unknown, expected: TypedArrayClass<unknown>): void {
+  if (!(array instanceof expected) && !Array.isArray(array))
+    checkArrayType(role, array, expected.name);
 }
 
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
@@ -516,6 +554,7 @@ function prepareJob<Destination extends TypedArray>(
   options: ArrayOptions | undefined,
 ): ArrayJob<Destination> {
   checkArrayType("src", src, srcClass.name);
+  checkOptions(options);
   const available = Math.floor((src.byteLength * 8) / srcBits);
   const count = options?.count ?? available;
   if (!Number.isInteger(count) || count < 0 || count > available) {

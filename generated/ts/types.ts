@@ -14,13 +14,13 @@ type PackedValues = ArrayLike<number> | (Iterable<number> & { readonly length: n
 type PackedUnits = Uint8Array | Uint16Array | Uint32Array;
 
 interface PackedUnitsClass<Units> {
-  new (buffer: ArrayBufferLike, byteOffset: number, length: number): Units;
+  new (buffer: ArrayBufferLike, byteOffset: number, length?: number): Units;
   readonly BYTES_PER_ELEMENT: number;
 }
 
 /**
- * What the arrays of all types share. They follow typed arrays, with `get` and `set` in place of
- * brackets. Any eight elements fill whole bytes, so bulk work is done on such groups.
+ * What the arrays of all types share. They follow typed arrays, with `get` and `set` as the quick
+ * form of brackets. Any eight elements fill whole bytes, so bulk work is done on such groups.
  */
 abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements Iterable<number> {
   /** The distance from one element to the next. */
@@ -28,7 +28,8 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
   protected units: Units;
   /** Where this view begins in `units`, in elements. */
   protected start = 0;
-  protected count = 0;
+  /** Undefined for a view that follows the length of a resizable buffer. */
+  protected count: number | undefined = 0;
 
   protected constructor(
     unitsClass: PackedUnitsClass<Units>,
@@ -37,25 +38,35 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
     byteOffset = 0,
     length?: number,
   ) {
-    // Were this a computed key of the class, bundlers could not drop the class.
-    (PackedArray.prototype as unknown as Record<symbol, unknown>)[
-      Symbol.for("nodejs.util.inspect.custom")
-    ] ??= this.inspect;
+    // Done here and not in the class's definition, so that bundlers can drop the class.
+    const prototype = PackedArray.prototype as unknown as Record<symbol, unknown>;
+    const inspectKey = Symbol.for("nodejs.util.inspect.custom");
+    if (!prototype[inspectKey])
+      Object.setPrototypeOf(
+        Object.assign(prototype, { [inspectKey]: this.inspect }),
+        withBrackets(),
+      );
     this.bitsPerElement = bits;
     const unitBytes = unitsClass.BYTES_PER_ELEMENT;
     if (tagOf(source) === "ArrayBuffer" || tagOf(source) === "SharedArrayBuffer") {
       const buffer = source as ArrayBufferLike;
       checkWhole("byteOffset", byteOffset, buffer.byteLength);
       const room = Math.floor(((buffer.byteLength - byteOffset) * 8) / bits);
-      this.count = checkWhole("length", length ?? room, room);
+      const { resizable, growable } = buffer as { resizable?: boolean; growable?: boolean };
+      this.count =
+        length === undefined && (resizable || growable)
+          ? undefined
+          : checkWhole("length", length ?? room, room);
       this.units = new unitsClass(
         buffer,
         byteOffset,
-        Math.ceil((this.count * bits) / 8) / unitBytes,
+        this.count && Math.ceil((this.count * bits) / 8) / unitBytes,
       );
       return;
     }
 
+    if (typeof source === "string")
+      throw new TypeError("the source must be a length, values or a buffer, not a string");
     const isReady = source instanceof PackedArray || ArrayBuffer.isView(source);
     const values =
       typeof source === "number" || isReady
@@ -88,8 +99,11 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
 
   protected abstract decodeInto(units: Units, values: Float32Array | Float64Array): void;
 
+  /** As for a typed array, 0 once the buffer is detached, or has shrunk from under the view. */
   get length(): number {
-    return this.count;
+    if (this.count === undefined)
+      return Math.floor((this.units.byteLength * 8) / this.bitsPerElement);
+    return this.units.length === 0 ? 0 : this.count;
   }
 
   get buffer(): ArrayBufferLike {
@@ -98,6 +112,7 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
 
   /** The byte of `buffer` in which the first element starts. */
   get byteOffset(): number {
+    if (this.units.length === 0) return this.units.byteOffset;
     return this.units.byteOffset + Math.floor((this.start * this.bitsPerElement) / 8);
   }
 
@@ -108,15 +123,15 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
 
   /** How many bytes hold a bit of some element. */
   get byteLength(): number {
-    return this.count === 0
+    return this.length === 0
       ? 0
-      : Math.ceil((this.bitOffset + this.count * this.bitsPerElement) / 8);
+      : Math.ceil((this.bitOffset + this.length * this.bitsPerElement) / 8);
   }
 
   /** `get`, counting from the end if the index is negative. */
   at(index: number): number | undefined {
     const whole = Math.trunc(index) || 0;
-    return this.get(whole < 0 ? whole + this.count : whole);
+    return this.get(whole < 0 ? whole + this.length : whole);
   }
 
   fill(value: number, begin?: number, end?: number): this {
@@ -131,12 +146,12 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
   }
 
   /** A view of the same memory, which may begin and end within a byte. */
-  subarray(begin = 0, end = this.count): this {
-    const first = relativeIndex(begin, this.count);
+  subarray(begin = 0, end = this.length): this {
+    const first = relativeIndex(begin, this.length);
     const view = this.another(0);
     view.units = this.units;
     view.start = this.start + first;
-    view.count = Math.max(relativeIndex(end, this.count) - first, 0);
+    view.count = Math.max(relativeIndex(end, this.length) - first, 0);
     return view;
   }
 
@@ -147,31 +162,32 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
 
   /** The values, each rounded to nearest where f32 lacks it. */
   toFloat32Array(): Float32Array {
-    return this.decodeAll(new Float32Array(this.count));
+    return this.decodeAll(new Float32Array(this.length));
   }
 
   toFloat64Array(): Float64Array {
-    return this.decodeAll(new Float64Array(this.count));
+    return this.decodeAll(new Float64Array(this.length));
   }
 
   *keys(): IterableIterator<number> {
-    for (let index = 0; index < this.count; index++) yield index;
+    for (let index = 0; index < this.length; index++) yield index;
   }
 
   *values(): IterableIterator<number> {
-    for (let index = 0; index < this.count; index++) yield this.get(index)!;
+    for (let index = 0; index < this.length; index++) yield this.get(index)!;
   }
 
   *entries(): IterableIterator<[number, number]> {
-    for (let index = 0; index < this.count; index++) yield [index, this.get(index)!];
+    for (let index = 0; index < this.length; index++) yield [index, this.get(index)!];
   }
 
   [Symbol.iterator](): IterableIterator<number> {
     return this.values();
   }
 
-  forEach(visit: (value: number, index: number, array: this) => void): void {
-    for (let index = 0; index < this.count; index++) visit(this.get(index)!, index, this);
+  forEach(visit: (value: number, index: number, array: this) => void, thisArg?: unknown): void {
+    for (let index = 0; index < this.length; index++)
+      visit.call(thisArg, this.get(index)!, index, this);
   }
 
   toString(): string {
@@ -185,13 +201,15 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
     inspect: (value: unknown, options: object) => string,
   ): string {
     const shown = Array.from(this.subarray(0, options.maxArrayLength ?? Infinity));
-    shown.length = Math.min(this.count, 0xffffffff);
-    return `${this[Symbol.toStringTag]}(${this.count}) ${inspect(shown, options)}`;
+    shown.length = Math.min(this.length, 0xffffffff);
+    return `${this[Symbol.toStringTag]}(${this.length}) ${inspect(shown, options)}`;
   }
 
   protected setMany(source: PackedValues, offset = 0): void {
-    const length = checkWhole("The source's length", source.length, this.count);
-    checkWhole("offset", offset, this.count - length);
+    if (typeof source !== "object")
+      throw new TypeError(`set takes an index or values first, not a ${typeof source}`);
+    const length = checkWhole("The source's length", source.length, this.length);
+    checkWhole("offset", offset, this.length - length);
     const view = this.subarray(offset, offset + length);
     if (source instanceof PackedArray && source.constructor === this.constructor) {
       view.copyCodes(source.buffer === this.buffer ? source.slice() : source);
@@ -212,7 +230,7 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
   private copyCodes(source: PackedArray): void {
     const copyOne = (index: number): void => this.setCode(index, source.getCode(index)!);
     if (this.bitOffset !== source.bitOffset) {
-      for (let index = 0; index < this.count; index++) copyOne(index);
+      for (let index = 0; index < this.length; index++) copyOne(index);
       return;
     }
     const { first, end, units } = this.wholeGroups(copyOne);
@@ -231,10 +249,10 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
     end: number;
     units: Units;
   } {
-    const first = Math.min((8 - (this.start % 8)) % 8, this.count);
-    const end = this.count - ((this.count - first) % 8);
+    const first = Math.min((8 - (this.start % 8)) % 8, this.length);
+    const end = this.length - ((this.length - first) % 8);
     for (let index = 0; index < first; index++) visitOther(index);
-    for (let index = end; index < this.count; index++) visitOther(index);
+    for (let index = end; index < this.length; index++) visitOther(index);
     return { first, end, units: this.unitsHolding(first, end) };
   }
 
@@ -666,12 +684,14 @@ export class F16Array extends PackedArray<Uint16Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): F16Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): F16Array {
-    return new F16Array(map ? Array.from(items, map) : items);
+    return new F16Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): F16Array {
@@ -695,12 +715,12 @@ export class F16Array extends PackedArray<Uint16Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return this.units[this.start + index]!;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     this.units[this.start + index] = code;
   }
 
@@ -1343,12 +1363,14 @@ export class Bf16Array extends PackedArray<Uint16Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): Bf16Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): Bf16Array {
-    return new Bf16Array(map ? Array.from(items, map) : items);
+    return new Bf16Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): Bf16Array {
@@ -1372,12 +1394,12 @@ export class Bf16Array extends PackedArray<Uint16Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return this.units[this.start + index]!;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     this.units[this.start + index] = code;
   }
 
@@ -1980,12 +2002,14 @@ export class E4m3Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): E4m3Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): E4m3Array {
-    return new E4m3Array(map ? Array.from(items, map) : items);
+    return new E4m3Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): E4m3Array {
@@ -2009,12 +2033,12 @@ export class E4m3Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return this.units[this.start + index]!;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     this.units[this.start + index] = code;
   }
 
@@ -2662,12 +2686,14 @@ export class E5m2Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): E5m2Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): E5m2Array {
-    return new E5m2Array(map ? Array.from(items, map) : items);
+    return new E5m2Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): E5m2Array {
@@ -2691,12 +2717,12 @@ export class E5m2Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return this.units[this.start + index]!;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     this.units[this.start + index] = code;
   }
 
@@ -3298,12 +3324,14 @@ export class Ue4m3Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): Ue4m3Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): Ue4m3Array {
-    return new Ue4m3Array(map ? Array.from(items, map) : items);
+    return new Ue4m3Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): Ue4m3Array {
@@ -3327,12 +3355,12 @@ export class Ue4m3Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return readDense7(this.units, this.start + index) & 0x7f;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     writeDense7(this.units, this.start + index, code & 0x7f);
   }
 
@@ -3972,12 +4000,14 @@ export class Ue8m0Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): Ue8m0Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): Ue8m0Array {
-    return new Ue8m0Array(map ? Array.from(items, map) : items);
+    return new Ue8m0Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): Ue8m0Array {
@@ -4001,12 +4031,12 @@ export class Ue8m0Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return this.units[this.start + index]!;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     this.units[this.start + index] = code;
   }
 
@@ -4610,12 +4640,14 @@ export class E3m2Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): E3m2Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): E3m2Array {
-    return new E3m2Array(map ? Array.from(items, map) : items);
+    return new E3m2Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): E3m2Array {
@@ -4639,12 +4671,12 @@ export class E3m2Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return readDense6(this.units, this.start + index) & 0x3f;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     writeDense6(this.units, this.start + index, code & 0x3f);
   }
 
@@ -5289,12 +5321,14 @@ export class E2m3Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): E2m3Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): E2m3Array {
-    return new E2m3Array(map ? Array.from(items, map) : items);
+    return new E2m3Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): E2m3Array {
@@ -5318,12 +5352,12 @@ export class E2m3Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return readDense6(this.units, this.start + index) & 0x3f;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     writeDense6(this.units, this.start + index, code & 0x3f);
   }
 
@@ -5968,12 +6002,14 @@ export class E2m1Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): E2m1Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): E2m1Array {
-    return new E2m1Array(map ? Array.from(items, map) : items);
+    return new E2m1Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): E2m1Array {
@@ -5997,12 +6033,12 @@ export class E2m1Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return readDense4(this.units, this.start + index) & 0xf;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     writeDense4(this.units, this.start + index, code & 0xf);
   }
 
@@ -6364,12 +6400,14 @@ export class I4Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): I4Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): I4Array {
-    return new I4Array(map ? Array.from(items, map) : items);
+    return new I4Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): I4Array {
@@ -6393,12 +6431,12 @@ export class I4Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return readDense4(this.units, this.start + index) & 0xf;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     writeDense4(this.units, this.start + index, code & 0xf);
   }
 
@@ -6766,12 +6804,14 @@ export class U4Array extends PackedArray<Uint8Array> {
   static from<Item>(
     items: Iterable<Item> | ArrayLike<Item>,
     map: (item: Item, index: number) => number,
+    thisArg?: unknown,
   ): U4Array;
   static from(
     items: Iterable<number> | ArrayLike<number>,
     map?: (item: number, index: number) => number,
+    thisArg?: unknown,
   ): U4Array {
-    return new U4Array(map ? Array.from(items, map) : items);
+    return new U4Array(map ? Array.from(items, map, thisArg) : items);
   }
 
   static of(...values: number[]): U4Array {
@@ -6795,12 +6835,12 @@ export class U4Array extends PackedArray<Uint8Array> {
   }
 
   override getCode(index: number): number | undefined {
-    if (!isIndexBelow(index, this.count)) return undefined;
+    if (!isIndexBelow(index, this.length)) return undefined;
     return readDense4(this.units, this.start + index) & 0xf;
   }
 
   override setCode(index: number, code: number): void {
-    if (!isIndexBelow(index, this.count)) return;
+    if (!isIndexBelow(index, this.length)) return;
     writeDense4(this.units, this.start + index, code & 0xf);
   }
 
@@ -7088,11 +7128,29 @@ interface ArrayJob<Destination> {
   readonly memory: SimdMemory | undefined;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
@@ -7106,6 +7164,7 @@ function prepareJob<Destination extends TypedArray>(
   options: ArrayOptions | undefined,
 ): ArrayJob<Destination> {
   checkArrayType("src", src, srcClass.name);
+  checkOptions(options);
   const available = Math.floor((src.byteLength * 8) / srcBits);
   const count = options?.count ?? available;
   if (!Number.isInteger(count) || count < 0 || count > available) {
@@ -7298,11 +7357,6 @@ function runSimd(
   return total;
 }
 
-/** Unlike `instanceof`, this knows objects from another realm. */
-function tagOf(value: unknown): string {
-  return Object.prototype.toString.call(value).slice("[object ".length, -1);
-}
-
 function checkWhole(role: string, value: number, max: number): number {
   if (Number.isInteger(value) && value >= 0 && value <= max) return value;
   throw new RangeError(`${role} must be a whole number from 0 to ${max}, not ${value}`);
@@ -7337,6 +7391,22 @@ function shortestDecimal(value: number, largest: number, round: (value: number) 
     if (round(further) === value && Math.abs(further) <= largest) return String(further);
   }
   return String(value);
+}
+
+/** As the last prototype of packed arrays, this sees only what no other has: indices in brackets. */
+function withBrackets(): object {
+  const isIndex = (key: string | symbol): boolean =>
+    typeof key === "string" && String(Number(key)) === key;
+  const handler: ProxyHandler<object> = {
+    get: (target, key, array: PackedArray) =>
+      isIndex(key) ? array.get(Number(key)) : Reflect.get(target, key, array),
+    set(target, key, value: number, array: PackedArray) {
+      if (!isIndex(key)) return Reflect.set(target, key, value, array);
+      array.set(Number(key), value);
+      return true;
+    },
+  };
+  return new Proxy({}, handler);
 }
 
 /** The code at an index, with whatever lies above it. */

@@ -275,7 +275,6 @@ export async function mxfp8E4m3QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -301,8 +300,9 @@ export async function mxfp8E4m3DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count ?? stored.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp8E4m3DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
@@ -581,7 +581,6 @@ export async function mxfp8E5m2QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -607,8 +606,9 @@ export async function mxfp8E5m2DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count ?? stored.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp8E5m2DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
@@ -871,7 +871,6 @@ export async function mxfp6E3m2QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -897,8 +896,9 @@ export async function mxfp6E3m2DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count ?? stored.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp6E3m2DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
@@ -1161,7 +1161,6 @@ export async function mxfp6E2m3QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -1187,8 +1186,9 @@ export async function mxfp6E2m3DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count ?? stored.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp6E2m3DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
@@ -1467,7 +1467,6 @@ export async function mxfp4QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -1493,8 +1492,9 @@ export async function mxfp4DequantizeOnGpu<Format extends ValueFormat = "f32">(
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count ?? stored.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp4DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
@@ -1784,7 +1784,6 @@ export async function mxint8QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -1810,8 +1809,9 @@ export async function mxint8DequantizeOnGpu<Format extends ValueFormat = "f32">(
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count ?? stored.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxint8DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
@@ -2293,8 +2293,13 @@ export async function nvfp4DequantizeOnGpu<Format extends ValueFormat = "f32">(
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count ?? stored.count);
-  const task = blockTask(count, undefined, false, checkTensorScale(stored.tensorScale));
+  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  const task = blockTask(
+    count,
+    options,
+    false,
+    checkTensorScale(options?.tensorScale ?? stored.tensorScale),
+  );
   const kernel = kernelOnValues(nvfp4DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
@@ -2589,7 +2594,6 @@ export async function ggufMxfp4QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -2615,8 +2619,9 @@ export async function ggufMxfp4DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: true,
   };
   const { elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, undefined, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(ggufMxfp4DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [elements], task);
   return (
@@ -2990,7 +2995,6 @@ export async function ggufQ80QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -3016,8 +3020,9 @@ export async function ggufQ80DequantizeOnGpu<Format extends ValueFormat = "f32">
     isInterleaved: true,
   };
   const { elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, undefined, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(ggufQ80DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [elements], task);
   return (
@@ -3444,7 +3449,6 @@ export async function ggufQ40QuantizeOnGpu(
   const { format = "f32" } = options ?? {};
   checkValues("src", src, format);
   const count = checkValueCount(options?.count ?? src.length, 0, src.length);
-  refuseTensorScale(options);
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
@@ -3470,8 +3474,9 @@ export async function ggufQ40DequantizeOnGpu<Format extends ValueFormat = "f32">
     isInterleaved: true,
   };
   const { elements, blocks } = checkStored(geometry, stored);
-  const count = storedCount(geometry, blocks, options?.count);
-  const task = blockTask(count, undefined, false);
+  const count = countToGive(geometry, blocks, undefined, options?.count);
+  refuseTensorScale(stored);
+  const task = blockTask(count, options, false);
   const kernel = kernelOnValues(ggufQ40DequantizeCompute, format);
   const [values] = await runKernel(device, kernel, [elements], task);
   return (
@@ -3498,11 +3503,29 @@ interface TypedArray extends ArrayBufferView {
   readonly length: number;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -3610,9 +3633,24 @@ const DISPATCH_LIMIT = 0x80000000;
 /** Arrays pass through buffers of at most this many bytes, however long they are. */
 const TRANSFER_LIMIT = 0x4000000;
 
-function randomTask(count: number, options: ArrayOptions | undefined): KernelTask {
+function plainTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  checkOptions(options, ...moreOptions);
+  if (Object.is(options?.count ?? count, count)) return { count };
+  throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
+}
+
+function randomTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  const task = plainTask(count, options, ...moreOptions);
   const { key, low, high } = randomStream(options);
-  return { count, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
+  return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
 }
 
 function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
@@ -3646,6 +3684,9 @@ function checkPlace(layout: KernelBuffer, place: BufferPlace, count: number): Ch
   const { buffer, offset = 0 } = isSlice ? place : { buffer: place };
   if (typeof buffer?.usage !== "number") {
     throw new TypeError(`${name} must be a GPUBuffer, or { buffer, offset } with one`);
+  }
+  if ("byteOffset" in place && place.byteOffset !== offset) {
+    throw new TypeError(`${name} has a byteOffset, but a place in a buffer is { buffer, offset }`);
   }
   if ((buffer.usage & USAGE.STORAGE) === 0) {
     throw new TypeError(`${name} was created without GPUBufferUsage.STORAGE`);
@@ -3777,6 +3818,7 @@ function recordKernel(
 
 /** WebGPU would report a failure only to the console, and give zeros for results. */
 async function catchingErrors(device: GPUDevice, work: () => void): Promise<void> {
+  // Scopes end in reverse, so a lack of memory is told before the errors that follow from it.
   const filters = ["validation", "internal", "out-of-memory"] as const;
   for (const filter of filters) device.pushErrorScope(filter);
   let reports: Promise<GPUError | null>[];
@@ -3806,7 +3848,10 @@ function uploadBytes(
   }
 }
 
-/** Runs a kernel on arrays, a part at a time, and gives the bytes of each output. */
+/**
+ * Runs a kernel on arrays, a part at a time, and gives the bytes of each output. The caller may
+ * change the arrays as soon as this returns its promise.
+ */
 async function runKernel(
   device: GPUDevice,
   kernel: Kernel,
@@ -3832,23 +3877,27 @@ async function runKernel(
   );
   const create = (layouts: readonly KernelBuffer[], usage: number): GPUBuffer[] =>
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
+  // Only the first part is uploaded before an `await`.
+  const held = arrays.map((array, at) =>
+    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+  );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
   let copies: GPUBuffer[] = [];
   try {
-    await catchingErrors(device, () => {
-      sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
-      targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
-      copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
-    });
     for (let first = 0; first < count; first += step) {
       const length = Math.min(step, count - first);
       await catchingErrors(device, () => {
+        if (first === 0) {
+          sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
+          targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
+          copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
+        }
         inputs.forEach((layout, at) => {
           uploadBytes(
             device,
             sources[at]!,
-            arrays[at]!,
+            held[at]!,
             bytesFor(layout, first),
             bytesFor(layout, length),
           );
@@ -4026,8 +4075,10 @@ export interface QuantizeOptions<Stored> extends ArrayOptions {
 export interface DequantizeOptions<Format extends ValueFormat> {
   /** What to give: f32 by default. The others are rounded from it, to nearest-even. */
   readonly format?: Format | undefined;
-  /** How many values there are, where the last block is cut short. */
+  /** How many values to give, from the first on. By default all. */
   readonly count?: number | undefined;
+  /** For formats that have one: it takes the place of the stored tensor scale. */
+  readonly tensorScale?: number | undefined;
   /** Where to write, in place of a new array. */
   readonly dst?: ValueArray<Format> | undefined;
 }
@@ -4055,12 +4106,15 @@ function checkValueCount(count: number, least: number, most: number): number {
   throw new RangeError(`count must be a whole number from ${least} to ${most}, not ${count}`);
 }
 
-/** Leaving the option unread would give other bytes than the caller expects. */
-function refuseTensorScale(
-  options: { readonly tensorScale?: number | undefined } | undefined,
-): void {
-  if (options?.tensorScale !== undefined)
+/** Leaving it unread would give other results than the caller expects, unless it is 1. */
+function refuseTensorScale(...holders: (object | undefined)[]): void {
+  if (
+    holders.some(
+      (holder) => ((holder as Partial<TensorScaled> | undefined)?.tensorScale ?? 1) !== 1,
+    )
+  ) {
     throw new TypeError("this block format has no tensor scale");
+  }
 }
 
 function checkTensorScale(given: number): number {
@@ -4094,9 +4148,15 @@ function checkStored(
   return { scales, elements, blocks };
 }
 
-/** The count must reach into the last block: a smaller one means that the arrays belong elsewhere. */
-function storedCount({ size }: BlockGeometry, blocks: number, count = blocks * size): number {
-  return checkValueCount(count, Math.max((blocks - 1) * size + 1, 0), blocks * size);
+/** A stored count must reach into the last block: a smaller one means that the arrays belong elsewhere. */
+function countToGive(
+  { size }: BlockGeometry,
+  blocks: number,
+  stored = blocks * size,
+  wanted?: number,
+): number {
+  const least = wanted === undefined ? Math.max((blocks - 1) * size + 1, 0) : 0;
+  return checkValueCount(wanted ?? stored, least, blocks * size);
 }
 
 const BIND_SRC_TO_SCALES_ELEMENTS_WITH_TENSOR_SCALE = /* wgsl */ `
@@ -4290,8 +4350,11 @@ function blockTask(
   isStochastic: boolean,
   tensorScale?: number,
 ): KernelTask {
-  const task: KernelTask = isStochastic ? randomTask(count, options) : { count };
-  if (tensorScale === undefined) return task;
+  const task = (isStochastic ? randomTask : plainTask)(count, options, "format", "tensorScale");
+  if (tensorScale === undefined) {
+    refuseTensorScale(options);
+    return task;
+  }
   return { ...task, parameters: [...(task.parameters ?? []), bitsOfFloat(tensorScale)] };
 }
 

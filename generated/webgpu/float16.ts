@@ -93,8 +93,9 @@ export function f32ToF16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToF16Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToF16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToF16Record` on it, and reads the result back. */
@@ -105,7 +106,7 @@ export async function f32ToF16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToF16Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToF16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -189,8 +190,9 @@ export function f32ToBf16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToBf16Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToBf16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToBf16Record` on it, and reads the result back. */
@@ -201,7 +203,7 @@ export async function f32ToBf16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToBf16Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToBf16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -288,8 +290,9 @@ export function f16ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f16ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, f16ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f16ToF32Record` on it, and reads the result back. */
@@ -300,7 +303,7 @@ export async function f16ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, f16ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, f16ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -378,8 +381,9 @@ export function bf16ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, bf16ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, bf16ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `bf16ToF32Record` on it, and reads the result back. */
@@ -390,7 +394,7 @@ export async function bf16ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, bf16ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, bf16ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -470,8 +474,9 @@ export function f32ToF16SatRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToF16SatCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToF16SatCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToF16SatRecord` on it, and reads the result back. */
@@ -482,7 +487,7 @@ export async function f32ToF16SatOnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToF16SatCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToF16SatCompute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -557,8 +562,9 @@ export function f32ToBf16SatRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToBf16SatCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToBf16SatCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToBf16SatRecord` on it, and reads the result back. */
@@ -569,7 +575,7 @@ export async function f32ToBf16SatOnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToBf16SatCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToBf16SatCompute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -648,8 +654,9 @@ export function f32ToF16RzRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToF16RzCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToF16RzCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToF16RzRecord` on it, and reads the result back. */
@@ -660,7 +667,7 @@ export async function f32ToF16RzOnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToF16RzCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToF16RzCompute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -825,8 +832,9 @@ export function f32ToBf16RzRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToBf16RzCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToBf16RzCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToBf16RzRecord` on it, and reads the result back. */
@@ -837,7 +845,7 @@ export async function f32ToBf16RzOnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToBf16RzCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToBf16RzCompute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1010,8 +1018,9 @@ export function f32ToF16RpRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToF16RpCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToF16RpCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToF16RpRecord` on it, and reads the result back. */
@@ -1022,7 +1031,7 @@ export async function f32ToF16RpOnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToF16RpCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToF16RpCompute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1106,8 +1115,9 @@ export function f32ToF16RmRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToF16RmCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToF16RmCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToF16RmRecord` on it, and reads the result back. */
@@ -1118,7 +1128,7 @@ export async function f32ToF16RmOnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToF16RmCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToF16RmCompute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1198,8 +1208,9 @@ export function f64ToF16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f64ToF16Compute, [src, dst], { count });
+  recordKernel(device, encoder, f64ToF16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f64ToF16Record` on it, and reads the result back. */
@@ -1210,7 +1221,7 @@ export async function f64ToF16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float64Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 64);
-  const [dst] = await runKernel(device, f64ToF16Compute, [src], { count });
+  const [dst] = await runKernel(device, f64ToF16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1290,8 +1301,9 @@ export function f64ToBf16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f64ToBf16Compute, [src, dst], { count });
+  recordKernel(device, encoder, f64ToBf16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f64ToBf16Record` on it, and reads the result back. */
@@ -1302,7 +1314,7 @@ export async function f64ToBf16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Float64Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 64);
-  const [dst] = await runKernel(device, f64ToBf16Compute, [src], { count });
+  const [dst] = await runKernel(device, f64ToBf16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1375,8 +1387,9 @@ export function f16ToF64Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f16ToF64Compute, [src, dst], { count });
+  recordKernel(device, encoder, f16ToF64Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f16ToF64Record` on it, and reads the result back. */
@@ -1387,7 +1400,7 @@ export async function f16ToF64OnGpu(
 ): Promise<Float64Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, f16ToF64Compute, [src], { count });
+  const [dst] = await runKernel(device, f16ToF64Compute, [src], plainTask(count, options));
   return new Float64Array(dst!);
 }
 
@@ -1464,8 +1477,9 @@ export function f16ToBf16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f16ToBf16Compute, [src, dst], { count });
+  recordKernel(device, encoder, f16ToBf16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f16ToBf16Record` on it, and reads the result back. */
@@ -1476,7 +1490,7 @@ export async function f16ToBf16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, f16ToBf16Compute, [src], { count });
+  const [dst] = await runKernel(device, f16ToBf16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1554,8 +1568,9 @@ export function bf16ToF16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, bf16ToF16Compute, [src, dst], { count });
+  recordKernel(device, encoder, bf16ToF16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `bf16ToF16Record` on it, and reads the result back. */
@@ -1566,7 +1581,7 @@ export async function bf16ToF16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, bf16ToF16Compute, [src], { count });
+  const [dst] = await runKernel(device, bf16ToF16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1634,8 +1649,9 @@ export function f32ToTf32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToTf32Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToTf32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToTf32Record` on it, and reads the result back. */
@@ -1646,7 +1662,7 @@ export async function f32ToTf32OnGpu(
 ): Promise<Uint32Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToTf32Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToTf32Compute, [src], plainTask(count, options));
   return new Uint32Array(dst!);
 }
 
@@ -1714,8 +1730,9 @@ export function f32ToTf32RnaRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToTf32RnaCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToTf32RnaCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToTf32RnaRecord` on it, and reads the result back. */
@@ -1726,7 +1743,7 @@ export async function f32ToTf32RnaOnGpu(
 ): Promise<Uint32Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToTf32RnaCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToTf32RnaCompute, [src], plainTask(count, options));
   return new Uint32Array(dst!);
 }
 
@@ -1789,8 +1806,9 @@ export function tf32ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, tf32ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, tf32ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `tf32ToF32Record` on it, and reads the result back. */
@@ -1801,7 +1819,7 @@ export async function tf32ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, tf32ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, tf32ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -1824,11 +1842,29 @@ interface TypedArray extends ArrayBufferView {
   readonly length: number;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1914,9 +1950,24 @@ const DISPATCH_LIMIT = 0x80000000;
 /** Arrays pass through buffers of at most this many bytes, however long they are. */
 const TRANSFER_LIMIT = 0x4000000;
 
-function randomTask(count: number, options: ArrayOptions | undefined): KernelTask {
+function plainTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  checkOptions(options, ...moreOptions);
+  if (Object.is(options?.count ?? count, count)) return { count };
+  throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
+}
+
+function randomTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  const task = plainTask(count, options, ...moreOptions);
   const { key, low, high } = randomStream(options);
-  return { count, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
+  return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
 }
 
 function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
@@ -1950,6 +2001,9 @@ function checkPlace(layout: KernelBuffer, place: BufferPlace, count: number): Ch
   const { buffer, offset = 0 } = isSlice ? place : { buffer: place };
   if (typeof buffer?.usage !== "number") {
     throw new TypeError(`${name} must be a GPUBuffer, or { buffer, offset } with one`);
+  }
+  if ("byteOffset" in place && place.byteOffset !== offset) {
+    throw new TypeError(`${name} has a byteOffset, but a place in a buffer is { buffer, offset }`);
   }
   if ((buffer.usage & USAGE.STORAGE) === 0) {
     throw new TypeError(`${name} was created without GPUBufferUsage.STORAGE`);
@@ -2081,6 +2135,7 @@ function recordKernel(
 
 /** WebGPU would report a failure only to the console, and give zeros for results. */
 async function catchingErrors(device: GPUDevice, work: () => void): Promise<void> {
+  // Scopes end in reverse, so a lack of memory is told before the errors that follow from it.
   const filters = ["validation", "internal", "out-of-memory"] as const;
   for (const filter of filters) device.pushErrorScope(filter);
   let reports: Promise<GPUError | null>[];
@@ -2110,7 +2165,10 @@ function uploadBytes(
   }
 }
 
-/** Runs a kernel on arrays, a part at a time, and gives the bytes of each output. */
+/**
+ * Runs a kernel on arrays, a part at a time, and gives the bytes of each output. The caller may
+ * change the arrays as soon as this returns its promise.
+ */
 async function runKernel(
   device: GPUDevice,
   kernel: Kernel,
@@ -2136,23 +2194,27 @@ async function runKernel(
   );
   const create = (layouts: readonly KernelBuffer[], usage: number): GPUBuffer[] =>
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
+  // Only the first part is uploaded before an `await`.
+  const held = arrays.map((array, at) =>
+    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+  );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
   let copies: GPUBuffer[] = [];
   try {
-    await catchingErrors(device, () => {
-      sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
-      targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
-      copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
-    });
     for (let first = 0; first < count; first += step) {
       const length = Math.min(step, count - first);
       await catchingErrors(device, () => {
+        if (first === 0) {
+          sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
+          targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
+          copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
+        }
         inputs.forEach((layout, at) => {
           uploadBytes(
             device,
             sources[at]!,
-            arrays[at]!,
+            held[at]!,
             bytesFor(layout, first),
             bytesFor(layout, length),
           );

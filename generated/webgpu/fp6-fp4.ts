@@ -90,8 +90,9 @@ export function f32ToE3m2Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE3m2Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE3m2Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE3m2Record` on it, and reads the result back. */
@@ -102,7 +103,7 @@ export async function f32ToE3m2OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE3m2Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE3m2Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -190,8 +191,9 @@ export function f32ToE2m3Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE2m3Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE2m3Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE2m3Record` on it, and reads the result back. */
@@ -202,7 +204,7 @@ export async function f32ToE2m3OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE2m3Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE2m3Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -280,8 +282,9 @@ export function e3m2ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e3m2ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, e3m2ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e3m2ToF32Record` on it, and reads the result back. */
@@ -292,7 +295,7 @@ export async function e3m2ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 6);
-  const [dst] = await runKernel(device, e3m2ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, e3m2ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -370,8 +373,9 @@ export function e2m3ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e2m3ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, e2m3ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e2m3ToF32Record` on it, and reads the result back. */
@@ -382,7 +386,7 @@ export async function e2m3ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 6);
-  const [dst] = await runKernel(device, e2m3ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, e2m3ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -482,8 +486,9 @@ export function f32ToE2m1Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE2m1Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE2m1Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE2m1Record` on it, and reads the result back. */
@@ -494,7 +499,7 @@ export async function f32ToE2m1OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE2m1Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE2m1Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -584,8 +589,9 @@ export function e2m1ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e2m1ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, e2m1ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e2m1ToF32Record` on it, and reads the result back. */
@@ -596,7 +602,7 @@ export async function e2m1ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 4);
-  const [dst] = await runKernel(device, e2m1ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, e2m1ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -789,8 +795,9 @@ export function f64ToE2m1Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f64ToE2m1Compute, [src, dst], { count });
+  recordKernel(device, encoder, f64ToE2m1Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f64ToE2m1Record` on it, and reads the result back. */
@@ -801,7 +808,7 @@ export async function f64ToE2m1OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float64Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 64);
-  const [dst] = await runKernel(device, f64ToE2m1Compute, [src], { count });
+  const [dst] = await runKernel(device, f64ToE2m1Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -888,8 +895,9 @@ export function bf16ToE2m1Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, bf16ToE2m1Compute, [src, dst], { count });
+  recordKernel(device, encoder, bf16ToE2m1Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `bf16ToE2m1Record` on it, and reads the result back. */
@@ -900,7 +908,7 @@ export async function bf16ToE2m1OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, bf16ToE2m1Compute, [src], { count });
+  const [dst] = await runKernel(device, bf16ToE2m1Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -979,8 +987,9 @@ export function e2m1ToF16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e2m1ToF16Compute, [src, dst], { count });
+  recordKernel(device, encoder, e2m1ToF16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e2m1ToF16Record` on it, and reads the result back. */
@@ -991,7 +1000,7 @@ export async function e2m1ToF16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 4);
-  const [dst] = await runKernel(device, e2m1ToF16Compute, [src], { count });
+  const [dst] = await runKernel(device, e2m1ToF16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1071,8 +1080,9 @@ export function e2m1ToBf16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e2m1ToBf16Compute, [src, dst], { count });
+  recordKernel(device, encoder, e2m1ToBf16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e2m1ToBf16Record` on it, and reads the result back. */
@@ -1083,7 +1093,7 @@ export async function e2m1ToBf16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 4);
-  const [dst] = await runKernel(device, e2m1ToBf16Compute, [src], { count });
+  const [dst] = await runKernel(device, e2m1ToBf16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1106,11 +1116,29 @@ interface TypedArray extends ArrayBufferView {
   readonly length: number;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1196,9 +1224,24 @@ const DISPATCH_LIMIT = 0x80000000;
 /** Arrays pass through buffers of at most this many bytes, however long they are. */
 const TRANSFER_LIMIT = 0x4000000;
 
-function randomTask(count: number, options: ArrayOptions | undefined): KernelTask {
+function plainTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  checkOptions(options, ...moreOptions);
+  if (Object.is(options?.count ?? count, count)) return { count };
+  throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
+}
+
+function randomTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  const task = plainTask(count, options, ...moreOptions);
   const { key, low, high } = randomStream(options);
-  return { count, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
+  return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
 }
 
 function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
@@ -1232,6 +1275,9 @@ function checkPlace(layout: KernelBuffer, place: BufferPlace, count: number): Ch
   const { buffer, offset = 0 } = isSlice ? place : { buffer: place };
   if (typeof buffer?.usage !== "number") {
     throw new TypeError(`${name} must be a GPUBuffer, or { buffer, offset } with one`);
+  }
+  if ("byteOffset" in place && place.byteOffset !== offset) {
+    throw new TypeError(`${name} has a byteOffset, but a place in a buffer is { buffer, offset }`);
   }
   if ((buffer.usage & USAGE.STORAGE) === 0) {
     throw new TypeError(`${name} was created without GPUBufferUsage.STORAGE`);
@@ -1363,6 +1409,7 @@ function recordKernel(
 
 /** WebGPU would report a failure only to the console, and give zeros for results. */
 async function catchingErrors(device: GPUDevice, work: () => void): Promise<void> {
+  // Scopes end in reverse, so a lack of memory is told before the errors that follow from it.
   const filters = ["validation", "internal", "out-of-memory"] as const;
   for (const filter of filters) device.pushErrorScope(filter);
   let reports: Promise<GPUError | null>[];
@@ -1392,7 +1439,10 @@ function uploadBytes(
   }
 }
 
-/** Runs a kernel on arrays, a part at a time, and gives the bytes of each output. */
+/**
+ * Runs a kernel on arrays, a part at a time, and gives the bytes of each output. The caller may
+ * change the arrays as soon as this returns its promise.
+ */
 async function runKernel(
   device: GPUDevice,
   kernel: Kernel,
@@ -1418,23 +1468,27 @@ async function runKernel(
   );
   const create = (layouts: readonly KernelBuffer[], usage: number): GPUBuffer[] =>
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
+  // Only the first part is uploaded before an `await`.
+  const held = arrays.map((array, at) =>
+    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+  );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
   let copies: GPUBuffer[] = [];
   try {
-    await catchingErrors(device, () => {
-      sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
-      targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
-      copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
-    });
     for (let first = 0; first < count; first += step) {
       const length = Math.min(step, count - first);
       await catchingErrors(device, () => {
+        if (first === 0) {
+          sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
+          targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
+          copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
+        }
         inputs.forEach((layout, at) => {
           uploadBytes(
             device,
             sources[at]!,
-            arrays[at]!,
+            held[at]!,
             bytesFor(layout, first),
             bytesFor(layout, length),
           );

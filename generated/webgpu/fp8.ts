@@ -93,8 +93,9 @@ export function f32ToE4m3Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE4m3Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE4m3Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE4m3Record` on it, and reads the result back. */
@@ -105,7 +106,7 @@ export async function f32ToE4m3OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE4m3Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE4m3Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -198,8 +199,9 @@ export function f32ToE5m2SatRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE5m2SatCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE5m2SatCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE5m2SatRecord` on it, and reads the result back. */
@@ -210,7 +212,7 @@ export async function f32ToE5m2SatOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE5m2SatCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE5m2SatCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -303,8 +305,9 @@ export function f32ToE4m3IeeeRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE4m3IeeeCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE4m3IeeeCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE4m3IeeeRecord` on it, and reads the result back. */
@@ -315,7 +318,7 @@ export async function f32ToE4m3IeeeOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE4m3IeeeCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE4m3IeeeCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -406,8 +409,9 @@ export function f32ToE5m2Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE5m2Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE5m2Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE5m2Record` on it, and reads the result back. */
@@ -418,7 +422,7 @@ export async function f32ToE5m2OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE5m2Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE5m2Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -503,8 +507,9 @@ export function e4m3ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e4m3ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, e4m3ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e4m3ToF32Record` on it, and reads the result back. */
@@ -515,7 +520,7 @@ export async function e4m3ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, e4m3ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, e4m3ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -602,8 +607,9 @@ export function e5m2ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e5m2ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, e5m2ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e5m2ToF32Record` on it, and reads the result back. */
@@ -614,7 +620,7 @@ export async function e5m2ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, e5m2ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, e5m2ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -888,8 +894,9 @@ export function f64ToE4m3Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f64ToE4m3Compute, [src, dst], { count });
+  recordKernel(device, encoder, f64ToE4m3Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f64ToE4m3Record` on it, and reads the result back. */
@@ -900,7 +907,7 @@ export async function f64ToE4m3OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float64Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 64);
-  const [dst] = await runKernel(device, f64ToE4m3Compute, [src], { count });
+  const [dst] = await runKernel(device, f64ToE4m3Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -981,8 +988,9 @@ export function f64ToE5m2SatRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f64ToE5m2SatCompute, [src, dst], { count });
+  recordKernel(device, encoder, f64ToE5m2SatCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f64ToE5m2SatRecord` on it, and reads the result back. */
@@ -993,7 +1001,7 @@ export async function f64ToE5m2SatOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float64Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 64);
-  const [dst] = await runKernel(device, f64ToE5m2SatCompute, [src], { count });
+  const [dst] = await runKernel(device, f64ToE5m2SatCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1071,8 +1079,9 @@ export function f16ToE4m3Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f16ToE4m3Compute, [src, dst], { count });
+  recordKernel(device, encoder, f16ToE4m3Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f16ToE4m3Record` on it, and reads the result back. */
@@ -1083,7 +1092,7 @@ export async function f16ToE4m3OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, f16ToE4m3Compute, [src], { count });
+  const [dst] = await runKernel(device, f16ToE4m3Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1155,8 +1164,9 @@ export function f16ToE5m2SatRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f16ToE5m2SatCompute, [src, dst], { count });
+  recordKernel(device, encoder, f16ToE5m2SatCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f16ToE5m2SatRecord` on it, and reads the result back. */
@@ -1167,7 +1177,7 @@ export async function f16ToE5m2SatOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, f16ToE5m2SatCompute, [src], { count });
+  const [dst] = await runKernel(device, f16ToE5m2SatCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1245,8 +1255,9 @@ export function bf16ToE4m3Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, bf16ToE4m3Compute, [src, dst], { count });
+  recordKernel(device, encoder, bf16ToE4m3Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `bf16ToE4m3Record` on it, and reads the result back. */
@@ -1257,7 +1268,7 @@ export async function bf16ToE4m3OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, bf16ToE4m3Compute, [src], { count });
+  const [dst] = await runKernel(device, bf16ToE4m3Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1335,8 +1346,9 @@ export function bf16ToE5m2SatRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, bf16ToE5m2SatCompute, [src, dst], { count });
+  recordKernel(device, encoder, bf16ToE5m2SatCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `bf16ToE5m2SatRecord` on it, and reads the result back. */
@@ -1347,7 +1359,7 @@ export async function bf16ToE5m2SatOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Uint16Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 16);
-  const [dst] = await runKernel(device, bf16ToE5m2SatCompute, [src], { count });
+  const [dst] = await runKernel(device, bf16ToE5m2SatCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1421,8 +1433,9 @@ export function e4m3ToF16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e4m3ToF16Compute, [src, dst], { count });
+  recordKernel(device, encoder, e4m3ToF16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e4m3ToF16Record` on it, and reads the result back. */
@@ -1433,7 +1446,7 @@ export async function e4m3ToF16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, e4m3ToF16Compute, [src], { count });
+  const [dst] = await runKernel(device, e4m3ToF16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1507,8 +1520,9 @@ export function e4m3ToBf16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e4m3ToBf16Compute, [src, dst], { count });
+  recordKernel(device, encoder, e4m3ToBf16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e4m3ToBf16Record` on it, and reads the result back. */
@@ -1519,7 +1533,7 @@ export async function e4m3ToBf16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, e4m3ToBf16Compute, [src], { count });
+  const [dst] = await runKernel(device, e4m3ToBf16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1586,8 +1600,9 @@ export function e5m2ToF16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e5m2ToF16Compute, [src, dst], { count });
+  recordKernel(device, encoder, e5m2ToF16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e5m2ToF16Record` on it, and reads the result back. */
@@ -1598,7 +1613,7 @@ export async function e5m2ToF16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, e5m2ToF16Compute, [src], { count });
+  const [dst] = await runKernel(device, e5m2ToF16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1674,8 +1689,9 @@ export function e5m2ToBf16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e5m2ToBf16Compute, [src, dst], { count });
+  recordKernel(device, encoder, e5m2ToBf16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e5m2ToBf16Record` on it, and reads the result back. */
@@ -1686,7 +1702,7 @@ export async function e5m2ToBf16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, e5m2ToBf16Compute, [src], { count });
+  const [dst] = await runKernel(device, e5m2ToBf16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1767,8 +1783,9 @@ export function f32ToE4m3fnuzRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE4m3fnuzCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE4m3fnuzCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE4m3fnuzRecord` on it, and reads the result back. */
@@ -1779,7 +1796,7 @@ export async function f32ToE4m3fnuzOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE4m3fnuzCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE4m3fnuzCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1860,8 +1877,9 @@ export function f32ToE5m2fnuzRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToE5m2fnuzCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToE5m2fnuzCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToE5m2fnuzRecord` on it, and reads the result back. */
@@ -1872,7 +1890,7 @@ export async function f32ToE5m2fnuzOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToE5m2fnuzCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToE5m2fnuzCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1948,8 +1966,9 @@ export function e4m3fnuzToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e4m3fnuzToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, e4m3fnuzToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e4m3fnuzToF32Record` on it, and reads the result back. */
@@ -1960,7 +1979,7 @@ export async function e4m3fnuzToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, e4m3fnuzToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, e4m3fnuzToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -2036,8 +2055,9 @@ export function e5m2fnuzToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, e5m2fnuzToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, e5m2fnuzToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `e5m2fnuzToF32Record` on it, and reads the result back. */
@@ -2048,7 +2068,7 @@ export async function e5m2fnuzToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, e5m2fnuzToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, e5m2fnuzToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -2155,8 +2175,9 @@ export function f32ToE4m3ScaledRecord(
   dst: BufferPlace,
   count: number,
   scale: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  const task = scaledTask({ count }, scale);
+  const task = scaledTask(plainTask(count, options), scale);
   recordKernel(device, encoder, f32ToE4m3ScaledCompute, [src, dst], task);
 }
 
@@ -2169,7 +2190,7 @@ export async function f32ToE4m3ScaledOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const task = scaledTask({ count }, scale);
+  const task = scaledTask(plainTask(count, options), scale);
   const [dst] = await runKernel(device, f32ToE4m3ScaledCompute, [src], task);
   return new Uint8Array(dst!);
 }
@@ -2213,7 +2234,13 @@ export function f32ToE4m3AmaxRecord(
 }
 
 /** The same search in an array. */
-export async function f32ToE4m3AmaxOnGpu(device: GPUDevice, src: Float32Array): Promise<number> {
+export function f32ToE4m3AmaxOnGpu(device: GPUDevice, src: Float32Array): Promise<number>;
+export async function f32ToE4m3AmaxOnGpu(
+  device: GPUDevice,
+  src: Float32Array,
+  options?: unknown,
+): Promise<number> {
+  refuseSearchOptions(options);
   checkArrayType("src", src, "Float32Array");
   return runAmax(device, f32ToE4m3AmaxCompute, src);
 }
@@ -2321,8 +2348,9 @@ export function f32ToE5m2SatScaledRecord(
   dst: BufferPlace,
   count: number,
   scale: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  const task = scaledTask({ count }, scale);
+  const task = scaledTask(plainTask(count, options), scale);
   recordKernel(device, encoder, f32ToE5m2SatScaledCompute, [src, dst], task);
 }
 
@@ -2335,7 +2363,7 @@ export async function f32ToE5m2SatScaledOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const task = scaledTask({ count }, scale);
+  const task = scaledTask(plainTask(count, options), scale);
   const [dst] = await runKernel(device, f32ToE5m2SatScaledCompute, [src], task);
   return new Uint8Array(dst!);
 }
@@ -2379,7 +2407,13 @@ export function f32ToE5m2SatAmaxRecord(
 }
 
 /** The same search in an array. */
-export async function f32ToE5m2SatAmaxOnGpu(device: GPUDevice, src: Float32Array): Promise<number> {
+export function f32ToE5m2SatAmaxOnGpu(device: GPUDevice, src: Float32Array): Promise<number>;
+export async function f32ToE5m2SatAmaxOnGpu(
+  device: GPUDevice,
+  src: Float32Array,
+  options?: unknown,
+): Promise<number> {
+  refuseSearchOptions(options);
   checkArrayType("src", src, "Float32Array");
   return runAmax(device, f32ToE5m2SatAmaxCompute, src);
 }
@@ -2487,8 +2521,9 @@ export function e4m3ToF32ScaledRecord(
   dst: BufferPlace,
   count: number,
   scale: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  const task = scaledTask({ count }, scale);
+  const task = scaledTask(plainTask(count, options), scale);
   recordKernel(device, encoder, e4m3ToF32ScaledCompute, [src, dst], task);
 }
 
@@ -2501,7 +2536,7 @@ export async function e4m3ToF32ScaledOnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const task = scaledTask({ count }, scale);
+  const task = scaledTask(plainTask(count, options), scale);
   const [dst] = await runKernel(device, e4m3ToF32ScaledCompute, [src], task);
   return new Float32Array(dst!);
 }
@@ -2556,7 +2591,13 @@ export function e4m3ToF32AmaxRecord(
 }
 
 /** The same search in an array. */
-export async function e4m3ToF32AmaxOnGpu(device: GPUDevice, src: Uint8Array): Promise<number> {
+export function e4m3ToF32AmaxOnGpu(device: GPUDevice, src: Uint8Array): Promise<number>;
+export async function e4m3ToF32AmaxOnGpu(
+  device: GPUDevice,
+  src: Uint8Array,
+  options?: unknown,
+): Promise<number> {
+  refuseSearchOptions(options);
   checkArrayType("src", src, "Uint8Array");
   return runAmax(device, e4m3ToF32AmaxCompute, src);
 }
@@ -2666,8 +2707,9 @@ export function e5m2ToF32ScaledRecord(
   dst: BufferPlace,
   count: number,
   scale: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  const task = scaledTask({ count }, scale);
+  const task = scaledTask(plainTask(count, options), scale);
   recordKernel(device, encoder, e5m2ToF32ScaledCompute, [src, dst], task);
 }
 
@@ -2680,7 +2722,7 @@ export async function e5m2ToF32ScaledOnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const task = scaledTask({ count }, scale);
+  const task = scaledTask(plainTask(count, options), scale);
   const [dst] = await runKernel(device, e5m2ToF32ScaledCompute, [src], task);
   return new Float32Array(dst!);
 }
@@ -2737,7 +2779,13 @@ export function e5m2ToF32AmaxRecord(
 }
 
 /** The same search in an array. */
-export async function e5m2ToF32AmaxOnGpu(device: GPUDevice, src: Uint8Array): Promise<number> {
+export function e5m2ToF32AmaxOnGpu(device: GPUDevice, src: Uint8Array): Promise<number>;
+export async function e5m2ToF32AmaxOnGpu(
+  device: GPUDevice,
+  src: Uint8Array,
+  options?: unknown,
+): Promise<number> {
+  refuseSearchOptions(options);
   checkArrayType("src", src, "Uint8Array");
   return runAmax(device, e5m2ToF32AmaxCompute, src);
 }
@@ -2761,11 +2809,29 @@ interface TypedArray extends ArrayBufferView {
   readonly length: number;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -2873,9 +2939,24 @@ const DISPATCH_LIMIT = 0x80000000;
 /** Arrays pass through buffers of at most this many bytes, however long they are. */
 const TRANSFER_LIMIT = 0x4000000;
 
-function randomTask(count: number, options: ArrayOptions | undefined): KernelTask {
+function plainTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  checkOptions(options, ...moreOptions);
+  if (Object.is(options?.count ?? count, count)) return { count };
+  throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
+}
+
+function randomTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  const task = plainTask(count, options, ...moreOptions);
   const { key, low, high } = randomStream(options);
-  return { count, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
+  return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
 }
 
 function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
@@ -2909,6 +2990,9 @@ function checkPlace(layout: KernelBuffer, place: BufferPlace, count: number): Ch
   const { buffer, offset = 0 } = isSlice ? place : { buffer: place };
   if (typeof buffer?.usage !== "number") {
     throw new TypeError(`${name} must be a GPUBuffer, or { buffer, offset } with one`);
+  }
+  if ("byteOffset" in place && place.byteOffset !== offset) {
+    throw new TypeError(`${name} has a byteOffset, but a place in a buffer is { buffer, offset }`);
   }
   if ((buffer.usage & USAGE.STORAGE) === 0) {
     throw new TypeError(`${name} was created without GPUBufferUsage.STORAGE`);
@@ -3040,6 +3124,7 @@ function recordKernel(
 
 /** WebGPU would report a failure only to the console, and give zeros for results. */
 async function catchingErrors(device: GPUDevice, work: () => void): Promise<void> {
+  // Scopes end in reverse, so a lack of memory is told before the errors that follow from it.
   const filters = ["validation", "internal", "out-of-memory"] as const;
   for (const filter of filters) device.pushErrorScope(filter);
   let reports: Promise<GPUError | null>[];
@@ -3069,7 +3154,10 @@ function uploadBytes(
   }
 }
 
-/** Runs a kernel on arrays, a part at a time, and gives the bytes of each output. */
+/**
+ * Runs a kernel on arrays, a part at a time, and gives the bytes of each output. The caller may
+ * change the arrays as soon as this returns its promise.
+ */
 async function runKernel(
   device: GPUDevice,
   kernel: Kernel,
@@ -3095,23 +3183,27 @@ async function runKernel(
   );
   const create = (layouts: readonly KernelBuffer[], usage: number): GPUBuffer[] =>
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
+  // Only the first part is uploaded before an `await`.
+  const held = arrays.map((array, at) =>
+    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+  );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
   let copies: GPUBuffer[] = [];
   try {
-    await catchingErrors(device, () => {
-      sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
-      targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
-      copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
-    });
     for (let first = 0; first < count; first += step) {
       const length = Math.min(step, count - first);
       await catchingErrors(device, () => {
+        if (first === 0) {
+          sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
+          targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
+          copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
+        }
         inputs.forEach((layout, at) => {
           uploadBytes(
             device,
             sources[at]!,
-            arrays[at]!,
+            held[at]!,
             bytesFor(layout, first),
             bytesFor(layout, length),
           );
@@ -3275,6 +3367,12 @@ fn store_dst(at: u32, word: u32) {
 function checkScale(scale: number): number {
   if (typeof scale === "number" && Number.isFinite(Math.fround(scale))) return bitsOfFloat(scale);
   throw new RangeError(`scale must be a number that is finite as an f32, not ${String(scale)}`);
+}
+
+/** `Array.prototype.map` passes an index here, so only an object is taken for options. */
+function refuseSearchOptions(options: unknown): void {
+  if (options instanceof Object)
+    throw new TypeError("the search takes no options; give it a subarray to search a part");
 }
 
 function bitsOfFloat(value: number): number {

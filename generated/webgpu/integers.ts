@@ -107,8 +107,9 @@ export function i32ToI8Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i32ToI8Compute, [src, dst], { count });
+  recordKernel(device, encoder, i32ToI8Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i32ToI8Record` on it, and reads the result back. */
@@ -119,7 +120,7 @@ export async function i32ToI8OnGpu(
 ): Promise<Int8Array> {
   checkArrayType("src", src, "Int32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, i32ToI8Compute, [src], { count });
+  const [dst] = await runKernel(device, i32ToI8Compute, [src], plainTask(count, options));
   return new Int8Array(dst!);
 }
 
@@ -224,8 +225,9 @@ export function i32ToU8Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i32ToU8Compute, [src, dst], { count });
+  recordKernel(device, encoder, i32ToU8Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i32ToU8Record` on it, and reads the result back. */
@@ -236,7 +238,7 @@ export async function i32ToU8OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Int32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, i32ToU8Compute, [src], { count });
+  const [dst] = await runKernel(device, i32ToU8Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -345,8 +347,9 @@ export function i32ToI4Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i32ToI4Compute, [src, dst], { count });
+  recordKernel(device, encoder, i32ToI4Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i32ToI4Record` on it, and reads the result back. */
@@ -357,7 +360,7 @@ export async function i32ToI4OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Int32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, i32ToI4Compute, [src], { count });
+  const [dst] = await runKernel(device, i32ToI4Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -466,8 +469,9 @@ export function i32ToU4Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i32ToU4Compute, [src, dst], { count });
+  recordKernel(device, encoder, i32ToU4Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i32ToU4Record` on it, and reads the result back. */
@@ -478,7 +482,7 @@ export async function i32ToU4OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Int32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, i32ToU4Compute, [src], { count });
+  const [dst] = await runKernel(device, i32ToU4Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -614,8 +618,9 @@ export function i32ToI2Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i32ToI2Compute, [src, dst], { count });
+  recordKernel(device, encoder, i32ToI2Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i32ToI2Record` on it, and reads the result back. */
@@ -626,7 +631,7 @@ export async function i32ToI2OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Int32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, i32ToI2Compute, [src], { count });
+  const [dst] = await runKernel(device, i32ToI2Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -762,8 +767,9 @@ export function i32ToU2Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i32ToU2Compute, [src, dst], { count });
+  recordKernel(device, encoder, i32ToU2Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i32ToU2Record` on it, and reads the result back. */
@@ -774,7 +780,7 @@ export async function i32ToU2OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Int32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, i32ToU2Compute, [src], { count });
+  const [dst] = await runKernel(device, i32ToU2Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -856,8 +862,9 @@ export function f32ToI8Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToI8Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToI8Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToI8Record` on it, and reads the result back. */
@@ -868,7 +875,7 @@ export async function f32ToI8OnGpu(
 ): Promise<Int8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToI8Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToI8Compute, [src], plainTask(count, options));
   return new Int8Array(dst!);
 }
 
@@ -949,8 +956,9 @@ export function f32ToU8Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToU8Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToU8Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToU8Record` on it, and reads the result back. */
@@ -961,7 +969,7 @@ export async function f32ToU8OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToU8Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToU8Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1052,8 +1060,9 @@ export function f32ToI4Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToI4Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToI4Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToI4Record` on it, and reads the result back. */
@@ -1064,7 +1073,7 @@ export async function f32ToI4OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToI4Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToI4Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -1137,8 +1146,9 @@ export function i8ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i8ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, i8ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i8ToF32Record` on it, and reads the result back. */
@@ -1149,7 +1159,7 @@ export async function i8ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Int8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, i8ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, i8ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -1220,8 +1230,9 @@ export function u8ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, u8ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, u8ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `u8ToF32Record` on it, and reads the result back. */
@@ -1232,7 +1243,7 @@ export async function u8ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, u8ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, u8ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -1313,8 +1324,9 @@ export function i4ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i4ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, i4ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i4ToF32Record` on it, and reads the result back. */
@@ -1325,7 +1337,7 @@ export async function i4ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 4);
-  const [dst] = await runKernel(device, i4ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, i4ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -1397,8 +1409,9 @@ export function i8ToF16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i8ToF16Compute, [src, dst], { count });
+  recordKernel(device, encoder, i8ToF16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i8ToF16Record` on it, and reads the result back. */
@@ -1409,7 +1422,7 @@ export async function i8ToF16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Int8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, i8ToF16Compute, [src], { count });
+  const [dst] = await runKernel(device, i8ToF16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1489,8 +1502,9 @@ export function i4ToF16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i4ToF16Compute, [src, dst], { count });
+  recordKernel(device, encoder, i4ToF16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i4ToF16Record` on it, and reads the result back. */
@@ -1501,7 +1515,7 @@ export async function i4ToF16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 4);
-  const [dst] = await runKernel(device, i4ToF16Compute, [src], { count });
+  const [dst] = await runKernel(device, i4ToF16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1579,8 +1593,9 @@ export function i32ToBf16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i32ToBf16Compute, [src, dst], { count });
+  recordKernel(device, encoder, i32ToBf16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i32ToBf16Record` on it, and reads the result back. */
@@ -1591,7 +1606,7 @@ export async function i32ToBf16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Int32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, i32ToBf16Compute, [src], { count });
+  const [dst] = await runKernel(device, i32ToBf16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -1673,8 +1688,9 @@ export function i64ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, i64ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, i64ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `i64ToF32Record` on it, and reads the result back. */
@@ -1685,7 +1701,7 @@ export async function i64ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "BigInt64Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 64);
-  const [dst] = await runKernel(device, i64ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, i64ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -1708,11 +1724,29 @@ interface TypedArray extends ArrayBufferView {
   readonly length: number;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1769,6 +1803,16 @@ const DISPATCH_LIMIT = 0x80000000;
 /** Arrays pass through buffers of at most this many bytes, however long they are. */
 const TRANSFER_LIMIT = 0x4000000;
 
+function plainTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  checkOptions(options, ...moreOptions);
+  if (Object.is(options?.count ?? count, count)) return { count };
+  throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
+}
+
 function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
   return Math.ceil(count / per) * bits;
 }
@@ -1800,6 +1844,9 @@ function checkPlace(layout: KernelBuffer, place: BufferPlace, count: number): Ch
   const { buffer, offset = 0 } = isSlice ? place : { buffer: place };
   if (typeof buffer?.usage !== "number") {
     throw new TypeError(`${name} must be a GPUBuffer, or { buffer, offset } with one`);
+  }
+  if ("byteOffset" in place && place.byteOffset !== offset) {
+    throw new TypeError(`${name} has a byteOffset, but a place in a buffer is { buffer, offset }`);
   }
   if ((buffer.usage & USAGE.STORAGE) === 0) {
     throw new TypeError(`${name} was created without GPUBufferUsage.STORAGE`);
@@ -1931,6 +1978,7 @@ function recordKernel(
 
 /** WebGPU would report a failure only to the console, and give zeros for results. */
 async function catchingErrors(device: GPUDevice, work: () => void): Promise<void> {
+  // Scopes end in reverse, so a lack of memory is told before the errors that follow from it.
   const filters = ["validation", "internal", "out-of-memory"] as const;
   for (const filter of filters) device.pushErrorScope(filter);
   let reports: Promise<GPUError | null>[];
@@ -1960,7 +2008,10 @@ function uploadBytes(
   }
 }
 
-/** Runs a kernel on arrays, a part at a time, and gives the bytes of each output. */
+/**
+ * Runs a kernel on arrays, a part at a time, and gives the bytes of each output. The caller may
+ * change the arrays as soon as this returns its promise.
+ */
 async function runKernel(
   device: GPUDevice,
   kernel: Kernel,
@@ -1986,23 +2037,27 @@ async function runKernel(
   );
   const create = (layouts: readonly KernelBuffer[], usage: number): GPUBuffer[] =>
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
+  // Only the first part is uploaded before an `await`.
+  const held = arrays.map((array, at) =>
+    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+  );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
   let copies: GPUBuffer[] = [];
   try {
-    await catchingErrors(device, () => {
-      sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
-      targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
-      copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
-    });
     for (let first = 0; first < count; first += step) {
       const length = Math.min(step, count - first);
       await catchingErrors(device, () => {
+        if (first === 0) {
+          sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
+          targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
+          copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
+        }
         inputs.forEach((layout, at) => {
           uploadBytes(
             device,
             sources[at]!,
-            arrays[at]!,
+            held[at]!,
             bytesFor(layout, first),
             bytesFor(layout, length),
           );

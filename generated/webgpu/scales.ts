@@ -82,8 +82,9 @@ export function f32ToUe8m0Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToUe8m0Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToUe8m0Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToUe8m0Record` on it, and reads the result back. */
@@ -94,7 +95,7 @@ export async function f32ToUe8m0OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToUe8m0Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToUe8m0Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -169,8 +170,9 @@ export function f32ToUe8m0RzRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToUe8m0RzCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToUe8m0RzCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToUe8m0RzRecord` on it, and reads the result back. */
@@ -181,7 +183,7 @@ export async function f32ToUe8m0RzOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToUe8m0RzCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToUe8m0RzCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -261,8 +263,9 @@ export function f32ToUe8m0RpRecord(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToUe8m0RpCompute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToUe8m0RpCompute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToUe8m0RpRecord` on it, and reads the result back. */
@@ -273,7 +276,7 @@ export async function f32ToUe8m0RpOnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToUe8m0RpCompute, [src], { count });
+  const [dst] = await runKernel(device, f32ToUe8m0RpCompute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -345,8 +348,9 @@ export function ue8m0ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, ue8m0ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, ue8m0ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `ue8m0ToF32Record` on it, and reads the result back. */
@@ -357,7 +361,7 @@ export async function ue8m0ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, ue8m0ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, ue8m0ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -428,8 +432,9 @@ export function ue8m0ToBf16Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, ue8m0ToBf16Compute, [src, dst], { count });
+  recordKernel(device, encoder, ue8m0ToBf16Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `ue8m0ToBf16Record` on it, and reads the result back. */
@@ -440,7 +445,7 @@ export async function ue8m0ToBf16OnGpu(
 ): Promise<Uint16Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, ue8m0ToBf16Compute, [src], { count });
+  const [dst] = await runKernel(device, ue8m0ToBf16Compute, [src], plainTask(count, options));
   return new Uint16Array(dst!);
 }
 
@@ -520,8 +525,9 @@ export function f32ToUe4m3Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, f32ToUe4m3Compute, [src, dst], { count });
+  recordKernel(device, encoder, f32ToUe4m3Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `f32ToUe4m3Record` on it, and reads the result back. */
@@ -532,7 +538,7 @@ export async function f32ToUe4m3OnGpu(
 ): Promise<Uint8Array> {
   checkArrayType("src", src, "Float32Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 32);
-  const [dst] = await runKernel(device, f32ToUe4m3Compute, [src], { count });
+  const [dst] = await runKernel(device, f32ToUe4m3Compute, [src], plainTask(count, options));
   return new Uint8Array(dst!);
 }
 
@@ -606,8 +612,9 @@ export function ue4m3ToF32Record(
   src: BufferPlace,
   dst: BufferPlace,
   count: number,
+  options?: Omit<ArrayOptions, "count">,
 ): void {
-  recordKernel(device, encoder, ue4m3ToF32Compute, [src, dst], { count });
+  recordKernel(device, encoder, ue4m3ToF32Compute, [src, dst], plainTask(count, options));
 }
 
 /** Uploads an array, runs `ue4m3ToF32Record` on it, and reads the result back. */
@@ -618,7 +625,7 @@ export async function ue4m3ToF32OnGpu(
 ): Promise<Float32Array> {
   checkArrayType("src", src, "Uint8Array");
   const count = options?.count ?? Math.floor((src.byteLength * 8) / 8);
-  const [dst] = await runKernel(device, ue4m3ToF32Compute, [src], { count });
+  const [dst] = await runKernel(device, ue4m3ToF32Compute, [src], plainTask(count, options));
   return new Float32Array(dst!);
 }
 
@@ -641,11 +648,29 @@ interface TypedArray extends ArrayBufferView {
   readonly length: number;
 }
 
-/** Goes by the tag, since an array from another realm fails `instanceof`. */
+/** Unlike `instanceof`, this knows objects from another realm. */
+function tagOf(value: unknown): string {
+  const own = (value as { [Symbol.toStringTag]?: string } | undefined)?.[Symbol.toStringTag];
+  return own ?? Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function checkArrayType(role: string, array: unknown, expected: string): void {
-  const actual = Object.prototype.toString.call(array).slice("[object ".length, -1);
+  const actual = tagOf(array);
   if (actual !== expected)
     throw new TypeError(`${role} must be of type ${expected}, not ${actual}`);
+}
+
+/** An option that went unread would give other results than the caller expects. */
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  if (options === undefined || options === null) return;
+  if (tagOf(options) !== "Object")
+    throw new TypeError(`options must be an object, not ${tagOf(options)}`);
+  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(key)) {
+      throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
+    }
+  }
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -702,6 +727,16 @@ const DISPATCH_LIMIT = 0x80000000;
 /** Arrays pass through buffers of at most this many bytes, however long they are. */
 const TRANSFER_LIMIT = 0x4000000;
 
+function plainTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  checkOptions(options, ...moreOptions);
+  if (Object.is(options?.count ?? count, count)) return { count };
+  throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
+}
+
 function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
   return Math.ceil(count / per) * bits;
 }
@@ -733,6 +768,9 @@ function checkPlace(layout: KernelBuffer, place: BufferPlace, count: number): Ch
   const { buffer, offset = 0 } = isSlice ? place : { buffer: place };
   if (typeof buffer?.usage !== "number") {
     throw new TypeError(`${name} must be a GPUBuffer, or { buffer, offset } with one`);
+  }
+  if ("byteOffset" in place && place.byteOffset !== offset) {
+    throw new TypeError(`${name} has a byteOffset, but a place in a buffer is { buffer, offset }`);
   }
   if ((buffer.usage & USAGE.STORAGE) === 0) {
     throw new TypeError(`${name} was created without GPUBufferUsage.STORAGE`);
@@ -864,6 +902,7 @@ function recordKernel(
 
 /** WebGPU would report a failure only to the console, and give zeros for results. */
 async function catchingErrors(device: GPUDevice, work: () => void): Promise<void> {
+  // Scopes end in reverse, so a lack of memory is told before the errors that follow from it.
   const filters = ["validation", "internal", "out-of-memory"] as const;
   for (const filter of filters) device.pushErrorScope(filter);
   let reports: Promise<GPUError | null>[];
@@ -893,7 +932,10 @@ function uploadBytes(
   }
 }
 
-/** Runs a kernel on arrays, a part at a time, and gives the bytes of each output. */
+/**
+ * Runs a kernel on arrays, a part at a time, and gives the bytes of each output. The caller may
+ * change the arrays as soon as this returns its promise.
+ */
 async function runKernel(
   device: GPUDevice,
   kernel: Kernel,
@@ -919,23 +961,27 @@ async function runKernel(
   );
   const create = (layouts: readonly KernelBuffer[], usage: number): GPUBuffer[] =>
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
+  // Only the first part is uploaded before an `await`.
+  const held = arrays.map((array, at) =>
+    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+  );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
   let copies: GPUBuffer[] = [];
   try {
-    await catchingErrors(device, () => {
-      sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
-      targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
-      copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
-    });
     for (let first = 0; first < count; first += step) {
       const length = Math.min(step, count - first);
       await catchingErrors(device, () => {
+        if (first === 0) {
+          sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
+          targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
+          copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
+        }
         inputs.forEach((layout, at) => {
           uploadBytes(
             device,
             sources[at]!,
-            arrays[at]!,
+            held[at]!,
             bytesFor(layout, first),
             bytesFor(layout, length),
           );

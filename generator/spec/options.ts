@@ -1,5 +1,6 @@
 /** The options of a run, checked as strictly as a spec: two of them end up in generated code. */
 import { DEFAULT_EMIT_OPTIONS, TARGETS, type EmitOptions } from "../model/spec.ts";
+import { cppNames } from "./cpp-names.ts";
 import { identifierFault } from "./names.ts";
 import { quote } from "./problems.ts";
 import { isReserved } from "./reserved.ts";
@@ -11,7 +12,33 @@ export class OptionError extends Error {
   override readonly name = "OptionError";
 }
 
+const KINDS = {
+  targets: "list",
+  tests: "boolean",
+  wasm: "boolean",
+  cudaNamespace: "string",
+  wgslPrefix: "string",
+  onProgress: "function",
+};
+
+/** A JavaScript caller's types are unchecked, and `tests: "false"` would mean the opposite. */
+function checkKinds(given: object): void {
+  for (const [key, value] of Object.entries(given)) {
+    if (value === undefined || (value === null && key === "onProgress")) continue;
+    if (!Object.hasOwn(KINDS, key)) {
+      const known = Object.keys(KINDS);
+      throw new OptionError(
+        `unknown option ${quote(key)}. ${didYouMean(key, known, `The options are ${known.join(", ")}.`)}`,
+      );
+    }
+    const kind = KINDS[key as keyof typeof KINDS];
+    if ((Array.isArray(value) ? "list" : typeof value) !== kind)
+      throw new OptionError(`the option ${key} must be a ${kind}.`);
+  }
+}
+
 export function resolveOptions(given: Partial<RunOptions>): RunOptions {
+  checkKinds(given);
   const {
     targets = DEFAULT_EMIT_OPTIONS.targets,
     tests = DEFAULT_EMIT_OPTIONS.tests,
@@ -33,6 +60,12 @@ export function resolveOptions(given: Partial<RunOptions>): RunOptions {
   if (!cudaNamespace.split("::").every(isUsable)) {
     throw new OptionError(
       `${quote(cudaNamespace)} cannot be a CUDA namespace. Give unreserved identifiers, such as acme::numerics.`,
+    );
+  }
+  const [outermost] = cudaNamespace.split("::");
+  if (targets.includes("cuda") && cppNames().globals.has(outermost!)) {
+    throw new OptionError(
+      `${quote(outermost!)} cannot be a CUDA namespace: the C library or CUDA declares that name. Put it inside another, as in acme::${outermost}.`,
     );
   }
   if (wgslPrefix !== "" && identifierFault(`${wgslPrefix}x`)) {

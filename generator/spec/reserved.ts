@@ -1,5 +1,6 @@
 /** Names that a generated file cannot declare at its top level, per target. */
 import type { Target } from "../model/spec.ts";
+import { cppNames } from "./cpp-names.ts";
 
 function words(text: string): string[] {
   return text.trim().split(/\s+/);
@@ -50,7 +51,7 @@ const WGSL_PREDECLARED = words(`
 const WGSL_FAMILIES =
   /^(vec[234][iufh]?|mat[234]x[234][fh]?|(un)?pack(2x16(float|[su]norm)|4x8[su]norm)|texture_(\dd|cube|depth|storage|external|multisampled)(_(\dd|cube|array|multisampled))*)$/;
 
-// Keywords, then the lower-case macros and the CUDA names that a header meets unqualified.
+// Keywords, then macros of headers that users include, and CUDA names that a header meets unqualified.
 const CUDA = words(`
   alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
   char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
@@ -60,11 +61,13 @@ const CUDA = words(`
   short signed sizeof static static_assert static_cast struct switch template this thread_local
   throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t
   while xor xor_eq
-  alloca assert errno i386 linux offsetof setjmp stderr stdin stdout unix va_arg va_copy va_end
-  va_start
+  assert errno i386 setjmp stderr stdin stdout va_arg va_copy va_end va_start
   dim3 max memcpy min size_t std vec
 `);
-const CUDA_FAMILIES = /^(u?(char|short|int|long|longlong)|float|double)[1-4]$/;
+
+// CUDA's vectors, and the integer types that `using namespace` would make ambiguous in any program.
+const CUDA_FAMILIES =
+  /^((u?(char|short|int|long|longlong)|float|double)[1-4]|(u?int((_fast|_least)?(8|16|32|64)|max|ptr)|ptrdiff|nullptr)_t)$/;
 
 const RESERVED: Record<Target, { words: ReadonlySet<string>; families?: RegExp }> = {
   ts: { words: new Set(TYPESCRIPT), families: TYPESCRIPT_FAMILIES },
@@ -74,5 +77,6 @@ const RESERVED: Record<Target, { words: ReadonlySet<string>; families?: RegExp }
 
 export function isReserved(name: string, target: Target): boolean {
   const { words, families } = RESERVED[target];
-  return words.has(name) || (families?.test(name) ?? false);
+  const isMacro = target === "cuda" && cppNames().macros.has(name);
+  return isMacro || words.has(name) || (families?.test(name) ?? false);
 }

@@ -63,8 +63,12 @@ describe("block functions", () => {
     ],
     [() => code.mxfp4Dequantize(bytes(17)), /elements must be of type Uint8Array/],
     [
-      () => code.ggufQ40Dequantize(bytes(36), { count: 32 }),
+      () => code.mxfp4Dequantize({ scales: bytes(2), elements: bytes(32), count: 32 }),
       /count must be a whole number from 33 to 64/,
+    ],
+    [
+      () => code.ggufQ40Dequantize(bytes(36), { count: 65 }),
+      /count must be a whole number from 0 to 64/,
     ],
     [() => code.ggufQ40Dequantize(bytes(36), { dst: new Float32Array(63) }), /dst has length 63/],
   ])("refuse case %#", ([call, message]) => {

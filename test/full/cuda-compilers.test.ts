@@ -17,7 +17,7 @@ import { deviceKernel, deviceLauncher } from "../../templates/golden/support/cpp
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { isOnPath, run } from "../../templates/golden/support/programs.ts";
 import { drawNearHardware } from "../cuda/paths.ts";
-import { ARCHITECTURES, buildNvrtc, needing, nvccFlags, sassOf } from "../cuda/toolkit.ts";
+import { ARCHITECTURES, buildNvrtc, needing, nvccFlags, sassOf } from "../../tools/cuda/toolkit.ts";
 import { Dice } from "../support/draw.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { specText, writeFiles } from "../support/specs.ts";

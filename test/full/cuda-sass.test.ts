@@ -8,7 +8,7 @@ import { loadSpecs } from "../../generator/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { conversionOpcodes, dataflow } from "../cuda/dataflow.ts";
 import { rivalsOf, rivalSource } from "../cuda/rivals.ts";
-import { ARCHITECTURES, needing, sassOf } from "../cuda/toolkit.ts";
+import { ARCHITECTURES, needing, sassOf } from "../../tools/cuda/toolkit.ts";
 import { scratchSuite } from "../support/scratch.ts";
 
 /** NVIDIA's pairs of 6-bit codes have a byte each, unlike the shipped ones. */

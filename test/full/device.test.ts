@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
-import { needing } from "../cuda/toolkit.ts";
+import { needing } from "../../tools/cuda/toolkit.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));

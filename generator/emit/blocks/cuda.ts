@@ -7,7 +7,7 @@ import { printCuda } from "../../print/cuda.ts";
 import { arrayPiece } from "../cuda/array.ts";
 import { amaxSupport, floatSupport } from "../cuda/float.ts";
 import { scalarPiece } from "../cuda/functions.ts";
-import { kernelSupport, randomSupport, supportBlock } from "../cuda/support.ts";
+import { codesSupport, kernelSupport, randomSupport, supportBlock } from "../cuda/support.ts";
 import { named, type Feature, type Name, type Piece } from "../feature.ts";
 import { parametersOf, planOf } from "../plan.ts";
 import { render } from "../templates.ts";
@@ -56,11 +56,12 @@ function signatures(block: Block): object {
 
 function sharedSupport(options: EmitOptions): string[] {
   const converters = HALF_CONVERSIONS.map(planOf).flatMap((plan) => [
-    scalarPiece(plan, options),
+    scalarPiece(plan, options, false),
     arrayPiece(plan, options),
   ]);
   return [
     ...floatSupport(options),
+    codesSupport(options),
     randomSupport(options),
     ...converters.flatMap(({ support }) => support ?? []),
     supportBlock("blocks/cuda-support", options, {

@@ -6,11 +6,11 @@ import type { Plan } from "../plan.ts";
 import { render } from "../templates.ts";
 import { pathsOf } from "./hardware/paths.ts";
 import { pathSupport, printPath } from "./hardware/print.ts";
-import { baseSupport } from "./support.ts";
+import { baseSupport, codesSupport } from "./support.ts";
 import { asCode, asValue, codeType, valueType } from "./types.ts";
 import { vendorOverload } from "./vendor.ts";
 
-export function scalarPiece(plan: Plan, options: EmitOptions): Piece {
+export function scalarPiece(plan: Plan, options: EmitOptions, isPublic = true): Piece {
   const { conversion, from, to, isStochastic, unusedInputs } = plan;
   const parameter = from.isNative ? "value" : "bits";
   const call = (argument: string): string =>
@@ -20,8 +20,12 @@ export function scalarPiece(plan: Plan, options: EmitOptions): Piece {
   const unused = unusedInputs.map((name) => (name === "random" ? name : "bits"));
   const paths = pathsOf(plan).scalar;
   const vendor = vendorOverload(conversion.from, from, 1);
+  const hasValueForm = from.isNative || to.isNative;
+  const valueCodes = [...(from.isNative ? [] : [0]), ...(isStochastic ? [1] : [])];
   const code = render("cuda/scalar", {
     ...plan,
+    isPublic,
+    valueCodes: isPublic && hasValueForm && valueCodes,
     name: conversion.name,
     fromType: codeType(from),
     toType: codeType(to),
@@ -33,7 +37,7 @@ export function scalarPiece(plan: Plan, options: EmitOptions): Piece {
       return { level: path.level, statements, result: results[0] };
     }),
     body: printCuda(plan.program),
-    value: (from.isNative || to.isNative) && {
+    value: hasValueForm && {
       parameter,
       fromType: valueType(from),
       toType: valueType(to),
@@ -41,5 +45,6 @@ export function scalarPiece(plan: Plan, options: EmitOptions): Piece {
     },
     vendor: vendor && { ...vendor, toType: valueType(to), result: call("value") },
   });
-  return { code, support: [baseSupport(options), ...pathSupport(paths, options)] };
+  const codes = isPublic ? [codesSupport(options)] : [];
+  return { code, support: [baseSupport(options), ...codes, ...pathSupport(paths, options)] };
 }

@@ -18,6 +18,10 @@ export function baseSupport(options: EmitOptions): string {
   return supportBlock("cuda/support", options);
 }
 
+export function codesSupport(options: EmitOptions): string {
+  return supportBlock("cuda/codes", options);
+}
+
 export function randomSupport(options: EmitOptions): string {
   return supportBlock("cuda/random", options, {
     randomKey: printCuda(randomKeyProgram()),

@@ -169,6 +169,7 @@ function vectorFunction(plan: Plan, width: number): string {
     name: conversion.name,
     width,
     isPublic,
+    takesCodes: isPublic && !vectorType(from, width).startsWith("vec"),
     symbol: isPublic ? `${conversion.name}_x${width}` : `${conversion.name}_pair`,
     isStochastic,
     summary: vectorSummary(from, to, width),

@@ -22,6 +22,7 @@ function stagePieces({ conversion }: ScaledPlan, options: EmitOptions): Piece[] 
     return scalarPiece(
       planOf({ ...cast, name: `${conversion.name}_${end}`, packing, widths: [] }),
       options,
+      false,
     );
   };
   return widen ? [piece(widen, "widen"), piece(narrow, "narrow")] : [];

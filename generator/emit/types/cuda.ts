@@ -27,6 +27,9 @@ const HELPERS = ["number", "packed_ref", "const_packed_ref", "element_at"];
 /** A type called `less` would have a function that its own traits hide. */
 const MEMBERS = ["less_equal", "greater_equal"];
 
+/** windows.h and others define these as macros, which parentheses keep out. */
+const COMMON_MACROS = ["min", "max", "abs"];
+
 const FACT_TYPES: Record<Fact["kind"], string> = {
   flag: "bool",
   count: "int",
@@ -46,6 +49,7 @@ function typePiece(type: NumberType, options: EmitOptions): Piece {
   const scalars = plans.map((plan) => scalarPiece(plan, options));
   const functions = codeFunctions(type, printCuda).map((each) => ({
     ...each,
+    member: COMMON_MACROS.includes(each.operation) ? `(${each.operation})` : each.operation,
     branches: arithmeticBranches(type, each.operation),
   }));
   const instructions = functions.flatMap(({ branches }) =>

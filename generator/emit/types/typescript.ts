@@ -30,7 +30,7 @@ const HELPERS = [
   "isIndexBelow",
   "relativeIndex",
   "shortestDecimal",
-  "tagOf",
+  "withBrackets",
 ];
 
 export function sideOf(type: NumberType): Side {

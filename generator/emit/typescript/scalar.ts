@@ -70,6 +70,7 @@ export function scalarFunctions(plan: Plan): string {
     name,
     fromCode: codeType(from),
     toCode: codeType(to),
+    unusedInputs: plan.unusedInputs.filter((input) => input !== "random"),
     hasWideSide: from.isWide || to.isWide,
     splitBits: from.isWide ? SPLIT_BITS : "bits",
     randomParameter: isStochastic ? ", random: number" : "",

@@ -12,10 +12,10 @@ export function sharedSupport(): string {
   }));
 }
 
-/** The functions and variables that a support template declares. */
+/** What a support template declares. Constants in capitals can meet no name from a spec. */
 export function supportNames(template = "typescript/support"): string[] {
   const declarations = templateText(template).matchAll(
-    /^(?:export )?(?:function\*?|let|class|const(?= [a-z])) (\w+)/gm,
+    /^(?:export )?(?:function\*?|let|class|interface|type|const(?= [a-z])) (\w+)/gm,
   );
   return Array.from(declarations, ([, name]) => name!);
 }

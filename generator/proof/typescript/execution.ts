@@ -86,6 +86,9 @@ export class Execution {
       const value = node.expression ? this.#evaluate(node.expression) : UNDEFINED;
       this.#frame.returned = this.#update(node, this.#frame.returned ?? value, value);
       this.#isReached = FALSE;
+    } else if (ts.isThrowStatement(node)) {
+      this.#require(FALSE, node, () => "is reached");
+      this.#isReached = FALSE;
     } else if (ts.isExpressionStatement(node)) {
       this.#perform(node.expression);
     } else if (!ts.isEmptyStatement(node)) {

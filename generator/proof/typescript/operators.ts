@@ -1,5 +1,5 @@
 /** JavaScript's operators and built-in functions on integers and booleans, as ECMA-262 has them. */
-import { int, type Bool, type Int } from "../terms.ts";
+import { int, TRUE, type Bool, type Int } from "../terms.ts";
 
 export interface Numeric {
   readonly type: "number" | "bigint";
@@ -107,6 +107,7 @@ export function builtIn(name: string, args: readonly Primitive[]): Primitive | u
   if (/^Math\.(min|max)\(number(,number)*\)$/.test(signature)) {
     return number(values.reduce((x, y) => (name === "Math.min" ? x.min(y) : x.max(y))));
   }
+  if (signature === "Number.isInteger(number)") return { type: "boolean", value: TRUE };
   if (signature === "Math.clz32(number)") return number(a.leadingZeros(32));
   if (signature === "Math.imul(number,number)") return number(toInt32(a.times(b)));
   if (/^Number\(\w+\)$/.test(signature)) return number(a);

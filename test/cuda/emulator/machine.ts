@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildForHost } from "../../../templates/golden/support/builds.ts";
 import { SANITIZER_FLAGS } from "../../../templates/golden/support/machines.ts";
-import { needing, nvidiaIncludes } from "../toolkit.ts";
+import { needing, nvidiaIncludes } from "../../../tools/cuda/toolkit.ts";
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
