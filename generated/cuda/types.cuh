@@ -132,7 +132,7 @@ namespace narrowcast {
 namespace detail {
 
 template <typename T>
-T& instance_of();
+NARROWCAST_INLINE T& instance_of();
 
 template <typename T, typename = unsigned>
 constexpr bool passes_for_integer = false;

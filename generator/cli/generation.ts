@@ -5,10 +5,12 @@ import type { Target } from "../model/spec.ts";
 import type { RunOptions } from "../spec/options.ts";
 import { printable } from "../spec/problems.ts";
 import type { SpecSource } from "../spec/text.ts";
+import { whileLocked } from "./output/lock.ts";
+import { canonicalPath } from "./output/paths.ts";
 import { planOutput, type Plan } from "./output/plan.ts";
 import { applyPlan } from "./output/write.ts";
 import { ProgressBar } from "./progress.ts";
-import type { FoundSpecs } from "./sources.ts";
+import { currentText, type FoundSpecs } from "./sources.ts";
 import { plural, type Terminal } from "./terminal.ts";
 
 export interface Request {
@@ -46,28 +48,52 @@ export function commaList(text: string, earlier: readonly string[] = []): string
   return [...earlier, ...text.split(/[,\s]+/).filter(Boolean)];
 }
 
-export async function planGeneration(request: Request, terminal: Terminal): Promise<Plan> {
+async function generateFiles(request: Request, terminal: Terminal): Promise<Map<string, string>> {
   // Loaded on demand: the other commands need no emitter.
   const { generate } = await import("../index.ts");
   const bar = new ProgressBar(terminal.streams.stderr);
   try {
-    const files = await generate(request.sources, {
+    return await generate(request.sources, {
       ...request.options,
       onProgress: ({ share, source }) => bar.update(share, source),
     });
-    return planOutput(request.outDir, files, request.found);
   } finally {
     bar.clear();
   }
 }
 
-export function writeOutput(
-  outDir: string,
-  plan: Plan,
+export async function planGeneration(request: Request, terminal: Terminal): Promise<Plan> {
+  return planOutput(request.outDir, await generateFiles(request, terminal), request.found);
+}
+
+/** A spec that the run changes. Its new text is among the request's sources. */
+export interface Edit {
+  readonly path: string;
+  readonly before: string | undefined;
+  readonly after: string;
+}
+
+/** Gives nothing, and writes nothing, if a spec has changed meanwhile: the caller starts again. */
+export async function writeGeneration(
+  request: Request,
   terminal: Terminal,
-  extra: ReadonlyMap<string, string> = new Map(),
-): void {
-  applyPlan(outDir, plan, extra);
+  edit?: Edit,
+): Promise<Plan | undefined> {
+  const { outDir, found, sources } = request;
+  const files = await generateFiles(request, terminal);
+  return whileLocked(edit ? [outDir, edit.path] : [outDir], () => {
+    const isAsRead = ({ path, text }: SpecSource): boolean =>
+      currentText(path) === (path === edit?.path ? edit.before : text);
+    if (!sources.every(isAsRead)) return undefined;
+    const plan = planOutput(outDir, files, found);
+    // A linked spec stays a link.
+    applyPlan(outDir, plan, new Map(edit && [[canonicalPath(edit.path), edit.after]]));
+    report(outDir, plan, terminal);
+    return plan;
+  });
+}
+
+function report(outDir: string, plan: Plan, terminal: Terminal): void {
   const written = plan.missing.length + plan.stale.length;
   const counts = [
     `${plural(written, "file")} written`,

@@ -10,4 +10,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
+// A file over the size limit should fail its write. The lock's library would end the run instead.
+process.on("SIGXFSZ", () => {});
+
 process.exitCode = await runCommandLine(process.argv.slice(2), process);

@@ -1,5 +1,5 @@
 /** Finds and reads the spec files that a command names. */
-import { readFileSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { LIMITS } from "../spec/limits.ts";
 import { SpecError, startOf } from "../spec/problems.ts";
@@ -15,15 +15,15 @@ export interface FoundSpecs {
   readonly folders: readonly string[];
 }
 
-/** Folders are searched to any depth, apart from the output. A file named twice counts once. */
-export function findSpecs(paths: readonly string[], outDir?: string): FoundSpecs {
+/** Folders are searched to `depth` levels, apart from the output. A file named twice counts once. */
+export function findSpecs(paths: readonly string[], outDir?: string, depth = Infinity): FoundSpecs {
   const isOutput = (path: string): boolean =>
     (outDir !== undefined && resolve(path) === resolve(outDir)) ||
     (path.endsWith(".json") && isMarked(path));
   const files: string[] = [];
   const seen = new Set<string>();
 
-  const visit = (path: string): void => {
+  const visit = (path: string, levels: number): void => {
     const real = realpathSync(path);
     if (seen.has(real)) return;
     seen.add(real);
@@ -31,7 +31,7 @@ export function findSpecs(paths: readonly string[], outDir?: string): FoundSpecs
     for (const name of readdirSync(path).sort()) {
       const child = join(path, name);
       if (name.startsWith(".") || name === "node_modules" || isOutput(child)) continue;
-      if (isSpecFileName(name) || isFolder(child)) visit(child);
+      if (isFolder(child) ? levels > 1 : isSpecFileName(name)) visit(child, levels - 1);
     }
   };
 
@@ -43,7 +43,7 @@ export function findSpecs(paths: readonly string[], outDir?: string): FoundSpecs
         "Name a YAML or JSON spec, or start one with: narrowcast add f32:e4m3 --out DIR",
       );
     }
-    visit(path);
+    visit(path, depth);
   }
   return { files, folders: paths.filter(isFolder) };
 }
@@ -54,6 +54,11 @@ export function readSource(path: string): SpecSource {
     throw new SpecError([{ ...startOf(path), ...TOO_LARGE }]);
   }
   return { path, text: decodeText(readFileSync(path)) };
+}
+
+/** The text of a spec now, or nothing if there is no such file. */
+export function currentText(path: string): string | undefined {
+  return existsSync(path) ? readSource(path).text : undefined;
 }
 
 export function isFolder(path: string): boolean {

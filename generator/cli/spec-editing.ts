@@ -1,18 +1,49 @@
 /** Adds to a YAML spec by inserting text, so that its comments and layout stay as they are. */
-import { isMap, isScalar, isSeq, parseDocument, stringify } from "yaml";
+import { isDeepStrictEqual } from "node:util";
+import { isMap, isScalar, isSeq, parseDocument, stringify, type Pair, type ParsedNode } from "yaml";
+import { readDocument } from "../spec/document.ts";
+import { Problems } from "../spec/problems.ts";
 import { plainText, type SpecSource } from "../spec/text.ts";
 import { UsageError } from "./terminal.ts";
 
 export type Entry = Readonly<Record<string, string | readonly number[]>>;
 
+type Section = Pair<ParsedNode, ParsedNode | null>;
+
 export function appendConversions(spec: SpecSource, entries: readonly Entry[]): string {
+  const refuse = (reason: string): never => {
+    throw new UsageError(
+      `cannot extend ${spec.path}: ${reason}`,
+      "Add the conversion by hand, then run narrowcast generate.",
+    );
+  };
   const isLossless = /\.ya?ml$/i.test(spec.path) && !spec.text.includes("\ufffd");
   const text = isLossless ? insert(plainText(spec), entries.map(printEntry)) : undefined;
-  if (text !== undefined) return spec.text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
-  throw new UsageError(
-    `cannot extend ${spec.path}: it is not block-style YAML in UTF-8 or UTF-16`,
-    "Add the conversion by hand, then run narrowcast generate.",
+  if (text === undefined) return refuse("it is not block-style YAML in UTF-8 or UTF-16");
+  if (!onlyAppends(spec, { ...spec, text }, entries.length)) {
+    return refuse("its conversions are written in a way that an added line would change");
+  }
+  return spec.text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
+}
+
+/** YAML has many ways to say a list, so the edit is judged by what the spec's reader makes of it. */
+function onlyAppends(before: SpecSource, after: SpecSource, count: number): boolean {
+  const [old, now] = [before, after].map((source) => {
+    const data = (readDocument(source, new Problems())?.data ?? {}) as { conversions?: unknown };
+    return { ...data, conversions: Array.isArray(data.conversions) ? data.conversions : [] };
+  });
+  const isLonger = now!.conversions.length === old!.conversions.length + count;
+  return (
+    isLonger && isDeepStrictEqual(old, { ...now, conversions: now!.conversions.slice(0, -count) })
   );
+}
+
+/** As `<<` has it: a mapping's own key, or else that of the first mapping merged into it. */
+function conversionsIn(node: ParsedNode | null | undefined): Section | undefined {
+  if (isSeq(node)) return node.items.map(conversionsIn).find(Boolean);
+  const pairAt = (name: string): Section | undefined =>
+    isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === name) : undefined;
+  return node ? (pairAt("conversions") ?? conversionsIn(pairAt("<<")?.value)) : undefined;
 }
 
 function printEntry(entry: Entry): string {
@@ -35,7 +66,7 @@ function insert(original: string, items: readonly string[]): string | undefined 
   const lines = (indent: string): string => items.map((item) => `${indent}- ${item}\n`).join("");
 
   const pairs = isMap(root) ? root.items : [];
-  const section = pairs.find(({ key }) => isScalar(key) && key.value === "conversions");
+  const section = conversionsIn(root);
   const margin = pairs[0] ? indentAt(pairs[0].key.range[0]) : "";
   if (!section) {
     const end = isMap(root) ? lineAfter(root.range[1]) : text.length;
@@ -54,5 +85,7 @@ function insert(original: string, items: readonly string[]): string | undefined 
   const [start, end] = list?.range ?? section.key.range;
   const next = lineAfter(end);
   const head = text.slice(0, start) + text.slice(end, next);
-  return head.replace(/ +\n$/, "\n") + lines(`${margin}  `) + text.slice(next);
+  return (
+    head.replace(/ +\n$/, "\n") + lines(`${indentAt(section.key.range[0])}  `) + text.slice(next)
+  );
 }

@@ -24,6 +24,11 @@ export class UsageError extends Error {
   }
 }
 
+const NO_ADDRESS_SPACE = /WebAssembly\.\w+\(\): (Out of memory|could not allocate memory)/;
+
+const ADDRESS_SPACE_TEXT = `error: WebAssembly cannot get memory. Node reserves 10 GB of address space for each module, which a limit such as ulimit -v forbids.
+  Raise the limit. To generate, it is enough to set NODE_OPTIONS=--disable-wasm-trap-handler.`;
+
 export class Terminal {
   status: number = EXIT.done;
   readonly streams: Streams;
@@ -52,7 +57,12 @@ export class Terminal {
     } else if (error instanceof UsageError || error instanceof OptionError) {
       this.fail(EXIT.refused, `error: ${error.message}`);
     } else if (isSystemError(error)) {
-      this.fail(EXIT.refused, `error: ${printable(error.message)}`);
+      this.fail(
+        EXIT.refused,
+        [`error: ${printable(error.message)}`, ...adviceFor(error)].join("\n  "),
+      );
+    } else if (error instanceof Error && NO_ADDRESS_SPACE.test(error.message)) {
+      this.fail(EXIT.refused, ADDRESS_SPACE_TEXT);
     } else {
       const detail = error instanceof Error ? error.stack : String(error);
       this.fail(EXIT.bug, `error: this is a bug in narrowcast, not in your spec.\n${detail}`);
@@ -62,6 +72,12 @@ export class Terminal {
 
 export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
   return error instanceof Error && "syscall" in error;
+}
+
+export function adviceFor({ code }: NodeJS.ErrnoException): string[] {
+  return code === "ENAMETOOLONG"
+    ? ["Output files are named after their spec: shorten its file name, or --out."]
+    : [];
 }
 
 export function plural(count: number, noun: string): string {

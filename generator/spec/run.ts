@@ -30,27 +30,31 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
     const root = readDocument(source, problems);
     const sections = root && !isBuiltIn(source) ? readSections(root) : undefined;
     if (sections) defineFormats(sections.formats, formats, false);
-    return { path: source.path, sections };
+    return { ...source, sections };
   });
 
   const origins = new Map<string, Location>();
   const reader = new ConversionReader(formats);
   const typeEntry = typeSchema(formats);
   const blockReader = new BlockReader(formats, builtInBlocks());
-  const specs = files.map(({ path, sections }) => ({
-    path,
-    ...fileNames(path),
-    conversions: (sections?.conversions ?? []).flatMap((entry) =>
-      reader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
-    ),
-    types: (sections?.types ?? []).flatMap((entry) => {
-      const type = readType(entry, typeEntry);
-      return type && claimName(type.name, entry, origins) ? [type] : [];
-    }),
-    blocks: (sections?.blocks ?? []).flatMap((entry) =>
-      blockReader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
-    ),
-  }));
+  const specs = files.map(({ path, sections, definitionsOnly }) => {
+    if (definitionsOnly) for (const entry of sections?.blocks ?? []) blockReader.read(entry);
+    const wanted = definitionsOnly ? undefined : sections;
+    return {
+      path,
+      ...fileNames(path),
+      conversions: (wanted?.conversions ?? []).flatMap((entry) =>
+        reader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
+      ),
+      types: (wanted?.types ?? []).flatMap((entry) => {
+        const type = readType(entry, typeEntry);
+        return type && claimName(type.name, entry, origins) ? [type] : [];
+      }),
+      blocks: (wanted?.blocks ?? []).flatMap((entry) =>
+        blockReader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
+      ),
+    };
+  });
   checkFileNames(specs.filter(asksForCode), problems);
   return { specs, formats, origins };
 }

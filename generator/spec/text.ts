@@ -4,6 +4,8 @@ export interface SpecSource {
   /** Names the spec in messages. Its base name names the output. */
   readonly path: string;
   readonly text: string;
+  /** Other specs of the run may use its formats and blocks, but it gets no code of its own. */
+  readonly definitionsOnly?: boolean;
 }
 
 /**

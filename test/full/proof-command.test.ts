@@ -60,6 +60,50 @@ describe("narrowcast prove", () => {
     await failure(`${FILE} is missing`);
   });
 
+  test.for([
+    ["declare const LARGEST = 0x7e;", "what is only declared does not exist"],
+    ["const LARGEST = 0x7e, other = missing;", "does not load: ReferenceError"],
+  ])("fails on a file that cannot run: %s", async ([declaration, message]) => {
+    await generateMine("f32:e4m3", "--target ts --no-wasm");
+    write(
+      FILE,
+      `${declaration}\n${edited(read(FILE), /(function f32ToE4m3Bits[^]*?)0x7e\b/, "$1LARGEST")}`,
+    );
+    expect(await narrowcast("prove")).toMatchObject({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringContaining(message),
+    });
+  });
+
+  test("fails where a function can throw", async () => {
+    await generateMine("e2m1:bf16", "--target ts --no-wasm");
+    write(
+      FILE,
+      edited(read(FILE), /function e2m1ToBf16Bits.*/, "$& if (bits === 9) throw new Error();"),
+    );
+    expect(await narrowcast("prove")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("is reached"),
+    });
+  });
+
+  const change = (pattern, replacement) => (path) =>
+    write(path, edited(read(path), pattern, replacement));
+  test.for([
+    ["wgsl/mine.wgsl", change(/return /, "return 1u ^ "), "WGSL and CUDA program"],
+    ["webgpu/mine.ts", change(/return /, "return 1u ^ "), "WGSL and CUDA program"],
+    ["cuda/mine.cuh", rmSync, "AVX2 program"],
+    ["wat/mine/i4_to_i8.wat", rmSync, "WebAssembly program"],
+    ["ts/mine.ts", change(/AGFzbQEA/, "AGFzbQEB"), "WebAssembly program"],
+  ])("fails when %s is not the proved program's print", async ([file, damage, kind]) => {
+    await generateMine("i4:i8", "--wgsl-prefix nc_");
+    damage(`generated/${file}`);
+    const { status, stdout, stderr } = await narrowcast("prove");
+    expect([status, stderr]).toEqual([1, expect.stringContaining(`generated/${file} is `)]);
+    expect(stdout).toContain(`Proved 0 of 1 ${kind}.`);
+  });
+
   test("a timeout is a failure, and is not remembered", async () => {
     await generateMine("i64:f32", "--target wgsl");
     const { status, stdout, stderr } = await narrowcast("prove --timeout 0.01");

@@ -49,7 +49,9 @@ async function partsOf(conversion) {
   const found = (pattern) => (text.match(pattern) ?? []).join("\n");
   return {
     functions: found(/^(export )?function subject(Bits|Words)\([^]*?^}/gm),
-    rest: found(/^const scratchCache.*|^function (scratchViews|minWithoutBranch)[^]*?^}/gm),
+    rest: found(
+      /^const scratchCache.*|^function (scratchViews|minWithoutBranch|checkRandom)[^]*?^}/gm,
+    ),
   };
 }
 

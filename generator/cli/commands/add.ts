@@ -1,16 +1,17 @@
-import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Command } from "commander";
 import type { Conversion } from "../../model/conversion.ts";
 import { fileNames } from "../../spec/names.ts";
-import { printable, quote } from "../../spec/problems.ts";
+import type { RunOptions } from "../../spec/options.ts";
+import { printable, quote, SpecError } from "../../spec/problems.ts";
 import type { SpecSource } from "../../spec/text.ts";
 import { conversionsOf, loadRun } from "../arguments.ts";
-import { commaList, emitFlags, planGeneration, withEmitFlags, writeOutput } from "../generation.ts";
+import { commaList, emitFlags, withEmitFlags, writeGeneration } from "../generation.ts";
+import { amongNeighbours } from "../neighbours.ts";
 import { readManifest } from "../output/folder.ts";
 import { appendConversions, type Entry } from "../spec-editing.ts";
-import { readSource } from "../sources.ts";
+import { currentText } from "../sources.ts";
 import { UsageError, type Terminal } from "../terminal.ts";
 
 interface Flags {
@@ -42,29 +43,57 @@ export function addCommand(terminal: Terminal): Command {
     .option("--name <name>", "the converter's name, for a single pair");
   return withEmitFlags(command)
     .addHelpText("after", EXAMPLES)
-    .action(async (pairs: string[], flags: Flags) => {
-      const outDir = flags.out;
-      const path = flags.spec ?? join(outDir, SPEC_NAME);
-      const isNew = !existsSync(path);
-      const before = isNew ? { path, text: heading(path, outDir) } : readSource(path);
-      const added = newEntries(before, pairs, flags);
-      const text = added.size > 0 ? appendConversions(before, [...added.values()]) : before.text;
+    .action((pairs: string[], flags: Flags) => add(pairs, flags, emitFlags(command), terminal));
+}
 
-      const { stem } = fileNames(path);
-      const lastOptions = readManifest(outDir).find((spec) => spec.stem === stem)?.options;
-      const options = { ...lastOptions, ...emitFlags(command) };
-      const found = { files: [path], folders: [] };
-      const request = { found, sources: [{ path, text }], outDir, options };
-      const plan = await planGeneration(request, terminal);
-      const edits = new Map(added.size > 0 ? [[isNew ? path : realpathSync(path), text]] : []);
-      writeOutput(outDir, plan, terminal, edits);
+async function add(
+  pairs: readonly string[],
+  flags: Flags,
+  given: Partial<RunOptions>,
+  terminal: Terminal,
+): Promise<void> {
+  const outDir = flags.out;
+  const path = flags.spec ?? join(outDir, SPEC_NAME);
+  const before = currentText(path);
+  const spec = { path, text: before ?? heading(path, outDir) };
+  const { context, added } = additionsTo(spec, pairs, flags);
+  const after = added.size > 0 ? appendConversions(spec, [...added.values()]) : spec.text;
 
-      const names = [...added.keys()].join(", ");
-      terminal.print(`${printable(path)}: ${names ? `added ${names}` : "nothing new to add"}.`);
-      for (const file of plan.contents.keys()) {
-        if (/^(ts|wgsl|webgpu|cuda)\//.test(file)) terminal.print(`  ${join(outDir, file)}`);
-      }
-    });
+  const { stem } = fileNames(path);
+  const lastOptions = readManifest(outDir).find((each) => each.stem === stem)?.options;
+  const request = {
+    found: { files: [path], folders: [] },
+    sources: context.map((source) => (source === spec ? { path, text: after } : source)),
+    outDir,
+    options: { ...lastOptions, ...given },
+  };
+  const plan = await writeGeneration(
+    request,
+    terminal,
+    added.size > 0 ? { path, before, after } : undefined,
+  );
+  if (!plan) return add(pairs, flags, given, terminal);
+
+  const names = [...added.keys()].join(", ");
+  terminal.print(`${printable(path)}: ${names ? `added ${names}` : "nothing new to add"}.`);
+  for (const file of plan.contents.keys()) {
+    if (/^(ts|wgsl|webgpu|cuda)\//.test(file)) terminal.print(`  ${join(outDir, file)}`);
+  }
+}
+
+/** Neighbours are read only for a spec that cannot stand alone: they may hold anything. */
+function additionsTo(
+  spec: SpecSource,
+  pairs: readonly string[],
+  flags: Flags,
+): { context: SpecSource[]; added: Map<string, Entry> } {
+  try {
+    return { context: [spec], added: newEntries([spec], pairs, flags) };
+  } catch (error) {
+    if (!(error instanceof SpecError || error instanceof UsageError)) throw error;
+    const context = amongNeighbours(spec, flags.out);
+    return { context, added: newEntries(context, pairs, flags) };
+  }
 }
 
 function heading(path: string, outDir: string): string {
@@ -74,9 +103,14 @@ function heading(path: string, outDir: string): string {
 }
 
 /** The entries that the spec lacks, by the name of their conversion. */
-function newEntries(spec: SpecSource, pairs: readonly string[], flags: Flags): Map<string, Entry> {
-  const { specs, formats } = loadRun([spec]);
-  const present = new Map<string, Conversion>(specs[0]?.conversions.map((c) => [c.name, c]));
+function newEntries(
+  context: readonly SpecSource[],
+  pairs: readonly string[],
+  flags: Flags,
+): Map<string, Entry> {
+  const { specs, formats } = loadRun(context);
+  const spec = specs[context.findIndex((source) => !source.definitionsOnly)]!;
+  const present = new Map<string, Conversion>(spec.conversions.map((each) => [each.name, each]));
   const entries = new Map<string, Entry>();
   for (const pair of pairs) {
     const [from, to, ...rest] = pair.split(":");

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Command, Option } from "commander";
 import { resolveOptions, type RunOptions } from "../../spec/options.ts";
 import { printable } from "../../spec/problems.ts";
-import { emitFlags, planGeneration, withEmitFlags, writeOutput } from "../generation.ts";
+import { emitFlags, planGeneration, withEmitFlags, writeGeneration } from "../generation.ts";
 import { readManifest } from "../output/folder.ts";
 import type { Plan } from "../output/plan.ts";
 import { DEFAULT_SPECS, findSpecs, readSource } from "../sources.ts";
@@ -40,19 +40,20 @@ export function generateCommand(terminal: Terminal): Command {
 
 async function generateOnce(
   paths: readonly string[],
-  { out: outDir, check }: Flags,
+  flags: Flags,
   options: RunOptions,
   terminal: Terminal,
 ): Promise<void> {
+  const { out: outDir, check } = flags;
   const found = findSpecs(paths, outDir);
   // A folder whose last spec has gone still has that spec's files to remove.
   if (found.files.length === 0 && readManifest(outDir).length === 0) {
     throw new UsageError(`no .yaml, .yml or .json file is in ${paths.join(", ")}`);
   }
-  const sources = found.files.map(readSource);
-  const plan = await planGeneration({ found, sources, outDir, options }, terminal);
-  if (check) return reportDifferences(outDir, plan, terminal);
-  writeOutput(outDir, plan, terminal);
+  const request = { found, sources: found.files.map(readSource), outDir, options };
+  if (check) return reportDifferences(outDir, await planGeneration(request, terminal), terminal);
+  const plan = await writeGeneration(request, terminal);
+  if (!plan) return generateOnce(paths, flags, options, terminal);
   if (plan.contents.size === 1) terminal.print('No spec asks for code: add "conversions".');
 }
 

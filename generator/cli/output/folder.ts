@@ -2,7 +2,14 @@
 import { closeSync, lstatSync, openSync, readFileSync, readSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { MANIFEST_PATH, MANIFEST_VERSION, MARKER, type ManifestSpec } from "../../spec/manifest.ts";
+import {
+  MANIFEST_PATH,
+  MANIFEST_VERSION,
+  MARKER,
+  printManifest,
+  type ManifestSpec,
+} from "../../spec/manifest.ts";
+import { OptionError, resolveOptions } from "../../spec/options.ts";
 import { decodeText } from "../../spec/text.ts";
 import { UsageError } from "../terminal.ts";
 
@@ -11,12 +18,25 @@ const ownedPath = z
   .string()
   .refine((path) => path.split("/").every((part) => /^[^.\\:\0][^\\:\0]*$/.test(part)));
 
-const manifestSchema = z.object({
-  version: z.int(),
-  specs: z.array(z.object({ source: z.string(), stem: z.string(), files: z.array(ownedPath) })),
+function areUsable(options: object): boolean {
+  try {
+    return resolveOptions(options) !== undefined;
+  } catch (error) {
+    if (error instanceof OptionError) return false;
+    throw error;
+  }
+}
+
+const entrySchema = z.object({
+  source: z.string(),
+  stem: z.string(),
+  options: z.looseObject({}).refine(areUsable),
+  files: z.array(ownedPath),
 });
 
-/** A damaged manifest, as after a merge conflict, counts as empty: generated files are marked. */
+const manifestSchema = z.object({ version: z.int(), specs: z.array(z.unknown()) });
+
+/** What is damaged, as after a merge conflict, counts as absent: generated files are marked. */
 export function readManifest(outDir: string): readonly ManifestSpec[] {
   const path = join(outDir, MANIFEST_PATH);
   const text = readText(path);
@@ -26,7 +46,20 @@ export function readManifest(outDir: string): readonly ManifestSpec[] {
   if (newer.safeParse(data).success) {
     throw new UsageError(`${path} was written by a newer narrowcast`, "Upgrade narrowcast.");
   }
-  return manifestSchema.safeParse(data).success ? (data as { specs: ManifestSpec[] }).specs : [];
+  const entries = manifestSchema.safeParse(data).data?.specs ?? [];
+  return entries.filter((entry): entry is ManifestSpec => entrySchema.safeParse(entry).success);
+}
+
+/**
+ * Whether a manifest is narrowcast's, or what a crash has left of one. Other tools use the name too,
+ * but theirs are JSON, or else have no generated files beside them.
+ */
+export function isOwnManifest(text: string, hasMarkedFiles: () => boolean): boolean {
+  if (text.includes(MARKER)) return true;
+  const remains = text.replaceAll("\0", "").trim();
+  return (
+    printManifest([]).startsWith(remains) || (parseJson(text) === undefined && hasMarkedFiles())
+  );
 }
 
 /** Git may check files out with CRLF, which does not make them stale. */

@@ -1,11 +1,12 @@
 /** Which of a manifest's specs a run speaks for. The others keep their files. */
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, relative, resolve, sep } from "node:path";
 import { packageRoot } from "../../package/root.ts";
 import type { ManifestSpec } from "../../spec/manifest.ts";
 import { fileNames } from "../../spec/names.ts";
 import type { FoundSpecs } from "../sources.ts";
 import { UsageError } from "../terminal.ts";
+import { canonicalFile, canonicalPath, contains } from "./paths.ts";
 
 export class Ownership {
   readonly #base: string;
@@ -18,8 +19,8 @@ export class Ownership {
    */
   constructor(outDir: string, { files, folders }: FoundSpecs) {
     this.#files = new Set(files.map(canonicalFile));
-    this.#folders = folders.map(canonicalFolder);
-    const out = canonicalFolder(outDir);
+    this.#folders = folders.map(canonicalPath);
+    const out = canonicalPath(outDir);
     const specFolder = this.#folders[0] ?? dirname([...this.#files][0] ?? out);
     this.#base = packageRoot(out) ?? packageRoot(specFolder) ?? out;
   }
@@ -47,22 +48,4 @@ export class Ownership {
       );
     });
   }
-}
-
-function contains(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
-
-/** Follows links as far as the folder exists. */
-function canonicalFolder(path: string): string {
-  const absolute = resolve(path);
-  const isRoot = dirname(absolute) === absolute;
-  return existsSync(absolute) || isRoot ? realpathSync(absolute) : canonicalFile(absolute);
-}
-
-/** A linked file keeps its own name, which names its output. */
-function canonicalFile(path: string): string {
-  const absolute = resolve(path);
-  return join(canonicalFolder(dirname(absolute)), basename(absolute));
 }

@@ -1,10 +1,19 @@
 /** Compares a run's result with the output folder. Writing and checking both start from this. */
 import { join } from "node:path";
-import { MANIFEST_PATH, MARKER, printManifest, type Manifest } from "../../spec/manifest.ts";
+import { MANIFEST_PATH, printManifest, type Manifest } from "../../spec/manifest.ts";
 import { isFolder, type FoundSpecs } from "../sources.ts";
 import { UsageError } from "../terminal.ts";
-import { exists, isFile, isMarked, listFiles, readManifest, readText } from "./folder.ts";
+import {
+  exists,
+  isFile,
+  isMarked,
+  isOwnManifest,
+  listFiles,
+  readManifest,
+  readText,
+} from "./folder.ts";
 import { Ownership } from "./ownership.ts";
+import { leadsOutside } from "./paths.ts";
 
 /** Paths are relative to the output folder. */
 export interface Plan {
@@ -37,6 +46,8 @@ export function planOutput(
 
   const wasListed = new Set(earlier.flatMap((spec) => spec.files));
   const isListed = new Set(entries.flatMap((spec) => spec.files));
+  const isGenerated = (path: string): boolean =>
+    isMarked(join(outDir, path)) && !leadsOutside(outDir, path);
   const differing = { missing: [] as string[], stale: [] as string[], foreign: [] as string[] };
   for (const [path, content] of contents) {
     const onDisk = join(outDir, path);
@@ -44,12 +55,11 @@ export function planOutput(
     if (text === content) continue;
     const isOurs =
       path === MANIFEST_PATH
-        ? text?.includes(MARKER) || text === ""
+        ? text !== undefined && isOwnManifest(text, () => [...isListed].some(isGenerated))
         : isFile(onDisk) && (wasListed.has(path) || isMarked(onDisk));
     differing[isOurs ? "stale" : exists(onDisk) ? "foreign" : "missing"].push(path);
   }
 
-  const isGenerated = (path: string): boolean => isMarked(join(outDir, path));
   const known = new Set([...wasListed, ...isListed]);
   const subfolders = new Set([...known].map((path) => path.split("/")[0] ?? path));
   const present = [...subfolders].flatMap((subfolder) => listFiles(outDir, subfolder));

@@ -3,17 +3,20 @@
  * into it, so neither a full disk nor a kill leaves half a file.
  */
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   readdirSync,
   renameSync,
   rmSync,
   rmdirSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { MANIFEST_PATH } from "../../spec/manifest.ts";
-import { UsageError, isSystemError } from "../terminal.ts";
+import { UsageError, adviceFor, isSystemError } from "../terminal.ts";
+import { leadsOutside } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 
 const DRAFT_NAME = /^\.narrowcast-(\d+)-\d+\.tmp$/;
@@ -27,7 +30,18 @@ export function applyPlan(outDir: string, plan: Plan, extra: ReadonlyMap<string,
       "Move them, rename the spec, or choose another --out.",
     );
   }
-  const known = [...plan.contents.keys(), ...plan.orphaned].map((path) => join(outDir, path));
+  const outside = [...plan.missing, ...plan.stale].filter((path) => leadsOutside(outDir, path));
+  if (outside.length > 0) {
+    throw new UsageError(
+      `a linked folder leads these files out of ${outDir}, so narrowcast will not write them:`,
+      ...outside.map((path) => join(outDir, path)),
+      "Replace the link with a folder, or choose another --out.",
+    );
+  }
+  const inside = [...plan.contents.keys(), ...plan.orphaned].filter(
+    (path) => !leadsOutside(outDir, path),
+  );
+  const known = inside.map((path) => join(outDir, path));
   for (const folder of new Set([...known, ...extra.keys()].map(dirname))) sweepDrafts(folder);
 
   // Orphans go first and the manifest next, so it always lists every generated file on disk.
@@ -48,20 +62,34 @@ function writeDrafts(files: readonly (readonly [string, string])[]): Map<string,
   const newFolders: string[] = [];
   for (const [path, content] of files) {
     try {
-      const made = mkdirSync(dirname(path), { recursive: true });
-      if (made !== undefined) newFolders.push(made);
+      const missing = firstMissing(dirname(path));
+      if (missing !== undefined) newFolders.push(missing);
+      mkdirSync(dirname(path), { recursive: true });
+      // This also finds a name that the file system cannot take, before any file is renamed.
+      const mode = statSync(path, { throwIfNoEntry: false })?.mode;
       const draft = join(dirname(path), `.narrowcast-${process.pid}-${drafts.size}.tmp`);
       drafts.set(draft, path);
-      writeFileSync(draft, content);
+      writeFileSync(draft, content, { mode });
+      if (mode !== undefined) chmodSync(draft, mode);
     } catch (error) {
       for (const draft of drafts.keys()) if (existsSync(draft)) rmSync(draft);
-      for (const folder of newFolders) rmSync(folder, { recursive: true, force: true });
+      for (const folder of newFolders) if (existsSync(folder)) rmSync(folder, { recursive: true });
       if (!isSystemError(error)) throw error;
       const [reason] = error.message.split(",");
-      throw new UsageError(`cannot write ${path}: ${reason}`, "No file was changed.");
+      throw new UsageError(
+        `cannot write ${path}: ${reason}`,
+        "No file was changed.",
+        ...adviceFor(error),
+      );
     }
   }
   return drafts;
+}
+
+/** The outermost folder on the way to `folder` that does not exist yet. */
+function firstMissing(folder: string): string | undefined {
+  if (existsSync(folder) || dirname(folder) === folder) return undefined;
+  return firstMissing(dirname(folder)) ?? folder;
 }
 
 /** Removes the drafts of runs that were killed. */

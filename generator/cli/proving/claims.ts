@@ -6,7 +6,7 @@ import { conversionKernel } from "../../algorithms/simd/kernel.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import type { SimdUnit } from "../../ir/simd/vector.ts";
 import type { Conversion } from "../../model/conversion.ts";
-import { DEFAULT_EMIT_OPTIONS, type Spec, type Target } from "../../model/spec.ts";
+import { TARGETS, type Spec, type Target } from "../../model/spec.ts";
 import { storageOf } from "../../model/storage.ts";
 import { conversionsOf, MACHINES_BY_TARGET } from "../../model/type.ts";
 import { programSubject } from "../../proof/program.ts";
@@ -14,6 +14,7 @@ import { Unmodelled, type Subject } from "../../proof/subject.ts";
 import { Module } from "../../proof/typescript/module.ts";
 import { functionName, functionSubject } from "../../proof/typescript/subject.ts";
 import { laneSubject } from "../../proof/vectors.ts";
+import { resolveOptions, type RunOptions } from "../../spec/options.ts";
 import { decodeText } from "../../spec/text.ts";
 import { readManifest } from "../output/folder.ts";
 
@@ -24,8 +25,10 @@ export const KINDS = [
   "AVX2 program",
 ] as const;
 
+export type Kind = (typeof KINDS)[number];
+
 export interface Claim {
-  readonly kind: (typeof KINDS)[number];
+  readonly kind: Kind;
   readonly title: string;
   readonly conversion: Conversion;
   subject(): Subject;
@@ -54,7 +57,7 @@ function conversionsIn({ conversions, types }: Spec, targets: readonly Target[])
 }
 
 function programClaims(
-  kind: Claim["kind"],
+  kind: Kind,
   conversions: readonly Conversion[],
   subjectOf: (conversion: Conversion) => Subject,
 ): Claim[] {
@@ -69,6 +72,7 @@ function programClaims(
 /** @throws {Unmodelled} */
 function functionClaims(path: string, conversions: readonly Conversion[]): Claim[] {
   const module = new Module(path, decodeText(readFileSync(path)));
+  module.load();
   return conversions.map((conversion) => ({
     kind: "TypeScript function",
     title: `${functionName(conversion)} in ${path}`,
@@ -77,21 +81,29 @@ function functionClaims(path: string, conversions: readonly Conversion[]): Claim
   }));
 }
 
-/** The manifest says which targets were generated; without one, all are taken to be. */
-export function claimsOf(spec: Spec, outDir: string): Claims {
-  const listed = readManifest(outDir).find(({ stem }) => stem === spec.stem)?.options;
-  const { targets, wasm } = { ...DEFAULT_EMIT_OPTIONS, ...listed };
+/** Without a manifest, the files that are there say which targets were generated. */
+export function optionsOf({ stem }: Spec, outDir: string): RunOptions {
+  const listed = readManifest(outDir).find((each) => each.stem === stem)?.options;
+  const files = { ts: `ts/${stem}.ts`, wgsl: `wgsl/${stem}.wgsl`, cuda: `cuda/${stem}.cuh` };
+  const targets = TARGETS.filter((target) => existsSync(join(outDir, files[target])));
+  const wasm = existsSync(join(outDir, "wat", stem));
+  return resolveOptions(listed ?? { targets: targets.length > 0 ? targets : ["ts"], wasm });
+}
+
+export function claimsOf(spec: Spec, outDir: string, { targets, wasm }: RunOptions): Claims {
   const path = join(outDir, "ts", `${spec.stem}.ts`);
   const scalarTargets = targets.filter((target) => target !== "ts");
-  const hasTypeScript = targets.includes("ts") || scalarTargets.length === 0 || existsSync(path);
+  const hasTypeScript = targets.includes("ts") || existsSync(path);
   const inTypeScript = conversionsIn(spec, hasTypeScript ? ["ts"] : []);
   // In CUDA, a type's conversions have no array functions.
   const inAvx2 = targets.includes("cuda") ? spec.conversions : [];
 
   const programs = [
     ...programClaims("WGSL and CUDA program", conversionsIn(spec, scalarTargets), scalarSubject),
-    ...programClaims("WebAssembly program", wasm ? inTypeScript : [], (each) =>
-      simdSubject(each, "wasm"),
+    ...programClaims(
+      "WebAssembly program",
+      wasm && targets.includes("ts") ? inTypeScript : [],
+      (each) => simdSubject(each, "wasm"),
     ),
     ...programClaims("AVX2 program", inAvx2, (each) => simdSubject(each, "avx2")),
   ];

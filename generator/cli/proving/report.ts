@@ -48,11 +48,8 @@ export function summaryText(verdicts: ReadonlyMap<Claim, Verdict>): string {
 }
 
 /** What a reader of the summary might wrongly take for proved. */
-export function limitsText(specs: readonly Spec[], claims: readonly Claim[]): string {
+export function limitsText(specs: readonly Spec[]): string {
   const lines: string[] = [];
-  if (claims.some(({ kind }) => kind !== "TypeScript function")) {
-    lines.push("Programs come from the specs; generate --check compares the files with those.");
-  }
   if (specs.some(({ types }) => types.length > 0)) {
     lines.push("Of types, only the conversions have proofs.");
   }

@@ -5,7 +5,8 @@ import { prove, type Verdict } from "../../proof/prove.ts";
 import { Solver } from "../../proof/solver.ts";
 import { ProgressBar } from "../progress.ts";
 import { EXIT, type Terminal } from "../terminal.ts";
-import { claimsOf, type Claim } from "./claims.ts";
+import { claimsOf, optionsOf, type Claim } from "./claims.ts";
+import { misprintsOf } from "./prints.ts";
 import { counterexampleText, limitsText, notProvedText, summaryText } from "./report.ts";
 
 export interface ProveFlags {
@@ -22,14 +23,23 @@ export async function proveOutput(
   flags: ProveFlags,
   terminal: Terminal,
 ): Promise<void> {
-  const claims = specs.flatMap((spec) => {
-    const { claims, problem } = claimsOf(spec, flags.out);
-    if (problem) terminal.fail(EXIT.failed, notProvedText(spec.fileName, problem));
-    return claims;
-  });
+  const claims: Claim[] = [];
+  const verdicts = new Map<Claim, Verdict>();
+  for (const spec of specs) {
+    const options = optionsOf(spec, flags.out);
+    const { claims: found, problem } = claimsOf(spec, flags.out, options);
+    const misprints = await misprintsOf(spec, flags.out, options);
+    for (const reason of [problem, ...misprints.map((each) => each.reason)]) {
+      if (reason) terminal.fail(EXIT.failed, notProvedText(spec.fileName, reason));
+    }
+    for (const claim of found) {
+      const misprint = misprints.find(({ kinds }) => kinds.includes(claim.kind));
+      if (misprint) verdicts.set(claim, { kind: "not proved", reason: misprint.reason });
+      claims.push(claim);
+    }
+  }
   const cache = flags.cache ? new ProofCache(defaultCacheFolder()) : undefined;
   const solver = new Solver({ timeoutSeconds: flags.timeout, cache });
-  const verdicts = new Map<Claim, Verdict>();
   const { stderr } = terminal.streams;
   const bar = new ProgressBar(stderr);
   // A log has no bar, but should not be silent for minutes.
@@ -37,7 +47,7 @@ export async function proveOutput(
     if (!stderr.isTTY) stderr.write(`${verdicts.size} of ${claims.length} done\n`);
   }, LOG_INTERVAL_MS);
 
-  const waiting = claims.toReversed();
+  const waiting = claims.filter((claim) => !verdicts.has(claim)).reverse();
   const work = async (): Promise<void> => {
     for (let claim = waiting.pop(); claim; claim = waiting.pop()) {
       bar.update(verdicts.size / claims.length, claim.title);
@@ -64,7 +74,7 @@ export async function proveOutput(
     bar.clear();
     await solver.close();
   }
-  for (const text of [summaryText(verdicts), limitsText(specs, claims)]) {
+  for (const text of [summaryText(verdicts), limitsText(specs)]) {
     if (text) terminal.print(text);
   }
 }

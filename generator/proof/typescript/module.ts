@@ -65,19 +65,38 @@ export class Module {
       : this.refuse(declaration, "it is not a plain exported function");
   }
 
-  /** Runs the file itself. */
+  /** Runs the file itself. Gives nothing if the function throws. */
   call(name: string, ...args: (number | bigint)[]): unknown {
-    if (!this.#exports) {
-      const compilerOptions = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
-      const { outputText } = ts.transpileModule(this.#file.text, { compilerOptions });
-      this.#exports = {};
-      runInNewContext(outputText, { exports: this.#exports });
+    const callee = this.load()[name] as (...args: unknown[]) => unknown;
+    try {
+      return callee(...args);
+    } catch {
+      return undefined;
     }
-    return (this.#exports[name] as (...args: unknown[]) => unknown)(...args);
+  }
+
+  /** @throws {Unmodelled} if the file fails as it loads, so that none of its functions can run. */
+  load(): Record<string, unknown> {
+    if (this.#exports) return this.#exports;
+    const compilerOptions = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
+    const { outputText } = ts.transpileModule(this.#file.text, { compilerOptions });
+    const exports = {};
+    try {
+      runInNewContext(outputText, { exports });
+    } catch (error) {
+      throw new Unmodelled(`${this.#path} does not load: ${String(error)}`);
+    }
+    return (this.#exports = exports);
   }
 
   #declare(statement: ts.Statement): void {
     if (ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement)) return;
+    const modifiers = ts.canHaveModifiers(statement) ? ts.getModifiers(statement) : undefined;
+    if (modifiers?.some(({ kind }) => kind === SyntaxKind.DeclareKeyword)) {
+      this.refuse(statement, "what is only declared does not exist when the file runs");
+    }
+    // An overload's signature is a type. Only its implementation runs.
+    if (ts.isFunctionDeclaration(statement) && !statement.body) return;
     if (ts.isFunctionDeclaration(statement) || ts.isClassDeclaration(statement)) {
       if (statement.name) append(this.#declarations, statement.name.text, statement);
     } else if (ts.isVariableStatement(statement)) {
