@@ -4334,7 +4334,7 @@ struct nvfp4_block {
 
     // A quotient with few bits left is rounded up, so that nothing is clipped.
     const unsigned quotient = detail::div_f32(amax, 0x40c00000u);
-    const bool is_short = detail::mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+    const bool is_short = quotient < 0x80000u && detail::mul_f32(quotient, 0x40c00000u) < amax;
     const unsigned ratio =
         detail::div_f32(is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient, tensor_scale);
 
@@ -4363,7 +4363,7 @@ struct nvfp4_block {
 
     // A quotient with few bits left is rounded up, so that nothing is clipped.
     const unsigned quotient = detail::div_f32(amax, 0x40c00000u);
-    const bool is_short = detail::mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+    const bool is_short = quotient < 0x80000u && detail::mul_f32(quotient, 0x40c00000u) < amax;
     const unsigned ratio =
         detail::div_f32(is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient, tensor_scale);
 
@@ -4401,7 +4401,7 @@ struct nvfp4_block {
 
     // A quotient with few bits left is rounded up, so that nothing is clipped.
     const unsigned quotient = detail::div_f32(amax, 0x40c00000u);
-    const bool is_short = detail::mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+    const bool is_short = quotient < 0x80000u && detail::mul_f32(quotient, 0x40c00000u) < amax;
     const unsigned ratio =
         detail::div_f32(is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient, tensor_scale);
 
@@ -4430,14 +4430,12 @@ struct nvfp4_block {
     const bool stored_is_nan = scale > 0x7eu;
     const unsigned stored = stored_is_nan ? 0x7fffffffu : stored_normalised;
     const unsigned inverse = detail::div_f32(detail::div_f32(0x3f800000u, tensor_scale), stored);
-    const unsigned block_step = detail::mul_f32(tensor_scale, stored);
     const bool is_tiny = (inverse & 0x7fffffffu) >= 0x7f800000u;
     return is_not_finite
                ? 0x7fffffffu
-               : (is_tiny ? (block_step == 0u
-                                 ? 0u
-                                 : detail::div_f32(0x3f800000u,
-                                                   detail::mul_f32(block_step, 0xdf800000u)))
+               : (is_tiny ? detail::div_f32(
+                                0x3f800000u,
+                                detail::mul_f32(detail::mul_f32(tensor_scale, stored), 0xdf800000u))
                           : inverse);
 #else
     const unsigned amax = extreme & 0x7fffffffu;
@@ -4446,7 +4444,7 @@ struct nvfp4_block {
 
     // A quotient with few bits left is rounded up, so that nothing is clipped.
     const unsigned quotient = detail::div_f32(amax, 0x40c00000u);
-    const bool is_short = detail::mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+    const bool is_short = quotient < 0x80000u && detail::mul_f32(quotient, 0x40c00000u) < amax;
     const unsigned ratio =
         detail::div_f32(is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient, tensor_scale);
 
@@ -4478,14 +4476,12 @@ struct nvfp4_block {
     const bool stored_is_nan = scale > 0x7eu;
     const unsigned stored = stored_is_nan ? 0x7fffffffu : stored_converted;
     const unsigned inverse = detail::div_f32(detail::div_f32(0x3f800000u, tensor_scale), stored);
-    const unsigned block_step = detail::mul_f32(tensor_scale, stored);
     const bool is_tiny = (inverse & 0x7fffffffu) >= 0x7f800000u;
     return is_not_finite
                ? 0x7fffffffu
-               : (is_tiny ? (block_step == 0u
-                                 ? 0u
-                                 : detail::div_f32(0x3f800000u,
-                                                   detail::mul_f32(block_step, 0xdf800000u)))
+               : (is_tiny ? detail::div_f32(
+                                0x3f800000u,
+                                detail::mul_f32(detail::mul_f32(tensor_scale, stored), 0xdf800000u))
                           : inverse);
 #endif
   }
@@ -4510,7 +4506,20 @@ struct nvfp4_block {
 #else
     // A negative multiplier is that of a tiny block, over -2^64.
     const bool is_tiny = multiplier >= 0x80000000u;
-    const unsigned boosted = is_tiny ? detail::mul_f32(bits, 0xdf800000u) : bits;
+    const unsigned raised_magnitude = bits & 0x7fffffffu;
+    const unsigned raised_sign = bits & 0x80000000u;
+
+    // Move the leading one up to bit 23, at a binade a step.
+    const unsigned raised_shift =
+        detail::umin(detail::umax(detail::clz(raised_magnitude), 8u) - 8u, 23u);
+    const unsigned raised_normalised = raised_magnitude << raised_shift;
+    const unsigned raised_binades = raised_magnitude == 0u ? 0u : 64u - raised_shift;
+    const unsigned raised_converted = raised_normalised + (raised_binades << 23u);
+
+    const unsigned raised_bounded = detail::umin(raised_converted, 0x7f800000u);
+    const bool raised_is_nan = raised_magnitude > 0x7f800000u;
+    const unsigned raised = raised_is_nan ? 0x7fffffffu : raised_sign | raised_bounded;
+    const unsigned boosted = is_tiny ? raised ^ 0x80000000u : bits;
     const unsigned scaled = detail::mul_f32(boosted, multiplier);
     const unsigned magnitude = scaled & 0x7fffffffu;
     const unsigned sign = (scaled >> 28u) & 0x8u;
@@ -4632,9 +4641,9 @@ struct detail::avx2_steps<nvfp4_block> {
         _mm256_xor_si256(detail::mul_f32x8(quotient_0, detail::splat32(0x40c00000)),
                          detail::splat32(0x80000000)));
     const __m256i is_short_0 = _mm256_and_si256(
-        is_short_part_0,
         _mm256_cmpgt_epi32(detail::splat32(0x80080000),
-                           _mm256_xor_si256(quotient_0, detail::splat32(0x80000000))));
+                           _mm256_xor_si256(quotient_0, detail::splat32(0x80000000))),
+        is_short_part_0);
     const __m256i ratio_part_0 = detail::select_lanes(
         is_short_0,
         _mm256_add_epi32(_mm256_min_epu32(quotient_0, detail::splat32(0x80000)),
@@ -4686,11 +4695,10 @@ struct detail::avx2_steps<nvfp4_block> {
         detail::div_f32x8(detail::splat32(0x3f800000), detail::splat32(tensor_scale)), stored_0);
     const __m256i not_is_tiny_0 = _mm256_cmpgt_epi32(
         detail::splat32(0x7f800000), _mm256_and_si256(inverse_0, detail::splat32(0x7fffffff)));
-    const __m256i block_step_0 = detail::mul_f32x8(detail::splat32(tensor_scale), stored_0);
-    const __m256i result_part_0 = _mm256_andnot_si256(
-        _mm256_cmpeq_epi32(block_step_0, detail::splat32(0)),
-        detail::div_f32x8(detail::splat32(0x3f800000),
-                          detail::mul_f32x8(block_step_0, detail::splat32(0xdf800000))));
+    const __m256i result_part_0 = detail::div_f32x8(
+        detail::splat32(0x3f800000),
+        detail::mul_f32x8(detail::mul_f32x8(detail::splat32(tensor_scale), stored_0),
+                          detail::splat32(0xdf800000)));
     multipliers = detail::select_lanes(
         not_is_not_finite_0, detail::select_lanes(not_is_tiny_0, inverse_0, result_part_0),
         detail::splat32(0x7fffffff));
@@ -4843,14 +4851,14 @@ NARROWCAST_INLINE float nvfp4_tensor_scale(float largest) {
   // A quotient with few bits left is rounded up, so that nothing is clipped.
   const unsigned step_quotient = detail::div_f32(amax, 0x40c00000u);
   const bool step_is_short =
-      detail::mul_f32(step_quotient, 0x40c00000u) < amax && step_quotient < 0x80000u;
+      step_quotient < 0x80000u && detail::mul_f32(step_quotient, 0x40c00000u) < amax;
   const unsigned top_step =
       step_is_short ? detail::umin(step_quotient, 0x80000u) + 1u : step_quotient;
   const unsigned reached = top_step < 0x80000u ? detail::mul_f32(top_step, 0x40c00000u) : amax;
 
   // A quotient with few bits left is rounded up, so that nothing is clipped.
   const unsigned quotient = detail::div_f32(reached, 0x45280000u);
-  const bool is_short = detail::mul_f32(quotient, 0x45280000u) < reached && quotient < 0x80000u;
+  const bool is_short = quotient < 0x80000u && detail::mul_f32(quotient, 0x45280000u) < reached;
   const unsigned ratio = is_short ? detail::umin(quotient, 0x80000u) + 1u : quotient;
   const unsigned usable = detail::umin(ratio, 0x79c30c30u);
   return detail::bit_cast<float>(amax == 0u ? 0x3f800000u : (amax >= 0x7f800000u ? amax : usable));

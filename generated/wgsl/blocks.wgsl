@@ -804,7 +804,7 @@ fn nvfp4_scale(extreme: u32, tensor_scale: u32) -> u32 {
 
   // A quotient with few bits left is rounded up, so that nothing is clipped.
   let quotient = blocks_div_f32(amax, 0x40c00000u);
-  let is_short = blocks_mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+  let is_short = quotient < 0x80000u && blocks_mul_f32(quotient, 0x40c00000u) < amax;
   let ratio = blocks_div_f32(select(quotient, min(quotient, 0x80000u) + 1u, is_short),
       tensor_scale);
 
@@ -837,7 +837,7 @@ fn nvfp4_multiplier(extreme: u32, tensor_scale: u32) -> u32 {
 
   // A quotient with few bits left is rounded up, so that nothing is clipped.
   let quotient = blocks_div_f32(amax, 0x40c00000u);
-  let is_short = blocks_mul_f32(quotient, 0x40c00000u) < amax && quotient < 0x80000u;
+  let is_short = quotient < 0x80000u && blocks_mul_f32(quotient, 0x40c00000u) < amax;
   let ratio = blocks_div_f32(select(quotient, min(quotient, 0x80000u) + 1u, is_short),
       tensor_scale);
 
@@ -867,18 +867,29 @@ fn nvfp4_multiplier(extreme: u32, tensor_scale: u32) -> u32 {
   let stored_is_nan = scale > 0x7eu;
   let stored = select(stored_converted, 0x7fffffffu, stored_is_nan);
   let inverse = blocks_div_f32(blocks_div_f32(0x3f800000u, tensor_scale), stored);
-  let block_step = blocks_mul_f32(tensor_scale, stored);
   let is_tiny = (inverse & 0x7fffffffu) >= 0x7f800000u;
-  return select(select(inverse, select(
-      blocks_div_f32(0x3f800000u, blocks_mul_f32(block_step, 0xdf800000u)), 0u, block_step == 0u),
-      is_tiny), 0x7fffffffu, is_not_finite);
+  return select(select(inverse, blocks_div_f32(0x3f800000u,
+      blocks_mul_f32(blocks_mul_f32(tensor_scale, stored), 0xdf800000u)), is_tiny), 0x7fffffffu,
+      is_not_finite);
 }
 
 // The element code for the bits of an f32.
 fn nvfp4_encode(bits: u32, multiplier: u32) -> u32 {
   // A negative multiplier is that of a tiny block, over -2^64.
   let is_tiny = multiplier >= 0x80000000u;
-  let boosted = select(bits, blocks_mul_f32(bits, 0xdf800000u), is_tiny);
+  let raised_magnitude = bits & 0x7fffffffu;
+  let raised_sign = bits & 0x80000000u;
+
+  // Move the leading one up to bit 23, at a binade a step.
+  let raised_shift = min(max(countLeadingZeros(raised_magnitude), 8u) - 8u, 23u);
+  let raised_normalised = raised_magnitude << raised_shift;
+  let raised_binades = select(64u - raised_shift, 0u, raised_magnitude == 0u);
+  let raised_converted = raised_normalised + (raised_binades << 23u);
+
+  let raised_bounded = min(raised_converted, 0x7f800000u);
+  let raised_is_nan = raised_magnitude > 0x7f800000u;
+  let raised = select(raised_sign | raised_bounded, 0x7fffffffu, raised_is_nan);
+  let boosted = select(bits, raised ^ 0x80000000u, is_tiny);
   let scaled = blocks_mul_f32(boosted, multiplier);
   let magnitude = scaled & 0x7fffffffu;
   let sign = (scaled >> 28u) & 0x8u;

@@ -88,7 +88,7 @@ function scaleLimit(block: Block, tensorScale: number): number {
 /** Multiplies by the formula's inverse. Where that overflows, `step` is the divisor instead. */
 function divider(inverse: number, step: number): (value: number) => number {
   if (Number.isFinite(inverse)) return (value) => fround(value * inverse);
-  const boosted = step === 0 ? 0 : fround(2 ** -64 / step);
+  const boosted = fround(2 ** -64 / step);
   return (value) => fround(fround(value * 2 ** 64) * boosted);
 }
 
@@ -123,8 +123,10 @@ function scaleInOneLevel(block: Block, extreme: number): Scaled {
   const exact = isOffset && (extreme > 0 || Object.is(extreme, 0)) ? -size : size;
   const code = nearest(scale, fromNumber(exact));
   const inverse = exact === 0 ? 0 : fround(1 / exact);
+  const stored = toNumber(decode(scale, code));
+  const isCentred = isOffset && stored === 0 && !Number.isFinite(inverse);
   const divide = holdsTiny
-    ? divider(inverse, toNumber(decode(scale, code)))
+    ? divider(isCentred ? 0 : inverse, stored)
     : (value: number): number => fround(value * inverse);
   return [code, (value) => fromNumber(divide(value) + (isOffset ? middle + 0.5 : -0))];
 }

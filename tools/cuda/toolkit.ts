@@ -19,10 +19,11 @@ export function needing(...programs: string[]): Pick<Machine, "name" | "unavaila
 /** The flags that let a host compiler find NVIDIA's headers. */
 export function nvidiaIncludes(): string[] {
   const { stderr } = spawnSync("nvcc", ["--dryrun", "-E", "any.cu"], { encoding: "utf8" });
-  return [...stderr.match(/INCLUDES=.*/)![0].matchAll(/"-I([^"]+)"/g)].flatMap(([, folder]) => [
-    "-isystem",
-    folder!,
-  ]);
+  const quoted = stderr
+    .match(/INCLUDES=.*/g)!
+    .join()
+    .matchAll(/"(?:-I|-isystem" ")([^"]+)"/g);
+  return [...quoted].flatMap(([, folder]) => ["-isystem", folder!]);
 }
 
 /** Any warning fails, and so does any use of local memory. */

@@ -11,8 +11,8 @@
   (global $quantize/u32:0x40c00000 (mut v128) (v128.const i32x4 0x40c00000 0x40c00000 0x40c00000 0x40c00000))
   (global $quantize/u32:0x80000 (mut v128) (v128.const i32x4 0x80000 0x80000 0x80000 0x80000))
   (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $quantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $quantize/u32:0x80080000 (mut v128) (v128.const i32x4 0x80080000 0x80080000 0x80080000 0x80080000))
+  (global $quantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $quantize/u32:0x7e2aaaaa (mut v128) (v128.const i32x4 0x7e2aaaaa 0x7e2aaaaa 0x7e2aaaaa 0x7e2aaaaa))
   (global $quantize/u32:0x43e00000 (mut v128) (v128.const i32x4 0x43e00000 0x43e00000 0x43e00000 0x43e00000))
   (global $quantize/u32:0xfff00000 (mut v128) (v128.const i32x4 0xfff00000 0xfff00000 0xfff00000 0xfff00000))
@@ -63,8 +63,8 @@
     (local $u32:0x40c00000 v128)
     (local $u32:0x80000 v128)
     (local $u32:0x1 v128)
-    (local $u32:0x80000000 v128)
     (local $u32:0x80080000 v128)
+    (local $u32:0x80000000 v128)
     (local $u32:0x7e2aaaaa v128)
     (local $u32:0x43e00000 v128)
     (local $u32:0xfff00000 v128)
@@ -117,7 +117,6 @@
     (local $storedIsNan.0 v128)
     (local $stored.0 v128)
     (local $inverse.0 v128)
-    (local $blockStep.0 v128)
     (local $resultPart.0 v128)
     (local $notIsTiny.0 v128)
     (local $notIsTiny2.0 v128) (local $notIsTiny2.1 v128) (local $notIsTiny2.2 v128) (local $notIsTiny2.3 v128)
@@ -142,8 +141,8 @@
     (local.set $u32:0x40c00000 (global.get $quantize/u32:0x40c00000))
     (local.set $u32:0x80000 (global.get $quantize/u32:0x80000))
     (local.set $u32:0x1 (global.get $quantize/u32:0x1))
-    (local.set $u32:0x80000000 (global.get $quantize/u32:0x80000000))
     (local.set $u32:0x80080000 (global.get $quantize/u32:0x80080000))
+    (local.set $u32:0x80000000 (global.get $quantize/u32:0x80000000))
     (local.set $u32:0x7e2aaaaa (global.get $quantize/u32:0x7e2aaaaa))
     (local.set $u32:0x43e00000 (global.get $quantize/u32:0x43e00000))
     (local.set $u32:0xfff00000 (global.get $quantize/u32:0xfff00000))
@@ -202,10 +201,10 @@
             (local.get $u32:0x80000000))))
       (local.set $isShort.0
         (v128.and
-          (local.get $isShortPart.0)
           (i32x4.gt_s
             (local.get $u32:0x80080000)
-            (v128.xor (local.get $quotient.0) (local.get $u32:0x80000000)))))
+            (v128.xor (local.get $quotient.0) (local.get $u32:0x80000000)))
+          (local.get $isShortPart.0)))
       (local.set $ratioPart.0
         (v128.bitselect
           (i32x4.add
@@ -290,14 +289,12 @@
         (f32x4.div
           (f32x4.div (local.get $u32:0x3f800000) (i32x4.splat (local.get $tensorScale)))
           (local.get $stored.0)))
-      (local.set $blockStep.0
-        (f32x4.mul (i32x4.splat (local.get $tensorScale)) (local.get $stored.0)))
       (local.set $resultPart.0
-        (v128.andnot
-          (f32x4.div
-            (local.get $u32:0x3f800000)
-            (f32x4.mul (local.get $blockStep.0) (local.get $u32:0xdf800000)))
-          (i32x4.eq (local.get $blockStep.0) (local.get $u32:0x0))))
+        (f32x4.div
+          (local.get $u32:0x3f800000)
+          (f32x4.mul
+            (f32x4.mul (i32x4.splat (local.get $tensorScale)) (local.get $stored.0))
+            (local.get $u32:0xdf800000))))
       (local.set $notIsTiny.0
         (i32x4.gt_s
           (local.get $u32:0x7f800000)

@@ -12,7 +12,7 @@ import {
 } from "../../model/block.ts";
 import { BINARY32, signMask, type FloatFormat } from "../../model/format.ts";
 import { floatBits, floatMagnitude, floatOfBits } from "../binary32.ts";
-import type { Method } from "./method.ts";
+import { cast, type Method } from "./method.ts";
 
 const ONE = floatBits(1);
 const BOOST = floatBits(2 ** BOOST_EXPONENT);
@@ -27,9 +27,8 @@ export function quotientUp(magnitude: Natural, divisor: number): Natural {
   magnitude.graph.step("A quotient with few bits left is rounded up, so that nothing is clipped.");
   const nearest = magnitude.floatOver(floatBits(divisor)).named("quotient");
   const isShort = nearest
-    .floatTimes(floatBits(divisor))
-    .isUnder(magnitude)
-    .and(nearest.isUnder(COARSE));
+    .isUnder(COARSE)
+    .and(nearest.floatTimes(floatBits(divisor)).isUnder(magnitude));
   return isShort.named("isShort").select(nearest.min(COARSE).plus(1), nearest);
 }
 
@@ -85,16 +84,23 @@ export interface Boosting {
   scaled(value: Natural, multiplier: Natural): Natural;
 }
 
-export function boosting(hasSignedSteps: boolean, { strategy }: Method): Boosting {
-  // A float unit multiplies by 1 faster than it chooses for each value.
-  const boosted = (value: Natural, isBoosted: Flag, boost: bigint): Natural =>
-    (strategy === "float"
-      ? value.floatTimes(isBoosted.select(boost, ONE).named("boost"))
-      : isBoosted.select(value.floatTimes(boost), value)
-    ).named("boosted");
+export function boosting(hasSignedSteps: boolean, method: Method): Boosting {
+  const boosted = (value: Natural, isBoosted: Flag, boost: bigint): Natural => {
+    if (method.multiplies)
+      return value.floatTimes(isBoosted.select(boost, ONE).named("boost")).named("boosted");
+    // Reading the same bits with a lower bias multiplies exactly, in far fewer integer operations.
+    const raised = cast(
+      "raised",
+      value,
+      { ...BINARY32, bias: BINARY32.bias - BOOST_EXPONENT },
+      BINARY32,
+      method,
+    );
+    return isBoosted.select(raised.xor(boost & SIGN), value).named("boosted");
+  };
   if (!hasSignedSteps) {
     return {
-      multiplier: (step) => step.equals(0).select(0, reciprocal(step.floatTimes(SIGN | BOOST))),
+      multiplier: (step) => reciprocal(step.floatTimes(SIGN | BOOST)),
       scaled(value, multiplier) {
         value.graph.step(
           `A negative multiplier is that of a tiny block, over -2^${BOOST_EXPONENT}.`,

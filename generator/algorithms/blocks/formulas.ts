@@ -98,7 +98,7 @@ function twoLevelScaling(
   const scale = cast("scale", kept, BINARY32, block.scale, method);
   const stored = cast("stored", scale, block.scale, BINARY32, method);
   const inverse = reciprocal(tensorScale).floatOver(stored).named("inverse");
-  const step = tensorScale.floatTimes(stored).named("blockStep");
+  const step = tensorScale.floatTimes(stored);
   return { scale, multiplier: isSpoilt.select(NAN, orBoosted(inverse, step, boost)) };
 }
 

@@ -1,15 +1,15 @@
-/** Checks the tables of docs/compatibility.md against what each library was seen to answer. */
+/** Compares the tables of docs/compatibility.md with what each library answers. */
 import { readFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { referenceCast } from "../../generator/reference/index.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
-import { fromHex, hasSharedData, readSharedJson, sharedFormat } from "../support/shared.ts";
+import { fromHex, readSharedJson } from "../support/shared.ts";
+import { builtIn } from "../support/specs.ts";
 
 const PAGE = readFileSync(new URL("../../docs/compatibility.md", import.meta.url), "utf8");
 
 /** Each section's heading, and how the recorded answers name its library. */
-const LIBRARIES = {
+export const LIBRARIES = {
   CUDA: "CUDA",
   CUTLASS: "CUTLASS",
   ml_dtypes: "ml_dtypes",
@@ -37,7 +37,7 @@ function rowsUnder(heading) {
 
 function fits(row, answer) {
   const covers = (names, name) =>
-    ["any", name, `${sharedFormat(name).kind}s`].some((word) => names.includes(word));
+    ["any", name, `${builtIn(name).kind}s`].some((word) => names.includes(word));
   return (
     (row.calls.length === 0 || row.calls.some((call) => answer.function.includes(call))) &&
     covers(row.from, answer.from) &&
@@ -64,37 +64,36 @@ function differences(rows, answer, inputs) {
     );
 }
 
-describe.for(Object.entries(LIBRARIES))("%s", { skip: !hasSharedData }, ([heading, oracle]) => {
-  function compare() {
-    const { inputs, results } = readSharedJson("conformance/edge-cases.json");
-    const table = rowsUnder(heading);
-    const answers = results
-      .filter((answer) => answer.oracle.startsWith(oracle))
-      .map((answer) => {
-        const rows = table.filter((row) => fits(row, answer));
-        return { ...answer, rows, differs: differences(rows, answer, inputs) };
-      });
-    return { table, answers };
-  }
+export function recordedAnswers() {
+  return readSharedJson("conformance/edge-cases.json");
+}
 
-  test("the options give its bits, except where the table says", () => {
-    const { answers } = compare();
-    const unlisted = answers.flatMap(({ from, to, function: call, rows, differs }) =>
-      differs
-        .filter((input) => !rows.some((row) => row.differs.includes(input)))
-        .map((input) => `${from} ${input} to ${to} by ${call}`),
-    );
-    expect(answers.length).toBeGreaterThan(0);
-    expect(unlisted).toEqual([]);
-  });
+/** A library's answers, each with the rows that fit it and the inputs on which those fail. */
+export function compare(heading, { inputs, results }) {
+  const table = rowsUnder(heading);
+  return results
+    .filter((answer) => answer.oracle.startsWith(LIBRARIES[heading]))
+    .map((answer) => {
+      const rows = table.filter((row) => fits(row, answer));
+      return { ...answer, rows, differs: differences(rows, answer, inputs) };
+    });
+}
 
-  test("every row, and every difference in it, was observed", () => {
-    const { table, answers } = compare();
-    const unfounded = table.filter((row) => {
-      const fitting = answers.filter(({ rows }) => rows.includes(row));
+export function unlistedDifferences(answers) {
+  return answers.flatMap(({ from, to, function: call, rows, differs }) =>
+    differs
+      .filter((input) => !rows.some((row) => row.differs.includes(input)))
+      .map((input) => `${from} ${input} to ${to} by ${call}`),
+  );
+}
+
+/** The rows that fit no answer, or list a difference that none shows. */
+export function unfoundedRows(heading, answers) {
+  return rowsUnder(heading)
+    .filter((row) => {
+      const fitting = answers.filter(({ rows }) => rows.some(({ line }) => line === row.line));
       const seen = fitting.flatMap(({ differs }) => differs);
       return fitting.length === 0 || row.differs.some((input) => !seen.includes(input));
-    });
-    expect(unfounded.map((row) => row.line)).toEqual([]);
-  });
-});
+    })
+    .map(({ line }) => line);
+}
