@@ -13,7 +13,12 @@ export default defineConfig({
     // The default leaves a core idle, which is half of a small machine.
     maxWorkers: availableParallelism(),
     projects: [
-      project("quick", 300_000, { include: ["test/**/*.test.ts"], exclude: ["test/full/**"] }),
+      // These files share their workers, and so load the generator and warm it up only once.
+      project("quick", 300_000, {
+        include: ["test/**/*.test.ts"],
+        exclude: ["test/full/**"],
+        isolate: false,
+      }),
       project("quick-golden", 300_000, {
         include: GOLDEN,
         setupFiles: ["test/support/golden-quick.ts"],

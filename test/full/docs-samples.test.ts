@@ -11,7 +11,7 @@ import { scratchFolder } from "../support/scratch.ts";
 import { writeFiles } from "../support/specs.ts";
 import { GENERATED, runCpp } from "../types/support.ts";
 import { describeOnDawn } from "../webgpu/support.ts";
-import { expectShownOutput, samplesIn, shownOutput } from "./support.ts";
+import { expectShownOutput, samplesIn, shownOutput } from "../docs/support.ts";
 
 const PAGES = ["docs/blocks.md", "docs/cuda.md", "docs/speed.md", "docs/types.md"];
 const folder = scratchFolder();
