@@ -37,3 +37,12 @@ test("the files that docs/architecture.md names exist", () => {
   const paths = page.match(/(?<=`)(generator|templates|specs|tools)\/[^`]*/g);
   expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
+
+test("docs/architecture.md owns up to the searches that templates repeat", () => {
+  const folder = join(ROOT, "templates/blocks");
+  const searches = readdirSync(folder).filter((name) =>
+    /extremes? = |loop \$search/.test(read(join(folder, name))),
+  );
+  expect(searches).toHaveLength(6);
+  expect(page).toContain("the search for its extreme, which six templates each have");
+});

@@ -11,9 +11,11 @@ import {
 } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { generate as generateFiles } from "../../generator/index.ts";
+import { run } from "../../templates/golden/support/programs.ts";
 import {
   inScratchFolder,
   narrowcast,
+  NODE_ARGS,
   read,
   ROOT,
   specOf,
@@ -53,13 +55,13 @@ describe("a damaged manifest", () => {
       write("specs/a.yaml", specOf("i4:i8"));
       await generate();
       const whole = tree();
-      for (const run of [
+      for (const rebuild of [
         () => generate(),
         () => add("i4:i8 --spec specs/a.yaml --out generated"),
       ]) {
         write(MANIFEST, damage(read(MANIFEST)));
         expect(await narrowcast("prove --no-cache")).toMatchObject(done);
-        expect(await run()).toMatchObject(done);
+        expect(await rebuild()).toMatchObject(done);
         expect(tree()).toEqual(whole);
       }
     },
@@ -179,11 +181,25 @@ describe("runs at the same time", () => {
     ).toEqual(["e4m3", "e5m2"]);
   });
 
-  test("of generate keep every spec in the manifest", async () => {
-    const targets = ["e4m3", "e5m2", "f16"];
-    for (const to of targets) write(`${to}.yaml`, specOf(`f32:${to}`));
-    await together(targets.map((to) => `generate ${to}.yaml ${QUICK}`));
-    expect(namesIn(MANIFEST)).toEqual(targets.map((to) => `f32_to_${to}`));
+  test("take turns to write one folder, by whatever path", async () => {
+    mkdirSync("out");
+    symlinkSync("out", "link");
+    write("count", "0");
+    write(
+      "turn.mts",
+      `import * as fs from "node:fs";
+      import { whileLocked } from "${ROOT}generator/cli/output/lock.ts";
+      await whileLocked([process.argv[2]], () => {
+        const count = Number(fs.readFileSync("count", "utf8"));
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
+        fs.writeFileSync("count", String(count + 1));
+      });`,
+    );
+    const loader = NODE_ARGS.slice(0, -1);
+    await Promise.all(
+      ["out", "link"].map((path) => run(process.execPath, [...loader, "turn.mts", path])),
+    );
+    expect(read("count")).toBe("2");
   });
 });
 
