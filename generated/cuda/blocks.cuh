@@ -329,6 +329,12 @@ NARROWCAST_INLINE unsigned finite_magnitude_of(unsigned bits) {
   typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
   name(const Arguments&...) = delete
 
+// Likewise for a float in the place of a count, followed by an integer in that of a scale.
+#define NARROWCAST_TAKES_COUNT_THEN_SCALE(name, place)                                  \
+  template <typename... Arguments>                                                      \
+  typename detail::swapped<place, Arguments...>::the_count_comes_before_the_scale name( \
+      const Arguments&...) = delete
+
 namespace narrowcast {
 namespace detail {
 
@@ -345,19 +351,20 @@ constexpr bool acts_as_integer = false;
 template <typename T>
 constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
 
-// A bit for each argument that is a number but no integer.
-template <typename... Arguments>
-constexpr unsigned values_among = 0u;
-template <typename First, typename... Rest>
-constexpr unsigned values_among<First, Rest...> =
-    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
-    (values_among<Rest...> << 1u);
+// A bit for each argument that is a number, and is an integer or is not.
+template <bool IsInteger, typename... Arguments>
+constexpr unsigned numbers_among = 0u;
+template <bool IsInteger, typename First, typename... Rest>
+constexpr unsigned numbers_among<IsInteger, First, Rest...> =
+    (passes_for_integer<First> && acts_as_integer<First> == IsInteger ? 1u : 0u) |
+    (numbers_among<IsInteger, Rest...> << 1u);
 
 template <bool IsMisuse>
 struct misuse {};
 template <>
 struct misuse<true> {
   using a_code_must_be_an_integer = void;
+  using the_count_comes_before_the_scale = void;
 };
 
 template <unsigned... Places>
@@ -365,8 +372,13 @@ struct places {
   static constexpr unsigned mask = (0u | ... | (1u << Places));
 
   template <typename... Arguments>
-  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+  struct given : misuse<(numbers_among<false, Arguments...> & mask) != 0u> {};
 };
+
+template <unsigned Place, typename... Arguments>
+struct swapped
+    : misuse<((numbers_among<false, Arguments...> & (numbers_among<true, Arguments...> >> 1u)) &
+              (1u << Place)) != 0u> {};
 
 }  // namespace detail
 }  // namespace narrowcast
@@ -4309,9 +4321,9 @@ cudaError_t mxint8_dequantize_launch(const unsigned char* scales, const unsigned
 //           saturating at 6.
 // Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
 // Zero:     a block of zeros has the scale 2^-6.
-// Extremes: the scale stays low enough for every element to read as finite; a first quotient below
-//           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
-//           used, with it and each value multiplied by 2^64.
+// Extremes: the scale, and the reciprocal, stay low enough for every value to read as finite; a
+//           first quotient below 2^-130 is rounded up; where the reciprocal overflows, that of
+//           (tensorScale * scale) is used, with it and each value multiplied by 2^64.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -4909,6 +4921,8 @@ void nvfp4_dequantize(const unsigned char* scales, const unsigned char* elements
                       value_type<Format>* dst, unsigned long long count, float tensor_scale) {
   detail::dequantize<nvfp4_block, Format>({scales, elements, dst, count, tensor_scale});
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(nvfp4_quantize, 3);
+NARROWCAST_TAKES_COUNT_THEN_SCALE(nvfp4_dequantize, 3);
 #endif
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
@@ -4936,6 +4950,8 @@ cudaError_t nvfp4_dequantize_launch(const unsigned char* scales, const unsigned 
   return detail::launch_dequantize<nvfp4_block, Format>(
       {scales, elements, dst, count, tensor_scale}, stream);
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(nvfp4_quantize_launch, 3);
+NARROWCAST_TAKES_COUNT_THEN_SCALE(nvfp4_dequantize_launch, 3);
 #endif
 
 // gguf_mxfp4: blocks of 32 e2m1 elements with one ue8m0 scale, 4.25 bits a value.

@@ -128,6 +128,12 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
   typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
   name(const Arguments&...) = delete
 
+// Likewise for a float in the place of a count, followed by an integer in that of a scale.
+#define NARROWCAST_TAKES_COUNT_THEN_SCALE(name, place)                                  \
+  template <typename... Arguments>                                                      \
+  typename detail::swapped<place, Arguments...>::the_count_comes_before_the_scale name( \
+      const Arguments&...) = delete
+
 namespace narrowcast {
 namespace detail {
 
@@ -144,19 +150,20 @@ constexpr bool acts_as_integer = false;
 template <typename T>
 constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
 
-// A bit for each argument that is a number but no integer.
-template <typename... Arguments>
-constexpr unsigned values_among = 0u;
-template <typename First, typename... Rest>
-constexpr unsigned values_among<First, Rest...> =
-    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
-    (values_among<Rest...> << 1u);
+// A bit for each argument that is a number, and is an integer or is not.
+template <bool IsInteger, typename... Arguments>
+constexpr unsigned numbers_among = 0u;
+template <bool IsInteger, typename First, typename... Rest>
+constexpr unsigned numbers_among<IsInteger, First, Rest...> =
+    (passes_for_integer<First> && acts_as_integer<First> == IsInteger ? 1u : 0u) |
+    (numbers_among<IsInteger, Rest...> << 1u);
 
 template <bool IsMisuse>
 struct misuse {};
 template <>
 struct misuse<true> {
   using a_code_must_be_an_integer = void;
+  using the_count_comes_before_the_scale = void;
 };
 
 template <unsigned... Places>
@@ -164,8 +171,13 @@ struct places {
   static constexpr unsigned mask = (0u | ... | (1u << Places));
 
   template <typename... Arguments>
-  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+  struct given : misuse<(numbers_among<false, Arguments...> & mask) != 0u> {};
 };
+
+template <unsigned Place, typename... Arguments>
+struct swapped
+    : misuse<((numbers_among<false, Arguments...> & (numbers_among<true, Arguments...> >> 1u)) &
+              (1u << Place)) != 0u> {};
 
 }  // namespace detail
 }  // namespace narrowcast
@@ -5581,6 +5593,7 @@ inline void f32_to_e4m3_scaled_array(const float* src, unsigned char* dst, unsig
                                  f32_to_e4m3_scaled_bits(detail::load<unsigned>(src, i), scale));
   }
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(f32_to_e4m3_scaled_array, 2);
 
 namespace detail {
 struct f32_to_e4m3_scaled {
@@ -5613,6 +5626,7 @@ cudaError_t f32_to_e4m3_scaled_launch(const float* src, unsigned char* dst,
   return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
       detail::f32_to_e4m3_scaled_kernel{scale}, src, dst, count, stream);
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(f32_to_e4m3_scaled_launch, 2);
 
 // f32_to_e4m3_amax on device memory, where `result` lies too, queued on `stream`.
 template <typename Source = detail::f32_to_e4m3_scaled>
@@ -5702,6 +5716,7 @@ inline void f32_to_e5m2_sat_scaled_array(const float* src, unsigned char* dst,
         dst, i, f32_to_e5m2_sat_scaled_bits(detail::load<unsigned>(src, i), scale));
   }
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(f32_to_e5m2_sat_scaled_array, 2);
 
 namespace detail {
 struct f32_to_e5m2_sat_scaled {
@@ -5734,6 +5749,7 @@ cudaError_t f32_to_e5m2_sat_scaled_launch(const float* src, unsigned char* dst,
   return detail::launch<detail::layout<32>, detail::layout<8>, 1, Deferred>(
       detail::f32_to_e5m2_sat_scaled_kernel{scale}, src, dst, count, stream);
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(f32_to_e5m2_sat_scaled_launch, 2);
 
 // f32_to_e5m2_sat_amax on device memory, where `result` lies too, queued on `stream`.
 template <typename Source = detail::f32_to_e5m2_sat_scaled>
@@ -5926,6 +5942,7 @@ inline void e4m3_to_f32_scaled_array(const unsigned char* src, float* dst, unsig
                             e4m3_to_f32_scaled_bits(detail::load<unsigned char>(src, i), scale));
   }
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(e4m3_to_f32_scaled_array, 2);
 
 namespace detail {
 struct e4m3_to_f32_scaled {
@@ -5958,6 +5975,7 @@ cudaError_t e4m3_to_f32_scaled_launch(const unsigned char* src, float* dst,
   return detail::launch<detail::layout<8>, detail::layout<32>, 1, Deferred>(
       detail::e4m3_to_f32_scaled_kernel{scale}, src, dst, count, stream);
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(e4m3_to_f32_scaled_launch, 2);
 
 // e4m3_to_f32_amax on device memory, where `result` lies too, queued on `stream`.
 template <typename Source = detail::e4m3_to_f32_scaled>
@@ -6170,6 +6188,7 @@ inline void e5m2_to_f32_scaled_array(const unsigned char* src, float* dst, unsig
                             e5m2_to_f32_scaled_bits(detail::load<unsigned char>(src, i), scale));
   }
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(e5m2_to_f32_scaled_array, 2);
 
 namespace detail {
 struct e5m2_to_f32_scaled {
@@ -6202,6 +6221,7 @@ cudaError_t e5m2_to_f32_scaled_launch(const unsigned char* src, float* dst,
   return detail::launch<detail::layout<8>, detail::layout<32>, 1, Deferred>(
       detail::e5m2_to_f32_scaled_kernel{scale}, src, dst, count, stream);
 }
+NARROWCAST_TAKES_COUNT_THEN_SCALE(e5m2_to_f32_scaled_launch, 2);
 
 // e5m2_to_f32_amax on device memory, where `result` lies too, queued on `stream`.
 template <typename Source = detail::e5m2_to_f32_scaled>

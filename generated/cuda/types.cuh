@@ -128,6 +128,12 @@ NARROWCAST_INLINE void append_packed(unsigned char* bytes, unsigned long long in
   typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
   name(const Arguments&...) = delete
 
+// Likewise for a float in the place of a count, followed by an integer in that of a scale.
+#define NARROWCAST_TAKES_COUNT_THEN_SCALE(name, place)                                  \
+  template <typename... Arguments>                                                      \
+  typename detail::swapped<place, Arguments...>::the_count_comes_before_the_scale name( \
+      const Arguments&...) = delete
+
 namespace narrowcast {
 namespace detail {
 
@@ -144,19 +150,20 @@ constexpr bool acts_as_integer = false;
 template <typename T>
 constexpr bool acts_as_integer<T, decltype(void(~+instance_of<T>()))> = true;
 
-// A bit for each argument that is a number but no integer.
-template <typename... Arguments>
-constexpr unsigned values_among = 0u;
-template <typename First, typename... Rest>
-constexpr unsigned values_among<First, Rest...> =
-    (passes_for_integer<First> && !acts_as_integer<First> ? 1u : 0u) |
-    (values_among<Rest...> << 1u);
+// A bit for each argument that is a number, and is an integer or is not.
+template <bool IsInteger, typename... Arguments>
+constexpr unsigned numbers_among = 0u;
+template <bool IsInteger, typename First, typename... Rest>
+constexpr unsigned numbers_among<IsInteger, First, Rest...> =
+    (passes_for_integer<First> && acts_as_integer<First> == IsInteger ? 1u : 0u) |
+    (numbers_among<IsInteger, Rest...> << 1u);
 
 template <bool IsMisuse>
 struct misuse {};
 template <>
 struct misuse<true> {
   using a_code_must_be_an_integer = void;
+  using the_count_comes_before_the_scale = void;
 };
 
 template <unsigned... Places>
@@ -164,8 +171,13 @@ struct places {
   static constexpr unsigned mask = (0u | ... | (1u << Places));
 
   template <typename... Arguments>
-  struct given : misuse<(values_among<Arguments...> & mask) != 0u> {};
+  struct given : misuse<(numbers_among<false, Arguments...> & mask) != 0u> {};
 };
+
+template <unsigned Place, typename... Arguments>
+struct swapped
+    : misuse<((numbers_among<false, Arguments...> & (numbers_among<true, Arguments...> >> 1u)) &
+              (1u << Place)) != 0u> {};
 
 }  // namespace detail
 }  // namespace narrowcast
@@ -1070,6 +1082,18 @@ NARROWCAST_INLINE To cast(packed_ref<From, Word> element) {
 }
 
 }  // namespace narrowcast
+
+#ifndef __CUDACC_RTC__
+namespace std {
+
+// For callers who write std::swap, which finds no friend.
+template <typename T, typename Word>
+void swap(::narrowcast::packed_ref<T, Word>& a, ::narrowcast::packed_ref<T, Word>& b) {
+  swap(a + 0, b + 0);
+}
+
+}  // namespace std
+#endif
 
 #endif  // NARROWCAST_REFERENCE_V1
 

@@ -24,7 +24,7 @@ export function mxfp8E4m3Quantize(
   const job = prepareQuantize(mxfp8E4m3Codec(), src, options);
   refuseTensorScale(options);
   quantizeBlocks(job, 1);
-  return separateBlocks(job);
+  return alsoInto(options?.dst, separateBlocks(job));
 }
 
 /** The values that `mxfp8E4m3Quantize` stored, as f32 unless `options.format` says otherwise. */
@@ -152,7 +152,7 @@ export function mxfp8E5m2Quantize(
   const job = prepareQuantize(mxfp8E5m2Codec(), src, options);
   refuseTensorScale(options);
   quantizeBlocks(job, 1);
-  return separateBlocks(job);
+  return alsoInto(options?.dst, separateBlocks(job));
 }
 
 /** The values that `mxfp8E5m2Quantize` stored, as f32 unless `options.format` says otherwise. */
@@ -282,7 +282,7 @@ export function mxfp6E3m2Quantize(
   const job = prepareQuantize(mxfp6E3m2Codec(), src, options);
   refuseTensorScale(options);
   quantizeBlocks(job, 1);
-  return separateBlocks(job);
+  return alsoInto(options?.dst, separateBlocks(job));
 }
 
 /** The values that `mxfp6E3m2Quantize` stored, as f32 unless `options.format` says otherwise. */
@@ -409,7 +409,7 @@ export function mxfp6E2m3Quantize(
   const job = prepareQuantize(mxfp6E2m3Codec(), src, options);
   refuseTensorScale(options);
   quantizeBlocks(job, 1);
-  return separateBlocks(job);
+  return alsoInto(options?.dst, separateBlocks(job));
 }
 
 /** The values that `mxfp6E2m3Quantize` stored, as f32 unless `options.format` says otherwise. */
@@ -536,7 +536,7 @@ export function mxfp4Quantize(
   const job = prepareQuantize(mxfp4Codec(), src, options);
   refuseTensorScale(options);
   quantizeBlocks(job, 1);
-  return separateBlocks(job);
+  return alsoInto(options?.dst, separateBlocks(job));
 }
 
 /** The values that `mxfp4Quantize` stored, as f32 unless `options.format` says otherwise. */
@@ -664,7 +664,7 @@ export function mxint8Quantize(
   const job = prepareQuantize(mxint8Codec(), src, options);
   refuseTensorScale(options);
   quantizeBlocks(job, 1);
-  return separateBlocks(job);
+  return alsoInto(options?.dst, separateBlocks(job));
 }
 
 /** The values that `mxint8Quantize` stored, as f32 unless `options.format` says otherwise. */
@@ -799,9 +799,9 @@ function mxint8Codec(): BlockCodec {
  *           saturating at 6.
  * Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
  * Zero:     a block of zeros has the scale 2^-6.
- * Extremes: the scale stays low enough for every element to read as finite; a first quotient below
- *           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
- *           used, with it and each value multiplied by 2^64.
+ * Extremes: the scale, and the reciprocal, stay low enough for every value to read as finite; a
+ *           first quotient below 2^-130 is rounded up; where the reciprocal overflows, that of
+ *           (tensorScale * scale) is used, with it and each value multiplied by 2^64.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -814,7 +814,7 @@ export function nvfp4Quantize(
   const job = prepareQuantize(nvfp4Codec(), src, options);
   const tensorScale = checkTensorScale(options?.tensorScale ?? nvfp4TensorScale(finiteAmax(job)));
   quantizeBlocks(job, tensorScale);
-  return { ...separateBlocks(job), tensorScale };
+  return alsoInto(options?.dst, { ...separateBlocks(job), tensorScale });
 }
 
 /** The values that `nvfp4Quantize` stored, as f32 unless `options.format` says otherwise. */
@@ -1853,10 +1853,15 @@ function countToGive(
   { size }: BlockGeometry,
   blocks: number,
   stored = blocks * size,
-  wanted?: number,
+  options?: ArrayOptions,
 ): number {
-  const least = wanted === undefined ? Math.max((blocks - 1) * size + 1, 0) : 0;
-  return checkValueCount(wanted ?? stored, least, blocks * size);
+  const inLastBlock = Math.max((blocks - 1) * size + 1, 0);
+  if (options?.count === undefined || options.count === null)
+    return checkValueCount(stored, inLastBlock, blocks * size);
+  if (options.startIndex && options.count < inLastBlock) {
+    throw new TypeError("startIndex does not skip values; give subarrays of the stored blocks");
+  }
+  return checkValueCount(options.count, 0, blocks * size);
 }
 
 interface BlockCodec extends BlockGeometry {
@@ -1925,7 +1930,7 @@ function prepareDequantize(
   checkOptions(options, "format", "tensorScale", "dst");
   const { format = "f32", dst } = options ?? {};
   const { scales, elements, blocks } = checkStored(codec, stored);
-  const count = countToGive(codec, blocks, (stored as SeparateBlocks).count, options?.count);
+  const count = countToGive(codec, blocks, (stored as SeparateBlocks).count, options);
   const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count) {
@@ -1937,6 +1942,17 @@ function prepareDequantize(
 
 function separateBlocks({ codec, scales, elements, count }: BlockJob): SeparateBlocks {
   return count % codec.size === 0 ? { scales, elements } : { scales, elements, count };
+}
+
+/** An earlier result that serves as `dst` must not keep the count and scale of what it held. */
+function alsoInto<Stored extends SeparateBlocks & Partial<TensorScaled>>(
+  dst: object | undefined,
+  stored: Stored,
+): Stored {
+  for (const key of ["count", "tensorScale"] as const) {
+    if (dst && key in dst) Reflect.set(dst, key, stored[key]);
+  }
+  return stored;
 }
 
 /** Blocks pass through a workspace that stays in the cache: f32 values first, then what they become. */

@@ -562,6 +562,7 @@ export function f32ToF16RsX2(
   checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
+  checkVectorType("random", random, Uint32Array);
   checkSpan("random", randomIndex, 2, random.length);
   dst[dstIndex] = f32ToF16RsBits(readF32(src, srcIndex), random[randomIndex]!);
   dst[dstIndex + 1] = f32ToF16RsBits(readF32(src, srcIndex + 1), random[randomIndex + 1]!);
@@ -682,6 +683,7 @@ export function f32ToBf16RsX2(
   checkVectorType("dst", dst, Uint16Array);
   checkSpan("src", srcIndex, 2, src.length);
   checkSpan("dst", dstIndex, 2, dst.length);
+  checkVectorType("random", random, Uint32Array);
   checkSpan("random", randomIndex, 2, random.length);
   dst[dstIndex] = f32ToBf16RsBits(readF32(src, srcIndex), random[randomIndex]!);
   dst[dstIndex + 1] = f32ToBf16RsBits(readF32(src, srcIndex + 1), random[randomIndex + 1]!);
@@ -1417,7 +1419,10 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
 
 /** A fraction or a missing word would count as 0, and so round every value toward zero. */
 function checkRandom(random: number): void {
-  if (!Number.isInteger(random)) throw new TypeError(`random must be a 32-bit word, not ${random}`);
+  if (!Number.isInteger(random))
+    throw new TypeError(
+      `random must be a 32-bit word, not ${random}; try (Math.random() * 2 ** 32) >>> 0`,
+    );
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {

@@ -555,6 +555,7 @@ export function f32ToE2m1RsX8(
   checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 8, src.length);
   checkSpan("dst", dstIndex, 8, (dst.length * 8) / 4);
+  checkVectorType("random", random, Uint32Array);
   checkSpan("random", randomIndex, 8, random.length);
   writeDense4(dst, dstIndex, f32ToE2m1RsBits(readF32(src, srcIndex), random[randomIndex]!));
   writeDense4(
@@ -1003,7 +1004,10 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
 
 /** A fraction or a missing word would count as 0, and so round every value toward zero. */
 function checkRandom(random: number): void {
-  if (!Number.isInteger(random)) throw new TypeError(`random must be a 32-bit word, not ${random}`);
+  if (!Number.isInteger(random))
+    throw new TypeError(
+      `random must be a 32-bit word, not ${random}; try (Math.random() * 2 ** 32) >>> 0`,
+    );
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {

@@ -592,6 +592,7 @@ export function f32ToE4m3RsX4(
   checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
+  checkVectorType("random", random, Uint32Array);
   checkSpan("random", randomIndex, 4, random.length);
   dst[dstIndex] = f32ToE4m3RsBits(readF32(src, srcIndex), random[randomIndex]!);
   dst[dstIndex + 1] = f32ToE4m3RsBits(readF32(src, srcIndex + 1), random[randomIndex + 1]!);
@@ -665,6 +666,7 @@ export function f32ToE5m2RsSatX4(
   checkVectorType("dst", dst, Uint8Array);
   checkSpan("src", srcIndex, 4, src.length);
   checkSpan("dst", dstIndex, 4, dst.length);
+  checkVectorType("random", random, Uint32Array);
   checkSpan("random", randomIndex, 4, random.length);
   dst[dstIndex] = f32ToE5m2RsSatBits(readF32(src, srcIndex), random[randomIndex]!);
   dst[dstIndex + 1] = f32ToE5m2RsSatBits(readF32(src, srcIndex + 1), random[randomIndex + 1]!);
@@ -1937,7 +1939,10 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
 
 /** A fraction or a missing word would count as 0, and so round every value toward zero. */
 function checkRandom(random: number): void {
-  if (!Number.isInteger(random)) throw new TypeError(`random must be a 32-bit word, not ${random}`);
+  if (!Number.isInteger(random))
+    throw new TypeError(
+      `random must be a 32-bit word, not ${random}; try (Math.random() * 2 ** 32) >>> 0`,
+    );
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {

@@ -53,10 +53,9 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
       checkWhole("byteOffset", byteOffset, buffer.byteLength);
       const room = Math.floor(((buffer.byteLength - byteOffset) * 8) / bits);
       const { resizable, growable } = buffer as { resizable?: boolean; growable?: boolean };
-      this.count =
-        length === undefined && (resizable || growable)
-          ? undefined
-          : checkWhole("length", length ?? room, room);
+      const follows =
+        length === undefined && (resizable || growable) && buffer.byteLength % unitBytes === 0;
+      this.count = follows ? undefined : checkWhole("length", length ?? room, room);
       this.units = new unitsClass(
         buffer,
         byteOffset,
@@ -101,9 +100,9 @@ abstract class PackedArray<Units extends PackedUnits = PackedUnits> implements I
 
   /** As for a typed array, 0 once the buffer is detached, or has shrunk from under the view. */
   get length(): number {
-    if (this.count === undefined)
-      return Math.floor((this.units.byteLength * 8) / this.bitsPerElement);
-    return this.units.length === 0 ? 0 : this.count;
+    const bits = this.units.byteLength * 8;
+    if (this.count === undefined) return Math.floor(bits / this.bitsPerElement);
+    return (this.start + this.count) * this.bitsPerElement > bits ? 0 : this.count;
   }
 
   get buffer(): ArrayBufferLike {

@@ -300,7 +300,7 @@ export async function mxfp8E4m3DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp8E4m3DequantizeCompute, format);
@@ -606,7 +606,7 @@ export async function mxfp8E5m2DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp8E5m2DequantizeCompute, format);
@@ -896,7 +896,7 @@ export async function mxfp6E3m2DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp6E3m2DequantizeCompute, format);
@@ -1186,7 +1186,7 @@ export async function mxfp6E2m3DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp6E2m3DequantizeCompute, format);
@@ -1492,7 +1492,7 @@ export async function mxfp4DequantizeOnGpu<Format extends ValueFormat = "f32">(
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxfp4DequantizeCompute, format);
@@ -1809,7 +1809,7 @@ export async function mxint8DequantizeOnGpu<Format extends ValueFormat = "f32">(
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(mxint8DequantizeCompute, format);
@@ -1828,9 +1828,9 @@ export const nvfp4Wgsl = /* wgsl */ `
 //           saturating at 6.
 // Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
 // Zero:     a block of zeros has the scale 2^-6.
-// Extremes: the scale stays low enough for every element to read as finite; a first quotient below
-//           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
-//           used, with it and each value multiplied by 2^64.
+// Extremes: the scale, and the reciprocal, stay low enough for every value to read as finite; a
+//           first quotient below 2^-130 is rounded up; where the reciprocal overflows, that of
+//           (tensorScale * scale) is used, with it and each value multiplied by 2^64.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -2230,9 +2230,9 @@ fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
  *           saturating at 6.
  * Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
  * Zero:     a block of zeros has the scale 2^-6.
- * Extremes: the scale stays low enough for every element to read as finite; a first quotient below
- *           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
- *           used, with it and each value multiplied by 2^64.
+ * Extremes: the scale, and the reciprocal, stay low enough for every value to read as finite; a
+ *           first quotient below 2^-130 is rounded up; where the reciprocal overflows, that of
+ *           (tensorScale * scale) is used, with it and each value multiplied by 2^64.
  * NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
  *           its values read as NaN.
  * Short:    a last block that is cut short is filled with zeros, and stored whole.
@@ -2304,7 +2304,7 @@ export async function nvfp4DequantizeOnGpu<Format extends ValueFormat = "f32">(
     isInterleaved: false,
   };
   const { scales, elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, stored.count, options?.count);
+  const count = countToGive(geometry, blocks, stored.count, options);
   const task = blockTask(
     count,
     options,
@@ -2630,7 +2630,7 @@ export async function ggufMxfp4DequantizeOnGpu<Format extends ValueFormat = "f32
     isInterleaved: true,
   };
   const { elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, undefined, options?.count);
+  const count = countToGive(geometry, blocks, undefined, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(ggufMxfp4DequantizeCompute, format);
@@ -3031,7 +3031,7 @@ export async function ggufQ80DequantizeOnGpu<Format extends ValueFormat = "f32">
     isInterleaved: true,
   };
   const { elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, undefined, options?.count);
+  const count = countToGive(geometry, blocks, undefined, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(ggufQ80DequantizeCompute, format);
@@ -3485,7 +3485,7 @@ export async function ggufQ40DequantizeOnGpu<Format extends ValueFormat = "f32">
     isInterleaved: true,
   };
   const { elements, blocks } = checkStored(geometry, stored);
-  const count = countToGive(geometry, blocks, undefined, options?.count);
+  const count = countToGive(geometry, blocks, undefined, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
   const kernel = kernelOnValues(ggufQ40DequantizeCompute, format);
@@ -4164,10 +4164,15 @@ function countToGive(
   { size }: BlockGeometry,
   blocks: number,
   stored = blocks * size,
-  wanted?: number,
+  options?: ArrayOptions,
 ): number {
-  const least = wanted === undefined ? Math.max((blocks - 1) * size + 1, 0) : 0;
-  return checkValueCount(wanted ?? stored, least, blocks * size);
+  const inLastBlock = Math.max((blocks - 1) * size + 1, 0);
+  if (options?.count === undefined || options.count === null)
+    return checkValueCount(stored, inLastBlock, blocks * size);
+  if (options.startIndex && options.count < inLastBlock) {
+    throw new TypeError("startIndex does not skip values; give subarrays of the stored blocks");
+  }
+  return checkValueCount(options.count, 0, blocks * size);
 }
 
 const BIND_SRC_TO_SCALES_ELEMENTS_WITH_TENSOR_SCALE = /* wgsl */ `

@@ -789,9 +789,9 @@ fn mxint8_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
 //           saturating at 6.
 // Values:   element * (tensorScale * scale) in f32: the tensor scale multiplies.
 // Zero:     a block of zeros has the scale 2^-6.
-// Extremes: the scale stays low enough for every element to read as finite; a first quotient below
-//           2^-130 is rounded up; where the reciprocal overflows, that of (tensorScale * scale) is
-//           used, with it and each value multiplied by 2^64.
+// Extremes: the scale, and the reciprocal, stay low enough for every value to read as finite; a
+//           first quotient below 2^-130 is rounded up; where the reciprocal overflows, that of
+//           (tensorScale * scale) is used, with it and each value multiplied by 2^64.
 // NaN:      a block that holds NaN or infinity gets elements of code 0 and a NaN scale, so that all
 //           its values read as NaN.
 // Short:    a last block that is cut short is filled with zeros, and stored whole.

@@ -70,11 +70,14 @@ export const BOOST_EXPONENT = 64;
 /** A formula's first quotient is rounded up if it lies below 2 to this power. */
 export const COARSE_EXPONENT = -130;
 
-/** The largest f32 that any element can be multiplied by, and stay finite. */
-export function largestStep({ element }: Block): number {
-  const widest = Math.max(
-    ...[false, true].map((negative) => dyadicToNumber(extent(element, negative))),
-  );
+/** Whether the lowest element lies beyond the largest, though the rule scales only to the largest. */
+export function isLopsided({ element, scaleRule }: Block): boolean {
+  return element.kind === "integer" && element.signed && scaleRule !== "signed-max";
+}
+
+/** The largest f32 that keeps finite the element which the rule scales to, or else the lowest one. */
+export function largestStep({ element, scaleRule }: Block, ofLowest = false): number {
+  const widest = dyadicToNumber(extent(element, ofLowest || scaleRule === "signed-max"));
   const step = Float32Array.of(dyadicToNumber(extent(BINARY32, false)) / Math.max(widest, 1));
   const bits = new Uint32Array(step.buffer);
   for (bits[0]!++; Math.fround(step[0]! * widest) === Infinity;) bits[0]!--;
@@ -88,9 +91,8 @@ export function meetsTinySteps(block: Block): boolean {
 
 /** Whether f32's range ends before the scale's does, or with it. */
 export function meetsHugeSteps(block: Block): boolean {
-  return (
-    dyadicToNumber(extent(block.scale, false)) >= Math.min(largestStep(block), 2 ** BINARY32.bias)
-  );
+  const largest = dyadicToNumber(extent(block.scale, false));
+  return largest > largestStep(block, isLopsided(block)) || largest >= 2 ** BINARY32.bias;
 }
 
 /** Where a block lies in memory. With `halves`, byte j holds elements j and j + size / 2. */

@@ -59,11 +59,21 @@ function quotientUp(dividend: number, divisor: number): number {
   return isShort ? quotient + SMALLEST_F32 : quotient;
 }
 
-function staysFinite({ element }: Block, step: number): boolean {
-  const isLopsided = element.kind === "integer" && element.signed;
-  return Number.isFinite(
-    fround(fround(step) * (toNumber(largestOf(element)) + Number(isLopsided))),
-  );
+function staysFinite(
+  { element, scaleRule }: Block,
+  step: number,
+  beyond = Number(scaleRule === "signed-max"),
+): boolean {
+  return Number.isFinite(fround(fround(step) * (toNumber(largestOf(element)) + beyond)));
+}
+
+/** A signed integer has one more negative value, which no block may reach if it would overflow. */
+function shortOfLowest(block: Block, inverse: number, amax: number, step: number): number {
+  const { element, scaleRule } = block;
+  const hasSpare = element.kind === "integer" && element.signed && scaleRule !== "signed-max";
+  if (!hasSpare || staysFinite(block, step, 1)) return inverse;
+  const bits = Math.max(bitsOf(toNumber(largestOf(element)) / amax) - 2, 0);
+  return Math.min(inverse, toNumber(decode(BINARY32, BigInt(bits))));
 }
 
 /** The last of the whole numbers from `least` to `most` that passes a test, or else `least`. */
@@ -99,7 +109,8 @@ function scaleInTwoLevels(block: Block, amax: number, tensorScale: number): Scal
   const wanted = Math.max(Math.min(ratio, scaleLimit(block, tensorScale)), smallest);
   const code = nearest(scale, fromNumber(wanted));
   const stored = toNumber(decode(scale, code));
-  const divide = divider(fround(fround(1 / tensorScale) / stored), fround(tensorScale * stored));
+  const [inverse, step] = [fround(fround(1 / tensorScale) / stored), fround(tensorScale * stored)];
+  const divide = divider(shortOfLowest(block, inverse, amax, step), step);
   return [code, (value) => fromNumber(divide(value))];
 }
 
@@ -118,12 +129,17 @@ function scaleInOneLevel(block: Block, extreme: number): Scaled {
   const limit = scaleLimit(block, 1);
   let size = holdsTiny ? quotientUp(amax, divisor) : fround(amax / divisor);
   if (!scale.hasZero) size = Math.max(size, smallest);
-  if (limit < largest || largest >= 2 ** 127) size = Math.min(size, limit);
+  const isCapped =
+    limit < largest ||
+    largest >= 2 ** 127 ||
+    (element.kind === "integer" && element.signed && !staysFinite(block, largest, 1));
+  if (isCapped) size = Math.min(size, largest);
 
-  const exact = isOffset && (extreme > 0 || Object.is(extreme, 0)) ? -size : size;
-  const code = nearest(scale, fromNumber(exact));
-  const inverse = exact === 0 ? 0 : fround(1 / exact);
+  const sign = isOffset && (extreme > 0 || Object.is(extreme, 0)) ? -1 : 1;
+  const code = nearest(scale, fromNumber(sign * (isCapped ? Math.min(size, limit) : size)));
   const stored = toNumber(decode(scale, code));
+  const plain = size === 0 ? 0 : fround(sign / size);
+  const inverse = isCapped ? shortOfLowest(block, plain, amax, stored) : plain;
   const isCentred = isOffset && stored === 0 && !Number.isFinite(inverse);
   const divide = holdsTiny
     ? divider(isCentred ? 0 : inverse, stored)

@@ -120,9 +120,14 @@ export class BlockReader {
       return field.at("scale").report({ cause, fix: "Use one such as ue8m0, ue4m3, f16 or f32." });
     }
 
-    // What belongs to the base's element is kept only where it suits the new one.
+    // A packing that follows from the base's width goes with it. An order of nibbles is a choice,
+    // so it stays, and is refused if the new element has no such order.
     const isSameWidth = base !== undefined && codeBits(base.element) === codeBits(element);
-    const packing = entry.packing ?? (isSameWidth ? base.packing : defaultPacking(element));
+    const isOrder = base?.packing === "halves" || base?.packing === "high-first";
+    // Two-bit elements do have an order, but released specs that change to them mean dense.
+    const wasDense = base?.packing === "high-first" && [2, 4].includes(codeBits(element));
+    const inherits = isSameWidth || (isOrder && !fillsUnit(element) && !wasDense);
+    const packing = entry.packing ?? (inherits ? base.packing : defaultPacking(element));
     const rounding = pick("rounding");
     return {
       name: snakeCase(name),

@@ -1,5 +1,6 @@
 // What the TypeScript functions of a block refuse, and what they make of odd arrays.
 import { beforeAll, describe, expect, test } from "vitest";
+import { loadSpecs } from "../../generator/spec/index.ts";
 import { importFresh } from "../../templates/golden/support/typescript.ts";
 import { blockSuite } from "./scratch.ts";
 
@@ -74,4 +75,25 @@ describe("block functions", () => {
   ])("refuse case %#", ([call, message]) => {
     expect(call).toThrow(message);
   });
+});
+
+describe("a block that extends another with a new element", () => {
+  const packingOf = (entry) => {
+    const text = `{ formats: { i5: { integerBits: 5 } }, blocks: [{ name: top, element: i4, packing: high-first }, { name: b, ${entry} }] }`;
+    return loadSpecs([{ path: "a.yaml", text }])[0].blocks[1].packing;
+  };
+
+  test.for([
+    ["extends: gguf_q4_0, element: i5", /halves packing is for codes of 4 bits, and i5 has 5/],
+    ["extends: gguf_mxfp4, element: e3m2", /halves packing is for codes of 4 bits/],
+    ["extends: top, element: i5", /high-first packing is for codes of 2 or 4 bits/],
+  ])("does not drop its order in silence: %s", ([entry, message]) =>
+    expect(() => packingOf(entry)).toThrow(message),
+  );
+
+  test.for([
+    ["extends: gguf_q4_0, element: i5, packing: padded", "padded"],
+    ["extends: gguf_q4_0, element: i8", "padded"],
+    ["extends: mxfp8_e4m3, element: e2m1", "dense"],
+  ])("%s is %s", ([entry, packing]) => expect(packingOf(entry)).toBe(packing));
 });

@@ -20,6 +20,7 @@ formats:
 blocks:
   - { name: small, element: under_one, scale: under_half, scaleRule: two-level }
   - { name: lopsided, element: i4, scale: f16, scaleRule: two-level, rounding: toward-negative }
+  - { name: pair, element: i2, scale: bf16, scaleRule: amax, rounding: toward-negative }
   - { name: fine, element: under_one, scale: f32, scaleRule: two-level }
 ${SCALE_RULES.filter((rule) => rule !== "two-level")
   .flatMap((rule) => ["f32", "bf16", "zeroless"].map((scale) => [rule, scale]))
@@ -158,3 +159,21 @@ describe("a tensor scale that the caller gives", () => {
     }
   });
 });
+
+test.for([
+  ["amax", "ue8m0", 3.3e38, 1],
+  ["amax", "f32", 3.39e38, 1],
+  ["two-level", "ue4m3", 3.39e38, 3.39e38 / 127 / 448],
+])(
+  "under %s with %s, the spare negative integer does not lower a scale",
+  ([scaleRule, scale, ...numbers]) => {
+    const text = `blocks: [{ name: b, element: i8, scale: ${scale}, scaleRule: ${scaleRule} }]`;
+    const [block] = loadSpecs([{ path: "b.yaml", text }])[0].blocks;
+    const [amax, tensorScale] = numbers.map(Math.fround);
+    const run = interpret(block, METHODS[0]);
+    for (const value of [amax, -amax]) {
+      const [result] = run.dequantize(run.quantize([value], tensorScale), tensorScale).map(floatOf);
+      expect(result / value).toBeCloseTo(1, scale === "ue8m0" ? 1 : 5);
+    }
+  },
+);

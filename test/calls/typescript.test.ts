@@ -35,7 +35,11 @@ test.for([
   [() => fp8.f32ToE4m3ScaledBits(0x3f800000, 0.5), /scale must be the bits of an f32, not 0.5/],
   [() => half.f32ToBf16Rs(1.001), /random must be a 32-bit word, not undefined/],
   [() => half.f32ToBf16RsBits(0x3f801000, 0.73), /random must be a 32-bit word, not 0.73/],
-  [() => fp8.f32ToE4m3RsX4(values, 0, bytes(4), 0, values), /random must be a 32-bit word/],
+  [() => fp8.f32ToE4m3RsX4(values, 0, bytes(4), 0, bytes(4)), /random must be of type Uint32Array/],
+  [
+    () => blocks.ggufQ40Dequantize(q4, { startIndex: 32, count: 4 }),
+    /startIndex does not skip values/,
+  ],
   [
     () => half.f32ToF16X2(values, 0, bytes(4), 0),
     /dst must be of type Uint16Array, not Uint8Array/,
@@ -52,6 +56,12 @@ test("a tensor scale among the options is used", () => {
   const expected = blocks.nvfp4Dequantize({ ...nv, tensorScale: 0.25 });
   expect(expected).not.toEqual(blocks.nvfp4Dequantize(nv));
   expect(blocks.nvfp4Dequantize(nv, { tensorScale: 0.25 })).toEqual(expected);
+});
+
+test("an earlier result that serves as dst reads as the new values", () => {
+  const dst = blocks.nvfp4Quantize(values.map((value) => value / 100).subarray(0, 195));
+  blocks.nvfp4Quantize(values, { dst });
+  expect(dst).toEqual(nv);
 });
 
 test.for([0, 1, 32, 128, 150])("a count of %i gives the first values", (count) => {
@@ -84,6 +94,9 @@ describe("a packed array, like a typed one,", () => {
       buffer.resize(size);
       expect(facts(packed)).toEqual(facts(typed));
     }
+    const part = packed.subarray(1, 3);
+    buffer.resize(8);
+    expect(part.length).toBe(0);
   });
 
   test("reads and writes with brackets", () => {

@@ -9,7 +9,7 @@ import {
   statSync,
   symlinkSync,
 } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { generate as generateFiles } from "../../generator/index.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import {
@@ -232,6 +232,35 @@ describe("add", () => {
     expect(await add("i6:i5 --spec mine/b.yaml --out generated")).toMatchObject(done);
     expect(namesIn(MANIFEST)).toEqual(["f32_to_i6", "i6_to_i5"]);
     expect(Object.keys(tree("generated/wgsl"))).toEqual(["b.wgsl"]);
+  });
+
+  test("names a typo beside a broken neighbour, and heads a borrowing spec with a command that works", async () => {
+    write("specs/six.yaml", "formats: { i6: { integerBits: 6 } }");
+    expect(await add("f32:i6 --out v")).toMatchObject(done);
+    const [, command] = /: narrowcast (.*)/.exec(read("v/narrowcast.yaml"));
+    write("specs/broken.yaml", "formats: { odd: { integerBits: 99 } }");
+    expect(await add("f32:e4m33 --out w")).toMatchObject(
+      refused(/Did you mean "e4m3"[^]*broken.yaml/),
+    );
+    process.chdir("v");
+    expect(await narrowcast(`${command} ${QUICK} --check`)).toMatchObject(done);
+  });
+
+  test("refuses a namespace from the manifest that cannot be used, and drops no other flag", async () => {
+    await narrowcast("add f32:e4m3 --out v --target cuda --no-tests");
+    write(
+      "v/manifest.json",
+      read("v/manifest.json").replace('"cudaNamespace": "narrowcast"', '"cudaNamespace": "index"'),
+    );
+    expect(await narrowcast("add f32:e5m2 --out v")).toMatchObject(
+      refused("cannot be a CUDA namespace"),
+    );
+  });
+
+  test("works without a temporary folder", async () => {
+    vi.stubEnv("TMPDIR", "nowhere");
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(await add("f32:e4m3 --out v")).toMatchObject(done);
   });
 
   test.for([0o600, 0o664])("keeps the mode %i of a spec and of its output", async (mode) => {

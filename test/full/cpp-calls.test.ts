@@ -29,6 +29,12 @@ const CALLS = [
   ],
   ...["+", "-", "+=", "-="].map((operator) => `element_at<e2m1_t>(bytes, 0) ${operator} x`),
 ];
+// A count and a scale in each other's places.
+CALLS.push(
+  "f32_to_e4m3_scaled_array((float*)0, bytes, x, 16)",
+  "nvfp4_dequantize(bytes, bytes, (float*)0, x, 16)",
+);
+
 /** These have an overload for NVIDIA's type, where its header comes first. */
 const TAKE_HALF = ["f16_to_f32(x)", "f16_to_f32_bits(x)"];
 
@@ -104,8 +110,10 @@ int main() {
   auto a = narrowcast::element_at<narrowcast::e2m1_t>(&byte, 0), b = a + 1;
   using std::swap;
   swap(a, b);
+  std::printf("%x ", byte);
+  std::swap(a, b);
   std::printf("%x", byte);
 }`;
-    expect(await runCpp(GENERATED, source)).toBe("12");
+    expect(await runCpp(GENERATED, source)).toBe("12 21");
   });
 });

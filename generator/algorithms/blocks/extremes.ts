@@ -7,10 +7,12 @@ import {
   BOOST_EXPONENT,
   COARSE_EXPONENT,
   INVERTIBLE_EXPONENT,
+  isLopsided,
+  largestElement,
   largestStep,
   type Block,
 } from "../../model/block.ts";
-import { BINARY32, signMask, type FloatFormat } from "../../model/format.ts";
+import { BINARY32, dyadicToNumber, signMask, type FloatFormat } from "../../model/format.ts";
 import { floatBits, floatMagnitude, floatOfBits } from "../binary32.ts";
 import { cast, type Method } from "./method.ts";
 
@@ -43,7 +45,7 @@ function spacingOf(scale: FloatFormat): bigint {
   return 1n << BigInt(Math.max(BINARY32.mantissaBits - scale.mantissaBits, 0));
 }
 
-/** The largest scale, up to `most`, under which every element decodes to a finite f32. */
+/** The largest scale, up to `most`, under which the largest element decodes to a finite f32. */
 export function finiteScaleLimit(block: Block, tensorScale: Natural, most: number): Natural {
   const { graph } = tensorScale;
   const [spacing, step, top] = [
@@ -73,6 +75,20 @@ export function largestTensorScale(block: Block, scale: number): bigint {
 /** The largest value of the scale format, up to `most`, that is a finite step. */
 export function largestPlainScale(block: Block, most: number): bigint {
   return floatBits(Math.min(largestStep(block), most)) & -spacingOf(block.scale);
+}
+
+/** Where the lowest integer would decode to infinity, an inverse that no value reaches it with. */
+export function shortOfLowest(
+  block: Block,
+  inverse: Natural,
+  amax: Natural,
+  step: Natural,
+): Natural {
+  if (!isLopsided(block)) return inverse;
+  const largest = natural(amax.graph, floatBits(dyadicToNumber(largestElement(block))));
+  const isAtRisk = step.exceeds(floatBits(largestStep(block, true))).named("isHuge");
+  // Two f32 values lower, the inverse outweighs the rounding of itself and of a product.
+  return isAtRisk.select(inverse.min(largest.floatOver(amax).max(2).minus(2)), inverse);
 }
 
 /**

@@ -19,6 +19,7 @@ import {
   quotientUp,
   reachedBy,
   reciprocal,
+  shortOfLowest,
   type Boosting,
 } from "./extremes.ts";
 import { cast, elementCast, type Method } from "./method.ts";
@@ -46,7 +47,7 @@ function unroundedScale(block: Block, extreme: Natural, amax: Natural): Natural 
   }
   let size = meetsTinySteps(block) ? quotientUp(amax, divisor) : amax.floatOver(floatBits(divisor));
   if (!hasZero) size = size.max(floatBits(2 ** minNormalExponent(block.scale)));
-  if (meetsHugeSteps(block)) size = size.min(largestPlainScale(block, largest.scale));
+  if (meetsHugeSteps(block)) size = size.min(floatBits(largest.scale));
   const sign = signMask(BINARY32);
   return isOffset ? size.or(extreme.and(sign).xor(sign)) : size;
 }
@@ -69,12 +70,18 @@ function oneLevelScaling(
   const exact = unroundedScale(block, extreme, amax).named("ratio");
   const isSpoilt = amax.reaches(INFINITY).named("isNotFinite");
   const inverse = floatMagnitude(exact).equals(0).select(0, reciprocal(exact)).named("inverse");
-  const kept = isSpoilt.select(NAN, exact).named("unrounded");
+  const isCapped = meetsHugeSteps(block);
+  const limit =
+    isCapped && floatMagnitude(exact).min(largestPlainScale(block, largestValues(block).scale));
+  const capped = limit ? limit.or(exact.and(signMask(BINARY32))) : exact;
+  const kept = isSpoilt.select(NAN, capped).named("unrounded");
   const scale = cast("scale", kept, BINARY32, block.scale, method);
-  const usable = boost
-    ? orBoosted(inverse, cast("stored", scale, block.scale, BINARY32, method), boost)
-    : inverse;
-  return { scale, multiplier: isSpoilt.select(NAN, usable) };
+  const stored = (): Natural => cast("stored", scale, block.scale, BINARY32, method);
+  const safe = isCapped ? shortOfLowest(block, inverse, amax, stored()) : inverse;
+  return {
+    scale,
+    multiplier: isSpoilt.select(NAN, boost ? orBoosted(safe, stored(), boost) : safe),
+  };
 }
 
 function twoLevelScaling(
@@ -99,7 +106,13 @@ function twoLevelScaling(
   const stored = cast("stored", scale, block.scale, BINARY32, method);
   const inverse = reciprocal(tensorScale).floatOver(stored).named("inverse");
   const step = tensorScale.floatTimes(stored);
-  return { scale, multiplier: isSpoilt.select(NAN, orBoosted(inverse, step, boost)) };
+  return {
+    scale,
+    multiplier: isSpoilt.select(
+      NAN,
+      orBoosted(shortOfLowest(block, inverse, amax, step), step, boost),
+    ),
+  };
 }
 
 export function formulaQuantizer(block: Block, method: Method): Quantizer {

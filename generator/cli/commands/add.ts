@@ -12,7 +12,7 @@ import { amongNeighbours } from "../neighbours.ts";
 import { readManifest } from "../output/folder.ts";
 import { appendConversions, type Entry } from "../spec-editing.ts";
 import { currentText } from "../sources.ts";
-import { UsageError, type Terminal } from "../terminal.ts";
+import { isSystemError, UsageError, type Terminal } from "../terminal.ts";
 
 interface Flags {
   readonly out: string;
@@ -21,6 +21,12 @@ interface Flags {
   readonly overflow?: string;
   readonly width?: string[];
   readonly name?: string;
+}
+
+interface Additions {
+  /** The spec, and any from which it borrows. */
+  readonly context: readonly SpecSource[];
+  readonly added: ReadonlyMap<string, Entry>;
 }
 
 const SPEC_NAME = "narrowcast.yaml";
@@ -57,7 +63,14 @@ async function add(
   const before = currentText(path);
   const spec = { path, text: before ?? heading(path, outDir) };
   const { context, added } = additionsTo(spec, pairs, flags);
-  const after = added.size > 0 ? appendConversions(spec, [...added.values()]) : spec.text;
+  const text =
+    before ??
+    heading(
+      path,
+      outDir,
+      context.filter((source) => source !== spec),
+    );
+  const after = added.size > 0 ? appendConversions({ path, text }, [...added.values()]) : text;
 
   const { stem } = fileNames(path);
   const lastOptions = readManifest(outDir).find((each) => each.stem === stem)?.options;
@@ -82,23 +95,43 @@ async function add(
 }
 
 /** Neighbours are read only for a spec that cannot stand alone: they may hold anything. */
-function additionsTo(
-  spec: SpecSource,
-  pairs: readonly string[],
-  flags: Flags,
-): { context: SpecSource[]; added: Map<string, Entry> } {
+function additionsTo(spec: SpecSource, pairs: readonly string[], flags: Flags): Additions {
   try {
     return { context: [spec], added: newEntries([spec], pairs, flags) };
   } catch (error) {
     if (!(error instanceof SpecError || error instanceof UsageError)) throw error;
-    const context = amongNeighbours(spec, flags.out);
-    return { context, added: newEntries(context, pairs, flags) };
+    return withNeighbours(spec, pairs, flags, error);
   }
 }
 
-function heading(path: string, outDir: string): string {
-  const out = relative(dirname(path), outDir).replaceAll("\\", "/") || ".";
-  const command = printable(`narrowcast generate ${basename(path)} --out ${out}`);
+function withNeighbours(
+  spec: SpecSource,
+  pairs: readonly string[],
+  flags: Flags,
+  alone: Error,
+): Additions {
+  try {
+    const context = amongNeighbours(spec, flags.out);
+    return { context, added: newEntries(context, pairs, flags) };
+  } catch (error) {
+    const isTheirs =
+      isSystemError(error) ||
+      (error instanceof SpecError && error.problems.every(({ file }) => file !== spec.path));
+    if (!isTheirs) throw error;
+    const lines = [
+      alone.message,
+      "The specs beside it could not lend a definition:",
+      error.message,
+    ];
+    throw new UsageError(...lines.join("\n").split(/\n */));
+  }
+}
+
+function heading(path: string, outDir: string, lenders: readonly SpecSource[] = []): string {
+  const from = (other: string): string =>
+    relative(dirname(path), other).replaceAll("\\", "/") || ".";
+  const specs = [...lenders.map((lender) => from(lender.path)), basename(path)];
+  const command = printable(`narrowcast generate ${specs.join(" ")} --out ${from(outDir)}`);
   return `# After an edit, run this here with the flags you use: ${command}\nconversions:\n`;
 }
 

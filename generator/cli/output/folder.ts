@@ -2,6 +2,7 @@
 import { closeSync, lstatSync, openSync, readFileSync, readSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { TARGETS } from "../../model/spec.ts";
 import {
   MANIFEST_PATH,
   MANIFEST_VERSION,
@@ -9,7 +10,6 @@ import {
   printManifest,
   type ManifestSpec,
 } from "../../spec/manifest.ts";
-import { OptionError, resolveOptions } from "../../spec/options.ts";
 import { decodeText } from "../../spec/text.ts";
 import { UsageError } from "../terminal.ts";
 
@@ -18,19 +18,18 @@ const ownedPath = z
   .string()
   .refine((path) => path.split("/").every((part) => /^[^.\\:\0][^\\:\0]*$/.test(part)));
 
-function areUsable(options: object): boolean {
-  try {
-    return resolveOptions(options) !== undefined;
-  } catch (error) {
-    if (error instanceof OptionError) return false;
-    throw error;
-  }
-}
+const optionsSchema = z.strictObject({
+  targets: z.array(z.enum(TARGETS)).min(1),
+  tests: z.boolean(),
+  wasm: z.boolean(),
+  cudaNamespace: z.string(),
+  wgslPrefix: z.string(),
+});
 
 const entrySchema = z.object({
   source: z.string(),
   stem: z.string(),
-  options: z.looseObject({}).refine(areUsable),
+  options: optionsSchema,
   files: z.array(ownedPath),
 });
 

@@ -2,35 +2,43 @@
 import { createHash } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { UsageError } from "../terminal.ts";
+import { setTimeout as sleep } from "node:timers/promises";
 import { canonicalPath } from "./paths.ts";
 
-/** The lock of a run that was killed lapses after `stale`. Others wait for up to a minute. */
-const WAITING = { stale: 10_000, retries: { retries: 600, minTimeout: 100, factor: 1 } };
+/** The lock of a run that was killed lapses after this. */
+const STALE_MS = 10_000;
+const POLL_MS = 100;
 
-/** The locks lie among temporary files, so a refused run leaves nothing in the user's folders. */
+type Release = () => Promise<void>;
+
+/** Locks lie among temporary files, so a refused run leaves nothing in the user's folders. */
+async function turnAt(path: string): Promise<Release | undefined> {
+  const { lock } = await import("proper-lockfile");
+  const name = `narrowcast-${createHash("sha256").update(path).digest("hex")}.lock`;
+  for (;;) {
+    try {
+      return await lock(path, {
+        stale: STALE_MS,
+        lockfilePath: join(tmpdir(), name),
+        realpath: false,
+      });
+    } catch (error) {
+      // Where no lock can be made, as in a read-only container, a lone run must still work.
+      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") return undefined;
+      await sleep(POLL_MS);
+    }
+  }
+}
+
 export async function whileLocked<Result>(
   paths: readonly string[],
   work: () => Result,
 ): Promise<Result> {
-  const { lock } = await import("proper-lockfile");
-  const releases: (() => Promise<void>)[] = [];
+  const releases: (Release | undefined)[] = [];
   try {
-    for (const path of new Set(paths.map(canonicalPath).sort())) {
-      const lockfilePath = join(
-        tmpdir(),
-        `narrowcast-${createHash("sha256").update(path).digest("hex")}.lock`,
-      );
-      const refuse = (error: Error): never => {
-        throw new UsageError(
-          `cannot get a turn to write ${path}: ${error.message}`,
-          "Run this again once other runs have ended.",
-        );
-      };
-      releases.push(await lock(path, { ...WAITING, lockfilePath, realpath: false }).catch(refuse));
-    }
+    for (const path of new Set(paths.map(canonicalPath).sort())) releases.push(await turnAt(path));
     return work();
   } finally {
-    for (const release of releases) await release();
+    for (const release of releases) await release?.();
   }
 }

@@ -22,7 +22,7 @@ export interface Misprint {
 }
 
 function embeddedModules(typescript: string): string {
-  return [...typescript.matchAll(/^const (\w+Wasm) =\s*(.*);$/gm)]
+  return [...typescript.matchAll(/^const (\w+Wasm) =\s*["'](.*)["'];?$/gm)]
     .map((found) => found.slice(1))
     .join();
 }

@@ -75,7 +75,7 @@ function extremesOf(block: Block): string {
     : `a d above ${most} is stored as that, and its block shrinks in proportion`;
   const notes = [
     hasTensorScale(block) || meetsHugeSteps(block)
-      ? "the scale stays low enough for every element to read as finite"
+      ? "the scale, and the reciprocal, stay low enough for every value to read as finite"
       : beyond,
     ...(block.scale.hasZero || hasTensorScale(block) ? [] : ["d is at least the smallest scale"]),
     ...(meetsTinySteps(block)
