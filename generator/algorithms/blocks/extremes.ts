@@ -1,6 +1,6 @@
 /**
  * What keeps the f32 formulas of scales true at both ends of f32's range. A step is what decoding
- * multiplies an element by. Nothing here changes a block whose plain formula stays finite.
+ * multiplies an element by. Blocks of ordinary size keep the plain formula's result.
  */
 import { natural, type Flag, type Natural } from "../../ir/natural.ts";
 import {
