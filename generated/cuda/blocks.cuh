@@ -324,6 +324,11 @@ NARROWCAST_INLINE unsigned finite_magnitude_of(unsigned bits) {
 #ifndef NARROWCAST_CODES_V1
 #define NARROWCAST_CODES_V1
 
+#ifdef NARROWCAST_UNCHECKED_CALLS
+// With no deleted overload beside it, a function's type can be deduced from its name.
+#define NARROWCAST_TAKES_CODES(name, ...) static_assert(true)
+#define NARROWCAST_TAKES_COUNT_THEN_SCALE(name, place) static_assert(true)
+#else
 #define NARROWCAST_TAKES_CODES(name, ...)                                                       \
   template <typename... Arguments>                                                              \
   typename detail::places<__VA_ARGS__>::template given<Arguments...>::a_code_must_be_an_integer \
@@ -334,6 +339,7 @@ NARROWCAST_INLINE unsigned finite_magnitude_of(unsigned bits) {
   template <typename... Arguments>                                                      \
   typename detail::swapped<place, Arguments...>::the_count_comes_before_the_scale name( \
       const Arguments&...) = delete
+#endif
 
 namespace narrowcast {
 namespace detail {

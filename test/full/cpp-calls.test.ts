@@ -117,3 +117,24 @@ int main() {
     expect(await runCpp(GENERATED, source)).toBe("12 21");
   });
 });
+
+describeBackend(cudaHost, "NARROWCAST_UNCHECKED_CALLS", () => {
+  test("lets a function's type be deduced from its name", async () => {
+    const source = `#define NARROWCAST_UNCHECKED_CALLS
+#include <algorithm>
+#include <cstdio>
+#include <functional>
+${OURS}int main() {
+  const unsigned char codes[] = {0x38, 0x40};
+  float values[2];
+  std::transform(codes, codes + 2, values, narrowcast::e4m3_to_f32);
+  auto encode = narrowcast::f32_to_e4m3_bits;
+  std::function wrap = narrowcast::e4m3_t::from_bits;
+  auto scale = narrowcast::f32_to_e4m3_scaled_array;
+  unsigned char scaled[2];
+  scale(values, scaled, 2, 2.0f);
+  std::printf("%g %g %x %g %x", values[0], values[1], encode(0x40800000u), float(wrap(0x44)), scaled[1]);
+}`;
+    expect(await runCpp(GENERATED, source)).toBe("1 2 48 3 48");
+  });
+});
