@@ -21,9 +21,21 @@ export function mxfp8E4m3Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<SeparateBlocks>,
 ): SeparateBlocks {
-  const job = prepareQuantize(mxfp8E4m3Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 32,
+      isInterleaved: false,
+      kernel: mxfp8E4m3QuantizeSerial,
+      wasm: { base64: mxfp8E4m3Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return alsoInto(options?.dst, separateBlocks(job));
 }
 
@@ -32,9 +44,21 @@ export function mxfp8E4m3Dequantize<Format extends ValueFormat = "f32">(
   stored: SeparateBlocks,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(mxfp8E4m3Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 32,
+      isInterleaved: false,
+      kernel: mxfp8E4m3DequantizeSerial,
+      wasm: { base64: mxfp8E4m3Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -113,24 +137,7 @@ export function mxfp8E4m3Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function mxfp8E4m3Offset(index: number): number {
-  return Math.imul(index, 8) >>> 0;
-}
-
-function mxfp8E4m3Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 1,
-    elementBytes: 32,
-    isInterleaved: false,
-    needsSign: false,
-    wasm: mxfp8E4m3Wasm,
-    scale: mxfp8E4m3Scale,
-    multiplier: mxfp8E4m3Multiplier,
-    encode: mxfp8E4m3Encode,
-    factor: mxfp8E4m3Factor,
-    decode: mxfp8E4m3Decode,
-    offset: mxfp8E4m3Offset,
-  };
+  return index << 3;
 }
 
 /**
@@ -149,9 +156,21 @@ export function mxfp8E5m2Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<SeparateBlocks>,
 ): SeparateBlocks {
-  const job = prepareQuantize(mxfp8E5m2Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 32,
+      isInterleaved: false,
+      kernel: mxfp8E5m2QuantizeSerial,
+      wasm: { base64: mxfp8E5m2Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return alsoInto(options?.dst, separateBlocks(job));
 }
 
@@ -160,9 +179,21 @@ export function mxfp8E5m2Dequantize<Format extends ValueFormat = "f32">(
   stored: SeparateBlocks,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(mxfp8E5m2Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 32,
+      isInterleaved: false,
+      kernel: mxfp8E5m2DequantizeSerial,
+      wasm: { base64: mxfp8E5m2Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -243,24 +274,7 @@ export function mxfp8E5m2Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function mxfp8E5m2Offset(index: number): number {
-  return Math.imul(index, 8) >>> 0;
-}
-
-function mxfp8E5m2Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 1,
-    elementBytes: 32,
-    isInterleaved: false,
-    needsSign: false,
-    wasm: mxfp8E5m2Wasm,
-    scale: mxfp8E5m2Scale,
-    multiplier: mxfp8E5m2Multiplier,
-    encode: mxfp8E5m2Encode,
-    factor: mxfp8E5m2Factor,
-    decode: mxfp8E5m2Decode,
-    offset: mxfp8E5m2Offset,
-  };
+  return index << 3;
 }
 
 /**
@@ -279,9 +293,21 @@ export function mxfp6E3m2Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<SeparateBlocks>,
 ): SeparateBlocks {
-  const job = prepareQuantize(mxfp6E3m2Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 24,
+      isInterleaved: false,
+      kernel: mxfp6E3m2QuantizeSerial,
+      wasm: { base64: mxfp6E3m2Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return alsoInto(options?.dst, separateBlocks(job));
 }
 
@@ -290,9 +316,21 @@ export function mxfp6E3m2Dequantize<Format extends ValueFormat = "f32">(
   stored: SeparateBlocks,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(mxfp6E3m2Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 24,
+      isInterleaved: false,
+      kernel: mxfp6E3m2DequantizeSerial,
+      wasm: { base64: mxfp6E3m2Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -370,24 +408,7 @@ export function mxfp6E3m2Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function mxfp6E3m2Offset(index: number): number {
-  return Math.imul(index, 6) >>> 0;
-}
-
-function mxfp6E3m2Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 1,
-    elementBytes: 24,
-    isInterleaved: false,
-    needsSign: false,
-    wasm: mxfp6E3m2Wasm,
-    scale: mxfp6E3m2Scale,
-    multiplier: mxfp6E3m2Multiplier,
-    encode: mxfp6E3m2Encode,
-    factor: mxfp6E3m2Factor,
-    decode: mxfp6E3m2Decode,
-    offset: mxfp6E3m2Offset,
-  };
+  return Math.imul(index, 6);
 }
 
 /**
@@ -406,9 +427,21 @@ export function mxfp6E2m3Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<SeparateBlocks>,
 ): SeparateBlocks {
-  const job = prepareQuantize(mxfp6E2m3Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 24,
+      isInterleaved: false,
+      kernel: mxfp6E2m3QuantizeSerial,
+      wasm: { base64: mxfp6E2m3Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return alsoInto(options?.dst, separateBlocks(job));
 }
 
@@ -417,9 +450,21 @@ export function mxfp6E2m3Dequantize<Format extends ValueFormat = "f32">(
   stored: SeparateBlocks,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(mxfp6E2m3Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 24,
+      isInterleaved: false,
+      kernel: mxfp6E2m3DequantizeSerial,
+      wasm: { base64: mxfp6E2m3Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -497,24 +542,7 @@ export function mxfp6E2m3Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function mxfp6E2m3Offset(index: number): number {
-  return Math.imul(index, 6) >>> 0;
-}
-
-function mxfp6E2m3Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 1,
-    elementBytes: 24,
-    isInterleaved: false,
-    needsSign: false,
-    wasm: mxfp6E2m3Wasm,
-    scale: mxfp6E2m3Scale,
-    multiplier: mxfp6E2m3Multiplier,
-    encode: mxfp6E2m3Encode,
-    factor: mxfp6E2m3Factor,
-    decode: mxfp6E2m3Decode,
-    offset: mxfp6E2m3Offset,
-  };
+  return Math.imul(index, 6);
 }
 
 /**
@@ -533,9 +561,21 @@ export function mxfp4Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<SeparateBlocks>,
 ): SeparateBlocks {
-  const job = prepareQuantize(mxfp4Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 16,
+      isInterleaved: false,
+      kernel: mxfp4QuantizeSerial,
+      wasm: { base64: mxfp4Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return alsoInto(options?.dst, separateBlocks(job));
 }
 
@@ -544,9 +584,21 @@ export function mxfp4Dequantize<Format extends ValueFormat = "f32">(
   stored: SeparateBlocks,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(mxfp4Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 16,
+      isInterleaved: false,
+      kernel: mxfp4DequantizeSerial,
+      wasm: { base64: mxfp4Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -624,24 +676,7 @@ export function mxfp4Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function mxfp4Offset(index: number): number {
-  return Math.imul(index, 4) >>> 0;
-}
-
-function mxfp4Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 1,
-    elementBytes: 16,
-    isInterleaved: false,
-    needsSign: false,
-    wasm: mxfp4Wasm,
-    scale: mxfp4Scale,
-    multiplier: mxfp4Multiplier,
-    encode: mxfp4Encode,
-    factor: mxfp4Factor,
-    decode: mxfp4Decode,
-    offset: mxfp4Offset,
-  };
+  return index << 2;
 }
 
 /**
@@ -661,9 +696,21 @@ export function mxint8Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<SeparateBlocks>,
 ): SeparateBlocks {
-  const job = prepareQuantize(mxint8Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 32,
+      isInterleaved: false,
+      kernel: mxint8QuantizeSerial,
+      wasm: { base64: mxint8Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return alsoInto(options?.dst, separateBlocks(job));
 }
 
@@ -672,9 +719,21 @@ export function mxint8Dequantize<Format extends ValueFormat = "f32">(
   stored: SeparateBlocks,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(mxint8Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 32,
+      isInterleaved: false,
+      kernel: mxint8DequantizeSerial,
+      wasm: { base64: mxint8Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -771,24 +830,7 @@ export function mxint8Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function mxint8Offset(index: number): number {
-  return Math.imul(index, 8) >>> 0;
-}
-
-function mxint8Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 1,
-    elementBytes: 32,
-    isInterleaved: false,
-    needsSign: false,
-    wasm: mxint8Wasm,
-    scale: mxint8Scale,
-    multiplier: mxint8Multiplier,
-    encode: mxint8Encode,
-    factor: mxint8Factor,
-    decode: mxint8Decode,
-    offset: mxint8Offset,
-  };
+  return index << 3;
 }
 
 /**
@@ -811,9 +853,23 @@ export function nvfp4Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<SeparateBlocks>,
 ): SeparateBlocks & TensorScaled {
-  const job = prepareQuantize(nvfp4Codec(), src, options);
-  const tensorScale = checkTensorScale(options?.tensorScale ?? nvfp4TensorScale(finiteAmax(job)));
-  quantizeBlocks(job, tensorScale);
+  const job = prepareQuantize(
+    {
+      size: 16,
+      scaleBytes: 1,
+      elementBytes: 8,
+      isInterleaved: false,
+      kernel: nvfp4QuantizeSerial,
+      wasm: { base64: nvfp4Wasm, scratchBytes: 1792 },
+      records: 1,
+    },
+    src,
+    options,
+  );
+  const tensorScale = checkTensorScale(
+    options?.tensorScale ?? nvfp4TensorScale(finiteAmax(job, searchF32Codes)),
+  );
+  quantizeBlocks(job, [bitsOfFloat(tensorScale)]);
   return alsoInto(options?.dst, { ...separateBlocks(job), tensorScale });
 }
 
@@ -822,29 +878,42 @@ export function nvfp4Dequantize<Format extends ValueFormat = "f32">(
   stored: SeparateBlocks & TensorScaled,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(nvfp4Codec(), stored, options);
-  dequantizeBlocks(job, checkTensorScale(options?.tensorScale ?? stored.tensorScale));
+  const job = prepareDequantize(
+    {
+      size: 16,
+      scaleBytes: 1,
+      elementBytes: 8,
+      isInterleaved: false,
+      kernel: nvfp4DequantizeSerial,
+      wasm: { base64: nvfp4Wasm, scratchBytes: 1792 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
+  dequantizeBlocks(job, [
+    bitsOfFloat(checkTensorScale(options?.tensorScale ?? stored.tensorScale)),
+  ]);
   return job.values as ValueArray<Format>;
 }
 
-/** The tensor scale for a tensor whose largest magnitude is `amax`. */
-export function nvfp4TensorScale(amax: number): number {
-  return floatOfBits(nvfp4TensorScaleBits(bitsOfFloat(Math.abs(amax))));
-}
+/** The tensor scale for a tensor whose largest magnitude is `largest`. */
+export function nvfp4TensorScale(largest: number): number {
+  const bits = bitsOfFloat(largest);
+  const amax = bits & 0x7fffffff;
 
-function nvfp4TensorScaleBits(amax: number): number {
   // A quotient with few bits left is rounded up, so that nothing is clipped.
   const stepQuotient = divF32(amax, 0x40c00000);
-  const stepIsShort = stepQuotient < 0x80000 && mulF32(stepQuotient, 0x40c00000) < amax >>> 0;
+  const stepIsShort = stepQuotient < 0x80000 && mulF32(stepQuotient, 0x40c00000) < amax;
   const topStep = stepIsShort ? Math.min(stepQuotient, 0x80000) + 1 : stepQuotient;
-  const reached = (topStep < 0x80000 ? mulF32(topStep, 0x40c00000) : amax) >>> 0;
+  const reached = topStep < 0x80000 ? mulF32(topStep, 0x40c00000) : amax;
 
   // A quotient with few bits left is rounded up, so that nothing is clipped.
   const quotient = divF32(reached, 0x45280000);
   const isShort = quotient < 0x80000 && mulF32(quotient, 0x45280000) < reached;
   const ratio = isShort ? Math.min(quotient, 0x80000) + 1 : quotient;
   const usable = Math.min(ratio, 0x79c30c30);
-  return (amax >>> 0 === 0 ? 0x3f800000 : amax >>> 0 >= 0x7f800000 ? amax : usable) >>> 0;
+  return floatOfBits(amax === 0 ? 0x3f800000 : amax >= 0x7f800000 ? amax : usable);
 }
 
 /** A block's scale code, from the f32 bits of its first value of the largest magnitude. */
@@ -989,24 +1058,7 @@ export function nvfp4Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function nvfp4Offset(index: number): number {
-  return Math.imul(index, 4) >>> 0;
-}
-
-function nvfp4Codec(): BlockCodec {
-  return {
-    size: 16,
-    scaleBytes: 1,
-    elementBytes: 8,
-    isInterleaved: false,
-    needsSign: false,
-    wasm: nvfp4Wasm,
-    scale: nvfp4Scale,
-    multiplier: nvfp4Multiplier,
-    encode: nvfp4Encode,
-    factor: nvfp4Factor,
-    decode: nvfp4Decode,
-    offset: nvfp4Offset,
-  };
+  return index << 2;
 }
 
 /**
@@ -1027,9 +1079,21 @@ export function ggufMxfp4Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<Uint8Array>,
 ): Uint8Array {
-  const job = prepareQuantize(ggufMxfp4Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 16,
+      isInterleaved: true,
+      kernel: ggufMxfp4QuantizeSerial,
+      wasm: { base64: ggufMxfp4Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return job.elements;
 }
 
@@ -1038,9 +1102,21 @@ export function ggufMxfp4Dequantize<Format extends ValueFormat = "f32">(
   stored: Uint8Array,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(ggufMxfp4Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 1,
+      elementBytes: 16,
+      isInterleaved: true,
+      kernel: ggufMxfp4DequantizeSerial,
+      wasm: { base64: ggufMxfp4Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -1119,26 +1195,7 @@ export function ggufMxfp4Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function ggufMxfp4Offset(index: number): number {
-  const isHighNibble = index >>> 0 >= 16;
-  const byteIndex = (index - (isHighNibble ? 16 : 0)) >>> 0;
-  return (Math.imul(byteIndex, 8) | (isHighNibble ? 4 : 0)) >>> 0;
-}
-
-function ggufMxfp4Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 1,
-    elementBytes: 16,
-    isInterleaved: true,
-    needsSign: false,
-    wasm: ggufMxfp4Wasm,
-    scale: ggufMxfp4Scale,
-    multiplier: ggufMxfp4Multiplier,
-    encode: ggufMxfp4Encode,
-    factor: ggufMxfp4Factor,
-    decode: ggufMxfp4Decode,
-    offset: ggufMxfp4Offset,
-  };
+  return ((index & 0xf) << 3) + ((index >>> 4) << 2);
 }
 
 /**
@@ -1159,9 +1216,21 @@ export function ggufQ80Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<Uint8Array>,
 ): Uint8Array {
-  const job = prepareQuantize(ggufQ80Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 2,
+      elementBytes: 32,
+      isInterleaved: true,
+      kernel: ggufQ80QuantizeSerial,
+      wasm: { base64: ggufQ80Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return job.elements;
 }
 
@@ -1170,9 +1239,21 @@ export function ggufQ80Dequantize<Format extends ValueFormat = "f32">(
   stored: Uint8Array,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(ggufQ80Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 2,
+      elementBytes: 32,
+      isInterleaved: true,
+      kernel: ggufQ80DequantizeSerial,
+      wasm: { base64: ggufQ80Wasm, scratchBytes: 768 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -1271,24 +1352,7 @@ export function ggufQ80Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function ggufQ80Offset(index: number): number {
-  return Math.imul(index, 8) >>> 0;
-}
-
-function ggufQ80Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 2,
-    elementBytes: 32,
-    isInterleaved: true,
-    needsSign: false,
-    wasm: ggufQ80Wasm,
-    scale: ggufQ80Scale,
-    multiplier: ggufQ80Multiplier,
-    encode: ggufQ80Encode,
-    factor: ggufQ80Factor,
-    decode: ggufQ80Decode,
-    offset: ggufQ80Offset,
-  };
+  return index << 3;
 }
 
 /**
@@ -1310,9 +1374,21 @@ export function ggufQ40Quantize(
   src: Float32Array | Uint16Array,
   options?: QuantizeOptions<Uint8Array>,
 ): Uint8Array {
-  const job = prepareQuantize(ggufQ40Codec(), src, options);
+  const job = prepareQuantize(
+    {
+      size: 32,
+      scaleBytes: 2,
+      elementBytes: 16,
+      isInterleaved: true,
+      kernel: ggufQ40QuantizeSerial,
+      wasm: { base64: ggufQ40Wasm, scratchBytes: 1280 },
+      records: 1,
+    },
+    src,
+    options,
+  );
   refuseTensorScale(options);
-  quantizeBlocks(job, 1);
+  quantizeBlocks(job, []);
   return job.elements;
 }
 
@@ -1321,9 +1397,21 @@ export function ggufQ40Dequantize<Format extends ValueFormat = "f32">(
   stored: Uint8Array,
   options?: DequantizeOptions<Format>,
 ): ValueArray<Format> {
-  const job = prepareDequantize(ggufQ40Codec(), stored, options);
+  const job = prepareDequantize(
+    {
+      size: 32,
+      scaleBytes: 2,
+      elementBytes: 16,
+      isInterleaved: true,
+      kernel: ggufQ40DequantizeSerial,
+      wasm: { base64: ggufQ40Wasm, scratchBytes: 1280 },
+      records: 1,
+    },
+    stored,
+    options,
+  );
   refuseTensorScale(stored, options);
-  dequantizeBlocks(job, 1);
+  dequantizeBlocks(job, []);
   return job.values as ValueArray<Format>;
 }
 
@@ -1421,26 +1509,7 @@ export function ggufQ40Decode(code: number, factor: number): number {
 
 /** Where an element's lowest bit lies among its block's elements. */
 export function ggufQ40Offset(index: number): number {
-  const isHighNibble = index >>> 0 >= 16;
-  const byteIndex = (index - (isHighNibble ? 16 : 0)) >>> 0;
-  return (Math.imul(byteIndex, 8) | (isHighNibble ? 4 : 0)) >>> 0;
-}
-
-function ggufQ40Codec(): BlockCodec {
-  return {
-    size: 32,
-    scaleBytes: 2,
-    elementBytes: 16,
-    isInterleaved: true,
-    needsSign: true,
-    wasm: ggufQ40Wasm,
-    scale: ggufQ40Scale,
-    multiplier: ggufQ40Multiplier,
-    encode: ggufQ40Encode,
-    factor: ggufQ40Factor,
-    decode: ggufQ40Decode,
-    offset: ggufQ40Offset,
-  };
+  return ((index & 0xf) << 3) + ((index >>> 4) << 2);
 }
 
 export interface ArrayOptions {
@@ -1491,16 +1560,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
@@ -1604,6 +1676,33 @@ function resultTable<Table extends Uint8Array | Uint16Array | Uint32Array>(
   return resultTables.get(convert) as Table;
 }
 
+function bitsOfFloat(value: number): number {
+  const { words, f32 } = scratchViews();
+  f32[0] = value;
+  return words[0]!;
+}
+
+function floatOfBits(bits: number): number {
+  const { words, f32 } = scratchViews();
+  words[0] = bits;
+  return f32[0]!;
+}
+
+function addF32(a: number, b: number): number {
+  return bitsOfFloat(floatOfBits(a) + floatOfBits(b));
+}
+
+function mulF32(a: number, b: number): number {
+  return bitsOfFloat(floatOfBits(a) * floatOfBits(b));
+}
+
+function divF32(a: number, b: number): number {
+  return bitsOfFloat(floatOfBits(a) / floatOfBits(b));
+}
+
+/** Gives the bits of the largest finite magnitude among some codes, and no less than `least`. */
+type Search = (codes: DataView, count: number, least: number) => number;
+
 /** The random words of one array: a key, and the 64-bit index of its first element. */
 interface RandomStream {
   readonly key: number;
@@ -1611,19 +1710,182 @@ interface RandomStream {
   readonly high: number;
 }
 
-function randomAt({ key, low, high }: RandomStream, index: number): number {
-  return hashIndex(key, (low + index) >>> 0, high + Math.floor((low + index) / 2 ** 32));
+/** One direction of a record format. */
+interface BlockCodec extends BlockGeometry {
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  /** The kernels take a multiple of this many records. */
+  readonly records: number;
 }
 
-function hashIndex(key: number, indexLow: number, indexHigh: number): number {
-  const counter = (indexLow + key) >>> 0;
-  const salt = (Math.imul(indexHigh, 0x9e3779b9) + key) >>> 0;
-  const stirred = (Math.imul(counter ^ (counter >>> 16), 0x7feb352d) ^ salt) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
+/** A checked request to quantise or dequantise. With interleaved blocks, both arrays are one. */
+interface BlockJob {
+  readonly codec: BlockCodec;
+  readonly values: Float32Array | Uint16Array;
+  readonly format: ValueFormat;
+  readonly scales: Uint8Array;
+  readonly elements: Uint8Array;
+  readonly count: number;
 }
 
-type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
+function checkApart(written: ArrayBufferView, others: readonly ArrayBufferView[]): void {
+  for (const { buffer, byteOffset, byteLength } of others) {
+    const lead = written.byteOffset - byteOffset;
+    if (buffer === written.buffer && -written.byteLength < lead && lead < byteLength) {
+      throw new RangeError("dst overlaps another array of the call");
+    }
+  }
+}
+
+function prepareQuantize(
+  codec: BlockCodec,
+  values: Float32Array | Uint16Array,
+  options: QuantizeOptions<SeparateBlocks | Uint8Array> | undefined,
+): BlockJob {
+  checkOptions(options, "format", "tensorScale", "dst");
+  const { format = "f32", dst } = options ?? {};
+  checkValues("src", values, format);
+  const count = checkValueCount(options?.count ?? values.length, 0, values.length);
+  const needed = Math.ceil(count / codec.size);
+  const create = (bytes: number): Uint8Array => new Uint8Array(needed * bytes);
+  const { scaleBytes, elementBytes, isInterleaved } = codec;
+  const { scales, elements, blocks } = checkStored(
+    codec,
+    dst ??
+      (isInterleaved
+        ? create(scaleBytes + elementBytes)
+        : { scales: create(scaleBytes), elements: create(elementBytes) }),
+  );
+  if (blocks !== needed) {
+    throw new RangeError(`dst holds ${blocks} blocks, but ${count} values make ${needed}`);
+  }
+  checkApart(elements, [values]);
+  if (!isInterleaved) checkApart(scales, [values, elements]);
+  return { codec, values, format, scales, elements, count };
+}
+
+function prepareDequantize(
+  codec: BlockCodec,
+  stored: SeparateBlocks | Uint8Array,
+  options: DequantizeOptions<ValueFormat> | undefined,
+): BlockJob {
+  checkOptions(options, "format", "tensorScale", "dst");
+  const { format = "f32", dst } = options ?? {};
+  const { scales, elements, blocks } = checkStored(codec, stored);
+  const count = countToGive(codec, blocks, (stored as SeparateBlocks).count, options);
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  checkValues("dst", values, format);
+  if (values.length < count) {
+    throw new RangeError(`dst has length ${values.length}, but the blocks hold ${count} values`);
+  }
+  checkApart(values, [scales, elements]);
+  return { codec, values, format, scales, elements, count };
+}
+
+function separateBlocks({ codec, scales, elements, count }: BlockJob): SeparateBlocks {
+  return count % codec.size === 0 ? { scales, elements } : { scales, elements, count };
+}
+
+/** An earlier result that serves as `dst` must not keep the count and scale of what it held. */
+function alsoInto<Stored extends SeparateBlocks & Partial<TensorScaled>>(
+  dst: object | undefined,
+  stored: Stored,
+): Stored {
+  for (const key of ["count", "tensorScale"] as const) {
+    if (dst && key in dst) Reflect.set(dst, key, stored[key]);
+  }
+  return stored;
+}
+
+/** Some of a job's values, with enough records to make what the kernels take. */
+interface BlockChunk {
+  readonly workspace: Workspace;
+  readonly first: number;
+  readonly records: number;
+  /** In the job, and in the workspace, where the last records may be longer. */
+  readonly values: Float32Array | Uint16Array;
+  readonly floats: Float32Array;
+  readonly stored: readonly (readonly [inWorkspace: Uint8Array, inJob: Uint8Array])[];
+}
+
+function* chunksOf(
+  { codec, values, scales, elements, count }: BlockJob,
+  name: string,
+): Generator<BlockChunk> {
+  const { size, scaleBytes, elementBytes, isInterleaved, records: multiple } = codec;
+  const [arrays, strides] = isInterleaved
+    ? [[elements], [scaleBytes + elementBytes]]
+    : [
+        [scales, elements],
+        [scaleBytes, elementBytes],
+      ];
+  const most = multiple * Math.ceil(WORKSPACE_VALUES / Math.max(size, elementBytes) / multiple);
+  // The search reads on to a multiple of 16 values.
+  const sizes = [...strides.map((stride) => most * stride), 4 * (most * size + 16)];
+  const workspace = workspaceFor(sizes, count < LONG_ARRAY ? undefined : codec.wasm, name);
+  const { buffer, places } = workspace;
+  for (let first = 0; first < count; first += most * size) {
+    const length = Math.min(most * size, count - first);
+    const blocks = Math.ceil(length / size);
+    const records = multiple * Math.ceil(blocks / multiple);
+    const stored = strides.map(
+      (stride, at) =>
+        [
+          new Uint8Array(buffer, places[at], blocks * stride),
+          bytesOf(arrays[at]!, (first / size) * stride, blocks * stride),
+        ] as const,
+    );
+    const floats = new Float32Array(buffer, places[strides.length], records * size + 16);
+    yield {
+      workspace,
+      first,
+      records,
+      values: values.subarray(first, first + length),
+      floats,
+      stored,
+    };
+  }
+}
+
+function finiteAmax(job: BlockJob, search: Search): number {
+  let largest = 0;
+  for (const { workspace, values, floats } of chunksOf(job, "amax")) {
+    widenInto(floats.fill(0, values.length), values, job.format);
+    largest = runInWorkspace(
+      { ...workspace, places: [floats.byteOffset] },
+      search,
+      16 * Math.ceil(values.length / 16),
+      largest,
+    );
+  }
+  return floatOfBits(largest);
+}
+
+/** `scales` has the bits of the tensor scale, if the format has one. */
+function quantizeBlocks(job: BlockJob, scales: readonly number[], stream?: RandomStream): void {
+  for (const { workspace, first, records, values, floats, stored } of chunksOf(job, "quantize")) {
+    const random = stream
+      ? [
+          stream.key,
+          (stream.low + first) >>> 0,
+          stream.high + Math.floor((stream.low + first) / 2 ** 32),
+        ]
+      : [];
+    widenInto(floats.fill(0, values.length), values, job.format);
+    runInWorkspace(workspace, job.codec.kernel, ...scales, ...random, records);
+    for (const [inWorkspace, inJob] of stored) inJob.set(inWorkspace);
+  }
+}
+
+function dequantizeBlocks(job: BlockJob, scales: readonly number[]): void {
+  for (const { workspace, records, values, floats, stored } of chunksOf(job, "dequantize")) {
+    for (const [inWorkspace, inJob] of stored) inWorkspace.set(inJob);
+    runInWorkspace(workspace, job.codec.kernel, ...scales, records);
+    narrowInto(values, floats.subarray(0, values.length), job.format);
+  }
+}
+
+type SimdKernel = (...parameters: number[]) => number;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -1644,11 +1906,12 @@ const SIMD_DST_OFFSET = 0x20000;
 /** The memory that chunks pass through; null where there is no WebAssembly. */
 let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
+let simdKernels:
+  WeakMap<SimdMemory, Map<string, Record<string, SimdKernel> | undefined>> | undefined;
 
-function createChunkMemory(): SimdMemory | null {
+function createMemory(pages: number): SimdMemory | null {
   try {
-    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: pages });
   } catch {
     return null;
   }
@@ -1666,12 +1929,12 @@ function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKer
   }
 }
 
-function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+function kernelOn(memory: SimdMemory, base64: string, name = "convert"): SimdKernel | undefined {
   simdKernels ??= new WeakMap();
   if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
   const kernels = simdKernels.get(memory)!;
-  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
-  return kernels.get(base64);
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory));
+  return kernels.get(base64)?.[name];
 }
 
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
@@ -1683,7 +1946,7 @@ function runSimd(
 ): number {
   if (job.count < LONG_ARRAY) return 0;
   const inPlace = job.memory && kernelOn(job.memory, base64);
-  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createMemory(4);
   const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
   if (!kernel) return 0;
 
@@ -1717,30 +1980,6 @@ function runSimd(
     }
   }
   return total;
-}
-
-function bitsOfFloat(value: number): number {
-  const { words, f32 } = scratchViews();
-  f32[0] = value;
-  return words[0]!;
-}
-
-function floatOfBits(bits: number): number {
-  const { words, f32 } = scratchViews();
-  words[0] = bits;
-  return f32[0]!;
-}
-
-function addF32(a: number, b: number): number {
-  return bitsOfFloat(floatOfBits(a) + floatOfBits(b));
-}
-
-function mulF32(a: number, b: number): number {
-  return bitsOfFloat(floatOfBits(a) * floatOfBits(b));
-}
-
-function divF32(a: number, b: number): number {
-  return bitsOfFloat(floatOfBits(a) / floatOfBits(b));
 }
 
 /** The formats that blocks are made from and turned back into. Uint16Array holds the narrow two. */
@@ -1864,308 +2103,97 @@ function countToGive(
   return checkValueCount(options.count, 0, blocks * size);
 }
 
-interface BlockCodec extends BlockGeometry {
-  /** Whether the scale depends on the sign of the largest value. */
-  readonly needsSign: boolean;
-  readonly wasm: string | undefined;
-  scale(extreme: number, tensorScale: number): number;
-  multiplier(extreme: number, tensorScale: number): number;
-  encode(bits: number, multiplier: number, random: number): number;
-  factor(scale: number, tensorScale: number): number;
-  decode(code: number, factor: number): number;
-  offset(index: number): number;
+/** A kernel in plain JavaScript. It takes its buffers, and then its numbers. */
+type PlainKernel = (...parameters: never[]) => number | void;
+
+/** A module with the same kernels, and the bytes at the start of memory that it keeps for itself. */
+interface WasmKernels {
+  readonly base64: string;
+  readonly scratchBytes: number;
 }
 
-/** A checked request to quantise or dequantise. With interleaved blocks, both arrays are one. */
-interface BlockJob {
-  readonly codec: BlockCodec;
-  readonly values: Float32Array | Uint16Array;
-  readonly format: ValueFormat;
-  readonly scales: Uint8Array;
-  readonly elements: Uint8Array;
-  readonly count: number;
+/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+interface Workspace {
+  readonly buffer: ArrayBufferLike;
+  readonly places: readonly number[];
+  /** Absent where the kernel must run in plain JavaScript. */
+  readonly compiled: SimdKernel | undefined;
 }
 
-function checkApart(written: ArrayBufferView, others: readonly ArrayBufferView[]): void {
-  for (const { buffer, byteOffset, byteLength } of others) {
-    const lead = written.byteOffset - byteOffset;
-    if (buffer === written.buffer && -written.byteLength < lead && lead < byteLength) {
-      throw new RangeError("dst overlaps another array of the call");
-    }
-  }
-}
+const WORKSPACE_VALUES = 16384;
 
-function prepareQuantize(
-  codec: BlockCodec,
-  values: Float32Array | Uint16Array,
-  options: QuantizeOptions<SeparateBlocks | Uint8Array> | undefined,
-): BlockJob {
-  checkOptions(options, "format", "tensorScale", "dst");
-  const { format = "f32", dst } = options ?? {};
-  checkValues("src", values, format);
-  const count = checkValueCount(options?.count ?? values.length, 0, values.length);
-  const needed = Math.ceil(count / codec.size);
-  const create = (bytes: number): Uint8Array => new Uint8Array(needed * bytes);
-  const { scaleBytes, elementBytes, isInterleaved } = codec;
-  const { scales, elements, blocks } = checkStored(
-    codec,
-    dst ??
-      (isInterleaved
-        ? create(scaleBytes + elementBytes)
-        : { scales: create(scaleBytes), elements: create(elementBytes) }),
-  );
-  if (blocks !== needed) {
-    throw new RangeError(`dst holds ${blocks} blocks, but ${count} values make ${needed}`);
-  }
-  checkApart(elements, [values]);
-  if (!isInterleaved) checkApart(scales, [values, elements]);
-  return { codec, values, format, scales, elements, count };
-}
+const PAGE_BYTES = 0x10000;
 
-function prepareDequantize(
-  codec: BlockCodec,
-  stored: SeparateBlocks | Uint8Array,
-  options: DequantizeOptions<ValueFormat> | undefined,
-): BlockJob {
-  checkOptions(options, "format", "tensorScale", "dst");
-  const { format = "f32", dst } = options ?? {};
-  const { scales, elements, blocks } = checkStored(codec, stored);
-  const count = countToGive(codec, blocks, (stored as SeparateBlocks).count, options);
-  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
-  checkValues("dst", values, format);
-  if (values.length < count) {
-    throw new RangeError(`dst has length ${values.length}, but the blocks hold ${count} values`);
-  }
-  checkApart(values, [scales, elements]);
-  return { codec, values, format, scales, elements, count };
-}
-
-function separateBlocks({ codec, scales, elements, count }: BlockJob): SeparateBlocks {
-  return count % codec.size === 0 ? { scales, elements } : { scales, elements, count };
-}
-
-/** An earlier result that serves as `dst` must not keep the count and scale of what it held. */
-function alsoInto<Stored extends SeparateBlocks & Partial<TensorScaled>>(
-  dst: object | undefined,
-  stored: Stored,
-): Stored {
-  for (const key of ["count", "tensorScale"] as const) {
-    if (dst && key in dst) Reflect.set(dst, key, stored[key]);
-  }
-  return stored;
-}
-
-/** Blocks pass through a workspace that stays in the cache: f32 values first, then what they become. */
-const BLOCK_CHUNK = 16384;
-
-const BLOCK_ELEMENTS_AT = 0x10400;
-
-const BLOCK_SCALES_AT = 0x1c000;
-
-/** Each takes addresses in the workspace, and a count of values that fills whole blocks. */
-interface BlockKernels {
-  readonly workspace: ArrayBufferLike;
-  quantize(
-    values: number,
-    scales: number,
-    elements: number,
-    count: number,
-    tensorScale: number,
-    key: number,
-    low: number,
-    high: number,
-  ): void;
-  dequantize(
-    values: number,
-    scales: number,
-    elements: number,
-    count: number,
-    tensorScale: number,
-  ): void;
-  amax(values: number, count: number): number;
-}
-
-let blockKernelCache: Map<unknown, BlockKernels | undefined> | undefined;
-
-let plainWorkspace: ArrayBuffer | undefined;
+/** A larger memory is left to the garbage collector. */
+const KEPT_WORKSPACE_BYTES = 0x1000000;
 
 /** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
-let blockMemory: SimdMemory | null | undefined;
+let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
-function compileBlockKernels(base64: string): BlockKernels | undefined {
-  blockMemory ??= createChunkMemory();
-  const exports = blockMemory && simdExports(base64, blockMemory);
-  if (!exports) return undefined;
-  return { ...(exports as unknown as BlockKernels), workspace: blockMemory!.buffer };
+function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
+  const kept = (keptWorkspaces ??= {})[kind];
+  if (kept && kept.buffer.byteLength >= bytes) return kept;
+  const pages = Math.max(Math.ceil(bytes / PAGE_BYTES), 4);
+  const memory =
+    kind === "plain" ? { buffer: new ArrayBuffer(pages * PAGE_BYTES) } : createMemory(pages);
+  if (memory && bytes <= KEPT_WORKSPACE_BYTES) keptWorkspaces[kind] = memory;
+  return memory;
 }
 
-function blockKernelsFor({ codec, count }: BlockJob): BlockKernels {
-  const { wasm } = codec;
-  if (wasm === undefined || count < LONG_ARRAY) return plainBlockKernels(codec);
-  blockKernelCache ??= new Map();
-  if (!blockKernelCache.has(wasm)) blockKernelCache.set(wasm, compileBlockKernels(wasm));
-  return blockKernelCache.get(wasm) ?? plainBlockKernels(codec);
+function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
+  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
+  const places = sizes.map((size) => {
+    const place = end;
+    end += 64 * Math.ceil(size / 64);
+    return place;
+  });
+  const memory = wasm && workspaceMemory("compiled", end);
+  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
+  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
 }
 
-function plainBlockKernels(codec: BlockCodec): BlockKernels {
-  const workspace = (plainWorkspace ??= new ArrayBuffer(0x20000));
-  const [words, bytes, view] = [
-    new Uint32Array(workspace),
-    new Uint8Array(workspace),
-    new DataView(workspace),
-  ];
-  const { size, scaleBytes, elementBytes, isInterleaved, needsSign } = codec;
-  const scaleStride = scaleBytes + (isInterleaved ? elementBytes : 0);
-  const elementStride = elementBytes + (isInterleaved ? scaleBytes : 0);
-  const magnitudeAt = (index: number): number => words[index]! & 0x7fffffff;
-  const readBits = (bit: number): number => view.getUint32(bit >> 3, true) >>> (bit & 7);
-  const setBits = (bit: number, code: number): void =>
-    view.setUint32(bit >> 3, view.getUint32(bit >> 3, true) | (code << (bit & 7)), true);
-  return {
-    workspace,
-    quantize(_, scales, elements, count, tensorScale, key, low, high) {
-      const stream = { key, low, high };
-      bytes.fill(0, scales, scales + (count / size) * scaleStride);
-      bytes.fill(0, elements, elements + (count / size) * elementStride);
-      for (
-        let first = 0;
-        first < count;
-        first += size, scales += scaleStride, elements += elementStride
-      ) {
-        let largest = first;
-        for (let at = first + 1; at < first + size; at++) {
-          if (magnitudeAt(at) > magnitudeAt(largest)) largest = at;
-        }
-        const extreme = needsSign ? words[largest]! : magnitudeAt(largest);
-        setBits(scales * 8, codec.scale(extreme, tensorScale));
-        const multiplier = codec.multiplier(extreme, tensorScale);
-        const isStochastic = codec.encode.length > 2;
-        for (let at = 0; at < size; at++) {
-          const random = isStochastic ? randomAt(stream, first + at) : 0;
-          setBits(
-            elements * 8 + codec.offset(at),
-            codec.encode(words[first + at]!, multiplier, random),
-          );
-        }
-      }
-    },
-    dequantize(_, scales, elements, count, tensorScale) {
-      for (
-        let first = 0;
-        first < count;
-        first += size, scales += scaleStride, elements += elementStride
-      ) {
-        const factor = codec.factor(readBits(scales * 8), tensorScale);
-        for (let at = 0; at < size; at++) {
-          words[first + at] = codec.decode(readBits(elements * 8 + codec.offset(at)), factor);
-        }
-      }
-    },
-    amax(_, count) {
-      let largest = 0;
-      for (let at = 0; at < count; at++) {
-        if (magnitudeAt(at) < 0x7f800000) largest = Math.max(largest, magnitudeAt(at));
-      }
-      return largest;
-    },
-  };
+function runInWorkspace(
+  { buffer, places, compiled }: Workspace,
+  plain: PlainKernel,
+  ...numbers: number[]
+): number {
+  if (compiled) return compiled(...places, ...numbers);
+  return plain(
+    ...([...places.map((place) => new DataView(buffer, place)), ...numbers] as never[]),
+  ) as number;
 }
 
-/** A run of whole blocks, and where its parts lie in the workspace and in the job's arrays. */
-interface BlockChunk {
-  readonly first: number;
-  /** The values that exist, without the zeros that fill a last block. */
-  readonly length: number;
-  readonly addresses: readonly [values: number, scales: number, elements: number, count: number];
-  readonly stored: readonly (readonly [inWorkspace: Uint8Array, inJob: Uint8Array])[];
+function clear(bytes: DataView, start: number, length: number): void {
+  new Uint8Array(bytes.buffer, bytes.byteOffset + start, length).fill(0);
 }
 
-function* chunksOf(
-  { codec, scales, elements, count }: BlockJob,
-  workspace: ArrayBufferLike,
-): Generator<BlockChunk> {
-  const { size, scaleBytes, elementBytes, isInterleaved } = codec;
-  const step = BLOCK_CHUNK - (BLOCK_CHUNK % size);
-  for (let first = 0; first < count; first += step) {
-    const length = Math.min(step, count - first);
-    const blocks = Math.ceil(length / size);
-    const part = (address: number, array: Uint8Array, stride: number): [Uint8Array, Uint8Array] => [
-      new Uint8Array(workspace, address, blocks * stride),
-      bytesOf(array, (first / size) * stride, blocks * stride),
-    ];
-    yield isInterleaved
-      ? {
-          first,
-          length,
-          addresses: [0, BLOCK_ELEMENTS_AT, BLOCK_ELEMENTS_AT + scaleBytes, blocks * size],
-          stored: [part(BLOCK_ELEMENTS_AT, elements, scaleBytes + elementBytes)],
-        }
-      : {
-          first,
-          length,
-          addresses: [0, BLOCK_SCALES_AT, BLOCK_ELEMENTS_AT, blocks * size],
-          stored: [
-            part(BLOCK_SCALES_AT, scales, scaleBytes),
-            part(BLOCK_ELEMENTS_AT, elements, elementBytes),
-          ],
-        };
-  }
-}
-
-/** Puts a chunk's values into the workspace as f32, with enough zeros after them to fill a block. */
-function loadChunk(
-  { codec, values, format }: BlockJob,
-  { first, length }: BlockChunk,
-  workspace: ArrayBufferLike,
+function widenInto(
+  floats: Float32Array,
+  values: Float32Array | Uint16Array,
+  format: ValueFormat,
 ): void {
-  const floats = new Float32Array(workspace, 0, BLOCK_CHUNK + 16);
-  const given = values.subarray(first, first + length);
-  if (format === "f32") floats.set(given);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(given as Uint16Array, floats);
-  floats.fill(0, length, length + Math.max(codec.size, 16));
+  if (format === "f32") floats.set(values);
+  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
 }
 
-function finiteAmax(job: BlockJob): number {
-  const kernels = blockKernelsFor(job);
+function narrowInto(
+  values: Float32Array | Uint16Array,
+  floats: Float32Array,
+  format: ValueFormat,
+): void {
+  if (format === "f32") values.set(floats);
+  else
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+}
+
+function searchF32Codes(codes: DataView, count: number, least: number): number {
   let largest = 0;
-  for (const chunk of chunksOf(job, kernels.workspace)) {
-    loadChunk(job, chunk, kernels.workspace);
-    largest = Math.max(largest, kernels.amax(0, Math.ceil(chunk.length / 16) * 16));
+  for (let at = 0; at < count; at++) {
+    const code = codes.getUint32(4 * at, true);
+    const largestPart = code & 0x7fffffff;
+    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
   }
-  return floatOfBits(largest);
-}
-
-function quantizeBlocks(job: BlockJob, tensorScale: number, stream?: RandomStream): void {
-  const kernels = blockKernelsFor(job);
-  const { key, low, high } = stream ?? { key: 0, low: 0, high: 0 };
-  for (const chunk of chunksOf(job, kernels.workspace)) {
-    const index = low + chunk.first;
-    loadChunk(job, chunk, kernels.workspace);
-    kernels.quantize(
-      ...chunk.addresses,
-      bitsOfFloat(tensorScale),
-      key,
-      index >>> 0,
-      high + Math.floor(index / 2 ** 32),
-    );
-    for (const [inWorkspace, inJob] of chunk.stored) inJob.set(inWorkspace);
-  }
-}
-
-function dequantizeBlocks(job: BlockJob, tensorScale: number): void {
-  const kernels = blockKernelsFor(job);
-  for (const { first, length, addresses, stored } of chunksOf(job, kernels.workspace)) {
-    for (const [inWorkspace, inJob] of stored) inWorkspace.set(inJob);
-    kernels.dequantize(...addresses, bitsOfFloat(tensorScale));
-    const floats = new Float32Array(kernels.workspace, 0, length);
-    const wanted = job.values.subarray(first, first + length);
-    if (job.format === "f32") wanted.set(floats);
-    else
-      (job.format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(
-        floats,
-        wanted as Uint16Array,
-      );
-  }
+  return Math.max(largest >>> 0, least >>> 0);
 }
 
 /**
@@ -2317,45 +2345,493 @@ function narrowBf16ValueArray(
   return job.dst;
 }
 
-/** Assembled from wat/blocks/mxfp8_e4m3.wat. */
-const mxfp8E4m3Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEG+QMYewH9DP///3////9/////f////38LewH9DAgAAAAIAAAACAAAAAgAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DHkAAAB5AAAAeQAAAHkAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DH5+fn5+fn5+fn5+fn5+fn4LewH9DAAQIDBAUGBwgJCgsMDQ4PALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DADwYJDA0ODwAAAAAAAAAAALewH9DDw9Pj9AQUJDvL2+v8DBwsMLewH9DMT///8AAAAAAAAAAAAAAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCtMMAvcGAgZ/NnsjACEOIwEhDyMCIRAjAyERIwQhEiMFIRMjBiEUIwchFSMIIRYjCSEXIwohGCAAIQoDQCAK/QAEACAO/U4gCv0ABBAgDv1O/bkBIAr9AAQgIA79TiAK/QAEMCAO/U79uQH9uQEgCv0ABEAgDv1OIAr9AARQIA79Tv25ASAK/QAEYCAO/U4gCv0ABHAgDv1O/bkB/bkB/bkBIRogGiAaIBr9DQgJCgsMDQ4PAAECAwQFBgf9uQEhGiAaIBogGv0NBAUGBwABAgMMDQ4PCAkKC/25ASEaIAkgGv1aAoCACAAgCUEEaiEJIApBgAFqIQogA0EgayIDDQALA0AgCP0ABICACCEbIBtBF/2tASEcIBwgD/25ASAP/bEBIR0gESAb/TshHiASIB39sQFBF/2rASAOIB79UiEfIAggHSAQIB79Uv0LBICACCAIIB/9CwSAgAkgCEEQaiEIIAggCUkNAAtBACEIQQAhCgNAIAEgCCgCgIAIOgAAIAj9CQKAgAkhGSAAIQwgAiENQQAhCwNAIAz9AAQAIBn95gEhICAM/QAEECAZ/eYBISEgDP0ABCAgGf3mASEiIAz9AAQwIBn95gEhIyAgICH9hQEgIiAj/YUB/WUhJCAkIBP9TiElICAgDv1OISYgJiAU/bcBISogKkEX/a0BIBX9uQEgFv21ASEuIC4gF/2uASEyICogMv3kASE2IDYgGP1OITogISAO/U4hJyAnIBT9twEhKyArQRf9rQEgFf25ASAW/bUBIS8gLyAX/a4BITMgKyAz/eQBITcgNyAY/U4hOyAiIA79TiEoICggFP23ASEsICxBF/2tASAV/bkBIBb9tQEhMCAwIBf9rgEhNCAsIDT95AEhOCA4IBj9TiE8ICMgDv1OISkgKSAU/bcBIS0gLUEX/a0BIBX9uQEgFv21ASExIDEgF/2uASE1IC0gNf3kASE5IDkgGP1OIT0gOiA7/YYBIDwgPf2GAf1mIT4gGSAO/TchPyAZIA79NyFAIBkgDv03IUEgGSAO/TchQiA/IED9hQEgQSBC/YUB/WUhQyANICUgPv1QIEP9T/0LBAAgDEHAAGohDCANQRBqIQ0gC0EQaiELIAtBIEkNAAsgCkEgaiEKIABBgAFqIQAgAUEBaiEBIAJBIGohAiAIQQRqIQggCCAJSQ0ACwvXBQIFfzF7IwshCiMMIQsjDSEMIw4hDSMPIQ4jECEPIxEhECMSIREjEyESIxQhEyMVIRQjFiEVIxchFgNAIAYgAS0AADYCgIAIIAZBBGohBiABQQFqIQEgA0EgayIDDQALA0AgBf0ABICACCEYIBhBF/2rASEZIBkgCv25ASEaIBggC/07IRsgGiAbIAz9Tv25ASEcIAUgHP0LBICACSAFQRBqIQUgBSAGSQ0AC0EAIQUDQCAF/QkCgIAJIRcgAiEIIAAhCUEAIQcDQCAI/QAEACEdIB0gDf1OIR4gHiAO/SchHyAfIB/9DQAQARECEgMTBBQFFQYWBxchICAdIBD9TiEiIB0gDf1OISMgDyAi/Q4gESAj/Q79biEkICQgH/1QISUgHUEE/Y0BIBD9TiEmIBIgJv0OIBMgI/0O/W4hJyAnIB8gFP1R/XghKCAlICj9DQAQARECEgMTBBQFFQYWBxchKSAgICn9DQABEBECAxITBAUUFQYHFhchKyArIBf95gEhLyAvIAz9TiEzIDMgFf07ITcgCSAvIDcgFv1R/bgB/QsEACAgICn9DQgJGBkKCxobDA0cHQ4PHh8hLCAsIBf95gEhMCAwIAz9TiE0IDQgFf07ITggCSAwIDggFv1R/bgB/QsEECAfIB/9DQgYCRkKGgsbDBwNHQ4eDx8hISAlICj9DQgYCRkKGgsbDBwNHQ4eDx8hKiAhICr9DQABEBECAxITBAUUFQYHFhchLSAtIBf95gEhMSAxIAz9TiE1IDUgFf07ITkgCSAxIDkgFv1R/bgB/QsEICAhICr9DQgJGBkKCxobDA0cHQ4PHh8hLiAuIBf95gEhMiAyIAz9TiE2IDYgFf07ITogCSAyIDogFv1R/bgB/QsEMCAIQRBqIQggCUHAAGohCSAHQRBqIQcgB0EgSQ0ACyAAQYABaiEAIAJBIGohAiAFQQRqIQUgBSAGSQ0ACws=";
+function mxfp8E4m3QuantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const scale = mxfp8E4m3Scale(amax);
+    scales.setUint8(record, scale);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = mxfp8E4m3Multiplier(amax);
+    for (let at = 0; at < 32; at++) {
+      const code = mxfp8E4m3Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let lane = 0; lane < 32; lane++) {
+      elements.setUint8(amaxPart + lane, codes[lane]!);
+    }
+  }
+}
 
-/** Assembled from wat/blocks/mxfp8_e5m2.wat. */
-const mxfp8E5m2Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEGuAQbewH9DP///3////9/////f////38LewH9DA8AAAAPAAAADwAAAA8AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAYEcAAGBHAABgRwAAYEcLewH9DHEAAABxAAAAcQAAAHEAAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DDz+fwo8/n8KPP5/Cjz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DHx8fHx8fHx8fHx8fHx8fHwLewH9DAAgQGCAoMDgACBAYICgwOALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DABgwOAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAQEBAQEBAQELewH9DDg6PD5AQkRGuLq8vsDCxMYLewH9DMj/AAAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAAAAADgAAAALewH9DHBwcHBwcHBwcHBwcHBwcHALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCvsMAvcGAgZ/NnsjACEOIwEhDyMCIRAjAyERIwQhEiMFIRMjBiEUIwchFSMIIRYjCSEXIwohGCAAIQoDQCAK/QAEACAO/U4gCv0ABBAgDv1O/bkBIAr9AAQgIA79TiAK/QAEMCAO/U79uQH9uQEgCv0ABEAgDv1OIAr9AARQIA79Tv25ASAK/QAEYCAO/U4gCv0ABHAgDv1O/bkB/bkB/bkBIRogGiAaIBr9DQgJCgsMDQ4PAAECAwQFBgf9uQEhGiAaIBogGv0NBAUGBwABAgMMDQ4PCAkKC/25ASEaIAkgGv1aAoCACAAgCUEEaiEJIApBgAFqIQogA0EgayIDDQALA0AgCP0ABICACCEbIBtBF/2tASEcIBwgD/25ASAP/bEBIR0gESAb/TshHiASIB39sQFBF/2rASAOIB79UiEfIAggHSAQIB79Uv0LBICACCAIIB/9CwSAgAkgCEEQaiEIIAggCUkNAAtBACEIQQAhCgNAIAEgCCgCgIAIOgAAIAj9CQKAgAkhGSAAIQwgAiENQQAhCwNAIAz9AAQAIBn95gEhICAM/QAEECAZ/eYBISEgDP0ABCAgGf3mASEiIAz9AAQwIBn95gEhIyAgICH9hQEgIiAj/YUB/WUhJCAkIBP9TiElICAgDv1OISYgJiAU/bcBISogKkEX/a0BIBX9uQEgFv21ASEuIC4gF/2uASEyICogMv3kASE2IDYgGP1OITogISAO/U4hJyAnIBT9twEhKyArQRf9rQEgFf25ASAW/bUBIS8gLyAX/a4BITMgKyAz/eQBITcgNyAY/U4hOyAiIA79TiEoICggFP23ASEsICxBF/2tASAV/bkBIBb9tQEhMCAwIBf9rgEhNCAsIDT95AEhOCA4IBj9TiE8ICMgDv1OISkgKSAU/bcBIS0gLUEX/a0BIBX9uQEgFv21ASExIDEgF/2uASE1IC0gNf3kASE5IDkgGP1OIT0gOiA7/YYBIDwgPf2GAf1mIT4gGSAO/TchPyAZIA79NyFAIBkgDv03IUEgGSAO/TchQiA/IED9hQEgQSBC/YUB/WUhQyANICUgPv1QIEP9T/0LBAAgDEHAAGohDCANQRBqIQ0gC0EQaiELIAtBIEkNAAsgCkEgaiEKIABBgAFqIQAgAUEBaiEBIAJBIGohAiAIQQRqIQggCCAJSQ0ACwv/BQIFfzZ7IwshCiMMIQsjDSEMIw4hDSMPIQ4jECEPIxEhECMSIREjEyESIxQhEyMVIRQjFiEVIxchFiMYIRcjGSEYIxohGQNAIAYgAS0AADYCgIAIIAZBBGohBiABQQFqIQEgA0EgayIDDQALA0AgBf0ABICACCEbIBtBF/2rASEcIBwgCv25ASEdIBsgC/07IR4gHSAeIAz9Tv25ASEfIAUgH/0LBICACSAFQRBqIQUgBSAGSQ0AC0EAIQUDQCAF/QkCgIAJIRogAiEIIAAhCUEAIQcDQCAI/QAEACEgICAgDf1OISEgISAO/SchIiAiICL9DQAQARECEgMTBBQFFQYWBxchIyAgIBD9TiElICAgDf1OISYgDyAl/Q4gESAm/Q79biEnICcgIv1QISggIEEE/Y0BIBD9TiEpIBIgJf0OIBMgKf0O/W4hKiAmIBb9USErICogFCAm/Q79biAVICv9Dv1uISwgLCAiIBf9Uf14IS0gKCAt/Q0AEAERAhIDEwQUBRUGFgcXIS4gIyAu/Q0AARARAgMSEwQFFBUGBxYXITAgMCAa/eYBITQgNCAM/U4hOCA4IBj9OyE8IAkgNCA8IBn9Uf24Af0LBAAgIyAu/Q0ICRgZCgsaGwwNHB0ODx4fITEgMSAa/eYBITUgNSAM/U4hOSA5IBj9OyE9IAkgNSA9IBn9Uf24Af0LBBAgIiAi/Q0IGAkZChoLGwwcDR0OHg8fISQgKCAt/Q0IGAkZChoLGwwcDR0OHg8fIS8gJCAv/Q0AARARAgMSEwQFFBUGBxYXITIgMiAa/eYBITYgNiAM/U4hOiA6IBj9OyE+IAkgNiA+IBn9Uf24Af0LBCAgJCAv/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyAa/eYBITcgNyAM/U4hOyA7IBj9OyE/IAkgNyA/IBn9Uf24Af0LBDAgCEEQaiEIIAlBwABqIQkgB0EQaiEHIAdBIEkNAAsgAEGAAWohACACQSBqIQIgBUEEaiEFIAUgBkkNAAsL";
+function mxfp8E4m3DequantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const scale = scales.getUint8(record);
+    const factor = mxfp8E4m3Factor(scale);
+    for (let lane = 0; lane < 32; lane++) {
+      const valuesSum = valuesPart + lane;
+      const code = elements.getUint8(valuesSum);
+      values.setUint32(4 * valuesSum, mxfp8E4m3Decode(code, factor), true);
+    }
+  }
+}
 
-/** Assembled from wat/blocks/mxfp6_e3m2.wat. */
-const mxfp6E3m2Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEG9QUkewH9DP///3////9/////f////38LewH9DAQAAAAEAAAABAAAAAQAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA4EEAAOBBAADgQQAA4EELewH9DH0AAAB9AAAAfQAAAH0AAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DAz+fwoM/n8KDP5/Cgz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DACAAECAoMDgACBAYICgwOALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DACgQCAAAAAAAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA9Pj4+Pj4+Pz8/Pz8/Pz8LewH9DAACgIIAAAAAAAAAAAAAAAALewH9DD4BAAAAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCrYNAtAHAgZ/QXsjACEOIwEhDyMCIRAjAyERIwQhEiMFIRMjBiEUIwchFSMIIRYjCSEXIwohGCMLIRkjDCEaIw0hGyMOIRwjDyEdIxAhHiAAIQoDQCAK/QAEACAO/U4gCv0ABBAgDv1O/bkBIAr9AAQgIA79TiAK/QAEMCAO/U79uQH9uQEgCv0ABEAgDv1OIAr9AARQIA79Tv25ASAK/QAEYCAO/U4gCv0ABHAgDv1O/bkB/bkB/bkBISAgICAgICD9DQgJCgsMDQ4PAAECAwQFBgf9uQEhICAgICAgIP0NBAUGBwABAgMMDQ4PCAkKC/25ASEgIAkgIP1aAoCACAAgCUEEaiEJIApBgAFqIQogA0EgayIDDQALA0AgCP0ABICACCEhICFBF/2tASEiICIgD/25ASAP/bEBISMgESAh/TshJCASICP9sQFBF/2rASAOICT9UiElIAggIyAQICT9Uv0LBICACCAIICX9CwSAgAkgCEEQaiEIIAggCUkNAAtBACEIQQAhCgNAIAEgCCgCgIAIOgAAIAj9CQKAgAkhHyAAIQwgAiENQQAhCwNAIAz9AAQAIB/95gEhJiAM/QAEECAf/eYBIScgDP0ABCAgH/3mASEoIAz9AAQwIB/95gEhKSAmICf9hQEgKCAp/YUB/WUhKiATICr9JyAU/U4hKyAmIA79TiEsICwgFf23ASEwIDBBF/2tASAW/bkBIBf9tQEhNCA0IBj9rgEhOCAwIDj95AEhPCA8IBn9TiFAICcgDv1OIS0gLSAV/bcBITEgMUEX/a0BIBb9uQEgF/21ASE1IDUgGP2uASE5IDEgOf3kASE9ID0gGf1OIUEgKCAO/U4hLiAuIBX9twEhMiAyQRf9rQEgFv25ASAX/bUBITYgNiAY/a4BITogMiA6/eQBIT4gPiAZ/U4hQiApIA79TiEvIC8gFf23ASEzIDNBF/2tASAW/bkBIBf9tQEhNyA3IBj9rgEhOyAzIDv95AEhPyA/IBn9TiFDIEAgQf2GASBCIEP9hgH9ZiFEIB8gDv03IUUgHyAO/TchRiAfIA79NyFHIB8gDv03IUggRSBG/YUBIEcgSP2FAf1lIUkgKyBE/VAgSf1PIUogSiAa/U4gG/2VASFLIEpBCP2NASAd/ZUBIUwgSyAc/Q4gTCAe/Q79UCFNIE0hTiANIE79WwMAACANIE79WgIIAiAMQcAAaiEMIA1BDGohDSALQRBqIQsgC0EgSQ0ACyAKQSBqIQogAEGAAWohACABQQFqIQEgAkEYaiECIAhBBGohCCAIIAlJDQALC+EFAgV/NnsjESEKIxIhCyMTIQwjFCENIxUhDiMWIQ8jFyEQIxghESMZIRIjGiETIxshFCMcIRUjHSEWIx4hFyMfIRgjICEZIyEhGiMiIRsjIyEcA0AgBiABLQAANgKAgAggBkEEaiEGIAFBAWohASADQSBrIgMNAAsDQCAF/QAEgIAIIR4gHkEX/asBIR8gHyAK/bkBISAgHiAL/TshISAgICEgDP1O/bkBISIgBSAi/QsEgIAJIAVBEGohBSAFIAZJDQALQQAhBQNAIAX9CQKAgAkhHSACIQggACEJQQAhBwNAIAggCP1dAwD9VgIIAiEjICMgD/0OIBD9lQFBCv2NASEkICMgEf0OIBL9lQEgE/1OISUgJCAl/VAhJiAmIBT9TiEnICYgFv1OISggKCAX/VEhKSAOICf9DiAVICn9Dv1uISogJkEE/Y0BIBT9TiErIBggJ/0OIBkgK/0O/W4hLCAsIBogKf0O/W4hLSAqIC39DQAQARECEgMTBBQFFQYWBxchLiANIC79DQABEBECAxITBAUUFQYHFhchMCAwIB395gEhNCAdIAz9TiE4IDggG/07ITwgCSA0IDwgHP1R/bgB/QsEACANIC79DQgJGBkKCxobDA0cHQ4PHh8hMSAxIB395gEhNSAdIAz9TiE5IDkgG/07IT0gCSA1ID0gHP1R/bgB/QsEECAqIC39DQgYCRkKGgsbDBwNHQ4eDx8hLyANIC/9DQABEBECAxITBAUUFQYHFhchMiAyIB395gEhNiAdIAz9TiE6IDogG/07IT4gCSA2ID4gHP1R/bgB/QsEICANIC/9DQgJGBkKCxobDA0cHQ4PHh8hMyAzIB395gEhNyAdIAz9TiE7IDsgG/07IT8gCSA3ID8gHP1R/bgB/QsEMCAIQQxqIQggCUHAAGohCSAHQRBqIQcgB0EgSQ0ACyAAQYABaiEAIAJBGGohAiAFQQRqIQUgBSAGSQ0ACws=";
+function mxfp8E5m2QuantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const scale = mxfp8E5m2Scale(amax);
+    scales.setUint8(record, scale);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = mxfp8E5m2Multiplier(amax);
+    for (let at = 0; at < 32; at++) {
+      const code = mxfp8E5m2Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let lane = 0; lane < 32; lane++) {
+      elements.setUint8(amaxPart + lane, codes[lane]!);
+    }
+  }
+}
 
-/** Assembled from wat/blocks/mxfp6_e2m3.wat. */
-const mxfp6E2m3Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEG9QUkewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA8EAAAPBAAADwQAAA8EALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DAj8/wkI/P8JCPz/CQj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAIEBggJCgsMDQ4PALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAAQoHBAMCAQAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA+Pj4/Pz8/Pz8/Pz8/Pz8LewH9DAABgIEAAAAAAAAAAAAAAAALewH9DD8BAQEAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCrYNAtAHAgZ/QXsjACEOIwEhDyMCIRAjAyERIwQhEiMFIRMjBiEUIwchFSMIIRYjCSEXIwohGCMLIRkjDCEaIw0hGyMOIRwjDyEdIxAhHiAAIQoDQCAK/QAEACAO/U4gCv0ABBAgDv1O/bkBIAr9AAQgIA79TiAK/QAEMCAO/U79uQH9uQEgCv0ABEAgDv1OIAr9AARQIA79Tv25ASAK/QAEYCAO/U4gCv0ABHAgDv1O/bkB/bkB/bkBISAgICAgICD9DQgJCgsMDQ4PAAECAwQFBgf9uQEhICAgICAgIP0NBAUGBwABAgMMDQ4PCAkKC/25ASEgIAkgIP1aAoCACAAgCUEEaiEJIApBgAFqIQogA0EgayIDDQALA0AgCP0ABICACCEhICFBF/2tASEiICIgD/25ASAP/bEBISMgESAh/TshJCASICP9sQFBF/2rASAOICT9UiElIAggIyAQICT9Uv0LBICACCAIICX9CwSAgAkgCEEQaiEIIAggCUkNAAtBACEIQQAhCgNAIAEgCCgCgIAIOgAAIAj9CQKAgAkhHyAAIQwgAiENQQAhCwNAIAz9AAQAIB/95gEhJiAM/QAEECAf/eYBIScgDP0ABCAgH/3mASEoIAz9AAQwIB/95gEhKSAmICf9hQEgKCAp/YUB/WUhKiATICr9JyAU/U4hKyAmIA79TiEsICwgFf23ASEwIDBBF/2tASAW/bkBIBf9tQEhNCA0IBj9rgEhOCAwIDj95AEhPCA8IBn9TiFAICcgDv1OIS0gLSAV/bcBITEgMUEX/a0BIBb9uQEgF/21ASE1IDUgGP2uASE5IDEgOf3kASE9ID0gGf1OIUEgKCAO/U4hLiAuIBX9twEhMiAyQRf9rQEgFv25ASAX/bUBITYgNiAY/a4BITogMiA6/eQBIT4gPiAZ/U4hQiApIA79TiEvIC8gFf23ASEzIDNBF/2tASAW/bkBIBf9tQEhNyA3IBj9rgEhOyAzIDv95AEhPyA/IBn9TiFDIEAgQf2GASBCIEP9hgH9ZiFEIB8gDv03IUUgHyAO/TchRiAfIA79NyFHIB8gDv03IUggRSBG/YUBIEcgSP2FAf1lIUkgKyBE/VAgSf1PIUogSiAa/U4gG/2VASFLIEpBCP2NASAd/ZUBIUwgSyAc/Q4gTCAe/Q79UCFNIE0hTiANIE79WwMAACANIE79WgIIAiAMQcAAaiEMIA1BDGohDSALQRBqIQsgC0EgSQ0ACyAKQSBqIQogAEGAAWohACABQQFqIQEgAkEYaiECIAhBBGohCCAIIAlJDQALC+EFAgV/NnsjESEKIxIhCyMTIQwjFCENIxUhDiMWIQ8jFyEQIxghESMZIRIjGiETIxshFCMcIRUjHSEWIx4hFyMfIRgjICEZIyEhGiMiIRsjIyEcA0AgBiABLQAANgKAgAggBkEEaiEGIAFBAWohASADQSBrIgMNAAsDQCAF/QAEgIAIIR4gHkEX/asBIR8gHyAK/bkBISAgHiAL/TshISAgICEgDP1O/bkBISIgBSAi/QsEgIAJIAVBEGohBSAFIAZJDQALQQAhBQNAIAX9CQKAgAkhHSACIQggACEJQQAhBwNAIAggCP1dAwD9VgIIAiEjICMgD/0OIBD9lQFBCv2NASEkICMgEf0OIBL9lQEgE/1OISUgJCAl/VAhJiAmIBT9TiEnICYgFv1OISggKCAX/VEhKSAOICf9DiAVICn9Dv1uISogJkEE/Y0BIBT9TiErIBggJ/0OIBkgK/0O/W4hLCAsIBogKf0O/W4hLSAqIC39DQAQARECEgMTBBQFFQYWBxchLiANIC79DQABEBECAxITBAUUFQYHFhchMCAwIB395gEhNCAdIAz9TiE4IDggG/07ITwgCSA0IDwgHP1R/bgB/QsEACANIC79DQgJGBkKCxobDA0cHQ4PHh8hMSAxIB395gEhNSAdIAz9TiE5IDkgG/07IT0gCSA1ID0gHP1R/bgB/QsEECAqIC39DQgYCRkKGgsbDBwNHQ4eDx8hLyANIC/9DQABEBECAxITBAUUFQYHFhchMiAyIB395gEhNiAdIAz9TiE6IDogG/07IT4gCSA2ID4gHP1R/bgB/QsEICANIC/9DQgJGBkKCxobDA0cHQ4PHh8hMyAzIB395gEhNyAdIAz9TiE7IDsgG/07IT8gCSA3ID8gHP1R/bgB/QsEMCAIQQxqIQggCUHAAGohCSAHQRBqIQcgB0EgSQ0ACyAAQYABaiEAIAJBGGohAiAFQQRqIQUgBSAGSQ0ACws=";
+function mxfp8E5m2DequantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const scale = scales.getUint8(record);
+    const factor = mxfp8E5m2Factor(scale);
+    for (let lane = 0; lane < 32; lane++) {
+      const valuesSum = valuesPart + lane;
+      const code = elements.getUint8(valuesSum);
+      values.setUint32(4 * valuesSum, mxfp8E5m2Decode(code, factor), true);
+    }
+  }
+}
 
-/** Assembled from wat/blocks/mxfp4.wat. */
-const mxfp4Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEG5AMXewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAAAwEAAAMBAAADAQAAAwEALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DP//fwD//38A//9/AP//fwALewH9DAACBAYICgwOgICAgICAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCoEMApkHAgZ/OnsjACEOIwEhDyMCIRAjAyERIwQhEiMFIRMjBiEUIwchFSMIIRYjCSEXIwohGCMLIRkjDCEaIAAhCgNAIAr9AAQAIA79TiAK/QAEECAO/U79uQEgCv0ABCAgDv1OIAr9AAQwIA79Tv25Af25ASAK/QAEQCAO/U4gCv0ABFAgDv1O/bkBIAr9AARgIA79TiAK/QAEcCAO/U79uQH9uQH9uQEhHCAcIBwgHP0NCAkKCwwNDg8AAQIDBAUGB/25ASEcIBwgHCAc/Q0EBQYHAAECAwwNDg8ICQoL/bkBIRwgCSAc/VoCgIAIACAJQQRqIQkgCkGAAWohCiADQSBrIgMNAAsDQCAI/QAEgIAIIR0gHUEX/a0BIR4gHiAP/bkBIA/9sQEhHyARIB39OyEgIBIgH/2xAUEX/asBIA4gIP1SISEgCCAfIBAgIP1S/QsEgIAIIAggIf0LBICACSAIQRBqIQggCCAJSQ0AC0EAIQhBACEKA0AgASAIKAKAgAg6AAAgCP0JAoCACSEbIAAhDCACIQ1BACELA0AgDP0ABAAgG/3mASEiIAz9AAQQIBv95gEhIyAM/QAEICAb/eYBISQgDP0ABDAgG/3mASElICIgI/2FASAkICX9hQH9ZSEmIBMgJv0nIBT9TiEnICIgDv1OISggKCAV/bcBISwgLEEX/a0BIBb9uQEgF/21ASEwIDAgGP2uASE0ICwgNP3kASE4IDggGf1OITwgIyAO/U4hKSApIBX9twEhLSAtQRf9rQEgFv25ASAX/bUBITEgMSAY/a4BITUgLSA1/eQBITkgOSAZ/U4hPSAkIA79TiEqICogFf23ASEuIC5BF/2tASAW/bkBIBf9tQEhMiAyIBj9rgEhNiAuIDb95AEhOiA6IBn9TiE+ICUgDv1OISsgKyAV/bcBIS8gL0EX/a0BIBb9uQEgF/21ASEzIDMgGP2uASE3IC8gN/3kASE7IDsgGf1OIT8gPCA9/YYBID4gP/2GAf1mIUAgGyAO/TchQSAbIA79NyFCIBsgDv03IUMgGyAO/TchRCBBIEL9hQEgQyBE/YUB/WUhRSAnIED9UCBF/U8hRiBGIEZBBP2NAf1QIBr9DiFHIA0gR/1bAwAAIAxBwABqIQwgDUEIaiENIAtBEGohCyALQSBJDQALIApBIGohCiAAQYABaiEAIAFBAWohASACQRBqIQIgCEEEaiEIIAggCUkNAAsL4wQCBX8neyMNIQojDiELIw8hDCMQIQ0jESEOIxIhDyMTIRAjFCERIxUhEiMWIRMDQCAGIAEtAAA2AoCACCAGQQRqIQYgAUEBaiEBIANBIGsiAw0ACwNAIAX9AASAgAghFSAVQRf9qwEhFiAWIAr9uQEhFyAVIAv9OyEYIBcgGCAM/U79uQEhGSAFIBn9CwSAgAkgBUEQaiEFIAUgBkkNAAtBACEFA0AgBf0JAoCACSEUIAIhCCAAIQlBACEHA0AgCP1dAwAhGiAaIA/9DiEbIBsgG0EE/YsB/VAgEP1OIRwgDiAc/Q4hHSARIBz9DiEeIB0gHv0NABABEQISAxMEFAUVBhYHFyEfIA0gH/0NAAEQEQIDEhMEBRQVBgcWFyEhICEgFP3mASElIBQgDP1OISkgKSAS/TshLSAJICUgLSAT/VH9uAH9CwQAIA0gH/0NCAkYGQoLGhsMDRwdDg8eHyEiICIgFP3mASEmIBQgDP1OISogKiAS/TshLiAJICYgLiAT/VH9uAH9CwQQIB0gHv0NCBgJGQoaCxsMHA0dDh4PHyEgIA0gIP0NAAEQEQIDEhMEBRQVBgcWFyEjICMgFP3mASEnIBQgDP1OISsgKyAS/TshLyAJICcgLyAT/VH9uAH9CwQgIA0gIP0NCAkYGQoLGhsMDRwdDg8eHyEkICQgFP3mASEoIBQgDP1OISwgLCAS/TshMCAJICggMCAT/VH9uAH9CwQwIAhBCGohCCAJQcAAaiEJIAdBEGohByAHQSBJDQALIABBgAFqIQAgAkEQaiECIAVBBGohBSAFIAZJDQALCw==";
+function mxfp6E3m2QuantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const resultPart = Math.imul(record, 24);
+    clear(elements, resultPart, 24);
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const scale = mxfp6E3m2Scale(amax);
+    scales.setUint8(record, scale);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = mxfp6E3m2Multiplier(amax);
+    for (let at = 0; at < 32; at++) {
+      const code = mxfp6E3m2Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let lane = 0; lane < 32; lane++) {
+      const elementsSum = resultPart + (Math.imul(lane, 3) >>> 2);
+      const elementsPart = Math.imul(lane, 3) & 0x3;
+      const elementsPart2 = codes[lane]! << (elementsPart << 1);
+      elements.setUint8(elementsSum, elements.getUint8(elementsSum) | elementsPart2);
+      elements.setUint8(
+        elementsSum + ((elementsPart + 2) >>> 2),
+        elements.getUint8(elementsSum + ((elementsPart + 2) >>> 2)) | (elementsPart2 >>> 8),
+      );
+    }
+  }
+}
 
-/** Assembled from wat/blocks/mxint8.wat. */
-const mxint8Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEGywUiewH9DP///3////9/////f////38LewH9DBAAAAAQAAAAEAAAABAAAAALewH9DI4AAACOAAAAjgAAAI4AAAALewH9DAAAgAAAAIAAAACAAAAAgAALewH9DJ4AAACeAAAAngAAAJ4AAAALewH9DP//fwD//38A//9/AP//fwALewH9DAAAAEsAAABLAAAASwAAAEsLewH9DAAAAMsAAADLAAAAywAAAMsLewH9DCAAAAAgAAAAIAAAACAAAAALewH9DAgAAAAIAAAACAAAAAgAAAALewH9DBcAAAAXAAAAFwAAABcAAAALewH9DA8AAAAPAAAADwAAAA8AAAALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAQAAAAEAAAABAAAAAQAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgEAAAIBAAACAQAAAgEALewH9DAAAAEgAAABIAAAASAAAAEgLewH9DIAAAACAAAAAgAAAAIAAAAALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DICAgICAgICAgICAgICAgIALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAAEAAAABAAAAAQAAAAEALewH9DAAAAMAAAADAAAAAwAAAAMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCpwQAsMJAgZ/VXsjACEOIwEhDyMCIRAjAyERIwQhEiMFIRMjBiEUIwchFSMIIRYjCSEXIwohGCMLIRkjDCEaIw0hGyMOIRwjDyEdIxAhHiMRIR8jEiEgIxMhISMUISIjFSEjIAAhCgNAIAr9AAQAIA79TiAK/QAEECAO/U79uQEgCv0ABCAgDv1OIAr9AAQwIA79Tv25Af25ASAK/QAEQCAO/U4gCv0ABFAgDv1O/bkBIAr9AARgIA79TiAK/QAEcCAO/U79uQH9uQH9uQEhJSAlICUgJf0NCAkKCwwNDg8AAQIDBAUGB/25ASElICUgJSAl/Q0EBQYHAAECAwwNDg8ICQoL/bkBISUgCSAl/VoCgIAIACAJQQRqIQkgCkGAAWohCiADQSBrIgMNAAsDQCAI/QAEgIAIISYgESAm/TshJyAmICZBEP2tASAn/VIgE/1OISggKCAU/VAgFf3kAUEX/a0BISkgECAnIBL9Tv25ASAp/bEBISogKiAW/bcBIBf9uQEgF/2xASErICsgGP23ASEsICYgJkEQ/asBIA8gLP07/VIhLSAsIBn9TiAa/a4BQRf9qwEhLiAtIC4gFP3kASAT/U79tQEhLyAYICz9sQEhMCAvIDBBF/2rAf2uAUEX/a0BITEgMSAY/bkBIBj9sQEgG/23ASEyIB0gJv07ITMgGyAy/bEBITQgHyA0IB/9twH9sQEhNSAeIDUgIP03IBH9Tv25ASE2IDQgH/25ASAf/bEBITcgNiA3QRf9qwH9rgEhOCAIIDIgHCAz/VL9CwSAgAggCCA4IA4gM/1S/QsEgIAJIAhBEGohCCAIIAlJDQALQQAhCEEAIQoDQCABIAgoAoCACDoAACAI/QkCgIAJISQgACEMIAIhDUEAIQsDQCAM/QAEACAk/eYBITkgOSAO/U4hPSA9ICH9twEhQSBBICL95AEhRSBFIBP9TiFJICAgOf07IU0gGiBNICP9Tv25ASFRIEkgUf23ASFVIAz9AAQQICT95gEhOiA6IA79TiE+ID4gIf23ASFCIEIgIv3kASFGIEYgE/1OIUogICA6/TshTiAaIE4gI/1O/bkBIVIgSiBS/bcBIVYgICBV/bEBIBz9TiAgIFb9sQEgHP1O/YYBIVkgDP0ABCAgJP3mASE7IDsgDv1OIT8gPyAh/bcBIUMgQyAi/eQBIUcgRyAT/U4hSyAgIDv9OyFPIBogTyAj/U79uQEhUyBLIFP9twEhVyAM/QAEMCAk/eYBITwgPCAO/U4hQCBAICH9twEhRCBEICL95AEhSCBIIBP9TiFMICAgPP07IVAgGiBQICP9Tv25ASFUIEwgVP23ASFYICAgV/2xASAc/U4gICBY/bEBIBz9Tv2GASFaIFUgVv2GASBXIFj9hgH9ZiFbIE0gTv2FASBPIFD9hQH9ZSFcIFkgWv1mIFsgXP1SIV0gJCAO/TchXiAkIA79NyFfICQgDv03IWAgJCAO/TchYSBeIF/9hQEgYCBh/YUB/WUhYiANIF0gYv1P/QsEACAMQcAAaiEMIA1BEGohDSALQRBqIQsgC0EgSQ0ACyAKQSBqIQogAEGAAWohACABQQFqIQEgAkEgaiECIAhBBGohCCAIIAlJDQALC9QGAgV/R3sjFiEKIxchCyMYIQwjGSENIxohDiMbIQ8jHCEQIx0hESMeIRIjHyETIyAhFCMhIRUDQCAGIAEtAAA2AoCACCAGQQRqIQYgAUEBaiEBIANBIGsiAw0ACwNAIAX9AASAgAghFyAXQRf9qwEhGCAYIAr9uQEhGSAXIAv9OyEaIBkgGiAM/U79uQEhGyAFIBv9CwSAgAkgBUEQaiEFIAUgBkkNAAtBACEFA0AgBf0JAoCACSEWIAIhCCAAIQlBACEHA0AgCP0ABAAhHCAcIA39TiEdIB39iQEhHiAe/akBQRj9qwEhICAc/YkBISQgJP2pASEmIBAgHP0nISogKv2HASErIA4gJv2xASAP/U4gJiAr/acB/VIhLSAtQRD9qwEhMSAxIBH9rgEhNSAxIBL9rgEgE/3kASE5IDUgOf23ASE9ICAgPf1QIUEgQSAW/eYBIUUgFiAM/U4hSSBJIBT9OyFNIAkgRSBNIBX9Uf24Af0LBAAgHv2qAUEY/asBISEgJP2qASEnIA4gJ/2xASAP/U4gJyAr/agB/VIhLiAuQRD9qwEhMiAyIBH9rgEhNiAyIBL9rgEgE/3kASE6IDYgOv23ASE+ICEgPv1QIUIgQiAW/eYBIUYgFiAM/U4hSiBKIBT9OyFOIAkgRiBOIBX9Uf24Af0LBBAgHf2KASEfIB/9qQFBGP2rASEiIBz9igEhJSAl/akBISggKv2IASEsIA4gKP2xASAP/U4gKCAs/acB/VIhLyAvQRD9qwEhMyAzIBH9rgEhNyAzIBL9rgEgE/3kASE7IDcgO/23ASE/ICIgP/1QIUMgQyAW/eYBIUcgFiAM/U4hSyBLIBT9OyFPIAkgRyBPIBX9Uf24Af0LBCAgH/2qAUEY/asBISMgJf2qASEpIA4gKf2xASAP/U4gKSAs/agB/VIhMCAwQRD9qwEhNCA0IBH9rgEhOCA0IBL9rgEgE/3kASE8IDggPP23ASFAICMgQP1QIUQgRCAW/eYBIUggFiAM/U4hTCBMIBT9OyFQIAkgSCBQIBX9Uf24Af0LBDAgCEEQaiEIIAlBwABqIQkgB0EQaiEHIAdBIEkNAAsgAEGAAWohACACQSBqIQIgBUEEaiEFIAUgBkkNAAsL";
+function mxfp6E3m2DequantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const codePart = Math.imul(record, 24);
+    const scale = scales.getUint8(record);
+    const factor = mxfp6E3m2Factor(scale);
+    for (let lane = 0; lane < 32; lane++) {
+      const codeAt = codePart + (Math.imul(lane, 3) >>> 2);
+      const codePart2 = Math.imul(lane, 3) & 0x3;
+      const code =
+        ((elements.getUint8(codeAt) |
+          (elements.getUint8(codeAt + ((codePart2 + 2) >>> 2)) << 8)) >>>
+          (codePart2 << 1)) &
+        0x3f;
+      values.setUint32(4 * (valuesPart + lane), mxfp6E3m2Decode(code, factor), true);
+    }
+  }
+}
 
-/** Assembled from wat/blocks/nvfp4.wat. */
-const nvfp4Wasm =
-  "AGFzbQEAAAABGgNgCH9/f39/f39/AGAFf39/f38AYAJ/fwF/AhABBGhvc3QGbWVtb3J5AgADAwQDAAECBp0HLHsB/Qz///9/////f////3////9/C3sB/QwAAMBAAADAQAAAwEAAAMBAC3sB/QwAAAgAAAAIAAAACAAAAAgAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAiAAAAIgAAACIAAAAiAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qyqqip+qqoqfqqqKn6qqip+C3sB/QwAAOBDAADgQwAA4EMAAOBDC3sB/QwAAPD/AADw/wAA8P8AAPD/C3sB/QwAABAAAAAQAAAAEAAAABAAC3sB/Qyqqir+qqoq/qqqKv6qqir+C3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAID/AACA/wAAgP8AAID/C3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwIAIAACACAAAgAgAAIAIAAC3sB/Qw4/P8JOPz/CTj8/wk4/P8JC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAIA/AACAPwAAgD8AAIA/C3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AAAAfgAAAH4AAAB+AAAAC3sB/QwAAIDfAACA3wAAgN8AAIDfC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwICAgICAgICAgICAgICAgIC3sB/QwCAIAAAgCAAAIAgAACAIAAC3sB/QwC//8KAv//CgL//woC//8KC3sB/QwAAgQGCAoMDoCAgICAgICAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/QwAAIA8AACAPAAAgDwAAIA8C3sB/QwAAIC8AACAvAAAgLwAAIC8C3sB/Qx+AAAAfgAAAH4AAAB+AAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAIDAAECAwAAAgMAAQIDAC3sB/QwAgAGAAoADgASABYAGgAeAC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAPz8/QEBAQIC/v7/AwMDAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qz///9/////f////3////9/CwcgAwhxdWFudGl6ZQAACmRlcXVhbnRpemUAAQRhbWF4AAIK4xED/AoCBn9ueyMAIQ4jASEPIwIhECMDIREjBCESIwUhEyMGIRQjByEVIwghFiMJIRcjCiEYIwshGSMMIRojDSEbIw4hHCMPIR0jECEeIxEhHyMSISAjEyEhIxQhIiMVISMjFiEkIxchJSMYISYjGSEnIxohKCMbISkjHCEqIAAhCgNAIAr9AAQAIA79TiAK/QAEECAO/U79uQEgCv0ABCAgDv1OIAr9AAQwIA79Tv25Af25ASEsICwgLCAs/Q0ICQoLDA0ODwABAgMEBQYH/bkBISwgLCAsICz9DQQFBgcAAQIDDA0ODwgJCgv9uQEhLCAJICz9WgKAgAgAIAlBBGohCSAKQcAAaiEKIANBEGsiAw0ACwNAIAj9AASAgAghLSAtIA/95wEhLiAtIBP9USAuIA/95gEgE/1R/TshLyASIC4gE/1R/TsgL/1OITAgLiAQ/bcBIBH9rgEgLiAw/VIhMSAxIAT9Ef3nASEyIBQgBP0R/ecBIBX9twEgEf2uASEzIDMgFv1OIBUgFSAz/Tv9UiE0IDQgBP0R/eYBIBP9USAY/TshNSA0IBf9uQEgF/2xASA0IDX9UiE2IDIgNv23ASAZ/bkBITcgGyAE/REgE/1R/TsgBP0RIBz9N/1PITggGiAt/TsgOP1OITkgNyAOIDn9UiE6IDogFf23ASE7IDtBF/2tASAd/bUBIB79rgEhPCA7IDz95AEhPSA9IB/9TiE+IDogGv07IT8gPiA/ICD9Tv25ASFAIEBBFP2rASFBIEEgIv2uASFCIEEgGf2uASAj/eQBIUMgQiBD/bcBIUQgQCAk/TshRSBEIEUgDv1O/bkBIUYgISAE/RH95wEgRv3nASFHICEgBP0RIEb95gEgJf3mAf3nASFIIBogRyAO/U79OyFJIAggQP0LBICACCAIIEcgSCBJ/VIgDiA5/VL9CwSAgAkgCEEQaiEIIAggCUkNAAtBACEIQQAhCgNAIAEgCCgCgIAIOgAAIAj9CQKAgAkhKyAAIQwgAiENQQAhCwNAIBwgKyAT/VH9OyFKICEgJSBK/VIhTiAM/QAEACBO/eYBIVIgUiAr/eYBIVYgHCArIBP9Uf07IUsgISAlIEv9UiFPIAz9AAQQIE/95gEhUyBTICv95gEhVyAcICsgE/1R/TshTCAhICUgTP1SIVAgDP0ABCAgUP3mASFUIFQgK/3mASFYIBwgKyAT/VH9OyFNICEgJSBN/VIhUSAM/QAEMCBR/eYBIVUgVSAr/eYBIVkgViBX/YUBIFggWf2FAf1lIVogJiBa/ScgJ/1OIVsgViAO/U4hXCBcIA/9twEhYCBgQRf9rQEgIP25ASAo/bUBIWQgZCAp/a4BIWggYCBo/eQBIWwgbCAf/U4hcCBXIA79TiFdIF0gD/23ASFhIGFBF/2tASAg/bkBICj9tQEhZSBlICn9rgEhaSBhIGn95AEhbSBtIB/9TiFxIFggDv1OIV4gXiAP/bcBIWIgYkEX/a0BICD9uQEgKP21ASFmIGYgKf2uASFqIGIgav3kASFuIG4gH/1OIXIgWSAO/U4hXyBfIA/9twEhYyBjQRf9rQEgIP25ASAo/bUBIWcgZyAp/a4BIWsgYyBr/eQBIW8gbyAf/U4hcyBwIHH9hgEgciBz/YYB/WYhdCBcIBr9OyF1IF0gGv07IXYgXiAa/TshdyBfIBr9OyF4IHUgdv2FASB3IHj9hQH9ZSF5IFsgdP1QIHn9TyF6IHogekEE/Y0B/VAgKv0OIXsgDSB7/VsDAAAgDEHAAGohDCANQQhqIQ0gC0EQaiELIAtBEEkNAAsgCkEQaiEKIABBwABqIQAgAUEBaiEBIAJBCGohAiAIQQRqIQggCCAJSQ0ACwuVBQIFfy17Ix0hCiMeIQsjHyEMIyAhDSMhIQ4jIiEPIyMhECMkIREjJSESIyYhEyMnIRQjKCEVIykhFgNAIAYgAS0AADYCgIAIIAZBBGohBiABQQFqIQEgA0EQayIDDQALA0AgBf0ABICACCEYIBggCv1OIRkgGUEU/asBIRogGiAL/a4BIRsgGiAM/a4BIA395AEhHCAbIBz9twEhHSAZIA79OyEeIB0gHiAP/U79uQEhHyAFIAT9ESAf/eYB/QsEgIAJIAVBEGohBSAFIAZJDQALQQAhBQNAIAX9CQKAgAkhFyACIQggACEJQQAhBwNAIAj9XQMAISAgICAS/Q4hISAhICFBBP2LAf1QIBP9TiEiIBEgIv0OISMgFCAi/Q4hJCAjICT9DQAQARECEgMTBBQFFQYWBxchJSAQICX9DQABEBECAxITBAUUFQYHFhchJyAnIBf95gEhKyArIA/9TiEvIC8gFf07ITMgCSArIDMgFv1R/bgB/QsEACAQICX9DQgJGBkKCxobDA0cHQ4PHh8hKCAoIBf95gEhLCAsIA/9TiEwIDAgFf07ITQgCSAsIDQgFv1R/bgB/QsEECAjICT9DQgYCRkKGgsbDBwNHQ4eDx8hJiAQICb9DQABEBECAxITBAUUFQYHFhchKSApIBf95gEhLSAtIA/9TiExIDEgFf07ITUgCSAtIDUgFv1R/bgB/QsEICAQICb9DQgJGBkKCxobDA0cHQ4PHh8hKiAqIBf95gEhLiAuIA/9TiEyIDIgFf07ITYgCSAuIDYgFv1R/bgB/QsEMCAIQQhqIQggCUHAAGohCSAHQRBqIQcgB0EQSQ0ACyAAQcAAaiEAIAJBCGohAiAFQQRqIQUgBSAGSQ0ACwvLAQEHeyMqIQIjKyEDA0AgAP0ABAAgA/1OIQQgAP0ABBAgA/1OIQUgAP0ABCAgA/1OIQYgAP0ABDAgA/1OIQcgCCACIAT9OyAE/U4gAiAF/TsgBf1O/bkBIAIgBv07IAb9TiACIAf9OyAH/U79uQH9uQH9uQEhCCAAQcAAaiEAIAFBEGsiAQ0ACyAIIQggCCAIIAj9DQgJCgsMDQ4PAAECAwQFBgf9uQEhCCAIIAggCP0NBAUGBwABAgMMDQ4PCAkKC/25ASEIIAj9GwAL";
+function mxfp6E2m3QuantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const resultPart = Math.imul(record, 24);
+    clear(elements, resultPart, 24);
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const scale = mxfp6E2m3Scale(amax);
+    scales.setUint8(record, scale);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = mxfp6E2m3Multiplier(amax);
+    for (let at = 0; at < 32; at++) {
+      const code = mxfp6E2m3Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let lane = 0; lane < 32; lane++) {
+      const elementsSum = resultPart + (Math.imul(lane, 3) >>> 2);
+      const elementsPart = Math.imul(lane, 3) & 0x3;
+      const elementsPart2 = codes[lane]! << (elementsPart << 1);
+      elements.setUint8(elementsSum, elements.getUint8(elementsSum) | elementsPart2);
+      elements.setUint8(
+        elementsSum + ((elementsPart + 2) >>> 2),
+        elements.getUint8(elementsSum + ((elementsPart + 2) >>> 2)) | (elementsPart2 >>> 8),
+      );
+    }
+  }
+}
 
-/** Assembled from wat/blocks/gguf_mxfp4.wat. */
-const ggufMxfp4Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEG+QMYewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAAAwEAAAMBAAADAQAAAwEALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DAj8/wkI/P8JCPz/CQj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAEBAQEBAQEBAQEBAQEBAQELewH9DD8/Pz8/Pz8/Pz8/Pz8/Pz8LewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAAL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCsgUAuQMAgZ/c3sjACEOIwEhDyMCIRAjAyERIwQhEiMFIRMjBiEUIwchFSMIIRYjCSEXIwohGCMLIRkjDCEaIw0hGyMOIRwgACEKA0AgCv0ABAAgDv1OIAr9AAQQIA79Tv25ASAK/QAEICAO/U4gCv0ABDAgDv1O/bkB/bkBIAr9AARAIA79TiAK/QAEUCAO/U79uQEgCv0ABGAgDv1OIAr9AARwIA79Tv25Af25Af25ASEeIB4gHiAe/Q0ICQoLDA0ODwABAgMEBQYH/bkBIR4gHiAeIB79DQQFBgcAAQIDDA0ODwgJCgv9uQEhHiAJIB79WgKAgAgAIAlBBGohCSAKQYABaiEKIANBIGsiAw0ACwNAIAj9AASAgAghHyAfQRf9rQEhICAgIA/9uQEgD/2xASEhIBEgH/07ISIgEiAh/bEBQRf9qwEgDiAi/VIhIyAIICEgECAi/VL9CwSAgAggCCAj/QsEgIAJIAhBEGohCCAIIAlJDQALQQAhCEEAIQoDQCABIAgoAoCACDoAACAI/QkCgIAJIR0gACEMIAIhDUEAIQsDQCAM/QAEACAd/eYBISQgDP0ABBAgHf3mASElIAz9AAQgIB395gEhJiAM/QAEMCAd/eYBIScgJCAl/YUBICYgJ/2FAf1lISggEyAo/ScgFP1OISkgJCAO/U4hKiAqIBX9twEhLiAuQRf9rQEgFv25ASAX/bUBITIgMiAY/a4BITYgLiA2/eQBITogOiAZ/U4hPiAlIA79TiErICsgFf23ASEvIC9BF/2tASAW/bkBIBf9tQEhMyAzIBj9rgEhNyAvIDf95AEhOyA7IBn9TiE/ICYgDv1OISwgLCAV/bcBITAgMEEX/a0BIBb9uQEgF/21ASE0IDQgGP2uASE4IDAgOP3kASE8IDwgGf1OIUAgJyAO/U4hLSAtIBX9twEhMSAxQRf9rQEgFv25ASAX/bUBITUgNSAY/a4BITkgMSA5/eQBIT0gPSAZ/U4hQSA+ID/9hgEgQCBB/YYB/WYhQiA6IDYgGv1Q/eQBIUMgOyA3IBr9UP3kASFEIEMgLv07IEQgL/07/YUBIUcgPCA4IBr9UP3kASFFID0gOSAa/VD95AEhRiBFIDD9OyBGIDH9O/2FASFIIEIgRyBI/WX9biFJIEMgLv03IEQgL/03/YUBIUogRSAw/TcgRiAx/Tf9hQEhSyBJIBsgSiBL/WX9T/1QIUwgTCAb/W5BAv2NASAc/U4hTSAdIA79NyFOIB0gDv03IU8gHSAO/TchUCAdIA79NyFRIE4gT/2FASBQIFH9hQH9ZSFSICkgTf1QIFL9TyFTIAz9AARAIB395gEhVCAM/QAEUCAd/eYBIVUgDP0ABGAgHf3mASFWIAz9AARwIB395gEhVyBUIFX9hQEgViBX/YUB/WUhWCATIFj9JyAU/U4hWSBUIA79TiFaIFogFf23ASFeIF5BF/2tASAW/bkBIBf9tQEhYiBiIBj9rgEhZiBeIGb95AEhaiBqIBn9TiFuIFUgDv1OIVsgWyAV/bcBIV8gX0EX/a0BIBb9uQEgF/21ASFjIGMgGP2uASFnIF8gZ/3kASFrIGsgGf1OIW8gViAO/U4hXCBcIBX9twEhYCBgQRf9rQEgFv25ASAX/bUBIWQgZCAY/a4BIWggYCBo/eQBIWwgbCAZ/U4hcCBXIA79TiFdIF0gFf23ASFhIGFBF/2tASAW/bkBIBf9tQEhZSBlIBj9rgEhaSBhIGn95AEhbSBtIBn9TiFxIG4gb/2GASBwIHH9hgH9ZiFyIGogZiAa/VD95AEhcyBrIGcgGv1Q/eQBIXQgcyBe/TsgdCBf/Tv9hQEhdyBsIGggGv1Q/eQBIXUgbSBpIBr9UP3kASF2IHUgYP07IHYgYf07/YUBIXggciB3IHj9Zf1uIXkgcyBe/TcgdCBf/Tf9hQEheiB1IGD9NyB2IGH9N/2FASF7IHkgGyB6IHv9Zf1P/VAhfCB8IBv9bkEC/Y0BIBz9TiF9IFkgff1QIFL9TyF+IH4gfiAU/SP9T0EE/YsBIX8gUyBTIBT9I/1PIH/9UCGAASANIIAB/QsEACAMQcAAaiEMIA1BEGohDSALQRBqIQsgC0EQSQ0ACyAKQSBqIQogAEGAAWohACABQRFqIQEgAkERaiECIAhBBGohCCAIIAlJDQALC98HAgV/O3sjDyEKIxAhCyMRIQwjEiENIxMhDiMUIQ8jFSEQIxYhESMXIRIDQCAGIAEtAAA2AoCACCAGQQRqIQYgAUERaiEBIANBIGsiAw0ACwNAIAX9AASAgAghFCAUQRf9qwEhFSAVIAr9uQEhFiAUIAv9OyEXIBYgFyAM/U79uQEhGCAFIBj9CwSAgAkgBUEQaiEFIAUgBkkNAAtBACEFA0AgBf0JAoCACSETIAIhCCAAIQlBACEHA0AgCP0ABAAhGSAZIA/9TiEaIA4gGv0OIRsgECAa/Q4hHCAbIBz9DQAQARECEgMTBBQFFQYWBxchHSANIB39DQABEBECAxITBAUUFQYHFhchHyAfIBP95gEhIyATIAz9TiEnICcgEf07ISsgCSAjICsgEv1R/bgB/QsEACANIB39DQgJGBkKCxobDA0cHQ4PHh8hICAgIBP95gEhJCATIAz9TiEoICggEf07ISwgCSAkICwgEv1R/bgB/QsEECAbIBz9DQgYCRkKGgsbDBwNHQ4eDx8hHiANIB79DQABEBECAxITBAUUFQYHFhchISAhIBP95gEhJSATIAz9TiEpICkgEf07IS0gCSAlIC0gEv1R/bgB/QsEICANIB79DQgJGBkKCxobDA0cHQ4PHh8hIiAiIBP95gEhJiATIAz9TiEqICogEf07IS4gCSAmIC4gEv1R/bgB/QsEMCAIQRBqIQggCUHAAGohCSAHQRBqIQcgB0EQSQ0ACyAAQcAAaiEAIAIhCCAAIQlBACEHA0AgCP0ABAAhLyAvQQT9jQEgD/1OITAgDiAw/Q4hMSAQIDD9DiEyIDEgMv0NABABEQISAxMEFAUVBhYHFyEzIA0gM/0NAAEQEQIDEhMEBRQVBgcWFyE1IDUgE/3mASE5IBMgDP1OIT0gPSAR/TshQSAJIDkgQSAS/VH9uAH9CwQAIA0gM/0NCAkYGQoLGhsMDRwdDg8eHyE2IDYgE/3mASE6IBMgDP1OIT4gPiAR/TshQiAJIDogQiAS/VH9uAH9CwQQIDEgMv0NCBgJGQoaCxsMHA0dDh4PHyE0IA0gNP0NAAEQEQIDEhMEBRQVBgcWFyE3IDcgE/3mASE7IBMgDP1OIT8gPyAR/TshQyAJIDsgQyAS/VH9uAH9CwQgIA0gNP0NCAkYGQoLGhsMDRwdDg8eHyE4IDggE/3mASE8IBMgDP1OIUAgQCAR/TshRCAJIDwgRCAS/VH9uAH9CwQwIAhBEGohCCAJQcAAaiEJIAdBEGohByAHQRBJDQALIABBwABqIQAgAkERaiECIAVBBGohBSAFIAZJDQALCw==";
+function mxfp6E2m3DequantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const codePart = Math.imul(record, 24);
+    const scale = scales.getUint8(record);
+    const factor = mxfp6E2m3Factor(scale);
+    for (let lane = 0; lane < 32; lane++) {
+      const codeAt = codePart + (Math.imul(lane, 3) >>> 2);
+      const codePart2 = Math.imul(lane, 3) & 0x3;
+      const code =
+        ((elements.getUint8(codeAt) |
+          (elements.getUint8(codeAt + ((codePart2 + 2) >>> 2)) << 8)) >>>
+          (codePart2 << 1)) &
+        0x3f;
+      values.setUint32(4 * (valuesPart + lane), mxfp6E2m3Decode(code, factor), true);
+    }
+  }
+}
 
-/** Assembled from wat/blocks/gguf_q8_0.wat. */
-const ggufQ80Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEG4AUjewH9DP///3////9/////f////38LewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAA/kIAAP5CAAD+QgAA/kILewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DACAAAAAgAAAAIAAAACAAAALewH9DAAAgEcAAIBHAACARwAAgEcLewH9DHEAAABxAAAAcQAAAHEAAAALewH9DAAEgAAABIAAAASAAAAEgAALewH9DAA8fgYAPH4GADx+BgA8fgYLewH9DP//fwD//38A//9/AP//fwALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgEMAAIBDAACAQwAAgEMLewH9DAAAgEoAAIBKAACASgAAgEoLewH9DAAAgMoAAIDKAACAygAAgMoLewH9DAEAAAABAAAAAQAAAAEAAAALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DIAAAACAAAAAgAAAAIAAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DICAgICAgICAgICAgICAgIALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgEIAAIBCAACAQgAAgEILewH9DAAAAEMAAABDAAAAQwAAAEMLewH9DAAAAMMAAADDAAAAwwAAAMMLewH9DP///3////9/////f////38LBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCvMQAsUJAgZ/WXsjACEOIwEhDyMCIRAjAyERIwQhEiMFIRMjBiEUIwchFSMIIRYjCSEXIwohGCMLIRkjDCEaIw0hGyMOIRwjDyEdIxAhHiMRIR8jEiEgIAAhCgNAIAr9AAQAIA79TiAK/QAEECAO/U79uQEgCv0ABCAgDv1OIAr9AAQwIA79Tv25Af25ASAK/QAEQCAO/U4gCv0ABFAgDv1O/bkBIAr9AARgIA79TiAK/QAEcCAO/U79uQH9uQH9uQEhIiAiICIgIv0NCAkKCwwNDg8AAQIDBAUGB/25ASEiICIgIiAi/Q0EBQYHAAECAwwNDg8ICQoL/bkBISIgCSAi/VoCgIAIACAJQQRqIQkgCkGAAWohCiADQSBrIgMNAAsDQCAI/QAEgIAIISMgIyAQ/ecBISQgESAj/TshJSAkIA4gJf1SISYgJkEQ/a0BIBL9TiEnICYgDv1OISggKCAT/bcBISkgKUEX/a0BIBT9uQEgFf21ASEqICogFv2uASErICkgK/3kASEsICwgF/1OIS0gKCAR/TshLiAPICcgLf1QIC79UiEvIBggJP3nASAkIA79TiAZ/Tf9TyEwIAggL/0LBICACCAIIDAgDiAl/VL9CwSAgAkgCEEQaiEIIAggCUkNAAtBACEIQQAhCgNAIAEgCCgCgIAIOwEAIAj9CQKAgAkhISAAIQwgAiENQQAhCwNAIAz9AAQAICH95gEhMSAxIA79TiE1IDUgGv23ASE5IDkgG/3kASE9ID0gF/1OIUEgPSAc/eQBIUUgQSBFIDn9O/2uASFJIEkgHf2uAUEB/a0BIU0gGSAx/TshUSAeIFEgH/1O/bkBIVUgTSBV/bcBIVkgDP0ABBAgIf3mASEyIDIgDv1OITYgNiAa/bcBITogOiAb/eQBIT4gPiAX/U4hQiA+IBz95AEhRiBCIEYgOv07/a4BIUogSiAd/a4BQQH9rQEhTiAZIDL9OyFSIB4gUiAf/U79uQEhViBOIFb9twEhWiAZIFn9sQEgIP1OIBkgWv2xASAg/U79hgEhXSAM/QAEICAh/eYBITMgMyAO/U4hNyA3IBr9twEhOyA7IBv95AEhPyA/IBf9TiFDID8gHP3kASFHIEMgRyA7/Tv9rgEhSyBLIB39rgFBAf2tASFPIBkgM/07IVMgHiBTIB/9Tv25ASFXIE8gV/23ASFbIAz9AAQwICH95gEhNCA0IA79TiE4IDggGv23ASE8IDwgG/3kASFAIEAgF/1OIUQgQCAc/eQBIUggRCBIIDz9O/2uASFMIEwgHf2uAUEB/a0BIVAgGSA0/TshVCAeIFQgH/1O/bkBIVggUCBY/bcBIVwgGSBb/bEBICD9TiAZIFz9sQEgIP1O/YYBIV4gWSBa/YYBIFsgXP2GAf1mIV8gUSBS/YUBIFMgVP2FAf1lIWAgXSBe/WYgXyBg/VIhYSA1IBH9OyFiIDYgEf07IWMgNyAR/TshZCA4IBH9OyFlIGIgY/2FASBkIGX9hQH9ZSFmIA0gYSBm/U/9CwQAIAxBwABqIQwgDUEQaiENIAtBEGohCyALQSBJDQALIApBIGohCiAAQYABaiEAIAFBImohASACQSJqIQIgCEEEaiEIIAggCUkNAAsLqQcCBX9ReyMTIQojFCELIxUhDCMWIQ0jFyEOIxghDyMZIRAjGiERIxshEiMcIRMjHSEUIx4hFSMfIRYjICEXIyEhGCMiIRkDQCAGIAEvAQA2AoCACCAGQQRqIQYgAUEiaiEBIANBIGsiAw0ACwNAIAX9AASAgAghGyAbIAr9TkEQ/asBIRwgGyAL/U4hHSAdQQ39qwEhHiAeIAz9rgEhHyAeIA39rgEgDv3kASEgIB8gIP23ASEhIB0gD/03ISIgISAiIBD9Tv25ASEjIB0gD/07ISQgHCAj/VAgJCAR/VH9uAEhJSAFICX9CwSAgAkgBUEQaiEFIAUgBkkNAAtBACEFA0AgBf0JAoCACSEaIAIhCCAAIQlBACEHA0AgCP0ABAAhJiAmIBL9TiEnICf9iQEhKCAo/akBQRj9qwEhKiAm/YkBIS4gLv2pASEwIBUgJv0nITQgNP2HASE1IBMgMP2xASAU/U4gMCA1/acB/VIhNyA3QRD9qwEhOyA7IBb9rgEhPyA7IBf9rgEgGP3kASFDID8gQ/23ASFHICogR/1QIUsgSyAa/eYBIU8gTyAZ/U4hUyBTIBD9OyFXIAkgTyBXIBH9Uf24Af0LBAAgKP2qAUEY/asBISsgLv2qASExIBMgMf2xASAU/U4gMSA1/agB/VIhOCA4QRD9qwEhPCA8IBb9rgEhQCA8IBf9rgEgGP3kASFEIEAgRP23ASFIICsgSP1QIUwgTCAa/eYBIVAgUCAZ/U4hVCBUIBD9OyFYIAkgUCBYIBH9Uf24Af0LBBAgJ/2KASEpICn9qQFBGP2rASEsICb9igEhLyAv/akBITIgNP2IASE2IBMgMv2xASAU/U4gMiA2/acB/VIhOSA5QRD9qwEhPSA9IBb9rgEhQSA9IBf9rgEgGP3kASFFIEEgRf23ASFJICwgSf1QIU0gTSAa/eYBIVEgUSAZ/U4hVSBVIBD9OyFZIAkgUSBZIBH9Uf24Af0LBCAgKf2qAUEY/asBIS0gL/2qASEzIBMgM/2xASAU/U4gMyA2/agB/VIhOiA6QRD9qwEhPiA+IBb9rgEhQiA+IBf9rgEgGP3kASFGIEIgRv23ASFKIC0gSv1QIU4gTiAa/eYBIVIgUiAZ/U4hViBWIBD9OyFaIAkgUiBaIBH9Uf24Af0LBDAgCEEQaiEIIAlBwABqIQkgB0EQaiEHIAdBIEkNAAsgAEGAAWohACACQSJqIQIgBUEEaiEFIAUgBkkNAAsL";
+function mxfp4QuantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const resultPart = record << 4;
+    clear(elements, resultPart, 16);
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const scale = mxfp4Scale(amax);
+    scales.setUint8(record, scale);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = mxfp4Multiplier(amax);
+    for (let at = 0; at < 32; at++) {
+      const code = mxfp4Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let lane = 0; lane < 32; lane++) {
+      elements.setUint8(
+        resultPart + (lane >>> 1),
+        elements.getUint8(resultPart + (lane >>> 1)) | (codes[lane]! << ((lane & 1) << 2)),
+      );
+    }
+  }
+}
 
-/** Assembled from wat/blocks/gguf_q4_0.wat. */
-const ggufQ40Wasm =
-  "AGFzbQEAAAABFAJgCH9/f39/f39/AGAFf39/f38AAhABBGhvc3QGbWVtb3J5AgADAwMCAAEGjAUfewH9DP///3////9/////f////38LewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAAMEAAADBAAAAwQAAAMELewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DACAAAAAgAAAAIAAAACAAAALewH9DAAAgEcAAIBHAACARwAAgEcLewH9DHEAAABxAAAAcQAAAHEAAAALewH9DAAEgAAABIAAAASAAAAEgAALewH9DAA8fgYAPH4GADx+BgA8fgYLewH9DP//fwD//38A//9/AP//fwALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAACEEAAAhBAAAIQQAACEELewH9DAAAgEEAAIBBAACAQQAAgEELewH9DAAAAEsAAABLAAAASwAAAEsLewH9DAAAAMsAAADLAAAAywAAAMsLewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DADgwKCAQACAAIAAQICgwOALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DMHAwMDAwMC/AD9AQEBAQEALewH9DP///3////9/////f////38LBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCvoUAsEMAgd/eXsjACEPIwEhECMCIREjAyESIwQhEyMFIRQjBiEVIwchFiMIIRcjCSEYIwohGSMLIRojDCEbIw0hHCMOIR0jDyEeIxAhHyMRISAgACEKA0AgCv0ABAAgD/1OIAr9AAQQIA/9Tv25ASAK/QAEICAP/U4gCv0ABDAgD/1O/bkB/bkBIAr9AARAIA/9TiAK/QAEUCAP/U79uQEgCv0ABGAgD/1OIAr9AARwIA/9Tv25Af25Af25ASEiICIgIiAi/Q0ICQoLDA0ODwABAgMEBQYH/bkBISIgIiAiICL9DQQFBgcAAQIDDA0ODwgJCgv9uQEhIiAKQcAAayEMA0AgDEHAAGohDCAM/QAEACAP/U4gIv03IAz9AAQQIA/9TiAi/Tf9hQEhJCAM/QAEICAP/U4gIv03IAz9AAQwIA/9TiAi/Tf9hQEhJSAkICX9ZSEmICb9ZCIORQ0ACyAMIA5oQQJ0av0JAgAhIiAJICL9WgKAgAgAIAlBBGohCSAKQYABaiEKIANBIGsiAw0ACwNAIAj9AASAgAghJyAnIBH95wEhKCAnIA/9TiEjIBIgI/07ISkgKCAPICn9UiEqICpBEP2tASAT/U4hKyAqIA/9TiEsICwgFP23ASEtIC1BF/2tASAV/bkBIBb9tQEhLiAuIBf9rgEhLyAtIC/95AEhMCAwIBj9TiExICwgEv07ITIgECArIDH9UCAy/VIhMyAZICj95wEgKCAP/U4gGv03/U8hNCAIIDP9CwSAgAggCCA0IA8gKf1S/QsEgIAJIAhBEGohCCAIIAlJDQALQQAhCEEAIQoDQCABIAgoAoCACDsBACAI/QkCgIAJISEgACEMIAIhDUEAIQsDQCAM/QAEACAh/eYBITUgNSAb/eQBITkgOSAP/U4hPSA9IBz9twEhQSBBIB395AEhRSBFIBj9TiFJIAz9AAQQICH95gEhNiA2IBv95AEhOiA6IA/9TiE+ID4gHP23ASFCIEIgHf3kASFGIEYgGP1OIUogDP0ABCAgIf3mASE3IDcgG/3kASE7IDsgD/1OIT8gPyAc/bcBIUMgQyAd/eQBIUcgRyAY/U4hSyAM/QAEMCAh/eYBITggOCAb/eQBITwgPCAP/U4hQCBAIBz9twEhRCBEIB395AEhSCBIIBj9TiFMIEkgSv2GASBLIEz9hgH9ZiFNIEUgHv3kASFOIEYgHv3kASFPIE4gQf07IE8gQv07/YUBIVIgRyAe/eQBIVAgSCAe/eQBIVEgUCBD/TsgUSBE/Tv9hQEhUyBNIFIgU/1l/W4hVCA5IDr9hQEgOyA8/YUB/WUhVSAgIFX9JyFWIB8gVv1PIVcgVCBX/XchWCA9IBL9OyFZID4gEv07IVogPyAS/TshWyBAIBL9OyFcIFkgWv2FASBbIFz9hQH9ZSFdIAz9AARAICH95gEhXiBeIBv95AEhYiBiIA/9TiFmIGYgHP23ASFqIGogHf3kASFuIG4gGP1OIXIgDP0ABFAgIf3mASFfIF8gG/3kASFjIGMgD/1OIWcgZyAc/bcBIWsgayAd/eQBIW8gbyAY/U4hcyAM/QAEYCAh/eYBIWAgYCAb/eQBIWQgZCAP/U4haCBoIBz9twEhbCBsIB395AEhcCBwIBj9TiF0IAz9AARwICH95gEhYSBhIBv95AEhZSBlIA/9TiFpIGkgHP23ASFtIG0gHf3kASFxIHEgGP1OIXUgciBz/YYBIHQgdf2GAf1mIXYgbiAe/eQBIXcgbyAe/eQBIXggdyBq/TsgeCBr/Tv9hQEheyBwIB795AEheSBxIB795AEheiB5IGz9OyB6IG39O/2FASF8IHYgeyB8/WX9biF9IGIgY/2FASBkIGX9hQH9ZSF+ICAgfv0nIX8gHyB//U8hgAEgfSCAAf13IYEBIGYgEv07IYIBIGcgEv07IYMBIGggEv07IYQBIGkgEv07IYUBIIIBIIMB/YUBIIQBIIUB/YUB/WUhhgEgWCBd/U8ggQEghgH9T0EE/YsB/VAhhwEgDSCHAf0LBAAgDEHAAGohDCANQRBqIQ0gC0EQaiELIAtBEEkNAAsgCkEgaiEKIABBgAFqIQAgAUESaiEBIAJBEmohAiAIQQRqIQggCCAJSQ0ACwu0CAIFf0V7IxIhCiMTIQsjFCEMIxUhDSMWIQ4jFyEPIxghECMZIREjGiESIxshEyMcIRQjHSEVIx4hFgNAIAYgAS8BADYCgIAIIAZBBGohBiABQRJqIQEgA0EgayIDDQALA0AgBf0ABICACCEYIBggCv1OQRD9qwEhGSAYIAv9TiEaIBpBDf2rASEbIBsgDP2uASEcIBsgDf2uASAO/eQBIR0gHCAd/bcBIR4gGiAP/TchHyAeIB8gEP1O/bkBISAgGiAP/TshISAZICD9UCAhIBH9Uf24ASEiIAUgIv0LBICACSAFQRBqIQUgBSAGSQ0AC0EAIQUDQCAF/QkCgIAJIRcgAiEIIAAhCUEAIQcDQCAI/QAEACEjICMgFP1OISQgEyAk/Q4hJSAVICT9DiEmICUgJv0NABABEQISAxMEFAUVBhYHFyEnIBIgJ/0NAAEQEQIDEhMEBRQVBgcWFyEpICkgF/3mASEtIC0gFv1OITEgMSAQ/TshNSAJIC0gNSAR/VH9uAH9CwQAIBIgJ/0NCAkYGQoLGhsMDRwdDg8eHyEqICogF/3mASEuIC4gFv1OITIgMiAQ/TshNiAJIC4gNiAR/VH9uAH9CwQQICUgJv0NCBgJGQoaCxsMHA0dDh4PHyEoIBIgKP0NAAEQEQIDEhMEBRQVBgcWFyErICsgF/3mASEvIC8gFv1OITMgMyAQ/TshNyAJIC8gNyAR/VH9uAH9CwQgIBIgKP0NCAkYGQoLGhsMDRwdDg8eHyEsICwgF/3mASEwIDAgFv1OITQgNCAQ/TshOCAJIDAgOCAR/VH9uAH9CwQwIAhBEGohCCAJQcAAaiEJIAdBEGohByAHQRBJDQALIABBwABqIQAgAiEIIAAhCUEAIQcDQCAI/QAEACE5IDlBBP2NASAU/U4hOiATIDr9DiE7IBUgOv0OITwgOyA8/Q0AEAERAhIDEwQUBRUGFgcXIT0gEiA9/Q0AARARAgMSEwQFFBUGBxYXIT8gPyAX/eYBIUMgQyAW/U4hRyBHIBD9OyFLIAkgQyBLIBH9Uf24Af0LBAAgEiA9/Q0ICRgZCgsaGwwNHB0ODx4fIUAgQCAX/eYBIUQgRCAW/U4hSCBIIBD9OyFMIAkgRCBMIBH9Uf24Af0LBBAgOyA8/Q0IGAkZChoLGwwcDR0OHg8fIT4gEiA+/Q0AARARAgMSEwQFFBUGBxYXIUEgQSAX/eYBIUUgRSAW/U4hSSBJIBD9OyFNIAkgRSBNIBH9Uf24Af0LBCAgEiA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAX/eYBIUYgRiAW/U4hSiBKIBD9OyFOIAkgRiBOIBH9Uf24Af0LBDAgCEEQaiEIIAlBwABqIQkgB0EQaiEHIAdBEEkNAAsgAEHAAGohACACQRJqIQIgBUEEaiEFIAUgBkkNAAsL";
+function mxfp4DequantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const codePart = record << 4;
+    const scale = scales.getUint8(record);
+    const factor = mxfp4Factor(scale);
+    for (let lane = 0; lane < 32; lane++) {
+      const code = (elements.getUint8(codePart + (lane >>> 1)) >>> ((lane & 1) << 2)) & 0xf;
+      values.setUint32(4 * (valuesPart + lane), mxfp4Decode(code, factor), true);
+    }
+  }
+}
+
+function mxint8QuantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const scale = mxint8Scale(amax);
+    scales.setUint8(record, scale);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = mxint8Multiplier(amax);
+    for (let at = 0; at < 32; at++) {
+      const code = mxint8Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let lane = 0; lane < 32; lane++) {
+      elements.setUint8(amaxPart + lane, codes[lane]!);
+    }
+  }
+}
+
+function mxint8DequantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const scale = scales.getUint8(record);
+    const factor = mxint8Factor(scale);
+    for (let lane = 0; lane < 32; lane++) {
+      const valuesSum = valuesPart + lane;
+      const code = elements.getUint8(valuesSum);
+      values.setUint32(4 * valuesSum, mxint8Decode(code, factor), true);
+    }
+  }
+}
+
+function nvfp4QuantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  tensorScale: number,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const resultPart = record << 3;
+    clear(elements, resultPart, 8);
+    let amax = 0;
+    const amaxPart = record << 4;
+    for (let at = 0; at < 16; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const scale = nvfp4Scale(amax, tensorScale >>> 0);
+    scales.setUint8(record, scale);
+    const codes = new Array<number>(16).fill(0);
+    const multiplier = nvfp4Multiplier(amax, tensorScale >>> 0);
+    for (let at = 0; at < 16; at++) {
+      const code = nvfp4Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let lane = 0; lane < 16; lane++) {
+      elements.setUint8(
+        resultPart + (lane >>> 1),
+        elements.getUint8(resultPart + (lane >>> 1)) | (codes[lane]! << ((lane & 1) << 2)),
+      );
+    }
+  }
+}
+
+function nvfp4DequantizeSerial(
+  scales: DataView,
+  elements: DataView,
+  values: DataView,
+  tensorScale: number,
+  records: number,
+): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 4;
+    const codePart = record << 3;
+    const scale = scales.getUint8(record);
+    const factor = nvfp4Factor(scale, tensorScale >>> 0);
+    for (let lane = 0; lane < 16; lane++) {
+      const code = (elements.getUint8(codePart + (lane >>> 1)) >>> ((lane & 1) << 2)) & 0xf;
+      values.setUint32(4 * (valuesPart + lane), nvfp4Decode(code, factor), true);
+    }
+  }
+}
+
+function ggufMxfp4QuantizeSerial(blocks: DataView, values: DataView, records: number): void {
+  for (let record = 0; record < records; record++) {
+    const resultPart = Math.imul(record, 17);
+    clear(blocks, resultPart, 17);
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const scale = ggufMxfp4Scale(amax);
+    blocks.setUint8(resultPart, scale);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = ggufMxfp4Multiplier(amax);
+    for (let at = 0; at < 32; at++) {
+      const code = ggufMxfp4Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let run = 0; run < 2; run++) {
+      const blocksPart = run << 4;
+      const blocksShift = run << 2;
+      for (let lane = 0; lane < 16; lane++) {
+        blocks.setUint8(
+          resultPart + lane + 1,
+          blocks.getUint8(resultPart + lane + 1) | (codes[blocksPart + lane]! << blocksShift),
+        );
+      }
+    }
+  }
+}
+
+function ggufMxfp4DequantizeSerial(blocks: DataView, values: DataView, records: number): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const codePart = Math.imul(record, 17);
+    const scale = blocks.getUint8(codePart);
+    const factor = ggufMxfp4Factor(scale);
+    for (let run = 0; run < 2; run++) {
+      const valuesSum = valuesPart + (run << 4);
+      const codeShift = run << 2;
+      for (let lane = 0; lane < 16; lane++) {
+        const code = (blocks.getUint8(codePart + lane + 1) >>> codeShift) & 0xf;
+        values.setUint32(4 * (valuesSum + lane), ggufMxfp4Decode(code, factor), true);
+      }
+    }
+  }
+}
+
+function ggufQ80QuantizeSerial(blocks: DataView, values: DataView, records: number): void {
+  for (let record = 0; record < records; record++) {
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    const blocksPart = Math.imul(record, 34);
+    const scale = ggufQ80Scale(amax);
+    blocks.setUint16(blocksPart, scale, true);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = ggufQ80Multiplier(amax);
+    for (let at = 0; at < 32; at++) {
+      const code = ggufQ80Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let lane = 0; lane < 32; lane++) {
+      blocks.setUint8(blocksPart + lane + 2, codes[lane]!);
+    }
+  }
+}
+
+function ggufQ80DequantizeSerial(blocks: DataView, values: DataView, records: number): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const codePart = Math.imul(record, 34);
+    const scale = blocks.getUint16(codePart, true);
+    const factor = ggufQ80Factor(scale);
+    for (let lane = 0; lane < 32; lane++) {
+      const code = blocks.getUint8(codePart + lane + 2);
+      values.setUint32(4 * (valuesPart + lane), ggufQ80Decode(code, factor), true);
+    }
+  }
+}
+
+function ggufQ40QuantizeSerial(blocks: DataView, values: DataView, records: number): void {
+  for (let record = 0; record < records; record++) {
+    const resultPart = Math.imul(record, 18);
+    clear(blocks, resultPart, 18);
+    let amax = 0;
+    const amaxPart = record << 5;
+    for (let at = 0; at < 32; at++) {
+      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+    }
+    let firstPeak = 0;
+    for (let at = 0; at < 32; at++) {
+      const firstPeakStored = values.getUint32(4 * (amaxPart + at), true);
+      firstPeak = Math.max(
+        firstPeak >>> 0,
+        (firstPeakStored & 0x7fffffff) === amax ? ((31 - at) << 1) | (firstPeakStored >>> 31) : 0,
+      );
+    }
+    const peak = (amax | ((firstPeak & 1) << 31)) >>> 0;
+    const scale = ggufQ40Scale(peak);
+    blocks.setUint16(resultPart, scale, true);
+    const codes = new Array<number>(32).fill(0);
+    const multiplier = ggufQ40Multiplier(peak);
+    for (let at = 0; at < 32; at++) {
+      const code = ggufQ40Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      codes[at] = code;
+    }
+    for (let run = 0; run < 2; run++) {
+      const blocksPart = run << 4;
+      const blocksShift = run << 2;
+      for (let lane = 0; lane < 16; lane++) {
+        blocks.setUint8(
+          resultPart + lane + 2,
+          blocks.getUint8(resultPart + lane + 2) | (codes[blocksPart + lane]! << blocksShift),
+        );
+      }
+    }
+  }
+}
+
+function ggufQ40DequantizeSerial(blocks: DataView, values: DataView, records: number): void {
+  for (let record = 0; record < records; record++) {
+    const valuesPart = record << 5;
+    const codePart = Math.imul(record, 18);
+    const scale = blocks.getUint16(codePart, true);
+    const factor = ggufQ40Factor(scale);
+    for (let run = 0; run < 2; run++) {
+      const valuesSum = valuesPart + (run << 4);
+      const codeShift = run << 2;
+      for (let lane = 0; lane < 16; lane++) {
+        const code = (blocks.getUint8(codePart + lane + 2) >>> codeShift) & 0xf;
+        values.setUint32(4 * (valuesSum + lane), ggufQ40Decode(code, factor), true);
+      }
+    }
+  }
+}
 
 /** Assembled from wat/blocks/widen_f16_value.wat. */
 const widenF16ValueWasm =
@@ -2372,3 +2848,43 @@ const widenBf16ValueWasm =
 /** Assembled from wat/blocks/narrow_bf16_value.wat. */
 const narrowBf16ValueWasm =
   "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DACAAIAAgACAAIAAgACAAIALewH9DP///3////9/////f////38LewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAr2AgHzAgEdeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAA/QAEECEJIAggCf2FASAD/U4hDCAIIAT9TiEOIA5BEP2tASAG/U4hEiAOIAX9rgEgEv2uAUEQ/a0BIRYgCSAE/U4hDyAPQRD9rQEgBv1OIRMgDyAF/a4BIBP9rgFBEP2tASEXIA4gB/07IRogDyAH/TshGyAMIBYgF/2GAf1QIBogG/2FASAD/VH9mAEhHiABIB79CwQAIAD9AAQgIQogAP0ABDAhCyAKIAv9hQEgA/1OIQ0gCiAE/U4hECAQQRD9rQEgBv1OIRQgECAF/a4BIBT9rgFBEP2tASEYIAsgBP1OIREgEUEQ/a0BIAb9TiEVIBEgBf2uASAV/a4BQRD9rQEhGSAQIAf9OyEcIBEgB/07IR0gDSAYIBn9hgH9UCAcIB39hQEgA/1R/ZgBIR8gASAf/QsEECAAQcAAaiEAIAFBIGohASACQRBrIgINAAsL";
+
+/** Assembled from wat/blocks/mxfp8_e4m3.wat. */
+const mxfp8E4m3Wasm =
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG+QMYewH9DP///3////9/////f////38LewH9DAgAAAAIAAAACAAAAAgAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DHkAAAB5AAAAeQAAAHkAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DH5+fn5+fn5+fn5+fn5+fn4LewH9DAAQIDBAUGBwgJCgsMDQ4PALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DADwYJDA0ODwAAAAAAAAAAALewH9DDw9Pj9AQUJDvL2+v8DBwsMLewH9DMT///8AAAAAAAAAAAAAAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCuAQAs0JAh1/QXsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohK0EAQQBBgAT8CwBBgARBAEGAAfwLAEGABUEAQYAB/AsAIANBH2pBBXYhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBkEKdCEHIAUgB2siH0GACCIgIB8gIEkbIQggCEEfakEFdiEJIAZBDHQhCkEAIQsDQCACIAogC0EHdGpqIQxBACALQQR0aiENIAz9AAQAISwgDP0ABBAhLSAM/QAEICEuIAz9AAQwIS8gDP0ABEAhMCAM/QAEUCExIAz9AARgITIgDP0ABHAhMyANICwgIf1OIC0gIf1O/bkBIC4gIf1OIC8gIf1O/bkB/bkBIDAgIf1OIDEgIf1O/bkBIDIgIf1OIDMgIf1O/bkB/bkB/bkB/QsEACALQQFqIgsgCUkNAAsgCUEDakECdiEOIA5BAnQhD0EAIRADQCAPIBBBAWp2IRFBACESA0BBACASQQV0aiENQQAgEkEEdGohEyAN/QAEACE0IA39AAQQITUgEyA0IDX9DQABAgMICQoLEBESExgZGhsgNCA1/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACASQQFqIhIgEUkNAAsgEEEBaiIQQQJJDQALQQAhFANAQQAgFEEEdGohDUGABSAUQQR0aiEVQYAEIBRBBHRqIRYgDf0ABAAhNiA2QRf9rQEhNyA3ICL9uQEgIv2xASE4ICQgNv07ITkgOCAjIDn9UiE6ICUgOP2xAUEX/asBICEgOf1SITsgFSA6/QsEACAWIDv9CwQAIBRBAWoiFCAOSQ0ACyAIQQV2IRcgBkEFdCEYQQAhGQJAIBkgF08NAANAIAAgGCAZamogGUECdCgCgAU6AAAgGUEBaiIZIBdJDQALC0EAIRkCQCAZIBdPDQADQCAHIBlBBXRqIRogCiAZQQd0aiEbIBlBAnQhHEEAIR0DQCABIBogHUEEdGpqIR4gAiAbIB1BBnRqaiEMQYAEIBxqIRYgDP0ABAAhPCAW/QkCACE7IDwgO/3mASFAIAz9AAQQIT0gPSA7/eYBIUEgDP0ABCAhPiA+IDv95gEhQiAM/QAEMCE/ID8gO/3mASFDIEAgQf2FASBCIEP9hQH9ZSFEIEQgJv1OIUUgQCAh/U4hRiBGICf9twEhSiBKQRf9rQEgKP25ASAp/bUBIU4gTiAq/a4BIVIgSiBS/eQBIVYgViAr/U4hWiBBICH9TiFHIEcgJ/23ASFLIEtBF/2tASAo/bkBICn9tQEhTyBPICr9rgEhUyBLIFP95AEhVyBXICv9TiFbIEIgIf1OIUggSCAn/bcBIUwgTEEX/a0BICj9uQEgKf21ASFQIFAgKv2uASFUIEwgVP3kASFYIFggK/1OIVwgQyAh/U4hSSBJICf9twEhTSBNQRf9rQEgKP25ASAp/bUBIVEgUSAq/a4BIVUgTSBV/eQBIVkgWSAr/U4hXSBaIFv9hgEgXCBd/YYB/WYhXiA7ICH9NyFfIF8gX/2FASBfIF/9hQH9ZSFgIEUgXv1QIGD9TyFhIB4gYf0LBAAgHUEBaiIdQQJJDQALIBlBAWoiGSAXSQ0ACwsgBkEBaiIGIARJDQALCwuOBwIWfy97IwshGiMMIRsjDSEcIw4hHSMPIR4jECEfIxEhICMSISEjEyEiIxQhIyMVISQjFiElIxchJkEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBCnQhByAFIAdrIhhBgAgiGSAYIBlJGyEIIAhBBXYhCSAGQQV0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAEgDkEEdGohECAP/QAEACEnICdBF/2rASEoICggGv25ASEpICcgG/07ISogKSAqIBz9Tv25ASErIBAgK/0LBAAgDkEBaiIOIA1JDQALIAZBDHQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAEgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhLCAsIB39TiEtIC0gHv0nIS4gLiAu/Q0AEAERAhIDEwQUBRUGFgcXIS8gLCAg/U4hMSAfIDH9DiAhIC39Dv1uITIgMiAu/VAhMyAsQQT9jQEgIP1OITQgIiA0/Q4gIyAt/Q79biE1IDUgLiAk/VH9eCE2IDMgNv0NABABEQISAxMEFAUVBhYHFyE3IC8gN/0NAAEQEQIDEhMEBRQVBgcWFyE5IBD9CQIAISsgOSAr/eYBIT0gPSAc/U4hQSBBICX9OyFFIBcgPSBFICb9Uf24Af0LBAAgLyA3/Q0ICRgZCgsaGwwNHB0ODx4fITogOiAr/eYBIT4gPiAc/U4hQiBCICX9OyFGIBcgPiBGICb9Uf24Af0LBBAgLiAu/Q0IGAkZChoLGwwcDR0OHg8fITAgMyA2/Q0IGAkZChoLGwwcDR0OHg8fITggMCA4/Q0AARARAgMSEwQFFBUGBxYXITsgOyAr/eYBIT8gPyAc/U4hQyBDICX9OyFHIBcgPyBHICb9Uf24Af0LBCAgMCA4/Q0ICRgZCgsaGwwNHB0ODx4fITwgPCAr/eYBIUAgQCAc/U4hRCBEICX9OyFIIBcgQCBIICb9Uf24Af0LBDAgFUEBaiIVQQJJDQALIAtBAWoiCyAJSQ0ACwsgBkEBaiIGIARJDQALCws=";
+
+/** Assembled from wat/blocks/mxfp8_e5m2.wat. */
+const mxfp8E5m2Wasm =
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGuAQbewH9DP///3////9/////f////38LewH9DA8AAAAPAAAADwAAAA8AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAYEcAAGBHAABgRwAAYEcLewH9DHEAAABxAAAAcQAAAHEAAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DDz+fwo8/n8KPP5/Cjz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DHx8fHx8fHx8fHx8fHx8fHwLewH9DAAgQGCAoMDgACBAYICgwOALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DABgwOAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAQEBAQEBAQELewH9DDg6PD5AQkRGuLq8vsDCxMYLewH9DMj/AAAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAAAAADgAAAALewH9DHBwcHBwcHBwcHBwcHBwcHALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCogRAs0JAh1/QXsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohK0EAQQBBgAT8CwBBgARBAEGAAfwLAEGABUEAQYAB/AsAIANBH2pBBXYhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBkEKdCEHIAUgB2siH0GACCIgIB8gIEkbIQggCEEfakEFdiEJIAZBDHQhCkEAIQsDQCACIAogC0EHdGpqIQxBACALQQR0aiENIAz9AAQAISwgDP0ABBAhLSAM/QAEICEuIAz9AAQwIS8gDP0ABEAhMCAM/QAEUCExIAz9AARgITIgDP0ABHAhMyANICwgIf1OIC0gIf1O/bkBIC4gIf1OIC8gIf1O/bkB/bkBIDAgIf1OIDEgIf1O/bkBIDIgIf1OIDMgIf1O/bkB/bkB/bkB/QsEACALQQFqIgsgCUkNAAsgCUEDakECdiEOIA5BAnQhD0EAIRADQCAPIBBBAWp2IRFBACESA0BBACASQQV0aiENQQAgEkEEdGohEyAN/QAEACE0IA39AAQQITUgEyA0IDX9DQABAgMICQoLEBESExgZGhsgNCA1/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACASQQFqIhIgEUkNAAsgEEEBaiIQQQJJDQALQQAhFANAQQAgFEEEdGohDUGABSAUQQR0aiEVQYAEIBRBBHRqIRYgDf0ABAAhNiA2QRf9rQEhNyA3ICL9uQEgIv2xASE4ICQgNv07ITkgOCAjIDn9UiE6ICUgOP2xAUEX/asBICEgOf1SITsgFSA6/QsEACAWIDv9CwQAIBRBAWoiFCAOSQ0ACyAIQQV2IRcgBkEFdCEYQQAhGQJAIBkgF08NAANAIAAgGCAZamogGUECdCgCgAU6AAAgGUEBaiIZIBdJDQALC0EAIRkCQCAZIBdPDQADQCAHIBlBBXRqIRogCiAZQQd0aiEbIBlBAnQhHEEAIR0DQCABIBogHUEEdGpqIR4gAiAbIB1BBnRqaiEMQYAEIBxqIRYgDP0ABAAhPCAW/QkCACE7IDwgO/3mASFAIAz9AAQQIT0gPSA7/eYBIUEgDP0ABCAhPiA+IDv95gEhQiAM/QAEMCE/ID8gO/3mASFDIEAgQf2FASBCIEP9hQH9ZSFEIEQgJv1OIUUgQCAh/U4hRiBGICf9twEhSiBKQRf9rQEgKP25ASAp/bUBIU4gTiAq/a4BIVIgSiBS/eQBIVYgViAr/U4hWiBBICH9TiFHIEcgJ/23ASFLIEtBF/2tASAo/bkBICn9tQEhTyBPICr9rgEhUyBLIFP95AEhVyBXICv9TiFbIEIgIf1OIUggSCAn/bcBIUwgTEEX/a0BICj9uQEgKf21ASFQIFAgKv2uASFUIEwgVP3kASFYIFggK/1OIVwgQyAh/U4hSSBJICf9twEhTSBNQRf9rQEgKP25ASAp/bUBIVEgUSAq/a4BIVUgTSBV/eQBIVkgWSAr/U4hXSBaIFv9hgEgXCBd/YYB/WYhXiA7ICH9NyFfIF8gX/2FASBfIF/9hQH9ZSFgIEUgXv1QIGD9TyFhIB4gYf0LBAAgHUEBaiIdQQJJDQALIBlBAWoiGSAXSQ0ACwsgBkEBaiIGIARJDQALCwu2BwIWfzR7IwshGiMMIRsjDSEcIw4hHSMPIR4jECEfIxEhICMSISEjEyEiIxQhIyMVISQjFiElIxchJiMYIScjGSEoIxohKUEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBCnQhByAFIAdrIhhBgAgiGSAYIBlJGyEIIAhBBXYhCSAGQQV0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAEgDkEEdGohECAP/QAEACEqICpBF/2rASErICsgGv25ASEsICogG/07IS0gLCAtIBz9Tv25ASEuIBAgLv0LBAAgDkEBaiIOIA1JDQALIAZBDHQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAEgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhLyAvIB39TiEwIDAgHv0nITEgMSAx/Q0AEAERAhIDEwQUBRUGFgcXITIgLyAg/U4hNCAfIDT9DiAhIDD9Dv1uITUgNSAx/VAhNiAvQQT9jQEgIP1OITcgIiA0/Q4gIyA3/Q79biE4IDAgJv1RITkgOCAkIDD9Dv1uICUgOf0O/W4hOiA6IDEgJ/1R/XghOyA2IDv9DQAQARECEgMTBBQFFQYWBxchPCAyIDz9DQABEBECAxITBAUUFQYHFhchPiAQ/QkCACEuID4gLv3mASFCIEIgHP1OIUYgRiAo/TshSiAXIEIgSiAp/VH9uAH9CwQAIDIgPP0NCAkYGQoLGhsMDRwdDg8eHyE/ID8gLv3mASFDIEMgHP1OIUcgRyAo/TshSyAXIEMgSyAp/VH9uAH9CwQQIDEgMf0NCBgJGQoaCxsMHA0dDh4PHyEzIDYgO/0NCBgJGQoaCxsMHA0dDh4PHyE9IDMgPf0NAAEQEQIDEhMEBRQVBgcWFyFAIEAgLv3mASFEIEQgHP1OIUggSCAo/TshTCAXIEQgTCAp/VH9uAH9CwQgIDMgPf0NCAkYGQoLGhsMDRwdDg8eHyFBIEEgLv3mASFFIEUgHP1OIUkgSSAo/TshTSAXIEUgTSAp/VH9uAH9CwQwIBVBAWoiFUECSQ0ACyALQQFqIgsgCUkNAAsLIAZBAWoiBiAESQ0ACwsL";
+
+/** Assembled from wat/blocks/mxfp6_e3m2.wat. */
+const mxfp6E3m2Wasm =
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG9QUkewH9DP///3////9/////f////38LewH9DAQAAAAEAAAABAAAAAQAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA4EEAAOBBAADgQQAA4EELewH9DH0AAAB9AAAAfQAAAH0AAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DAz+fwoM/n8KDP5/Cgz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DACAAECAoMDgACBAYICgwOALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DACgQCAAAAAAAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA9Pj4+Pj4+Pz8/Pz8/Pz8LewH9DAACgIIAAAAAAAAAAAAAAAALewH9DD4BAAAAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCpsRAqoKAh1/THsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohKyMLISwjDCEtIw0hLiMOIS8jDyEwIxAhMUEAQQBBgAT8CwBBgARBAEGAAfwLAEGABUEAQYAB/AsAIANBH2pBBXYhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBSAGQQp0ayIfQYAIIiAgHyAgSRshByAHQR9qQQV2IQggBkEMdCEJQQAhCgNAIAIgCSAKQQd0amohC0EAIApBBHRqIQwgC/0ABAAhMiAL/QAEECEzIAv9AAQgITQgC/0ABDAhNSAL/QAEQCE2IAv9AARQITcgC/0ABGAhOCAL/QAEcCE5IAwgMiAh/U4gMyAh/U79uQEgNCAh/U4gNSAh/U79uQH9uQEgNiAh/U4gNyAh/U79uQEgOCAh/U4gOSAh/U79uQH9uQH9uQH9CwQAIApBAWoiCiAISQ0ACyAIQQNqQQJ2IQ0gDUECdCEOQQAhDwNAIA4gD0EBanYhEEEAIREDQEEAIBFBBXRqIQxBACARQQR0aiESIAz9AAQAITogDP0ABBAhOyASIDogO/0NAAECAwgJCgsQERITGBkaGyA6IDv9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBFBAWoiESAQSQ0ACyAPQQFqIg9BAkkNAAtBACETA0BBACATQQR0aiEMQYAFIBNBBHRqIRRBgAQgE0EEdGohFSAM/QAEACE8IDxBF/2tASE9ID0gIv25ASAi/bEBIT4gJCA8/TshPyA+ICMgP/1SIUAgJSA+/bEBQRf9qwEgISA//VIhQSAUIED9CwQAIBUgQf0LBAAgE0EBaiITIA1JDQALIAdBBXYhFiAGQQV0IRdBACEYAkAgGCAWTw0AA0AgACAXIBhqaiAYQQJ0KAKABToAACAYQQFqIhggFkkNAAsLIAZBgAZsIRlBACEYAkAgGCAWTw0AA0AgGSAYQRhsaiEaIAkgGEEHdGohGyAYQQJ0IRxBACEdA0AgASAaIB1BDGxqaiEeIAIgGyAdQQZ0amohC0GABCAcaiEVIAv9AAQAIUIgFf0JAgAhQSBCIEH95gEhRiAL/QAEECFDIEMgQf3mASFHIAv9AAQgIUQgRCBB/eYBIUggC/0ABDAhRSBFIEH95gEhSSBGIEf9hQEgSCBJ/YUB/WUhSiAmIEr9JyAn/U4hSyBGICH9TiFMIEwgKP23ASFQIFBBF/2tASAp/bkBICr9tQEhVCBUICv9rgEhWCBQIFj95AEhXCBcICz9TiFgIEcgIf1OIU0gTSAo/bcBIVEgUUEX/a0BICn9uQEgKv21ASFVIFUgK/2uASFZIFEgWf3kASFdIF0gLP1OIWEgSCAh/U4hTiBOICj9twEhUiBSQRf9rQEgKf25ASAq/bUBIVYgViAr/a4BIVogUiBa/eQBIV4gXiAs/U4hYiBJICH9TiFPIE8gKP23ASFTIFNBF/2tASAp/bkBICr9tQEhVyBXICv9rgEhWyBTIFv95AEhXyBfICz9TiFjIGAgYf2GASBiIGP9hgH9ZiFkIEEgIf03IWUgZSBl/YUBIGUgZf2FAf1lIWYgSyBk/VAgZv1PIWcgZyFoIGggLf1OIC79lQEhaSBoQQj9jQEgMP2VASFqIGkgL/0OIGogMf0O/VAhayBrIWwgHiBs/VsDAAAgHiBs/VoCCAIgHUEBaiIdQQJJDQALIBhBAWoiGCAWSQ0ACwsgBkEBaiIGIARJDQALCwvsBgIWfy57IxEhGiMSIRsjEyEcIxQhHSMVIR4jFiEfIxchICMYISEjGSEiIxohIyMbISQjHCElIx0hJiMeIScjHyEoIyAhKSMhISojIiErIyMhLEEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEKdGsiGEGACCIZIBggGUkbIQcgB0EFdiEIIAZBBXQhCUEAIQoCQCAKIAhPDQADQCAAIAkgCmpqLQAAIQsgCkECdCALNgIAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiEMQQAhDQNAQQAgDUEEdGohDkGAASANQQR0aiEPIA79AAQAIS0gLUEX/asBIS4gLiAa/bkBIS8gLSAb/TshMCAvIDAgHP1O/bkBITEgDyAx/QsEACANQQFqIg0gDEkNAAsgBkGABmwhECAGQQx0IRFBACEKAkAgCiAITw0AA0AgECAKQRhsaiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBDGxqaiEWQYABIBNqIQ8gAiAUIBVBBnRqaiEXIBYgFv1dAwD9VgIIAiEyIDIgH/0OICD9lQFBCv2NASEzIDIgIf0OICL9lQEgI/1OITQgMyA0/VAhNSA1ICT9TiE2IDUgJv1OITcgNyAn/VEhOCAeIDb9DiAlIDj9Dv1uITkgNUEE/Y0BICT9TiE6ICggNv0OICkgOv0O/W4hOyA7ICogOP0O/W4hPCA5IDz9DQAQARECEgMTBBQFFQYWBxchPSAdID39DQABEBECAxITBAUUFQYHFhchPyAP/QkCACExID8gMf3mASFDIDEgK/07IUcgFyBDIEcgLP1R/bgB/QsEACAdID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDH95gEhRCAXIEQgRyAs/VH9uAH9CwQQIDkgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IB0gPv0NAAEQEQIDEhMEBRQVBgcWFyFBIEEgMf3mASFFIBcgRSBHICz9Uf24Af0LBCAgHSA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAx/eYBIUYgFyBGIEcgLP1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+
+/** Assembled from wat/blocks/mxfp6_e2m3.wat. */
+const mxfp6E2m3Wasm =
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG9QUkewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA8EAAAPBAAADwQAAA8EALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DAj8/wkI/P8JCPz/CQj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAIEBggJCgsMDQ4PALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAAQoHBAMCAQAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA+Pj4/Pz8/Pz8/Pz8/Pz8LewH9DAABgIEAAAAAAAAAAAAAAAALewH9DD8BAQEAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCpsRAqoKAh1/THsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohKyMLISwjDCEtIw0hLiMOIS8jDyEwIxAhMUEAQQBBgAT8CwBBgARBAEGAAfwLAEGABUEAQYAB/AsAIANBH2pBBXYhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBSAGQQp0ayIfQYAIIiAgHyAgSRshByAHQR9qQQV2IQggBkEMdCEJQQAhCgNAIAIgCSAKQQd0amohC0EAIApBBHRqIQwgC/0ABAAhMiAL/QAEECEzIAv9AAQgITQgC/0ABDAhNSAL/QAEQCE2IAv9AARQITcgC/0ABGAhOCAL/QAEcCE5IAwgMiAh/U4gMyAh/U79uQEgNCAh/U4gNSAh/U79uQH9uQEgNiAh/U4gNyAh/U79uQEgOCAh/U4gOSAh/U79uQH9uQH9uQH9CwQAIApBAWoiCiAISQ0ACyAIQQNqQQJ2IQ0gDUECdCEOQQAhDwNAIA4gD0EBanYhEEEAIREDQEEAIBFBBXRqIQxBACARQQR0aiESIAz9AAQAITogDP0ABBAhOyASIDogO/0NAAECAwgJCgsQERITGBkaGyA6IDv9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBFBAWoiESAQSQ0ACyAPQQFqIg9BAkkNAAtBACETA0BBACATQQR0aiEMQYAFIBNBBHRqIRRBgAQgE0EEdGohFSAM/QAEACE8IDxBF/2tASE9ID0gIv25ASAi/bEBIT4gJCA8/TshPyA+ICMgP/1SIUAgJSA+/bEBQRf9qwEgISA//VIhQSAUIED9CwQAIBUgQf0LBAAgE0EBaiITIA1JDQALIAdBBXYhFiAGQQV0IRdBACEYAkAgGCAWTw0AA0AgACAXIBhqaiAYQQJ0KAKABToAACAYQQFqIhggFkkNAAsLIAZBgAZsIRlBACEYAkAgGCAWTw0AA0AgGSAYQRhsaiEaIAkgGEEHdGohGyAYQQJ0IRxBACEdA0AgASAaIB1BDGxqaiEeIAIgGyAdQQZ0amohC0GABCAcaiEVIAv9AAQAIUIgFf0JAgAhQSBCIEH95gEhRiAL/QAEECFDIEMgQf3mASFHIAv9AAQgIUQgRCBB/eYBIUggC/0ABDAhRSBFIEH95gEhSSBGIEf9hQEgSCBJ/YUB/WUhSiAmIEr9JyAn/U4hSyBGICH9TiFMIEwgKP23ASFQIFBBF/2tASAp/bkBICr9tQEhVCBUICv9rgEhWCBQIFj95AEhXCBcICz9TiFgIEcgIf1OIU0gTSAo/bcBIVEgUUEX/a0BICn9uQEgKv21ASFVIFUgK/2uASFZIFEgWf3kASFdIF0gLP1OIWEgSCAh/U4hTiBOICj9twEhUiBSQRf9rQEgKf25ASAq/bUBIVYgViAr/a4BIVogUiBa/eQBIV4gXiAs/U4hYiBJICH9TiFPIE8gKP23ASFTIFNBF/2tASAp/bkBICr9tQEhVyBXICv9rgEhWyBTIFv95AEhXyBfICz9TiFjIGAgYf2GASBiIGP9hgH9ZiFkIEEgIf03IWUgZSBl/YUBIGUgZf2FAf1lIWYgSyBk/VAgZv1PIWcgZyFoIGggLf1OIC79lQEhaSBoQQj9jQEgMP2VASFqIGkgL/0OIGogMf0O/VAhayBrIWwgHiBs/VsDAAAgHiBs/VoCCAIgHUEBaiIdQQJJDQALIBhBAWoiGCAWSQ0ACwsgBkEBaiIGIARJDQALCwvsBgIWfy57IxEhGiMSIRsjEyEcIxQhHSMVIR4jFiEfIxchICMYISEjGSEiIxohIyMbISQjHCElIx0hJiMeIScjHyEoIyAhKSMhISojIiErIyMhLEEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEKdGsiGEGACCIZIBggGUkbIQcgB0EFdiEIIAZBBXQhCUEAIQoCQCAKIAhPDQADQCAAIAkgCmpqLQAAIQsgCkECdCALNgIAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiEMQQAhDQNAQQAgDUEEdGohDkGAASANQQR0aiEPIA79AAQAIS0gLUEX/asBIS4gLiAa/bkBIS8gLSAb/TshMCAvIDAgHP1O/bkBITEgDyAx/QsEACANQQFqIg0gDEkNAAsgBkGABmwhECAGQQx0IRFBACEKAkAgCiAITw0AA0AgECAKQRhsaiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBDGxqaiEWQYABIBNqIQ8gAiAUIBVBBnRqaiEXIBYgFv1dAwD9VgIIAiEyIDIgH/0OICD9lQFBCv2NASEzIDIgIf0OICL9lQEgI/1OITQgMyA0/VAhNSA1ICT9TiE2IDUgJv1OITcgNyAn/VEhOCAeIDb9DiAlIDj9Dv1uITkgNUEE/Y0BICT9TiE6ICggNv0OICkgOv0O/W4hOyA7ICogOP0O/W4hPCA5IDz9DQAQARECEgMTBBQFFQYWBxchPSAdID39DQABEBECAxITBAUUFQYHFhchPyAP/QkCACExID8gMf3mASFDIDEgK/07IUcgFyBDIEcgLP1R/bgB/QsEACAdID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDH95gEhRCAXIEQgRyAs/VH9uAH9CwQQIDkgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IB0gPv0NAAEQEQIDEhMEBRQVBgcWFyFBIEEgMf3mASFFIBcgRSBHICz9Uf24Af0LBCAgHSA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAx/eYBIUYgFyBGIEcgLP1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+
+/** Assembled from wat/blocks/mxfp4.wat. */
+const mxfp4Wasm =
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG5AMXewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAAAwEAAAMBAAADAQAAAwEALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DP//fwD//38A//9/AP//fwALewH9DAACBAYICgwOgICAgICAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCuQPAvIJAh1/RXsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohKyMLISwjDCEtQQBBAEGABPwLAEGABEEAQYAB/AsAQYAFQQBBgAH8CwAgA0EfakEFdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAFIAZBCnRrIh9BgAgiICAfICBJGyEHIAdBH2pBBXYhCCAGQQx0IQlBACEKA0AgAiAJIApBB3RqaiELQQAgCkEEdGohDCAL/QAEACEuIAv9AAQQIS8gC/0ABCAhMCAL/QAEMCExIAv9AARAITIgC/0ABFAhMyAL/QAEYCE0IAv9AARwITUgDCAuICH9TiAvICH9Tv25ASAwICH9TiAxICH9Tv25Af25ASAyICH9TiAzICH9Tv25ASA0ICH9TiA1ICH9Tv25Af25Af25Af0LBAAgCkEBaiIKIAhJDQALIAhBA2pBAnYhDSANQQJ0IQ5BACEPA0AgDiAPQQFqdiEQQQAhEQNAQQAgEUEFdGohDEEAIBFBBHRqIRIgDP0ABAAhNiAM/QAEECE3IBIgNiA3/Q0AAQIDCAkKCxAREhMYGRobIDYgN/0NBAUGBwwNDg8UFRYXHB0eH/25Af0LBAAgEUEBaiIRIBBJDQALIA9BAWoiD0ECSQ0AC0EAIRMDQEEAIBNBBHRqIQxBgAUgE0EEdGohFEGABCATQQR0aiEVIAz9AAQAITggOEEX/a0BITkgOSAi/bkBICL9sQEhOiAkIDj9OyE7IDogIyA7/VIhPCAlIDr9sQFBF/2rASAhIDv9UiE9IBQgPP0LBAAgFSA9/QsEACATQQFqIhMgDUkNAAsgB0EFdiEWIAZBBXQhF0EAIRgCQCAYIBZPDQADQCAAIBcgGGpqIBhBAnQoAoAFOgAAIBhBAWoiGCAWSQ0ACwsgBkEJdCEZQQAhGAJAIBggFk8NAANAIBkgGEEEdGohGiAJIBhBB3RqIRsgGEECdCEcQQAhHQNAIAEgGiAdQQN0amohHiACIBsgHUEGdGpqIQtBgAQgHGohFSAL/QAEACE+IBX9CQIAIT0gPiA9/eYBIUIgC/0ABBAhPyA/ID395gEhQyAL/QAEICFAIEAgPf3mASFEIAv9AAQwIUEgQSA9/eYBIUUgQiBD/YUBIEQgRf2FAf1lIUYgJiBG/ScgJ/1OIUcgQiAh/U4hSCBIICj9twEhTCBMQRf9rQEgKf25ASAq/bUBIVAgUCAr/a4BIVQgTCBU/eQBIVggWCAs/U4hXCBDICH9TiFJIEkgKP23ASFNIE1BF/2tASAp/bkBICr9tQEhUSBRICv9rgEhVSBNIFX95AEhWSBZICz9TiFdIEQgIf1OIUogSiAo/bcBIU4gTkEX/a0BICn9uQEgKv21ASFSIFIgK/2uASFWIE4gVv3kASFaIFogLP1OIV4gRSAh/U4hSyBLICj9twEhTyBPQRf9rQEgKf25ASAq/bUBIVMgUyAr/a4BIVcgTyBX/eQBIVsgWyAs/U4hXyBcIF39hgEgXiBf/YYB/WYhYCA9ICH9NyFhIGEgYf2FASBhIGH9hQH9ZSFiIEcgYP1QIGL9TyFjIGMhZCBkIGRBBP2NAf1QIC39DiFlIB4gZf1bAwAAIB1BAWoiHUECSQ0ACyAYQQFqIhggFkkNAAsLIAZBAWoiBiAESQ0ACwsL7QUCFn8feyMNIRojDiEbIw8hHCMQIR0jESEeIxIhHyMTISAjFCEhIxUhIiMWISNBAEEAQYAB/AsAQYABQQBBgAH8CwAgA0EfakEFdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAFIAZBCnRrIhhBgAgiGSAYIBlJGyEHIAdBBXYhCCAGQQV0IQlBACEKAkAgCiAITw0AA0AgACAJIApqai0AACELIApBAnQgCzYCACAKQQFqIgogCEkNAAsLIAdBH2pBBXZBA2pBAnYhDEEAIQ0DQEEAIA1BBHRqIQ5BgAEgDUEEdGohDyAO/QAEACEkICRBF/2rASElICUgGv25ASEmICQgG/07IScgJiAnIBz9Tv25ASEoIA8gKP0LBAAgDUEBaiINIAxJDQALIAZBCXQhECAGQQx0IRFBACEKAkAgCiAITw0AA0AgECAKQQR0aiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBA3RqaiEWQYABIBNqIQ8gAiAUIBVBBnRqaiEXIBb9XQMAISkgKSAf/Q4hKiAqICpBBP2LAf1QICD9TiErIB4gK/0OISwgISAr/Q4hLSAsIC39DQAQARECEgMTBBQFFQYWBxchLiAdIC79DQABEBECAxITBAUUFQYHFhchMCAP/QkCACEoIDAgKP3mASE0ICggIv07ITggFyA0IDggI/1R/bgB/QsEACAdIC79DQgJGBkKCxobDA0cHQ4PHh8hMSAxICj95gEhNSAXIDUgOCAj/VH9uAH9CwQQICwgLf0NCBgJGQoaCxsMHA0dDh4PHyEvIB0gL/0NAAEQEQIDEhMEBRQVBgcWFyEyIDIgKP3mASE2IBcgNiA4ICP9Uf24Af0LBCAgHSAv/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyAo/eYBITcgFyA3IDggI/1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+
+/** Assembled from wat/blocks/mxint8.wat. */
+const mxint8Wasm =
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGywUiewH9DP///3////9/////f////38LewH9DBAAAAAQAAAAEAAAABAAAAALewH9DI4AAACOAAAAjgAAAI4AAAALewH9DAAAgAAAAIAAAACAAAAAgAALewH9DJ4AAACeAAAAngAAAJ4AAAALewH9DP//fwD//38A//9/AP//fwALewH9DAAAAEsAAABLAAAASwAAAEsLewH9DAAAAMsAAADLAAAAywAAAMsLewH9DCAAAAAgAAAAIAAAACAAAAALewH9DAgAAAAIAAAACAAAAAgAAAALewH9DBcAAAAXAAAAFwAAABcAAAALewH9DA8AAAAPAAAADwAAAA8AAAALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAQAAAAEAAAABAAAAAQAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgEAAAIBAAACAQAAAgEALewH9DAAAAEgAAABIAAAASAAAAEgLewH9DIAAAACAAAAAgAAAAIAAAAALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DICAgICAgICAgICAgICAgIALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAAEAAAABAAAAAQAAAAEALewH9DAAAAMAAAADAAAAAwAAAAMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCoEUAqEMAh1/YXsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohKyMLISwjDCEtIw0hLiMOIS8jDyEwIxAhMSMRITIjEiEzIxMhNCMUITUjFSE2QQBBAEGABPwLAEGABEEAQYAB/AsAQYAFQQBBgAH8CwAgA0EfakEFdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAGQQp0IQcgBSAHayIfQYAIIiAgHyAgSRshCCAIQR9qQQV2IQkgBkEMdCEKQQAhCwNAIAIgCiALQQd0amohDEEAIAtBBHRqIQ0gDP0ABAAhNyAM/QAEECE4IAz9AAQgITkgDP0ABDAhOiAM/QAEQCE7IAz9AARQITwgDP0ABGAhPSAM/QAEcCE+IA0gNyAh/U4gOCAh/U79uQEgOSAh/U4gOiAh/U79uQH9uQEgOyAh/U4gPCAh/U79uQEgPSAh/U4gPiAh/U79uQH9uQH9uQH9CwQAIAtBAWoiCyAJSQ0ACyAJQQNqQQJ2IQ4gDkECdCEPQQAhEANAIA8gEEEBanYhEUEAIRIDQEEAIBJBBXRqIQ1BACASQQR0aiETIA39AAQAIT8gDf0ABBAhQCATID8gQP0NAAECAwgJCgsQERITGBkaGyA/IED9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBJBAWoiEiARSQ0ACyAQQQFqIhBBAkkNAAtBACEUA0BBACAUQQR0aiENQYAFIBRBBHRqIRVBgAQgFEEEdGohFiAN/QAEACFBICQgQf07IUIgQSBBQRD9rQEgQv1SICb9TiFDIEMgJ/1QICj95AFBF/2tASFEICMgQiAl/U79uQEgRP2xASFFIEUgKf23ASAq/bkBICr9sQEhRiBGICv9twEhRyBBIEFBEP2rASAiIEf9O/1SIUggRyAs/U4gLf2uAUEX/asBIUkgSCBJICf95AEgJv1O/bUBIUogKyBH/bEBIUsgSiBLQRf9qwH9rgFBF/2tASFMIEwgK/25ASAr/bEBIC79twEhTSAwIEH9OyFOIE0gLyBO/VIhTyAuIE39sQEhUCAyIFAgMv23Af2xASFRIDEgUSAz/TcgJP1O/bkBIVIgUCAy/bkBIDL9sQEhUyBSIFNBF/2rAf2uASFUIFQgISBO/VIhVSAVIE/9CwQAIBYgVf0LBAAgFEEBaiIUIA5JDQALIAhBBXYhFyAGQQV0IRhBACEZAkAgGSAXTw0AA0AgACAYIBlqaiAZQQJ0KAKABToAACAZQQFqIhkgF0kNAAsLQQAhGQJAIBkgF08NAANAIAcgGUEFdGohGiAKIBlBB3RqIRsgGUECdCEcQQAhHQNAIAEgGiAdQQR0amohHiACIBsgHUEGdGpqIQxBgAQgHGohFiAM/QAEACFWIBb9CQIAIVUgViBV/eYBIVogWiAh/U4hXiBeIDT9twEhYiBiIDX95AEhZiBmICb9TiFqIDMgWv07IW4gLSBuIDb9Tv25ASFyIGogcv23ASF2IAz9AAQQIVcgVyBV/eYBIVsgWyAh/U4hXyBfIDT9twEhYyBjIDX95AEhZyBnICb9TiFrIDMgW/07IW8gLSBvIDb9Tv25ASFzIGsgc/23ASF3IDMgdv2xASAv/U4gMyB3/bEBIC/9Tv2GASF6IAz9AAQgIVggWCBV/eYBIVwgXCAh/U4hYCBgIDT9twEhZCBkIDX95AEhaCBoICb9TiFsIDMgXP07IXAgLSBwIDb9Tv25ASF0IGwgdP23ASF4IAz9AAQwIVkgWSBV/eYBIV0gXSAh/U4hYSBhIDT9twEhZSBlIDX95AEhaSBpICb9TiFtIDMgXf07IXEgLSBxIDb9Tv25ASF1IG0gdf23ASF5IDMgeP2xASAv/U4gMyB5/bEBIC/9Tv2GASF7IHYgd/2GASB4IHn9hgH9ZiF8IG4gb/2FASBwIHH9hQH9ZSF9IHoge/1mIHwgff1SIX4gVSAh/TchfyB/IH/9hQEgfyB//YUB/WUhgAEgfiCAAf1PIYEBIB4ggQH9CwQAIB1BAWoiHUECSQ0ACyAZQQFqIhkgF0kNAAsLIAZBAWoiBiAESQ0ACwsL2wcCFn8/eyMWIRojFyEbIxghHCMZIR0jGiEeIxshHyMcISAjHSEhIx4hIiMfISMjICEkIyEhJUEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBCnQhByAFIAdrIhhBgAgiGSAYIBlJGyEIIAhBBXYhCSAGQQV0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAEgDkEEdGohECAP/QAEACEmICZBF/2rASEnICcgGv25ASEoICYgG/07ISkgKCApIBz9Tv25ASEqIBAgKv0LBAAgDkEBaiIOIA1JDQALIAZBDHQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAEgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhKyArIB39TiEsICz9iQEhLSAt/akBQRj9qwEhLyAr/YkBITMgM/2pASE1ICAgK/0nITkgOf2HASE6IB4gNf2xASAf/U4gNSA6/acB/VIhPCA8QRD9qwEhQCBAICH9rgEhRCBAICL9rgEgI/3kASFIIEQgSP23ASFMIC8gTP1QIVAgEP0JAgAhKiBQICr95gEhVCAqICT9OyFYIBcgVCBYICX9Uf24Af0LBAAgLf2qAUEY/asBITAgM/2qASE2IB4gNv2xASAf/U4gNiA6/agB/VIhPSA9QRD9qwEhQSBBICH9rgEhRSBBICL9rgEgI/3kASFJIEUgSf23ASFNIDAgTf1QIVEgUSAq/eYBIVUgFyBVIFggJf1R/bgB/QsEECAs/YoBIS4gLv2pAUEY/asBITEgK/2KASE0IDT9qQEhNyA5/YgBITsgHiA3/bEBIB/9TiA3IDv9pwH9UiE+ID5BEP2rASFCIEIgIf2uASFGIEIgIv2uASAj/eQBIUogRiBK/bcBIU4gMSBO/VAhUiBSICr95gEhViAXIFYgWCAl/VH9uAH9CwQgIC79qgFBGP2rASEyIDT9qgEhOCAeIDj9sQEgH/1OIDggO/2oAf1SIT8gP0EQ/asBIUMgQyAh/a4BIUcgQyAi/a4BICP95AEhSyBHIEv9twEhTyAyIE/9UCFTIFMgKv3mASFXIBcgVyBYICX9Uf24Af0LBDAgFUEBaiIVQQJJDQALIAtBAWoiCyAJSQ0ACwsgBkEBaiIGIARJDQALCws=";
+
+/** Assembled from wat/blocks/nvfp4.wat. */
+const nvfp4Wasm =
+  "AGFzbQEAAAABEAJgBX9/f39/AGADf39/AX8CEAEEaG9zdAZtZW1vcnkCAAEDBAMAAAEGnQcsewH9DP///3////9/////f////38LewH9DAAAwEAAAMBAAADAQAAAwEALewH9DAAACAAAAAgAAAAIAAAACAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAACIAAAAiAAAAIgAAACIALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DKqqKn6qqip+qqoqfqqqKn4LewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DAAA8P8AAPD/AADw/wAA8P8LewH9DAAAEAAAABAAAAAQAAAAEAALewH9DKqqKv6qqir+qqoq/qqqKv4LewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAgP8AAID/AACA/wAAgP8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAgN8AAIDfAACA3wAAgN8LewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DAACBAYICgwOgICAgICAgIALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP///3////9/////f////38LByADCHF1YW50aXplAAAKZGVxdWFudGl6ZQABBGFtYXgAAgr/FQPCDQIaf3F7IwAhHyMBISAjAiEhIwMhIiMEISMjBSEkIwYhJSMHISYjCCEnIwkhKCMKISkjCyEqIwwhKyMNISwjDiEtIw8hLiMQIS8jESEwIxIhMSMTITIjFCEzIxUhNCMWITUjFyE2IxghNyMZITgjGiE5IxshOiMcITtBAEEAQYAI/AsAQYAIQQBBgAL8CwBBgApBAEGAAvwLAEGADEEAQYAC/AsAIARBP2pBBnYhBSAEQQR0IQZBACEHAkAgByAFTw0AA0AgBiAHQQp0ayIdQYAIIh4gHSAeSRshCCAIQQ9qQQR2IQkgB0EMdCEKQQAhCwNAIAIgCiALQQZ0amohDEEAIAtBBHRqIQ0gDP0ABAAhPCAM/QAEECE9IAz9AAQgIT4gDP0ABDAhPyANIDwgH/1OID0gH/1O/bkBID4gH/1OID8gH/1O/bkB/bkB/QsEACALQQFqIgsgCUkNAAsgCUEDakECdiEOIA5BAnQhD0EAIRADQCAPIBBBAWp2IRFBACESA0BBACASQQV0aiENQQAgEkEEdGohEyAN/QAEACFAIA39AAQQIUEgEyBAIEH9DQABAgMICQoLEBESExgZGhsgQCBB/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACASQQFqIhIgEUkNAAsgEEEBaiIQQQJJDQALQQAhFANAQQAgFEEEdGohDUGADCAUQQR0aiEVQYAIIBRBBHRqIRZBgAogFEEEdGohFyAN/QAEACFCIEIgIP3nASFDIEIgJP1RIEMgIP3mASAk/VH9OyFEICMgQyAk/VH9OyBE/U4hRSBDICH9twEgIv2uASBDIEX9UiFGIEYgA/0R/ecBIUcgJSAD/RH95wEgJv23ASAi/a4BIUggSCAn/U4gJiAmIEj9O/1SIUkgSSAD/RH95gEgJP1RICn9OyFKIEkgKP25ASAo/bEBIEkgSv1SIUsgRyBL/bcBICr9uQEhTCAsIAP9ESAk/VH9OyAD/REgLf03/U8hUCArIEL9OyBQ/U4hUSBMIB8gUf1SIVIgUiAm/bcBIVMgU0EX/a0BIC79tQEgL/2uASFUIFMgVP3kASFVIFUgMP1OIVYgUiAr/TshVyBWIFcgMf1O/bkBIVggWEEU/asBIVkgWSA0/a4BIVogWSAq/a4BIDX95AEhWyBaIFv9twEhXCBYIDb9OyFdIFwgXSAf/U79uQEhXiAyIAP9Ef3nASBe/ecBIV8gMiAD/REgXv3mASAz/eYB/ecBIWAgKyBfIB/9Tv07IWEgXyBgIGH9UiAfIFH9UiFiIC0gYiAk/VH9OyFjIDIgMyBj/VIhZCAVIFj9CwQAIBYgZP0LBAAgFyBi/QsEACAUQQFqIhQgDkkNAAsgCEEEdiEYIAdBBnQhGUEAIRoCQCAaIBhPDQADQCAAIBkgGmpqIBpBAnQoAoAMOgAAIBpBAWoiGiAYSQ0ACwsgB0EJdCEbQQAhGgJAIBogGE8NAANAIAEgGyAaQQN0amohHCACIAogGkEGdGpqIQxBgAggGkECdGohFkGACiAaQQJ0aiEXIAz9AAQAIWUgFv0JAgAhZCBlIGT95gEhaSAX/QkCACFiIGkgYv3mASFtIAz9AAQQIWYgZiBk/eYBIWogaiBi/eYBIW4gDP0ABCAhZyBnIGT95gEhayBrIGL95gEhbyAM/QAEMCFoIGggZP3mASFsIGwgYv3mASFwIG0gbv2FASBvIHD9hQH9ZSFxIDcgcf0nIDj9TiFyIG0gH/1OIXMgcyAg/bcBIUwgTEEX/a0BIDH9uQEgOf21ASF3IHcgOv2uASF7IEwge/3kASF/IH8gMP1OIYMBIG4gH/1OIXQgdCAg/bcBIU0gTUEX/a0BIDH9uQEgOf21ASF4IHggOv2uASF8IE0gfP3kASGAASCAASAw/U4hhAEgbyAf/U4hdSB1ICD9twEhTiBOQRf9rQEgMf25ASA5/bUBIXkgeSA6/a4BIX0gTiB9/eQBIYEBIIEBIDD9TiGFASBwIB/9TiF2IHYgIP23ASFPIE9BF/2tASAx/bkBIDn9tQEheiB6IDr9rgEhfiBPIH795AEhggEgggEgMP1OIYYBIIMBIIQB/YYBIIUBIIYB/YYB/WYhhwEgcyAr/TshiAEgdCAr/TshiQEgdSAr/TshigEgdiAr/TshiwEgiAEgiQH9hQEgigEgiwH9hQH9ZSGMASByIIcB/VAgjAH9TyGNASCNASGOASCOASCOAUEE/Y0B/VAgO/0OIY8BIBwgjwH9WwMAACAaQQFqIhogGEkNAAsLIAdBAWoiByAFSQ0ACwsLsAYCEn8teyMdIRcjHiEYIx8hGSMgIRojISEbIyIhHCMjIR0jJCEeIyUhHyMmISAjJyEhIyghIiMpISNBAEEAQYAC/AsAQYACQQBBgAL8CwAgBEE/akEGdiEFIARBBHQhBkEAIQcCQCAHIAVPDQADQCAGIAdBCnRrIhVBgAgiFiAVIBZJGyEIIAhBBHYhCSAHQQZ0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBD2pBBHZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAIgDkEEdGohECAP/QAEACEkICQgF/1OISUgJUEU/asBISYgJiAY/a4BIScgJiAZ/a4BIBr95AEhKCAnICj9twEhKSAlIBv9OyEqICkgKiAc/U79uQEhKyAD/REgK/3mASEsIBAgLP0LBAAgDkEBaiIOIA1JDQALIAdBCXQhESAHQQx0IRJBACELAkAgCyAJTw0AA0AgASARIAtBA3RqaiETQYACIAtBAnRqIRAgAiASIAtBBnRqaiEUIBP9XQMAIS0gLSAf/Q4hLiAuIC5BBP2LAf1QICD9TiEvIB4gL/0OITAgISAv/Q4hMSAwIDH9DQAQARECEgMTBBQFFQYWBxchMiAdIDL9DQABEBECAxITBAUUFQYHFhchNCAQ/QkCACEsIDQgLP3mASE4IDggHP1OITwgPCAi/TshQCAUIDggQCAj/VH9uAH9CwQAIB0gMv0NCAkYGQoLGhsMDRwdDg8eHyE1IDUgLP3mASE5IDkgHP1OIT0gPSAi/TshQSAUIDkgQSAj/VH9uAH9CwQQIDAgMf0NCBgJGQoaCxsMHA0dDh4PHyEzIB0gM/0NAAEQEQIDEhMEBRQVBgcWFyE2IDYgLP3mASE6IDogHP1OIT4gPiAi/TshQiAUIDogQiAj/VH9uAH9CwQgIB0gM/0NCAkYGQoLGhsMDRwdDg8eHyE3IDcgLP3mASE7IDsgHP1OIT8gPyAi/TshQyAUIDsgQyAj/VH9uAH9CwQwIAtBAWoiCyAJSQ0ACwsgB0EBaiIHIAVJDQALCwuGAgILfwZ7IyohDiMrIQ9BAEEAQRD8CwBBACEDAkAgAyABQQR2Tw0AA0AgACADQQZ0aiEEQQBBAGohBSAE/QAEACAP/U4hECAE/QAEECAP/U4hESAE/QAEICAP/U4hEiAE/QAEMCAP/U4hEyAFIA4gEP07IBD9TiAOIBH9OyAR/U79uQEgDiAS/TsgEv1OIA4gE/07IBP9Tv25Af25ASAF/QAEAP25Af0LBAAgA0EBaiIDIAFBBHZJDQALCyACIgZBAEECdCgCACIHIAYgB0sbIghBAUECdCgCACIJIAggCUsbIgpBAkECdCgCACILIAogC0sbIgxBA0ECdCgCACINIAwgDUsbDws=";
+
+/** Assembled from wat/blocks/gguf_mxfp4.wat. */
+const ggufMxfp4Wasm =
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAb5Axh7Af0M////f////3////9/////fwt7Af0MAgAAAAIAAAACAAAAAgAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MCAgICAgICAgICAgICAgICAt7Af0MAADAQAAAwEAAAMBAAADAQAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MCPz/CQj8/wkI/P8JCPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAQEBAQEBAQEBAQEBAQEBAQt7Af0MPz8/Pz8/Pz8/Pz8/Pz8/Pwt7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQEAAv7+/wMDAwAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKqRcC5Q8CGH+CAXsjACEbIwEhHCMCIR0jAyEeIwQhHyMFISAjBiEhIwchIiMIISMjCSEkIwohJSMLISYjDCEnIw0hKCMOISlBAEEAQYAE/AsAQYAEQQBBgAH8CwBBgAVBAEGAAfwLACACQR9qQQV2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEKdGsiGUGACCIaIBkgGkkbIQYgBkEfakEFdiEHIAVBDHQhCEEAIQkDQCABIAggCUEHdGpqIQpBACAJQQR0aiELIAr9AAQAISogCv0ABBAhKyAK/QAEICEsIAr9AAQwIS0gCv0ABEAhLiAK/QAEUCEvIAr9AARgITAgCv0ABHAhMSALICogG/1OICsgG/1O/bkBICwgG/1OIC0gG/1O/bkB/bkBIC4gG/1OIC8gG/1O/bkBIDAgG/1OIDEgG/1O/bkB/bkB/bkB/QsEACAJQQFqIgkgB0kNAAsgB0EDakECdiEMIAxBAnQhDUEAIQ4DQCANIA5BAWp2IQ9BACEQA0BBACAQQQV0aiELQQAgEEEEdGohESAL/QAEACEyIAv9AAQQITMgESAyIDP9DQABAgMICQoLEBESExgZGhsgMiAz/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACAQQQFqIhAgD0kNAAsgDkEBaiIOQQJJDQALQQAhEgNAQQAgEkEEdGohC0GABSASQQR0aiETQYAEIBJBBHRqIRQgC/0ABAAhNCA0QRf9rQEhNSA1IBz9uQEgHP2xASE2IB4gNP07ITcgNiAdIDf9UiE4IB8gNv2xAUEX/asBIBsgN/1SITkgEyA4/QsEACAUIDn9CwQAIBJBAWoiEiAMSQ0ACyAGQQV2IRUgBUGgBGwhFkEAIRcCQCAXIBVPDQADQCAAIBYgF0ERbGpqIBdBAnQoAoAFOgAAIBdBAWoiFyAVSQ0ACwtBACEXAkAgFyAVTw0AA0AgASAIIBdBB3RqaiEKQYAEIBdBAnRqIRQgACAWIBdBEWxqaiEYIAr9AAQAITogFP0JAgAhOSA6IDn95gEhPiAK/QAEECE7IDsgOf3mASE/IAr9AAQgITwgPCA5/eYBIUAgCv0ABDAhPSA9IDn95gEhQSA+ID/9hQEgQCBB/YUB/WUhQiAgIEL9JyAh/U4hQyA+IBv9TiFEIEQgIv23ASFIIEhBF/2tASAj/bkBICT9tQEhTCBMICX9rgEhUCBIIFD95AEhVCBUICb9TiFYID8gG/1OIUUgRSAi/bcBIUkgSUEX/a0BICP9uQEgJP21ASFNIE0gJf2uASFRIEkgUf3kASFVIFUgJv1OIVkgQCAb/U4hRiBGICL9twEhSiBKQRf9rQEgI/25ASAk/bUBIU4gTiAl/a4BIVIgSiBS/eQBIVYgViAm/U4hWiBBIBv9TiFHIEcgIv23ASFLIEtBF/2tASAj/bkBICT9tQEhTyBPICX9rgEhUyBLIFP95AEhVyBXICb9TiFbIFggWf2GASBaIFv9hgH9ZiFcIFQgUCAn/VD95AEhXSBVIFEgJ/1Q/eQBIV4gXSBI/TsgXiBJ/Tv9hQEhYSBWIFIgJ/1Q/eQBIV8gVyBTICf9UP3kASFgIF8gSv07IGAgS/07/YUBIWIgXCBhIGL9Zf1uIWMgXSBI/TcgXiBJ/Tf9hQEhZCBfIEr9NyBgIEv9N/2FASFlIGMgKCBkIGX9Zf1P/VAhZiBmICj9bkEC/Y0BICn9TiFnIDkgG/03IWggaCBo/YUBIGggaP2FAf1lIWkgQyBn/VAgaf1PIWogaiBqICH9I/1PIWsgayFsIAr9AARAIW0gbSA5/eYBIXEgCv0ABFAhbiBuIDn95gEhciAK/QAEYCFvIG8gOf3mASFzIAr9AARwIXAgcCA5/eYBIXQgcSBy/YUBIHMgdP2FAf1lIXUgICB1/ScgIf1OIXYgcSAb/U4hdyB3ICL9twEheyB7QRf9rQEgI/25ASAk/bUBIX8gfyAl/a4BIYMBIHsggwH95AEhhwEghwEgJv1OIYsBIHIgG/1OIXggeCAi/bcBIXwgfEEX/a0BICP9uQEgJP21ASGAASCAASAl/a4BIYQBIHwghAH95AEhiAEgiAEgJv1OIYwBIHMgG/1OIXkgeSAi/bcBIX0gfUEX/a0BICP9uQEgJP21ASGBASCBASAl/a4BIYUBIH0ghQH95AEhiQEgiQEgJv1OIY0BIHQgG/1OIXogeiAi/bcBIX4gfkEX/a0BICP9uQEgJP21ASGCASCCASAl/a4BIYYBIH4ghgH95AEhigEgigEgJv1OIY4BIIsBIIwB/YYBII0BII4B/YYB/WYhjwEghwEggwEgJ/1Q/eQBIZABIIgBIIQBICf9UP3kASGRASCQASB7/TsgkQEgfP07/YUBIZQBIIkBIIUBICf9UP3kASGSASCKASCGASAn/VD95AEhkwEgkgEgff07IJMBIH79O/2FASGVASCPASCUASCVAf1l/W4hlgEgkAEge/03IJEBIHz9N/2FASGXASCSASB9/TcgkwEgfv03/YUBIZgBIJYBICgglwEgmAH9Zf1P/VAhmQEgmQEgKP1uQQL9jQEgKf1OIZoBIHYgmgH9UCBp/U8hmwEgmwEgmwEgIf0j/U8hnAEgGCBsIJwBQQT9iwH9UP0LBAEgF0EBaiIXIBVJDQALCyAFQQFqIgUgA0kNAAsLC78HAhF/KnsjDyEUIxAhFSMRIRYjEiEXIxMhGCMUIRkjFSEaIxYhGyMXIRxBAEEAQYAB/AsAQYABQQBBgAH8CwAgAkEfakEFdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBCnRrIhJBgAgiEyASIBNJGyEGIAZBBXYhByAFQaAEbCEIQQAhCQJAIAkgB08NAANAIAAgCCAJQRFsamotAAAhCiAJQQJ0IAo2AgAgCUEBaiIJIAdJDQALCyAGQR9qQQV2QQNqQQJ2IQtBACEMA0BBACAMQQR0aiENQYABIAxBBHRqIQ4gDf0ABAAhHSAdQRf9qwEhHiAeIBT9uQEhHyAdIBX9OyEgIB8gICAW/U79uQEhISAOICH9CwQAIAxBAWoiDCALSQ0ACyAFQQx0IQ9BACEJAkAgCSAHTw0AA0AgACAIIAlBEWxqaiEQQYABIAlBAnRqIQ4gASAPIAlBB3RqaiERIBD9AAQBISIgIiAZ/U4hIyAYICP9DiEkIBogI/0OISUgJCAl/Q0AEAERAhIDEwQUBRUGFgcXISYgFyAm/Q0AARARAgMSEwQFFBUGBxYXISggDv0JAgAhISAoICH95gEhLCAhIBv9OyEwIBEgLCAwIBz9Uf24Af0LBAAgFyAm/Q0ICRgZCgsaGwwNHB0ODx4fISkgKSAh/eYBIS0gESAtIDAgHP1R/bgB/QsEECAkICX9DQgYCRkKGgsbDBwNHQ4eDx8hJyAXICf9DQABEBECAxITBAUUFQYHFhchKiAqICH95gEhLiARIC4gMCAc/VH9uAH9CwQgIBcgJ/0NCAkYGQoLGhsMDRwdDg8eHyErICsgIf3mASEvIBEgLyAwIBz9Uf24Af0LBDAgIkEE/Y0BIBn9TiExIBggMf0OITIgGiAx/Q4hMyAyIDP9DQAQARECEgMTBBQFFQYWBxchNCAXIDT9DQABEBECAxITBAUUFQYHFhchNiA2ICH95gEhOiARIDogMCAc/VH9uAH9CwRAIBcgNP0NCAkYGQoLGhsMDRwdDg8eHyE3IDcgIf3mASE7IBEgOyAwIBz9Uf24Af0LBFAgMiAz/Q0IGAkZChoLGwwcDR0OHg8fITUgFyA1/Q0AARARAgMSEwQFFBUGBxYXITggOCAh/eYBITwgESA8IDAgHP1R/bgB/QsEYCAXIDX9DQgJGBkKCxobDA0cHQ4PHh8hOSA5ICH95gEhPSARID0gMCAc/VH9uAH9CwRwIAlBAWoiCSAHSQ0ACwsgBUEBaiIFIANJDQALCws=";
+
+/** Assembled from wat/blocks/gguf_q8_0.wat. */
+const ggufQ80Wasm =
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbgBSN7Af0M////f////3////9/////fwt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAD+QgAA/kIAAP5CAAD+Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAACASgAAgEoAAIBKAACASgt7Af0MAACAygAAgMoAAIDKAACAygt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQgAAgEIAAIBCAACAQgt7Af0MAAAAQwAAAEMAAABDAAAAQwt7Af0MAAAAwwAAAMMAAADDAAAAwwt7Af0M////f////3////9/////fwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKrBUCvwwCHH9neyMAIR8jASEgIwIhISMDISIjBCEjIwUhJCMGISUjByEmIwghJyMJISgjCiEpIwshKiMMISsjDSEsIw4hLSMPIS4jECEvIxEhMCMSITFBAEEAQYAE/AsAQYAEQQBBgAH8CwBBgAVBAEGAAfwLACACQR9qQQV2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEKdGsiHUGACCIeIB0gHkkbIQYgBkEfakEFdiEHIAVBDHQhCEEAIQkDQCABIAggCUEHdGpqIQpBACAJQQR0aiELIAr9AAQAITIgCv0ABBAhMyAK/QAEICE0IAr9AAQwITUgCv0ABEAhNiAK/QAEUCE3IAr9AARgITggCv0ABHAhOSALIDIgH/1OIDMgH/1O/bkBIDQgH/1OIDUgH/1O/bkB/bkBIDYgH/1OIDcgH/1O/bkBIDggH/1OIDkgH/1O/bkB/bkB/bkB/QsEACAJQQFqIgkgB0kNAAsgB0EDakECdiEMIAxBAnQhDUEAIQ4DQCANIA5BAWp2IQ9BACEQA0BBACAQQQV0aiELQQAgEEEEdGohESAL/QAEACE6IAv9AAQQITsgESA6IDv9DQABAgMICQoLEBESExgZGhsgOiA7/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACAQQQFqIhAgD0kNAAsgDkEBaiIOQQJJDQALQQAhEgNAQQAgEkEEdGohC0GABSASQQR0aiETQYAEIBJBBHRqIRQgC/0ABAAhPCA8ICH95wEhPSAiIDz9OyE+ID0gHyA+/VIhPyA/QRD9rQEgI/1OIUAgPyAf/U4hQSBBICT9twEhQiBCQRf9rQEgJf25ASAm/bUBIUMgQyAn/a4BIUQgQiBE/eQBIUUgRSAo/U4hRiBBICL9OyFHICAgQCBG/VAgR/1SIUggKSA9/ecBID0gH/1OICr9N/1PIUkgSSAfID79UiFKIBMgSP0LBAAgFCBK/QsEACASQQFqIhIgDEkNAAsgBkEFdiEVIAVBwAhsIRZBACEXAkAgFyAVTw0AA0AgACAWIBdBImxqaiAXQQJ0KAKABTsBACAXQQFqIhcgFUkNAAsLQQAhFwJAIBcgFU8NAANAIBYgF0EibGohGCAIIBdBB3RqIRkgF0ECdCEaQQAhGwNAIAAgGCAbQQR0amohHCABIBkgG0EGdGpqIQpBgAQgGmohFCAK/QAEACFLIBT9CQIAIUogSyBK/eYBIU8gTyAf/U4hUyBTICv9twEhVyBXICz95AEhWyBbICj9TiFfIFsgLf3kASFjIF8gYyBX/Tv9rgEhZyBnIC79rgFBAf2tASFrICogT/07IW8gLyBvIDD9Tv25ASFzIGsgc/23ASF3IAr9AAQQIUwgTCBK/eYBIVAgUCAf/U4hVCBUICv9twEhWCBYICz95AEhXCBcICj9TiFgIFwgLf3kASFkIGAgZCBY/Tv9rgEhaCBoIC79rgFBAf2tASFsICogUP07IXAgLyBwIDD9Tv25ASF0IGwgdP23ASF4ICogd/2xASAx/U4gKiB4/bEBIDH9Tv2GASF7IAr9AAQgIU0gTSBK/eYBIVEgUSAf/U4hVSBVICv9twEhWSBZICz95AEhXSBdICj9TiFhIF0gLf3kASFlIGEgZSBZ/Tv9rgEhaSBpIC79rgFBAf2tASFtICogUf07IXEgLyBxIDD9Tv25ASF1IG0gdf23ASF5IAr9AAQwIU4gTiBK/eYBIVIgUiAf/U4hViBWICv9twEhWiBaICz95AEhXiBeICj9TiFiIF4gLf3kASFmIGIgZiBa/Tv9rgEhaiBqIC79rgFBAf2tASFuICogUv07IXIgLyByIDD9Tv25ASF2IG4gdv23ASF6ICogef2xASAx/U4gKiB6/bEBIDH9Tv2GASF8IHcgeP2GASB5IHr9hgH9ZiF9IG8gcP2FASBxIHL9hQH9ZSF+IHsgfP1mIH0gfv1SIX8gUyAi/TshgAEgVCAi/TshgQEgVSAi/TshggEgViAi/TshgwEggAEggQH9hQEgggEggwH9hQH9ZSGEASB/IIQB/U8hhQEgHCCFAf0LBAIgG0EBaiIbQQJJDQALIBdBAWoiFyAVSQ0ACwsgBUEBaiIFIANJDQALCwvoCAIVf1B7IxMhGCMUIRkjFSEaIxYhGyMXIRwjGCEdIxkhHiMaIR8jGyEgIxwhISMdISIjHiEjIx8hJCMgISUjISEmIyIhJ0EAQQBBgAH8CwBBgAFBAEGAAfwLACACQR9qQQV2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEKdGsiFkGACCIXIBYgF0kbIQYgBkEFdiEHIAVBwAhsIQhBACEJAkAgCSAHTw0AA0AgACAIIAlBImxqai8BACEKIAlBAnQgCjYCACAJQQFqIgkgB0kNAAsLIAZBH2pBBXZBA2pBAnYhC0EAIQwDQEEAIAxBBHRqIQ1BgAEgDEEEdGohDiAN/QAEACEoICggGP1OQRD9qwEhKSAoIBn9TiEqICpBDf2rASErICsgGv2uASEsICsgG/2uASAc/eQBIS0gLCAt/bcBIS4gKiAd/TchLyAuIC8gHv1O/bkBITAgKiAd/TshMSApIDD9UCAxIB/9Uf24ASEyIA4gMv0LBAAgDEEBaiIMIAtJDQALIAVBDHQhD0EAIQkCQCAJIAdPDQADQCAIIAlBImxqIRAgCUECdCERIA8gCUEHdGohEkEAIRMDQCAAIBAgE0EEdGpqIRRBgAEgEWohDiABIBIgE0EGdGpqIRUgFP0ABAIhMyAzICD9TiE0IDT9iQEhNSA1/akBQRj9qwEhNyAz/YkBITsgO/2pASE9ICMgM/0nIUEgQf2HASFCICEgPf2xASAi/U4gPSBC/acB/VIhRCBEQRD9qwEhSCBIICT9rgEhTCBIICX9rgEgJv3kASFQIEwgUP23ASFUIDcgVP1QIVggDv0JAgAhMiBYIDL95gEhXCBcICf9TiFgIGAgHv07IWQgFSBcIGQgH/1R/bgB/QsEACA1/aoBQRj9qwEhOCA7/aoBIT4gISA+/bEBICL9TiA+IEL9qAH9UiFFIEVBEP2rASFJIEkgJP2uASFNIEkgJf2uASAm/eQBIVEgTSBR/bcBIVUgOCBV/VAhWSBZIDL95gEhXSBdICf9TiFhIGEgHv07IWUgFSBdIGUgH/1R/bgB/QsEECA0/YoBITYgNv2pAUEY/asBITkgM/2KASE8IDz9qQEhPyBB/YgBIUMgISA//bEBICL9TiA/IEP9pwH9UiFGIEZBEP2rASFKIEogJP2uASFOIEogJf2uASAm/eQBIVIgTiBS/bcBIVYgOSBW/VAhWiBaIDL95gEhXiBeICf9TiFiIGIgHv07IWYgFSBeIGYgH/1R/bgB/QsEICA2/aoBQRj9qwEhOiA8/aoBIUAgISBA/bEBICL9TiBAIEP9qAH9UiFHIEdBEP2rASFLIEsgJP2uASFPIEsgJf2uASAm/eQBIVMgTyBT/bcBIVcgOiBX/VAhWyBbIDL95gEhXyBfICf9TiFjIGMgHv07IWcgFSBfIGcgH/1R/bgB/QsEMCATQQFqIhNBAkkNAAsgCUEBaiIJIAdJDQALCyAFQQFqIgUgA0kNAAsLCw==";
+
+/** Assembled from wat/blocks/gguf_q4_0.wat. */
+const ggufQ40Wasm =
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbJBih7Af0M////f////3////9/////fwt7Af0MHwAAAB4AAAAdAAAAHAAAAAt7Af0MGwAAABoAAAAZAAAAGAAAAAt7Af0MFwAAABYAAAAVAAAAFAAAAAt7Af0MEwAAABIAAAARAAAAEAAAAAt7Af0MDwAAAA4AAAANAAAADAAAAAt7Af0MCwAAAAoAAAAJAAAACAAAAAt7Af0MBwAAAAYAAAAFAAAABAAAAAt7Af0MAwAAAAIAAAABAAAAAAAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MAAAAwQAAAMEAAADBAAAAwQt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAAAIQQAACEEAAAhBAAAIQQt7Af0MAACAQQAAgEEAAIBBAACAQQt7Af0MAAAASwAAAEsAAABLAAAASwt7Af0MAAAAywAAAMsAAADLAAAAywt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAt7Af0M////f////3////9/////fwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKzR0CvBQCGn+kAXsjACEdIwEhHiMCIR8jAyEgIwQhISMFISIjBiEjIwchJCMIISUjCSEmIwohJyMLISgjDCEpIw0hKiMOISsjDyEsIxAhLSMRIS4jEiEvIxMhMCMUITEjFSEyIxYhMyMXITQjGCE1IxkhNiMaITdBAEEAQYAE/AsAQYAEQQBBgAT8CwBBgAhBAEGAAfwLAEGACUEAQYAB/AsAIAJBH2pBBXYhAyACQQV0IQRBACEFAkAgBSADTw0AA0AgBCAFQQp0ayIbQYAIIhwgGyAcSRshBiAGQR9qQQV2IQcgBUEMdCEIQQAhCQNAIAEgCCAJQQd0amohCkEAIAlBBHRqIQsgCv0ABAAhOCAK/QAEECE5IAr9AAQgITogCv0ABDAhOyAK/QAEQCE8IAr9AARQIT0gCv0ABGAhPiAK/QAEcCE/IAsgOCAd/U4gOSAd/U79uQEgOiAd/U4gOyAd/U79uQH9uQEgPCAd/U4gPSAd/U79uQEgPiAd/U4gPyAd/U79uQH9uQH9uQH9CwQAIAlBAWoiCSAHSQ0ACyAHQQNqQQJ2IQwgDEECdCENQQAhDgNAIA0gDkEBanYhD0EAIRADQEEAIBBBBXRqIQtBACAQQQR0aiERIAv9AAQAIUAgC/0ABBAhQSARIEAgQf0NAAECAwgJCgsQERITGBkaGyBAIEH9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBBBAWoiECAPSQ0ACyAOQQFqIg5BAkkNAAtBACEJA0AgASAIIAlBB3RqaiEKQQAgCUECdGohC0GABCAJQQR0aiESIAr9AAQAITggC/0JAgAhQiAeQQH9qwEgOEEf/a0B/VAhQyA4IB39TiBC/TcgQ/1OIUQgCv0ABBAhOSAfQQH9qwEgOUEf/a0B/VAhRSA5IB39TiBC/TcgRf1OIUYgCv0ABCAhOiAgQQH9qwEgOkEf/a0B/VAhRyA6IB39TiBC/TcgR/1OIUggCv0ABDAhOyAhQQH9qwEgO0Ef/a0B/VAhSSA7IB39TiBC/TcgSf1OIUogCv0ABEAhPCAiQQH9qwEgPEEf/a0B/VAhSyA8IB39TiBC/TcgS/1OIUwgCv0ABFAhPSAjQQH9qwEgPUEf/a0B/VAhTSA9IB39TiBC/TcgTf1OIU4gCv0ABGAhPiAkQQH9qwEgPkEf/a0B/VAhTyA+IB39TiBC/TcgT/1OIVAgCv0ABHAhPyAlQQH9qwEgP0Ef/a0B/VAhUSA/IB39TiBC/TcgUf1OIVIgEiBEIEb9uQEgSCBK/bkB/bkBIEwgTv25ASBQIFL9uQH9uQH9uQH9CwQAIAlBAWoiCSAHSQ0AC0EAIQ4DQCANIA5BAWp2IQ9BACEQA0BBgAQgEEEFdGohEkGABCAQQQR0aiETIBL9AAQAIUAgEv0ABBAhQSATIEAgQf0NAAECAwgJCgsQERITGBkaGyBAIEH9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBBBAWoiECAPSQ0ACyAOQQFqIg5BAkkNAAtBACEUA0BBACAUQQR0aiELQYAEIBRBBHRqIRJBgAkgFEEEdGohFUGACCAUQQR0aiEWIAv9AAQAIUIgEv0ABAAhUyBCIFMgJ/1OQR/9qwH9UCFUIFQgKP3nASFVIFQgHf1OIVYgKSBW/TshVyBVIB0gV/1SIVggWEEQ/a0BICr9TiFZIFggHf1OIVogWiAr/bcBIVsgW0EX/a0BICz9uQEgLf21ASFcIFwgLv2uASFdIFsgXf3kASFeIF4gL/1OIV8gWiAp/TshYCAmIFkgX/1QIGD9UiFhIDAgVf3nASBVIB39TiAx/Tf9TyFiIGIgHSBX/VIhYyAVIGH9CwQAIBYgY/0LBAAgFEEBaiIUIAxJDQALIAZBBXYhFyAFQcAEbCEYQQAhGQJAIBkgF08NAANAIAAgGCAZQRJsamogGUECdCgCgAk7AQAgGUEBaiIZIBdJDQALC0EAIRkCQCAZIBdPDQADQCABIAggGUEHdGpqIQpBgAggGUECdGohFiAAIBggGUESbGpqIRogCv0ABAAhZCAW/QkCACFjIGQgY/3mASFoIGggMv3kASFsIGwgHf1OIXAgcCAz/bcBIXQgdCA0/eQBIXggeCAv/U4hfCAK/QAEECFlIGUgY/3mASFpIGkgMv3kASFtIG0gHf1OIXEgcSAz/bcBIXUgdSA0/eQBIXkgeSAv/U4hfSAK/QAEICFmIGYgY/3mASFqIGogMv3kASFuIG4gHf1OIXIgciAz/bcBIXYgdiA0/eQBIXogeiAv/U4hfiAK/QAEMCFnIGcgY/3mASFrIGsgMv3kASFvIG8gHf1OIXMgcyAz/bcBIXcgdyA0/eQBIXsgeyAv/U4hfyB8IH39hgEgfiB//YYB/WYhgAEgeCA1/eQBIYEBIHkgNf3kASGCASCBASB0/TsgggEgdf07/YUBIYUBIHogNf3kASGDASB7IDX95AEhhAEggwEgdv07IIQBIHf9O/2FASGGASCAASCFASCGAf1l/W4hhwEgbCBt/YUBIG4gb/2FAf1lIYgBIDcgiAH9JyGJASA2IIkB/U8higEghwEgigH9dyGLASBwICn9OyGMASBxICn9OyGNASByICn9OyGOASBzICn9OyGPASCMASCNAf2FASCOASCPAf2FAf1lIZABIIsBIJAB/U8hkQEgkQEhkgEgCv0ABEAhkwEgkwEgY/3mASGXASCXASAy/eQBIZsBIJsBIB39TiGfASCfASAz/bcBIaMBIKMBIDT95AEhpwEgpwEgL/1OIasBIAr9AARQIZQBIJQBIGP95gEhmAEgmAEgMv3kASGcASCcASAd/U4hoAEgoAEgM/23ASGkASCkASA0/eQBIagBIKgBIC/9TiGsASAK/QAEYCGVASCVASBj/eYBIZkBIJkBIDL95AEhnQEgnQEgHf1OIaEBIKEBIDP9twEhpQEgpQEgNP3kASGpASCpASAv/U4hrQEgCv0ABHAhlgEglgEgY/3mASGaASCaASAy/eQBIZ4BIJ4BIB39TiGiASCiASAz/bcBIaYBIKYBIDT95AEhqgEgqgEgL/1OIa4BIKsBIKwB/YYBIK0BIK4B/YYB/WYhrwEgpwEgNf3kASGwASCoASA1/eQBIbEBILABIKMB/TsgsQEgpAH9O/2FASG0ASCpASA1/eQBIbIBIKoBIDX95AEhswEgsgEgpQH9OyCzASCmAf07/YUBIbUBIK8BILQBILUB/WX9biG2ASCbASCcAf2FASCdASCeAf2FAf1lIbcBIDcgtwH9JyG4ASA2ILgB/U8huQEgtgEguQH9dyG6ASCfASAp/TshuwEgoAEgKf07IbwBIKEBICn9OyG9ASCiASAp/TshvgEguwEgvAH9hQEgvQEgvgH9hQH9ZSG/ASC6ASC/Af1PIcABIBogkgEgwAFBBP2LAf1Q/QsEAiAZQQFqIhkgF0kNAAsLIAVBAWoiBSADSQ0ACwsLjAkCEX9DeyMbIRQjHCEVIx0hFiMeIRcjHyEYIyAhGSMhIRojIiEbIyMhHCMkIR0jJSEeIyYhHyMnISBBAEEAQYAB/AsAQYABQQBBgAH8CwAgAkEfakEFdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBCnRrIhJBgAgiEyASIBNJGyEGIAZBBXYhByAFQcAEbCEIQQAhCQJAIAkgB08NAANAIAAgCCAJQRJsamovAQAhCiAJQQJ0IAo2AgAgCUEBaiIJIAdJDQALCyAGQR9qQQV2QQNqQQJ2IQtBACEMA0BBACAMQQR0aiENQYABIAxBBHRqIQ4gDf0ABAAhISAhIBT9TkEQ/asBISIgISAV/U4hIyAjQQ39qwEhJCAkIBb9rgEhJSAkIBf9rgEgGP3kASEmICUgJv23ASEnICMgGf03ISggJyAoIBr9Tv25ASEpICMgGf07ISogIiAp/VAgKiAb/VH9uAEhKyAOICv9CwQAIAxBAWoiDCALSQ0ACyAFQQx0IQ9BACEJAkAgCSAHTw0AA0AgACAIIAlBEmxqaiEQQYABIAlBAnRqIQ4gASAPIAlBB3RqaiERIBD9AAQCISwgLCAe/U4hLSAdIC39DiEuIB8gLf0OIS8gLiAv/Q0AEAERAhIDEwQUBRUGFgcXITAgHCAw/Q0AARARAgMSEwQFFBUGBxYXITIgDv0JAgAhKyAyICv95gEhNiA2ICD9TiE6IDogGv07IT4gESA2ID4gG/1R/bgB/QsEACAcIDD9DQgJGBkKCxobDA0cHQ4PHh8hMyAzICv95gEhNyA3ICD9TiE7IDsgGv07IT8gESA3ID8gG/1R/bgB/QsEECAuIC/9DQgYCRkKGgsbDBwNHQ4eDx8hMSAcIDH9DQABEBECAxITBAUUFQYHFhchNCA0ICv95gEhOCA4ICD9TiE8IDwgGv07IUAgESA4IEAgG/1R/bgB/QsEICAcIDH9DQgJGBkKCxobDA0cHQ4PHh8hNSA1ICv95gEhOSA5ICD9TiE9ID0gGv07IUEgESA5IEEgG/1R/bgB/QsEMCAsQQT9jQEgHv1OIUIgHSBC/Q4hQyAfIEL9DiFEIEMgRP0NABABEQISAxMEFAUVBhYHFyFFIBwgRf0NAAEQEQIDEhMEBRQVBgcWFyFHIEcgK/3mASFLIEsgIP1OIU8gTyAa/TshUyARIEsgUyAb/VH9uAH9CwRAIBwgRf0NCAkYGQoLGhsMDRwdDg8eHyFIIEggK/3mASFMIEwgIP1OIVAgUCAa/TshVCARIEwgVCAb/VH9uAH9CwRQIEMgRP0NCBgJGQoaCxsMHA0dDh4PHyFGIBwgRv0NAAEQEQIDEhMEBRQVBgcWFyFJIEkgK/3mASFNIE0gIP1OIVEgUSAa/TshVSARIE0gVSAb/VH9uAH9CwRgIBwgRv0NCAkYGQoLGhsMDRwdDg8eHyFKIEogK/3mASFOIE4gIP1OIVIgUiAa/TshViARIE4gViAb/VH9uAH9CwRwIAlBAWoiCSAHSQ0ACwsgBUEBaiIFIANJDQALCws=";

@@ -1405,16 +1405,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 /** A fraction or a missing word would count as 0, and so round every value toward zero. */
@@ -1580,22 +1583,7 @@ function randomAt({ key, low, high }: RandomStream, index: number): number {
   return hashIndex(key, (low + index) >>> 0, high + Math.floor((low + index) / 2 ** 32));
 }
 
-function keyOfSeed(seed: number): number {
-  const offset = (seed + 0x9e3779b9) >>> 0;
-  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
-}
-
-function hashIndex(key: number, indexLow: number, indexHigh: number): number {
-  const counter = (indexLow + key) >>> 0;
-  const salt = (Math.imul(indexHigh, 0x9e3779b9) + key) >>> 0;
-  const stirred = (Math.imul(counter ^ (counter >>> 16), 0x7feb352d) ^ salt) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
-}
-
-type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
+type SimdKernel = (...parameters: number[]) => number;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -1616,11 +1604,12 @@ const SIMD_DST_OFFSET = 0x20000;
 /** The memory that chunks pass through; null where there is no WebAssembly. */
 let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
+let simdKernels:
+  WeakMap<SimdMemory, Map<string, Record<string, SimdKernel> | undefined>> | undefined;
 
-function createChunkMemory(): SimdMemory | null {
+function createMemory(pages: number): SimdMemory | null {
   try {
-    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: pages });
   } catch {
     return null;
   }
@@ -1638,12 +1627,12 @@ function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKer
   }
 }
 
-function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+function kernelOn(memory: SimdMemory, base64: string, name = "convert"): SimdKernel | undefined {
   simdKernels ??= new WeakMap();
   if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
   const kernels = simdKernels.get(memory)!;
-  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
-  return kernels.get(base64);
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory));
+  return kernels.get(base64)?.[name];
 }
 
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
@@ -1655,7 +1644,7 @@ function runSimd(
 ): number {
   if (job.count < LONG_ARRAY) return 0;
   const inPlace = job.memory && kernelOn(job.memory, base64);
-  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createMemory(4);
   const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
   if (!kernel) return 0;
 
@@ -1689,6 +1678,21 @@ function runSimd(
     }
   }
   return total;
+}
+
+function keyOfSeed(seed: number): number {
+  const offset = (seed + 0x9e3779b9) >>> 0;
+  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
+  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
+  return (mixed ^ (mixed >>> 16)) >>> 0;
+}
+
+function hashIndex(key: number, indexLow: number, indexHigh: number): number {
+  const counter = (indexLow + key) >>> 0;
+  const salt = (Math.imul(indexHigh, 0x9e3779b9) + key) >>> 0;
+  const stirred = (Math.imul(counter ^ (counter >>> 16), 0x7feb352d) ^ salt) >>> 0;
+  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
+  return (mixed ^ (mixed >>> 16)) >>> 0;
 }
 
 /** Assembled from wat/float16/f32_to_f16.wat. */

@@ -1679,13 +1679,7 @@ export function f32ToE4m3Amax(src: Float32Array): number;
 export function f32ToE4m3Amax(src: Float32Array, options?: unknown): number {
   refuseSearchOptions(options);
   checkArrayType("src", src, "Float32Array");
-  const codes = wordsOf(src);
-  let largest = 0;
-  for (let i = 0; i < codes.length; i++) {
-    const bits = codes[i]!;
-    largest = Math.max(largest, (bits & 0x7fffffff) < 0x7f800000 ? bits & 0x7fffffff : 0);
-  }
-  return floatOfBits(largest);
+  return largestIn(src, searchF32Codes);
 }
 
 /**
@@ -1734,13 +1728,7 @@ export function f32ToE5m2SatAmax(src: Float32Array): number;
 export function f32ToE5m2SatAmax(src: Float32Array, options?: unknown): number {
   refuseSearchOptions(options);
   checkArrayType("src", src, "Float32Array");
-  const codes = wordsOf(src);
-  let largest = 0;
-  for (let i = 0; i < codes.length; i++) {
-    const bits = codes[i]!;
-    largest = Math.max(largest, (bits & 0x7fffffff) < 0x7f800000 ? bits & 0x7fffffff : 0);
-  }
-  return floatOfBits(largest);
+  return largestIn(src, searchF32Codes);
 }
 
 /**
@@ -1788,24 +1776,7 @@ export function e4m3ToF32Amax(src: Uint8Array): number;
 export function e4m3ToF32Amax(src: Uint8Array, options?: unknown): number {
   refuseSearchOptions(options);
   checkArrayType("src", src, "Uint8Array");
-  const codes = src;
-  let largest = 0;
-  for (let i = 0; i < codes.length; i++) {
-    const bits = codes[i]!;
-    const wideMagnitude = bits & 0x7f;
-    const wideSign = ((bits & 0x80) << 24) >>> 0;
-
-    // Move the leading one up to bit 3, at a binade a step.
-    const wideShift = Math.min(Math.max(Math.clz32(wideMagnitude), 28) - 28, 3);
-    const wideNormalised = wideMagnitude << wideShift;
-    const wideBinades = wideMagnitude === 0 ? 0 : 120 - wideShift;
-    const wideConverted = (wideNormalised << 20) + (wideBinades << 23);
-
-    const wideIsNan = wideMagnitude > 0x7e;
-    const value = (wideIsNan ? 0x7fffffff : wideSign | wideConverted) >>> 0;
-    largest = Math.max(largest, (value & 0x7fffffff) < 0x7f800000 ? value & 0x7fffffff : 0);
-  }
-  return floatOfBits(largest);
+  return largestIn(src, searchE4m3Codes);
 }
 
 /**
@@ -1855,26 +1826,7 @@ export function e5m2ToF32Amax(src: Uint8Array): number;
 export function e5m2ToF32Amax(src: Uint8Array, options?: unknown): number {
   refuseSearchOptions(options);
   checkArrayType("src", src, "Uint8Array");
-  const codes = src;
-  let largest = 0;
-  for (let i = 0; i < codes.length; i++) {
-    const bits = codes[i]!;
-    const wideMagnitude = bits & 0x7f;
-    const wideSign = ((bits & 0x80) << 24) >>> 0;
-
-    // Move the leading one up to bit 2, at a binade a step.
-    const wideShift = Math.min(Math.max(Math.clz32(wideMagnitude), 29) - 29, 2);
-    const wideNormalised = wideMagnitude << wideShift;
-    const wideBinades = wideMagnitude === 0 ? 0 : 112 - wideShift;
-    const wideConverted = (wideNormalised << 21) + (wideBinades << 23);
-
-    const wideIsInfinite = wideMagnitude === 0x7c;
-    const wideUnsignedCode = wideIsInfinite ? 0x7f800000 : wideConverted;
-    const wideIsNan = wideMagnitude > 0x7c;
-    const value = (wideIsNan ? 0x7fffffff : wideSign | wideUnsignedCode) >>> 0;
-    largest = Math.max(largest, (value & 0x7fffffff) < 0x7f800000 ? value & 0x7fffffff : 0);
-  }
-  return floatOfBits(largest);
+  return largestIn(src, searchE5m2Codes);
 }
 
 export interface ArrayOptions {
@@ -1925,16 +1877,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 /** A fraction or a missing word would count as 0, and so round every value toward zero. */
@@ -2074,6 +2029,58 @@ function writeF32(array: Float32Array, index: number, bits: number): void {
   else array[index] = f32[0]!;
 }
 
+/** Gives the scale's bits as an f32. */
+function checkScale(scale: number): number {
+  if (typeof scale === "number" && Number.isFinite(Math.fround(scale))) return bitsOfFloat(scale);
+  throw new RangeError(`scale must be a number that is finite as an f32, not ${String(scale)}`);
+}
+
+function checkScaleBits(scale: number): void {
+  if (!Number.isInteger(scale))
+    throw new TypeError(`scale must be the bits of an f32, not ${scale}`);
+}
+
+/** `Array.prototype.map` passes an index here, so only an object is taken for options. */
+function refuseSearchOptions(options: unknown): void {
+  if (options instanceof Object)
+    throw new TypeError("the search takes no options; give it a subarray to search a part");
+}
+
+function bitsOfFloat(value: number): number {
+  const { words, f32 } = scratchViews();
+  f32[0] = value;
+  return words[0]!;
+}
+
+function floatOfBits(bits: number): number {
+  const { words, f32 } = scratchViews();
+  words[0] = bits;
+  return f32[0]!;
+}
+
+function mulF32(a: number, b: number): number {
+  return bitsOfFloat(floatOfBits(a) * floatOfBits(b));
+}
+
+/** Gives the bits of the largest finite magnitude among some codes, and no less than `least`. */
+type Search = (codes: DataView, count: number, least: number) => number;
+
+/** The most codes that a search takes at a time. */
+const SEARCH_CHUNK = 0x1000000;
+
+function largestIn(codes: TypedArray, search: Search): number {
+  const size = codes.byteLength / codes.length;
+  let largest = 0;
+  for (let first = 0; first < codes.length; first += SEARCH_CHUNK) {
+    largest = search(
+      new DataView(codes.buffer, codes.byteOffset + first * size),
+      Math.min(SEARCH_CHUNK, codes.length - first),
+      largest,
+    );
+  }
+  return floatOfBits(largest);
+}
+
 /** The random words of one array: a key, and the 64-bit index of its first element. */
 interface RandomStream {
   readonly key: number;
@@ -2100,22 +2107,7 @@ function randomAt({ key, low, high }: RandomStream, index: number): number {
   return hashIndex(key, (low + index) >>> 0, high + Math.floor((low + index) / 2 ** 32));
 }
 
-function keyOfSeed(seed: number): number {
-  const offset = (seed + 0x9e3779b9) >>> 0;
-  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
-}
-
-function hashIndex(key: number, indexLow: number, indexHigh: number): number {
-  const counter = (indexLow + key) >>> 0;
-  const salt = (Math.imul(indexHigh, 0x9e3779b9) + key) >>> 0;
-  const stirred = (Math.imul(counter ^ (counter >>> 16), 0x7feb352d) ^ salt) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
-}
-
-type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
+type SimdKernel = (...parameters: number[]) => number;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -2136,11 +2128,12 @@ const SIMD_DST_OFFSET = 0x20000;
 /** The memory that chunks pass through; null where there is no WebAssembly. */
 let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
+let simdKernels:
+  WeakMap<SimdMemory, Map<string, Record<string, SimdKernel> | undefined>> | undefined;
 
-function createChunkMemory(): SimdMemory | null {
+function createMemory(pages: number): SimdMemory | null {
   try {
-    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: pages });
   } catch {
     return null;
   }
@@ -2158,12 +2151,12 @@ function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKer
   }
 }
 
-function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+function kernelOn(memory: SimdMemory, base64: string, name = "convert"): SimdKernel | undefined {
   simdKernels ??= new WeakMap();
   if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
   const kernels = simdKernels.get(memory)!;
-  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
-  return kernels.get(base64);
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory));
+  return kernels.get(base64)?.[name];
 }
 
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
@@ -2175,7 +2168,7 @@ function runSimd(
 ): number {
   if (job.count < LONG_ARRAY) return 0;
   const inPlace = job.memory && kernelOn(job.memory, base64);
-  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createMemory(4);
   const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
   if (!kernel) return 0;
 
@@ -2211,37 +2204,97 @@ function runSimd(
   return total;
 }
 
-/** Gives the scale's bits as an f32. */
-function checkScale(scale: number): number {
-  if (typeof scale === "number" && Number.isFinite(Math.fround(scale))) return bitsOfFloat(scale);
-  throw new RangeError(`scale must be a number that is finite as an f32, not ${String(scale)}`);
+function keyOfSeed(seed: number): number {
+  const offset = (seed + 0x9e3779b9) >>> 0;
+  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
+  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
+  return (mixed ^ (mixed >>> 16)) >>> 0;
 }
 
-function checkScaleBits(scale: number): void {
-  if (!Number.isInteger(scale))
-    throw new TypeError(`scale must be the bits of an f32, not ${scale}`);
+function hashIndex(key: number, indexLow: number, indexHigh: number): number {
+  const counter = (indexLow + key) >>> 0;
+  const salt = (Math.imul(indexHigh, 0x9e3779b9) + key) >>> 0;
+  const stirred = (Math.imul(counter ^ (counter >>> 16), 0x7feb352d) ^ salt) >>> 0;
+  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
+  return (mixed ^ (mixed >>> 16)) >>> 0;
 }
 
-/** `Array.prototype.map` passes an index here, so only an object is taken for options. */
-function refuseSearchOptions(options: unknown): void {
-  if (options instanceof Object)
-    throw new TypeError("the search takes no options; give it a subarray to search a part");
+function searchF32Codes(codes: DataView, count: number, least: number): number {
+  let largest = 0;
+  for (let at = 0; at < count; at++) {
+    const code = codes.getUint32(4 * at, true);
+    const largestPart = code & 0x7fffffff;
+    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
+  }
+  return Math.max(largest >>> 0, least >>> 0);
 }
 
-function bitsOfFloat(value: number): number {
-  const { words, f32 } = scratchViews();
-  f32[0] = value;
-  return words[0]!;
+function searchE4m3Codes(codes: DataView, count: number, least: number): number {
+  let largest = 0;
+  for (let at = 0; at < count; at++) {
+    const code = codes.getUint8(at);
+    const value = decodeE4m3Bits(code);
+    const largestPart = value & 0x7fffffff;
+    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
+  }
+  return Math.max(largest >>> 0, least >>> 0);
 }
 
-function floatOfBits(bits: number): number {
-  const { words, f32 } = scratchViews();
-  words[0] = bits;
-  return f32[0]!;
+/**
+ * Converts e4m3 to f32, with no rounding needed.
+ *
+ * Input:    any e4m3 bit pattern; bits above the low 8 are ignored.
+ * Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+ * Overflow: every finite value is in range.
+ * NaN:      becomes 0x7fffffff; sign and payload are lost.
+ */
+function decodeE4m3Bits(bits: number): number {
+  const magnitude = bits & 0x7f;
+  const sign = ((bits & 0x80) << 24) >>> 0;
+
+  // Move the leading one up to bit 3, at a binade a step.
+  const shift = Math.min(Math.max(Math.clz32(magnitude), 28) - 28, 3);
+  const normalised = magnitude << shift;
+  const binades = magnitude === 0 ? 0 : 120 - shift;
+  const converted = (normalised << 20) + (binades << 23);
+
+  const isNan = magnitude > 0x7e;
+  return (isNan ? 0x7fffffff : sign | converted) >>> 0;
 }
 
-function mulF32(a: number, b: number): number {
-  return bitsOfFloat(floatOfBits(a) * floatOfBits(b));
+function searchE5m2Codes(codes: DataView, count: number, least: number): number {
+  let largest = 0;
+  for (let at = 0; at < count; at++) {
+    const code = codes.getUint8(at);
+    const value = decodeE5m2Bits(code);
+    const largestPart = value & 0x7fffffff;
+    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
+  }
+  return Math.max(largest >>> 0, least >>> 0);
+}
+
+/**
+ * Converts e5m2 to f32, with no rounding needed.
+ *
+ * Input:    any e5m2 bit pattern; bits above the low 8 are ignored.
+ * Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+ * Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
+ * NaN:      becomes 0x7fffffff; sign and payload are lost.
+ */
+function decodeE5m2Bits(bits: number): number {
+  const magnitude = bits & 0x7f;
+  const sign = ((bits & 0x80) << 24) >>> 0;
+
+  // Move the leading one up to bit 2, at a binade a step.
+  const shift = Math.min(Math.max(Math.clz32(magnitude), 29) - 29, 2);
+  const normalised = magnitude << shift;
+  const binades = magnitude === 0 ? 0 : 112 - shift;
+  const converted = (normalised << 21) + (binades << 23);
+
+  const isInfinite = magnitude === 0x7c;
+  const unsignedCode = isInfinite ? 0x7f800000 : converted;
+  const isNan = magnitude > 0x7c;
+  return (isNan ? 0x7fffffff : sign | unsignedCode) >>> 0;
 }
 
 /** Assembled from wat/fp8/f32_to_e4m3.wat. */
@@ -2262,11 +2315,11 @@ const f32ToE5m2Wasm =
 
 /** Assembled from wat/fp8/e4m3_to_f32.wat. */
 const e4m3ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/QwAECAwQFBgcICQoLDA0ODwC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwA8GCQwNDg8AAAAAAAAAAAC3sB/Qw8PT4/QEFCQ7y9vr/AwcLDC3sB/QzE////AAAAAAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK+wIB+AIBFnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/U4hDCAMIAT9JyENIA0gDf0NABABEQISAxMEFAUVBhYHFyEOIAsgBv1OIRAgCyAD/U4hESAFIBD9DiAHIBH9Dv1uIRIgEiAN/VAhEyALQQT9jQEgBv1OIRQgCCAU/Q4gCSAR/Q79biEVIBUgDSAK/VH9eCEWIBMgFv0NABABEQISAxMEFAUVBhYHFyEXIAEgDiAX/Q0AARARAgMSEwQFFBUGBxYX/QsEACABIA4gF/0NCAkYGQoLGhsMDRwdDg8eH/0LBBAgDSAN/Q0IGAkZChoLGwwcDR0OHg8fIQ8gEyAW/Q0IGAkZChoLGwwcDR0OHg8fIRggASAPIBj9DQABEBECAxITBAUUFQYHFhf9CwQgIAEgDyAY/Q0ICRgZCgsaGwwNHB0ODx4f/QsEMCAAQRBqIQAgAUHAAGohASACQRBrIgINAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/QwAECAwQFBgcICQoLDA0ODwC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwA8GCQwNDg8AAAAAAAAAAAC3sB/Qw8PT4/QEFCQ7y9vr/AwcLDC3sB/QzE////AAAAAAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK8wIB8AIBFXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/U4hDCAMIAT9JyENIA0gDf0NABABEQISAxMEFAUVBhYHFyEOIAsgBv1OIRAgBSAQ/Q4gByAM/Q79biERIBEgDf1QIRIgC0EE/Y0BIAb9TiETIAggE/0OIAkgDP0O/W4hFCAUIA0gCv1R/XghFSASIBX9DQAQARECEgMTBBQFFQYWBxchFiABIA4gFv0NAAEQEQIDEhMEBRQVBgcWF/0LBAAgASAOIBb9DQgJGBkKCxobDA0cHQ4PHh/9CwQQIA0gDf0NCBgJGQoaCxsMHA0dDh4PHyEPIBIgFf0NCBgJGQoaCxsMHA0dDh4PHyEXIAEgDyAX/Q0AARARAgMSEwQFFBUGBxYX/QsEICABIA8gF/0NCAkYGQoLGhsMDRwdDg8eH/0LBDAgAEEQaiEAIAFBwABqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/e5m2_to_f32.wat. */
 const e5m2ToF32Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx8fHx8fHx8fHx8fHx8fHx8C3sB/QwAIEBggKDA4AAgQGCAoMDgC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAYMDgAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAEBAQEBAQEBC3sB/Qw4Ojw+QEJERri6vL7AwsTGC3sB/QzI/wAAAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAAAAAA4AAAAC3sB/QxwcHBwcHBwcHBwcHBwcHBwC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKowMBoAMBG3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDQNAIAD9AAQAIQ4gDiAD/U4hDyAPIAT9JyEQIBAgEP0NABABEQISAxMEFAUVBhYHFyERIA4gBv1OIRMgDiAD/U4hFCAFIBP9DiAHIBT9Dv1uIRUgFSAQ/VAhFiAOQQT9jQEgBv1OIRcgCCAT/Q4gCSAX/Q79biEYIBQgDP1RIRkgGCAKIBT9Dv1uIAsgGf0O/W4hGiAaIBAgDf1R/XghGyAWIBv9DQAQARECEgMTBBQFFQYWBxchHCABIBEgHP0NAAEQEQIDEhMEBRQVBgcWF/0LBAAgASARIBz9DQgJGBkKCxobDA0cHQ4PHh/9CwQQIBAgEP0NCBgJGQoaCxsMHA0dDh4PHyESIBYgG/0NCBgJGQoaCxsMHA0dDh4PHyEdIAEgEiAd/Q0AARARAgMSEwQFFBUGBxYX/QsEICABIBIgHf0NCAkYGQoLGhsMDRwdDg8eH/0LBDAgAEEQaiEAIAFBwABqIQEgAkEQayICDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx8fHx8fHx8fHx8fHx8fHx8C3sB/QwAIEBggKDA4AAgQGCAoMDgC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAYMDgAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAEBAQEBAQEBC3sB/Qw4Ojw+QEJERri6vL7AwsTGC3sB/QzI/wAAAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAAAAAA4AAAAC3sB/QxwcHBwcHBwcHBwcHBwcHBwC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKmwMBmAMBGnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDQNAIAD9AAQAIQ4gDiAD/U4hDyAPIAT9JyEQIBAgEP0NABABEQISAxMEFAUVBhYHFyERIA4gBv1OIRMgBSAT/Q4gByAP/Q79biEUIBQgEP1QIRUgDkEE/Y0BIAb9TiEWIAggE/0OIAkgFv0O/W4hFyAPIAz9USEYIBcgCiAP/Q79biALIBj9Dv1uIRkgGSAQIA39Uf14IRogFSAa/Q0AEAERAhIDEwQUBRUGFgcXIRsgASARIBv9DQABEBECAxITBAUUFQYHFhf9CwQAIAEgESAb/Q0ICRgZCgsaGwwNHB0ODx4f/QsEECAQIBD9DQgYCRkKGgsbDBwNHQ4eDx8hEiAVIBr9DQgYCRkKGgsbDBwNHQ4eDx8hHCABIBIgHP0NAAEQEQIDEhMEBRQVBgcWF/0LBCAgASASIBz9DQgJGBkKCxobDA0cHQ4PHh/9CwQwIABBEGohACABQcAAaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/f32_to_e4m3_rs.wat. */
 const f32ToE4m3RsWasm =
@@ -2302,11 +2355,11 @@ const bf16ToE5m2SatWasm =
 
 /** Assembled from wat/fp8/e4m3_to_f16.wat. */
 const e4m3ToF16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgACAAIAAgACAAIAAgACAC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAgACAAIAAgAAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/QwAAAEBAgIDAwQEBQUGBgcHC3sB/QwgKDA4QEhQWKCosLjAyNDYC3sB/Qzg+Pv9/v//AAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK7gEB6wEBE3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAwgBP1OIQ0gDCAG/U4hDiADIA39DiAFIA79Dv1uIQ8gDCAG/U4hECAQIAf9JyERIA8gEf1QIRIgDEEE/Y0BIAT9TiETIAggDf0OIAkgE/0O/W4hFCAUIAogDv0O/W4gESAL/VH9eCEVIAEgEiAV/Q0AEAERAhIDEwQUBRUGFgcX/QsEACABIBIgFf0NCBgJGQoaCxsMHA0dDh4PH/0LBBAgAEEQaiEAIAFBIGohASACQRBrIgINAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgACAAIAAgACAAIAAgACAC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAgACAAIAAgAAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/QwAAAEBAgIDAwQEBQUGBgcHC3sB/QwgKDA4QEhQWKCosLjAyNDYC3sB/Qzg+Pv9/v//AAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK5gEB4wEBEnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsDQCAA/QAEACEMIAwgBP1OIQ0gDCAG/U4hDiADIA39DiAFIA79Dv1uIQ8gDiAH/SchECAPIBD9UCERIAxBBP2NASAE/U4hEiAIIA39DiAJIBL9Dv1uIRMgEyAKIA79Dv1uIBAgC/1R/XghFCABIBEgFP0NABABEQISAxMEFAUVBhYHF/0LBAAgASARIBT9DQgYCRkKGgsbDBwNHQ4eDx/9CwQQIABBEGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/e4m3_to_bf16.wat. */
 const e4m3ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QwAECAwQFBgcICQoLDA0ODwC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwA8GCQwNDg8AAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/Qw8PT4/QEFCQ7y9vr/AwcLDC3sB/QzE////AAAAAAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK4gEB3wEBEnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAE/U4hDCALIAb9TiENIAMgDP0OIAUgDf0O/W4hDiALIAb9TiEPIA8gB/0nIRAgDiAQ/VAhESALQQT9jQEgBP1OIRIgCCAS/Q4gCSAN/Q79biETIBMgECAK/VH9eCEUIAEgESAU/Q0AEAERAhIDEwQUBRUGFgcX/QsEACABIBEgFP0NCBgJGQoaCxsMHA0dDh4PH/0LBBAgAEEQaiEAIAFBIGohASACQRBrIgINAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/QwAECAwQFBgcICQoLDA0ODwC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwA8GCQwNDg8AAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx+fn5+fn5+fn5+fn5+fn5+C3sB/Qw8PT4/QEFCQ7y9vr/AwcLDC3sB/QzE////AAAAAAAAAAAAAAAAC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAK2gEB1wEBEXsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAE/U4hDCALIAb9TiENIAMgDP0OIAUgDf0O/W4hDiANIAf9JyEPIA4gD/1QIRAgC0EE/Y0BIAT9TiERIAggEf0OIAkgDf0O/W4hEiASIA8gCv1R/XghEyABIBAgE/0NABABEQISAxMEFAUVBhYHF/0LBAAgASAQIBP9DQgYCRkKGgsbDBwNHQ4eDx/9CwQQIABBEGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/fp8/e5m2_to_f16.wat. */
 const e5m2ToF16Wasm =
@@ -2314,7 +2367,7 @@ const e5m2ToF16Wasm =
 
 /** Assembled from wat/fp8/e5m2_to_bf16.wat. */
 const e5m2ToBf16Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwAIEBggKDA4AAgQGCAoMDgC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAYMDgAAAAAAAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx8fHx8fHx8fHx8fHx8fHx8C3sB/QwAAAAAAAAAAAEBAQEBAQEBC3sB/Qw4Ojw+QEJERri6vL7AwsTGC3sB/QzI/wAAAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAAAAAA4AAAAC3sB/QxwcHBwcHBwcHBwcHBwcHBwC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKigIBhwIBF3sjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDQNAIAD9AAQAIQ4gDiAE/U4hDyAOIAb9TiEQIAMgD/0OIAUgEP0O/W4hESAOIAb9TiESIBIgB/0nIRMgESAT/VAhFCAOQQT9jQEgBP1OIRUgCCAP/Q4gCSAV/Q79biEWIBAgDP1RIRcgFiAKIBD9Dv1uIAsgF/0O/W4hGCAYIBMgDf1R/XghGSABIBQgGf0NABABEQISAxMEFAUVBhYHF/0LBAAgASAUIBn9DQgYCRkKGgsbDBwNHQ4eDx/9CwQQIABBEGohACABQSBqIQEgAkEQayICDQALCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwAIEBggKDA4AAgQGCAoMDgC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAYMDgAAAAAAAAAAAAAAAAC3sB/Qx/f39/f39/f39/f39/f39/C3sB/Qx8fHx8fHx8fHx8fHx8fHx8C3sB/QwAAAAAAAAAAAEBAQEBAQEBC3sB/Qw4Ojw+QEJERri6vL7AwsTGC3sB/QzI/wAAAAAAAAAAAAAAAAAAC3sB/QwAAAAAAAAAAAAAAAA4AAAAC3sB/QxwcHBwcHBwcHBwcHBwcHBwC3sB/QyAgICAgICAgICAgICAgICACwcLAQdjb252ZXJ0AAAKggIB/wEBFnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCiMIIQsjCSEMIwohDQNAIAD9AAQAIQ4gDiAE/U4hDyAOIAb9TiEQIAMgD/0OIAUgEP0O/W4hESAQIAf9JyESIBEgEv1QIRMgDkEE/Y0BIAT9TiEUIAggD/0OIAkgFP0O/W4hFSAQIAz9USEWIBUgCiAQ/Q79biALIBb9Dv1uIRcgFyASIA39Uf14IRggASATIBj9DQAQARECEgMTBBQFFQYWBxf9CwQAIAEgEyAY/Q0IGAkZChoLGwwcDR0OHg8f/QsEECAAQRBqIQAgAUEgaiEBIAJBEGsiAg0ACws=";
 
 /** Assembled from wat/fp8/f32_to_e4m3fnuz.wat. */
 const f32ToE4m3fnuzWasm =

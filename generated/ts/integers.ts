@@ -1440,16 +1440,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 function checkSpan(role: string, index: number, count: number, length: number): void {
@@ -1588,7 +1591,7 @@ interface RandomStream {
   readonly high: number;
 }
 
-type SimdKernel = (src: number, dst: number, count: number, ...parameters: number[]) => void;
+type SimdKernel = (...parameters: number[]) => number;
 
 /** The globals that the SIMD path needs, declared here so that no type library is required. */
 interface SimdHost {
@@ -1609,11 +1612,12 @@ const SIMD_DST_OFFSET = 0x20000;
 /** The memory that chunks pass through; null where there is no WebAssembly. */
 let chunkMemory: SimdMemory | null | undefined;
 
-let simdKernels: WeakMap<SimdMemory, Map<string, SimdKernel | undefined>> | undefined;
+let simdKernels:
+  WeakMap<SimdMemory, Map<string, Record<string, SimdKernel> | undefined>> | undefined;
 
-function createChunkMemory(): SimdMemory | null {
+function createMemory(pages: number): SimdMemory | null {
   try {
-    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: 4 });
+    return new (globalThis as unknown as SimdHost).WebAssembly.Memory({ initial: pages });
   } catch {
     return null;
   }
@@ -1631,12 +1635,12 @@ function simdExports(base64: string, memory: SimdMemory): Record<string, SimdKer
   }
 }
 
-function kernelOn(memory: SimdMemory, base64: string): SimdKernel | undefined {
+function kernelOn(memory: SimdMemory, base64: string, name = "convert"): SimdKernel | undefined {
   simdKernels ??= new WeakMap();
   if (!simdKernels.has(memory)) simdKernels.set(memory, new Map());
   const kernels = simdKernels.get(memory)!;
-  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory)?.["convert"]);
-  return kernels.get(base64);
+  if (!kernels.has(base64)) kernels.set(base64, simdExports(base64, memory));
+  return kernels.get(base64)?.[name];
 }
 
 /** Converts whole groups of 16 if that pays and is possible, and returns how many are done. */
@@ -1648,7 +1652,7 @@ function runSimd(
 ): number {
   if (job.count < LONG_ARRAY) return 0;
   const inPlace = job.memory && kernelOn(job.memory, base64);
-  if (!inPlace && chunkMemory === undefined) chunkMemory = createChunkMemory();
+  if (!inPlace && chunkMemory === undefined) chunkMemory = createMemory(4);
   const kernel = inPlace ?? (chunkMemory && kernelOn(chunkMemory, base64));
   if (!kernel) return 0;
 

@@ -97,14 +97,19 @@ fn mxfp8_e4m3_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn mxfp8_e4m3_offset(index: u32) -> u32 {
-  return index * 8u;
+  return index << 3u;
 }
 
 // The 4 values in one word of a block's elements, in order.
 fn mxfp8_e4m3_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
+  var bits: array<u32, 4>;
   let factor = mxfp8_e4m3_factor(scale);
-  return array(mxfp8_e4m3_decode(word, factor), mxfp8_e4m3_decode(word >> 8u, factor),
-      mxfp8_e4m3_decode(word >> 16u, factor), mxfp8_e4m3_decode(word >> 24u, factor));
+  bits[0u] = mxfp8_e4m3_decode(word, factor);
+  let bits_part = mxfp8_e4m3_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  return bits;
 }
 
 // mxfp8_e4m3_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -119,15 +124,14 @@ fn mxfp8_e4m3_decode_word(word: u32, scale: u32) -> array<f32, 4> {
 
 // The values of one block, from the words of its elements.
 fn mxfp8_e4m3_decode_block_bits(words: array<u32, 8>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp8_e4m3_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp8_e4m3_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = mxfp8_e4m3_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp8_e4m3_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 2u] >> ((lane & 0x3u) << 3u)) & 0xffu;
+    bits[lane] = mxfp8_e4m3_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp8_e4m3_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -140,89 +144,6 @@ fn mxfp8_e4m3_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
-
-const mxfp8E4m3QuantizeCompute: Kernel = {
-  label: "mxfp8_e4m3_quantize",
-  groupSize: 128,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 256, per: 32 },
-  ],
-  code: () =>
-    BIND_SRC_TO_SCALES_ELEMENTS +
-    mxfp8E4m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var scales: array<u32, 1>;
-  var elements: array<u32, 32>;
-  for (var block = 0u; block < 4u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 8u;
-      let code = mxfp8_e4m3_scale(extreme);
-      scales[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = mxfp8_e4m3_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 256u + mxfp8_e4m3_offset(index);
-      let code = mxfp8_e4m3_encode(read_value(start + index), multiplier);
-      elements[bit / 32u] |= code << (bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 1u; word++) {
-    store_scales(id.x * 1u + word, scales[word]);
-  }
-  for (var word = 0u; word < 32u; word++) {
-    store_elements(id.x * 32u + word, elements[word]);
-  }
-}
-`,
-};
-
-const mxfp8E4m3DequantizeCompute: Kernel = {
-  label: "mxfp8_e4m3_dequantize",
-  groupSize: 128,
-  inputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 256, per: 32 },
-  ],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SCALES_ELEMENTS_TO_DST +
-    mxfp8E4m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 4u; block++) {
-    let bit = block * 8u;
-    let word = id.x * 1u + bit / 32u;
-    let code = load_scales(word) >> (bit % 32u);
-    let factor = mxfp8_e4m3_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 256u + mxfp8_e4m3_offset(index);
-      let word = id.x * 32u + bit / 32u;
-      let code = load_elements(word) >> (bit % 32u);
-      write_value(first + block * 32u + index, mxfp8_e4m3_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to mxfp8_e4m3: blocks of 32 e4m3 elements with one ue8m0
@@ -247,23 +168,8 @@ export function mxfp8E4m3QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp8E4m3QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(mxfp8E4m3QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, scales, elements], task);
-}
-
-/** Records the reverse of `mxfp8E4m3QuantizeRecord`. */
-export function mxfp8E4m3DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  scales: BufferPlace,
-  elements: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp8E4m3DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads an array, runs `mxfp8E4m3QuantizeRecord` on it, and reads the result back. */
@@ -278,12 +184,27 @@ export async function mxfp8E4m3QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(mxfp8E4m3QuantizeCompute, format),
+    kernelOnValues(mxfp8E4m3QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [scales, elements] = results.map((bytes) => new Uint8Array(bytes));
   return { scales: scales!, elements: elements!, ...(count % 32 !== 0 && { count }) };
+}
+
+/** Records the reverse of `mxfp8E4m3QuantizeRecord`. */
+export function mxfp8E4m3DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  scales: BufferPlace,
+  elements: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(mxfp8E4m3DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads blocks, runs `mxfp8E4m3DequantizeRecord` on them, and reads the result back. */
@@ -303,7 +224,7 @@ export async function mxfp8E4m3DequantizeOnGpu<Format extends ValueFormat = "f32
   const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp8E4m3DequantizeCompute, format);
+  const kernel = kernelOnValues(mxfp8E4m3DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -403,14 +324,19 @@ fn mxfp8_e5m2_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn mxfp8_e5m2_offset(index: u32) -> u32 {
-  return index * 8u;
+  return index << 3u;
 }
 
 // The 4 values in one word of a block's elements, in order.
 fn mxfp8_e5m2_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
+  var bits: array<u32, 4>;
   let factor = mxfp8_e5m2_factor(scale);
-  return array(mxfp8_e5m2_decode(word, factor), mxfp8_e5m2_decode(word >> 8u, factor),
-      mxfp8_e5m2_decode(word >> 16u, factor), mxfp8_e5m2_decode(word >> 24u, factor));
+  bits[0u] = mxfp8_e5m2_decode(word, factor);
+  let bits_part = mxfp8_e5m2_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  return bits;
 }
 
 // mxfp8_e5m2_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -425,15 +351,14 @@ fn mxfp8_e5m2_decode_word(word: u32, scale: u32) -> array<f32, 4> {
 
 // The values of one block, from the words of its elements.
 fn mxfp8_e5m2_decode_block_bits(words: array<u32, 8>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp8_e5m2_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp8_e5m2_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = mxfp8_e5m2_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp8_e5m2_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 2u] >> ((lane & 0x3u) << 3u)) & 0xffu;
+    bits[lane] = mxfp8_e5m2_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp8_e5m2_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -446,89 +371,6 @@ fn mxfp8_e5m2_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
-
-const mxfp8E5m2QuantizeCompute: Kernel = {
-  label: "mxfp8_e5m2_quantize",
-  groupSize: 128,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 256, per: 32 },
-  ],
-  code: () =>
-    BIND_SRC_TO_SCALES_ELEMENTS +
-    mxfp8E5m2Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var scales: array<u32, 1>;
-  var elements: array<u32, 32>;
-  for (var block = 0u; block < 4u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 8u;
-      let code = mxfp8_e5m2_scale(extreme);
-      scales[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = mxfp8_e5m2_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 256u + mxfp8_e5m2_offset(index);
-      let code = mxfp8_e5m2_encode(read_value(start + index), multiplier);
-      elements[bit / 32u] |= code << (bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 1u; word++) {
-    store_scales(id.x * 1u + word, scales[word]);
-  }
-  for (var word = 0u; word < 32u; word++) {
-    store_elements(id.x * 32u + word, elements[word]);
-  }
-}
-`,
-};
-
-const mxfp8E5m2DequantizeCompute: Kernel = {
-  label: "mxfp8_e5m2_dequantize",
-  groupSize: 128,
-  inputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 256, per: 32 },
-  ],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SCALES_ELEMENTS_TO_DST +
-    mxfp8E5m2Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 4u; block++) {
-    let bit = block * 8u;
-    let word = id.x * 1u + bit / 32u;
-    let code = load_scales(word) >> (bit % 32u);
-    let factor = mxfp8_e5m2_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 256u + mxfp8_e5m2_offset(index);
-      let word = id.x * 32u + bit / 32u;
-      let code = load_elements(word) >> (bit % 32u);
-      write_value(first + block * 32u + index, mxfp8_e5m2_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to mxfp8_e5m2: blocks of 32 e5m2 elements with one ue8m0
@@ -553,23 +395,8 @@ export function mxfp8E5m2QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp8E5m2QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(mxfp8E5m2QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, scales, elements], task);
-}
-
-/** Records the reverse of `mxfp8E5m2QuantizeRecord`. */
-export function mxfp8E5m2DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  scales: BufferPlace,
-  elements: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp8E5m2DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads an array, runs `mxfp8E5m2QuantizeRecord` on it, and reads the result back. */
@@ -584,12 +411,27 @@ export async function mxfp8E5m2QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(mxfp8E5m2QuantizeCompute, format),
+    kernelOnValues(mxfp8E5m2QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [scales, elements] = results.map((bytes) => new Uint8Array(bytes));
   return { scales: scales!, elements: elements!, ...(count % 32 !== 0 && { count }) };
+}
+
+/** Records the reverse of `mxfp8E5m2QuantizeRecord`. */
+export function mxfp8E5m2DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  scales: BufferPlace,
+  elements: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(mxfp8E5m2DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads blocks, runs `mxfp8E5m2DequantizeRecord` on them, and reads the result back. */
@@ -609,7 +451,7 @@ export async function mxfp8E5m2DequantizeOnGpu<Format extends ValueFormat = "f32
   const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp8E5m2DequantizeCompute, format);
+  const kernel = kernelOnValues(mxfp8E5m2DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -712,16 +554,20 @@ fn mxfp6_e3m2_offset(index: u32) -> u32 {
 
 // The values of one block, from the words of its elements.
 fn mxfp6_e3m2_decode_block_bits(words: array<u32, 6>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp6_e3m2_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp6_e3m2_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    let rest = (stored[min(bit / 32u + 1u, 5u)] << 1u) << (31u - bit % 32u);
-    values[index] = mxfp6_e3m2_decode(code | rest, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp6_e3m2_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_at = (lane * 3u) >> 4u;
+    let code_part = (lane * 3u) & 0x3u;
+    let code_part2 = ((lane * 3u) >> 2u) & 0x3u;
+    let code_shift = (code_part << 1u) + (code_part2 << 3u);
+    let code = ((stored[code_at] >> code_shift) |
+        ((stored[code_at + ((code_part + (code_part2 << 2u) + 2u) >> 4u)] << 1u) << (
+        31u - code_shift))) & 0x3fu;
+    bits[lane] = mxfp6_e3m2_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp6_e3m2_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -734,91 +580,6 @@ fn mxfp6_e3m2_decode_block(words: array<u32, 6>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
-
-const mxfp6E3m2QuantizeCompute: Kernel = {
-  label: "mxfp6_e3m2_quantize",
-  groupSize: 128,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 192, per: 32 },
-  ],
-  code: () =>
-    BIND_SRC_TO_SCALES_ELEMENTS +
-    mxfp6E3m2Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var scales: array<u32, 1>;
-  var elements: array<u32, 24>;
-  for (var block = 0u; block < 4u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 8u;
-      let code = mxfp6_e3m2_scale(extreme);
-      scales[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = mxfp6_e3m2_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 192u + mxfp6_e3m2_offset(index);
-      let code = mxfp6_e3m2_encode(read_value(start + index), multiplier);
-      elements[bit / 32u] |= code << (bit % 32u);
-      elements[min(bit / 32u + 1u, 23u)] |= (code >> 1u) >> (31u - bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 1u; word++) {
-    store_scales(id.x * 1u + word, scales[word]);
-  }
-  for (var word = 0u; word < 24u; word++) {
-    store_elements(id.x * 24u + word, elements[word]);
-  }
-}
-`,
-};
-
-const mxfp6E3m2DequantizeCompute: Kernel = {
-  label: "mxfp6_e3m2_dequantize",
-  groupSize: 128,
-  inputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 192, per: 32 },
-  ],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SCALES_ELEMENTS_TO_DST +
-    mxfp6E3m2Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 4u; block++) {
-    let bit = block * 8u;
-    let word = id.x * 1u + bit / 32u;
-    let code = load_scales(word) >> (bit % 32u);
-    let factor = mxfp6_e3m2_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 192u + mxfp6_e3m2_offset(index);
-      let word = id.x * 24u + bit / 32u;
-      let code = (load_elements(word) >> (bit % 32u)) |
-          ((load_elements(word + 1u) << 1u) << (31u - bit % 32u));
-      write_value(first + block * 32u + index, mxfp6_e3m2_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to mxfp6_e3m2: blocks of 32 e3m2 elements with one ue8m0
@@ -843,23 +604,8 @@ export function mxfp6E3m2QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp6E3m2QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(mxfp6E3m2QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, scales, elements], task);
-}
-
-/** Records the reverse of `mxfp6E3m2QuantizeRecord`. */
-export function mxfp6E3m2DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  scales: BufferPlace,
-  elements: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp6E3m2DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads an array, runs `mxfp6E3m2QuantizeRecord` on it, and reads the result back. */
@@ -874,12 +620,27 @@ export async function mxfp6E3m2QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(mxfp6E3m2QuantizeCompute, format),
+    kernelOnValues(mxfp6E3m2QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [scales, elements] = results.map((bytes) => new Uint8Array(bytes));
   return { scales: scales!, elements: elements!, ...(count % 32 !== 0 && { count }) };
+}
+
+/** Records the reverse of `mxfp6E3m2QuantizeRecord`. */
+export function mxfp6E3m2DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  scales: BufferPlace,
+  elements: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(mxfp6E3m2DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads blocks, runs `mxfp6E3m2DequantizeRecord` on them, and reads the result back. */
@@ -899,7 +660,7 @@ export async function mxfp6E3m2DequantizeOnGpu<Format extends ValueFormat = "f32
   const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp6E3m2DequantizeCompute, format);
+  const kernel = kernelOnValues(mxfp6E3m2DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -1002,16 +763,20 @@ fn mxfp6_e2m3_offset(index: u32) -> u32 {
 
 // The values of one block, from the words of its elements.
 fn mxfp6_e2m3_decode_block_bits(words: array<u32, 6>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp6_e2m3_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp6_e2m3_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    let rest = (stored[min(bit / 32u + 1u, 5u)] << 1u) << (31u - bit % 32u);
-    values[index] = mxfp6_e2m3_decode(code | rest, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp6_e2m3_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_at = (lane * 3u) >> 4u;
+    let code_part = (lane * 3u) & 0x3u;
+    let code_part2 = ((lane * 3u) >> 2u) & 0x3u;
+    let code_shift = (code_part << 1u) + (code_part2 << 3u);
+    let code = ((stored[code_at] >> code_shift) |
+        ((stored[code_at + ((code_part + (code_part2 << 2u) + 2u) >> 4u)] << 1u) << (
+        31u - code_shift))) & 0x3fu;
+    bits[lane] = mxfp6_e2m3_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp6_e2m3_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1024,91 +789,6 @@ fn mxfp6_e2m3_decode_block(words: array<u32, 6>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
-
-const mxfp6E2m3QuantizeCompute: Kernel = {
-  label: "mxfp6_e2m3_quantize",
-  groupSize: 128,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 192, per: 32 },
-  ],
-  code: () =>
-    BIND_SRC_TO_SCALES_ELEMENTS +
-    mxfp6E2m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var scales: array<u32, 1>;
-  var elements: array<u32, 24>;
-  for (var block = 0u; block < 4u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 8u;
-      let code = mxfp6_e2m3_scale(extreme);
-      scales[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = mxfp6_e2m3_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 192u + mxfp6_e2m3_offset(index);
-      let code = mxfp6_e2m3_encode(read_value(start + index), multiplier);
-      elements[bit / 32u] |= code << (bit % 32u);
-      elements[min(bit / 32u + 1u, 23u)] |= (code >> 1u) >> (31u - bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 1u; word++) {
-    store_scales(id.x * 1u + word, scales[word]);
-  }
-  for (var word = 0u; word < 24u; word++) {
-    store_elements(id.x * 24u + word, elements[word]);
-  }
-}
-`,
-};
-
-const mxfp6E2m3DequantizeCompute: Kernel = {
-  label: "mxfp6_e2m3_dequantize",
-  groupSize: 128,
-  inputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 192, per: 32 },
-  ],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SCALES_ELEMENTS_TO_DST +
-    mxfp6E2m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 4u; block++) {
-    let bit = block * 8u;
-    let word = id.x * 1u + bit / 32u;
-    let code = load_scales(word) >> (bit % 32u);
-    let factor = mxfp6_e2m3_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 192u + mxfp6_e2m3_offset(index);
-      let word = id.x * 24u + bit / 32u;
-      let code = (load_elements(word) >> (bit % 32u)) |
-          ((load_elements(word + 1u) << 1u) << (31u - bit % 32u));
-      write_value(first + block * 32u + index, mxfp6_e2m3_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to mxfp6_e2m3: blocks of 32 e2m3 elements with one ue8m0
@@ -1133,23 +813,8 @@ export function mxfp6E2m3QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp6E2m3QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(mxfp6E2m3QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, scales, elements], task);
-}
-
-/** Records the reverse of `mxfp6E2m3QuantizeRecord`. */
-export function mxfp6E2m3DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  scales: BufferPlace,
-  elements: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp6E2m3DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads an array, runs `mxfp6E2m3QuantizeRecord` on it, and reads the result back. */
@@ -1164,12 +829,27 @@ export async function mxfp6E2m3QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(mxfp6E2m3QuantizeCompute, format),
+    kernelOnValues(mxfp6E2m3QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [scales, elements] = results.map((bytes) => new Uint8Array(bytes));
   return { scales: scales!, elements: elements!, ...(count % 32 !== 0 && { count }) };
+}
+
+/** Records the reverse of `mxfp6E2m3QuantizeRecord`. */
+export function mxfp6E2m3DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  scales: BufferPlace,
+  elements: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(mxfp6E2m3DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads blocks, runs `mxfp6E2m3DequantizeRecord` on them, and reads the result back. */
@@ -1189,7 +869,7 @@ export async function mxfp6E2m3DequantizeOnGpu<Format extends ValueFormat = "f32
   const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp6E2m3DequantizeCompute, format);
+  const kernel = kernelOnValues(mxfp6E2m3DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -1287,16 +967,23 @@ fn mxfp4_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn mxfp4_offset(index: u32) -> u32 {
-  return index * 4u;
+  return index << 2u;
 }
 
 // The 8 values in one word of a block's elements, in order.
 fn mxfp4_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
+  var bits: array<u32, 8>;
   let factor = mxfp4_factor(scale);
-  return array(mxfp4_decode(word, factor), mxfp4_decode(word >> 4u, factor),
-      mxfp4_decode(word >> 8u, factor), mxfp4_decode(word >> 12u, factor),
-      mxfp4_decode(word >> 16u, factor), mxfp4_decode(word >> 20u, factor),
-      mxfp4_decode(word >> 24u, factor), mxfp4_decode(word >> 28u, factor));
+  bits[0u] = mxfp4_decode(word, factor);
+  let bits_part = mxfp4_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  bits[4u] = bits_part;
+  bits[5u] = bits_part;
+  bits[6u] = bits_part;
+  bits[7u] = bits_part;
+  return bits;
 }
 
 // mxfp4_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1311,15 +998,14 @@ fn mxfp4_decode_word(word: u32, scale: u32) -> array<f32, 8> {
 
 // The values of one block, from the words of its elements.
 fn mxfp4_decode_block_bits(words: array<u32, 4>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp4_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp4_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = mxfp4_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp4_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 3u] >> (((lane & 1u) << 2u) + (((lane >> 1u) & 0x3u) << 3u))) & 0xfu;
+    bits[lane] = mxfp4_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp4_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1332,89 +1018,6 @@ fn mxfp4_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
-
-const mxfp4QuantizeCompute: Kernel = {
-  label: "mxfp4_quantize",
-  groupSize: 128,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 128, per: 32 },
-  ],
-  code: () =>
-    BIND_SRC_TO_SCALES_ELEMENTS +
-    mxfp4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var scales: array<u32, 1>;
-  var elements: array<u32, 16>;
-  for (var block = 0u; block < 4u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 8u;
-      let code = mxfp4_scale(extreme);
-      scales[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = mxfp4_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 128u + mxfp4_offset(index);
-      let code = mxfp4_encode(read_value(start + index), multiplier);
-      elements[bit / 32u] |= code << (bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 1u; word++) {
-    store_scales(id.x * 1u + word, scales[word]);
-  }
-  for (var word = 0u; word < 16u; word++) {
-    store_elements(id.x * 16u + word, elements[word]);
-  }
-}
-`,
-};
-
-const mxfp4DequantizeCompute: Kernel = {
-  label: "mxfp4_dequantize",
-  groupSize: 128,
-  inputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 128, per: 32 },
-  ],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SCALES_ELEMENTS_TO_DST +
-    mxfp4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 4u; block++) {
-    let bit = block * 8u;
-    let word = id.x * 1u + bit / 32u;
-    let code = load_scales(word) >> (bit % 32u);
-    let factor = mxfp4_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 128u + mxfp4_offset(index);
-      let word = id.x * 16u + bit / 32u;
-      let code = load_elements(word) >> (bit % 32u);
-      write_value(first + block * 32u + index, mxfp4_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to mxfp4: blocks of 32 e2m1 elements with one ue8m0
@@ -1439,23 +1042,8 @@ export function mxfp4QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp4QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(mxfp4QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, scales, elements], task);
-}
-
-/** Records the reverse of `mxfp4QuantizeRecord`. */
-export function mxfp4DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  scales: BufferPlace,
-  elements: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp4DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads an array, runs `mxfp4QuantizeRecord` on it, and reads the result back. */
@@ -1470,12 +1058,27 @@ export async function mxfp4QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(mxfp4QuantizeCompute, format),
+    kernelOnValues(mxfp4QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [scales, elements] = results.map((bytes) => new Uint8Array(bytes));
   return { scales: scales!, elements: elements!, ...(count % 32 !== 0 && { count }) };
+}
+
+/** Records the reverse of `mxfp4QuantizeRecord`. */
+export function mxfp4DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  scales: BufferPlace,
+  elements: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(mxfp4DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads blocks, runs `mxfp4DequantizeRecord` on them, and reads the result back. */
@@ -1495,7 +1098,7 @@ export async function mxfp4DequantizeOnGpu<Format extends ValueFormat = "f32">(
   const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxfp4DequantizeCompute, format);
+  const kernel = kernelOnValues(mxfp4DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -1605,14 +1208,19 @@ fn mxint8_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn mxint8_offset(index: u32) -> u32 {
-  return index * 8u;
+  return index << 3u;
 }
 
 // The 4 values in one word of a block's elements, in order.
 fn mxint8_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
+  var bits: array<u32, 4>;
   let factor = mxint8_factor(scale);
-  return array(mxint8_decode(word, factor), mxint8_decode(word >> 8u, factor),
-      mxint8_decode(word >> 16u, factor), mxint8_decode(word >> 24u, factor));
+  bits[0u] = mxint8_decode(word, factor);
+  let bits_part = mxint8_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  return bits;
 }
 
 // mxint8_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1627,15 +1235,14 @@ fn mxint8_decode_word(word: u32, scale: u32) -> array<f32, 4> {
 
 // The values of one block, from the words of its elements.
 fn mxint8_decode_block_bits(words: array<u32, 8>, scale: u32) -> array<u32, 32> {
-  let factor = mxint8_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxint8_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = mxint8_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = mxint8_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 2u] >> ((lane & 0x3u) << 3u)) & 0xffu;
+    bits[lane] = mxint8_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxint8_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1648,89 +1255,6 @@ fn mxint8_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
-
-const mxint8QuantizeCompute: Kernel = {
-  label: "mxint8_quantize",
-  groupSize: 128,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 256, per: 32 },
-  ],
-  code: () =>
-    BIND_SRC_TO_SCALES_ELEMENTS +
-    mxint8Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var scales: array<u32, 1>;
-  var elements: array<u32, 32>;
-  for (var block = 0u; block < 4u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 8u;
-      let code = mxint8_scale(extreme);
-      scales[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = mxint8_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 256u + mxint8_offset(index);
-      let code = mxint8_encode(read_value(start + index), multiplier);
-      elements[bit / 32u] |= code << (bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 1u; word++) {
-    store_scales(id.x * 1u + word, scales[word]);
-  }
-  for (var word = 0u; word < 32u; word++) {
-    store_elements(id.x * 32u + word, elements[word]);
-  }
-}
-`,
-};
-
-const mxint8DequantizeCompute: Kernel = {
-  label: "mxint8_dequantize",
-  groupSize: 128,
-  inputs: [
-    { name: "scales", bits: 8, per: 32 },
-    { name: "elements", bits: 256, per: 32 },
-  ],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SCALES_ELEMENTS_TO_DST +
-    mxint8Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 4u; block++) {
-    let bit = block * 8u;
-    let word = id.x * 1u + bit / 32u;
-    let code = load_scales(word) >> (bit % 32u);
-    let factor = mxint8_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 256u + mxint8_offset(index);
-      let word = id.x * 32u + bit / 32u;
-      let code = load_elements(word) >> (bit % 32u);
-      write_value(first + block * 32u + index, mxint8_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to mxint8: blocks of 32 i8 elements with one ue8m0
@@ -1756,23 +1280,8 @@ export function mxint8QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxint8QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(mxint8QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, scales, elements], task);
-}
-
-/** Records the reverse of `mxint8QuantizeRecord`. */
-export function mxint8DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  scales: BufferPlace,
-  elements: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxint8DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads an array, runs `mxint8QuantizeRecord` on it, and reads the result back. */
@@ -1787,12 +1296,27 @@ export async function mxint8QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(mxint8QuantizeCompute, format),
+    kernelOnValues(mxint8QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [scales, elements] = results.map((bytes) => new Uint8Array(bytes));
   return { scales: scales!, elements: elements!, ...(count % 32 !== 0 && { count }) };
+}
+
+/** Records the reverse of `mxint8QuantizeRecord`. */
+export function mxint8DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  scales: BufferPlace,
+  elements: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(mxint8DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads blocks, runs `mxint8DequantizeRecord` on them, and reads the result back. */
@@ -1812,7 +1336,7 @@ export async function mxint8DequantizeOnGpu<Format extends ValueFormat = "f32">(
   const count = countToGive(geometry, blocks, stored.count, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(mxint8DequantizeCompute, format);
+  const kernel = kernelOnValues(mxint8DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -1996,16 +1520,23 @@ fn nvfp4_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn nvfp4_offset(index: u32) -> u32 {
-  return index * 4u;
+  return index << 2u;
 }
 
 // The 8 values in one word of a block's elements, in order.
 fn nvfp4_decode_word_bits(word: u32, scale: u32, tensor_scale: u32) -> array<u32, 8> {
+  var bits: array<u32, 8>;
   let factor = nvfp4_factor(scale, tensor_scale);
-  return array(nvfp4_decode(word, factor), nvfp4_decode(word >> 4u, factor),
-      nvfp4_decode(word >> 8u, factor), nvfp4_decode(word >> 12u, factor),
-      nvfp4_decode(word >> 16u, factor), nvfp4_decode(word >> 20u, factor),
-      nvfp4_decode(word >> 24u, factor), nvfp4_decode(word >> 28u, factor));
+  bits[0u] = nvfp4_decode(word, factor);
+  let bits_part = nvfp4_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  bits[4u] = bits_part;
+  bits[5u] = bits_part;
+  bits[6u] = bits_part;
+  bits[7u] = bits_part;
+  return bits;
 }
 
 // nvfp4_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -2020,15 +1551,14 @@ fn nvfp4_decode_word(word: u32, scale: u32, tensor_scale: f32) -> array<f32, 8> 
 
 // The values of one block, from the words of its elements.
 fn nvfp4_decode_block_bits(words: array<u32, 2>, scale: u32, tensor_scale: u32) -> array<u32, 16> {
-  let factor = nvfp4_factor(scale, tensor_scale);
   var stored = words;
-  var values: array<u32, 16>;
-  for (var index = 0u; index < 16u; index++) {
-    let bit = nvfp4_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = nvfp4_decode(code, factor);
+  var bits: array<u32, 16>;
+  let factor = nvfp4_factor(scale, tensor_scale);
+  for (var lane = 0u; lane < 16u; lane++) {
+    let code = (stored[lane >> 3u] >> (((lane & 1u) << 2u) + (((lane >> 1u) & 0x3u) << 3u))) & 0xfu;
+    bits[lane] = nvfp4_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // nvfp4_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -2039,6 +1569,52 @@ fn nvfp4_decode_block(words: array<u32, 2>, scale: u32, tensor_scale: f32) -> ar
     values[index] = bitcast<f32>(bits[index]);
   }
   return values;
+}
+
+// The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
+fn nvfp4_own_mul_f32(a: u32, b: u32) -> u32 {
+  let a_magnitude = a & 0x7fffffffu;
+  let b_magnitude = b & 0x7fffffffu;
+  let a_exponent = max(a_magnitude >> 23u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
+  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
+  let a_normalised = a_significand << a_shift;
+  let a_binade = a_exponent + 23u - a_shift;
+  let b_exponent = max(b_magnitude >> 23u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
+  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
+  let b_normalised = b_significand << b_shift;
+  let b_binade = b_exponent + 23u - b_shift;
+
+  let cross = ((a_normalised & 0xffffu) * (b_normalised >> 16u)) +
+      ((a_normalised >> 16u) * (b_normalised & 0xffffu));
+  let outer_low = (a_normalised & 0xffffu) * (b_normalised & 0xffffu);
+  let outer_high = (a_normalised >> 16u) * (b_normalised >> 16u);
+  let product_low = outer_low + (cross << 16u);
+  let product_high = outer_high + (cross >> 16u) + select(0u, 1u, product_low < outer_low);
+  let leading = (product_low >> 21u) | (product_high << 11u) |
+      select(0u, 1u, (product_low & 0x1fffffu) != 0u);
+  let shift = select(0u, 1u, leading < 0x4000000u);
+  let normalised = leading << shift;
+  let binade = a_binade + b_binade + 1u - shift;
+  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
+
+  // 174 stands for 2^-126, the smallest normal.
+  let binades = select(min(max(binade, 174u) - 174u, 255u), 0u, normalised == 0u);
+  let dropped = min(177u - min(binade, 174u), 28u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
+
+  let bounded = min(rounded, 0x7f800000u);
+  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
+  let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
+  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0u) ||
+      (b_magnitude == 0x7f800000u && a_magnitude == 0u);
+  let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
+  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
 // The f32 div of IEEE 754, on bit patterns: WGSL's own promises no rounding.
@@ -2090,136 +1666,7 @@ fn nvfp4_own_div_f32(a: u32, b: u32) -> u32 {
   let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
-
-// The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn nvfp4_own_mul_f32(a: u32, b: u32) -> u32 {
-  let a_magnitude = a & 0x7fffffffu;
-  let b_magnitude = b & 0x7fffffffu;
-  let a_exponent = max(a_magnitude >> 23u, 1u);
-  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
-  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
-  let a_normalised = a_significand << a_shift;
-  let a_binade = a_exponent + 23u - a_shift;
-  let b_exponent = max(b_magnitude >> 23u, 1u);
-  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
-  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
-  let b_normalised = b_significand << b_shift;
-  let b_binade = b_exponent + 23u - b_shift;
-
-  let cross = ((a_normalised & 0xffffu) * (b_normalised >> 16u)) +
-      ((a_normalised >> 16u) * (b_normalised & 0xffffu));
-  let outer_low = (a_normalised & 0xffffu) * (b_normalised & 0xffffu);
-  let outer_high = (a_normalised >> 16u) * (b_normalised >> 16u);
-  let product_low = outer_low + (cross << 16u);
-  let product_high = outer_high + (cross >> 16u) + select(0u, 1u, product_low < outer_low);
-  let leading = (product_low >> 21u) | (product_high << 11u) |
-      select(0u, 1u, (product_low & 0x1fffffu) != 0u);
-  let shift = select(0u, 1u, leading < 0x4000000u);
-  let normalised = leading << shift;
-  let binade = a_binade + b_binade + 1u - shift;
-  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
-
-  // 174 stands for 2^-126, the smallest normal.
-  let binades = select(min(max(binade, 174u) - 174u, 255u), 0u, normalised == 0u);
-  let dropped = min(177u - min(binade, 174u), 28u);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let under_half = (1u << (dropped - 1u)) - 1u;
-  let last_kept = (normalised >> dropped) & 1u;
-  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
-
-  let bounded = min(rounded, 0x7f800000u);
-  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
-  let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
-  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0u) ||
-      (b_magnitude == 0x7f800000u && a_magnitude == 0u);
-  let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
-  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
-}
 `;
-
-const nvfp4QuantizeCompute: Kernel = {
-  label: "nvfp4_quantize",
-  groupSize: 64,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [
-    { name: "scales", bits: 8, per: 16 },
-    { name: "elements", bits: 64, per: 16 },
-  ],
-  code: () =>
-    BIND_SRC_TO_SCALES_ELEMENTS_WITH_TENSOR_SCALE +
-    nvfp4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var scales: array<u32, 1>;
-  var elements: array<u32, 8>;
-  for (var block = 0u; block < 4u; block++) {
-    let start = first + block * 16u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 16u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 8u;
-      let code = nvfp4_scale(extreme, this_job.tensor_scale);
-      scales[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = nvfp4_multiplier(extreme, this_job.tensor_scale);
-    for (var index = 0u; index < 16u; index++) {
-      let bit = block * 64u + nvfp4_offset(index);
-      let code = nvfp4_encode(read_value(start + index), multiplier);
-      elements[bit / 32u] |= code << (bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 1u; word++) {
-    store_scales(id.x * 1u + word, scales[word]);
-  }
-  for (var word = 0u; word < 8u; word++) {
-    store_elements(id.x * 8u + word, elements[word]);
-  }
-}
-`,
-};
-
-const nvfp4DequantizeCompute: Kernel = {
-  label: "nvfp4_dequantize",
-  groupSize: 64,
-  inputs: [
-    { name: "scales", bits: 8, per: 16 },
-    { name: "elements", bits: 64, per: 16 },
-  ],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SCALES_ELEMENTS_TO_DST_WITH_TENSOR_SCALE +
-    nvfp4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 4u; block++) {
-    let bit = block * 8u;
-    let word = id.x * 1u + bit / 32u;
-    let code = load_scales(word) >> (bit % 32u);
-    let factor = nvfp4_factor(code, this_job.tensor_scale);
-    for (var index = 0u; index < 16u; index++) {
-      let bit = block * 64u + nvfp4_offset(index);
-      let word = id.x * 8u + bit / 32u;
-      let code = load_elements(word) >> (bit % 32u);
-      write_value(first + block * 16u + index, nvfp4_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to nvfp4: blocks of 16 e2m1 elements with one ue4m3
@@ -2248,23 +1695,8 @@ export function nvfp4QuantizeRecord(
   options: TensorScaled & BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false, checkTensorScale(options?.tensorScale));
-  const kernel = kernelOnValues(nvfp4QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(nvfp4QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, scales, elements], task);
-}
-
-/** Records the reverse of `nvfp4QuantizeRecord`. */
-export function nvfp4DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  scales: BufferPlace,
-  elements: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options: TensorScaled & BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false, checkTensorScale(options?.tensorScale));
-  const kernel = kernelOnValues(nvfp4DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads an array, runs `nvfp4QuantizeRecord` on it, and reads the result back. */
@@ -2282,12 +1714,27 @@ export async function nvfp4QuantizeOnGpu(
   const task = blockTask(count, options, false, tensorScale);
   const results = await runKernel(
     device,
-    kernelOnValues(nvfp4QuantizeCompute, format),
+    kernelOnValues(nvfp4QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [scales, elements] = results.map((bytes) => new Uint8Array(bytes));
   return { scales: scales!, elements: elements!, tensorScale, ...(count % 16 !== 0 && { count }) };
+}
+
+/** Records the reverse of `nvfp4QuantizeRecord`. */
+export function nvfp4DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  scales: BufferPlace,
+  elements: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options: TensorScaled & BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false, checkTensorScale(options?.tensorScale));
+  const kernel = kernelOnValues(nvfp4DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [scales, elements, dst], task);
 }
 
 /** Uploads blocks, runs `nvfp4DequantizeRecord` on them, and reads the result back. */
@@ -2311,31 +1758,30 @@ export async function nvfp4DequantizeOnGpu<Format extends ValueFormat = "f32">(
     false,
     checkTensorScale(options?.tensorScale ?? stored.tensorScale),
   );
-  const kernel = kernelOnValues(nvfp4DequantizeCompute, format);
+  const kernel = kernelOnValues(nvfp4DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [scales, elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
   ) as ValueArray<Format>;
 }
 
-/** The tensor scale for a tensor whose largest magnitude is `amax`. */
-export function nvfp4TensorScale(amax: number): number {
-  return floatOfBits(nvfp4TensorScaleBits(bitsOfFloat(Math.abs(amax))));
-}
+/** The tensor scale for a tensor whose largest magnitude is `largest`. */
+export function nvfp4TensorScale(largest: number): number {
+  const bits = bitsOfFloat(largest);
+  const amax = bits & 0x7fffffff;
 
-function nvfp4TensorScaleBits(amax: number): number {
   // A quotient with few bits left is rounded up, so that nothing is clipped.
   const stepQuotient = divF32(amax, 0x40c00000);
-  const stepIsShort = stepQuotient < 0x80000 && mulF32(stepQuotient, 0x40c00000) < amax >>> 0;
+  const stepIsShort = stepQuotient < 0x80000 && mulF32(stepQuotient, 0x40c00000) < amax;
   const topStep = stepIsShort ? Math.min(stepQuotient, 0x80000) + 1 : stepQuotient;
-  const reached = (topStep < 0x80000 ? mulF32(topStep, 0x40c00000) : amax) >>> 0;
+  const reached = topStep < 0x80000 ? mulF32(topStep, 0x40c00000) : amax;
 
   // A quotient with few bits left is rounded up, so that nothing is clipped.
   const quotient = divF32(reached, 0x45280000);
   const isShort = quotient < 0x80000 && mulF32(quotient, 0x45280000) < reached;
   const ratio = isShort ? Math.min(quotient, 0x80000) + 1 : quotient;
   const usable = Math.min(ratio, 0x79c30c30);
-  return (amax >>> 0 === 0 ? 0x3f800000 : amax >>> 0 >= 0x7f800000 ? amax : usable) >>> 0;
+  return floatOfBits(amax === 0 ? 0x3f800000 : amax >= 0x7f800000 ? amax : usable);
 }
 
 /** The WGSL functions of gguf_mxfp4, to join to a shader of your own. */
@@ -2432,19 +1878,24 @@ fn gguf_mxfp4_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn gguf_mxfp4_offset(index: u32) -> u32 {
-  let is_high_nibble = index >= 16u;
-  let byte_index = index - select(0u, 16u, is_high_nibble);
-  return (byte_index * 8u) | select(0u, 4u, is_high_nibble);
+  return ((index & 0xfu) << 3u) + ((index >> 4u) << 2u);
 }
 
 // The 8 values in one word of a block's elements: 4 of the block's first half, then 4 of its
 // second.
 fn gguf_mxfp4_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
+  var bits: array<u32, 8>;
   let factor = gguf_mxfp4_factor(scale);
-  return array(gguf_mxfp4_decode(word, factor), gguf_mxfp4_decode(word >> 8u, factor),
-      gguf_mxfp4_decode(word >> 16u, factor), gguf_mxfp4_decode(word >> 24u, factor),
-      gguf_mxfp4_decode(word >> 4u, factor), gguf_mxfp4_decode(word >> 12u, factor),
-      gguf_mxfp4_decode(word >> 20u, factor), gguf_mxfp4_decode(word >> 28u, factor));
+  bits[0u] = gguf_mxfp4_decode(word, factor);
+  let bits_part = gguf_mxfp4_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  bits[4u] = bits_part;
+  bits[5u] = bits_part;
+  bits[6u] = bits_part;
+  bits[7u] = bits_part;
+  return bits;
 }
 
 // gguf_mxfp4_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -2459,15 +1910,18 @@ fn gguf_mxfp4_decode_word(word: u32, scale: u32) -> array<f32, 8> {
 
 // The values of one block, from the words of its elements.
 fn gguf_mxfp4_decode_block_bits(words: array<u32, 4>, scale: u32) -> array<u32, 32> {
-  let factor = gguf_mxfp4_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = gguf_mxfp4_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = gguf_mxfp4_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = gguf_mxfp4_factor(scale);
+  for (var run = 0u; run < 2u; run++) {
+    let bits_part = run << 4u;
+    let code_part = run << 2u;
+    for (var lane = 0u; lane < 16u; lane++) {
+      let code = (stored[lane >> 2u] >> (code_part + ((lane & 0x3u) << 3u))) & 0xfu;
+      bits[bits_part + lane] = gguf_mxfp4_decode(code, factor);
+    }
   }
-  return values;
+  return bits;
 }
 
 // gguf_mxfp4_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -2480,79 +1934,6 @@ fn gguf_mxfp4_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
-
-const ggufMxfp4QuantizeCompute: Kernel = {
-  label: "gguf_mxfp4_quantize",
-  groupSize: 128,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "blocks", bits: 136, per: 32 }],
-  code: () =>
-    BIND_SRC_TO_BLOCKS +
-    ggufMxfp4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var blocks: array<u32, 17>;
-  for (var block = 0u; block < 4u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 136u;
-      let code = gguf_mxfp4_scale(extreme);
-      blocks[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = gguf_mxfp4_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 136u + 8u + gguf_mxfp4_offset(index);
-      let code = gguf_mxfp4_encode(read_value(start + index), multiplier);
-      blocks[bit / 32u] |= code << (bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 17u; word++) {
-    store_blocks(id.x * 17u + word, blocks[word]);
-  }
-}
-`,
-};
-
-const ggufMxfp4DequantizeCompute: Kernel = {
-  label: "gguf_mxfp4_dequantize",
-  groupSize: 128,
-  inputs: [{ name: "blocks", bits: 136, per: 32 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_BLOCKS_TO_DST +
-    ggufMxfp4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 128u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 4u; block++) {
-    let bit = block * 136u;
-    let word = id.x * 17u + bit / 32u;
-    let code = load_blocks(word) >> (bit % 32u);
-    let factor = gguf_mxfp4_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 136u + 8u + gguf_mxfp4_offset(index);
-      let word = id.x * 17u + bit / 32u;
-      let code = load_blocks(word) >> (bit % 32u);
-      write_value(first + block * 32u + index, gguf_mxfp4_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to gguf_mxfp4: blocks of 32 e2m1 elements with one ue8m0
@@ -2578,22 +1959,8 @@ export function ggufMxfp4QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufMxfp4QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(ggufMxfp4QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, blocks], task);
-}
-
-/** Records the reverse of `ggufMxfp4QuantizeRecord`. */
-export function ggufMxfp4DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  blocks: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufMxfp4DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [blocks, dst], task);
 }
 
 /** Uploads an array, runs `ggufMxfp4QuantizeRecord` on it, and reads the result back. */
@@ -2608,12 +1975,26 @@ export async function ggufMxfp4QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(ggufMxfp4QuantizeCompute, format),
+    kernelOnValues(ggufMxfp4QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [blocks] = results.map((bytes) => new Uint8Array(bytes));
   return blocks!;
+}
+
+/** Records the reverse of `ggufMxfp4QuantizeRecord`. */
+export function ggufMxfp4DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  blocks: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(ggufMxfp4DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [blocks, dst], task);
 }
 
 /** Uploads blocks, runs `ggufMxfp4DequantizeRecord` on them, and reads the result back. */
@@ -2633,7 +2014,7 @@ export async function ggufMxfp4DequantizeOnGpu<Format extends ValueFormat = "f32
   const count = countToGive(geometry, blocks, undefined, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufMxfp4DequantizeCompute, format);
+  const kernel = kernelOnValues(ggufMxfp4DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -2742,14 +2123,19 @@ fn gguf_q8_0_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn gguf_q8_0_offset(index: u32) -> u32 {
-  return index * 8u;
+  return index << 3u;
 }
 
 // The 4 values in one word of a block's elements, in order.
 fn gguf_q8_0_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
+  var bits: array<u32, 4>;
   let factor = gguf_q8_0_factor(scale);
-  return array(gguf_q8_0_decode(word, factor), gguf_q8_0_decode(word >> 8u, factor),
-      gguf_q8_0_decode(word >> 16u, factor), gguf_q8_0_decode(word >> 24u, factor));
+  bits[0u] = gguf_q8_0_decode(word, factor);
+  let bits_part = gguf_q8_0_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  return bits;
 }
 
 // gguf_q8_0_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -2764,15 +2150,14 @@ fn gguf_q8_0_decode_word(word: u32, scale: u32) -> array<f32, 4> {
 
 // The values of one block, from the words of its elements.
 fn gguf_q8_0_decode_block_bits(words: array<u32, 8>, scale: u32) -> array<u32, 32> {
-  let factor = gguf_q8_0_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = gguf_q8_0_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = gguf_q8_0_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = gguf_q8_0_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 2u] >> ((lane & 0x3u) << 3u)) & 0xffu;
+    bits[lane] = gguf_q8_0_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // gguf_q8_0_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -2783,6 +2168,52 @@ fn gguf_q8_0_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
     values[index] = bitcast<f32>(bits[index]);
   }
   return values;
+}
+
+// The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
+fn gguf_q8_0_own_mul_f32(a: u32, b: u32) -> u32 {
+  let a_magnitude = a & 0x7fffffffu;
+  let b_magnitude = b & 0x7fffffffu;
+  let a_exponent = max(a_magnitude >> 23u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
+  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
+  let a_normalised = a_significand << a_shift;
+  let a_binade = a_exponent + 23u - a_shift;
+  let b_exponent = max(b_magnitude >> 23u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
+  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
+  let b_normalised = b_significand << b_shift;
+  let b_binade = b_exponent + 23u - b_shift;
+
+  let cross = ((a_normalised & 0xffffu) * (b_normalised >> 16u)) +
+      ((a_normalised >> 16u) * (b_normalised & 0xffffu));
+  let outer_low = (a_normalised & 0xffffu) * (b_normalised & 0xffffu);
+  let outer_high = (a_normalised >> 16u) * (b_normalised >> 16u);
+  let product_low = outer_low + (cross << 16u);
+  let product_high = outer_high + (cross >> 16u) + select(0u, 1u, product_low < outer_low);
+  let leading = (product_low >> 21u) | (product_high << 11u) |
+      select(0u, 1u, (product_low & 0x1fffffu) != 0u);
+  let shift = select(0u, 1u, leading < 0x4000000u);
+  let normalised = leading << shift;
+  let binade = a_binade + b_binade + 1u - shift;
+  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
+
+  // 174 stands for 2^-126, the smallest normal.
+  let binades = select(min(max(binade, 174u) - 174u, 255u), 0u, normalised == 0u);
+  let dropped = min(177u - min(binade, 174u), 28u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
+
+  let bounded = min(rounded, 0x7f800000u);
+  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
+  let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
+  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0u) ||
+      (b_magnitude == 0x7f800000u && a_magnitude == 0u);
+  let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
+  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
 // The f32 div of IEEE 754, on bit patterns: WGSL's own promises no rounding.
@@ -2834,126 +2265,7 @@ fn gguf_q8_0_own_div_f32(a: u32, b: u32) -> u32 {
   let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
-
-// The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn gguf_q8_0_own_mul_f32(a: u32, b: u32) -> u32 {
-  let a_magnitude = a & 0x7fffffffu;
-  let b_magnitude = b & 0x7fffffffu;
-  let a_exponent = max(a_magnitude >> 23u, 1u);
-  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
-  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
-  let a_normalised = a_significand << a_shift;
-  let a_binade = a_exponent + 23u - a_shift;
-  let b_exponent = max(b_magnitude >> 23u, 1u);
-  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
-  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
-  let b_normalised = b_significand << b_shift;
-  let b_binade = b_exponent + 23u - b_shift;
-
-  let cross = ((a_normalised & 0xffffu) * (b_normalised >> 16u)) +
-      ((a_normalised >> 16u) * (b_normalised & 0xffffu));
-  let outer_low = (a_normalised & 0xffffu) * (b_normalised & 0xffffu);
-  let outer_high = (a_normalised >> 16u) * (b_normalised >> 16u);
-  let product_low = outer_low + (cross << 16u);
-  let product_high = outer_high + (cross >> 16u) + select(0u, 1u, product_low < outer_low);
-  let leading = (product_low >> 21u) | (product_high << 11u) |
-      select(0u, 1u, (product_low & 0x1fffffu) != 0u);
-  let shift = select(0u, 1u, leading < 0x4000000u);
-  let normalised = leading << shift;
-  let binade = a_binade + b_binade + 1u - shift;
-  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
-
-  // 174 stands for 2^-126, the smallest normal.
-  let binades = select(min(max(binade, 174u) - 174u, 255u), 0u, normalised == 0u);
-  let dropped = min(177u - min(binade, 174u), 28u);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let under_half = (1u << (dropped - 1u)) - 1u;
-  let last_kept = (normalised >> dropped) & 1u;
-  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
-
-  let bounded = min(rounded, 0x7f800000u);
-  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
-  let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
-  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0u) ||
-      (b_magnitude == 0x7f800000u && a_magnitude == 0u);
-  let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
-  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
-}
 `;
-
-const ggufQ80QuantizeCompute: Kernel = {
-  label: "gguf_q8_0_quantize",
-  groupSize: 64,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "blocks", bits: 272, per: 32 }],
-  code: () =>
-    BIND_SRC_TO_BLOCKS +
-    ggufQ80Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var blocks: array<u32, 17>;
-  for (var block = 0u; block < 2u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 272u;
-      let code = gguf_q8_0_scale(extreme);
-      blocks[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = gguf_q8_0_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 272u + 16u + gguf_q8_0_offset(index);
-      let code = gguf_q8_0_encode(read_value(start + index), multiplier);
-      blocks[bit / 32u] |= code << (bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 17u; word++) {
-    store_blocks(id.x * 17u + word, blocks[word]);
-  }
-}
-`,
-};
-
-const ggufQ80DequantizeCompute: Kernel = {
-  label: "gguf_q8_0_dequantize",
-  groupSize: 64,
-  inputs: [{ name: "blocks", bits: 272, per: 32 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_BLOCKS_TO_DST +
-    ggufQ80Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 2u; block++) {
-    let bit = block * 272u;
-    let word = id.x * 17u + bit / 32u;
-    let code = load_blocks(word) >> (bit % 32u);
-    let factor = gguf_q8_0_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 272u + 16u + gguf_q8_0_offset(index);
-      let word = id.x * 17u + bit / 32u;
-      let code = load_blocks(word) >> (bit % 32u);
-      write_value(first + block * 32u + index, gguf_q8_0_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to gguf_q8_0: blocks of 32 i8 elements with one f16
@@ -2979,22 +2291,8 @@ export function ggufQ80QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufQ80QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(ggufQ80QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, blocks], task);
-}
-
-/** Records the reverse of `ggufQ80QuantizeRecord`. */
-export function ggufQ80DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  blocks: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufQ80DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [blocks, dst], task);
 }
 
 /** Uploads an array, runs `ggufQ80QuantizeRecord` on it, and reads the result back. */
@@ -3009,12 +2307,26 @@ export async function ggufQ80QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(ggufQ80QuantizeCompute, format),
+    kernelOnValues(ggufQ80QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [blocks] = results.map((bytes) => new Uint8Array(bytes));
   return blocks!;
+}
+
+/** Records the reverse of `ggufQ80QuantizeRecord`. */
+export function ggufQ80DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  blocks: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(ggufQ80DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [blocks, dst], task);
 }
 
 /** Uploads blocks, runs `ggufQ80DequantizeRecord` on them, and reads the result back. */
@@ -3034,7 +2346,7 @@ export async function ggufQ80DequantizeOnGpu<Format extends ValueFormat = "f32">
   const count = countToGive(geometry, blocks, undefined, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufQ80DequantizeCompute, format);
+  const kernel = kernelOnValues(ggufQ80DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -3143,19 +2455,24 @@ fn gguf_q4_0_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn gguf_q4_0_offset(index: u32) -> u32 {
-  let is_high_nibble = index >= 16u;
-  let byte_index = index - select(0u, 16u, is_high_nibble);
-  return (byte_index * 8u) | select(0u, 4u, is_high_nibble);
+  return ((index & 0xfu) << 3u) + ((index >> 4u) << 2u);
 }
 
 // The 8 values in one word of a block's elements: 4 of the block's first half, then 4 of its
 // second.
 fn gguf_q4_0_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
+  var bits: array<u32, 8>;
   let factor = gguf_q4_0_factor(scale);
-  return array(gguf_q4_0_decode(word, factor), gguf_q4_0_decode(word >> 8u, factor),
-      gguf_q4_0_decode(word >> 16u, factor), gguf_q4_0_decode(word >> 24u, factor),
-      gguf_q4_0_decode(word >> 4u, factor), gguf_q4_0_decode(word >> 12u, factor),
-      gguf_q4_0_decode(word >> 20u, factor), gguf_q4_0_decode(word >> 28u, factor));
+  bits[0u] = gguf_q4_0_decode(word, factor);
+  let bits_part = gguf_q4_0_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  bits[4u] = bits_part;
+  bits[5u] = bits_part;
+  bits[6u] = bits_part;
+  bits[7u] = bits_part;
+  return bits;
 }
 
 // gguf_q4_0_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -3170,15 +2487,18 @@ fn gguf_q4_0_decode_word(word: u32, scale: u32) -> array<f32, 8> {
 
 // The values of one block, from the words of its elements.
 fn gguf_q4_0_decode_block_bits(words: array<u32, 4>, scale: u32) -> array<u32, 32> {
-  let factor = gguf_q4_0_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = gguf_q4_0_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = gguf_q4_0_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = gguf_q4_0_factor(scale);
+  for (var run = 0u; run < 2u; run++) {
+    let bits_part = run << 4u;
+    let code_part = run << 2u;
+    for (var lane = 0u; lane < 16u; lane++) {
+      let code = (stored[lane >> 2u] >> (code_part + ((lane & 0x3u) << 3u))) & 0xfu;
+      bits[bits_part + lane] = gguf_q4_0_decode(code, factor);
+    }
   }
-  return values;
+  return bits;
 }
 
 // gguf_q4_0_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -3238,6 +2558,52 @@ fn gguf_q4_0_own_add_f32(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+// The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
+fn gguf_q4_0_own_mul_f32(a: u32, b: u32) -> u32 {
+  let a_magnitude = a & 0x7fffffffu;
+  let b_magnitude = b & 0x7fffffffu;
+  let a_exponent = max(a_magnitude >> 23u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
+  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
+  let a_normalised = a_significand << a_shift;
+  let a_binade = a_exponent + 23u - a_shift;
+  let b_exponent = max(b_magnitude >> 23u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
+  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
+  let b_normalised = b_significand << b_shift;
+  let b_binade = b_exponent + 23u - b_shift;
+
+  let cross = ((a_normalised & 0xffffu) * (b_normalised >> 16u)) +
+      ((a_normalised >> 16u) * (b_normalised & 0xffffu));
+  let outer_low = (a_normalised & 0xffffu) * (b_normalised & 0xffffu);
+  let outer_high = (a_normalised >> 16u) * (b_normalised >> 16u);
+  let product_low = outer_low + (cross << 16u);
+  let product_high = outer_high + (cross >> 16u) + select(0u, 1u, product_low < outer_low);
+  let leading = (product_low >> 21u) | (product_high << 11u) |
+      select(0u, 1u, (product_low & 0x1fffffu) != 0u);
+  let shift = select(0u, 1u, leading < 0x4000000u);
+  let normalised = leading << shift;
+  let binade = a_binade + b_binade + 1u - shift;
+  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
+
+  // 174 stands for 2^-126, the smallest normal.
+  let binades = select(min(max(binade, 174u) - 174u, 255u), 0u, normalised == 0u);
+  let dropped = min(177u - min(binade, 174u), 28u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
+
+  let bounded = min(rounded, 0x7f800000u);
+  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
+  let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
+  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0u) ||
+      (b_magnitude == 0x7f800000u && a_magnitude == 0u);
+  let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
+  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
 // The f32 div of IEEE 754, on bit patterns: WGSL's own promises no rounding.
 fn gguf_q4_0_own_div_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
@@ -3287,126 +2653,7 @@ fn gguf_q4_0_own_div_f32(a: u32, b: u32) -> u32 {
   let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
-
-// The f32 mul of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn gguf_q4_0_own_mul_f32(a: u32, b: u32) -> u32 {
-  let a_magnitude = a & 0x7fffffffu;
-  let b_magnitude = b & 0x7fffffffu;
-  let a_exponent = max(a_magnitude >> 23u, 1u);
-  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
-  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
-  let a_normalised = a_significand << a_shift;
-  let a_binade = a_exponent + 23u - a_shift;
-  let b_exponent = max(b_magnitude >> 23u, 1u);
-  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
-  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
-  let b_normalised = b_significand << b_shift;
-  let b_binade = b_exponent + 23u - b_shift;
-
-  let cross = ((a_normalised & 0xffffu) * (b_normalised >> 16u)) +
-      ((a_normalised >> 16u) * (b_normalised & 0xffffu));
-  let outer_low = (a_normalised & 0xffffu) * (b_normalised & 0xffffu);
-  let outer_high = (a_normalised >> 16u) * (b_normalised >> 16u);
-  let product_low = outer_low + (cross << 16u);
-  let product_high = outer_high + (cross >> 16u) + select(0u, 1u, product_low < outer_low);
-  let leading = (product_low >> 21u) | (product_high << 11u) |
-      select(0u, 1u, (product_low & 0x1fffffu) != 0u);
-  let shift = select(0u, 1u, leading < 0x4000000u);
-  let normalised = leading << shift;
-  let binade = a_binade + b_binade + 1u - shift;
-  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
-
-  // 174 stands for 2^-126, the smallest normal.
-  let binades = select(min(max(binade, 174u) - 174u, 255u), 0u, normalised == 0u);
-  let dropped = min(177u - min(binade, 174u), 28u);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let under_half = (1u << (dropped - 1u)) - 1u;
-  let last_kept = (normalised >> dropped) & 1u;
-  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
-
-  let bounded = min(rounded, 0x7f800000u);
-  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
-  let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
-  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0u) ||
-      (b_magnitude == 0x7f800000u && a_magnitude == 0u);
-  let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
-  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
-}
 `;
-
-const ggufQ40QuantizeCompute: Kernel = {
-  label: "gguf_q4_0_quantize",
-  groupSize: 64,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "blocks", bits: 144, per: 32 }],
-  code: () =>
-    BIND_SRC_TO_BLOCKS +
-    ggufQ40Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var blocks: array<u32, 9>;
-  for (var block = 0u; block < 2u; block++) {
-    let start = first + block * 32u;
-    var extreme = read_value(start);
-    for (var index = 1u; index < 32u; index++) {
-      let bits = read_value(start + index);
-      extreme = select(extreme, bits, (bits << 1u) > (extreme << 1u));
-    }
-    {
-      let bit = block * 144u;
-      let code = gguf_q4_0_scale(extreme);
-      blocks[bit / 32u] |= code << (bit % 32u);
-    }
-    let multiplier = gguf_q4_0_multiplier(extreme);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 144u + 16u + gguf_q4_0_offset(index);
-      let code = gguf_q4_0_encode(read_value(start + index), multiplier);
-      blocks[bit / 32u] |= code << (bit % 32u);
-    }
-  }
-  for (var word = 0u; word < 9u; word++) {
-    store_blocks(id.x * 9u + word, blocks[word]);
-  }
-}
-`,
-};
-
-const ggufQ40DequantizeCompute: Kernel = {
-  label: "gguf_q4_0_dequantize",
-  groupSize: 64,
-  inputs: [{ name: "blocks", bits: 144, per: 32 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_BLOCKS_TO_DST +
-    ggufQ40Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  for (var block = 0u; block < 2u; block++) {
-    let bit = block * 144u;
-    let word = id.x * 9u + bit / 32u;
-    let code = load_blocks(word) >> (bit % 32u);
-    let factor = gguf_q4_0_factor(code);
-    for (var index = 0u; index < 32u; index++) {
-      let bit = block * 144u + 16u + gguf_q4_0_offset(index);
-      let word = id.x * 9u + bit / 32u;
-      let code = load_blocks(word) >> (bit % 32u);
-      write_value(first + block * 32u + index, gguf_q4_0_decode(code, factor));
-    }
-  }
-}
-`,
-};
 
 /**
  * Records the quantising of `count` values to gguf_q4_0: blocks of 32 i4 elements with one f16
@@ -3433,22 +2680,8 @@ export function ggufQ40QuantizeRecord(
   options?: BlockKernelOptions,
 ): void {
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufQ40QuantizeCompute, options?.format);
+  const kernel = kernelOnValues(ggufQ40QuantizeCompute, VALUE_READERS, options?.format);
   recordKernel(device, encoder, kernel, [src, blocks], task);
-}
-
-/** Records the reverse of `ggufQ40QuantizeRecord`. */
-export function ggufQ40DequantizeRecord(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  blocks: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-  options?: BlockKernelOptions,
-): void {
-  const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufQ40DequantizeCompute, options?.format);
-  recordKernel(device, encoder, kernel, [blocks, dst], task);
 }
 
 /** Uploads an array, runs `ggufQ40QuantizeRecord` on it, and reads the result back. */
@@ -3463,12 +2696,26 @@ export async function ggufQ40QuantizeOnGpu(
   const task = blockTask(count, options, false);
   const results = await runKernel(
     device,
-    kernelOnValues(ggufQ40QuantizeCompute, format),
+    kernelOnValues(ggufQ40QuantizeCompute, VALUE_READERS, format),
     [src],
     task,
   );
   const [blocks] = results.map((bytes) => new Uint8Array(bytes));
   return blocks!;
+}
+
+/** Records the reverse of `ggufQ40QuantizeRecord`. */
+export function ggufQ40DequantizeRecord(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  blocks: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+  options?: BlockKernelOptions,
+): void {
+  const task = blockTask(count, options, false);
+  const kernel = kernelOnValues(ggufQ40DequantizeCompute, VALUE_WRITERS, options?.format);
+  recordKernel(device, encoder, kernel, [blocks, dst], task);
 }
 
 /** Uploads blocks, runs `ggufQ40DequantizeRecord` on them, and reads the result back. */
@@ -3488,7 +2735,7 @@ export async function ggufQ40DequantizeOnGpu<Format extends ValueFormat = "f32">
   const count = countToGive(geometry, blocks, undefined, options);
   refuseTensorScale(stored);
   const task = blockTask(count, options, false);
-  const kernel = kernelOnValues(ggufQ40DequantizeCompute, format);
+  const kernel = kernelOnValues(ggufQ40DequantizeCompute, VALUE_WRITERS, format);
   const [values] = await runKernel(device, kernel, [elements], task);
   return (
     format === "f32" ? new Float32Array(values!) : new Uint16Array(values!)
@@ -3527,16 +2774,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -3565,6 +2815,45 @@ function scratchViews(): ScratchViews {
   return scratchCache.views;
 }
 
+function bitsOfFloat(value: number): number {
+  const { words, f32 } = scratchViews();
+  f32[0] = value;
+  return words[0]!;
+}
+
+function floatOfBits(bits: number): number {
+  const { words, f32 } = scratchViews();
+  words[0] = bits;
+  return f32[0]!;
+}
+
+function mulF32(a: number, b: number): number {
+  return bitsOfFloat(floatOfBits(a) * floatOfBits(b));
+}
+
+function divF32(a: number, b: number): number {
+  return bitsOfFloat(floatOfBits(a) / floatOfBits(b));
+}
+
+/** Gives the bits of the largest finite magnitude among some codes, and no less than `least`. */
+type Search = (codes: DataView, count: number, least: number) => number;
+
+/** The most codes that a search takes at a time. */
+const SEARCH_CHUNK = 0x1000000;
+
+function largestIn(codes: TypedArray, search: Search): number {
+  const size = codes.byteLength / codes.length;
+  let largest = 0;
+  for (let first = 0; first < codes.length; first += SEARCH_CHUNK) {
+    largest = search(
+      new DataView(codes.buffer, codes.byteOffset + first * size),
+      Math.min(SEARCH_CHUNK, codes.length - first),
+      largest,
+    );
+  }
+  return floatOfBits(largest);
+}
+
 /** The random words of one array: a key, and the 64-bit index of its first element. */
 interface RandomStream {
   readonly key: number;
@@ -3585,473 +2874,6 @@ function randomStream(options: ArrayOptions | undefined): RandomStream {
     );
   }
   return { key: keyOfSeed(seed), low: Number(start & 0xffffffffn), high: Number(start >> 32n) };
-}
-
-function keyOfSeed(seed: number): number {
-  const offset = (seed + 0x9e3779b9) >>> 0;
-  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
-}
-
-/** A buffer with STORAGE usage, or a place in one. The offset is in bytes, and a multiple of 4. */
-export type BufferPlace =
-  GPUBuffer | { readonly buffer: GPUBuffer; readonly offset?: number | undefined };
-
-/** How one buffer of a kernel grows: by `bits` for every `per` elements, or part of them. */
-interface KernelBuffer {
-  readonly name: string;
-  readonly bits: number;
-  readonly per?: number;
-  /** Whether a byte fills from its top. */
-  readonly highFirst?: boolean;
-}
-
-interface Kernel {
-  readonly label: string;
-  /** The elements of one invocation. They fill whole words of every buffer. */
-  readonly groupSize: number;
-  readonly inputs: readonly KernelBuffer[];
-  readonly outputs: readonly KernelBuffer[];
-  /** A function, so that bundlers can drop the strings of an unused kernel. */
-  readonly code: () => string;
-}
-
-interface KernelTask {
-  readonly count: number;
-  /** Where the first element lies in the whole array. */
-  readonly startIndex?: bigint;
-  /** The values of the last fields of the shader's `Job`. */
-  readonly parameters?: readonly number[];
-}
-
-interface CheckedPlace {
-  readonly layout: KernelBuffer;
-  readonly buffer: GPUBuffer;
-  readonly offset: number;
-}
-
-/** GPUBufferUsage, which not every host makes global. */
-const USAGE = { MAP_READ: 0x1, COPY_SRC: 0x4, COPY_DST: 0x8, UNIFORM: 0x40, STORAGE: 0x80 };
-
-const MAP_MODE_READ = 0x1;
-
-const WORKGROUP_SIZE = 128;
-
-/** Keeps the indices of one dispatch within a u32. */
-const DISPATCH_LIMIT = 0x80000000;
-
-/** Arrays pass through buffers of at most this many bytes, however long they are. */
-const TRANSFER_LIMIT = 0x4000000;
-
-function plainTask(
-  count: number,
-  options: ArrayOptions | undefined,
-  ...moreOptions: string[]
-): KernelTask {
-  checkOptions(options, ...moreOptions);
-  if (Object.is(options?.count ?? count, count)) return { count };
-  throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
-}
-
-function randomTask(
-  count: number,
-  options: ArrayOptions | undefined,
-  ...moreOptions: string[]
-): KernelTask {
-  const task = plainTask(count, options, ...moreOptions);
-  const { key, low, high } = randomStream(options);
-  return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
-}
-
-function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
-  return Math.ceil(count / per) * bits;
-}
-
-function bytesFor(layout: KernelBuffer, count: number): number {
-  return Math.ceil(bitsFor(layout, count) / 8);
-}
-
-/** WebGPU binds and copies whole words. */
-function wordBytesFor(layout: KernelBuffer, count: number): number {
-  return 4 * Math.ceil(bitsFor(layout, count) / 32);
-}
-
-/** The most elements, in whole groups, that take no more than `bytes` of any buffer. */
-function countFitting({ inputs, outputs, groupSize }: Kernel, bytes: number): number {
-  const groupBytes = [...inputs, ...outputs].map((layout) => bytesFor(layout, groupSize));
-  return groupSize * Math.floor(bytes / Math.max(...groupBytes));
-}
-
-function checkCount(count: number): void {
-  if (!Number.isSafeInteger(count) || count < 0) {
-    throw new RangeError(`count must be a whole number of elements, not ${count}`);
-  }
-}
-
-function checkPlace(layout: KernelBuffer, place: BufferPlace, count: number): CheckedPlace {
-  const { name } = layout;
-  const isSlice = typeof place === "object" && place !== null && "buffer" in place;
-  const { buffer, offset = 0 } = isSlice ? place : { buffer: place };
-  if (typeof buffer?.usage !== "number") {
-    throw new TypeError(`${name} must be a GPUBuffer, or { buffer, offset } with one`);
-  }
-  if ("byteOffset" in place && place.byteOffset !== offset) {
-    throw new TypeError(`${name} has a byteOffset, but a place in a buffer is { buffer, offset }`);
-  }
-  if ((buffer.usage & USAGE.STORAGE) === 0) {
-    throw new TypeError(`${name} was created without GPUBufferUsage.STORAGE`);
-  }
-  if (!Number.isSafeInteger(offset) || offset < 0 || offset % 4 !== 0) {
-    throw new RangeError(
-      `the offset of ${name} must be 0 or a positive multiple of 4 bytes, not ${offset}`,
-    );
-  }
-  const needed = offset + wordBytesFor(layout, count);
-  if (buffer.size < needed) {
-    const request = `a count of ${count} at offset ${offset}`;
-    throw new RangeError(
-      `${name} has ${buffer.size} bytes, but ${request} needs ${needed} (whole words)`,
-    );
-  }
-  return { layout, buffer, offset };
-}
-
-function checkPlaces(
-  { inputs, outputs }: Kernel,
-  given: readonly BufferPlace[],
-  count: number,
-): CheckedPlace[] {
-  checkCount(count);
-  const places = [...inputs, ...outputs].map((layout, at) => checkPlace(layout, given[at]!, count));
-  for (const written of places.slice(inputs.length)) {
-    const rival = places.find((place) => place !== written && place.buffer === written.buffer);
-    if (rival) {
-      const names = `${rival.layout.name} and ${written.layout.name}`;
-      throw new TypeError(
-        `${names} are one buffer, but a kernel cannot share a buffer that it writes`,
-      );
-    }
-  }
-  return places;
-}
-
-let pipelineCache: WeakMap<GPUDevice, Map<Kernel, GPUComputePipeline>> | undefined;
-
-function pipelineFor(device: GPUDevice, kernel: Kernel): GPUComputePipeline {
-  pipelineCache ??= new WeakMap();
-  if (!pipelineCache.has(device)) pipelineCache.set(device, new Map());
-  const pipelines = pipelineCache.get(device)!;
-  if (!pipelines.has(kernel)) {
-    const { label } = kernel;
-    const module = device.createShaderModule({ label, code: kernel.code() });
-    const compute = { module, entryPoint: "run_kernel" };
-    pipelines.set(kernel, device.createComputePipeline({ label, layout: "auto", compute }));
-  }
-  return pipelines.get(kernel)!;
-}
-
-/** Binds `count` elements from element `first` on, and gives the shader's `Span` for them. */
-function bindSpan(
-  { layout, buffer, offset }: CheckedPlace,
-  first: number,
-  count: number,
-  alignment: number,
-): { resource: GPUBufferBinding; span: number[] } {
-  const start = offset + bytesFor(layout, first);
-  const lead = start % alignment;
-  const size = wordBytesFor(layout, count);
-
-  const lastBits = bitsFor(layout, count) - 8 * (size - 4);
-  const spareBits = -lastBits & 7;
-  const spareAt = layout.highFirst ? lastBits & ~7 : lastBits;
-  const owned = 0xffffffff >>> (32 - lastBits - spareBits);
-  const used = owned & ~(((1 << spareBits) - 1) << spareAt);
-  return {
-    resource: { buffer, offset: start - lead, size: lead + size },
-    span: [lead / 4, size / 4 - 1, used, ~owned],
-  };
-}
-
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
-function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
-  const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
-  return buffer;
-}
-
-/**
- * Records one compute pass, in as many dispatches as the device's limits call for.
- * `given` has the inputs, then the outputs. Throws before anything is recorded.
- */
-function recordKernel(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  kernel: Kernel,
-  given: readonly BufferPlace[],
-  { count, startIndex = 0n, parameters = [] }: KernelTask,
-): void {
-  const places = checkPlaces(kernel, given, count);
-  if (count === 0) return;
-
-  const { limits } = device;
-  const alignment = limits.minStorageBufferOffsetAlignment;
-  const perWorkgroup = WORKGROUP_SIZE * kernel.groupSize;
-  const workgroups = Math.min(
-    limits.maxComputeWorkgroupsPerDimension,
-    Math.floor(DISPATCH_LIMIT / perWorkgroup),
-  );
-  const bindingBytes = Math.min(limits.maxStorageBufferBindingSize, DISPATCH_LIMIT) - alignment;
-  const step = Math.min(workgroups * perWorkgroup, countFitting(kernel, bindingBytes));
-
-  const pipeline = pipelineFor(device, kernel);
-  const layout = pipeline.getBindGroupLayout(0);
-  const pass = encoder.beginComputePass({ label: kernel.label });
-  pass.setPipeline(pipeline);
-  for (let first = 0; first < count; first += step) {
-    const length = Math.min(step, count - first);
-    const bound = places.map((place) => bindSpan(place, first, length, alignment));
-    const index = startIndex + BigInt(first);
-    const indexWords = [Number(index & 0xffffffffn), Number(index >> 32n)];
-    const job = [...bound.flatMap(({ span }) => span), length, ...indexWords, ...parameters];
-    const resources = [
-      { buffer: uniformBuffer(device, job) },
-      ...bound.map(({ resource }) => resource),
-    ];
-    const entries = resources.map((resource, binding) => ({ binding, resource }));
-    pass.setBindGroup(0, device.createBindGroup({ layout, entries }));
-    pass.dispatchWorkgroups(Math.ceil(length / perWorkgroup));
-  }
-  pass.end();
-}
-
-/** WebGPU would report a failure only to the console, and give zeros for results. */
-async function catchingErrors(device: GPUDevice, work: () => void): Promise<void> {
-  // Scopes end in reverse, so a lack of memory is told before the errors that follow from it.
-  const filters = ["validation", "internal", "out-of-memory"] as const;
-  for (const filter of filters) device.pushErrorScope(filter);
-  let reports: Promise<GPUError | null>[];
-  try {
-    work();
-  } finally {
-    reports = filters.map(() => device.popErrorScope());
-  }
-  const error = (await Promise.all(reports)).find(Boolean);
-  if (error) throw new Error(`WebGPU refused the work: ${error.message}`);
-}
-
-function uploadBytes(
-  device: GPUDevice,
-  buffer: GPUBuffer,
-  array: TypedArray,
-  start: number,
-  length: number,
-): void {
-  const whole = length - (length % 4);
-  const data = array.buffer as ArrayBuffer;
-  if (whole > 0) device.queue.writeBuffer(buffer, 0, data, array.byteOffset + start, whole);
-  if (whole < length) {
-    const lastWord = new Uint8Array(4);
-    lastWord.set(bytesOf(array, start + whole, length - whole));
-    device.queue.writeBuffer(buffer, whole, lastWord);
-  }
-}
-
-/**
- * Runs a kernel on arrays, a part at a time, and gives the bytes of each output. The caller may
- * change the arrays as soon as this returns its promise.
- */
-async function runKernel(
-  device: GPUDevice,
-  kernel: Kernel,
-  arrays: readonly TypedArray[],
-  task: KernelTask,
-): Promise<ArrayBuffer[]> {
-  const { inputs, outputs } = kernel;
-  const { count, startIndex = 0n } = task;
-  checkCount(count);
-  inputs.forEach((layout, at) => {
-    const [size, needed] = [arrays[at]!.byteLength, bytesFor(layout, count)];
-    if (size < needed) {
-      throw new RangeError(
-        `${layout.name} has ${size} bytes, but a count of ${count} needs ${needed}`,
-      );
-    }
-  });
-
-  const results = outputs.map((layout) => new ArrayBuffer(bytesFor(layout, count)));
-  const step = Math.min(
-    count,
-    countFitting(kernel, Math.min(device.limits.maxBufferSize, TRANSFER_LIMIT)),
-  );
-  const create = (layouts: readonly KernelBuffer[], usage: number): GPUBuffer[] =>
-    layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
-  // Only the first part is uploaded before an `await`.
-  const held = arrays.map((array, at) =>
-    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
-  );
-  let sources: GPUBuffer[] = [];
-  let targets: GPUBuffer[] = [];
-  let copies: GPUBuffer[] = [];
-  try {
-    for (let first = 0; first < count; first += step) {
-      const length = Math.min(step, count - first);
-      await catchingErrors(device, () => {
-        if (first === 0) {
-          sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
-          targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
-          copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
-        }
-        inputs.forEach((layout, at) => {
-          uploadBytes(
-            device,
-            sources[at]!,
-            held[at]!,
-            bytesFor(layout, first),
-            bytesFor(layout, length),
-          );
-        });
-        const encoder = device.createCommandEncoder();
-        const part = { ...task, count: length, startIndex: startIndex + BigInt(first) };
-        recordKernel(device, encoder, kernel, [...sources, ...targets], part);
-        outputs.forEach((layout, at) => {
-          encoder.copyBufferToBuffer(targets[at]!, 0, copies[at]!, 0, wordBytesFor(layout, length));
-        });
-        device.queue.submit([encoder.finish()]);
-      });
-      for (const [at, layout] of outputs.entries()) {
-        const copy = copies[at]!;
-        await copy.mapAsync(MAP_MODE_READ);
-        const bytes = new Uint8Array(copy.getMappedRange(), 0, bytesFor(layout, length));
-        new Uint8Array(results[at]!).set(bytes, bytesFor(layout, first));
-        copy.unmap();
-      }
-    }
-  } finally {
-    for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
-  }
-  return results;
-}
-
-const BIND_SRC_TO_SCALES_ELEMENTS = /* wgsl */ `
-// The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
-// shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
-struct Span {
-  start: u32,
-  last: u32,
-  used: u32,
-  kept: u32,
-}
-
-// \`index_low\` and \`index_high\` place the dispatch's first element in the whole array.
-struct Job {
-  src: Span,
-  scales: Span,
-  elements: Span,
-  count: u32,
-  index_low: u32,
-  index_high: u32,
-}
-
-@group(0) @binding(0) var<uniform> this_job: Job;
-@group(0) @binding(1) var<storage, read> src_words: array<u32>;
-@group(0) @binding(2) var<storage, read_write> scales_words: array<u32>;
-@group(0) @binding(3) var<storage, read_write> elements_words: array<u32>;
-
-// Past the end, gives the last word again.
-fn load_src(at: u32) -> u32 {
-  return src_words[this_job.src.start + min(at, this_job.src.last)];
-}
-
-// Drops whatever lies past the last element.
-fn store_scales(at: u32, word: u32) {
-  let span = this_job.scales;
-  if (at < span.last) {
-    scales_words[span.start + at] = word;
-  } else if (at == span.last) {
-    scales_words[span.start + at] = (word & span.used) |
-        (scales_words[span.start + at] & span.kept);
-  }
-}
-
-// Drops whatever lies past the last element.
-fn store_elements(at: u32, word: u32) {
-  let span = this_job.elements;
-  if (at < span.last) {
-    elements_words[span.start + at] = word;
-  } else if (at == span.last) {
-    elements_words[span.start + at] = (word & span.used) |
-        (elements_words[span.start + at] & span.kept);
-  }
-}
-`;
-
-const BIND_SCALES_ELEMENTS_TO_DST = /* wgsl */ `
-// The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
-// shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
-struct Span {
-  start: u32,
-  last: u32,
-  used: u32,
-  kept: u32,
-}
-
-// \`index_low\` and \`index_high\` place the dispatch's first element in the whole array.
-struct Job {
-  scales: Span,
-  elements: Span,
-  dst: Span,
-  count: u32,
-  index_low: u32,
-  index_high: u32,
-}
-
-@group(0) @binding(0) var<uniform> this_job: Job;
-@group(0) @binding(1) var<storage, read> scales_words: array<u32>;
-@group(0) @binding(2) var<storage, read> elements_words: array<u32>;
-@group(0) @binding(3) var<storage, read_write> dst_words: array<u32>;
-
-// Past the end, gives the last word again.
-fn load_scales(at: u32) -> u32 {
-  return scales_words[this_job.scales.start + min(at, this_job.scales.last)];
-}
-
-// Past the end, gives the last word again.
-fn load_elements(at: u32) -> u32 {
-  return elements_words[this_job.elements.start + min(at, this_job.elements.last)];
-}
-
-// Drops whatever lies past the last element.
-fn store_dst(at: u32, word: u32) {
-  let span = this_job.dst;
-  if (at < span.last) {
-    dst_words[span.start + at] = word;
-  } else if (at == span.last) {
-    dst_words[span.start + at] = (word & span.used) | (dst_words[span.start + at] & span.kept);
-  }
-}
-`;
-
-function bitsOfFloat(value: number): number {
-  const { words, f32 } = scratchViews();
-  f32[0] = value;
-  return words[0]!;
-}
-
-function floatOfBits(bits: number): number {
-  const { words, f32 } = scratchViews();
-  words[0] = bits;
-  return f32[0]!;
-}
-
-function mulF32(a: number, b: number): number {
-  return bitsOfFloat(floatOfBits(a) * floatOfBits(b));
-}
-
-function divF32(a: number, b: number): number {
-  return bitsOfFloat(floatOfBits(a) / floatOfBits(b));
 }
 
 /** The formats that blocks are made from and turned back into. Uint16Array holds the narrow two. */
@@ -4175,7 +2997,1256 @@ function countToGive(
   return checkValueCount(options.count, 0, blocks * size);
 }
 
-const BIND_SRC_TO_SCALES_ELEMENTS_WITH_TENSOR_SCALE = /* wgsl */ `
+export interface BlockKernelOptions extends Omit<ArrayOptions, "count"> {
+  /** How the buffer of values holds them: f32 by default. */
+  readonly format?: ValueFormat | undefined;
+}
+
+function blockTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  isStochastic: boolean,
+  tensorScale?: number,
+): KernelTask {
+  const task = (isStochastic ? randomTask : plainTask)(count, options, "format", "tensorScale");
+  if (tensorScale === undefined) {
+    refuseTensorScale(options);
+    return task;
+  }
+  return { ...task, parameters: [...(task.parameters ?? []), bitsOfFloat(tensorScale)] };
+}
+
+let valueKernelCache: Map<string, Kernel> | undefined;
+
+/** Completes a block kernel for one format of values. Each is made once, as pipelines are cached by it. */
+function kernelOnValues(
+  base: Kernel,
+  access: Record<ValueFormat, string>,
+  format: ValueFormat = "f32",
+): Kernel {
+  if (!Object.keys(access).includes(format)) {
+    throw new TypeError(`format must be f32, f16 or bf16, not ${format}`);
+  }
+  const label = `${base.label} ${format}`;
+  valueKernelCache ??= new Map();
+  if (!valueKernelCache.has(label)) {
+    const bits = format === "f32" ? 32 : 16;
+    const resize = (buffer: KernelBuffer): KernelBuffer =>
+      ["src", "dst"].includes(buffer.name) ? { ...buffer, bits } : buffer;
+    valueKernelCache.set(label, {
+      ...base,
+      label,
+      inputs: base.inputs.map(resize),
+      outputs: base.outputs.map(resize),
+      code: () => base.code() + access[format],
+    });
+  }
+  return valueKernelCache.get(label)!;
+}
+
+function largestFinite(values: Float32Array | Uint16Array, format: ValueFormat): number {
+  return largestIn(
+    values,
+    { f32: searchF32Codes, f16: searchF16Codes, bf16: searchBf16Codes }[format],
+  );
+}
+
+/** A buffer with STORAGE usage, or a place in one. The offset is in bytes, and a multiple of 4. */
+export type BufferPlace =
+  GPUBuffer | { readonly buffer: GPUBuffer; readonly offset?: number | undefined };
+
+/** How one buffer of a kernel grows: by `bits` for every `per` elements, or part of them. */
+interface KernelBuffer {
+  readonly name: string;
+  readonly bits: number;
+  readonly per?: number;
+  /** Whether a byte fills from its top. */
+  readonly highFirst?: boolean;
+  /** The size of a buffer that every dispatch takes whole. */
+  readonly bytes?: number;
+}
+
+interface Kernel {
+  readonly label: string;
+  /** A dispatch starts at a multiple of these elements, which fill whole words of every buffer. */
+  readonly groupSize: number;
+  readonly perWorkgroup: number;
+  readonly inputs: readonly KernelBuffer[];
+  readonly outputs: readonly KernelBuffer[];
+  /** A function, so that bundlers can drop the strings of an unused kernel. */
+  readonly code: () => string;
+}
+
+interface KernelTask {
+  readonly count: number;
+  /** Where the first element lies in the whole array. */
+  readonly startIndex?: bigint;
+  /** The values of the last fields of the shader's `Job`. */
+  readonly parameters?: readonly number[];
+}
+
+interface CheckedPlace {
+  readonly layout: KernelBuffer;
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+}
+
+/** GPUBufferUsage, which not every host makes global. */
+const USAGE = { MAP_READ: 0x1, COPY_SRC: 0x4, COPY_DST: 0x8, UNIFORM: 0x40, STORAGE: 0x80 };
+
+const MAP_MODE_READ = 0x1;
+
+/** Keeps the indices of one dispatch within a u32. */
+const DISPATCH_LIMIT = 0x80000000;
+
+/** Arrays pass through buffers of at most this many bytes, however long they are. */
+const TRANSFER_LIMIT = 0x4000000;
+
+function plainTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  checkOptions(options, ...moreOptions);
+  if (Object.is(options?.count ?? count, count)) return { count };
+  throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
+}
+
+function randomTask(
+  count: number,
+  options: ArrayOptions | undefined,
+  ...moreOptions: string[]
+): KernelTask {
+  const task = plainTask(count, options, ...moreOptions);
+  const { key, low, high } = randomStream(options);
+  return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
+}
+
+function bitsFor({ bits, per = 1, bytes }: KernelBuffer, count: number): number {
+  return bytes === undefined ? Math.ceil(count / per) * bits : 8 * bytes;
+}
+
+function bytesFor(layout: KernelBuffer, count: number): number {
+  return Math.ceil(bitsFor(layout, count) / 8);
+}
+
+/** The byte at which a dispatch from element `first` on starts. */
+function startFor(layout: KernelBuffer, first: number): number {
+  return layout.bytes === undefined ? bytesFor(layout, first) : 0;
+}
+
+/** WebGPU binds and copies whole words. */
+function wordBytesFor(layout: KernelBuffer, count: number): number {
+  return 4 * Math.ceil(bitsFor(layout, count) / 32);
+}
+
+/** The most elements, in whole groups, that take no more than `bytes` of any buffer. */
+function countFitting({ inputs, outputs, groupSize }: Kernel, bytes: number): number {
+  const groupBytes = [...inputs, ...outputs].map((layout) => startFor(layout, groupSize));
+  return groupSize * Math.floor(bytes / Math.max(...groupBytes));
+}
+
+function checkCount(count: number): void {
+  if (!Number.isSafeInteger(count) || count < 0) {
+    throw new RangeError(`count must be a whole number of elements, not ${count}`);
+  }
+}
+
+function checkPlace(layout: KernelBuffer, place: BufferPlace, count: number): CheckedPlace {
+  const { name } = layout;
+  const isSlice = typeof place === "object" && place !== null && "buffer" in place;
+  const { buffer, offset = 0 } = isSlice ? place : { buffer: place };
+  if (typeof buffer?.usage !== "number") {
+    throw new TypeError(`${name} must be a GPUBuffer, or { buffer, offset } with one`);
+  }
+  if ("byteOffset" in place && place.byteOffset !== offset) {
+    throw new TypeError(`${name} has a byteOffset, but a place in a buffer is { buffer, offset }`);
+  }
+  if ((buffer.usage & USAGE.STORAGE) === 0) {
+    throw new TypeError(`${name} was created without GPUBufferUsage.STORAGE`);
+  }
+  if (!Number.isSafeInteger(offset) || offset < 0 || offset % 4 !== 0) {
+    throw new RangeError(
+      `the offset of ${name} must be 0 or a positive multiple of 4 bytes, not ${offset}`,
+    );
+  }
+  const needed = offset + wordBytesFor(layout, count);
+  if (buffer.size < needed) {
+    const request = `a count of ${count} at offset ${offset}`;
+    throw new RangeError(
+      `${name} has ${buffer.size} bytes, but ${request} needs ${needed} (whole words)`,
+    );
+  }
+  return { layout, buffer, offset };
+}
+
+function checkPlaces(
+  { inputs, outputs }: Kernel,
+  given: readonly BufferPlace[],
+  count: number,
+): CheckedPlace[] {
+  checkCount(count);
+  const places = [...inputs, ...outputs].map((layout, at) => checkPlace(layout, given[at]!, count));
+  for (const written of places.slice(inputs.length)) {
+    const rival = places.find((place) => place !== written && place.buffer === written.buffer);
+    if (rival) {
+      const names = `${rival.layout.name} and ${written.layout.name}`;
+      throw new TypeError(
+        `${names} are one buffer, but a kernel cannot share a buffer that it writes`,
+      );
+    }
+  }
+  return places;
+}
+
+let pipelineCache: WeakMap<GPUDevice, Map<Kernel["code"], GPUComputePipeline>> | undefined;
+
+function pipelineFor(device: GPUDevice, kernel: Kernel): GPUComputePipeline {
+  pipelineCache ??= new WeakMap();
+  if (!pipelineCache.has(device)) pipelineCache.set(device, new Map());
+  const pipelines = pipelineCache.get(device)!;
+  if (!pipelines.has(kernel.code)) {
+    const { label } = kernel;
+    const module = device.createShaderModule({ label, code: kernel.code() });
+    const compute = { module, entryPoint: "run_kernel" };
+    pipelines.set(kernel.code, device.createComputePipeline({ label, layout: "auto", compute }));
+  }
+  return pipelines.get(kernel.code)!;
+}
+
+/** Binds `count` elements from element `first` on, and gives the shader's `Span` for them. */
+function bindSpan(
+  { layout, buffer, offset }: CheckedPlace,
+  first: number,
+  count: number,
+  alignment: number,
+): { resource: GPUBufferBinding; span: number[] } {
+  const start = offset + startFor(layout, first);
+  const lead = start % alignment;
+  const size = wordBytesFor(layout, count);
+
+  const lastBits = bitsFor(layout, count) - 8 * (size - 4);
+  const spareBits = -lastBits & 7;
+  const spareAt = layout.highFirst ? lastBits & ~7 : lastBits;
+  const owned = 0xffffffff >>> (32 - lastBits - spareBits);
+  const used = owned & ~(((1 << spareBits) - 1) << spareAt);
+  return {
+    resource: { buffer, offset: start - lead, size: lead + size },
+    span: [lead / 4, size / 4 - 1, used, ~owned],
+  };
+}
+
+/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
+  const size = 16 * Math.ceil(words.length / 4);
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
+  new Uint32Array(buffer.getMappedRange()).set(words);
+  buffer.unmap();
+  return buffer;
+}
+
+/**
+ * Records one compute pass, in as many dispatches as the device's limits call for.
+ * `given` has the inputs, then the outputs. Throws before anything is recorded.
+ */
+function recordKernel(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  kernel: Kernel,
+  given: readonly BufferPlace[],
+  { count, startIndex = 0n, parameters = [] }: KernelTask,
+): void {
+  const places = checkPlaces(kernel, given, count);
+  if (count === 0) return;
+
+  const { limits } = device;
+  const alignment = limits.minStorageBufferOffsetAlignment;
+  const { groupSize, perWorkgroup } = kernel;
+  const workgroups = Math.min(
+    limits.maxComputeWorkgroupsPerDimension,
+    Math.floor(DISPATCH_LIMIT / perWorkgroup),
+  );
+  const bindingBytes = Math.min(limits.maxStorageBufferBindingSize, DISPATCH_LIMIT) - alignment;
+  const step = Math.min(
+    groupSize * Math.floor((workgroups * perWorkgroup) / groupSize),
+    countFitting(kernel, bindingBytes),
+  );
+  const huge = places.find(
+    ({ layout, offset }) =>
+      (layout.bytes ?? 0) + (offset % alignment) > limits.maxStorageBufferBindingSize,
+  )?.layout;
+  if (huge)
+    throw new RangeError(
+      `${huge.name} has ${huge.bytes} bytes, more than the device's maxStorageBufferBindingSize`,
+    );
+
+  const pipeline = pipelineFor(device, kernel);
+  const layout = pipeline.getBindGroupLayout(0);
+  const pass = encoder.beginComputePass({ label: kernel.label });
+  pass.setPipeline(pipeline);
+  for (let first = 0; first < count; first += step) {
+    const length = Math.min(step, count - first);
+    const bound = places.map((place) => bindSpan(place, first, length, alignment));
+    const index = startIndex + BigInt(first);
+    const indexWords = [Number(index & 0xffffffffn), Number(index >> 32n)];
+    const job = [...bound.flatMap(({ span }) => span), length, ...indexWords, ...parameters];
+    const resources = [
+      { buffer: uniformBuffer(device, job) },
+      ...bound.map(({ resource }) => resource),
+    ];
+    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    pass.setBindGroup(0, device.createBindGroup({ layout, entries }));
+    pass.dispatchWorkgroups(Math.ceil(length / perWorkgroup));
+  }
+  pass.end();
+}
+
+/** WebGPU would report a failure only to the console, and give zeros for results. */
+async function catchingErrors(device: GPUDevice, work: () => void): Promise<void> {
+  // Scopes end in reverse, so a lack of memory is told before the errors that follow from it.
+  const filters = ["validation", "internal", "out-of-memory"] as const;
+  for (const filter of filters) device.pushErrorScope(filter);
+  let reports: Promise<GPUError | null>[];
+  try {
+    work();
+  } finally {
+    reports = filters.map(() => device.popErrorScope());
+  }
+  const error = (await Promise.all(reports)).find(Boolean);
+  if (error) throw new Error(`WebGPU refused the work: ${error.message}`);
+}
+
+function uploadBytes(
+  device: GPUDevice,
+  buffer: GPUBuffer,
+  array: TypedArray,
+  start: number,
+  length: number,
+): void {
+  const whole = length - (length % 4);
+  const data = array.buffer as ArrayBuffer;
+  if (whole > 0) device.queue.writeBuffer(buffer, 0, data, array.byteOffset + start, whole);
+  if (whole < length) {
+    const lastWord = new Uint8Array(4);
+    lastWord.set(bytesOf(array, start + whole, length - whole));
+    device.queue.writeBuffer(buffer, whole, lastWord);
+  }
+}
+
+/**
+ * Runs a kernel on arrays, a part at a time, and gives the bytes of each output. The caller may
+ * change the arrays as soon as this returns its promise.
+ */
+async function runKernel(
+  device: GPUDevice,
+  kernel: Kernel,
+  arrays: readonly TypedArray[],
+  task: KernelTask,
+): Promise<ArrayBuffer[]> {
+  const { inputs, outputs } = kernel;
+  const { count, startIndex = 0n } = task;
+  checkCount(count);
+  inputs.forEach((layout, at) => {
+    const [size, needed] = [arrays[at]!.byteLength, bytesFor(layout, count)];
+    if (size < needed) {
+      throw new RangeError(
+        `${layout.name} has ${size} bytes, but a count of ${count} needs ${needed}`,
+      );
+    }
+  });
+
+  const results = outputs.map((layout) => new ArrayBuffer(bytesFor(layout, count)));
+  const step = Math.min(
+    count,
+    countFitting(kernel, Math.min(device.limits.maxBufferSize, TRANSFER_LIMIT)),
+  );
+  const create = (layouts: readonly KernelBuffer[], usage: number): GPUBuffer[] =>
+    layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
+  // Only the first part is uploaded before an `await`.
+  const held = arrays.map((array, at) =>
+    step < count && inputs[at]!.bytes === undefined
+      ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice()
+      : array,
+  );
+  let sources: GPUBuffer[] = [];
+  let targets: GPUBuffer[] = [];
+  let copies: GPUBuffer[] = [];
+  try {
+    for (let first = 0; first < count; first += step) {
+      const length = Math.min(step, count - first);
+      await catchingErrors(device, () => {
+        if (first === 0) {
+          sources = create(inputs, USAGE.STORAGE | USAGE.COPY_DST);
+          targets = create(outputs, USAGE.STORAGE | USAGE.COPY_SRC);
+          copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
+        }
+        inputs.forEach((layout, at) => {
+          if (first > 0 && layout.bytes !== undefined) return;
+          uploadBytes(
+            device,
+            sources[at]!,
+            held[at]!,
+            startFor(layout, first),
+            bytesFor(layout, length),
+          );
+        });
+        const encoder = device.createCommandEncoder();
+        const part = { ...task, count: length, startIndex: startIndex + BigInt(first) };
+        recordKernel(device, encoder, kernel, [...sources, ...targets], part);
+        outputs.forEach((layout, at) => {
+          encoder.copyBufferToBuffer(targets[at]!, 0, copies[at]!, 0, wordBytesFor(layout, length));
+        });
+        device.queue.submit([encoder.finish()]);
+      });
+      for (const [at, layout] of outputs.entries()) {
+        const copy = copies[at]!;
+        await copy.mapAsync(MAP_MODE_READ);
+        const bytes = new Uint8Array(copy.getMappedRange(), 0, bytesFor(layout, length));
+        new Uint8Array(results[at]!).set(bytes, startFor(layout, first));
+        copy.unmap();
+      }
+    }
+  } finally {
+    for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
+  }
+  return results;
+}
+
+function keyOfSeed(seed: number): number {
+  const offset = (seed + 0x9e3779b9) >>> 0;
+  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
+  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
+  return (mixed ^ (mixed >>> 16)) >>> 0;
+}
+
+function searchF32Codes(codes: DataView, count: number, least: number): number {
+  let largest = 0;
+  for (let at = 0; at < count; at++) {
+    const code = codes.getUint32(4 * at, true);
+    const largestPart = code & 0x7fffffff;
+    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
+  }
+  return Math.max(largest >>> 0, least >>> 0);
+}
+
+function searchF16Codes(codes: DataView, count: number, least: number): number {
+  let largest = 0;
+  for (let at = 0; at < count; at++) {
+    const code = codes.getUint16(at << 1, true);
+    const value = decodeF16Bits(code);
+    const largestPart = value & 0x7fffffff;
+    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
+  }
+  return Math.max(largest >>> 0, least >>> 0);
+}
+
+function searchBf16Codes(codes: DataView, count: number, least: number): number {
+  let largest = 0;
+  for (let at = 0; at < count; at++) {
+    const code = codes.getUint16(at << 1, true);
+    const value = decodeBf16Bits(code);
+    const largestPart = value & 0x7fffffff;
+    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
+  }
+  return Math.max(largest >>> 0, least >>> 0);
+}
+
+const VALUE_READERS = {
+  f32: /* wgsl */ `
+// Zeros fill a last block that is cut short.
+fn load_values(index: u32) -> u32 {
+  let bits = load_src(index);
+  return select(0u, bits, index < this_job.count);
+}
+`,
+  f16: /* wgsl */ `
+// Converts f16 to f32, with no rounding needed.
+//
+// Input:    any f16 bit pattern; bits above the low 16 are ignored.
+// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+// Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn narrowcast_widen_f16_value_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0x7fffu;
+  let sign = (bits & 0x8000u) << 16u;
+
+  // Move the leading one up to bit 10, at a binade a step.
+  let shift = min(max(countLeadingZeros(magnitude), 21u) - 21u, 10u);
+  let normalised = magnitude << shift;
+  let binades = select(112u - shift, 0u, magnitude == 0u);
+  let converted = (normalised << 13u) + (binades << 23u);
+
+  let is_infinite = magnitude == 0x7c00u;
+  let unsigned_code = select(converted, 0x7f800000u, is_infinite);
+  let is_nan = magnitude > 0x7c00u;
+  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
+// Zeros fill a last block that is cut short.
+fn load_values(index: u32) -> u32 {
+  let bits = narrowcast_widen_f16_value_bits(load_src(index / 2u) >> (index % 2u * 16u));
+  return select(0u, bits, index < this_job.count);
+}
+`,
+  bf16: /* wgsl */ `
+// Converts bf16 to f32, with no rounding needed.
+//
+// Input:    any bf16 bit pattern; bits above the low 16 are ignored.
+// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+// Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn narrowcast_widen_bf16_value_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0x7fffu;
+
+  let is_nan = magnitude > 0x7f80u;
+  return select(bits << 16u, 0x7fffffffu, is_nan);
+}
+
+// Zeros fill a last block that is cut short.
+fn load_values(index: u32) -> u32 {
+  let bits = narrowcast_widen_bf16_value_bits(load_src(index / 2u) >> (index % 2u * 16u));
+  return select(0u, bits, index < this_job.count);
+}
+`,
+};
+
+const VALUE_WRITERS = {
+  f32: /* wgsl */ `
+fn store_values(index: u32, bits: u32) {
+  store_dst(index, bits);
+}
+`,
+  f16: /* wgsl */ `
+// Rounds f32 to f16: nearest, ties to even.
+//
+// Input:    any f32 bit pattern.
+// Output:   0x0000..0xffff, keeping the sign, even for zero.
+// Overflow: magnitudes that round above 65504 become 0x7c00 (infinity).
+// NaN:      becomes 0x7fff; sign and payload are lost.
+fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0x7fffffffu;
+  let sign = (bits >> 16u) & 0x8000u;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  let exponent = min(max(magnitude >> 23u, 1u), 113u);
+  let rebased = magnitude - ((exponent - 1u) << 23u);
+  let dropped = min(126u - exponent, 25u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (rebased >> dropped) & 1u;
+  let rounded = (rebased + under_half + last_kept) >> dropped;
+
+  let bounded = min(rounded, 0x7c00u);
+  let is_nan = magnitude > 0x7f800000u;
+  return select(sign | bounded, 0x7fffu, is_nan);
+}
+
+var<private> even_value: u32;
+
+fn store_values(index: u32, bits: u32) {
+  if (index % 2u == 0u) {
+    even_value = narrowcast_narrow_f16_value_bits(bits);
+  } else {
+    store_dst(index / 2u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+  }
+}
+`,
+  bf16: /* wgsl */ `
+// Rounds f32 to bf16: nearest, ties to even.
+//
+// Input:    any f32 bit pattern.
+// Output:   0x0000..0xffff, keeping the sign, even for zero.
+// Overflow: magnitudes that round above 3.3895313892515355e+38 become 0x7f80 (infinity).
+// NaN:      becomes 0x7fff; sign and payload are lost.
+fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0x7fffffffu;
+  let sign = (bits >> 16u) & 0x8000u;
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let last_kept = (magnitude >> 16u) & 1u;
+  let rounded = (magnitude + 0x7fffu + last_kept) >> 16u;
+
+  let is_nan = magnitude > 0x7f800000u;
+  return select(sign | rounded, 0x7fffu, is_nan);
+}
+
+var<private> even_value: u32;
+
+fn store_values(index: u32, bits: u32) {
+  if (index % 2u == 0u) {
+    even_value = narrowcast_narrow_bf16_value_bits(bits);
+  } else {
+    store_dst(index / 2u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+  }
+}
+`,
+};
+
+const BIND_SRC_TO_SCALES_ELEMENTS = /* wgsl */ `
+// The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
+// shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
+struct Span {
+  start: u32,
+  last: u32,
+  used: u32,
+  kept: u32,
+}
+
+// \`index_low\` and \`index_high\` place the dispatch's first element in the whole array.
+struct Job {
+  src: Span,
+  scales: Span,
+  elements: Span,
+  count: u32,
+  index_low: u32,
+  index_high: u32,
+}
+
+@group(0) @binding(0) var<uniform> this_job: Job;
+@group(0) @binding(1) var<storage, read> src_words: array<u32>;
+@group(0) @binding(2) var<storage, read_write> scales_words: array<u32>;
+@group(0) @binding(3) var<storage, read_write> elements_words: array<u32>;
+
+// Past the end, gives the last word again.
+fn load_src(at: u32) -> u32 {
+  return src_words[this_job.src.start + min(at, this_job.src.last)];
+}
+
+// Drops whatever lies past the last element.
+fn store_scales(at: u32, word: u32) {
+  let span = this_job.scales;
+  if (at < span.last) {
+    scales_words[span.start + at] = word;
+  } else if (at == span.last) {
+    scales_words[span.start + at] = (word & span.used) |
+        (scales_words[span.start + at] & span.kept);
+  }
+}
+
+// Drops whatever lies past the last element.
+fn store_elements(at: u32, word: u32) {
+  let span = this_job.elements;
+  if (at < span.last) {
+    elements_words[span.start + at] = word;
+  } else if (at == span.last) {
+    elements_words[span.start + at] = (word & span.used) |
+        (elements_words[span.start + at] & span.kept);
+  }
+}
+`;
+
+const mxfp8E4m3QuantizeCompute: Kernel = {
+  label: "mxfp8_e4m3_quantize",
+  groupSize: 128,
+  perWorkgroup: 16384,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 256, per: 32 },
+  ],
+  code: () =>
+    BIND_SRC_TO_SCALES_ELEMENTS +
+    mxfp8E4m3Wgsl +
+    /* wgsl */ `
+fn mxfp8_e4m3_own_quantize(thread: u32) {
+  var new_scales: array<u32, 1>;
+  var new_elements: array<u32, 32>;
+  let amax_part = thread << 7u;
+  for (var record = 0u; record < 4u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let scale = mxfp8_e4m3_scale(amax);
+    let new_scales_shift = record << 3u;
+    new_scales[0u] |= scale << new_scales_shift;
+    var codes: array<u32, 32>;
+    let multiplier = mxfp8_e4m3_multiplier(amax);
+    for (var at = 0u; at < 32u; at++) {
+      let code = mxfp8_e4m3_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    for (var lane = 0u; lane < 32u; lane++) {
+      new_elements[new_scales_shift + (lane >> 2u)] |= codes[lane] << ((lane & 0x3u) << 3u);
+    }
+  }
+  store_scales(thread, new_scales[0u]);
+  let elements_part = thread << 5u;
+  for (var word = 0u; word < 32u; word++) {
+    store_elements(elements_part + word, new_elements[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 128u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp8_e4m3_own_quantize(id.x);
+}
+`,
+};
+
+const BIND_SCALES_ELEMENTS_TO_DST = /* wgsl */ `
+// The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
+// shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
+struct Span {
+  start: u32,
+  last: u32,
+  used: u32,
+  kept: u32,
+}
+
+// \`index_low\` and \`index_high\` place the dispatch's first element in the whole array.
+struct Job {
+  scales: Span,
+  elements: Span,
+  dst: Span,
+  count: u32,
+  index_low: u32,
+  index_high: u32,
+}
+
+@group(0) @binding(0) var<uniform> this_job: Job;
+@group(0) @binding(1) var<storage, read> scales_words: array<u32>;
+@group(0) @binding(2) var<storage, read> elements_words: array<u32>;
+@group(0) @binding(3) var<storage, read_write> dst_words: array<u32>;
+
+// Past the end, gives the last word again.
+fn load_scales(at: u32) -> u32 {
+  return scales_words[this_job.scales.start + min(at, this_job.scales.last)];
+}
+
+// Past the end, gives the last word again.
+fn load_elements(at: u32) -> u32 {
+  return elements_words[this_job.elements.start + min(at, this_job.elements.last)];
+}
+
+// Drops whatever lies past the last element.
+fn store_dst(at: u32, word: u32) {
+  let span = this_job.dst;
+  if (at < span.last) {
+    dst_words[span.start + at] = word;
+  } else if (at == span.last) {
+    dst_words[span.start + at] = (word & span.used) | (dst_words[span.start + at] & span.kept);
+  }
+}
+`;
+
+const mxfp8E4m3DequantizeCompute: Kernel = {
+  label: "mxfp8_e4m3_dequantize",
+  groupSize: 128,
+  perWorkgroup: 4096,
+  inputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 256, per: 32 },
+  ],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SCALES_ELEMENTS_TO_DST +
+    mxfp8E4m3Wgsl +
+    /* wgsl */ `
+fn mxfp8_e4m3_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread << 3u;
+  let scale = (load_scales(thread >> 2u) >> ((thread & 0x3u) << 3u)) & 0xffu;
+  let factor = mxfp8_e4m3_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (load_elements(code_part + (lane >> 2u)) >> ((lane & 0x3u) << 3u)) & 0xffu;
+    store_values(values_part + lane, mxfp8_e4m3_decode(code, factor));
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp8_e4m3_own_dequantize(id.x);
+}
+`,
+};
+
+const mxfp8E5m2QuantizeCompute: Kernel = {
+  label: "mxfp8_e5m2_quantize",
+  groupSize: 128,
+  perWorkgroup: 16384,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 256, per: 32 },
+  ],
+  code: () =>
+    BIND_SRC_TO_SCALES_ELEMENTS +
+    mxfp8E5m2Wgsl +
+    /* wgsl */ `
+fn mxfp8_e5m2_own_quantize(thread: u32) {
+  var new_scales: array<u32, 1>;
+  var new_elements: array<u32, 32>;
+  let amax_part = thread << 7u;
+  for (var record = 0u; record < 4u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let scale = mxfp8_e5m2_scale(amax);
+    let new_scales_shift = record << 3u;
+    new_scales[0u] |= scale << new_scales_shift;
+    var codes: array<u32, 32>;
+    let multiplier = mxfp8_e5m2_multiplier(amax);
+    for (var at = 0u; at < 32u; at++) {
+      let code = mxfp8_e5m2_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    for (var lane = 0u; lane < 32u; lane++) {
+      new_elements[new_scales_shift + (lane >> 2u)] |= codes[lane] << ((lane & 0x3u) << 3u);
+    }
+  }
+  store_scales(thread, new_scales[0u]);
+  let elements_part = thread << 5u;
+  for (var word = 0u; word < 32u; word++) {
+    store_elements(elements_part + word, new_elements[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 128u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp8_e5m2_own_quantize(id.x);
+}
+`,
+};
+
+const mxfp8E5m2DequantizeCompute: Kernel = {
+  label: "mxfp8_e5m2_dequantize",
+  groupSize: 128,
+  perWorkgroup: 4096,
+  inputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 256, per: 32 },
+  ],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SCALES_ELEMENTS_TO_DST +
+    mxfp8E5m2Wgsl +
+    /* wgsl */ `
+fn mxfp8_e5m2_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread << 3u;
+  let scale = (load_scales(thread >> 2u) >> ((thread & 0x3u) << 3u)) & 0xffu;
+  let factor = mxfp8_e5m2_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (load_elements(code_part + (lane >> 2u)) >> ((lane & 0x3u) << 3u)) & 0xffu;
+    store_values(values_part + lane, mxfp8_e5m2_decode(code, factor));
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp8_e5m2_own_dequantize(id.x);
+}
+`,
+};
+
+const mxfp6E3m2QuantizeCompute: Kernel = {
+  label: "mxfp6_e3m2_quantize",
+  groupSize: 128,
+  perWorkgroup: 16384,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 192, per: 32 },
+  ],
+  code: () =>
+    BIND_SRC_TO_SCALES_ELEMENTS +
+    mxfp6E3m2Wgsl +
+    /* wgsl */ `
+fn mxfp6_e3m2_own_quantize(thread: u32) {
+  var new_scales: array<u32, 1>;
+  var new_elements: array<u32, 24>;
+  let amax_part = thread << 7u;
+  for (var record = 0u; record < 4u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let scale = mxfp6_e3m2_scale(amax);
+    new_scales[0u] |= scale << (record << 3u);
+    var codes: array<u32, 32>;
+    let multiplier = mxfp6_e3m2_multiplier(amax);
+    for (var at = 0u; at < 32u; at++) {
+      let code = mxfp6_e3m2_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    let new_elements_part = record * 6u;
+    for (var lane = 0u; lane < 32u; lane++) {
+      let new_elements_sum = new_elements_part + ((lane * 3u) >> 4u);
+      let new_elements_stored = codes[lane];
+      let new_elements_part2 = (lane * 3u) & 0x3u;
+      let new_elements_part3 = ((lane * 3u) >> 2u) & 0x3u;
+      let new_elements_shift = (new_elements_part2 << 1u) + (new_elements_part3 << 3u);
+      new_elements[new_elements_sum] |= new_elements_stored << new_elements_shift;
+      new_elements[new_elements_sum +
+          ((new_elements_part2 + (new_elements_part3 << 2u) + 2u) >> 4u)] |= (
+          new_elements_stored >> 1u) >> (31u - new_elements_shift);
+    }
+  }
+  store_scales(thread, new_scales[0u]);
+  let elements_part = thread * 24u;
+  for (var word = 0u; word < 24u; word++) {
+    store_elements(elements_part + word, new_elements[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 128u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp6_e3m2_own_quantize(id.x);
+}
+`,
+};
+
+const mxfp6E3m2DequantizeCompute: Kernel = {
+  label: "mxfp6_e3m2_dequantize",
+  groupSize: 128,
+  perWorkgroup: 4096,
+  inputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 192, per: 32 },
+  ],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SCALES_ELEMENTS_TO_DST +
+    mxfp6E3m2Wgsl +
+    /* wgsl */ `
+fn mxfp6_e3m2_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread * 6u;
+  let scale = (load_scales(thread >> 2u) >> ((thread & 0x3u) << 3u)) & 0xffu;
+  let factor = mxfp6_e3m2_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_at = code_part + ((lane * 3u) >> 4u);
+    let code_part2 = (lane * 3u) & 0x3u;
+    let code_part3 = ((lane * 3u) >> 2u) & 0x3u;
+    let code_shift = (code_part2 << 1u) + (code_part3 << 3u);
+    let code = ((load_elements(code_at) >> code_shift) |
+        ((load_elements(code_at + ((code_part2 + (code_part3 << 2u) + 2u) >> 4u)) << 1u) << (
+        31u - code_shift))) & 0x3fu;
+    store_values(values_part + lane, mxfp6_e3m2_decode(code, factor));
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp6_e3m2_own_dequantize(id.x);
+}
+`,
+};
+
+const mxfp6E2m3QuantizeCompute: Kernel = {
+  label: "mxfp6_e2m3_quantize",
+  groupSize: 128,
+  perWorkgroup: 16384,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 192, per: 32 },
+  ],
+  code: () =>
+    BIND_SRC_TO_SCALES_ELEMENTS +
+    mxfp6E2m3Wgsl +
+    /* wgsl */ `
+fn mxfp6_e2m3_own_quantize(thread: u32) {
+  var new_scales: array<u32, 1>;
+  var new_elements: array<u32, 24>;
+  let amax_part = thread << 7u;
+  for (var record = 0u; record < 4u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let scale = mxfp6_e2m3_scale(amax);
+    new_scales[0u] |= scale << (record << 3u);
+    var codes: array<u32, 32>;
+    let multiplier = mxfp6_e2m3_multiplier(amax);
+    for (var at = 0u; at < 32u; at++) {
+      let code = mxfp6_e2m3_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    let new_elements_part = record * 6u;
+    for (var lane = 0u; lane < 32u; lane++) {
+      let new_elements_sum = new_elements_part + ((lane * 3u) >> 4u);
+      let new_elements_stored = codes[lane];
+      let new_elements_part2 = (lane * 3u) & 0x3u;
+      let new_elements_part3 = ((lane * 3u) >> 2u) & 0x3u;
+      let new_elements_shift = (new_elements_part2 << 1u) + (new_elements_part3 << 3u);
+      new_elements[new_elements_sum] |= new_elements_stored << new_elements_shift;
+      new_elements[new_elements_sum +
+          ((new_elements_part2 + (new_elements_part3 << 2u) + 2u) >> 4u)] |= (
+          new_elements_stored >> 1u) >> (31u - new_elements_shift);
+    }
+  }
+  store_scales(thread, new_scales[0u]);
+  let elements_part = thread * 24u;
+  for (var word = 0u; word < 24u; word++) {
+    store_elements(elements_part + word, new_elements[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 128u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp6_e2m3_own_quantize(id.x);
+}
+`,
+};
+
+const mxfp6E2m3DequantizeCompute: Kernel = {
+  label: "mxfp6_e2m3_dequantize",
+  groupSize: 128,
+  perWorkgroup: 4096,
+  inputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 192, per: 32 },
+  ],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SCALES_ELEMENTS_TO_DST +
+    mxfp6E2m3Wgsl +
+    /* wgsl */ `
+fn mxfp6_e2m3_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread * 6u;
+  let scale = (load_scales(thread >> 2u) >> ((thread & 0x3u) << 3u)) & 0xffu;
+  let factor = mxfp6_e2m3_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_at = code_part + ((lane * 3u) >> 4u);
+    let code_part2 = (lane * 3u) & 0x3u;
+    let code_part3 = ((lane * 3u) >> 2u) & 0x3u;
+    let code_shift = (code_part2 << 1u) + (code_part3 << 3u);
+    let code = ((load_elements(code_at) >> code_shift) |
+        ((load_elements(code_at + ((code_part2 + (code_part3 << 2u) + 2u) >> 4u)) << 1u) << (
+        31u - code_shift))) & 0x3fu;
+    store_values(values_part + lane, mxfp6_e2m3_decode(code, factor));
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp6_e2m3_own_dequantize(id.x);
+}
+`,
+};
+
+const mxfp4QuantizeCompute: Kernel = {
+  label: "mxfp4_quantize",
+  groupSize: 128,
+  perWorkgroup: 16384,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 128, per: 32 },
+  ],
+  code: () =>
+    BIND_SRC_TO_SCALES_ELEMENTS +
+    mxfp4Wgsl +
+    /* wgsl */ `
+fn mxfp4_own_quantize(thread: u32) {
+  var new_scales: array<u32, 1>;
+  var new_elements: array<u32, 16>;
+  let amax_part = thread << 7u;
+  for (var record = 0u; record < 4u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let scale = mxfp4_scale(amax);
+    new_scales[0u] |= scale << (record << 3u);
+    var codes: array<u32, 32>;
+    let multiplier = mxfp4_multiplier(amax);
+    for (var at = 0u; at < 32u; at++) {
+      let code = mxfp4_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    let new_elements_part = record << 2u;
+    for (var lane = 0u; lane < 32u; lane++) {
+      new_elements[new_elements_part +
+          (lane >> 3u)] |= codes[lane] << (((lane & 1u) << 2u) + (((lane >> 1u) & 0x3u) << 3u));
+    }
+  }
+  store_scales(thread, new_scales[0u]);
+  let elements_part = thread << 4u;
+  for (var word = 0u; word < 16u; word++) {
+    store_elements(elements_part + word, new_elements[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 128u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp4_own_quantize(id.x);
+}
+`,
+};
+
+const mxfp4DequantizeCompute: Kernel = {
+  label: "mxfp4_dequantize",
+  groupSize: 128,
+  perWorkgroup: 4096,
+  inputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 128, per: 32 },
+  ],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SCALES_ELEMENTS_TO_DST +
+    mxfp4Wgsl +
+    /* wgsl */ `
+fn mxfp4_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread << 2u;
+  let scale = (load_scales(thread >> 2u) >> ((thread & 0x3u) << 3u)) & 0xffu;
+  let factor = mxfp4_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (load_elements(code_part + (lane >> 3u)) >> (((lane & 1u) << 2u) +
+        (((lane >> 1u) & 0x3u) << 3u))) & 0xfu;
+    store_values(values_part + lane, mxfp4_decode(code, factor));
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxfp4_own_dequantize(id.x);
+}
+`,
+};
+
+const mxint8QuantizeCompute: Kernel = {
+  label: "mxint8_quantize",
+  groupSize: 128,
+  perWorkgroup: 16384,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 256, per: 32 },
+  ],
+  code: () =>
+    BIND_SRC_TO_SCALES_ELEMENTS +
+    mxint8Wgsl +
+    /* wgsl */ `
+fn mxint8_own_quantize(thread: u32) {
+  var new_scales: array<u32, 1>;
+  var new_elements: array<u32, 32>;
+  let amax_part = thread << 7u;
+  for (var record = 0u; record < 4u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let scale = mxint8_scale(amax);
+    let new_scales_shift = record << 3u;
+    new_scales[0u] |= scale << new_scales_shift;
+    var codes: array<u32, 32>;
+    let multiplier = mxint8_multiplier(amax);
+    for (var at = 0u; at < 32u; at++) {
+      let code = mxint8_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    for (var lane = 0u; lane < 32u; lane++) {
+      new_elements[new_scales_shift + (lane >> 2u)] |= codes[lane] << ((lane & 0x3u) << 3u);
+    }
+  }
+  store_scales(thread, new_scales[0u]);
+  let elements_part = thread << 5u;
+  for (var word = 0u; word < 32u; word++) {
+    store_elements(elements_part + word, new_elements[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 128u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxint8_own_quantize(id.x);
+}
+`,
+};
+
+const mxint8DequantizeCompute: Kernel = {
+  label: "mxint8_dequantize",
+  groupSize: 128,
+  perWorkgroup: 4096,
+  inputs: [
+    { name: "scales", bits: 8, per: 32 },
+    { name: "elements", bits: 256, per: 32 },
+  ],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SCALES_ELEMENTS_TO_DST +
+    mxint8Wgsl +
+    /* wgsl */ `
+fn mxint8_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread << 3u;
+  let scale = (load_scales(thread >> 2u) >> ((thread & 0x3u) << 3u)) & 0xffu;
+  let factor = mxint8_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (load_elements(code_part + (lane >> 2u)) >> ((lane & 0x3u) << 3u)) & 0xffu;
+    store_values(values_part + lane, mxint8_decode(code, factor));
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
+  }
+  mxint8_own_dequantize(id.x);
+}
+`,
+};
+
+const BIND_SRC_TO_SCALES_ELEMENTS_WITH_TENSORSCALE = /* wgsl */ `
 // The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
 // shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
 struct Span {
@@ -4229,7 +4300,62 @@ fn store_elements(at: u32, word: u32) {
 }
 `;
 
-const BIND_SCALES_ELEMENTS_TO_DST_WITH_TENSOR_SCALE = /* wgsl */ `
+const nvfp4QuantizeCompute: Kernel = {
+  label: "nvfp4_quantize",
+  groupSize: 64,
+  perWorkgroup: 8192,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [
+    { name: "scales", bits: 8, per: 16 },
+    { name: "elements", bits: 64, per: 16 },
+  ],
+  code: () =>
+    BIND_SRC_TO_SCALES_ELEMENTS_WITH_TENSORSCALE +
+    nvfp4Wgsl +
+    /* wgsl */ `
+fn nvfp4_own_quantize(tensor_scale: u32, thread: u32) {
+  var new_scales: array<u32, 1>;
+  var new_elements: array<u32, 8>;
+  let amax_part = thread << 6u;
+  for (var record = 0u; record < 4u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 4u);
+    for (var at = 0u; at < 16u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let scale = nvfp4_scale(amax, tensor_scale);
+    new_scales[0u] |= scale << (record << 3u);
+    var codes: array<u32, 16>;
+    let multiplier = nvfp4_multiplier(amax, tensor_scale);
+    for (var at = 0u; at < 16u; at++) {
+      let code = nvfp4_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    let new_elements_part = record << 1u;
+    for (var lane = 0u; lane < 16u; lane++) {
+      new_elements[new_elements_part +
+          (lane >> 3u)] |= codes[lane] << (((lane & 1u) << 2u) + (((lane >> 1u) & 0x3u) << 3u));
+    }
+  }
+  store_scales(thread, new_scales[0u]);
+  let elements_part = thread << 3u;
+  for (var word = 0u; word < 8u; word++) {
+    store_elements(elements_part + word, new_elements[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 64u;
+  if (first >= this_job.count) {
+    return;
+  }
+  nvfp4_own_quantize(this_job.tensor_scale, id.x);
+}
+`,
+};
+
+const BIND_SCALES_ELEMENTS_TO_DST_WITH_TENSORSCALE = /* wgsl */ `
 // The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
 // shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
 struct Span {
@@ -4276,6 +4402,42 @@ fn store_dst(at: u32, word: u32) {
 }
 `;
 
+const nvfp4DequantizeCompute: Kernel = {
+  label: "nvfp4_dequantize",
+  groupSize: 64,
+  perWorkgroup: 2048,
+  inputs: [
+    { name: "scales", bits: 8, per: 16 },
+    { name: "elements", bits: 64, per: 16 },
+  ],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SCALES_ELEMENTS_TO_DST_WITH_TENSORSCALE +
+    nvfp4Wgsl +
+    /* wgsl */ `
+fn nvfp4_own_dequantize(tensor_scale: u32, thread: u32) {
+  let values_part = thread << 4u;
+  let code_part = thread << 1u;
+  let scale = (load_scales(thread >> 2u) >> ((thread & 0x3u) << 3u)) & 0xffu;
+  let factor = nvfp4_factor(scale, tensor_scale);
+  for (var lane = 0u; lane < 16u; lane++) {
+    let code = (load_elements(code_part + (lane >> 3u)) >> (((lane & 1u) << 2u) +
+        (((lane >> 1u) & 0x3u) << 3u))) & 0xfu;
+    store_values(values_part + lane, nvfp4_decode(code, factor));
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 16u;
+  if (first >= this_job.count) {
+    return;
+  }
+  nvfp4_own_dequantize(this_job.tensor_scale, id.x);
+}
+`,
+};
+
 const BIND_SRC_TO_BLOCKS = /* wgsl */ `
 // The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
 // shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
@@ -4316,6 +4478,62 @@ fn store_blocks(at: u32, word: u32) {
 }
 `;
 
+const ggufMxfp4QuantizeCompute: Kernel = {
+  label: "gguf_mxfp4_quantize",
+  groupSize: 128,
+  perWorkgroup: 16384,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "blocks", bits: 136, per: 32 }],
+  code: () =>
+    BIND_SRC_TO_BLOCKS +
+    ggufMxfp4Wgsl +
+    /* wgsl */ `
+fn gguf_mxfp4_own_quantize(thread: u32) {
+  var new_blocks: array<u32, 17>;
+  let amax_part = thread << 7u;
+  for (var record = 0u; record < 4u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let new_blocks_part = record * 17u;
+    let scale = gguf_mxfp4_scale(amax);
+    new_blocks[new_blocks_part >> 2u] |= scale << ((new_blocks_part & 0x3u) << 3u);
+    var codes: array<u32, 32>;
+    let multiplier = gguf_mxfp4_multiplier(amax);
+    for (var at = 0u; at < 32u; at++) {
+      let code = gguf_mxfp4_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    for (var run = 0u; run < 2u; run++) {
+      let new_blocks_part2 = run << 4u;
+      let new_blocks_part3 = run << 2u;
+      for (var lane = 0u; lane < 16u; lane++) {
+        let new_blocks_sum = new_blocks_part + lane + 1u;
+        new_blocks[new_blocks_sum >> 2u] |= codes[new_blocks_part2 +
+            lane] << (new_blocks_part3 + ((new_blocks_sum & 0x3u) << 3u));
+      }
+    }
+  }
+  let blocks_part = thread * 17u;
+  for (var word = 0u; word < 17u; word++) {
+    store_blocks(blocks_part + word, new_blocks[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 128u;
+  if (first >= this_job.count) {
+    return;
+  }
+  _ = &src_words;
+  gguf_mxfp4_own_quantize(id.x);
+}
+`,
+};
+
 const BIND_BLOCKS_TO_DST = /* wgsl */ `
 // The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
 // shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
@@ -4355,194 +4573,224 @@ fn store_dst(at: u32, word: u32) {
 }
 `;
 
-export interface BlockKernelOptions extends Omit<ArrayOptions, "count"> {
-  /** How the buffer of values holds them: f32 by default. */
-  readonly format?: ValueFormat | undefined;
-}
-
-function blockTask(
-  count: number,
-  options: ArrayOptions | undefined,
-  isStochastic: boolean,
-  tensorScale?: number,
-): KernelTask {
-  const task = (isStochastic ? randomTask : plainTask)(count, options, "format", "tensorScale");
-  if (tensorScale === undefined) {
-    refuseTensorScale(options);
-    return task;
+const ggufMxfp4DequantizeCompute: Kernel = {
+  label: "gguf_mxfp4_dequantize",
+  groupSize: 128,
+  perWorkgroup: 4096,
+  inputs: [{ name: "blocks", bits: 136, per: 32 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_BLOCKS_TO_DST +
+    ggufMxfp4Wgsl +
+    /* wgsl */ `
+fn gguf_mxfp4_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread * 17u;
+  let scale = (load_blocks(code_part >> 2u) >> ((code_part & 0x3u) << 3u)) & 0xffu;
+  let factor = gguf_mxfp4_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_sum = code_part + (lane & 0xfu) + 1u;
+    let code = (load_blocks(code_sum >> 2u) >> (((lane >> 4u) << 2u) +
+        ((code_sum & 0x3u) << 3u))) & 0xfu;
+    store_values(values_part + lane, gguf_mxfp4_decode(code, factor));
   }
-  return { ...task, parameters: [...(task.parameters ?? []), bitsOfFloat(tensorScale)] };
 }
 
-/** The WGSL by which a quantiser reads values of each format. */
-const VALUE_READERS = {
-  f32: /* wgsl */ `
-// Zeros fill a last block that is cut short.
-fn read_value(index: u32) -> u32 {
-  return select(0u, load_src(index), index < this_job.count);
-}
-`,
-  f16: /* wgsl */ `
-// Converts f16 to f32, with no rounding needed.
-//
-// Input:    any f16 bit pattern; bits above the low 16 are ignored.
-// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
-// Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
-// NaN:      becomes 0x7fffffff; sign and payload are lost.
-fn widen_f16_value_bits(bits: u32) -> u32 {
-  let magnitude = bits & 0x7fffu;
-  let sign = (bits & 0x8000u) << 16u;
-
-  // Move the leading one up to bit 10, at a binade a step.
-  let shift = min(max(countLeadingZeros(magnitude), 21u) - 21u, 10u);
-  let normalised = magnitude << shift;
-  let binades = select(112u - shift, 0u, magnitude == 0u);
-  let converted = (normalised << 13u) + (binades << 23u);
-
-  let is_infinite = magnitude == 0x7c00u;
-  let unsigned_code = select(converted, 0x7f800000u, is_infinite);
-  let is_nan = magnitude > 0x7c00u;
-  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
-}
-
-// Zeros fill a last block that is cut short.
-fn read_value(index: u32) -> u32 {
-  return select(0u, widen_f16_value_bits(load_src(index / 2u) >> (index % 2u * 16u)),
-      index < this_job.count);
-}
-`,
-  bf16: /* wgsl */ `
-// Converts bf16 to f32, with no rounding needed.
-//
-// Input:    any bf16 bit pattern; bits above the low 16 are ignored.
-// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
-// Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
-// NaN:      becomes 0x7fffffff; sign and payload are lost.
-fn widen_bf16_value_bits(bits: u32) -> u32 {
-  let magnitude = bits & 0x7fffu;
-
-  let is_nan = magnitude > 0x7f80u;
-  return select(bits << 16u, 0x7fffffffu, is_nan);
-}
-
-// Zeros fill a last block that is cut short.
-fn read_value(index: u32) -> u32 {
-  return select(0u, widen_bf16_value_bits(load_src(index / 2u) >> (index % 2u * 16u)),
-      index < this_job.count);
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
+  }
+  _ = &blocks_words;
+  gguf_mxfp4_own_dequantize(id.x);
 }
 `,
 };
 
-/** The WGSL by which a dequantiser writes them, in order. */
-const VALUE_WRITERS = {
-  f32: /* wgsl */ `
-fn write_value(index: u32, bits: u32) {
-  store_dst(index, bits);
-}
-`,
-  f16: /* wgsl */ `
-// Rounds f32 to f16: nearest, ties to even.
-//
-// Input:    any f32 bit pattern.
-// Output:   0x0000..0xffff, keeping the sign, even for zero.
-// Overflow: magnitudes that round above 65504 become 0x7c00 (infinity).
-// NaN:      becomes 0x7fff; sign and payload are lost.
-fn narrow_f16_value_bits(bits: u32) -> u32 {
-  let magnitude = bits & 0x7fffffffu;
-  let sign = (bits >> 16u) & 0x8000u;
-
-  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
-  let exponent = min(max(magnitude >> 23u, 1u), 113u);
-  let rebased = magnitude - ((exponent - 1u) << 23u);
-  let dropped = min(126u - exponent, 25u);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let under_half = (1u << (dropped - 1u)) - 1u;
-  let last_kept = (rebased >> dropped) & 1u;
-  let rounded = (rebased + under_half + last_kept) >> dropped;
-
-  let bounded = min(rounded, 0x7c00u);
-  let is_nan = magnitude > 0x7f800000u;
-  return select(sign | bounded, 0x7fffu, is_nan);
-}
-
-var<private> even_value: u32;
-
-fn write_value(index: u32, bits: u32) {
-  if (index % 2u == 0u) {
-    even_value = narrow_f16_value_bits(bits);
-  } else {
-    store_dst(index / 2u, even_value | (narrow_f16_value_bits(bits) << 16u));
+const ggufQ80QuantizeCompute: Kernel = {
+  label: "gguf_q8_0_quantize",
+  groupSize: 64,
+  perWorkgroup: 8192,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "blocks", bits: 272, per: 32 }],
+  code: () =>
+    BIND_SRC_TO_BLOCKS +
+    ggufQ80Wgsl +
+    /* wgsl */ `
+fn gguf_q8_0_own_quantize(thread: u32) {
+  var new_blocks: array<u32, 17>;
+  let amax_part = thread << 6u;
+  for (var record = 0u; record < 2u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    let scale = gguf_q8_0_scale(amax);
+    new_blocks[(record * 17u) >> 1u] |= scale << (((record * 17u) & 1u) << 4u);
+    var codes: array<u32, 32>;
+    let multiplier = gguf_q8_0_multiplier(amax);
+    for (var at = 0u; at < 32u; at++) {
+      let code = gguf_q8_0_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    let new_blocks_part = record * 34u;
+    for (var lane = 0u; lane < 32u; lane++) {
+      let new_blocks_sum = new_blocks_part + lane + 2u;
+      new_blocks[new_blocks_sum >> 2u] |= codes[lane] << ((new_blocks_sum & 0x3u) << 3u);
+    }
+  }
+  let blocks_part = thread * 17u;
+  for (var word = 0u; word < 17u; word++) {
+    store_blocks(blocks_part + word, new_blocks[word]);
   }
 }
-`,
-  bf16: /* wgsl */ `
-// Rounds f32 to bf16: nearest, ties to even.
-//
-// Input:    any f32 bit pattern.
-// Output:   0x0000..0xffff, keeping the sign, even for zero.
-// Overflow: magnitudes that round above 3.3895313892515355e+38 become 0x7f80 (infinity).
-// NaN:      becomes 0x7fff; sign and payload are lost.
-fn narrow_bf16_value_bits(bits: u32) -> u32 {
-  let magnitude = bits & 0x7fffffffu;
-  let sign = (bits >> 16u) & 0x8000u;
 
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let last_kept = (magnitude >> 16u) & 1u;
-  let rounded = (magnitude + 0x7fffu + last_kept) >> 16u;
-
-  let is_nan = magnitude > 0x7f800000u;
-  return select(sign | rounded, 0x7fffu, is_nan);
-}
-
-var<private> even_value: u32;
-
-fn write_value(index: u32, bits: u32) {
-  if (index % 2u == 0u) {
-    even_value = narrow_bf16_value_bits(bits);
-  } else {
-    store_dst(index / 2u, even_value | (narrow_bf16_value_bits(bits) << 16u));
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 64u;
+  if (first >= this_job.count) {
+    return;
   }
+  _ = &src_words;
+  gguf_q8_0_own_quantize(id.x);
 }
 `,
 };
 
-let valueKernelCache: Map<string, Kernel> | undefined;
-
-/** Completes a block kernel for one format of values. Each is made once, as pipelines are cached by it. */
-function kernelOnValues(base: Kernel, format: ValueFormat = "f32"): Kernel {
-  if (!Object.keys(VALUE_READERS).includes(format)) {
-    throw new TypeError(`format must be f32, f16 or bf16, not ${format}`);
+const ggufQ80DequantizeCompute: Kernel = {
+  label: "gguf_q8_0_dequantize",
+  groupSize: 64,
+  perWorkgroup: 4096,
+  inputs: [{ name: "blocks", bits: 272, per: 32 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_BLOCKS_TO_DST +
+    ggufQ80Wgsl +
+    /* wgsl */ `
+fn gguf_q8_0_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread * 34u;
+  let scale = (load_blocks((thread * 17u) >> 1u) >> (((thread * 17u) & 1u) << 4u)) & 0xffffu;
+  let factor = gguf_q8_0_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_sum = code_part + lane + 2u;
+    let code = (load_blocks(code_sum >> 2u) >> ((code_sum & 0x3u) << 3u)) & 0xffu;
+    store_values(values_part + lane, gguf_q8_0_decode(code, factor));
   }
-  const label = `${base.label} ${format}`;
-  valueKernelCache ??= new Map();
-  if (!valueKernelCache.has(label)) {
-    const bits = format === "f32" ? 32 : 16;
-    const resize = (buffer: KernelBuffer): KernelBuffer =>
-      buffer.per ? buffer : { ...buffer, bits };
-    const access = base.inputs[0]?.per ? VALUE_WRITERS : VALUE_READERS;
-    valueKernelCache.set(label, {
-      ...base,
-      label,
-      inputs: base.inputs.map(resize),
-      outputs: base.outputs.map(resize),
-      code: () => base.code() + access[format],
-    });
-  }
-  return valueKernelCache.get(label)!;
 }
 
-function largestFinite(values: Float32Array | Uint16Array, format: ValueFormat): number {
-  let largest = 0;
-  for (const item of values) {
-    const value =
-      format === "f32"
-        ? item
-        : floatOfBits((format === "f16" ? widenF16ValueBits : widenBf16ValueBits)(item));
-    if (Number.isFinite(value)) largest = Math.max(largest, Math.abs(value));
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
   }
-  return largest;
+  _ = &blocks_words;
+  gguf_q8_0_own_dequantize(id.x);
 }
+`,
+};
+
+const ggufQ40QuantizeCompute: Kernel = {
+  label: "gguf_q4_0_quantize",
+  groupSize: 64,
+  perWorkgroup: 8192,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "blocks", bits: 144, per: 32 }],
+  code: () =>
+    BIND_SRC_TO_BLOCKS +
+    ggufQ40Wgsl +
+    /* wgsl */ `
+fn gguf_q4_0_own_quantize(thread: u32) {
+  var new_blocks: array<u32, 9>;
+  let amax_part = thread << 6u;
+  for (var record = 0u; record < 2u; record++) {
+    var amax = 0u;
+    let amax_sum = amax_part + (record << 5u);
+    for (var at = 0u; at < 32u; at++) {
+      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+    }
+    var first_peak = 0u;
+    for (var at = 0u; at < 32u; at++) {
+      let first_peak_stored = load_values(amax_sum + at);
+      first_peak = max(first_peak,
+          select(0u, ((31u - at) << 1u) | (first_peak_stored >> 31u),
+          (first_peak_stored & 0x7fffffffu) == amax));
+    }
+    let peak = amax | ((first_peak & 1u) << 31u);
+    let scale = gguf_q4_0_scale(peak);
+    new_blocks[(record * 9u) >> 1u] |= scale << (((record * 9u) & 1u) << 4u);
+    var codes: array<u32, 32>;
+    let multiplier = gguf_q4_0_multiplier(peak);
+    for (var at = 0u; at < 32u; at++) {
+      let code = gguf_q4_0_encode(load_values(amax_sum + at), multiplier);
+      codes[at] = code;
+    }
+    let new_blocks_part = record * 18u;
+    for (var run = 0u; run < 2u; run++) {
+      let new_blocks_part2 = run << 4u;
+      let new_blocks_part3 = run << 2u;
+      for (var lane = 0u; lane < 16u; lane++) {
+        let new_blocks_sum = new_blocks_part + lane + 2u;
+        new_blocks[new_blocks_sum >> 2u] |= codes[new_blocks_part2 +
+            lane] << (new_blocks_part3 + ((new_blocks_sum & 0x3u) << 3u));
+      }
+    }
+  }
+  let blocks_part = thread * 9u;
+  for (var word = 0u; word < 9u; word++) {
+    store_blocks(blocks_part + word, new_blocks[word]);
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 64u;
+  if (first >= this_job.count) {
+    return;
+  }
+  _ = &src_words;
+  gguf_q4_0_own_quantize(id.x);
+}
+`,
+};
+
+const ggufQ40DequantizeCompute: Kernel = {
+  label: "gguf_q4_0_dequantize",
+  groupSize: 64,
+  perWorkgroup: 4096,
+  inputs: [{ name: "blocks", bits: 144, per: 32 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_BLOCKS_TO_DST +
+    ggufQ40Wgsl +
+    /* wgsl */ `
+fn gguf_q4_0_own_dequantize(thread: u32) {
+  let values_part = thread << 5u;
+  let code_part = thread * 18u;
+  let scale = (load_blocks((thread * 9u) >> 1u) >> (((thread * 9u) & 1u) << 4u)) & 0xffffu;
+  let factor = gguf_q4_0_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_sum = code_part + (lane & 0xfu) + 2u;
+    let code = (load_blocks(code_sum >> 2u) >> (((lane >> 4u) << 2u) +
+        ((code_sum & 0x3u) << 3u))) & 0xfu;
+    store_values(values_part + lane, gguf_q4_0_decode(code, factor));
+  }
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 32u;
+  if (first >= this_job.count) {
+    return;
+  }
+  _ = &blocks_words;
+  gguf_q4_0_own_dequantize(id.x);
+}
+`,
+};
 
 /**
  * Converts f16 to f32, with no rounding needed.
@@ -4552,7 +4800,7 @@ function largestFinite(values: Float32Array | Uint16Array, format: ValueFormat):
  * Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
  * NaN:      becomes 0x7fffffff; sign and payload are lost.
  */
-function widenF16ValueBits(bits: number): number {
+function decodeF16Bits(bits: number): number {
   const magnitude = bits & 0x7fff;
   const sign = ((bits & 0x8000) << 16) >>> 0;
 
@@ -4576,7 +4824,7 @@ function widenF16ValueBits(bits: number): number {
  * Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
  * NaN:      becomes 0x7fffffff; sign and payload are lost.
  */
-function widenBf16ValueBits(bits: number): number {
+function decodeBf16Bits(bits: number): number {
   const magnitude = bits & 0x7fff;
 
   const isNan = magnitude > 0x7f80;

@@ -62,30 +62,6 @@ fn f32_to_f16_x4(values: vec4<f32>) -> array<u32, 2> {
 }
 `;
 
-const f32ToF16Compute: Kernel = {
-  label: "f32_to_f16",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToF16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_f16_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
-
 /** Records `f32_to_f16_bits` on `count` elements: f32 values to f16 codes. */
 export function f32ToF16Record(
   device: GPUDevice,
@@ -158,30 +134,6 @@ fn f32_to_bf16_x4(values: vec4<f32>) -> array<u32, 2> {
   return f32_to_bf16_x4_bits(bitcast<vec4<u32>>(values));
 }
 `;
-
-const f32ToBf16Compute: Kernel = {
-  label: "f32_to_bf16",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToBf16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_bf16_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
 
 /** Records `f32_to_bf16_bits` on `count` elements: f32 values to bf16 codes. */
 export function f32ToBf16Record(
@@ -258,31 +210,6 @@ fn f16_to_f32_x4(bits: array<u32, 2>) -> vec4<f32> {
 }
 `;
 
-const f16ToF32Compute: Kernel = {
-  label: "f16_to_f32",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f16ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 16u);
-  for (var lane = 0u; lane < 2u; lane++) {
-    let code = f16_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /** Records `f16_to_f32_bits` on `count` elements: f16 codes to f32 values. */
 export function f16ToF32Record(
   device: GPUDevice,
@@ -348,31 +275,6 @@ fn bf16_to_f32_x4(bits: array<u32, 2>) -> vec4<f32> {
   return bitcast<vec4<f32>>(bf16_to_f32_x4_bits(bits));
 }
 `;
-
-const bf16ToF32Compute: Kernel = {
-  label: "bf16_to_f32",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    bf16ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 16u);
-  for (var lane = 0u; lane < 2u; lane++) {
-    let code = bf16_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
 
 /** Records `bf16_to_f32_bits` on `count` elements: bf16 codes to f32 values. */
 export function bf16ToF32Record(
@@ -443,30 +345,6 @@ fn f32_to_f16_sat_x2(values: vec2<f32>) -> u32 {
 }
 `;
 
-const f32ToF16SatCompute: Kernel = {
-  label: "f32_to_f16_sat",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToF16SatWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_f16_sat_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
-
 /** Records `f32_to_f16_sat_bits` on `count` elements: f32 values to f16 codes. */
 export function f32ToF16SatRecord(
   device: GPUDevice,
@@ -530,30 +408,6 @@ fn f32_to_bf16_sat_x2(values: vec2<f32>) -> u32 {
   return f32_to_bf16_sat_x2_bits(bitcast<vec2<u32>>(values));
 }
 `;
-
-const f32ToBf16SatCompute: Kernel = {
-  label: "f32_to_bf16_sat",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToBf16SatWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_bf16_sat_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
 
 /** Records `f32_to_bf16_sat_bits` on `count` elements: f32 values to bf16 codes. */
 export function f32ToBf16SatRecord(
@@ -622,30 +476,6 @@ fn f32_to_f16_rz_x2(values: vec2<f32>) -> u32 {
   return f32_to_f16_rz_x2_bits(bitcast<vec2<u32>>(values));
 }
 `;
-
-const f32ToF16RzCompute: Kernel = {
-  label: "f32_to_f16_rz",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToF16RzWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_f16_rz_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
 
 /** Records `f32_to_f16_rz_bits` on `count` elements: f32 values to f16 codes. */
 export function f32ToF16RzRecord(
@@ -718,31 +548,6 @@ fn f32_to_f16_rs_x2(values: vec2<f32>, random: vec2<u32>) -> u32 {
 }
 `;
 
-const f32ToF16RsCompute: Kernel = {
-  label: "f32_to_f16_rs",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_KEY +
-    RANDOM_WORD +
-    f32ToF16RsWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_f16_rs_bits(load_src(first + lane), random_word(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
-
 /** Records `f32_to_f16_rs_bits` on `count` elements: f32 values to f16 codes. */
 export function f32ToF16RsRecord(
   device: GPUDevice,
@@ -800,30 +605,6 @@ fn f32_to_bf16_rz_x2(values: vec2<f32>) -> u32 {
   return f32_to_bf16_rz_x2_bits(bitcast<vec2<u32>>(values));
 }
 `;
-
-const f32ToBf16RzCompute: Kernel = {
-  label: "f32_to_bf16_rz",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToBf16RzWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_bf16_rz_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
 
 /** Records `f32_to_bf16_rz_bits` on `count` elements: f32 values to bf16 codes. */
 export function f32ToBf16RzRecord(
@@ -888,31 +669,6 @@ fn f32_to_bf16_rs_x2(values: vec2<f32>, random: vec2<u32>) -> u32 {
   return f32_to_bf16_rs_x2_bits(bitcast<vec2<u32>>(values), random);
 }
 `;
-
-const f32ToBf16RsCompute: Kernel = {
-  label: "f32_to_bf16_rs",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_KEY +
-    RANDOM_WORD +
-    f32ToBf16RsWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_bf16_rs_bits(load_src(first + lane), random_word(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
 
 /** Records `f32_to_bf16_rs_bits` on `count` elements: f32 values to bf16 codes. */
 export function f32ToBf16RsRecord(
@@ -987,30 +743,6 @@ fn f32_to_f16_rp_x2(values: vec2<f32>) -> u32 {
 }
 `;
 
-const f32ToF16RpCompute: Kernel = {
-  label: "f32_to_f16_rp",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToF16RpWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_f16_rp_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
-
 /** Records `f32_to_f16_rp_bits` on `count` elements: f32 values to f16 codes. */
 export function f32ToF16RpRecord(
   device: GPUDevice,
@@ -1084,30 +816,6 @@ fn f32_to_f16_rm_x2(values: vec2<f32>) -> u32 {
 }
 `;
 
-const f32ToF16RmCompute: Kernel = {
-  label: "f32_to_f16_rm",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToF16RmWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f32_to_f16_rm_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
-
 /** Records `f32_to_f16_rm_bits` on `count` elements: f32 values to f16 codes. */
 export function f32ToF16RmRecord(
   device: GPUDevice,
@@ -1175,31 +883,6 @@ fn f64_to_f16_x2(bits: array<vec2<u32>, 2>) -> u32 {
   return f64_to_f16_x2_bits(bits);
 }
 `;
-
-const f64ToF16Compute: Kernel = {
-  label: "f64_to_f16",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 64 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f64ToF16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f64_to_f16_bits(
-        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
 
 /** Records `f64_to_f16_bits` on `count` elements: f64 values to f16 codes. */
 export function f64ToF16Record(
@@ -1269,31 +952,6 @@ fn f64_to_bf16_x2(bits: array<vec2<u32>, 2>) -> u32 {
 }
 `;
 
-const f64ToBf16Compute: Kernel = {
-  label: "f64_to_bf16",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 64 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f64ToBf16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f64_to_bf16_bits(
-        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
-
 /** Records `f64_to_bf16_bits` on `count` elements: f64 values to bf16 codes. */
 export function f64ToBf16Record(
   device: GPUDevice,
@@ -1353,32 +1011,6 @@ fn f16_to_f64_x2(bits: u32) -> array<vec2<u32>, 2> {
   return f16_to_f64_x2_bits(bits);
 }
 `;
-
-const f16ToF64Compute: Kernel = {
-  label: "f16_to_f64",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 64 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f16ToF64Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 16u);
-  for (var lane = 0u; lane < 2u; lane++) {
-    let code = f16_to_f64_bits(inputs[lane]);
-    store_dst((first + lane) * 2u, code.x);
-    store_dst((first + lane) * 2u + 1u, code.y);
-  }
-}
-`,
-};
 
 /** Records `f16_to_f64_bits` on `count` elements: f16 codes to f64 values. */
 export function f16ToF64Record(
@@ -1443,32 +1075,6 @@ fn f16_to_bf16_x2(bits: u32) -> u32 {
   return f16_to_bf16_x2_bits(bits);
 }
 `;
-
-const f16ToBf16Compute: Kernel = {
-  label: "f16_to_bf16",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f16ToBf16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 16u);
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = f16_to_bf16_bits(inputs[lane]);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
 
 /** Records `f16_to_bf16_bits` on `count` elements: f16 codes to bf16 codes. */
 export function f16ToBf16Record(
@@ -1535,32 +1141,6 @@ fn bf16_to_f16_x2(bits: u32) -> u32 {
 }
 `;
 
-const bf16ToF16Compute: Kernel = {
-  label: "bf16_to_f16",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    bf16ToF16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 16u);
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = bf16_to_f16_bits(inputs[lane]);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
-
 /** Records `bf16_to_f16_bits` on `count` elements: bf16 codes to f16 codes. */
 export function bf16ToF16Record(
   device: GPUDevice,
@@ -1620,27 +1200,6 @@ fn f32_to_tf32_x1(value: f32) -> u32 {
   return f32_to_tf32_x1_bits(bitcast<u32>(value));
 }
 `;
-
-const f32ToTf32Compute: Kernel = {
-  label: "f32_to_tf32",
-  groupSize: 1,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToTf32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x;
-  if (first >= this_job.count) {
-    return;
-  }
-  let code = f32_to_tf32_bits(load_src(first));
-  store_dst(first, code);
-}
-`,
-};
 
 /** Records `f32_to_tf32_bits` on `count` elements: f32 values to tf32 codes. */
 export function f32ToTf32Record(
@@ -1702,27 +1261,6 @@ fn f32_to_tf32_rna_x1(value: f32) -> u32 {
 }
 `;
 
-const f32ToTf32RnaCompute: Kernel = {
-  label: "f32_to_tf32_rna",
-  groupSize: 1,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToTf32RnaWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x;
-  if (first >= this_job.count) {
-    return;
-  }
-  let code = f32_to_tf32_rna_bits(load_src(first));
-  store_dst(first, code);
-}
-`,
-};
-
 /** Records `f32_to_tf32_rna_bits` on `count` elements: f32 values to tf32 codes. */
 export function f32ToTf32RnaRecord(
   device: GPUDevice,
@@ -1777,27 +1315,6 @@ fn tf32_to_f32_x1(bits: u32) -> f32 {
   return bitcast<f32>(tf32_to_f32_x1_bits(bits));
 }
 `;
-
-const tf32ToF32Compute: Kernel = {
-  label: "tf32_to_f32",
-  groupSize: 1,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    tf32ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x;
-  if (first >= this_job.count) {
-    return;
-  }
-  let code = tf32_to_f32_bits(load_src(first));
-  store_dst(first, code);
-}
-`,
-};
 
 /** Records `tf32_to_f32_bits` on `count` elements: tf32 codes to f32 values. */
 export function tf32ToF32Record(
@@ -1855,16 +1372,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1893,13 +1413,6 @@ function randomStream(options: ArrayOptions | undefined): RandomStream {
   return { key: keyOfSeed(seed), low: Number(start & 0xffffffffn), high: Number(start >> 32n) };
 }
 
-function keyOfSeed(seed: number): number {
-  const offset = (seed + 0x9e3779b9) >>> 0;
-  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
-}
-
 /** A buffer with STORAGE usage, or a place in one. The offset is in bytes, and a multiple of 4. */
 export type BufferPlace =
   GPUBuffer | { readonly buffer: GPUBuffer; readonly offset?: number | undefined };
@@ -1911,12 +1424,15 @@ interface KernelBuffer {
   readonly per?: number;
   /** Whether a byte fills from its top. */
   readonly highFirst?: boolean;
+  /** The size of a buffer that every dispatch takes whole. */
+  readonly bytes?: number;
 }
 
 interface Kernel {
   readonly label: string;
-  /** The elements of one invocation. They fill whole words of every buffer. */
+  /** A dispatch starts at a multiple of these elements, which fill whole words of every buffer. */
   readonly groupSize: number;
+  readonly perWorkgroup: number;
   readonly inputs: readonly KernelBuffer[];
   readonly outputs: readonly KernelBuffer[];
   /** A function, so that bundlers can drop the strings of an unused kernel. */
@@ -1941,8 +1457,6 @@ interface CheckedPlace {
 const USAGE = { MAP_READ: 0x1, COPY_SRC: 0x4, COPY_DST: 0x8, UNIFORM: 0x40, STORAGE: 0x80 };
 
 const MAP_MODE_READ = 0x1;
-
-const WORKGROUP_SIZE = 128;
 
 /** Keeps the indices of one dispatch within a u32. */
 const DISPATCH_LIMIT = 0x80000000;
@@ -1970,12 +1484,17 @@ function randomTask(
   return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
 }
 
-function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
-  return Math.ceil(count / per) * bits;
+function bitsFor({ bits, per = 1, bytes }: KernelBuffer, count: number): number {
+  return bytes === undefined ? Math.ceil(count / per) * bits : 8 * bytes;
 }
 
 function bytesFor(layout: KernelBuffer, count: number): number {
   return Math.ceil(bitsFor(layout, count) / 8);
+}
+
+/** The byte at which a dispatch from element `first` on starts. */
+function startFor(layout: KernelBuffer, first: number): number {
+  return layout.bytes === undefined ? bytesFor(layout, first) : 0;
 }
 
 /** WebGPU binds and copies whole words. */
@@ -1985,7 +1504,7 @@ function wordBytesFor(layout: KernelBuffer, count: number): number {
 
 /** The most elements, in whole groups, that take no more than `bytes` of any buffer. */
 function countFitting({ inputs, outputs, groupSize }: Kernel, bytes: number): number {
-  const groupBytes = [...inputs, ...outputs].map((layout) => bytesFor(layout, groupSize));
+  const groupBytes = [...inputs, ...outputs].map((layout) => startFor(layout, groupSize));
   return groupSize * Math.floor(bytes / Math.max(...groupBytes));
 }
 
@@ -2042,19 +1561,19 @@ function checkPlaces(
   return places;
 }
 
-let pipelineCache: WeakMap<GPUDevice, Map<Kernel, GPUComputePipeline>> | undefined;
+let pipelineCache: WeakMap<GPUDevice, Map<Kernel["code"], GPUComputePipeline>> | undefined;
 
 function pipelineFor(device: GPUDevice, kernel: Kernel): GPUComputePipeline {
   pipelineCache ??= new WeakMap();
   if (!pipelineCache.has(device)) pipelineCache.set(device, new Map());
   const pipelines = pipelineCache.get(device)!;
-  if (!pipelines.has(kernel)) {
+  if (!pipelines.has(kernel.code)) {
     const { label } = kernel;
     const module = device.createShaderModule({ label, code: kernel.code() });
     const compute = { module, entryPoint: "run_kernel" };
-    pipelines.set(kernel, device.createComputePipeline({ label, layout: "auto", compute }));
+    pipelines.set(kernel.code, device.createComputePipeline({ label, layout: "auto", compute }));
   }
-  return pipelines.get(kernel)!;
+  return pipelines.get(kernel.code)!;
 }
 
 /** Binds `count` elements from element `first` on, and gives the shader's `Span` for them. */
@@ -2064,7 +1583,7 @@ function bindSpan(
   count: number,
   alignment: number,
 ): { resource: GPUBufferBinding; span: number[] } {
-  const start = offset + bytesFor(layout, first);
+  const start = offset + startFor(layout, first);
   const lead = start % alignment;
   const size = wordBytesFor(layout, count);
 
@@ -2104,13 +1623,24 @@ function recordKernel(
 
   const { limits } = device;
   const alignment = limits.minStorageBufferOffsetAlignment;
-  const perWorkgroup = WORKGROUP_SIZE * kernel.groupSize;
+  const { groupSize, perWorkgroup } = kernel;
   const workgroups = Math.min(
     limits.maxComputeWorkgroupsPerDimension,
     Math.floor(DISPATCH_LIMIT / perWorkgroup),
   );
   const bindingBytes = Math.min(limits.maxStorageBufferBindingSize, DISPATCH_LIMIT) - alignment;
-  const step = Math.min(workgroups * perWorkgroup, countFitting(kernel, bindingBytes));
+  const step = Math.min(
+    groupSize * Math.floor((workgroups * perWorkgroup) / groupSize),
+    countFitting(kernel, bindingBytes),
+  );
+  const huge = places.find(
+    ({ layout, offset }) =>
+      (layout.bytes ?? 0) + (offset % alignment) > limits.maxStorageBufferBindingSize,
+  )?.layout;
+  if (huge)
+    throw new RangeError(
+      `${huge.name} has ${huge.bytes} bytes, more than the device's maxStorageBufferBindingSize`,
+    );
 
   const pipeline = pipelineFor(device, kernel);
   const layout = pipeline.getBindGroupLayout(0);
@@ -2196,7 +1726,9 @@ async function runKernel(
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
   // Only the first part is uploaded before an `await`.
   const held = arrays.map((array, at) =>
-    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+    step < count && inputs[at]!.bytes === undefined
+      ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice()
+      : array,
   );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
@@ -2211,11 +1743,12 @@ async function runKernel(
           copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
         }
         inputs.forEach((layout, at) => {
+          if (first > 0 && layout.bytes !== undefined) return;
           uploadBytes(
             device,
             sources[at]!,
             held[at]!,
-            bytesFor(layout, first),
+            startFor(layout, first),
             bytesFor(layout, length),
           );
         });
@@ -2231,7 +1764,7 @@ async function runKernel(
         const copy = copies[at]!;
         await copy.mapAsync(MAP_MODE_READ);
         const bytes = new Uint8Array(copy.getMappedRange(), 0, bytesFor(layout, length));
-        new Uint8Array(results[at]!).set(bytes, bytesFor(layout, first));
+        new Uint8Array(results[at]!).set(bytes, startFor(layout, first));
         copy.unmap();
       }
     }
@@ -2239,6 +1772,13 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+function keyOfSeed(seed: number): number {
+  const offset = (seed + 0x9e3779b9) >>> 0;
+  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
+  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
+  return (mixed ^ (mixed >>> 16)) >>> 0;
 }
 
 const BIND_SRC_TO_DST = /* wgsl */ `
@@ -2279,6 +1819,183 @@ fn store_dst(at: u32, word: u32) {
   }
 }
 `;
+
+const f32ToF16Compute: Kernel = {
+  label: "f32_to_f16",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToF16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_f16_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f32ToBf16Compute: Kernel = {
+  label: "f32_to_bf16",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToBf16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_bf16_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f16ToF32Compute: Kernel = {
+  label: "f16_to_f32",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f16ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 16u);
+  for (var lane = 0u; lane < 2u; lane++) {
+    let code = f16_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const bf16ToF32Compute: Kernel = {
+  label: "bf16_to_f32",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    bf16ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 16u);
+  for (var lane = 0u; lane < 2u; lane++) {
+    let code = bf16_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const f32ToF16SatCompute: Kernel = {
+  label: "f32_to_f16_sat",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToF16SatWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_f16_sat_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f32ToBf16SatCompute: Kernel = {
+  label: "f32_to_bf16_sat",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToBf16SatWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_bf16_sat_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f32ToF16RzCompute: Kernel = {
+  label: "f32_to_f16_rz",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToF16RzWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_f16_rz_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
 
 const BIND_SRC_TO_DST_WITH_KEY = /* wgsl */ `
 // The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
@@ -2333,3 +2050,329 @@ fn random_word(element: u32) -> u32 {
   return mixed ^ (mixed >> 16u);
 }
 `;
+
+const f32ToF16RsCompute: Kernel = {
+  label: "f32_to_f16_rs",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_KEY +
+    RANDOM_WORD +
+    f32ToF16RsWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_f16_rs_bits(load_src(first + lane), random_word(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f32ToBf16RzCompute: Kernel = {
+  label: "f32_to_bf16_rz",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToBf16RzWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_bf16_rz_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f32ToBf16RsCompute: Kernel = {
+  label: "f32_to_bf16_rs",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_KEY +
+    RANDOM_WORD +
+    f32ToBf16RsWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_bf16_rs_bits(load_src(first + lane), random_word(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f32ToF16RpCompute: Kernel = {
+  label: "f32_to_f16_rp",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToF16RpWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_f16_rp_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f32ToF16RmCompute: Kernel = {
+  label: "f32_to_f16_rm",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToF16RmWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f32_to_f16_rm_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f64ToF16Compute: Kernel = {
+  label: "f64_to_f16",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 64 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f64ToF16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f64_to_f16_bits(
+        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f64ToBf16Compute: Kernel = {
+  label: "f64_to_bf16",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 64 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f64ToBf16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f64_to_bf16_bits(
+        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f16ToF64Compute: Kernel = {
+  label: "f16_to_f64",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 64 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f16ToF64Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 16u);
+  for (var lane = 0u; lane < 2u; lane++) {
+    let code = f16_to_f64_bits(inputs[lane]);
+    store_dst((first + lane) * 2u, code.x);
+    store_dst((first + lane) * 2u + 1u, code.y);
+  }
+}
+`,
+};
+
+const f16ToBf16Compute: Kernel = {
+  label: "f16_to_bf16",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f16ToBf16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 16u);
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = f16_to_bf16_bits(inputs[lane]);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const bf16ToF16Compute: Kernel = {
+  label: "bf16_to_f16",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    bf16ToF16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 16u);
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = bf16_to_f16_bits(inputs[lane]);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const f32ToTf32Compute: Kernel = {
+  label: "f32_to_tf32",
+  groupSize: 1,
+  perWorkgroup: 128,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToTf32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x;
+  if (first >= this_job.count) {
+    return;
+  }
+  let code = f32_to_tf32_bits(load_src(first));
+  store_dst(first, code);
+}
+`,
+};
+
+const f32ToTf32RnaCompute: Kernel = {
+  label: "f32_to_tf32_rna",
+  groupSize: 1,
+  perWorkgroup: 128,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToTf32RnaWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x;
+  if (first >= this_job.count) {
+    return;
+  }
+  let code = f32_to_tf32_rna_bits(load_src(first));
+  store_dst(first, code);
+}
+`,
+};
+
+const tf32ToF32Compute: Kernel = {
+  label: "tf32_to_f32",
+  groupSize: 1,
+  perWorkgroup: 128,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    tf32ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x;
+  if (first >= this_job.count) {
+    return;
+  }
+  let code = tf32_to_f32_bits(load_src(first));
+  store_dst(first, code);
+}
+`,
+};

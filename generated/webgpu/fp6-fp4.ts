@@ -51,35 +51,6 @@ fn f32_to_e3m2_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToE3m2Compute: Kernel = {
-  label: "f32_to_e3m2",
-  groupSize: 16,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 6 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE3m2Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 16>;
-  for (var lane = 0u; lane < 16u; lane++) {
-    codes[lane] = f32_to_e3m2_bits(load_src(first + lane));
-  }
-  store_dst(id.x * 3u, codes[0] | (codes[1] << 6u) | (codes[2] << 12u) | (codes[3] << 18u) |
-      (codes[4] << 24u) | (codes[5] << 30u));
-  store_dst(id.x * 3u + 1u, (codes[5] >> 2u) | (codes[6] << 4u) | (codes[7] << 10u) |
-      (codes[8] << 16u) | (codes[9] << 22u) | (codes[10] << 28u));
-  store_dst(id.x * 3u + 2u, (codes[10] >> 4u) | (codes[11] << 2u) | (codes[12] << 8u) |
-      (codes[13] << 14u) | (codes[14] << 20u) | (codes[15] << 26u));
-}
-`,
-};
-
 /**
  * Records `f32_to_e3m2_bits` on `count` elements: f32 values to packed 6-bit e3m2 codes (the first
  * in the low bits).
@@ -152,35 +123,6 @@ fn f32_to_e2m3_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToE2m3Compute: Kernel = {
-  label: "f32_to_e2m3",
-  groupSize: 16,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 6 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE2m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 16>;
-  for (var lane = 0u; lane < 16u; lane++) {
-    codes[lane] = f32_to_e2m3_bits(load_src(first + lane));
-  }
-  store_dst(id.x * 3u, codes[0] | (codes[1] << 6u) | (codes[2] << 12u) | (codes[3] << 18u) |
-      (codes[4] << 24u) | (codes[5] << 30u));
-  store_dst(id.x * 3u + 1u, (codes[5] >> 2u) | (codes[6] << 4u) | (codes[7] << 10u) |
-      (codes[8] << 16u) | (codes[9] << 22u) | (codes[10] << 28u));
-  store_dst(id.x * 3u + 2u, (codes[10] >> 4u) | (codes[11] << 2u) | (codes[12] << 8u) |
-      (codes[13] << 14u) | (codes[14] << 20u) | (codes[15] << 26u));
-}
-`,
-};
-
 /**
  * Records `f32_to_e2m3_bits` on `count` elements: f32 values to packed 6-bit e2m3 codes (the first
  * in the low bits).
@@ -244,34 +186,6 @@ fn e3m2_to_f32_x4(bits: u32) -> vec4<f32> {
 }
 `;
 
-const e3m2ToF32Compute: Kernel = {
-  label: "e3m2_to_f32",
-  groupSize: 16,
-  inputs: [{ name: "src", bits: 6 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e3m2ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let words = array(load_src(id.x * 3u), load_src(id.x * 3u + 1u), load_src(id.x * 3u + 2u));
-  var inputs = array(words[0], words[0] >> 6u, words[0] >> 12u, words[0] >> 18u, words[0] >> 24u,
-      (words[0] >> 30u) | (words[1] << 2u), words[1] >> 4u, words[1] >> 10u, words[1] >> 16u,
-      words[1] >> 22u, (words[1] >> 28u) | (words[2] << 4u), words[2] >> 2u, words[2] >> 8u,
-      words[2] >> 14u, words[2] >> 20u, words[2] >> 26u);
-  for (var lane = 0u; lane < 16u; lane++) {
-    let code = e3m2_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /**
  * Records `e3m2_to_f32_bits` on `count` elements: packed 6-bit e3m2 codes (the first in the low
  * bits) to f32 values.
@@ -334,34 +248,6 @@ fn e2m3_to_f32_x4(bits: u32) -> vec4<f32> {
   return bitcast<vec4<f32>>(e2m3_to_f32_x4_bits(bits));
 }
 `;
-
-const e2m3ToF32Compute: Kernel = {
-  label: "e2m3_to_f32",
-  groupSize: 16,
-  inputs: [{ name: "src", bits: 6 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e2m3ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let words = array(load_src(id.x * 3u), load_src(id.x * 3u + 1u), load_src(id.x * 3u + 2u));
-  var inputs = array(words[0], words[0] >> 6u, words[0] >> 12u, words[0] >> 18u, words[0] >> 24u,
-      (words[0] >> 30u) | (words[1] << 2u), words[1] >> 4u, words[1] >> 10u, words[1] >> 16u,
-      words[1] >> 22u, (words[1] >> 28u) | (words[2] << 4u), words[2] >> 2u, words[2] >> 8u,
-      words[2] >> 14u, words[2] >> 20u, words[2] >> 26u);
-  for (var lane = 0u; lane < 16u; lane++) {
-    let code = e2m3_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
 
 /**
  * Records `e2m3_to_f32_bits` on `count` elements: packed 6-bit e2m3 codes (the first in the low
@@ -451,31 +337,6 @@ fn f32_to_e2m1_x8(values: array<f32, 8>) -> u32 {
 }
 `;
 
-const f32ToE2m1Compute: Kernel = {
-  label: "f32_to_e2m1",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 4 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE2m1Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = f32_to_e2m1_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
-      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
-}
-`,
-};
-
 /**
  * Records `f32_to_e2m1_bits` on `count` elements: f32 values to packed 4-bit e2m1 codes (the first
  * in the low bits).
@@ -552,32 +413,6 @@ fn e2m1_to_f32_x8(bits: u32) -> array<f32, 8> {
       bitcast<f32>(codes[6]), bitcast<f32>(codes[7]));
 }
 `;
-
-const e2m1ToF32Compute: Kernel = {
-  label: "e2m1_to_f32",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 4 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e2m1ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  for (var lane = 0u; lane < 8u; lane++) {
-    let code = e2m1_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
 
 /**
  * Records `e2m1_to_f32_bits` on `count` elements: packed 4-bit e2m1 codes (the first in the low
@@ -659,32 +494,6 @@ fn f32_to_e2m1_rs_x8(values: array<f32, 8>, random: array<u32, 8>) -> u32 {
 }
 `;
 
-const f32ToE2m1RsCompute: Kernel = {
-  label: "f32_to_e2m1_rs",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 4 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_KEY +
-    RANDOM_WORD +
-    f32ToE2m1RsWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = f32_to_e2m1_rs_bits(load_src(first + lane), random_word(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
-      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
-}
-`,
-};
-
 /**
  * Records `f32_to_e2m1_rs_bits` on `count` elements: f32 values to packed 4-bit e2m1 codes (the
  * first in the low bits).
@@ -759,32 +568,6 @@ fn f64_to_e2m1_x8(bits: array<vec2<u32>, 8>) -> u32 {
 }
 `;
 
-const f64ToE2m1Compute: Kernel = {
-  label: "f64_to_e2m1",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 64 }],
-  outputs: [{ name: "dst", bits: 4 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f64ToE2m1Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = f64_to_e2m1_bits(
-        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
-      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
-}
-`,
-};
-
 /**
  * Records `f64_to_e2m1_bits` on `count` elements: f64 values to packed 4-bit e2m1 codes (the first
  * in the low bits).
@@ -856,35 +639,6 @@ fn bf16_to_e2m1_x8(bits: array<u32, 4>) -> u32 {
 }
 `;
 
-const bf16ToE2m1Compute: Kernel = {
-  label: "bf16_to_e2m1",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 4 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    bf16ToE2m1Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let words = array(load_src(id.x * 4u), load_src(id.x * 4u + 1u), load_src(id.x * 4u + 2u),
-      load_src(id.x * 4u + 3u));
-  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u, words[2],
-      words[2] >> 16u, words[3], words[3] >> 16u);
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = bf16_to_e2m1_bits(inputs[lane]);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
-      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
-}
-`,
-};
-
 /**
  * Records `bf16_to_e2m1_bits` on `count` elements: bf16 codes to packed 4-bit e2m1 codes (the first
  * in the low bits).
@@ -946,36 +700,6 @@ fn e2m1_to_f16_x8(bits: u32) -> array<u32, 4> {
   return e2m1_to_f16_x8_bits(bits);
 }
 `;
-
-const e2m1ToF16Compute: Kernel = {
-  label: "e2m1_to_f16",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 4 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e2m1ToF16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = e2m1_to_f16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
-  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
-  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
-}
-`,
-};
 
 /**
  * Records `e2m1_to_f16_bits` on `count` elements: packed 4-bit e2m1 codes (the first in the low
@@ -1040,36 +764,6 @@ fn e2m1_to_bf16_x8(bits: u32) -> array<u32, 4> {
 }
 `;
 
-const e2m1ToBf16Compute: Kernel = {
-  label: "e2m1_to_bf16",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 4 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e2m1ToBf16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = e2m1_to_bf16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
-  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
-  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
-}
-`,
-};
-
 /**
  * Records `e2m1_to_bf16_bits` on `count` elements: packed 4-bit e2m1 codes (the first in the low
  * bits) to bf16 codes.
@@ -1129,16 +823,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1167,13 +864,6 @@ function randomStream(options: ArrayOptions | undefined): RandomStream {
   return { key: keyOfSeed(seed), low: Number(start & 0xffffffffn), high: Number(start >> 32n) };
 }
 
-function keyOfSeed(seed: number): number {
-  const offset = (seed + 0x9e3779b9) >>> 0;
-  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
-}
-
 /** A buffer with STORAGE usage, or a place in one. The offset is in bytes, and a multiple of 4. */
 export type BufferPlace =
   GPUBuffer | { readonly buffer: GPUBuffer; readonly offset?: number | undefined };
@@ -1185,12 +875,15 @@ interface KernelBuffer {
   readonly per?: number;
   /** Whether a byte fills from its top. */
   readonly highFirst?: boolean;
+  /** The size of a buffer that every dispatch takes whole. */
+  readonly bytes?: number;
 }
 
 interface Kernel {
   readonly label: string;
-  /** The elements of one invocation. They fill whole words of every buffer. */
+  /** A dispatch starts at a multiple of these elements, which fill whole words of every buffer. */
   readonly groupSize: number;
+  readonly perWorkgroup: number;
   readonly inputs: readonly KernelBuffer[];
   readonly outputs: readonly KernelBuffer[];
   /** A function, so that bundlers can drop the strings of an unused kernel. */
@@ -1215,8 +908,6 @@ interface CheckedPlace {
 const USAGE = { MAP_READ: 0x1, COPY_SRC: 0x4, COPY_DST: 0x8, UNIFORM: 0x40, STORAGE: 0x80 };
 
 const MAP_MODE_READ = 0x1;
-
-const WORKGROUP_SIZE = 128;
 
 /** Keeps the indices of one dispatch within a u32. */
 const DISPATCH_LIMIT = 0x80000000;
@@ -1244,12 +935,17 @@ function randomTask(
   return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
 }
 
-function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
-  return Math.ceil(count / per) * bits;
+function bitsFor({ bits, per = 1, bytes }: KernelBuffer, count: number): number {
+  return bytes === undefined ? Math.ceil(count / per) * bits : 8 * bytes;
 }
 
 function bytesFor(layout: KernelBuffer, count: number): number {
   return Math.ceil(bitsFor(layout, count) / 8);
+}
+
+/** The byte at which a dispatch from element `first` on starts. */
+function startFor(layout: KernelBuffer, first: number): number {
+  return layout.bytes === undefined ? bytesFor(layout, first) : 0;
 }
 
 /** WebGPU binds and copies whole words. */
@@ -1259,7 +955,7 @@ function wordBytesFor(layout: KernelBuffer, count: number): number {
 
 /** The most elements, in whole groups, that take no more than `bytes` of any buffer. */
 function countFitting({ inputs, outputs, groupSize }: Kernel, bytes: number): number {
-  const groupBytes = [...inputs, ...outputs].map((layout) => bytesFor(layout, groupSize));
+  const groupBytes = [...inputs, ...outputs].map((layout) => startFor(layout, groupSize));
   return groupSize * Math.floor(bytes / Math.max(...groupBytes));
 }
 
@@ -1316,19 +1012,19 @@ function checkPlaces(
   return places;
 }
 
-let pipelineCache: WeakMap<GPUDevice, Map<Kernel, GPUComputePipeline>> | undefined;
+let pipelineCache: WeakMap<GPUDevice, Map<Kernel["code"], GPUComputePipeline>> | undefined;
 
 function pipelineFor(device: GPUDevice, kernel: Kernel): GPUComputePipeline {
   pipelineCache ??= new WeakMap();
   if (!pipelineCache.has(device)) pipelineCache.set(device, new Map());
   const pipelines = pipelineCache.get(device)!;
-  if (!pipelines.has(kernel)) {
+  if (!pipelines.has(kernel.code)) {
     const { label } = kernel;
     const module = device.createShaderModule({ label, code: kernel.code() });
     const compute = { module, entryPoint: "run_kernel" };
-    pipelines.set(kernel, device.createComputePipeline({ label, layout: "auto", compute }));
+    pipelines.set(kernel.code, device.createComputePipeline({ label, layout: "auto", compute }));
   }
-  return pipelines.get(kernel)!;
+  return pipelines.get(kernel.code)!;
 }
 
 /** Binds `count` elements from element `first` on, and gives the shader's `Span` for them. */
@@ -1338,7 +1034,7 @@ function bindSpan(
   count: number,
   alignment: number,
 ): { resource: GPUBufferBinding; span: number[] } {
-  const start = offset + bytesFor(layout, first);
+  const start = offset + startFor(layout, first);
   const lead = start % alignment;
   const size = wordBytesFor(layout, count);
 
@@ -1378,13 +1074,24 @@ function recordKernel(
 
   const { limits } = device;
   const alignment = limits.minStorageBufferOffsetAlignment;
-  const perWorkgroup = WORKGROUP_SIZE * kernel.groupSize;
+  const { groupSize, perWorkgroup } = kernel;
   const workgroups = Math.min(
     limits.maxComputeWorkgroupsPerDimension,
     Math.floor(DISPATCH_LIMIT / perWorkgroup),
   );
   const bindingBytes = Math.min(limits.maxStorageBufferBindingSize, DISPATCH_LIMIT) - alignment;
-  const step = Math.min(workgroups * perWorkgroup, countFitting(kernel, bindingBytes));
+  const step = Math.min(
+    groupSize * Math.floor((workgroups * perWorkgroup) / groupSize),
+    countFitting(kernel, bindingBytes),
+  );
+  const huge = places.find(
+    ({ layout, offset }) =>
+      (layout.bytes ?? 0) + (offset % alignment) > limits.maxStorageBufferBindingSize,
+  )?.layout;
+  if (huge)
+    throw new RangeError(
+      `${huge.name} has ${huge.bytes} bytes, more than the device's maxStorageBufferBindingSize`,
+    );
 
   const pipeline = pipelineFor(device, kernel);
   const layout = pipeline.getBindGroupLayout(0);
@@ -1470,7 +1177,9 @@ async function runKernel(
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
   // Only the first part is uploaded before an `await`.
   const held = arrays.map((array, at) =>
-    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+    step < count && inputs[at]!.bytes === undefined
+      ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice()
+      : array,
   );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
@@ -1485,11 +1194,12 @@ async function runKernel(
           copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
         }
         inputs.forEach((layout, at) => {
+          if (first > 0 && layout.bytes !== undefined) return;
           uploadBytes(
             device,
             sources[at]!,
             held[at]!,
-            bytesFor(layout, first),
+            startFor(layout, first),
             bytesFor(layout, length),
           );
         });
@@ -1505,7 +1215,7 @@ async function runKernel(
         const copy = copies[at]!;
         await copy.mapAsync(MAP_MODE_READ);
         const bytes = new Uint8Array(copy.getMappedRange(), 0, bytesFor(layout, length));
-        new Uint8Array(results[at]!).set(bytes, bytesFor(layout, first));
+        new Uint8Array(results[at]!).set(bytes, startFor(layout, first));
         copy.unmap();
       }
     }
@@ -1513,6 +1223,13 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+function keyOfSeed(seed: number): number {
+  const offset = (seed + 0x9e3779b9) >>> 0;
+  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
+  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
+  return (mixed ^ (mixed >>> 16)) >>> 0;
 }
 
 const BIND_SRC_TO_DST = /* wgsl */ `
@@ -1553,6 +1270,177 @@ fn store_dst(at: u32, word: u32) {
   }
 }
 `;
+
+const f32ToE3m2Compute: Kernel = {
+  label: "f32_to_e3m2",
+  groupSize: 16,
+  perWorkgroup: 2048,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 6 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE3m2Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 16u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 16>;
+  for (var lane = 0u; lane < 16u; lane++) {
+    codes[lane] = f32_to_e3m2_bits(load_src(first + lane));
+  }
+  store_dst(id.x * 3u, codes[0] | (codes[1] << 6u) | (codes[2] << 12u) | (codes[3] << 18u) |
+      (codes[4] << 24u) | (codes[5] << 30u));
+  store_dst(id.x * 3u + 1u, (codes[5] >> 2u) | (codes[6] << 4u) | (codes[7] << 10u) |
+      (codes[8] << 16u) | (codes[9] << 22u) | (codes[10] << 28u));
+  store_dst(id.x * 3u + 2u, (codes[10] >> 4u) | (codes[11] << 2u) | (codes[12] << 8u) |
+      (codes[13] << 14u) | (codes[14] << 20u) | (codes[15] << 26u));
+}
+`,
+};
+
+const f32ToE2m3Compute: Kernel = {
+  label: "f32_to_e2m3",
+  groupSize: 16,
+  perWorkgroup: 2048,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 6 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE2m3Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 16u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 16>;
+  for (var lane = 0u; lane < 16u; lane++) {
+    codes[lane] = f32_to_e2m3_bits(load_src(first + lane));
+  }
+  store_dst(id.x * 3u, codes[0] | (codes[1] << 6u) | (codes[2] << 12u) | (codes[3] << 18u) |
+      (codes[4] << 24u) | (codes[5] << 30u));
+  store_dst(id.x * 3u + 1u, (codes[5] >> 2u) | (codes[6] << 4u) | (codes[7] << 10u) |
+      (codes[8] << 16u) | (codes[9] << 22u) | (codes[10] << 28u));
+  store_dst(id.x * 3u + 2u, (codes[10] >> 4u) | (codes[11] << 2u) | (codes[12] << 8u) |
+      (codes[13] << 14u) | (codes[14] << 20u) | (codes[15] << 26u));
+}
+`,
+};
+
+const e3m2ToF32Compute: Kernel = {
+  label: "e3m2_to_f32",
+  groupSize: 16,
+  perWorkgroup: 2048,
+  inputs: [{ name: "src", bits: 6 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e3m2ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 16u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let words = array(load_src(id.x * 3u), load_src(id.x * 3u + 1u), load_src(id.x * 3u + 2u));
+  var inputs = array(words[0], words[0] >> 6u, words[0] >> 12u, words[0] >> 18u, words[0] >> 24u,
+      (words[0] >> 30u) | (words[1] << 2u), words[1] >> 4u, words[1] >> 10u, words[1] >> 16u,
+      words[1] >> 22u, (words[1] >> 28u) | (words[2] << 4u), words[2] >> 2u, words[2] >> 8u,
+      words[2] >> 14u, words[2] >> 20u, words[2] >> 26u);
+  for (var lane = 0u; lane < 16u; lane++) {
+    let code = e3m2_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const e2m3ToF32Compute: Kernel = {
+  label: "e2m3_to_f32",
+  groupSize: 16,
+  perWorkgroup: 2048,
+  inputs: [{ name: "src", bits: 6 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e2m3ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 16u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let words = array(load_src(id.x * 3u), load_src(id.x * 3u + 1u), load_src(id.x * 3u + 2u));
+  var inputs = array(words[0], words[0] >> 6u, words[0] >> 12u, words[0] >> 18u, words[0] >> 24u,
+      (words[0] >> 30u) | (words[1] << 2u), words[1] >> 4u, words[1] >> 10u, words[1] >> 16u,
+      words[1] >> 22u, (words[1] >> 28u) | (words[2] << 4u), words[2] >> 2u, words[2] >> 8u,
+      words[2] >> 14u, words[2] >> 20u, words[2] >> 26u);
+  for (var lane = 0u; lane < 16u; lane++) {
+    let code = e2m3_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const f32ToE2m1Compute: Kernel = {
+  label: "f32_to_e2m1",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 4 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE2m1Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = f32_to_e2m1_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
+      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
+}
+`,
+};
+
+const e2m1ToF32Compute: Kernel = {
+  label: "e2m1_to_f32",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 4 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e2m1ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+      word >> 24u, word >> 28u);
+  for (var lane = 0u; lane < 8u; lane++) {
+    let code = e2m1_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
 
 const BIND_SRC_TO_DST_WITH_KEY = /* wgsl */ `
 // The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
@@ -1607,3 +1495,149 @@ fn random_word(element: u32) -> u32 {
   return mixed ^ (mixed >> 16u);
 }
 `;
+
+const f32ToE2m1RsCompute: Kernel = {
+  label: "f32_to_e2m1_rs",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 4 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_KEY +
+    RANDOM_WORD +
+    f32ToE2m1RsWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = f32_to_e2m1_rs_bits(load_src(first + lane), random_word(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
+      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
+}
+`,
+};
+
+const f64ToE2m1Compute: Kernel = {
+  label: "f64_to_e2m1",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 64 }],
+  outputs: [{ name: "dst", bits: 4 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f64ToE2m1Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = f64_to_e2m1_bits(
+        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
+      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
+}
+`,
+};
+
+const bf16ToE2m1Compute: Kernel = {
+  label: "bf16_to_e2m1",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 4 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    bf16ToE2m1Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let words = array(load_src(id.x * 4u), load_src(id.x * 4u + 1u), load_src(id.x * 4u + 2u),
+      load_src(id.x * 4u + 3u));
+  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u, words[2],
+      words[2] >> 16u, words[3], words[3] >> 16u);
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = bf16_to_e2m1_bits(inputs[lane]);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
+      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
+}
+`,
+};
+
+const e2m1ToF16Compute: Kernel = {
+  label: "e2m1_to_f16",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 4 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e2m1ToF16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+      word >> 24u, word >> 28u);
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = e2m1_to_f16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
+  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
+  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
+}
+`,
+};
+
+const e2m1ToBf16Compute: Kernel = {
+  label: "e2m1_to_bf16",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 4 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e2m1ToBf16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+      word >> 24u, word >> 28u);
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = e2m1_to_bf16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
+  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
+  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
+}
+`,
+};

@@ -62,30 +62,6 @@ fn f32_to_e4m3_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToE4m3Compute: Kernel = {
-  label: "f32_to_e4m3",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE4m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e4m3_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_e4m3_bits` on `count` elements: f32 values to e4m3 codes. */
 export function f32ToE4m3Record(
   device: GPUDevice,
@@ -167,30 +143,6 @@ fn f32_to_e5m2_sat_x4(values: vec4<f32>) -> u32 {
   return f32_to_e5m2_sat_x4_bits(bitcast<vec4<u32>>(values));
 }
 `;
-
-const f32ToE5m2SatCompute: Kernel = {
-  label: "f32_to_e5m2_sat",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE5m2SatWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e5m2_sat_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
 
 /** Records `f32_to_e5m2_sat_bits` on `count` elements: f32 values to e5m2 codes. */
 export function f32ToE5m2SatRecord(
@@ -274,30 +226,6 @@ fn f32_to_e4m3_ieee_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToE4m3IeeeCompute: Kernel = {
-  label: "f32_to_e4m3_ieee",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE4m3IeeeWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e4m3_ieee_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_e4m3_ieee_bits` on `count` elements: f32 values to e4m3 codes. */
 export function f32ToE4m3IeeeRecord(
   device: GPUDevice,
@@ -378,30 +306,6 @@ fn f32_to_e5m2_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToE5m2Compute: Kernel = {
-  label: "f32_to_e5m2",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE5m2Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e5m2_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_e5m2_bits` on `count` elements: f32 values to e5m2 codes. */
 export function f32ToE5m2Record(
   device: GPUDevice,
@@ -474,31 +378,6 @@ fn e4m3_to_f32_x4(bits: u32) -> vec4<f32> {
   return bitcast<vec4<f32>>(e4m3_to_f32_x4_bits(bits));
 }
 `;
-
-const e4m3ToF32Compute: Kernel = {
-  label: "e4m3_to_f32",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e4m3ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = e4m3_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
 
 /** Records `e4m3_to_f32_bits` on `count` elements: e4m3 codes to f32 values. */
 export function e4m3ToF32Record(
@@ -575,31 +454,6 @@ fn e5m2_to_f32_x4(bits: u32) -> vec4<f32> {
 }
 `;
 
-const e5m2ToF32Compute: Kernel = {
-  label: "e5m2_to_f32",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e5m2ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = e5m2_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /** Records `e5m2_to_f32_bits` on `count` elements: e5m2 codes to f32 values. */
 export function e5m2ToF32Record(
   device: GPUDevice,
@@ -670,31 +524,6 @@ fn f32_to_e4m3_rs_x4(values: vec4<f32>, random: vec4<u32>) -> u32 {
   return f32_to_e4m3_rs_x4_bits(bitcast<vec4<u32>>(values), random);
 }
 `;
-
-const f32ToE4m3RsCompute: Kernel = {
-  label: "f32_to_e4m3_rs",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_KEY +
-    RANDOM_WORD +
-    f32ToE4m3RsWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e4m3_rs_bits(load_src(first + lane), random_word(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
 
 /** Records `f32_to_e4m3_rs_bits` on `count` elements: f32 values to e4m3 codes. */
 export function f32ToE4m3RsRecord(
@@ -768,31 +597,6 @@ fn f32_to_e5m2_rs_sat_x4(values: vec4<f32>, random: vec4<u32>) -> u32 {
 }
 `;
 
-const f32ToE5m2RsSatCompute: Kernel = {
-  label: "f32_to_e5m2_rs_sat",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_KEY +
-    RANDOM_WORD +
-    f32ToE5m2RsSatWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e5m2_rs_sat_bits(load_src(first + lane), random_word(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_e5m2_rs_sat_bits` on `count` elements: f32 values to e5m2 codes. */
 export function f32ToE5m2RsSatRecord(
   device: GPUDevice,
@@ -861,31 +665,6 @@ fn f64_to_e4m3_x4(bits: array<vec2<u32>, 4>) -> u32 {
   return f64_to_e4m3_x4_bits(bits);
 }
 `;
-
-const f64ToE4m3Compute: Kernel = {
-  label: "f64_to_e4m3",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 64 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f64ToE4m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f64_to_e4m3_bits(
-        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
 
 /** Records `f64_to_e4m3_bits` on `count` elements: f64 values to e4m3 codes. */
 export function f64ToE4m3Record(
@@ -956,31 +735,6 @@ fn f64_to_e5m2_sat_x4(bits: array<vec2<u32>, 4>) -> u32 {
 }
 `;
 
-const f64ToE5m2SatCompute: Kernel = {
-  label: "f64_to_e5m2_sat",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 64 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f64ToE5m2SatWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f64_to_e5m2_sat_bits(
-        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f64_to_e5m2_sat_bits` on `count` elements: f64 values to e5m2 codes. */
 export function f64ToE5m2SatRecord(
   device: GPUDevice,
@@ -1046,32 +800,6 @@ fn f16_to_e4m3_x4(bits: array<u32, 2>) -> u32 {
 }
 `;
 
-const f16ToE4m3Compute: Kernel = {
-  label: "f16_to_e4m3",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f16ToE4m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let words = array(load_src(id.x * 2u), load_src(id.x * 2u + 1u));
-  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f16_to_e4m3_bits(inputs[lane]);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f16_to_e4m3_bits` on `count` elements: f16 codes to e4m3 codes. */
 export function f16ToE4m3Record(
   device: GPUDevice,
@@ -1130,32 +858,6 @@ fn f16_to_e5m2_sat_x4(bits: array<u32, 2>) -> u32 {
   return f16_to_e5m2_sat_x4_bits(bits);
 }
 `;
-
-const f16ToE5m2SatCompute: Kernel = {
-  label: "f16_to_e5m2_sat",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f16ToE5m2SatWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let words = array(load_src(id.x * 2u), load_src(id.x * 2u + 1u));
-  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f16_to_e5m2_sat_bits(inputs[lane]);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
 
 /** Records `f16_to_e5m2_sat_bits` on `count` elements: f16 codes to e5m2 codes. */
 export function f16ToE5m2SatRecord(
@@ -1222,32 +924,6 @@ fn bf16_to_e4m3_x4(bits: array<u32, 2>) -> u32 {
 }
 `;
 
-const bf16ToE4m3Compute: Kernel = {
-  label: "bf16_to_e4m3",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    bf16ToE4m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let words = array(load_src(id.x * 2u), load_src(id.x * 2u + 1u));
-  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = bf16_to_e4m3_bits(inputs[lane]);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `bf16_to_e4m3_bits` on `count` elements: bf16 codes to e4m3 codes. */
 export function bf16ToE4m3Record(
   device: GPUDevice,
@@ -1313,32 +989,6 @@ fn bf16_to_e5m2_sat_x4(bits: array<u32, 2>) -> u32 {
 }
 `;
 
-const bf16ToE5m2SatCompute: Kernel = {
-  label: "bf16_to_e5m2_sat",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 16 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    bf16ToE5m2SatWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let words = array(load_src(id.x * 2u), load_src(id.x * 2u + 1u));
-  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = bf16_to_e5m2_sat_bits(inputs[lane]);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `bf16_to_e5m2_sat_bits` on `count` elements: bf16 codes to e5m2 codes. */
 export function bf16ToE5m2SatRecord(
   device: GPUDevice,
@@ -1398,33 +1048,6 @@ fn e4m3_to_f16_x4(bits: u32) -> array<u32, 2> {
   return e4m3_to_f16_x4_bits(bits);
 }
 `;
-
-const e4m3ToF16Compute: Kernel = {
-  label: "e4m3_to_f16",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e4m3ToF16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = e4m3_to_f16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
-}
-`,
-};
 
 /** Records `e4m3_to_f16_bits` on `count` elements: e4m3 codes to f16 codes. */
 export function e4m3ToF16Record(
@@ -1486,33 +1109,6 @@ fn e4m3_to_bf16_x4(bits: u32) -> array<u32, 2> {
 }
 `;
 
-const e4m3ToBf16Compute: Kernel = {
-  label: "e4m3_to_bf16",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e4m3ToBf16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = e4m3_to_bf16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
-}
-`,
-};
-
 /** Records `e4m3_to_bf16_bits` on `count` elements: e4m3 codes to bf16 codes. */
 export function e4m3ToBf16Record(
   device: GPUDevice,
@@ -1565,33 +1161,6 @@ fn e5m2_to_f16_x4(bits: u32) -> array<u32, 2> {
   return e5m2_to_f16_x4_bits(bits);
 }
 `;
-
-const e5m2ToF16Compute: Kernel = {
-  label: "e5m2_to_f16",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e5m2ToF16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = e5m2_to_f16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
-}
-`,
-};
 
 /** Records `e5m2_to_f16_bits` on `count` elements: e5m2 codes to f16 codes. */
 export function e5m2ToF16Record(
@@ -1654,33 +1223,6 @@ fn e5m2_to_bf16_x4(bits: u32) -> array<u32, 2> {
   return e5m2_to_bf16_x4_bits(bits);
 }
 `;
-
-const e5m2ToBf16Compute: Kernel = {
-  label: "e5m2_to_bf16",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e5m2ToBf16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = e5m2_to_bf16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
-}
-`,
-};
 
 /** Records `e5m2_to_bf16_bits` on `count` elements: e5m2 codes to bf16 codes. */
 export function e5m2ToBf16Record(
@@ -1752,30 +1294,6 @@ fn f32_to_e4m3fnuz_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToE4m3fnuzCompute: Kernel = {
-  label: "f32_to_e4m3fnuz",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE4m3fnuzWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e4m3fnuz_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_e4m3fnuz_bits` on `count` elements: f32 values to e4m3fnuz codes. */
 export function f32ToE4m3fnuzRecord(
   device: GPUDevice,
@@ -1846,30 +1364,6 @@ fn f32_to_e5m2fnuz_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToE5m2fnuzCompute: Kernel = {
-  label: "f32_to_e5m2fnuz",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToE5m2fnuzWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e5m2fnuz_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_e5m2fnuz_bits` on `count` elements: f32 values to e5m2fnuz codes. */
 export function f32ToE5m2fnuzRecord(
   device: GPUDevice,
@@ -1934,31 +1428,6 @@ fn e4m3fnuz_to_f32_x4(bits: u32) -> vec4<f32> {
 }
 `;
 
-const e4m3fnuzToF32Compute: Kernel = {
-  label: "e4m3fnuz_to_f32",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e4m3fnuzToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = e4m3fnuz_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /** Records `e4m3fnuz_to_f32_bits` on `count` elements: e4m3fnuz codes to f32 values. */
 export function e4m3fnuzToF32Record(
   device: GPUDevice,
@@ -2022,31 +1491,6 @@ fn e5m2fnuz_to_f32_x4(bits: u32) -> vec4<f32> {
   return bitcast<vec4<f32>>(e5m2fnuz_to_f32_x4_bits(bits));
 }
 `;
-
-const e5m2fnuzToF32Compute: Kernel = {
-  label: "e5m2fnuz_to_f32",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    e5m2fnuzToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = e5m2fnuz_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
 
 /** Records `e5m2fnuz_to_f32_bits` on `count` elements: e5m2fnuz codes to f32 values. */
 export function e5m2fnuzToF32Record(
@@ -2143,30 +1587,6 @@ fn f32_to_e4m3_own_mul_f32(a: u32, b: u32) -> u32 {
 }
 `;
 
-const f32ToE4m3ScaledCompute: Kernel = {
-  label: "f32_to_e4m3_scaled",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_SCALE +
-    f32ToE4m3ScaledWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e4m3_scaled_bits(load_src(first + lane), this_job.scale);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** `f32ToE4m3Record` on values multiplied by `scale`, which is first made an f32. */
 export function f32ToE4m3ScaledRecord(
   device: GPUDevice,
@@ -2195,30 +1615,6 @@ export async function f32ToE4m3ScaledOnGpu(
   return new Uint8Array(dst!);
 }
 
-const f32ToE4m3AmaxCompute: Kernel = {
-  label: "f32_to_e4m3_amax",
-  groupSize: 64,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 32, per: 64 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var largest = 0u;
-  for (var index = first; index < min(first + 64u, this_job.count); index++) {
-    let bits = load_src(index);
-    largest = max(largest, select(0u, bits & 0x7fffffffu, (bits & 0x7fffffffu) < 0x7f800000u));
-  }
-  store_dst(id.x, largest);
-}
-`,
-};
-
 /**
  * Records the search for the largest finite magnitude among `count` f32 values. `dst` gets it as
  * one f32, which is 0 if there is none.
@@ -2230,7 +1626,7 @@ export function f32ToE4m3AmaxRecord(
   dst: BufferPlace,
   count: number,
 ): void {
-  recordAmax(device, encoder, f32ToE4m3AmaxCompute, src, dst, count);
+  recordAmax(device, encoder, searchF32Compute, src, dst, count);
 }
 
 /** The same search in an array. */
@@ -2242,7 +1638,7 @@ export async function f32ToE4m3AmaxOnGpu(
 ): Promise<number> {
   refuseSearchOptions(options);
   checkArrayType("src", src, "Float32Array");
-  return runAmax(device, f32ToE4m3AmaxCompute, src);
+  return runAmax(device, searchF32Compute, src);
 }
 
 /** `f32_to_e5m2_sat_scaled_bits`, to join to a shader of your own. */
@@ -2316,30 +1712,6 @@ fn f32_to_e5m2_sat_own_mul_f32(a: u32, b: u32) -> u32 {
 }
 `;
 
-const f32ToE5m2SatScaledCompute: Kernel = {
-  label: "f32_to_e5m2_sat_scaled",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_SCALE +
-    f32ToE5m2SatScaledWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_e5m2_sat_scaled_bits(load_src(first + lane), this_job.scale);
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** `f32ToE5m2SatRecord` on values multiplied by `scale`, which is first made an f32. */
 export function f32ToE5m2SatScaledRecord(
   device: GPUDevice,
@@ -2368,30 +1740,6 @@ export async function f32ToE5m2SatScaledOnGpu(
   return new Uint8Array(dst!);
 }
 
-const f32ToE5m2SatAmaxCompute: Kernel = {
-  label: "f32_to_e5m2_sat_amax",
-  groupSize: 64,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 32, per: 64 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var largest = 0u;
-  for (var index = first; index < min(first + 64u, this_job.count); index++) {
-    let bits = load_src(index);
-    largest = max(largest, select(0u, bits & 0x7fffffffu, (bits & 0x7fffffffu) < 0x7f800000u));
-  }
-  store_dst(id.x, largest);
-}
-`,
-};
-
 /**
  * Records the search for the largest finite magnitude among `count` f32 values. `dst` gets it as
  * one f32, which is 0 if there is none.
@@ -2403,7 +1751,7 @@ export function f32ToE5m2SatAmaxRecord(
   dst: BufferPlace,
   count: number,
 ): void {
-  recordAmax(device, encoder, f32ToE5m2SatAmaxCompute, src, dst, count);
+  recordAmax(device, encoder, searchF32Compute, src, dst, count);
 }
 
 /** The same search in an array. */
@@ -2415,7 +1763,7 @@ export async function f32ToE5m2SatAmaxOnGpu(
 ): Promise<number> {
   refuseSearchOptions(options);
   checkArrayType("src", src, "Float32Array");
-  return runAmax(device, f32ToE5m2SatAmaxCompute, src);
+  return runAmax(device, searchF32Compute, src);
 }
 
 /** `e4m3_to_f32_scaled_bits`, to join to a shader of your own. */
@@ -2488,31 +1836,6 @@ fn e4m3_to_f32_own_mul_f32(a: u32, b: u32) -> u32 {
 }
 `;
 
-const e4m3ToF32ScaledCompute: Kernel = {
-  label: "e4m3_to_f32_scaled",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_SCALE +
-    e4m3ToF32ScaledWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = e4m3_to_f32_scaled_bits(inputs[lane], this_job.scale);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /** `e4m3ToF32Record` on values multiplied by `scale`, which is first made an f32. */
 export function e4m3ToF32ScaledRecord(
   device: GPUDevice,
@@ -2541,41 +1864,6 @@ export async function e4m3ToF32ScaledOnGpu(
   return new Float32Array(dst!);
 }
 
-const e4m3ToF32AmaxCompute: Kernel = {
-  label: "e4m3_to_f32_amax",
-  groupSize: 64,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32, per: 64 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var largest = 0u;
-  for (var index = first; index < min(first + 64u, this_job.count); index++) {
-    let bits = load_src(index / 4u) >> (index % 4u * 8u);
-    let wide_magnitude = bits & 0x7fu;
-    let wide_sign = (bits & 0x80u) << 24u;
-
-    // Move the leading one up to bit 3, at a binade a step.
-    let wide_shift = min(max(countLeadingZeros(wide_magnitude), 28u) - 28u, 3u);
-    let wide_normalised = wide_magnitude << wide_shift;
-    let wide_binades = select(120u - wide_shift, 0u, wide_magnitude == 0u);
-    let wide_converted = (wide_normalised << 20u) + (wide_binades << 23u);
-
-    let wide_is_nan = wide_magnitude > 0x7eu;
-    let value = select(wide_sign | wide_converted, 0x7fffffffu, wide_is_nan);
-    largest = max(largest, select(0u, value & 0x7fffffffu, (value & 0x7fffffffu) < 0x7f800000u));
-  }
-  store_dst(id.x, largest);
-}
-`,
-};
-
 /**
  * Records the search for the largest finite magnitude among `count` e4m3 codes. `dst` gets it as
  * one f32, which is 0 if there is none.
@@ -2587,7 +1875,7 @@ export function e4m3ToF32AmaxRecord(
   dst: BufferPlace,
   count: number,
 ): void {
-  recordAmax(device, encoder, e4m3ToF32AmaxCompute, src, dst, count);
+  recordAmax(device, encoder, searchE4m3Compute, src, dst, count);
 }
 
 /** The same search in an array. */
@@ -2599,7 +1887,7 @@ export async function e4m3ToF32AmaxOnGpu(
 ): Promise<number> {
   refuseSearchOptions(options);
   checkArrayType("src", src, "Uint8Array");
-  return runAmax(device, e4m3ToF32AmaxCompute, src);
+  return runAmax(device, searchE4m3Compute, src);
 }
 
 /** `e5m2_to_f32_scaled_bits`, to join to a shader of your own. */
@@ -2674,31 +1962,6 @@ fn e5m2_to_f32_own_mul_f32(a: u32, b: u32) -> u32 {
 }
 `;
 
-const e5m2ToF32ScaledCompute: Kernel = {
-  label: "e5m2_to_f32_scaled",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST_WITH_SCALE +
-    e5m2ToF32ScaledWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = e5m2_to_f32_scaled_bits(inputs[lane], this_job.scale);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /** `e5m2ToF32Record` on values multiplied by `scale`, which is first made an f32. */
 export function e5m2ToF32ScaledRecord(
   device: GPUDevice,
@@ -2727,43 +1990,6 @@ export async function e5m2ToF32ScaledOnGpu(
   return new Float32Array(dst!);
 }
 
-const e5m2ToF32AmaxCompute: Kernel = {
-  label: "e5m2_to_f32_amax",
-  groupSize: 64,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32, per: 64 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 64u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var largest = 0u;
-  for (var index = first; index < min(first + 64u, this_job.count); index++) {
-    let bits = load_src(index / 4u) >> (index % 4u * 8u);
-    let wide_magnitude = bits & 0x7fu;
-    let wide_sign = (bits & 0x80u) << 24u;
-
-    // Move the leading one up to bit 2, at a binade a step.
-    let wide_shift = min(max(countLeadingZeros(wide_magnitude), 29u) - 29u, 2u);
-    let wide_normalised = wide_magnitude << wide_shift;
-    let wide_binades = select(112u - wide_shift, 0u, wide_magnitude == 0u);
-    let wide_converted = (wide_normalised << 21u) + (wide_binades << 23u);
-
-    let wide_is_infinite = wide_magnitude == 0x7cu;
-    let wide_unsigned_code = select(wide_converted, 0x7f800000u, wide_is_infinite);
-    let wide_is_nan = wide_magnitude > 0x7cu;
-    let value = select(wide_sign | wide_unsigned_code, 0x7fffffffu, wide_is_nan);
-    largest = max(largest, select(0u, value & 0x7fffffffu, (value & 0x7fffffffu) < 0x7f800000u));
-  }
-  store_dst(id.x, largest);
-}
-`,
-};
-
 /**
  * Records the search for the largest finite magnitude among `count` e5m2 codes. `dst` gets it as
  * one f32, which is 0 if there is none.
@@ -2775,7 +2001,7 @@ export function e5m2ToF32AmaxRecord(
   dst: BufferPlace,
   count: number,
 ): void {
-  recordAmax(device, encoder, e5m2ToF32AmaxCompute, src, dst, count);
+  recordAmax(device, encoder, searchE5m2Compute, src, dst, count);
 }
 
 /** The same search in an array. */
@@ -2787,7 +2013,7 @@ export async function e5m2ToF32AmaxOnGpu(
 ): Promise<number> {
   refuseSearchOptions(options);
   checkArrayType("src", src, "Uint8Array");
-  return runAmax(device, e5m2ToF32AmaxCompute, src);
+  return runAmax(device, searchE5m2Compute, src);
 }
 
 export interface ArrayOptions {
@@ -2822,16 +2048,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -2860,6 +2089,49 @@ function scratchViews(): ScratchViews {
   return scratchCache.views;
 }
 
+/** Gives the scale's bits as an f32. */
+function checkScale(scale: number): number {
+  if (typeof scale === "number" && Number.isFinite(Math.fround(scale))) return bitsOfFloat(scale);
+  throw new RangeError(`scale must be a number that is finite as an f32, not ${String(scale)}`);
+}
+
+/** `Array.prototype.map` passes an index here, so only an object is taken for options. */
+function refuseSearchOptions(options: unknown): void {
+  if (options instanceof Object)
+    throw new TypeError("the search takes no options; give it a subarray to search a part");
+}
+
+function bitsOfFloat(value: number): number {
+  const { words, f32 } = scratchViews();
+  f32[0] = value;
+  return words[0]!;
+}
+
+function floatOfBits(bits: number): number {
+  const { words, f32 } = scratchViews();
+  words[0] = bits;
+  return f32[0]!;
+}
+
+/** Gives the bits of the largest finite magnitude among some codes, and no less than `least`. */
+type Search = (codes: DataView, count: number, least: number) => number;
+
+/** The most codes that a search takes at a time. */
+const SEARCH_CHUNK = 0x1000000;
+
+function largestIn(codes: TypedArray, search: Search): number {
+  const size = codes.byteLength / codes.length;
+  let largest = 0;
+  for (let first = 0; first < codes.length; first += SEARCH_CHUNK) {
+    largest = search(
+      new DataView(codes.buffer, codes.byteOffset + first * size),
+      Math.min(SEARCH_CHUNK, codes.length - first),
+      largest,
+    );
+  }
+  return floatOfBits(largest);
+}
+
 /** The random words of one array: a key, and the 64-bit index of its first element. */
 interface RandomStream {
   readonly key: number;
@@ -2882,13 +2154,6 @@ function randomStream(options: ArrayOptions | undefined): RandomStream {
   return { key: keyOfSeed(seed), low: Number(start & 0xffffffffn), high: Number(start >> 32n) };
 }
 
-function keyOfSeed(seed: number): number {
-  const offset = (seed + 0x9e3779b9) >>> 0;
-  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
-  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
-  return (mixed ^ (mixed >>> 16)) >>> 0;
-}
-
 /** A buffer with STORAGE usage, or a place in one. The offset is in bytes, and a multiple of 4. */
 export type BufferPlace =
   GPUBuffer | { readonly buffer: GPUBuffer; readonly offset?: number | undefined };
@@ -2900,12 +2165,15 @@ interface KernelBuffer {
   readonly per?: number;
   /** Whether a byte fills from its top. */
   readonly highFirst?: boolean;
+  /** The size of a buffer that every dispatch takes whole. */
+  readonly bytes?: number;
 }
 
 interface Kernel {
   readonly label: string;
-  /** The elements of one invocation. They fill whole words of every buffer. */
+  /** A dispatch starts at a multiple of these elements, which fill whole words of every buffer. */
   readonly groupSize: number;
+  readonly perWorkgroup: number;
   readonly inputs: readonly KernelBuffer[];
   readonly outputs: readonly KernelBuffer[];
   /** A function, so that bundlers can drop the strings of an unused kernel. */
@@ -2930,8 +2198,6 @@ interface CheckedPlace {
 const USAGE = { MAP_READ: 0x1, COPY_SRC: 0x4, COPY_DST: 0x8, UNIFORM: 0x40, STORAGE: 0x80 };
 
 const MAP_MODE_READ = 0x1;
-
-const WORKGROUP_SIZE = 128;
 
 /** Keeps the indices of one dispatch within a u32. */
 const DISPATCH_LIMIT = 0x80000000;
@@ -2959,12 +2225,17 @@ function randomTask(
   return { ...task, startIndex: (BigInt(high) << 32n) | BigInt(low), parameters: [key] };
 }
 
-function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
-  return Math.ceil(count / per) * bits;
+function bitsFor({ bits, per = 1, bytes }: KernelBuffer, count: number): number {
+  return bytes === undefined ? Math.ceil(count / per) * bits : 8 * bytes;
 }
 
 function bytesFor(layout: KernelBuffer, count: number): number {
   return Math.ceil(bitsFor(layout, count) / 8);
+}
+
+/** The byte at which a dispatch from element `first` on starts. */
+function startFor(layout: KernelBuffer, first: number): number {
+  return layout.bytes === undefined ? bytesFor(layout, first) : 0;
 }
 
 /** WebGPU binds and copies whole words. */
@@ -2974,7 +2245,7 @@ function wordBytesFor(layout: KernelBuffer, count: number): number {
 
 /** The most elements, in whole groups, that take no more than `bytes` of any buffer. */
 function countFitting({ inputs, outputs, groupSize }: Kernel, bytes: number): number {
-  const groupBytes = [...inputs, ...outputs].map((layout) => bytesFor(layout, groupSize));
+  const groupBytes = [...inputs, ...outputs].map((layout) => startFor(layout, groupSize));
   return groupSize * Math.floor(bytes / Math.max(...groupBytes));
 }
 
@@ -3031,19 +2302,19 @@ function checkPlaces(
   return places;
 }
 
-let pipelineCache: WeakMap<GPUDevice, Map<Kernel, GPUComputePipeline>> | undefined;
+let pipelineCache: WeakMap<GPUDevice, Map<Kernel["code"], GPUComputePipeline>> | undefined;
 
 function pipelineFor(device: GPUDevice, kernel: Kernel): GPUComputePipeline {
   pipelineCache ??= new WeakMap();
   if (!pipelineCache.has(device)) pipelineCache.set(device, new Map());
   const pipelines = pipelineCache.get(device)!;
-  if (!pipelines.has(kernel)) {
+  if (!pipelines.has(kernel.code)) {
     const { label } = kernel;
     const module = device.createShaderModule({ label, code: kernel.code() });
     const compute = { module, entryPoint: "run_kernel" };
-    pipelines.set(kernel, device.createComputePipeline({ label, layout: "auto", compute }));
+    pipelines.set(kernel.code, device.createComputePipeline({ label, layout: "auto", compute }));
   }
-  return pipelines.get(kernel)!;
+  return pipelines.get(kernel.code)!;
 }
 
 /** Binds `count` elements from element `first` on, and gives the shader's `Span` for them. */
@@ -3053,7 +2324,7 @@ function bindSpan(
   count: number,
   alignment: number,
 ): { resource: GPUBufferBinding; span: number[] } {
-  const start = offset + bytesFor(layout, first);
+  const start = offset + startFor(layout, first);
   const lead = start % alignment;
   const size = wordBytesFor(layout, count);
 
@@ -3093,13 +2364,24 @@ function recordKernel(
 
   const { limits } = device;
   const alignment = limits.minStorageBufferOffsetAlignment;
-  const perWorkgroup = WORKGROUP_SIZE * kernel.groupSize;
+  const { groupSize, perWorkgroup } = kernel;
   const workgroups = Math.min(
     limits.maxComputeWorkgroupsPerDimension,
     Math.floor(DISPATCH_LIMIT / perWorkgroup),
   );
   const bindingBytes = Math.min(limits.maxStorageBufferBindingSize, DISPATCH_LIMIT) - alignment;
-  const step = Math.min(workgroups * perWorkgroup, countFitting(kernel, bindingBytes));
+  const step = Math.min(
+    groupSize * Math.floor((workgroups * perWorkgroup) / groupSize),
+    countFitting(kernel, bindingBytes),
+  );
+  const huge = places.find(
+    ({ layout, offset }) =>
+      (layout.bytes ?? 0) + (offset % alignment) > limits.maxStorageBufferBindingSize,
+  )?.layout;
+  if (huge)
+    throw new RangeError(
+      `${huge.name} has ${huge.bytes} bytes, more than the device's maxStorageBufferBindingSize`,
+    );
 
   const pipeline = pipelineFor(device, kernel);
   const layout = pipeline.getBindGroupLayout(0);
@@ -3185,7 +2467,9 @@ async function runKernel(
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
   // Only the first part is uploaded before an `await`.
   const held = arrays.map((array, at) =>
-    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+    step < count && inputs[at]!.bytes === undefined
+      ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice()
+      : array,
   );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
@@ -3200,11 +2484,12 @@ async function runKernel(
           copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
         }
         inputs.forEach((layout, at) => {
+          if (first > 0 && layout.bytes !== undefined) return;
           uploadBytes(
             device,
             sources[at]!,
             held[at]!,
-            bytesFor(layout, first),
+            startFor(layout, first),
             bytesFor(layout, length),
           );
         });
@@ -3220,7 +2505,7 @@ async function runKernel(
         const copy = copies[at]!;
         await copy.mapAsync(MAP_MODE_READ);
         const bytes = new Uint8Array(copy.getMappedRange(), 0, bytesFor(layout, length));
-        new Uint8Array(results[at]!).set(bytes, bytesFor(layout, first));
+        new Uint8Array(results[at]!).set(bytes, startFor(layout, first));
         copy.unmap();
       }
     }
@@ -3228,6 +2513,53 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+function scaledTask(task: KernelTask, scale: number): KernelTask {
+  return { ...task, parameters: [...(task.parameters ?? []), checkScale(scale)] };
+}
+
+/** Each pass leaves the largest magnitude of every run of elements, until one remains. */
+function recordAmax(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  first: Kernel,
+  src: BufferPlace,
+  dst: BufferPlace,
+  count: number,
+): void {
+  checkPlaces({ ...first, outputs: [] }, [src], count);
+  checkPlace(first.outputs[0]!, dst, 1);
+  let kernel = first;
+  do {
+    const runs = Math.max(Math.ceil(count / kernel.groupSize), 1);
+    const partial = device.createBuffer({ size: 4 * runs, usage: USAGE.STORAGE });
+    recordKernel(device, encoder, kernel, [src, partial], { count });
+    [kernel, src, count] = [searchF32Compute, partial, runs];
+  } while (count > searchF32Compute.groupSize);
+  recordKernel(device, encoder, kernel, [src, dst], { count });
+}
+
+async function runAmax(device: GPUDevice, kernel: Kernel, src: TypedArray): Promise<number> {
+  const [runs] = await runKernel(device, kernel, [src], { count: src.length });
+  return largestIn(new Float32Array(runs!), searchF32Codes);
+}
+
+function keyOfSeed(seed: number): number {
+  const offset = (seed + 0x9e3779b9) >>> 0;
+  const stirred = Math.imul(offset ^ (offset >>> 16), 0x7feb352d) >>> 0;
+  const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
+  return (mixed ^ (mixed >>> 16)) >>> 0;
+}
+
+function searchF32Codes(codes: DataView, count: number, least: number): number {
+  let largest = 0;
+  for (let at = 0; at < count; at++) {
+    const code = codes.getUint32(4 * at, true);
+    const largestPart = code & 0x7fffffff;
+    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
+  }
+  return Math.max(largest >>> 0, least >>> 0);
 }
 
 const BIND_SRC_TO_DST = /* wgsl */ `
@@ -3268,6 +2600,158 @@ fn store_dst(at: u32, word: u32) {
   }
 }
 `;
+
+const f32ToE4m3Compute: Kernel = {
+  label: "f32_to_e4m3",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE4m3Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e4m3_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToE5m2SatCompute: Kernel = {
+  label: "f32_to_e5m2_sat",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE5m2SatWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e5m2_sat_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToE4m3IeeeCompute: Kernel = {
+  label: "f32_to_e4m3_ieee",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE4m3IeeeWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e4m3_ieee_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToE5m2Compute: Kernel = {
+  label: "f32_to_e5m2",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE5m2Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e5m2_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const e4m3ToF32Compute: Kernel = {
+  label: "e4m3_to_f32",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e4m3ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = e4m3_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const e5m2ToF32Compute: Kernel = {
+  label: "e5m2_to_f32",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e5m2ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = e5m2_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
 
 const BIND_SRC_TO_DST_WITH_KEY = /* wgsl */ `
 // The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
@@ -3323,6 +2807,432 @@ fn random_word(element: u32) -> u32 {
 }
 `;
 
+const f32ToE4m3RsCompute: Kernel = {
+  label: "f32_to_e4m3_rs",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_KEY +
+    RANDOM_WORD +
+    f32ToE4m3RsWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e4m3_rs_bits(load_src(first + lane), random_word(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToE5m2RsSatCompute: Kernel = {
+  label: "f32_to_e5m2_rs_sat",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_KEY +
+    RANDOM_WORD +
+    f32ToE5m2RsSatWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e5m2_rs_sat_bits(load_src(first + lane), random_word(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f64ToE4m3Compute: Kernel = {
+  label: "f64_to_e4m3",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 64 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f64ToE4m3Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f64_to_e4m3_bits(
+        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f64ToE5m2SatCompute: Kernel = {
+  label: "f64_to_e5m2_sat",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 64 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f64ToE5m2SatWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f64_to_e5m2_sat_bits(
+        vec2(load_src((first + lane) * 2u), load_src((first + lane) * 2u + 1u)));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f16ToE4m3Compute: Kernel = {
+  label: "f16_to_e4m3",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f16ToE4m3Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let words = array(load_src(id.x * 2u), load_src(id.x * 2u + 1u));
+  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f16_to_e4m3_bits(inputs[lane]);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f16ToE5m2SatCompute: Kernel = {
+  label: "f16_to_e5m2_sat",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f16ToE5m2SatWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let words = array(load_src(id.x * 2u), load_src(id.x * 2u + 1u));
+  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f16_to_e5m2_sat_bits(inputs[lane]);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const bf16ToE4m3Compute: Kernel = {
+  label: "bf16_to_e4m3",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    bf16ToE4m3Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let words = array(load_src(id.x * 2u), load_src(id.x * 2u + 1u));
+  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = bf16_to_e4m3_bits(inputs[lane]);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const bf16ToE5m2SatCompute: Kernel = {
+  label: "bf16_to_e5m2_sat",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 16 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    bf16ToE5m2SatWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let words = array(load_src(id.x * 2u), load_src(id.x * 2u + 1u));
+  var inputs = array(words[0], words[0] >> 16u, words[1], words[1] >> 16u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = bf16_to_e5m2_sat_bits(inputs[lane]);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const e4m3ToF16Compute: Kernel = {
+  label: "e4m3_to_f16",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e4m3ToF16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = e4m3_to_f16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
+}
+`,
+};
+
+const e4m3ToBf16Compute: Kernel = {
+  label: "e4m3_to_bf16",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e4m3ToBf16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = e4m3_to_bf16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
+}
+`,
+};
+
+const e5m2ToF16Compute: Kernel = {
+  label: "e5m2_to_f16",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e5m2ToF16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = e5m2_to_f16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
+}
+`,
+};
+
+const e5m2ToBf16Compute: Kernel = {
+  label: "e5m2_to_bf16",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e5m2ToBf16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = e5m2_to_bf16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
+}
+`,
+};
+
+const f32ToE4m3fnuzCompute: Kernel = {
+  label: "f32_to_e4m3fnuz",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE4m3fnuzWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e4m3fnuz_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToE5m2fnuzCompute: Kernel = {
+  label: "f32_to_e5m2fnuz",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToE5m2fnuzWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e5m2fnuz_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const e4m3fnuzToF32Compute: Kernel = {
+  label: "e4m3fnuz_to_f32",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e4m3fnuzToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = e4m3fnuz_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const e5m2fnuzToF32Compute: Kernel = {
+  label: "e5m2fnuz_to_f32",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    e5m2fnuzToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = e5m2fnuz_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
 const BIND_SRC_TO_DST_WITH_SCALE = /* wgsl */ `
 // The part of a binding that a dispatch may touch, in words from \`start\`. Word \`last\` may be
 // shared: the bits in \`used\` belong to elements, and those in \`kept\` to whatever follows them.
@@ -3363,74 +3273,241 @@ fn store_dst(at: u32, word: u32) {
 }
 `;
 
-/** Gives the scale's bits as an f32. */
-function checkScale(scale: number): number {
-  if (typeof scale === "number" && Number.isFinite(Math.fround(scale))) return bitsOfFloat(scale);
-  throw new RangeError(`scale must be a number that is finite as an f32, not ${String(scale)}`);
+const f32ToE4m3ScaledCompute: Kernel = {
+  label: "f32_to_e4m3_scaled",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_SCALE +
+    f32ToE4m3ScaledWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e4m3_scaled_bits(load_src(first + lane), this_job.scale);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
 }
+`,
+};
 
-/** `Array.prototype.map` passes an index here, so only an object is taken for options. */
-function refuseSearchOptions(options: unknown): void {
-  if (options instanceof Object)
-    throw new TypeError("the search takes no options; give it a subarray to search a part");
-}
-
-function bitsOfFloat(value: number): number {
-  const { words, f32 } = scratchViews();
-  f32[0] = value;
-  return words[0]!;
-}
-
-const largestCompute: Kernel = {
-  label: "largest",
+const searchF32Compute: Kernel = {
+  label: "search_f32",
   groupSize: 64,
+  perWorkgroup: 8192,
   inputs: [{ name: "src", bits: 32 }],
   outputs: [{ name: "dst", bits: 32, per: 64 }],
   code: () =>
     BIND_SRC_TO_DST +
     /* wgsl */ `
+fn narrowcast_search_f32(thread: u32, count: u32) {
+  var largest = 0u;
+  let at_part = min((thread << 6u) + 64u, count);
+  for (var at = thread << 6u; at < at_part; at++) {
+    let code = load_src(at);
+    let largest_part = code & 0x7fffffffu;
+    largest = max(largest, select(0u, largest_part, largest_part < 0x7f800000u));
+  }
+  store_dst(thread, largest);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 64u;
   if (first >= this_job.count) {
     return;
   }
-  var largest = 0u;
-  for (var index = first; index < min(first + 64u, this_job.count); index++) {
-    let bits = load_src(index);
-    largest = max(largest, bits & 0x7fffffffu);
-  }
-  store_dst(id.x, largest);
+  narrowcast_search_f32(id.x, this_job.count);
 }
 `,
 };
 
-function scaledTask(task: KernelTask, scale: number): KernelTask {
-  return { ...task, parameters: [...(task.parameters ?? []), checkScale(scale)] };
+const f32ToE5m2SatScaledCompute: Kernel = {
+  label: "f32_to_e5m2_sat_scaled",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_SCALE +
+    f32ToE5m2SatScaledWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_e5m2_sat_scaled_bits(load_src(first + lane), this_job.scale);
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const e4m3ToF32ScaledCompute: Kernel = {
+  label: "e4m3_to_f32_scaled",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_SCALE +
+    e4m3ToF32ScaledWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = e4m3_to_f32_scaled_bits(inputs[lane], this_job.scale);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const searchE4m3Compute: Kernel = {
+  label: "search_e4m3",
+  groupSize: 64,
+  perWorkgroup: 8192,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32, per: 64 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    /* wgsl */ `
+fn narrowcast_search_e4m3(thread: u32, count: u32) {
+  var largest = 0u;
+  let at_part = min((thread << 6u) + 64u, count);
+  for (var at = thread << 6u; at < at_part; at++) {
+    let code = (load_src(at >> 2u) >> ((at & 0x3u) << 3u)) & 0xffu;
+    let value = narrowcast_decode_e4m3_bits(code);
+    let largest_part = value & 0x7fffffffu;
+    largest = max(largest, select(0u, largest_part, largest_part < 0x7f800000u));
+  }
+  store_dst(thread, largest);
 }
 
-/** Each pass leaves the largest magnitude of every run of elements, until one remains. */
-function recordAmax(
-  device: GPUDevice,
-  encoder: GPUCommandEncoder,
-  first: Kernel,
-  src: BufferPlace,
-  dst: BufferPlace,
-  count: number,
-): void {
-  checkPlaces({ ...first, outputs: [] }, [src], count);
-  checkPlace(first.outputs[0]!, dst, 1);
-  let kernel = first;
-  do {
-    const runs = Math.max(Math.ceil(count / kernel.groupSize), 1);
-    const partial = device.createBuffer({ size: 4 * runs, usage: USAGE.STORAGE });
-    recordKernel(device, encoder, kernel, [src, partial], { count });
-    [kernel, src, count] = [largestCompute, partial, runs];
-  } while (count > largestCompute.groupSize);
-  recordKernel(device, encoder, kernel, [src, dst], { count });
+// Converts e4m3 to f32, with no rounding needed.
+//
+// Input:    any e4m3 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn narrowcast_decode_e4m3_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0x7fu;
+  let sign = (bits & 0x80u) << 24u;
+
+  // Move the leading one up to bit 3, at a binade a step.
+  let shift = min(max(countLeadingZeros(magnitude), 28u) - 28u, 3u);
+  let normalised = magnitude << shift;
+  let binades = select(120u - shift, 0u, magnitude == 0u);
+  let converted = (normalised << 20u) + (binades << 23u);
+
+  let is_nan = magnitude > 0x7eu;
+  return select(sign | converted, 0x7fffffffu, is_nan);
 }
 
-async function runAmax(device: GPUDevice, kernel: Kernel, src: TypedArray): Promise<number> {
-  const [runs] = await runKernel(device, kernel, [src], { count: src.length });
-  return new Float32Array(runs!).reduce((largest, each) => Math.max(largest, each), 0);
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 64u;
+  if (first >= this_job.count) {
+    return;
+  }
+  narrowcast_search_e4m3(id.x, this_job.count);
 }
+`,
+};
+
+const e5m2ToF32ScaledCompute: Kernel = {
+  label: "e5m2_to_f32_scaled",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST_WITH_SCALE +
+    e5m2ToF32ScaledWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = e5m2_to_f32_scaled_bits(inputs[lane], this_job.scale);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const searchE5m2Compute: Kernel = {
+  label: "search_e5m2",
+  groupSize: 64,
+  perWorkgroup: 8192,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32, per: 64 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    /* wgsl */ `
+fn narrowcast_search_e5m2(thread: u32, count: u32) {
+  var largest = 0u;
+  let at_part = min((thread << 6u) + 64u, count);
+  for (var at = thread << 6u; at < at_part; at++) {
+    let code = (load_src(at >> 2u) >> ((at & 0x3u) << 3u)) & 0xffu;
+    let value = narrowcast_decode_e5m2_bits(code);
+    let largest_part = value & 0x7fffffffu;
+    largest = max(largest, select(0u, largest_part, largest_part < 0x7f800000u));
+  }
+  store_dst(thread, largest);
+}
+
+// Converts e5m2 to f32, with no rounding needed.
+//
+// Input:    any e5m2 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
+// Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn narrowcast_decode_e5m2_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0x7fu;
+  let sign = (bits & 0x80u) << 24u;
+
+  // Move the leading one up to bit 2, at a binade a step.
+  let shift = min(max(countLeadingZeros(magnitude), 29u) - 29u, 2u);
+  let normalised = magnitude << shift;
+  let binades = select(112u - shift, 0u, magnitude == 0u);
+  let converted = (normalised << 21u) + (binades << 23u);
+
+  let is_infinite = magnitude == 0x7cu;
+  let unsigned_code = select(converted, 0x7f800000u, is_infinite);
+  let is_nan = magnitude > 0x7cu;
+  return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 64u;
+  if (first >= this_job.count) {
+    return;
+  }
+  narrowcast_search_e5m2(id.x, this_job.count);
+}
+`,
+};

@@ -76,30 +76,6 @@ fn i32_to_i8_x8(values: array<i32, 8>) -> array<u32, 2> {
 }
 `;
 
-const i32ToI8Compute: Kernel = {
-  label: "i32_to_i8",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i32ToI8Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = i32_to_i8_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `i32_to_i8_bits` on `count` elements: i32 values to i8 values. */
 export function i32ToI8Record(
   device: GPUDevice,
@@ -194,30 +170,6 @@ fn i32_to_u8_x8(values: array<i32, 8>) -> array<u32, 2> {
 }
 `;
 
-const i32ToU8Compute: Kernel = {
-  label: "i32_to_u8",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i32ToU8Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = i32_to_u8_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `i32_to_u8_bits` on `count` elements: i32 values to u8 values. */
 export function i32ToU8Record(
   device: GPUDevice,
@@ -311,31 +263,6 @@ fn i32_to_i4_x8(values: array<i32, 8>) -> u32 {
       bitcast<u32>(values[6]), bitcast<u32>(values[7])));
 }
 `;
-
-const i32ToI4Compute: Kernel = {
-  label: "i32_to_i4",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 4 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i32ToI4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = i32_to_i4_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
-      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
-}
-`,
-};
 
 /**
  * Records `i32_to_i4_bits` on `count` elements: i32 values to packed 4-bit i4 codes (the first in
@@ -433,31 +360,6 @@ fn i32_to_u4_x8(values: array<i32, 8>) -> u32 {
       bitcast<u32>(values[6]), bitcast<u32>(values[7])));
 }
 `;
-
-const i32ToU4Compute: Kernel = {
-  label: "i32_to_u4",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 4 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i32ToU4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = i32_to_u4_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
-      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
-}
-`,
-};
 
 /**
  * Records `i32_to_u4_bits` on `count` elements: i32 values to packed 4-bit u4 codes (the first in
@@ -581,33 +483,6 @@ fn i32_to_i2_x16(values: array<i32, 16>) -> u32 {
 }
 `;
 
-const i32ToI2Compute: Kernel = {
-  label: "i32_to_i2",
-  groupSize: 16,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 2 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i32ToI2Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 16>;
-  for (var lane = 0u; lane < 16u; lane++) {
-    codes[lane] = i32_to_i2_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u) |
-      (codes[4] << 8u) | (codes[5] << 10u) | (codes[6] << 12u) | (codes[7] << 14u) |
-      (codes[8] << 16u) | (codes[9] << 18u) | (codes[10] << 20u) | (codes[11] << 22u) |
-      (codes[12] << 24u) | (codes[13] << 26u) | (codes[14] << 28u) | (codes[15] << 30u));
-}
-`,
-};
-
 /**
  * Records `i32_to_i2_bits` on `count` elements: i32 values to packed 2-bit i2 codes (the first in
  * the low bits).
@@ -730,33 +605,6 @@ fn i32_to_u2_x16(values: array<i32, 16>) -> u32 {
 }
 `;
 
-const i32ToU2Compute: Kernel = {
-  label: "i32_to_u2",
-  groupSize: 16,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 2 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i32ToU2Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 16>;
-  for (var lane = 0u; lane < 16u; lane++) {
-    codes[lane] = i32_to_u2_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u) |
-      (codes[4] << 8u) | (codes[5] << 10u) | (codes[6] << 12u) | (codes[7] << 14u) |
-      (codes[8] << 16u) | (codes[9] << 18u) | (codes[10] << 20u) | (codes[11] << 22u) |
-      (codes[12] << 24u) | (codes[13] << 26u) | (codes[14] << 28u) | (codes[15] << 30u));
-}
-`,
-};
-
 /**
  * Records `i32_to_u2_bits` on `count` elements: i32 values to packed 2-bit u2 codes (the first in
  * the low bits).
@@ -831,30 +679,6 @@ fn f32_to_i8_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToI8Compute: Kernel = {
-  label: "f32_to_i8",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToI8Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_i8_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_i8_bits` on `count` elements: f32 values to i8 values. */
 export function f32ToI8Record(
   device: GPUDevice,
@@ -924,30 +748,6 @@ fn f32_to_u8_x4(values: vec4<f32>) -> u32 {
   return f32_to_u8_x4_bits(bitcast<vec4<u32>>(values));
 }
 `;
-
-const f32ToU8Compute: Kernel = {
-  label: "f32_to_u8",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToU8Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_u8_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
 
 /** Records `f32_to_u8_bits` on `count` elements: f32 values to u8 values. */
 export function f32ToU8Record(
@@ -1025,31 +825,6 @@ fn f32_to_i4_x8(values: array<f32, 8>) -> u32 {
 }
 `;
 
-const f32ToI4Compute: Kernel = {
-  label: "f32_to_i4",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 4 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToI4Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = f32_to_i4_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
-      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
-}
-`,
-};
-
 /**
  * Records `f32_to_i4_bits` on `count` elements: f32 values to packed 4-bit i4 codes (the first in
  * the low bits).
@@ -1114,31 +889,6 @@ fn i8_to_f32_x4(bits: u32) -> vec4<f32> {
 }
 `;
 
-const i8ToF32Compute: Kernel = {
-  label: "i8_to_f32",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i8ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = i8_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /** Records `i8_to_f32_bits` on `count` elements: i8 values to f32 values. */
 export function i8ToF32Record(
   device: GPUDevice,
@@ -1197,31 +947,6 @@ fn u8_to_f32_x4(bits: u32) -> vec4<f32> {
   return bitcast<vec4<f32>>(u8_to_f32_x4_bits(bits));
 }
 `;
-
-const u8ToF32Compute: Kernel = {
-  label: "u8_to_f32",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    u8ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = u8_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
 
 /** Records `u8_to_f32_bits` on `count` elements: u8 values to f32 values. */
 export function u8ToF32Record(
@@ -1288,32 +1013,6 @@ fn i4_to_f32_x8(bits: u32) -> array<f32, 8> {
 }
 `;
 
-const i4ToF32Compute: Kernel = {
-  label: "i4_to_f32",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 4 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i4ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  for (var lane = 0u; lane < 8u; lane++) {
-    let code = i4_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /**
  * Records `i4_to_f32_bits` on `count` elements: packed 4-bit i4 codes (the first in the low bits)
  * to f32 values.
@@ -1375,33 +1074,6 @@ fn i8_to_f16_x4(bits: u32) -> array<u32, 2> {
 }
 `;
 
-const i8ToF16Compute: Kernel = {
-  label: "i8_to_f16",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i8ToF16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = i8_to_f16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
-}
-`,
-};
-
 /** Records `i8_to_f16_bits` on `count` elements: i8 values to f16 codes. */
 export function i8ToF16Record(
   device: GPUDevice,
@@ -1461,36 +1133,6 @@ fn i4_to_f16_x8(bits: u32) -> array<u32, 4> {
   return i4_to_f16_x8_bits(bits);
 }
 `;
-
-const i4ToF16Compute: Kernel = {
-  label: "i4_to_f16",
-  groupSize: 8,
-  inputs: [{ name: "src", bits: 4 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i4ToF16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = i4_to_f16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
-  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
-  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
-}
-`,
-};
 
 /**
  * Records `i4_to_f16_bits` on `count` elements: packed 4-bit i4 codes (the first in the low bits)
@@ -1561,30 +1203,6 @@ fn i32_to_bf16_x2(values: vec2<i32>) -> u32 {
   return i32_to_bf16_x2_bits(bitcast<vec2<u32>>(values));
 }
 `;
-
-const i32ToBf16Compute: Kernel = {
-  label: "i32_to_bf16",
-  groupSize: 2,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i32ToBf16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 2>;
-  for (var lane = 0u; lane < 2u; lane++) {
-    codes[lane] = i32_to_bf16_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 16u));
-}
-`,
-};
 
 /** Records `i32_to_bf16_bits` on `count` elements: i32 values to bf16 codes. */
 export function i32ToBf16Record(
@@ -1660,27 +1278,6 @@ fn i64_to_f32_x1(bits: vec2<u32>) -> f32 {
 }
 `;
 
-const i64ToF32Compute: Kernel = {
-  label: "i64_to_f32",
-  groupSize: 1,
-  inputs: [{ name: "src", bits: 64 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    i64ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x;
-  if (first >= this_job.count) {
-    return;
-  }
-  let code = i64_to_f32_bits(vec2(load_src(first * 2u), load_src(first * 2u + 1u)));
-  store_dst(first, code);
-}
-`,
-};
-
 /** Records `i64_to_f32_bits` on `count` elements: i64 values to f32 values. */
 export function i64ToF32Record(
   device: GPUDevice,
@@ -1737,16 +1334,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -1764,12 +1364,15 @@ interface KernelBuffer {
   readonly per?: number;
   /** Whether a byte fills from its top. */
   readonly highFirst?: boolean;
+  /** The size of a buffer that every dispatch takes whole. */
+  readonly bytes?: number;
 }
 
 interface Kernel {
   readonly label: string;
-  /** The elements of one invocation. They fill whole words of every buffer. */
+  /** A dispatch starts at a multiple of these elements, which fill whole words of every buffer. */
   readonly groupSize: number;
+  readonly perWorkgroup: number;
   readonly inputs: readonly KernelBuffer[];
   readonly outputs: readonly KernelBuffer[];
   /** A function, so that bundlers can drop the strings of an unused kernel. */
@@ -1795,8 +1398,6 @@ const USAGE = { MAP_READ: 0x1, COPY_SRC: 0x4, COPY_DST: 0x8, UNIFORM: 0x40, STOR
 
 const MAP_MODE_READ = 0x1;
 
-const WORKGROUP_SIZE = 128;
-
 /** Keeps the indices of one dispatch within a u32. */
 const DISPATCH_LIMIT = 0x80000000;
 
@@ -1813,12 +1414,17 @@ function plainTask(
   throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
 }
 
-function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
-  return Math.ceil(count / per) * bits;
+function bitsFor({ bits, per = 1, bytes }: KernelBuffer, count: number): number {
+  return bytes === undefined ? Math.ceil(count / per) * bits : 8 * bytes;
 }
 
 function bytesFor(layout: KernelBuffer, count: number): number {
   return Math.ceil(bitsFor(layout, count) / 8);
+}
+
+/** The byte at which a dispatch from element `first` on starts. */
+function startFor(layout: KernelBuffer, first: number): number {
+  return layout.bytes === undefined ? bytesFor(layout, first) : 0;
 }
 
 /** WebGPU binds and copies whole words. */
@@ -1828,7 +1434,7 @@ function wordBytesFor(layout: KernelBuffer, count: number): number {
 
 /** The most elements, in whole groups, that take no more than `bytes` of any buffer. */
 function countFitting({ inputs, outputs, groupSize }: Kernel, bytes: number): number {
-  const groupBytes = [...inputs, ...outputs].map((layout) => bytesFor(layout, groupSize));
+  const groupBytes = [...inputs, ...outputs].map((layout) => startFor(layout, groupSize));
   return groupSize * Math.floor(bytes / Math.max(...groupBytes));
 }
 
@@ -1885,19 +1491,19 @@ function checkPlaces(
   return places;
 }
 
-let pipelineCache: WeakMap<GPUDevice, Map<Kernel, GPUComputePipeline>> | undefined;
+let pipelineCache: WeakMap<GPUDevice, Map<Kernel["code"], GPUComputePipeline>> | undefined;
 
 function pipelineFor(device: GPUDevice, kernel: Kernel): GPUComputePipeline {
   pipelineCache ??= new WeakMap();
   if (!pipelineCache.has(device)) pipelineCache.set(device, new Map());
   const pipelines = pipelineCache.get(device)!;
-  if (!pipelines.has(kernel)) {
+  if (!pipelines.has(kernel.code)) {
     const { label } = kernel;
     const module = device.createShaderModule({ label, code: kernel.code() });
     const compute = { module, entryPoint: "run_kernel" };
-    pipelines.set(kernel, device.createComputePipeline({ label, layout: "auto", compute }));
+    pipelines.set(kernel.code, device.createComputePipeline({ label, layout: "auto", compute }));
   }
-  return pipelines.get(kernel)!;
+  return pipelines.get(kernel.code)!;
 }
 
 /** Binds `count` elements from element `first` on, and gives the shader's `Span` for them. */
@@ -1907,7 +1513,7 @@ function bindSpan(
   count: number,
   alignment: number,
 ): { resource: GPUBufferBinding; span: number[] } {
-  const start = offset + bytesFor(layout, first);
+  const start = offset + startFor(layout, first);
   const lead = start % alignment;
   const size = wordBytesFor(layout, count);
 
@@ -1947,13 +1553,24 @@ function recordKernel(
 
   const { limits } = device;
   const alignment = limits.minStorageBufferOffsetAlignment;
-  const perWorkgroup = WORKGROUP_SIZE * kernel.groupSize;
+  const { groupSize, perWorkgroup } = kernel;
   const workgroups = Math.min(
     limits.maxComputeWorkgroupsPerDimension,
     Math.floor(DISPATCH_LIMIT / perWorkgroup),
   );
   const bindingBytes = Math.min(limits.maxStorageBufferBindingSize, DISPATCH_LIMIT) - alignment;
-  const step = Math.min(workgroups * perWorkgroup, countFitting(kernel, bindingBytes));
+  const step = Math.min(
+    groupSize * Math.floor((workgroups * perWorkgroup) / groupSize),
+    countFitting(kernel, bindingBytes),
+  );
+  const huge = places.find(
+    ({ layout, offset }) =>
+      (layout.bytes ?? 0) + (offset % alignment) > limits.maxStorageBufferBindingSize,
+  )?.layout;
+  if (huge)
+    throw new RangeError(
+      `${huge.name} has ${huge.bytes} bytes, more than the device's maxStorageBufferBindingSize`,
+    );
 
   const pipeline = pipelineFor(device, kernel);
   const layout = pipeline.getBindGroupLayout(0);
@@ -2039,7 +1656,9 @@ async function runKernel(
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
   // Only the first part is uploaded before an `await`.
   const held = arrays.map((array, at) =>
-    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+    step < count && inputs[at]!.bytes === undefined
+      ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice()
+      : array,
   );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
@@ -2054,11 +1673,12 @@ async function runKernel(
           copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
         }
         inputs.forEach((layout, at) => {
+          if (first > 0 && layout.bytes !== undefined) return;
           uploadBytes(
             device,
             sources[at]!,
             held[at]!,
-            bytesFor(layout, first),
+            startFor(layout, first),
             bytesFor(layout, length),
           );
         });
@@ -2074,7 +1694,7 @@ async function runKernel(
         const copy = copies[at]!;
         await copy.mapAsync(MAP_MODE_READ);
         const bytes = new Uint8Array(copy.getMappedRange(), 0, bytesFor(layout, length));
-        new Uint8Array(results[at]!).set(bytes, bytesFor(layout, first));
+        new Uint8Array(results[at]!).set(bytes, startFor(layout, first));
         copy.unmap();
       }
     }
@@ -2122,3 +1742,422 @@ fn store_dst(at: u32, word: u32) {
   }
 }
 `;
+
+const i32ToI8Compute: Kernel = {
+  label: "i32_to_i8",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i32ToI8Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = i32_to_i8_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const i32ToU8Compute: Kernel = {
+  label: "i32_to_u8",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i32ToU8Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = i32_to_u8_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const i32ToI4Compute: Kernel = {
+  label: "i32_to_i4",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 4 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i32ToI4Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = i32_to_i4_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
+      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
+}
+`,
+};
+
+const i32ToU4Compute: Kernel = {
+  label: "i32_to_u4",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 4 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i32ToU4Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = i32_to_u4_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
+      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
+}
+`,
+};
+
+const i32ToI2Compute: Kernel = {
+  label: "i32_to_i2",
+  groupSize: 16,
+  perWorkgroup: 2048,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 2 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i32ToI2Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 16u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 16>;
+  for (var lane = 0u; lane < 16u; lane++) {
+    codes[lane] = i32_to_i2_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u) |
+      (codes[4] << 8u) | (codes[5] << 10u) | (codes[6] << 12u) | (codes[7] << 14u) |
+      (codes[8] << 16u) | (codes[9] << 18u) | (codes[10] << 20u) | (codes[11] << 22u) |
+      (codes[12] << 24u) | (codes[13] << 26u) | (codes[14] << 28u) | (codes[15] << 30u));
+}
+`,
+};
+
+const i32ToU2Compute: Kernel = {
+  label: "i32_to_u2",
+  groupSize: 16,
+  perWorkgroup: 2048,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 2 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i32ToU2Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 16u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 16>;
+  for (var lane = 0u; lane < 16u; lane++) {
+    codes[lane] = i32_to_u2_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 2u) | (codes[2] << 4u) | (codes[3] << 6u) |
+      (codes[4] << 8u) | (codes[5] << 10u) | (codes[6] << 12u) | (codes[7] << 14u) |
+      (codes[8] << 16u) | (codes[9] << 18u) | (codes[10] << 20u) | (codes[11] << 22u) |
+      (codes[12] << 24u) | (codes[13] << 26u) | (codes[14] << 28u) | (codes[15] << 30u));
+}
+`,
+};
+
+const f32ToI8Compute: Kernel = {
+  label: "f32_to_i8",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToI8Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_i8_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToU8Compute: Kernel = {
+  label: "f32_to_u8",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToU8Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_u8_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToI4Compute: Kernel = {
+  label: "f32_to_i4",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 4 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToI4Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = f32_to_i4_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 4u) | (codes[2] << 8u) | (codes[3] << 12u) |
+      (codes[4] << 16u) | (codes[5] << 20u) | (codes[6] << 24u) | (codes[7] << 28u));
+}
+`,
+};
+
+const i8ToF32Compute: Kernel = {
+  label: "i8_to_f32",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i8ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = i8_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const u8ToF32Compute: Kernel = {
+  label: "u8_to_f32",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    u8ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = u8_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const i4ToF32Compute: Kernel = {
+  label: "i4_to_f32",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 4 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i4ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+      word >> 24u, word >> 28u);
+  for (var lane = 0u; lane < 8u; lane++) {
+    let code = i4_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const i8ToF16Compute: Kernel = {
+  label: "i8_to_f16",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i8ToF16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = i8_to_f16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
+}
+`,
+};
+
+const i4ToF16Compute: Kernel = {
+  label: "i4_to_f16",
+  groupSize: 8,
+  perWorkgroup: 1024,
+  inputs: [{ name: "src", bits: 4 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i4ToF16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 8u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+      word >> 24u, word >> 28u);
+  var codes: array<u32, 8>;
+  for (var lane = 0u; lane < 8u; lane++) {
+    codes[lane] = i4_to_f16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
+  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
+  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
+}
+`,
+};
+
+const i32ToBf16Compute: Kernel = {
+  label: "i32_to_bf16",
+  groupSize: 2,
+  perWorkgroup: 256,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i32ToBf16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 2u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 2>;
+  for (var lane = 0u; lane < 2u; lane++) {
+    codes[lane] = i32_to_bf16_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 16u));
+}
+`,
+};
+
+const i64ToF32Compute: Kernel = {
+  label: "i64_to_f32",
+  groupSize: 1,
+  perWorkgroup: 128,
+  inputs: [{ name: "src", bits: 64 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    i64ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x;
+  if (first >= this_job.count) {
+    return;
+  }
+  let code = i64_to_f32_bits(vec2(load_src(first * 2u), load_src(first * 2u + 1u)));
+  store_dst(first, code);
+}
+`,
+};

@@ -51,30 +51,6 @@ fn f32_to_ue8m0_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToUe8m0Compute: Kernel = {
-  label: "f32_to_ue8m0",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToUe8m0Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_ue8m0_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_ue8m0_bits` on `count` elements: f32 values to ue8m0 codes. */
 export function f32ToUe8m0Record(
   device: GPUDevice,
@@ -138,30 +114,6 @@ fn f32_to_ue8m0_rz_x4(values: vec4<f32>) -> u32 {
   return f32_to_ue8m0_rz_x4_bits(bitcast<vec4<u32>>(values));
 }
 `;
-
-const f32ToUe8m0RzCompute: Kernel = {
-  label: "f32_to_ue8m0_rz",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToUe8m0RzWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_ue8m0_rz_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
 
 /** Records `f32_to_ue8m0_rz_bits` on `count` elements: f32 values to ue8m0 codes. */
 export function f32ToUe8m0RzRecord(
@@ -232,30 +184,6 @@ fn f32_to_ue8m0_rp_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToUe8m0RpCompute: Kernel = {
-  label: "f32_to_ue8m0_rp",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToUe8m0RpWgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_ue8m0_rp_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_ue8m0_rp_bits` on `count` elements: f32 values to ue8m0 codes. */
 export function f32ToUe8m0RpRecord(
   device: GPUDevice,
@@ -316,31 +244,6 @@ fn ue8m0_to_f32_x4(bits: u32) -> vec4<f32> {
 }
 `;
 
-const ue8m0ToF32Compute: Kernel = {
-  label: "ue8m0_to_f32",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    ue8m0ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = ue8m0_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /** Records `ue8m0_to_f32_bits` on `count` elements: ue8m0 codes to f32 values. */
 export function ue8m0ToF32Record(
   device: GPUDevice,
@@ -397,33 +300,6 @@ fn ue8m0_to_bf16_x4(bits: u32) -> array<u32, 2> {
   return ue8m0_to_bf16_x4_bits(bits);
 }
 `;
-
-const ue8m0ToBf16Compute: Kernel = {
-  label: "ue8m0_to_bf16",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 16 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    ue8m0ToBf16Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = ue8m0_to_bf16_bits(inputs[lane]);
-  }
-  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
-}
-`,
-};
 
 /** Records `ue8m0_to_bf16_bits` on `count` elements: ue8m0 codes to bf16 codes. */
 export function ue8m0ToBf16Record(
@@ -494,30 +370,6 @@ fn f32_to_ue4m3_x4(values: vec4<f32>) -> u32 {
 }
 `;
 
-const f32ToUe4m3Compute: Kernel = {
-  label: "f32_to_ue4m3",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 32 }],
-  outputs: [{ name: "dst", bits: 8 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    f32ToUe4m3Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  var codes: array<u32, 4>;
-  for (var lane = 0u; lane < 4u; lane++) {
-    codes[lane] = f32_to_ue4m3_bits(load_src(first + lane));
-  }
-  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
-}
-`,
-};
-
 /** Records `f32_to_ue4m3_bits` on `count` elements: f32 values to ue4m3 codes. */
 export function f32ToUe4m3Record(
   device: GPUDevice,
@@ -580,31 +432,6 @@ fn ue4m3_to_f32_x4(bits: u32) -> vec4<f32> {
 }
 `;
 
-const ue4m3ToF32Compute: Kernel = {
-  label: "ue4m3_to_f32",
-  groupSize: 4,
-  inputs: [{ name: "src", bits: 8 }],
-  outputs: [{ name: "dst", bits: 32 }],
-  code: () =>
-    BIND_SRC_TO_DST +
-    ue4m3ToF32Wgsl +
-    /* wgsl */ `
-@compute @workgroup_size(128)
-fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
-  let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
-  }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = ue4m3_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
-  }
-}
-`,
-};
-
 /** Records `ue4m3_to_f32_bits` on `count` elements: ue4m3 codes to f32 values. */
 export function ue4m3ToF32Record(
   device: GPUDevice,
@@ -661,16 +488,19 @@ function checkArrayType(role: string, array: unknown, expected: string): void {
 }
 
 /** An option that went unread would give other results than the caller expects. */
-function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+function checkOptionNames(options: object | undefined, known: readonly string[]): void {
   if (options === undefined || options === null) return;
   if (tagOf(options) !== "Object")
     throw new TypeError(`options must be an object, not ${tagOf(options)}`);
-  const known = ["count", "seed", "startIndex", "memory", ...beyondArrayOptions];
   for (const [key, value] of Object.entries(options)) {
     if (value !== undefined && !known.includes(key)) {
       throw new TypeError(`${key} is not among this function's options: ${known.join(", ")}`);
     }
   }
+}
+
+function checkOptions(options: object | undefined, ...beyondArrayOptions: string[]): void {
+  checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
 function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
@@ -688,12 +518,15 @@ interface KernelBuffer {
   readonly per?: number;
   /** Whether a byte fills from its top. */
   readonly highFirst?: boolean;
+  /** The size of a buffer that every dispatch takes whole. */
+  readonly bytes?: number;
 }
 
 interface Kernel {
   readonly label: string;
-  /** The elements of one invocation. They fill whole words of every buffer. */
+  /** A dispatch starts at a multiple of these elements, which fill whole words of every buffer. */
   readonly groupSize: number;
+  readonly perWorkgroup: number;
   readonly inputs: readonly KernelBuffer[];
   readonly outputs: readonly KernelBuffer[];
   /** A function, so that bundlers can drop the strings of an unused kernel. */
@@ -719,8 +552,6 @@ const USAGE = { MAP_READ: 0x1, COPY_SRC: 0x4, COPY_DST: 0x8, UNIFORM: 0x40, STOR
 
 const MAP_MODE_READ = 0x1;
 
-const WORKGROUP_SIZE = 128;
-
 /** Keeps the indices of one dispatch within a u32. */
 const DISPATCH_LIMIT = 0x80000000;
 
@@ -737,12 +568,17 @@ function plainTask(
   throw new TypeError(`the count is ${count}, but options.count says ${options?.count}`);
 }
 
-function bitsFor({ bits, per = 1 }: KernelBuffer, count: number): number {
-  return Math.ceil(count / per) * bits;
+function bitsFor({ bits, per = 1, bytes }: KernelBuffer, count: number): number {
+  return bytes === undefined ? Math.ceil(count / per) * bits : 8 * bytes;
 }
 
 function bytesFor(layout: KernelBuffer, count: number): number {
   return Math.ceil(bitsFor(layout, count) / 8);
+}
+
+/** The byte at which a dispatch from element `first` on starts. */
+function startFor(layout: KernelBuffer, first: number): number {
+  return layout.bytes === undefined ? bytesFor(layout, first) : 0;
 }
 
 /** WebGPU binds and copies whole words. */
@@ -752,7 +588,7 @@ function wordBytesFor(layout: KernelBuffer, count: number): number {
 
 /** The most elements, in whole groups, that take no more than `bytes` of any buffer. */
 function countFitting({ inputs, outputs, groupSize }: Kernel, bytes: number): number {
-  const groupBytes = [...inputs, ...outputs].map((layout) => bytesFor(layout, groupSize));
+  const groupBytes = [...inputs, ...outputs].map((layout) => startFor(layout, groupSize));
   return groupSize * Math.floor(bytes / Math.max(...groupBytes));
 }
 
@@ -809,19 +645,19 @@ function checkPlaces(
   return places;
 }
 
-let pipelineCache: WeakMap<GPUDevice, Map<Kernel, GPUComputePipeline>> | undefined;
+let pipelineCache: WeakMap<GPUDevice, Map<Kernel["code"], GPUComputePipeline>> | undefined;
 
 function pipelineFor(device: GPUDevice, kernel: Kernel): GPUComputePipeline {
   pipelineCache ??= new WeakMap();
   if (!pipelineCache.has(device)) pipelineCache.set(device, new Map());
   const pipelines = pipelineCache.get(device)!;
-  if (!pipelines.has(kernel)) {
+  if (!pipelines.has(kernel.code)) {
     const { label } = kernel;
     const module = device.createShaderModule({ label, code: kernel.code() });
     const compute = { module, entryPoint: "run_kernel" };
-    pipelines.set(kernel, device.createComputePipeline({ label, layout: "auto", compute }));
+    pipelines.set(kernel.code, device.createComputePipeline({ label, layout: "auto", compute }));
   }
-  return pipelines.get(kernel)!;
+  return pipelines.get(kernel.code)!;
 }
 
 /** Binds `count` elements from element `first` on, and gives the shader's `Span` for them. */
@@ -831,7 +667,7 @@ function bindSpan(
   count: number,
   alignment: number,
 ): { resource: GPUBufferBinding; span: number[] } {
-  const start = offset + bytesFor(layout, first);
+  const start = offset + startFor(layout, first);
   const lead = start % alignment;
   const size = wordBytesFor(layout, count);
 
@@ -871,13 +707,24 @@ function recordKernel(
 
   const { limits } = device;
   const alignment = limits.minStorageBufferOffsetAlignment;
-  const perWorkgroup = WORKGROUP_SIZE * kernel.groupSize;
+  const { groupSize, perWorkgroup } = kernel;
   const workgroups = Math.min(
     limits.maxComputeWorkgroupsPerDimension,
     Math.floor(DISPATCH_LIMIT / perWorkgroup),
   );
   const bindingBytes = Math.min(limits.maxStorageBufferBindingSize, DISPATCH_LIMIT) - alignment;
-  const step = Math.min(workgroups * perWorkgroup, countFitting(kernel, bindingBytes));
+  const step = Math.min(
+    groupSize * Math.floor((workgroups * perWorkgroup) / groupSize),
+    countFitting(kernel, bindingBytes),
+  );
+  const huge = places.find(
+    ({ layout, offset }) =>
+      (layout.bytes ?? 0) + (offset % alignment) > limits.maxStorageBufferBindingSize,
+  )?.layout;
+  if (huge)
+    throw new RangeError(
+      `${huge.name} has ${huge.bytes} bytes, more than the device's maxStorageBufferBindingSize`,
+    );
 
   const pipeline = pipelineFor(device, kernel);
   const layout = pipeline.getBindGroupLayout(0);
@@ -963,7 +810,9 @@ async function runKernel(
     layouts.map((layout) => device.createBuffer({ size: wordBytesFor(layout, step), usage }));
   // Only the first part is uploaded before an `await`.
   const held = arrays.map((array, at) =>
-    step < count ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice() : array,
+    step < count && inputs[at]!.bytes === undefined
+      ? bytesOf(array, 0, bytesFor(inputs[at]!, count)).slice()
+      : array,
   );
   let sources: GPUBuffer[] = [];
   let targets: GPUBuffer[] = [];
@@ -978,11 +827,12 @@ async function runKernel(
           copies = create(outputs, USAGE.MAP_READ | USAGE.COPY_DST);
         }
         inputs.forEach((layout, at) => {
+          if (first > 0 && layout.bytes !== undefined) return;
           uploadBytes(
             device,
             sources[at]!,
             held[at]!,
-            bytesFor(layout, first),
+            startFor(layout, first),
             bytesFor(layout, length),
           );
         });
@@ -998,7 +848,7 @@ async function runKernel(
         const copy = copies[at]!;
         await copy.mapAsync(MAP_MODE_READ);
         const bytes = new Uint8Array(copy.getMappedRange(), 0, bytesFor(layout, length));
-        new Uint8Array(results[at]!).set(bytes, bytesFor(layout, first));
+        new Uint8Array(results[at]!).set(bytes, startFor(layout, first));
         copy.unmap();
       }
     }
@@ -1046,3 +896,183 @@ fn store_dst(at: u32, word: u32) {
   }
 }
 `;
+
+const f32ToUe8m0Compute: Kernel = {
+  label: "f32_to_ue8m0",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToUe8m0Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_ue8m0_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToUe8m0RzCompute: Kernel = {
+  label: "f32_to_ue8m0_rz",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToUe8m0RzWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_ue8m0_rz_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const f32ToUe8m0RpCompute: Kernel = {
+  label: "f32_to_ue8m0_rp",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToUe8m0RpWgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_ue8m0_rp_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const ue8m0ToF32Compute: Kernel = {
+  label: "ue8m0_to_f32",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    ue8m0ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = ue8m0_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};
+
+const ue8m0ToBf16Compute: Kernel = {
+  label: "ue8m0_to_bf16",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 16 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    ue8m0ToBf16Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = ue8m0_to_bf16_bits(inputs[lane]);
+  }
+  store_dst(id.x * 2u, codes[0] | (codes[1] << 16u));
+  store_dst(id.x * 2u + 1u, codes[2] | (codes[3] << 16u));
+}
+`,
+};
+
+const f32ToUe4m3Compute: Kernel = {
+  label: "f32_to_ue4m3",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 32 }],
+  outputs: [{ name: "dst", bits: 8 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    f32ToUe4m3Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  var codes: array<u32, 4>;
+  for (var lane = 0u; lane < 4u; lane++) {
+    codes[lane] = f32_to_ue4m3_bits(load_src(first + lane));
+  }
+  store_dst(id.x, codes[0] | (codes[1] << 8u) | (codes[2] << 16u) | (codes[3] << 24u));
+}
+`,
+};
+
+const ue4m3ToF32Compute: Kernel = {
+  label: "ue4m3_to_f32",
+  groupSize: 4,
+  perWorkgroup: 512,
+  inputs: [{ name: "src", bits: 8 }],
+  outputs: [{ name: "dst", bits: 32 }],
+  code: () =>
+    BIND_SRC_TO_DST +
+    ue4m3ToF32Wgsl +
+    /* wgsl */ `
+@compute @workgroup_size(128)
+fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
+  let first = id.x * 4u;
+  if (first >= this_job.count) {
+    return;
+  }
+  let word = load_src(id.x);
+  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+  for (var lane = 0u; lane < 4u; lane++) {
+    let code = ue4m3_to_f32_bits(inputs[lane]);
+    store_dst(first + lane, code);
+  }
+}
+`,
+};

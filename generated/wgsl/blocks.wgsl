@@ -95,14 +95,19 @@ fn mxfp8_e4m3_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn mxfp8_e4m3_offset(index: u32) -> u32 {
-  return index * 8u;
+  return index << 3u;
 }
 
 // The 4 values in one word of a block's elements, in order.
 fn mxfp8_e4m3_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
+  var bits: array<u32, 4>;
   let factor = mxfp8_e4m3_factor(scale);
-  return array(mxfp8_e4m3_decode(word, factor), mxfp8_e4m3_decode(word >> 8u, factor),
-      mxfp8_e4m3_decode(word >> 16u, factor), mxfp8_e4m3_decode(word >> 24u, factor));
+  bits[0u] = mxfp8_e4m3_decode(word, factor);
+  let bits_part = mxfp8_e4m3_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  return bits;
 }
 
 // mxfp8_e4m3_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -117,15 +122,14 @@ fn mxfp8_e4m3_decode_word(word: u32, scale: u32) -> array<f32, 4> {
 
 // The values of one block, from the words of its elements.
 fn mxfp8_e4m3_decode_block_bits(words: array<u32, 8>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp8_e4m3_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp8_e4m3_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = mxfp8_e4m3_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp8_e4m3_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 2u] >> ((lane & 0x3u) << 3u)) & 0xffu;
+    bits[lane] = mxfp8_e4m3_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp8_e4m3_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -229,14 +233,19 @@ fn mxfp8_e5m2_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn mxfp8_e5m2_offset(index: u32) -> u32 {
-  return index * 8u;
+  return index << 3u;
 }
 
 // The 4 values in one word of a block's elements, in order.
 fn mxfp8_e5m2_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
+  var bits: array<u32, 4>;
   let factor = mxfp8_e5m2_factor(scale);
-  return array(mxfp8_e5m2_decode(word, factor), mxfp8_e5m2_decode(word >> 8u, factor),
-      mxfp8_e5m2_decode(word >> 16u, factor), mxfp8_e5m2_decode(word >> 24u, factor));
+  bits[0u] = mxfp8_e5m2_decode(word, factor);
+  let bits_part = mxfp8_e5m2_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  return bits;
 }
 
 // mxfp8_e5m2_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -251,15 +260,14 @@ fn mxfp8_e5m2_decode_word(word: u32, scale: u32) -> array<f32, 4> {
 
 // The values of one block, from the words of its elements.
 fn mxfp8_e5m2_decode_block_bits(words: array<u32, 8>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp8_e5m2_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp8_e5m2_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = mxfp8_e5m2_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp8_e5m2_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 2u] >> ((lane & 0x3u) << 3u)) & 0xffu;
+    bits[lane] = mxfp8_e5m2_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp8_e5m2_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -366,16 +374,20 @@ fn mxfp6_e3m2_offset(index: u32) -> u32 {
 
 // The values of one block, from the words of its elements.
 fn mxfp6_e3m2_decode_block_bits(words: array<u32, 6>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp6_e3m2_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp6_e3m2_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    let rest = (stored[min(bit / 32u + 1u, 5u)] << 1u) << (31u - bit % 32u);
-    values[index] = mxfp6_e3m2_decode(code | rest, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp6_e3m2_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_at = (lane * 3u) >> 4u;
+    let code_part = (lane * 3u) & 0x3u;
+    let code_part2 = ((lane * 3u) >> 2u) & 0x3u;
+    let code_shift = (code_part << 1u) + (code_part2 << 3u);
+    let code = ((stored[code_at] >> code_shift) |
+        ((stored[code_at + ((code_part + (code_part2 << 2u) + 2u) >> 4u)] << 1u) << (
+        31u - code_shift))) & 0x3fu;
+    bits[lane] = mxfp6_e3m2_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp6_e3m2_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -482,16 +494,20 @@ fn mxfp6_e2m3_offset(index: u32) -> u32 {
 
 // The values of one block, from the words of its elements.
 fn mxfp6_e2m3_decode_block_bits(words: array<u32, 6>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp6_e2m3_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp6_e2m3_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    let rest = (stored[min(bit / 32u + 1u, 5u)] << 1u) << (31u - bit % 32u);
-    values[index] = mxfp6_e2m3_decode(code | rest, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp6_e2m3_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code_at = (lane * 3u) >> 4u;
+    let code_part = (lane * 3u) & 0x3u;
+    let code_part2 = ((lane * 3u) >> 2u) & 0x3u;
+    let code_shift = (code_part << 1u) + (code_part2 << 3u);
+    let code = ((stored[code_at] >> code_shift) |
+        ((stored[code_at + ((code_part + (code_part2 << 2u) + 2u) >> 4u)] << 1u) << (
+        31u - code_shift))) & 0x3fu;
+    bits[lane] = mxfp6_e2m3_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp6_e2m3_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -593,16 +609,23 @@ fn mxfp4_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn mxfp4_offset(index: u32) -> u32 {
-  return index * 4u;
+  return index << 2u;
 }
 
 // The 8 values in one word of a block's elements, in order.
 fn mxfp4_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
+  var bits: array<u32, 8>;
   let factor = mxfp4_factor(scale);
-  return array(mxfp4_decode(word, factor), mxfp4_decode(word >> 4u, factor),
-      mxfp4_decode(word >> 8u, factor), mxfp4_decode(word >> 12u, factor),
-      mxfp4_decode(word >> 16u, factor), mxfp4_decode(word >> 20u, factor),
-      mxfp4_decode(word >> 24u, factor), mxfp4_decode(word >> 28u, factor));
+  bits[0u] = mxfp4_decode(word, factor);
+  let bits_part = mxfp4_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  bits[4u] = bits_part;
+  bits[5u] = bits_part;
+  bits[6u] = bits_part;
+  bits[7u] = bits_part;
+  return bits;
 }
 
 // mxfp4_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -617,15 +640,14 @@ fn mxfp4_decode_word(word: u32, scale: u32) -> array<f32, 8> {
 
 // The values of one block, from the words of its elements.
 fn mxfp4_decode_block_bits(words: array<u32, 4>, scale: u32) -> array<u32, 32> {
-  let factor = mxfp4_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxfp4_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = mxfp4_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = mxfp4_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 3u] >> (((lane & 1u) << 2u) + (((lane >> 1u) & 0x3u) << 3u))) & 0xfu;
+    bits[lane] = mxfp4_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxfp4_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -739,14 +761,19 @@ fn mxint8_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn mxint8_offset(index: u32) -> u32 {
-  return index * 8u;
+  return index << 3u;
 }
 
 // The 4 values in one word of a block's elements, in order.
 fn mxint8_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
+  var bits: array<u32, 4>;
   let factor = mxint8_factor(scale);
-  return array(mxint8_decode(word, factor), mxint8_decode(word >> 8u, factor),
-      mxint8_decode(word >> 16u, factor), mxint8_decode(word >> 24u, factor));
+  bits[0u] = mxint8_decode(word, factor);
+  let bits_part = mxint8_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  return bits;
 }
 
 // mxint8_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -761,15 +788,14 @@ fn mxint8_decode_word(word: u32, scale: u32) -> array<f32, 4> {
 
 // The values of one block, from the words of its elements.
 fn mxint8_decode_block_bits(words: array<u32, 8>, scale: u32) -> array<u32, 32> {
-  let factor = mxint8_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = mxint8_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = mxint8_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = mxint8_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 2u] >> ((lane & 0x3u) << 3u)) & 0xffu;
+    bits[lane] = mxint8_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // mxint8_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -957,16 +983,23 @@ fn nvfp4_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn nvfp4_offset(index: u32) -> u32 {
-  return index * 4u;
+  return index << 2u;
 }
 
 // The 8 values in one word of a block's elements, in order.
 fn nvfp4_decode_word_bits(word: u32, scale: u32, tensor_scale: u32) -> array<u32, 8> {
+  var bits: array<u32, 8>;
   let factor = nvfp4_factor(scale, tensor_scale);
-  return array(nvfp4_decode(word, factor), nvfp4_decode(word >> 4u, factor),
-      nvfp4_decode(word >> 8u, factor), nvfp4_decode(word >> 12u, factor),
-      nvfp4_decode(word >> 16u, factor), nvfp4_decode(word >> 20u, factor),
-      nvfp4_decode(word >> 24u, factor), nvfp4_decode(word >> 28u, factor));
+  bits[0u] = nvfp4_decode(word, factor);
+  let bits_part = nvfp4_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  bits[4u] = bits_part;
+  bits[5u] = bits_part;
+  bits[6u] = bits_part;
+  bits[7u] = bits_part;
+  return bits;
 }
 
 // nvfp4_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -981,15 +1014,14 @@ fn nvfp4_decode_word(word: u32, scale: u32, tensor_scale: f32) -> array<f32, 8> 
 
 // The values of one block, from the words of its elements.
 fn nvfp4_decode_block_bits(words: array<u32, 2>, scale: u32, tensor_scale: u32) -> array<u32, 16> {
-  let factor = nvfp4_factor(scale, tensor_scale);
   var stored = words;
-  var values: array<u32, 16>;
-  for (var index = 0u; index < 16u; index++) {
-    let bit = nvfp4_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = nvfp4_decode(code, factor);
+  var bits: array<u32, 16>;
+  let factor = nvfp4_factor(scale, tensor_scale);
+  for (var lane = 0u; lane < 16u; lane++) {
+    let code = (stored[lane >> 3u] >> (((lane & 1u) << 2u) + (((lane >> 1u) & 0x3u) << 3u))) & 0xfu;
+    bits[lane] = nvfp4_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // nvfp4_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1094,19 +1126,24 @@ fn gguf_mxfp4_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn gguf_mxfp4_offset(index: u32) -> u32 {
-  let is_high_nibble = index >= 16u;
-  let byte_index = index - select(0u, 16u, is_high_nibble);
-  return (byte_index * 8u) | select(0u, 4u, is_high_nibble);
+  return ((index & 0xfu) << 3u) + ((index >> 4u) << 2u);
 }
 
 // The 8 values in one word of a block's elements: 4 of the block's first half, then 4 of its
 // second.
 fn gguf_mxfp4_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
+  var bits: array<u32, 8>;
   let factor = gguf_mxfp4_factor(scale);
-  return array(gguf_mxfp4_decode(word, factor), gguf_mxfp4_decode(word >> 8u, factor),
-      gguf_mxfp4_decode(word >> 16u, factor), gguf_mxfp4_decode(word >> 24u, factor),
-      gguf_mxfp4_decode(word >> 4u, factor), gguf_mxfp4_decode(word >> 12u, factor),
-      gguf_mxfp4_decode(word >> 20u, factor), gguf_mxfp4_decode(word >> 28u, factor));
+  bits[0u] = gguf_mxfp4_decode(word, factor);
+  let bits_part = gguf_mxfp4_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  bits[4u] = bits_part;
+  bits[5u] = bits_part;
+  bits[6u] = bits_part;
+  bits[7u] = bits_part;
+  return bits;
 }
 
 // gguf_mxfp4_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1121,15 +1158,18 @@ fn gguf_mxfp4_decode_word(word: u32, scale: u32) -> array<f32, 8> {
 
 // The values of one block, from the words of its elements.
 fn gguf_mxfp4_decode_block_bits(words: array<u32, 4>, scale: u32) -> array<u32, 32> {
-  let factor = gguf_mxfp4_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = gguf_mxfp4_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = gguf_mxfp4_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = gguf_mxfp4_factor(scale);
+  for (var run = 0u; run < 2u; run++) {
+    let bits_part = run << 4u;
+    let code_part = run << 2u;
+    for (var lane = 0u; lane < 16u; lane++) {
+      let code = (stored[lane >> 2u] >> (code_part + ((lane & 0x3u) << 3u))) & 0xfu;
+      bits[bits_part + lane] = gguf_mxfp4_decode(code, factor);
+    }
   }
-  return values;
+  return bits;
 }
 
 // gguf_mxfp4_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1242,14 +1282,19 @@ fn gguf_q8_0_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn gguf_q8_0_offset(index: u32) -> u32 {
-  return index * 8u;
+  return index << 3u;
 }
 
 // The 4 values in one word of a block's elements, in order.
 fn gguf_q8_0_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
+  var bits: array<u32, 4>;
   let factor = gguf_q8_0_factor(scale);
-  return array(gguf_q8_0_decode(word, factor), gguf_q8_0_decode(word >> 8u, factor),
-      gguf_q8_0_decode(word >> 16u, factor), gguf_q8_0_decode(word >> 24u, factor));
+  bits[0u] = gguf_q8_0_decode(word, factor);
+  let bits_part = gguf_q8_0_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  return bits;
 }
 
 // gguf_q8_0_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1264,15 +1309,14 @@ fn gguf_q8_0_decode_word(word: u32, scale: u32) -> array<f32, 4> {
 
 // The values of one block, from the words of its elements.
 fn gguf_q8_0_decode_block_bits(words: array<u32, 8>, scale: u32) -> array<u32, 32> {
-  let factor = gguf_q8_0_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = gguf_q8_0_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = gguf_q8_0_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = gguf_q8_0_factor(scale);
+  for (var lane = 0u; lane < 32u; lane++) {
+    let code = (stored[lane >> 2u] >> ((lane & 0x3u) << 3u)) & 0xffu;
+    bits[lane] = gguf_q8_0_decode(code, factor);
   }
-  return values;
+  return bits;
 }
 
 // gguf_q8_0_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1385,19 +1429,24 @@ fn gguf_q4_0_decode(code: u32, factor: u32) -> u32 {
 
 // Where an element's lowest bit lies among its block's elements.
 fn gguf_q4_0_offset(index: u32) -> u32 {
-  let is_high_nibble = index >= 16u;
-  let byte_index = index - select(0u, 16u, is_high_nibble);
-  return (byte_index * 8u) | select(0u, 4u, is_high_nibble);
+  return ((index & 0xfu) << 3u) + ((index >> 4u) << 2u);
 }
 
 // The 8 values in one word of a block's elements: 4 of the block's first half, then 4 of its
 // second.
 fn gguf_q4_0_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
+  var bits: array<u32, 8>;
   let factor = gguf_q4_0_factor(scale);
-  return array(gguf_q4_0_decode(word, factor), gguf_q4_0_decode(word >> 8u, factor),
-      gguf_q4_0_decode(word >> 16u, factor), gguf_q4_0_decode(word >> 24u, factor),
-      gguf_q4_0_decode(word >> 4u, factor), gguf_q4_0_decode(word >> 12u, factor),
-      gguf_q4_0_decode(word >> 20u, factor), gguf_q4_0_decode(word >> 28u, factor));
+  bits[0u] = gguf_q4_0_decode(word, factor);
+  let bits_part = gguf_q4_0_decode(0u, factor);
+  bits[1u] = bits_part;
+  bits[2u] = bits_part;
+  bits[3u] = bits_part;
+  bits[4u] = bits_part;
+  bits[5u] = bits_part;
+  bits[6u] = bits_part;
+  bits[7u] = bits_part;
+  return bits;
 }
 
 // gguf_q4_0_decode_word_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1412,15 +1461,18 @@ fn gguf_q4_0_decode_word(word: u32, scale: u32) -> array<f32, 8> {
 
 // The values of one block, from the words of its elements.
 fn gguf_q4_0_decode_block_bits(words: array<u32, 4>, scale: u32) -> array<u32, 32> {
-  let factor = gguf_q4_0_factor(scale);
   var stored = words;
-  var values: array<u32, 32>;
-  for (var index = 0u; index < 32u; index++) {
-    let bit = gguf_q4_0_offset(index);
-    let code = stored[bit / 32u] >> (bit % 32u);
-    values[index] = gguf_q4_0_decode(code, factor);
+  var bits: array<u32, 32>;
+  let factor = gguf_q4_0_factor(scale);
+  for (var run = 0u; run < 2u; run++) {
+    let bits_part = run << 4u;
+    let code_part = run << 2u;
+    for (var lane = 0u; lane < 16u; lane++) {
+      let code = (stored[lane >> 2u] >> (code_part + ((lane & 0x3u) << 3u))) & 0xfu;
+      bits[bits_part + lane] = gguf_q4_0_decode(code, factor);
+    }
   }
-  return values;
+  return bits;
 }
 
 // gguf_q4_0_decode_block_bits as f32. A GPU may flush subnormal values or change NaNs.
@@ -1433,52 +1485,49 @@ fn gguf_q4_0_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
   return values;
 }
 
-// The f32 div of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn blocks_div_f32(a: u32, b: u32) -> u32 {
+// The f32 add of IEEE 754, on bit patterns: WGSL's own promises no rounding.
+fn blocks_add_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
-  let a_exponent = max(a_magnitude >> 23u, 1u);
-  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
-  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
-  let a_normalised = a_significand << a_shift;
-  let a_binade = a_exponent + 23u - a_shift;
-  let b_exponent = max(b_magnitude >> 23u, 1u);
-  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
-  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
-  let b_normalised = b_significand << b_shift;
-  let b_binade = b_exponent + 23u - b_shift;
+  let a_sign = a >> 31u;
+  let b_sign = b >> 31u;
+  let opposed = a_sign != b_sign;
 
-  // Long division to 26 bits after the point; a remainder leaves a sticky bit.
-  let divisor = max(b_normalised, 0x800000u);
-  let digit_to8 = (a_normalised << 8u) / divisor;
-  let remainder_at8 = (a_normalised << 8u) - (digit_to8 * divisor);
-  let digit_to16 = (remainder_at8 << 8u) / divisor;
-  let remainder_at16 = (remainder_at8 << 8u) - (digit_to16 * divisor);
-  let digit_to24 = (remainder_at16 << 8u) / divisor;
-  let remainder_at24 = (remainder_at16 << 8u) - (digit_to24 * divisor);
-  let digit_to26 = (remainder_at24 << 2u) / divisor;
-  let remainder_at26 = (remainder_at24 << 2u) - (digit_to26 * divisor);
-  let quotient = select(((((((digit_to8 << 8u) + digit_to16) << 8u) + digit_to24) << 2u) +
-      digit_to26) | select(0u, 1u, remainder_at26 != 0u), 0u, b_magnitude == 0x7f800000u);
-  let shift = select(0u, 1u, quotient < 0x4000000u);
-  let normalised = quotient << shift;
-  let binade = a_binade + 278u - b_binade + 1u - shift;
-  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  let a_key = (a_magnitude << 1u) | (a_sign ^ 1u);
+  let b_key = (b_magnitude << 1u) | (b_sign ^ 1u);
+  let larger_key = max(a_key, b_key);
 
-  // 153 stands for 2^-126, the smallest normal.
-  let binades = select(min(max(binade, 153u) - 153u, 255u), 0u, normalised == 0u);
-  let dropped = min(156u - min(binade, 153u), 28u);
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = larger_key >> 1u;
+  let larger_exponent = max(larger >> 23u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 23u);
+  let smaller = min(a_key, b_key) >> 1u;
+  let smaller_exponent = max(smaller >> 23u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 23u);
+  let gap = min(larger_exponent - smaller_exponent, 27u);
+  let raised = smaller_significand << 3u;
+  let lowered = raised >> gap;
+  let addend = lowered | select(0u, 1u, (lowered << gap) != raised);
+  let augend = larger_significand << 3u;
+  let total = augend + addend - select(0u, addend << 1u, opposed);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let shift = min(countLeadingZeros(total | 1u) - 4u, larger_exponent);
+  let normalised = total << shift;
+  let sign = ((larger_key & 1u) ^ 1u) << 31u;
+
+  // 0 stands for 2^-126, the smallest normal.
+  let binades = select(larger_exponent - shift, 0u, normalised == 0u);
 
   // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let under_half = (1u << (dropped - 1u)) - 1u;
-  let last_kept = (normalised >> dropped) & 1u;
-  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
+  let last_kept = (normalised >> 4u) & 1u;
+  let rounded = ((normalised + 0x7u + last_kept) >> 4u) + (binades << 23u);
 
   let bounded = min(rounded, 0x7f800000u);
-  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0u;
+  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
   let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
-  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0x7f800000u) ||
-      (a_magnitude == 0u && b_magnitude == 0u);
+  let is_invalid = opposed && a_magnitude == 0x7f800000u && b_magnitude == 0x7f800000u;
   let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
@@ -1529,49 +1578,52 @@ fn blocks_mul_f32(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
-// The f32 add of IEEE 754, on bit patterns: WGSL's own promises no rounding.
-fn blocks_add_f32(a: u32, b: u32) -> u32 {
+// The f32 div of IEEE 754, on bit patterns: WGSL's own promises no rounding.
+fn blocks_div_f32(a: u32, b: u32) -> u32 {
   let a_magnitude = a & 0x7fffffffu;
   let b_magnitude = b & 0x7fffffffu;
-  let a_sign = a >> 31u;
-  let b_sign = b >> 31u;
-  let opposed = a_sign != b_sign;
+  let a_exponent = max(a_magnitude >> 23u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 23u);
+  let a_shift = countLeadingZeros(a_significand | 1u) - 8u;
+  let a_normalised = a_significand << a_shift;
+  let a_binade = a_exponent + 23u - a_shift;
+  let b_exponent = max(b_magnitude >> 23u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 23u);
+  let b_shift = countLeadingZeros(b_significand | 1u) - 8u;
+  let b_normalised = b_significand << b_shift;
+  let b_binade = b_exponent + 23u - b_shift;
 
-  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
-  let a_key = (a_magnitude << 1u) | (a_sign ^ 1u);
-  let b_key = (b_magnitude << 1u) | (b_sign ^ 1u);
-  let larger_key = max(a_key, b_key);
+  // Long division to 26 bits after the point; a remainder leaves a sticky bit.
+  let divisor = max(b_normalised, 0x800000u);
+  let digit_to8 = (a_normalised << 8u) / divisor;
+  let remainder_at8 = (a_normalised << 8u) - (digit_to8 * divisor);
+  let digit_to16 = (remainder_at8 << 8u) / divisor;
+  let remainder_at16 = (remainder_at8 << 8u) - (digit_to16 * divisor);
+  let digit_to24 = (remainder_at16 << 8u) / divisor;
+  let remainder_at24 = (remainder_at16 << 8u) - (digit_to24 * divisor);
+  let digit_to26 = (remainder_at24 << 2u) / divisor;
+  let remainder_at26 = (remainder_at24 << 2u) - (digit_to26 * divisor);
+  let quotient = select(((((((digit_to8 << 8u) + digit_to16) << 8u) + digit_to24) << 2u) +
+      digit_to26) | select(0u, 1u, remainder_at26 != 0u), 0u, b_magnitude == 0x7f800000u);
+  let shift = select(0u, 1u, quotient < 0x4000000u);
+  let normalised = quotient << shift;
+  let binade = a_binade + 278u - b_binade + 1u - shift;
+  let sign = (a & 0x80000000u) ^ (b & 0x80000000u);
 
-  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
-  let larger = larger_key >> 1u;
-  let larger_exponent = max(larger >> 23u, 1u);
-  let larger_significand = larger - ((larger_exponent - 1u) << 23u);
-  let smaller = min(a_key, b_key) >> 1u;
-  let smaller_exponent = max(smaller >> 23u, 1u);
-  let smaller_significand = smaller - ((smaller_exponent - 1u) << 23u);
-  let gap = min(larger_exponent - smaller_exponent, 27u);
-  let raised = smaller_significand << 3u;
-  let lowered = raised >> gap;
-  let addend = lowered | select(0u, 1u, (lowered << gap) != raised);
-  let augend = larger_significand << 3u;
-  let total = augend + addend - select(0u, addend << 1u, opposed);
-
-  // A subnormal sum is exact, so it needs no shift before rounding.
-  let shift = min(countLeadingZeros(total | 1u) - 4u, larger_exponent);
-  let normalised = total << shift;
-  let sign = ((larger_key & 1u) ^ 1u) << 31u;
-
-  // 0 stands for 2^-126, the smallest normal.
-  let binades = select(larger_exponent - shift, 0u, normalised == 0u);
+  // 153 stands for 2^-126, the smallest normal.
+  let binades = select(min(max(binade, 153u) - 153u, 255u), 0u, normalised == 0u);
+  let dropped = min(156u - min(binade, 153u), 28u);
 
   // Adding just under half, plus the last kept bit, lifts only odd ties.
-  let last_kept = (normalised >> 4u) & 1u;
-  let rounded = ((normalised + 0x7u + last_kept) >> 4u) + (binades << 23u);
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 23u);
 
   let bounded = min(rounded, 0x7f800000u);
-  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0x7f800000u;
+  let is_infinite = a_magnitude == 0x7f800000u || b_magnitude == 0u;
   let unsigned_code = select(bounded, 0x7f800000u, is_infinite);
-  let is_invalid = opposed && a_magnitude == 0x7f800000u && b_magnitude == 0x7f800000u;
+  let is_invalid = (a_magnitude == 0x7f800000u && b_magnitude == 0x7f800000u) ||
+      (a_magnitude == 0u && b_magnitude == 0u);
   let is_nan = a_magnitude > 0x7f800000u || b_magnitude > 0x7f800000u || is_invalid;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }

@@ -1,7 +1,5 @@
 /** Facts about f32 bit patterns that scaling needs. */
-import { Graph } from "../ir/graph.ts";
-import { input, type Natural } from "../ir/natural.ts";
-import { finish, type Program } from "../ir/program.ts";
+import type { Natural } from "../ir/natural.ts";
 import { BINARY32, infinityMagnitude, magnitudeBits, nanCode } from "../model/format.ts";
 
 export const INFINITY = infinityMagnitude(BINARY32)!;
@@ -24,11 +22,4 @@ export function floatMagnitude(bits: Natural): Natural {
 export function finiteMagnitude(bits: Natural): Natural {
   const magnitude = floatMagnitude(bits);
   return magnitude.isUnder(INFINITY).select(magnitude, 0);
-}
-
-/** Takes `bits`. */
-export function magnitudeProgram(finiteOnly = false): Program {
-  const graph = new Graph();
-  const magnitude = (finiteOnly ? finiteMagnitude : floatMagnitude)(input(graph, "bits"));
-  return finish(graph, magnitude.words(1));
 }

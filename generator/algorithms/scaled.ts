@@ -8,9 +8,8 @@ import { inputVector, type SimdUnit } from "../ir/simd/vector.ts";
 import { vectorise } from "../ir/simd/vectorise.ts";
 import { defaultCast, isStochastic, type Cast, type Conversion } from "../model/conversion.ts";
 import { BINARY32, sameEncoding } from "../model/format.ts";
-import { finiteMagnitude, NAN } from "./binary32.ts";
-import { convert } from "./convert.ts";
-import type { Strategy } from "./locate.ts";
+import { NAN } from "./binary32.ts";
+import { convertBy, type Method } from "./callees.ts";
 import { requestFor, type Kernel } from "./simd/kernel.ts";
 import { isNan } from "./unpack.ts";
 
@@ -24,12 +23,12 @@ export function stagesOf(cast: Cast): { widen: Cast | undefined; narrow: Cast } 
   };
 }
 
-function widened(cast: Cast, code: Natural, strategy: Strategy): Natural {
+function widened(cast: Cast, code: Natural, method: Method): Natural {
   const { graph } = code;
   const { widen } = stagesOf(cast);
   if (!widen) return code;
   return graph
-    .scoped("wide", () => convert(widen, code, natural(graph, 0), strategy))
+    .scoped("wide", () => convertBy(method, widen, code, natural(graph, 0)))
     .named("value");
 }
 
@@ -44,31 +43,22 @@ function product(cast: Cast, value: Natural, scale: Natural): Natural {
 /** Takes `bits`, then `scale`, the bits of an f32; then `random`, if the rounding is stochastic. */
 export function scaledProgram(
   cast: Cast,
-  strategy: Strategy = "integer",
+  method: Method = { strategy: "integer", multiplies: true },
   inputBits = WORD_BITS,
 ): Program {
   const graph = new Graph();
   const [code, scale] = [input(graph, "bits", inputBits), input(graph, "scale")];
   const random = isStochastic(cast) ? input(graph, "random") : natural(graph, 0);
-  const scaled = product(cast, widened(cast, code, strategy), scale);
-  return finish(graph, convert(stagesOf(cast).narrow, scaled, random, strategy).words(1));
-}
-
-/** The middle step alone, from `value` and `scale`, for a backend with its own two stages. */
-export function productProgram(cast: Cast): Program {
-  const graph = new Graph();
-  return finish(graph, product(cast, input(graph, "value"), input(graph, "scale")).words(1));
-}
-
-/** From `bits`, a code of the source, to its magnitude as an f32; 0 for infinity and NaN. */
-export function sourceMagnitudeProgram(cast: Cast): Program {
-  const graph = new Graph();
-  return finish(graph, finiteMagnitude(widened(cast, input(graph, "bits"), "integer")).words(1));
+  const scaled = product(cast, widened(cast, code, method), scale);
+  return finish(graph, convertBy(method, stagesOf(cast).narrow, scaled, random).words(1));
 }
 
 export function scaledKernel(conversion: Conversion, unit: SimdUnit): Kernel {
   const request = requestFor(conversion, unit);
   const inputs = request.inputs.toSpliced(1, 0, inputVector(32, "scale"));
-  const program = lowerForSimd(scaledProgram(conversion, "float", request.storedBits), unit);
+  const program = lowerForSimd(
+    scaledProgram(conversion, { strategy: "float", multiplies: true }, request.storedBits),
+    unit,
+  );
   return { inputs, results: vectorise(program, inputs, request.resultBits) };
 }

@@ -14,8 +14,9 @@ export async function formatTypeScript(source: string): Promise<string> {
 
 const CLANG_STYLE = JSON.stringify({
   BasedOnStyle: "Google",
-  ColumnLimit: LINE_WIDTH,
-  AllowShortFunctionsOnASingleLine: "Inline",
+  ColumnLimit: 120,
+  AllowShortFunctionsOnASingleLine: "All",
+  BreakTemplateDeclarations: "Leave",
   DerivePointerAlignment: false,
   ReflowComments: false,
   SortIncludes: false,

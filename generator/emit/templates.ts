@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type Handlebars from "handlebars";
+import { refer } from "../link/reference.ts";
 import { ownRoot } from "../package/root.ts";
 
 const LINE_WIDTH = 100;
@@ -16,6 +17,18 @@ export function templatePath(name: string): string {
 
 export function templateText(name: string): string {
   return readFileSync(templatePath(`${name}.hbs`), "utf8");
+}
+
+/** `$name` refers to a declaration, and so does `${{key}}_bits`. WebAssembly text has its own use for the sign. */
+export function withReferences(text: string): string {
+  return text.replace(/\$\$?((?:\w|\{\{(?!else|\/)[\w./]+\}\})+)/g, (_, key: string) => refer(key));
+}
+
+export function renderText(text: string, context: object): string {
+  engine ??= createEngine();
+  return text.includes("{{")
+    ? engine.compile(text, { strict: true, noEscape: true })(context)
+    : text;
 }
 
 /** Wraps text as comment lines. A line that starts `Label:  ` keeps its indent when it wraps. */
@@ -54,7 +67,9 @@ function createEngine(): typeof Handlebars {
 function load(name: string): Handlebars.TemplateDelegate {
   engine ??= createEngine();
   if (!compiled.has(name)) {
-    const text = templateText(name);
+    const text = /^(wasm|golden)\//.test(name)
+      ? templateText(name)
+      : withReferences(templateText(name));
     compiled.set(name, engine.compile(text, { strict: true, noEscape: true }));
     for (const [, partial] of text.matchAll(/\{\{~?>\s*([\w/-]+)/g)) {
       engine.registerPartial(partial!, load(partial!));

@@ -9,6 +9,9 @@ export function evaluator(program: Program): (inputs: readonly number[]) => numb
     const valueOf = (node: Node): number => values.get(node)!;
     for (const node of nodes) {
       if (node.op === "const") values.set(node, node.lo);
+      else if (node.op === "load")
+        values.set(node, node.source!.buffer.entries![valueOf(node.args[0]!)] ?? 0);
+      else if (node.op === "call") throw new TypeError(`${node.callee!.key} must be lowered first`);
       else if (node.op !== "input") values.set(node, apply(node.op, node.args.map(valueOf)));
       const value = valueOf(node);
       if (value < node.lo || value > node.hi || (value & ~node.mask) !== 0) {

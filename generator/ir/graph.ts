@@ -5,6 +5,8 @@ import {
   WORD_BITS,
   WORD_MAX,
   yieldsFlag,
+  type Buffer,
+  type Callee,
   type Node,
   type Operation,
   type Step,
@@ -63,10 +65,28 @@ export class Graph {
     if (simpler && (isConstant(simpler) || bounds.lo !== bounds.hi)) return simpler;
     if (bounds.lo === bounds.hi) return fold(bounds.lo);
 
-    const key = `${op} ${args.map((arg) => (isConstant(arg) ? `#${arg.lo}` : arg.id)).join()}`;
-    const node = this.shared.get(key) ?? this.add({ op, args, isFlag: yieldsFlag(op), ...bounds });
-    this.shared.set(key, node);
-    return node;
+    return this.once(op, { op, args, isFlag: yieldsFlag(op), ...bounds });
+  }
+
+  /** Each load from a buffer that is written is a node of its own. */
+  load(buffer: Buffer, index: Node, bits: number = buffer.unit): Node {
+    const entry = isConstant(index) ? buffer.entries?.[index.lo] : undefined;
+    if (entry !== undefined) return this.constant(entry, true);
+    const hi = buffer.entries?.reduce((a, b) => Math.max(a, b)) ?? 2 ** bits - 1;
+    const node = {
+      op: "load",
+      args: [index],
+      isFlag: false,
+      source: { buffer, bits },
+      ...range(0, hi),
+    } as const;
+    return buffer.isWritten
+      ? this.add(node)
+      : this.once(`${buffer.place} ${buffer.name} ${bits}`, node);
+  }
+
+  call(callee: Callee, args: readonly Node[], hi = WORD_MAX): Node {
+    return this.once(callee.key, { op: "call", args, isFlag: false, callee, ...range(0, hi) });
   }
 
   /** Records a bound that holds on every input but that ranges alone cannot show. */
@@ -97,6 +117,12 @@ export class Graph {
     const result = build();
     this.prefix = outer;
     return result;
+  }
+
+  private once(kind: string, node: Omit<Node, "id">): Node {
+    const key = `${kind} ${node.args.map((arg) => (isConstant(arg) ? `#${arg.lo}` : arg.id)).join()}`;
+    if (!this.shared.has(key)) this.shared.set(key, this.add(node));
+    return this.shared.get(key)!;
   }
 
   private add(node: Omit<Node, "id">): Node {

@@ -3,7 +3,7 @@ import { Graph } from "./graph.ts";
 import { Natural } from "./natural.ts";
 import { isConstant, WORD_BITS, type Node, type Operation } from "./node.ts";
 import { finish, reachable, type Program } from "./program.ts";
-import type { SimdUnit } from "./simd/vector.ts";
+import { SIMD_UNITS, type SimdUnit } from "./simd/vector.ts";
 
 const HALF_WORD = WORD_BITS / 2;
 const FLOAT_MANTISSA_BITS = 23;
@@ -53,7 +53,7 @@ function lowerNode(graph: Graph, op: Operation, args: Node[], unit: SimdUnit): N
   const [value, count] = args.map((arg) => new Natural(graph, [arg]));
   if (op === "clz") return leadingZeros(value!).limbs[0]!;
   const isVariableShift = (op === "shl" || op === "shr") && !isConstant(args[1]!);
-  return isVariableShift && unit === "wasm"
+  return isVariableShift && !SIMD_UNITS[unit].shiftsEachLane
     ? shift(op, value!, count!).limbs[0]!
     : graph.make(op, ...args);
 }
@@ -66,8 +66,10 @@ export function lowerForSimd(program: Program, unit: SimdUnit = "wasm"): Program
     const args = node.args.map((arg) => lowered.get(arg)!);
     const copy =
       node.op === "const"
-        ? graph.constant(node.lo, node.isCode)
-        : lowerNode(graph, node.op, args, unit);
+        ? node.isFlag
+          ? graph.flag(node.lo === 1)
+          : graph.constant(node.lo, node.isCode)
+        : lowerNode(graph, node.op as Operation, args, unit);
     if (node.label) graph.name(copy, node.label.name);
     lowered.set(node, graph.assume(copy, node.lo, node.hi));
   }

@@ -142,6 +142,15 @@ export class Natural {
     return this.onWords("fdiv", other);
   }
 
+  floatTimesExactly(other: Operand): Natural {
+    return this.onWords("fmulExact", other);
+  }
+
+  /** Reads the word as two's complement. f32 must hold its value exactly. */
+  toFloat(): Natural {
+    return this.from([this.graph.make("itof", this.word)]);
+  }
+
   and(other: Operand): Natural {
     return this.bitwise("and", other);
   }
@@ -212,7 +221,7 @@ export class Natural {
     return this.compare("lt", other);
   }
 
-  private get word(): Node {
+  get word(): Node {
     return this.words(1)[0]!;
   }
 

@@ -24,6 +24,7 @@ export const MEANINGS = {
   mul: (a, b) => Math.imul(a, b) >>> 0,
   /** The divisor is never zero. */
   div: (a, b) => Math.floor(a / b),
+  rem: (a, b) => a % b,
   and: (a, b) => (a & b) >>> 0,
   or: (a, b) => (a | b) >>> 0,
   xor: (a, b) => (a ^ b) >>> 0,
@@ -36,6 +37,10 @@ export const MEANINGS = {
   fadd: onFloats((a, b) => a + b),
   fmul: onFloats((a, b) => a * b),
   fdiv: onFloats((a, b) => a / b),
+  /** A product that is known to be exact, and zero or normal: any machine's own multiply gives it. */
+  fmulExact: onFloats((a, b) => a * b),
+  /** The f32 for an integer in two's complement, which f32 holds exactly. */
+  itof: (a) => onFloats(() => a | 0)(0, 0),
   select: (flag, ifSet, ifClear) => (flag ? ifSet : ifClear),
   eq: (a, b) => Number(a === b),
   ne: (a, b) => Number(a !== b),
@@ -90,9 +95,31 @@ export interface Label {
   readonly step: Step;
 }
 
+/** Memory that a kernel reads or writes. */
+export interface Buffer {
+  /** In camelCase. */
+  readonly name: string;
+  /** The bits that an index counts. */
+  readonly unit: 8 | 32;
+  /** A `view` holds f32 values in a form that only the target's run-time code knows. */
+  readonly place: "memory" | "view" | "local" | "table";
+  readonly isWritten: boolean;
+  /** Of a local array, or of one that is passed as a value. */
+  readonly length?: number;
+  readonly entries?: readonly number[];
+}
+
+/** A function that stays one node. What it is, and so how it is named and lowered, is up to its maker. */
+export interface Callee {
+  readonly key: string;
+}
+
 export interface Node extends Range {
   readonly id: number;
-  readonly op: Operation | "const" | "input";
+  readonly op: Operation | "const" | "input" | "load" | "call";
+  /** A load takes an index, and reads `bits` of its buffer from there. */
+  readonly source?: { readonly buffer: Buffer; readonly bits: number };
+  readonly callee?: Callee;
   readonly args: readonly Node[];
   readonly isFlag: boolean;
   /** Whether a constant is a mask or a code, which read best in hexadecimal. */

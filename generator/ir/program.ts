@@ -1,6 +1,6 @@
 /** A finished program: the bindings that its results need, in order, each with a distinct name. */
-import { joinName, type Graph } from "./graph.ts";
-import type { Node, Step } from "./node.ts";
+import { Graph, joinName } from "./graph.ts";
+import type { Node, Operation, Step } from "./node.ts";
 
 export interface Binding {
   readonly node: Node;
@@ -35,7 +35,7 @@ function countUses(results: readonly Node[]): Map<Node, number> {
 }
 
 /** What to call a value that multi-word arithmetic uses twice, after the binding that it serves. */
-function roleOf(node: Node): string {
+export function roleOf(node: Node): string {
   if (node.isFlag) return "test";
   const roles: Partial<Record<Node["op"], string>> = { add: "sum", or: "bits", select: "choice" };
   return roles[node.op] ?? "part";
@@ -72,4 +72,35 @@ export function finish(graph: Graph, results: readonly Node[]): Program {
   const lastStep = [...bindings.values()].at(-1)?.step ?? { reason: undefined };
   for (const node of results) visit(node, { name: "result", step: lastStep });
   return { inputs: graph.inputs, bindings: [...bindings.values()], results };
+}
+
+/** Gives a test of whether a node is one of the sources, or is made from one. */
+export function dependenceOn(isSource: (node: Node) => boolean): (node: Node) => boolean {
+  const known = new Map<Node, boolean>();
+  const depends = (node: Node): boolean => {
+    if (!known.has(node)) known.set(node, isSource(node) || node.args.some(depends));
+    return known.get(node)!;
+  };
+  return depends;
+}
+
+/** The part of a graph that lies between some of its nodes and others, as a program of its own. */
+export function extract(inputs: readonly Node[], results: readonly Node[]): Program {
+  const graph = new Graph();
+  const copies = new Map(
+    inputs.map((node) => [node, graph.input(node.label?.name ?? node.text ?? "given", node.hi)]),
+  );
+  const remake = (node: Node): Node => {
+    if (node.op === "const")
+      return node.isFlag ? graph.flag(node.lo === 1) : graph.constant(node.lo, node.isCode);
+    if (node.op === "input") throw new TypeError(`${node.text} is not among the program's inputs`);
+    const args = node.args.map(copy);
+    const made = node.source
+      ? graph.load(node.source.buffer, args[0]!)
+      : graph.make(node.op as Operation, ...args);
+    return graph.assume(node.label ? graph.name(made, node.label.name) : made, node.lo, node.hi);
+  };
+  const copy = (node: Node): Node => copies.get(node) ?? copies.set(node, remake(node)).get(node)!;
+  for (const [node, input] of copies) Object.assign(input, { lo: node.lo, mask: node.mask });
+  return finish(graph, results.map(copy));
 }

@@ -1,4 +1,4 @@
-/** A block format: elements that share a scale. docs/blocks.md says what each option means. */
+/** The shorthand for a block format: elements that share a scale. docs/blocks.md says what each option means. */
 import type { Outside, Rounding } from "./conversion.ts";
 import {
   BINARY32,
@@ -11,6 +11,7 @@ import {
   type FloatFormat,
   type Format,
 } from "./format.ts";
+import type { BlockForm } from "./formula/formula.ts";
 import { PACKINGS, storageOf, type Storage } from "./storage.ts";
 
 /** These choose a power of two, and elements are rounded once from their exact quotient. */
@@ -39,6 +40,7 @@ export interface Block {
   readonly negativeZero: boolean;
   readonly layout: (typeof BLOCK_LAYOUTS)[number];
   readonly packing: (typeof BLOCK_PACKINGS)[number];
+  readonly only?: readonly BlockForm[] | undefined;
 }
 
 export function scalesByPowers(block: Pick<Block, "scaleRule">): boolean {

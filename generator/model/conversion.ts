@@ -53,6 +53,15 @@ export interface Conversion extends Cast {
   readonly widths: readonly number[];
   /** Whether it also has forms that multiply by a run-time scale. */
   readonly scaled?: boolean;
+  /** The forms to generate, where that is not all of them. */
+  readonly only?: readonly ConversionForm[];
+}
+
+export const CONVERSION_FORMS = ["scalar", "vector", "array", "kernel", "cast"] as const;
+export type ConversionForm = (typeof CONVERSION_FORMS)[number];
+
+export function asksFor({ only }: Conversion, form: ConversionForm): boolean {
+  return only?.includes(form) ?? true;
 }
 
 export function defaultOverflow(to: Format): Overflow {

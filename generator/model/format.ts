@@ -170,6 +170,7 @@ export function ieeeFormat(name: string, exponentBits: number, mantissaBits: num
 export const BINARY32 = ieeeFormat("f32", 8, 23);
 export const BINARY16 = ieeeFormat("f16", 5, 10);
 export const BFLOAT16 = ieeeFormat("bf16", 8, 7);
+export const BYTE: IntegerFormat = { kind: "integer", name: "u8", bits: 8, signed: false };
 export const BINARY64 = ieeeFormat("f64", 11, 52);
 
 /** The power of two at or below a positive number. */

@@ -1,6 +1,6 @@
 /** What one spec file asks for, resolved. */
-import type { Block } from "./block.ts";
 import type { Conversion } from "./conversion.ts";
+import type { BlockEntry } from "./formula/shorthand.ts";
 import type { NumberType } from "./type.ts";
 
 export const TARGETS = ["ts", "wgsl", "cuda"] as const;
@@ -15,7 +15,7 @@ export interface Spec {
   readonly fileName: string;
   readonly conversions: readonly Conversion[];
   readonly types: readonly NumberType[];
-  readonly blocks: readonly Block[];
+  readonly blocks: readonly BlockEntry[];
 }
 
 /** A top-level name that an output file declares. */

@@ -30,6 +30,7 @@ export const OPERATORS: Partial<Record<Node["op"], string>> = {
   minus: "-",
   mul: "*",
   div: "/",
+  rem: "%",
   and: "&",
   or: "|",
   xor: "^",
@@ -91,20 +92,26 @@ export function plainOperation(node: Node, args: readonly Code[]): Code {
   return infix(args[0]!, operator, args[1]!);
 }
 
+/** Prints a node in full, and its operands by the names that they have. */
+export function printExpression<Printed extends Code>(
+  node: Node,
+  language: Language<Printed>,
+  nameOf: (node: Node) => string | undefined,
+  user?: Node,
+): Printed {
+  if (isConstant(node)) return language.literal(digits(node, user));
+  const name = nameOf(node) ?? node.text;
+  if (name) return language.variable(/^\w+$/.test(name) ? language.spell(name) : name, node);
+  const args = node.args.map((arg) => printExpression(arg, language, nameOf, node));
+  return language.operation(node, args);
+}
+
 export function printBody<Printed extends Code>(
   program: Program,
   language: Language<Printed>,
 ): Body {
   const names = new Map<Node, string>();
-  const print = (node: Node, user?: Node): Printed => {
-    if (isConstant(node)) return language.literal(digits(node, user));
-    const name = names.get(node) ?? node.text;
-    if (name) return language.variable(/^\w+$/.test(name) ? language.spell(name) : name, node);
-    return language.operation(
-      node,
-      node.args.map((arg) => print(arg, node)),
-    );
-  };
+  const print = (node: Node): Printed => printExpression(node, language, (each) => names.get(each));
 
   const lines = program.bindings.flatMap(({ node, name, step }, index) => {
     const line = language.declare(language.spell(name), language.value(print(node)), node);
@@ -119,5 +126,5 @@ export function printBody<Printed extends Code>(
 }
 
 export function needsOrder(node: Node): boolean {
-  return isComparison(node.op) || ["min", "max", "div"].includes(node.op);
+  return isComparison(node.op) || ["min", "max", "div", "rem", "load", "call"].includes(node.op);
 }

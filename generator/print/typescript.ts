@@ -1,8 +1,18 @@
 /** TypeScript syntax. Its operators give signed or unwrapped numbers, which `>>> 0` makes words. */
-import { WORD_MAX, type Node } from "../ir/node.ts";
+import { isBuffer, type KernelFunction } from "../ir/kernel/function.ts";
+import { WORD_MAX, type Buffer, type Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
+import { refer } from "../link/reference.ts";
+import {
+  curlyStatements,
+  printFunction,
+  tableLines,
+  type Externals,
+  type FunctionSyntax,
+} from "./function.ts";
 import {
   call,
+  grouped,
   infix,
   needsOrder,
   plainOperation,
@@ -25,9 +35,10 @@ const FUNCTIONS: Partial<Record<Node["op"], string>> = {
   max: "Math.max",
   clz: "Math.clz32",
   mul: "Math.imul",
-  fadd: "addF32",
-  fmul: "mulF32",
-  fdiv: "divF32",
+  fadd: refer("addF32"),
+  fmul: refer("mulF32"),
+  fdiv: refer("divF32"),
+  itof: refer("floatOfInteger"),
 };
 
 function asWord(code: Printed): Printed {
@@ -58,7 +69,7 @@ function yieldsWord(node: Node, args: readonly Printed[]): boolean {
 
 function spellOperation(node: Node, args: readonly Printed[]): Code {
   const [callee, operator] = [FUNCTIONS[node.op], SPELLINGS[node.op]];
-  if (node.isErratic) return call("minWithoutBranch", args);
+  if (node.isErratic) return call(refer("minWithoutBranch"), args);
   if (callee) return call(callee, args);
   if (node.op === "div") return call("Math.floor", [plainOperation(node, args)]);
   if (operator) return infix(args[0]!, operator, args[1]!);
@@ -80,4 +91,73 @@ const TYPESCRIPT: Language<Printed> = {
 
 export function printTypeScript(program: Program): Body {
   return printBody(program, TYPESCRIPT);
+}
+
+/** Memory is a DataView, which counts bytes. */
+function access(
+  verb: "get" | "set",
+  { name, unit }: Buffer,
+  bits: number,
+  index: Code,
+  ...value: string[]
+): string {
+  const at = unit === 8 ? index.text : `4 * ${grouped(index)}`;
+  return `${name}.${verb}Uint${bits}(${[at, ...value, ...(bits > 8 ? ["true"] : [])].join(", ")})`;
+}
+
+export function printTypeScriptFunction(
+  name: string,
+  kernel: KernelFunction,
+  externals: Externals,
+): string {
+  const load = (buffer: Buffer, bits: number, index: Code): string =>
+    buffer.place === "memory"
+      ? access("get", buffer, bits, index)
+      : `${buffer.place === "table" ? externals.table(buffer) : buffer.name}[${index.text}]!`;
+  const language: Language<Printed> = {
+    ...TYPESCRIPT,
+    operation(node, given) {
+      if (node.op === "call") return { ...externals.call(node, given.map(asWord)), isWord: true };
+      return node.source
+        ? { text: load(node.source.buffer, node.source.bits, asWord(given[0]!)), isWord: true }
+        : TYPESCRIPT.operation(node, given);
+    },
+  };
+  const syntax: FunctionSyntax<Printed> = {
+    language,
+    comment: (text) => `// ${text}`,
+    statements: {
+      ...curlyStatements((each) => each, "let"),
+      variable: ({ name, value }, parts) => `let ${name} = ${parts.value(value)};`,
+      array: ({ buffer }) => `const ${buffer.name} = new Array<number>(${buffer.length}).fill(0);`,
+      run: ({ routine, args }, parts) =>
+        `${refer(routine)}(${args.map((arg) => (isBuffer(arg) ? arg.name : parts.value(arg))).join(", ")});`,
+      store({ buffer, index, value, bits, mode }, parts) {
+        const at = { text: parts.operand(index) };
+        const word =
+          mode === "set"
+            ? parts.value(value)
+            : `${load(buffer, bits, at)} | ${parts.operand(value)}`;
+        return buffer.place === "local"
+          ? `${buffer.name}[${at.text}] = ${word};`
+          : `${access("set", buffer, bits, at, word)};`;
+      },
+    },
+    wrap({ parameters, result }, body) {
+      const list = parameters.map(
+        ({ argument, isUsed }) =>
+          `${isUsed ? "" : "_"}${isBuffer(argument) ? `${argument.name}: DataView` : `${argument.text}: number`}`,
+      );
+      return [
+        `function ${name}(${list.join(", ")}): ${result ? (isBuffer(result) ? "number[]" : "number") : "void"} {`,
+        ...body,
+        "}",
+      ];
+    },
+  };
+  return printFunction(name, kernel, syntax);
+}
+
+export function printTypeScriptTable(name: string, { entries }: Buffer): string {
+  return `const ${name} = [${tableLines(entries!)}];\n`;
 }

@@ -1,7 +1,16 @@
 /** WGSL syntax. */
-import { FLOAT_OPERATIONS, isFloatOperation, type Node } from "../ir/node.ts";
+import { isBuffer, type Argument, type KernelFunction } from "../ir/kernel/function.ts";
+import type { Buffer, Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
 import { snakeCase } from "../model/names.ts";
+import { refer } from "../link/reference.ts";
+import {
+  curlyStatements,
+  printFunction,
+  tableLines,
+  type Externals,
+  type FunctionSyntax,
+} from "./function.ts";
 import { call, plainOperation, printBody, type Body, type Language } from "./syntax.ts";
 
 const LINE_WIDTH = 100;
@@ -9,6 +18,11 @@ const FUNCTIONS: Partial<Record<Node["op"], string>> = {
   min: "min",
   max: "max",
   clz: "countLeadingZeros",
+  // WGSL's own floats promise no rounding.
+  fadd: refer("add_f32"),
+  fmul: refer("mul_f32"),
+  fdiv: refer("div_f32"),
+  fmulExact: refer("mul_exactly"),
 };
 
 const WGSL: Language = {
@@ -17,6 +31,7 @@ const WGSL: Language = {
   variable: (text) => ({ text }),
   operation(node, args) {
     if (node.op === "select") return call("select", args.toReversed());
+    if (node.op === "itof") return { text: `bitcast<u32>(f32(bitcast<i32>(${args[0]!.text})))` };
     const callee = FUNCTIONS[node.op];
     return callee ? call(callee, args) : plainOperation(node, args);
   },
@@ -24,13 +39,65 @@ const WGSL: Language = {
   declare: (name, value) => `let ${name} = ${value};`,
 };
 
-/** WGSL's own floats promise too little, so `fmul` calls `<helperPrefix>mul_f32`, and so on. */
-export function printWgsl(program: Program, helperPrefix = ""): Body {
-  const operation: Language["operation"] = (node, args) =>
-    isFloatOperation(node.op)
-      ? call(`${helperPrefix}${FLOAT_OPERATIONS[node.op]}_f32`, args)
-      : WGSL.operation(node, args);
-  return printBody(program, { ...WGSL, operation });
+export function printWgsl(program: Program): Body {
+  return printBody(program, WGSL);
+}
+
+/** A buffer in memory is no parameter: the shader's `load_<name>`, `store_<name>` and `merge_<name>` reach it. */
+export function printWgslFunction(
+  name: string,
+  kernel: KernelFunction,
+  externals: Externals,
+): string {
+  const load = (buffer: Buffer, index: string): string => {
+    if (buffer.place === "table") return `${externals.table(buffer)}[${index}]`;
+    return buffer.place === "local"
+      ? `${snakeCase(buffer.name)}[${index}]`
+      : `load_${snakeCase(buffer.name)}(${index})`;
+  };
+  const typeOf = (argument: Argument): string =>
+    isBuffer(argument) ? `array<u32, ${argument.length}>` : "u32";
+  const syntax: FunctionSyntax = {
+    language: {
+      ...WGSL,
+      operation(node, args) {
+        if (node.source) return { text: load(node.source.buffer, args[0]!.text) };
+        return node.op === "call" ? externals.call(node, args) : WGSL.operation(node, args);
+      },
+    },
+    comment: (text) => `// ${text}`,
+    statements: {
+      ...curlyStatements(snakeCase, "var"),
+      variable: ({ name, value }, parts) => `var ${snakeCase(name)} = ${parts.value(value)};`,
+      array: ({ buffer, copyOf }) =>
+        `var ${snakeCase(buffer.name)}${copyOf ? ` = ${snakeCase(copyOf.name)}` : `: ${typeOf(buffer)}`};`,
+      store({ buffer, index, value, mode }, parts) {
+        const [name, at, word] = [snakeCase(buffer.name), parts.value(index), parts.value(value)];
+        if (buffer.place === "local")
+          return `${name}[${at}] ${mode === "set" ? "=" : "|="} ${word};`;
+        return `${mode === "set" ? "store" : "merge"}_${name}(${at}, ${word});`;
+      },
+    },
+    wrap({ parameters, result }, body) {
+      const passed = parameters
+        .map(({ argument }) => argument)
+        .filter((argument) => !isBuffer(argument) || argument.place === "local");
+      const list = passed.map(
+        (argument) =>
+          `${snakeCase(isBuffer(argument) ? argument.name : argument.text!)}: ${typeOf(argument)}`,
+      );
+      return [
+        `fn ${name}(${list.join(", ")})${result ? ` -> ${typeOf(result)}` : ""} {`,
+        ...body,
+        "}",
+      ];
+    },
+  };
+  return printFunction(name, kernel, syntax);
+}
+
+export function printWgslTable(name: string, { entries }: Buffer): string {
+  return `const ${name} = array<u32, ${entries!.length}>(\n${tableLines(entries!)}\n);\n`;
 }
 
 /** Breaks a long line of code after the outermost comma or operator that fits. */
@@ -56,9 +123,9 @@ export function layOutWgsl(source: string): string {
   const lines = source.split("\n").flatMap((raw) => {
     const line = raw.trim();
     const isComment = line.startsWith("//");
-    if (!isComment && line.startsWith("}")) depth--;
+    if (!isComment && /^(}|\);)/.test(line)) depth--;
     const indent = "  ".repeat(depth);
-    if (!isComment && line.endsWith("{")) depth++;
+    if (!isComment && /[{(]$/.test(line)) depth++;
     return line ? breakLine(indent + line, `${indent}    `) : [""];
   });
   return `${lines

@@ -1,66 +1,47 @@
 /** The `blocks` section. */
-import { z } from "zod";
-import { BLOCK_LAYOUTS, BLOCK_PACKINGS, SCALE_RULES, type Block } from "../model/block.ts";
-import { codeBits, type Format } from "../model/format.ts";
+import type { z } from "zod";
+import { BLOCK_FORMS, hasForm, type BlockForm } from "../model/formula/formula.ts";
+import { formulaOf, isShorthand, type BlockEntry } from "../model/formula/shorthand.ts";
 import { snakeCase } from "../model/names.ts";
-import { defaultPacking, fillsUnit } from "../model/storage.ts";
-import { blockFaults } from "./block-checks.ts";
 import type { Field } from "./document.ts";
 import type { FormatTable } from "./format-table.ts";
+import { definitionOf, type Definition } from "./formula/definition.ts";
+import { readFormula } from "./formula/index.ts";
+import { FORMULA_KEYS, type FormulaKeys } from "./formula/schema.ts";
 import { identifierFault } from "./names.ts";
-import { NEAREST_SATURATING, roundingSchema, type RoundStyle } from "./policy.ts";
 import { quote } from "./problems.ts";
+import { readShorthand, shorthandKeys, type ShorthandKeys } from "./shorthand.ts";
 import { didYouMean } from "./suggest.ts";
 import { validate } from "./validate.ts";
-import { choice, flag, integer, record, scalarOr, text } from "./values.ts";
+import { choice, oneOrMore, record, scalarOr, text } from "./values.ts";
 
-type Options = Omit<Block, "scale" | "rounding"> & { scale: Format; rounding: RoundStyle };
-type Entry = { readonly [Key in keyof Options]?: Options[Key] | undefined } & {
+interface Entry extends ShorthandKeys, FormulaKeys {
   readonly extends?: string | undefined;
+  readonly name?: string | undefined;
+  readonly only?: BlockForm[] | undefined;
+}
+
+/** A block that later entries can extend. */
+export interface KnownBlock {
+  readonly block: BlockEntry;
+  readonly definition?: Definition;
+}
+
+const COMMON_KEYS = {
+  extends: text.optional().describe("A built-in or earlier block to take the defaults from."),
+  name: text.optional().describe("Default: the name of the block that it extends."),
+  only: oneOrMore(choice(BLOCK_FORMS, { quantise: "quantize", dequantise: "dequantize" }))
+    .optional()
+    .describe("The forms to generate. Default: all that the format has."),
 };
 
-const DEFAULTS = {
-  fractionBits: 0,
-  size: 32,
-  scaleRule: "floor",
-  rounding: "nearest-even",
-  randomBits: 16,
-  outside: "magnitude",
-  negativeZero: true,
-  layout: "separate",
-} as const;
-
-const NO_OVERFLOW = {
-  cause: "elements always saturate, since the scale may leave the largest one out of range",
-  fix: "Remove overflow, or choose scaleRule: round-up, under which nothing is clipped.",
+const LACKS: Partial<Record<BlockForm, string>> = {
+  quantize: 'Say under "quantize" how values are stored, or ask for dequantize.',
+  reader: "A matrix format has none; ask for dequantize.",
 };
 
 export function blockSchema(formats: FormatTable): z.ZodType<Entry> {
-  const format = formats.reference();
-  const rule = choice(SCALE_RULES, { ocp: "floor", rceil: "round-up", nvfp4: "two-level" });
-  const overflow = choice(
-    ["saturate"],
-    { satfinite: "saturate" },
-    { ieee: NO_OVERFLOW, wrap: NO_OVERFLOW, "saturate-propagate": NO_OVERFLOW },
-  );
-  const options = record({
-    extends: text.optional().describe("A built-in or earlier block to take the defaults from."),
-    name: text.optional().describe("Default: the name of the block that it extends."),
-    element: format.optional().describe("The elements' format, of at most 16 bits."),
-    fractionBits: integer(0, 16).optional().describe("An integer element's binary places."),
-    scale: format.optional().describe("The scale's float format. Default: ue8m0."),
-    size: integer(8, 256).optional().describe("Elements in a block. Default: 32."),
-    scaleRule: rule.optional().describe("How the scale is chosen. Default: floor."),
-    rounding: roundingSchema.optional().describe("For the elements. Default: nearest-even."),
-    randomBits: integer(1, 32).optional().describe("For stochastic rounding. Default: 16."),
-    overflow: overflow.optional().describe("Elements always saturate."),
-    outside: choice(["magnitude", "clamp"]).optional().describe("For an unsigned float element."),
-    negativeZero: flag.optional().describe("False: -0 is never written, and reads as +0."),
-    layout: choice(BLOCK_LAYOUTS).optional().describe("Default: separate scales and elements."),
-    packing: choice(BLOCK_PACKINGS, { "low-first": "dense" })
-      .optional()
-      .describe("How narrow elements lie in bytes. Default: dense for 1, 2, 4 and 6 bits."),
-  });
+  const options = record({ ...COMMON_KEYS, ...shorthandKeys(formats), ...FORMULA_KEYS });
   return scalarOr(text, options).transform((entry) =>
     typeof entry === "string" ? { extends: entry } : entry,
   );
@@ -68,80 +49,80 @@ export function blockSchema(formats: FormatTable): z.ZodType<Entry> {
 
 /** Reads the entries of one run. Each can extend those before it. */
 export class BlockReader {
+  readonly known: Map<string, KnownBlock>;
   readonly #schema: z.ZodType<Entry>;
   readonly #formats: FormatTable;
-  readonly #known: Map<string, Block>;
 
-  constructor(formats: FormatTable, builtIn: readonly Block[] = []) {
+  constructor(formats: FormatTable, builtIn: ReadonlyMap<string, KnownBlock> = new Map()) {
+    this.known = new Map(builtIn);
     this.#schema = blockSchema(formats);
     this.#formats = formats;
-    this.#known = new Map(builtIn.map((block) => [block.name, block]));
   }
 
-  read(field: Field): Block[] {
+  read(field: Field): BlockEntry[] {
     const entry = validate(field, this.#schema);
     if (!entry) return [];
-    const baseName = entry.extends ?? (entry.element ? undefined : entry.name);
+    const isWhole = entry.element !== undefined || entry.value !== undefined;
+    const baseName = entry.extends ?? (isWhole ? undefined : entry.name);
     const base = baseName === undefined ? undefined : this.#find(baseName);
     if (entry.extends !== undefined && !base) {
-      const advice = `The blocks so far are ${[...this.#known.keys()].join(", ")}.`;
-      const fix = didYouMean(entry.extends, this.#known.keys(), advice);
+      const advice = `The blocks so far are ${[...this.known.keys()].join(", ")}.`;
+      const fix = didYouMean(entry.extends, this.known.keys(), advice);
       field.at("extends").report({ cause: `unknown block ${quote(entry.extends)}`, fix });
       return [];
     }
 
-    const block = this.#resolve(entry, base, field);
-    const faults = block ? blockFaults(block) : [];
-    for (const [key, fault] of faults) field.at(key).report(fault);
-    if (!block || faults.length > 0) return [];
-    if (!this.#known.has(block.name)) this.#known.set(block.name, block);
-    return [block];
+    const defined = this.#define(entry, base, field);
+    if (!defined) return [];
+    const { block } = defined;
+    if (!this.known.has(block.name)) this.known.set(block.name, defined);
+    const lacked = entry.only?.find((form) => !hasForm(formulaOf(block), form));
+    if (!lacked) return [entry.only ? { ...block, only: entry.only } : block];
+    field.at("only").report({ cause: `${block.name} has no form ${lacked}`, fix: LACKS[lacked]! });
+    return [];
   }
 
-  #find(name: string): Block | undefined {
-    return this.#known.get(name.toLowerCase()) ?? this.#known.get(snakeCase(name));
+  #find(name: string): KnownBlock | undefined {
+    return this.known.get(name.toLowerCase()) ?? this.known.get(snakeCase(name));
   }
 
-  #resolve(entry: Entry, base: Block | undefined, field: Field): Block | undefined {
-    const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Options[Key] =>
-      (entry[key] ?? base?.[key] ?? DEFAULTS[key]) as Options[Key];
-    const name = entry.name ?? base?.name;
-    const element = entry.element ?? base?.element;
-    const scale = entry.scale ?? base?.scale ?? this.#formats.find("ue8m0")!;
-    if (name === undefined || element === undefined) {
-      const key = element ? "name" : "element";
+  #define(entry: Entry, base: KnownBlock | undefined, field: Field): KnownBlock | undefined {
+    const given = entry.name ?? base?.block.name;
+    const keys = Object.entries(entry).flatMap(([key, value]) =>
+      value === undefined || key in COMMON_KEYS ? [] : key,
+    );
+    const isFormula = base ? !isShorthand(base.block) : keys.some((key) => key in FORMULA_KEYS);
+    if (given === undefined) {
+      const key = isFormula || entry.element ? "name" : "element";
       const fix = `Give "${key}", or "extends" with a built-in block such as mxfp4.`;
       return field.at(key).report({ cause: "a value is missing", fix });
     }
-    const nameFault = identifierFault(name);
+    const nameFault = identifierFault(given);
     if (nameFault) return field.at("name").report(nameFault);
-    if (scale.kind !== "float" || codeBits(scale) > 32) {
-      const cause = `a scale must be a float of at most 32 bits, which ${scale.name} is not`;
-      return field.at("scale").report({ cause, fix: "Use one such as ue8m0, ue4m3, f16 or f32." });
-    }
 
-    // A packing that follows from the base's width goes with it. An order of nibbles is a choice,
-    // so it stays, and is refused if the new element has no such order.
-    const isSameWidth = base !== undefined && codeBits(base.element) === codeBits(element);
-    const isOrder = base?.packing === "halves" || base?.packing === "high-first";
-    // Two-bit elements do have an order, but released specs that change to them mean dense.
-    const wasDense = base?.packing === "high-first" && [2, 4].includes(codeBits(element));
-    const inherits = isSameWidth || (isOrder && !fillsUnit(element) && !wasDense);
-    const packing = entry.packing ?? (inherits ? base.packing : defaultPacking(element));
-    const rounding = pick("rounding");
-    return {
-      name: snakeCase(name),
-      element,
-      fractionBits: entry.fractionBits ?? (base?.element === element ? base.fractionBits : 0),
-      scale,
-      size: pick("size"),
-      scaleRule: pick("scaleRule"),
-      rounding: rounding === NEAREST_SATURATING ? "nearest-even" : rounding,
-      randomBits: pick("randomBits"),
-      outside: pick("outside"),
-      negativeZero: pick("negativeZero"),
-      layout: pick("layout"),
-      packing: fillsUnit(element) && packing !== "halves" ? "padded" : packing,
-    };
+    const stray = keys.find((key) => key in FORMULA_KEYS !== isFormula);
+    if (stray) {
+      const cause = `${quote(stray)} does not go with a format that is given by ${isFormula ? "fields and a value" : "an element and a scale"}`;
+      return field
+        .at(stray)
+        .report({
+          cause,
+          fix: `Remove it, or ${isFormula ? "say it in the fields or params" : "write the format out as fields and a value"}.`,
+        });
+    }
+    const name = snakeCase(given);
+    if (!isFormula) {
+      const block = readShorthand(
+        name,
+        entry,
+        base && isShorthand(base.block) ? base.block : undefined,
+        field,
+        this.#formats,
+      );
+      return block && { block };
+    }
+    const definition = definitionOf(entry, field, base?.definition);
+    const block = readFormula(name, definition, field, this.#formats);
+    return block && { block, definition };
   }
 }

@@ -2,9 +2,8 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Block } from "../model/block.ts";
 import { ownRoot } from "../package/root.ts";
-import { BlockReader } from "./blocks.ts";
+import { BlockReader, type KnownBlock } from "./blocks.ts";
 import { readDocument } from "./document.ts";
 import { FormatTable } from "./format-table.ts";
 import { defineFormats } from "./formats.ts";
@@ -14,7 +13,7 @@ import { decodeText, isSpecFileName, plainText, type SpecSource } from "./text.t
 
 interface BuiltIns {
   readonly table: FormatTable;
-  readonly blocks: readonly Block[];
+  readonly blocks: ReadonlyMap<string, KnownBlock>;
   readonly texts: readonly string[];
 }
 
@@ -25,7 +24,7 @@ export function builtInTable(): FormatTable {
   return new FormatTable(builtIns().table);
 }
 
-export function builtInBlocks(): readonly Block[] {
+export function builtInBlocks(): ReadonlyMap<string, KnownBlock> {
   return (loaded ?? builtIns()).blocks;
 }
 
@@ -50,7 +49,7 @@ function builtIns(): BuiltIns {
   const files = sources.flatMap((source) => readDocument(source, problems) ?? []).map(readSections);
   for (const { formats } of files) defineFormats(formats, table, true);
   const reader = new BlockReader(table);
-  const blocks = files.flatMap((file) => file.blocks).flatMap((entry) => reader.read(entry));
+  for (const entry of files.flatMap((file) => file.blocks)) reader.read(entry);
   problems.throwIfAny();
-  return (loaded = { table, blocks, texts });
+  return (loaded = { table, blocks: reader.known, texts });
 }

@@ -1,9 +1,11 @@
 /** The `conversions` section. */
 import type { z } from "zod";
 import {
+  CONVERSION_FORMS,
   defaultCast,
   type Cast,
   type Conversion,
+  type ConversionForm,
   type NanRule,
   type Outside,
   type Overflow,
@@ -39,6 +41,7 @@ interface Entry {
   readonly packing?: Packing | Partial<Record<"from" | "to", Packing | undefined>> | undefined;
   readonly width?: number[] | undefined;
   readonly scaled?: boolean | undefined;
+  readonly only?: ConversionForm[] | undefined;
   readonly name?: string | undefined;
 }
 
@@ -65,6 +68,9 @@ export function conversionSchema(formats: FormatTable): z.ZodType<Entry> {
       .optional()
       .describe("Vector widths. Default: as many of the narrower side as fit 32 bits."),
     scaled: flag.optional().describe("Add forms that multiply by a run-time f32, and an amax."),
+    only: oneOrMore(choice(CONVERSION_FORMS))
+      .optional()
+      .describe("The forms to generate. Default: all."),
     name: text.optional().describe("Default: <from>_to_<to>, with suffixes for other options."),
   });
 }
@@ -160,6 +166,7 @@ function resolve(asked: Cast, entry: Entry, field: Field): Conversion | undefine
     packing: { from, to },
     widths: entry.width?.toSorted((a, b) => a - b) ?? [Math.max(Math.floor(32 / narrowest), 1)],
     ...(entry.scaled && { scaled: true }),
+    ...(entry.only && { only: entry.only }),
   };
 }
 

@@ -9,6 +9,8 @@ interface Value {
   readonly offset: number;
   /** A string, an array or a record; undefined where the file gives nothing. */
   readonly data: unknown;
+  /** Where a scalar's own text starts and ends, quotes included. */
+  readonly span?: readonly [start: number, end: number];
   readonly children?: ReadonlyMap<PropertyKey, Value>;
   /** How many values it holds, itself included, once aliases are expanded. */
   readonly size: number;
@@ -53,6 +55,19 @@ export class Field {
   report(fault: Fault): undefined {
     this.#problems.add(this.location, fault);
   }
+
+  /** Reports a fault at one character of a scalar, whatever quotes and line breaks it was written with. */
+  reportAt(index: number, fault: Fault): undefined {
+    const { span, data } = this.#value;
+    if (!span || typeof data !== "string") return this.report(fault);
+    const written = this.#tree.text.slice(...span);
+    let next = /^(?:["']|[|>].*)?/.exec(written)![0].length;
+    for (const character of data.slice(0, index + 1).match(/\S/g) ?? []) {
+      next = written.indexOf(character, next) + 1 || next;
+    }
+    const offset = span[0] + Math.max(next - Number(index < data.length), 0);
+    this.#problems.add({ ...this.#tree.locate(offset), field: this.#name }, fault);
+  }
 }
 
 export function readDocument(source: SpecSource, problems: Problems): Field | undefined {
@@ -84,7 +99,8 @@ class ValueReader {
     let value: Value;
     if (isScalar(node)) {
       const isNull = node.type === "PLAIN" && /^(|~|null)$/i.test(node.source);
-      value = { offset, data: isNull ? undefined : node.source.trim(), size: 1 };
+      const span = [offset, node.range[1]] as const;
+      value = { offset, span, data: isNull ? undefined : node.source.trim(), size: 1 };
     } else if (isMap(node)) {
       const children = this.#readPairs(node, depth);
       const pairs = [...children].map(([key, child]) => [key, child.data]);

@@ -8,4 +8,16 @@ export const LIMITS = {
   conversions: 10_000,
   nameLength: 100,
   problems: 200,
+  /** In characters. */
+  expression: 1000,
+  /** Of one block format, with each field counted once. */
+  terms: 1000,
+  termDepth: 100,
+  recordValues: 1024,
+  recordBytes: 4096,
+  /** WebGPU promises eight buffers, and the values take one. */
+  tensors: 7,
+  dimensions: 4,
+  /** In all the tables of one block format. */
+  tableEntries: 65_536,
 } as const;

@@ -2,6 +2,13 @@
 import type { Block } from "../model/block.ts";
 import { isStochastic, type Conversion } from "../model/conversion.ts";
 import type { Format } from "../model/format.ts";
+import {
+  formatsOf,
+  recordBytes,
+  type ShapeLimits,
+  type Wording,
+} from "../model/formula/formula.ts";
+import { formulaOf, isShorthand, type BlockEntry } from "../model/formula/shorthand.ts";
 import type { DeclaredSymbol, Target } from "../model/spec.ts";
 import type { Packing } from "../model/storage.ts";
 import type { RunOptions } from "./options.ts";
@@ -28,12 +35,12 @@ export interface ManifestSpec {
   readonly formats: readonly Format[];
   readonly conversions: readonly ManifestConversion[];
   readonly types: readonly ManifestType[];
-  readonly blocks: readonly ManifestBlock[];
+  readonly blocks: readonly (ManifestBlock | ManifestFormula)[];
 }
 
 export interface ManifestConversion extends Pick<
   Conversion,
-  "name" | "rounding" | "overflow" | "outside" | "packing" | "widths" | "scaled"
+  "name" | "rounding" | "overflow" | "outside" | "packing" | "widths" | "scaled" | "only"
 > {
   readonly from: string;
   readonly to: string;
@@ -57,6 +64,23 @@ export interface ManifestBlock extends Omit<Block, "element" | "scale"> {
   readonly symbols: ManifestConversion["symbols"];
 }
 
+export interface ManifestFormula extends Wording, Pick<ManifestBlock, "name" | "only" | "symbols"> {
+  readonly record?: { readonly values: number; readonly bytes: number };
+  readonly limits?: ShapeLimits;
+}
+
+function blockEntry(
+  block: BlockEntry,
+): Omit<ManifestBlock, "symbols"> | Omit<ManifestFormula, "symbols"> {
+  if (isShorthand(block)) return { ...block, element: block.element.name, scale: block.scale.name };
+  const { name, only, extent, tensors, source } = block;
+  const size =
+    typeof extent === "number"
+      ? { record: { values: extent, bytes: recordBytes(tensors[0]!) } }
+      : { limits: extent };
+  return { name, ...size, ...(source as Wording), only };
+}
+
 export function manifestSpec(
   spec: LoadedSpec,
   options: RunOptions,
@@ -74,7 +98,7 @@ export function manifestSpec(
     via ? [from, via, to] : [from, to],
   );
   formats.push(...spec.types.map(({ format }) => format));
-  formats.push(...spec.blocks.flatMap(({ element, scale }) => [element, scale]));
+  formats.push(...spec.blocks.map(formulaOf).flatMap(formatsOf));
   return {
     source: spec.path,
     stem: spec.stem,
@@ -96,9 +120,7 @@ export function manifestSpec(
       symbols: byOwner.get(name) ?? {},
     })),
     blocks: spec.blocks.map((block) => ({
-      ...block,
-      element: block.element.name,
-      scale: block.scale.name,
+      ...blockEntry(block),
       symbols: byOwner.get(block.name) ?? {},
     })),
   };
@@ -126,6 +148,7 @@ export function resolvedOptions(conversion: Conversion): Omit<ManifestConversion
     packing: conversion.packing,
     widths: conversion.widths,
     ...(conversion.scaled && { scaled: true }),
+    ...(conversion.only && { only: conversion.only }),
   };
 }
 

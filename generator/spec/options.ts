@@ -1,9 +1,9 @@
 /** The options of a run, checked as strictly as a spec: two of them end up in generated code. */
 import { DEFAULT_EMIT_OPTIONS, TARGETS, type EmitOptions } from "../model/spec.ts";
-import { cppNames } from "./cpp-names.ts";
+import { cppNames } from "../model/cpp-names.ts";
 import { identifierFault } from "./names.ts";
 import { quote } from "./problems.ts";
-import { isReserved } from "./reserved.ts";
+import { isReserved } from "../model/reserved.ts";
 import { didYouMean } from "./suggest.ts";
 
 export type RunOptions = Omit<EmitOptions, "onProgress">;

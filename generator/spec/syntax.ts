@@ -7,6 +7,7 @@ import { plainText, type SpecSource } from "./text.ts";
 
 export interface SyntaxTree {
   readonly root: ParsedNode | null;
+  readonly text: string;
   locate(offset: number): Location;
 }
 
@@ -71,7 +72,7 @@ export function parseSyntax(source: SpecSource, problems: Problems): SyntaxTree 
     if (contents && !(isScalar(contents) && contents.source === "")) roots.push(contents);
   }
   const [root = null, second] = roots;
-  if (!second) return { root, locate };
+  if (!second) return { root, text, locate };
   return refuse(second.range[0], {
     cause: "a second YAML document starts here",
     fix: "Merge the two, or give each its own file.",

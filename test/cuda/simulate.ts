@@ -3,8 +3,8 @@
  * the table, and full/cuda-table.test.ts holds those rows to the emulator's instructions.
  */
 import { calleeOf, type Callee } from "../../generator/emit/cuda/hardware/calls.ts";
-import { F32 } from "../../generator/emit/cuda/hardware/formats.ts";
-import { strideOf, type Instruction } from "../../generator/emit/cuda/hardware/table.ts";
+import { F32 } from "../../generator/machines/ptx/formats.ts";
+import { strideOf, type Instruction } from "../../generator/machines/ptx/table.ts";
 import { apply, type Node } from "../../generator/ir/node.ts";
 import { reachable, type Program } from "../../generator/ir/program.ts";
 import { defaultCast } from "../../generator/model/conversion.ts";

@@ -9,7 +9,7 @@ import {
   functionOf,
   wrapperBlock,
 } from "../../generator/emit/cuda/hardware/print.ts";
-import { INSTRUCTIONS } from "../../generator/emit/cuda/hardware/table.ts";
+import { INSTRUCTIONS } from "../../generator/machines/ptx/table.ts";
 import { factsOf } from "../../generator/emit/golden/subjects.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";

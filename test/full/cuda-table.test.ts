@@ -6,7 +6,7 @@ import {
   functionOf,
   wrapperBlock,
 } from "../../generator/emit/cuda/hardware/print.ts";
-import { INSTRUCTIONS, strideOf } from "../../generator/emit/cuda/hardware/table.ts";
+import { INSTRUCTIONS, strideOf } from "../../generator/machines/ptx/table.ts";
 import { baseSupport, supportBlock } from "../../generator/emit/cuda/support.ts";
 import { defaultCast } from "../../generator/model/conversion.ts";
 import { codeBits, ones } from "../../generator/model/format.ts";

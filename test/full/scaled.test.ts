@@ -1,7 +1,7 @@
 // Per-tensor scaling on random conversions, with scales that make every kind of product.
 import { describe, expect, test } from "vitest";
 import { amaxCase, scaledSubjects } from "../../generator/emit/golden/scaled.ts";
-import { hasAmax } from "../../generator/emit/scaled/plan.ts";
+import { hasAmax } from "../../generator/emit/scaled.ts";
 import { codeBits, isExactInBinary32 } from "../../generator/model/format.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
 import { testScaled } from "../../templates/golden/support/scaled/golden.ts";

@@ -1,5 +1,5 @@
 /** The functions of NVIDIA's headers that perform a conversion: our peers in size and in speed. */
-import * as ptx from "../../generator/emit/cuda/hardware/formats.ts";
+import * as ptx from "../../generator/machines/ptx/formats.ts";
 import type { Cast, Overflow, Rounding } from "../../generator/model/conversion.ts";
 import { codeBits, sameEncoding, type Format } from "../../generator/model/format.ts";
 import type { Storage } from "../../generator/model/storage.ts";

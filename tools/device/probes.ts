@@ -1,5 +1,5 @@
 /** Specs with a conversion for each instruction, which put the hardware table to the test. */
-import { INSTRUCTIONS } from "../../generator/emit/cuda/hardware/table.ts";
+import { INSTRUCTIONS } from "../../generator/machines/ptx/table.ts";
 import { builtInFormats, type Format, type SpecSource } from "../../generator/index.ts";
 import { sameEncoding } from "../../generator/model/format.ts";
 

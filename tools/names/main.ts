@@ -1,7 +1,7 @@
 /** Adds to data/cpp-names.txt what the installed g++, clang++ and CUDA headers take for themselves. */
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
-import { CPP_NAMES_PATH, cppNames } from "../../generator/spec/cpp-names.ts";
+import { CPP_NAMES_PATH, cppNames } from "../../generator/model/cpp-names.ts";
 import { identifierFault } from "../../generator/spec/names.ts";
 import { nvidiaIncludes } from "../cuda/toolkit.ts";
 

@@ -65,9 +65,9 @@
     (local $unused.0 v128) (local $unused.1 v128) (local $unused.2 v128) (local $unused.3 v128)
     (local $roundedChoice.0 v128) (local $roundedChoice.1 v128) (local $roundedChoice.2 v128) (local $roundedChoice.3 v128)
     (local $roundedPartPart.0 v128) (local $roundedPartPart.1 v128) (local $roundedPartPart.2 v128) (local $roundedPartPart.3 v128)
-    (local $roundedPart3.0 v128) (local $roundedPart3.1 v128) (local $roundedPart3.2 v128) (local $roundedPart3.3 v128)
-    (local $roundedPart4.0 v128) (local $roundedPart4.1 v128) (local $roundedPart4.2 v128) (local $roundedPart4.3 v128)
+    (local $roundedPart.0 v128) (local $roundedPart.1 v128) (local $roundedPart.2 v128) (local $roundedPart.3 v128)
     (local $roundedPart2.0 v128) (local $roundedPart2.1 v128) (local $roundedPart2.2 v128) (local $roundedPart2.3 v128)
+    (local $roundedPart3.0 v128) (local $roundedPart3.1 v128) (local $roundedPart3.2 v128) (local $roundedPart3.3 v128)
     (local $indexLow.0 v128) (local $indexLow.1 v128) (local $indexLow.2 v128) (local $indexLow.3 v128)
     (local $randomCounter.0 v128) (local $randomCounter.1 v128) (local $randomCounter.2 v128) (local $randomCounter.3 v128)
     (local $randomStirredPart.0 v128) (local $randomStirredPart.1 v128) (local $randomStirredPart.2 v128) (local $randomStirredPart.3 v128)
@@ -78,7 +78,7 @@
     (local $randomMixed.0 v128) (local $randomMixed.1 v128) (local $randomMixed.2 v128) (local $randomMixed.3 v128)
     (local $randomWord.0 v128) (local $randomWord.1 v128) (local $randomWord.2 v128) (local $randomWord.3 v128)
     (local $noise.0 v128) (local $noise.1 v128) (local $noise.2 v128) (local $noise.3 v128)
-    (local $roundedPart.0 v128) (local $roundedPart.1 v128)
+    (local $roundedPart4.0 v128) (local $roundedPart4.1 v128)
     (local $binadesPart.0 v128) (local $binadesPart.1 v128)
     (local $binades.0 v128) (local $binades.1 v128)
     (local $rounded.0 v128) (local $rounded.1 v128)
@@ -139,22 +139,22 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (v128.and (local.get $unused.0) (local.get $u32:0xf)))
           (i32.const 23)))
-      (local.set $roundedPart3.0
+      (local.set $roundedPart.0
         (v128.and
           (f32x4.add (local.get $roundedPartPart.0) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $roundedPart4.0
+      (local.set $roundedPart2.0
         (i32x4.shr_u
           (i32x4.mul
             (v128.and (local.get $roundedChoice.0) (local.get $u32:0xffff))
-            (local.get $roundedPart3.0))
+            (local.get $roundedPart.0))
           (i32.const 16)))
-      (local.set $roundedPart2.0
+      (local.set $roundedPart3.0
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedChoice.0) (i32.const 16))
-            (local.get $roundedPart3.0))
-          (local.get $roundedPart4.0)))
+            (local.get $roundedPart.0))
+          (local.get $roundedPart2.0)))
       (local.set $indexLow.0 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes)))
       (local.set $randomCounter.0
         (i32x4.add (local.get $indexLow.0) (i32x4.splat (local.get $key))))
@@ -210,22 +210,22 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (v128.and (local.get $unused.1) (local.get $u32:0xf)))
           (i32.const 23)))
-      (local.set $roundedPart3.1
+      (local.set $roundedPart.1
         (v128.and
           (f32x4.add (local.get $roundedPartPart.1) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $roundedPart4.1
+      (local.set $roundedPart2.1
         (i32x4.shr_u
           (i32x4.mul
             (v128.and (local.get $roundedChoice.1) (local.get $u32:0xffff))
-            (local.get $roundedPart3.1))
+            (local.get $roundedPart.1))
           (i32.const 16)))
-      (local.set $roundedPart2.1
+      (local.set $roundedPart3.1
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedChoice.1) (i32.const 16))
-            (local.get $roundedPart3.1))
-          (local.get $roundedPart4.1)))
+            (local.get $roundedPart.1))
+          (local.get $roundedPart2.1)))
       (local.set $indexLow.1 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes2)))
       (local.set $randomCounter.1
         (i32x4.add (local.get $indexLow.1) (i32x4.splat (local.get $key))))
@@ -258,10 +258,10 @@
           (local.get $randomMixed.1)
           (i32x4.shr_u (local.get $randomMixed.1) (i32.const 16))))
       (local.set $noise.1 (v128.and (local.get $randomWord.1) (local.get $u32:0xffff)))
-      (local.set $roundedPart.0
+      (local.set $roundedPart4.0
         (i16x8.narrow_i32x4_u
-          (i32x4.shr_u (i32x4.add (local.get $roundedPart2.0) (local.get $noise.0)) (i32.const 16))
-          (i32x4.shr_u (i32x4.add (local.get $roundedPart2.1) (local.get $noise.1)) (i32.const 16))))
+          (i32x4.shr_u (i32x4.add (local.get $roundedPart3.0) (local.get $noise.0)) (i32.const 16))
+          (i32x4.shr_u (i32x4.add (local.get $roundedPart3.1) (local.get $noise.1)) (i32.const 16))))
       (local.set $binadesPart.0
         (i16x8.sub
           (i16x8.max_u
@@ -270,7 +270,7 @@
           (local.get $u16:0x71)))
       (local.set $binades.0 (i16x8.min_u (local.get $binadesPart.0) (local.get $u16:0x1f)))
       (local.set $rounded.0
-        (i16x8.add (local.get $roundedPart.0) (i16x8.shl (local.get $binades.0) (i32.const 10))))
+        (i16x8.add (local.get $roundedPart4.0) (i16x8.shl (local.get $binades.0) (i32.const 10))))
       (local.set $bounded.0 (i16x8.min_u (local.get $rounded.0) (local.get $u16:0x7c00)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
@@ -310,22 +310,22 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (v128.and (local.get $unused.2) (local.get $u32:0xf)))
           (i32.const 23)))
-      (local.set $roundedPart3.2
+      (local.set $roundedPart.2
         (v128.and
           (f32x4.add (local.get $roundedPartPart.2) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $roundedPart4.2
+      (local.set $roundedPart2.2
         (i32x4.shr_u
           (i32x4.mul
             (v128.and (local.get $roundedChoice.2) (local.get $u32:0xffff))
-            (local.get $roundedPart3.2))
+            (local.get $roundedPart.2))
           (i32.const 16)))
-      (local.set $roundedPart2.2
+      (local.set $roundedPart3.2
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedChoice.2) (i32.const 16))
-            (local.get $roundedPart3.2))
-          (local.get $roundedPart4.2)))
+            (local.get $roundedPart.2))
+          (local.get $roundedPart2.2)))
       (local.set $indexLow.2 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes3)))
       (local.set $randomCounter.2
         (i32x4.add (local.get $indexLow.2) (i32x4.splat (local.get $key))))
@@ -381,22 +381,22 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (v128.and (local.get $unused.3) (local.get $u32:0xf)))
           (i32.const 23)))
-      (local.set $roundedPart3.3
+      (local.set $roundedPart.3
         (v128.and
           (f32x4.add (local.get $roundedPartPart.3) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $roundedPart4.3
+      (local.set $roundedPart2.3
         (i32x4.shr_u
           (i32x4.mul
             (v128.and (local.get $roundedChoice.3) (local.get $u32:0xffff))
-            (local.get $roundedPart3.3))
+            (local.get $roundedPart.3))
           (i32.const 16)))
-      (local.set $roundedPart2.3
+      (local.set $roundedPart3.3
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedChoice.3) (i32.const 16))
-            (local.get $roundedPart3.3))
-          (local.get $roundedPart4.3)))
+            (local.get $roundedPart.3))
+          (local.get $roundedPart2.3)))
       (local.set $indexLow.3 (i32x4.add (i32x4.splat (local.get $startLow)) (local.get $lanes4)))
       (local.set $randomCounter.3
         (i32x4.add (local.get $indexLow.3) (i32x4.splat (local.get $key))))
@@ -429,10 +429,10 @@
           (local.get $randomMixed.3)
           (i32x4.shr_u (local.get $randomMixed.3) (i32.const 16))))
       (local.set $noise.3 (v128.and (local.get $randomWord.3) (local.get $u32:0xffff)))
-      (local.set $roundedPart.1
+      (local.set $roundedPart4.1
         (i16x8.narrow_i32x4_u
-          (i32x4.shr_u (i32x4.add (local.get $roundedPart2.2) (local.get $noise.2)) (i32.const 16))
-          (i32x4.shr_u (i32x4.add (local.get $roundedPart2.3) (local.get $noise.3)) (i32.const 16))))
+          (i32x4.shr_u (i32x4.add (local.get $roundedPart3.2) (local.get $noise.2)) (i32.const 16))
+          (i32x4.shr_u (i32x4.add (local.get $roundedPart3.3) (local.get $noise.3)) (i32.const 16))))
       (local.set $binadesPart.1
         (i16x8.sub
           (i16x8.max_u
@@ -441,7 +441,7 @@
           (local.get $u16:0x71)))
       (local.set $binades.1 (i16x8.min_u (local.get $binadesPart.1) (local.get $u16:0x1f)))
       (local.set $rounded.1
-        (i16x8.add (local.get $roundedPart.1) (i16x8.shl (local.get $binades.1) (i32.const 10))))
+        (i16x8.add (local.get $roundedPart4.1) (i16x8.shl (local.get $binades.1) (i32.const 10))))
       (local.set $bounded.1 (i16x8.min_u (local.get $rounded.1) (local.get $u16:0x7c00)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))

@@ -31,7 +31,6 @@
     (local $column.0 v128)
     (local $belowTop.0 v128)
     (local $byte0Part.0 v128)
-    (local $magnitude.0 v128)
     (local $isNan.0 v128)
     (local $byte0.0 v128)
     (local $row.0 v128)
@@ -55,8 +54,7 @@
         (i8x16.add
           (i8x16.swizzle (local.get $table) (local.get $column.0))
           (i8x16.swizzle (local.get $table2) (local.get $belowTop.0))))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
-      (local.set $isNan.0 (i8x16.gt_s (local.get $magnitude.0) (local.get $u8:0x7e)))
+      (local.set $isNan.0 (i8x16.gt_s (local.get $belowTop.0) (local.get $u8:0x7e)))
       (local.set $byte0.0 (v128.or (local.get $byte0Part.0) (local.get $isNan.0)))
       (local.set $row.0
         (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 4)) (local.get $u8:0xf)))

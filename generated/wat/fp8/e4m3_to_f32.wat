@@ -30,7 +30,6 @@
     (local $isNan.0 v128)
     (local $resultPart.0 v128) (local $resultPart.1 v128)
     (local $column.0 v128)
-    (local $belowTop.0 v128)
     (local $byte2Part.0 v128)
     (local $byte2.0 v128)
     (local $row.0 v128)
@@ -55,18 +54,17 @@
           (local.get $isNan.0)
           (local.get $isNan.0)))
       (local.set $column.0 (v128.and (local.get $bits.0) (local.get $u8:0xf)))
-      (local.set $belowTop.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
       (local.set $byte2Part.0
         (i8x16.add
           (i8x16.swizzle (local.get $table) (local.get $column.0))
-          (i8x16.swizzle (local.get $table2) (local.get $belowTop.0))))
+          (i8x16.swizzle (local.get $table2) (local.get $magnitude.0))))
       (local.set $byte2.0 (v128.or (local.get $byte2Part.0) (local.get $isNan.0)))
       (local.set $row.0
         (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 4)) (local.get $u8:0xf)))
       (local.set $byte3Part.0
         (i8x16.add
           (i8x16.swizzle (local.get $table3) (local.get $row.0))
-          (i8x16.swizzle (local.get $table4) (local.get $belowTop.0))))
+          (i8x16.swizzle (local.get $table4) (local.get $magnitude.0))))
       (local.set $byte3.0
         (i8x16.max_s (local.get $byte3Part.0) (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
       (local.set $resultPart2.0

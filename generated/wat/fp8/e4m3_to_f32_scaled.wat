@@ -30,8 +30,8 @@
     (local $u32:0x7fffffff v128)
     (local $u32:0x7f800000 v128)
     (local $bits.0 v128)
-    (local $wideSignPart2.0 v128)
-    (local $wideSignPart.0 v128) (local $wideSignPart.1 v128)
+    (local $wideSignPart.0 v128)
+    (local $wideSignPart2.0 v128) (local $wideSignPart2.1 v128)
     (local $wideSign.0 v128) (local $wideSign.1 v128) (local $wideSign.2 v128) (local $wideSign.3 v128)
     (local $wideMagnitude.0 v128)
     (local $wideMagnitudeIn16.0 v128) (local $wideMagnitudeIn16.1 v128)
@@ -57,10 +57,10 @@
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $wideSignPart2.0 (v128.and (local.get $bits.0) (local.get $u8:0x80)))
-      (local.set $wideSignPart.0 (i16x8.extend_low_i8x16_u (local.get $wideSignPart2.0)))
+      (local.set $wideSignPart.0 (v128.and (local.get $bits.0) (local.get $u8:0x80)))
+      (local.set $wideSignPart2.0 (i16x8.extend_low_i8x16_u (local.get $wideSignPart.0)))
       (local.set $wideSign.0
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $wideSignPart.0)) (i32.const 24)))
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $wideSignPart2.0)) (i32.const 24)))
       (local.set $wideMagnitude.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
       (local.set $wideMagnitudeIn16.0 (i16x8.extend_low_i8x16_u (local.get $wideMagnitude.0)))
       (local.set $wideWidened.0
@@ -89,7 +89,7 @@
           (local.get $product.0)
           (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
       (local.set $wideSign.1
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $wideSignPart.0)) (i32.const 24)))
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $wideSignPart2.0)) (i32.const 24)))
       (local.set $wideWidened.1
         (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $wideMagnitudeIn16.0)) (i32.const 20)))
       (local.set $wideAsNormal.1 (i32x4.add (local.get $wideWidened.1) (local.get $u32:0x3c000000)))
@@ -113,9 +113,9 @@
         (i32x4.max_s
           (local.get $product.1)
           (v128.xor (local.get $isNan.1) (local.get $u32:0x80000000))))
-      (local.set $wideSignPart.1 (i16x8.extend_high_i8x16_u (local.get $wideSignPart2.0)))
+      (local.set $wideSignPart2.1 (i16x8.extend_high_i8x16_u (local.get $wideSignPart.0)))
       (local.set $wideSign.2
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $wideSignPart.1)) (i32.const 24)))
+        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $wideSignPart2.1)) (i32.const 24)))
       (local.set $wideMagnitudeIn16.1 (i16x8.extend_high_i8x16_u (local.get $wideMagnitude.0)))
       (local.set $wideWidened.2
         (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $wideMagnitudeIn16.1)) (i32.const 20)))
@@ -142,7 +142,7 @@
           (local.get $product.2)
           (v128.xor (local.get $isNan.2) (local.get $u32:0x80000000))))
       (local.set $wideSign.3
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $wideSignPart.1)) (i32.const 24)))
+        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $wideSignPart2.1)) (i32.const 24)))
       (local.set $wideWidened.3
         (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $wideMagnitudeIn16.1)) (i32.const 20)))
       (local.set $wideAsNormal.3 (i32x4.add (local.get $wideWidened.3) (local.get $u32:0x3c000000)))

@@ -35,13 +35,12 @@
     (local $column.0 v128)
     (local $belowTop.0 v128)
     (local $byte0Part.0 v128)
-    (local $magnitude.0 v128)
     (local $isNan.0 v128)
     (local $byte0.0 v128)
     (local $row.0 v128)
-    (local $byte1Part2.0 v128)
-    (local $inRow7.0 v128)
     (local $byte1Part.0 v128)
+    (local $inRow7.0 v128)
+    (local $byte1Part2.0 v128)
     (local $byte1.0 v128)
 
     (local.set $table (global.get $table))
@@ -63,24 +62,23 @@
         (i8x16.add
           (i8x16.swizzle (local.get $table) (local.get $column.0))
           (i8x16.swizzle (local.get $table2) (local.get $belowTop.0))))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
-      (local.set $isNan.0 (i8x16.gt_s (local.get $magnitude.0) (local.get $u8:0x7c)))
+      (local.set $isNan.0 (i8x16.gt_s (local.get $belowTop.0) (local.get $u8:0x7c)))
       (local.set $byte0.0 (v128.or (local.get $byte0Part.0) (local.get $isNan.0)))
       (local.set $row.0
         (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 4)) (local.get $u8:0xf)))
-      (local.set $byte1Part2.0
+      (local.set $byte1Part.0
         (i8x16.add
           (i8x16.swizzle (local.get $table3) (local.get $column.0))
           (i8x16.swizzle (local.get $table4) (local.get $row.0))))
       (local.set $inRow7.0 (v128.xor (local.get $belowTop.0) (local.get $u8:0x70)))
-      (local.set $byte1Part.0
+      (local.set $byte1Part2.0
         (i8x16.add
           (i8x16.add
-            (local.get $byte1Part2.0)
+            (local.get $byte1Part.0)
             (i8x16.swizzle (local.get $table5) (local.get $belowTop.0)))
           (i8x16.swizzle (local.get $table6) (local.get $inRow7.0))))
       (local.set $byte1.0
-        (i8x16.max_s (local.get $byte1Part.0) (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
+        (i8x16.max_s (local.get $byte1Part2.0) (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
       (v128.store offset=0
         (local.get $dst)
         (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23

@@ -47,10 +47,10 @@
     (local $sign.0 v128) (local $sign.1 v128)
     (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128) (local $isNegative.3 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $shiftPart2.0 v128) (local $shiftPart2.1 v128) (local $shiftPart2.2 v128) (local $shiftPart2.3 v128)
-    (local $shiftPart4.0 v128) (local $shiftPart4.1 v128) (local $shiftPart4.2 v128) (local $shiftPart4.3 v128)
-    (local $shiftPart3.0 v128) (local $shiftPart3.1 v128) (local $shiftPart3.2 v128) (local $shiftPart3.3 v128)
     (local $shiftPart.0 v128) (local $shiftPart.1 v128) (local $shiftPart.2 v128) (local $shiftPart.3 v128)
+    (local $shiftPart2.0 v128) (local $shiftPart2.1 v128) (local $shiftPart2.2 v128) (local $shiftPart2.3 v128)
+    (local $shiftPart3.0 v128) (local $shiftPart3.1 v128) (local $shiftPart3.2 v128) (local $shiftPart3.3 v128)
+    (local $shiftPart4.0 v128) (local $shiftPart4.1 v128) (local $shiftPart4.2 v128) (local $shiftPart4.3 v128)
     (local $shift.0 v128) (local $shift.1 v128) (local $shift.2 v128) (local $shift.3 v128)
     (local $normalisedPart.0 v128) (local $normalisedPart.1 v128) (local $normalisedPart.2 v128) (local $normalisedPart.3 v128)
     (local $normalisedPart2.0 v128) (local $normalisedPart2.1 v128) (local $normalisedPart2.2 v128) (local $normalisedPart2.3 v128)
@@ -94,30 +94,30 @@
           (i32x4.sub (local.get $u32:0x0) (local.get $bits.0))
           (local.get $bits.0)
           (local.get $isNegative.0)))
-      (local.set $shiftPart2.0
+      (local.set $shiftPart.0
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitude.0) (local.get $u32:0x80000000))))
-      (local.set $shiftPart4.0
+      (local.set $shiftPart2.0
         (v128.and
           (v128.bitselect
             (local.get $magnitude.0)
             (i32x4.shr_u (local.get $magnitude.0) (i32.const 16))
-            (local.get $shiftPart2.0))
+            (local.get $shiftPart.0))
           (local.get $u32:0x7fffff)))
       (local.set $shiftPart3.0
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart4.0) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart2.0) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart.0
+      (local.set $shiftPart4.0
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart2.0) (local.get $u32:0x9e)))
+            (v128.and (local.get $shiftPart.0) (local.get $u32:0x9e)))
           (local.get $shiftPart3.0)))
-      (local.set $shift.0 (i32x4.min_u (local.get $shiftPart.0) (local.get $u32:0x1f)))
+      (local.set $shift.0 (i32x4.min_u (local.get $shiftPart4.0) (local.get $u32:0x1f)))
       (local.set $normalisedPart.0
         (v128.bitselect
           (local.get $magnitude.0)
@@ -139,30 +139,30 @@
           (i32x4.sub (local.get $u32:0x0) (local.get $bits.1))
           (local.get $bits.1)
           (local.get $isNegative.1)))
-      (local.set $shiftPart2.1
+      (local.set $shiftPart.1
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitude.1) (local.get $u32:0x80000000))))
-      (local.set $shiftPart4.1
+      (local.set $shiftPart2.1
         (v128.and
           (v128.bitselect
             (local.get $magnitude.1)
             (i32x4.shr_u (local.get $magnitude.1) (i32.const 16))
-            (local.get $shiftPart2.1))
+            (local.get $shiftPart.1))
           (local.get $u32:0x7fffff)))
       (local.set $shiftPart3.1
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart4.1) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart2.1) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart.1
+      (local.set $shiftPart4.1
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart2.1) (local.get $u32:0x9e)))
+            (v128.and (local.get $shiftPart.1) (local.get $u32:0x9e)))
           (local.get $shiftPart3.1)))
-      (local.set $shift.1 (i32x4.min_u (local.get $shiftPart.1) (local.get $u32:0x1f)))
+      (local.set $shift.1 (i32x4.min_u (local.get $shiftPart4.1) (local.get $u32:0x1f)))
       (local.set $normalisedPart.1
         (v128.bitselect
           (local.get $magnitude.1)
@@ -224,30 +224,30 @@
           (i32x4.sub (local.get $u32:0x0) (local.get $bits.2))
           (local.get $bits.2)
           (local.get $isNegative.2)))
-      (local.set $shiftPart2.2
+      (local.set $shiftPart.2
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitude.2) (local.get $u32:0x80000000))))
-      (local.set $shiftPart4.2
+      (local.set $shiftPart2.2
         (v128.and
           (v128.bitselect
             (local.get $magnitude.2)
             (i32x4.shr_u (local.get $magnitude.2) (i32.const 16))
-            (local.get $shiftPart2.2))
+            (local.get $shiftPart.2))
           (local.get $u32:0x7fffff)))
       (local.set $shiftPart3.2
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart4.2) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart2.2) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart.2
+      (local.set $shiftPart4.2
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart2.2) (local.get $u32:0x9e)))
+            (v128.and (local.get $shiftPart.2) (local.get $u32:0x9e)))
           (local.get $shiftPart3.2)))
-      (local.set $shift.2 (i32x4.min_u (local.get $shiftPart.2) (local.get $u32:0x1f)))
+      (local.set $shift.2 (i32x4.min_u (local.get $shiftPart4.2) (local.get $u32:0x1f)))
       (local.set $normalisedPart.2
         (v128.bitselect
           (local.get $magnitude.2)
@@ -269,30 +269,30 @@
           (i32x4.sub (local.get $u32:0x0) (local.get $bits.3))
           (local.get $bits.3)
           (local.get $isNegative.3)))
-      (local.set $shiftPart2.3
+      (local.set $shiftPart.3
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitude.3) (local.get $u32:0x80000000))))
-      (local.set $shiftPart4.3
+      (local.set $shiftPart2.3
         (v128.and
           (v128.bitselect
             (local.get $magnitude.3)
             (i32x4.shr_u (local.get $magnitude.3) (i32.const 16))
-            (local.get $shiftPart2.3))
+            (local.get $shiftPart.3))
           (local.get $u32:0x7fffff)))
       (local.set $shiftPart3.3
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart4.3) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart2.3) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart.3
+      (local.set $shiftPart4.3
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart2.3) (local.get $u32:0x9e)))
+            (v128.and (local.get $shiftPart.3) (local.get $u32:0x9e)))
           (local.get $shiftPart3.3)))
-      (local.set $shift.3 (i32x4.min_u (local.get $shiftPart.3) (local.get $u32:0x1f)))
+      (local.set $shift.3 (i32x4.min_u (local.get $shiftPart4.3) (local.get $u32:0x1f)))
       (local.set $normalisedPart.3
         (v128.bitselect
           (local.get $magnitude.3)

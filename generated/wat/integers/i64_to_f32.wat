@@ -53,30 +53,30 @@
     (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128) (local $isNegative.3 v128)
     (local $magnitudeHigh.0 v128) (local $magnitudeHigh.1 v128) (local $magnitudeHigh.2 v128) (local $magnitudeHigh.3 v128)
     (local $magnitudeLow.0 v128) (local $magnitudeLow.1 v128) (local $magnitudeLow.2 v128) (local $magnitudeLow.3 v128)
-    (local $shiftPart3.0 v128) (local $shiftPart3.1 v128) (local $shiftPart3.2 v128) (local $shiftPart3.3 v128)
-    (local $shiftPart5.0 v128) (local $shiftPart5.1 v128) (local $shiftPart5.2 v128) (local $shiftPart5.3 v128)
-    (local $shiftPart4.0 v128) (local $shiftPart4.1 v128) (local $shiftPart4.2 v128) (local $shiftPart4.3 v128)
-    (local $shiftPart2.0 v128) (local $shiftPart2.1 v128) (local $shiftPart2.2 v128) (local $shiftPart2.3 v128)
-    (local $shiftPart7.0 v128) (local $shiftPart7.1 v128) (local $shiftPart7.2 v128) (local $shiftPart7.3 v128)
-    (local $shiftPart9.0 v128) (local $shiftPart9.1 v128) (local $shiftPart9.2 v128) (local $shiftPart9.3 v128)
-    (local $shiftPart8.0 v128) (local $shiftPart8.1 v128) (local $shiftPart8.2 v128) (local $shiftPart8.3 v128)
-    (local $shiftPart6.0 v128) (local $shiftPart6.1 v128) (local $shiftPart6.2 v128) (local $shiftPart6.3 v128)
-    (local $shiftPart10.0 v128) (local $shiftPart10.1 v128) (local $shiftPart10.2 v128) (local $shiftPart10.3 v128)
     (local $shiftPart.0 v128) (local $shiftPart.1 v128) (local $shiftPart.2 v128) (local $shiftPart.3 v128)
+    (local $shiftPart2.0 v128) (local $shiftPart2.1 v128) (local $shiftPart2.2 v128) (local $shiftPart2.3 v128)
+    (local $shiftPart3.0 v128) (local $shiftPart3.1 v128) (local $shiftPart3.2 v128) (local $shiftPart3.3 v128)
+    (local $shiftPart4.0 v128) (local $shiftPart4.1 v128) (local $shiftPart4.2 v128) (local $shiftPart4.3 v128)
+    (local $shiftPart5.0 v128) (local $shiftPart5.1 v128) (local $shiftPart5.2 v128) (local $shiftPart5.3 v128)
+    (local $shiftPart6.0 v128) (local $shiftPart6.1 v128) (local $shiftPart6.2 v128) (local $shiftPart6.3 v128)
+    (local $shiftPart7.0 v128) (local $shiftPart7.1 v128) (local $shiftPart7.2 v128) (local $shiftPart7.3 v128)
+    (local $shiftPart8.0 v128) (local $shiftPart8.1 v128) (local $shiftPart8.2 v128) (local $shiftPart8.3 v128)
+    (local $shiftPart9.0 v128) (local $shiftPart9.1 v128) (local $shiftPart9.2 v128) (local $shiftPart9.3 v128)
+    (local $shiftPart10.0 v128) (local $shiftPart10.1 v128) (local $shiftPart10.2 v128) (local $shiftPart10.3 v128)
     (local $shift.0 v128) (local $shift.1 v128) (local $shift.2 v128) (local $shift.3 v128)
     (local $notNormalisedHighTestPart.0 v128) (local $notNormalisedHighTestPart.1 v128) (local $notNormalisedHighTestPart.2 v128) (local $notNormalisedHighTestPart.3 v128)
     (local $notNormalisedHighTest.0 v128) (local $notNormalisedHighTest.1 v128) (local $notNormalisedHighTest.2 v128) (local $notNormalisedHighTest.3 v128)
     (local $normalisedHighPartPart.0 v128) (local $normalisedHighPartPart.1 v128) (local $normalisedHighPartPart.2 v128) (local $normalisedHighPartPart.3 v128)
-    (local $normalisedHighPart2.0 v128) (local $normalisedHighPart2.1 v128) (local $normalisedHighPart2.2 v128) (local $normalisedHighPart2.3 v128)
     (local $normalisedHighPart.0 v128) (local $normalisedHighPart.1 v128) (local $normalisedHighPart.2 v128) (local $normalisedHighPart.3 v128)
-    (local $normalisedHighPart32.0 v128) (local $normalisedHighPart32.1 v128) (local $normalisedHighPart32.2 v128) (local $normalisedHighPart32.3 v128)
+    (local $normalisedHighPart2.0 v128) (local $normalisedHighPart2.1 v128) (local $normalisedHighPart2.2 v128) (local $normalisedHighPart2.3 v128)
+    (local $normalisedHighPart3.0 v128) (local $normalisedHighPart3.1 v128) (local $normalisedHighPart3.2 v128) (local $normalisedHighPart3.3 v128)
     (local $normalisedHighChoice.0 v128) (local $normalisedHighChoice.1 v128) (local $normalisedHighChoice.2 v128) (local $normalisedHighChoice.3 v128)
     (local $normalisedHighPart4Part.0 v128) (local $normalisedHighPart4Part.1 v128) (local $normalisedHighPart4Part.2 v128) (local $normalisedHighPart4Part.3 v128)
     (local $normalisedHighPart4.0 v128) (local $normalisedHighPart4.1 v128) (local $normalisedHighPart4.2 v128) (local $normalisedHighPart4.3 v128)
     (local $normalisedHighPart5.0 v128) (local $normalisedHighPart5.1 v128) (local $normalisedHighPart5.2 v128) (local $normalisedHighPart5.3 v128)
-    (local $normalisedHighPart3.0 v128) (local $normalisedHighPart3.1 v128) (local $normalisedHighPart3.2 v128) (local $normalisedHighPart3.3 v128)
-    (local $normalisedHighPart22.0 v128) (local $normalisedHighPart22.1 v128) (local $normalisedHighPart22.2 v128) (local $normalisedHighPart22.3 v128)
     (local $normalisedHighPart6.0 v128) (local $normalisedHighPart6.1 v128) (local $normalisedHighPart6.2 v128) (local $normalisedHighPart6.3 v128)
+    (local $normalisedHighPart22.0 v128) (local $normalisedHighPart22.1 v128) (local $normalisedHighPart22.2 v128) (local $normalisedHighPart22.3 v128)
+    (local $normalisedHighPart7.0 v128) (local $normalisedHighPart7.1 v128) (local $normalisedHighPart7.2 v128) (local $normalisedHighPart7.3 v128)
     (local $normalisedHigh.0 v128) (local $normalisedHigh.1 v128) (local $normalisedHigh.2 v128) (local $normalisedHigh.3 v128)
     (local $normalisedLow.0 v128) (local $normalisedLow.1 v128) (local $normalisedLow.2 v128) (local $normalisedLow.3 v128)
     (local $shortenedPart.0 v128) (local $shortenedPart.1 v128) (local $shortenedPart.2 v128) (local $shortenedPart.3 v128)
@@ -135,61 +135,61 @@
           (i32x4.sub (local.get $u32:0x0) (local.get $low.0))
           (local.get $low.0)
           (local.get $isNegative.0)))
-      (local.set $shiftPart3.0
+      (local.set $shiftPart.0
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitudeLow.0) (local.get $u32:0x80000000))))
-      (local.set $shiftPart5.0
+      (local.set $shiftPart2.0
         (v128.and
           (v128.bitselect
             (local.get $magnitudeLow.0)
             (i32x4.shr_u (local.get $magnitudeLow.0) (i32.const 16))
-            (local.get $shiftPart3.0))
+            (local.get $shiftPart.0))
           (local.get $u32:0x7fffff)))
-      (local.set $shiftPart4.0
+      (local.set $shiftPart3.0
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart5.0) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart2.0) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart2.0
+      (local.set $shiftPart4.0
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart3.0) (local.get $u32:0x9e)))
-          (local.get $shiftPart4.0)))
-      (local.set $shiftPart7.0
+            (v128.and (local.get $shiftPart.0) (local.get $u32:0x9e)))
+          (local.get $shiftPart3.0)))
+      (local.set $shiftPart5.0
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitudeHigh.0) (local.get $u32:0x80000000))))
-      (local.set $shiftPart9.0
+      (local.set $shiftPart6.0
         (v128.and
           (v128.bitselect
             (local.get $magnitudeHigh.0)
             (i32x4.shr_u (local.get $magnitudeHigh.0) (i32.const 16))
-            (local.get $shiftPart7.0))
+            (local.get $shiftPart5.0))
           (local.get $u32:0x7fffff)))
-      (local.set $shiftPart8.0
+      (local.set $shiftPart7.0
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart9.0) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart6.0) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart6.0
+      (local.set $shiftPart8.0
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart7.0) (local.get $u32:0x9e)))
-          (local.get $shiftPart8.0)))
-      (local.set $shiftPart10.0 (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x0)))
-      (local.set $shiftPart.0
+            (v128.and (local.get $shiftPart5.0) (local.get $u32:0x9e)))
+          (local.get $shiftPart7.0)))
+      (local.set $shiftPart9.0 (i32x4.eq (local.get $magnitudeHigh.0) (local.get $u32:0x0)))
+      (local.set $shiftPart10.0
         (v128.bitselect
           (i32x4.add
-            (i32x4.min_u (local.get $shiftPart2.0) (local.get $u32:0x20))
+            (i32x4.min_u (local.get $shiftPart4.0) (local.get $u32:0x20))
             (local.get $u32:0x20))
-          (i32x4.min_u (local.get $shiftPart6.0) (local.get $u32:0x20))
-          (local.get $shiftPart10.0)))
-      (local.set $shift.0 (i32x4.min_u (local.get $shiftPart.0) (local.get $u32:0x3f)))
+          (i32x4.min_u (local.get $shiftPart8.0) (local.get $u32:0x20))
+          (local.get $shiftPart9.0)))
+      (local.set $shift.0 (i32x4.min_u (local.get $shiftPart10.0) (local.get $u32:0x3f)))
       (local.set $notNormalisedHighTestPart.0 (v128.and (local.get $shift.0) (local.get $u32:0x1f)))
       (local.set $notNormalisedHighTest.0
         (i32x4.gt_s (local.get $u32:0x10) (local.get $notNormalisedHighTestPart.0)))
@@ -197,29 +197,29 @@
         (i32x4.shl
           (i32x4.add (v128.and (local.get $shift.0) (local.get $u32:0xf)) (local.get $u32:0x7f))
           (i32.const 23)))
-      (local.set $normalisedHighPart2.0
+      (local.set $normalisedHighPart.0
         (v128.and
           (f32x4.add (local.get $normalisedHighPartPart.0) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $normalisedHighPart.0
+      (local.set $normalisedHighPart2.0
         (i32x4.mul
           (v128.bitselect
             (local.get $magnitudeHigh.0)
             (i32x4.shl (local.get $magnitudeHigh.0) (i32.const 16))
             (local.get $notNormalisedHighTest.0))
-          (local.get $normalisedHighPart2.0)))
-      (local.set $normalisedHighPart32.0
+          (local.get $normalisedHighPart.0)))
+      (local.set $normalisedHighPart3.0
         (i32x4.sub (local.get $u32:0x1f) (local.get $notNormalisedHighTestPart.0)))
       (local.set $normalisedHighChoice.0
         (v128.bitselect
           (i32x4.shr_u (local.get $magnitudeLow.0) (i32.const 1))
           (i32x4.shr_u (local.get $magnitudeLow.0) (i32.const 17))
-          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart32.0))))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart3.0))))
       (local.set $normalisedHighPart4Part.0
         (i32x4.shl
           (i32x4.sub
             (local.get $u32:0x8f)
-            (v128.and (local.get $normalisedHighPart32.0) (local.get $u32:0xf)))
+            (v128.and (local.get $normalisedHighPart3.0) (local.get $u32:0xf)))
           (i32.const 23)))
       (local.set $normalisedHighPart4.0
         (v128.and
@@ -231,7 +231,7 @@
             (v128.and (local.get $normalisedHighChoice.0) (local.get $u32:0xffff))
             (local.get $normalisedHighPart4.0))
           (i32.const 16)))
-      (local.set $normalisedHighPart3.0
+      (local.set $normalisedHighPart6.0
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $normalisedHighChoice.0) (i32.const 16))
@@ -243,15 +243,15 @@
             (local.get $magnitudeLow.0)
             (i32x4.shl (local.get $magnitudeLow.0) (i32.const 16))
             (local.get $notNormalisedHighTest.0))
-          (local.get $normalisedHighPart2.0)))
-      (local.set $normalisedHighPart6.0 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.0)))
+          (local.get $normalisedHighPart.0)))
+      (local.set $normalisedHighPart7.0 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.0)))
       (local.set $normalisedHigh.0
         (v128.bitselect
-          (v128.or (local.get $normalisedHighPart.0) (local.get $normalisedHighPart3.0))
+          (v128.or (local.get $normalisedHighPart2.0) (local.get $normalisedHighPart6.0))
           (local.get $normalisedHighPart22.0)
-          (local.get $normalisedHighPart6.0)))
+          (local.get $normalisedHighPart7.0)))
       (local.set $normalisedLow.0
-        (v128.and (local.get $normalisedHighPart6.0) (local.get $normalisedHighPart22.0)))
+        (v128.and (local.get $normalisedHighPart7.0) (local.get $normalisedHighPart22.0)))
       (local.set $shortenedPart.0
         (v128.and
           (i32x4.eq
@@ -274,7 +274,7 @@
         (v128.andnot
           (i32x4.sub (local.get $u32:0xbd) (local.get $shift.0))
           (v128.and
-            (local.get $shiftPart10.0)
+            (local.get $shiftPart9.0)
             (i32x4.eq (local.get $magnitudeLow.0) (local.get $u32:0x0)))))
       (local.set $rounded.0
         (i32x4.add (local.get $roundedPart.0) (i32x4.shl (local.get $binades.0) (i32.const 23))))
@@ -309,61 +309,61 @@
           (i32x4.sub (local.get $u32:0x0) (local.get $low.1))
           (local.get $low.1)
           (local.get $isNegative.1)))
-      (local.set $shiftPart3.1
+      (local.set $shiftPart.1
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitudeLow.1) (local.get $u32:0x80000000))))
-      (local.set $shiftPart5.1
+      (local.set $shiftPart2.1
         (v128.and
           (v128.bitselect
             (local.get $magnitudeLow.1)
             (i32x4.shr_u (local.get $magnitudeLow.1) (i32.const 16))
-            (local.get $shiftPart3.1))
+            (local.get $shiftPart.1))
           (local.get $u32:0x7fffff)))
-      (local.set $shiftPart4.1
+      (local.set $shiftPart3.1
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart5.1) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart2.1) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart2.1
+      (local.set $shiftPart4.1
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart3.1) (local.get $u32:0x9e)))
-          (local.get $shiftPart4.1)))
-      (local.set $shiftPart7.1
+            (v128.and (local.get $shiftPart.1) (local.get $u32:0x9e)))
+          (local.get $shiftPart3.1)))
+      (local.set $shiftPart5.1
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitudeHigh.1) (local.get $u32:0x80000000))))
-      (local.set $shiftPart9.1
+      (local.set $shiftPart6.1
         (v128.and
           (v128.bitselect
             (local.get $magnitudeHigh.1)
             (i32x4.shr_u (local.get $magnitudeHigh.1) (i32.const 16))
-            (local.get $shiftPart7.1))
+            (local.get $shiftPart5.1))
           (local.get $u32:0x7fffff)))
-      (local.set $shiftPart8.1
+      (local.set $shiftPart7.1
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart9.1) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart6.1) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart6.1
+      (local.set $shiftPart8.1
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart7.1) (local.get $u32:0x9e)))
-          (local.get $shiftPart8.1)))
-      (local.set $shiftPart10.1 (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x0)))
-      (local.set $shiftPart.1
+            (v128.and (local.get $shiftPart5.1) (local.get $u32:0x9e)))
+          (local.get $shiftPart7.1)))
+      (local.set $shiftPart9.1 (i32x4.eq (local.get $magnitudeHigh.1) (local.get $u32:0x0)))
+      (local.set $shiftPart10.1
         (v128.bitselect
           (i32x4.add
-            (i32x4.min_u (local.get $shiftPart2.1) (local.get $u32:0x20))
+            (i32x4.min_u (local.get $shiftPart4.1) (local.get $u32:0x20))
             (local.get $u32:0x20))
-          (i32x4.min_u (local.get $shiftPart6.1) (local.get $u32:0x20))
-          (local.get $shiftPart10.1)))
-      (local.set $shift.1 (i32x4.min_u (local.get $shiftPart.1) (local.get $u32:0x3f)))
+          (i32x4.min_u (local.get $shiftPart8.1) (local.get $u32:0x20))
+          (local.get $shiftPart9.1)))
+      (local.set $shift.1 (i32x4.min_u (local.get $shiftPart10.1) (local.get $u32:0x3f)))
       (local.set $notNormalisedHighTestPart.1 (v128.and (local.get $shift.1) (local.get $u32:0x1f)))
       (local.set $notNormalisedHighTest.1
         (i32x4.gt_s (local.get $u32:0x10) (local.get $notNormalisedHighTestPart.1)))
@@ -371,29 +371,29 @@
         (i32x4.shl
           (i32x4.add (v128.and (local.get $shift.1) (local.get $u32:0xf)) (local.get $u32:0x7f))
           (i32.const 23)))
-      (local.set $normalisedHighPart2.1
+      (local.set $normalisedHighPart.1
         (v128.and
           (f32x4.add (local.get $normalisedHighPartPart.1) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $normalisedHighPart.1
+      (local.set $normalisedHighPart2.1
         (i32x4.mul
           (v128.bitselect
             (local.get $magnitudeHigh.1)
             (i32x4.shl (local.get $magnitudeHigh.1) (i32.const 16))
             (local.get $notNormalisedHighTest.1))
-          (local.get $normalisedHighPart2.1)))
-      (local.set $normalisedHighPart32.1
+          (local.get $normalisedHighPart.1)))
+      (local.set $normalisedHighPart3.1
         (i32x4.sub (local.get $u32:0x1f) (local.get $notNormalisedHighTestPart.1)))
       (local.set $normalisedHighChoice.1
         (v128.bitselect
           (i32x4.shr_u (local.get $magnitudeLow.1) (i32.const 1))
           (i32x4.shr_u (local.get $magnitudeLow.1) (i32.const 17))
-          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart32.1))))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart3.1))))
       (local.set $normalisedHighPart4Part.1
         (i32x4.shl
           (i32x4.sub
             (local.get $u32:0x8f)
-            (v128.and (local.get $normalisedHighPart32.1) (local.get $u32:0xf)))
+            (v128.and (local.get $normalisedHighPart3.1) (local.get $u32:0xf)))
           (i32.const 23)))
       (local.set $normalisedHighPart4.1
         (v128.and
@@ -405,7 +405,7 @@
             (v128.and (local.get $normalisedHighChoice.1) (local.get $u32:0xffff))
             (local.get $normalisedHighPart4.1))
           (i32.const 16)))
-      (local.set $normalisedHighPart3.1
+      (local.set $normalisedHighPart6.1
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $normalisedHighChoice.1) (i32.const 16))
@@ -417,15 +417,15 @@
             (local.get $magnitudeLow.1)
             (i32x4.shl (local.get $magnitudeLow.1) (i32.const 16))
             (local.get $notNormalisedHighTest.1))
-          (local.get $normalisedHighPart2.1)))
-      (local.set $normalisedHighPart6.1 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.1)))
+          (local.get $normalisedHighPart.1)))
+      (local.set $normalisedHighPart7.1 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.1)))
       (local.set $normalisedHigh.1
         (v128.bitselect
-          (v128.or (local.get $normalisedHighPart.1) (local.get $normalisedHighPart3.1))
+          (v128.or (local.get $normalisedHighPart2.1) (local.get $normalisedHighPart6.1))
           (local.get $normalisedHighPart22.1)
-          (local.get $normalisedHighPart6.1)))
+          (local.get $normalisedHighPart7.1)))
       (local.set $normalisedLow.1
-        (v128.and (local.get $normalisedHighPart6.1) (local.get $normalisedHighPart22.1)))
+        (v128.and (local.get $normalisedHighPart7.1) (local.get $normalisedHighPart22.1)))
       (local.set $shortenedPart.1
         (v128.and
           (i32x4.eq
@@ -448,7 +448,7 @@
         (v128.andnot
           (i32x4.sub (local.get $u32:0xbd) (local.get $shift.1))
           (v128.and
-            (local.get $shiftPart10.1)
+            (local.get $shiftPart9.1)
             (i32x4.eq (local.get $magnitudeLow.1) (local.get $u32:0x0)))))
       (local.set $rounded.1
         (i32x4.add (local.get $roundedPart.1) (i32x4.shl (local.get $binades.1) (i32.const 23))))
@@ -483,61 +483,61 @@
           (i32x4.sub (local.get $u32:0x0) (local.get $low.2))
           (local.get $low.2)
           (local.get $isNegative.2)))
-      (local.set $shiftPart3.2
+      (local.set $shiftPart.2
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitudeLow.2) (local.get $u32:0x80000000))))
-      (local.set $shiftPart5.2
+      (local.set $shiftPart2.2
         (v128.and
           (v128.bitselect
             (local.get $magnitudeLow.2)
             (i32x4.shr_u (local.get $magnitudeLow.2) (i32.const 16))
-            (local.get $shiftPart3.2))
+            (local.get $shiftPart.2))
           (local.get $u32:0x7fffff)))
-      (local.set $shiftPart4.2
+      (local.set $shiftPart3.2
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart5.2) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart2.2) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart2.2
+      (local.set $shiftPart4.2
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart3.2) (local.get $u32:0x9e)))
-          (local.get $shiftPart4.2)))
-      (local.set $shiftPart7.2
+            (v128.and (local.get $shiftPart.2) (local.get $u32:0x9e)))
+          (local.get $shiftPart3.2)))
+      (local.set $shiftPart5.2
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitudeHigh.2) (local.get $u32:0x80000000))))
-      (local.set $shiftPart9.2
+      (local.set $shiftPart6.2
         (v128.and
           (v128.bitselect
             (local.get $magnitudeHigh.2)
             (i32x4.shr_u (local.get $magnitudeHigh.2) (i32.const 16))
-            (local.get $shiftPart7.2))
+            (local.get $shiftPart5.2))
           (local.get $u32:0x7fffff)))
-      (local.set $shiftPart8.2
+      (local.set $shiftPart7.2
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart9.2) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart6.2) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart6.2
+      (local.set $shiftPart8.2
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart7.2) (local.get $u32:0x9e)))
-          (local.get $shiftPart8.2)))
-      (local.set $shiftPart10.2 (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x0)))
-      (local.set $shiftPart.2
+            (v128.and (local.get $shiftPart5.2) (local.get $u32:0x9e)))
+          (local.get $shiftPart7.2)))
+      (local.set $shiftPart9.2 (i32x4.eq (local.get $magnitudeHigh.2) (local.get $u32:0x0)))
+      (local.set $shiftPart10.2
         (v128.bitselect
           (i32x4.add
-            (i32x4.min_u (local.get $shiftPart2.2) (local.get $u32:0x20))
+            (i32x4.min_u (local.get $shiftPart4.2) (local.get $u32:0x20))
             (local.get $u32:0x20))
-          (i32x4.min_u (local.get $shiftPart6.2) (local.get $u32:0x20))
-          (local.get $shiftPart10.2)))
-      (local.set $shift.2 (i32x4.min_u (local.get $shiftPart.2) (local.get $u32:0x3f)))
+          (i32x4.min_u (local.get $shiftPart8.2) (local.get $u32:0x20))
+          (local.get $shiftPart9.2)))
+      (local.set $shift.2 (i32x4.min_u (local.get $shiftPart10.2) (local.get $u32:0x3f)))
       (local.set $notNormalisedHighTestPart.2 (v128.and (local.get $shift.2) (local.get $u32:0x1f)))
       (local.set $notNormalisedHighTest.2
         (i32x4.gt_s (local.get $u32:0x10) (local.get $notNormalisedHighTestPart.2)))
@@ -545,29 +545,29 @@
         (i32x4.shl
           (i32x4.add (v128.and (local.get $shift.2) (local.get $u32:0xf)) (local.get $u32:0x7f))
           (i32.const 23)))
-      (local.set $normalisedHighPart2.2
+      (local.set $normalisedHighPart.2
         (v128.and
           (f32x4.add (local.get $normalisedHighPartPart.2) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $normalisedHighPart.2
+      (local.set $normalisedHighPart2.2
         (i32x4.mul
           (v128.bitselect
             (local.get $magnitudeHigh.2)
             (i32x4.shl (local.get $magnitudeHigh.2) (i32.const 16))
             (local.get $notNormalisedHighTest.2))
-          (local.get $normalisedHighPart2.2)))
-      (local.set $normalisedHighPart32.2
+          (local.get $normalisedHighPart.2)))
+      (local.set $normalisedHighPart3.2
         (i32x4.sub (local.get $u32:0x1f) (local.get $notNormalisedHighTestPart.2)))
       (local.set $normalisedHighChoice.2
         (v128.bitselect
           (i32x4.shr_u (local.get $magnitudeLow.2) (i32.const 1))
           (i32x4.shr_u (local.get $magnitudeLow.2) (i32.const 17))
-          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart32.2))))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart3.2))))
       (local.set $normalisedHighPart4Part.2
         (i32x4.shl
           (i32x4.sub
             (local.get $u32:0x8f)
-            (v128.and (local.get $normalisedHighPart32.2) (local.get $u32:0xf)))
+            (v128.and (local.get $normalisedHighPart3.2) (local.get $u32:0xf)))
           (i32.const 23)))
       (local.set $normalisedHighPart4.2
         (v128.and
@@ -579,7 +579,7 @@
             (v128.and (local.get $normalisedHighChoice.2) (local.get $u32:0xffff))
             (local.get $normalisedHighPart4.2))
           (i32.const 16)))
-      (local.set $normalisedHighPart3.2
+      (local.set $normalisedHighPart6.2
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $normalisedHighChoice.2) (i32.const 16))
@@ -591,15 +591,15 @@
             (local.get $magnitudeLow.2)
             (i32x4.shl (local.get $magnitudeLow.2) (i32.const 16))
             (local.get $notNormalisedHighTest.2))
-          (local.get $normalisedHighPart2.2)))
-      (local.set $normalisedHighPart6.2 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.2)))
+          (local.get $normalisedHighPart.2)))
+      (local.set $normalisedHighPart7.2 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.2)))
       (local.set $normalisedHigh.2
         (v128.bitselect
-          (v128.or (local.get $normalisedHighPart.2) (local.get $normalisedHighPart3.2))
+          (v128.or (local.get $normalisedHighPart2.2) (local.get $normalisedHighPart6.2))
           (local.get $normalisedHighPart22.2)
-          (local.get $normalisedHighPart6.2)))
+          (local.get $normalisedHighPart7.2)))
       (local.set $normalisedLow.2
-        (v128.and (local.get $normalisedHighPart6.2) (local.get $normalisedHighPart22.2)))
+        (v128.and (local.get $normalisedHighPart7.2) (local.get $normalisedHighPart22.2)))
       (local.set $shortenedPart.2
         (v128.and
           (i32x4.eq
@@ -622,7 +622,7 @@
         (v128.andnot
           (i32x4.sub (local.get $u32:0xbd) (local.get $shift.2))
           (v128.and
-            (local.get $shiftPart10.2)
+            (local.get $shiftPart9.2)
             (i32x4.eq (local.get $magnitudeLow.2) (local.get $u32:0x0)))))
       (local.set $rounded.2
         (i32x4.add (local.get $roundedPart.2) (i32x4.shl (local.get $binades.2) (i32.const 23))))
@@ -657,61 +657,61 @@
           (i32x4.sub (local.get $u32:0x0) (local.get $low.3))
           (local.get $low.3)
           (local.get $isNegative.3)))
-      (local.set $shiftPart3.3
+      (local.set $shiftPart.3
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitudeLow.3) (local.get $u32:0x80000000))))
-      (local.set $shiftPart5.3
+      (local.set $shiftPart2.3
         (v128.and
           (v128.bitselect
             (local.get $magnitudeLow.3)
             (i32x4.shr_u (local.get $magnitudeLow.3) (i32.const 16))
-            (local.get $shiftPart3.3))
+            (local.get $shiftPart.3))
           (local.get $u32:0x7fffff)))
-      (local.set $shiftPart4.3
+      (local.set $shiftPart3.3
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart5.3) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart2.3) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart2.3
+      (local.set $shiftPart4.3
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart3.3) (local.get $u32:0x9e)))
-          (local.get $shiftPart4.3)))
-      (local.set $shiftPart7.3
+            (v128.and (local.get $shiftPart.3) (local.get $u32:0x9e)))
+          (local.get $shiftPart3.3)))
+      (local.set $shiftPart5.3
         (i32x4.gt_s
           (local.get $u32:0x80800000)
           (v128.xor (local.get $magnitudeHigh.3) (local.get $u32:0x80000000))))
-      (local.set $shiftPart9.3
+      (local.set $shiftPart6.3
         (v128.and
           (v128.bitselect
             (local.get $magnitudeHigh.3)
             (i32x4.shr_u (local.get $magnitudeHigh.3) (i32.const 16))
-            (local.get $shiftPart7.3))
+            (local.get $shiftPart5.3))
           (local.get $u32:0x7fffff)))
-      (local.set $shiftPart8.3
+      (local.set $shiftPart7.3
         (i32x4.shr_u
           (f32x4.add
-            (v128.or (local.get $shiftPart9.3) (local.get $u32:0x4b000000))
+            (v128.or (local.get $shiftPart6.3) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart6.3
+      (local.set $shiftPart8.3
         (i32x4.sub
           (i32x4.max_u
             (local.get $u32:0x8e)
-            (v128.and (local.get $shiftPart7.3) (local.get $u32:0x9e)))
-          (local.get $shiftPart8.3)))
-      (local.set $shiftPart10.3 (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x0)))
-      (local.set $shiftPart.3
+            (v128.and (local.get $shiftPart5.3) (local.get $u32:0x9e)))
+          (local.get $shiftPart7.3)))
+      (local.set $shiftPart9.3 (i32x4.eq (local.get $magnitudeHigh.3) (local.get $u32:0x0)))
+      (local.set $shiftPart10.3
         (v128.bitselect
           (i32x4.add
-            (i32x4.min_u (local.get $shiftPart2.3) (local.get $u32:0x20))
+            (i32x4.min_u (local.get $shiftPart4.3) (local.get $u32:0x20))
             (local.get $u32:0x20))
-          (i32x4.min_u (local.get $shiftPart6.3) (local.get $u32:0x20))
-          (local.get $shiftPart10.3)))
-      (local.set $shift.3 (i32x4.min_u (local.get $shiftPart.3) (local.get $u32:0x3f)))
+          (i32x4.min_u (local.get $shiftPart8.3) (local.get $u32:0x20))
+          (local.get $shiftPart9.3)))
+      (local.set $shift.3 (i32x4.min_u (local.get $shiftPart10.3) (local.get $u32:0x3f)))
       (local.set $notNormalisedHighTestPart.3 (v128.and (local.get $shift.3) (local.get $u32:0x1f)))
       (local.set $notNormalisedHighTest.3
         (i32x4.gt_s (local.get $u32:0x10) (local.get $notNormalisedHighTestPart.3)))
@@ -719,29 +719,29 @@
         (i32x4.shl
           (i32x4.add (v128.and (local.get $shift.3) (local.get $u32:0xf)) (local.get $u32:0x7f))
           (i32.const 23)))
-      (local.set $normalisedHighPart2.3
+      (local.set $normalisedHighPart.3
         (v128.and
           (f32x4.add (local.get $normalisedHighPartPart.3) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $normalisedHighPart.3
+      (local.set $normalisedHighPart2.3
         (i32x4.mul
           (v128.bitselect
             (local.get $magnitudeHigh.3)
             (i32x4.shl (local.get $magnitudeHigh.3) (i32.const 16))
             (local.get $notNormalisedHighTest.3))
-          (local.get $normalisedHighPart2.3)))
-      (local.set $normalisedHighPart32.3
+          (local.get $normalisedHighPart.3)))
+      (local.set $normalisedHighPart3.3
         (i32x4.sub (local.get $u32:0x1f) (local.get $notNormalisedHighTestPart.3)))
       (local.set $normalisedHighChoice.3
         (v128.bitselect
           (i32x4.shr_u (local.get $magnitudeLow.3) (i32.const 1))
           (i32x4.shr_u (local.get $magnitudeLow.3) (i32.const 17))
-          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart32.3))))
+          (i32x4.gt_s (local.get $u32:0x10) (local.get $normalisedHighPart3.3))))
       (local.set $normalisedHighPart4Part.3
         (i32x4.shl
           (i32x4.sub
             (local.get $u32:0x8f)
-            (v128.and (local.get $normalisedHighPart32.3) (local.get $u32:0xf)))
+            (v128.and (local.get $normalisedHighPart3.3) (local.get $u32:0xf)))
           (i32.const 23)))
       (local.set $normalisedHighPart4.3
         (v128.and
@@ -753,7 +753,7 @@
             (v128.and (local.get $normalisedHighChoice.3) (local.get $u32:0xffff))
             (local.get $normalisedHighPart4.3))
           (i32.const 16)))
-      (local.set $normalisedHighPart3.3
+      (local.set $normalisedHighPart6.3
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $normalisedHighChoice.3) (i32.const 16))
@@ -765,15 +765,15 @@
             (local.get $magnitudeLow.3)
             (i32x4.shl (local.get $magnitudeLow.3) (i32.const 16))
             (local.get $notNormalisedHighTest.3))
-          (local.get $normalisedHighPart2.3)))
-      (local.set $normalisedHighPart6.3 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.3)))
+          (local.get $normalisedHighPart.3)))
+      (local.set $normalisedHighPart7.3 (i32x4.gt_s (local.get $u32:0x20) (local.get $shift.3)))
       (local.set $normalisedHigh.3
         (v128.bitselect
-          (v128.or (local.get $normalisedHighPart.3) (local.get $normalisedHighPart3.3))
+          (v128.or (local.get $normalisedHighPart2.3) (local.get $normalisedHighPart6.3))
           (local.get $normalisedHighPart22.3)
-          (local.get $normalisedHighPart6.3)))
+          (local.get $normalisedHighPart7.3)))
       (local.set $normalisedLow.3
-        (v128.and (local.get $normalisedHighPart6.3) (local.get $normalisedHighPart22.3)))
+        (v128.and (local.get $normalisedHighPart7.3) (local.get $normalisedHighPart22.3)))
       (local.set $shortenedPart.3
         (v128.and
           (i32x4.eq
@@ -796,7 +796,7 @@
         (v128.andnot
           (i32x4.sub (local.get $u32:0xbd) (local.get $shift.3))
           (v128.and
-            (local.get $shiftPart10.3)
+            (local.get $shiftPart9.3)
             (i32x4.eq (local.get $magnitudeLow.3) (local.get $u32:0x0)))))
       (local.set $rounded.3
         (i32x4.add (local.get $roundedPart.3) (i32x4.shl (local.get $binades.3) (i32.const 23))))

@@ -45,8 +45,8 @@
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
     (local $storedLow.0 v128) (local $storedLow.1 v128) (local $storedLow.2 v128) (local $storedLow.3 v128)
     (local $signHigh.0 v128) (local $signHigh.1 v128) (local $signHigh.2 v128) (local $signHigh.3 v128)
-    (local $shiftPart2.0 v128) (local $shiftPart2.1 v128) (local $shiftPart2.2 v128) (local $shiftPart2.3 v128)
     (local $shiftPart.0 v128) (local $shiftPart.1 v128) (local $shiftPart.2 v128) (local $shiftPart.3 v128)
+    (local $shiftPart2.0 v128) (local $shiftPart2.1 v128) (local $shiftPart2.2 v128) (local $shiftPart2.3 v128)
     (local $shift.0 v128) (local $shift.1 v128) (local $shift.2 v128) (local $shift.3 v128)
     (local $normalisedPart.0 v128) (local $normalisedPart.1 v128) (local $normalisedPart.2 v128) (local $normalisedPart.3 v128)
     (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
@@ -80,21 +80,21 @@
       (local.set $storedLow.0 (local.get $isNan.0))
       (local.set $signHigh.0
         (i32x4.shl (v128.and (local.get $bitsIn32.0) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $shiftPart2.0
+      (local.set $shiftPart.0
         (i32x4.shr_u
           (f32x4.add
             (v128.or (local.get $magnitude.0) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart.0
+      (local.set $shiftPart2.0
         (i32x4.max_u
           (i32x4.min_u
-            (i32x4.sub (local.get $u32:0x9e) (local.get $shiftPart2.0))
+            (i32x4.sub (local.get $u32:0x9e) (local.get $shiftPart.0))
             (local.get $u32:0x20))
           (local.get $u32:0x18)))
       (local.set $shift.0
         (i32x4.min_u
-          (i32x4.sub (local.get $shiftPart.0) (local.get $u32:0x18))
+          (i32x4.sub (local.get $shiftPart2.0) (local.get $u32:0x18))
           (local.get $u32:0x7)))
       (local.set $normalisedPart.0
         (f32x4.add
@@ -138,21 +138,21 @@
       (local.set $storedLow.1 (local.get $isNan.1))
       (local.set $signHigh.1
         (i32x4.shl (v128.and (local.get $bitsIn32.1) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $shiftPart2.1
+      (local.set $shiftPart.1
         (i32x4.shr_u
           (f32x4.add
             (v128.or (local.get $magnitude.1) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart.1
+      (local.set $shiftPart2.1
         (i32x4.max_u
           (i32x4.min_u
-            (i32x4.sub (local.get $u32:0x9e) (local.get $shiftPart2.1))
+            (i32x4.sub (local.get $u32:0x9e) (local.get $shiftPart.1))
             (local.get $u32:0x20))
           (local.get $u32:0x18)))
       (local.set $shift.1
         (i32x4.min_u
-          (i32x4.sub (local.get $shiftPart.1) (local.get $u32:0x18))
+          (i32x4.sub (local.get $shiftPart2.1) (local.get $u32:0x18))
           (local.get $u32:0x7)))
       (local.set $normalisedPart.1
         (f32x4.add
@@ -197,21 +197,21 @@
       (local.set $storedLow.2 (local.get $isNan.2))
       (local.set $signHigh.2
         (i32x4.shl (v128.and (local.get $bitsIn32.2) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $shiftPart2.2
+      (local.set $shiftPart.2
         (i32x4.shr_u
           (f32x4.add
             (v128.or (local.get $magnitude.2) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart.2
+      (local.set $shiftPart2.2
         (i32x4.max_u
           (i32x4.min_u
-            (i32x4.sub (local.get $u32:0x9e) (local.get $shiftPart2.2))
+            (i32x4.sub (local.get $u32:0x9e) (local.get $shiftPart.2))
             (local.get $u32:0x20))
           (local.get $u32:0x18)))
       (local.set $shift.2
         (i32x4.min_u
-          (i32x4.sub (local.get $shiftPart.2) (local.get $u32:0x18))
+          (i32x4.sub (local.get $shiftPart2.2) (local.get $u32:0x18))
           (local.get $u32:0x7)))
       (local.set $normalisedPart.2
         (f32x4.add
@@ -255,21 +255,21 @@
       (local.set $storedLow.3 (local.get $isNan.3))
       (local.set $signHigh.3
         (i32x4.shl (v128.and (local.get $bitsIn32.3) (local.get $u32:0x8000)) (i32.const 16)))
-      (local.set $shiftPart2.3
+      (local.set $shiftPart.3
         (i32x4.shr_u
           (f32x4.add
             (v128.or (local.get $magnitude.3) (local.get $u32:0x4b000000))
             (local.get $u32:0xcb000000))
           (i32.const 23)))
-      (local.set $shiftPart.3
+      (local.set $shiftPart2.3
         (i32x4.max_u
           (i32x4.min_u
-            (i32x4.sub (local.get $u32:0x9e) (local.get $shiftPart2.3))
+            (i32x4.sub (local.get $u32:0x9e) (local.get $shiftPart.3))
             (local.get $u32:0x20))
           (local.get $u32:0x18)))
       (local.set $shift.3
         (i32x4.min_u
-          (i32x4.sub (local.get $shiftPart.3) (local.get $u32:0x18))
+          (i32x4.sub (local.get $shiftPart2.3) (local.get $u32:0x18))
           (local.get $u32:0x7)))
       (local.set $normalisedPart.3
         (f32x4.add

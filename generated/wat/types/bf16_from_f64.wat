@@ -53,9 +53,9 @@
     (local $underHalfPart.0 v128) (local $underHalfPart.1 v128) (local $underHalfPart.2 v128) (local $underHalfPart.3 v128)
     (local $underHalf.0 v128) (local $underHalf.1 v128) (local $underHalf.2 v128) (local $underHalf.3 v128)
     (local $lastKeptPartPart.0 v128) (local $lastKeptPartPart.1 v128) (local $lastKeptPartPart.2 v128) (local $lastKeptPartPart.3 v128)
+    (local $lastKeptPart.0 v128) (local $lastKeptPart.1 v128) (local $lastKeptPart.2 v128) (local $lastKeptPart.3 v128)
     (local $lastKeptPart2.0 v128) (local $lastKeptPart2.1 v128) (local $lastKeptPart2.2 v128) (local $lastKeptPart2.3 v128)
     (local $lastKeptPart3.0 v128) (local $lastKeptPart3.1 v128) (local $lastKeptPart3.2 v128) (local $lastKeptPart3.3 v128)
-    (local $lastKeptPart.0 v128) (local $lastKeptPart.1 v128) (local $lastKeptPart.2 v128) (local $lastKeptPart.3 v128)
     (local $lastKept.0 v128) (local $lastKept.1 v128) (local $lastKept.2 v128) (local $lastKept.3 v128)
     (local $roundedSum.0 v128) (local $roundedSum.1 v128) (local $roundedSum.2 v128) (local $roundedSum.3 v128)
     (local $roundedPart.0 v128) (local $roundedPart.1 v128) (local $roundedPart.2 v128) (local $roundedPart.3 v128)
@@ -133,21 +133,21 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.0) (local.get $u32:0xd)))
           (i32.const 23)))
-      (local.set $lastKeptPart2.0
+      (local.set $lastKeptPart.0
         (v128.and
           (f32x4.add (local.get $lastKeptPartPart.0) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart3.0
+      (local.set $lastKeptPart2.0
         (i32x4.mul
           (v128.and (i32x4.shr_u (local.get $shortened.0) (i32.const 13)) (local.get $u32:0xffff))
-          (local.get $lastKeptPart2.0)))
-      (local.set $lastKeptPart.0
+          (local.get $lastKeptPart.0)))
+      (local.set $lastKeptPart3.0
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $shortened.0) (i32.const 29))
-            (local.get $lastKeptPart2.0))
-          (i32x4.shr_u (local.get $lastKeptPart3.0) (i32.const 16))))
-      (local.set $lastKept.0 (v128.and (local.get $lastKeptPart.0) (local.get $u32:0x1)))
+            (local.get $lastKeptPart.0))
+          (i32x4.shr_u (local.get $lastKeptPart2.0) (i32.const 16))))
+      (local.set $lastKept.0 (v128.and (local.get $lastKeptPart3.0) (local.get $u32:0x1)))
       (local.set $roundedSum.0
         (i32x4.add
           (i32x4.add (local.get $shortened.0) (local.get $underHalf.0))
@@ -155,12 +155,12 @@
       (local.set $roundedPart.0
         (i32x4.mul
           (v128.and (i32x4.shr_u (local.get $roundedSum.0) (i32.const 13)) (local.get $u32:0xffff))
-          (local.get $lastKeptPart2.0)))
+          (local.get $lastKeptPart.0)))
       (local.set $rounded.0
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedSum.0) (i32.const 29))
-            (local.get $lastKeptPart2.0))
+            (local.get $lastKeptPart.0))
           (i32x4.shr_u (local.get $roundedPart.0) (i32.const 16))))
       (local.set $bounded.0 (i32x4.min_u (local.get $rounded.0) (local.get $u32:0x7f80)))
       (local.set $magnitudeHigh.1 (v128.and (local.get $high.1) (local.get $u32:0x7fffffff)))
@@ -198,21 +198,21 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.1) (local.get $u32:0xd)))
           (i32.const 23)))
-      (local.set $lastKeptPart2.1
+      (local.set $lastKeptPart.1
         (v128.and
           (f32x4.add (local.get $lastKeptPartPart.1) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart3.1
+      (local.set $lastKeptPart2.1
         (i32x4.mul
           (v128.and (i32x4.shr_u (local.get $shortened.1) (i32.const 13)) (local.get $u32:0xffff))
-          (local.get $lastKeptPart2.1)))
-      (local.set $lastKeptPart.1
+          (local.get $lastKeptPart.1)))
+      (local.set $lastKeptPart3.1
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $shortened.1) (i32.const 29))
-            (local.get $lastKeptPart2.1))
-          (i32x4.shr_u (local.get $lastKeptPart3.1) (i32.const 16))))
-      (local.set $lastKept.1 (v128.and (local.get $lastKeptPart.1) (local.get $u32:0x1)))
+            (local.get $lastKeptPart.1))
+          (i32x4.shr_u (local.get $lastKeptPart2.1) (i32.const 16))))
+      (local.set $lastKept.1 (v128.and (local.get $lastKeptPart3.1) (local.get $u32:0x1)))
       (local.set $roundedSum.1
         (i32x4.add
           (i32x4.add (local.get $shortened.1) (local.get $underHalf.1))
@@ -220,12 +220,12 @@
       (local.set $roundedPart.1
         (i32x4.mul
           (v128.and (i32x4.shr_u (local.get $roundedSum.1) (i32.const 13)) (local.get $u32:0xffff))
-          (local.get $lastKeptPart2.1)))
+          (local.get $lastKeptPart.1)))
       (local.set $rounded.1
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedSum.1) (i32.const 29))
-            (local.get $lastKeptPart2.1))
+            (local.get $lastKeptPart.1))
           (i32x4.shr_u (local.get $roundedPart.1) (i32.const 16))))
       (local.set $bounded.1 (i32x4.min_u (local.get $rounded.1) (local.get $u32:0x7f80)))
       (local.set $isNanPart.0
@@ -308,21 +308,21 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.2) (local.get $u32:0xd)))
           (i32.const 23)))
-      (local.set $lastKeptPart2.2
+      (local.set $lastKeptPart.2
         (v128.and
           (f32x4.add (local.get $lastKeptPartPart.2) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart3.2
+      (local.set $lastKeptPart2.2
         (i32x4.mul
           (v128.and (i32x4.shr_u (local.get $shortened.2) (i32.const 13)) (local.get $u32:0xffff))
-          (local.get $lastKeptPart2.2)))
-      (local.set $lastKeptPart.2
+          (local.get $lastKeptPart.2)))
+      (local.set $lastKeptPart3.2
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $shortened.2) (i32.const 29))
-            (local.get $lastKeptPart2.2))
-          (i32x4.shr_u (local.get $lastKeptPart3.2) (i32.const 16))))
-      (local.set $lastKept.2 (v128.and (local.get $lastKeptPart.2) (local.get $u32:0x1)))
+            (local.get $lastKeptPart.2))
+          (i32x4.shr_u (local.get $lastKeptPart2.2) (i32.const 16))))
+      (local.set $lastKept.2 (v128.and (local.get $lastKeptPart3.2) (local.get $u32:0x1)))
       (local.set $roundedSum.2
         (i32x4.add
           (i32x4.add (local.get $shortened.2) (local.get $underHalf.2))
@@ -330,12 +330,12 @@
       (local.set $roundedPart.2
         (i32x4.mul
           (v128.and (i32x4.shr_u (local.get $roundedSum.2) (i32.const 13)) (local.get $u32:0xffff))
-          (local.get $lastKeptPart2.2)))
+          (local.get $lastKeptPart.2)))
       (local.set $rounded.2
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedSum.2) (i32.const 29))
-            (local.get $lastKeptPart2.2))
+            (local.get $lastKeptPart.2))
           (i32x4.shr_u (local.get $roundedPart.2) (i32.const 16))))
       (local.set $bounded.2 (i32x4.min_u (local.get $rounded.2) (local.get $u32:0x7f80)))
       (local.set $magnitudeHigh.3 (v128.and (local.get $high.3) (local.get $u32:0x7fffffff)))
@@ -373,21 +373,21 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.3) (local.get $u32:0xd)))
           (i32.const 23)))
-      (local.set $lastKeptPart2.3
+      (local.set $lastKeptPart.3
         (v128.and
           (f32x4.add (local.get $lastKeptPartPart.3) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart3.3
+      (local.set $lastKeptPart2.3
         (i32x4.mul
           (v128.and (i32x4.shr_u (local.get $shortened.3) (i32.const 13)) (local.get $u32:0xffff))
-          (local.get $lastKeptPart2.3)))
-      (local.set $lastKeptPart.3
+          (local.get $lastKeptPart.3)))
+      (local.set $lastKeptPart3.3
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $shortened.3) (i32.const 29))
-            (local.get $lastKeptPart2.3))
-          (i32x4.shr_u (local.get $lastKeptPart3.3) (i32.const 16))))
-      (local.set $lastKept.3 (v128.and (local.get $lastKeptPart.3) (local.get $u32:0x1)))
+            (local.get $lastKeptPart.3))
+          (i32x4.shr_u (local.get $lastKeptPart2.3) (i32.const 16))))
+      (local.set $lastKept.3 (v128.and (local.get $lastKeptPart3.3) (local.get $u32:0x1)))
       (local.set $roundedSum.3
         (i32x4.add
           (i32x4.add (local.get $shortened.3) (local.get $underHalf.3))
@@ -395,12 +395,12 @@
       (local.set $roundedPart.3
         (i32x4.mul
           (v128.and (i32x4.shr_u (local.get $roundedSum.3) (i32.const 13)) (local.get $u32:0xffff))
-          (local.get $lastKeptPart2.3)))
+          (local.get $lastKeptPart.3)))
       (local.set $rounded.3
         (v128.or
           (i32x4.mul
             (i32x4.shr_u (local.get $roundedSum.3) (i32.const 29))
-            (local.get $lastKeptPart2.3))
+            (local.get $lastKeptPart.3))
           (i32x4.shr_u (local.get $roundedPart.3) (i32.const 16))))
       (local.set $bounded.3 (i32x4.min_u (local.get $rounded.3) (local.get $u32:0x7f80)))
       (local.set $isNanPart.2

@@ -21,7 +21,7 @@
     (local $order v128)
     (local $u8:0xf v128)
     (local $table2 v128)
-    (local $storedLow.0 v128) (local $storedLow.1 v128) (local $storedLow.2 v128) (local $storedLow.3 v128)
+    (local $storedLow.0 v128)
     (local $packed.0 v128)
     (local $spread.0 v128)
     (local $bits.0 v128)
@@ -64,7 +64,6 @@
         (i8x16.shuffle 8 9 10 11 24 25 26 27 12 13 14 15 28 29 30 31
           (local.get $storedLow.0)
           (local.get $storedHigh.0)))
-      (local.set $storedLow.1 (local.get $u32:0x0))
       (local.set $storedHigh.1
         (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
           (local.get $u16:0x0)
@@ -72,14 +71,13 @@
       (v128.store offset=32
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
-          (local.get $storedLow.1)
+          (local.get $storedLow.0)
           (local.get $storedHigh.1)))
       (v128.store offset=48
         (local.get $dst)
         (i8x16.shuffle 8 9 10 11 24 25 26 27 12 13 14 15 28 29 30 31
-          (local.get $storedLow.1)
+          (local.get $storedLow.0)
           (local.get $storedHigh.1)))
-      (local.set $storedLow.2 (local.get $u32:0x0))
       (local.set $resultPart.1
         (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
           (local.get $byte6.0)
@@ -91,14 +89,13 @@
       (v128.store offset=64
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
-          (local.get $storedLow.2)
+          (local.get $storedLow.0)
           (local.get $storedHigh.2)))
       (v128.store offset=80
         (local.get $dst)
         (i8x16.shuffle 8 9 10 11 24 25 26 27 12 13 14 15 28 29 30 31
-          (local.get $storedLow.2)
+          (local.get $storedLow.0)
           (local.get $storedHigh.2)))
-      (local.set $storedLow.3 (local.get $u32:0x0))
       (local.set $storedHigh.3
         (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
           (local.get $u16:0x0)
@@ -106,12 +103,12 @@
       (v128.store offset=96
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
-          (local.get $storedLow.3)
+          (local.get $storedLow.0)
           (local.get $storedHigh.3)))
       (v128.store offset=112
         (local.get $dst)
         (i8x16.shuffle 8 9 10 11 24 25 26 27 12 13 14 15 28 29 30 31
-          (local.get $storedLow.3)
+          (local.get $storedLow.0)
           (local.get $storedHigh.3)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 8)))

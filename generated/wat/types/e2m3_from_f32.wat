@@ -55,7 +55,7 @@
     (local $placed.0 v128)
     (local $placed2.0 v128)
     (local $result.0 v128)
-    (local $stored v128)
+    (local $stored.0 v128)
 
     (local.set $u8:0x1f (global.get $u8:0x1f))
     (local.set $u8:0x0 (global.get $u8:0x0))
@@ -144,9 +144,9 @@
         (v128.or
           (i8x16.swizzle (local.get $placed.0) (local.get $order))
           (i8x16.swizzle (local.get $placed2.0) (local.get $order2))))
-      (local.set $stored (local.get $result.0))
-      (v128.store64_lane offset=0 0 (local.get $dst) (local.get $stored))
-      (v128.store32_lane offset=8 2 (local.get $dst) (local.get $stored))
+      (local.set $stored.0 (local.get $result.0))
+      (v128.store64_lane offset=0 0 (local.get $dst) (local.get $stored.0))
+      (v128.store32_lane offset=8 2 (local.get $dst) (local.get $stored.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 12)))

@@ -31,17 +31,14 @@
     (local $magnitude.0 v128)
     (local $isNan.0 v128)
     (local $resultPart.0 v128) (local $resultPart.1 v128)
-    (local $resultPart2.0 v128) (local $resultPart2.1 v128)
     (local $storedLow.0 v128) (local $storedLow.1 v128) (local $storedLow.2 v128) (local $storedLow.3 v128)
-    (local $resultPart3.0 v128) (local $resultPart3.1 v128)
     (local $column.0 v128)
     (local $row.0 v128)
     (local $byte6Part.0 v128)
-    (local $belowTop.0 v128)
     (local $byte6.0 v128)
     (local $byte7Part.0 v128)
     (local $byte7.0 v128)
-    (local $resultPart4.0 v128) (local $resultPart4.1 v128)
+    (local $resultPart2.0 v128) (local $resultPart2.1 v128)
     (local $storedHigh.0 v128) (local $storedHigh.1 v128) (local $storedHigh.2 v128) (local $storedHigh.3 v128)
 
     (local.set $u8:0x7f (global.get $u8:0x7f))
@@ -61,18 +58,10 @@
         (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
           (local.get $isNan.0)
           (local.get $isNan.0)))
-      (local.set $resultPart2.0
-        (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-          (local.get $isNan.0)
-          (local.get $isNan.0)))
       (local.set $storedLow.0
         (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
           (local.get $resultPart.0)
-          (local.get $resultPart2.0)))
-      (local.set $resultPart3.0
-        (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-          (local.get $isNan.0)
-          (local.get $isNan.0)))
+          (local.get $resultPart.0)))
       (local.set $column.0 (v128.and (local.get $bits.0) (local.get $u8:0xf)))
       (local.set $row.0
         (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 4)) (local.get $u8:0xf)))
@@ -80,27 +69,26 @@
         (i8x16.add
           (i8x16.swizzle (local.get $table) (local.get $column.0))
           (i8x16.swizzle (local.get $table2) (local.get $row.0))))
-      (local.set $belowTop.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
       (local.set $byte6.0
         (v128.or
           (i8x16.add
             (local.get $byte6Part.0)
-            (i8x16.swizzle (local.get $table3) (local.get $belowTop.0)))
+            (i8x16.swizzle (local.get $table3) (local.get $magnitude.0)))
           (local.get $isNan.0)))
       (local.set $byte7Part.0
         (i8x16.add
           (i8x16.swizzle (local.get $table4) (local.get $row.0))
-          (i8x16.swizzle (local.get $table5) (local.get $belowTop.0))))
+          (i8x16.swizzle (local.get $table5) (local.get $magnitude.0))))
       (local.set $byte7.0
         (i8x16.max_s (local.get $byte7Part.0) (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
-      (local.set $resultPart4.0
+      (local.set $resultPart2.0
         (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
           (local.get $byte6.0)
           (local.get $byte7.0)))
       (local.set $storedHigh.0
         (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-          (local.get $resultPart3.0)
-          (local.get $resultPart4.0)))
+          (local.get $resultPart.0)
+          (local.get $resultPart2.0)))
       (v128.store offset=0
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
@@ -114,11 +102,11 @@
       (local.set $storedLow.1
         (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
           (local.get $resultPart.0)
-          (local.get $resultPart2.0)))
+          (local.get $resultPart.0)))
       (local.set $storedHigh.1
         (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-          (local.get $resultPart3.0)
-          (local.get $resultPart4.0)))
+          (local.get $resultPart.0)
+          (local.get $resultPart2.0)))
       (v128.store offset=32
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
@@ -133,26 +121,18 @@
         (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
           (local.get $isNan.0)
           (local.get $isNan.0)))
-      (local.set $resultPart2.1
-        (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-          (local.get $isNan.0)
-          (local.get $isNan.0)))
       (local.set $storedLow.2
         (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
           (local.get $resultPart.1)
-          (local.get $resultPart2.1)))
-      (local.set $resultPart3.1
-        (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-          (local.get $isNan.0)
-          (local.get $isNan.0)))
-      (local.set $resultPart4.1
+          (local.get $resultPart.1)))
+      (local.set $resultPart2.1
         (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
           (local.get $byte6.0)
           (local.get $byte7.0)))
       (local.set $storedHigh.2
         (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-          (local.get $resultPart3.1)
-          (local.get $resultPart4.1)))
+          (local.get $resultPart.1)
+          (local.get $resultPart2.1)))
       (v128.store offset=64
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23
@@ -166,11 +146,11 @@
       (local.set $storedLow.3
         (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
           (local.get $resultPart.1)
-          (local.get $resultPart2.1)))
+          (local.get $resultPart.1)))
       (local.set $storedHigh.3
         (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-          (local.get $resultPart3.1)
-          (local.get $resultPart4.1)))
+          (local.get $resultPart.1)
+          (local.get $resultPart2.1)))
       (v128.store offset=96
         (local.get $dst)
         (i8x16.shuffle 0 1 2 3 16 17 18 19 4 5 6 7 20 21 22 23

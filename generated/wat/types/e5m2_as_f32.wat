@@ -36,13 +36,12 @@
     (local $isNan.0 v128)
     (local $resultPart.0 v128) (local $resultPart.1 v128)
     (local $column.0 v128)
-    (local $belowTop.0 v128)
     (local $byte2Part.0 v128)
     (local $byte2.0 v128)
     (local $row.0 v128)
-    (local $byte3Part2.0 v128)
-    (local $inRow7.0 v128)
     (local $byte3Part.0 v128)
+    (local $inRow7.0 v128)
+    (local $byte3Part2.0 v128)
     (local $byte3.0 v128)
     (local $resultPart2.0 v128) (local $resultPart2.1 v128)
 
@@ -66,27 +65,26 @@
           (local.get $isNan.0)
           (local.get $isNan.0)))
       (local.set $column.0 (v128.and (local.get $bits.0) (local.get $u8:0xf)))
-      (local.set $belowTop.0 (v128.and (local.get $bits.0) (local.get $u8:0x7f)))
       (local.set $byte2Part.0
         (i8x16.add
           (i8x16.swizzle (local.get $table) (local.get $column.0))
-          (i8x16.swizzle (local.get $table2) (local.get $belowTop.0))))
+          (i8x16.swizzle (local.get $table2) (local.get $magnitude.0))))
       (local.set $byte2.0 (v128.or (local.get $byte2Part.0) (local.get $isNan.0)))
       (local.set $row.0
         (v128.and (i16x8.shr_u (local.get $bits.0) (i32.const 4)) (local.get $u8:0xf)))
-      (local.set $byte3Part2.0
+      (local.set $byte3Part.0
         (i8x16.add
           (i8x16.swizzle (local.get $table3) (local.get $column.0))
           (i8x16.swizzle (local.get $table4) (local.get $row.0))))
-      (local.set $inRow7.0 (v128.xor (local.get $belowTop.0) (local.get $u8:0x70)))
-      (local.set $byte3Part.0
+      (local.set $inRow7.0 (v128.xor (local.get $magnitude.0) (local.get $u8:0x70)))
+      (local.set $byte3Part2.0
         (i8x16.add
           (i8x16.add
-            (local.get $byte3Part2.0)
-            (i8x16.swizzle (local.get $table5) (local.get $belowTop.0)))
+            (local.get $byte3Part.0)
+            (i8x16.swizzle (local.get $table5) (local.get $magnitude.0)))
           (i8x16.swizzle (local.get $table6) (local.get $inRow7.0))))
       (local.set $byte3.0
-        (i8x16.max_s (local.get $byte3Part.0) (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
+        (i8x16.max_s (local.get $byte3Part2.0) (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
       (local.set $resultPart2.0
         (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
           (local.get $byte2.0)

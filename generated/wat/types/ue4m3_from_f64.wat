@@ -61,7 +61,7 @@
     (local $placed.0 v128)
     (local $placed2.0 v128)
     (local $result.0 v128)
-    (local $stored v128)
+    (local $stored.0 v128)
 
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x1 (global.get $u32:0x1))
@@ -261,10 +261,10 @@
         (v128.or
           (i8x16.swizzle (local.get $placed.0) (local.get $order))
           (i8x16.swizzle (local.get $placed2.0) (local.get $order2))))
-      (local.set $stored (local.get $result.0))
-      (v128.store64_lane offset=0 0 (local.get $dst) (local.get $stored))
-      (v128.store32_lane offset=8 2 (local.get $dst) (local.get $stored))
-      (v128.store16_lane offset=12 6 (local.get $dst) (local.get $stored))
+      (local.set $stored.0 (local.get $result.0))
+      (v128.store64_lane offset=0 0 (local.get $dst) (local.get $stored.0))
+      (v128.store32_lane offset=8 2 (local.get $dst) (local.get $stored.0))
+      (v128.store16_lane offset=12 6 (local.get $dst) (local.get $stored.0))
 
       (local.set $src (i32.add (local.get $src) (i32.const 128)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 14)))

@@ -50,8 +50,8 @@
     (local $underHalfPart.0 v128) (local $underHalfPart.1 v128) (local $underHalfPart.2 v128) (local $underHalfPart.3 v128)
     (local $underHalf.0 v128) (local $underHalf.1 v128) (local $underHalf.2 v128) (local $underHalf.3 v128)
     (local $lastKeptPartPart.0 v128) (local $lastKeptPartPart.1 v128) (local $lastKeptPartPart.2 v128) (local $lastKeptPartPart.3 v128)
-    (local $lastKeptPart2.0 v128) (local $lastKeptPart2.1 v128) (local $lastKeptPart2.2 v128) (local $lastKeptPart2.3 v128)
     (local $lastKeptPart.0 v128) (local $lastKeptPart.1 v128) (local $lastKeptPart.2 v128) (local $lastKeptPart.3 v128)
+    (local $lastKeptPart2.0 v128) (local $lastKeptPart2.1 v128) (local $lastKeptPart2.2 v128) (local $lastKeptPart2.3 v128)
     (local $lastKept.0 v128) (local $lastKept.1 v128) (local $lastKept.2 v128) (local $lastKept.3 v128)
     (local $roundedPart.0 v128) (local $roundedPart.1 v128) (local $roundedPart.2 v128) (local $roundedPart.3 v128)
     (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
@@ -118,18 +118,18 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.0) (local.get $u32:0x14)))
           (i32.const 23)))
-      (local.set $lastKeptPart2.0
+      (local.set $lastKeptPart.0
         (v128.and
           (f32x4.add (local.get $lastKeptPartPart.0) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart.0
+      (local.set $lastKeptPart2.0
         (i32x4.shr_u
           (i32x4.mul
             (i32x4.shr_u (local.get $shortened.0) (i32.const 20))
-            (local.get $lastKeptPart2.0))
+            (local.get $lastKeptPart.0))
           (i32.const 16)))
       (local.set $lastKept.0
-        (v128.and (v128.xor (local.get $lastKeptPart.0) (local.get $u32:0x1)) (local.get $u32:0x1)))
+        (v128.and (v128.xor (local.get $lastKeptPart2.0) (local.get $u32:0x1)) (local.get $u32:0x1)))
       (local.set $roundedPart.0
         (i32x4.shr_u
           (i32x4.add
@@ -138,7 +138,7 @@
           (i32.const 20)))
       (local.set $rounded.0
         (i32x4.shr_u
-          (i32x4.mul (local.get $roundedPart.0) (local.get $lastKeptPart2.0))
+          (i32x4.mul (local.get $roundedPart.0) (local.get $lastKeptPart.0))
           (i32.const 16)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
@@ -181,18 +181,18 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.1) (local.get $u32:0x14)))
           (i32.const 23)))
-      (local.set $lastKeptPart2.1
+      (local.set $lastKeptPart.1
         (v128.and
           (f32x4.add (local.get $lastKeptPartPart.1) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart.1
+      (local.set $lastKeptPart2.1
         (i32x4.shr_u
           (i32x4.mul
             (i32x4.shr_u (local.get $shortened.1) (i32.const 20))
-            (local.get $lastKeptPart2.1))
+            (local.get $lastKeptPart.1))
           (i32.const 16)))
       (local.set $lastKept.1
-        (v128.and (v128.xor (local.get $lastKeptPart.1) (local.get $u32:0x1)) (local.get $u32:0x1)))
+        (v128.and (v128.xor (local.get $lastKeptPart2.1) (local.get $u32:0x1)) (local.get $u32:0x1)))
       (local.set $roundedPart.1
         (i32x4.shr_u
           (i32x4.add
@@ -201,7 +201,7 @@
           (i32.const 20)))
       (local.set $rounded.1
         (i32x4.shr_u
-          (i32x4.mul (local.get $roundedPart.1) (local.get $lastKeptPart2.1))
+          (i32x4.mul (local.get $roundedPart.1) (local.get $lastKeptPart.1))
           (i32.const 16)))
       (local.set $aboveSmallest.0
         (i16x8.sub
@@ -251,18 +251,18 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.2) (local.get $u32:0x14)))
           (i32.const 23)))
-      (local.set $lastKeptPart2.2
+      (local.set $lastKeptPart.2
         (v128.and
           (f32x4.add (local.get $lastKeptPartPart.2) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart.2
+      (local.set $lastKeptPart2.2
         (i32x4.shr_u
           (i32x4.mul
             (i32x4.shr_u (local.get $shortened.2) (i32.const 20))
-            (local.get $lastKeptPart2.2))
+            (local.get $lastKeptPart.2))
           (i32.const 16)))
       (local.set $lastKept.2
-        (v128.and (v128.xor (local.get $lastKeptPart.2) (local.get $u32:0x1)) (local.get $u32:0x1)))
+        (v128.and (v128.xor (local.get $lastKeptPart2.2) (local.get $u32:0x1)) (local.get $u32:0x1)))
       (local.set $roundedPart.2
         (i32x4.shr_u
           (i32x4.add
@@ -271,7 +271,7 @@
           (i32.const 20)))
       (local.set $rounded.2
         (i32x4.shr_u
-          (i32x4.mul (local.get $roundedPart.2) (local.get $lastKeptPart2.2))
+          (i32x4.mul (local.get $roundedPart.2) (local.get $lastKeptPart.2))
           (i32.const 16)))
       (local.set $bits.6 (v128.load offset=96 (local.get $src)))
       (local.set $bits.7 (v128.load offset=112 (local.get $src)))
@@ -314,18 +314,18 @@
         (i32x4.shl
           (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.3) (local.get $u32:0x14)))
           (i32.const 23)))
-      (local.set $lastKeptPart2.3
+      (local.set $lastKeptPart.3
         (v128.and
           (f32x4.add (local.get $lastKeptPartPart.3) (local.get $u32:0x4b000000))
           (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart.3
+      (local.set $lastKeptPart2.3
         (i32x4.shr_u
           (i32x4.mul
             (i32x4.shr_u (local.get $shortened.3) (i32.const 20))
-            (local.get $lastKeptPart2.3))
+            (local.get $lastKeptPart.3))
           (i32.const 16)))
       (local.set $lastKept.3
-        (v128.and (v128.xor (local.get $lastKeptPart.3) (local.get $u32:0x1)) (local.get $u32:0x1)))
+        (v128.and (v128.xor (local.get $lastKeptPart2.3) (local.get $u32:0x1)) (local.get $u32:0x1)))
       (local.set $roundedPart.3
         (i32x4.shr_u
           (i32x4.add
@@ -334,7 +334,7 @@
           (i32.const 20)))
       (local.set $rounded.3
         (i32x4.shr_u
-          (i32x4.mul (local.get $roundedPart.3) (local.get $lastKeptPart2.3))
+          (i32x4.mul (local.get $roundedPart.3) (local.get $lastKeptPart.3))
           (i32.const 16)))
       (local.set $aboveSmallest.1
         (i16x8.sub

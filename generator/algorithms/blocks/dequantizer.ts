@@ -1,4 +1,5 @@
 /** From a block back to f32: each element times its block's factor, rounded once. */
+import type { Method } from "../callees.ts";
 import { natural, type Natural } from "../../ir/natural.ts";
 import { hasTensorScale, type Block } from "../../model/block.ts";
 import { defaultCast } from "../../model/conversion.ts";
@@ -7,16 +8,15 @@ import { decidingBits, multiply, unpackAs } from "../arithmetic.ts";
 import { NAN } from "../binary32.ts";
 import { encode } from "../convert.ts";
 import { isNan } from "../unpack.ts";
-import { cast, withoutNegativeZero, type Method } from "./method.ts";
+import { cast, withoutNegativeZero } from "./method.ts";
 
 export interface Dequantizer {
   /** What `decode` needs to know about the scale: its code, or an f32. */
   factor(scale: Natural, tensorScale: Natural): Natural;
   decode(code: Natural, factor: Natural): Natural;
-  /** Where decoding is an f32 multiplication, its two steps: the first can be a lookup. */
-  readonly product: Product | undefined;
 }
 
+/** Where decoding is an f32 multiplication, its two steps. */
 interface Product {
   valueOf(code: Natural): Natural;
   times(value: Natural, factor: Natural): Natural;
@@ -76,6 +76,5 @@ export function dequantizer(block: Block, method: Method): Dequantizer {
       multiplies
         ? product.times(product.valueOf(stored), factor)
         : byIntegers(plain(stored), factor),
-    product: multiplies ? product : undefined,
   };
 }

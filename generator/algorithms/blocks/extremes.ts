@@ -2,6 +2,7 @@
  * What keeps the f32 formulas of scales true at both ends of f32's range. A step is what decoding
  * multiplies an element by. Blocks of ordinary size keep the plain formula's result.
  */
+import type { Method } from "../callees.ts";
 import { natural, type Flag, type Natural } from "../../ir/natural.ts";
 import {
   BOOST_EXPONENT,
@@ -14,7 +15,7 @@ import {
 } from "../../model/block.ts";
 import { BINARY32, dyadicToNumber, signMask, type FloatFormat } from "../../model/format.ts";
 import { floatBits, floatMagnitude, floatOfBits } from "../binary32.ts";
-import { cast, type Method } from "./method.ts";
+import { cast } from "./method.ts";
 
 const ONE = floatBits(1);
 const BOOST = floatBits(2 ** BOOST_EXPONENT);

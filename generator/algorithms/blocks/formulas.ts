@@ -1,4 +1,5 @@
 /** Scales that NVFP4 and GGUF define by f32 arithmetic, operation for operation. */
+import { convertBy, type Method } from "../callees.ts";
 import type { Natural } from "../../ir/natural.ts";
 import { largestElement, meetsHugeSteps, meetsTinySteps, type Block } from "../../model/block.ts";
 import {
@@ -10,7 +11,6 @@ import {
   signMask,
 } from "../../model/format.ts";
 import { floatBits, floatMagnitude, INFINITY, NAN } from "../binary32.ts";
-import { convert } from "../convert.ts";
 import {
   boosting,
   finiteScaleLimit,
@@ -22,7 +22,7 @@ import {
   shortOfLowest,
   type Boosting,
 } from "./extremes.ts";
-import { cast, elementCast, type Method } from "./method.ts";
+import { cast, elementCast } from "./method.ts";
 import type { Quantizer, Scaling } from "./quantizer.ts";
 
 function largestValues(block: Block): { element: number; scale: number } {
@@ -127,12 +127,12 @@ export function formulaQuantizer(block: Block, method: Method): Quantizer {
     encode(value, multiplier, random) {
       const product = boosts ? boost.scaled(value, multiplier) : value.floatTimes(multiplier);
       const scaled = product.named("scaled");
-      if (!isOffset) return convert(elementCast(block), scaled, random, method.strategy);
+      if (!isOffset) return convertBy(method, elementCast(block), scaled, random);
       const shifted = scaled.floatPlus(floatBits(middleOf(block) + 0.5)).named("shifted");
       const bits = codeBits(block.element);
       const to = { kind: "integer", name: "offset", bits, signed: false } as const;
       const truncation = { ...elementCast(block), to, rounding: "toward-zero" } as const;
-      return convert(truncation, shifted, random, method.strategy);
+      return convertBy(method, truncation, shifted, random);
     },
   };
 }

@@ -1,16 +1,16 @@
-/** A block format as a few small programs. Backends add the search for the extreme, and the loops. */
+/** The steps that a scale rule expands to, as small programs. */
+import type { Method } from "../callees.ts";
 import { Graph } from "../../ir/graph.ts";
 import { input, natural, type Natural } from "../../ir/natural.ts";
 import { finish, type Program } from "../../ir/program.ts";
-import { geometryOf, hasTensorScale, scalesByPowers, type Block } from "../../model/block.ts";
+import { hasTensorScale, scalesByPowers, type Block } from "../../model/block.ts";
 import { codeBits, ones } from "../../model/format.ts";
+import { floatMagnitude } from "../binary32.ts";
 import { dequantizer, type Dequantizer } from "./dequantizer.ts";
 import { defaultTensorScale, formulaQuantizer } from "./formulas.ts";
-import { withoutNegativeZero, type Method } from "./method.ts";
+import { withoutNegativeZero } from "./method.ts";
 import { powerQuantizer } from "./powers.ts";
 import type { Quantizer } from "./quantizer.ts";
-
-export type { Method } from "./method.ts";
 
 export function codecOf(block: Block, method: Method): Quantizer & Dequantizer {
   const quantizer = (scalesByPowers(block) ? powerQuantizer : formulaQuantizer)(block, method);
@@ -27,28 +27,17 @@ export function codecOf(block: Block, method: Method): Quantizer & Dequantizer {
   };
 }
 
-function offsetOf(block: Block, index: Natural): Natural {
-  const { storedBits, highFirst } = geometryOf(block).elements;
-  if (block.packing !== "halves")
-    return index.times(storedBits).xor(highFirst ? 8 - storedBits : 0);
-  const isHigh = index.reaches(block.size / 2).named("isHighNibble");
-  const byte = index.minus(isHigh.select(block.size / 2, 0)).named("byteIndex");
-  return byte.times(8).or(isHigh.select(storedBits, 0));
-}
-
 /** All values are f32 bit patterns. `tensorScale` and `random` are inputs only where they apply. */
 export interface BlockPrograms {
   /** From `extreme` and `tensorScale`. */
-  readonly scale: Program;
-  readonly multiplier: Program;
+  scale(): Program;
+  multiplier(): Program;
   /** From `bits`, `multiplier` and `random`. */
-  readonly encode: Program;
+  encode(): Program;
   /** From `scale` and `tensorScale`. */
-  readonly factor: Program;
+  factor(): Program;
   /** From `code` and `factor`. */
-  readonly decode: Program;
-  /** From `index`: where that element's lowest bit lies among its block's elements. */
-  readonly offset: Program;
+  decode(): Program;
 }
 
 function programOf(
@@ -69,19 +58,19 @@ export function blockPrograms(block: Block, method: Method): BlockPrograms {
   const { choose, encode, factor, decode } = codecOf(block, method);
   const tensorScale = hasTensorScale(block) && "tensorScale";
   return {
-    scale: programOf(["extreme", tensorScale], (...args) => choose(args[0]!, args[1]!).scale),
-    multiplier: programOf(
-      ["extreme", tensorScale],
-      (...args) => choose(args[0]!, args[1]!).multiplier,
-    ),
-    encode: programOf(["bits", "multiplier", block.rounding === "stochastic" && "random"], encode),
-    factor: programOf(["scale", tensorScale], factor),
-    decode: programOf(["code", "factor"], decode),
-    offset: programOf(["index"], (index) => offsetOf(block, index)),
+    scale: () => programOf(["extreme", tensorScale], (...args) => choose(args[0]!, args[1]!).scale),
+    multiplier: () =>
+      programOf(["extreme", tensorScale], (...args) => choose(args[0]!, args[1]!).multiplier),
+    encode: () =>
+      programOf(["bits", "multiplier", block.rounding === "stochastic" && "random"], encode),
+    factor: () => programOf(["scale", tensorScale], factor),
+    decode: () => programOf(["code", "factor"], decode),
   };
 }
 
-/** From `amax`, the largest finite magnitude of the tensor. */
+/** From `bits`, whose magnitude is the largest finite one of the tensor. */
 export function tensorScaleProgram(block: Block): Program {
-  return programOf(["amax"], (amax) => defaultTensorScale(block, amax));
+  return programOf(["bits"], (bits) =>
+    defaultTensorScale(block, floatMagnitude(bits).named("amax")),
+  );
 }

@@ -3,15 +3,7 @@ import { natural, type Natural } from "../../ir/natural.ts";
 import type { Block } from "../../model/block.ts";
 import { defaultCast, type Cast } from "../../model/conversion.ts";
 import { BINARY32, nanIsNegativeZero, signMask, type Format } from "../../model/format.ts";
-import { convert } from "../convert.ts";
-import type { Strategy } from "../locate.ts";
-
-/** What a backend is good at. Every method gives the same bits. */
-export interface Method {
-  readonly strategy: Strategy;
-  /** Whether f32 multiplication is cheap, so worth using where a formula does not demand it. */
-  readonly multiplies: boolean;
-}
+import { convertBy, type Method } from "../callees.ts";
 
 /** A default conversion within a larger program. */
 export function cast(
@@ -23,7 +15,7 @@ export function cast(
 ): Natural {
   const { graph } = code;
   return graph
-    .scoped(name, () => convert(defaultCast(from, to), code, natural(graph, 0), method.strategy))
+    .scoped(name, () => convertBy(method, defaultCast(from, to), code, natural(graph, 0)))
     .named(name);
 }
 

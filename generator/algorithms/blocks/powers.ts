@@ -1,4 +1,5 @@
 /** Scales that are powers of two, as in the OCP MX formats. */
+import { convertBy, type Method } from "../callees.ts";
 import { flag, natural, type Natural } from "../../ir/natural.ts";
 import { largestElement, powerRange, type Block } from "../../model/block.ts";
 import { defaultCast } from "../../model/conversion.ts";
@@ -19,7 +20,7 @@ import { encode } from "../convert.ts";
 import { normalised, partsOf, resultOf } from "../result.ts";
 import { guardOf } from "../round.ts";
 import { unpack } from "../unpack.ts";
-import { elementCast, type Method } from "./method.ts";
+import { elementCast } from "./method.ts";
 import type { Quantizer } from "./quantizer.ts";
 
 const MANTISSA_BITS = BINARY32.mantissaBits;
@@ -105,9 +106,11 @@ function encodeProduct(block: Block, method: Method): Quantizer["encode"] {
       const least = bits.and(signMask(BINARY32)).or(floatMagnitude(bits).min(1));
       scaled = floatMagnitude(scaled).equals(0).select(least, scaled).named("nonzero");
     }
-    const cast = elementCast(block);
+    const cast = { ...elementCast(block), nan: "canonical" } as const;
     const how = { policy: cast, random, strategy: method.strategy };
-    const code = encode(unpack(cast.from, scaled), element, how);
+    const code = method.calls?.(cast)
+      ? convertBy(method, cast, scaled, random)
+      : encode(unpack(cast.from, scaled), element, how);
     // Only a NaN multiplier makes a NaN product, and testing it serves the whole block.
     return multiplier.equals(NAN).named("isNotFinite").select(0, code);
   };

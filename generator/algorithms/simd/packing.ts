@@ -46,19 +46,30 @@ function gather(run: Vector, starts: readonly number[], skipped = 0): Vector {
   return shuffle(run, table);
 }
 
+/** The codes at these bits, each moved up to `place` in a pair of lanes. */
+function raised(run: Vector, starts: readonly number[], place: number, skipped = 0): Vector {
+  return shiftEach(
+    gather(run, starts, skipped),
+    starts.map((start) => place - (start % 8)),
+  );
+}
+
+/** Sixteen codes of up to 8 bits, from any bits of a run. */
+export function unpackAt(starts: readonly number[], codeBits: number, run: Vector): Vector {
+  const [evens, odds] = [0, 1].map((parity) => starts.filter((_, lane) => lane % 2 === parity));
+  const spare = 16 - codeBits;
+  const even = named("even", shift("shr", raised(run, evens!, spare), spare));
+  const odd = named("odd", inPairs("and", raised(run, odds!, 8), [(2 ** codeBits - 1) << 8]));
+  return make("or", even, odd);
+}
+
 export function unpackRuns(storage: Storage, run: Vector): Vector {
   const { codeBits, highFirst } = storage;
   const mask = 2 ** codeBits - 1;
-  const raised = (starts: readonly number[], place: number, skipped = 0): Vector =>
-    shiftEach(
-      gather(run, starts, skipped),
-      starts.map((start) => place - (start % 8)),
-    );
-
   if (codeBits > 8) {
     const starts = PAIRS.map((lane) => bitOffset(storage, lane));
-    const low = shift("shr", raised(starts, 8), 8);
-    return make("and", make("or", low, raised(starts, 8, 1)), mask);
+    const low = shift("shr", raised(run, starts, 8), 8);
+    return make("and", make("or", low, raised(run, starts, 8, 1)), mask);
   }
   if (codeBits === 4 && !highFirst) {
     const spread = named(
@@ -70,10 +81,11 @@ export function unpackRuns(storage: Storage, run: Vector): Vector {
     );
     return make("and", make("or", spread, shift("shl", spread, 4)), mask);
   }
-  const spare = 16 - codeBits;
-  const even = named("even", shift("shr", raised(alternateStarts(storage, 0), spare), spare));
-  const odd = named("odd", inPairs("and", raised(alternateStarts(storage, 1), 8), [mask << 8]));
-  return make("or", even, odd);
+  return unpackAt(
+    Array.from({ length: RUN_BYTES }, (_, lane) => bitOffset(storage, lane)),
+    codeBits,
+    run,
+  );
 }
 
 /**

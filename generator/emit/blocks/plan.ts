@@ -1,36 +1,67 @@
 /** What every target needs to know about a block format. */
-import { blockPrograms, type BlockPrograms, type Method } from "../../algorithms/blocks/index.ts";
-import { type Program } from "../../ir/program.ts";
-import { geometryOf, hasTensorScale, type Block, type BlockGeometry } from "../../model/block.ts";
+import { blockPrograms } from "../../algorithms/blocks/index.ts";
+import type { Method } from "../../algorithms/callees.ts";
+import { Graph } from "../../ir/graph.ts";
+import { linear } from "../../ir/linear.ts";
+import { Natural } from "../../ir/natural.ts";
+import { finish, type Program } from "../../ir/program.ts";
+import { Evaluator } from "../../kernels/evaluate.ts";
+import type { Direction } from "../../kernels/frame.ts";
+import { geometryOf, type Block } from "../../model/block.ts";
 import { defaultCast, type Conversion } from "../../model/conversion.ts";
 import { BFLOAT16, BINARY16, BINARY32, type Format } from "../../model/format.ts";
-import { blockContract } from "./contract.ts";
+import {
+  drawsRandom,
+  hasForm,
+  isRecord,
+  recordBytes,
+  shorthandOf,
+  takesTensorScale,
+} from "../../model/formula/formula.ts";
+import type { Formula, RecordFormula } from "../../model/formula/formula.ts";
+import { elementOffset, formulaOf } from "../../model/formula/shorthand.ts";
+import type { StepName } from "../../model/formula/term.ts";
+import { formulaContract } from "./formula-contract.ts";
+import { blockContract } from "./shorthand-contract.ts";
 
-export interface BlockFacts extends BlockGeometry {
-  readonly size: number;
-  readonly contract: string;
-  readonly hasTensorScale: boolean;
-  readonly isStochastic: boolean;
-  readonly isInterleaved: boolean;
-  readonly isHalves: boolean;
-  /** Whether the scale depends on the sign of the largest value. */
-  readonly needsSign: boolean;
+export const DIRECTIONS: readonly Direction[] = ["quantize", "dequantize"];
+
+export function contractOf(formula: Formula): string {
+  const block = shorthandOf(formula);
+  return block ? blockContract(block) : formulaContract(formula);
 }
 
-export function factsOf(block: Block): BlockFacts {
+/** The contract stands once: above the quantiser if that is generated, and otherwise here. */
+export function decodingSummary(formula: Formula, reference: string, verb = "Decodes"): string {
+  return hasForm(formula, "quantize") ? reference : `${verb} ${contractOf(formula)}`;
+}
+
+export interface RecordFacts {
+  readonly size: number;
+  /** A record that has no scale of its own counts as elements alone. */
+  readonly scaleBytes: number;
+  readonly elementBytes: number;
+  readonly isInterleaved: boolean;
+  readonly hasTensorScale: boolean;
+  readonly isStochastic: boolean;
+}
+
+export function factsOf(formula: RecordFormula): RecordFacts {
+  const block = shorthandOf(formula);
+  const { scaleBytes, elementBytes } = block
+    ? geometryOf(block)
+    : { scaleBytes: 0, elementBytes: recordBytes(formula.tensors[0]!) };
   return {
-    ...geometryOf(block),
-    size: block.size,
-    contract: blockContract(block),
-    hasTensorScale: hasTensorScale(block),
-    isStochastic: block.rounding === "stochastic",
-    isInterleaved: block.layout === "interleaved",
-    isHalves: block.packing === "halves",
-    needsSign: block.scaleRule === "signed-max",
+    size: formula.extent,
+    scaleBytes,
+    elementBytes,
+    isInterleaved: formula.tensors.length === 1,
+    hasTensorScale: takesTensorScale(formula),
+    isStochastic: drawsRandom(formula),
   };
 }
 
-export const STEP_SUMMARIES: Record<keyof BlockPrograms, string> = {
+const STEP_SUMMARIES: Record<StepName | "offset", string> = {
   scale: "A block's scale code, from the f32 bits of its first value of the largest magnitude.",
   multiplier: "What encoding needs to know about that block.",
   encode: "The element code for the bits of an f32.",
@@ -39,21 +70,46 @@ export const STEP_SUMMARIES: Record<keyof BlockPrograms, string> = {
   offset: "Where an element's lowest bit lies among its block's elements.",
 };
 
-export const STEP_NAMES = Object.keys(STEP_SUMMARIES) as (keyof BlockPrograms)[];
-
 export interface Step {
-  readonly step: keyof BlockPrograms;
+  readonly step: keyof typeof STEP_SUMMARIES;
   readonly summary: string;
-  readonly program: Program;
+  /** Whether a form that was asked for has it. */
+  readonly isWanted: boolean;
+  program(method: Method): Program;
 }
 
-export function stepsOf(block: Block, method: Method): Step[] {
-  const programs = blockPrograms(block, method);
-  return STEP_NAMES.map((step) => ({
+function offsetProgram(block: Block, method: Method): Program {
+  const graph = new Graph();
+  const i = linear(graph, new Natural(graph, [graph.input("index", block.size - 1)]));
+  return finish(
+    graph,
+    new Evaluator({ graph, formula: formulaOf(block), method, variables: { i } })
+      .word(elementOffset(block))
+      .words(1),
+  );
+}
+
+/** A shorthand's steps are public, for kernels of the user's own. */
+export function stepsOf(formula: Formula): Step[] {
+  const block = shorthandOf(formula);
+  const reads = hasForm(formula, "dequantize") || (isRecord(formula) && hasForm(formula, "reader"));
+  return (block ? (Object.keys(STEP_SUMMARIES) as Step["step"][]) : []).map((step) => ({
     step,
     summary: STEP_SUMMARIES[step],
-    program: programs[step],
+    isWanted:
+      step === "offset" ||
+      (step === "factor" || step === "decode" ? reads : hasForm(formula, "quantize")),
+    program: (method) =>
+      step === "offset" ? offsetProgram(block!, method) : blockPrograms(block!, method)[step](),
   }));
+}
+
+export function wordSummary(block: Block, count: number): string {
+  const order =
+    block.packing === "halves"
+      ? `: ${count / 2} of the block's first half, then ${count / 2} of its second`
+      : ", in order";
+  return `The ${count} values in one word of a block's elements${order}.`;
 }
 
 function conversionOf(name: string, from: Format, to: Format): Conversion {

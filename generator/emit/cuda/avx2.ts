@@ -1,28 +1,33 @@
-/** The AVX2 and F16C loops of a conversion's host array function. */
+/** The AVX2 and F16C loops of host array functions. */
 import { f16cKernel } from "../../algorithms/simd/f16c.ts";
 import { conversionKernel, laneBitsOf, type Kernel } from "../../algorithms/simd/kernel.ts";
-import { FLOAT_OPERATIONS } from "../../ir/node.ts";
 import { costOf, vectorsOf, type LaneBits, type Vector } from "../../ir/simd/vector.ts";
-import type { EmitOptions } from "../../model/spec.ts";
+import type { Direction } from "../../kernels/frame.ts";
+import { refer } from "../../link/reference.ts";
+import { AVX2 } from "../../machines/avx2.ts";
+import { SimdFrame } from "../../machines/frame.ts";
+import type { Formula } from "../../model/formula/formula.ts";
 import { byteLength } from "../../model/storage.ts";
-import { Avx2Frame } from "../../print/avx2.ts";
+import { convertGroup } from "../../schedule/simd/conversion.ts";
+import { simdKernel } from "../../schedule/simd/index.ts";
 import type { Plan } from "../plan.ts";
-import { convertGroup } from "../simd/group.ts";
-import { supportBlock } from "./support.ts";
+import { declareKernel, type CudaFile } from "./file.ts";
 
 /** A costlier kernel would add hundreds of lines to a header, and gain little on the compiler's. */
 const HIGHEST_COST = 400;
 
-const GUARD = "defined(NARROWCAST_AVX2)";
+const GUARD = `defined(${refer("NARROWCAST_AVX2")})`;
 
-export function avx2Support(options: EmitOptions): string {
-  return supportBlock("cuda/avx2", options, { floatOperations: Object.values(FLOAT_OPERATIONS) });
+/** What must come before a frame's loops. */
+export function prologueOf({ constants, needsDefaultFloats }: SimdFrame): string[] {
+  const floats = needsDefaultFloats ? [`const ${refer("DefaultFloats")} default_floats;`] : [];
+  return [...floats, ...Array.from(constants, ([name, value]) => AVX2.define(name, value))];
 }
 
 function loopOf(plan: Plan, kernel: Kernel, orderedBits: LaneBits, condition: string): object {
-  const frame = new Avx2Frame(orderedBits);
-  convertGroup(frame, plan, kernel);
-  const { groupSize, constants, statements, usesFloats } = frame;
+  const frame = new SimdFrame(AVX2, orderedBits);
+  convertGroup(frame, plan, kernel, ["in", "out"]);
+  const { groupSize } = frame;
   const [srcStep, dstStep] = [plan.from, plan.to].map((side) => byteLength(side, groupSize));
   const needed = vectorsOf(kernel.results);
   const isRead = (input: Vector): boolean => needed.includes(input);
@@ -31,9 +36,8 @@ function loopOf(plan: Plan, kernel: Kernel, orderedBits: LaneBits, condition: st
   return {
     condition,
     groupSize,
-    constants,
-    statements,
-    usesFloats,
+    prologue: prologueOf(frame),
+    statements: frame.takeStatements(),
     usesRandom,
     usesCodes,
     srcStep,
@@ -56,4 +60,22 @@ export function avx2Loops(plan: Plan): object[] {
     ...(f16c ? [loopOf(plan, f16c, 16, `${GUARD} && defined(__F16C__)`)] : []),
     ...avx2LoopsOf(plan, kernel, widest),
   ];
+}
+
+/** Gives nothing where the format has no SIMD kernel. */
+export function declareAvx2Kernel(
+  file: CudaFile,
+  formula: Formula,
+  direction: Direction,
+): { name: string; records: number } | undefined {
+  const simd = simdKernel(formula, direction, file.host, AVX2);
+  if (!simd) return undefined;
+  const name = declareKernel(
+    file,
+    `${formula.name}_${direction}_avx2`,
+    "avx2",
+    () => ({ ...simd.function, prologue: prologueOf(simd.frame) }),
+    formula,
+  );
+  return { name, records: simd.records };
 }

@@ -1,49 +1,33 @@
-/** A spec's conversions in CUDA and host C++. */
-import type { Conversion } from "../../model/conversion.ts";
-import type { EmitOptions } from "../../model/spec.ts";
-import { named, type Feature, type Name, type Piece } from "../feature.ts";
-import { planOf, sidesOf } from "../plan.ts";
-import { arrayPiece } from "./array.ts";
-import { scalarPiece } from "./functions.ts";
-import { launchPiece } from "./launch.ts";
-import { baseSupport, randomSupport } from "./support.ts";
-import { vectorPiece } from "./vectors.ts";
-import { vendorTypes } from "./vendor.ts";
+/** A conversion in CUDA and host C++. */
+import { asksFor, type Conversion } from "../../model/conversion.ts";
+import { formOf, keyOf, type Owner } from "../output.ts";
+import { planOf } from "../plan.ts";
+import { arrayCode } from "./array.ts";
+import type { CudaFile } from "./file.ts";
+import { declareScalar } from "./functions.ts";
+import { conversionGuard } from "./guards.ts";
+import { launchCode } from "./launch.ts";
+import { vectorCode } from "./vectors.ts";
 
-export function conversionNames(conversion: Conversion): Name[] {
-  const { from, to } = sidesOf(conversion);
-  const vectors = conversion.widths.map((width) => `_x${width}`);
-  const suffixes = [
-    "_bits",
-    ...(from.isNative || to.isNative || vendorTypes(conversion.from) ? [""] : []),
-    ...vectors,
-    "_array",
-    "_launch",
-  ];
-  const names = suffixes.map((suffix) => conversion.name + suffix);
-  return named("public", names, conversion);
+/** Without an owner, it is a helper. */
+export function declareConversion(
+  file: CudaFile,
+  conversion: Conversion,
+  owner: Owner | undefined,
+): void {
+  const { name, widths } = conversion;
+  const declare = (end: string, code: () => string, when?: "host" | "launch"): unknown =>
+    file.module.declare({
+      ...formOf(owner, true, name + end),
+      guard: conversionGuard(conversion, name + end),
+      when,
+      code,
+    });
+  declareScalar(file, conversion, owner);
+  for (const width of asksFor(conversion, "vector") ? widths : [])
+    declare(`_x${width}`, () => vectorCode(file, planOf(conversion), width));
+  if (asksFor(conversion, "array"))
+    declare("_array", () => arrayCode(planOf(conversion), keyOf(name, owner)), "host");
+  if (owner && asksFor(conversion, "kernel"))
+    declare("_launch", () => launchCode(file, planOf(conversion)), "launch");
 }
-
-export function conversionPiece(conversion: Conversion, options: EmitOptions): Piece {
-  const plan = planOf(conversion);
-  const pieces = [scalarPiece, vectorPiece, arrayPiece, launchPiece].map((make) =>
-    make(plan, options),
-  );
-  return {
-    code: pieces.map(({ code }) => code).join("\n"),
-    support: [
-      baseSupport(options),
-      ...(plan.isStochastic ? [randomSupport(options)] : []),
-      ...pieces.flatMap(({ support }) => support ?? []),
-    ],
-  };
-}
-
-export const cudaConversions: Feature = {
-  names: (spec) => [
-    ...named("file", ["vec", "detail"]),
-    ...spec.conversions.flatMap(conversionNames),
-  ],
-  pieces: (spec, options) =>
-    spec.conversions.map((conversion) => () => conversionPiece(conversion, options)),
-};

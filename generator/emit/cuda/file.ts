@@ -1,23 +1,189 @@
-/** Writes cuda/<stem>.cuh. */
-import type { FileWriter } from "../feature.ts";
-import { formatCuda } from "../format.ts";
+/** A C++ header's module: where each declaration goes, its helpers, and what it lowers calls to. */
+import { createHash } from "node:crypto";
+import { arithmeticProgram } from "../../algorithms/arithmetic.ts";
+import { randomKeyProgram, randomWordProgram } from "../../algorithms/random.ts";
+import { functionOf, type KernelFunction } from "../../ir/kernel/function.ts";
+import { FLOAT_OPERATIONS } from "../../ir/node.ts";
+import type { Dialect } from "../../kernels/frame.ts";
+import { entryKey, Module, type Declaration } from "../../link/module.ts";
+import { refer } from "../../link/reference.ts";
+import { defaultCast, OUTSIDE_RULES, OVERFLOWS, ROUNDINGS } from "../../model/conversion.ts";
+import { BINARY32, NAN_ENCODINGS } from "../../model/format.ts";
+import { snakeCase } from "../../model/names.ts";
+import type { EmitOptions, Spec } from "../../model/spec.ts";
+import { printCuda, printCudaFunction, printCudaTable } from "../../print/cuda.ts";
+import type { Externals } from "../../print/function.ts";
+import { call } from "../../print/syntax.ts";
+import { externalsOf, reservedIn } from "../callees.ts";
+import { declarationOf, libraryOf } from "../library.ts";
+import { helper, type OutputFile, type Owner } from "../output.ts";
 import { render } from "../templates.ts";
-import { guardPrefix } from "./support.ts";
+import { declareScalar } from "./functions.ts";
+import { VENDOR_ELEMENTS } from "./vendor.ts";
 
-export const cudaFile: FileWriter = async (spec, pieces, options) => {
-  // The formatter's time grows faster than its input, so it gets one piece at a time.
-  const sections: string[] = [];
-  const support = new Set<string>();
-  for (const piece of pieces) {
-    sections.push((await formatCuda(piece.code)).trim());
-    piece.support?.forEach((text) => support.add(text));
+/** header.ts says what each is for. */
+export type Place = "top" | "common" | "own" | "shared" | "std" | "exports";
+
+/** The builds that have a declaration, and the macro that says so. */
+export const CONDITIONS = {
+  host: { text: "!defined(__CUDACC_RTC__)" },
+  launch: { text: "defined(__CUDACC__) && !defined(__CUDACC_RTC__)" },
+  instructions: { text: "NARROWCAST_ISA > 0", macro: "NARROWCAST_ISA" },
+  avx2: { text: "defined(NARROWCAST_AVX2)", macro: "NARROWCAST_AVX2" },
+  f16c: { text: "defined(NARROWCAST_AVX2) && defined(__F16C__)", macro: "NARROWCAST_AVX2" },
+} as const;
+
+export type Condition = keyof typeof CONDITIONS;
+
+export interface CudaDeclaration extends Declaration {
+  /** By default "own". */
+  readonly place?: Place | undefined;
+  readonly when?: Condition | undefined;
+  /** A macro without which its code declares nothing. */
+  readonly onlyWith?: string | undefined;
+  /** Names what it means. Of all the headers that have it, the first one included gives it to users. */
+  readonly guard?: string | undefined;
+  /** The block of the first release's headers that has the same type. */
+  readonly released?: string | undefined;
+}
+
+class CudaModule extends Module<CudaDeclaration> {
+  override declare(declaration: CudaDeclaration): string {
+    const condition = declaration.when && CONDITIONS[declaration.when];
+    return super.declare(
+      condition && "macro" in condition
+        ? { ...declaration, uses: [...(declaration.uses ?? []), condition.macro] }
+        : declaration,
+    );
   }
-  const header = render("cuda/file", {
-    spec,
-    namespace: options.cudaNamespace,
-    guard: `${guardPrefix(options)}_${spec.identifier.toUpperCase()}_CUH`,
-    support: (await formatCuda([...support].join("\n"))).trim(),
-    sections,
+}
+
+export interface CudaFile extends OutputFile<CudaDeclaration> {
+  readonly host: Dialect;
+  readonly device: Dialect;
+}
+
+export function digestOf(facts: unknown): string {
+  const text = JSON.stringify(facts, (_, value: unknown) =>
+    typeof value === "bigint" ? String(value) : value,
+  );
+  return createHash("sha256").update(text).digest("hex").slice(0, 10);
+}
+
+export function enumerator(option: string): string {
+  return option.replaceAll("-", "_");
+}
+
+/** Every format's steps take the same parameters. */
+export const STEP_ARITIES = { scale: 2, multiplier: 2, encode: 3, factor: 2, decode: 2, offset: 1 };
+
+/** `block` has the steps and the tables. */
+export function externalsIn(file: CudaFile, block?: Owner): Externals {
+  return externalsOf(file.module, {
+    convert: (conversion) => declareScalar(file, conversion, undefined),
+    step: (step, args) =>
+      call(
+        `${refer(entryKey(`${block!.name}_block`))}::${step}`,
+        Array.from({ length: STEP_ARITIES[step] }, (_, at) => args[at] ?? { text: "0u" }),
+      ),
+    table: (buffer) =>
+      helper(
+        file.module,
+        `${block!.name}_${snakeCase(buffer.name)}_table`,
+        (self) => printCudaTable(self, buffer),
+        `table ${block!.name} ${buffer.name}`,
+      ),
+    routine: refer,
   });
-  return new Map([[`cuda/${spec.stem}.cuh`, header]]);
+}
+
+const QUALIFIERS = {
+  both: refer("NARROWCAST_INLINE"),
+  host: "inline",
+  avx2: "inline",
+  launch: refer("NARROWCAST_DEVICE"),
 };
+
+/** Gives a reference to a private function. */
+export function declareKernel(
+  file: CudaFile,
+  name: string,
+  side: keyof typeof QUALIFIERS,
+  build: () => KernelFunction & { prologue?: readonly string[] },
+  block?: Owner,
+): string {
+  const self: string = file.module.declare({
+    names: [name],
+    key: block ? `${name} of ${block.name}` : name,
+    visibility: "private",
+    when: side === "both" ? undefined : side,
+    code() {
+      const kernel = build();
+      return printCudaFunction(
+        self,
+        kernel,
+        externalsIn(file, block),
+        QUALIFIERS[side],
+        kernel.prologue,
+      );
+    },
+  });
+  return self;
+}
+
+const OPTION_NAMES = {
+  roundings: ROUNDINGS.filter((rounding) => rounding !== "stochastic").map(enumerator),
+  overflows: OVERFLOWS.map(enumerator),
+  outsides: OUTSIDE_RULES,
+  nanEncodings: NAN_ENCODINGS.map(enumerator),
+};
+
+/** It changes with the code that headers share, so that versions which differ there stay apart. */
+export function sharedNamespace(): string {
+  const shared = libraryOf("cuda").filter(
+    ({ attributes: { place } }) => place === "shared" || place === "std",
+  );
+  return `numbers_${digestOf([OPTION_NAMES, shared.map(({ source }) => source.replaceAll("\r", ""))])}`;
+}
+
+export function openCuda(spec: Spec, options: EmitOptions): CudaFile {
+  const module = new CudaModule();
+  const dialect = { unit: 8, values: "memory", isReserved: reservedIn(module) } as const;
+  const file: CudaFile = {
+    spec,
+    options,
+    module,
+    host: { ...dialect, method: { strategy: "integer", multiplies: false, calls: () => true } },
+    device: {
+      ...dialect,
+      values: "view",
+      method: { strategy: "float", multiplies: true, calls: () => true },
+    },
+  };
+  for (const entry of libraryOf("cuda")) {
+    const { place, when, released } = entry.attributes as Pick<
+      CudaDeclaration,
+      "place" | "when" | "released"
+    >;
+    module.declare({ ...declarationOf(entry, OPTION_NAMES), place, when, released });
+  }
+  for (const type of VENDOR_ELEMENTS)
+    module.declare({
+      names: [type],
+      visibility: "private",
+      place: "top",
+      when: "launch",
+      code: () => `struct ${type};\n`,
+    });
+  declareKernel(file, "random_key", "both", () => functionOf(randomKeyProgram()));
+  declareKernel(file, "hash_index", "both", () => functionOf(randomWordProgram()));
+  for (const name of Object.values(FLOAT_OPERATIONS)) {
+    helper(module, `${name}_f32`, () =>
+      render("cuda/float", {
+        name,
+        body: printCuda(arithmeticProgram(name, BINARY32, defaultCast(BINARY32, BINARY32))),
+      }),
+    );
+  }
+  return file;
+}

@@ -1,50 +1,103 @@
 /** The scalar functions of one conversion, for the host and the device. */
-import type { EmitOptions } from "../../model/spec.ts";
+import { asksFor, type Conversion } from "../../model/conversion.ts";
 import { printCuda } from "../../print/cuda.ts";
-import type { Piece } from "../feature.ts";
-import type { Plan } from "../plan.ts";
+import { formOf, keyOf, type Owner } from "../output.ts";
+import { planOf, sidesOf, type Plan } from "../plan.ts";
 import { render } from "../templates.ts";
+import type { CudaFile } from "./file.ts";
+import { conversionGuard } from "./guards.ts";
 import { pathsOf } from "./hardware/paths.ts";
-import { pathSupport, printPath } from "./hardware/print.ts";
-import { baseSupport, codesSupport } from "./support.ts";
+import { printPath } from "./hardware/print.ts";
+import { takesCodes } from "./refusals.ts";
 import { asCode, asValue, codeType, valueType } from "./types.ts";
-import { vendorOverload } from "./vendor.ts";
+import { vendorOverload, vendorTypes } from "./vendor.ts";
 
-export function scalarPiece(plan: Plan, options: EmitOptions, isPublic = true): Piece {
-  const { conversion, from, to, isStochastic, unusedInputs } = plan;
-  const parameter = from.isNative ? "value" : "bits";
-  const call = (argument: string): string =>
-    asValue(to, `${conversion.name}_bits(${argument}${isStochastic ? ", random" : ""})`);
+/** The overloads that refuse a fraction as the code, if `isCode`, or as the random word. */
+function refusals({ isStochastic }: Plan, name: string, type: string, isCode: boolean): string {
+  return takesCodes(name, isStochastic ? [type, "unsigned"] : [type], [
+    ...(isCode ? [0] : []),
+    ...(isStochastic ? [1] : []),
+  ]);
+}
+
+function scalarCode(file: CudaFile, plan: Plan, key: string, isPublic: boolean): string {
+  const { conversion, from, to, unusedInputs } = plan;
+  const symbol = `${conversion.name}_bits`;
   const isUsed = (name: string): boolean => from.isWide && !unusedInputs.includes(name);
   const readsWord = isUsed("low") || isUsed("high");
   const unused = unusedInputs.map((name) => (name === "random" ? name : "bits"));
-  const paths = pathsOf(plan).scalar;
-  const vendor = vendorOverload(conversion.from, from, 1);
-  const hasValueForm = from.isNative || to.isNative;
-  const valueCodes = [...(from.isNative ? [] : [0]), ...(isStochastic ? [1] : [])];
-  const code = render("cuda/scalar", {
+  const vendor = isPublic && vendorOverload(conversion.from, from, 1);
+  return render("cuda/scalar", {
     ...plan,
-    isPublic,
-    valueCodes: isPublic && hasValueForm && valueCodes,
+    key,
     name: conversion.name,
     fromType: codeType(from),
     toType: codeType(to),
     readsLow: isUsed("low"),
     readsHigh: isUsed("high"),
     unused: [...new Set(unused)].filter((name) => name === "random" || !readsWord),
-    branches: paths.map((path) => {
-      const { statements, results } = printPath(path);
+    branches: pathsOf(plan).scalar.map((path) => {
+      const { statements, results } = printPath(file.module, path);
       return { level: path.level, statements, result: results[0] };
     }),
     body: printCuda(plan.program),
-    value: hasValueForm && {
+    refusals: isPublic ? refusals(plan, symbol, codeType(from), true) : "",
+    vendor: vendor && { ...vendor, refusals: refusals(plan, symbol, vendor.type, false) },
+  });
+}
+
+function valueCode(plan: Plan): string {
+  const { conversion, from, to, isStochastic } = plan;
+  const { name } = conversion;
+  const parameter = from.isNative ? "value" : "bits";
+  const call = (argument: string): string =>
+    asValue(to, `${name}_bits(${argument}${isStochastic ? ", random" : ""})`);
+  const vendor = vendorOverload(conversion.from, from, 1);
+  return render("cuda/value", {
+    name,
+    isStochastic,
+    value: (from.isNative || to.isNative) && {
       parameter,
       fromType: valueType(from),
       toType: valueType(to),
       result: call(asCode(from, parameter)),
+      refusals: refusals(plan, name, valueType(from), !from.isNative),
     },
-    vendor: vendor && { ...vendor, toType: valueType(to), result: call("value") },
+    vendor: vendor && {
+      ...vendor,
+      toType: valueType(to),
+      result: call("value"),
+      refusals: refusals(plan, name, vendor.type, false),
+    },
   });
-  const codes = isPublic ? [codesSupport(options)] : [];
-  return { code, support: [baseSupport(options), ...codes, ...pathSupport(paths, options)] };
+}
+
+/** Gives a reference to the function on codes. Without an owner, it is a helper. */
+export function declareScalar(
+  file: CudaFile,
+  conversion: Conversion,
+  owner: Owner | undefined,
+  guard = conversionGuard(conversion, `${conversion.name}_bits`),
+): string {
+  const { name } = conversion;
+  const { from, to } = sidesOf(conversion);
+  const isPublic = Boolean(owner) && asksFor(conversion, "scalar");
+  const key = keyOf(name, owner);
+  const bits = file.module.declare({
+    ...formOf(owner, isPublic, `${name}_bits`),
+    guard,
+    code: () => scalarCode(file, planOf(conversion), key, isPublic),
+  });
+  const hasValueForm = from.isNative || to.isNative;
+  if (isPublic && (hasValueForm || vendorTypes(conversion.from))) {
+    const onlyWith = hasValueForm ? undefined : vendorTypes(conversion.from)!.macro;
+    file.module.declare({
+      ...formOf(owner, true, name),
+      guard,
+      onlyWith,
+      uses: [`${key}_bits`],
+      code: () => valueCode(planOf(conversion)),
+    });
+  }
+  return bits;
 }

@@ -1,29 +1,46 @@
 /** The device's array function of one conversion: a few lines that fill in the shared kernel. */
+import { entryKey } from "../../link/module.ts";
+import { refer } from "../../link/reference.ts";
 import type { Format } from "../../model/format.ts";
-import type { EmitOptions } from "../../model/spec.ts";
-import type { Piece } from "../feature.ts";
 import type { Plan, Side } from "../plan.ts";
 import { render } from "../templates.ts";
 import { wordsHolding } from "../vectors.ts";
-import { kernelSupport, supportBlock } from "./support.ts";
+import type { CudaFile } from "./file.ts";
 import { C_TYPES, codeType, vectorType } from "./types.ts";
 import { pairFunction } from "./vectors.ts";
-import { VENDOR_ELEMENTS, vendorElement } from "./vendor.ts";
+import { vendorElement } from "./vendor.ts";
 
 export function layoutType({ storedBits, highFirst }: Side): string {
-  return `detail::layout<${storedBits}${highFirst ? ", true" : ""}>`;
+  return `${refer("layout")}<${storedBits}${highFirst ? ", true" : ""}>`;
 }
 
 function asCodes(format: Format, side: Side, pointer: "src" | "dst"): string {
   const vendor = vendorElement(format, side);
   const element = C_TYPES[side.unitType];
-  if (vendor) return `detail::array_of<${element}, ${vendor}>::codes(${pointer})`;
+  if (vendor) return `${refer("array_of")}<${element}, ${refer(vendor)}>::codes(${pointer})`;
   return `static_cast<${pointer === "src" ? "const " : ""}${element}*>(${pointer})`;
 }
 
-export function launchPiece(plan: Plan, options: EmitOptions): Piece {
+/** Gives a reference to the type that the shared kernel converts by. */
+export function declareConverter(
+  { module }: CudaFile,
+  name: string,
+  template: string,
+  context: object,
+): string {
+  const kernel: string = module.declare({
+    names: [name],
+    key: `converter ${name}`,
+    visibility: "private",
+    when: "launch",
+    code: () => render(template, { ...context, kernel }),
+  });
+  return kernel;
+}
+
+export function launchCode(file: CudaFile, plan: Plan): string {
   const { conversion, from, to, isStochastic } = plan;
-  const pair = pairFunction(plan);
+  const pair = pairFunction(file, plan);
   const lanes = pair ? 2 : 1;
   const typeOf = (side: Side): string => (pair ? vectorType(side, 2) : codeType(side));
   const words = wordsHolding(from, lanes);
@@ -33,7 +50,7 @@ export function launchPiece(plan: Plan, options: EmitOptions): Piece {
     src: asCodes(conversion.from, from, "src"),
     dst: asCodes(conversion.to, to, "dst"),
   };
-  const code = render("cuda/launch", {
+  const context = {
     name: conversion.name,
     isStochastic,
     srcType: C_TYPES[from.unitType],
@@ -42,13 +59,13 @@ export function launchPiece(plan: Plan, options: EmitOptions): Piece {
     toLayout: layoutType(to),
     lanes,
     words,
-    callee: pair ?? `${conversion.name}_bits`,
-    argument: words > 1 ? `bit_cast<${typeOf(from)}>(words)` : "words[0]",
+    callee: pair ?? refer(entryKey(`${conversion.name}_bits`)),
+    argument: words > 1 ? `${refer("bit_cast")}<${typeOf(from)}>(words)` : "words[0]",
     resultType: typeOf(to),
     vendor,
+  };
+  return render("cuda/launch", {
+    ...context,
+    kernel: declareConverter(file, `${conversion.name}_kernel`, "cuda/converter", context),
   });
-  const vendorSupport = vendor
-    ? [supportBlock("cuda/vendor", options, { types: VENDOR_ELEMENTS })]
-    : [];
-  return { code, support: [kernelSupport(options), ...vendorSupport] };
 }

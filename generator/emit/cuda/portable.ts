@@ -3,6 +3,7 @@ import { scalarProgram } from "../../algorithms/convert.ts";
 import { laneBitsOf } from "../../algorithms/simd/kernel.ts";
 import type { Node } from "../../ir/node.ts";
 import { reachable } from "../../ir/program.ts";
+import { refer } from "../../link/reference.ts";
 import { byteLength, elementsFilling } from "../../model/storage.ts";
 import { CUDA, printCuda } from "../../print/cuda.ts";
 import { call, printBody, type Body, type Language } from "../../print/syntax.ts";
@@ -13,8 +14,8 @@ import { C_TYPES } from "./types.ts";
 const RUN_LENGTH = 64;
 
 const FUNCTIONS: Partial<Record<Node["op"], string>> = {
-  fadd: "detail::add_exactly",
-  select: "detail::choose",
+  fadd: refer("add_exactly"),
+  select: refer("choose"),
 };
 
 const WITH_EXACT_FLOATS: Language = {
@@ -60,7 +61,7 @@ export function portableLoop(plan: Plan, convert: (code: string, index: string) 
   const { from, to } = plan;
   // One side at least is a local array, and the narrower one is the cheaper to copy.
   const copiesCodes = from.isPacked || from.storedBits < to.storedBits;
-  const code = copiesCodes ? "codes[lane]" : `detail::load<${codeType(from)}>(src, i + lane)`;
+  const code = copiesCodes ? "codes[lane]" : `${refer("load")}<${codeType(from)}>(src, i + lane)`;
   const body = bodyWithoutCount(plan);
   const result = (size: number, at: number): string =>
     `unsigned{results[${offset(`${size} * group`, at)}]}`;

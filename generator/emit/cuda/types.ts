@@ -1,4 +1,5 @@
 /** C++ types for codes, values and vectors. */
+import { refer } from "../../link/reference.ts";
 import type { MachineType } from "../../model/storage.ts";
 import type { Side } from "../plan.ts";
 import { isInWords, wordsHolding } from "../vectors.ts";
@@ -26,14 +27,14 @@ export function valueType(side: Side): string {
 }
 
 export function vectorType(side: Side, width: number): string {
-  if (!isInWords(side)) return `vec<${valueType(side)}, ${width}>`;
+  if (!isInWords(side)) return `${refer("vec")}<${valueType(side)}, ${width}>`;
   const words = wordsHolding(side, width);
-  return words === 1 ? C_TYPES.u32 : `vec<unsigned, ${words}>`;
+  return words === 1 ? C_TYPES.u32 : `${refer("vec")}<unsigned, ${words}>`;
 }
 
 function reinterpret(side: Side, type: string, value: string): string {
   if (valueType(side) === codeType(side)) return value;
-  const cast = side.unitType.startsWith("f") ? "detail::bit_cast" : "static_cast";
+  const cast = side.unitType.startsWith("f") ? refer("bit_cast") : "static_cast";
   return `${cast}<${type}>(${value})`;
 }
 
@@ -43,4 +44,9 @@ export function asCode(side: Side, value: string): string {
 
 export function asValue(side: Side, code: string): string {
   return reinterpret(side, valueType(side), code);
+}
+
+/** Whether a vector is a `vec`, rather than one word. */
+export function isVec(side: Side, width: number): boolean {
+  return !isInWords(side) || wordsHolding(side, width) > 1;
 }

@@ -1,17 +1,20 @@
 /** The vector functions of one conversion. Where instructions take pairs, all build on the pair. */
 import { WORD_BITS } from "../../ir/node.ts";
-import type { EmitOptions } from "../../model/spec.ts";
+import { entryKey } from "../../link/module.ts";
+import { refer } from "../../link/reference.ts";
+import { asksFor } from "../../model/conversion.ts";
 import { printCuda } from "../../print/cuda.ts";
-import type { Piece } from "../feature.ts";
+import { helper } from "../output.ts";
 import { packing, unpacking } from "../packing.ts";
 import { times, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
 import { isInWords, vectorSummary, wordsHolding } from "../vectors.ts";
 import { calleeOf } from "./hardware/calls.ts";
 import { pathsOf } from "./hardware/paths.ts";
-import { functionOf, pathSupport, printPath } from "./hardware/print.ts";
-import { supportBlock } from "./support.ts";
-import { asCode, asValue, codeType, vectorType } from "./types.ts";
+import { conversionWrapper, declareWrapper, printPath } from "./hardware/print.ts";
+import type { CudaFile } from "./file.ts";
+import { takesCodes } from "./refusals.ts";
+import { asCode, asValue, codeType, isVec, vectorType } from "./types.ts";
 import { vendorOverload } from "./vendor.ts";
 
 /** Statements, then an expression for each word or lane of the result. */
@@ -38,7 +41,7 @@ function sourceCodes(plan: Plan, width: number): string[] {
 function scalarCalls(plan: Plan, width: number): string[] {
   const random = (lane: number): string => (plan.isStochastic ? `, random[${lane}]` : "");
   return sourceCodes(plan, width).map(
-    (code, lane) => `${plan.conversion.name}_bits(${code}${random(lane)})`,
+    (code, lane) => `${refer(entryKey(`${plan.conversion.name}_bits`))}(${code}${random(lane)})`,
   );
 }
 
@@ -55,10 +58,17 @@ function byElements(plan: Plan, width: number): VectorBody {
 }
 
 /** The function for two elements, if the hardware has one. It is private unless the spec asks. */
-export function pairFunction(plan: Plan): string | undefined {
+export function pairFunction(file: CudaFile, plan: Plan): string | undefined {
   const { name, widths } = plan.conversion;
   if (pathsOf(plan).pair.length === 0) return undefined;
-  return widths.includes(2) ? `${name}_x2` : `detail::${name}_pair`;
+  if (widths.includes(2) && asksFor(plan.conversion, "vector"))
+    return refer(entryKey(`${name}_x2`));
+  return helper(
+    file.module,
+    `${name}_pair`,
+    (self) => vectorCode(file, plan, 2, self),
+    `pair ${name}`,
+  );
 }
 
 /** A side whose elements are pairs of the given side's. */
@@ -74,7 +84,9 @@ function pairFillsHalf(side: Side): boolean {
 function unpackPairs(side: Side, width: number): string[] {
   const [count, word] = [Math.floor(width / 2), wordOf(side, width)];
   if (!pairFillsHalf(side)) return unpacking(printCuda, inPairs(side), count, WORD_BITS, word);
-  return times(count, (at) => (at % 2 ? `detail::upper_half(${word(at >> 1)})` : word(at >> 1)));
+  return times(count, (at) =>
+    at % 2 ? `${refer("upper_half")}(${word(at >> 1)})` : word(at >> 1),
+  );
 }
 
 function packPairs(side: Side, width: number, pairs: readonly string[]): string[] {
@@ -83,7 +95,7 @@ function packPairs(side: Side, width: number, pairs: readonly string[]): string[
     return packing(printCuda, inPairs(side), pairs, WORD_BITS).slice(0, words);
   return times(words, (word) => {
     const [lower, upper] = pairs.slice(2 * word);
-    return upper ? `detail::join_halves(${lower}, ${upper})` : lower!;
+    return upper ? `${refer("join_halves")}(${lower}, ${upper})` : lower!;
   });
 }
 
@@ -117,7 +129,7 @@ interface Branch extends VectorBody {
 }
 
 /** Where `cvt.pack` is the whole conversion, each one shifts those before it up. */
-function chainedBranches(plan: Plan, width: number): Branch[] {
+function chainedBranches({ module }: CudaFile, plan: Plan, width: number): Branch[] {
   const { from, to } = plan;
   const [path] = pathsOf(plan).pair;
   const result = path?.program.results[0];
@@ -133,7 +145,9 @@ function chainedBranches(plan: Plan, width: number): Branch[] {
     const target = `words[${word}]`;
     for (let at = (lanes.length - 1) & ~1; at >= 0; at -= 2) {
       const operands = [lanes[at + 1] ?? "0u", lanes[at], target];
-      statements.push(`${target} = ${functionOf(instruction)}(${operands.join(", ")});\n`);
+      statements.push(
+        `${target} = ${declareWrapper(module, conversionWrapper(instruction))}(${operands.join(", ")});\n`,
+      );
     }
     return target;
   });
@@ -141,36 +155,43 @@ function chainedBranches(plan: Plan, width: number): Branch[] {
   return [{ level: path!.level, statements: declaration + statements.join(""), results }];
 }
 
-function pairBranches(plan: Plan): Branch[] {
+function pairBranches({ module }: CudaFile, plan: Plan): Branch[] {
   const { from, to } = plan;
   const [first, second] = sourceCodes(plan, 2);
   const lanes = isInWords(from)
     ? ""
     : `const ${codeType(from)} first = ${first};\nconst ${codeType(from)} second = ${second};\n`;
   return pathsOf(plan).pair.map((path) => {
-    const { statements, results } = printPath(path);
+    const { statements, results } = printPath(module, path);
     const values = isInWords(to) ? results : results.map((code) => asValue(to, code));
     return { level: path.level, statements: lanes + statements, results: values };
   });
 }
 
-function vectorFunction(plan: Plan, width: number): string {
+/** With `helperName`, it is private. */
+export function vectorCode(file: CudaFile, plan: Plan, width: number, helperName?: string): string {
   const { conversion, from, to, isStochastic } = plan;
-  const pair = width > 2 ? pairFunction(plan) : undefined;
+  const pair = width > 2 ? pairFunction(file, plan) : undefined;
   const toType = vectorType(to, width);
   const returning = <Body extends VectorBody>(body: Body): Body & { result: string } => ({
     ...body,
-    result: toType.startsWith("vec") ? `{{${body.results.join(", ")}}}` : body.results[0]!,
+    result: isVec(to, width) ? `{{${body.results.join(", ")}}}` : body.results[0]!,
   });
-  const branches = width === 2 ? pairBranches(plan) : pair ? chainedBranches(plan, width) : [];
-  const isPublic = conversion.widths.includes(width);
-  const hasBuiltIn = from.unitType === "f32" && width >= 2 && width <= 4;
+  const branches =
+    width === 2 ? pairBranches(file, plan) : pair ? chainedBranches(file, plan, width) : [];
+  const isPublic = helperName === undefined;
+  const symbol = helperName ?? `${conversion.name}_x${width}`;
+  const types = [
+    vectorType(from, width),
+    ...(isStochastic ? [`${refer("vec")}<unsigned, ${width}>`] : []),
+  ];
+  const hasBuiltIn = isPublic && from.unitType === "f32" && width >= 2 && width <= 4;
   return render("cuda/vector", {
     name: conversion.name,
     width,
     isPublic,
-    takesCodes: isPublic && !vectorType(from, width).startsWith("vec"),
-    symbol: isPublic ? `${conversion.name}_x${width}` : `${conversion.name}_pair`,
+    refusals: takesCodes(symbol, types, isPublic && !isVec(from, width) ? [0] : []),
+    symbol,
     isStochastic,
     summary: vectorSummary(from, to, width),
     parameter: parameterOf(plan),
@@ -179,16 +200,6 @@ function vectorFunction(plan: Plan, width: number): string {
     branches: branches.map(returning),
     body: returning(pair ? byPairs(plan, width, pair) : byElements(plan, width)),
     members: hasBuiltIn && `{{${[..."xyzw".slice(0, width)].map((axis) => `values.${axis}`)}}}`,
-    vendor: width > 1 && vendorOverload(conversion.from, from, width),
+    vendor: isPublic && width > 1 && vendorOverload(conversion.from, from, width),
   });
-}
-
-export function vectorPiece(plan: Plan, options: EmitOptions): Piece {
-  const { pair } = pathsOf(plan);
-  const widths = new Set([...(pair.length > 0 ? [2] : []), ...plan.conversion.widths]);
-  const functions = [...widths].sort((a, b) => a - b).map((width) => vectorFunction(plan, width));
-  const usesHalves =
-    pair.length > 0 && Math.max(...widths) > 2 && [plan.from, plan.to].some(pairFillsHalf);
-  const halves = usesHalves ? [supportBlock("cuda/halves", options)] : [];
-  return { code: functions.join("\n"), support: [...pathSupport(pair, options), ...halves] };
 }

@@ -1,7 +1,8 @@
 /** NVIDIA's C++ types for the formats that have one. */
+import { refer } from "../../link/reference.ts";
 import { sameEncoding, type Format } from "../../model/format.ts";
 import type { Side } from "../plan.ts";
-import * as ptx from "./hardware/formats.ts";
+import * as ptx from "../../machines/ptx/formats.ts";
 
 export interface VendorTypes {
   /** Defined once the types' header is included. */
@@ -48,6 +49,9 @@ export function vendorOverload(
 ): { macro: string; type: string; codes: string } | undefined {
   const types = vendorTypes(format);
   const type = types?.byWidth[width];
+  // Qualified, since the type's own namespace may have a bit_cast too.
   const holder = { 8: "unsigned char", 16: "unsigned short" }[width * side.unitBits] ?? "unsigned";
-  return type ? { macro: types.macro, type, codes: `detail::bit_cast<${holder}>` } : undefined;
+  return type
+    ? { macro: types.macro, type, codes: `own::${refer("bit_cast")}<${holder}>` }
+    : undefined;
 }

@@ -7,6 +7,7 @@ import { suiteContext, type SuiteWriter } from "./suite.ts";
 import { supportFiles } from "./support.ts";
 
 export const blockTests: SuiteWriter = async (spec, options) => {
+  spec = { ...spec, blocks: spec.blocks.filter((each) => "scaleRule" in each) };
   if (spec.blocks.length === 0) return [];
   const blocks = JSON.stringify(spec.blocks.map((block) => blockFacts(block, options.wasm)));
   const test = render("golden/blocks", { ...suiteContext(spec, options), blocks });

@@ -3,7 +3,7 @@ import type { Conversion } from "../../model/conversion.ts";
 import { BINARY32 } from "../../model/format.ts";
 import { numberOf, scaledInputs, scaledValue } from "../../reference/scaled.ts";
 import { formatTypeScript } from "../format.ts";
-import { hasAmax } from "../scaled/plan.ts";
+import { hasAmax } from "../scaled.ts";
 import { render } from "../templates.ts";
 import { columnsOf } from "./conversions.ts";
 import { casesFor, factsOf, type Cases, type ConversionFacts } from "./subjects.ts";

@@ -14,6 +14,7 @@ import {
 } from "../../model/type.ts";
 import { contractOf, ROUNDING_PHRASES } from "../contract.ts";
 import type { Printer } from "../packing.ts";
+import { sidesOf, type Side } from "../plan.ts";
 
 export interface CodeFunction {
   readonly operation: TypeOperation;
@@ -157,4 +158,9 @@ export function typeSummary({ name, format, rounding, overflow }: NumberType): s
       ? ` It has no arithmetic, which needs at most ${MAX_ARITHMETIC_BITS} bits.`
       : "")
   );
+}
+
+/** How arrays hold the type. */
+export function sideOf(type: NumberType): Side {
+  return sidesOf(conversionFrom(type, "f64")).to;
 }

@@ -1,4 +1,5 @@
 /** The TypeScript functions on vectors and arrays. */
+import { refer } from "../../link/reference.ts";
 import { indexProgram, tableOf, type Table } from "../../algorithms/table.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import { camelCase } from "../../model/names.ts";
@@ -12,8 +13,15 @@ import { ARRAY_TYPES, elementSyntax, type Access } from "./elements.ts";
 /** A lookup is so short that the loop's own checks would otherwise take most of the time. */
 const TABLE_UNROLLING = 4;
 
-function signatureOf(plan: Plan): object {
+/** What references to the conversion start with, and what goes before each function. */
+interface Naming {
+  readonly key: string;
+  readonly export: string;
+}
+
+function signatureOf(plan: Plan, naming: Naming): object {
   return {
+    ...naming,
     ...plan,
     name: camelCase(plan.conversion.name),
     srcType: ARRAY_TYPES[plan.from.unitType],
@@ -21,12 +29,13 @@ function signatureOf(plan: Plan): object {
   };
 }
 
-export function vectorFunction(plan: Plan, width: number): string {
+export function vectorFunction(plan: Plan, width: number, naming: Naming): string {
   const { from, to } = plan;
   const lengthOf = (side: Side, array: string): string =>
     side.isPacked ? `(${array}.length * 8) / ${side.codeBits}` : `${array}.length`;
   const statements = times(width, (lane) => {
     const syntax = elementSyntax(plan, {
+      key: naming.key,
       src: from.isWide ? "srcWords" : "src",
       dst: to.isWide ? "dstWords" : "dst",
       readsFloats: true,
@@ -35,15 +44,15 @@ export function vectorFunction(plan: Plan, width: number): string {
     return syntax.write(offset("dstIndex", lane), syntax.read(offset("srcIndex", lane)));
   });
   return render("typescript/vector", {
-    ...signatureOf(plan),
+    ...signatureOf(plan, naming),
     width,
     isSingle: width === 1,
     isPacked: from.isPacked || to.isPacked,
     srcLength: lengthOf(from, "src"),
     dstLength: lengthOf(to, "dst"),
     statements: [
-      ...(from.isWide ? ["const srcWords = wordsOf(src);"] : []),
-      ...(to.isWide ? ["const dstWords = wordsOf(dst);"] : []),
+      ...(from.isWide ? [`const srcWords = ${refer("wordsOf")}(src);`] : []),
+      ...(to.isWide ? [`const dstWords = ${refer("wordsOf")}(dst);`] : []),
       ...statements,
     ],
   });
@@ -61,14 +70,15 @@ function lookUp(from: Side, table: Table): (code: string) => string {
   };
 }
 
-export function arrayFunction(plan: Plan, hasWasm: boolean): string {
+export function arrayFunction(plan: Plan, hasWasm: boolean, naming: Naming): string {
   const { from, to } = plan;
   const needsWords = (side: Side): boolean => side.isWide || side.unitType === "f32";
   const access: Access = {
+    key: naming.key,
     src: needsWords(from) ? "words" : "src",
     dst: "out",
     readsFloats: false,
-    random: (index) => `randomAt(stream, ${index})`,
+    random: (index) => `${refer("randomAt")}(stream, ${index})`,
   };
   const syntax = elementSyntax(plan, access);
   const table = tableOf(plan.conversion, plan.program);
@@ -80,13 +90,13 @@ export function arrayFunction(plan: Plan, hasWasm: boolean): string {
       )
     : groupOf(plan, syntax);
   return render("typescript/array", {
-    ...signatureOf(plan),
+    ...signatureOf(plan, naming),
     hasWasm,
     fromLayout: layoutOf(from),
     toLayout: layoutOf(to),
     views: [
-      ...(needsWords(from) ? ["const words = wordsOf(src);"] : []),
-      `const out = ${needsWords(to) ? "wordsOf(job.dst)" : "job.dst"};`,
+      ...(needsWords(from) ? [`const words = ${refer("wordsOf")}(src);`] : []),
+      `const out = ${needsWords(to) ? `${refer("wordsOf")}(job.dst)` : "job.dst"};`,
     ],
     table: table && {
       type: ARRAY_TYPES[codeHolder(plan.conversion.to)],

@@ -1,49 +1,56 @@
-/** A spec's conversions in TypeScript. */
-import type { Conversion } from "../../model/conversion.ts";
+/** A conversion in TypeScript. */
+import { asksFor, type Conversion } from "../../model/conversion.ts";
 import { camelCase } from "../../model/names.ts";
-import type { EmitOptions, Spec } from "../../model/spec.ts";
-import { named, type Feature, type Name, type Piece } from "../feature.ts";
+import { formOf, keyOf, type Owner } from "../output.ts";
 import { planOf, sidesOf } from "../plan.ts";
+import { assemble } from "../wasm/assemble.ts";
 import { kernelText } from "../wasm/kernel.ts";
 import { arrayFunction, vectorFunction } from "./bulk.ts";
-import { accessorName, accessors } from "./elements.ts";
-import { scalarFunctions } from "./scalar.ts";
-import { sharedSupport, supportNames } from "./support.ts";
+import { declareAccessors } from "./elements.ts";
+import { exportIf, type TypeScriptFile } from "./file.ts";
+import { declareScalar, declareValueForm } from "./scalar.ts";
 
-export function conversionNames(conversion: Conversion): Name[] {
-  const { from, to } = sidesOf(conversion);
-  const spell = (suffixes: string[]): string[] =>
-    suffixes.map((suffix) => camelCase(conversion.name) + suffix);
-  const value = from.isNative || to.isNative ? [""] : [];
-  const vectors = conversion.widths.map((width) => `X${width}`);
-  return [
-    ...named("public", spell(["Bits", ...value, ...vectors, "Array"]), conversion),
-    ...named("file", spell(["Wasm", ...(from.isWide || to.isWide ? ["Words"] : [])]), conversion),
-  ];
+/** Declares `<name>Wasm`, which holds a module's bytes, and gives a reference to it. `name` is in snake_case. */
+export function declareWasm(
+  file: TypeScriptFile,
+  name: string,
+  owner: Owner | undefined,
+  text: () => string,
+): string {
+  const self = file.module.declare({
+    ...formOf(owner, false, `${camelCase(name)}Wasm`),
+    async code() {
+      const path = `wat/${file.spec.stem}/${owner || !file.spec.conversions.some((each) => each.name === name) ? name : `${name}.helper`}.wat`;
+      file.sources.set(path, text());
+      const base64 = Buffer.from(await assemble(path, file.sources.get(path)!)).toString("base64");
+      return `/** Assembled from ${path}. */\nconst ${self} = "${base64}";`;
+    },
+  });
+  return self;
 }
 
-export function conversionPiece(spec: Spec, conversion: Conversion, { wasm }: EmitOptions): Piece {
-  const plan = planOf(conversion);
-  const vectors = conversion.widths.map((width) => vectorFunction(plan, width));
-  const packed = [plan.from, plan.to].filter((side) => side.isPacked);
-  return {
-    code: [scalarFunctions(plan), ...vectors, arrayFunction(plan, wasm)].join("\n"),
-    support: [sharedSupport(), ...packed.map(accessors)],
-    kernels: wasm ? { [conversion.name]: kernelText(spec, plan) } : {},
-  };
+/** Without an owner, it is a helper. */
+export function declareConversion(
+  file: TypeScriptFile,
+  conversion: Conversion,
+  owner: Owner | undefined,
+): void {
+  const { module, options, spec } = file;
+  const name = camelCase(conversion.name);
+  const naming = { key: keyOf(name, owner), export: exportIf(Boolean(owner)) };
+  for (const side of Object.values(sidesOf(conversion))) declareAccessors(module, side);
+  declareScalar(file, conversion, owner);
+  declareValueForm(file, conversion, owner);
+  for (const width of asksFor(conversion, "vector") ? conversion.widths : []) {
+    module.declare({
+      ...formOf(owner, true, `${name}X${width}`),
+      code: () => vectorFunction(planOf(conversion), width, naming),
+    });
+  }
+  if (!asksFor(conversion, "array")) return;
+  module.declare({
+    ...formOf(owner, true, `${name}Array`),
+    code: () => arrayFunction(planOf(conversion), options.wasm, naming),
+  });
+  declareWasm(file, conversion.name, owner, () => kernelText(spec, planOf(conversion)));
 }
-
-function helperNames(spec: Spec): string[] {
-  const sides = spec.conversions.map(sidesOf).flatMap(({ from, to }) => [from, to]);
-  const packings = new Set(sides.filter((side) => side.isPacked).map(accessorName));
-  return [...supportNames(), ...[...packings].flatMap((name) => [`read${name}`, `write${name}`])];
-}
-
-export const typescriptConversions: Feature = {
-  names: (spec) => [
-    ...named("file", helperNames(spec)),
-    ...spec.conversions.flatMap(conversionNames),
-  ],
-  pieces: (spec, options) =>
-    spec.conversions.map((conversion) => () => conversionPiece(spec, conversion, options)),
-};

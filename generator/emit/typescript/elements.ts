@@ -1,7 +1,9 @@
 /** How TypeScript reads, converts and writes one element of an array. */
-import { camelCase } from "../../model/names.ts";
+import type { Module } from "../../link/module.ts";
+import { refer } from "../../link/reference.ts";
 import { bitOffset, type MachineType } from "../../model/storage.ts";
 import { printTypeScript } from "../../print/typescript.ts";
+import { helper } from "../output.ts";
 import type { LoopSyntax } from "../packing.ts";
 import { times, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
@@ -19,29 +21,37 @@ export const ARRAY_TYPES: Record<MachineType, string> = {
   u64: "BigUint64Array",
 };
 
-/** Follows `read` and `write` in the names of a packed side's accessors. */
-export function accessorName(side: Side): string {
+/** References to the functions that read and write one element of a packed side. */
+export function accessorsOf(side: Side): Record<"read" | "write", string> {
+  return { read: refer(`read${accessorName(side)}`), write: refer(`write${accessorName(side)}`) };
+}
+
+function accessorName(side: Side): string {
   return `${side.highFirst ? "HighFirst" : "Dense"}${side.codeBits}`;
 }
 
-export function accessors(side: Side): string {
+export function declareAccessors(module: Module, side: Side): void {
   const bits = side.codeBits;
   const reach = Math.max(...times(8, (index) => (bitOffset(side, index) % 8) + bits));
   const bytes = times(Math.ceil(reach / 8), (byte) =>
     byte === 0 ? "bytes[at]!" : `((bytes[at + ${byte}] ?? 0) << ${byte * 8})`,
   );
   const lowFirst = `(index * ${bits}) & 7`;
-  return render("typescript/packed", {
+  const context = {
     name: accessorName(side),
     bits,
     mask: `0x${(2 ** bits - 1).toString(16)}`,
     straddles: bytes.length > 1,
     window: bytes.join(" | "),
     shift: side.highFirst ? `${8 - bits} - (${lowFirst})` : lowFirst,
-  });
+  };
+  for (const verb of side.isPacked ? ["read", "write"] : [])
+    helper(module, verb + context.name, () => render(`typescript/packed-${verb}`, context));
 }
 
 export interface Access {
+  /** What references to the conversion start with. */
+  readonly key: string;
   /** The arrays that hold each side's codes, or words of them. */
   readonly src: string;
   readonly dst: string;
@@ -52,12 +62,9 @@ export interface Access {
   readonly lookUp?: (code: string) => string;
 }
 
-export function elementSyntax(
-  { conversion, from, to, isStochastic }: Plan,
-  access: Access,
-): LoopSyntax {
+export function elementSyntax({ from, to, isStochastic }: Plan, access: Access): LoopSyntax {
   const { src, dst, readsFloats } = access;
-  const callee = camelCase(conversion.name) + (from.isWide || to.isWide ? "Words" : "Bits");
+  const callee = refer(access.key + (from.isWide || to.isWide ? "Words" : "Bits"));
   const convert = (code: string, index: string, ...out: string[]): string =>
     access.lookUp?.(code) ??
     `${callee}(${[code, ...(isStochastic ? [access.random(index)] : []), ...out].join(", ")})`;
@@ -68,17 +75,19 @@ export function elementSyntax(
     writeByte: (at, value) => `${dst}[${at}] = ${value};`,
     declare: (name, value) => `const ${name} = ${value};`,
     read(index) {
-      if (from.isPacked) return `read${accessorName(from)}(${src}, ${index})`;
+      if (from.isPacked) return `${accessorsOf(from).read}(${src}, ${index})`;
       if (from.isWide) return `${src}[2 * (${index})]!, ${src}[2 * (${index}) + 1]!`;
       const isFloat = readsFloats && from.unitType === "f32";
-      return isFloat ? `readF32(${src}, ${index})` : `${src}[${index}]!`;
+      return isFloat ? `${refer("readF32")}(${src}, ${index})` : `${src}[${index}]!`;
     },
     write(index, code) {
       if (to.isWide) return `${convert(code, index, dst, `2 * (${index})`)};`;
       const result = convert(code, index);
-      if (to.isPacked) return `write${accessorName(to)}(${dst}, ${index}, ${result});`;
+      if (to.isPacked) return `${accessorsOf(to).write}(${dst}, ${index}, ${result});`;
       const isFloat = readsFloats && to.unitType === "f32";
-      return isFloat ? `writeF32(${dst}, ${index}, ${result});` : `${dst}[${index}] = ${result};`;
+      return isFloat
+        ? `${refer("writeF32")}(${dst}, ${index}, ${result});`
+        : `${dst}[${index}] = ${result};`;
     },
   };
 }

@@ -1,7 +1,10 @@
 /** The TypeScript functions on one code or one number. */
+import { refer } from "../../link/reference.ts";
+import { asksFor, type Conversion } from "../../model/conversion.ts";
 import { camelCase } from "../../model/names.ts";
 import { printTypeScript } from "../../print/typescript.ts";
-import type { Plan, Side } from "../plan.ts";
+import { formOf, keyOf, type OutputFile, type Owner } from "../output.ts";
+import { planOf, sidesOf, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
 
 const SPLIT_BITS = "Number(bits & 0xffffffffn), Number((bits >> 32n) & 0xffffffffn)";
@@ -22,19 +25,20 @@ function asValue(to: Side, code: string): string {
 }
 
 /** Floats pass through scratch words, so that f64 needs no bigint. */
-function valueStatements({ from, to }: Plan, name: string, random: string): string[] {
+function valueStatements({ from, to }: Plan, key: string, random: string): string[] {
   const parameter = from.isNative ? "value" : "bits";
   const usesWords = from.unitType === "f64" || to.unitType === "f64";
   const views = new Set([from, to].filter(isFloat).map((side) => side.unitType));
-  if (views.size === 0) return [`return ${asValue(to, `${name}Bits(${parameter}${random})`)};`];
+  if (views.size === 0)
+    return [`return ${asValue(to, `${refer(`${key}Bits`)}(${parameter}${random})`)};`];
 
-  const statements = [`const { words, ${[...views].join(", ")} } = scratchViews();`];
+  const statements = [`const { words, ${[...views].join(", ")} } = ${refer("scratchViews")}();`];
   let code = from.isWide && usesWords ? SPLIT_BITS.replaceAll("bits", parameter) : parameter;
   if (isFloat(from)) {
     statements.push(`${from.unitType}[0] = value;`);
     code = from.isWide ? "words[0]!, words[1]!" : "words[0]!";
   }
-  const call = `${name}${usesWords ? "Words" : "Bits"}(${code}${random}`;
+  const call = `${refer(key + (usesWords ? "Words" : "Bits"))}(${code}${random}`;
   if (usesWords && to.isWide) {
     const whole = asValue(to, "(BigInt(words[1]!) << 32n) | BigInt(words[0]!)");
     return [...statements, `${call}, words, 0);`, `return ${isFloat(to) ? "f64[0]!" : whole};`];
@@ -43,39 +47,82 @@ function valueStatements({ from, to }: Plan, name: string, random: string): stri
   return [...statements, `return ${asValue(to, `${call})`)};`];
 }
 
-function valueForm(plan: Plan, name: string, random: string): object | undefined {
+function valueForm(plan: Plan, key: string, random: string): object {
   const { from, to } = plan;
   const typeOf = (side: Side): string => (isFloat(side) ? "number" : codeType(side));
   const roles = [
     ...(from.isNative ? [`taking the ${from.name} as a ${typeOf(from)}`] : []),
     ...(to.isNative ? [`returning the ${to.name} as a ${typeOf(to)}`] : []),
   ];
-  if (roles.length === 0) return undefined;
   return {
     summary: roles.join(" and "),
     roundsFirst: from.unitType === "f32",
     parameter: from.isNative ? "value" : "bits",
     fromType: typeOf(from),
     toType: typeOf(to),
-    statements: valueStatements(plan, name, random),
+    statements: valueStatements(plan, key, random),
   };
 }
 
-export function scalarFunctions(plan: Plan): string {
+function scalarContext(
+  conversion: Conversion,
+  owner: Owner | undefined,
+): Plan & { key: string; randomArgument: string } {
+  const plan = planOf(conversion);
   const { from, to, isStochastic } = plan;
-  const name = camelCase(plan.conversion.name);
-  const randomArgument = isStochastic ? ", random" : "";
-  return render("typescript/scalar", {
-    ...plan,
+  const name = camelCase(conversion.name);
+  const context = {
     name,
+    key: keyOf(name, owner),
+    export: owner && asksFor(conversion, "scalar") ? "export " : "",
     fromCode: codeType(from),
     toCode: codeType(to),
     unusedInputs: plan.unusedInputs.filter((input) => input !== "random"),
-    hasWideSide: from.isWide || to.isWide,
     splitBits: from.isWide ? SPLIT_BITS : "bits",
     randomParameter: isStochastic ? ", random: number" : "",
-    randomArgument,
+    randomArgument: isStochastic ? ", random" : "",
     body: printTypeScript(plan.program),
-    value: valueForm(plan, name, randomArgument),
+  };
+  return { ...plan, ...context };
+}
+
+/** Gives a reference to the function on codes. */
+export function declareScalar(
+  { module }: OutputFile,
+  conversion: Conversion,
+  owner: Owner | undefined,
+): string {
+  const { from, to } = sidesOf(conversion);
+  const name = camelCase(conversion.name);
+  const rendering = (template: string) => (): string =>
+    render(template, scalarContext(conversion, owner));
+  const bits = module.declare({
+    ...formOf(owner, asksFor(conversion, "scalar"), `${name}Bits`),
+    code: rendering("typescript/scalar"),
+  });
+  if (from.isWide || to.isWide)
+    module.declare({
+      ...formOf(owner, false, `${name}Words`),
+      code: rendering("typescript/words"),
+    });
+  return bits;
+}
+
+export function declareValueForm(
+  { module }: OutputFile,
+  conversion: Conversion,
+  owner: Owner | undefined,
+): void {
+  const { from, to } = sidesOf(conversion);
+  if (!owner || !asksFor(conversion, "scalar") || !(from.isNative || to.isNative)) return;
+  module.declare({
+    ...formOf(owner, true, camelCase(conversion.name)),
+    code() {
+      const context = scalarContext(conversion, owner);
+      return render("typescript/value", {
+        ...context,
+        value: valueForm(context, context.key, context.randomArgument),
+      });
+    },
   });
 }

@@ -2,14 +2,15 @@
 import { conversionKernel } from "../../algorithms/simd/kernel.ts";
 import type { Spec } from "../../model/spec.ts";
 import { byteLength } from "../../model/storage.ts";
-import { Frame, GROUP_SIZE } from "../../print/wat.ts";
+import { SimdFrame } from "../../machines/frame.ts";
+import { WASM } from "../../machines/wasm.ts";
+import { layOutForm, vectorLocals } from "../../print/wat.ts";
+import { convertGroup } from "../../schedule/simd/conversion.ts";
 import { summaryOf } from "../contract.ts";
 import type { Plan } from "../plan.ts";
-import { convertGroup } from "../simd/group.ts";
 import { render } from "../templates.ts";
-import { declarationsOf, takeStatements } from "./text.ts";
 
-const LOOP_INDENT = 6;
+const LOOP_INDENT = " ".repeat(6);
 
 export function kernelText(
   spec: Pick<Spec, "fileName">,
@@ -17,17 +18,18 @@ export function kernelText(
   kernel = conversionKernel(plan.conversion, "wasm"),
 ): string {
   const { conversion, from, to, isStochastic } = plan;
-  const frame = new Frame();
-  convertGroup(frame, plan, kernel);
+  const frame = new SimdFrame(WASM);
+  convertGroup(frame, plan, kernel, ["src", "dst"]);
   return render("wasm/kernel", {
     spec,
     summary: summaryOf(conversion),
     isStochastic,
     isScaled: kernel.inputs.some(({ name }) => name === "scale"),
-    ...declarationsOf(frame),
-    statements: takeStatements(frame, LOOP_INDENT),
-    groupSize: GROUP_SIZE,
-    srcStep: byteLength(from, GROUP_SIZE),
-    dstStep: byteLength(to, GROUP_SIZE),
+    constants: Array.from(frame.constants, ([name, value]) => ({ name, value })),
+    locals: vectorLocals(frame),
+    statements: frame.takeStatements().map((statement) => layOutForm(statement, LOOP_INDENT)),
+    groupSize: frame.groupSize,
+    srcStep: byteLength(from, frame.groupSize),
+    dstStep: byteLength(to, frame.groupSize),
   });
 }

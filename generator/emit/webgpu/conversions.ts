@@ -1,57 +1,63 @@
-/** A spec's conversions as WebGPU kernels, with the functions that dispatch them. */
-import type { Conversion } from "../../model/conversion.ts";
+/** A conversion as a WebGPU kernel, with the functions that dispatch it. */
+import { asksFor, isStochastic, type Conversion } from "../../model/conversion.ts";
 import { camelCase } from "../../model/names.ts";
-import { named, type Feature, type Name, type Piece } from "../feature.ts";
-import { layoutOf, planOf, type Side } from "../plan.ts";
+import { formOf } from "../output.ts";
+import { layoutOf, planOf, sidesOf, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
 import { ARRAY_TYPES } from "../typescript/elements.ts";
-import { wgslFunctions } from "../wgsl/functions.ts";
+import { declareConversion as declareInWgsl } from "../wgsl/conversions.ts";
+import { declareFunctions, type WebGpuFile } from "./file.ts";
 import { groupSizeOf, groupStatements } from "./group.ts";
-import { kernelConstant, kernelPiece, wgslLiteral, type BufferPlan } from "./kernel.ts";
+import { declareCompute, type BufferPlan, type KernelPlan } from "./kernel.ts";
 
-export function bufferOf(name: string, { storedBits, highFirst }: Side): BufferPlan {
+function bufferOf(name: string, { storedBits, highFirst }: Side): BufferPlan {
   return { name, bits: storedBits, ...(highFirst && { highFirst }) };
 }
 
-function conversionPiece(conversion: Conversion, prefix: string): Piece {
-  const plan = planOf(conversion);
-  const { from, to, isStochastic } = plan;
-  const name = camelCase(conversion.name);
-  const wgslName = prefix + conversion.name;
-  const kernel = kernelPiece({
-    name: conversion.name,
-    inputs: [bufferOf("src", from)],
-    outputs: [bufferOf("dst", to)],
-    groupSize: groupSizeOf(plan),
-    isStochastic,
-    includes: [`${name}Wgsl`],
-    body: groupStatements(plan, wgslName),
-  });
-  const code = render("webgpu/conversion", {
-    ...plan,
-    name,
-    wgslName,
-    wgsl: wgslLiteral(wgslFunctions(plan, wgslName).join("\n")),
-    kernel: kernelConstant(conversion.name),
-    kernelCode: kernel.code,
-    srcType: ARRAY_TYPES[from.unitType],
-    dstType: ARRAY_TYPES[to.unitType],
+/** What a conversion's kernel and its scaled one share. */
+export function mapPlan(
+  conversion: Conversion,
+): Pick<KernelPlan, "inputs" | "outputs" | "groupSize" | "isStochastic"> {
+  const sides = sidesOf(conversion);
+  return {
+    inputs: [bufferOf("src", sides.from)],
+    outputs: [bufferOf("dst", sides.to)],
+    groupSize: groupSizeOf(sides),
+    isStochastic: isStochastic(conversion),
+  };
+}
+
+export function callContext(conversion: Conversion): object {
+  const { from, to } = sidesOf(conversion);
+  const types = { srcType: ARRAY_TYPES[from.unitType], dstType: ARRAY_TYPES[to.unitType] };
+  return {
+    ...types,
+    name: camelCase(conversion.name),
+    from,
+    isStochastic: isStochastic(conversion),
     fromLayout: layoutOf(from),
     toLayout: layoutOf(to),
+  };
+}
+
+export function declareConversion(file: WebGpuFile, conversion: Conversion): void {
+  const [name, wgslName] = [camelCase(conversion.name), file.options.wgslPrefix + conversion.name];
+  const functions = declareFunctions(
+    file,
+    conversion,
+    `${name}Wgsl`,
+    `\`${wgslName}_bits\` and its other forms`,
+    () => declareInWgsl(file.shaders, conversion, conversion),
+  );
+  if (!asksFor(conversion, "kernel")) return;
+  const body = (): string => groupStatements(planOf(conversion), wgslName);
+  const kernel = declareCompute(
+    file,
+    { name: conversion.name, ...mapPlan(conversion), functions, body },
+    `kernel ${name}`,
+  );
+  file.module.declare({
+    ...formOf(conversion, true, `${name}Record`, `${name}OnGpu`),
+    code: () => render("webgpu/conversion", { ...callContext(conversion), wgslName, kernel }),
   });
-  return { code, support: kernel.support };
 }
-
-function conversionNames(conversion: Conversion): Name[] {
-  const exported = ["Wgsl", "Record", "OnGpu"].map((end) => camelCase(conversion.name) + end);
-  return [
-    ...named("private", exported, conversion),
-    ...named("file", [kernelConstant(conversion.name)], conversion),
-  ];
-}
-
-export const webgpuConversions: Feature = {
-  names: (spec) => spec.conversions.flatMap(conversionNames),
-  pieces: (spec, { wgslPrefix }) =>
-    spec.conversions.map((conversion) => () => conversionPiece(conversion, wgslPrefix)),
-};

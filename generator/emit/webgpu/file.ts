@@ -1,31 +1,81 @@
-/** Writes webgpu/<stem>.ts. */
-import type { FileWriter } from "../feature.ts";
-import { formatTypeScript } from "../format.ts";
+/** A WebGPU file: TypeScript, whose strings are linked from a module of WGSL. */
+import { entryKey } from "../../link/module.ts";
+import type { EmitOptions, Spec } from "../../model/spec.ts";
+import { layOutWgsl } from "../../print/wgsl.ts";
+import { formOf, type Owner } from "../output.ts";
 import { render } from "../templates.ts";
+import { openFile, sourceOf, type TypeScriptFile } from "../typescript/file.ts";
+import { linkWgsl, openWgsl, type WgslFile } from "../wgsl/file.ts";
 
-/** Loading the DOM's types would cost every run seconds; `npm run typecheck` uses the real ones. */
-function standInTypes(source: string): string {
-  const names = new Set(source.match(/\bGPU[A-Z]\w+/g));
-  return Array.from(names, (name) => `export type ${name} = any;\n`).join("");
+export interface WebGpuFile extends TypeScriptFile {
+  readonly shaders: WgslFile;
 }
 
-/** Most files end in the same support code, which takes longer to lay out than a small spec. */
-const endings = new Map<string, Promise<string>>();
+/** An entry's WGSL functions, and the constant that users get the public ones in. */
+export interface Functions {
+  /** Helpers' names start with it. Each string has its own, so that any two can be joined. */
+  readonly prefix: string;
+  readonly roots: readonly string[];
+  readonly constant?: string | undefined;
+}
 
-export const webgpuFile: FileWriter = async (spec, pieces) => {
-  const { checkTypes, usedSupport } = await import("../typescript/assemble.ts");
-  const code: string[] = [];
-  const support = new Set<string>();
-  for (const piece of pieces) {
-    code.push(await formatTypeScript(piece.code));
-    piece.support?.forEach((text) => support.add(text));
-  }
+export function openWebGpu(spec: Spec, options: EmitOptions): WebGpuFile {
+  return { ...openFile(spec, options, ["typescript", "webgpu"]), shaders: openWgsl(spec, options) };
+}
 
-  const used = usedSupport(code.join("\n"), [...support].join("\n"));
-  if (!endings.has(used)) endings.set(used, formatTypeScript(used));
-  const sections = [...code, await endings.get(used)!].map((text) => text.trim()).filter(Boolean);
-  const source = `${render("webgpu/file", { spec, sections }).trimEnd()}\n`;
-  const path = `webgpu/${spec.stem}.ts`;
-  checkTypes(path, source + standInTypes(source));
+/** WGSL as a TypeScript expression. It starts and ends a line, so that strings can be joined. */
+export function wgslLiteral(source: string): string {
+  return `/* wgsl */ \`\n${layOutWgsl(source).replace(/\\|`|\$\{/g, "\\$&")}\``;
+}
+
+/** Runs `declare` on the shaders' module, and exports whatever it makes public as the constant `name`. */
+export function declareFunctions(
+  file: WebGpuFile,
+  owner: Owner,
+  name: string,
+  summary: string,
+  declare: () => unknown,
+): Functions {
+  const { shaders, module, options } = file;
+  const before = shaders.module.declarations.length;
+  declare();
+  const added = shaders.module.declarations
+    .slice(before)
+    .filter(({ visibility }) => visibility === "public");
+  const [prefix, roots] = [
+    `${options.wgslPrefix}${owner.name}_own_`,
+    added.map(({ names }) => entryKey(names[0]!)),
+  ];
+  const code = async (): Promise<string> => {
+    const texts = (await linkWgsl(shaders, prefix, roots)).map((declaration) => declaration.text());
+    return render("webgpu/functions", { name, summary, wgsl: wgslLiteral(texts.join("\n")) });
+  };
+  return {
+    prefix,
+    roots,
+    constant: roots.length > 0 ? module.declare({ ...formOf(owner, true, name), code }) : undefined,
+  };
+}
+
+/** Loading the DOM's types would cost every run seconds; `npm run typecheck` uses the real ones. */
+const STAND_INS = [
+  "Buffer",
+  "BufferBinding",
+  "CommandEncoder",
+  "ComputePipeline",
+  "Device",
+  "Error",
+]
+  .map((name) => `export type GPU${name} = any;\n`)
+  .join("");
+
+export async function writeWebGpu(
+  file: WebGpuFile,
+  onProgress: (share: number) => void,
+): Promise<Map<string, string>> {
+  const source = await sourceOf(file, "webgpu/file", onProgress);
+  if (source === undefined) return new Map();
+  const path = `webgpu/${file.spec.stem}.ts`;
+  (await import("../typescript/type-check.ts")).checkTypes(path, source + STAND_INS);
   return new Map([[path, source]]);
-};
+}

@@ -1,5 +1,7 @@
 /** What one invocation of a conversion's kernel does: load a group, convert it, store it. */
 import { WORD_BITS } from "../../ir/node.ts";
+import { entryKey } from "../../link/module.ts";
+import { refer } from "../../link/reference.ts";
 import { elementsFilling } from "../../model/storage.ts";
 import { printWgsl } from "../../print/wgsl.ts";
 import { packing, unpacking } from "../packing.ts";
@@ -76,7 +78,7 @@ export function groupStatements(
     plan.to,
     size,
     element,
-    `${wgslName}_bits(${[read.input, ...extras].join(", ")}${random})`,
+    `${refer(entryKey(`${wgslName}_bits`))}(${[read.input, ...extras].join(", ")}${random})`,
   );
   const before = [...read.before, ...write.before];
   return render("webgpu/group", { ...write, before, size, isLoop: size > 1 });

@@ -1,13 +1,14 @@
 /** A compute kernel over any buffers, as the constant that the run-time code takes. */
 import { randomWordProgram } from "../../algorithms/random.ts";
 import { camelCase } from "../../model/names.ts";
-import { layOutWgsl, printWgsl } from "../../print/wgsl.ts";
-import type { Piece } from "../feature.ts";
+import { printWgsl } from "../../print/wgsl.ts";
+import { helper } from "../output.ts";
 import { render } from "../templates.ts";
-import { sharedSupport } from "../typescript/support.ts";
+import { linkWgsl } from "../wgsl/file.ts";
+import { wgslLiteral, type Functions, type WebGpuFile } from "./file.ts";
 
 /** The most that every device allows, compatibility mode included. */
-const WORKGROUP_SIZE = 128;
+export const WORKGROUP_SIZE = 128;
 
 /** A buffer grows by `bits` for every `per` elements (one by default), or part of them. */
 export interface BufferPlan {
@@ -15,6 +16,8 @@ export interface BufferPlan {
   readonly bits: number;
   readonly per?: number;
   readonly highFirst?: boolean;
+  /** For a buffer that every dispatch takes whole. The host fills it in. */
+  readonly bytes?: 0;
 }
 
 export interface KernelPlan {
@@ -22,90 +25,129 @@ export interface KernelPlan {
   readonly name: string;
   readonly inputs: readonly BufferPlan[];
   readonly outputs: readonly BufferPlan[];
-  /** The elements of one invocation. They must fill whole words of every buffer. */
+  /** A dispatch starts at a multiple of these elements. They must fill whole words of every buffer. */
   readonly groupSize: number;
+  /** The elements of one invocation, if not a group; or "team", where a workgroup shares an element and merges its outputs. */
+  readonly perInvocation?: number | "team";
   /** The u32 fields of `this_job` that a task's `parameters` fill. */
   readonly parameters?: readonly string[];
   /** Provides `random_word(element)`, and puts `key` before the other parameters. */
   readonly isStochastic?: boolean;
-  /** The TypeScript constants that hold the WGSL functions which the body calls. */
-  readonly includes: readonly string[];
+  /** What the body may call, besides helpers. */
+  readonly functions?: Functions;
   /**
    * The WGSL statements of invocation `id.x`, whose first element `first` is below
    * `this_job.count`. `load_<input>(word)` and `store_<output>(word, value)` count words from the
    * dispatch's start, and are safe past its end.
    */
-  readonly body: string;
+  body(): string;
 }
 
-export function kernelConstant(name: string): string {
-  return `${camelCase(name)}Compute`;
+/** Declares WGSL that several kernels share, and gives a reference to the constant that holds it. */
+function sharedWgsl(
+  { module, shaders }: WebGpuFile,
+  constant: string,
+  names: readonly string[],
+  source: () => string,
+): string {
+  shaders.module.declare({ key: constant, names, visibility: "support", code: source });
+  return helper(module, constant, (self) => `const ${self} = ${wgslLiteral(source())};`);
 }
 
-/** What a kernel on these buffers declares in WGSL, beside the functions that it includes. */
-export function shaderNames(inputs: readonly string[], outputs: readonly string[]): string[] {
-  return [
-    ...inputs.flatMap((name) => [`${name}_words`, `load_${name}`]),
-    ...outputs.flatMap((name) => [`${name}_words`, `store_${name}`]),
-  ];
-}
-
-/** WGSL as a TypeScript expression. It starts and ends a line, so that strings can be joined. */
-export function wgslLiteral(source: string): string {
-  return `/* wgsl */ \`\n${layOutWgsl(source).replace(/\\|`|\$\{/g, "\\$&")}\``;
-}
-
-interface SharedWgsl {
-  readonly name: string;
-  readonly declaration: string;
-}
-
-function sharedWgsl(name: string, source: string): SharedWgsl {
-  return { name, declaration: `const ${name} = ${wgslLiteral(source)};` };
-}
-
-function bindingsOf(plan: KernelPlan): SharedWgsl {
-  const inputs = plan.inputs.map(({ name }) => name);
-  const outputs = plan.outputs.map(({ name }) => name);
-  const buffers = [...inputs, ...outputs];
+function bindingsOf(file: WebGpuFile, plan: KernelPlan): string {
+  const [inputs, written] = [plan.inputs, plan.outputs].map((buffers) =>
+    buffers.map(({ name }) => name),
+  ) as [string[], string[]];
+  const [merged, outputs]: [string[], string[]] =
+    plan.perInvocation === "team" ? [written, []] : [[], written];
+  const buffers = [...inputs, ...written];
   const parameters = [...(plan.isStochastic ? ["key"] : []), ...(plan.parameters ?? [])];
   const bindings = buffers.map((name, at) => ({
     name,
     binding: at + 1,
     access: at < inputs.length ? "read" : "read_write",
+    type: merged.includes(name) ? "atomic<u32>" : "u32",
   }));
-  const words = ["bind", ...inputs, "to", ...outputs, ...parameters.flatMap((p) => ["with", p])];
-  const source = render("webgpu/bindings", { inputs, outputs, buffers, bindings, parameters });
-  return sharedWgsl(words.join("_").toUpperCase(), source);
-}
-
-function randomFunction(): SharedWgsl {
-  return sharedWgsl("RANDOM_WORD", render("webgpu/random", printWgsl(randomWordProgram())));
+  const names = [
+    ...["Span", "Job", "this_job", ...buffers.map((name) => `${name}_words`)],
+    ...[
+      ...inputs.map((name) => `load_${name}`),
+      ...written.map((name) => `store_${name}`),
+      ...merged.map((name) => `merge_${name}`),
+    ],
+  ];
+  const words = [
+    "bind",
+    ...inputs,
+    merged.length > 0 ? "into" : "to",
+    ...written,
+    ...parameters.flatMap((name) => ["with", name]),
+  ];
+  const constant = words
+    .map((word) => camelCase(word))
+    .join("_")
+    .toUpperCase();
+  return sharedWgsl(file, constant, names, () =>
+    render("webgpu/bindings", { inputs, outputs, merged, buffers, bindings, parameters }),
+  );
 }
 
 function checkGroup({ name, inputs, outputs, groupSize }: KernelPlan): void {
-  for (const { name: buffer, bits, per = 1 } of [...inputs, ...outputs]) {
-    if (groupSize % per !== 0 || ((groupSize / per) * bits) % 32 !== 0) {
+  for (const { name: buffer, bits, per = 1, bytes } of [...inputs, ...outputs]) {
+    if (bytes === undefined && (groupSize % per !== 0 || ((groupSize / per) * bits) % 32 !== 0)) {
       throw new Error(`invocations of ${name} would share words of ${buffer}`);
     }
   }
 }
 
-/** Declares `kernelConstant(plan.name)`, for `recordKernel` and `runKernel`. */
-export function kernelPiece(plan: KernelPlan): Required<Pick<Piece, "code" | "support">> {
+/** Gives a reference to the constant that `recordKernel` and `runKernel` take. */
+export function declareCompute(file: WebGpuFile, plan: KernelPlan, key?: string): string {
   checkGroup(plan);
-  const { groupSize } = plan;
-  const shared = [bindingsOf(plan), ...(plan.isStochastic ? [randomFunction()] : [])];
-  const sizes = { workgroupSize: WORKGROUP_SIZE, groupSize, isSingle: groupSize === 1 };
-  const code = render("webgpu/kernel", {
-    name: kernelConstant(plan.name),
-    label: plan.name,
+  const {
+    name,
     groupSize,
-    inputs: JSON.stringify(plan.inputs),
-    outputs: JSON.stringify(plan.outputs),
-    includes: [...shared.map(({ name }) => name), ...plan.includes],
-    entry: wgslLiteral(render("webgpu/entry", { ...sizes, body: plan.body.trim() })),
+    perInvocation = groupSize,
+    functions = { prefix: "narrowcast_", roots: [] },
+  } = plan;
+  const isTeam = perInvocation === "team";
+  const random = (): string => render("webgpu/random", printWgsl(randomWordProgram()));
+  const includes = [
+    bindingsOf(file, plan),
+    ...(plan.isStochastic ? [sharedWgsl(file, "RANDOM_WORD", ["random_word"], random)] : []),
+    ...(functions.constant ? [functions.constant] : []),
+  ];
+  const entryKey = `entry point ${key ?? name}`;
+  file.shaders.module.declare({
+    key: entryKey,
+    names: ["run_kernel", ...(isTeam ? ["team_words", "team_thread", "exchange_in_team"] : [])],
+    visibility: "support",
+    code: () =>
+      render("webgpu/entry", {
+        workgroupSize: WORKGROUP_SIZE,
+        perInvocation,
+        isTeam,
+        isSingle: perInvocation === 1,
+        body: plan.body().trim(),
+      }),
   });
-  const runTime = [sharedSupport(), render("webgpu/support", sizes)];
-  return { code, support: [...runTime, ...shared.map(({ declaration }) => declaration)] };
+  const code = async (self: string): Promise<string> => {
+    const given = (await linkWgsl(file.shaders, functions.prefix, functions.roots)).map(
+      ({ code }) => code,
+    );
+    const linked = await linkWgsl(file.shaders, functions.prefix, [...functions.roots, entryKey]);
+    const rest = linked
+      .filter(({ code }) => !given.includes(code))
+      .sort((a, b) => Number(a.key === entryKey) - Number(b.key === entryKey));
+    return render("webgpu/kernel", {
+      name: self,
+      label: name,
+      groupSize,
+      perWorkgroup: isTeam ? 1 : WORKGROUP_SIZE * perInvocation,
+      inputs: JSON.stringify(plan.inputs),
+      outputs: JSON.stringify(plan.outputs),
+      includes,
+      entry: wgslLiteral(rest.map((declaration) => declaration.text()).join("\n")),
+    });
+  };
+  return helper(file.module, `${camelCase(name)}Compute`, code, key);
 }

@@ -1,24 +1,31 @@
-/** A spec's conversions in WGSL. */
-import type { Conversion } from "../../model/conversion.ts";
-import { named, type Feature, type Name } from "../feature.ts";
+/** A conversion in WGSL. */
+import { asksFor, type Conversion } from "../../model/conversion.ts";
+import { formOf, keyOf, type OutputFile, type Owner } from "../output.ts";
 import { planOf, sidesOf } from "../plan.ts";
-import { hasValueForm, wgslFunctions } from "./functions.ts";
+import { exactVectorForm, hasValueForm, scalarFunction, valueForm } from "./functions.ts";
 
-export function conversionNames(conversion: Conversion, prefix: string): Name[] {
-  const suffixes = [
-    "_bits",
-    ...(hasValueForm(sidesOf(conversion)) ? [""] : []),
-    ...conversion.widths.flatMap((width) => [`_x${width}_bits`, `_x${width}`]),
-  ];
-  const names = suffixes.map((suffix) => prefix + conversion.name + suffix);
-  return named("public", names, conversion);
+/** Gives a reference to the function on codes. Without an owner, it is a helper. */
+export function declareScalar(
+  { module, options }: OutputFile,
+  conversion: Conversion,
+  owner: Owner | undefined,
+): string {
+  const name = (owner ? options.wgslPrefix : "") + conversion.name;
+  return module.declare({
+    ...formOf(owner, asksFor(conversion, "scalar"), `${name}_bits`),
+    code: () => scalarFunction(planOf(conversion), keyOf(name, owner)),
+  });
 }
 
-export const wgslConversions: Feature = {
-  names: (spec, { wgslPrefix }) =>
-    spec.conversions.flatMap((conversion) => conversionNames(conversion, wgslPrefix)),
-  pieces: (spec, { wgslPrefix }) =>
-    spec.conversions.map((conversion) => () => ({
-      code: wgslFunctions(planOf(conversion), wgslPrefix + conversion.name).join("\n"),
-    })),
-};
+export function declareConversion(file: OutputFile, conversion: Conversion, owner: Owner): void {
+  const name = file.options.wgslPrefix + conversion.name;
+  const declare = (symbol: string, code: () => string): unknown =>
+    file.module.declare({ ...formOf(owner, true, symbol), code });
+  declareScalar(file, conversion, owner);
+  if (asksFor(conversion, "scalar") && hasValueForm(sidesOf(conversion)))
+    declare(name, () => valueForm(planOf(conversion), name));
+  for (const width of asksFor(conversion, "vector") ? conversion.widths : []) {
+    declare(`${name}_x${width}_bits`, () => exactVectorForm(planOf(conversion), name, width));
+    declare(`${name}_x${width}`, () => valueForm(planOf(conversion), `${name}_x${width}`, width));
+  }
+}

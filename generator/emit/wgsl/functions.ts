@@ -1,5 +1,7 @@
 /** The WGSL functions of one conversion. */
 import { WORD_BITS } from "../../ir/node.ts";
+import { entryKey } from "../../link/module.ts";
+import { refer } from "../../link/reference.ts";
 import { printWgsl } from "../../print/wgsl.ts";
 import { packing, unpacking } from "../packing.ts";
 import { times, type Plan, type Side, type Sides } from "../plan.ts";
@@ -48,7 +50,7 @@ function bitcast(value: string, lane: string, width: number): string {
 }
 
 /** The form that takes and returns WGSL's own numbers, around the exact form `<name>_bits`. */
-function valueForm(plan: Plan, name: string, width?: number): string {
+export function valueForm(plan: Plan, name: string, width?: number): string {
   const { from, to, isStochastic } = plan;
   const count = width ?? 1;
   const typeOf = (side: Side): string =>
@@ -72,7 +74,7 @@ function valueForm(plan: Plan, name: string, width?: number): string {
   });
 }
 
-function exactVectorForm(plan: Plan, name: string, width: number): string {
+export function exactVectorForm(plan: Plan, name: string, width: number): string {
   const { from, to, isStochastic } = plan;
   const word = (index: number): string => item("bits", wordsHolding(from, width), index);
   const inputs = isInWords(from)
@@ -80,13 +82,14 @@ function exactVectorForm(plan: Plan, name: string, width: number): string {
     : times(width, (lane) => item("bits", width, lane));
   const calls = inputs.map(
     (code, lane) =>
-      `${name}_bits(${code}${isStochastic ? `, ${item("random", width, lane)}` : ""})`,
+      `${refer(entryKey(`${name}_bits`))}(${code}${isStochastic ? `, ${item("random", width, lane)}` : ""})`,
   );
   const isBound = isInWords(to) && width > 1;
   const codes = isBound ? times(width, (lane) => `codes[${lane}]`) : calls;
   const toType = vectorType(to, width);
   return render("wgsl/vector", {
     name,
+    key: entryKey(name),
     width,
     summary: vectorSummary(from, to, width),
     fromType: vectorType(from, width),
@@ -97,25 +100,14 @@ function exactVectorForm(plan: Plan, name: string, width: number): string {
   });
 }
 
-export function scalarFunction(plan: Plan, name: string): string {
+export function scalarFunction(plan: Plan, key: string): string {
   const body = printWgsl(plan.program);
   return render("wgsl/scalar", {
     ...plan,
-    name,
+    key,
     fromType: codeType(plan.from),
     toType: codeType(plan.to),
     statements: body.statements,
     result: construct(codeType(plan.to), body.results),
   });
-}
-
-export function wgslFunctions(plan: Plan, name: string): string[] {
-  return [
-    scalarFunction(plan, name),
-    ...(hasValueForm(plan) ? [valueForm(plan, name)] : []),
-    ...plan.conversion.widths.flatMap((width) => [
-      exactVectorForm(plan, name, width),
-      valueForm(plan, `${name}_x${width}`, width),
-    ]),
-  ];
 }

@@ -28,6 +28,7 @@ export type VectorOperation =
   | "fadd"
   | "fmul"
   | "fdiv"
+  | "itof"
   /** To lanes of half the width, which must hold the value. */
   | "narrow"
   /** To lanes of half the width, saturating. */
@@ -60,7 +61,13 @@ export interface Vector {
   name?: string | undefined;
 }
 
-export type SimdUnit = "wasm" | "avx2";
+/** What the lane layer must know of each instruction set. machines/ has their spellings. */
+export const SIMD_UNITS = {
+  wasm: { registerBytes: 16, shiftsEachLane: false },
+  avx2: { registerBytes: 32, shiftsEachLane: true },
+} as const;
+
+export type SimdUnit = keyof typeof SIMD_UNITS;
 
 export function laneBitsFor(largest: number): LaneBits {
   return largest <= 0xff ? 8 : largest <= 0xffff ? 16 : 32;

@@ -32,7 +32,8 @@ function narrowest(...widths: readonly number[]): LaneBits {
 /** The narrowest lanes in which an operation can be done. */
 function neededBits(node: Node): LaneBits {
   const isShift = node.op === "shl" || node.op === "shr";
-  if (isFloatOperation(node.op) || (isShift && !isConstant(node.args[1]!))) return 32;
+  if (isFloatOperation(node.op) || node.op === "itof" || (isShift && !isConstant(node.args[1]!)))
+    return 32;
   const words = [node, ...node.args].filter((value) => !value.isFlag);
   return widest(node.op === "mul" ? 16 : 8, ...words.map((word) => laneBitsFor(word.hi)));
 }
@@ -44,10 +45,12 @@ class Vectoriser {
   private readonly words = new Map<Node, Vector>();
   private readonly masks = new Map<Node, Mask>();
 
-  constructor(program: Program, inputs: readonly Vector[], resultBits: LaneBits) {
+  constructor(program: Program, inputs: readonly Vector[], widths: readonly LaneBits[]) {
     this.names = new Map(program.bindings.map(({ node, name }) => [node, name]));
     program.inputs.forEach((node, at) => this.words.set(node, inputs[at]!));
-    for (const node of program.results) this.demands.set(node, resultBits);
+    program.results.forEach((node, at) =>
+      this.demands.set(node, widest(widths[at]!, this.demands.get(node) ?? 8)),
+    );
     for (const node of reachable(program.results).reverse()) {
       const demand = widest(neededBits(node), this.demands.get(node)!);
       for (const arg of node.args)
@@ -132,6 +135,8 @@ class Vectoriser {
         const shifted = shift(node.op, arg(a), b.lo);
         return node.op === "shr" && bits === 8 ? make("and", shifted, 0xff >> b.lo) : shifted;
       }
+      case "itof":
+        return make("itof", arg(a));
       case "minus":
         return make("sub", arg(a), arg(b));
       case "add":
@@ -198,12 +203,15 @@ function isBit(node: Node): boolean {
   return node.op === "select" && isConstant(node.args[1]!, 1) && isConstant(node.args[2]!, 0);
 }
 
-/** Gives the results in lanes of `resultBits`. Each input's lanes must hold its range. */
+/** Gives the results in lanes of `resultBits`, or each in its own. Each input's lanes must hold its range. */
 export function vectorise(
   program: Program,
   inputs: readonly Vector[],
-  resultBits: LaneBits,
+  resultBits: LaneBits | readonly LaneBits[],
 ): Vector[] {
-  const vectoriser = new Vectoriser(program, inputs, resultBits);
-  return program.results.map((node) => vectoriser.wordIn(resultBits, node));
+  const widths = program.results.map((_, at) =>
+    typeof resultBits === "number" ? resultBits : resultBits[at]!,
+  );
+  const vectoriser = new Vectoriser(program, inputs, widths);
+  return program.results.map((node, at) => vectoriser.wordIn(widths[at]!, node));
 }

@@ -2,7 +2,7 @@
 import { C_TYPES } from "../../../generator/emit/cuda/types.ts";
 import { scaledSubjects } from "../../../generator/emit/golden/scaled.ts";
 import { planOf, type Plan } from "../../../generator/emit/plan.ts";
-import { hasAmax } from "../../../generator/emit/scaled/plan.ts";
+import { hasAmax } from "../../../generator/emit/scaled.ts";
 import {
   includeBoth,
   SOFTWARE_NAMESPACE,

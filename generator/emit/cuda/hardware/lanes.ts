@@ -4,7 +4,7 @@ import { natural, type Natural } from "../../../ir/natural.ts";
 import { codeBits, ones } from "../../../model/format.ts";
 import { pascalCase } from "../../../model/names.ts";
 import { call, registerOf } from "./calls.ts";
-import { strideOf, type Instruction } from "./table.ts";
+import { strideOf, type Instruction } from "../../../machines/ptx/table.ts";
 
 export interface Lanes {
   /** Other bits may lie above each code. */

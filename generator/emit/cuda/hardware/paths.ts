@@ -19,7 +19,7 @@ import { isInWords } from "../../vectors.ts";
 import { calleeOf, registerOf, valueIn } from "./calls.ts";
 import { eachLane, graphOf, type Lanes } from "./lanes.ts";
 import { routesOf, type Route } from "./routes.ts";
-import { LEVELS, type Level } from "./table.ts";
+import { LEVELS, type Level } from "../../../machines/ptx/table.ts";
 
 export interface Path {
   /** The lowest NARROWCAST_ISA that has its instructions. */
@@ -38,6 +38,9 @@ interface Candidate extends Path {
   readonly route: Route;
   readonly cost: number;
 }
+
+/** An instruction, and a test for NaN. */
+const DIRECT_COST = 6;
 
 /** About the number of instructions. */
 function costOf(results: readonly Node[]): number {
@@ -197,4 +200,16 @@ const found = new WeakMap<Plan, Paths>();
 export function pathsOf(plan: Plan): Paths {
   if (!found.has(plan)) found.set(plan, findPaths(plan));
   return found.get(plan)!;
+}
+
+/** The lowest level at which one instruction of the table converts a scalar, with few fix-ups; or Infinity. */
+export function instructionLevel(plan: Plan): number {
+  const isDirect = ({ program }: Path): boolean =>
+    costOf(program.results) <= DIRECT_COST &&
+    reachable(program.results).some((node) => typeof calleeOf(node) === "object");
+  return Math.min(
+    ...pathsOf(plan)
+      .scalar.filter(isDirect)
+      .map(({ level }) => level),
+  );
 }

@@ -1,14 +1,15 @@
 /** Prints hardware paths, and the functions that hold their instructions. */
 import type { Node } from "../../../ir/node.ts";
-import { reachable } from "../../../ir/program.ts";
+import type { Module } from "../../../link/module.ts";
+import { refer } from "../../../link/reference.ts";
 import { codeBits } from "../../../model/format.ts";
-import type { EmitOptions } from "../../../model/spec.ts";
 import { CUDA } from "../../../print/cuda.ts";
 import { call, printBody, type Body, type Language } from "../../../print/syntax.ts";
-import { supportBlock } from "../support.ts";
+import { render } from "../../templates.ts";
+import type { CudaDeclaration } from "../file.ts";
 import { calleeOf, isWideRegister } from "./calls.ts";
 import type { Path } from "./paths.ts";
-import { LEVELS, strideOf, type Instruction, type Level } from "./table.ts";
+import { LEVELS, strideOf, type Instruction, type Level } from "../../../machines/ptx/table.ts";
 
 /** One PTX instruction. Operands are named, with their widths in bits. */
 export interface Wrapper {
@@ -41,36 +42,42 @@ function wrapperOf(node: Node): Wrapper | undefined {
   return typeof callee === "object" ? conversionWrapper(callee) : undefined;
 }
 
-function identifier({ opcode }: { readonly opcode: string }): string {
+export function wrapperName({ opcode }: { readonly opcode: string }): string {
   return opcode.replaceAll(".", "_");
 }
 
-export function functionOf(instruction: { readonly opcode: string }): string {
-  return `detail::${identifier(instruction)}`;
+/** Gives a reference to the function that holds an instruction. */
+export function declareWrapper(module: Module<CudaDeclaration>, wrapper: Wrapper): string {
+  const self: string = module.declare({
+    names: [wrapperName(wrapper)],
+    visibility: "private",
+    when: "instructions",
+    code: () => wrapperCode(wrapper, self),
+  });
+  return self;
 }
 
-const HARDWARE: Language = {
-  ...CUDA,
-  operation(node, args) {
-    const wrapper = wrapperOf(node);
-    if (wrapper) return call(functionOf(wrapper), args);
-    const callee = calleeOf(node) as string | undefined;
-    return callee
-      ? call(`detail::${callee}_word${callee === "join" ? "s" : ""}`, args)
-      : CUDA.operation(node, args);
-  },
-  declare: (name, value, node) =>
-    isWideRegister(node)
-      ? `const unsigned long long ${name} = ${value};`
-      : CUDA.declare(name, value, node),
-};
-
-export function printPath({ program }: Path): Body {
-  return printBody(program, HARDWARE);
+export function printPath(module: Module<CudaDeclaration>, { program }: Path): Body {
+  const language: Language = {
+    ...CUDA,
+    operation(node, args) {
+      const wrapper = wrapperOf(node);
+      if (wrapper) return call(declareWrapper(module, wrapper), args);
+      const callee = calleeOf(node) as string | undefined;
+      return callee
+        ? call(refer(`${callee}_word${callee === "join" ? "s" : ""}`), args)
+        : CUDA.operation(node, args);
+    },
+    declare: (name, value, node) =>
+      isWideRegister(node)
+        ? `const unsigned long long ${name} = ${value};`
+        : CUDA.declare(name, value, node),
+  };
+  return printBody(program, language);
 }
 
-export function wrapperBlock(wrapper: Wrapper, options: EmitOptions): string {
-  const { opcode, level, resultBits } = wrapper;
+export function wrapperCode(wrapper: Wrapper, name = wrapperName(wrapper)): string {
+  const { opcode, resultBits } = wrapper;
   const register = (bits: number): { type: string; constraint: string } => {
     if (bits > 32) return { type: "unsigned long long", constraint: "l" };
     return bits > 16
@@ -79,11 +86,9 @@ export function wrapperBlock(wrapper: Wrapper, options: EmitOptions): string {
   };
   const codeType = (bits: number): string => register(Math.max(bits, 32)).type;
   const operands = Object.entries(wrapper.operands);
-  return supportBlock("cuda/instruction", options, {
+  return render("cuda/instruction", {
     opcode,
-    level,
-    name: identifier(wrapper),
-    guard: identifier(wrapper).toUpperCase(),
+    name,
     returnType: codeType(resultBits),
     result: register(resultBits),
     parameters: operands.map(([name, bits]) => `${codeType(bits)} ${name}`),
@@ -95,16 +100,4 @@ export function wrapperBlock(wrapper: Wrapper, options: EmitOptions): string {
     takesByte: operands[0]![1] === 8,
     givesByte: resultBits === 8,
   });
-}
-
-export function pathSupport(paths: readonly Path[], options: EmitOptions): string[] {
-  if (paths.length === 0) return [];
-  const nodes = paths.flatMap(({ program }) => reachable(program.results));
-  const wrappers = new Map(
-    nodes.flatMap((node) => wrapperOf(node) ?? []).map((wrapper) => [wrapper.opcode, wrapper]),
-  );
-  return [
-    supportBlock("cuda/hardware", options),
-    ...Array.from(wrappers.values(), (wrapper) => wrapperBlock(wrapper, options)),
-  ];
 }

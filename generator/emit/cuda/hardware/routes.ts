@@ -13,10 +13,10 @@ import {
   type Format,
 } from "../../../model/format.ts";
 import { escapesUnder, holdsExactly, ignoresRounding, takesMagnitudes } from "./exactness.ts";
-import * as ptx from "./formats.ts";
+import * as ptx from "../../../machines/ptx/formats.ts";
 import * as steps from "./steps.ts";
 import type { Step } from "./steps.ts";
-import { INSTRUCTIONS, type Instruction } from "./table.ts";
+import { INSTRUCTIONS, type Instruction } from "../../../machines/ptx/table.ts";
 
 export type Route = readonly Step[];
 

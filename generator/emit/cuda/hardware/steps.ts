@@ -18,9 +18,9 @@ import {
   type IntegerFormat,
 } from "../../../model/format.ts";
 import { call, registerOf } from "./calls.ts";
-import { F32 } from "./formats.ts";
+import { F32 } from "../../../machines/ptx/formats.ts";
 import { eachLane, execute, graphOf, type Lanes } from "./lanes.ts";
-import type { Instruction, NanFate } from "./table.ts";
+import type { Instruction, NanFate } from "../../../machines/ptx/table.ts";
 
 export interface Step {
   readonly to: Format;

@@ -1,0 +1,168 @@
+/** A record format's array functions and launchers. */
+import type { Direction } from "../../kernels/frame.ts";
+import { refer } from "../../link/reference.ts";
+import { recordBytes, shorthandOf, type RecordFormula } from "../../model/formula/formula.ts";
+import { serialKernel } from "../../schedule/serial.ts";
+import { sharedDecoder, sharedEncoder } from "../../schedule/share.ts";
+import { contractOf, factsOf } from "../blocks/plan.ts";
+import { render } from "../templates.ts";
+import { declareAvx2Kernel } from "./avx2.ts";
+import { declareKernel, type CudaFile } from "./file.ts";
+import { takesCountThenScale } from "./refusals.ts";
+
+export const VALUES = `${refer("value_type")}<Format>*`;
+
+/** The arrays of a call, in its order. */
+export function arraysOf(
+  direction: Direction,
+  tensors: readonly string[],
+  type = "unsigned char*",
+): string[] {
+  return direction === "quantize"
+    ? [`const ${VALUES} src`, ...tensors.map((name) => `${type} ${name}`)]
+    : [...tensors.map((name) => `const ${type} ${name}`), `${VALUES} dst`];
+}
+
+function partsOf(
+  formula: RecordFormula,
+  direction: Direction,
+): {
+  tensors: string[];
+  isQuantize: boolean;
+  isStochastic: boolean;
+  hasTensorScale: boolean;
+  name: string;
+  stream: string[];
+  streamParameters: string[];
+} {
+  const facts = factsOf(formula);
+  const isStochastic = facts.isStochastic && direction === "quantize";
+  return {
+    name: `${formula.name}_${direction}`,
+    tensors: formula.tensors.map(({ name }) => name),
+    isQuantize: direction === "quantize",
+    isStochastic,
+    hasTensorScale: facts.hasTensorScale,
+    stream: isStochastic
+      ? [
+          `${refer("random_key")}(seed)`,
+          "static_cast<unsigned>(start)",
+          "static_cast<unsigned>(start >> 32u)",
+        ]
+      : [],
+    streamParameters: isStochastic
+      ? ["unsigned seed = 0", "unsigned long long start_index = 0"]
+      : [],
+  };
+}
+
+function summaryOf(formula: RecordFormula, direction: Direction): string {
+  const sizes = formula.tensors
+    .map(
+      (tensor) =>
+        `${recordBytes(tensor)} ${recordBytes(tensor) === 1 ? "byte" : "bytes"} of \`${tensor.name}\``,
+    )
+    .join(" and ");
+  const summary =
+    direction === "quantize"
+      ? `Quantises \`count\` values in host memory. Each block of ${formula.extent}, a last short one too, fills ${sizes}.`
+      : `Decodes the first \`count\` values of blocks in host memory. Each block of ${formula.extent} takes ${sizes}.`;
+  return shorthandOf(formula) || direction === "quantize"
+    ? summary
+    : `${contractOf(formula)}\n\n${summary}`;
+}
+
+export function hostCode(file: CudaFile, formula: RecordFormula, direction: Direction): string {
+  const parts = partsOf(formula, direction);
+  const { name, tensors, hasTensorScale, stream, streamParameters } = parts;
+  const simd = declareAvx2Kernel(file, formula, direction);
+  return render("cuda/records", {
+    ...parts,
+    summary: summaryOf(formula, direction),
+    parameters: [
+      ...arraysOf(direction, tensors),
+      "unsigned long long count",
+      ...(hasTensorScale ? ["float tensor_scale"] : []),
+      ...streamParameters,
+    ],
+    sizes: [formula.extent, simd?.records ?? 1, ...formula.tensors.map(recordBytes)],
+    simd: simd?.name,
+    serial: declareKernel(
+      file,
+      `${name}_serial`,
+      "host",
+      () => serialKernel(formula, direction, file.host),
+      formula,
+    ),
+    arguments: [
+      ...tensors.map((_, at) => `stored[${at}]`),
+      "values",
+      ...(hasTensorScale ? [`${refer("bit_cast")}<unsigned>(tensor_scale)`] : []),
+      ...stream,
+      "records",
+    ],
+    refusals: hasTensorScale ? takesCountThenScale(name, tensors.length + 1) : "",
+  });
+}
+
+export function launchCode(file: CudaFile, formula: RecordFormula, direction: Direction): string {
+  const parts = partsOf(formula, direction);
+  const { name, tensors, hasTensorScale, isQuantize, isStochastic, stream, streamParameters } =
+    parts;
+  const {
+    function: work,
+    threads,
+    owners,
+  } = (isQuantize ? sharedEncoder : sharedDecoder)(formula, file.device);
+  const leading = [
+    ...arraysOf(direction, tensors),
+    "unsigned long long count",
+    ...(hasTensorScale ? [`${refer("scale_source")} tensor_scale`] : []),
+  ];
+  const context = {
+    ...parts,
+    size: formula.extent,
+    threads,
+    owners,
+    hasSpareThreads: owners < threads,
+  };
+  const kernel: string = file.module.declare({
+    names: [`${name}_kernel`],
+    key: `kernel ${name}`,
+    visibility: "private",
+    when: "launch",
+    code: () =>
+      render("cuda/records-kernel", {
+        ...context,
+        name: kernel,
+        parameters: [
+          ...leading,
+          ...streamParameters.map((parameter) => parameter.replace(" = 0", "")),
+        ],
+        callee: declareKernel(file, `${name}_share`, "launch", () => work, formula),
+        arguments: [
+          ...formula.tensors.map(
+            (tensor) =>
+              `${tensor.name} + record${recordBytes(tensor) > 1 ? ` * ${recordBytes(tensor)}u` : ""}`,
+          ),
+          "values",
+          ...(hasTensorScale ? [`${refer("bits_of")}(tensor_scale)`] : []),
+          ...stream,
+        ],
+      }),
+  });
+  const arrays = isQuantize ? ["src", ...tensors] : [...tensors, "dst"];
+  return render("cuda/records-launch", {
+    ...context,
+    kernel,
+    parameters: [...leading, "cudaStream_t stream", ...streamParameters],
+    nulls: arrays.map((array) => `${array} == nullptr`).join(" || "),
+    arguments: [
+      ...arrays,
+      "count",
+      ...(hasTensorScale ? ["tensor_scale"] : []),
+      ...(isStochastic ? ["seed", "start_index"] : []),
+    ],
+    refusals: hasTensorScale ? takesCountThenScale(`${name}_launch`, arrays.length) : "",
+  });
+}

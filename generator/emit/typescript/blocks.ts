@@ -1,0 +1,138 @@
+/** A block format in TypeScript. */
+import { tensorScaleProgram } from "../../algorithms/blocks/index.ts";
+import type { Direction } from "../../kernels/frame.ts";
+import { checkKernel, checksData, sizesKernel, spansKernel } from "../../kernels/shape.ts";
+import { entryKey } from "../../link/module.ts";
+import { refer } from "../../link/reference.ts";
+import { hasForm, isRecord, shorthandOf, takesTensorScale } from "../../model/formula/formula.ts";
+import type { Formula, MatrixFormula, RecordFormula } from "../../model/formula/formula.ts";
+import { camelCase, pascalCase } from "../../model/names.ts";
+import { printTypeScript } from "../../print/typescript.ts";
+import { serialKernel } from "../../schedule/serial.ts";
+import { contractOf, decodingSummary, DIRECTIONS, factsOf, stepsOf } from "../blocks/plan.ts";
+import { formOf } from "../output.ts";
+import { parametersOf } from "../plan.ts";
+import { render } from "../templates.ts";
+import { blockModule, wasmDirections, type BlockModule } from "../wasm/blocks.ts";
+import { declareWasm } from "./conversions.ts";
+import { declareKernel, exportIf, type TypeScriptFile } from "./file.ts";
+
+/** What the TypeScript and WebGPU files say alike about a record format. */
+export function recordContext(formula: RecordFormula): object {
+  const facts = factsOf(formula);
+  const storedType = facts.isInterleaved ? "Uint8Array" : refer("SeparateBlocks");
+  const isWrapped = facts.isInterleaved && facts.hasTensorScale;
+  const scaled = isWrapped ? "{ readonly blocks: Uint8Array }" : storedType;
+  return {
+    ...facts,
+    storedType,
+    isWrapped,
+    resultType: facts.hasTensorScale ? `${scaled} & ${refer("TensorScaled")}` : storedType,
+  };
+}
+
+/** The same for a matrix format. */
+export function matrixContext(
+  file: TypeScriptFile,
+  formula: MatrixFormula,
+  direction: Direction,
+): object {
+  const name = camelCase(formula.name);
+  const keys = formula.tensors.map(({ key }) => JSON.stringify(key));
+  const check = (kind: "shape" | "data" | "stores"): string =>
+    declareKernel(
+      file,
+      `${name}Check${pascalCase(kind)}`,
+      () => checkKernel(formula, kind, file.dialect),
+      formula,
+    );
+  return {
+    keys: `[${keys.join(", ")}]`,
+    keyType: keys.join(" | "),
+    limits: formula.extent,
+    sizes: declareKernel(file, `${name}Sizes`, () => sizesKernel(formula, file.dialect), formula),
+    checkShape: check(direction === "quantize" ? "stores" : "shape"),
+    checkData: direction === "dequantize" && checksData(formula) && check("data"),
+  };
+}
+
+export function declareTensorScale({ module }: TypeScriptFile, formula: Formula): void {
+  if (!takesTensorScale(formula) || !hasForm(formula, "quantize")) return;
+  const name = camelCase(formula.name);
+  module.declare({
+    ...formOf(formula, true, `${name}TensorScale`),
+    code: () =>
+      render("typescript/tensor-scale", {
+        name,
+        body: printTypeScript(tensorScaleProgram(shorthandOf(formula)!)),
+      }),
+  });
+}
+
+export function declareBlock(file: TypeScriptFile, formula: Formula): void {
+  const { module, options, spec, dialect } = file;
+  const name = camelCase(formula.name);
+  let built: BlockModule | undefined;
+  const wasm = (): BlockModule => (built ??= blockModule(spec, formula));
+  const base64 = declareWasm(file, formula.name, formula, () => wasm().text);
+
+  const code = (direction: Direction): string => {
+    const hasWasm = options.wasm && wasmDirections(formula).includes(direction);
+    const context = {
+      name,
+      key: entryKey(name),
+      contract: contractOf(formula),
+      summary: decodingSummary(
+        formula,
+        `The values that \`${name}Quantize\` stored, as f32 unless \`options.format\` says otherwise.`,
+      ),
+      kernel: declareKernel(
+        file,
+        `${name}${pascalCase(direction)}Serial`,
+        () => serialKernel(formula, direction, dialect),
+        formula,
+      ),
+      wasm: hasWasm && { base64, scratchBytes: wasm().scratchBytes },
+    };
+    if (isRecord(formula))
+      return render(`typescript/${direction}`, {
+        ...context,
+        ...recordContext(formula),
+        records: hasWasm ? wasm().records[direction] : 1,
+      });
+    const spans = declareKernel(
+      file,
+      `${name}Spans`,
+      () => spansKernel(formula as MatrixFormula, dialect),
+      formula,
+    );
+    return render(`typescript/matrix-${direction}`, {
+      ...context,
+      ...matrixContext(file, formula as MatrixFormula, direction),
+      spans,
+    });
+  };
+  for (const direction of DIRECTIONS.filter((each) => hasForm(formula, each))) {
+    module.declare({
+      ...formOf(formula, true, name + pascalCase(direction)),
+      code: () => code(direction),
+    });
+  }
+  declareTensorScale(file, formula);
+  for (const { step, summary, isWanted, program } of stepsOf(formula)) {
+    const symbol = name + pascalCase(step);
+    module.declare({
+      ...formOf(formula, isWanted, symbol),
+      code() {
+        const built = program({ strategy: "integer", multiplies: true });
+        return render("typescript/step", {
+          name: symbol,
+          summary,
+          export: exportIf(isWanted),
+          parameters: parametersOf(built),
+          body: printTypeScript(built),
+        });
+      },
+    });
+  }
+}

@@ -1,0 +1,118 @@
+/**
+ * Every reduction is one or two searches for the largest of some words. A search may take them in
+ * any order and any of them twice, so lanes and threads can share it as they please.
+ */
+import { finiteMagnitude, floatMagnitude } from "../algorithms/binary32.ts";
+import { convertBy, type Method } from "../algorithms/callees.ts";
+import { stagesOf } from "../algorithms/scaled.ts";
+import { isNan } from "../algorithms/unpack.ts";
+import type { Kernel, LoopOptions, Word } from "../ir/kernel/builder.ts";
+import { linear, type Linear } from "../ir/linear.ts";
+import { natural, type Natural } from "../ir/natural.ts";
+import { defaultCast } from "../model/conversion.ts";
+import { BINARY32, type Format } from "../model/format.ts";
+import { termsOf, type Reduction, type Term } from "../model/formula/term.ts";
+import { floatOfKey, orderKey, SIGN } from "./floats.ts";
+
+export type SearchName = "amax" | "firstPeak" | "highest" | "lowest";
+
+/** Gives what an earlier search found. */
+export type Found = (search: SearchName) => Natural;
+
+/** A value, and how many of its group come after it, or more. */
+export interface Candidate {
+  readonly bits: Natural;
+  following(): Natural;
+}
+
+const ALL_ONES = 0xffffffffn;
+
+/** NaN wins every search. */
+const KEYS: Record<SearchName, (value: Candidate, found: Found) => Natural> = {
+  amax: ({ bits }) => floatMagnitude(bits),
+  // The earliest match has the largest key, and its sign rides in the lowest bit.
+  firstPeak: ({ bits, following }, found) =>
+    floatMagnitude(bits)
+      .equals(found("amax"))
+      .select(following().shl(1).or(bits.shr(31)), 0),
+  highest: ({ bits }) => isNan(BINARY32, bits).select(ALL_ONES, orderKey(bits)),
+  lowest: ({ bits }) => isNan(BINARY32, bits).select(ALL_ONES, orderKey(bits.xor(SIGN))),
+};
+
+const RECIPES: Record<
+  Reduction,
+  { searches: readonly SearchName[]; result(found: Found): Natural }
+> = {
+  amax: { searches: ["amax"], result: (found) => found("amax") },
+  peak: {
+    searches: ["amax", "firstPeak"],
+    result: (found) => found("amax").or(found("firstPeak").low(1).shl(31)),
+  },
+  max: { searches: ["highest"], result: (found) => floatOfKey(found("highest")) },
+  min: { searches: ["lowest"], result: (found) => floatOfKey(found("lowest")).xor(SIGN) },
+};
+
+/** In the order in which they must run. */
+export function searchesFor(roots: readonly Term[]): SearchName[] {
+  return [
+    ...new Set(
+      termsOf(roots).flatMap((term) =>
+        term.op === "reduce" ? RECIPES[term.reduction].searches : [],
+      ),
+    ),
+  ];
+}
+
+export function keyOf(search: SearchName, value: Candidate, found: Found): Natural {
+  return KEYS[search](value, found);
+}
+
+/** The bound that a search's result has, which a variable or an array forgets. */
+export function largestKey(search: SearchName): number {
+  return Number(search === "amax" ? SIGN - 1n : ALL_ONES);
+}
+
+export function reduced(reduction: Reduction, found: Found): Natural {
+  return RECIPES[reduction]
+    .result(found)
+    .named(reduction === "amax" || reduction === "peak" ? reduction : `${reduction}Of`);
+}
+
+/** The key by which per-tensor scaling finds the largest finite magnitude among a format's codes. */
+export function finiteKey(format: Format, code: Natural, method: Method): Natural {
+  const { widen } = stagesOf(defaultCast(format, BINARY32));
+  return finiteMagnitude(
+    widen ? convertBy(method, widen, code, natural(code.graph, 0)).named("value") : code,
+  );
+}
+
+/** One thread's part of a search. */
+export function largestOf(
+  kernel: Kernel,
+  name: string,
+  count: Word,
+  keyAt: (at: Linear) => Natural,
+  options?: LoopOptions,
+): Natural {
+  const largest = kernel.variable(name, 0);
+  kernel.loop("at", count, (at) => largest.set(largest.get().max(keyAt(at))), options);
+  return largest.get();
+}
+
+/** Gives the largest of their words to each of `threads` neighbours, which is a power of two. */
+export function acrossThreads(
+  kernel: Kernel,
+  name: string,
+  own: Natural,
+  threads: number,
+): Natural {
+  if (threads === 1) return own;
+  const largest = kernel.variable(name, own);
+  const round = (turn: Linear): void => {
+    const distance = linear(kernel.graph, natural(kernel.graph, 1).shl(turn.word()));
+    const callee = { key: "exchange", routine: "exchange" };
+    largest.set(largest.get().max(kernel.exchange(callee, largest.get(), distance)));
+  };
+  kernel.loop("turn", Math.log2(threads), round, { isUnrolled: true });
+  return largest.get();
+}

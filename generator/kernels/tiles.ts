@@ -1,0 +1,102 @@
+/** The groups that a matrix is quantised in: how many there are, and where their values lie. */
+import { divideWords, type Linear } from "../ir/linear.ts";
+import type { MatrixFormula } from "../model/formula/formula.ts";
+import { writeBits } from "./bits.ts";
+import { encodeGroup, type Member } from "./encode.ts";
+import type { BlockKernel, Shape } from "./frame.ts";
+import { varianceWith } from "./runs.ts";
+
+function divide(dividend: Linear, divisor: Linear): ReturnType<Linear["divide"]> {
+  return divisor.value ? dividend.divide(divisor.value) : divideWords(dividend, divisor);
+}
+
+function partsOf(length: Linear, size: number): Linear {
+  return size === Infinity ? length.times(0).plus(1) : length.minus(1).over(size).plus(1);
+}
+
+/** Where one part starts, and its length, which is less at the end. */
+function partOf(length: Linear, size: number, index: Linear): { start: Linear; length: Linear } {
+  if (size === Infinity) return { start: length.times(0), length };
+  const start = index.times(size).within(0, length.hi - 1);
+  return { start, length: length.minus(start).within(1, length.hi).clamped(1, size) };
+}
+
+export function tileCount({ quantizer, extent }: MatrixFormula, { rows, cols }: Shape): Linear {
+  const { group } = quantizer!;
+  if ("values" in group) return partsOf(rows.times(cols).within(1, extent.values), group.values);
+  return partsOf(rows, group.rows).times(partsOf(cols, group.cols)).within(1, extent.values);
+}
+
+function tileAt(kernel: BlockKernel, tile: Linear): { count: Linear; member(at: Linear): Member } {
+  const { quantizer, extent } = kernel.formula as MatrixFormula;
+  const { rows, cols } = kernel.shape!;
+  const { group } = quantizer!;
+  const memberAt = (position: Linear, outer: Linear, inner: Linear, flat: Linear): Member => ({
+    place: { outer, inner, flat },
+    position,
+    distance: flat,
+    bits: () => kernel.load(kernel.values, flat.within(0, extent.values - 1)).named("x"),
+  });
+  const isFlat = "values" in group || (group.rows === Infinity && group.cols === Infinity);
+  if (isFlat) {
+    const { start, length } = partOf(
+      rows.times(cols).within(1, extent.values),
+      "values" in group ? group.values : Infinity,
+      tile,
+    );
+    return {
+      count: length,
+      member(at) {
+        const flat = start.plus(at).within(0, extent.values - 1);
+        const { quotient, remainder } = divide(flat, cols);
+        return memberAt(at, quotient, remainder, flat);
+      },
+    };
+  }
+  const corner = divide(tile, partsOf(cols, group.cols));
+  const [down, across] = [
+    partOf(rows, group.rows, corner.quotient),
+    partOf(cols, group.cols, corner.remainder),
+  ];
+  return {
+    count: down.length.times(across.length).within(1, extent.values),
+    member(at) {
+      const { quotient, remainder } =
+        group.rows === 1 ? { quotient: at.times(0), remainder: at } : divide(at, across.length);
+      const r = down.start.plus(quotient.within(0, down.length.hi - 1)).within(0, extent.side - 1);
+      const c = across.start
+        .plus(remainder.within(0, across.length.hi - 1))
+        .within(0, extent.side - 1);
+      return memberAt(at, r, c, r.times(cols).plus(c));
+    },
+  };
+}
+
+/** The tensors must start as zeros. With a team, `thread` counts within it. */
+export function encodeTile(
+  kernel: BlockKernel,
+  tile: Linear,
+  team?: { thread: Linear; threads: number },
+): void {
+  const { count, member } = tileAt(kernel, tile);
+  const anyPosition = kernel.unknown(count.hi);
+  encodeGroup(kernel, {
+    size: count.hi,
+    count,
+    loop: team ? { from: team.thread, step: team.threads } : {},
+    threads: team?.threads ?? 1,
+    varies: varianceWith(kernel.at(member(anyPosition).place), anyPosition),
+    member,
+    leading: (stores) => (team ? kernel.when(team.thread.equals(0), stores) : stores()),
+    write({ place, code }, at) {
+      writeBits(
+        kernel,
+        kernel.tensors.get(place.tensor)!,
+        at.address(place),
+        place.width,
+        at.word(code),
+        team !== undefined,
+      );
+    },
+  });
+}

@@ -1,0 +1,125 @@
+/** A block format as data: its tensors, what a value is, and how it is stored. */
+import type { Block } from "../block.ts";
+import type { Format } from "../format.ts";
+import {
+  binary,
+  constant,
+  mentions,
+  termsOf,
+  type Read,
+  type Table,
+  type Tensor,
+  type Term,
+} from "./term.ts";
+
+/** The values that a quantiser's reductions cover: a run of them, or a tile, which Infinity extends. */
+export type Group = { readonly values: number } | { readonly rows: number; readonly cols: number };
+
+/** Writes a code where `place` reads it. Bits that nothing writes are zero. */
+export interface Store {
+  readonly place: Read;
+  readonly code: Term;
+}
+
+export interface Quantizer {
+  readonly group: Group;
+  readonly stores: readonly Store[];
+}
+
+export const BLOCK_FORMS = ["quantize", "dequantize", "reader"] as const;
+export type BlockForm = (typeof BLOCK_FORMS)[number];
+
+/** The largest shape on which a matrix format's integers fit 32 bits. */
+export interface ShapeLimits {
+  readonly side: number;
+  readonly values: number;
+}
+
+/** The spec's own words, for contracts and the manifest. */
+export interface Wording {
+  readonly params: Readonly<Record<string, string>>;
+  readonly tensors: Readonly<Record<string, string>>;
+  readonly fields: Readonly<Record<string, string>>;
+  readonly value: string;
+  readonly quantize?: Readonly<Record<string, string>>;
+}
+
+export interface Formula {
+  /** In snake_case; every symbol derives from it. */
+  readonly name: string;
+  readonly tensors: readonly Tensor[];
+  /** A record format has the count of a record's values, and a matrix format its limits. */
+  readonly extent: number | ShapeLimits;
+  readonly value: Term;
+  readonly quantizer?: Quantizer | undefined;
+  /** The options that it expands, or the words that define it. */
+  readonly source: Block | Wording;
+  readonly only?: readonly BlockForm[] | undefined;
+}
+
+export interface RecordFormula extends Formula {
+  readonly extent: number;
+}
+
+export interface MatrixFormula extends Formula {
+  readonly extent: ShapeLimits;
+}
+
+export function isRecord(formula: Formula): formula is RecordFormula {
+  return typeof formula.extent === "number";
+}
+
+export function shorthandOf({ source }: Formula): Block | undefined {
+  return "scaleRule" in source ? source : undefined;
+}
+
+export function hasForm(formula: Formula, form: BlockForm): boolean {
+  const exists = {
+    quantize: Boolean(formula.quantizer),
+    dequantize: true,
+    reader: isRecord(formula),
+  };
+  return exists[form] && (formula.only?.includes(form) ?? true);
+}
+
+export function storedTerms({ quantizer }: Formula): Term[] {
+  return quantizer?.stores.flatMap(({ place, code }) => [place, code]) ?? [];
+}
+
+export function takesTensorScale({ value }: Formula): boolean {
+  return mentions([value], "tensorScale");
+}
+
+export function drawsRandom(formula: Formula): boolean {
+  return mentions(storedTerms(formula), "random");
+}
+
+export function tablesOf(roots: readonly Term[]): Table[] {
+  return [...new Set(termsOf(roots).flatMap((term) => (term.op === "entry" ? term.table : [])))];
+}
+
+export function formatsOf(formula: Formula): Format[] {
+  const decoded = termsOf([formula.value, ...storedTerms(formula)]).flatMap((term) =>
+    term.op === "decode" ? term.format : [],
+  );
+  const block = shorthandOf(formula);
+  return block ? [block.element, block.scale] : decoded;
+}
+
+/** The bytes that a record takes in one of its tensors. */
+export function recordBytes({ shape: [bytes] }: Tensor): number {
+  if (bytes?.op !== "constant") throw new TypeError("only a record's tensors have a fixed size");
+  return bytes.value;
+}
+
+export function elementsOf({ shape }: Tensor): Term {
+  return shape.reduce((count, size) => binary(count, "*", size), constant(1));
+}
+
+export function bytesOf(tensor: Tensor): Term {
+  const [count, { stride }] = [elementsOf(tensor), tensor];
+  if (stride % 8 === 0) return binary(count, "*", stride / 8);
+  // Eight elements fill whole bytes, which keeps the count of bits from overflowing.
+  const rest = binary(binary(binary(binary(count, "%", 8), "*", stride), "+", 7), "/", 8);
+  return binary(binary(binary(count, "/", 8), "*", stride), "+", rest);
+}

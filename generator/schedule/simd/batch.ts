@@ -1,0 +1,320 @@
+/**
+ * The stages that the SIMD schedule takes a batch of values through. Between stages, words wait in
+ * local arrays, so that the work on scales fills registers too.
+ */
+import type { Kernel } from "../../ir/kernel/builder.ts";
+import type { KernelFunction } from "../../ir/kernel/function.ts";
+import { Linear } from "../../ir/linear.ts";
+import { lowerForSimd } from "../../ir/lower.ts";
+import type { Buffer, Node } from "../../ir/node.ts";
+import { extract } from "../../ir/program.ts";
+import type { LaneBits } from "../../ir/simd/vector.ts";
+import type { Evaluator } from "../../kernels/evaluate.ts";
+import type { BlockKernel, Place } from "../../kernels/frame.ts";
+import { wordLanes, type Lanes, type SimdFrame } from "../../machines/frame.ts";
+import { PART_BYTES, type Address } from "../../machines/instruction-set.ts";
+import { joinName } from "../../ir/graph.ts";
+import { isRecord } from "../../model/formula/formula.ts";
+import type { Read } from "../../model/formula/term.ts";
+import type { LaneGraph } from "./lanes.ts";
+import { loadStrips, placeInStep, STRIP, type Period } from "./strips.ts";
+
+/** Its values and words stay in the nearest cache. */
+const USUAL_BATCH = 1024;
+
+export interface SimdKernel {
+  readonly function: KernelFunction;
+  readonly frame: SimdFrame;
+  /** A record format's count of records must be a multiple of this. */
+  readonly records: number;
+}
+
+export function batchSize(unit: number): number {
+  return unit * Math.max(Math.floor(USUAL_BATCH / unit), 1);
+}
+
+/** One block of SIMD statements, and the pointers that it needs. */
+export class Body {
+  readonly #kernel: Kernel;
+  readonly #frame: SimdFrame;
+  readonly #pointers = new Map<string, { pointer: string; constant: number }>();
+
+  readonly #parameters: Node[] = [];
+
+  constructor(kernel: Kernel, frame: SimdFrame) {
+    this.#kernel = kernel;
+    this.#frame = frame;
+  }
+
+  /** `index` counts the buffer's units. Addresses a constant distance apart share a pointer. */
+  address(buffer: Buffer, index: Linear, name = buffer.name): Address {
+    const byte = index.times(buffer.unit / 8);
+    const key = [
+      buffer.name,
+      ...[...byte.multiples].map(([{ id }, factor]) => `${id}*${factor}`).sort(),
+    ].join();
+    if (!this.#pointers.has(key)) {
+      const constant = Math.min(byte.constant, 0);
+      const pointer = this.#kernel.pointer(
+        joinName(name, "here"),
+        buffer,
+        new Linear(byte.graph, constant, byte.multiples),
+      );
+      this.#pointers.set(key, { pointer, constant });
+    }
+    const { pointer, constant } = this.#pointers.get(key)!;
+    return { pointer, offset: byte.constant - constant };
+  }
+
+  load(buffer: Buffer, index: Linear): string {
+    return this.#frame.machine.load(this.#frame.run(this.address(buffer, index)), PART_BYTES);
+  }
+
+  store(buffer: Buffer, index: Linear, value: string): void {
+    this.#frame.store(this.#frame.run(this.address(buffer, index)), PART_BYTES, value);
+  }
+
+  /** A parameter of the kernel, in every lane. */
+  parameter(name: string): Lanes {
+    const node = this.#kernel.parameterNamed(name);
+    return wordLanes(() => {
+      this.#parameters.push(node);
+      return this.#frame.machine.broadcast(node.text!);
+    });
+  }
+
+  close(): void {
+    this.#kernel.add({ kind: "simd", lines: this.#frame.takeStatements(), args: this.#parameters });
+  }
+}
+
+/** What a step's statements need to know of one group of its values. */
+export interface Group {
+  readonly body: Body;
+  /** Its number within the step. */
+  readonly index: number;
+  /** The distance of a register's first value from the batch's. */
+  distance(register: number): Linear;
+  /** The first byte of each part's strip. */
+  strips(read: Read): Address[];
+}
+
+export interface Layout {
+  readonly lanes: LaneGraph;
+  readonly period: Period;
+  /** The values of a run, and the most of a batch. */
+  readonly run: number;
+  readonly size: number;
+}
+
+export class Batch {
+  readonly kernel: BlockKernel;
+  readonly frame: SimdFrame;
+  readonly layout: Layout;
+  /** The words in a register. */
+  readonly width: number;
+  /** The words that each run has, and those that each value has. */
+  readonly arrays = new Map<Node, Buffer>();
+  /** The place of the batch's first value, its distance from the kernel's, and the count of its values. */
+  first!: Place;
+  start!: Linear;
+  count!: Linear;
+
+  constructor(kernel: BlockKernel, frame: SimdFrame, layout: Layout) {
+    this.kernel = kernel;
+    this.frame = frame;
+    this.layout = layout;
+    this.width = frame.groupSize / 4;
+  }
+
+  get runs(): Linear {
+    return this.count.plus(this.layout.run - 1).over(this.layout.run);
+  }
+
+  /** The most runs of a batch, in whole registers. */
+  get runSlots(): number {
+    return this.width * Math.ceil(this.layout.size / this.layout.run / this.width);
+  }
+
+  reserve(node: Node, name = node.label?.name ?? node.text ?? "shared"): void {
+    const isPerValue = this.layout.lanes.differsByLane(node);
+    if (!this.arrays.has(node))
+      this.arrays.set(
+        node,
+        this.kernel.array(
+          joinName(name, isPerValue ? "byValue" : "byRun"),
+          isPerValue ? this.layout.size : this.runSlots,
+        ),
+      );
+  }
+
+  simd(build: (body: Body) => void): void {
+    const body = new Body(this.kernel, this.frame);
+    build(body);
+    body.close();
+  }
+
+  /** Calls `body` on every `length`th value, with its place and its distance from the batch's first. */
+  each(name: string, length: number, body: (place: Place, distance: Linear) => void): void {
+    const { kernel, first, count } = this;
+    const { formula } = kernel;
+    if (!isRecord(formula)) {
+      return kernel.loop(name, count.plus(length - 1).over(length), (at) =>
+        body({ outer: first.outer, inner: first.inner.plus(at.times(length)) }, at.times(length)),
+      );
+    }
+    const span = Math.max(length, formula.extent);
+    kernel.loop(span > formula.extent ? name : "record", count.over(span), (outer) =>
+      kernel.loop(name, span / length, (at) =>
+        body(
+          { outer: first.outer.plus(outer.times(span / formula.extent)), inner: at.times(length) },
+          outer.times(span).plus(at.times(length)),
+        ),
+      ),
+    );
+  }
+
+  /** Calls `body` on each value. Only the values that a batch has are reached, though its last run may be short. */
+  eachValue(body: (place: Place, distance: Linear) => void): void {
+    const { run, period } = this.layout;
+    const length = Math.min(run, period.length * this.frame.parts);
+    this.each("run", length, ({ outer, inner }, distance) =>
+      this.kernel.loop("lane", length, (lane) =>
+        body({ outer, inner: inner.plus(lane) }, distance.plus(lane)),
+      ),
+    );
+  }
+
+  /** Scalar code computes the leaves that lanes cannot. */
+  gather(leaves: readonly Node[]): void {
+    const { kernel, layout } = this;
+    const gathered = leaves.flatMap((node) =>
+      [layout.lanes.leaves.get(node)!].flatMap((leaf) =>
+        leaf.kind === "gathered" ? { node, ...leaf } : [],
+      ),
+    );
+    const put = (varies: boolean, at: Evaluator, index: Linear): void => {
+      for (const { node, term, least } of gathered.filter((leaf) => leaf.varies === varies)) {
+        kernel.store(
+          this.arrays.get(node)!,
+          index,
+          term.type === "float" ? at.word(term) : at.integer(term).minus(least),
+        );
+      }
+    };
+    if (gathered.some(({ varies }) => !varies))
+      this.each("run", layout.run, (place, distance) =>
+        put(false, kernel.at(place), distance.over(layout.run)),
+      );
+    if (gathered.some(({ varies }) => varies))
+      this.eachValue((place, distance) => put(true, kernel.at(place), distance));
+  }
+
+  /** Computes what runs share, with a run in each lane. */
+  share(results: readonly Node[]): void {
+    const { kernel, frame, layout, width } = this;
+    const computed = results.filter(({ args }) => args.length > 0);
+    if (computed.length === 0) return;
+    const inputs = layout.lanes.inputsOf(computed);
+    const program = lowerForSimd(extract(inputs, computed), frame.unit);
+    kernel.loop("runs", this.runs.plus(width - 1).over(width), (turn) =>
+      this.simd((body) => {
+        const lanesOf = (node: Node): Lanes =>
+          this.arrays.has(node)
+            ? frame.bound(node.text!, 32, () =>
+                body.load(this.arrays.get(node)!, turn.times(width)),
+              )
+            : body.parameter(node.text!);
+        const values = frame
+          .printProgram(program, inputs.map(lanesOf), 32)
+          .map((lanes) => lanes.vector(0));
+        computed.forEach((node, at) =>
+          body.store(this.arrays.get(node)!, turn.times(width), values[at]!),
+        );
+      }),
+    );
+  }
+
+  /** Calls `use` on each group of each step. */
+  steps(use: (group: Group) => void): void {
+    const { kernel, frame, width } = this;
+    const { length, strips } = this.layout.period;
+    this.each("step", length * frame.parts, (place, distance) =>
+      this.simd((body) => {
+        const at = kernel.at(placeInStep(kernel.formula, place, 0));
+        for (let index = 0; index < length / STRIP; index++) {
+          const within = (element: number): number =>
+            Math.floor(element / STRIP) * length + index * STRIP + (element % STRIP);
+          const stripAt = (read: Read, part: number): Address =>
+            body.address(
+              kernel.tensors.get(read.tensor)!,
+              at
+                .address(read)
+                .over(8)
+                .plus(strips.get(read)![within(part * STRIP) / STRIP]!.byte),
+            );
+          use({
+            body,
+            index,
+            distance: (register) => distance.plus(within(register * width)),
+            strips: (read) => Array.from({ length: frame.parts }, (_, part) => stripAt(read, part)),
+          });
+        }
+      }),
+    );
+  }
+
+  /** Gives a function that prints the results for any group. */
+  compile(
+    results: readonly Node[],
+    shared: readonly Node[],
+    resultBits: LaneBits | readonly LaneBits[],
+  ): (group: Group) => Lanes[] {
+    const { frame, layout } = this;
+    const inputs = layout.lanes.inputsOf(results, shared);
+    const vectors = layout.lanes.vectorsOf(inputs, results, resultBits);
+    return (group) =>
+      frame.print(
+        vectors.results,
+        new Map(inputs.map((node, at) => [vectors.inputs[at]!, this.#lanesOf(node, group)])),
+      );
+  }
+
+  #lanesOf(node: Node, { body, index, distance, strips }: Group): Lanes {
+    const { kernel, frame, layout, width } = this;
+    const [leaf, array] = [layout.lanes.leaves.get(node), this.arrays.get(node)];
+    const name = node.label?.name ?? node.text ?? "shared";
+    if (leaf?.kind === "codes")
+      return loadStrips(
+        frame,
+        leaf.read,
+        layout.period.strips.get(leaf.read)![index]!,
+        strips(leaf.read),
+      );
+    if (leaf?.kind === "parameter") return body.parameter(name);
+    if (leaf?.kind === "x")
+      return frame.bound(name, 32, (at) => body.load(kernel.values, this.start.plus(distance(at))));
+    if (leaf?.kind === "distance") {
+      const { constant, multiples } = this.start.plus(distance(0));
+      const base = frame.uniform(kernel.pin("distance", new Linear(kernel.graph, 0, multiples)));
+      const own = wordLanes((at) =>
+        frame.constant(
+          "lanes",
+          32,
+          Array.from(
+            { length: width },
+            (_, lane) => constant + distance(at).minus(distance(0)).value! + lane,
+          ),
+        ),
+      );
+      return frame.printBuilt([base, own], ([a, b]) => [
+        { op: "add", bits: 32, args: [a!, b!], name },
+      ])[0]!;
+    }
+    if (layout.lanes.differsByLane(node))
+      return frame.bound(name, 32, (at) => body.load(array!, distance(at)));
+    return frame.bound(name, 32, (at) =>
+      frame.machine.broadcast(body.address(array!, distance(at).over(layout.run))),
+    );
+  }
+}

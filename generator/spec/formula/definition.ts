@@ -1,0 +1,144 @@
+/** A format's keys as texts that know their place, merged with those of the format that it extends. */
+import type { Wording } from "../../model/formula/formula.ts";
+import type { Field } from "../document.ts";
+import { quote, type Fault } from "../problems.ts";
+import { didYouMean } from "../suggest.ts";
+import type { Source } from "./parse.ts";
+import type { FormulaKeys } from "./schema.ts";
+
+export type Sources = ReadonlyMap<string, Source>;
+export type Rows = readonly (Source | readonly Source[])[];
+
+export interface QuantizeDefinition {
+  readonly site: Source;
+  readonly over: string | Sources | undefined;
+  readonly where: Sources;
+  readonly store: Sources;
+}
+
+export interface Definition {
+  readonly record: FormulaKeys["record"];
+  readonly params: Sources;
+  readonly tensors: Sources;
+  readonly tables: ReadonlyMap<string, { readonly site: Source; readonly rows: Rows }>;
+  readonly fields: Sources;
+  readonly value: Source | undefined;
+  readonly quantize: QuantizeDefinition | undefined;
+}
+
+function sourceOf(field: Field): Source {
+  const text = typeof field.data === "string" ? field.data : "";
+  return {
+    text,
+    report: (index, fault) => (index < 0 ? field.report(fault) : field.reportAt(index, fault)),
+  };
+}
+
+/** The index at which a source reports on its key, not its text. */
+export const AT_KEY = -1;
+
+function sourcesOf(field: Field): Sources {
+  return new Map(field.entries().map(([name, each]) => [name, sourceOf(each)]));
+}
+
+function rowsOf(table: Field): Rows {
+  return table
+    .entries()
+    .map(([, row]) => (Array.isArray(row.data) ? [...sourcesOf(row).values()] : sourceOf(row)));
+}
+
+function ownDefinition(keys: FormulaKeys, entry: Field): Definition {
+  const quantize = entry.at("quantize");
+  const tables = entry.at("tables").entries();
+  const over = keys.quantize?.over;
+  return {
+    record: keys.record,
+    params: sourcesOf(entry.at("params")),
+    tensors: sourcesOf(entry.at("tensors")),
+    tables: new Map(
+      tables.map(([name, table]) => [name, { site: sourceOf(table), rows: rowsOf(table) }]),
+    ),
+    fields: sourcesOf(entry.at("fields")),
+    value: keys.value === undefined ? undefined : sourceOf(entry.at("value")),
+    quantize: keys.quantize && {
+      site: sourceOf(quantize),
+      over: typeof over === "object" ? sourcesOf(quantize.at("over")) : over,
+      where: sourcesOf(quantize.at("where")),
+      store: sourcesOf(quantize.at("store")),
+    },
+  };
+}
+
+/** The base was sound, so a fault in its text is due to the entry that extends it. */
+function inherited(base: Definition, entry: Field): Definition {
+  const moved = ({ text }: Source): Source => ({
+    text,
+    report: (_: number, { cause, fix }: Fault) =>
+      entry.report({ cause: `in the inherited ${text ? quote(text) : "keys"}, ${cause}`, fix }),
+  });
+  const allMoved = (sources: Sources): Sources =>
+    new Map([...sources].map(([name, each]) => [name, moved(each)]));
+  const { quantize } = base;
+  return {
+    record: base.record,
+    params: allMoved(base.params),
+    tensors: allMoved(base.tensors),
+    tables: new Map(
+      [...base.tables].map(([name, { site, rows }]) => [name, { site: moved(site), rows }]),
+    ),
+    fields: allMoved(base.fields),
+    value: base.value && moved(base.value),
+    quantize: quantize && {
+      site: moved(quantize.site),
+      over: typeof quantize.over === "object" ? allMoved(quantize.over) : quantize.over,
+      where: allMoved(quantize.where),
+      store: allMoved(quantize.store),
+    },
+  };
+}
+
+/** Mappings are merged name by name. An inherited quantiser is dropped if what it stores may have changed. */
+export function definitionOf(keys: FormulaKeys, entry: Field, extended?: Definition): Definition {
+  const own = ownDefinition(keys, entry);
+  if (!extended) return own;
+  const base = inherited(extended, entry);
+  const changesFormula = own.fields.size > 0 || own.tables.size > 0 || own.value !== undefined;
+  const isPlain = !changesFormula && own.tensors.size === 0 && !own.quantize;
+  for (const [name, param] of isPlain ? own.params : []) {
+    if (base.params.has(name)) continue;
+    const advice = `Its params are ${[...base.params.keys()].join(", ") || "none"}.`;
+    param.report(AT_KEY, {
+      cause: `the format has no param ${quote(name)}`,
+      fix: didYouMean(name, base.params.keys(), advice),
+    });
+  }
+  return {
+    record: own.record ?? base.record,
+    params: new Map([...base.params, ...own.params]),
+    tensors: new Map([...base.tensors, ...own.tensors]),
+    tables: new Map([...base.tables, ...own.tables]),
+    fields: new Map([...base.fields, ...own.fields]),
+    value: own.value ?? base.value,
+    quantize: own.quantize ?? (changesFormula ? undefined : base.quantize),
+  };
+}
+
+export function wordingOf({ params, tensors, fields, value, quantize }: Definition): Wording {
+  // A comment within an expression must not reach, and end, a generated one.
+  const plain = ({ text }: Source): string =>
+    text
+      .replace(/\/\*[^]*?\*\/|(\/\/|<!--|-->).*/g, " ")
+      .replace(/\s+/g, " ")
+      .trim();
+  const texts = (...all: Sources[]): Record<string, string> =>
+    Object.fromEntries(
+      all.flatMap((sources) => [...sources].map(([name, each]) => [name, plain(each)])),
+    );
+  return {
+    params: texts(params),
+    tensors: texts(tensors),
+    fields: texts(fields),
+    value: plain(value!),
+    ...(quantize && { quantize: texts(quantize.where, quantize.store) }),
+  };
+}

@@ -1,0 +1,202 @@
+/** The `quantize` of a block format: a formula for each field, stored through the addresses that read it. */
+import { codeBits, integerRange, type Format } from "../../model/format.ts";
+import { boundsIn } from "../../model/formula/bounds.ts";
+import type { Group, Quantizer, Store } from "../../model/formula/formula.ts";
+import {
+  binary,
+  constant,
+  decode,
+  named,
+  needsData,
+  readsOf,
+  variable,
+} from "../../model/formula/term.ts";
+import type { Read, Reduction, Term } from "../../model/formula/term.ts";
+import { quote } from "../problems.ts";
+import { didYouMean } from "../suggest.ts";
+import { AT_KEY, type Definition, type QuantizeDefinition } from "./definition.ts";
+import { codeFor, greater, lesser } from "./functions.ts";
+import { refuse, type Source } from "./parse.ts";
+import { resolve, type Scope, type Sites } from "./resolve.ts";
+import { lazily, type Scopes } from "./scopes.ts";
+
+const LARGEST_GROUP = 2 ** 24;
+
+/** Some bits of a code, from bit `shift` up. */
+interface Piece {
+  readonly place: Read;
+  readonly shift: number;
+}
+
+function fixedValue(term: Term): number | undefined {
+  const { lo, hi } = boundsIn({})(term);
+  return lo === hi ? lo : undefined;
+}
+
+function piecesOf(term: Term, shift = 0): Piece[] | undefined {
+  const [a, b] = term.args as [Term, Term];
+  if (term.op === "read") return needsData(term.args) ? undefined : [{ place: term, shift }];
+  if (term.op === "+" || term.op === "|") {
+    const [low, high] = [piecesOf(a, shift), piecesOf(b, shift)];
+    return low && high && [...low, ...high];
+  }
+  if (term.op !== "*" && term.op !== "<<") return undefined;
+  const [moved, by] = term.op === "*" && fixedValue(a) !== undefined ? [b, a] : [a, b];
+  const count = term.op === "*" ? Math.log2(fixedValue(by) ?? 0) : fixedValue(by);
+  return Number.isInteger(count) ? piecesOf(moved, shift + count!) : undefined;
+}
+
+/** A field that is a code, or a code's value, in pieces that lie side by side. */
+function layoutOf(field: Term): { format: Format; pieces: Piece[] } | undefined {
+  const pieces = piecesOf(field.op === "decode" ? field.args[0]! : field)?.sort(
+    (a, b) => a.shift - b.shift,
+  );
+  let bits = 0;
+  for (const { place, shift } of pieces ?? []) bits = shift === bits ? bits + place.width : NaN;
+  const format =
+    field.op === "decode"
+      ? field.format
+      : ({ kind: "integer", name: `u${bits}`, bits, signed: false } as const);
+  return pieces && bits <= 32 && bits >= codeBits(format) ? { format, pieces } : undefined;
+}
+
+/** Rounds to nearest-even. An integer that the field cannot hold becomes the nearest that it can. */
+function codeIn(format: Format, value: Term): Term {
+  if (format.kind === "float" || value.type === "float") {
+    return codeFor(
+      format,
+      value.type === "float" ? value : { op: "float", type: "float", args: [value] },
+    );
+  }
+  const [least, most] = Object.values(integerRange(format)).map((end) => constant(Number(end)));
+  return binary(lesser(greater(value, least!), most!), "&", 2 ** format.bits - 1);
+}
+
+function groupOf(
+  { over, site }: QuantizeDefinition,
+  { record }: Definition,
+  fixed: Scope,
+  sites: Sites,
+): Group {
+  const wrong = (cause: string, fix: string): never => refuse(site, AT_KEY, cause, fix);
+  const sizes = typeof over === "object" ? over : new Map<string, Source>();
+  const size = (key: string, otherwise: number): number => {
+    const source = sizes.get(key);
+    const value = source ? fixedValue(resolve(source, fixed, sites)) : otherwise;
+    if (!source || (value !== undefined && value >= 1 && value <= LARGEST_GROUP)) return value!;
+    return refuse(
+      source,
+      0,
+      `${quote(source.text)} is not a whole number from 1 to ${LARGEST_GROUP}`,
+      "Give a number or a param.",
+    );
+  };
+  const isTile = sizes.has("rows") || sizes.has("cols");
+  if (record) {
+    const values = size("values", record.values);
+    const fix =
+      "Write over: record, or over: { values: 32 } with a count that divides the record's.";
+    if (isTile || over === "row" || over === "tensor")
+      wrong("a record format has no rows, and no tensor to reduce", fix);
+    return record.values % values === 0
+      ? { values }
+      : wrong(`groups of ${values} do not fill a record of ${record.values} values`, fix);
+  }
+  if (over === "record" || (isTile && sizes.has("values"))) {
+    wrong(
+      "a matrix format cannot be grouped so",
+      "Write over: row, tensor, { rows: 128, cols: 128 } or { values: 64 }.",
+    );
+  }
+  if (sizes.has("values")) return { values: size("values", 1) };
+  return over === "tensor"
+    ? { rows: Infinity, cols: Infinity }
+    : { rows: size("rows", 1), cols: size("cols", Infinity) };
+}
+
+export function readQuantizer(
+  definition: Definition,
+  value: Term,
+  scopes: Scopes,
+  sites: Sites,
+): Quantizer {
+  const quantize = definition.quantize!;
+  const stores: Store[] = [];
+  const reductions = new Map<Reduction, Term>();
+  const x = variable("x");
+
+  // Within the quantiser, a stored field's name means what will be read back.
+  const stored = lazily(quantize.store, (source, name) => {
+    const field = definition.fields.has(name) && scopes.fields.term(name, { source, index: 0 });
+    const advice = `The fields are ${[...definition.fields.keys()].join(", ") || "none"}.`;
+    if (!field)
+      refuse(
+        source,
+        AT_KEY,
+        `${quote(name)} is not a field`,
+        didYouMean(name, definition.fields.keys(), advice),
+      );
+    const layout = layoutOf(field);
+    if (!layout) {
+      const fix =
+        "Store a field that is bits(), a tensor's element, or a sum of shifted bits(), alone or within a format's name.";
+      refuse(
+        source,
+        AT_KEY,
+        `${name} is not a whole code at a fixed place, so it cannot be stored`,
+        fix,
+      );
+    }
+    const code = named(`${name}_code`, codeIn(layout.format, resolve(source, scope, sites)));
+    sites.add(code, { source, index: 0 });
+    for (const { place, shift } of layout.pieces) {
+      const piece =
+        layout.pieces.length > 1
+          ? binary(binary(code, ">>", shift), "&", 2 ** place.width - 1)
+          : code;
+      sites.add(piece, { source, index: AT_KEY });
+      stores.push({ place, code: piece });
+    }
+    return decode(layout.format, code);
+  });
+  const helper = lazily(new Map([...definition.fields, ...quantize.where]), (source) =>
+    resolve(source, scope, sites),
+  );
+  const unread = 'A quantiser reads no stored data. Put the field under "store", and use its name.';
+  const scope: Scope = {
+    ...scopes.places,
+    names: [
+      "x",
+      ...scopes.fields.names.filter((name) => !scopes.places.tensors.has(name)),
+      ...quantize.where.keys(),
+    ],
+    tensors: new Map(),
+    excuses: {
+      ...scopes.places.excuses,
+      ...Object.fromEntries(["bits", ...definition.tensors.keys()].map((name) => [name, unread])),
+    },
+    term: (name, site) =>
+      name === "x"
+        ? x
+        : (stored(name, site) ?? helper(name, site) ?? scopes.places.term(name, site)),
+    reduction(reduction) {
+      if (!reductions.has(reduction))
+        reductions.set(reduction, { op: "reduce", type: "float", args: [], reduction });
+      return reductions.get(reduction)!;
+    },
+  };
+  for (const name of quantize.store.keys()) stored(name);
+  for (const name of quantize.where.keys()) helper(name);
+
+  const unwritten = readsOf([value]).find((read) => !stores.some(({ place }) => place === read));
+  if (unwritten) {
+    const { source, index } = sites.of(unwritten)!;
+    refuse(
+      source,
+      index,
+      "the quantiser never writes what is read here",
+      'Make it a field, and give that field a formula under "store".',
+    );
+  }
+  return { group: groupOf(quantize, definition, scopes.fixed, sites), stores };
+}

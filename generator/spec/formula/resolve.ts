@@ -1,0 +1,303 @@
+/** From an expression's syntax to its terms: names are looked up, and types are worked out. */
+import type { CallExpression, Expression, MemberExpression, Node } from "acorn";
+import { codeBits, type Format } from "../../model/format.ts";
+import { boundsIn, isWithin } from "../../model/formula/bounds.ts";
+import * as terms from "../../model/formula/term.ts";
+import type {
+  Operator,
+  Reduction,
+  Table,
+  Tensor,
+  Term,
+  TermType,
+} from "../../model/formula/term.ts";
+import { LIMITS } from "../limits.ts";
+import { quote } from "../problems.ts";
+import { didYouMean } from "../suggest.ts";
+import { codeFor, FUNCTIONS } from "./functions.ts";
+import { parse, refuse, type Source } from "./parse.ts";
+
+export interface Site {
+  readonly source: Source;
+  readonly index: number;
+}
+
+/** What the names of an expression can mean. */
+export interface Scope {
+  readonly names: readonly string[];
+  readonly tensors: ReadonlyMap<string, Tensor>;
+  readonly tables: ReadonlyMap<string, Table>;
+  /** The tensor that `bits(byte, bit, width)` reads. */
+  readonly record?: Tensor | undefined;
+  /** Why a name that exists elsewhere cannot be used here. */
+  readonly excuses: Readonly<Record<string, string>>;
+  term(name: string, site: Site): Term | undefined;
+  format(name: string): Format | undefined;
+  reduction?(reduction: Reduction): Term;
+}
+
+/** Where each of a format's terms was written. It holds them to the limits as they are made. */
+export class Sites {
+  readonly #sites = new Map<Term, Site & { readonly depth: number }>();
+
+  of(term: Term): Site | undefined {
+    return this.#sites.get(term);
+  }
+
+  add(term: Term, site: Site): number {
+    const known = this.#sites.get(term);
+    if (known) return known.depth;
+    const depth = 1 + Math.max(0, ...term.args.map((arg) => this.add(arg, site)));
+    this.#sites.set(term, { ...site, depth });
+    if (depth <= LIMITS.termDepth && this.#sites.size <= LIMITS.terms) return depth;
+    const cause =
+      depth > LIMITS.termDepth
+        ? `the formula is nested deeper than the limit of ${LIMITS.termDepth} operations`
+        : `the format has more than the limit of ${LIMITS.terms} operations`;
+    return refuse(
+      site.source,
+      site.index,
+      cause,
+      "Shorten it; a table can stand for many operations.",
+    );
+  }
+}
+
+const FOREIGN_SYNTAX: Record<string, string> = {
+  ConditionalExpression: "Write when(test, a, b).",
+  LogicalExpression: "Comparisons give 0 or 1, so join them with & or |.",
+  SequenceExpression: "Give each index its own brackets: table[a][b].",
+  AssignmentExpression: "Compare with ==, and name things as fields.",
+  ArrayExpression: 'Give the list a name under "tables".',
+  "===": "Write ==.",
+  "!==": "Write !=.",
+  ">>>": "Write >>.",
+  "**": "Write pow2(k) for a float, or 1 << k for an integer.",
+  "!": "Write == 0.",
+};
+
+const WIDEST_READ = 32;
+
+export function resolve(source: Source, scope: Scope, sites: Sites, tree = parse(source)): Term {
+  return new Resolver(source, scope, sites).term(tree);
+}
+
+/** `name[a][b]` as the name and its indices; or any other expression, with none. */
+export function splitIndices(node: Expression): [Expression, ...Expression[]] {
+  if (node.type !== "MemberExpression" || !node.computed) return [node];
+  return [...splitIndices(node.object as Expression), node.property as Expression];
+}
+
+class Resolver {
+  readonly #source: Source;
+  readonly #scope: Scope;
+  readonly #sites: Sites;
+
+  constructor(source: Source, scope: Scope, sites: Sites) {
+    this.#source = source;
+    this.#scope = scope;
+    this.#sites = sites;
+  }
+
+  term(node: Expression, type?: TermType): Term {
+    const built = this.#build(node);
+    if (type === "integer" && built.type === "float") {
+      const fix = "Use an integer; trunc, floor, rint and round make one of a float.";
+      this.#refuse(node, `${this.#textOf(node)} is a float, where an integer is needed`, fix);
+    }
+    const term = type === "float" ? terms.asFloat(built) : built;
+    this.#sites.add(term, { source: this.#source, index: node.start });
+    return term;
+  }
+
+  #build(node: Expression): Term {
+    switch (node.type) {
+      case "ParenthesizedExpression":
+        return this.term(node.expression);
+      case "Literal":
+        return typeof node.value === "number"
+          ? this.#number(node, node.value)
+          : this.#foreign(node);
+      case "Identifier":
+        return (
+          this.#scope.term(node.name, { source: this.#source, index: node.start }) ??
+          this.#element(node)
+        );
+      case "MemberExpression":
+        return node.computed ? this.#element(node) : this.#foreign(node);
+      case "CallExpression":
+        return this.#call(node);
+      case "UnaryExpression": {
+        if (node.operator !== "-" && node.operator !== "+")
+          return this.#foreign(node, node.operator);
+        const operand = this.term(node.argument);
+        return node.operator === "+"
+          ? operand
+          : { op: "negate", type: operand.type, args: [operand] };
+      }
+      case "BinaryExpression": {
+        const op = terms.OPERATORS.find((each) => each === node.operator);
+        if (!op) return this.#foreign(node, node.operator);
+        const type = (terms.INTEGER_OPERATORS as readonly Operator[]).includes(op)
+          ? "integer"
+          : undefined;
+        return terms.binary(
+          this.term(node.left as Expression, type),
+          op,
+          this.term(node.right, type),
+        );
+      }
+      default:
+        return this.#foreign(node);
+    }
+  }
+
+  #number(node: Node, value: number): Term {
+    const written = this.#source.text.slice(node.start, node.end);
+    if (/^0\d/.test(written))
+      this.#refuse(node, `${quote(written)} starts with a zero`, "Remove the zero.");
+    const isFloat = /^(?!0x).*[.e]/i.test(written);
+    const fits = isFloat ? Number.isFinite(Math.fround(value)) : value < 2 ** 32;
+    if (fits) return isFloat ? terms.constant(Math.fround(value), "float") : terms.constant(value);
+    const fix = isFloat
+      ? "Use a smaller number."
+      : "Use a smaller one, or add .0 to make it a float.";
+    return this.#refuse(
+      node,
+      `${quote(written)} is too large for ${isFloat ? "an f32" : "32 bits"}`,
+      fix,
+    );
+  }
+
+  #element(node: MemberExpression | Expression): Term {
+    const [base, ...given] = splitIndices(node);
+    const table = base.type === "Identifier" ? this.#scope.tables.get(base.name) : undefined;
+    if (table) {
+      const args = this.#indices(node, table.name, table.shape.length, given);
+      return { op: "entry", type: table.type, args, table };
+    }
+    const { tensor, indices } = this.#place(node);
+    if (codeBits(tensor.format) <= WIDEST_READ)
+      return terms.decode(tensor.format, terms.read(tensor, indices));
+    return this.#refuse(
+      node,
+      `${tensor.format.name} is wider than ${WIDEST_READ} bits`,
+      "Read a part of it with bits().",
+    );
+  }
+
+  #place(node: Expression): { tensor: Tensor; indices: Term[] } {
+    const [base, ...given] = splitIndices(node);
+    const name = base.type === "Identifier" ? base.name : undefined;
+    const tensor = name === undefined ? undefined : this.#scope.tensors.get(name);
+    if (tensor)
+      return { tensor, indices: this.#indices(node, tensor.key, tensor.shape.length, given) };
+    if (name !== undefined && !this.#scope.names.includes(name)) return this.#unknown(base, name);
+    const known = [...this.#scope.tensors.keys(), ...this.#scope.tables.keys()];
+    const fix =
+      known.length > 0 ? `Those here are ${known.join(", ")}.` : 'Define one under "tables".';
+    return this.#refuse(base, `${this.#textOf(base)} is not a tensor or a table`, fix);
+  }
+
+  #indices(node: Node, name: string, dimensions: number, given: readonly Expression[]): Term[] {
+    const indices = given.map((index) => this.term(index, "integer"));
+    if (given.length === dimensions) return indices;
+    const usage = name + [..."abcd".slice(0, dimensions)].map((index) => `[${index}]`).join("");
+    const cause = `${name} takes ${dimensions} ${dimensions === 1 ? "index" : "indices"}, not ${given.length}`;
+    return this.#refuse(node, cause, `Write ${usage}.`);
+  }
+
+  #call(node: CallExpression): Term {
+    if (node.callee.type !== "Identifier") return this.#foreign(node);
+    const { name } = node.callee;
+    const given = node.arguments as Expression[];
+    const expect = (count: number, usage: string): void => {
+      const cause = `${name} takes ${count} ${count === 1 ? "argument" : "arguments"}, not ${given.length}`;
+      if (given.length !== count) this.#refuse(node, cause, `Write ${usage}.`);
+    };
+
+    const reduction = terms.REDUCTIONS.find((each) => each === name);
+    const builtIn = FUNCTIONS.get(name);
+    if (reduction && (given.length === 1 || !builtIn)) {
+      if (given.length === 1 && this.#textOf(given[0]!) === '"x"' && this.#scope.reduction) {
+        return this.#scope.reduction(reduction);
+      }
+      const fix = `Write ${name}(x) under "quantize"${builtIn ? `, or ${builtIn.usage}` : ""}.`;
+      return this.#refuse(node, `the reduction ${name} is only for the values to quantise`, fix);
+    }
+    if (builtIn) {
+      expect(builtIn.parameters.length, builtIn.usage);
+      return builtIn.make(...given.map((arg, at) => this.term(arg, builtIn.parameters[at])));
+    }
+    if (name === "bits" && !this.#scope.excuses["bits"]) {
+      expect(3, `bits(${this.#scope.record ? "byte" : "tensor[a][b]"}, bit, width)`);
+      return this.#bits(given as [Expression, Expression, Expression]);
+    }
+
+    const format = this.#scope.format(name);
+    if (!format) return this.#unknown(node.callee, name);
+    expect(1, `${name}(code)`);
+    if (codeBits(format) > WIDEST_READ) {
+      this.#refuse(
+        node,
+        `${format.name} is wider than ${WIDEST_READ} bits`,
+        "Use a narrower format.",
+      );
+    }
+    const operand = this.term(given[0]!);
+    return terms.decode(format, operand.type === "float" ? codeFor(format, operand) : operand);
+  }
+
+  #bits([first, second, third]: readonly [Expression, Expression, Expression]): Term {
+    const { record } = this.#scope;
+    const { tensor, indices } = record
+      ? { tensor: record, indices: [this.term(first, "integer")] }
+      : this.#place(first);
+    const [bit, width] = [this.term(second, "integer"), this.term(third, "integer")];
+    const widths = boundsIn({})(width);
+    if (!isWithin(widths, 1, WIDEST_READ)) {
+      const cause = `the width ${this.#textOf(third)} is not always from 1 to ${WIDEST_READ}`;
+      this.#refuse(third, cause, "Give a number, or choose between numbers with when().");
+    }
+    let chosen: Term = terms.read(tensor, indices, bit, widths.hi);
+    for (let each = widths.hi - 1; each >= widths.lo; each--) {
+      chosen = terms.when(
+        terms.binary(width, "==", each),
+        terms.read(tensor, indices, bit, each),
+        chosen,
+      );
+    }
+    return chosen;
+  }
+
+  #unknown(node: Node, name: string): never {
+    const { excuses, names } = this.#scope;
+    if (Object.hasOwn(excuses, name))
+      return this.#refuse(node, `${quote(name)} cannot be used here`, excuses[name]!);
+    const isCalled = this.#source.text.slice(node.end).trimStart().startsWith("(");
+    const functions = ["bits", ...FUNCTIONS.keys()];
+    const fix = isCalled
+      ? didYouMean(
+          name,
+          functions,
+          `The functions are ${functions.join(", ")}, and each format's name.`,
+        )
+      : didYouMean(name, names, `The names here are ${names.join(", ") || "none"}.`);
+    return this.#refuse(node, `unknown ${isCalled ? "function" : "name"} ${quote(name)}`, fix);
+  }
+
+  #foreign(node: Node, kind = node.type): never {
+    const fix =
+      FOREIGN_SYNTAX[kind] ??
+      `Use numbers, names, calls, indices and ${terms.OPERATORS.join(" ")}.`;
+    return this.#refuse(node, `${this.#textOf(node)} is not part of the expression language`, fix);
+  }
+
+  #textOf({ start, end }: Node): string {
+    return quote(this.#source.text.slice(start, end));
+  }
+
+  #refuse(node: Node, cause: string, fix: string): never {
+    return refuse(this.#source, node.start, cause, fix);
+  }
+}

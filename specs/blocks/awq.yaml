@@ -1,0 +1,13 @@
+# AWQ's "gemm" layout. Its tensors are transposed, and a word holds rows 0, 2, 4, 6, 1, 3, 5, 7.
+blocks:
+  - name: awq_int4
+    params: { group: 128, scale: f16 }
+    tensors:
+      qweight: u32[cols][rows / 8]
+      qzeros: u32[ceilDiv(cols, group)][rows / 8]
+      scales: scale[ceilDiv(cols, group)][rows]
+    fields:
+      place: 4 * (r%8 / 2) + 16 * (r%2)
+      q: bits(qweight[c][r / 8], place, 4)
+      z: bits(qzeros[c / group][r / 8], place, 4)
+    value: (q - z) * scales[c / group][r]
