@@ -10,22 +10,28 @@ inScratchFolder();
 const specPage = read(join(ROOT, "docs/spec.md"));
 const cliPage = read(join(ROOT, "docs/cli.md"));
 
-test("the samples of docs/spec.md give the names or the errors that it shows", async () => {
-  const errors = samples(specPage, "text");
-  for (const text of samples(specPage, "yaml")) {
-    const names = /^# Gives: (.*)/m.exec(text)?.[1];
-    if (names) {
-      const [{ conversions, types, blocks }] = loadSpecs([{ path: "sample.yaml", text }]);
-      expect([...conversions, ...types, ...blocks].map(({ name }) => name).join(", ")).toBe(names);
-    } else {
-      write("bad.yaml", text);
-      expect((await narrowcast("generate bad.yaml")).stderr).toBe(errors.shift());
+test.each(["spec", "blocks", "scale-rules"])(
+  "the samples of docs/%s.md give the names or the errors that it shows",
+  async (name) => {
+    const page = read(join(ROOT, `docs/${name}.md`));
+    const errors = samples(page, "text").filter((text) => text.startsWith("bad.yaml"));
+    for (const text of samples(page, "yaml")) {
+      const names = /^# Gives: (.*)/m.exec(text)?.[1];
+      if (names) {
+        const [{ conversions, types, blocks }] = loadSpecs([{ path: "sample.yaml", text }]);
+        expect([...conversions, ...types, ...blocks].map(({ name }) => name).join(", ")).toBe(
+          names,
+        );
+      } else {
+        write("bad.yaml", text);
+        expect((await narrowcast("generate bad.yaml")).stderr).toBe(errors.shift());
+      }
     }
-  }
-  expect(errors).toEqual([]);
-});
+    expect(errors).toEqual([]);
+  },
+);
 
-test("docs/spec.md has every key, option value, built-in format and limit", () => {
+test("docs/spec.md has every key, option value and built-in format", () => {
   const words = new Set(builtInFormats().keys());
   JSON.stringify(jsonSchema(), (key, value) => {
     if (key === "properties") for (const name of Object.keys(value)) words.add(name);
@@ -35,11 +41,17 @@ test("docs/spec.md has every key, option value, built-in format and limit", () =
   const code = specPage.match(/```[^]*?```|`.*?`/g).join(" ");
   const mentioned = new Set(code.split(/[^\w$-]+/));
   expect([...words].filter((word) => !mentioned.has(word))).toEqual([]);
+});
 
+test("docs/spec.md and docs/blocks.md have a row for every limit", () => {
+  const shown = [specPage, read(join(ROOT, "docs/blocks.md"))].flatMap((page) =>
+    page.split("## Limits")[1].match(/(?<=\| )\d[^|]*?(?= +\|$)/gm),
+  );
   const { fileBytes, ...counts } = LIMITS;
   const limits = Object.values(counts).map((count) => count.toLocaleString("en"));
   for (const limit of [`${fileBytes / 2 ** 20} MiB`, ...limits]) {
-    expect(specPage).toContain(`| ${limit} `);
+    expect(shown).toContain(limit);
+    shown.splice(shown.indexOf(limit), 1);
   }
 });
 

@@ -13,7 +13,9 @@ import { GENERATED, runCpp } from "../types/support.ts";
 import { describeOnDawn } from "../webgpu/support.ts";
 import { expectShownOutput, samplesIn, shownOutput } from "../docs/support.ts";
 
-const PAGES = ["docs/blocks.md", "docs/cuda.md", "docs/speed.md", "docs/types.md"];
+const PAGES = ["block-functions", "cuda", "scaling", "speed", "types"].map(
+  (name) => `docs/${name}.md`,
+);
 const folder = scratchFolder();
 
 test.for(samplesIn(PAGES, "js"))("%s prints its comments", ([title, code]) =>
