@@ -54,6 +54,7 @@ export function declarationOf(
     ...(attributes["key"] && { key: attributes["key"] }),
     visibility: "support" in attributes ? "support" : "private",
     uses: attributes["uses"]?.split(","),
+    brings: attributes["brings"]?.split(","),
     code: () => renderText(withReferences(source), context),
   };
 }

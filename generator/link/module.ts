@@ -17,6 +17,8 @@ export interface Declaration {
   readonly owner?: { readonly name: string } | undefined;
   /** The keys of declarations that its code needs, and does not refer to. */
   readonly uses?: readonly string[] | undefined;
+  /** The keys of declarations that complete it for users, and so come after it. */
+  readonly brings?: readonly string[] | undefined;
   /** Runs only if the declaration is kept. It may declare more. */
   code(): string | Promise<string>;
 }
@@ -72,6 +74,7 @@ export class Module<Kind extends Declaration = Declaration> {
       );
       kept.set(declaration, { code, uses });
       for (const used of uses) await keep(used);
+      for (const key of declaration.brings ?? []) await keep(this.#find(key));
     };
     for (const [at, root] of roots.entries()) {
       await keep(root);

@@ -22,7 +22,7 @@ import { declareScalar } from "./functions.ts";
 import { VENDOR_ELEMENTS } from "./vendor.ts";
 
 /** header.ts says what each is for. */
-export type Place = "top" | "common" | "own" | "shared" | "std" | "exports";
+export type Place = "top" | "common" | "own" | "shared" | "std" | "released" | "exports";
 
 /** The builds that have a declaration, and the macro that says so. */
 export const CONDITIONS = {
@@ -43,7 +43,7 @@ export interface CudaDeclaration extends Declaration {
   readonly onlyWith?: string | undefined;
   /** Names what it means. Of all the headers that have it, the first one included gives it to users. */
   readonly guard?: string | undefined;
-  /** The block of the first release's headers that has the same type. */
+  /** The block of the first release's headers that has the same names. */
   readonly released?: string | undefined;
 }
 
@@ -140,8 +140,8 @@ const OPTION_NAMES = {
 
 /** It changes with the code that headers share, so that versions which differ there stay apart. */
 export function sharedNamespace(): string {
-  const shared = libraryOf("cuda").filter(
-    ({ attributes: { place } }) => place === "shared" || place === "std",
+  const shared = libraryOf("cuda").filter(({ attributes: { place } }) =>
+    ["shared", "std", "released"].includes(place!),
   );
   return `numbers_${digestOf([OPTION_NAMES, shared.map(({ source }) => source.replaceAll("\r", ""))])}`;
 }

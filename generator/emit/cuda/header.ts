@@ -5,6 +5,7 @@
  * common   the few types that never change, each defined by the first header that has it
  * own      everything else, with internal linkage, in a namespace named after this header's content
  * shared   `cast` and the number types, which all headers of one version extend together
+ * std      what `std` must know of the shared types, and `released` what the first release's headers must
  * exports  what users see. A name is exported by the first header that gives it that meaning.
  */
 import type { Linked } from "../../link/module.ts";
@@ -70,12 +71,14 @@ export async function headerOf(
   const macro = (name: string): string =>
     `${namespace.replaceAll("::", "_")}_${name}`.toUpperCase();
   const qualifier = (from: Place, to: Place): string => {
+    const isOutside = from === "std" || from === "released";
     const prefixes = {
       top: "",
-      common: from === "std" || from === "exports" ? `::${internal}::` : "",
+      common: isOutside || from === "exports" ? `::${internal}::` : "",
       own: from === "exports" ? "own::" : `${OWN}::`,
-      shared: from === "std" ? `::${internal}::${shared}::` : `${shared}::`,
+      shared: isOutside ? `::${internal}::${shared}::` : `${shared}::`,
       std: "",
+      released: "",
       exports: "",
     };
     return from === to ? "" : prefixes[to];
@@ -110,12 +113,19 @@ export async function headerOf(
     );
   };
 
+  const exportCondition = (item: Item): string | undefined => {
+    if (item.onlyWith) return `defined(${item.onlyWith})`;
+    // A second `cast` would make the calls of the first release's users ambiguous.
+    if (placeOf(item) === "shared") return `!defined(${macro(`${item.released}_V1`)})`;
+    return conditionOf(item);
+  };
+
   const exported = new Map<string, Item[]>();
   for (const item of linked.filter(
     (each) =>
       each.visibility !== "private" && (each.names.length > 0 || placeOf(each) === "exports"),
   )) {
-    const key = `${item.when} ${item.onlyWith} ${item.owner ? item.guard : placeOf(item)}`;
+    const key = `${exportCondition(item)} ${item.guard}`;
     exported.set(key, [...(exported.get(key) ?? []), item]);
   }
   const exports: Block[] = [];
@@ -137,14 +147,16 @@ export async function headerOf(
       text: first.owner
         ? once(macro(first.guard! + (first.onlyWith ? "_vendor" : "")), text)
         : text,
-      condition: first.onlyWith ? `defined(${first.onlyWith})` : conditionOf(first),
+      condition: exportCondition(first),
       isShort: true,
     });
   }
 
   const identity = `${spec.identifier}_${digestOf([namespace, [...texts.values()], exports])}`;
   const own = `${internal}::${identity}`;
-  const sharedLines = joined(blocksIn("shared", (item, text) => once(sharedGuard(item), text)));
+  const onceIn = (place: Place): string[] =>
+    joined(blocksIn(place, (item, text) => once(sharedGuard(item), text)));
+  const sharedLines = onceIn("shared");
   const sections = [
     ...joined(blocksIn("top").map((block) => ({ ...block, isShort: true }))),
     ...inNamespace(internal, joined(blocksIn("common", common))),
@@ -160,7 +172,8 @@ export async function headerOf(
           "",
         ]
       : []),
-    ...inNamespace("std", joined(blocksIn("std", (item, text) => once(sharedGuard(item), text)))),
+    ...inNamespace("std", onceIn("std")),
+    ...inNamespace(`${namespace}::detail`, onceIn("released")),
     `namespace ${own}::exports {`,
     ...joined(exports),
     "}",

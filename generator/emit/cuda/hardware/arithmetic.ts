@@ -1,7 +1,9 @@
 /** The device's own instructions for a number type's arithmetic. */
-import type { CudaFile } from "../file.ts";
+import { entryKey } from "../../../link/module.ts";
+import { refer } from "../../../link/reference.ts";
 import { BFLOAT16, BINARY16, BINARY32, sameEncoding, unitExponent } from "../../../model/format.ts";
 import { isIn, type NumberType, type TypeOperation } from "../../../model/type.ts";
+import type { CudaFile } from "../file.ts";
 import { declareWrapper, type Wrapper } from "./print.ts";
 import { LEVELS } from "../../../machines/ptx/table.ts";
 import { isExact } from "../../types/exactness.ts";
@@ -45,13 +47,15 @@ export function arithmeticBranches(
   operation: TypeOperation,
 ): Branch[] {
   if (!isIn("arithmetic", operation) || !canComputeInF32(type)) return [];
-  const { name } = type;
+  const [widen, narrow] = ["as", "from"].map((way) =>
+    refer(entryKey(`${type.name}_${way}_f32_bits`)),
+  );
   const inF32 = wrapper(`${operation}.rn.f32`, LEVELS[0], 32);
-  const widened = `${declareWrapper(module, inF32)}(${name}_as_f32_bits(a), ${name}_as_f32_bits(b))`;
+  const widened = `${declareWrapper(module, inF32)}(${widen}(a), ${widen}(b))`;
   const general = {
     level: inF32.level,
     statements: "// f32 has over twice the precision, so rounding to it first changes no result.\n",
-    result: `${name}_from_f32_bits(${widened})`,
+    result: `${narrow}(${widened})`,
   };
 
   const own = OWN_INSTRUCTIONS.find(({ format }) => sameEncoding(format, type.format));
