@@ -2,7 +2,7 @@
 import { Kernel } from "../ir/kernel/builder.ts";
 import type { KernelFunction } from "../ir/kernel/function.ts";
 import { linear, type Linear } from "../ir/linear.ts";
-import type { Natural } from "../ir/natural.ts";
+import { Natural } from "../ir/natural.ts";
 import { WORD_BITS } from "../ir/node.ts";
 import { readBits } from "../kernels/bits.ts";
 import { Evaluator } from "../kernels/evaluate.ts";
@@ -25,26 +25,27 @@ function fieldsOf(block: Block): { scale: Read; code: Read } {
   return { scale: scale!, code: code! };
 }
 
-/** Takes the parameters that follow the stored bits. */
+/** Takes the parameters that follow the stored bits. A value's `source` reads its fields, or is a shorthand's code. */
 function evaluatorOf(
   kernel: Kernel,
   formula: RecordFormula,
   { method }: Dialect,
-): (i: Linear, read: (term: Read, address: Linear) => Natural) => Natural {
+): (i: Linear, source: Natural | ((term: Read, address: Linear) => Natural)) => Natural {
   const block = shorthandOf(formula);
   const scale = block && kernel.parameter("scale");
   const tensorScale = takesTensorScale(formula) && kernel.parameter("tensorScale");
-  const given = (term: Term): Natural | undefined =>
-    block && term === fieldsOf(block).scale ? scale : undefined;
-  return (i, read) =>
-    new Evaluator({
+  return (i, source) => {
+    const given = new Map<Term, Natural | undefined>(block && [[fieldsOf(block).scale, scale]]);
+    if (source instanceof Natural) given.set(fieldsOf(block!).code, source);
+    return new Evaluator({
       graph: kernel.graph,
       formula,
       method,
       variables: { i, ...(tensorScale && { tensorScale }) },
-      given,
-      read,
+      given: (term) => given.get(term),
+      ...(!(source instanceof Natural) && { read: source }),
     }).value();
+  };
 }
 
 /** From a record's bytes, or a shorthand's elements and scale, to the bits of its values. */
@@ -106,14 +107,9 @@ export function wordDecoder(block: Block, dialect: Dialect): KernelFunction {
   const valueAt = evaluatorOf(kernel, formulaOf(block) as RecordFormula, dialect);
   const shifts = shiftsInWord(block);
   const bits = kernel.array("bits", shifts.length);
-  // The step ignores what lies above a code, and the field's name would only be numbered here.
-  const { code } = fieldsOf(block);
+  // The step ignores what lies above a code. Read as a field, the word would be taken to fit one.
   shifts.forEach((shift, at) =>
-    kernel.store(
-      bits,
-      at,
-      valueAt(linear(kernel.graph, 0), (term) => (term === code ? word.shr(shift) : word)),
-    ),
+    kernel.store(bits, at, valueAt(linear(kernel.graph, 0), word.shr(shift))),
   );
   kernel.return(bits);
   return kernel.finish();
