@@ -9,7 +9,7 @@ import { definitionOf, type Definition } from "./formula/definition.ts";
 import { readFormula } from "./formula/index.ts";
 import { FORMULA_KEYS, type FormulaKeys } from "./formula/schema.ts";
 import { identifierFault } from "./names.ts";
-import { quote } from "./problems.ts";
+import { quote, type Fault } from "./problems.ts";
 import { readShorthand, shorthandKeys, type ShorthandKeys } from "./shorthand.ts";
 import { didYouMean } from "./suggest.ts";
 import { validate } from "./validate.ts";
@@ -25,6 +25,11 @@ interface Entry extends ShorthandKeys, FormulaKeys {
 export interface KnownBlock {
   readonly block: BlockEntry;
   readonly definition?: Definition;
+}
+
+export interface BlockLibrary {
+  names(): string[];
+  find(name: string): KnownBlock | undefined;
 }
 
 const COMMON_KEYS = {
@@ -48,42 +53,56 @@ export function blockSchema(formats: FormatTable): z.ZodType<Entry> {
 }
 
 /** Reads the entries of one run. Each can extend those before it. */
-export class BlockReader {
-  readonly known: Map<string, KnownBlock>;
-  readonly #schema: z.ZodType<Entry>;
+export class BlockReader implements BlockLibrary {
+  readonly #own = new Map<string, KnownBlock>();
+  readonly #builtIn: BlockLibrary;
   readonly #formats: FormatTable;
+  #schema: z.ZodType<Entry> | undefined;
 
-  constructor(formats: FormatTable, builtIn: ReadonlyMap<string, KnownBlock> = new Map()) {
-    this.known = new Map(builtIn);
-    this.#schema = blockSchema(formats);
+  constructor(formats: FormatTable, builtIn: BlockLibrary) {
+    this.#builtIn = builtIn;
     this.#formats = formats;
   }
 
+  names(): string[] {
+    return [...new Set([...this.#builtIn.names(), ...this.#own.keys()])];
+  }
+
+  find(name: string): KnownBlock | undefined {
+    const exactly = (key: string): KnownBlock | undefined =>
+      this.#own.get(key) ?? this.#builtIn.find(key);
+    return exactly(name.toLowerCase()) ?? exactly(snakeCase(name));
+  }
+
   read(field: Field): BlockEntry[] {
-    const entry = validate(field, this.#schema);
+    const entry = validate(field, (this.#schema ??= blockSchema(this.#formats)));
     if (!entry) return [];
     const isWhole = entry.element !== undefined || entry.value !== undefined;
     const baseName = entry.extends ?? (isWhole ? undefined : entry.name);
-    const base = baseName === undefined ? undefined : this.#find(baseName);
+    const base = baseName === undefined ? undefined : this.find(baseName);
     if (entry.extends !== undefined && !base) {
-      const advice = `The blocks so far are ${[...this.known.keys()].join(", ")}.`;
-      const fix = didYouMean(entry.extends, this.known.keys(), advice);
-      field.at("extends").report({ cause: `unknown block ${quote(entry.extends)}`, fix });
+      field.at("extends").report(unknownBlock(entry.extends, this));
       return [];
     }
 
     const defined = this.#define(entry, base, field);
     if (!defined) return [];
     const { block } = defined;
-    if (!this.known.has(block.name)) this.known.set(block.name, defined);
+    if (this.#takesName(block.name, base)) this.#own.set(block.name, defined);
     const lacked = entry.only?.find((form) => !hasForm(formulaOf(block), form));
     if (!lacked) return [entry.only ? { ...block, only: entry.only } : block];
     field.at("only").report({ cause: `${block.name} has no form ${lacked}`, fix: LACKS[lacked]! });
     return [];
   }
 
-  #find(name: string): KnownBlock | undefined {
-    return this.known.get(name.toLowerCase()) ?? this.known.get(snakeCase(name));
+  /**
+   * Whether later entries that extend the name mean this one. Built-in formulas grow in number, so
+   * they give way to a spec's own block: a new one must not change what an older spec means.
+   */
+  #takesName(name: string, base: KnownBlock | undefined): boolean {
+    if (this.#own.has(name)) return false;
+    const builtIn = this.#builtIn.find(name);
+    return !builtIn || (builtIn !== base && !isShorthand(builtIn.block));
   }
 
   #define(entry: Entry, base: KnownBlock | undefined, field: Field): KnownBlock | undefined {
@@ -99,30 +118,32 @@ export class BlockReader {
     }
     const nameFault = identifierFault(given);
     if (nameFault) return field.at("name").report(nameFault);
-
     const stray = keys.find((key) => key in FORMULA_KEYS !== isFormula);
-    if (stray) {
-      const cause = `${quote(stray)} does not go with a format that is given by ${isFormula ? "fields and a value" : "an element and a scale"}`;
-      return field
-        .at(stray)
-        .report({
-          cause,
-          fix: `Remove it, or ${isFormula ? "say it in the fields or params" : "write the format out as fields and a value"}.`,
-        });
-    }
+    if (stray) return field.at(stray).report(strayKey(stray, isFormula));
+
     const name = snakeCase(given);
+    if (base && keys.length === 0) return { ...base, block: { ...base.block, name } };
     if (!isFormula) {
-      const block = readShorthand(
-        name,
-        entry,
-        base && isShorthand(base.block) ? base.block : undefined,
-        field,
-        this.#formats,
-      );
+      const defaults = base && isShorthand(base.block) ? base.block : undefined;
+      const block = readShorthand(name, entry, defaults, field, this.#formats);
       return block && { block };
     }
     const definition = definitionOf(entry, field, base?.definition);
     const block = readFormula(name, definition, field, this.#formats);
     return block && { block, definition };
   }
+}
+
+function unknownBlock(name: string, library: BlockLibrary): Fault {
+  const names = library.names();
+  const advice = `The blocks so far are ${names.join(", ")}.`;
+  return { cause: `unknown block ${quote(name)}`, fix: didYouMean(name, names, advice) };
+}
+
+function strayKey(key: string, isFormula: boolean): Fault {
+  const [notation, remedy] = isFormula
+    ? ["fields and a value", 'say it under "params" or "fields"']
+    : ["an element and a scale", "write the format out as fields and a value"];
+  const cause = `${quote(key)} does not go with a format that is given by ${notation}`;
+  return { cause, fix: `Remove it, or ${remedy}.` };
 }

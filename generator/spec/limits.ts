@@ -6,6 +6,8 @@ export const LIMITS = {
   aliasedValues: 200_000,
   /** In one run, after lists are multiplied out. */
   conversions: 10_000,
+  /** In one run. */
+  blocks: 2000,
   nameLength: 100,
   problems: 200,
   /** In characters. */
@@ -13,6 +15,8 @@ export const LIMITS = {
   /** Of one block format, with each field counted once. */
   terms: 1000,
   termDepth: 100,
+  /** Params, tensors, tables and fields of one block format. */
+  formulaNames: 256,
   recordValues: 1024,
   recordBytes: 4096,
   /** WebGPU promises eight buffers, and the values take one. */

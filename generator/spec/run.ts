@@ -1,11 +1,12 @@
 /** Reads the specs of one run together: formats first, since any file may use any other's. */
 import type { Spec } from "../model/spec.ts";
-import { BlockReader } from "./blocks.ts";
-import { builtInBlocks, builtInTable, isBuiltIn } from "./built-in.ts";
+import { BlockReader, type BlockLibrary } from "./blocks.ts";
+import { builtInLibrary, builtInTable, isBuiltIn } from "./built-in.ts";
 import { ConversionReader } from "./conversions.ts";
 import { readDocument, type Field } from "./document.ts";
 import type { FormatTable } from "./format-table.ts";
 import { defineFormats } from "./formats.ts";
+import { LIMITS } from "./limits.ts";
 import { fileNames } from "./names.ts";
 import { fileAndLine, quote, startOf, type Location, type Problems } from "./problems.ts";
 import { readSections } from "./sections.ts";
@@ -20,6 +21,7 @@ export interface Run {
   /** One for each source, in order, without the entries that had problems. */
   readonly specs: readonly LoadedSpec[];
   readonly formats: FormatTable;
+  readonly blocks: BlockLibrary;
   /** Where each name that symbols derive from was given. */
   readonly origins: ReadonlyMap<string, Location>;
 }
@@ -33,10 +35,17 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
     return { ...source, sections };
   });
 
+  const excess = files.flatMap(({ sections }) => sections?.blocks ?? [])[LIMITS.blocks];
+  if (excess) {
+    const cause = `the run has more than the limit of ${LIMITS.blocks} blocks`;
+    excess.report({ cause, fix: "Generate the specs in several runs." });
+    problems.throwIfAny();
+  }
+
   const origins = new Map<string, Location>();
   const reader = new ConversionReader(formats);
   const typeEntry = typeSchema(formats);
-  const blockReader = new BlockReader(formats, builtInBlocks());
+  const blockReader = new BlockReader(formats, builtInLibrary());
   const specs = files.map(({ path, sections, definitionsOnly }) => {
     if (definitionsOnly) for (const entry of sections?.blocks ?? []) blockReader.read(entry);
     const wanted = definitionsOnly ? undefined : sections;
@@ -56,7 +65,7 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
     };
   });
   checkFileNames(specs.filter(asksForCode), problems);
-  return { specs, formats, origins };
+  return { specs, formats, blocks: blockReader, origins };
 }
 
 export function itemCount(spec: Spec): number {
