@@ -1,5 +1,5 @@
 /** A spec file as plain data in which every value knows its line. */
-import { isAlias, isMap, isScalar, type ParsedNode, type YAMLMap } from "yaml";
+import { isAlias, isMap, isScalar, parse, type ParsedNode, type YAMLMap } from "yaml";
 import { LIMITS } from "./limits.ts";
 import { quote, type Fault, type Location, type Problems } from "./problems.ts";
 import { parseSyntax, TOO_DEEP, type SyntaxTree } from "./syntax.ts";
@@ -60,7 +60,7 @@ export class Field {
   reportAt(index: number, fault: Fault): undefined {
     const { span, data } = this.#value;
     if (!span || typeof data !== "string") return this.report(fault);
-    const written = this.#tree.text.slice(...span);
+    const written = withoutEscapes(this.#tree.text.slice(...span));
     let next = /^(?:["']|[|>].*)?/.exec(written)![0].length;
     for (const character of data.slice(0, index + 1).match(/\S/g) ?? []) {
       next = written.indexOf(character, next) + 1 || next;
@@ -68,6 +68,24 @@ export class Field {
     const offset = span[0] + Math.max(next - Number(index < data.length), 0);
     this.#problems.add({ ...this.#tree.locate(offset), field: this.#name }, fault);
   }
+}
+
+/** Each escape of a double-quoted scalar becomes its character, padded so that nothing moves. */
+function withoutEscapes(written: string): string {
+  if (!written.startsWith('"')) return written;
+  return written.replace(/\\(?:x\w{2}|u\w{4}|U\w{8}|[^])/g, (escape) =>
+    (escape === "\\\n" ? "" : String(parse(`"${escape}"`))).padEnd(escape.length),
+  );
+}
+
+const SPLIT_CALL: Fault = {
+  cause: "within { }, YAML ends this expression at its first comma",
+  fix: "Put it in quotes, or give each key its own line, without the braces.",
+};
+
+function isSplitCall(node: ParsedNode | null): boolean {
+  const text = isScalar(node) && node.type === "PLAIN" ? node.source : "";
+  return text.split("(").length > text.split(")").length;
 }
 
 export function readDocument(source: SpecSource, problems: Problems): Field | undefined {
@@ -137,6 +155,9 @@ class ValueReader {
       const { data, offset } = this.read(pair.key, depth + 1);
       const key = isScalar(pair.key) ? pair.key.source.trim() : data;
       const value = this.read(pair.value, depth + 1);
+      if (map.flow && isSplitCall(pair.value) && pair !== map.items.at(-1)) {
+        this.#giveUp(value.offset, SPLIT_CALL);
+      }
       const earlier = typeof key === "string" ? children.get(key) : undefined;
       if (typeof key !== "string" || key === "__proto__") {
         this.#report(offset, { cause: "this cannot be a key", fix: "Use a plain name." });

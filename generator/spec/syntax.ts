@@ -20,6 +20,13 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: "Remove the tag.",
 };
 
+/** Lines on which YAML takes a part of an expression for its own syntax. */
+const EXPRESSION_FIXES: readonly [line: RegExp, fix: string][] = [
+  [/: [^"'#]*\?[^"'#]*: /, "For a choice, write when(test, a, b)."],
+  [/[{,] *\w+: [^"'#{]*\w\[/, "Within { }, an expression with [ ] or a comma needs quotes."],
+  [/: \[[^"'#]*\]\[/, 'Give the list a name under "tables".'],
+];
+
 export const TOO_DEEP: Fault = {
   cause: `nested more than ${LIMITS.nesting} levels deep, which is the limit`,
   fix: "A spec needs four levels. Look for unclosed brackets or an alias inside its own anchor.",
@@ -51,6 +58,12 @@ export function parseSyntax(source: SpecSource, problems: Problems): SyntaxTree 
     return refuse(0, { cause: "it is wrapped in a Markdown fence", fix: "Remove the ``` lines." });
   }
 
+  const refuseSyntax = (offset: number, message: string, usualFix?: string): undefined => {
+    const line = text.split("\n")[locate(offset).line - 1]?.slice(0, LIMITS.expression) ?? "";
+    const fix = EXPRESSION_FIXES.find(([pattern]) => pattern.test(line))?.[1] ?? usualFix;
+    return refuse(offset, syntaxFault(message, fix));
+  };
+
   // The parser is fed by hand to stop deep nesting before the composer recurses into it.
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
@@ -58,7 +71,7 @@ export function parseSyntax(source: SpecSource, problems: Problems): SyntaxTree 
     tokens.push(...parser.next(lexeme));
     if (parser.stack.length > LIMITS.nesting + 2) return refuse(parser.offset, TOO_DEEP);
     const last = tokens.at(-1);
-    if (last?.type === "error") return refuse(last.offset, syntaxFault(last.message));
+    if (last?.type === "error") return refuseSyntax(last.offset, last.message);
   }
   tokens.push(...parser.end());
 
@@ -68,7 +81,7 @@ export function parseSyntax(source: SpecSource, problems: Problems): SyntaxTree 
   for (const { errors, contents } of composer.compose(tokens, true)) {
     // After the first syntax error, the rest are mostly its echoes.
     const [error] = errors;
-    if (error) return refuse(error.pos[0], syntaxFault(error.message, FIXES[error.code]));
+    if (error) return refuseSyntax(error.pos[0], error.message, FIXES[error.code]);
     if (contents && !(isScalar(contents) && contents.source === "")) roots.push(contents);
   }
   const [root = null, second] = roots;

@@ -21,6 +21,13 @@ test.each([
   "conversions: [{ from: f32, to: f16, rounding: up }]",
   "conversions: [{ from: f32, to: f16, widht: 2 }]",
   "formats: { a: { exponentBits: 12, mantissaBits: 3, nanEncoding: ieee } }",
+  "conversions: [{ from: f32, to: f16, only: reader }]",
+  "blocks: [{ extends: mxfp4, only: [scalar] }]",
+  "blocks: [{ name: a, record: { values: 1000000, bytes: 1 }, value: i }]",
+  "blocks: [{ name: a, record: { values: 1 }, value: i }]",
+  "blocks: [{ extends: gguf_q4_k, fields: { d: [1] } }]",
+  "blocks: [{ extends: gguf_iq4_nl, tables: { levels: 1 } }]",
+  "blocks: [{ extends: gguf_q4_k, quantize: { over: column, store: { d: 1 } } }]",
 ])("it refuses %s", (text) => {
   expect(isValid(text)).toBe(false);
 });

@@ -31,10 +31,13 @@ export function exactly(value: number): Interval {
 }
 
 export function hull(values: readonly number[]): Interval {
-  return {
-    lo: values.reduce((a, b) => Math.min(a, b)) + 0,
-    hi: values.reduce((a, b) => Math.max(a, b)) + 0,
-  };
+  let [lo, hi] = [Infinity, -Infinity];
+  for (const value of values) {
+    lo = Math.min(lo, value);
+    hi = Math.max(hi, value);
+  }
+  // Adding zero turns -0 into 0.
+  return { lo: lo + 0, hi: hi + 0 };
 }
 
 export function isWithin({ lo, hi }: Interval, least: number, most: number): boolean {
@@ -47,7 +50,7 @@ export function fitsWord(interval: Interval): boolean {
 }
 
 function clamped({ lo, hi }: Interval, least: number, most: number): Interval {
-  return hull([lo, hi].map((end) => Math.min(Math.max(end, least), most)));
+  return hull([Math.min(Math.max(lo, least), most), Math.min(Math.max(hi, least), most)]);
 }
 
 function overCorners(
@@ -55,7 +58,7 @@ function overCorners(
   b: Interval,
   operate: (a: number, b: number) => number,
 ): Interval {
-  return hull([a.lo, a.hi].flatMap((x) => [operate(x, b.lo), operate(x, b.hi)]));
+  return hull([operate(a.lo, b.lo), operate(a.lo, b.hi), operate(a.hi, b.lo), operate(a.hi, b.hi)]);
 }
 
 function bitwise(op: "&" | "|" | "^", a: Interval, b: Interval): Interval {
@@ -175,6 +178,12 @@ export function settingOf(rows: Interval, cols: Interval, values: number): Setti
   return { rows, cols, r: below(rows.hi), c: below(cols.hi), n: below(values) };
 }
 
+/** Bounds that hold wherever one of `places` does. */
+export function joined(places: readonly Bounds[], term: Term): Interval {
+  const all = places.map((of) => of(term));
+  return { lo: hull(all.map(({ lo }) => lo)).lo, hi: hull(all.map(({ hi }) => hi)).hi };
+}
+
 /** Steps of this ratio trace the curve on which rows times cols is the limit. */
 const STAIR = 2 ** (1 / 4);
 
@@ -213,8 +222,7 @@ export function boundsByPlace(formula: Formula): Bounds[] {
 const everywhere = new WeakMap<Formula, Bounds>();
 
 export function boundsOf(formula: Formula): Bounds {
-  const join: Bounds = (term) =>
-    hull(boundsByPlace(formula).flatMap((of) => [of(term).lo, of(term).hi]));
+  const join: Bounds = (term) => joined(boundsByPlace(formula), term);
   if (!everywhere.has(formula)) everywhere.set(formula, memoised(join));
   return everywhere.get(formula)!;
 }

@@ -69,12 +69,19 @@ function ownDefinition(keys: FormulaKeys, entry: Field): Definition {
   };
 }
 
-/** The base was sound, so a fault in its text is due to the entry that extends it. */
+function wordsOf(text: string): string[] {
+  return text.split(/\W+/);
+}
+
+/** The base was sound, so a fault in its text is due to the entry: to a param, if the text names one. */
 function inherited(base: Definition, entry: Field): Definition {
   const moved = ({ text }: Source): Source => ({
     text,
-    report: (_: number, { cause, fix }: Fault) =>
-      entry.report({ cause: `in the inherited ${text ? quote(text) : "keys"}, ${cause}`, fix }),
+    report(_: number, { cause, fix }: Fault): void {
+      const params = wordsOf(text).map((word) => entry.at("params", word));
+      const field = params.find(({ data }) => data !== undefined) ?? entry;
+      field.report({ cause: `in the inherited ${text ? quote(text) : "keys"}, ${cause}`, fix });
+    },
   });
   const allMoved = (sources: Sources): Sources =>
     new Map([...sources].map(([name, each]) => [name, moved(each)]));
@@ -97,21 +104,35 @@ function inherited(base: Definition, entry: Field): Definition {
   };
 }
 
+/** A param that is new, and that nothing new uses, is a misspelling of one of the base's. */
+function checkParams(own: Definition, base: Definition): void {
+  const { params, tensors, fields, value, quantize } = own;
+  const { where, store, over } = quantize ?? {};
+  const mappings = [
+    params,
+    tensors,
+    fields,
+    where,
+    store,
+    typeof over === "object" ? over : undefined,
+  ];
+  const sources = [value, ...mappings.flatMap((each) => [...(each?.values() ?? [])])];
+  const used = new Set(sources.flatMap((source) => wordsOf(source?.text ?? "")));
+  const names = [...base.params.keys()];
+  for (const [name, param] of params) {
+    if (base.params.has(name) || used.has(name)) continue;
+    const fix = didYouMean(name, names, `Its params are ${names.join(", ") || "none"}.`);
+    param.report(AT_KEY, { cause: `the format has no param ${quote(name)}`, fix });
+  }
+}
+
 /** Mappings are merged name by name. An inherited quantiser is dropped if what it stores may have changed. */
 export function definitionOf(keys: FormulaKeys, entry: Field, extended?: Definition): Definition {
   const own = ownDefinition(keys, entry);
   if (!extended) return own;
   const base = inherited(extended, entry);
   const changesFormula = own.fields.size > 0 || own.tables.size > 0 || own.value !== undefined;
-  const isPlain = !changesFormula && own.tensors.size === 0 && !own.quantize;
-  for (const [name, param] of isPlain ? own.params : []) {
-    if (base.params.has(name)) continue;
-    const advice = `Its params are ${[...base.params.keys()].join(", ") || "none"}.`;
-    param.report(AT_KEY, {
-      cause: `the format has no param ${quote(name)}`,
-      fix: didYouMean(name, base.params.keys(), advice),
-    });
-  }
+  checkParams(own, base);
   return {
     record: own.record ?? base.record,
     params: new Map([...base.params, ...own.params]),
@@ -124,12 +145,7 @@ export function definitionOf(keys: FormulaKeys, entry: Field, extended?: Definit
 }
 
 export function wordingOf({ params, tensors, fields, value, quantize }: Definition): Wording {
-  // A comment within an expression must not reach, and end, a generated one.
-  const plain = ({ text }: Source): string =>
-    text
-      .replace(/\/\*[^]*?\*\/|(\/\/|<!--|-->).*/g, " ")
-      .replace(/\s+/g, " ")
-      .trim();
+  const plain = ({ text }: Source): string => text.replace(/\s+/g, " ");
   const texts = (...all: Sources[]): Record<string, string> =>
     Object.fromEntries(
       all.flatMap((sources) => [...sources].map(([name, each]) => [name, plain(each)])),

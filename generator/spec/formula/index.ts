@@ -1,14 +1,16 @@
 /** From a block format's keys to its formula. docs/blocks.md describes the language. */
 import type { Formula } from "../../model/formula/formula.ts";
-import { asFloat } from "../../model/formula/term.ts";
+import { asFloat, readsOf, termsOf } from "../../model/formula/term.ts";
 import type { Field } from "../document.ts";
 import type { FormatTable } from "../format-table.ts";
-import { checked, WIDEST_SHAPE } from "./checks.ts";
-import { wordingOf, type Definition } from "./definition.ts";
-import { attempt } from "./parse.ts";
+import { checked, WIDEST_SHAPE, type Blame } from "./checks.ts";
+import { AT_KEY, wordingOf, type Definition } from "./definition.ts";
+import { attempt, refuse } from "./parse.ts";
 import { readQuantizer } from "./quantize.ts";
-import { resolve, Sites } from "./resolve.ts";
+import { resolve } from "./resolve.ts";
 import { scopesOf } from "./scopes.ts";
+import { Sites } from "./sites.ts";
+import { checkStores } from "./store-checks.ts";
 
 /** Reports every field's first fault, and gives nothing if there is any. */
 export function readFormula(
@@ -34,10 +36,17 @@ export function readFormula(
   if (!scopes) return undefined;
   const whole = { source, index: 0 };
   const resolved = [...fields.keys()].map((field) =>
-    attempt(() => scopes.fields.term(field, whole)),
+    sites.isFull ? undefined : attempt(() => scopes.fields.term(field, whole)),
   );
-  const value = attempt(() => asFloat(resolve(source, scopes.fields, sites)));
-  if (!value || resolved.includes(undefined)) return undefined;
+  const value = sites.isFull
+    ? undefined
+    : attempt(() => asFloat(resolve(source, scopes.fields, sites)));
+  if (!value || !resolved.every((term) => term !== undefined)) return undefined;
+
+  const blame: Blame = (term, { cause, fix }) => {
+    const site = sites.of(term) ?? whole;
+    return refuse(site.source, site.index, cause, fix);
+  };
   return attempt(() => {
     const draft = {
       name,
@@ -47,6 +56,30 @@ export function readFormula(
       quantizer: definition.quantize && readQuantizer(definition, value, scopes, sites),
       source: wordingOf(definition),
     };
-    return checked(draft, sites, whole, tensors);
+    // A field that something uses is checked there, under the tests that guard it.
+    const used = new Set(termsOf([value, ...resolved.flatMap(({ args }) => args)]));
+    const formula = checked(
+      draft,
+      resolved.filter((term) => !used.has(term)),
+      blame,
+    );
+    checkAllRead(formula, definition);
+    checkStores(formula, blame);
+    return formula;
   });
+}
+
+function checkAllRead(formula: Formula, { tensors, value }: Definition): void {
+  const read = readsOf([formula.value]).map(({ tensor }) => tensor);
+  const unread = formula.tensors.find((tensor) => !read.includes(tensor));
+  if (!unread) return;
+  const source = tensors.get(unread.key);
+  if (source)
+    refuse(source, AT_KEY, `the value never reads ${unread.key}`, "Use it, or remove it.");
+  refuse(
+    value!,
+    AT_KEY,
+    "the value never reads the record",
+    "Read it with bits(byte, bit, width).",
+  );
 }

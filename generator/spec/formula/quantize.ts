@@ -17,10 +17,12 @@ import { didYouMean } from "../suggest.ts";
 import { AT_KEY, type Definition, type QuantizeDefinition } from "./definition.ts";
 import { codeFor, greater, lesser } from "./functions.ts";
 import { refuse, type Source } from "./parse.ts";
-import { resolve, type Scope, type Sites } from "./resolve.ts";
+import { resolve, type Scope } from "./resolve.ts";
 import { lazily, type Scopes } from "./scopes.ts";
+import type { Sites } from "./sites.ts";
 
 const LARGEST_GROUP = 2 ** 24;
+const WIDEST_CODE = 32;
 
 /** Some bits of a code, from bit `shift` up. */
 interface Piece {
@@ -33,17 +35,20 @@ function fixedValue(term: Term): number | undefined {
   return lo === hi ? lo : undefined;
 }
 
-function piecesOf(term: Term, shift = 0): Piece[] | undefined {
+/** At most `room` of them: fields that share each other can spell more than could ever be listed. */
+function piecesOf(term: Term, shift = 0, room = WIDEST_CODE): Piece[] | undefined {
   const [a, b] = term.args as [Term, Term];
+  if (room === 0) return undefined;
   if (term.op === "read") return needsData(term.args) ? undefined : [{ place: term, shift }];
   if (term.op === "+" || term.op === "|") {
-    const [low, high] = [piecesOf(a, shift), piecesOf(b, shift)];
+    const low = piecesOf(a, shift, room);
+    const high = low && piecesOf(b, shift, room - low.length);
     return low && high && [...low, ...high];
   }
   if (term.op !== "*" && term.op !== "<<") return undefined;
   const [moved, by] = term.op === "*" && fixedValue(a) !== undefined ? [b, a] : [a, b];
   const count = term.op === "*" ? Math.log2(fixedValue(by) ?? 0) : fixedValue(by);
-  return Number.isInteger(count) ? piecesOf(moved, shift + count!) : undefined;
+  return Number.isInteger(count) ? piecesOf(moved, shift + count!, room) : undefined;
 }
 
 /** A field that is a code, or a code's value, in pieces that lie side by side. */
@@ -57,7 +62,7 @@ function layoutOf(field: Term): { format: Format; pieces: Piece[] } | undefined 
     field.op === "decode"
       ? field.format
       : ({ kind: "integer", name: `u${bits}`, bits, signed: false } as const);
-  return pieces && bits <= 32 && bits >= codeBits(format) ? { format, pieces } : undefined;
+  return pieces && bits <= WIDEST_CODE && bits >= codeBits(format) ? { format, pieces } : undefined;
 }
 
 /** Rounds to nearest-even. An integer that the field cannot hold becomes the nearest that it can. */
@@ -195,7 +200,7 @@ export function readQuantizer(
       source,
       index,
       "the quantiser never writes what is read here",
-      'Make it a field, and give that field a formula under "store".',
+      'Give the field that reads it a formula under "store". A read outside any field needs one.',
     );
   }
   return { group: groupOf(quantize, definition, scopes.fixed, sites), stores };

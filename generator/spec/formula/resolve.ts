@@ -1,7 +1,7 @@
 /** From an expression's syntax to its terms: names are looked up, and types are worked out. */
 import type { CallExpression, Expression, MemberExpression, Node } from "acorn";
 import { codeBits, type Format } from "../../model/format.ts";
-import { boundsIn, isWithin } from "../../model/formula/bounds.ts";
+import { boundsIn, isWithin, type Setting } from "../../model/formula/bounds.ts";
 import * as terms from "../../model/formula/term.ts";
 import type {
   Operator,
@@ -11,16 +11,11 @@ import type {
   Term,
   TermType,
 } from "../../model/formula/term.ts";
-import { LIMITS } from "../limits.ts";
 import { quote } from "../problems.ts";
 import { didYouMean } from "../suggest.ts";
 import { codeFor, FUNCTIONS } from "./functions.ts";
 import { parse, refuse, type Source } from "./parse.ts";
-
-export interface Site {
-  readonly source: Source;
-  readonly index: number;
-}
+import type { Site, Sites } from "./sites.ts";
 
 /** What the names of an expression can mean. */
 export interface Scope {
@@ -29,38 +24,15 @@ export interface Scope {
   readonly tables: ReadonlyMap<string, Table>;
   /** The tensor that `bits(byte, bit, width)` reads. */
   readonly record?: Tensor | undefined;
+  /** What is known of the variables. */
+  readonly setting: Setting;
+  /** Those that can be called, to suggest. */
+  readonly formatNames: readonly string[];
   /** Why a name that exists elsewhere cannot be used here. */
   readonly excuses: Readonly<Record<string, string>>;
   term(name: string, site: Site): Term | undefined;
   format(name: string): Format | undefined;
   reduction?(reduction: Reduction): Term;
-}
-
-/** Where each of a format's terms was written. It holds them to the limits as they are made. */
-export class Sites {
-  readonly #sites = new Map<Term, Site & { readonly depth: number }>();
-
-  of(term: Term): Site | undefined {
-    return this.#sites.get(term);
-  }
-
-  add(term: Term, site: Site): number {
-    const known = this.#sites.get(term);
-    if (known) return known.depth;
-    const depth = 1 + Math.max(0, ...term.args.map((arg) => this.add(arg, site)));
-    this.#sites.set(term, { ...site, depth });
-    if (depth <= LIMITS.termDepth && this.#sites.size <= LIMITS.terms) return depth;
-    const cause =
-      depth > LIMITS.termDepth
-        ? `the formula is nested deeper than the limit of ${LIMITS.termDepth} operations`
-        : `the format has more than the limit of ${LIMITS.terms} operations`;
-    return refuse(
-      site.source,
-      site.index,
-      cause,
-      "Shorten it; a table can stand for many operations.",
-    );
-  }
 }
 
 const FOREIGN_SYNTAX: Record<string, string> = {
@@ -74,7 +46,17 @@ const FOREIGN_SYNTAX: Record<string, string> = {
   ">>>": "Write >>.",
   "**": "Write pow2(k) for a float, or 1 << k for an integer.",
   "!": "Write == 0.",
+  "~": "Subtract it from a mask of its width, as in 15 - q.",
+  MemberExpression: "A name has no dots: write abs for Math.abs, and absmax for weight.absmax.",
+  CallExpression: "Only a name can be called. Write a product with *.",
 };
+
+const FOREIGN_FUNCTIONS = new Map([
+  ["if", "Write when(test, a, b)."],
+  ["clamp", "Write min(max(a, least), most)."],
+  ["ceil", "Write ceilDiv(a, b) for a quotient of integers, or -floor(-a)."],
+  ["float", "Multiply by 1.0."],
+]);
 
 const WIDEST_READ = 32;
 
@@ -100,14 +82,14 @@ class Resolver {
   }
 
   term(node: Expression, type?: TermType): Term {
-    const built = this.#build(node);
-    if (type === "integer" && built.type === "float") {
-      const fix = "Use an integer; trunc, floor, rint and round make one of a float.";
-      this.#refuse(node, `${this.#textOf(node)} is a float, where an integer is needed`, fix);
-    }
-    const term = type === "float" ? terms.asFloat(built) : built;
-    this.#sites.add(term, { source: this.#source, index: node.start });
-    return term;
+    return this.#sites.build({ source: this.#source, index: node.start }, () => {
+      const built = this.#build(node);
+      if (type === "integer" && built.type === "float") {
+        const fix = "Use an integer; trunc, floor, rint and round make one of a float.";
+        this.#refuse(node, `${this.#textOf(node)} is a float, where an integer is needed`, fix);
+      }
+      return type === "float" ? terms.asFloat(built) : built;
+    });
   }
 
   #build(node: Expression): Term {
@@ -138,14 +120,21 @@ class Resolver {
       case "BinaryExpression": {
         const op = terms.OPERATORS.find((each) => each === node.operator);
         if (!op) return this.#foreign(node, node.operator);
+        if (op === "^" && this.#source.text.slice(node.start, node.right.start) === "2^") {
+          const fix = `${FOREIGN_SYNTAX["**"]} For the exclusive or, put spaces around the ^.`;
+          this.#refuse(node, `${this.#textOf(node)} is an exclusive or, not a power`, fix);
+        }
         const type = (terms.INTEGER_OPERATORS as readonly Operator[]).includes(op)
           ? "integer"
           : undefined;
-        return terms.binary(
+        const term = terms.binary(
           this.term(node.left as Expression, type),
           op,
           this.term(node.right, type),
         );
+        // A right side that has become a float is blamed in its own place.
+        this.#sites.add(term.args[1]!, { source: this.#source, index: node.right.start });
+        return term;
       }
       default:
         return this.#foreign(node);
@@ -208,7 +197,14 @@ class Resolver {
   }
 
   #call(node: CallExpression): Term {
-    if (node.callee.type !== "Identifier") return this.#foreign(node);
+    if (node.callee.type !== "Identifier") {
+      return this.#foreign(
+        node,
+        node.callee.type === "MemberExpression" && !node.callee.computed
+          ? node.callee.type
+          : node.type,
+      );
+    }
     const { name } = node.callee;
     const given = node.arguments as Expression[];
     const expect = (count: number, usage: string): void => {
@@ -235,7 +231,7 @@ class Resolver {
     }
 
     const format = this.#scope.format(name);
-    if (!format) return this.#unknown(node.callee, name);
+    if (!format) return this.#unknownFunction(node.callee, name);
     expect(1, `${name}(code)`);
     if (codeBits(format) > WIDEST_READ) {
       this.#refuse(
@@ -254,7 +250,7 @@ class Resolver {
       ? { tensor: record, indices: [this.term(first, "integer")] }
       : this.#place(first);
     const [bit, width] = [this.term(second, "integer"), this.term(third, "integer")];
-    const widths = boundsIn({})(width);
+    const widths = boundsIn(this.#scope.setting)(width);
     if (!isWithin(widths, 1, WIDEST_READ)) {
       const cause = `the width ${this.#textOf(third)} is not always from 1 to ${WIDEST_READ}`;
       this.#refuse(third, cause, "Give a number, or choose between numbers with when().");
@@ -271,22 +267,44 @@ class Resolver {
   }
 
   #unknown(node: Node, name: string): never {
-    const { excuses, names } = this.#scope;
-    if (Object.hasOwn(excuses, name))
-      return this.#refuse(node, `${quote(name)} cannot be used here`, excuses[name]!);
-    const isCalled = this.#source.text.slice(node.end).trimStart().startsWith("(");
-    const functions = ["bits", ...FUNCTIONS.keys()];
-    const fix = isCalled
-      ? didYouMean(
-          name,
-          functions,
-          `The functions are ${functions.join(", ")}, and each format's name.`,
-        )
-      : didYouMean(name, names, `The names here are ${names.join(", ") || "none"}.`);
-    return this.#refuse(node, `unknown ${isCalled ? "function" : "name"} ${quote(name)}`, fix);
+    this.#excuse(node, name);
+    if (name === "bits" || FUNCTIONS.has(name) || this.#scope.format(name)) {
+      const fix = `Call it, as in ${FUNCTIONS.get(name)?.usage ?? `${name}(...)`}.`;
+      this.#refuse(node, `${quote(name)} is a function`, fix);
+    }
+    const { names } = this.#scope;
+    const fix = didYouMean(name, names, `The names here are ${names.join(", ") || "none"}.`);
+    return this.#refuse(node, `unknown name ${quote(name)}`, fix);
   }
 
-  #foreign(node: Node, kind = node.type): never {
+  #unknownFunction(node: Node, name: string): never {
+    this.#excuse(node, name);
+    if (this.#scope.names.includes(name)) {
+      this.#refuse(
+        node,
+        `${quote(name)} is not a function`,
+        "Write a product with *, and an index with [ ].",
+      );
+    }
+    const functions = [
+      "bits",
+      ...FUNCTIONS.keys(),
+      ...(this.#scope.reduction ? ["amax", "peak"] : []),
+    ];
+    const advice = `The functions are ${functions.join(", ")}, and each format's name.`;
+    const fix =
+      FOREIGN_FUNCTIONS.get(name) ??
+      didYouMean(name, [...functions, ...this.#scope.formatNames], advice);
+    return this.#refuse(node, `unknown function ${quote(name)}`, fix);
+  }
+
+  #excuse(node: Node, name: string): void {
+    const { excuses } = this.#scope;
+    if (Object.hasOwn(excuses, name))
+      this.#refuse(node, `${quote(name)} cannot be used here`, excuses[name]!);
+  }
+
+  #foreign(node: Node, kind: string = node.type): never {
     const fix =
       FOREIGN_SYNTAX[kind] ??
       `Use numbers, names, calls, indices and ${terms.OPERATORS.join(" ")}.`;

@@ -17,7 +17,8 @@ import { identifierFault } from "../names.ts";
 import { quote } from "../problems.ts";
 import { AT_KEY, type Definition, type Sources } from "./definition.ts";
 import { parse, Refusal, refuse, type Source } from "./parse.ts";
-import { resolve, splitIndices, type Scope, type Site, type Sites } from "./resolve.ts";
+import { resolve, splitIndices, type Scope } from "./resolve.ts";
+import type { Site, Sites } from "./sites.ts";
 import { readTables } from "./tables.ts";
 
 const IN_RECORDS: readonly Variable[] = ["i"];
@@ -48,14 +49,6 @@ export function lazily(
           "Define one of these without the others.",
         );
       }
-      if (open.length > LIMITS.nesting) {
-        refuse(
-          at.source,
-          at.index,
-          `fields are nested deeper than the limit of ${LIMITS.nesting}`,
-          "Merge some of them.",
-        );
-      }
       open.push(name);
       try {
         known.set(name, named(name, define(source, name)));
@@ -84,8 +77,13 @@ function checkNames(definition: Definition, variables: readonly Variable[]): voi
   const taken = new Map<string, string>(
     [...variables, ...(quantize ? ["x"] : [])].map((name) => [name, "a variable"]),
   );
+  let count = 0;
   for (const [kind, sources] of Object.entries(kinds)) {
     for (const [name, source] of sources) {
+      if (++count > LIMITS.formulaNames) {
+        const cause = `the format has more than the limit of ${LIMITS.formulaNames} names`;
+        refuse(source, AT_KEY, cause, "Merge some fields, or put numbers in a table.");
+      }
       const fault = identifierFault(name);
       if (fault) refuse(source, AT_KEY, fault.cause, fault.fix);
       if (taken.has(name))
@@ -101,7 +99,7 @@ function checkNames(definition: Definition, variables: readonly Variable[]): voi
 }
 
 function readTensors(
-  { tensors }: Definition,
+  { params, tensors }: Definition,
   scope: Scope,
   formats: FormatTable,
   sites: Sites,
@@ -121,8 +119,13 @@ function readTensors(
     if (base.type !== "Identifier" || sizes.length > LIMITS.dimensions) {
       refuse(source, 0, `${quote(source.text)} is not a format and a shape`, usage);
     }
-    const { cause, fix } = formats.unknown(base.name);
-    const format = scope.format(base.name) ?? refuse(source, 0, cause, fix);
+    const format = scope.format(base.name);
+    if (!format) {
+      const { cause, fix } = params.has(base.name)
+        ? { cause: `the param ${base.name} is not a format`, fix: "Give it one, such as f16." }
+        : formats.unknown(base.name);
+      refuse(source, 0, cause, fix);
+    }
     const shape = sizes.map((size) => {
       const term = resolve(source, scope, sites, size);
       return term.type === "integer"
@@ -168,9 +171,11 @@ export function scopesOf(definition: Definition, formats: FormatTable, sites: Si
   const formatParams = [...params.keys()].filter(formatOf);
 
   const param = lazily(numbers, (source) => {
-    const { cause, fix } = formats.unknown(source.text);
-    if (/^[a-z]\w*$/i.test(source.text) && !params.has(source.text)) refuse(source, 0, cause, fix);
-    return resolve(source, fixed, sites);
+    const { text } = source;
+    const isKnown = params.has(text) || Object.hasOwn(fixed.excuses, text);
+    if (isKnown || !/^[a-z][\w.]*$/i.test(text)) return resolve(source, fixed, sites);
+    const { cause, fix } = formats.unknown(text);
+    return refuse(source, 0, cause, fix);
   });
   const misusedFormats = excusesFor(
     formatParams,
@@ -180,9 +185,17 @@ export function scopesOf(definition: Definition, formats: FormatTable, sites: Si
     names: [...numbers.keys()],
     tensors: new Map(),
     tables: new Map(),
+    setting: record ? { i: { lo: 0, hi: record.values - 1 } } : {},
+    formatNames: [...formatParams, ...formats.all().map(({ name }) => name)],
     excuses: {
       ...excusesFor(
-        [...variables, ...fields.keys(), "bits"],
+        [
+          ...variables,
+          ...fields.keys(),
+          ...definition.tensors.keys(),
+          ...definition.tables.keys(),
+          "bits",
+        ],
         "This is fixed before any data is read; use numbers and params.",
       ),
       ...misusedFormats,
