@@ -1,7 +1,6 @@
 /** Formats and conversions given as arguments, read exactly as a spec's would be. */
 import type { Conversion } from "../model/conversion.ts";
 import type { Format } from "../model/format.ts";
-import { builtInTable } from "../spec/built-in.ts";
 import { ConversionReader } from "../spec/conversions.ts";
 import { readDocument } from "../spec/document.ts";
 import type { FormatTable } from "../spec/format-table.ts";
@@ -25,10 +24,14 @@ export function loadRun(sources: readonly SpecSource[]): Run {
 }
 
 /** The default folder is read only for a name that is not built in: it may hold anything. */
-export function formatsFor(name: string | undefined, specPaths?: readonly string[]): FormatTable {
-  const needsDefault = name !== undefined && !builtInTable().find(name) && isFolder(DEFAULT_SPECS);
-  const paths = specPaths ?? (needsDefault ? [DEFAULT_SPECS] : []);
-  return loadRun(findSpecs(paths).files.map(readSource)).formats;
+export function definitionsFor(
+  name: string | undefined,
+  specPaths?: readonly string[],
+): Pick<Run, "formats" | "blocks"> {
+  const load = (paths: readonly string[]): Run => loadRun(findSpecs(paths).files.map(readSource));
+  const run = load(specPaths ?? []);
+  if (specPaths || name === undefined || run.formats.find(name)) return run;
+  return !run.blocks.find(name) && isFolder(DEFAULT_SPECS) ? load([DEFAULT_SPECS]) : run;
 }
 
 export function formatNamed(name: string, formats: FormatTable): Format {

@@ -6,54 +6,70 @@ import { Problems } from "../spec/problems.ts";
 import { plainText, type SpecSource } from "../spec/text.ts";
 import { UsageError } from "./terminal.ts";
 
-export type Entry = Readonly<Record<string, string | readonly number[]>>;
+type Value = string | readonly (string | number)[];
+export type Entry = string | Readonly<Record<string, Value>>;
+export type SectionName = "conversions" | "blocks";
 
 type Section = Pair<ParsedNode, ParsedNode | null>;
 
-export function appendConversions(spec: SpecSource, entries: readonly Entry[]): string {
+export function appendEntries(
+  spec: SpecSource,
+  name: SectionName,
+  entries: readonly Entry[],
+): string {
+  if (entries.length === 0) return spec.text;
   const refuse = (reason: string): never => {
     throw new UsageError(
       `cannot extend ${spec.path}: ${reason}`,
-      "Add the conversion by hand, then run narrowcast generate.",
+      "Add the entry by hand, then run narrowcast generate.",
     );
   };
   const isLossless = /\.ya?ml$/i.test(spec.path) && !spec.text.includes("\ufffd");
-  const text = isLossless ? insert(plainText(spec), entries.map(printEntry)) : undefined;
+  const text = isLossless ? insert(plainText(spec), name, entries.map(printEntry)) : undefined;
   if (text === undefined) return refuse("it is not block-style YAML in UTF-8 or UTF-16");
-  if (!onlyAppends(spec, { ...spec, text }, entries.length)) {
-    return refuse("its conversions are written in a way that an added line would change");
+  if (!onlyAppends(spec, { ...spec, text }, name, entries.length)) {
+    return refuse(`its ${name} are written in a way that an added line would change`);
   }
   return spec.text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
 }
 
 /** YAML has many ways to say a list, so the edit is judged by what the spec's reader makes of it. */
-function onlyAppends(before: SpecSource, after: SpecSource, count: number): boolean {
+function onlyAppends(
+  before: SpecSource,
+  after: SpecSource,
+  name: SectionName,
+  count: number,
+): boolean {
   const [old, now] = [before, after].map((source) => {
-    const data = (readDocument(source, new Problems())?.data ?? {}) as { conversions?: unknown };
-    return { ...data, conversions: Array.isArray(data.conversions) ? data.conversions : [] };
+    const { [name]: list, ...rest } = (readDocument(source, new Problems())?.data ?? {}) as Record<
+      string,
+      unknown
+    >;
+    return { rest, list: Array.isArray(list) ? list : [] };
   });
-  const isLonger = now!.conversions.length === old!.conversions.length + count;
-  return (
-    isLonger && isDeepStrictEqual(old, { ...now, conversions: now!.conversions.slice(0, -count) })
-  );
+  const isLonger = now!.list.length === old!.list.length + count;
+  return isLonger && isDeepStrictEqual(old, { ...now, list: now!.list.slice(0, -count) });
 }
 
 /** As `<<` has it: a mapping's own key, or else that of the first mapping merged into it. */
-function conversionsIn(node: ParsedNode | null | undefined): Section | undefined {
-  if (isSeq(node)) return node.items.map(conversionsIn).find(Boolean);
-  const pairAt = (name: string): Section | undefined =>
-    isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === name) : undefined;
-  return node ? (pairAt("conversions") ?? conversionsIn(pairAt("<<")?.value)) : undefined;
+function sectionIn(node: ParsedNode | null | undefined, name: SectionName): Section | undefined {
+  if (isSeq(node)) return node.items.map((item) => sectionIn(item, name)).find(Boolean);
+  const pairAt = (wanted: string): Section | undefined =>
+    isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === wanted) : undefined;
+  return node ? (pairAt(name) ?? sectionIn(pairAt("<<")?.value, name)) : undefined;
+}
+
+function printValue(value: Value): string {
+  return typeof value === "string" ? stringify(value).trim() : `[${value.join(", ")}]`;
 }
 
 function printEntry(entry: Entry): string {
-  const print = (value: Entry[string]): string =>
-    typeof value === "string" ? stringify(value).trim() : `[${value.join(", ")}]`;
-  const pairs = Object.entries(entry).map(([key, value]) => `${key}: ${print(value)}`);
+  if (typeof entry === "string") return printValue(entry);
+  const pairs = Object.entries(entry).map(([key, value]) => `${key}: ${printValue(value)}`);
   return `{ ${pairs.join(", ")} }`;
 }
 
-function insert(original: string, items: readonly string[]): string | undefined {
+function insert(original: string, name: SectionName, items: readonly string[]): string | undefined {
   const text = original.replace(/(?<=[^\n])$/, "\n");
   const { contents: root, errors } = parseDocument(text, { schema: "failsafe" });
   if (errors.length > 0 || (isMap(root) && root.flow)) return undefined;
@@ -66,11 +82,11 @@ function insert(original: string, items: readonly string[]): string | undefined 
   const lines = (indent: string): string => items.map((item) => `${indent}- ${item}\n`).join("");
 
   const pairs = isMap(root) ? root.items : [];
-  const section = conversionsIn(root);
+  const section = sectionIn(root, name);
   const margin = pairs[0] ? indentAt(pairs[0].key.range[0]) : "";
   if (!section) {
     const end = isMap(root) ? lineAfter(root.range[1]) : text.length;
-    return splice(end, end, `${margin}conversions:\n${lines(`${margin}  `)}`);
+    return splice(end, end, `${margin}${name}:\n${lines(`${margin}  `)}`);
   }
 
   const list = section.value;

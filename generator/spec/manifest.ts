@@ -69,7 +69,7 @@ export interface ManifestFormula extends Wording, Pick<ManifestBlock, "name" | "
   readonly limits?: ShapeLimits;
 }
 
-function blockEntry(
+export function blockEntry(
   block: BlockEntry,
 ): Omit<ManifestBlock, "symbols"> | Omit<ManifestFormula, "symbols"> {
   if (isShorthand(block)) return { ...block, element: block.element.name, scale: block.scale.name };

@@ -62,7 +62,34 @@ test.each([
   for (const [comment] of text.matchAll(/#.*/g)) expect(read("mine.yaml")).toContain(comment);
 });
 
+test("adds blocks, once, beside conversions", async () => {
+  expect((await add("GGUF_Q4_K")).stdout).toContain("added gguf_q4_k");
+  expect((await add("awq_int4 f32:e4m3 gguf_q4_k")).stdout).toContain(
+    "added f32_to_e4m3, awq_int4.",
+  );
+  expect(read("vendor/narrowcast.yaml").replace(/^#.*\n/, "")).toBe(
+    "blocks:\n  - gguf_q4_k\n  - awq_int4\nconversions:\n  - { from: f32, to: e4m3 }\n",
+  );
+  expect(read("vendor/webgpu/narrowcast.ts")).toContain("function awqInt4DequantizeRecord(");
+});
+
+test("keeps a spec's formulas, and what it leaves out with only", async () => {
+  const text = `conversions: [{ from: f32, to: f16, only: scalar }]
+blocks:
+  - name: mine
+    record: { values: 2, bytes: 1 }
+    value: >
+      bits(0, 4*i, 4)
+      - 8
+`;
+  write("mine.yaml", text);
+  expect((await add("f32:f16 mine gguf_iq4_nl --spec mine.yaml")).stderr).toBe("");
+  expect(read("mine.yaml")).toBe(`${text}  - gguf_iq4_nl\n`);
+});
+
 test.each([
+  ["gguf_q4k", 'Did you mean "gguf_q4_k"?'],
+  ["mxfp4 --rounding stochastic", "--rounding is for conversions"],
   ["f32", "not a pair of formats"],
   ["f32:e4n3", 'Did you mean "e4m3"?'],
   ["f32:e2m1 --overflow ieee", "neither infinity nor NaN"],

@@ -42,6 +42,18 @@ describe("describe", () => {
     expect(await json("describe --spec specs/mine.yaml")).toHaveLength(30);
   });
 
+  test("gives a block's definition, built in or the user's", async () => {
+    expect((await narrowcast("describe gguf_q4_k")).stdout).toMatch(
+      /256 values in 144 bytes[^]*d\*s\*q - dmin\*m/,
+    );
+    expect(await json("describe mxfp4")).toMatchObject({ element: "e2m1", size: 32 });
+    write("specs/mine.yaml", "blocks: [{ extends: awq_int4, name: mine, params: { group: 32 } }]");
+    expect(await json("describe mine")).toMatchObject({
+      params: { group: "32", scale: "f16" },
+      tensors: { qweight: "u32[cols][rows / 8]" },
+    });
+  });
+
   test.each([...builtInFormats().keys()])("draws %s within the picture", async (name) => {
     const { stdout } = await narrowcast(`describe ${name} --svg`);
     const xs = [...stdout.matchAll(/(?:M| x=")([^ "]+)/g)].map(([, x]) => Number(x));
@@ -119,6 +131,8 @@ test.each([
   ["cast 1 --to e2m1 --overflow ieee", "neither infinity nor NaN"],
   ["cast 1", "--to"],
   ["describe bfloat61", 'Did you mean "bfloat16"?'],
+  ["describe gguf_q4k", 'Did you mean "gguf_q4_k"?'],
+  ["describe awq_int4 --svg", "is a block"],
   ["describe --svg", "needs a format"],
   ["generat", "Did you mean generate?"],
   ["", "Usage: narrowcast"],

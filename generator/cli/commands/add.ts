@@ -1,32 +1,26 @@
 import { basename, dirname, join, relative } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { Command } from "commander";
-import type { Conversion } from "../../model/conversion.ts";
 import { fileNames } from "../../spec/names.ts";
 import type { RunOptions } from "../../spec/options.ts";
-import { printable, quote, SpecError } from "../../spec/problems.ts";
+import { printable, SpecError } from "../../spec/problems.ts";
 import type { SpecSource } from "../../spec/text.ts";
-import { conversionsOf, loadRun } from "../arguments.ts";
+import { newEntries, type EntryFlags, type NewEntries } from "../additions.ts";
 import { commaList, emitFlags, withEmitFlags, writeGeneration } from "../generation.ts";
 import { amongNeighbours } from "../neighbours.ts";
 import { readManifest } from "../output/folder.ts";
-import { appendConversions, type Entry } from "../spec-editing.ts";
+import { appendEntries } from "../spec-editing.ts";
 import { currentText } from "../sources.ts";
 import { isSystemError, UsageError, type Terminal } from "../terminal.ts";
 
-interface Flags {
+interface Flags extends EntryFlags {
   readonly out: string;
   readonly spec?: string;
-  readonly rounding?: string;
-  readonly overflow?: string;
-  readonly width?: string[];
-  readonly name?: string;
 }
 
 interface Additions {
   /** The spec, and any from which it borrows. */
   readonly context: readonly SpecSource[];
-  readonly added: ReadonlyMap<string, Entry>;
+  readonly added: NewEntries;
 }
 
 const SPEC_NAME = "narrowcast.yaml";
@@ -35,12 +29,13 @@ Flags such as --target carry over from the spec's last run.
 
 Examples:
   narrowcast add f32:e4m3 e4m3:f32 --out src/vendor
+  narrowcast add gguf_q4_k --out src/vendor
   narrowcast add f32:bf16 --rounding stochastic --out src/vendor --target cuda`;
 
 export function addCommand(terminal: Terminal): Command {
   const command = new Command("add")
     .description("write or extend a spec, then generate it")
-    .argument("<from:to...>", "pairs of formats, such as f32:e4m3")
+    .argument("<from:to...>", "pairs of formats, such as f32:e4m3, or blocks, such as gguf_q4_k")
     .requiredOption("-o, --out <dir>", "the output folder")
     .option("--spec <file>", `the YAML spec to write or extend (default: <dir>/${SPEC_NAME})`)
     .option("--rounding <name>", "(default: nearest-even)")
@@ -70,7 +65,9 @@ async function add(
       outDir,
       context.filter((source) => source !== spec),
     );
-  const after = added.size > 0 ? appendConversions({ path, text }, [...added.values()]) : text;
+  const extended = appendEntries({ path, text }, "conversions", [...added.conversions.values()]);
+  const after = appendEntries({ path, text: extended }, "blocks", [...added.blocks.values()]);
+  const names = [...added.conversions.keys(), ...added.blocks.keys()].join(", ");
 
   const { stem } = fileNames(path);
   const lastOptions = readManifest(outDir).find((each) => each.stem === stem)?.options;
@@ -83,11 +80,10 @@ async function add(
   const plan = await writeGeneration(
     request,
     terminal,
-    added.size > 0 ? { path, before, after } : undefined,
+    names ? { path, before, after } : undefined,
   );
   if (!plan) return add(pairs, flags, given, terminal);
 
-  const names = [...added.keys()].join(", ");
   terminal.print(`${printable(path)}: ${names ? `added ${names}` : "nothing new to add"}.`);
   for (const file of plan.contents.keys()) {
     if (/^(ts|wgsl|webgpu|cuda)\//.test(file)) terminal.print(`  ${join(outDir, file)}`);
@@ -132,48 +128,5 @@ function heading(path: string, outDir: string, lenders: readonly SpecSource[] = 
     relative(dirname(path), other).replaceAll("\\", "/") || ".";
   const specs = [...lenders.map((lender) => from(lender.path)), basename(path)];
   const command = printable(`narrowcast generate ${specs.join(" ")} --out ${from(outDir)}`);
-  return `# After an edit, run this here with the flags you use: ${command}\nconversions:\n`;
-}
-
-/** The entries that the spec lacks, by the name of their conversion. */
-function newEntries(
-  context: readonly SpecSource[],
-  pairs: readonly string[],
-  flags: Flags,
-): Map<string, Entry> {
-  const { specs, formats } = loadRun(context);
-  const spec = specs[context.findIndex((source) => !source.definitionsOnly)]!;
-  const present = new Map<string, Conversion>(spec.conversions.map((each) => [each.name, each]));
-  const entries = new Map<string, Entry>();
-  for (const pair of pairs) {
-    const [from, to, ...rest] = pair.split(":");
-    if (!from || !to || rest.length > 0) {
-      throw new UsageError(`${quote(pair)} is not a pair of formats`, "Write it as in f32:e4m3.");
-    }
-    const { rounding, overflow, width, name } = flags;
-    for (const conversion of conversionsOf(
-      { from, to, rounding, overflow, width, name },
-      formats,
-    )) {
-      const earlier = present.get(conversion.name);
-      const widths = width ? conversion.widths : earlier?.widths;
-      if (isDeepStrictEqual(earlier, { ...conversion, widths })) continue;
-      if (earlier) {
-        throw new UsageError(
-          `the name ${quote(conversion.name)} is taken by a different conversion`,
-          `Give this one its own --name, or edit ${spec.path}.`,
-        );
-      }
-      present.set(conversion.name, conversion);
-      entries.set(conversion.name, {
-        from: conversion.from.name,
-        to: conversion.to.name,
-        ...(rounding && { rounding }),
-        ...(overflow && { overflow }),
-        ...(width && { width: conversion.widths }),
-        ...(name && { name: conversion.name }),
-      });
-    }
-  }
-  return entries;
+  return `# After an edit, run this here with the flags you use: ${command}\n`;
 }

@@ -4,7 +4,7 @@ import { BINARY64, hexCode } from "../../model/format.ts";
 import { decode, encode, type ExactValue } from "../../reference/index.ts";
 import { locate, thresholdAt } from "../../reference/round.ts";
 import { quote } from "../../spec/problems.ts";
-import { SPEC_FLAG, conversionsOf, formatsFor } from "../arguments.ts";
+import { SPEC_FLAG, conversionsOf, definitionsFor } from "../arguments.ts";
 import { commaList } from "../generation.ts";
 import { difference, exactText, readValue, roundedText, shortText } from "../inspect/decimal.ts";
 import { binaryCode } from "../inspect/facts.ts";
@@ -55,7 +55,7 @@ export function castCommand(terminal: Terminal): Command {
         const { to, rounding = ROUNDINGS, overflow, outside } = flags;
         // Typed text can be negative, zero, infinite or out of range, as an f64 can.
         const entry = { from: BINARY64.name, to, rounding, overflow, outside };
-        const casts = conversionsOf(entry, formatsFor(to, flags.spec));
+        const casts = conversionsOf(entry, definitionsFor(to, flags.spec).formats);
         const reports = inputs.map((input) => {
           const value = readValue(input);
           return [input, casts.flatMap((cast) => outcomesOf(value, cast))] as const;

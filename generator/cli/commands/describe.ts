@@ -1,10 +1,14 @@
 import { Command, Option } from "commander";
 import { codeBits, hexCode, type Format } from "../../model/format.ts";
+import { formulaOf, type BlockEntry } from "../../model/formula/shorthand.ts";
 import { snakeCase } from "../../model/names.ts";
 import { defaultPacking, storageOf } from "../../model/storage.ts";
 import { decode } from "../../reference/index.ts";
+import type { BlockLibrary } from "../../spec/blocks.ts";
 import type { FormatTable } from "../../spec/format-table.ts";
-import { SPEC_FLAG, formatNamed, formatsFor } from "../arguments.ts";
+import { blockEntry } from "../../spec/manifest.ts";
+import { didYouMean } from "../../spec/suggest.ts";
+import { SPEC_FLAG, definitionsFor } from "../arguments.ts";
 import { exactText, shortText } from "../inspect/decimal.ts";
 import { allCodes, binaryCode, bitFields, landmarks, nanRanges } from "../inspect/facts.ts";
 import { numberLine } from "../inspect/number-line.ts";
@@ -22,30 +26,56 @@ const EXAMPLES = `
 Examples:
   narrowcast describe
   narrowcast describe float8_e4m3fn
+  narrowcast describe gguf_q4_k
   narrowcast describe e3m3 --spec mine.yaml --svg > e3m3.svg`;
 
 export function describeCommand(terminal: Terminal): Command {
   return new Command("describe")
-    .description("show a format's layout, limits, special codes and values")
+    .description(
+      "show a format's layout, limits, special codes and values, or a block's definition",
+    )
     .argument("[format]", "a name or an alias; without one, all formats are listed")
     .option(...SPEC_FLAG)
     .option("--json", "print JSON")
     .addOption(new Option("--svg", "print a number line as an SVG image").conflicts("json"))
     .addHelpText("after", EXAMPLES)
     .action((name: string | undefined, { spec, json, svg }: Flags) => {
-      const formats = formatsFor(name, spec);
+      const { formats, blocks } = definitionsFor(name, spec);
       if (name === undefined) {
         if (svg)
           throw new UsageError("--svg needs a format", "Name one, as in describe e4m3 --svg.");
         if (!json) return terminal.print(listText(formats));
         return terminal.printJson(formats.all().map((format) => formatJson(format, formats)));
       }
-      const format = formatNamed(name, formats);
+      const format = formats.find(name);
+      if (!format) {
+        const { block } = blocks.find(name) ?? refuseName(name, formats, blocks);
+        if (svg)
+          throw new UsageError(
+            `--svg draws number formats, and ${block.name} is a block`,
+            "Leave it out.",
+          );
+        return json ? terminal.printJson(blockEntry(block)) : printBlock(block, terminal);
+      }
       if (svg) return terminal.print(numberLine(format));
       if (!json) return terminal.print(formatText(format, formats));
       const values = allCodes(format, SMALL_BITS)?.map((code) => codeJson(format, code));
       terminal.printJson({ ...formatJson(format, formats), values });
     });
+}
+
+function refuseName(name: string, formats: FormatTable, blocks: BlockLibrary): never {
+  const { cause, fix } = formats.unknown(name);
+  throw new UsageError(
+    cause,
+    fix.startsWith("Did you") ? fix : didYouMean(name, blocks.names(), fix),
+  );
+}
+
+async function printBlock(block: BlockEntry, terminal: Terminal): Promise<void> {
+  // Loaded on demand: number formats need no emitter.
+  const { contractOf } = await import("../../emit/blocks/plan.ts");
+  terminal.print(contractOf(formulaOf(block)));
 }
 
 function codeJson(format: Format, code: bigint): object {

@@ -5,7 +5,12 @@ import { scalarProgram, wordCount } from "../../algorithms/convert.ts";
 import { conversionKernel } from "../../algorithms/simd/kernel.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import type { SimdUnit } from "../../ir/simd/vector.ts";
-import type { Conversion } from "../../model/conversion.ts";
+import {
+  asksFor,
+  CONVERSION_FORMS,
+  type Conversion,
+  type ConversionForm,
+} from "../../model/conversion.ts";
 import { TARGETS, type Spec, type Target } from "../../model/spec.ts";
 import { storageOf } from "../../model/storage.ts";
 import { conversionsOf, MACHINES_BY_TARGET } from "../../model/type.ts";
@@ -56,6 +61,13 @@ function conversionsIn({ conversions, types }: Spec, targets: readonly Target[])
   return [...conversions, ...types.flatMap((type) => conversionsOf(type, [...machines]))];
 }
 
+function withAnyOf(
+  forms: readonly ConversionForm[],
+  conversions: readonly Conversion[],
+): Conversion[] {
+  return conversions.filter((conversion) => forms.some((form) => asksFor(conversion, form)));
+}
+
 function programClaims(
   kind: Kind,
   conversions: readonly Conversion[],
@@ -96,23 +108,25 @@ export function claimsOf(spec: Spec, outDir: string, { targets, wasm }: RunOptio
   const hasTypeScript = targets.includes("ts") || existsSync(path);
   const inTypeScript = conversionsIn(spec, hasTypeScript ? ["ts"] : []);
   // In CUDA, a type's conversions have no array functions.
-  const inAvx2 = targets.includes("cuda") ? spec.conversions : [];
+  const inAvx2 = withAnyOf(["array"], targets.includes("cuda") ? spec.conversions : []);
+  const inWasm = withAnyOf(["array"], wasm && targets.includes("ts") ? inTypeScript : []);
+  const onGpus = withAnyOf(
+    targets.includes("cuda") ? CONVERSION_FORMS : ["scalar", "vector", "kernel"],
+    conversionsIn(spec, scalarTargets),
+  );
+  const exported = withAnyOf(["scalar"], inTypeScript);
 
   const programs = [
-    ...programClaims("WGSL and CUDA program", conversionsIn(spec, scalarTargets), scalarSubject),
-    ...programClaims(
-      "WebAssembly program",
-      wasm && targets.includes("ts") ? inTypeScript : [],
-      (each) => simdSubject(each, "wasm"),
-    ),
+    ...programClaims("WGSL and CUDA program", onGpus, scalarSubject),
+    ...programClaims("WebAssembly program", inWasm, (each) => simdSubject(each, "wasm")),
     ...programClaims("AVX2 program", inAvx2, (each) => simdSubject(each, "avx2")),
   ];
-  if (inTypeScript.length === 0) return { claims: programs };
+  if (exported.length === 0) return { claims: programs };
   if (!existsSync(path)) {
     return { claims: [], problem: `${path} is missing. Run narrowcast generate, or give --out.` };
   }
   try {
-    return { claims: [...functionClaims(path, inTypeScript), ...programs] };
+    return { claims: [...functionClaims(path, exported), ...programs] };
   } catch (error) {
     if (error instanceof Unmodelled) return { claims: programs, problem: error.message };
     throw error;

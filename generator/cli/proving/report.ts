@@ -1,5 +1,5 @@
 /** Words for the outcome of proofs. */
-import { isStochastic } from "../../model/conversion.ts";
+import { asksFor, isStochastic } from "../../model/conversion.ts";
 import { codeBits, hexCode, type Format } from "../../model/format.ts";
 import type { Spec } from "../../model/spec.ts";
 import type { Counterexample, Verdict } from "../../proof/prove.ts";
@@ -56,6 +56,11 @@ export function limitsText(specs: readonly Spec[]): string {
   if (specs.some(({ blocks }) => blocks.length > 0)) lines.push("Blocks have no proofs.");
   if (specs.some(({ conversions }) => conversions.some(({ scaled }) => scaled))) {
     lines.push("Scaled forms have no proofs.");
+  }
+  if (specs.some(({ conversions }) => conversions.some((each) => !asksFor(each, "scalar")))) {
+    lines.push(
+      'TypeScript is proved through the scalar form, which "only" leaves out of some conversions.',
+    );
   }
   return lines.join("\n");
 }
