@@ -275,14 +275,21 @@ describe("add", () => {
   });
 });
 
-test.for([
-  "types: [{ format: e4m3, name: typed }]",
-  "{ types: [{ format: e4m3, name: value }], blocks: [mxfp4] }",
-])("a name that a helper has is a spec error: %s", async (text) => {
-  write("specs/a.yaml", text);
+test("a name that an exported helper has is a spec error", async () => {
+  write("specs/a.yaml", "{ types: [{ format: e4m3, name: value }], blocks: [mxfp4] }");
   expect(await narrowcast("generate --target ts --no-tests")).toMatchObject(
     refused(/a.yaml:1:.*clashes with that of a helper/),
   );
+});
+
+test("a private helper gives up its name", async () => {
+  write("specs/a.yaml", "types: [{ format: e4m3, name: typed }]");
+  expect(await narrowcast("generate --target ts --no-tests")).toMatchObject(done);
+  const declarations = read("generated/ts/a.ts").match(/\w+ TypedArray\b(?= extends| \{)/g);
+  expect(declarations).toEqual(["class TypedArray"]);
+  const check = "--strict --noEmit --ignoreConfig --target es2022 generated/ts/a.ts".split(" ");
+  const tsc = spawnSync(process.execPath, [`${ROOT}node_modules/typescript/bin/tsc`, ...check]);
+  expect([tsc.status, String(tsc.stdout)]).toEqual([0, ""]);
 });
 
 test.for([
