@@ -61,8 +61,9 @@ function byElements(plan: Plan, width: number): VectorBody {
 export function pairFunction(file: CudaFile, plan: Plan): string | undefined {
   const { name, widths } = plan.conversion;
   if (pathsOf(plan).pair.length === 0) return undefined;
+  // Qualified, since a `vec` may come from a header of the first release that has the same function.
   if (widths.includes(2) && asksFor(plan.conversion, "vector"))
-    return refer(entryKey(`${name}_x2`));
+    return `own::${refer(entryKey(`${name}_x2`))}`;
   return helper(
     file.module,
     `${name}_pair`,
