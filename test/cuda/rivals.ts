@@ -1,7 +1,8 @@
 /** Pairs of kernels that differ only in whose function converts: ours or NVIDIA's. */
+import { pathsOf } from "../../generator/emit/cuda/hardware/paths.ts";
 import { vectorType } from "../../generator/emit/cuda/types.ts";
-import { pairFunction } from "../../generator/emit/cuda/vectors.ts";
 import { planOf } from "../../generator/emit/plan.ts";
+import { relocate } from "../../generator/link/reference.ts";
 import {
   hasVendorLayout,
   holder,
@@ -10,18 +11,19 @@ import {
   VENDOR_INCLUDES,
 } from "../../tools/device/intrinsics.ts";
 
+/** Makes the function for pairs public, where the hardware has one. */
+export function withPair(conversion) {
+  if (pathsOf(planOf(conversion)).pair.length === 0) return conversion;
+  return { ...conversion, widths: [...new Set([...conversion.widths, 2])].sort((a, b) => a - b) };
+}
+
 /** One for the scalar, and one for each vector that NVIDIA's function for pairs can fill. */
 export function rivalsOf(conversion) {
   const intrinsic = intrinsicFor(conversion);
   if (!intrinsic) return [];
   const plan = planOf(conversion);
   const { name, widths } = conversion;
-  const pair = pairFunction(plan);
   const fits = intrinsic.two && [plan.from, plan.to].every((side) => hasVendorLayout(side, 2));
-  const vectors = new Map([
-    ...(pair ? [[2, pair]] : []),
-    ...widths.map((width) => [width, `${name}_x${width}`]),
-  ]);
   const rival = (width, callee, lanes) => ({
     name: `${name}_by${width}`,
     plan,
@@ -32,15 +34,21 @@ export function rivalsOf(conversion) {
   });
   return [
     rival(1, `${name}_bits`, 1),
-    ...[...vectors]
-      .filter(([width]) => fits && width > 1)
-      .map(([width, callee]) => rival(width, callee, 2)),
+    ...widths
+      .filter((width) => fits && width > 1)
+      .map((width) => rival(width, `${name}_x${width}`, 2)),
   ];
 }
 
 const PRELUDE = `
 using narrowcast::vec;
-using narrowcast::detail::bit_cast;
+
+template <typename To, typename From>
+__device__ __forceinline__ To bit_cast(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
 
 template <typename T, int N>
 struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Several { T items[N]; };
@@ -61,7 +69,8 @@ function kernels({ name, plan, intrinsic, width, callee, lanes }) {
     return bits <= 32 || width === 1 ? holder(bits) : `Several<unsigned, ${bits / 32}>`;
   };
   const isOneNumber = !whole(plan.from).startsWith("Several");
-  const argument = isOneNumber ? "x" : `bit_cast<${vectorType(plan.from, width)}>(x)`;
+  const vector = relocate(vectorType(plan.from, width), (key) => key);
+  const argument = isOneNumber ? "x" : `bit_cast<${vector}>(x)`;
   const part = holder(bitsOf(plan.to, lanes));
   const types = `${name}_in, ${name}_out`;
   // The instructions need zeros above a 6-bit code. NVIDIA leaves that to the caller, so ours may too.

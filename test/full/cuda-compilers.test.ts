@@ -6,13 +6,12 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { findSpecs, readSource } from "../../generator/cli/sources.ts";
 import {
   conversionWrapper,
-  functionOf,
-  wrapperBlock,
+  wrapperCode,
+  wrapperName,
 } from "../../generator/emit/cuda/hardware/print.ts";
 import { INSTRUCTIONS } from "../../generator/machines/ptx/table.ts";
 import { factsOf } from "../../generator/emit/golden/subjects.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
-import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { deviceKernel, deviceLauncher } from "../../templates/golden/support/cpp.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { isOnPath, run } from "../../templates/golden/support/programs.ts";
@@ -46,10 +45,10 @@ function instructionKernel() {
   const calls = wrappers.map((wrapper, index) => {
     const operands = Object.keys(wrapper.operands).map((_, at) => `words[${at}]`);
     return `#if NARROWCAST_ISA >= ${wrapper.level}
-  results[${index}] = narrowcast::${functionOf(wrapper)}(${operands.join(", ")});
+  results[${index}] = ${wrapperName(wrapper)}(${operands.join(", ")});
 #endif`;
   });
-  return `${wrappers.map((wrapper) => wrapperBlock(wrapper, DEFAULT_EMIT_OPTIONS)).join("")}
+  return `${wrappers.map((wrapper) => wrapperCode(wrapper)).join("")}
 __global__ void every_instruction(const unsigned* words, unsigned long long* results) {
 ${calls.join("\n")}
 }`;
@@ -136,7 +135,7 @@ describeBackend(needing("cuobjdump", "nvdisasm"), "nvcc", () => {
       ).toString();
     expect(await preprocess()).toContain("cvt.rn.satfinite.e4m3x2.f32");
     expect(await preprocess("-DNARROWCAST_FORCE_SOFTWARE")).not.toMatch(
-      /detail::cvt_|satfinite\.e4m3/,
+      /\bcvt_r\w+\(|satfinite\.e4m3/,
     );
   });
 

@@ -7,7 +7,7 @@ import { findSpecs, readSource } from "../../generator/cli/sources.ts";
 import { loadSpecs } from "../../generator/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { conversionOpcodes, dataflow } from "../cuda/dataflow.ts";
-import { rivalsOf, rivalSource } from "../cuda/rivals.ts";
+import { rivalsOf, rivalSource, withPair } from "../cuda/rivals.ts";
 import { ARCHITECTURES, needing, sassOf } from "../../tools/cuda/toolkit.ts";
 import { scratchSuite } from "../support/scratch.ts";
 
@@ -26,7 +26,8 @@ const shipped = findSpecs([fileURLToPath(new URL("../../specs", import.meta.url)
 );
 const conversions = loadSpecs([...shipped, { path: "padded.yaml", text: PADDED }])
   .flatMap((spec) => spec.conversions)
-  .filter((conversion) => rivalsOf(conversion).length > 0);
+  .filter((conversion) => rivalsOf(conversion).length > 0)
+  .map(withPair);
 const allRivals = conversions.flatMap(rivalsOf);
 
 function encodesInSoftware({ plan }, sass) {

@@ -3,11 +3,10 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import {
   conversionWrapper,
-  functionOf,
-  wrapperBlock,
+  wrapperCode,
+  wrapperName,
 } from "../../generator/emit/cuda/hardware/print.ts";
 import { INSTRUCTIONS, strideOf } from "../../generator/machines/ptx/table.ts";
-import { baseSupport, supportBlock } from "../../generator/emit/cuda/support.ts";
 import { defaultCast } from "../../generator/model/conversion.ts";
 import { codeBits, ones } from "../../generator/model/format.ts";
 import { DEFAULT_EMIT_OPTIONS as OPTIONS } from "../../generator/model/spec.ts";
@@ -24,7 +23,7 @@ const wrappers = INSTRUCTIONS.map(conversionWrapper);
 
 const calls = wrappers.map((wrapper) => {
   const operands = Object.keys(wrapper.operands).map((_, at) => `in[${at}]`);
-  return `[](const Wide* in) -> Wide { return tested::${functionOf(wrapper)}(${operands}); }`;
+  return `[](const Wide* in) -> Wide { return tested::${wrapperName(wrapper)}(${operands}); }`;
 });
 const ANSWER = `
 static Wide (*const instructions[])(const Wide*) = {${calls.join(",\n")}};
@@ -69,9 +68,8 @@ describeBackend(blackwell, "the instruction table", () => {
   const files = { ...OPTIONS, folder: scratchFolder(), stem: "table" };
   let program;
   beforeAll(async () => {
-    const blocks = wrappers.map((wrapper) => wrapperBlock(wrapper, OPTIONS));
-    const header = [baseSupport(OPTIONS), supportBlock("cuda/hardware", OPTIONS), ...blocks];
-    write(join(files.folder, "cuda/table.cuh"), header.join("\n"));
+    const code = wrappers.map((wrapper) => wrapperCode(wrapper)).join("");
+    write(join(files.folder, "cuda/table.cuh"), `namespace ${OPTIONS.cudaNamespace} {\n${code}}\n`);
     const once = { ...blackwell, settings: blackwell.settings.slice(0, 1) };
     program = await start(once, files, serverSource(files, ANSWER));
     return program.close;

@@ -1,7 +1,9 @@
 /** A kernel with several buffers and a parameter, as block formats need. */
 import { expect, test } from "vitest";
-import { webgpuFile } from "../../generator/emit/webgpu/file.ts";
-import { kernelPiece } from "../../generator/emit/webgpu/kernel.ts";
+import { openWebGpu, writeWebGpu } from "../../generator/emit/webgpu/file.ts";
+import { declareCompute } from "../../generator/emit/webgpu/kernel.ts";
+import { refer } from "../../generator/link/reference.ts";
+import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { gpuDevice } from "../../templates/golden/support/gpu.ts";
 import { randomWords } from "../../templates/golden/support/random.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -18,8 +20,7 @@ const PLAN = {
   ],
   groupSize: 12,
   parameters: ["addend"],
-  includes: [],
-  body: `
+  body: () => `
     var heads = 0u;
     for (var lane = 0u; lane < 12u; lane++) {
       let word = load_src(first + lane);
@@ -29,22 +30,27 @@ const PLAN = {
     store_heads(id.x, heads);`,
 };
 
-const WRAPPER = `
+const wrapperOf = (kernel) => `
   export function split(device: GPUDevice, src: Uint32Array, addend: number) {
-    return runKernel(device, splitCompute, [src], { count: src.length, parameters: [addend] });
+    return ${refer("runKernel")}(device, ${kernel}, [src], { count: src.length, parameters: [addend] });
   }`;
 
+const openFile = () => openWebGpu({ stem: "split", fileName: "split.yaml" }, DEFAULT_EMIT_OPTIONS);
+
 test("a kernel whose invocations would share a word is refused", () => {
-  expect(() => kernelPiece({ ...PLAN, groupSize: 6 })).toThrow("would share words of heads");
+  expect(() => declareCompute(openFile(), { ...PLAN, groupSize: 6 })).toThrow(
+    "would share words of heads",
+  );
 });
 
 describeOnDawn("a kernel with two outputs", () => {
   const place = { folder: scratchFolder(), stem: "split" };
 
   test("fills both, across dispatches and uploads", async () => {
-    const { code, support } = kernelPiece(PLAN);
-    const spec = { stem: "split", fileName: "split.yaml" };
-    writeFiles(place.folder, await webgpuFile(spec, [{ code: code + WRAPPER, support }], {}));
+    const file = openFile();
+    const kernel = declareCompute(file, PLAN);
+    file.module.declare({ names: ["split"], visibility: "public", code: () => wrapperOf(kernel) });
+    writeFiles(place.folder, await writeWebGpu(file, () => {}));
     const { split } = await importKernels(place);
     const limits = { maxStorageBufferBindingSize: 900, maxBufferSize: 2000 };
     const { device } = limitedDevice(await gpuDevice(), limits);

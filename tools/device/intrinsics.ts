@@ -184,7 +184,7 @@ export function holder(bits: number): string {
 
 /** Returns the call's bits as `type`, or zero where the architecture lacks the function. */
 export function intrinsicBody({ since }: Intrinsic, { expression }: Call, type: string): string {
-  const statement = `return narrowcast::detail::bit_cast<${type}>(${expression});`;
+  const statement = `const auto result = ${expression}; ${type} bits; memcpy(&bits, &result, sizeof bits); return bits;`;
   if (since === undefined) return statement;
   return `\n#if __CUDA_ARCH__ >= ${since}0\n  ${statement}\n#else\n  return 0;\n#endif\n`;
 }
