@@ -15,8 +15,14 @@ export interface Method {
   readonly strategy: Strategy;
   /** Whether f32 multiplication is cheap, so worth using where a formula does not demand it. */
   readonly multiplies: boolean;
+  /** Whether a choice computes only the side that it takes. */
+  readonly branches?: boolean;
   /** Whether a conversion is left as a call, for the target to lower by its own instructions. */
   readonly calls?: (cast: Cast) => boolean;
+  /** Whether the steps that choose a scale are written out in place, though others are calls. */
+  readonly expandsChoice?: boolean;
+  /** Whether `encode` meets only the values that its multiplier was chosen for. */
+  readonly encodesOwnBlock?: boolean;
 }
 
 export function keyOfCast({

@@ -114,7 +114,8 @@ const RULES: Partial<Record<Operation, Rule>> = {
   div: (_, a, b) => (isConstant(b, 1) ? a : undefined),
   and: (graph, a, b) => {
     if (a === b || (isConstant(b) && (a.mask & ~b.lo) === 0)) return a;
-    return mergeConstants(graph, "and", a, b);
+    const isPartlyMasked = a.op === "or" && isConstant(b) && (a.args[1]!.mask & b.lo) === 0;
+    return isPartlyMasked ? graph.make("and", a.args[0]!, b) : mergeConstants(graph, "and", a, b);
   },
   or: (graph, a, b) => {
     if (a === b || isConstant(b, 0)) return a;

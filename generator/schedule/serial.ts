@@ -15,6 +15,7 @@ import type { Format } from "../model/format.ts";
 import {
   isRecord,
   recordBytes,
+  takesTensorScale,
   type Formula,
   type MatrixFormula,
   type RecordFormula,
@@ -178,7 +179,9 @@ export function serialKernel(
   direction: Direction,
   dialect: Dialect,
 ): KernelFunction {
-  const kernel = new BlockKernel(formula, direction, dialect);
+  // What the tensor scale alone decides can then leave the loop.
+  const method = { ...dialect.method, expandsChoice: takesTensorScale(formula) };
+  const kernel = new BlockKernel(formula, direction, { ...dialect, method });
   if (isRecord(formula)) {
     kernel.loop("record", recordsParameter(kernel), (record) => {
       const first = record.times(formula.extent);

@@ -103,6 +103,7 @@ export interface Boosting {
 
 export function boosting(hasSignedSteps: boolean, method: Method): Boosting {
   const boosted = (value: Natural, isBoosted: Flag, boost: bigint): Natural => {
+    if (method.branches) return isBoosted.select(value.floatTimes(boost), value).named("boosted");
     if (method.multiplies)
       return value.floatTimes(isBoosted.select(boost, ONE).named("boost")).named("boosted");
     // Reading the same bits with a lower bias multiplies exactly, in far fewer integer operations.

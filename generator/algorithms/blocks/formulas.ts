@@ -11,6 +11,8 @@ import {
   signMask,
 } from "../../model/format.ts";
 import { floatBits, floatMagnitude, INFINITY, NAN } from "../binary32.ts";
+import { encode } from "../convert.ts";
+import { unpack } from "../unpack.ts";
 import {
   boosting,
   finiteScaleLimit,
@@ -115,6 +117,30 @@ function twoLevelScaling(
   };
 }
 
+/** An f32's whole part, saturated to `bits` unsigned bits. NaN gives 0. */
+function truncatedByAdding(value: Natural, bits: number): Natural {
+  const { graph } = value;
+  const half = floatBits(0.5);
+  graph.step("The subtraction wraps, so one test finds NaN and all that is below a half.");
+  const aboveHalf = value.plus((1n << 32n) - half).low(32);
+  const isZero = aboveHalf.exceeds(INFINITY - half).named("isZero");
+  graph.step("With its last bit set no value is whole, so a half less rounds to the whole part.");
+  const inexact = value
+    .min(floatBits(2 ** bits - 1))
+    .or(1)
+    .named("inexact");
+  const sum = inexact.floatPlus(floatBits(2 ** BINARY32.mantissaBits - 0.5)).named("sum");
+  return isZero.select(0, sum.low(bits).named("whole"));
+}
+
+/**
+ * Whether a product is NaN just when the multiplier is not finite. An infinite one comes from a
+ * step of 0, which only a block of zeros has, provided that the scale can reach 1.
+ */
+function failsAsAWhole(block: Block): boolean {
+  return block.scaleRule === "two-level" && largestValues(block).scale >= 1;
+}
+
 export function formulaQuantizer(block: Block, method: Method): Quantizer {
   const isOffset = block.scaleRule === "signed-max";
   const boost = boosting(isOffset, method);
@@ -127,12 +153,19 @@ export function formulaQuantizer(block: Block, method: Method): Quantizer {
     encode(value, multiplier, random) {
       const product = boosts ? boost.scaled(value, multiplier) : value.floatTimes(multiplier);
       const scaled = product.named("scaled");
+      if (method.encodesOwnBlock && boosts && failsAsAWhole(block)) {
+        const how = { policy: elementCast(block), random, strategy: method.strategy };
+        const code = encode(unpack(how.policy.from, scaled), block.element, how);
+        return floatMagnitude(multiplier).reaches(INFINITY).named("isNotFinite").select(0, code);
+      }
       if (!isOffset) return convertBy(method, elementCast(block), scaled, random);
       const shifted = scaled.floatPlus(floatBits(middleOf(block) + 0.5)).named("shifted");
       const bits = codeBits(block.element);
       const to = { kind: "integer", name: "offset", bits, signed: false } as const;
       const truncation = { ...elementCast(block), to, rounding: "toward-zero" } as const;
-      return convertBy(method, truncation, shifted, random);
+      return method.strategy === "float" && !method.calls?.(truncation)
+        ? truncatedByAdding(shifted, bits)
+        : convertBy(method, truncation, shifted, random);
     },
   };
 }

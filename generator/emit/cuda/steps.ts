@@ -13,7 +13,7 @@ import { render } from "../templates.ts";
 import { externalsIn, STEP_ARITIES, type CudaFile } from "./file.ts";
 import { instructionLevel } from "./hardware/paths.ts";
 
-const ON_HOST: Method = { strategy: "integer", multiplies: false };
+const ON_HOST: Method = { strategy: "integer", multiplies: false, branches: true };
 const ON_DEVICE: Method = { strategy: "float", multiplies: true };
 
 function levelOf(cast: Cast): number {

@@ -124,7 +124,7 @@ export function declareBlock(file: TypeScriptFile, formula: Formula): void {
     module.declare({
       ...formOf(formula, isWanted, symbol),
       code() {
-        const built = program({ strategy: "integer", multiplies: true });
+        const built = program({ strategy: "integer", multiplies: true, branches: true });
         return render("typescript/step", {
           name: symbol,
           summary,

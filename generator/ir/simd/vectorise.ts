@@ -188,10 +188,19 @@ class Vectoriser {
       const vector = make("equal", this.wordIn(bits, a), this.wordIn(bits, b));
       return { vector, isInverted: node.op === "ne" };
     }
+    if (isConstant(b, topBit(bits)) && (node.op === "ge" || node.op === "lt")) {
+      const vector = make("greaterSigned", 0, this.wordIn(bits, a));
+      return { vector, isInverted: node.op === "lt" };
+    }
     const bias = Math.max(a.hi, b.hi) < topBit(bits) ? 0 : topBit(bits);
     const signed = (value: Node): Vector => {
       if (isConstant(value)) return constant(bits, (value.lo ^ bias) >>> 0);
-      return bias ? make("xor", this.wordIn(bits, value), bias) : this.wordIn(bits, value);
+      if (!bias) return this.wordIn(bits, value);
+      // Flipping the top bit is adding it, which joins another constant addend.
+      const [inner, addend] = operands(value);
+      return value.op === "add" && isConstant(addend) && bits === 32 && !this.names.has(value)
+        ? make("add", this.wordIn(bits, inner), (addend.lo ^ bias) >>> 0)
+        : make("xor", this.wordIn(bits, value), bias);
     };
     const [larger, smaller] = node.op === "gt" || node.op === "le" ? [a, b] : [b, a];
     const vector = make("greaterSigned", signed(larger), signed(smaller));
