@@ -61,12 +61,13 @@ export function encodeGroup(kernel: BlockKernel, share: Share): void {
         search,
         {
           bits: bits(),
-          following: () =>
+          rank: () =>
             kernel
               .number(share.size - 1)
               .minus(position)
               .within(0, share.size - 1)
-              .word(),
+              .word()
+              .shl(1),
         },
         found,
       );

@@ -19,22 +19,23 @@ export type SearchName = "amax" | "firstPeak" | "highest" | "lowest";
 /** Gives what an earlier search found. */
 export type Found = (search: SearchName) => Natural;
 
-/** A value, and how many of its group come after it, or more. */
+/** A value, and its rank: an even number, which is larger for a value that comes earlier in its group. */
 export interface Candidate {
   readonly bits: Natural;
-  following(): Natural;
+  rank(): Natural;
 }
 
 const ALL_ONES = 0xffffffffn;
 
 /** NaN wins every search. */
 const KEYS: Record<SearchName, (value: Candidate, found: Found) => Natural> = {
-  amax: ({ bits }) => floatMagnitude(bits),
+  amax: ({ bits }) => floatMagnitude(bits).named("magnitude"),
   // The earliest match has the largest key, and its sign rides in the lowest bit.
-  firstPeak: ({ bits, following }, found) =>
+  firstPeak: ({ bits, rank }, found) =>
     floatMagnitude(bits)
+      .named("magnitude")
       .equals(found("amax"))
-      .select(following().shl(1).or(bits.shr(31)), 0),
+      .select(rank().or(bits.shr(31)), 0),
   highest: ({ bits }) => isNan(BINARY32, bits).select(ALL_ONES, orderKey(bits)),
   lowest: ({ bits }) => isNan(BINARY32, bits).select(ALL_ONES, orderKey(bits.xor(SIGN))),
 };
@@ -46,7 +47,7 @@ const RECIPES: Record<
   amax: { searches: ["amax"], result: (found) => found("amax") },
   peak: {
     searches: ["amax", "firstPeak"],
-    result: (found) => found("amax").or(found("firstPeak").low(1).shl(31)),
+    result: (found) => found("amax").or(found("firstPeak").shl(31).low(32)),
   },
   max: { searches: ["highest"], result: (found) => floatOfKey(found("highest")) },
   min: { searches: ["lowest"], result: (found) => floatOfKey(found("lowest")).xor(SIGN) },

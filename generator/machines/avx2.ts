@@ -94,6 +94,8 @@ export const AVX2: InstructionSet = {
     fromHalf: ({ arg, index }) => call(`${refer("from_halves")}<${index % 2}>`, arg(0)),
   },
   needsDefaultFloats: ["fadd", "fmul", "fdiv", "toHalf", "fromHalf"],
+  // A short search lets the processor fetch the next values while it encodes these.
+  batch: { quantize: 256, dequantize: 1024 },
 
   variable: spell,
   define: (name, value) => `const __m256i ${spell(name)} = ${value};`,
@@ -119,6 +121,10 @@ export const AVX2: InstructionSet = {
     ];
   },
 
+  exchange: (distance, words) =>
+    distance < 4
+      ? call("_mm256_shuffle_epi32", words, distance === 1 ? "0xb1" : "0x4e")
+      : call("_mm256_permute4x64_epi64", words, "0x4e"),
   deal: (parity, first, second) => call(`${refer("deal_words")}<${parity}>`, first, second),
   dealt: (words) => call(refer("swap_middle"), words),
   interleave: (low, high) => [

@@ -46,7 +46,9 @@ export class SimdFrame implements Registers {
   needsDefaultFloats = false;
   readonly #orderedBits: LaneBits;
   readonly #constantNames = new Map<string, string>();
-  readonly #stems = new Set<string>();
+  /** The names that each scope has declared. */
+  readonly #stems = new Map<object, Set<string>>();
+  #scopes: readonly object[] = [this];
   readonly #held = new Map<string, string>();
   readonly #statements: string[] = [];
 
@@ -62,10 +64,14 @@ export class SimdFrame implements Registers {
     this.#orderedBits = orderedBits;
   }
 
-  /** The statements so far. Those that follow are in another block, and start afresh. */
+  /** The statements that follow lie in the last of these scopes, and hide no name of any. */
+  enter(scopes: readonly object[]): void {
+    this.#scopes = scopes;
+  }
+
+  /** The statements so far. Those that follow use none of their values. */
   takeStatements(): string[] {
     this.#held.clear();
-    this.#stems.clear();
     return this.#statements.splice(0);
   }
 
@@ -173,8 +179,10 @@ export class SimdFrame implements Registers {
 
   #fresh(wanted: string): string {
     let stem = wanted;
-    for (let copy = 2; this.#stems.has(stem); copy++) stem = wanted + copy;
-    this.#stems.add(stem);
+    const isTaken = (): boolean => this.#scopes.some((scope) => this.#stems.get(scope)?.has(stem));
+    for (let copy = 2; isTaken(); copy++) stem = wanted + copy;
+    const scope = this.#scopes.at(-1)!;
+    this.#stems.set(scope, (this.#stems.get(scope) ?? new Set<string>()).add(stem));
     return stem;
   }
 
@@ -188,5 +196,5 @@ export class SimdFrame implements Registers {
 
 /** Whether a name is of the kind that a frame gives its registers and constants, which scalars must then avoid. */
 export function isFrameName(name: string): boolean {
-  return /^(table|order|factors|lanes|following)\d*$/.test(name);
+  return /^(table|order|factors|lanes|rank)\d*$/.test(name);
 }

@@ -38,6 +38,8 @@ export interface InstructionSet {
   readonly operations: Partial<Record<VectorOperation, (operands: Operands) => string>>;
   /** Those whose results depend on a float state that the caller may have changed. */
   readonly needsDefaultFloats: readonly VectorOperation[];
+  /** How many values a block kernel takes through its stages at a time. */
+  readonly batch: { readonly quantize: number; readonly dequantize: number };
 
   variable(name: string): string;
   define(name: string, value: string): string;
@@ -50,6 +52,8 @@ export interface InstructionSet {
   load(parts: readonly Address[], bytes: number): string;
   store(parts: readonly Address[], bytes: number, value: string, registers: Registers): string[];
 
+  /** Gives each word the one whose number differs from its own in the bit `distance`. */
+  exchange(distance: number, words: string): string;
   /** The even (0) or odd (1) words of two registers. `dealt` puts such words in order. */
   deal(parity: number, first: string, second: string): string;
   dealt(words: string): string;

@@ -111,6 +111,8 @@ export const WASM: InstructionSet = {
       form("i8x16.swizzle", arg(0), registers.constant("order", 8, table!)),
   },
   needsDefaultFloats: [],
+  // The values were just copied in, so they are cached, and each start of a loop is costly.
+  batch: { quantize: 4096, dequantize: 4096 },
 
   variable,
   define: (name, value) => form("local.set", `$${name}`, value),
@@ -141,6 +143,13 @@ export const WASM: InstructionSet = {
     return pieces.map(({ at, bits, lane }) => access(`v128.store${bits}_lane`, at, lane, stored));
   },
 
+  exchange: (distance, words) =>
+    shuffle(
+      32,
+      [0, 1, 2, 3].map((lane) => lane ^ distance),
+      words,
+      words,
+    ),
   deal: (parity, first, second) =>
     shuffle(
       32,

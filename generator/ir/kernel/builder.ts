@@ -43,6 +43,11 @@ export class Kernel {
     this.#isReserved = isReserved;
   }
 
+  /** Stand for the blocks that are open, outermost first. */
+  get scopes(): readonly object[] {
+    return [...this.#blocks];
+  }
+
   parameter(name: string, hi = WORD_MAX, lo = 0): Natural {
     const word = this.#input(this.#declare(name), hi, lo);
     this.#parameters.push(word.word);

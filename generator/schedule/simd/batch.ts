@@ -10,7 +10,7 @@ import type { Buffer, Node } from "../../ir/node.ts";
 import { extract } from "../../ir/program.ts";
 import type { LaneBits } from "../../ir/simd/vector.ts";
 import type { Evaluator } from "../../kernels/evaluate.ts";
-import type { BlockKernel, Place } from "../../kernels/frame.ts";
+import type { BlockKernel, Direction, Place } from "../../kernels/frame.ts";
 import { wordLanes, type Lanes, type SimdFrame } from "../../machines/frame.ts";
 import { PART_BYTES, type Address } from "../../machines/instruction-set.ts";
 import { joinName } from "../../ir/graph.ts";
@@ -20,7 +20,7 @@ import type { LaneGraph } from "./lanes.ts";
 import { loadStrips, placeInStep, STRIP, type Period } from "./strips.ts";
 
 /** Its values and words stay in the nearest cache. */
-const USUAL_BATCH = 1024;
+const LARGEST_BATCH = 4096;
 
 export interface SimdKernel {
   readonly function: KernelFunction;
@@ -29,8 +29,15 @@ export interface SimdKernel {
   readonly records: number;
 }
 
-export function batchSize(unit: number): number {
-  return unit * Math.max(Math.floor(USUAL_BATCH / unit), 1);
+/** A multiple of `unit`: about the machine's usual size, or larger so that its runs fill a register. */
+export function batchSize(
+  frame: SimdFrame,
+  direction: Direction,
+  run: number,
+  unit: number,
+): number {
+  const filling = Math.min((run * frame.groupSize) / 4, LARGEST_BATCH);
+  return unit * Math.max(Math.floor(Math.max(frame.machine.batch[direction], filling) / unit), 1);
 }
 
 /** One block of SIMD statements, and the pointers that it needs. */
@@ -44,6 +51,7 @@ export class Body {
   constructor(kernel: Kernel, frame: SimdFrame) {
     this.#kernel = kernel;
     this.#frame = frame;
+    frame.enter(kernel.scopes);
   }
 
   /** `index` counts the buffer's units. Addresses a constant distance apart share a pointer. */
@@ -119,6 +127,8 @@ export class Batch {
   first!: Place;
   start!: Linear;
   count!: Linear;
+  /** The registers that `settle` filled. */
+  #settled: ReadonlyMap<Node, Buffer> = new Map();
 
   constructor(kernel: BlockKernel, frame: SimdFrame, layout: Layout) {
     this.kernel = kernel;
@@ -210,29 +220,53 @@ export class Batch {
       this.eachValue((place, distance) => put(true, kernel.at(place), distance));
   }
 
-  /** Computes what runs share, with a run in each lane. */
-  share(results: readonly Node[]): void {
-    const { kernel, frame, layout, width } = this;
-    const computed = results.filter(({ args }) => args.length > 0);
-    if (computed.length === 0) return;
-    const inputs = layout.lanes.inputsOf(computed);
-    const program = lowerForSimd(extract(inputs, computed), frame.unit);
-    kernel.loop("runs", this.runs.plus(width - 1).over(width), (turn) =>
-      this.simd((body) => {
-        const lanesOf = (node: Node): Lanes =>
-          this.arrays.has(node)
-            ? frame.bound(node.text!, 32, () =>
-                body.load(this.arrays.get(node)!, turn.times(width)),
-              )
-            : body.parameter(node.text!);
-        const values = frame
-          .printProgram(program, inputs.map(lanesOf), 32)
-          .map((lanes) => lanes.vector(0));
-        computed.forEach((node, at) =>
-          body.store(this.arrays.get(node)!, turn.times(width), values[at]!),
-        );
-      }),
+  /** Before any batch, computes the part of the runs' work that the kernel's parameters decide. */
+  settle(results: readonly Node[]): void {
+    const fixed = this.layout.lanes.fixedIn(results);
+    const arrays = new Map(
+      fixed.map((node) => [
+        node,
+        this.kernel.array(joinName(node.label?.name ?? "part", "forAll"), this.width),
+      ]),
     );
+    this.#computeInto(arrays, this.kernel.number(0), []);
+    this.#settled = arrays;
+  }
+
+  /** Computes what runs share, with a run in each lane. `known` has what an earlier call computed. */
+  share(results: readonly Node[], known: readonly Node[] = []): void {
+    const { kernel, width } = this;
+    const computed = results.filter((node) => node.args.length > 0 && !known.includes(node));
+    if (computed.length === 0) return;
+    const arrays = new Map(computed.map((node) => [node, this.arrays.get(node)!]));
+    kernel.loop("runs", this.runs.plus(width - 1).over(width), (turn) =>
+      this.#computeInto(arrays, turn.times(width), known),
+    );
+  }
+
+  /** Stores one register of each node, at `index` of its array. */
+  #computeInto(arrays: ReadonlyMap<Node, Buffer>, index: Linear, known: readonly Node[]): void {
+    const { kernel, frame, layout } = this;
+    const results = [...arrays.keys()];
+    if (results.length === 0) return;
+    const inputs = layout.lanes.inputsOf(results, [...this.#settled.keys(), ...known]);
+    const program = lowerForSimd(extract(inputs, results), frame.unit);
+    this.simd((body) => {
+      const lanesOf = (node: Node): Lanes => {
+        const [settled, array] = [this.#settled.get(node), this.arrays.get(node)];
+        return frame.bound(node.label?.name ?? node.text ?? "part", 32, () =>
+          settled
+            ? body.load(settled, kernel.number(0))
+            : array
+              ? body.load(array, index)
+              : body.parameter(node.text!).vector(0),
+        );
+      };
+      const values = frame
+        .printProgram(program, inputs.map(lanesOf), 32)
+        .map((lanes) => lanes.vector(0));
+      results.forEach((node, at) => body.store(arrays.get(node)!, index, values[at]!));
+    });
   }
 
   /** Calls `use` on each group of each step. */

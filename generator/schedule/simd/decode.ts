@@ -57,7 +57,12 @@ export function simdDecoder(
   const step = period.length * frame.parts;
   const unit = leastCommonMultiple(step, isRecord(formula) ? formula.extent : run);
   const lanes = new LaneGraph(formula, frame.unit, varies, new Set(period.strips.keys()));
-  const batch = new Batch(kernel, frame, { lanes, period, run, size: batchSize(unit) });
+  const batch = new Batch(kernel, frame, {
+    lanes,
+    period,
+    run,
+    size: batchSize(frame, "dequantize", run, unit),
+  });
   const results = [lanes.at.value().word];
   const [leaves, shared] = [lanes.inputsOf(results), lanes.sharedBy(results)];
   for (const node of [

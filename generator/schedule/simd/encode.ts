@@ -1,12 +1,13 @@
 /** The SIMD schedule for quantising records. */
 import { leastCommonMultiple, type Linear } from "../../ir/linear.ts";
 import type { Buffer, Node } from "../../ir/node.ts";
+import { reachable } from "../../ir/program.ts";
 import { laneBitsFor, make, shift } from "../../ir/simd/vector.ts";
 import { writeBits } from "../../kernels/bits.ts";
 import { isShared } from "../../kernels/encode.ts";
 import { BlockKernel, type Dialect, type Place } from "../../kernels/frame.ts";
 import { writersOf } from "../../kernels/layout.ts";
-import { searchesFor, type SearchName } from "../../kernels/reduce.ts";
+import { searchesFor } from "../../kernels/reduce.ts";
 import { varianceWithin } from "../../kernels/runs.ts";
 import { registersOf, SimdFrame, type Lanes } from "../../machines/frame.ts";
 import type { Address, InstructionSet } from "../../machines/instruction-set.ts";
@@ -89,14 +90,19 @@ export function simdEncoder(
   if (gathered.some(({ term }) => needsData([term]))) return undefined;
 
   const unit = leastCommonMultiple(period.length * frame.parts, formula.extent);
-  const batch = new Batch(kernel, frame, { lanes, period, run, size: batchSize(unit) });
-  const searches = searchesFor(stores.map(({ code }) => code));
-  const resultsOf = (search: SearchName): Buffer => batch.arrays.get(lanes.found(search).word)!;
-  for (const search of searches)
-    batch.arrays.set(
-      lanes.found(search).word,
-      kernel.array(`${search}ByRun`, batch.runSlots * batch.width),
-    );
+  const batch = new Batch(kernel, frame, {
+    lanes,
+    period,
+    run,
+    size: batchSize(frame, "quantize", run, unit),
+  });
+  const searches = new Map(
+    searchesFor(stores.map(({ code }) => code)).map((search) => [
+      search,
+      kernel.array(`${search}ByRun`, batch.runSlots + batch.width),
+    ]),
+  );
+  for (const [search, array] of searches) batch.arrays.set(lanes.found(search).word, array);
   const sharedCodes = stores
     .filter((store) => !own.includes(store))
     .map(codeOf)
@@ -128,6 +134,10 @@ export function simdEncoder(
 
   const zero = kernel.number(0);
   const isWhole = isSetWhole(kernel);
+  const perRun = [...new Set([...sharedCodes, ...shared])];
+  // A code that the rest is made from gets a loop of its own, since short chains overlap better.
+  const early = sharedCodes.filter((code) => reachable(shared).includes(code));
+  batch.settle(perRun);
   inBatches(batch, zero, zero, recordsParameter(kernel).times(formula.extent), () => {
     clearRecords(
       kernel,
@@ -136,8 +146,9 @@ export function simdEncoder(
       (store) => period.strips.has(store.place as Read) || isWhole(store),
     );
     batch.gather(leaves);
-    for (const search of searches) searchRuns(batch, search, resultsOf(search), resultsOf);
-    batch.share([...new Set([...sharedCodes, ...shared])]);
+    searchRuns(batch, searches);
+    batch.share(early);
+    batch.share(perRun, early);
     if (own.length < stores.length) {
       batch.each("run", run, (place, distance) => {
         for (const store of stores.filter((each) => !own.includes(each)))

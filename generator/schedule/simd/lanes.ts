@@ -5,7 +5,7 @@ import { Graph } from "../../ir/graph.ts";
 import { linear } from "../../ir/linear.ts";
 import { lowerForSimd } from "../../ir/lower.ts";
 import { Natural } from "../../ir/natural.ts";
-import { isConstant, WORD_MAX, type Node } from "../../ir/node.ts";
+import { isConstant, isFloatOperation, WORD_MAX, type Node } from "../../ir/node.ts";
 import { dependenceOn, extract, reachable } from "../../ir/program.ts";
 import {
   costOf,
@@ -120,7 +120,7 @@ export class LaneGraph {
     this.at = new Evaluator({
       graph: this.graph,
       formula,
-      method: { strategy: "float", multiplies: true },
+      method: { strategy: "float", multiplies: true, encodesOwnBlock: true },
       variables: {},
       given,
     });
@@ -153,6 +153,18 @@ export class LaneGraph {
         !node.args.every((arg) => isFree(arg) || wanted.has(arg)) ||
         node.op.startsWith("f"),
     );
+  }
+
+  /** The largest parts of `results` that take f32 arithmetic, and only the kernel's parameters. */
+  fixedIn(results: readonly Node[]): Node[] {
+    const changes = dependenceOn(
+      (node) => this.leaves.has(node) && this.leaves.get(node)!.kind !== "parameter",
+    );
+    const isCostly = dependenceOn(({ op }) => isFloatOperation(op));
+    const operands = reachable(results)
+      .filter(changes)
+      .flatMap(({ args }) => args.flatMap(wordsBelow));
+    return [...new Set(operands)].filter((node) => !changes(node) && isCostly(node));
   }
 
   /** The leaves that `results` need, and those of `known` that they do. */

@@ -1,5 +1,5 @@
 /** A search in the SIMD schedule: lanes take a run's values side by side, and are then folded into one. */
-import { Graph } from "../../ir/graph.ts";
+import { Graph, joinName } from "../../ir/graph.ts";
 import { Kernel } from "../../ir/kernel/builder.ts";
 import { linear, type Linear } from "../../ir/linear.ts";
 import { lowerForSimd } from "../../ir/lower.ts";
@@ -39,100 +39,87 @@ function largest(frame: SimdFrame, registers: readonly string[]): string {
     .vector(0);
 }
 
-/** Turns `count` registers into a word each. Every pass halves the candidates, by comparing neighbours. */
-function fold(kernel: Kernel, frame: SimdFrame, candidates: Buffer, count: Linear): void {
-  const { machine } = frame;
-  const width = frame.groupSize / 4;
-  const registers = count
-    .plus(width - 1)
-    .over(width)
-    .times(width);
-  kernel.loop("round", Math.log2(width), (round) =>
-    kernel.loop("pair", registers.word().shr(round.plus(1).word()), (pair) => {
-      const body = new Body(kernel, frame);
-      const [first, second] = [0, 1].map((at) =>
-        frame.keep(
-          at ? "second" : "first",
-          body.load(candidates, pair.times(2).plus(at).times(width)),
-        ),
-      );
-      body.store(
-        candidates,
-        pair.times(width),
-        machine.dealt(
-          largest(
-            frame,
-            [0, 1].map((parity) => machine.deal(parity, first!, second!)),
-          ),
-        ),
-      );
-      body.close();
-    }),
-  );
+/** Gives every lane the largest of a register's words. */
+function acrossLanes(frame: SimdFrame, name: string, register: string): string {
+  let best = register;
+  for (let distance = 1; distance < frame.groupSize / 4; distance *= 2) {
+    const own = frame.keep(joinName(name, `of${distance}`), best);
+    best = largest(frame, [own, frame.machine.exchange(distance, own)]);
+  }
+  return frame.keep(name, best);
 }
 
-/** Leaves each run's result in a word of `results`, which has room for a register a run. */
-export function searchRuns(
-  batch: Batch,
+/** The largest key that each lane meets in `span` values. `later` more values of the run come after them. */
+function searchSpan(
+  { kernel, frame, width }: Batch,
+  body: Body,
   search: SearchName,
-  results: Buffer,
-  earlier: (search: SearchName) => Buffer,
-): void {
-  const {
-    kernel,
-    frame,
-    width,
-    layout: { run },
-  } = batch;
+  { first, span, later }: { first: Linear; span: number; later: Linear },
+  earlier: (search: SearchName) => string,
+): string {
   const needed: SearchName[] = [];
   const program = programOf(frame, (graph) => {
-    const [bits, following] = [input(graph, "bits"), input(graph, "following", 16)];
+    const [bits, rank] = [input(graph, "bits"), input(graph, "rank", 17)];
     const found = (name: SearchName): Natural =>
       input(graph, name, Math.log2(largestKey(needed[needed.push(name) - 1]!) + 1));
-    return keyOf(search, { bits, following: () => following }, found);
+    return keyOf(search, { bits, rank: () => rank }, found);
   });
-  const registers = divisorsOf(run / width).findLast((count) => count <= MOST_REGISTERS)!;
-  const span = registers * width;
+  let raise: string | undefined;
+  const keys = Array.from({ length: span / width }, (_, at) => {
+    const bits = frame.bound("bits", 32, () => body.load(kernel.values, first.plus(at * width)));
+    const ranks = Array.from({ length: width }, (_, lane) => 2 * (span - 1 - at * width - lane));
+    const inSpan = wordLanes(() => frame.constant("rank", 32, ranks));
+    const inRun = (): string => {
+      raise ??= kernel.pin("later", later.times(2));
+      return frame
+        .printBuilt([inSpan, frame.uniform(raise)], ([a, b]) => [make("add", a!, b!)])[0]!
+        .vector(0);
+    };
+    const found = needed.map((name) => wordLanes(() => earlier(name)));
+    const inputs = [bits, later.value === 0 ? inSpan : wordLanes(inRun), ...found];
+    // A later search finds the same key by its name.
+    const key = frame.printProgram(program, inputs, 32)[0]!.vector(0);
+    return needed.length === 0 ? frame.keep("key", key) : key;
+  });
+  return largest(frame, keys);
+}
+
+/** Leaves each run's results in a word of their arrays, and spoils up to a register after the last. */
+export function searchRuns(batch: Batch, results: ReadonlyMap<SearchName, Buffer>): void {
+  const { kernel, frame, width } = batch;
+  const { run } = batch.layout;
+  const span = width * divisorsOf(run / width).findLast((count) => count <= MOST_REGISTERS)!;
+  if (results.size === 0) return;
   kernel.loop("run", batch.runs, (number) => {
-    const slot = number.times(width);
-    if (span < run) batch.simd((body) => body.store(results, slot, frame.splat(32, 0)));
-    kernel.loop("turn", run / span, (turn) =>
-      batch.simd((body) => {
-        const first = batch.start.plus(number.times(run)).plus(turn.times(span));
-        const found = needed.map((name) =>
-          frame.bound(name, 32, () => frame.machine.broadcast(body.address(earlier(name), number))),
-        );
-        let later: string | undefined;
-        const keys = Array.from({ length: registers }, (_, at) => {
-          const bits = frame.bound("bits", 32, () =>
-            body.load(kernel.values, first.plus(at * width)),
-          );
-          const inTurn = wordLanes(() =>
-            frame.constant(
-              "following",
-              32,
-              Array.from({ length: width }, (_, lane) => span - 1 - at * width - lane),
-            ),
-          );
-          const inRun = (): string => {
-            later ??= kernel.pin("later", turn.times(-span).plus(run - span));
-            return frame
-              .printBuilt([inTurn, frame.uniform(later)], ([a, b]) => [make("add", a!, b!)])[0]!
-              .vector(0);
-          };
-          return frame
-            .printProgram(program, [bits, span < run ? wordLanes(inRun) : inTurn, ...found], 32)[0]!
-            .vector(0);
-        });
-        body.store(
-          results,
-          slot,
-          largest(frame, span < run ? [...keys, body.load(results, slot)] : keys),
-        );
-      }),
-    );
+    const start = batch.start.plus(number.times(run));
+    if (span === run) {
+      const found = new Map<SearchName, string>();
+      const whole = { first: start, span, later: kernel.number(0) };
+      return batch.simd((body) => {
+        for (const [search, array] of results) {
+          const best = searchSpan(batch, body, search, whole, (name) => found.get(name)!);
+          found.set(search, acrossLanes(frame, search, best));
+          body.store(array, number, found.get(search)!);
+        }
+      });
+    }
+    for (const [search, array] of results) {
+      batch.simd((body) => body.store(array, number, frame.splat(32, 0)));
+      kernel.loop("turn", run / span, (turn) =>
+        batch.simd((body) => {
+          const done = turn.times(span);
+          const part = { first: start.plus(done), span, later: done.times(-1).plus(run - span) };
+          const earlier = (name: SearchName): string =>
+            frame.keep(name, body.load(results.get(name)!, number));
+          const best = searchSpan(batch, body, search, part, earlier);
+          body.store(array, number, largest(frame, [best, body.load(array, number)]));
+        }),
+      );
+      batch.simd((body) =>
+        body.store(array, number, acrossLanes(frame, search, body.load(array, number))),
+      );
+    }
   });
-  fold(kernel, frame, results, batch.runs);
 }
 
 /** The count of values that `simdAmax` takes at a time. */
