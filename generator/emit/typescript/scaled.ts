@@ -38,11 +38,18 @@ export function declareScaled(file: TypeScriptFile, conversion: Conversion): voi
       },
     });
 
-  const scalar = declare("ScaledBits", asksFor(conversion, "scalar"), "typescript/scaled", () => {
+  const scalar = (): object => {
     const program = scaledProgram(conversion);
     return { parameters: parametersOf(program), body: printTypeScript(program) };
-  });
-  if (!asksFor(conversion, "array")) return;
+  };
+  const unchecked =
+    asksFor(conversion, "array") &&
+    declare("ScaledUnchecked", false, "typescript/scaled-unchecked", scalar);
+  declare("ScaledBits", asksFor(conversion, "scalar"), "typescript/scaled", () => ({
+    ...scalar(),
+    unchecked,
+  }));
+  if (!unchecked) return;
   declare("ScaledArray", true, "typescript/scaled-array", () => {
     const plan = planOf(conversion);
     const asWords = (array: string, type: string): string =>
@@ -54,7 +61,7 @@ export function declareScaled(file: TypeScriptFile, conversion: Conversion): voi
       dst: "out",
       readsFloats: false,
       random: () => "",
-      lookUp: (code) => `${scalar}(${code}, scaleBits${random})`,
+      lookUp: (code) => `${unchecked}(${code}, scaleBits${random})`,
     });
     return {
       hasWasm: options.wasm,
