@@ -6,7 +6,7 @@ import { generate, loadSpecs, type Conversion } from "../../generator/index.ts";
 import { camelCase } from "../../generator/model/names.ts";
 import { byteLength, storageOf, type Storage } from "../../generator/model/storage.ts";
 import { randomWord, referenceCast, unpackCodes } from "../../generator/reference/index.ts";
-import { ARRAY_TYPES, bytesOf } from "../../templates/golden/support/typescript.ts";
+import { ARRAY_TYPES, bytesOf } from "../../templates/golden/support/modules.ts";
 import type { Task } from "./contest.ts";
 
 /** Short enough that every element goes through the scalar function. */

@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder } from "../../templates/golden/support/driver.ts";
+import { cacheFolder } from "../../templates/golden/support/programs.ts";
 
 const ENVIRONMENTS = {
   "bench-node": ["nodejs>=24"],

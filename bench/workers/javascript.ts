@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { camelCase } from "../../generator/model/names.ts";
-import { ARRAY_TYPES } from "../../templates/golden/support/typescript.ts";
+import { ARRAY_TYPES } from "../../templates/golden/support/modules.ts";
 import type { ArrayFunction, Sides } from "../harness/conversions.ts";
 import { sameBytes, serve, type Prepared, type Request } from "./serve.ts";
 

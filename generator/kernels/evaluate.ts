@@ -219,7 +219,7 @@ export class Evaluator {
       case "decode":
         return this.#decode(term);
       case "encode":
-        return linear(graph, this.#convert(term, term.cast));
+        return linear(graph, this.#convert(term, term.cast, this.#toStore(a, term.cast)));
       case "step":
         return this.#step(term);
       case "reduce":
@@ -292,8 +292,14 @@ export class Evaluator {
       : linear(this.#graph, code);
   }
 
-  #convert(term: Term, cast: Cast): Natural {
-    const code = this.word(term.args[0]!);
+  /** A float format keeps a NaN's sign, on which machines disagree. */
+  #toStore(value: Term, { to }: Cast): Natural {
+    const keepsSign =
+      to.kind === "float" && factsOf(this.#around.formula).exactness(value).isSpecial;
+    return keepsSign ? withCanonicalNan(this.word(value)) : this.word(value);
+  }
+
+  #convert(term: Term, cast: Cast, code = this.word(term.args[0]!)): Natural {
     const scope = camelCase(term.name ?? (term.op === "decode" ? cast.from : cast.to).name);
     return this.#graph.scoped(scope, () =>
       convertBy(this.#around.method, cast, code, natural(this.#graph, 0)),
@@ -305,7 +311,8 @@ export class Evaluator {
     const block = shorthandOf(formula)!;
     const args = term.args.map((arg) => this.word(arg));
     const { step } = term;
-    if (method.calls) {
+    const chooses = step === "scale" || step === "multiplier";
+    if (method.calls && !(chooses && method.expandsChoice)) {
       const bits =
         step === "scale"
           ? codeBits(block.scale)
@@ -317,7 +324,7 @@ export class Evaluator {
     const none = natural(this.#graph, 0);
     const [first = none, second = none, third = none] = args;
     const codec = codecOf(block, method);
-    if (step === "scale" || step === "multiplier") return codec.choose(first, second)[step];
+    if (chooses) return codec.choose(first, second)[step];
     return codec[step](first, second, third);
   }
 

@@ -34,7 +34,7 @@ function boundary(element: Format, roll: () => number): number {
 }
 
 /** Whole blocks of f32 values. The same on every call. */
-export function blockInputs(block: Block, seed = 0): Float32Array {
+export function blockInputs(block: Pick<Block, "size" | "element">, seed = 0): Float32Array {
   const { size, element } = block;
   const roll = dice(seed);
   const uniform = (): number => roll() / 2 ** 31 - 1;

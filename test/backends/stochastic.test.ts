@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { importFresh } from "../../templates/golden/support/typescript.ts";
+import { importFresh } from "../../templates/golden/support/modules.ts";
 import { scratchSuite } from "../support/scratch.ts";
 import { castBetween, named } from "../support/specs.ts";
 

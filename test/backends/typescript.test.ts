@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import ts from "typescript";
 import { beforeAll, describe, expect, test } from "vitest";
+import { ts as typescript } from "../../templates/golden/support/conversions/typescript.ts";
 import { testBackend } from "../../templates/golden/support/golden.ts";
-import { bytesOf, importFresh, wasm } from "../../templates/golden/support/typescript.ts";
+import { bytesOf, importFresh } from "../../templates/golden/support/modules.ts";
 import { watchWebAssembly, withWebAssembly } from "../../templates/golden/support/webassembly.ts";
 import { scratchSuite } from "../support/scratch.ts";
 import { castBetween, named } from "../support/specs.ts";
@@ -132,10 +133,10 @@ describe("WebAssembly", () => {
 
   describe("left out of the file", () => {
     const plain = scratchSuite(CONVERSIONS, { targets: ["ts"], wasm: false });
-    testBackend(plain, wasm);
+    testBackend(plain, typescript.wasm);
 
     test("is missed by a golden test that expects it", async () => {
-      const session = await wasm.open(plain);
+      const session = await typescript.wasm.open(plain);
       await expect(session.check(suite.subjects[0])).rejects.toThrow("without its WebAssembly");
     });
   });

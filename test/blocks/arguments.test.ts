@@ -1,7 +1,7 @@
 // What the TypeScript functions of a block refuse, and what they make of odd arrays.
 import { beforeAll, describe, expect, test } from "vitest";
 import { loadSpecs } from "../../generator/spec/index.ts";
-import { importFresh } from "../../templates/golden/support/typescript.ts";
+import { importFresh } from "../../templates/golden/support/modules.ts";
 import { blockSuite } from "./scratch.ts";
 
 describe("block functions", () => {

@@ -1,11 +1,10 @@
 /** Generates block formats into a scratch folder, and runs them there with the golden runners. */
 import { beforeAll } from "vitest";
-import { blockCases, blockFacts } from "../../generator/emit/golden/block-cases.ts";
+import { blockCases, blockFacts } from "../../generator/emit/golden/blocks.ts";
 import { generate } from "../../generator/index.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
-import { BLOCK_BACKENDS, testBlocks } from "../../templates/golden/support/blocks/golden.ts";
-import { everyBackend } from "../support/machines.ts";
+import { RUNNERS, testOnEveryBackend } from "../support/runners.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { writeFiles } from "../support/specs.ts";
 
@@ -23,6 +22,11 @@ export function blockSuite(text, casesOf = blockCases, options = {}) {
 
 export function testBlocksEverywhere(text, casesOf, machines) {
   const suite = blockSuite(text, casesOf);
-  for (const backend of everyBackend(BLOCK_BACKENDS, machines)) testBlocks(suite, backend);
+  const only = (areMatrices) => ({
+    ...suite,
+    subjects: suite.subjects.filter(({ keys }) => Boolean(keys) === areMatrices),
+  });
+  testOnEveryBackend(only(false), RUNNERS.blocks, machines);
+  testOnEveryBackend(only(true), RUNNERS.matrices, machines);
   return suite;
 }

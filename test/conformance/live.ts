@@ -2,8 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { buildForHost } from "../../templates/golden/support/builds.ts";
-import { cacheFolder } from "../../templates/golden/support/driver.ts";
-import { run } from "../../templates/golden/support/programs.ts";
+import { cacheFolder, run } from "../../templates/golden/support/programs.ts";
 import { needing, nvidiaIncludes } from "../../tools/cuda/toolkit.ts";
 
 const CUTLASS_INCLUDE = join(cacheFolder(), "cutlass/include");

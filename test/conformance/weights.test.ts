@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { bytesOf, importFresh, symbol } from "../../templates/golden/support/typescript.ts";
+import { bytesOf, importFresh, symbol } from "../../templates/golden/support/modules.ts";
 import { watchWebAssembly, withWebAssembly } from "../../templates/golden/support/webassembly.ts";
 import { scratchSuite } from "../support/scratch.ts";
 import { hasSharedData, readSharedJson, readWeights } from "../support/shared.ts";

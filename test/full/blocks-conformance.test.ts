@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { storeBlocks } from "../../generator/reference/blocks.ts";
-import { bytesOf, importFresh, symbol } from "../../templates/golden/support/typescript.ts";
+import { bytesOf, importFresh, symbol } from "../../templates/golden/support/modules.ts";
 import { testBlocksEverywhere } from "../blocks/scratch.ts";
 import { fromHex, hasSharedData, readSharedJson, readWeights } from "../support/shared.ts";
 

@@ -2,13 +2,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { blockCases, quantizeCase } from "../../generator/emit/golden/block-cases.ts";
+import { blockCases } from "../../generator/emit/golden/blocks.ts";
+import { quantizeCase } from "../../generator/emit/golden/shorthand-cases.ts";
 import { blockInputs } from "../../generator/reference/block-inputs.ts";
-import { BLOCK_BACKENDS, testBlocks } from "../../templates/golden/support/blocks/golden.ts";
+import { testBackend } from "../../templates/golden/support/golden.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { FAST_FLAGS, hostMachine, sanitized } from "../../templates/golden/support/machines.ts";
 import { blockSuite, testBlocksEverywhere } from "../blocks/scratch.ts";
 import { onX86 } from "../support/machines.ts";
+import { RUNNERS } from "../support/runners.ts";
 
 const SPEC = `
 formats:
@@ -33,11 +35,10 @@ describe("formats of a user's own", () => {
 
 describe("a planted fault", () => {
   const suite = blockSuite("blocks: [mxfp4]");
-  const [plainJs] = BLOCK_BACKENDS.ts;
-  const [wgsl] = BLOCK_BACKENDS.wgsl;
-  const cuda = BLOCK_BACKENDS.cuda(sanitized);
+  const { ts, wgsl } = RUNNERS.blocks;
+  const cuda = RUNNERS.blocks.cuda.on(sanitized);
   const plants = [
-    [plainJs, "ts/scratch.ts", /(function mxfp4Encode\([^]*?return )/, "$1 1 ^ "],
+    [ts.plainJs, "ts/scratch.ts", /(function mxfp4Encode\([^]*?return )/, "$1 1 ^ "],
     [wgsl, "webgpu/scratch.ts", /let code = mxfp4_scale\(extreme\)/, "$& ^ 1u"],
     [cuda, "cuda/scratch.cuh", /(unsigned offset\(unsigned index\) \{[^]*?return )/, "$1 4u ^ "],
   ];
@@ -50,9 +51,7 @@ describe("a planted fault", () => {
         writeFileSync(path, source.replace(place, fault));
         const [subject] = suite.subjects;
         const session = await backend.open(suite);
-        await expect(session.check(subject, subject.cases()[0])).rejects.toThrow(
-          /block \d+ has the/,
-        );
+        await expect(session.check(subject)).rejects.toThrow(/block \d+ has the/);
         session.close?.();
       });
     });
@@ -66,5 +65,5 @@ describe("blocks of 16-bit elements in odd sizes", () => {
   );
   const suite = blockSuite(`blocks: [${entries}]`, undefined, { targets: ["cuda"] });
   const tuned = hostMachine("cuda", "tuned for Ice Lake", [...FAST_FLAGS, "-mtune=icelake-server"]);
-  testBlocks(suite, BLOCK_BACKENDS.cuda(onX86(tuned)));
+  testBackend(suite, RUNNERS.blocks.cuda.on(onX86(tuned)));
 });

@@ -6,12 +6,12 @@ import { factsOf } from "../../generator/emit/golden/subjects.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { buildForHost } from "../../templates/golden/support/builds.ts";
-import { C_TYPES, deviceKernel } from "../../templates/golden/support/cpp.ts";
-import { conversionsOn } from "../../templates/golden/support/cuda.ts";
-import { cacheFolder } from "../../templates/golden/support/driver.ts";
+import { deviceKernel } from "../../templates/golden/support/conversions/cpp.ts";
+import { cuda } from "../../templates/golden/support/conversions/cuda.ts";
 import { testBackend } from "../../templates/golden/support/golden.ts";
+import { C_TYPES } from "../../templates/golden/support/jobs.ts";
 import { cudaHost } from "../../templates/golden/support/machines.ts";
-import { run } from "../../templates/golden/support/programs.ts";
+import { cacheFolder, run } from "../../templates/golden/support/programs.ts";
 import { nvccFlags } from "../../tools/cuda/toolkit.ts";
 import { read, ROOT, write } from "../cli/support.ts";
 import { onX86 } from "../support/machines.ts";
@@ -172,7 +172,7 @@ describe("a name that the C library has taken", () => {
         targets: ["cuda"],
         cudaNamespace,
       });
-      testBackend(suite, conversionsOn(cudaHost));
+      testBackend(suite, cuda.on(cudaHost));
     });
   }
 });

@@ -12,8 +12,8 @@ import {
 import { INSTRUCTIONS } from "../../generator/machines/ptx/table.ts";
 import { factsOf } from "../../generator/emit/golden/subjects.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
-import { deviceKernel, deviceLauncher } from "../../templates/golden/support/cpp.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
+import { deviceKernel, deviceLauncher } from "../../templates/golden/support/conversions/cpp.ts";
 import { isOnPath, run } from "../../templates/golden/support/programs.ts";
 import { drawNearHardware } from "../cuda/paths.ts";
 import { ARCHITECTURES, buildNvrtc, needing, nvccFlags, sassOf } from "../../tools/cuda/toolkit.ts";

@@ -12,7 +12,7 @@ import { codeBits, ones } from "../../generator/model/format.ts";
 import { DEFAULT_EMIT_OPTIONS as OPTIONS } from "../../generator/model/spec.ts";
 import { decode, testInputs } from "../../generator/reference/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
-import { serverSource, start, wides } from "../../templates/golden/support/machines.ts";
+import { start } from "../../templates/golden/support/jobs.ts";
 import { write } from "../cli/support.ts";
 import { blackwell } from "../cuda/emulator/machine.ts";
 import { execute } from "../cuda/simulate.ts";
@@ -21,22 +21,12 @@ import { scratchFolder } from "../support/scratch.ts";
 const MOST_INPUTS = 400;
 const wrappers = INSTRUCTIONS.map(conversionWrapper);
 
-const calls = wrappers.map((wrapper) => {
-  const operands = Object.keys(wrapper.operands).map((_, at) => `in[${at}]`);
-  return `[](const Wide* in) -> Wide { return tested::${wrapperName(wrapper)}(${operands}); }`;
+const bodies = wrappers.map((wrapper, row) => {
+  const operands = Object.keys(wrapper.operands).map((_, at) => `job.src<Wide>(0)[3 * at + ${at}]`);
+  const call = `tested::${wrapperName(wrapper)}(${operands})`;
+  const body = `for (Wide at = 0; at < job.number[0]; at++) job.dst<Wide>(0)[at] = ${call};`;
+  return [INSTRUCTIONS[row].opcode, body];
 });
-const ANSWER = `
-static Wide (*const instructions[])(const Wide*) = {${calls.join(",\n")}};
-static bool answer() {
-  struct { Wide row, count; } job;
-  if (!receive(job)) return false;
-  const Buffer operands(24 * job.count, source, 0);
-  for (Wide at = 0; at < job.count; at++) {
-    const Wide result = instructions[job.row](operands.as<Wide>() + 3 * at);
-    std::fwrite(&result, 8, 1, stdout);
-  }
-  return true;
-}`;
 
 /** Three operands for each trial. Both ends of each sign's range are among the codes. */
 function trialsOf({ from, to, operands }) {
@@ -71,17 +61,18 @@ describeBackend(blackwell, "the instruction table", () => {
     const code = wrappers.map((wrapper) => wrapperCode(wrapper)).join("");
     write(join(files.folder, "cuda/table.cuh"), `namespace ${OPTIONS.cudaNamespace} {\n${code}}\n`);
     const once = { ...blackwell, settings: blackwell.settings.slice(0, 1) };
-    program = await start(once, files, serverSource(files, ANSWER));
+    program = await start(once, files, { bodies: new Map(bodies) });
     return program.close;
   });
 
   async function refutations(row) {
-    const index = INSTRUCTIONS.findIndex(({ opcode }) => opcode === row.opcode);
     const trials = trialsOf(row);
-    const [reply] = await program.ask(
-      [wides(index, trials.length), wides(...trials.flat())],
-      8 * trials.length,
-    );
+    const [[reply]] = await program.run({
+      routine: row.opcode,
+      numbers: [trials.length],
+      sources: [{ bytes: new Uint8Array(BigUint64Array.from(trials.flat()).buffer) }],
+      destinations: [{ bytes: new Uint8Array(8 * trials.length) }],
+    });
     const results = new BigUint64Array(reply.slice().buffer);
     return trials
       .filter((operands, at) => !isAllowed(row, operands, results[at]))

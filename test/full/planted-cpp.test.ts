@@ -1,20 +1,14 @@
 // Each machine is seen to catch the faults that it is there for.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { blockCases, blockFacts } from "../../generator/emit/golden/block-cases.ts";
+import { blockCases, blockFacts } from "../../generator/emit/golden/blocks.ts";
 import { amaxCase } from "../../generator/emit/golden/scaled.ts";
 import { casesFor, factsOf, sideFacts } from "../../generator/emit/golden/subjects.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { testInputs } from "../../generator/reference/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
-import { trialsOf } from "../../templates/golden/support/blocks/cases.ts";
-import { blocksOn } from "../../templates/golden/support/blocks/cpp.ts";
-import { conversionsOn } from "../../templates/golden/support/cuda.ts";
 import { cudaHost, sanitized } from "../../templates/golden/support/machines.ts";
-import { AMAX_FINDERS } from "../../templates/golden/support/scaled/amax.ts";
-import { checkAccess } from "../../templates/golden/support/types/checks.ts";
-import { typesOn } from "../../templates/golden/support/types/cuda.ts";
 import { write } from "../cli/support.ts";
 import { ampere, blackwell, hopper } from "../cuda/emulator/machine.ts";
 import {
@@ -23,59 +17,47 @@ import {
   sanitizedAvx2,
   sanitizedF16c,
 } from "../support/machines.ts";
+import { RUNNERS } from "../support/runners.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-async function inSession(backend, suite, use) {
-  const session = await backend.open(suite);
-  try {
-    await use(session);
-  } finally {
-    session.close();
-  }
-}
-
+/** A spec, the kind of its one entry, and that entry as a subject. */
 function conversion(entry) {
   return {
     text: `conversions: [{ ${entry} }]`,
-    check(machine, files, { conversions: [only] }) {
-      const subject = { ...factsOf(only, false), cases: () => casesFor(only, testInputs(only)) };
-      return inSession(conversionsOn(machine), { ...files, subjects: [subject] }, (session) =>
-        session.check(subject),
-      );
-    },
+    kind: "conversions",
+    subjectOf: ({ conversions: [only] }) => ({
+      ...factsOf(only, false),
+      cases: () => casesFor(only, testInputs(only)),
+    }),
   };
 }
 
-function block(name) {
+function block(name, kind = "blocks") {
   return {
     text: `blocks: [${name}]`,
-    check(machine, files, { blocks: [only] }) {
+    kind,
+    subjectOf({ blocks: [only] }) {
       const cases = blockCases(only).filter(({ format }) => format === "f32");
-      const subject = { ...blockFacts(only, false), cases: () => cases };
-      return inSession(blocksOn(machine), { ...files, subjects: [subject] }, async (session) => {
-        for (const trial of trialsOf(subject)) await session.check(subject, trial);
-      });
+      return { ...blockFacts(only, false), cases: () => cases };
     },
   };
 }
 
 const amax = {
   text: "conversions: [{ from: f32, to: e4m3, scaled: true }]",
-  async check(machine, files, { conversions: [only] }) {
-    const search = amaxCase(only);
-    const [answers] = await AMAX_FINDERS.cuda(machine).find(files, [search]);
-    if (answers.some((each) => each !== search.amax)) throw new Error(`amax gave ${answers}`);
-  },
+  kind: "searches",
+  subjectOf: ({ conversions: [only] }) => amaxCase(only),
 };
 
 const atomicSet = {
   text: "types: [{ format: e2m1 }]",
-  check(machine, files, { types: [only] }) {
-    const type = { name: only.name, side: sideFacts(only.format, only.packing), has: [] };
-    return inSession(typesOn(machine), { ...files, types: [type] }, async ({ accesses }) => {
-      for (const access of accesses) await checkAccess(access, type, 1);
-    });
-  },
+  kind: "types",
+  subjectOf: ({ types: [{ name, format, packing }] }) => ({
+    name,
+    side: sideFacts(format, packing),
+    has: [],
+    operations: () => [],
+  }),
 };
 
 const narrow = conversion("from: f32, to: e4m3");
@@ -116,7 +98,10 @@ const PLANTS = [
 
 const root = scratchFolder();
 
-for (const [index, [machine, fault, { text, check }, place, edit, complaint]] of PLANTS.entries()) {
+for (const [
+  index,
+  [machine, fault, { text, kind, subjectOf }, place, edit, complaint],
+] of PLANTS.entries()) {
   describeBackend(machine, machine.title, () => {
     test(`catches ${fault}`, async () => {
       const sources = [{ path: "planted.yaml", text }];
@@ -126,7 +111,13 @@ for (const [index, [machine, fault, { text, check }, place, edit, complaint]] of
       expect(header).toMatch(place);
       const files = { ...DEFAULT_EMIT_OPTIONS, folder: join(root, `${index}`), stem: "planted" };
       write(join(files.folder, "cuda/planted.cuh"), header.replace(place, edit));
-      await expect(check(machine, files, loadSpecs(sources)[0])).rejects.toThrow(complaint);
+      const subject = subjectOf(loadSpecs(sources)[0]);
+      const session = await RUNNERS[kind].cuda.on(machine).open({ ...files, subjects: [subject] });
+      try {
+        await expect(session.check(subject)).rejects.toThrow(complaint);
+      } finally {
+        session.close();
+      }
     });
   });
 }

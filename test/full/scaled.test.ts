@@ -4,9 +4,10 @@ import { amaxCase, scaledSubjects } from "../../generator/emit/golden/scaled.ts"
 import { hasAmax } from "../../generator/emit/scaled.ts";
 import { codeBits, isExactInBinary32 } from "../../generator/model/format.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
-import { testScaled } from "../../templates/golden/support/scaled/golden.ts";
-import { importFresh } from "../../templates/golden/support/typescript.ts";
+import { importFresh } from "../../templates/golden/support/modules.ts";
+import { testGolden } from "../../templates/golden/support/golden.ts";
 import { Dice, drawConversion } from "../support/draw.ts";
+import { RUNNERS } from "../support/runners.ts";
 import { scratchSuite } from "../support/scratch.ts";
 import { castBetween, named } from "../support/specs.ts";
 
@@ -26,11 +27,9 @@ describe(`scaled conversions, seed ${seed}`, () => {
   const subjects = conversions
     .flatMap((conversion) => scaledSubjects(conversion, true, [Math.fround(-1234.5678), 0]))
     .map(({ facts, cases }) => ({ ...facts, cases: () => cases }));
-  testScaled({ ...suite, subjects }, conversions.filter(hasAmax).map(amaxCase), [
-    "ts",
-    "wgsl",
-    "cuda",
-  ]);
+  testGolden({ ...suite, subjects }, Object.values(RUNNERS.scaled));
+  const searches = conversions.filter(hasAmax).map(amaxCase);
+  testGolden({ ...suite, subjects: searches }, Object.values(RUNNERS.searches));
 
   test.for([NaN, 1e39, "2", undefined])("refuses the scale %s", async (scale) => {
     const { shrinkScaledArray } = await importFresh(suite);

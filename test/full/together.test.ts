@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe } from "vitest";
 import { generate } from "../../generator/index.ts";
-import { conversionsOn } from "../../templates/golden/support/cuda.ts";
+import { cuda } from "../../templates/golden/support/conversions/cuda.ts";
+import { wgsl } from "../../templates/golden/support/conversions/wgsl.ts";
+import { testBackend } from "../../templates/golden/support/golden.ts";
 import { cudaHost } from "../../templates/golden/support/machines.ts";
-import { testBackend, testDeviceCompilation } from "../../templates/golden/support/golden.ts";
-import { wgsl } from "../../templates/golden/support/wgsl.ts";
 import { scratchFolder, scratchSuite } from "../support/scratch.ts";
 import { castBetween, named, specText, writeFiles } from "../support/specs.ts";
 
@@ -37,13 +37,13 @@ describe("two WGSL files concatenated, and two headers included, one of them twi
   });
 
   testBackend(both, wgsl);
-  testBackend(both, conversionsOn(cudaHost));
-  testDeviceCompilation(both);
+  testBackend(both, cuda.on(cudaHost));
+  cuda.testFile(both);
 });
 
 describe("with a namespace and a prefix of the user's own", () => {
   const options = { cudaNamespace: "acme::numerics", wgslPrefix: "acme_" };
   const suite = scratchSuite(conversionsOf("own"), options);
   testBackend(suite, wgsl);
-  testBackend(suite, conversionsOn(cudaHost));
+  testBackend(suite, cuda.on(cudaHost));
 });

@@ -3,15 +3,15 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { decode } from "../../generator/reference/index.ts";
 import { operandOf, referenceOperation } from "../../generator/reference/operations.ts";
-import { buildForHost } from "../../templates/golden/support/builds.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
+import { buildForHost } from "../../templates/golden/support/builds.ts";
 import { cudaHost, sanitized } from "../../templates/golden/support/machines.ts";
-import * as checks from "../../templates/golden/support/types/checks.ts";
-import { hostProgram } from "../../templates/golden/support/types/cpp.ts";
-import { typesOn } from "../../templates/golden/support/types/cuda.ts";
-import { testTypesCompileForDevice } from "../../templates/golden/support/types/golden.ts";
-import { plainJs } from "../../templates/golden/support/types/typescript.ts";
+import { serverSource } from "../../templates/golden/support/jobs.ts";
+import { routinesOf } from "../../templates/golden/support/types/cpp.ts";
+import { cuda } from "../../templates/golden/support/types/cuda.ts";
+import { ts as typescript } from "../../templates/golden/support/types/typescript.ts";
 import { wgsl } from "../../templates/golden/support/types/wgsl.ts";
+import * as checks from "../../templates/golden/support/types/checks.ts";
 import { Dice } from "../support/draw.ts";
 import { fromHex, hasSharedData, readShared, readSharedJson } from "../support/shared.ts";
 import * as support from "../types/support.ts";
@@ -61,9 +61,9 @@ describe.runIf(hasSharedData)("outside arithmetic (needs ../shared)", () => {
       own.map((file) => observedOperation(type, file)),
     );
   });
-  const suite = { ...support.scratchFiles(spec, { wasm: false }), types };
+  const suite = { ...support.scratchFiles(spec, { wasm: false }), subjects: types };
 
-  for (const backend of [plainJs, wgsl, typesOn(cudaHost)]) {
+  for (const backend of [typescript.plainJs, wgsl, cuda.on(cudaHost)]) {
     describeBackend(backend, backend.title, () => {
       test(`gives the results of all ${files.length} files`, async () => {
         const session = await backend.open(suite);
@@ -85,16 +85,19 @@ describe(`random types, seed ${seed}`, () => {
   const options = { cudaNamespace: "acme::numerics", wgslPrefix: "acme_" };
   const suite = {
     ...support.scratchFiles(support.joinSpecs(specs), options),
-    types: specs.map((spec) => ({
+    subjects: specs.map((spec) => ({
       ...support.goldenSubject(support.typesOf(spec)[0], seed),
       title: JSON.stringify(spec),
     })),
   };
   support.testTypesEverywhere(suite);
-  testTypesCompileForDevice(suite);
+  cuda.testFile(suite);
   describeBackend(cudaHost, "CUDA header", () => {
     test("compiles without a warning", async () => {
-      await buildForHost(suite.folder, hostProgram(suite), [...support.WARNINGS, "-c"]);
+      await buildForHost(suite.folder, serverSource(suite, routinesOf(suite)), [
+        ...support.WARNINGS,
+        "-c",
+      ]);
     });
   });
 });
@@ -115,13 +118,13 @@ describe(`packed arrays of every width, seed ${seed}`, () => {
     })),
   );
   const types = support.typesOf(spec).map((type) => support.subjectOf(type, []));
-  const suite = { ...support.scratchFiles(spec, { wasm: false }), types };
+  const suite = { ...support.scratchFiles(spec, { wasm: false }), subjects: types };
 
   describeBackend(wgsl, "with WGSL", () =>
     describeBackend(sanitized, "and C++", () => {
       test("a set changes only its element, and each backend reads what another wrote", async () => {
         const sessions = await Promise.all(
-          [plainJs, wgsl, typesOn(sanitized)].map((each) => each.open(suite)),
+          [typescript.plainJs, wgsl, cuda.on(sanitized)].map((each) => each.open(suite)),
         );
         const readerIn = ({ accesses }) => dice.pick(accesses.filter(({ read }) => read));
         try {

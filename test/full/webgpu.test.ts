@@ -1,9 +1,8 @@
 /** Arrays beyond a real device's limits, against the TypeScript that the golden tests vouch for. */
 import { beforeAll, expect, test } from "vitest";
-import { gpuDevice } from "../../templates/golden/support/gpu.ts";
-import { readAfter, storageBuffer } from "../../templates/golden/support/kernels.ts";
+import { gpuDevice, readAfter, storageBuffer } from "../../templates/golden/support/gpu.ts";
+import { bytesOf, importFresh } from "../../templates/golden/support/modules.ts";
 import { noise } from "../../templates/golden/support/random.ts";
-import { bytesOf, importFresh } from "../../templates/golden/support/typescript.ts";
 import { scratchSuite } from "../support/scratch.ts";
 import { castBetween, named } from "../support/specs.ts";
 import { describeOnDawn, importKernels, limitedDevice } from "../webgpu/support.ts";

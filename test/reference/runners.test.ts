@@ -5,10 +5,10 @@ import { compressColumn } from "../../generator/emit/golden/columns.ts";
 import { casesFor, factsOf } from "../../generator/emit/golden/subjects.ts";
 import { storageOf } from "../../generator/model/storage.ts";
 import { packCodes, randomWord, testInputs, unpackCodes } from "../../generator/reference/index.ts";
+import { expandColumn } from "../../templates/golden/support/columns.ts";
+import { verify } from "../../templates/golden/support/conversions/trial.ts";
 import { arrayLayout, readCode, writeCodes } from "../../templates/golden/support/layout.ts";
 import { randomWords } from "../../templates/golden/support/random.ts";
-import { verify } from "../../templates/golden/support/trial.ts";
-import { expandColumn } from "../../templates/golden/support/vectors.ts";
 import { Dice, drawConversion } from "../support/draw.ts";
 import { builtIn, castBetween, named } from "../support/specs.ts";
 

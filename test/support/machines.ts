@@ -1,6 +1,5 @@
 /** The machines that the project adds to those of the golden tests. */
 import { fileURLToPath } from "node:url";
-import { backendsFor } from "../../templates/golden/support/backends.ts";
 import { hostMachine, SANITIZER_FLAGS } from "../../templates/golden/support/machines.ts";
 import { ampere, blackwell, hopper } from "../cuda/emulator/machine.ts";
 
@@ -50,8 +49,3 @@ export const OWN_MACHINES = [
   hopper,
   blackwell,
 ];
-
-/** Those of the golden tests, and more machines: by default the one with the most instructions. */
-export function everyBackend(backends, machines = [blackwell]) {
-  return [...backendsFor(backends), ...machines.map(backends.cuda)];
-}

@@ -2,7 +2,7 @@
 import { describe, test } from "vitest";
 import { casesFor } from "../../generator/emit/golden/subjects.ts";
 import { isStochastic } from "../../generator/model/conversion.ts";
-import type { Cases } from "../../templates/golden/support/suite.ts";
+import type { Cases } from "../../templates/golden/support/conversions/subject.ts";
 import { inBatches, testEverywhere } from "./scratch.ts";
 import { hasSharedData, requiredResult, type Observations } from "./shared.ts";
 import { named } from "./specs.ts";

@@ -2,11 +2,12 @@
 import { describe, test } from "vitest";
 import { casesFor } from "../../generator/emit/golden/subjects.ts";
 import { testInputs } from "../../generator/reference/index.ts";
-import { hostProgram } from "../../templates/golden/support/cpp.ts";
-import { buildForHost } from "../../templates/golden/support/builds.ts";
-import { cudaHost } from "../../templates/golden/support/machines.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
-import { testDeviceCompilation } from "../../templates/golden/support/golden.ts";
+import { buildForHost } from "../../templates/golden/support/builds.ts";
+import { serverSource } from "../../templates/golden/support/jobs.ts";
+import { routinesOf } from "../../templates/golden/support/conversions/cpp.ts";
+import { cuda } from "../../templates/golden/support/conversions/cuda.ts";
+import { cudaHost } from "../../templates/golden/support/machines.ts";
 import { Dice, drawConversion } from "./draw.ts";
 import { OWN_MACHINES } from "./machines.ts";
 import { inBatches, testEverywhere, type Trialled } from "./scratch.ts";
@@ -34,9 +35,9 @@ export function testRandomConversions(defaultSeed: number, count: number): void 
       const suite = testEverywhere(batch, OWN_MACHINES);
       describeBackend(cudaHost, "CUDA header", () => {
         test("compiles without a warning", () =>
-          buildForHost(suite.folder, hostProgram(suite), WARNINGS));
+          buildForHost(suite.folder, serverSource(suite, routinesOf(suite)), WARNINGS));
       });
-      if (index % 4 === 0) testDeviceCompilation(suite);
+      if (index % 4 === 0) cuda.testFile(suite);
     });
   }
 }

@@ -9,10 +9,10 @@ import { generate, type GenerateOptions } from "../../generator/index.ts";
 import type { Conversion } from "../../generator/model/conversion.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { testInputs } from "../../generator/reference/index.ts";
-import { BACKENDS, testBackend } from "../../templates/golden/support/golden.ts";
+import type { Cases, Subject } from "../../templates/golden/support/conversions/subject.ts";
 import type { Machine } from "../../templates/golden/support/machines.ts";
-import type { Cases, Subject, Suite } from "../../templates/golden/support/suite.ts";
-import { everyBackend } from "./machines.ts";
+import type { Suite } from "../../templates/golden/support/suite.ts";
+import { RUNNERS, testOnEveryBackend } from "./runners.ts";
 import { specText, writeFiles } from "./specs.ts";
 
 /** A conversion, with what is to differ from its golden test. */
@@ -29,7 +29,10 @@ export function scratchFolder(): string {
 }
 
 /** Its files exist once the enclosing `describe` starts. */
-export function scratchSuite(conversions: readonly Trialled[], given: GenerateOptions = {}): Suite {
+export function scratchSuite(
+  conversions: readonly Trialled[],
+  given: GenerateOptions = {},
+): Suite<Subject> {
   const options = { ...DEFAULT_EMIT_OPTIONS, ...given };
   const folder = scratchFolder();
   const casesOf = new Map<Trialled, Cases>();
@@ -62,9 +65,9 @@ export function scratchSuite(conversions: readonly Trialled[], given: GenerateOp
 export function testEverywhere(
   conversions: readonly Trialled[],
   machines?: readonly Machine[],
-): Suite {
+): Suite<Subject> {
   const suite = scratchSuite(conversions);
-  for (const backend of everyBackend(BACKENDS, machines)) testBackend(suite, backend);
+  testOnEveryBackend(suite, RUNNERS.conversions, machines);
   return suite;
 }
 

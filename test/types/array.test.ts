@@ -2,7 +2,7 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { importFresh } from "../../templates/golden/support/typescript.ts";
+import { importFresh } from "../../templates/golden/support/modules.ts";
 import { scratchFiles, seedOr } from "./support.ts";
 
 const SPEC = {

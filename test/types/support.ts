@@ -9,9 +9,8 @@ import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { nativeType } from "../../generator/model/storage.ts";
 import { buildForHost } from "../../templates/golden/support/builds.ts";
 import { run } from "../../templates/golden/support/programs.ts";
-import { testTypeBackend, TYPE_BACKENDS } from "../../templates/golden/support/types/golden.ts";
 import { drawConversion } from "../support/draw.ts";
-import { everyBackend } from "../support/machines.ts";
+import { RUNNERS, testOnEveryBackend } from "../support/runners.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { specText, writeFiles } from "../support/specs.ts";
 
@@ -76,7 +75,7 @@ export function goldenSubject(type, seed) {
 }
 
 export function testTypesEverywhere(suite, machines) {
-  for (const backend of everyBackend(TYPE_BACKENDS, machines)) testTypeBackend(suite, backend);
+  testOnEveryBackend(suite, RUNNERS.types, machines);
 }
 
 /** Compiles C++ beside a folder's headers, runs it, and gives what it printed. */

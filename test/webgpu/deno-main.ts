@@ -1,11 +1,11 @@
 /** Runs golden backends under Deno, and prints a line of JSON for each conversion. */
 import { readFileSync } from "node:fs";
 import { deserialize } from "node:v8";
-import { plainJs, wasm } from "../../templates/golden/support/typescript.ts";
-import { wgsl } from "../../templates/golden/support/wgsl.ts";
+import { ts as typescript } from "../../templates/golden/support/conversions/typescript.ts";
+import { wgsl } from "../../templates/golden/support/conversions/wgsl.ts";
 
 const [path, name] = process.argv.slice(2);
-const backend = [plainJs, wasm, wgsl].find((each) => each.name === name);
+const backend = [...typescript.backends(), wgsl].find((each) => each.name === name);
 // Otherwise the runner would turn to Dawn.
 if (backend === wgsl && !(await navigator.gpu.requestAdapter())) {
   throw new Error("Deno finds no WebGPU adapter.");

@@ -1,9 +1,9 @@
 /** The functions that record kernels: limits, caching and bad arguments. */
 import { beforeAll, describe, expect, test } from "vitest";
-import { gpuDevice } from "../../templates/golden/support/gpu.ts";
-import { checkKernel, readAfter, storageBuffer } from "../../templates/golden/support/kernels.ts";
+import { checkKernel } from "../../templates/golden/support/conversions/kernels.ts";
+import { gpuDevice, readAfter, storageBuffer } from "../../templates/golden/support/gpu.ts";
+import { bytesOf, importFresh } from "../../templates/golden/support/modules.ts";
 import { noise } from "../../templates/golden/support/random.ts";
-import { bytesOf, importFresh } from "../../templates/golden/support/typescript.ts";
 import { scratchSuite } from "../support/scratch.ts";
 import { castBetween, named } from "../support/specs.ts";
 import { describeOnDawn, importKernels, limitedDevice } from "./support.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { gpuDevice } from "../../templates/golden/support/gpu.ts";
-import { bytesOf, symbol } from "../../templates/golden/support/typescript.ts";
+import { bytesOf, symbol } from "../../templates/golden/support/modules.ts";
 import { scratchSuite } from "../support/scratch.ts";
 import { hasSharedData, readShared, readSharedJson } from "../support/shared.ts";
 import { castBetween, named } from "../support/specs.ts";

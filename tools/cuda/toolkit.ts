@@ -3,8 +3,7 @@ import { spawnSync } from "node:child_process";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { nvcc, type Machine } from "../../templates/golden/support/machines.ts";
-import { cacheFolder } from "../../templates/golden/support/driver.ts";
-import { isOnPath, run } from "../../templates/golden/support/programs.ts";
+import { cacheFolder, isOnPath, run } from "../../templates/golden/support/programs.ts";
 
 export const ARCHITECTURES = ["75", "80", "89", "90", "100", "100a", "120a"];
 

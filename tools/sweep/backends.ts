@@ -2,13 +2,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Target } from "../../generator/model/spec.ts";
-import { C_TYPES } from "../../templates/golden/support/cpp.ts";
 import { buildForHost } from "../../templates/golden/support/builds.ts";
-import { FAST_FLAGS } from "../../templates/golden/support/machines.ts";
+import type { Conversion } from "../../templates/golden/support/conversions/subject.ts";
 import { compileShader, dispatch } from "../../templates/golden/support/gpu.ts";
+import { C_TYPES } from "../../templates/golden/support/jobs.ts";
+import { FAST_FLAGS } from "../../templates/golden/support/machines.ts";
+import { entriesOf, importFresh, symbol } from "../../templates/golden/support/modules.ts";
 import { run } from "../../templates/golden/support/programs.ts";
-import type { Conversion } from "../../templates/golden/support/suite.ts";
-import { entriesOf, importFresh, symbol } from "../../templates/golden/support/typescript.ts";
 import { withWebAssembly } from "../../templates/golden/support/webassembly.ts";
 import {
   accumulateSource,

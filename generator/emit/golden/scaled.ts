@@ -2,13 +2,11 @@
 import type { Conversion } from "../../model/conversion.ts";
 import { BINARY32 } from "../../model/format.ts";
 import { numberOf, scaledInputs, scaledValue } from "../../reference/scaled.ts";
-import { formatTypeScript } from "../format.ts";
 import { hasAmax } from "../scaled.ts";
 import { render } from "../templates.ts";
 import { columnsOf } from "./conversions.ts";
 import { casesFor, factsOf, type Cases, type ConversionFacts } from "./subjects.ts";
-import { suiteContext, type SuiteWriter } from "./suite.ts";
-import { supportFiles } from "./support.ts";
+import { goldenFiles, type SuiteWriter } from "./suite.ts";
 
 /** One that rounds most products, and a negative subnormal one. */
 const SCALES = [Math.fround(0.37), -1.5 * 2 ** -127];
@@ -47,9 +45,11 @@ export function amaxCase(conversion: Conversion): object {
   const middle = finite.length >> 1;
   const specials = codes.filter((code) => !Number.isFinite(size(code)));
   const losers = [finite[0]!, finite[middle >> 1]!, ...specials.slice(0, 2), ...specials.slice(-2)];
-  const { name, from } = factsOf(conversion, false);
+  const { name, from, only } = factsOf(conversion, false);
   return {
     name,
+    title: `${name}_amax`,
+    only,
     from,
     winner: Number(finite[middle]),
     losers: losers.map(Number),
@@ -61,18 +61,17 @@ export const scaledTests: SuiteWriter = async (spec, options) => {
   const conversions = spec.conversions.filter(({ scaled }) => scaled);
   if (conversions.length === 0) return [];
   const subjects = conversions.flatMap((conversion) => scaledSubjects(conversion, options.wasm));
-  const test = render("golden/scaled", {
-    ...suiteContext(spec, options),
-    conversions: JSON.stringify(subjects.map(({ facts }) => facts)),
-    searches: JSON.stringify(conversions.filter(hasAmax).map(amaxCase)),
-  });
   const columns = subjects.flatMap(({ facts, cases }) => columnsOf(facts.name, cases));
-  return [
-    [`test/scaled/${spec.stem}.test.ts`, await formatTypeScript(test)],
-    [
+  return goldenFiles(spec, options, {
+    kind: "scaled",
+    what: "scaled conversions",
+    path: `test/scaled/${spec.stem}.test.ts`,
+    vectors: [
       `test/scaled/${spec.stem}.txt`,
       render("golden/vectors", { fileName: spec.fileName, columns }),
     ],
-    ...(await supportFiles("scaled/")),
-  ];
+    reader: ["withVectors", "conversions/subject.ts"],
+    facts: subjects.map(({ facts }) => JSON.stringify(facts)),
+    searches: conversions.filter(hasAmax).map(amaxCase),
+  });
 };

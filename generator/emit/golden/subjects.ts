@@ -20,6 +20,7 @@ export interface ConversionFacts {
   readonly widths: readonly number[];
   readonly randomBits?: number;
   readonly wasm?: boolean;
+  readonly only?: readonly string[];
 }
 
 export interface Cases {
@@ -29,7 +30,7 @@ export interface Cases {
 }
 
 export function factsOf(conversion: Conversion, wasm: boolean): ConversionFacts {
-  const { name, from, to, packing, widths, randomBits } = conversion;
+  const { name, from, to, packing, widths, randomBits, only } = conversion;
   return {
     name,
     from: sideFacts(from, packing.from),
@@ -37,6 +38,7 @@ export function factsOf(conversion: Conversion, wasm: boolean): ConversionFacts 
     widths,
     ...(isStochastic(conversion) && { randomBits }),
     ...(wasm && { wasm }),
+    ...(only && { only }),
   };
 }
 

@@ -1,11 +1,9 @@
 /** Writes the golden tests of a spec's types. */
 import type { NumberType } from "../../model/type.ts";
-import { formatTypeScript } from "../format.ts";
 import { render } from "../templates.ts";
 import { compressColumn } from "./columns.ts";
 import { sideFacts } from "./subjects.ts";
-import { suiteContext, type SuiteWriter } from "./suite.ts";
-import { supportFiles } from "./support.ts";
+import { goldenFiles, type SuiteWriter } from "./suite.ts";
 import { typeCases } from "./type-cases.ts";
 
 function columnsOf(type: NumberType): { heading: string; text: string }[] {
@@ -22,16 +20,15 @@ function columnsOf(type: NumberType): { heading: string; text: string }[] {
 export const typeTests: SuiteWriter = async (spec, options) => {
   const { types, stem, fileName } = spec;
   if (types.length === 0) return [];
-  const test = render("golden/types", {
-    ...suiteContext(spec, options),
-    types: types.map(({ name, format, packing }) =>
+  const vectors = render("golden/type-vectors", { fileName, columns: types.flatMap(columnsOf) });
+  return goldenFiles(spec, options, {
+    kind: "types",
+    what: "types and their packed arrays",
+    path: `test/types/${stem}.test.ts`,
+    vectors: [`test/types/${stem}.txt`, vectors],
+    reader: ["withOperations", "types/vectors.ts"],
+    facts: types.map(({ name, format, packing }) =>
       JSON.stringify({ name, side: sideFacts(format, packing) }),
     ),
   });
-  const vectors = render("golden/type-vectors", { fileName, columns: types.flatMap(columnsOf) });
-  return [
-    [`test/types/${stem}.test.ts`, await formatTypeScript(test)],
-    [`test/types/${stem}.txt`, vectors],
-    ...(await supportFiles("types/")),
-  ];
 };

@@ -1,60 +1,56 @@
-/** Runs the conversions of a generated CUDA header. */
-import { arrayBatches } from "./batches.ts";
-import { callTrial } from "./calls.ts";
-import { arraySymbol, cudaCalls, hostProgram, hostSymbols } from "./cpp.ts";
-import { arrayLayout } from "./layout.ts";
-import { start, wides, type Machine } from "./machines.ts";
-import { noise } from "./random.ts";
-import type { Backend, Subject } from "./suite.ts";
-import { inputBytes, outputLength, verify, type Trial } from "./trial.ts";
+/** Makes a runner of what one kind of subject does in C++. */
+import { test } from "vitest";
+import { describeBackend, TIMEOUT } from "./backends.ts";
+import { compileForDevice } from "./builds.ts";
+import { serverSource, start, type Program, type Routines } from "./jobs.ts";
+import { cudaHost, nvcc, sanitized, type Machine } from "./machines.ts";
+import type { Backend, Runner, Session, Suite } from "./suite.ts";
 
-interface Job {
-  readonly trial: Trial;
-  /** Calls of a scalar or vector function, or elements of an array. */
-  readonly count: number;
-  readonly seed?: number;
-  readonly startIndex?: number;
+/** A vitest setup file may change it, to split or to widen a run. */
+export const cudaLineUp = {
+  machines: [cudaHost, sanitized] as readonly Machine[],
+  compilesForDevice: true,
+};
+
+/** With `launches`, `_launch` functions take the place of those on host arrays. */
+export interface CudaFeature<Subject, Opened> {
+  covers?(subject: Subject, launches: boolean): boolean;
+  routines(suite: Suite<Subject>, launches: boolean): Routines;
+  session(program: Program, launches: boolean): Opened;
+  /** Uses every function in device code, or launches it. */
+  deviceProgram?(suite: Suite<Subject>): string;
 }
 
-export function conversionsOn(machine: Machine): Backend {
+export interface CudaRunner<Subject, Opened = Session<Subject>> extends Runner<Subject> {
+  on(machine: Machine): Backend<Subject, Opened>;
+  testFile(suite: Suite<Subject>): void;
+}
+
+export function cudaRunner<Subject, Opened extends Session<Subject>>(
+  feature: CudaFeature<Subject, Opened>,
+): CudaRunner<Subject, Opened> {
+  const on = (machine: Machine): Backend<Subject, Opened> => {
+    const launches = machine.launches === true;
+    return {
+      ...machine,
+      covers: (subject) => feature.covers?.(subject, launches) ?? true,
+      async open(suite) {
+        const program = await start(machine, suite, feature.routines(suite, launches));
+        return { ...feature.session(program, launches), close: program.close };
+      },
+    };
+  };
+  const forDevice = (suite: Suite<Subject>): string =>
+    feature.deviceProgram?.(suite) ?? serverSource(suite, feature.routines(suite, true));
   return {
-    ...machine,
-    async open(suite) {
-      const program = await start(machine, suite, hostProgram(suite, machine.launches));
-      const symbols = hostSymbols(suite, machine.launches);
-      return {
-        async check(subject) {
-          for (const job of jobsOf(subject, machine)) {
-            const replies = await program.ask(serialise(job, symbols), outputLength(job.trial));
-            for (const reply of replies) verify(job.trial, reply);
-          }
-        },
-        close: program.close,
-      };
+    target: "cuda",
+    on,
+    backends: () => cudaLineUp.machines.map(on),
+    testFile(suite) {
+      if (!cudaLineUp.compilesForDevice) return;
+      describeBackend(nvcc, "CUDA header for the device", () => {
+        test("compiles with nvcc", () => compileForDevice(suite.folder, forDevice(suite)), TIMEOUT);
+      });
     },
   };
-}
-
-function jobsOf(subject: Subject, { launches }: Machine): Job[] {
-  const cases = subject.cases();
-  const calls = cudaCalls(subject).map((call) => {
-    const trial = callTrial(subject, cases, call);
-    return { trial, count: trial.batch.inputs.length / (call.width ?? 1) };
-  });
-  const [from, to] = [arrayLayout(subject.from), arrayLayout(subject.to)];
-  const arrays = arrayBatches(subject, cases).map((batch) => ({
-    trial: { subject, label: arraySymbol(subject, launches), batch, from, to },
-    count: batch.inputs.length,
-    seed: batch.seed,
-    startIndex: batch.startIndex,
-  }));
-  return [...calls, ...arrays];
-}
-
-function serialise(job: Job, symbols: readonly string[]): Uint8Array[] {
-  const { trial, count, seed = 0, startIndex = 0 } = job;
-  const randoms = new Uint8Array(trial.batch.randoms.buffer);
-  const buffers = [inputBytes(trial), randoms, noise(outputLength(trial))];
-  const sizes = buffers.map((buffer) => buffer.length);
-  return [wides(symbols.indexOf(trial.label), count, seed, startIndex, ...sizes), ...buffers];
 }

@@ -1,49 +1,38 @@
 /** Declares the vitest tests that run a spec's generated files. */
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, test } from "vitest";
-import {
-  backendsFor,
-  describeBackend,
-  testCompilesForDevice,
-  TIMEOUT,
-  type Target,
-} from "./backends.ts";
-import { deviceProgram } from "./cpp.ts";
-import { conversionsOn } from "./cuda.ts";
-import type { Backend, Conversion, Session, Suite } from "./suite.ts";
-import { plainJs, wasm } from "./typescript.ts";
-import { readVectors } from "./vectors.ts";
-import { wgsl } from "./wgsl.ts";
+import { describeBackend, TIMEOUT } from "./backends.ts";
+import { TARGETS } from "./suite.ts";
+import type { Backend, Files, Named, Runner, Session, Suite, Target } from "./suite.ts";
 
-export const BACKENDS = { ts: [plainJs, wasm], wgsl: [wgsl], cuda: conversionsOn };
+/** What the golden tests take in. A vitest setup file may change it, to split a run. */
+export const lineUp = { targets: TARGETS as readonly Target[] };
 
-interface GoldenSpec extends Omit<Suite, "folder" | "subjects"> {
-  /** The URL of the test file. */
-  readonly url: string;
-  readonly targets: readonly Target[];
-  readonly conversions: readonly Conversion[];
+export function filesAt(folder: URL, names: Omit<Files, "folder">): Files {
+  return { ...names, folder: fileURLToPath(folder) };
 }
 
-export function testGolden({ url, targets, conversions, ...names }: GoldenSpec): void {
-  const folder = fileURLToPath(new URL("..", url));
-  const casesOf = readVectors(join(folder, "test", "vectors", `${names.stem}.txt`));
-  const subjects = conversions.map((each) => ({ ...each, cases: () => casesOf(each.name) }));
-  const suite = { ...names, folder, subjects };
-  for (const backend of backendsFor(BACKENDS, targets)) testBackend(suite, backend);
-  if (targets.includes("cuda")) testDeviceCompilation(suite);
+export function testGolden<Subject extends Named>(
+  suite: Suite<Subject>,
+  runners: readonly Runner<Subject>[],
+): void {
+  for (const runner of runners.filter(({ target }) => lineUp.targets.includes(target))) {
+    for (const backend of runner.backends()) testBackend(suite, backend);
+    runner.testFile?.(suite);
+  }
 }
 
-export function testBackend(suite: Suite, backend: Backend): void {
+export function testBackend<Subject extends Named>(
+  suite: Suite<Subject>,
+  backend: Backend<Subject>,
+): void {
+  const subjects = suite.subjects.filter((subject) => backend.covers?.(subject) ?? true);
+  if (subjects.length === 0) return;
   describeBackend(backend, backend.title, () => {
-    let session: Session | undefined;
-    beforeAll(async () => void (session = await backend.open(suite)), TIMEOUT);
+    let session: Session<Subject> | undefined;
+    beforeAll(async () => void (session = await backend.open({ ...suite, subjects })), TIMEOUT);
     afterAll(() => session?.close?.());
-    for (const subject of suite.subjects)
+    for (const subject of subjects)
       test(subject.title ?? subject.name, () => session!.check(subject), TIMEOUT);
   });
-}
-
-export function testDeviceCompilation(suite: Suite): void {
-  testCompilesForDevice(suite, () => deviceProgram(suite));
 }

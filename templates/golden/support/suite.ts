@@ -1,8 +1,11 @@
-/** What is tested, and what tests it. */
+/** The protocol of every golden test: a runner has backends, and each checks a suite's subjects. */
+
+export const TARGETS = ["ts", "wgsl", "cuda"] as const;
+export type Target = (typeof TARGETS)[number];
 
 export type Unit = "f32" | "f64" | `${"i" | "u"}${8 | 16 | 32 | 64}`;
 
-/** How one side of a conversion lies in an array. */
+/** How codes lie in an array. */
 export interface Side {
   /** The width of a code, padding included. */
   readonly bits: number;
@@ -16,37 +19,17 @@ export interface Side {
   readonly padding?: number;
 }
 
-/** Inputs with their right results. */
-export interface Cases {
-  readonly inputs: BigUint64Array;
-  /** Under stochastic rounding, the results for random numbers below the threshold. */
-  readonly results: BigUint64Array;
-  readonly stochastic?: {
-    readonly thresholds: BigUint64Array;
-    /** The results for random numbers from the threshold on. */
-    readonly raised: BigUint64Array;
-    /** Random numbers to try in place of those just below the thresholds. */
-    readonly randoms?: readonly number[];
-  };
-}
-
-export interface Conversion {
+/** An entry of a spec. */
+export interface Named {
   readonly name: string;
-  readonly from: Side;
-  readonly to: Side;
-  readonly widths: readonly number[];
-  /** Present when rounding is stochastic. */
-  readonly randomBits?: number;
-  /** Whether long TypeScript arrays must go through WebAssembly. */
-  readonly wasm?: boolean;
-}
-
-export interface Subject extends Conversion {
   /** For the test's title, where the name says too little. */
   readonly title?: string;
-  readonly cases: () => Cases;
-  /** Array lengths to try besides the usual ones. */
-  readonly lengths?: readonly number[];
+  /** The forms that exist, if not all do. */
+  readonly only?: readonly string[];
+}
+
+export function has({ only }: Named, ...forms: readonly string[]): boolean {
+  return forms.some((form) => only?.includes(form) ?? true);
 }
 
 /** The files generated from one spec. */
@@ -58,19 +41,30 @@ export interface Files {
   readonly wgslPrefix: string;
 }
 
-export interface Suite extends Files {
+export interface Suite<Subject> extends Files {
   readonly subjects: readonly Subject[];
 }
 
-export interface Backend {
-  /** How NARROWCAST_SKIP names it. */
-  readonly name: string;
-  readonly title: string;
-  open(suite: Suite): Promise<Session>;
-}
-
-export interface Session {
+export interface Session<Subject> {
   /** Rejects with the first wrong result. */
   check(subject: Subject): Promise<void>;
   close?(): void;
+}
+
+export interface Backend<Subject, Opened = Session<Subject>> {
+  /** How NARROWCAST_SKIP names it. */
+  readonly name: string;
+  readonly title: string;
+  unavailable?(): string | undefined;
+  /** False where the subject has no form that runs here. */
+  covers?(subject: Subject): boolean;
+  open(suite: Suite<Subject>): Promise<Opened>;
+}
+
+/** How one kind of subject is tested on one target. */
+export interface Runner<Subject> {
+  readonly target: Target;
+  backends(): readonly Backend<Subject>[];
+  /** Declares the tests that take the file as a whole. */
+  testFile?(suite: Suite<Subject>): void;
 }

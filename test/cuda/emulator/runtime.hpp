@@ -95,6 +95,11 @@ T atomicMax(T* address, T value) {
 }
 
 template <typename T>
+T atomicOr(T* address, T value) {
+  return emulator::atomically(address, [=](T before) { return before | value; });
+}
+
+template <typename T>
 T atomicCAS(T* address, T expected, T value) {
   return emulator::atomically(address, [=](T before) { return before == expected ? value : before; });
 }

@@ -1,13 +1,18 @@
-/** Describes a spec's block formats to program/blocks.cu, which holds their checks. */
-import { blockCases, type BlockCase } from "../../../generator/emit/golden/block-cases.ts";
-import { geometryOf, hasTensorScale, type Block } from "../../../generator/model/block.ts";
+/** Describes a spec's record formats to program/blocks.cu, which holds their checks. */
+import { shorthandCases, type BlockCase } from "../../../generator/emit/golden/shorthand-cases.ts";
+import type { BlockCase } from "../../../generator/emit/golden/shorthand-cases.ts";
+import type { Direction } from "../../../generator/kernels/frame.ts";
+import { BFLOAT16, BINARY16, BINARY32, codeBits } from "../../../generator/model/format.ts";
+import type { Format } from "../../../generator/model/format.ts";
 import {
-  BFLOAT16,
-  BINARY16,
-  BINARY32,
-  codeBits,
-  type Format,
-} from "../../../generator/model/format.ts";
+  drawsRandom,
+  hasForm,
+  isRecord,
+  recordBytes,
+  takesTensorScale,
+  type RecordFormula,
+} from "../../../generator/model/formula/formula.ts";
+import { formulaOf } from "../../../generator/model/formula/shorthand.ts";
 import { sourceFile, type Files, type Section } from "../section.ts";
 import { amaxSubject } from "./amax.ts";
 import { typicalInputs } from "./vectors.ts";
@@ -23,30 +28,30 @@ function record(known: BlockCase): Uint8Array[] {
   return [new Uint8Array(head.buffer), known.values, ...known.stored];
 }
 
-function subject(block: Block, format: Format, name: string): string {
+function subject(formula: RecordFormula, format: Format, name: string): string {
   const kind = `<narrowcast::value_format::${format.name}>`;
   const type = `narrowcast::value_type${kind}`;
-  const isInterleaved = block.layout === "interleaved";
-  const runner = (direction: BlockCase["direction"]): string => {
+  const [scaleStride, elementStride = 0] = formula.tensors.map(recordBytes);
+  const runner = (direction: Direction): string => {
+    if (!hasForm(formula, direction)) return "nullptr";
     const values = `reinterpret_cast<${type}*>(job.values)`;
-    const stored = isInterleaved ? "job.scales" : "job.scales, job.elements";
+    const stored = elementStride > 0 ? "job.scales, job.elements" : "job.scales";
     const arrays = direction === "quantize" ? `${values}, ${stored}` : `${stored}, ${values}`;
-    const args = `${arrays}, job.count${hasTensorScale(block) ? ", job.tensor_scale" : ""}`;
-    const draws = direction === "quantize" && block.rounding === "stochastic";
-    const counter = draws ? ", job.seed, job.start" : "";
-    const callee = `narrowcast::${block.name}_${direction}`;
+    const args = `${arrays}, job.count${takesTensorScale(formula) ? ", job.tensor_scale" : ""}`;
+    const counter = direction === "quantize" && drawsRandom(formula) ? ", job.seed, job.start" : "";
+    const callee = `narrowcast::${formula.name}_${direction}`;
     return `[](const BlockJob& job) {
       if (job.machine == Machine::gpu) return ${callee}_launch${kind}(${args}, nullptr${counter});
       ${callee}${kind}(${args}${counter});
       return cudaSuccess;
     }`;
   };
-  const { scaleStride, elementStride } = geometryOf(block);
-  const sizes = [block.size, codeBits(format) / 8, scaleStride, isInterleaved ? 0 : elementStride];
+  const sizes = [formula.extent, codeBits(format) / 8, scaleStride, elementStride];
+  const findsScale = takesTensorScale(formula) && hasForm(formula, "quantize");
   return `const bool ${name}_added = add_blocks({"${name}", ${sizes.join(", ")},
     ${runner("quantize")},
     ${runner("dequantize")}});
-${hasTensorScale(block) ? amaxSubject(`${name}_amax`, `${block.name}_amax$${kind}`, type) : ""}`;
+${findsScale ? amaxSubject(`${name}_amax`, `${formula.name}_amax$${kind}`, type) : ""}`;
 }
 
 export const blockSection: Section = (spec) => {
@@ -54,16 +59,18 @@ export const blockSection: Section = (spec) => {
   const includes = ["amax.cuh", "blocks.cuh", `cuda/${spec.stem}.cuh`].map(
     (path) => `#include "${path}"`,
   );
-  for (const block of spec.blocks) {
-    const cases = blockCases(block);
+  for (const formula of spec.blocks.map(formulaOf).filter(isRecord)) {
+    const all = shorthandCases(formula) as BlockCase[];
+    const cases = all.filter(({ direction }) => hasForm(formula, direction));
+    if (cases.length === 0) continue;
     const subjects = [BINARY32, BINARY16, BFLOAT16].map((format) => {
-      const name = `${block.name}_${format.name}`;
+      const name = `${formula.name}_${format.name}`;
       const own = cases.filter((each) => each.format === format.name);
       files.set(`data/${name}.blocks`, Buffer.concat(own.flatMap(record)));
       files.set(`data/${name}.typical`, typicalInputs(format));
-      return subject(block, format, name);
+      return subject(formula, format, name);
     });
-    files.set(`src/blocks-${block.name}.cu`, sourceFile(includes, subjects));
+    files.set(`src/blocks-${formula.name}.cu`, sourceFile(includes, subjects));
   }
   return files;
 };

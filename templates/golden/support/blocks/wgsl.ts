@@ -1,63 +1,47 @@
-/** Runs the generated WGSL of block formats on Dawn: the kernels, and the decoders for shaders. */
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import {
-  elementBytes,
-  splitBlocks,
-  verifyBlocks,
-  wordOrder,
-  type BlockBackend,
-  type BlockCase,
-  type BlockFormat,
-} from "./cases.ts";
-import { argumentsOf, verifyResult } from "./typescript.ts";
-import { compileShader, dispatch, gpuDevice } from "../gpu.ts";
-import { symbol, type Exports } from "../typescript.ts";
+/** Runs the generated WGSL of record formats on Dawn: the kernels, and the decoders for shaders. */
+import { dispatch, gpuDevice } from "../gpu.ts";
+import { symbol } from "../modules.ts";
+import { compileBeside, importKernels, wgslRunner } from "../shaders.ts";
+import { has, type Suite } from "../suite.ts";
+import { argumentsOf, verifyResult } from "./calls.ts";
+import { splitBlocks, trialsOf, verifyBlocks, wordOrder } from "./subject.ts";
+import type { BlockCase, BlockFormat, BlockSubject } from "./subject.ts";
 
 const BINDINGS = `
 @group(0) @binding(0) var<storage, read> golden_src: array<u32>;
 @group(0) @binding(1) var<storage, read_write> golden_dst: array<u32>;
 `;
 
-export const blocksInWgsl: BlockBackend = {
-  name: "wgsl",
-  title: "WGSL",
-  async open({ folder, stem, wgslPrefix, subjects }) {
-    const source = readFileSync(join(folder, "wgsl", `${stem}.wgsl`), "utf8");
-    const entries = subjects.flatMap((each) =>
-      unitsOf(each).map((unit) => entryPoint(each, unit, wgslPrefix)),
+export const wgsl = wgslRunner({
+  async open(suite: Suite<BlockSubject>) {
+    const entries = suite.subjects.flatMap((each) =>
+      unitsOf(each).map((unit) => entryPoint(each, unit, suite.wgslPrefix)),
     );
-    const module = await compileShader([source, BINDINGS, ...entries].join("\n"));
-    const kernels: Exports = await import(/* @vite-ignore */ join(folder, "webgpu", `${stem}.ts`));
-    const decoded = new Set<BlockFormat>();
+    const module = await compileBeside(suite, BINDINGS, ...entries);
     return {
-      async check(format, trial) {
-        const label = symbol(
-          format,
-          trial.direction === "quantize" ? "QuantizeOnGpu" : "DequantizeOnGpu",
-        );
-        verifyResult(
-          format,
-          trial,
-          label,
-          await kernels[label]!(await gpuDevice(), ...argumentsOf(format, trial)),
-        );
-
+      async check(subject: BlockSubject) {
+        const trials = trialsOf(subject);
+        for (const trial of trials.filter(({ direction }) => has(subject, direction))) {
+          const label = symbol(subject, `_${trial.direction}OnGpu`);
+          const run = (await importKernels(suite))[label]!;
+          const result = await run(await gpuDevice(), ...argumentsOf(subject, trial));
+          verifyResult(subject, trial, label, result);
+        }
         // Each run of a decoder makes a pipeline, which is slow on a software driver.
-        if (trial.direction === "quantize" || trial.format !== "f32" || decoded.has(format)) return;
-        decoded.add(format);
-        for (const unit of unitsOf(format)) await checkDecoder(module, format, unit, trial);
+        const read = trials.find((each) => each.direction === "dequantize" && each.format === "f32");
+        for (const unit of unitsOf(subject)) await checkDecoder(module, subject, unit, read!);
       },
     };
   },
-};
+});
 
 function unitsOf(format: BlockFormat): string[] {
+  if (!has(format, "reader")) return [];
   return wordOrder(format) ? ["block", "word"] : ["block"];
 }
 
 function wordsOf(format: BlockFormat): number {
-  return Math.ceil(elementBytes(format) / 4);
+  return Math.ceil(format.elementBytes / 4);
 }
 
 /** The input of a block is its tensor scale, its scale, and its words. */
@@ -67,10 +51,13 @@ function entryPoint(format: BlockFormat, unit: string, prefix: string): string {
     { length: wordsOf(format) },
     (_, at) => `golden_src[golden_at + ${at + 2}u]`,
   );
-  const scales = `golden_src[golden_at + 1u]${format.hasTensorScale ? ", golden_src[golden_at]" : ""}`;
+  const scales = [
+    ...(format.scaleBytes ? ["golden_src[golden_at + 1u]"] : []),
+    ...(format.hasTensorScale ? ["golden_src[golden_at]"] : []),
+  ];
   const decode = (argument: string): string =>
-    `${prefix}${name}_decode_${unit}_bits(${argument}, ${scales})`;
-  const perWord = 32 / format.elementBits;
+    `${prefix}${name}_decode_${unit}_bits(${[argument, ...scales].join(", ")})`;
+  const perWord = 32 / format.elementBits!;
   const body =
     unit === "block"
       ? `var golden_values = ${decode(`array(${words.join(", ")})`)};

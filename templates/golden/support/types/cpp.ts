@@ -1,8 +1,7 @@
 /** Writes the C++ programs that use a header's types. */
-import { C_TYPES } from "../cpp.ts";
-import { besideHeader, serverSource } from "../machines.ts";
-import type { Unit } from "../suite.ts";
-import type { TypeSubject, TypeSuite } from "./suite.ts";
+import { besideHeader, C_TYPES, type Routines } from "../jobs.ts";
+import type { Suite, Unit } from "../suite.ts";
+import type { TypeSubject } from "./subject.ts";
 
 /** The storage words, in the order in which jobs number them. */
 export const WORDS = [C_TYPES.u8, C_TYPES.u16, C_TYPES.u32, C_TYPES.u64];
@@ -11,30 +10,24 @@ export const WORDS = [C_TYPES.u8, C_TYPES.u16, C_TYPES.u32, C_TYPES.u64];
 export const ACTIONS = ["apply", "get", "set", "atomic_set", "factory_get", "factory_set"] as const;
 
 const PRELUDE = `
-// Step i of a job reads input i: operands, or an index and a code.
-struct Job { Wide type, action, variant, count, array_size; };
-struct Buffers { Wide* inputs; Wide* results; void* array; };
+// Step i of a task reads input i: operands, or an index and a code.
+struct Task { Wide action, variant, count; };
+struct Buffers { const Wide* inputs; Wide* results; void* array; };
 enum Action { ${ACTIONS.map((action) => `do_${action}`).join(", ")} };
 
-template <class To, class From> NARROWCAST_INLINE To low_bytes(From from) {
-  To to{};
-  memcpy(static_cast<void*>(&to), &from, sizeof to < sizeof from ? sizeof to : sizeof from);
-  return to;
-}
-
-template <class T> NARROWCAST_INLINE T through_volatile(T value) {
+template <class T> GOLDEN_INLINE T through_volatile(T value) {
   volatile T kept;
   kept = value;
   return kept;
 }
 
-template <class T, class Word> NARROWCAST_INLINE void access(Job job, Buffers at, Wide step) {
+template <class T, class Word> GOLDEN_INLINE void access(Task task, Buffers at, Wide step) {
   static_assert(std::is_trivially_copyable<T>::value, "a type must be trivially copyable");
   const long long index = static_cast<unsigned>(at.inputs[step]);
   const T value = T::from_bits(static_cast<unsigned>(at.inputs[step] >> 32));
   Word* const words = static_cast<Word*>(at.array);
   const auto element = tested::packed_ref<T, Word>(words, 1ll << 40) - ((1ll << 40) - index);
-  switch (job.action) {
+  switch (task.action) {
     case do_get: at.results[step] = tested::const_packed_ref<T, Word>(element).get().to_bits(); break;
     case do_set: element.set(value); break;
     case do_atomic_set: element.atomic_set(value); break;
@@ -43,50 +36,32 @@ template <class T, class Word> NARROWCAST_INLINE void access(Job job, Buffers at
   }
 }
 
-template <class T> NARROWCAST_INLINE Wide apply(Wide operation, Wide input, T a, T b);
+template <class T> GOLDEN_INLINE Wide apply(Wide operation, Wide input, T a, T b);
 
-template <class T> NARROWCAST_INLINE void take_step(Job job, Buffers at, Wide step) {
+template <class T> GOLDEN_INLINE void take_step(Task task, Buffers at, Wide step) {
   const Wide input = at.inputs[step];
-  if (job.action == do_apply) {
-    at.results[step] = apply(job.variant, input, through_volatile(low_bytes<T>(input)), low_bytes<T>(input >> 32));
+  if (task.action == do_apply) {
+    at.results[step] = apply(task.variant, input, through_volatile(low_bytes<T>(input)), low_bytes<T>(input >> 32));
   }
-${WORDS.map((word, at) => `  else if (job.variant == ${at}) access<T, ${word}>(job, at, step);`).join("\n")}
+${WORDS.map((word, at) => `  else if (task.variant == ${at}) access<T, ${word}>(task, at, step);`).join("\n")}
 }
 `;
 
-/** Answers each job with its results and its array. */
 const RUN = `
 #ifdef __CUDACC__
-template <class T> __global__ void take_steps(Job job, Buffers at) {
-  for (Wide step = threadIdx.x; step < job.count; step += blockDim.x) take_step<T>(job, at, step);
+template <class T> __global__ void take_steps(Task task, Buffers at) {
+  for (Wide step = threadIdx.x; step < task.count; step += blockDim.x) take_step<T>(task, at, step);
 }
-
-// A device changes a short word within the 32 bits around it.
-static unsigned spare_after(Wide size) { return (4 - size % 4) % 4; }
-#else
-static unsigned spare_after(Wide) { return 0; }
 #endif
 
-template <class T> void run(Job job, Buffers at) {
+template <class T> void run(const Job& job) {
+  Task task = {job.number[0], job.number[1], job.number[2]};
+  Buffers at = {job.src<Wide>(0), job.dst<Wide>(0), job.dst(1)};
 #ifdef __CUDACC__
-  void* arguments[] = {&job, &at};
-  if (job.action == do_atomic_set) return launched(cudaLaunchKernel(take_steps<T>, 1, 64, arguments, 0, stream));
+  void* arguments[] = {&task, &at};
+  if (task.action == do_atomic_set) return launched(cudaLaunchKernel(take_steps<T>, 1, 64, arguments, 0, stream));
 #endif
-  for (Wide step = 0; step < job.count; step++) take_step<T>(job, at, step);
-}
-`;
-
-const ANSWER = `
-static bool answer() {
-  Job job;
-  if (!receive(job)) return false;
-  const Buffer inputs(8 * job.count, source, 0), array(job.array_size, destination, 0, spare_after(job.array_size));
-  Wide* const results = new Wide[job.count]();
-  runners[job.type](job, {inputs.as<Wide>(), results, array.as()});
-  std::fwrite(results, 8, job.count, stdout);
-  array.send();
-  delete[] results;
-  return true;
+  for (Wide step = 0; step < task.count; step++) take_step<T>(task, at, step);
 }
 `;
 
@@ -130,27 +105,26 @@ export function switchOver(operations: readonly string[]): string {
 
 function applier({ name, has }: TypeSubject): string {
   return `
-template <> NARROWCAST_INLINE Wide apply(Wide operation, Wide input, tested::${name}_t a, tested::${name}_t b) {
+template <> GOLDEN_INLINE Wide apply(Wide operation, Wide input, tested::${name}_t a, tested::${name}_t b) {
   using T = tested::${name}_t;
 ${switchOver(has)}
 }`;
 }
 
-function usesOf({ types }: TypeSuite): string {
-  return PRELUDE + types.map(applier).join("\n");
+function usesOf({ subjects }: Suite<TypeSubject>): string {
+  return PRELUDE + subjects.map(applier).join("\n");
 }
 
-export function hostProgram(suite: TypeSuite): string {
-  const runners = suite.types.map(({ name }) => `run<tested::${name}_t>`);
-  const table = `static void (*const runners[])(Job, Buffers) = {${runners.join(", ")}};`;
-  return serverSource(suite, usesOf(suite) + RUN + table + ANSWER);
+export function routinesOf(suite: Suite<TypeSubject>): Routines {
+  const bodies = new Map(suite.subjects.map(({ name }) => [name, `run<tested::${name}_t>(job);`]));
+  return { prelude: usesOf(suite) + RUN, bodies };
 }
 
 /** Uses every operation and reference in device code. */
-export function deviceProgram(suite: TypeSuite): string {
-  const kernels = suite.types.map(
+export function deviceProgram(suite: Suite<TypeSubject>): string {
+  const kernels = suite.subjects.map(
     ({ name }) =>
-      `__global__ void golden_use_${name}(Job job, Buffers at) { take_step<tested::${name}_t>(job, at, 0); }`,
+      `__global__ void golden_use_${name}(Task task, Buffers at) { take_step<tested::${name}_t>(task, at, 0); }`,
   );
   return besideHeader(suite, [usesOf(suite), ...kernels].join("\n"));
 }

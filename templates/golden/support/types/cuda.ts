@@ -1,28 +1,29 @@
 /** Runs the types of a generated CUDA header. */
-import { start, type Machine, type Program } from "../machines.ts";
-import { bytesOf } from "../typescript.ts";
-import { ACTIONS, hostProgram, WORDS } from "./cpp.ts";
-import { everyIndex, interleaved, wordsOf } from "./suite.ts";
-import type { Access, NumberType, TypeBackend, TypeSession, TypeSuite } from "./suite.ts";
+import { cudaRunner } from "../cuda.ts";
+import type { Program } from "../jobs.ts";
+import { withCheck } from "./checks.ts";
+import { ACTIONS, deviceProgram, routinesOf, WORDS } from "./cpp.ts";
+import { everyIndex, interleaved, wordsOf } from "./subject.ts";
+import type { Access, NumberType, TypeSession } from "./subject.ts";
 
 type Action = (typeof ACTIONS)[number];
 
-function programSession(suite: TypeSuite, program: Program): TypeSession {
+function session(program: Program): TypeSession {
   const run = async (
     type: NumberType,
     action: Action,
     variant: number,
-    inputs: Uint32Array,
+    { buffer, byteOffset, byteLength }: Uint32Array,
     array: Uint8Array = new Uint8Array(0),
   ): Promise<{ results: Uint32Array; array: Uint8Array }> => {
-    const number = suite.types.findIndex(({ name }) => name === type.name);
-    const job = [number, ACTIONS.indexOf(action), variant, inputs.length / 2, array.length];
-    const request = [BigUint64Array.from(job, BigInt), inputs, array].map(bytesOf);
-    const [reply, other] = await program.ask(request, inputs.byteLength + array.length);
-    if (!reply || other)
-      throw new Error(`${type.name}: ${action} ${variant} depends on the setting`);
-    const results = wordsOf(reply.subarray(0, inputs.byteLength));
-    return { results, array: reply.slice(inputs.byteLength) };
+    const [outcome, other] = await program.run({
+      routine: type.name,
+      numbers: [ACTIONS.indexOf(action), variant, byteLength / 8],
+      sources: [{ bytes: new Uint8Array(buffer, byteOffset, byteLength) }],
+      destinations: [{ bytes: new Uint8Array(byteLength) }, { bytes: array, inWords: true }],
+    });
+    if (other) throw new Error(`${type.name}: ${action} ${variant} depends on the setting`);
+    return { results: wordsOf(outcome![0]!), array: outcome![1]! };
   };
   const access = (word: number, get: Action, set: Action): Access => ({
     title: `${set} on ${WORDS[word]}`,
@@ -33,7 +34,7 @@ function programSession(suite: TypeSuite, program: Program): TypeSession {
     write: async (type, bytes, writes) =>
       (await run(type, set, word, interleaved(writes), bytes)).array,
   });
-  return {
+  return withCheck({
     has: () => true,
     async apply(type, calls) {
       const outputs: Uint32Array[] = [];
@@ -47,13 +48,7 @@ function programSession(suite: TypeSuite, program: Program): TypeSession {
       access(word, "get", "atomic_set"),
       access(word, "factory_get", "factory_set"),
     ]),
-    close: program.close,
-  };
+  });
 }
 
-export function typesOn(machine: Machine): TypeBackend {
-  return {
-    ...machine,
-    open: async (suite) => programSession(suite, await start(machine, suite, hostProgram(suite))),
-  };
-}
+export const cuda = cudaRunner({ routines: routinesOf, session, deviceProgram });

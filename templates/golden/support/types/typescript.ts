@@ -1,9 +1,9 @@
 /** Runs the generated TypeScript types, with WebAssembly and without. */
-import { importFresh, symbol, type Exports } from "../typescript.ts";
-import { withWebAssembly } from "../webassembly.ts";
-import { expectSame, hex } from "./checks.ts";
-import { elementCount, isConverter, wordsOf } from "./suite.ts";
-import type { Access, Call, NumberType, TypeBackend, TypeSubject } from "./suite.ts";
+import { javascriptRunner } from "../javascript.ts";
+import { symbol, type Exports } from "../modules.ts";
+import { expectSame, hex, withCheck } from "./checks.ts";
+import { elementCount, isConverter, wordsOf } from "./subject.ts";
+import type { Access, Call, NumberType, TypeSession, TypeSubject } from "./subject.ts";
 
 export interface NumberArray extends Iterable<number> {
   readonly length: number;
@@ -124,34 +124,16 @@ function checkText(exports: Exports, type: TypeSubject): void {
   }
 }
 
-export const plainJs: TypeBackend = {
-  name: "js",
-  title: "TypeScript without WebAssembly",
-  async open(suite) {
-    const exports = await importFresh(suite);
-    return {
-      has: (operation) => !/_[iu]\d\d$/.test(operation),
-      apply: async (type, calls) => calls.map((call) => apply(exports, type, call)),
-      accesses: [access(exports, false), access(exports, true)],
-      checkMore(type) {
-        withWebAssembly(undefined, () => checkNumbers(exports, type));
-        checkText(exports, type);
-      },
-    };
-  },
-};
-
 /** Only bulk work differs with WebAssembly. */
-export const wasm: TypeBackend = {
-  name: "wasm",
-  title: "TypeScript with WebAssembly",
-  async open(suite) {
-    const exports = await importFresh(suite);
-    return {
-      has: () => false,
-      apply: async () => [],
-      accesses: [],
-      checkMore: (type) => checkNumbers(exports, type),
-    };
-  },
-};
+export const ts = javascriptRunner<TypeSubject, TypeSession>({
+  session: ({ exports, hasWasm, run }) =>
+    withCheck({
+      has: (operation) => !hasWasm && !/_[iu]\d\d$/.test(operation),
+      apply: async (type, calls) => calls.map((call) => apply(exports, type, call)),
+      accesses: hasWasm ? [] : [access(exports, false), access(exports, true)],
+      checkMore(type) {
+        run(type, BULK_LENGTH, () => checkNumbers(exports, type));
+        if (!hasWasm) checkText(exports, type);
+      },
+    }),
+});

@@ -1,9 +1,10 @@
 /** Runs the generated WGSL types on Dawn. */
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { compileShader, dispatch } from "../gpu.ts";
-import { everyIndex, interleaved, isBinary, isConverter, wordsOf } from "./suite.ts";
-import type { Access, NumberType, TypeBackend, TypeSubject, TypeSuite } from "./suite.ts";
+import { dispatch } from "../gpu.ts";
+import { compileBeside, wgslRunner } from "../shaders.ts";
+import type { Suite } from "../suite.ts";
+import { withCheck } from "./checks.ts";
+import { everyIndex, interleaved, isBinary, isConverter, wordsOf } from "./subject.ts";
+import type { Access, NumberType, TypeSubject } from "./subject.ts";
 
 const WORKGROUP_SIZE = 64;
 
@@ -61,7 +62,7 @@ function accessCases(type: TypeSubject, name: string): Record<Action, string> {
 }
 
 /** One workgroup. The first job says which case to run, and how many invocations share the rest. */
-function accessEntry({ types, wgslPrefix }: TypeSuite): string {
+function accessEntry({ subjects: types, wgslPrefix }: Suite<TypeSubject>): string {
   const cases = types
     .map((type) => accessCases(type, wgslPrefix + type.name))
     .flatMap((bodies) => ACTIONS.map((action) => bodies[action]))
@@ -84,7 +85,7 @@ fn golden_access(@builtin(local_invocation_index) lane: u32) {
 }`;
 }
 
-function accessesOf({ types }: TypeSuite, module: GPUShaderModule): Access[] {
+function accessesOf({ subjects: types }: Suite<TypeSubject>, module: GPUShaderModule): Access[] {
   const stage = { module, entryPoint: "golden_access" };
   const run = (type: NumberType, action: Action, bytes: Uint8Array, jobs: Uint32Array) => {
     const first = ACTIONS.length * types.findIndex(({ name }) => name === type.name);
@@ -104,17 +105,11 @@ function accessesOf({ types }: TypeSuite, module: GPUShaderModule): Access[] {
   ];
 }
 
-export const wgsl: TypeBackend = {
-  name: "wgsl",
-  title: "WGSL",
-  async open(suite) {
-    const { folder, stem, wgslPrefix, types } = suite;
-    const source = readFileSync(join(folder, "wgsl", `${stem}.wgsl`), "utf8");
-    const entries = types.map((type) => applyEntry(type, wgslPrefix + type.name));
-    const module = await compileShader(
-      [source, BINDINGS, ...entries, accessEntry(suite)].join("\n"),
-    );
-    return {
+export const wgsl = wgslRunner({
+  async open(suite: Suite<TypeSubject>) {
+    const entries = suite.subjects.map((type) => applyEntry(type, suite.wgslPrefix + type.name));
+    const module = await compileBeside(suite, BINDINGS, ...entries, accessEntry(suite));
+    return withCheck({
       has,
       async apply(type, calls) {
         const starts = [0];
@@ -134,6 +129,6 @@ export const wgsl: TypeBackend = {
         return calls.map((_, at) => wordsOf(output).subarray(starts[at], starts[at + 1]));
       },
       accesses: accessesOf(suite, module),
-    };
+    });
   },
-};
+});

@@ -1,6 +1,5 @@
-/** What the test runners are told about a block format, and the cases that they run on it. */
+/** What the test runners are told about a shorthand, and the cases that they run on it. */
 import { geometryOf, hasTensorScale, type Block } from "../../model/block.ts";
-import { defaultCast } from "../../model/conversion.ts";
 import { BFLOAT16, BINARY16, BINARY32, type Format } from "../../model/format.ts";
 import { blockInputs, storedBlocks } from "../../reference/block-inputs.ts";
 import {
@@ -9,9 +8,8 @@ import {
   storeBlocks,
   type BlockCodes,
 } from "../../reference/blocks.ts";
-import { decode, referenceCast } from "../../reference/index.ts";
-import { toNumber } from "../../reference/numbers.ts";
 import { defaultTensorScale } from "../../reference/scales.ts";
+import { inputsAs, resultsAs, type StoredCase } from "./stored.ts";
 
 /** Its last bit is set, so that products round. */
 const TENSOR_SCALE = 0xc985f1 * 2 ** -30;
@@ -20,41 +18,29 @@ const RANDOM_STREAM = { seed: 7, startIndex: 2 ** 32 - 13 };
 /** The special blocks come first; the last ones are ordinary, and fill a SIMD pass. */
 const SAMPLE = { firstBlocks: 7, lastValues: 128 };
 
-export interface BlockCase {
-  readonly direction: "quantize" | "dequantize";
-  readonly format: string;
+export interface BlockCase extends StoredCase {
   readonly count: number;
-  readonly values: Uint8Array;
-  readonly stored: readonly Uint8Array[];
   readonly tensorScale?: number;
   readonly findsScale?: boolean;
   readonly seed?: number;
   readonly startIndex?: number;
 }
 
-export function blockFacts(block: Block, wasm: boolean): object {
-  const { elements, scaleBytes } = geometryOf(block);
+export function shorthandFacts(block: Block): object {
+  const { elements, scaleBytes, elementBytes } = geometryOf(block);
   const traits = {
     interleaved: block.layout === "interleaved",
     halves: block.packing === "halves",
     stochastic: block.rounding === "stochastic",
     hasTensorScale: hasTensorScale(block),
-    wasm,
   };
   return {
-    name: block.name,
     size: block.size,
     elementBits: elements.storedBits,
     scaleBytes,
+    elementBytes,
     ...Object.fromEntries(Object.entries(traits).filter(([, holds]) => holds)),
   };
-}
-
-/** f32 bit patterns as an array of another format holds them. */
-function valuesAs(format: Format, bits: ArrayLike<number>): Uint32Array | Uint16Array {
-  if (format === BINARY32) return Uint32Array.from(bits);
-  const cast = defaultCast(BINARY32, format);
-  return Uint16Array.from(bits, (each) => Number(referenceCast(cast, BigInt(each))));
 }
 
 function quantized(block: Block, values: readonly number[], tensorScale: number): BlockCodes[] {
@@ -73,8 +59,7 @@ export function quantizeCase(
   findsScale = false,
   givenScale = TENSOR_SCALE,
 ): BlockCase {
-  const codes = valuesAs(format, new Uint32Array(inputs.slice().buffer));
-  const values = Array.from(codes, (code) => toNumber(decode(format, BigInt(code))));
+  const { bytes, values } = inputsAs(format, inputs);
   const tensorScale = findsScale ? defaultTensorScale(block, values) : givenScale;
   return {
     direction: "quantize",
@@ -82,7 +67,7 @@ export function quantizeCase(
     count: values.length,
     ...(hasTensorScale(block) && { tensorScale, findsScale }),
     ...(block.rounding === "stochastic" && RANDOM_STREAM),
-    values: new Uint8Array(codes.buffer),
+    values: bytes,
     stored: storeBlocks(block, quantized(block, values, tensorScale)),
   };
 }
@@ -100,7 +85,7 @@ function dequantizeCase(
     format: format.name,
     count,
     ...(hasTensorScale(block) && { tensorScale: TENSOR_SCALE }),
-    values: new Uint8Array(valuesAs(format, bits.slice(0, count)).buffer),
+    values: resultsAs(format, bits.slice(0, count)),
     stored: storeBlocks(block, blocks),
   };
 }
@@ -118,7 +103,7 @@ function extremeCases(block: Block, ordinary: Float32Array): BlockCase[] {
 }
 
 /** Most cases end in a block that is cut short. */
-export function blockCases(block: Block): BlockCase[] {
+export function shorthandCases(block: Block): BlockCase[] {
   const inputs = blockInputs(block);
   const ordinary = inputs.subarray(-Math.ceil(SAMPLE.lastValues / block.size) * block.size);
   const sample = Float32Array.of(

@@ -1,6 +1,6 @@
 /** Chooses the elements that each form of a conversion is tried on. */
-import { randomWords } from "./random.ts";
-import type { Cases, Subject } from "./suite.ts";
+import { randomWords } from "../random.ts";
+import type { Cases, Subject } from "./subject.ts";
 
 export interface Batch {
   readonly inputs: BigUint64Array;

@@ -1,5 +1,5 @@
-/** What is tested of a number type, and what tests it. */
-import type { Side, Suite } from "../suite.ts";
+/** What is tested of a number type, and what each backend offers for that. */
+import type { Named, Session, Side } from "../suite.ts";
 
 export interface Operation {
   /** The end of its function's name: `add`, `is_nan`, `from_f32`, `as_i64`. */
@@ -9,21 +9,14 @@ export interface Operation {
   readonly results: BigUint64Array;
 }
 
-export interface NumberType {
-  readonly name: string;
+export interface NumberType extends Named {
   readonly side: Side;
 }
 
 export interface TypeSubject extends NumberType {
-  /** For the test's title, where the name says too little. */
-  readonly title?: string;
   /** The names of its operations. */
   readonly has: readonly string[];
   readonly operations: () => readonly Operation[];
-}
-
-export interface TypeSuite extends Omit<Suite, "subjects"> {
-  readonly types: readonly TypeSubject[];
 }
 
 /** Codes for elements of distinct indices, so that the order of the writes does not matter. */
@@ -40,27 +33,19 @@ export interface Access {
   write(type: NumberType, bytes: Uint8Array, writes: Writes): Promise<Uint8Array>;
 }
 
-export interface TypeSession {
+export interface TypeSession extends Session<TypeSubject> {
   has(operation: string): boolean;
   /** The results of each operation on its inputs, as pairs of words. */
   apply(type: TypeSubject, calls: readonly Call[]): Promise<Uint32Array[]>;
   readonly accesses: readonly Access[];
   /** Checks what only this backend has. */
   checkMore?(type: TypeSubject): void;
-  close?(): void;
 }
 
 export interface Call {
   readonly name: string;
   /** Pairs of words. */
   readonly inputs: Uint32Array;
-}
-
-export interface TypeBackend {
-  /** How NARROWCAST_SKIP names it. */
-  readonly name: string;
-  readonly title: string;
-  open(suite: TypeSuite): Promise<TypeSession>;
 }
 
 const BINARY = /^(copy_sign|equal|less|less_equal|greater|greater_equal|min|max|add|sub|mul|div)$/;

@@ -1,11 +1,13 @@
 /** Runs the generated WGSL on Dawn: its functions, and then its kernels. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { dispatch, gpuDevice } from "../gpu.ts";
+import { vectorWords } from "../layout.ts";
+import { compileBeside, importKernels, wgslRunner } from "../shaders.ts";
+import { has, type Side, type Suite } from "../suite.ts";
 import { callsOf, callTrial, RANDOM_SIDE, type Call } from "./calls.ts";
-import { compileShader, dispatch, gpuDevice } from "./gpu.ts";
 import { checkKernel } from "./kernels.ts";
-import { vectorWords } from "./layout.ts";
-import type { Backend, Side, Subject } from "./suite.ts";
+import type { Cases, Subject } from "./subject.ts";
 import { inputBytes, outputLength, verify, type Trial } from "./trial.ts";
 
 const WORKGROUP_SIZE = 64;
@@ -16,36 +18,45 @@ const BINDINGS = `
 @group(0) @binding(2) var<storage, read_write> golden_dst: array<u32>;
 `;
 
-export const wgsl: Backend = {
-  name: "wgsl",
-  title: "WGSL",
-  async open({ folder, stem, wgslPrefix, subjects }) {
-    const source = readFileSync(join(folder, "wgsl", `${stem}.wgsl`), "utf8");
-    const entries = subjects.flatMap((each) =>
-      callsIn(each).map((call) => entryPoint(each, call, wgslPrefix)),
-    );
-    const module = await compileShader([source, BINDINGS, ...entries].join("\n"));
+export const wgsl = wgslRunner({
+  covers: (subject: Subject) => callsIn(subject).length > 0 || has(subject, "kernel"),
+  async open(suite: Suite<Subject>) {
+    const checkFunctions = await openFunctions(suite);
     // A shader that was joined from several files has no kernels of its own.
-    const path = join(folder, "webgpu", `${stem}.ts`);
-    const kernels = existsSync(path) && (await import(/* @vite-ignore */ path));
+    const hasKernels = existsSync(join(suite.folder, "webgpu", `${suite.stem}.ts`));
     return {
-      async check(subject) {
+      async check(subject: Subject) {
         const cases = subject.cases();
-        for (const call of callsIn(subject)) {
-          const trial = callTrial(subject, cases, call);
-          const output = await dispatch(
-            { module, entryPoint: `golden_run_${call.symbol}` },
-            [inputBytes(trial), trial.batch.randoms],
-            outputLength(trial),
-            Math.ceil(trial.batch.inputs.length / (call.width ?? 1) / WORKGROUP_SIZE),
-          );
-          verify(call.onValues ? excusingFloats(trial) : trial, output);
-        }
-        if (kernels) await checkKernel(await gpuDevice(), kernels, subject, cases);
+        await checkFunctions(subject, cases);
+        if (!hasKernels || !has(subject, "kernel")) return;
+        await checkKernel(await gpuDevice(), await importKernels(suite), subject, cases);
       },
     };
   },
-};
+});
+
+/** Gives a check of a subject's scalar and vector functions, which `added` may define. */
+export async function openFunctions(
+  suite: Suite<Subject>,
+  added: readonly string[] = [],
+): Promise<(subject: Subject, cases: Cases) => Promise<void>> {
+  const entries = suite.subjects.flatMap((each) =>
+    callsIn(each).map((call) => entryPoint(each, call, suite.wgslPrefix)),
+  );
+  const module = entries.length > 0 && (await compileBeside(suite, ...added, BINDINGS, ...entries));
+  return async (subject, cases) => {
+    for (const call of callsIn(subject)) {
+      const trial = callTrial(subject, cases, call);
+      const output = await dispatch(
+        { module: module as GPUShaderModule, entryPoint: `golden_run_${call.symbol}` },
+        [inputBytes(trial), trial.batch.randoms],
+        outputLength(trial),
+        Math.ceil(trial.batch.inputs.length / (call.width ?? 1) / WORKGROUP_SIZE),
+      );
+      verify(call.onValues ? excusingFloats(trial) : trial, output);
+    }
+  };
+}
 
 function callsIn(subject: Subject): Call[] {
   return callsOf(subject, isNative).flatMap((call) =>

@@ -1,7 +1,8 @@
 /** The scalar and vector functions that WGSL and CUDA have in common. */
+import { scalarLayout, vectorLayout } from "../layout.ts";
+import { has, type Side } from "../suite.ts";
 import { callBatch } from "./batches.ts";
-import { scalarLayout, vectorLayout } from "./layout.ts";
-import type { Cases, Side, Subject } from "./suite.ts";
+import { widthsOf, type Cases, type Conversion, type Subject } from "./subject.ts";
 import type { Trial } from "./trial.ts";
 
 export interface Call {
@@ -12,12 +13,15 @@ export interface Call {
   readonly width?: number;
 }
 
-export function callsOf(subject: Subject, isNative: (side: Side) => boolean): Call[] {
-  const { name, from, to, widths } = subject;
-  return [
+export function callsOf(subject: Conversion, isNative: (side: Side) => boolean): Call[] {
+  const { name, from, to } = subject;
+  const scalars = [
     { symbol: `${name}_bits`, onValues: false },
     ...(isNative(from) || isNative(to) ? [{ symbol: name, onValues: true }] : []),
-    ...widths.map((width) => ({ symbol: `${name}_x${width}`, onValues: true, width })),
+  ];
+  return [
+    ...(has(subject, "scalar") ? scalars : []),
+    ...widthsOf(subject).map((width) => ({ symbol: `${name}_x${width}`, onValues: true, width })),
   ];
 }
 

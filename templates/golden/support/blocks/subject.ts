@@ -1,17 +1,18 @@
-/** What block formats are tested on, and the verdict on a result. */
-import { readFileSync } from "node:fs";
-import type { Suite } from "../suite.ts";
-
-export const VALUE_BYTES = { f32: 4, f16: 2, bf16: 2 };
+/** What is tested of a record format, and the verdict on a result. */
+import { VALUE_BYTES, verifyArrays, withCases } from "../stored.ts";
+import type { StoredCase, WithCases } from "../stored.ts";
+import type { Named } from "../suite.ts";
 
 /** More values than two of the chunks in which TypeScript works. */
 const LONG_COUNT = 33_000;
 
-export interface BlockFormat {
-  readonly name: string;
+/** A formula's record counts as interleaved elements without a scale. */
+export interface BlockFormat extends Named {
   readonly size: number;
-  readonly elementBits: number;
   readonly scaleBytes: number;
+  readonly elementBytes: number;
+  /** Absent for a formula. */
+  readonly elementBits?: number;
   readonly interleaved?: boolean;
   readonly halves?: boolean;
   readonly stochastic?: boolean;
@@ -20,14 +21,9 @@ export interface BlockFormat {
   readonly wasm?: boolean;
 }
 
-/** Values and the blocks that store them. One is the input, and the other the right result. */
-export interface BlockCase<Bytes = Uint8Array> {
-  readonly direction: "quantize" | "dequantize";
-  readonly format: keyof typeof VALUE_BYTES;
+/** `stored` has the scales and the elements, or one array with both. */
+export interface BlockCase extends StoredCase {
   readonly count: number;
-  readonly values: Bytes;
-  /** The scales and the elements, or one array with both. */
-  readonly stored: readonly Bytes[];
   readonly tensorScale?: number;
   /** Whether the code must find the tensor scale itself. */
   readonly findsScale?: boolean;
@@ -35,43 +31,13 @@ export interface BlockCase<Bytes = Uint8Array> {
   readonly startIndex?: number;
 }
 
-export interface BlockSubject extends BlockFormat {
-  readonly cases: () => BlockCase[];
-}
+export type BlockSubject = WithCases<BlockFormat, BlockCase>;
 
-export interface BlockSuite extends Omit<Suite, "subjects"> {
-  readonly subjects: readonly BlockSubject[];
-}
-
-export interface BlockBackend {
-  /** How NARROWCAST_SKIP names it. */
-  readonly name: string;
-  readonly title: string;
-  open(suite: BlockSuite): Promise<{
-    /** Rejects with the first wrong result. */
-    check(format: BlockFormat, trial: BlockCase): Promise<void>;
-    close?(): void;
-  }>;
-}
-
-export function readBlockCases(path: string, name: string): BlockCase[] {
-  const cases: BlockCase<string>[] | undefined = JSON.parse(readFileSync(path, "utf8"))[name];
-  if (!cases?.length) throw new Error(`${path} has no vectors for ${name}; generate it again`);
-  const bytes = (base64: string): Uint8Array => Uint8Array.from(Buffer.from(base64, "base64"));
-  return cases.map((each) => ({
-    ...each,
-    values: bytes(each.values),
-    stored: each.stored.map(bytes),
-  }));
-}
-
-export function elementBytes({ size, elementBits }: BlockFormat): number {
-  return (size * elementBits) / 8;
-}
+export const withBlockCases = withCases<BlockFormat, BlockCase>;
 
 /** The distance from one block to the next in each stored array. */
 function strides(format: BlockFormat): number[] {
-  const parts = [format.scaleBytes, elementBytes(format)];
+  const parts = [format.scaleBytes, format.elementBytes];
   return format.interleaved ? [parts[0]! + parts[1]!] : parts;
 }
 
@@ -108,21 +74,21 @@ export function splitBlocks(
   return Array.from({ length: Math.ceil(count / format.size) }, (_, block) => {
     const start = block * distances.at(-1)! + (format.interleaved ? format.scaleBytes : 0);
     return {
-      scale: Buffer.from(stored[0]!.subarray(block * distances[0]!).subarray(0, 4)).readUIntLE(
-        0,
-        format.scaleBytes,
-      ),
-      elements: stored.at(-1)!.subarray(start, start + elementBytes(format)),
+      scale: stored[0]!
+        .subarray(block * distances[0]!)
+        .subarray(0, format.scaleBytes)
+        .reduceRight((code, byte) => 256 * code + byte, 0),
+      elements: stored.at(-1)!.subarray(start, start + format.elementBytes),
     };
   });
 }
 
 /**
  * For each value of `_decode_word` on a block's words in turn, its index in the block, or -1 past
- * the end. Formats whose elements straddle words have no such function.
+ * the end. A formula, or a format whose elements straddle words, has no such function.
  */
 export function wordOrder(format: BlockFormat): number[] | undefined {
-  const perWord = 32 / format.elementBits;
+  const perWord = 32 / format.elementBits!;
   if (!Number.isInteger(perWord)) return undefined;
   const half = format.size / 2;
   return Array.from({ length: Math.ceil(format.size / perWord) * perWord }, (_, at) => {
@@ -141,20 +107,8 @@ export function verifyBlocks(
   const isQuantize = trial.direction === "quantize";
   const names = !isQuantize ? ["values"] : format.interleaved ? ["blocks"] : ["scales", "elements"];
   const distances = isQuantize ? strides(format) : [format.size * VALUE_BYTES[trial.format]];
-  const call = `${label} on ${trial.count} ${trial.format} values`;
-  for (const [at, expected] of (isQuantize ? trial.stored : [trial.values]).entries()) {
-    const [given, stride] = [actual[at]!, distances[at]!];
-    if (given.length !== expected.length) {
-      throw new Error(
-        `${call} gave ${given.length} bytes of ${names[at]}, expected ${expected.length}`,
-      );
-    }
-    if (Buffer.compare(given, expected) === 0) continue;
-    const block = Math.floor(given.findIndex((byte, index) => byte !== expected[index]) / stride);
-    const hex = (bytes: Uint8Array): string =>
-      Buffer.from(bytes.subarray(block * stride, (block + 1) * stride)).toString("hex");
-    throw new Error(
-      `${call}: block ${block} has the ${names[at]}\n${hex(given)}, expected\n${hex(expected)}`,
-    );
-  }
+  const expected = (isQuantize ? trial.stored : [trial.values]).map((bytes, at) => {
+    return { name: names[at]!, bytes, piece: "block", stride: distances[at]! };
+  });
+  verifyArrays(`${label} on ${trial.count} ${trial.format} values`, actual, expected);
 }

@@ -1,77 +1,33 @@
-/** Runs the generated TypeScript, with WebAssembly and without. */
-import { join } from "node:path";
+/** Runs the generated TypeScript of conversions. */
+import { javascriptRunner, type Engine } from "../javascript.ts";
+import { arrayLayout, scalarLayout } from "../layout.ts";
+import { ARRAY_TYPES, bytesOf, entriesOf, symbol, type Exports } from "../modules.ts";
+import { noise } from "../random.ts";
+import { has, type Session, type Side, type Unit } from "../suite.ts";
 import { arrayBatches, callBatch, type ArrayBatch } from "./batches.ts";
-import { arrayLayout, scalarLayout } from "./layout.ts";
-import { noise } from "./random.ts";
-import type { Backend, Cases, Side, Subject, Suite, Unit } from "./suite.ts";
+import { widthsOf, type Cases, type Subject } from "./subject.ts";
 import { inputBytes, outputLength, verify, type Trial } from "./trial.ts";
-import { watchWebAssembly, withWebAssembly } from "./webassembly.ts";
 
-export type Exports = Record<string, (...args: unknown[]) => unknown>;
-type Entries = Record<number, number | bigint> & ArrayBufferView & { readonly length: number };
-
-/** Arrays this long and longer go through WebAssembly. */
-const WASM_FROM_LENGTH = 128;
-
-export const ARRAY_TYPES = {
-  f32: Float32Array,
-  f64: Float64Array,
-  i8: Int8Array,
-  u8: Uint8Array,
-  i16: Int16Array,
-  u16: Uint16Array,
-  i32: Int32Array,
-  u32: Uint32Array,
-  i64: BigInt64Array,
-  u64: BigUint64Array,
-};
-
-export const plainJs: Backend = {
-  name: "js",
-  title: "TypeScript without WebAssembly",
-  async open(suite) {
-    const exports = await importFresh(suite);
-    return {
-      async check(subject) {
-        const cases = subject.cases();
-        withWebAssembly(undefined, () => {
-          checkScalars(exports, subject, cases);
-          for (const width of subject.widths) checkVector(exports, subject, cases, width);
-          for (const batch of arrayBatches(subject, cases)) checkArray(exports, subject, batch);
+export const conversionsInTypeScript = {
+  covers: (subject: Subject, hasWasm: boolean): boolean =>
+    has(subject, "array") || (!hasWasm && (has(subject, "scalar") || widthsOf(subject).length > 0)),
+  session: ({ exports, hasWasm, run }: Engine): Session<Subject> => ({
+    async check(subject) {
+      const cases = subject.cases();
+      if (!hasWasm) {
+        run(subject, 0, () => {
+          if (has(subject, "scalar")) checkScalars(exports, subject, cases);
+          for (const width of widthsOf(subject)) checkVector(exports, subject, cases, width);
         });
-      },
-    };
-  },
+      }
+      for (const batch of has(subject, "array") ? arrayBatches(subject, cases) : []) {
+        run(subject, batch.inputs.length, () => checkArray(exports, subject, batch));
+      }
+    },
+  }),
 };
 
-export const wasm: Backend = {
-  name: "wasm",
-  title: "TypeScript with WebAssembly",
-  async open(suite) {
-    const exports = await importFresh(suite);
-    const watch = watchWebAssembly();
-    return {
-      async check(subject) {
-        for (const batch of arrayBatches(subject, subject.cases())) {
-          const callsBefore = watch.calls;
-          withWebAssembly(watch.api, () => checkArray(exports, subject, batch));
-          const { length } = batch.inputs;
-          if (subject.wasm && length >= WASM_FROM_LENGTH && watch.calls === callsBefore) {
-            const message = `${subject.name} ran ${length} elements without its WebAssembly`;
-            throw new Error(message, { cause: watch.failure });
-          }
-        }
-      },
-    };
-  },
-};
-
-let imports = 0;
-
-/** A new instance of the file, which has not yet looked for WebAssembly. */
-export function importFresh({ folder, stem }: Pick<Suite, "folder" | "stem">): Promise<Exports> {
-  return import(/* @vite-ignore */ `${join(folder, "ts", `${stem}.ts`)}?instance=${imports++}`);
-}
+export const ts = javascriptRunner(conversionsInTypeScript);
 
 function checkScalars(exports: Exports, subject: Subject, cases: Cases): void {
   const { from, to } = subject;
@@ -166,10 +122,6 @@ function checkArray(exports: Exports, subject: Subject, batch: ArrayBatch): void
   if (Buffer.compare(bytesOf(src), input) !== 0) throw new Error(`${trial.label} changed src`);
 }
 
-export function symbol({ name }: Pick<Subject, "name">, suffix: string): string {
-  return name.replace(/_+(.)/g, (_, letter: string) => letter.toUpperCase()) + suffix;
-}
-
 function lookUp(exports: Exports, name: string): Exports[string] {
   const found = exports[name];
   if (typeof found !== "function") throw new Error(`the TypeScript file does not export ${name}`);
@@ -179,15 +131,6 @@ function lookUp(exports: Exports, name: string): Exports[string] {
 function isNan({ unit }: Side, code: bigint): boolean {
   if (unit === "f32") return BigInt.asUintN(31, code) > 0x7f800000n;
   return unit === "f64" && BigInt.asUintN(63, code) > 0x7ff0000000000000n;
-}
-
-export function entriesOf(bytes: Uint8Array<ArrayBuffer>, unit: Unit): Entries {
-  const Type = ARRAY_TYPES[unit];
-  return new Type(bytes.buffer, bytes.byteOffset, bytes.length / Type.BYTES_PER_ELEMENT);
-}
-
-export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
-  return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
 function atOffset(bytes: Uint8Array): Uint8Array<ArrayBuffer> {

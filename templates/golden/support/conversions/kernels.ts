@@ -1,10 +1,11 @@
 /** Runs the generated WebGPU kernels. It needs only a device, so any host of WebGPU will do. */
+import { readAfter, storageBuffer } from "../gpu.ts";
+import { arrayLayout } from "../layout.ts";
+import { ARRAY_TYPES, bytesOf, entriesOf, symbol, type Exports } from "../modules.ts";
+import { noise } from "../random.ts";
 import { arrayBatches, type ArrayBatch } from "./batches.ts";
-import { arrayLayout } from "./layout.ts";
-import { noise } from "./random.ts";
-import type { Cases, Subject } from "./suite.ts";
+import type { Cases, Subject } from "./subject.ts";
 import { inputBytes, outputLength, verify, type Trial } from "./trial.ts";
-import { ARRAY_TYPES, bytesOf, entriesOf, symbol, type Exports } from "./typescript.ts";
 
 interface ArrayTrial extends Trial {
   readonly batch: ArrayBatch;
@@ -83,41 +84,6 @@ async function checkOnGpu(device: GPUDevice, exports: Exports, trial: ArrayTrial
     throw new Error(`${label} did not return an array of ${subject.to.unit}`);
   }
   verify(trial, bytesOf(dst));
-}
-
-export function storageBuffer(device: GPUDevice, bytes: Uint8Array): GPUBuffer {
-  const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC;
-  const buffer = device.createBuffer({ size: bytes.length, usage, mappedAtCreation: true });
-  new Uint8Array(buffer.getMappedRange()).set(bytes);
-  buffer.unmap();
-  return buffer;
-}
-
-/** Submits what `record` records, and gives the buffer's bytes, or rejects with WebGPU's error. */
-export async function readAfter(
-  device: GPUDevice,
-  buffer: GPUBuffer,
-  record: (encoder: GPUCommandEncoder) => void,
-): Promise<Uint8Array<ArrayBuffer>> {
-  const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
-  const copy = device.createBuffer({ size: buffer.size, usage });
-  let report: Promise<GPUError | null>;
-  device.pushErrorScope("validation");
-  try {
-    const encoder = device.createCommandEncoder();
-    record(encoder);
-    encoder.copyBufferToBuffer(buffer, 0, copy, 0, buffer.size);
-    device.queue.submit([encoder.finish()]);
-  } finally {
-    report = device.popErrorScope();
-  }
-  const error = await report;
-  if (error) throw new Error(error.message);
-
-  await copy.mapAsync(GPUMapMode.READ);
-  const bytes = new Uint8Array(copy.getMappedRange()).slice();
-  copy.destroy();
-  return bytes;
 }
 
 function inWords(bytes: number): number {

@@ -1,8 +1,8 @@
 /** One run of one form: the bytes that go in, and the verdict on those that come out. */
+import { readCode, writeCodes, type Layout } from "../layout.ts";
+import { noise } from "../random.ts";
 import type { Batch } from "./batches.ts";
-import { readCode, writeCodes, type Layout } from "./layout.ts";
-import { noise } from "./random.ts";
-import type { Subject } from "./suite.ts";
+import type { Subject } from "./subject.ts";
 
 export interface Trial {
   readonly subject: Subject;

@@ -1,0 +1,68 @@
+/** Runs the matrix formats of a generated CUDA header. */
+import { cudaRunner } from "../cuda.ts";
+import type { Program } from "../jobs.ts";
+import { noise } from "../random.ts";
+import { VALUE_BYTES } from "../stored.ts";
+import type { Suite } from "../suite.ts";
+import { describeCall, verifyMatrix, type MatrixCase, type MatrixSubject } from "./subject.ts";
+
+function labelOf({ name }: MatrixSubject, trial: MatrixCase, launches: boolean): string {
+  return `${name}_${trial.direction}${launches ? "_launch" : ""}<tested::value_format::${trial.format}>`;
+}
+
+/** The first destination is told whether the call was taken. */
+function routineOf(subject: MatrixSubject, trial: MatrixCase, launches: boolean): [string, string] {
+  const type = `tested::value_type<tested::value_format::${trial.format}>`;
+  const arrays =
+    trial.direction === "quantize"
+      ? [`job.src<${type}>(0)`, ...subject.keys.map((_, at) => `job.dst(${at + 1})`)]
+      : [...subject.keys.map((_, at) => `job.src(${at})`), `job.dst<${type}>(1)`];
+  const label = labelOf(subject, trial, launches);
+  const call = `tested::${label}(${arrays.join(", ")}, job.number[0], job.number[1]`;
+  return [label, `*job.dst(0) = ${call}${launches ? ", stream) == cudaSuccess" : ")"};`];
+}
+
+async function check(
+  program: Program,
+  subject: MatrixSubject,
+  trial: MatrixCase,
+  launches: boolean,
+): Promise<void> {
+  const { rows, cols, firstRow = 0, refused } = trial;
+  const isQuantize = trial.direction === "quantize";
+  const entry = VALUE_BYTES[trial.format];
+  const values = [{ bytes: isQuantize ? trial.values : noise(rows * cols * entry), entry }];
+  const tensors = trial.stored.map((bytes) => ({
+    bytes: isQuantize ? noise(bytes.length) : bytes,
+    entry: 1,
+    inWords: isQuantize,
+  }));
+  const [sources, results] = isQuantize ? [values, tensors] : [tensors, values];
+  const routine = labelOf(subject, trial, launches);
+  const destinations = [{ bytes: new Uint8Array(1) }, ...results];
+  const outcomes = await program.run({ routine, numbers: [rows, cols], sources, destinations });
+  for (const [verdict, ...arrays] of outcomes) {
+    const isTaken = verdict![0] === 1;
+    if (isTaken !== (!refused || (launches && refused === "data"))) {
+      throw new Error(`${describeCall(routine, trial)} was ${isTaken ? "taken" : "refused"}`);
+    }
+    if (!isTaken && results.some(({ bytes }, at) => Buffer.compare(bytes, arrays[at]!) !== 0)) {
+      throw new Error(`${describeCall(routine, trial)} was refused, but wrote`);
+    }
+    const wanted = arrays[0]!.subarray(firstRow * cols * entry).subarray(0, trial.values.length);
+    if (!refused) verifyMatrix(subject, trial, routine, isQuantize ? arrays : [wanted]);
+  }
+}
+
+export const cuda = cudaRunner({
+  routines: ({ subjects }: Suite<MatrixSubject>, launches) => ({
+    bodies: new Map(
+      subjects.flatMap((each) => each.cases().map((trial) => routineOf(each, trial, launches))),
+    ),
+  }),
+  session: (program, launches) => ({
+    async check(subject: MatrixSubject) {
+      for (const trial of subject.cases()) await check(program, subject, trial, launches);
+    },
+  }),
+});

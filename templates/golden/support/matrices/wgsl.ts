@@ -1,0 +1,25 @@
+/** Runs the generated WebGPU kernels of matrix formats. */
+import { gpuDevice } from "../gpu.ts";
+import { symbol } from "../modules.ts";
+import { importKernels, wgslRunner } from "../shaders.ts";
+import { argumentsOf, expectRefusal, verifyResult } from "./calls.ts";
+import type { MatrixSubject } from "./subject.ts";
+
+export const wgsl = wgslRunner({
+  async open(suite) {
+    const [kernels, device] = [await importKernels(suite), await gpuDevice()];
+    return {
+      async check(subject: MatrixSubject) {
+        for (const trial of subject.cases()) {
+          const label = symbol(subject, `_${trial.direction}OnGpu`);
+          try {
+            const result = await kernels[label]!(device, ...argumentsOf(subject, trial));
+            verifyResult(subject, trial, label, result);
+          } catch (error) {
+            expectRefusal(trial, error);
+          }
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,24 @@
+/** Makes a runner of what one kind of subject does in WGSL, and reaches the generated files there. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { compileShader } from "./gpu.ts";
+import type { Exports } from "./modules.ts";
+import type { Backend, Files, Runner, Session } from "./suite.ts";
+
+/** The generated WGSL with a test's own bindings and entry points. */
+export function compileBeside({ folder, stem }: Files, ...code: string[]): Promise<GPUShaderModule> {
+  const source = readFileSync(join(folder, "wgsl", `${stem}.wgsl`), "utf8");
+  return compileShader([source, ...code].join("\n"));
+}
+
+export function importKernels({ folder, stem }: Files): Promise<Exports> {
+  return import(/* @vite-ignore */ join(folder, "webgpu", `${stem}.ts`));
+}
+
+/** A target with one backend is its own runner. */
+export function wgslRunner<Subject, Opened extends Session<Subject>>(
+  feature: Pick<Backend<Subject, Opened>, "covers" | "open">,
+): Runner<Subject> & Backend<Subject, Opened> {
+  const backend = { name: "wgsl", title: "WGSL", ...feature };
+  return { ...backend, target: "wgsl", backends: () => [backend] };
+}
