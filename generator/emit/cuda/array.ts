@@ -1,25 +1,20 @@
 /** The host's array function of one conversion. */
 import { refer } from "../../link/reference.ts";
-import { layoutOf, type Plan, type Side } from "../plan.ts";
+import { layoutOf, type Plan } from "../plan.ts";
 import { render } from "../templates.ts";
 import { avx2Loops } from "./avx2.ts";
+import { accessor } from "./elements.ts";
+import type { CudaFile } from "./file.ts";
 import { portableLoop } from "./portable.ts";
 import { C_TYPES } from "./types.ts";
 
-/** The helper that moves one element of a side. */
-export function accessor(side: Side, packed: string, plain: string): string {
-  return side.isPacked
-    ? `${refer(packed)}<${side.codeBits}, ${side.highFirst}>`
-    : `${refer(plain)}<${C_TYPES[`u${side.unitBits}`]}>`;
-}
-
-export function arrayCode(plan: Plan, key: string): string {
+export function arrayCode(file: CudaFile, plan: Plan, key: string): string {
   const { conversion, from, to, isStochastic } = plan;
   const convert = (code: string, index: string): string => {
     const random = isStochastic ? `, ${refer("random_word")}(key, start_index + ${index})` : "";
     return `${refer(`${key}_bits`)}(${code}${random})`;
   };
-  const last = convert(`${accessor(from, "read_packed", "load")}(src, i)`, "i");
+  const last = convert(`${accessor(file, from, "read")}(src, i)`, "i");
   const simdLoops = avx2Loops(plan);
   return render("cuda/array", {
     key,
@@ -31,6 +26,6 @@ export function arrayCode(plan: Plan, key: string): string {
     toLayout: layoutOf(to),
     simdLoops,
     portable: portableLoop(plan, convert),
-    single: `${accessor(to, "append_packed", "store")}(dst, i, ${last});`,
+    single: `${accessor(file, to, "append")}(dst, i, ${last});`,
   });
 }

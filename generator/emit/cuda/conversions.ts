@@ -27,7 +27,7 @@ export function declareConversion(
   for (const width of asksFor(conversion, "vector") ? widths : [])
     declare(`_x${width}`, () => vectorCode(file, planOf(conversion), width));
   if (asksFor(conversion, "array"))
-    declare("_array", () => arrayCode(planOf(conversion), keyOf(name, owner)), "host");
+    declare("_array", () => arrayCode(file, planOf(conversion), keyOf(name, owner)), "host");
   if (owner && asksFor(conversion, "kernel"))
     declare("_launch", () => launchCode(file, planOf(conversion)), "launch");
 }

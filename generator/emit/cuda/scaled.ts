@@ -15,8 +15,8 @@ import { formOf } from "../output.ts";
 import { planOf } from "../plan.ts";
 import { hasAmax, scaledPlan } from "../scaled.ts";
 import { render } from "../templates.ts";
-import { accessor } from "./array.ts";
 import { avx2LoopsOf } from "./avx2.ts";
+import { accessor } from "./elements.ts";
 import { declareKernel, externalsIn, type CudaFile } from "./file.ts";
 import { conversionGuard } from "./guards.ts";
 import { declareConverter, layoutType } from "./launch.ts";
@@ -68,8 +68,8 @@ export function declareScaled(file: CudaFile, conversion: Conversion): void {
     const plan = scaledPlan(conversion);
     const { from, to } = plan;
     const arrays = {
-      read: accessor(from, "read_packed", "load"),
-      write: accessor(to, "append_packed", "store"),
+      read: accessor(file, from, "read"),
+      write: accessor(file, to, "append"),
       layouts: [from, to].map(layoutType),
     };
     return {

@@ -1,11 +1,14 @@
 /** How TypeScript reads, converts and writes one element of an array. */
+import { readProgram, replaceProgram } from "../../algorithms/packed.ts";
 import type { Module } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
-import { bitOffset, type MachineType } from "../../model/storage.ts";
+import { camelCase } from "../../model/names.ts";
+import type { MachineType } from "../../model/storage.ts";
 import { printTypeScript } from "../../print/typescript.ts";
+import { accessorContext, accessorName, type AccessorSyntax } from "../accessors.ts";
 import { helper } from "../output.ts";
 import type { LoopSyntax } from "../packing.ts";
-import { times, type Plan, type Side } from "../plan.ts";
+import type { Plan, Side } from "../plan.ts";
 import { render } from "../templates.ts";
 
 export const ARRAY_TYPES: Record<MachineType, string> = {
@@ -21,32 +24,27 @@ export const ARRAY_TYPES: Record<MachineType, string> = {
   u64: "BigUint64Array",
 };
 
+const ACCESSORS = { read: readProgram, write: replaceProgram };
+
+const SYNTAX: AccessorSyntax = {
+  print: printTypeScript,
+  index: "index",
+  byte: (at) => `bytes[${at}]!`,
+};
+
+const nameOf = (verb: string, side: Side): string => camelCase(accessorName(verb, side));
+
 /** References to the functions that read and write one element of a packed side. */
 export function accessorsOf(side: Side): Record<"read" | "write", string> {
-  return { read: refer(`read${accessorName(side)}`), write: refer(`write${accessorName(side)}`) };
-}
-
-function accessorName(side: Side): string {
-  return `${side.highFirst ? "HighFirst" : "Dense"}${side.codeBits}`;
+  return { read: refer(nameOf("read", side)), write: refer(nameOf("write", side)) };
 }
 
 export function declareAccessors(module: Module, side: Side): void {
-  const bits = side.codeBits;
-  const reach = Math.max(...times(8, (index) => (bitOffset(side, index) % 8) + bits));
-  const bytes = times(Math.ceil(reach / 8), (byte) =>
-    byte === 0 ? "bytes[at]!" : `((bytes[at + ${byte}] ?? 0) << ${byte * 8})`,
-  );
-  const lowFirst = `(index * ${bits}) & 7`;
-  const context = {
-    name: accessorName(side),
-    bits,
-    mask: `0x${(2 ** bits - 1).toString(16)}`,
-    straddles: bytes.length > 1,
-    window: bytes.join(" | "),
-    shift: side.highFirst ? `${8 - bits} - (${lowFirst})` : lowFirst,
-  };
-  for (const verb of side.isPacked ? ["read", "write"] : [])
-    helper(module, verb + context.name, () => render(`typescript/packed-${verb}`, context));
+  for (const [verb, build] of side.isPacked ? Object.entries(ACCESSORS) : []) {
+    helper(module, nameOf(verb, side), (name) =>
+      render(`typescript/packed-${verb}`, { ...accessorContext(side, build, SYNTAX), name }),
+    );
+  }
 }
 
 export interface Access {

@@ -27,6 +27,7 @@ import { declareBlock as declareInWgsl } from "../wgsl/blocks.ts";
 import { declareScalar } from "../wgsl/conversions.ts";
 import { linkWgsl, wgslFunction } from "../wgsl/file.ts";
 import { declareFunctions, wgslLiteral, type WebGpuFile } from "./file.ts";
+import { halvesContext } from "./halves.ts";
 import { declareCompute, WORKGROUP_SIZE, type KernelPlan } from "./kernel.ts";
 
 const VALUE_ACCESS = [
@@ -69,7 +70,7 @@ export function declareValueAccess(file: WebGpuFile): void {
         key: `${constant} ${name}`,
         names,
         visibility: "support",
-        code: () => render(template, { convert, isPadded }),
+        code: () => render(template, { convert, isPadded, ...halvesContext(convert) }),
       });
     }
     helper(module, constant, async (self) => {
