@@ -43,7 +43,7 @@ export function printWgsl(program: Program): Body {
   return printBody(program, WGSL);
 }
 
-/** A buffer in memory is no parameter: the shader's `load_<name>`, `store_<name>` and `merge_<name>` reach it. */
+/** A buffer in memory is no parameter: the shader's `load_<name>` and `store_<name>` reach it. */
 export function printWgslFunction(
   name: string,
   kernel: KernelFunction,
@@ -75,7 +75,9 @@ export function printWgslFunction(
         const [name, at, word] = [snakeCase(buffer.name), parts.value(index), parts.value(value)];
         if (buffer.place === "local")
           return `${name}[${at}] ${mode === "set" ? "=" : "|="} ${word};`;
-        return `${mode === "set" ? "store" : "merge"}_${name}(${at}, ${word});`;
+        // Where threads share words, the binding makes every store an atomic merge.
+        if (mode !== "set" && mode !== "atomicMerge") throw new TypeError(`no binding can ${mode}`);
+        return `store_${name}(${at}, ${word});`;
       },
     },
     wrap({ parameters, result }, body) {

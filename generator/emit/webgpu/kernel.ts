@@ -70,11 +70,7 @@ function bindingsOf(file: WebGpuFile, plan: KernelPlan): string {
   }));
   const names = [
     ...["Span", "Job", "this_job", ...buffers.map((name) => `${name}_words`)],
-    ...[
-      ...inputs.map((name) => `load_${name}`),
-      ...written.map((name) => `store_${name}`),
-      ...merged.map((name) => `merge_${name}`),
-    ],
+    ...[...inputs.map((name) => `load_${name}`), ...written.map((name) => `store_${name}`)],
   ];
   const words = [
     "bind",
