@@ -29,7 +29,10 @@ function locate(storage: Storage, index: Natural): { groupStart: Natural; offset
 
 /** Where an element's lowest bit lies in the first byte or word that it covers. */
 export function shiftOf(storage: Storage, index: Natural, unitBits = WORD_BITS): Natural {
-  const lane = index.low(Math.log2(elementsFilling(storage, unitBits)));
+  // A product wraps, which leaves its low bits as they are.
+  const lane = straddlesWords(storage)
+    ? index
+    : index.low(Math.log2(elementsFilling(storage, unitBits)));
   const shift = scaled(lane, storage.storedBits).low(Math.log2(unitBits));
   return (storage.highFirst ? shift.xor(8 - storage.storedBits) : shift).named("shift");
 }

@@ -115,10 +115,10 @@ export const AVX2: InstructionSet = {
       : call(`${refer("load_parts")}<${bytes}>`, ...parts.map(address));
   },
   store(parts, bytes, value) {
-    const isWhole = bytes === 16 && isOneRun(parts, bytes);
-    return [
-      `${isWhole ? call(refer("store_whole"), address(parts[0]!), value) : call(`${refer("store_parts")}<${bytes}>`, ...parts.map(address), value)};`,
-    ];
+    if (bytes < 8 || !isOneRun(parts, bytes))
+      return [`${call(`${refer("store_parts")}<${bytes}>`, ...parts.map(address), value)};`];
+    const helper = bytes === 16 ? refer("store_whole") : `${refer("store_joined")}<${bytes}>`;
+    return [`${call(helper, address(parts[0]!), value)};`];
   },
 
   exchange: (distance, words) =>
