@@ -106,14 +106,14 @@ export async function sassInstructions(
 /** A launcher's kernel is a template, whose mangled name holds that of what it converts. */
 function subjectOf(symbol: string): string {
   if (symbol.startsWith("count_")) return symbol.slice("count_".length);
-  const [, direction, block] = /\d((?:de)?quantize)_blocksINS_\d+(\w+?)_blockE/.exec(symbol) ?? [];
-  const [, conversion, end] =
-    /NS0_\d+([a-z]\w*?)_(kernel|scaled)E(?!.*_kernelE)/.exec(symbol.replace(/NS0_6layout/g, "")) ??
-    [];
-  if (!block && !conversion) throw new Error(`the kernel ${symbol} belongs to no known launcher`);
-  return block
-    ? `${block}_${direction}_launch`
-    : `${conversion}${end === "scaled" ? "_amax" : ""}_launch`;
+  // The conversions from one format share its search.
+  const [, searched] = /\dfind_(\w+)_amaxI/.exec(symbol) ?? [];
+  if (searched) return `${searched}_to_e4m3_amax_launch`;
+  const kernel = [...symbol.matchAll(/(?=(\d+)([a-z]\w*))/g)]
+    .map(([, length, rest]) => rest!.slice(0, Number(length)))
+    .findLast((name) => name.endsWith("_kernel"));
+  if (!kernel) throw new Error(`the kernel ${symbol} belongs to no known launcher`);
+  return kernel.replace(/_kernel$/, "_launch");
 }
 
 export async function toolchain(): Promise<string> {
