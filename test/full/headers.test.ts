@@ -105,6 +105,13 @@ for (const compiler of ["g++", "clang++", "nvcc"]) {
       const call = "unsigned code = narrowcast::f32_to_e4m3(1.0f);";
       await expect(compile("clash", source + call, [])).rejects.toThrow(/ambiguous|more than one/);
     });
+
+    test("no cast of the first release to a later type", async () => {
+      const cast = (type: string): string =>
+        `${including([EARLIER[0]!, "other"])}auto number = narrowcast::cast<narrowcast::${type}>(1.0f);`;
+      await compile("cast", cast("e4m3_t"), []);
+      await expect(compile("cast", cast("e2m1_t"), [])).rejects.toThrow(/error.*cast/);
+    });
   });
 
   describeBackend(onX86(backend), `objects of ${compiler}`, () => {
