@@ -54,6 +54,8 @@ export function parseSyntax(source: SpecSource, problems: Problems): SyntaxTree 
   }
 
   const text = plainText(source);
+  // The parser would miss the line breaks within a token that it refuses.
+  for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
   if (text.trimStart().startsWith("```")) {
     return refuse(0, { cause: "it is wrapped in a Markdown fence", fix: "Remove the ``` lines." });
   }
@@ -65,7 +67,7 @@ export function parseSyntax(source: SpecSource, problems: Problems): SyntaxTree 
   };
 
   // The parser is fed by hand to stop deep nesting before the composer recurses into it.
-  const parser = new Parser(lines.addNewLine);
+  const parser = new Parser();
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));

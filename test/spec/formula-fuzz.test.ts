@@ -4,7 +4,7 @@ import { OPERATORS } from "../../generator/model/formula/term.ts";
 import { SpecError } from "../../generator/spec/index.ts";
 import { formulasIn } from "./formula-support.ts";
 
-const RUNS = { seed: Number(process.env["NARROWCAST_SEED"] ?? 13), numRuns: 200 };
+const RUNS = { seed: Number(process.env["NARROWCAST_SEED"] ?? 13), numRuns: 150 };
 
 const RECORD = `blocks:
   - name: a

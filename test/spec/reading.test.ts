@@ -104,6 +104,7 @@ describe("errors", () => {
     [`${YAML}---\n${YAML}`, "test.yaml:13:1: a second YAML document"],
     [`${YAML}  - { from: f32, to: e3m3, rounding: toward-zero }`, "already used at test.yaml:8"],
     ["conversions: [{ from:f32, to: f16 }]", "Put a space after the colon"],
+    ['"a" "b\nc" ]', "test.yaml:2:4: not valid YAML"],
     ["conversions: [*missing]", "no finished anchor"],
     ["conversions: &loop [*loop]", "no finished anchor"],
     ["formats: { __proto__: { integerBits: 3 } }", "cannot be a key"],
