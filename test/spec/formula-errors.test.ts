@@ -140,6 +140,11 @@ test.for<[string, string, RegExp]>([
     /inherited.*divisor is 0/,
   ],
   [
+    "a group with a point",
+    "blocks: [{ extends: awq_int4, params: { ‸group: 32.0 } }]",
+    /Write 32, without/,
+  ],
+  [
     "a number for a format",
     "blocks: [{ extends: awq_int4, params: { ‸scale: 16 } }]",
     /scale is not a format/,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { boundsByPlace } from "../../generator/model/formula/bounds.ts";
-import { hasForm } from "../../generator/model/formula/formula.ts";
+import { hasForm, tablesOf } from "../../generator/model/formula/formula.ts";
 import { builtInBlocks } from "../../generator/spec/built-in.ts";
 import { BYTE, formulasIn, matrix, record } from "./formula-support.ts";
 import { expand } from "./support.ts";
@@ -46,6 +46,13 @@ test.for([
 test("a read or an index counts only where its test lets it happen", () => {
   const value = "when(i < 18, bits(i, 0, 8), t[i - 18] / (i - 17))";
   expect(formulasIn(record(value, `tables: { t: [${Array(14).fill(1)}] }`))).toHaveLength(1);
+});
+
+test("typographic signs are read as plain ones, in tables and in the words kept", () => {
+  const text = record("t[bits(0, 0, 1)] \u00d7 2 \u2013 1", "tables: { t: [\u22121, \u20132] }");
+  const [formula] = formulasIn(text);
+  expect(formula!.source).toMatchObject({ value: "t[bits(0, 0, 1)] * 2 - 1" });
+  expect(tablesOf([formula!.value])[0]!.entries).toEqual([-1, -2]);
 });
 
 test("a width may depend on the place", () => {

@@ -3,7 +3,7 @@ import type { Wording } from "../../model/formula/formula.ts";
 import type { Field } from "../document.ts";
 import { quote, type Fault } from "../problems.ts";
 import { didYouMean } from "../suggest.ts";
-import type { Source } from "./parse.ts";
+import { withPlainSigns, type Source } from "./parse.ts";
 import type { FormulaKeys } from "./schema.ts";
 
 export type Sources = ReadonlyMap<string, Source>;
@@ -145,7 +145,7 @@ export function definitionOf(keys: FormulaKeys, entry: Field, extended?: Definit
 }
 
 export function wordingOf({ params, tensors, fields, value, quantize }: Definition): Wording {
-  const plain = ({ text }: Source): string => text.replace(/\s+/g, " ");
+  const plain = ({ text }: Source): string => withPlainSigns(text).replace(/\s+/g, " ");
   const texts = (...all: Sources[]): Record<string, string> =>
     Object.fromEntries(
       all.flatMap((sources) => [...sources].map(([name, each]) => [name, plain(each)])),

@@ -27,6 +27,11 @@ export function attempt<Result>(read: () => Result): Result | undefined {
   }
 }
 
+/** Word processors and web pages put these in place of a minus and a times. */
+export function withPlainSigns(text: string): string {
+  return text.replace(/[\u2212\u2013]/g, "-").replace(/\u00d7/g, "*");
+}
+
 /** The language has no keywords, so `in` and `new` are names like any other. */
 class WithoutKeywords extends Parser {
   keywords = /^$/;
@@ -67,8 +72,7 @@ export function parse(source: Source): Expression {
     refuse(source, 0, cause, "Give its parts names, as fields.");
   }
   checkBrackets(source);
-  // Word processors and web pages put these in place of a minus and a times.
-  const text = source.text.replace(/[\u2212\u2013]/g, "-").replace(/\u00d7/g, "*");
+  const text = withPlainSigns(source.text);
   // As a comment, Python's `a // b` would silently mean `a`.
   const onComment = (_isBlock: boolean, _text: string, start: number): never => {
     const mark = text.slice(start, start + 2);

@@ -85,7 +85,10 @@ class Resolver {
     return this.#sites.build({ source: this.#source, index: node.start }, () => {
       const built = this.#build(node);
       if (type === "integer" && built.type === "float") {
-        const fix = "Use an integer; trunc, floor, rint and round make one of a float.";
+        const fix =
+          built.op === "constant" && Number.isInteger(built.value)
+            ? `Write ${built.value}, without a point.`
+            : "Use an integer; trunc, floor, rint and round make one of a float.";
         this.#refuse(node, `${this.#textOf(node)} is a float, where an integer is needed`, fix);
       }
       return type === "float" ? terms.asFloat(built) : built;

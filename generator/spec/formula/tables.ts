@@ -5,12 +5,12 @@ import { LIMITS } from "../limits.ts";
 import { quote } from "../problems.ts";
 import { readWholeNumber } from "../values.ts";
 import { AT_KEY, type Definition, type Rows } from "./definition.ts";
-import { refuse, type Source } from "./parse.ts";
+import { refuse, withPlainSigns, type Source } from "./parse.ts";
 
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 function numberOf(source: Source): { value: number; isFloat: boolean } {
-  const text = source.text.replace("\u2212", "-");
+  const text = withPlainSigns(source.text);
   const whole = text.includes(".") ? undefined : readWholeNumber(text);
   if (whole !== undefined) return { value: Number(whole), isFloat: false };
   if (DECIMAL.test(text) && Number.isFinite(Math.fround(Number(text))))
