@@ -292,6 +292,41 @@ test.each([1, 2])("the next run recovers from a kill at rename %i", async (nth) 
   expect(tree("generated")).toEqual(tree("clean"));
 });
 
+describe("formula blocks", () => {
+  const spec = (offset, group) => `blocks:
+  - name: mine
+    record: { values: 32, bytes: 16 }
+    value: bits(0, 4*i, 4) - ${offset}
+  - { extends: awq_int4, params: { group: ${group} } }
+`;
+
+  test("go stale when a field or a param changes", async () => {
+    write("specs/a.yaml", spec(8, 32));
+    await expectStatus("", 0);
+    await expectStatus("--check", 0);
+    for (const text of [spec(7, 32), spec(8, 64)]) {
+      write("specs/a.yaml", text);
+      expect((await expectStatus("--check", 1)).stderr).toMatch(/stale +generated.webgpu.a\.ts/);
+    }
+  });
+
+  test("are refused at the fault, with nothing written", async () => {
+    write("specs/a.yaml", spec("zero", 32));
+    await expectRefusal("", 'a.yaml:4:30: blocks[0].value: unknown name "zero"');
+  });
+
+  test("lose the files that only leaves empty", async () => {
+    const only = (form) => `blocks: [{ extends: gguf_iq4_nl, only: ${form} }]`;
+    write("specs/a.yaml", only("[reader, dequantize]"));
+    await expectStatus("", 0);
+    expect(existsSync("generated/wgsl/a.wgsl")).toBe(true);
+    write("specs/a.yaml", only("dequantize"));
+    await expectStatus("", 0);
+    expect(existsSync("generated/wgsl/a.wgsl")).toBe(false);
+    await expectStatus("--check", 0);
+  });
+});
+
 test("--watch survives a broken spec and sees new files", async () => {
   const { child, exited, output } = start(`generate --watch ${QUICK}`);
   const soon = (check) => vi.waitFor(check, { timeout: 60_000 });
@@ -301,6 +336,10 @@ test("--watch survives a broken spec and sees new files", async () => {
     await soon(() => expect(output()).toContain("a.yaml:1:"));
     write("specs/a.yaml", specOf("f32:e5m2"));
     await soon(() => expect(read("generated/wgsl/a.wgsl")).toContain("f32_to_e5m2"));
+    write("specs/a.yaml", "blocks: [{ extends: awq_int4, params: { group: 0 } }]");
+    await soon(() => expect(output()).toContain("the divisor is 0"));
+    write("specs/a.yaml", "blocks: [awq_int4]");
+    await soon(() => expect(read("generated/webgpu/a.ts")).toContain("awqInt4Dequantize"));
     write("specs/new/c.yaml", specOf("f32:f16"));
     await soon(() => expect(read("generated/wgsl/c.wgsl")).toContain("f32_to_f16"));
   } finally {

@@ -54,7 +54,10 @@ async function generateOnce(
   if (check) return reportDifferences(outDir, await planGeneration(request, terminal), terminal);
   const plan = await writeGeneration(request, terminal);
   if (!plan) return generateOnce(paths, flags, options, terminal);
-  if (plan.contents.size === 1) terminal.print('No spec asks for code: add "conversions".');
+  if (plan.contents.size > 1) return;
+  terminal.print(
+    'No spec asks for code in these targets: add "conversions" or "blocks", or widen "only".',
+  );
 }
 
 function reportDifferences(outDir: string, plan: Plan, terminal: Terminal): void {
