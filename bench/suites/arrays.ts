@@ -1,40 +1,16 @@
 /** Arrays to and from f32, beside every peer. */
-import type { FloatFormat } from "../../generator/index.ts";
-import { dyadicToNumber, extent } from "../../generator/model/format.ts";
-import { camelCase } from "../../generator/model/names.ts";
+import { ARRAY_SPEC, MAIN_POWER, makeTask, PAIRS, type Setting } from "../harness/arrays.ts";
 import { chart } from "../harness/chart.ts";
-import {
-  bestOfPasses,
-  withContest,
-  type Entry,
-  type Task,
-  type Times,
-} from "../harness/contest.ts";
-import { generateInto, taskOf, type Generated } from "../harness/conversions.ts";
-import { hasWeights, valuesFor, type DataKind } from "../harness/data.ts";
+import { bestOfPasses, withContest, type Entry, type Times } from "../harness/contest.ts";
+import { generateInto } from "../harness/conversions.ts";
+import { hasWeights } from "../harness/data.ts";
 import { hostEntries, javascriptEntries, pythonEntries } from "../harness/entries.ts";
 import { rounded, table } from "../harness/report.ts";
 import type { Figure, Suite } from "../harness/suite.ts";
 import { targetTable } from "../harness/targets.ts";
 
-interface Setting {
-  readonly data: DataKind;
-  readonly power: number;
-}
-
 type Results = Map<string, Times>;
 
-const FORMATS = ["f16", "bf16", "e4m3", "e3m2", "e2m1", "own8"];
-/** No library has this one. */
-const OWN_FORMAT = { exponentBits: 3, mantissaBits: 4, bias: 4, nanEncoding: "negative-zero" };
-const PAIRS = [
-  ...FORMATS.map((to) => ({ from: "f32", to })),
-  { from: "f64", to: "f16" },
-  ...FORMATS.map((from) => ({ from, to: "f32" })),
-];
-
-/** Longer arrays repeat the values of this one. */
-const MAIN_POWER = 20;
 const SETTINGS: readonly Setting[] = [
   { data: "subnormal", power: MAIN_POWER },
   { data: "normal", power: MAIN_POWER },
@@ -44,21 +20,6 @@ const SETTINGS: readonly Setting[] = [
 ];
 
 const titleOf = ({ data, power }: Setting): string => `${data} 2^${power}`;
-
-function makeTask(generated: Generated, name: string, { data, power }: Setting): Task {
-  const conversion = generated.conversions.find((each) => each.name === name)!;
-  const isEncoding = conversion.to.name !== "f32";
-  const narrow = (isEncoding ? conversion.to : conversion.from) as FloatFormat;
-  const count = 2 ** Math.min(power, MAIN_POWER);
-  // The peers disagree on overflow.
-  const largest = dyadicToNumber(extent(narrow, false));
-  const values = valuesFor(data, narrow, count).map((x) =>
-    Math.max(Math.min(x, largest), -largest),
-  );
-  const floats = conversion.from.name === "f64" ? values : Float32Array.from(values);
-  const encode = generated.exports[camelCase(`f32_to_${narrow.name}_array`)]!;
-  return taskOf(generated, conversion, isEncoding ? floats : encode(floats), 2 ** power / count);
-}
 
 function timesTable(entries: readonly Entry[], results: Results, corner: string): string {
   const tasks = [...results.keys()];
@@ -89,8 +50,7 @@ export const suite: Suite = async (context) => {
   ).filter(({ setting, name }) => context.wantsCase(`${name} ${titleOf(setting)}`));
   if (cases.length === 0) return [];
 
-  const spec = { formats: { own8: OWN_FORMAT }, conversions: PAIRS };
-  const generated = await generateInto(context.folder, spec);
+  const generated = await generateInto(context.folder, ARRAY_SPEC);
   const entries = [...javascriptEntries(generated), ...hostEntries(generated), ...pythonEntries()];
   const results = new Map(
     cases.map(({ setting }): [string, Results] => [titleOf(setting), new Map()]),

@@ -33,4 +33,5 @@ function convert({ task, src, expected }: Request): Prepared {
   return { run: () => call(input, options), isRight: () => sameBytes(dst, expected) };
 }
 
+if (kind === "plain") Reflect.deleteProperty(globalThis, "WebAssembly");
 await serve(kind === "copy" ? copy : convert);

@@ -1,0 +1,114 @@
+/** Today's output beside the first release's, for the same specs. It needs the git history. */
+import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ownRoot } from "../../generator/package/root.ts";
+import { run } from "../../templates/golden/support/programs.ts";
+import { ARRAY_SPEC, MAIN_POWER, makeTask, PAIRS } from "../harness/arrays.ts";
+import { BLOCK_FORMATS, blockEntries, prepareBlocks } from "../harness/blocks.ts";
+import { bestOfPasses, withContest, type Entry, type Task } from "../harness/contest.ts";
+import { generateInto } from "../harness/conversions.ts";
+import { hostEntries, javascriptEntries, nodeCommand } from "../harness/entries.ts";
+import { table } from "../harness/report.ts";
+import type { Context, Suite } from "../harness/suite.ts";
+import { outputOf } from "../harness/tools.ts";
+
+const RELEASE = "06e9546";
+const SOURCES = ["generator", "templates", "specs", "data", "package.json", "tsconfig.json"];
+const BACKENDS = ["TypeScript", "Plain JS", "C++, AVX2", "C++, portable"];
+
+async function checkOut(folder: string): Promise<string> {
+  const [root, archive] = [join(folder, "source"), join(folder, "source.tar")];
+  mkdirSync(root);
+  await run("git", ["-C", ownRoot(), "archive", "-o", archive, RELEASE, ...SOURCES]);
+  await run("tar", ["-xf", archive, "-C", root]);
+  symlinkSync(join(ownRoot(), "node_modules"), join(root, "node_modules"), "junction");
+  return join(root, "generator/cli/main.ts");
+}
+
+/** Copies a prepared folder, and puts the release's code for its spec in the place of today's. */
+async function twinOf(folder: string, generator: string, spec: object): Promise<string> {
+  const [twin, out] = [`${folder}-release`, `${folder}-out`];
+  cpSync(folder, twin, { recursive: true });
+  const path = join(twin, "timed.json");
+  writeFileSync(path, JSON.stringify(spec));
+  const args = ["generate", path, "--out", out, "--target", "ts,cuda", "--no-tests"];
+  const [node, ...rest] = nodeCommand(generator, args);
+  await run(node!, rest);
+  for (const target of ["ts", "cuda"])
+    cpSync(join(out, target), join(twin, target), { recursive: true });
+  return twin;
+}
+
+async function ratiosOf(
+  context: Context,
+  tasks: readonly Task[],
+  today: readonly Entry[],
+  release: readonly Entry[],
+): Promise<string[][]> {
+  const entries = BACKENDS.flatMap((backend) =>
+    [today, release].map((all): Entry => {
+      const entry = all.find(({ name }) => name.replaceAll("*", "") === backend)!;
+      return { ...entry, name: all === today ? backend : `${backend}, release` };
+    }),
+  );
+  const best = await withContest(context, entries, (race) =>
+    bestOfPasses(tasks, (task) => {
+      context.log(task.name);
+      return race(task);
+    }),
+  );
+  return Array.from(best, ([{ name }, times]) => [
+    name,
+    ...BACKENDS.map((backend) => {
+      const ratio = times.get(backend)! / times.get(`${backend}, release`)!;
+      return Number.isNaN(ratio) ? "" : ratio.toFixed(2);
+    }),
+  ]);
+}
+
+async function arrayRows(
+  context: Context,
+  generator: string,
+  names: string[],
+): Promise<string[][]> {
+  if (names.length === 0) return [];
+  const today = await generateInto(join(context.folder, "arrays"), ARRAY_SPEC);
+  const release = { ...today, folder: await twinOf(today.folder, generator, ARRAY_SPEC) };
+  const [ours, theirs] = [today, release].map((each) => [
+    ...javascriptEntries(each),
+    ...hostEntries(each),
+  ]);
+  const setting = { data: "subnormal", power: MAIN_POWER } as const;
+  const tasks = names.map((name) => makeTask(today, name, setting));
+  return ratiosOf(context, tasks, ours!, theirs!);
+}
+
+async function blockRows(
+  context: Context,
+  generator: string,
+  names: string[],
+): Promise<string[][]> {
+  if (names.length === 0) return [];
+  const folder = join(context.folder, "blocks");
+  const tasks = await prepareBlocks(folder, names);
+  const twin = await twinOf(folder, generator, { blocks: names });
+  return ratiosOf(context, tasks, blockEntries(folder), blockEntries(twin));
+}
+
+export const suite: Suite = async (context) => {
+  const [conversions, blocks] = [
+    PAIRS.map(({ from, to }) => `${from}_to_${to}`),
+    BLOCK_FORMATS,
+  ].map((names) => names.filter((name) => context.wantsCase(name))) as [string[], string[]];
+  if (conversions.length + blocks.length === 0) return [];
+  if (outputOf("git", "-C", ownRoot(), "cat-file", "-t", RELEASE) !== "commit") {
+    context.log(`skipped: this checkout lacks commit ${RELEASE}`);
+    return [];
+  }
+  const generator = await checkOut(context.folder);
+  const rows = [
+    ...(await arrayRows(context, generator, conversions)),
+    ...(await blockRows(context, generator, blocks)),
+  ];
+  return [{ name: "release", text: table(["Task", ...BACKENDS], rows) }];
+};
