@@ -53,9 +53,12 @@ export function layOutForm(text: string, indent: string): string {
 
 /** Registers that are parts of one value are declared on one line. */
 export function vectorLocals({ variables }: SimdFrame): string[] {
-  const groups: Record<string, string[]> = {};
-  for (const name of variables) (groups[name.split(".")[0]!] ??= []).push(`(local $${name} v128)`);
-  return Object.values(groups).map((group) => group.join(" "));
+  const lines = new Map<string, string[]>();
+  for (const name of variables) {
+    const value = name.split(".")[0]!;
+    lines.set(value, [...(lines.get(value) ?? []), `(local $${name} v128)`]);
+  }
+  return Array.from(lines.values(), (locals) => locals.join(" "));
 }
 
 /** A module's functions, with the tables that they load into memory. */

@@ -20,13 +20,19 @@ export function blockSuite(text, casesOf = blockCases, options = {}) {
   return { ...DEFAULT_EMIT_OPTIONS, folder, stem: "scratch", subjects };
 }
 
+/** Record and matrix formats have runners of their own. */
+export function byKind(suite) {
+  return ["blocks", "matrices"].map((kind) => [
+    kind,
+    {
+      ...suite,
+      subjects: suite.subjects.filter(({ keys }) => Boolean(keys) === (kind === "matrices")),
+    },
+  ]);
+}
+
 export function testBlocksEverywhere(text, casesOf, machines) {
   const suite = blockSuite(text, casesOf);
-  const only = (areMatrices) => ({
-    ...suite,
-    subjects: suite.subjects.filter(({ keys }) => Boolean(keys) === areMatrices),
-  });
-  testOnEveryBackend(only(false), RUNNERS.blocks, machines);
-  testOnEveryBackend(only(true), RUNNERS.matrices, machines);
+  for (const [kind, part] of byKind(suite)) testOnEveryBackend(part, RUNNERS[kind], machines);
   return suite;
 }

@@ -17,6 +17,20 @@ export function readSharedJson(path: string) {
   return JSON.parse(readShared(path).toString());
 }
 
+/** The bytes of each tensor. */
+export function readSafetensors(path: string): Record<string, Uint8Array> {
+  const file = readShared(path);
+  const dataStart = 8 + Number(file.readBigUInt64LE(0));
+  const entries = Object.entries(JSON.parse(file.subarray(8, dataStart).toString()));
+  const tensors = entries
+    .filter(([, { data_offsets: span }]) => span)
+    .map(([name, { data_offsets: span }]) => [
+      name,
+      Uint8Array.from(file.subarray(dataStart).subarray(...span)),
+    ]);
+  return Object.fromEntries(tensors);
+}
+
 export function readWeights() {
   const file = readShared("weights/silero_vad_16k.safetensors");
   const dataStart = 8 + Number(file.readBigUInt64LE(0));

@@ -207,8 +207,10 @@ export class Kernel {
   #declare(wanted: string, isFixed = false): string {
     const isTaken = (name: string): boolean =>
       this.#isReserved(name) || this.#blocks.some(({ names }) => names.has(name));
-    let name = wanted;
-    for (let copy = 2; !isFixed && isTaken(name); copy++) name = wanted + copy;
+    // A reserved name may be so with any number after it.
+    const stem = !isFixed && this.#isReserved(`${wanted}2`) ? `${wanted}Value` : wanted;
+    let name = stem;
+    for (let copy = 2; !isFixed && isTaken(name); copy++) name = stem + copy;
     this.#blocks.at(-1)!.names.add(name);
     this.#declared.add(name);
     return name;
