@@ -65,6 +65,17 @@ describe.each(Object.keys(SOURCES))("installed from %s", (kind) => {
     expect(tool("tsx/dist/cli.mjs", "src/main.ts")).toBe(`${0x7e} ${0xbc}\n`);
   });
 
+  test("it brings the built-in formulas, and their parser", () => {
+    run(project, "npx --no narrowcast add gguf_iq4_nl --out src/gguf --target ts --no-tests");
+    write(
+      join(project, "src/block.ts"),
+      `import { ggufIq4NlDequantize } from "./gguf/ts/narrowcast.ts";
+      const block = Uint8Array.of(0x00, 0x40, ...Array(16).fill(0xf0));
+      console.log(...ggufIq4NlDequantize(block).subarray(15, 17));`,
+    );
+    expect(tool("tsx/dist/cli.mjs", "src/block.ts")).toBe("-254 226\n");
+  });
+
   test("it generates what the source does", () => {
     cpSync(join(ROOT, "specs/scales.yaml"), join(project, "specs/scales.yaml"));
     run(project, "npx --no narrowcast generate");
