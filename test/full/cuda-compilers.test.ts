@@ -87,8 +87,14 @@ beforeAll(async () => {
   headers = [...files.keys()]
     .filter((path) => path.endsWith(".cuh"))
     .map((path) => join(folder, path));
-  const functions = ["namespace tested = narrowcast;", ...subjects.map(deviceKernel), OTHER_KERNEL];
-  const launchers = subjects.filter(({ name }) => LAUNCHED.test(name)).map(deviceLauncher);
+  const functions = [
+    "namespace tested = narrowcast;",
+    ...subjects.map((each) => deviceKernel(each)),
+    OTHER_KERNEL,
+  ];
+  const launchers = subjects
+    .filter(({ name }) => LAUNCHED.test(name))
+    .map((each) => deviceLauncher(each));
   const includes = headers.map((path) => `#include "${path}"`);
   const texts = [...files].filter(([path]) => path.endsWith(".cuh")).map(([, text]) => text);
   writeFileSync(at("host.cpp"), [...includes, OTHER_USES, ""].join("\n"));
