@@ -1,5 +1,6 @@
 /** Moves codes into and out of the bytes or words that hold several of them. */
 import { natural, type Natural } from "../ir/natural.ts";
+import { WORD_BITS } from "../ir/node.ts";
 import { bitOffset, type Storage } from "../model/storage.ts";
 
 export function unitsHolding(storage: Storage, count: number, unitBits: number): number {
@@ -40,4 +41,9 @@ export function packCodes(
       natural(codes[0]!.graph, 0),
     ),
   );
+}
+
+/** Whether a vector form holds these codes packed, rather than one to a lane. */
+export function isInWords(side: Storage): boolean {
+  return side.storedBits < WORD_BITS;
 }

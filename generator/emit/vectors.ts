@@ -1,11 +1,7 @@
 /** The shape of vector forms in WGSL and CUDA: narrow sides in words, wide ones a lane each. */
-import { unitsHolding } from "../algorithms/packing.ts";
+import { isInWords, unitsHolding } from "../algorithms/packing.ts";
 import { WORD_BITS } from "../ir/node.ts";
 import type { Side } from "./plan.ts";
-
-export function isInWords(side: Side): boolean {
-  return side.storedBits < WORD_BITS;
-}
 
 export function wordsHolding(side: Side, width: number): number {
   return unitsHolding(side, width, WORD_BITS);

@@ -122,7 +122,12 @@ export class Interpreter {
   }
 
   #compute(term: Term): number {
-    const arg = (at: number): number => this.valueOf(term.args[at]!);
+    if (term.op === "read")
+      return readField(this.#place.tensors.get(term.tensor)!, this.startOf(term), term.width);
+    if (term.op === "when")
+      return this.valueOf(term.args[this.valueOf(term.args[0]!) !== 0 ? 1 : 2]!);
+    const args = term.args.map((arg) => this.valueOf(arg));
+    const [a, b] = args as [number, number];
     switch (term.op) {
       case "constant":
         return term.value;
@@ -130,36 +135,30 @@ export class Interpreter {
         return this.#place.variables[term.variable]!;
       case "reduce":
         return this.#place.reductions![term.reduction];
-      case "read":
-        return readField(this.#place.tensors.get(term.tensor)!, this.startOf(term), term.width);
       case "entry": {
         const { shape, entries } = term.table;
-        return entries[shape.reduce((start, size, axis) => start * size + arg(axis), 0)]!;
+        return entries[shape.reduce((start, size, axis) => start * size + args[axis]!, 0)]!;
       }
-      case "when":
-        return arg(arg(0) !== 0 ? 1 : 2);
       case "float":
-        return arg(0);
+        return a;
       case "negate":
-        return -arg(0);
+        return -a;
       case "abs":
-        return Math.abs(arg(0));
+        return Math.abs(a);
       case "pow2":
-        return rounded(
-          finite(false, 1n, 1n, Math.min(Math.max(arg(0), -FAR_EXPONENT), FAR_EXPONENT)),
-        );
+        return rounded(finite(false, 1n, 1n, Math.min(Math.max(a, -FAR_EXPONENT), FAR_EXPONENT)));
       case "decode": {
-        const value = decode(term.format, BigInt.asUintN(32, BigInt(arg(0))));
+        const value = decode(term.format, BigInt.asUintN(32, BigInt(a)));
         return term.type === "float" ? rounded(value) : toNumber(value);
       }
       case "encode":
-        return Number(referenceCast(term.cast, BigInt(floatBitsOf(arg(0)))));
+        return Number(referenceCast(term.cast, BigInt(floatBitsOf(a))));
       case "step":
         throw new TypeError("a shorthand has a reference of its own");
       default: {
-        if (term.type === "integer") return Number(INTEGER_OPERATIONS[term.op](arg(0), arg(1)));
+        if (term.type === "integer") return Number(INTEGER_OPERATIONS[term.op](a, b));
         const operation = FLOAT_OPERATIONS[term.op as keyof typeof FLOAT_OPERATIONS];
-        return rounded(exactResult(operation, fromNumber(arg(0)), fromNumber(arg(1)), NEAREST));
+        return rounded(exactResult(operation, fromNumber(a), fromNumber(b), NEAREST));
       }
     }
   }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { pathsOf } from "../../generator/emit/cuda/hardware/paths.ts";
+import { pathsOf } from "../../generator/schedule/ptx/paths.ts";
 import { planOf } from "../../generator/emit/plan.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
 import { Dice } from "../support/draw.ts";

@@ -1,6 +1,6 @@
 /** Checks every hardware path of a conversion against the reference. */
-import { calleeOf } from "../../generator/emit/cuda/hardware/calls.ts";
-import { pathsOf, type Path } from "../../generator/emit/cuda/hardware/paths.ts";
+import { calleeOf } from "../../generator/schedule/ptx/calls.ts";
+import { pathsOf, type Path } from "../../generator/schedule/ptx/paths.ts";
 import { planOf } from "../../generator/emit/plan.ts";
 import { reachable } from "../../generator/ir/program.ts";
 import type { Conversion } from "../../generator/model/conversion.ts";

@@ -1,5 +1,5 @@
 /** Pairs of kernels that differ only in whose function converts: ours or NVIDIA's. */
-import { pathsOf } from "../../generator/emit/cuda/hardware/paths.ts";
+import { pathsOf } from "../../generator/schedule/ptx/paths.ts";
 import { vectorType } from "../../generator/emit/cuda/types.ts";
 import { planOf } from "../../generator/emit/plan.ts";
 import { relocate } from "../../generator/link/reference.ts";

@@ -2,7 +2,7 @@
  * Runs hardware paths without compiling them. The reference plays each instruction from its row of
  * the table, and full/cuda-table.test.ts holds those rows to the emulator's instructions.
  */
-import { calleeOf, type Callee } from "../../generator/emit/cuda/hardware/calls.ts";
+import { calleeOf, type Callee } from "../../generator/schedule/ptx/calls.ts";
 import { F32 } from "../../generator/machines/ptx/formats.ts";
 import { strideOf, type Instruction } from "../../generator/machines/ptx/table.ts";
 import { apply, type Node } from "../../generator/ir/node.ts";

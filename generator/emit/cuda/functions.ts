@@ -6,7 +6,7 @@ import { planOf, sidesOf, type Plan } from "../plan.ts";
 import { render } from "../templates.ts";
 import type { CudaFile } from "./file.ts";
 import { conversionGuard } from "./guards.ts";
-import { pathsOf } from "./hardware/paths.ts";
+import { pathsOf } from "../../schedule/ptx/paths.ts";
 import { printPath } from "./hardware/print.ts";
 import { takesCodes } from "./refusals.ts";
 import { asCode, asValue, codeType, valueType } from "./types.ts";

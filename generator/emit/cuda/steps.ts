@@ -11,7 +11,7 @@ import { contractOf, factsOf, stepsOf, type Step } from "../blocks/plan.ts";
 import { parametersOf, planOf } from "../plan.ts";
 import { render } from "../templates.ts";
 import { externalsIn, STEP_ARITIES, type CudaFile } from "./file.ts";
-import { instructionLevel } from "./hardware/paths.ts";
+import { instructionLevel } from "../../schedule/ptx/paths.ts";
 
 const ON_HOST: Method = { strategy: "integer", multiplies: false, branches: true };
 const ON_DEVICE: Method = { strategy: "float", multiplies: true };

@@ -1,8 +1,9 @@
 /** C++ types for codes, values and vectors. */
+import { isInWords } from "../../algorithms/packing.ts";
 import { refer } from "../../link/reference.ts";
 import type { MachineType } from "../../model/storage.ts";
 import type { Side } from "../plan.ts";
-import { isInWords, wordsHolding } from "../vectors.ts";
+import { wordsHolding } from "../vectors.ts";
 
 export const C_TYPES: Record<MachineType, string> = {
   f32: "float",

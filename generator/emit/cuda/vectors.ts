@@ -1,4 +1,5 @@
 /** The vector functions of one conversion. Where instructions take pairs, all build on the pair. */
+import { isInWords } from "../../algorithms/packing.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import { entryKey } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
@@ -8,9 +9,9 @@ import { helper } from "../output.ts";
 import { packing, unpacking } from "../packing.ts";
 import { times, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
-import { isInWords, vectorSummary, wordsHolding } from "../vectors.ts";
-import { calleeOf } from "./hardware/calls.ts";
-import { pathsOf } from "./hardware/paths.ts";
+import { vectorSummary, wordsHolding } from "../vectors.ts";
+import { calleeOf } from "../../schedule/ptx/calls.ts";
+import { pathsOf } from "../../schedule/ptx/paths.ts";
 import { conversionWrapper, declareWrapper, printPath } from "./hardware/print.ts";
 import type { CudaFile } from "./file.ts";
 import { takesCodes } from "./refusals.ts";

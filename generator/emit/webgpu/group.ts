@@ -1,4 +1,5 @@
 /** What one invocation of a conversion's kernel does: load a group, convert it, store it. */
+import { isInWords } from "../../algorithms/packing.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import { entryKey } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
@@ -7,7 +8,7 @@ import { printWgsl } from "../../print/wgsl.ts";
 import { packing, unpacking } from "../packing.ts";
 import { times, type Plan, type Side, type Sides } from "../plan.ts";
 import { render } from "../templates.ts";
-import { isInWords, wordsHolding } from "../vectors.ts";
+import { wordsHolding } from "../vectors.ts";
 
 /** The fewest elements that fill whole words on both sides. */
 export function groupSizeOf({ from, to }: Sides): number {

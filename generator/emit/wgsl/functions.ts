@@ -1,4 +1,5 @@
 /** The WGSL functions of one conversion. */
+import { isInWords } from "../../algorithms/packing.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import { entryKey } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
@@ -6,7 +7,7 @@ import { printWgsl } from "../../print/wgsl.ts";
 import { packing, unpacking } from "../packing.ts";
 import { times, type Plan, type Side, type Sides } from "../plan.ts";
 import { render } from "../templates.ts";
-import { isInWords, vectorSummary, wordsHolding } from "../vectors.ts";
+import { vectorSummary, wordsHolding } from "../vectors.ts";
 
 /** WGSL's own type for a side's values. */
 function numberType(side: Side): string | undefined {

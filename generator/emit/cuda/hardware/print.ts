@@ -7,8 +7,8 @@ import { CUDA } from "../../../print/cuda.ts";
 import { call, printBody, type Body, type Language } from "../../../print/syntax.ts";
 import { render } from "../../templates.ts";
 import type { CudaDeclaration } from "../file.ts";
-import { calleeOf, isWideRegister } from "./calls.ts";
-import type { Path } from "./paths.ts";
+import { calleeOf, isWideRegister } from "../../../schedule/ptx/calls.ts";
+import type { Path } from "../../../schedule/ptx/paths.ts";
 import { LEVELS, strideOf, type Instruction, type Level } from "../../../machines/ptx/table.ts";
 
 /** One PTX instruction. Operands are named, with their widths in bits. */

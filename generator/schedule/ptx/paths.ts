@@ -1,25 +1,32 @@
 /** Turns routes into programs, and keeps the cheapest for each level of hardware. */
-import { encodeNan } from "../../../algorithms/nan.ts";
-import { packCodes, unpackCodes } from "../../../algorithms/packing.ts";
-import { isNan } from "../../../algorithms/unpack.ts";
-import { Graph } from "../../../ir/graph.ts";
-import { input, natural, type Natural } from "../../../ir/natural.ts";
-import { WORD_BITS, type Node } from "../../../ir/node.ts";
-import { finish, reachable, type Program } from "../../../ir/program.ts";
-import type { Cast } from "../../../model/conversion.ts";
+import { encodeNan } from "../../algorithms/nan.ts";
+import { isInWords, packCodes, unpackCodes } from "../../algorithms/packing.ts";
+import { isNan } from "../../algorithms/unpack.ts";
+import { Graph } from "../../ir/graph.ts";
+import { input, natural, type Natural } from "../../ir/natural.ts";
+import { WORD_BITS, type Node } from "../../ir/node.ts";
+import { finish, reachable, type Program } from "../../ir/program.ts";
+import { isStochastic, type Cast } from "../../model/conversion.ts";
 import {
   codeBits,
   hasInfinity,
   hasNan,
   type FloatFormat,
   type Format,
-} from "../../../model/format.ts";
-import type { Plan, Side } from "../../plan.ts";
-import { isInWords } from "../../vectors.ts";
+} from "../../model/format.ts";
+import type { Storage } from "../../model/storage.ts";
 import { calleeOf, registerOf, valueIn } from "./calls.ts";
 import { eachLane, graphOf, type Lanes } from "./lanes.ts";
 import { routesOf, type Route } from "./routes.ts";
-import { LEVELS, type Level } from "../../../machines/ptx/table.ts";
+import { LEVELS, type Level } from "../../machines/ptx/table.ts";
+
+/** A conversion, how its sides are stored, and the integer program that a path must beat. */
+interface Plan {
+  readonly conversion: Cast;
+  readonly from: Storage;
+  readonly to: Storage;
+  readonly program: Program;
+}
 
 export interface Path {
   /** The lowest NARROWCAST_ISA that has its instructions. */
@@ -117,7 +124,7 @@ function scalarCandidate(route: Route, cast: Cast): Candidate {
   return candidate(route, graph, [resultRegister(codes[0]!, cast.to)]);
 }
 
-function pairSources(graph: Graph, side: Side, format: Format): Lanes {
+function pairSources(graph: Graph, side: Storage, format: Format): Lanes {
   if (!isInWords(side)) {
     return { codes: ["first", "second"].map((name) => valueOf(graph, name, format)) };
   }
@@ -129,7 +136,7 @@ function pairSources(graph: Graph, side: Side, format: Format): Lanes {
   };
 }
 
-function pairResults({ codes, packed }: Lanes, side: Side, format: Format): Node[] {
+function pairResults({ codes, packed }: Lanes, side: Storage, format: Format): Node[] {
   if (!isInWords(side)) return codes.map((code) => resultRegister(code, format));
   if (packed?.stride === side.storedBits && !side.highFirst) return packed.word.words(1);
   const clean = codes.map((code) => code.low(side.codeBits));
@@ -180,7 +187,7 @@ function findPaths(plan: Plan): Paths {
 
   // Two 2-bit codes that start at the top of a byte cannot be moved about as one.
   const splitsByte = [from, to].some((side) => side.highFirst && side.storedBits < 4);
-  const paired = splitsByte || plan.isStochastic ? [] : routes.filter(isPaired);
+  const paired = splitsByte || isStochastic(conversion) ? [] : routes.filter(isPaired);
   if (paired.length === 0) return { scalar, pair: [] };
 
   // Two single conversions compete too. Below the first level with a paired one, they need no path.

@@ -1,11 +1,11 @@
 /** The steps from which routes are made. */
-import { convert, scalarProgram } from "../../../algorithms/convert.ts";
-import type { Strategy } from "../../../algorithms/locate.ts";
-import { convertInteger } from "../../../algorithms/to-integer.ts";
-import { isNan, magnitudeOf, signAt, unpack } from "../../../algorithms/unpack.ts";
-import { evaluator } from "../../../ir/evaluate.ts";
-import { natural, type Natural } from "../../../ir/natural.ts";
-import { defaultCast, type Cast } from "../../../model/conversion.ts";
+import { convert, scalarProgram } from "../../algorithms/convert.ts";
+import type { Strategy } from "../../algorithms/locate.ts";
+import { convertInteger } from "../../algorithms/to-integer.ts";
+import { isNan, magnitudeOf, signAt, unpack } from "../../algorithms/unpack.ts";
+import { evaluator } from "../../ir/evaluate.ts";
+import { natural, type Natural } from "../../ir/natural.ts";
+import { defaultCast, type Cast } from "../../model/conversion.ts";
 import {
   codeBits,
   hasInfinity,
@@ -16,11 +16,11 @@ import {
   type FloatFormat,
   type Format,
   type IntegerFormat,
-} from "../../../model/format.ts";
+} from "../../model/format.ts";
 import { call, registerOf } from "./calls.ts";
-import { F32 } from "../../../machines/ptx/formats.ts";
+import { F32 } from "../../machines/ptx/formats.ts";
 import { eachLane, execute, graphOf, type Lanes } from "./lanes.ts";
-import type { Instruction, NanFate } from "../../../machines/ptx/table.ts";
+import type { Instruction, NanFate } from "../../machines/ptx/table.ts";
 
 export interface Step {
   readonly to: Format;

@@ -1,8 +1,8 @@
 /** Instructions within a program: values that the IR cannot see into, though they have operands. */
-import type { Graph } from "../../../ir/graph.ts";
-import { Natural } from "../../../ir/natural.ts";
-import { WORD_BITS, WORD_MAX, type Node } from "../../../ir/node.ts";
-import type { Instruction } from "../../../machines/ptx/table.ts";
+import type { Graph } from "../../ir/graph.ts";
+import { Natural } from "../../ir/natural.ts";
+import { WORD_BITS, WORD_MAX, type Node } from "../../ir/node.ts";
+import type { Instruction } from "../../machines/ptx/table.ts";
 
 /** `low`, `high` and `join` move between a 64-bit register and the IR's two words. */
 export type Callee = Instruction | "multiply" | "low" | "high" | "join";

@@ -1,10 +1,10 @@
 /** One element or two on their way through a route, and how instructions act on them. */
-import type { Graph } from "../../../ir/graph.ts";
-import { natural, type Natural } from "../../../ir/natural.ts";
-import { codeBits, ones } from "../../../model/format.ts";
-import { pascalCase } from "../../../model/names.ts";
+import type { Graph } from "../../ir/graph.ts";
+import { natural, type Natural } from "../../ir/natural.ts";
+import { codeBits, ones } from "../../model/format.ts";
+import { pascalCase } from "../../model/names.ts";
 import { call, registerOf } from "./calls.ts";
-import { strideOf, type Instruction } from "../../../machines/ptx/table.ts";
+import { strideOf, type Instruction } from "../../machines/ptx/table.ts";
 
 export interface Lanes {
   /** Other bits may lie above each code. */

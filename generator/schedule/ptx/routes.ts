@@ -2,7 +2,7 @@
  * The ways in which instructions can perform a conversion. A route widens the source without loss
  * to a type that the hardware has, then rounds once. NaN inputs are left to the route's user.
  */
-import { canExceedRange, defaultCast, isStochastic, type Cast } from "../../../model/conversion.ts";
+import { canExceedRange, defaultCast, isStochastic, type Cast } from "../../model/conversion.ts";
 import {
   codeBits,
   hasInfinity,
@@ -11,12 +11,12 @@ import {
   unitExponent,
   type FloatFormat,
   type Format,
-} from "../../../model/format.ts";
+} from "../../model/format.ts";
 import { escapesUnder, holdsExactly, ignoresRounding, takesMagnitudes } from "./exactness.ts";
-import * as ptx from "../../../machines/ptx/formats.ts";
+import * as ptx from "../../machines/ptx/formats.ts";
 import * as steps from "./steps.ts";
 import type { Step } from "./steps.ts";
-import { INSTRUCTIONS, type Instruction } from "../../../machines/ptx/table.ts";
+import { INSTRUCTIONS, type Instruction } from "../../machines/ptx/table.ts";
 
 export type Route = readonly Step[];
 

@@ -1,6 +1,6 @@
 /** Which options of a conversion can change its results, judged from the formats' facts. */
-import { canExceedRange, type Cast, type Overflow } from "../../../model/conversion.ts";
-import { hasInfinity, precisionOf, unitExponent, type Format } from "../../../model/format.ts";
+import { canExceedRange, type Cast, type Overflow } from "../../model/conversion.ts";
+import { hasInfinity, precisionOf, unitExponent, type Format } from "../../model/format.ts";
 
 function hasZero(format: Format): boolean {
   return format.kind === "integer" || format.hasZero;
