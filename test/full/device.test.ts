@@ -25,6 +25,9 @@ conversions:
 blocks:
   - { extends: nvfp4, name: drawn, rounding: stochastic }
   - { extends: gguf_q4_0, name: woven }
+  - gguf_q4_k
+  - awq_int4
+  - fp8_block128
 `;
 
 function run(program, ...args) {
@@ -56,11 +59,12 @@ describe("npm run device", () => {
 describeBackend(needing(), "run.sh --host", () => {
   test("builds without warnings, and passes", () => {
     const { status, output } = checks();
-    // Seven conversions; one under two scales, the first timed; two blocks with three kinds of value.
-    for (const [group, count] of Object.entries({ golden: 15, edges: 14, sweep: 9, long: 8 })) {
+    // Seven conversions; one under two scales, the first timed. Three record formats and two matrix
+    // formats, each with three kinds of value.
+    for (const [group, count] of Object.entries({ golden: 24, edges: 17, sweep: 9, long: 8 })) {
       expect(output).toContain(`${group}: ${count} passed, 0 failed`);
     }
-    expect(output).toContain("speed: 0 passed, 0 failed, 24 skipped (needs a GPU)");
+    expect(output).toContain("speed: 0 passed, 0 failed, 27 skipped (needs a GPU)");
     expect(status).toBe(0);
   });
 
@@ -75,7 +79,8 @@ describeBackend(needing(), "run.sh --host", () => {
       .replace(/unsigned f32_to_e4m3_x2\(vec<float, 2> values\) \{/, "$& values[1] = values[0];")
       .replace(/void e2m1_to_f16_array\([^{]+\{/, "$& if (count == 17u) dst[count] = 0u;")
       .replace(/void f32_to_odd_rs_array\([^{]+\{/, "$& start_index &= 0xffu;")
-      .replace(/void drawn_quantize\([^{]+\{/, "$& start_index &= 0xffu;");
+      .replace(/void drawn_quantize\([^{]+\{/, "$& start_index &= 0xffu;")
+      .replace(/bool fp8_block128_dequantize\([^{]+\{/, "$& if (rows > 1u) --rows;");
     writeFileSync(path, header);
     const { status, output } = checks();
     expect(output).toMatch(
@@ -85,6 +90,7 @@ describeBackend(needing(), "run.sh --host", () => {
     expect(output).toMatch(/FAILED edges e2m1_to_f16: \w+ left wrong bits beside its 17 results/);
     expect(output).toMatch(/FAILED long f32_to_odd_rs/);
     expect(output).toMatch(/FAILED golden drawn_bf16: quantising \d+ values left 0x\w+ in byte/);
+    expect(output).toMatch(/FAILED golden fp8_block128_f32: dequantising \d+ by \d+ values left/);
     expect(status).toBe(1);
   });
 });

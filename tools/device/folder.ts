@@ -3,11 +3,18 @@ import { readdirSync, readFileSync } from "node:fs";
 import { generate, loadSpecs, type SpecSource } from "../../generator/index.ts";
 import { SOFTWARE_NAMESPACE, type Files, type Section } from "./section.ts";
 import { blockSection } from "./sections/blocks.ts";
+import { matrixSection } from "./sections/matrices.ts";
 import { scaledSection } from "./sections/scaled.ts";
 import { conversionSection } from "./sections/conversions.ts";
 import { typeSection } from "./sections/types.ts";
 
-const SECTIONS: readonly Section[] = [conversionSection, scaledSection, typeSection, blockSection];
+const SECTIONS: readonly Section[] = [
+  conversionSection,
+  scaledSection,
+  typeSection,
+  blockSection,
+  matrixSection,
+];
 
 const PROGRAM = new URL("program/", import.meta.url);
 

@@ -102,9 +102,13 @@ Bytes typical_values(const Blocks& format) { return read_file("data/" + format.n
 void check_edges(const Blocks& format, Machine machine) {
   unsigned turn = 0;
   for (const unsigned count : {1, 3, 8, 15, 17, 32, 33, 255, 257, 1024, 2047, 2049, 8192, 16385, 70001}) {
-    for (const Case& made : {solved_on_host(format, true, count, typical_values(format)),
-                             solved_on_host(format, true, count, noise(count * format.value_bytes)),
-                             solved_on_host(format, false, count, {0})}) {
+    std::vector<Case> cases;
+    if (format.quantize) {
+      cases.push_back(solved_on_host(format, true, count, typical_values(format)));
+      cases.push_back(solved_on_host(format, true, count, noise(count * format.value_bytes)));
+    }
+    if (format.dequantize) cases.push_back(solved_on_host(format, false, count, {0}));
+    for (const Case& made : cases) {
       trial(format, machine, made, 0);
       trial(format, machine, made, ++turn);
     }
@@ -118,7 +122,8 @@ void measure(const Blocks& format, Machine machine, bool quantizes) {
   Buffer buffers[] = {{machine, sizes[values]}, {machine, sizes[scales]}, {machine, sizes[elements]}};
   buffers[values].repeat(typical_values(format));
   const BlockJob job = {machine, buffers[values].data(), buffers[scales].data(), buffers[elements].data(), timed_count, 0.002f};
-  require(format.quantize(job));
+  if (format.quantize) require(format.quantize(job));
+  else buffers[scales].repeat(noise(1 << 16));
   report_speed(format.name + (quantizes ? " quantize" : " dequantize"), sizes[values] + sizes[scales] + sizes[elements],
                [&] { require((quantizes ? format.quantize : format.dequantize)(job)); });
 }
@@ -128,8 +133,9 @@ void measure(const Blocks& format, Machine machine, bool quantizes) {
 bool add_blocks(const Blocks& format) {
   add_check("golden", format.name, [format](Machine machine) { check_golden(format, machine); });
   add_check("edges", format.name, [format](Machine machine) { check_edges(format, machine); });
-  add_check("speed", format.name, [format](Machine machine) { measure(format, machine, true); });
-  return add_check("speed", format.name, [format](Machine machine) { measure(format, machine, false); });
+  if (format.quantize) add_check("speed", format.name, [format](Machine machine) { measure(format, machine, true); });
+  if (format.dequantize) add_check("speed", format.name, [format](Machine machine) { measure(format, machine, false); });
+  return true;
 }
 
 }  // namespace harness

@@ -23,6 +23,7 @@ struct Blocks {
   unsigned size, value_bytes;
   // The bytes that a block takes in each array.
   unsigned scale_stride, element_stride;
+  // Either is null if the spec lacks it.
   BlockRunner quantize, dequantize;
 };
 

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime.h>
 
+#include <cstring>
 #include <functional>
 #include <string>
 #include <vector>
@@ -81,6 +82,12 @@ ANYWHERE unsigned random_word(unsigned seed, u64 index) {
 }
 
 Bytes noise(u64 size);
+
+inline float float_of(unsigned bits) {
+  float value;
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
 
 // Reads a little-endian number that lies in as few whole bytes as hold `bits`, and moves past it.
 u64 take(const u8*& bytes, unsigned bits);

@@ -1,5 +1,5 @@
 /** Describes a spec's record formats to program/blocks.cu, which holds their checks. */
-import { shorthandCases, type BlockCase } from "../../../generator/emit/golden/shorthand-cases.ts";
+import { blockCases } from "../../../generator/emit/golden/blocks.ts";
 import type { BlockCase } from "../../../generator/emit/golden/shorthand-cases.ts";
 import type { Direction } from "../../../generator/kernels/frame.ts";
 import { BFLOAT16, BINARY16, BINARY32, codeBits } from "../../../generator/model/format.ts";
@@ -60,7 +60,7 @@ export const blockSection: Section = (spec) => {
     (path) => `#include "${path}"`,
   );
   for (const formula of spec.blocks.map(formulaOf).filter(isRecord)) {
-    const all = shorthandCases(formula) as BlockCase[];
+    const all = blockCases(formula) as BlockCase[];
     const cases = all.filter(({ direction }) => hasForm(formula, direction));
     if (cases.length === 0) continue;
     const subjects = [BINARY32, BINARY16, BFLOAT16].map((format) => {

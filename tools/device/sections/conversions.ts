@@ -1,6 +1,7 @@
 /** Describes a spec's conversions to program/conversions.cu, which holds their checks. */
 import { C_TYPES, codeType, vectorType } from "../../../generator/emit/cuda/types.ts";
 import { planOf, type Plan, type Side } from "../../../generator/emit/plan.ts";
+import { relocate } from "../../../generator/link/reference.ts";
 import type { Format } from "../../../generator/model/format.ts";
 import {
   hasVendorLayout,
@@ -26,7 +27,7 @@ function sideFacts(side: Side, format: Format): string {
 
 /** A type for each function, since an overloaded name cannot be a template's argument. */
 function caller(plan: Plan, type: string, callee: string, width?: number): string {
-  const qualified = (text: string): string => text.replace(/^vec/, "narrowcast::vec");
+  const qualified = (text: string): string => relocate(text, (name) => `narrowcast::${name}`);
   return `struct ${type} {
   using In = ${width ? qualified(vectorType(plan.from, width)) : codeType(plan.from)};
   using Random = ${width ? `narrowcast::vec<unsigned, ${width}>` : "unsigned"};

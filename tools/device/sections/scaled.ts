@@ -22,7 +22,7 @@ function bound(
 ): string {
   const { name } = conversion;
   const bits = `${new Uint32Array(Float32Array.of(scale).buffer)[0]}u`;
-  const factor = `detail::bit_cast<float>(${bits})`;
+  const factor = `harness::float_of(${bits})`;
   const arrays = `const ${C_TYPES[from.unitType]}* src, ${C_TYPES[to.unitType]}* dst, unsigned long long count`;
   const [random, counter] = isStochastic ? [", random", ", seed, start"] : ["", ""];
   const counterParameters = isStochastic ? ", unsigned seed, unsigned long long start" : "";
