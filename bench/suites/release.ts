@@ -13,13 +13,12 @@ import type { Context, Suite } from "../harness/suite.ts";
 import { outputOf } from "../harness/tools.ts";
 
 const RELEASE = "06e9546";
-const SOURCES = ["generator", "templates", "specs", "data", "package.json", "tsconfig.json"];
 const BACKENDS = ["TypeScript", "Plain JS", "C++, AVX2", "C++, portable"];
 
 async function checkOut(folder: string): Promise<string> {
   const [root, archive] = [join(folder, "source"), join(folder, "source.tar")];
   mkdirSync(root);
-  await run("git", ["-C", ownRoot(), "archive", "-o", archive, RELEASE, ...SOURCES]);
+  await run("git", ["-C", ownRoot(), "archive", "-o", archive, RELEASE]);
   await run("tar", ["-xf", archive, "-C", root]);
   symlinkSync(join(ownRoot(), "node_modules"), join(root, "node_modules"), "junction");
   return join(root, "generator/cli/main.ts");

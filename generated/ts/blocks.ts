@@ -28,7 +28,7 @@ export function mxfp8E4m3Quantize(
       elementBytes: 32,
       isInterleaved: false,
       kernel: mxfp8E4m3QuantizeSerial,
-      wasm: { base64: mxfp8E4m3Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp8E4m3Wasm, scratchBytes: 1552 },
       records: 1,
     },
     src,
@@ -51,7 +51,7 @@ export function mxfp8E4m3Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 32,
       isInterleaved: false,
       kernel: mxfp8E4m3DequantizeSerial,
-      wasm: { base64: mxfp8E4m3Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp8E4m3Wasm, scratchBytes: 1552 },
       records: 1,
     },
     stored,
@@ -163,7 +163,7 @@ export function mxfp8E5m2Quantize(
       elementBytes: 32,
       isInterleaved: false,
       kernel: mxfp8E5m2QuantizeSerial,
-      wasm: { base64: mxfp8E5m2Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp8E5m2Wasm, scratchBytes: 1552 },
       records: 1,
     },
     src,
@@ -186,7 +186,7 @@ export function mxfp8E5m2Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 32,
       isInterleaved: false,
       kernel: mxfp8E5m2DequantizeSerial,
-      wasm: { base64: mxfp8E5m2Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp8E5m2Wasm, scratchBytes: 1552 },
       records: 1,
     },
     stored,
@@ -300,7 +300,7 @@ export function mxfp6E3m2Quantize(
       elementBytes: 24,
       isInterleaved: false,
       kernel: mxfp6E3m2QuantizeSerial,
-      wasm: { base64: mxfp6E3m2Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp6E3m2Wasm, scratchBytes: 1552 },
       records: 1,
     },
     src,
@@ -323,7 +323,7 @@ export function mxfp6E3m2Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 24,
       isInterleaved: false,
       kernel: mxfp6E3m2DequantizeSerial,
-      wasm: { base64: mxfp6E3m2Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp6E3m2Wasm, scratchBytes: 1552 },
       records: 1,
     },
     stored,
@@ -434,7 +434,7 @@ export function mxfp6E2m3Quantize(
       elementBytes: 24,
       isInterleaved: false,
       kernel: mxfp6E2m3QuantizeSerial,
-      wasm: { base64: mxfp6E2m3Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp6E2m3Wasm, scratchBytes: 1552 },
       records: 1,
     },
     src,
@@ -457,7 +457,7 @@ export function mxfp6E2m3Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 24,
       isInterleaved: false,
       kernel: mxfp6E2m3DequantizeSerial,
-      wasm: { base64: mxfp6E2m3Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp6E2m3Wasm, scratchBytes: 1552 },
       records: 1,
     },
     stored,
@@ -568,7 +568,7 @@ export function mxfp4Quantize(
       elementBytes: 16,
       isInterleaved: false,
       kernel: mxfp4QuantizeSerial,
-      wasm: { base64: mxfp4Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp4Wasm, scratchBytes: 1552 },
       records: 1,
     },
     src,
@@ -591,7 +591,7 @@ export function mxfp4Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 16,
       isInterleaved: false,
       kernel: mxfp4DequantizeSerial,
-      wasm: { base64: mxfp4Wasm, scratchBytes: 768 },
+      wasm: { base64: mxfp4Wasm, scratchBytes: 1552 },
       records: 1,
     },
     stored,
@@ -703,7 +703,7 @@ export function mxint8Quantize(
       elementBytes: 32,
       isInterleaved: false,
       kernel: mxint8QuantizeSerial,
-      wasm: { base64: mxint8Wasm, scratchBytes: 768 },
+      wasm: { base64: mxint8Wasm, scratchBytes: 1552 },
       records: 1,
     },
     src,
@@ -726,7 +726,7 @@ export function mxint8Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 32,
       isInterleaved: false,
       kernel: mxint8DequantizeSerial,
-      wasm: { base64: mxint8Wasm, scratchBytes: 768 },
+      wasm: { base64: mxint8Wasm, scratchBytes: 1552 },
       records: 1,
     },
     stored,
@@ -860,7 +860,7 @@ export function nvfp4Quantize(
       elementBytes: 8,
       isInterleaved: false,
       kernel: nvfp4QuantizeSerial,
-      wasm: { base64: nvfp4Wasm, scratchBytes: 1792 },
+      wasm: { base64: nvfp4Wasm, scratchBytes: 4144 },
       records: 1,
     },
     src,
@@ -885,7 +885,7 @@ export function nvfp4Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 8,
       isInterleaved: false,
       kernel: nvfp4DequantizeSerial,
-      wasm: { base64: nvfp4Wasm, scratchBytes: 1792 },
+      wasm: { base64: nvfp4Wasm, scratchBytes: 4144 },
       records: 1,
     },
     stored,
@@ -1002,8 +1002,7 @@ export function nvfp4Multiplier(extreme: number, tensorScale: number): number {
 export function nvfp4Encode(bits: number, multiplier: number): number {
   // A negative multiplier is that of a tiny block, over -2^64.
   const isTiny = multiplier >>> 0 >= 0x80000000;
-  const boost = isTiny ? 0xdf800000 : 0x3f800000;
-  const boosted = mulF32(bits, boost);
+  const boosted = (isTiny ? mulF32(bits, 0xdf800000) : bits) >>> 0;
   const scaled = mulF32(boosted, multiplier);
   const magnitude = scaled & 0x7fffffff;
   const sign = (scaled >>> 28) & 0x8;
@@ -1086,7 +1085,7 @@ export function ggufMxfp4Quantize(
       elementBytes: 16,
       isInterleaved: true,
       kernel: ggufMxfp4QuantizeSerial,
-      wasm: { base64: ggufMxfp4Wasm, scratchBytes: 768 },
+      wasm: { base64: ggufMxfp4Wasm, scratchBytes: 1552 },
       records: 1,
     },
     src,
@@ -1109,7 +1108,7 @@ export function ggufMxfp4Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 16,
       isInterleaved: true,
       kernel: ggufMxfp4DequantizeSerial,
-      wasm: { base64: ggufMxfp4Wasm, scratchBytes: 768 },
+      wasm: { base64: ggufMxfp4Wasm, scratchBytes: 1552 },
       records: 1,
     },
     stored,
@@ -1223,7 +1222,7 @@ export function ggufQ80Quantize(
       elementBytes: 32,
       isInterleaved: true,
       kernel: ggufQ80QuantizeSerial,
-      wasm: { base64: ggufQ80Wasm, scratchBytes: 768 },
+      wasm: { base64: ggufQ80Wasm, scratchBytes: 1552 },
       records: 1,
     },
     src,
@@ -1246,7 +1245,7 @@ export function ggufQ80Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 32,
       isInterleaved: true,
       kernel: ggufQ80DequantizeSerial,
-      wasm: { base64: ggufQ80Wasm, scratchBytes: 768 },
+      wasm: { base64: ggufQ80Wasm, scratchBytes: 1552 },
       records: 1,
     },
     stored,
@@ -1381,7 +1380,7 @@ export function ggufQ40Quantize(
       elementBytes: 16,
       isInterleaved: true,
       kernel: ggufQ40QuantizeSerial,
-      wasm: { base64: ggufQ40Wasm, scratchBytes: 1280 },
+      wasm: { base64: ggufQ40Wasm, scratchBytes: 2080 },
       records: 1,
     },
     src,
@@ -1404,7 +1403,7 @@ export function ggufQ40Dequantize<Format extends ValueFormat = "f32">(
       elementBytes: 16,
       isInterleaved: true,
       kernel: ggufQ40DequantizeSerial,
-      wasm: { base64: ggufQ40Wasm, scratchBytes: 1280 },
+      wasm: { base64: ggufQ40Wasm, scratchBytes: 2080 },
       records: 1,
     },
     stored,
@@ -2120,7 +2119,7 @@ interface Workspace {
   readonly compiled: SimdKernel | undefined;
 }
 
-const WORKSPACE_VALUES = 16384;
+const WORKSPACE_VALUES = 32768;
 
 const PAGE_BYTES = 0x10000;
 
@@ -2164,7 +2163,7 @@ function runInWorkspace(
 }
 
 function clear(bytes: DataView, start: number, length: number): void {
-  new Uint8Array(bytes.buffer, bytes.byteOffset + start, length).fill(0);
+  for (let at = start; at < start + length; at++) bytes.setUint8(at, 0);
 }
 
 function widenInto(
@@ -2353,20 +2352,21 @@ function mxfp8E4m3QuantizeSerial(
 ): void {
   for (let record = 0; record < records; record++) {
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     const scale = mxfp8E4m3Scale(amax);
     scales.setUint8(record, scale);
     const codes = new Array<number>(32).fill(0);
     const multiplier = mxfp8E4m3Multiplier(amax);
     for (let at = 0; at < 32; at++) {
-      const code = mxfp8E4m3Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = mxfp8E4m3Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let lane = 0; lane < 32; lane++) {
-      elements.setUint8(amaxPart + lane, codes[lane]!);
+      elements.setUint8(magnitudePart + lane, codes[lane]!);
     }
   }
 }
@@ -2397,20 +2397,21 @@ function mxfp8E5m2QuantizeSerial(
 ): void {
   for (let record = 0; record < records; record++) {
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     const scale = mxfp8E5m2Scale(amax);
     scales.setUint8(record, scale);
     const codes = new Array<number>(32).fill(0);
     const multiplier = mxfp8E5m2Multiplier(amax);
     for (let at = 0; at < 32; at++) {
-      const code = mxfp8E5m2Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = mxfp8E5m2Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let lane = 0; lane < 32; lane++) {
-      elements.setUint8(amaxPart + lane, codes[lane]!);
+      elements.setUint8(magnitudePart + lane, codes[lane]!);
     }
   }
 }
@@ -2443,16 +2444,17 @@ function mxfp6E3m2QuantizeSerial(
     const resultPart = Math.imul(record, 24);
     clear(elements, resultPart, 24);
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     const scale = mxfp6E3m2Scale(amax);
     scales.setUint8(record, scale);
     const codes = new Array<number>(32).fill(0);
     const multiplier = mxfp6E3m2Multiplier(amax);
     for (let at = 0; at < 32; at++) {
-      const code = mxfp6E3m2Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = mxfp6E3m2Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let lane = 0; lane < 32; lane++) {
@@ -2502,16 +2504,17 @@ function mxfp6E2m3QuantizeSerial(
     const resultPart = Math.imul(record, 24);
     clear(elements, resultPart, 24);
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     const scale = mxfp6E2m3Scale(amax);
     scales.setUint8(record, scale);
     const codes = new Array<number>(32).fill(0);
     const multiplier = mxfp6E2m3Multiplier(amax);
     for (let at = 0; at < 32; at++) {
-      const code = mxfp6E2m3Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = mxfp6E2m3Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let lane = 0; lane < 32; lane++) {
@@ -2561,16 +2564,17 @@ function mxfp4QuantizeSerial(
     const resultPart = record << 4;
     clear(elements, resultPart, 16);
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     const scale = mxfp4Scale(amax);
     scales.setUint8(record, scale);
     const codes = new Array<number>(32).fill(0);
     const multiplier = mxfp4Multiplier(amax);
     for (let at = 0; at < 32; at++) {
-      const code = mxfp4Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = mxfp4Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let lane = 0; lane < 32; lane++) {
@@ -2608,20 +2612,21 @@ function mxint8QuantizeSerial(
 ): void {
   for (let record = 0; record < records; record++) {
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     const scale = mxint8Scale(amax);
     scales.setUint8(record, scale);
     const codes = new Array<number>(32).fill(0);
     const multiplier = mxint8Multiplier(amax);
     for (let at = 0; at < 32; at++) {
-      const code = mxint8Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = mxint8Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let lane = 0; lane < 32; lane++) {
-      elements.setUint8(amaxPart + lane, codes[lane]!);
+      elements.setUint8(magnitudePart + lane, codes[lane]!);
     }
   }
 }
@@ -2651,20 +2656,42 @@ function nvfp4QuantizeSerial(
   tensorScale: number,
   records: number,
 ): void {
+  const isNotFiniteTest = tensorScale >>> 0 === 0 || tensorScale >>> 0 >= 0x7f800000;
+  const nearLimit = Math.min(divF32(0x7e2aaaaa, tensorScale), 0x43e00000) + 1;
+  const triedLimit = nearLimit >= 0x43e00000 ? 0x43e00000 : nearLimit & 0xfff00000;
+  const limit =
+    mulF32(triedLimit, tensorScale) > 0x7e2aaaaa
+      ? Math.max(triedLimit, 0x100000) - 0x100000
+      : triedLimit;
+  const inversePart = divF32(0x3f800000, tensorScale);
   for (let record = 0; record < records; record++) {
     const resultPart = record << 3;
     clear(elements, resultPart, 8);
     let amax = 0;
-    const amaxPart = record << 4;
+    const magnitudePart = record << 4;
     for (let at = 0; at < 16; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
-    const scale = nvfp4Scale(amax, tensorScale >>> 0);
+    const isNotFinite = amax >= 0x7f800000 || isNotFiniteTest;
+    const quotient = divF32(amax, 0x40c00000);
+    const isShort = quotient < 0x80000 && mulF32(quotient, 0x40c00000) < amax;
+    const ratio = divF32(isShort ? Math.min(quotient, 0x80000) + 1 : quotient, tensorScale);
+    const clamped = Math.max(Math.min(ratio, limit), 0x3c800000);
+    const unrounded = isNotFinite ? 0x7fffffff : clamped;
+    const scale = encodeUe4m3Bits(unrounded);
     scales.setUint8(record, scale);
     const codes = new Array<number>(16).fill(0);
-    const multiplier = nvfp4Multiplier(amax, tensorScale >>> 0);
+    const stored = decodeUe4m3Bits(scale);
+    const inverse = divF32(inversePart, stored);
+    const isTiny = (inverse & 0x7fffffff) >= 0x7f800000;
+    const multiplier = isNotFinite
+      ? 0x7fffffff
+      : isTiny
+        ? divF32(0x3f800000, mulF32(mulF32(tensorScale, stored), 0xdf800000))
+        : inverse;
     for (let at = 0; at < 16; at++) {
-      const code = nvfp4Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = nvfp4Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let lane = 0; lane < 16; lane++) {
@@ -2674,6 +2701,54 @@ function nvfp4QuantizeSerial(
       );
     }
   }
+}
+
+/**
+ * Rounds f32 to ue4m3: nearest, ties to even, saturating.
+ *
+ * Input:    any f32 bit pattern.
+ * Output:   0x00..0x7f.
+ * Overflow: magnitudes above 448, infinity included, become 0x7e (448).
+ * Outside:  negative values lose their sign.
+ * NaN:      becomes 0x7f; sign and payload are lost.
+ */
+function encodeUe4m3Bits(bits: number): number {
+  const magnitude = bits & 0x7fffffff;
+
+  // Exponent 121 is 2^-6, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 121);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(141 - exponent, 25);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (rebased >>> dropped) & 1;
+  const rounded = (rebased + underHalf + lastKept) >>> dropped;
+
+  const saturated = Math.min(rounded, 0x7e);
+  const isNan = magnitude > 0x7f800000;
+  return isNan ? 0x7f : saturated;
+}
+
+/**
+ * Converts ue4m3 to f32, with no rounding needed.
+ *
+ * Input:    any ue4m3 bit pattern; bits above the low 7 are ignored.
+ * Output:   0x00000000..0xffffffff, with the sign clear.
+ * Overflow: every finite value is in range.
+ * NaN:      becomes 0x7fffffff; sign and payload are lost.
+ */
+function decodeUe4m3Bits(bits: number): number {
+  const magnitude = bits & 0x7f;
+
+  // Move the leading one up to bit 3, at a binade a step.
+  const shift = Math.min(Math.max(Math.clz32(magnitude), 28) - 28, 3);
+  const normalised = magnitude << shift;
+  const binades = magnitude === 0 ? 0 : 120 - shift;
+  const converted = (normalised << 20) + (binades << 23);
+
+  const isNan = magnitude > 0x7e;
+  return isNan ? 0x7fffffff : converted;
 }
 
 function nvfp4DequantizeSerial(
@@ -2700,16 +2775,17 @@ function ggufMxfp4QuantizeSerial(blocks: DataView, values: DataView, records: nu
     const resultPart = Math.imul(record, 17);
     clear(blocks, resultPart, 17);
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     const scale = ggufMxfp4Scale(amax);
     blocks.setUint8(resultPart, scale);
     const codes = new Array<number>(32).fill(0);
     const multiplier = ggufMxfp4Multiplier(amax);
     for (let at = 0; at < 32; at++) {
-      const code = ggufMxfp4Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = ggufMxfp4Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let run = 0; run < 2; run++) {
@@ -2745,9 +2821,10 @@ function ggufMxfp4DequantizeSerial(blocks: DataView, values: DataView, records: 
 function ggufQ80QuantizeSerial(blocks: DataView, values: DataView, records: number): void {
   for (let record = 0; record < records; record++) {
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     const blocksPart = Math.imul(record, 34);
     const scale = ggufQ80Scale(amax);
@@ -2755,7 +2832,7 @@ function ggufQ80QuantizeSerial(blocks: DataView, values: DataView, records: numb
     const codes = new Array<number>(32).fill(0);
     const multiplier = ggufQ80Multiplier(amax);
     for (let at = 0; at < 32; at++) {
-      const code = ggufQ80Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = ggufQ80Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let lane = 0; lane < 32; lane++) {
@@ -2782,25 +2859,27 @@ function ggufQ40QuantizeSerial(blocks: DataView, values: DataView, records: numb
     const resultPart = Math.imul(record, 18);
     clear(blocks, resultPart, 18);
     let amax = 0;
-    const amaxPart = record << 5;
+    const magnitudePart = record << 5;
     for (let at = 0; at < 32; at++) {
-      amax = Math.max(amax >>> 0, values.getUint32(4 * (amaxPart + at), true) & 0x7fffffff);
+      const magnitude = values.getUint32(4 * (magnitudePart + at), true) & 0x7fffffff;
+      amax = Math.max(amax >>> 0, magnitude);
     }
     let firstPeak = 0;
     for (let at = 0; at < 32; at++) {
-      const firstPeakStored = values.getUint32(4 * (amaxPart + at), true);
+      const magnitudeStored = values.getUint32(4 * (magnitudePart + at), true);
+      const magnitude = magnitudeStored & 0x7fffffff;
       firstPeak = Math.max(
         firstPeak >>> 0,
-        (firstPeakStored & 0x7fffffff) === amax ? ((31 - at) << 1) | (firstPeakStored >>> 31) : 0,
+        magnitude === amax ? ((31 - at) << 1) | (magnitudeStored >>> 31) : 0,
       );
     }
-    const peak = (amax | ((firstPeak & 1) << 31)) >>> 0;
+    const peak = (amax | (firstPeak << 31)) >>> 0;
     const scale = ggufQ40Scale(peak);
     blocks.setUint16(resultPart, scale, true);
     const codes = new Array<number>(32).fill(0);
     const multiplier = ggufQ40Multiplier(peak);
     for (let at = 0; at < 32; at++) {
-      const code = ggufQ40Encode(values.getUint32(4 * (amaxPart + at), true), multiplier);
+      const code = ggufQ40Encode(values.getUint32(4 * (magnitudePart + at), true), multiplier);
       codes[at] = code;
     }
     for (let run = 0; run < 2; run++) {
@@ -2851,40 +2930,40 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/blocks/mxfp8_e4m3.wat. */
 const mxfp8E4m3Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG+QMYewH9DP///3////9/////f////38LewH9DAgAAAAIAAAACAAAAAgAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DHkAAAB5AAAAeQAAAHkAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DH5+fn5+fn5+fn5+fn5+fn4LewH9DAAQIDBAUGBwgJCgsMDQ4PALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DADwYJDA0ODwAAAAAAAAAAALewH9DDw9Pj9AQUJDvL2+v8DBwsMLewH9DMT///8AAAAAAAAAAAAAAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCuAQAs0JAh1/QXsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohK0EAQQBBgAT8CwBBgARBAEGAAfwLAEGABUEAQYAB/AsAIANBH2pBBXYhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBkEKdCEHIAUgB2siH0GACCIgIB8gIEkbIQggCEEfakEFdiEJIAZBDHQhCkEAIQsDQCACIAogC0EHdGpqIQxBACALQQR0aiENIAz9AAQAISwgDP0ABBAhLSAM/QAEICEuIAz9AAQwIS8gDP0ABEAhMCAM/QAEUCExIAz9AARgITIgDP0ABHAhMyANICwgIf1OIC0gIf1O/bkBIC4gIf1OIC8gIf1O/bkB/bkBIDAgIf1OIDEgIf1O/bkBIDIgIf1OIDMgIf1O/bkB/bkB/bkB/QsEACALQQFqIgsgCUkNAAsgCUEDakECdiEOIA5BAnQhD0EAIRADQCAPIBBBAWp2IRFBACESA0BBACASQQV0aiENQQAgEkEEdGohEyAN/QAEACE0IA39AAQQITUgEyA0IDX9DQABAgMICQoLEBESExgZGhsgNCA1/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACASQQFqIhIgEUkNAAsgEEEBaiIQQQJJDQALQQAhFANAQQAgFEEEdGohDUGABSAUQQR0aiEVQYAEIBRBBHRqIRYgDf0ABAAhNiA2QRf9rQEhNyA3ICL9uQEgIv2xASE4ICQgNv07ITkgOCAjIDn9UiE6ICUgOP2xAUEX/asBICEgOf1SITsgFSA6/QsEACAWIDv9CwQAIBRBAWoiFCAOSQ0ACyAIQQV2IRcgBkEFdCEYQQAhGQJAIBkgF08NAANAIAAgGCAZamogGUECdCgCgAU6AAAgGUEBaiIZIBdJDQALC0EAIRkCQCAZIBdPDQADQCAHIBlBBXRqIRogCiAZQQd0aiEbIBlBAnQhHEEAIR0DQCABIBogHUEEdGpqIR4gAiAbIB1BBnRqaiEMQYAEIBxqIRYgDP0ABAAhPCAW/QkCACE7IDwgO/3mASFAIAz9AAQQIT0gPSA7/eYBIUEgDP0ABCAhPiA+IDv95gEhQiAM/QAEMCE/ID8gO/3mASFDIEAgQf2FASBCIEP9hQH9ZSFEIEQgJv1OIUUgQCAh/U4hRiBGICf9twEhSiBKQRf9rQEgKP25ASAp/bUBIU4gTiAq/a4BIVIgSiBS/eQBIVYgViAr/U4hWiBBICH9TiFHIEcgJ/23ASFLIEtBF/2tASAo/bkBICn9tQEhTyBPICr9rgEhUyBLIFP95AEhVyBXICv9TiFbIEIgIf1OIUggSCAn/bcBIUwgTEEX/a0BICj9uQEgKf21ASFQIFAgKv2uASFUIEwgVP3kASFYIFggK/1OIVwgQyAh/U4hSSBJICf9twEhTSBNQRf9rQEgKP25ASAp/bUBIVEgUSAq/a4BIVUgTSBV/eQBIVkgWSAr/U4hXSBaIFv9hgEgXCBd/YYB/WYhXiA7ICH9NyFfIF8gX/2FASBfIF/9hQH9ZSFgIEUgXv1QIGD9TyFhIB4gYf0LBAAgHUEBaiIdQQJJDQALIBlBAWoiGSAXSQ0ACwsgBkEBaiIGIARJDQALCwuOBwIWfy97IwshGiMMIRsjDSEcIw4hHSMPIR4jECEfIxEhICMSISEjEyEiIxQhIyMVISQjFiElIxchJkEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBCnQhByAFIAdrIhhBgAgiGSAYIBlJGyEIIAhBBXYhCSAGQQV0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAEgDkEEdGohECAP/QAEACEnICdBF/2rASEoICggGv25ASEpICcgG/07ISogKSAqIBz9Tv25ASErIBAgK/0LBAAgDkEBaiIOIA1JDQALIAZBDHQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAEgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhLCAsIB39TiEtIC0gHv0nIS4gLiAu/Q0AEAERAhIDEwQUBRUGFgcXIS8gLCAg/U4hMSAfIDH9DiAhIC39Dv1uITIgMiAu/VAhMyAsQQT9jQEgIP1OITQgIiA0/Q4gIyAt/Q79biE1IDUgLiAk/VH9eCE2IDMgNv0NABABEQISAxMEFAUVBhYHFyE3IC8gN/0NAAEQEQIDEhMEBRQVBgcWFyE5IBD9CQIAISsgOSAr/eYBIT0gPSAc/U4hQSBBICX9OyFFIBcgPSBFICb9Uf24Af0LBAAgLyA3/Q0ICRgZCgsaGwwNHB0ODx4fITogOiAr/eYBIT4gPiAc/U4hQiBCICX9OyFGIBcgPiBGICb9Uf24Af0LBBAgLiAu/Q0IGAkZChoLGwwcDR0OHg8fITAgMyA2/Q0IGAkZChoLGwwcDR0OHg8fITggMCA4/Q0AARARAgMSEwQFFBUGBxYXITsgOyAr/eYBIT8gPyAc/U4hQyBDICX9OyFHIBcgPyBHICb9Uf24Af0LBCAgMCA4/Q0ICRgZCgsaGwwNHB0ODx4fITwgPCAr/eYBIUAgQCAc/U4hRCBEICX9OyFIIBcgQCBIICb9Uf24Af0LBDAgFUEBaiIVQQJJDQALIAtBAWoiCyAJSQ0ACwsgBkEBaiIGIARJDQALCws=";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG+QMYewH9DP///3////9/////f////38LewH9DAgAAAAIAAAACAAAAAgAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DHkAAAB5AAAAeQAAAHkAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DH5+fn5+fn5+fn5+fn5+fn4LewH9DAAQIDBAUGBwgJCgsMDQ4PALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DADwYJDA0ODwAAAAAAAAAAALewH9DDw9Pj9AQUJDvL2+v8DBwsMLewH9DMT///8AAAAAAAAAAAAAAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCrAQApwJAhh/SXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJkEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhpBgCAiGyAaIBtJGyEIIAhBH2pBBXYhCSAGQQ50IQpBACELA0AgAiAKIAtBB3RqaiEMQQAgC0ECdGohDSAM/QAEACEnICcgHP1OISggDP0ABBAhKSApIBz9TiEqIAz9AAQgISsgKyAc/U4hLCAM/QAEMCEtIC0gHP1OIS4gDP0ABEAhLyAvIBz9TiEwIAz9AARQITEgMSAc/U4hMiAM/QAEYCEzIDMgHP1OITQgDP0ABHAhNSA1IBz9TiE2ICggKv25ASAsIC79uQH9uQEgMCAy/bkBIDQgNv25Af25Af25ASE3IDcgNyA3/Q0EBQYHAAECAwwNDg8ICQoL/bkBITggOCA4IDj9DQgJCgsMDQ4PAAECAwQFBgf9uQEhOSANIDn9CwQAIAtBAWoiCyAJSQ0ACyAJQQNqQQJ2IQ5BACEPA0BBACAPQQR0aiENQZAIIA9BBHRqIRBBkAQgD0EEdGohESAN/QAEACE5IDlBF/2tASE6IDogHf25ASAd/bEBITsgHyA5/TshPCA7IB4gPP1SIT0gICA7/bEBQRf9qwEgHCA8/VIhPiAQID39CwQAIBEgPv0LBAAgD0EBaiIPIA5JDQALIAhBBXYhEiAGQQd0IRNBACEUAkAgFCASTw0AA0AgACATIBRqaiAUQQJ0KAKQCDoAACAUQQFqIhQgEkkNAAsLQQAhFAJAIBQgEk8NAANAIAcgFEEFdGohFSAKIBRBB3RqIRYgFEECdCEXQQAhGANAIAEgFSAYQQR0amohGSACIBYgGEEGdGpqIQxBkAQgF2ohESAM/QAEACE/IBH9CQIAIT4gPyA+/eYBIUMgDP0ABBAhQCBAID795gEhRCAM/QAEICFBIEEgPv3mASFFIAz9AAQwIUIgQiA+/eYBIUYgQyBE/YUBIEUgRv2FAf1lIUcgRyAh/U4hSCBDIBz9TiFJIEkgIv23ASFNIE1BF/2tASAj/bkBICT9tQEhUSBRICX9rgEhVSBNIFX95AEhWSBZICb9TiFdIEQgHP1OIUogSiAi/bcBIU4gTkEX/a0BICP9uQEgJP21ASFSIFIgJf2uASFWIE4gVv3kASFaIFogJv1OIV4gRSAc/U4hSyBLICL9twEhTyBPQRf9rQEgI/25ASAk/bUBIVMgUyAl/a4BIVcgTyBX/eQBIVsgWyAm/U4hXyBGIBz9TiFMIEwgIv23ASFQIFBBF/2tASAj/bkBICT9tQEhVCBUICX9rgEhWCBQIFj95AEhXCBcICb9TiFgIF0gXv2GASBfIGD9hgH9ZiFhID4gHP03IWIgYiBi/YUBIGIgYv2FAf1lIWMgSCBh/VAgY/1PIWQgGSBk/QsEACAYQQFqIhhBAkkNAAsgFEEBaiIUIBJJDQALCyAGQQFqIgYgBEkNAAsLC48HAhZ/L3sjCyEaIwwhGyMNIRwjDiEdIw8hHiMQIR8jESEgIxIhISMTISIjFCEjIxUhJCMWISUjFyEmQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhhBgCAiGSAYIBlJGyEIIAhBBXYhCSAGQQd0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAQgDkEEdGohECAP/QAEACEnICdBF/2rASEoICggGv25ASEpICcgG/07ISogKSAqIBz9Tv25ASErIBAgK/0LBAAgDkEBaiIOIA1JDQALIAZBDnQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAQgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhLCAsIB39TiEtIC0gHv0nIS4gLiAu/Q0AEAERAhIDEwQUBRUGFgcXIS8gLCAg/U4hMSAfIDH9DiAhIC39Dv1uITIgMiAu/VAhMyAsQQT9jQEgIP1OITQgIiA0/Q4gIyAt/Q79biE1IDUgLiAk/VH9eCE2IDMgNv0NABABEQISAxMEFAUVBhYHFyE3IC8gN/0NAAEQEQIDEhMEBRQVBgcWFyE5IBD9CQIAISsgOSAr/eYBIT0gPSAc/U4hQSBBICX9OyFFIBcgPSBFICb9Uf24Af0LBAAgLyA3/Q0ICRgZCgsaGwwNHB0ODx4fITogOiAr/eYBIT4gPiAc/U4hQiBCICX9OyFGIBcgPiBGICb9Uf24Af0LBBAgLiAu/Q0IGAkZChoLGwwcDR0OHg8fITAgMyA2/Q0IGAkZChoLGwwcDR0OHg8fITggMCA4/Q0AARARAgMSEwQFFBUGBxYXITsgOyAr/eYBIT8gPyAc/U4hQyBDICX9OyFHIBcgPyBHICb9Uf24Af0LBCAgMCA4/Q0ICRgZCgsaGwwNHB0ODx4fITwgPCAr/eYBIUAgQCAc/U4hRCBEICX9OyFIIBcgQCBIICb9Uf24Af0LBDAgFUEBaiIVQQJJDQALIAtBAWoiCyAJSQ0ACwsgBkEBaiIGIARJDQALCws=";
 
 /** Assembled from wat/blocks/mxfp8_e5m2.wat. */
 const mxfp8E5m2Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGuAQbewH9DP///3////9/////f////38LewH9DA8AAAAPAAAADwAAAA8AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAYEcAAGBHAABgRwAAYEcLewH9DHEAAABxAAAAcQAAAHEAAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DDz+fwo8/n8KPP5/Cjz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DHx8fHx8fHx8fHx8fHx8fHwLewH9DAAgQGCAoMDgACBAYICgwOALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DABgwOAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAQEBAQEBAQELewH9DDg6PD5AQkRGuLq8vsDCxMYLewH9DMj/AAAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAAAAADgAAAALewH9DHBwcHBwcHBwcHBwcHBwcHALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCogRAs0JAh1/QXsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohK0EAQQBBgAT8CwBBgARBAEGAAfwLAEGABUEAQYAB/AsAIANBH2pBBXYhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBkEKdCEHIAUgB2siH0GACCIgIB8gIEkbIQggCEEfakEFdiEJIAZBDHQhCkEAIQsDQCACIAogC0EHdGpqIQxBACALQQR0aiENIAz9AAQAISwgDP0ABBAhLSAM/QAEICEuIAz9AAQwIS8gDP0ABEAhMCAM/QAEUCExIAz9AARgITIgDP0ABHAhMyANICwgIf1OIC0gIf1O/bkBIC4gIf1OIC8gIf1O/bkB/bkBIDAgIf1OIDEgIf1O/bkBIDIgIf1OIDMgIf1O/bkB/bkB/bkB/QsEACALQQFqIgsgCUkNAAsgCUEDakECdiEOIA5BAnQhD0EAIRADQCAPIBBBAWp2IRFBACESA0BBACASQQV0aiENQQAgEkEEdGohEyAN/QAEACE0IA39AAQQITUgEyA0IDX9DQABAgMICQoLEBESExgZGhsgNCA1/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACASQQFqIhIgEUkNAAsgEEEBaiIQQQJJDQALQQAhFANAQQAgFEEEdGohDUGABSAUQQR0aiEVQYAEIBRBBHRqIRYgDf0ABAAhNiA2QRf9rQEhNyA3ICL9uQEgIv2xASE4ICQgNv07ITkgOCAjIDn9UiE6ICUgOP2xAUEX/asBICEgOf1SITsgFSA6/QsEACAWIDv9CwQAIBRBAWoiFCAOSQ0ACyAIQQV2IRcgBkEFdCEYQQAhGQJAIBkgF08NAANAIAAgGCAZamogGUECdCgCgAU6AAAgGUEBaiIZIBdJDQALC0EAIRkCQCAZIBdPDQADQCAHIBlBBXRqIRogCiAZQQd0aiEbIBlBAnQhHEEAIR0DQCABIBogHUEEdGpqIR4gAiAbIB1BBnRqaiEMQYAEIBxqIRYgDP0ABAAhPCAW/QkCACE7IDwgO/3mASFAIAz9AAQQIT0gPSA7/eYBIUEgDP0ABCAhPiA+IDv95gEhQiAM/QAEMCE/ID8gO/3mASFDIEAgQf2FASBCIEP9hQH9ZSFEIEQgJv1OIUUgQCAh/U4hRiBGICf9twEhSiBKQRf9rQEgKP25ASAp/bUBIU4gTiAq/a4BIVIgSiBS/eQBIVYgViAr/U4hWiBBICH9TiFHIEcgJ/23ASFLIEtBF/2tASAo/bkBICn9tQEhTyBPICr9rgEhUyBLIFP95AEhVyBXICv9TiFbIEIgIf1OIUggSCAn/bcBIUwgTEEX/a0BICj9uQEgKf21ASFQIFAgKv2uASFUIEwgVP3kASFYIFggK/1OIVwgQyAh/U4hSSBJICf9twEhTSBNQRf9rQEgKP25ASAp/bUBIVEgUSAq/a4BIVUgTSBV/eQBIVkgWSAr/U4hXSBaIFv9hgEgXCBd/YYB/WYhXiA7ICH9NyFfIF8gX/2FASBfIF/9hQH9ZSFgIEUgXv1QIGD9TyFhIB4gYf0LBAAgHUEBaiIdQQJJDQALIBlBAWoiGSAXSQ0ACwsgBkEBaiIGIARJDQALCwu2BwIWfzR7IwshGiMMIRsjDSEcIw4hHSMPIR4jECEfIxEhICMSISEjEyEiIxQhIyMVISQjFiElIxchJiMYIScjGSEoIxohKUEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBCnQhByAFIAdrIhhBgAgiGSAYIBlJGyEIIAhBBXYhCSAGQQV0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAEgDkEEdGohECAP/QAEACEqICpBF/2rASErICsgGv25ASEsICogG/07IS0gLCAtIBz9Tv25ASEuIBAgLv0LBAAgDkEBaiIOIA1JDQALIAZBDHQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAEgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhLyAvIB39TiEwIDAgHv0nITEgMSAx/Q0AEAERAhIDEwQUBRUGFgcXITIgLyAg/U4hNCAfIDT9DiAhIDD9Dv1uITUgNSAx/VAhNiAvQQT9jQEgIP1OITcgIiA0/Q4gIyA3/Q79biE4IDAgJv1RITkgOCAkIDD9Dv1uICUgOf0O/W4hOiA6IDEgJ/1R/XghOyA2IDv9DQAQARECEgMTBBQFFQYWBxchPCAyIDz9DQABEBECAxITBAUUFQYHFhchPiAQ/QkCACEuID4gLv3mASFCIEIgHP1OIUYgRiAo/TshSiAXIEIgSiAp/VH9uAH9CwQAIDIgPP0NCAkYGQoLGhsMDRwdDg8eHyE/ID8gLv3mASFDIEMgHP1OIUcgRyAo/TshSyAXIEMgSyAp/VH9uAH9CwQQIDEgMf0NCBgJGQoaCxsMHA0dDh4PHyEzIDYgO/0NCBgJGQoaCxsMHA0dDh4PHyE9IDMgPf0NAAEQEQIDEhMEBRQVBgcWFyFAIEAgLv3mASFEIEQgHP1OIUggSCAo/TshTCAXIEQgTCAp/VH9uAH9CwQgIDMgPf0NCAkYGQoLGhsMDRwdDg8eHyFBIEEgLv3mASFFIEUgHP1OIUkgSSAo/TshTSAXIEUgTSAp/VH9uAH9CwQwIBVBAWoiFUECSQ0ACyALQQFqIgsgCUkNAAsLIAZBAWoiBiAESQ0ACwsL";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGuAQbewH9DP///3////9/////f////38LewH9DA8AAAAPAAAADwAAAA8AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAYEcAAGBHAABgRwAAYEcLewH9DHEAAABxAAAAcQAAAHEAAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DDz+fwo8/n8KPP5/Cjz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DHx8fHx8fHx8fHx8fHx8fHwLewH9DAAgQGCAoMDgACBAYICgwOALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DABgwOAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAQEBAQEBAQELewH9DDg6PD5AQkRGuLq8vsDCxMYLewH9DMj/AAAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAAAAADgAAAALewH9DHBwcHBwcHBwcHBwcHBwcHALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCtgQApwJAhh/SXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJkEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhpBgCAiGyAaIBtJGyEIIAhBH2pBBXYhCSAGQQ50IQpBACELA0AgAiAKIAtBB3RqaiEMQQAgC0ECdGohDSAM/QAEACEnICcgHP1OISggDP0ABBAhKSApIBz9TiEqIAz9AAQgISsgKyAc/U4hLCAM/QAEMCEtIC0gHP1OIS4gDP0ABEAhLyAvIBz9TiEwIAz9AARQITEgMSAc/U4hMiAM/QAEYCEzIDMgHP1OITQgDP0ABHAhNSA1IBz9TiE2ICggKv25ASAsIC79uQH9uQEgMCAy/bkBIDQgNv25Af25Af25ASE3IDcgNyA3/Q0EBQYHAAECAwwNDg8ICQoL/bkBITggOCA4IDj9DQgJCgsMDQ4PAAECAwQFBgf9uQEhOSANIDn9CwQAIAtBAWoiCyAJSQ0ACyAJQQNqQQJ2IQ5BACEPA0BBACAPQQR0aiENQZAIIA9BBHRqIRBBkAQgD0EEdGohESAN/QAEACE5IDlBF/2tASE6IDogHf25ASAd/bEBITsgHyA5/TshPCA7IB4gPP1SIT0gICA7/bEBQRf9qwEgHCA8/VIhPiAQID39CwQAIBEgPv0LBAAgD0EBaiIPIA5JDQALIAhBBXYhEiAGQQd0IRNBACEUAkAgFCASTw0AA0AgACATIBRqaiAUQQJ0KAKQCDoAACAUQQFqIhQgEkkNAAsLQQAhFAJAIBQgEk8NAANAIAcgFEEFdGohFSAKIBRBB3RqIRYgFEECdCEXQQAhGANAIAEgFSAYQQR0amohGSACIBYgGEEGdGpqIQxBkAQgF2ohESAM/QAEACE/IBH9CQIAIT4gPyA+/eYBIUMgDP0ABBAhQCBAID795gEhRCAM/QAEICFBIEEgPv3mASFFIAz9AAQwIUIgQiA+/eYBIUYgQyBE/YUBIEUgRv2FAf1lIUcgRyAh/U4hSCBDIBz9TiFJIEkgIv23ASFNIE1BF/2tASAj/bkBICT9tQEhUSBRICX9rgEhVSBNIFX95AEhWSBZICb9TiFdIEQgHP1OIUogSiAi/bcBIU4gTkEX/a0BICP9uQEgJP21ASFSIFIgJf2uASFWIE4gVv3kASFaIFogJv1OIV4gRSAc/U4hSyBLICL9twEhTyBPQRf9rQEgI/25ASAk/bUBIVMgUyAl/a4BIVcgTyBX/eQBIVsgWyAm/U4hXyBGIBz9TiFMIEwgIv23ASFQIFBBF/2tASAj/bkBICT9tQEhVCBUICX9rgEhWCBQIFj95AEhXCBcICb9TiFgIF0gXv2GASBfIGD9hgH9ZiFhID4gHP03IWIgYiBi/YUBIGIgYv2FAf1lIWMgSCBh/VAgY/1PIWQgGSBk/QsEACAYQQFqIhhBAkkNAAsgFEEBaiIUIBJJDQALCyAGQQFqIgYgBEkNAAsLC7cHAhZ/NHsjCyEaIwwhGyMNIRwjDiEdIw8hHiMQIR8jESEgIxIhISMTISIjFCEjIxUhJCMWISUjFyEmIxghJyMZISgjGiEpQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhhBgCAiGSAYIBlJGyEIIAhBBXYhCSAGQQd0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAQgDkEEdGohECAP/QAEACEqICpBF/2rASErICsgGv25ASEsICogG/07IS0gLCAtIBz9Tv25ASEuIBAgLv0LBAAgDkEBaiIOIA1JDQALIAZBDnQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAQgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhLyAvIB39TiEwIDAgHv0nITEgMSAx/Q0AEAERAhIDEwQUBRUGFgcXITIgLyAg/U4hNCAfIDT9DiAhIDD9Dv1uITUgNSAx/VAhNiAvQQT9jQEgIP1OITcgIiA0/Q4gIyA3/Q79biE4IDAgJv1RITkgOCAkIDD9Dv1uICUgOf0O/W4hOiA6IDEgJ/1R/XghOyA2IDv9DQAQARECEgMTBBQFFQYWBxchPCAyIDz9DQABEBECAxITBAUUFQYHFhchPiAQ/QkCACEuID4gLv3mASFCIEIgHP1OIUYgRiAo/TshSiAXIEIgSiAp/VH9uAH9CwQAIDIgPP0NCAkYGQoLGhsMDRwdDg8eHyE/ID8gLv3mASFDIEMgHP1OIUcgRyAo/TshSyAXIEMgSyAp/VH9uAH9CwQQIDEgMf0NCBgJGQoaCxsMHA0dDh4PHyEzIDYgO/0NCBgJGQoaCxsMHA0dDh4PHyE9IDMgPf0NAAEQEQIDEhMEBRQVBgcWFyFAIEAgLv3mASFEIEQgHP1OIUggSCAo/TshTCAXIEQgTCAp/VH9uAH9CwQgIDMgPf0NCAkYGQoLGhsMDRwdDg8eHyFBIEEgLv3mASFFIEUgHP1OIUkgSSAo/TshTSAXIEUgTSAp/VH9uAH9CwQwIBVBAWoiFUECSQ0ACyALQQFqIgsgCUkNAAsLIAZBAWoiBiAESQ0ACwsL";
 
 /** Assembled from wat/blocks/mxfp6_e3m2.wat. */
 const mxfp6E3m2Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG9QUkewH9DP///3////9/////f////38LewH9DAQAAAAEAAAABAAAAAQAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA4EEAAOBBAADgQQAA4EELewH9DH0AAAB9AAAAfQAAAH0AAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DAz+fwoM/n8KDP5/Cgz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DACAAECAoMDgACBAYICgwOALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DACgQCAAAAAAAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA9Pj4+Pj4+Pz8/Pz8/Pz8LewH9DAACgIIAAAAAAAAAAAAAAAALewH9DD4BAAAAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCpsRAqoKAh1/THsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohKyMLISwjDCEtIw0hLiMOIS8jDyEwIxAhMUEAQQBBgAT8CwBBgARBAEGAAfwLAEGABUEAQYAB/AsAIANBH2pBBXYhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBSAGQQp0ayIfQYAIIiAgHyAgSRshByAHQR9qQQV2IQggBkEMdCEJQQAhCgNAIAIgCSAKQQd0amohC0EAIApBBHRqIQwgC/0ABAAhMiAL/QAEECEzIAv9AAQgITQgC/0ABDAhNSAL/QAEQCE2IAv9AARQITcgC/0ABGAhOCAL/QAEcCE5IAwgMiAh/U4gMyAh/U79uQEgNCAh/U4gNSAh/U79uQH9uQEgNiAh/U4gNyAh/U79uQEgOCAh/U4gOSAh/U79uQH9uQH9uQH9CwQAIApBAWoiCiAISQ0ACyAIQQNqQQJ2IQ0gDUECdCEOQQAhDwNAIA4gD0EBanYhEEEAIREDQEEAIBFBBXRqIQxBACARQQR0aiESIAz9AAQAITogDP0ABBAhOyASIDogO/0NAAECAwgJCgsQERITGBkaGyA6IDv9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBFBAWoiESAQSQ0ACyAPQQFqIg9BAkkNAAtBACETA0BBACATQQR0aiEMQYAFIBNBBHRqIRRBgAQgE0EEdGohFSAM/QAEACE8IDxBF/2tASE9ID0gIv25ASAi/bEBIT4gJCA8/TshPyA+ICMgP/1SIUAgJSA+/bEBQRf9qwEgISA//VIhQSAUIED9CwQAIBUgQf0LBAAgE0EBaiITIA1JDQALIAdBBXYhFiAGQQV0IRdBACEYAkAgGCAWTw0AA0AgACAXIBhqaiAYQQJ0KAKABToAACAYQQFqIhggFkkNAAsLIAZBgAZsIRlBACEYAkAgGCAWTw0AA0AgGSAYQRhsaiEaIAkgGEEHdGohGyAYQQJ0IRxBACEdA0AgASAaIB1BDGxqaiEeIAIgGyAdQQZ0amohC0GABCAcaiEVIAv9AAQAIUIgFf0JAgAhQSBCIEH95gEhRiAL/QAEECFDIEMgQf3mASFHIAv9AAQgIUQgRCBB/eYBIUggC/0ABDAhRSBFIEH95gEhSSBGIEf9hQEgSCBJ/YUB/WUhSiAmIEr9JyAn/U4hSyBGICH9TiFMIEwgKP23ASFQIFBBF/2tASAp/bkBICr9tQEhVCBUICv9rgEhWCBQIFj95AEhXCBcICz9TiFgIEcgIf1OIU0gTSAo/bcBIVEgUUEX/a0BICn9uQEgKv21ASFVIFUgK/2uASFZIFEgWf3kASFdIF0gLP1OIWEgSCAh/U4hTiBOICj9twEhUiBSQRf9rQEgKf25ASAq/bUBIVYgViAr/a4BIVogUiBa/eQBIV4gXiAs/U4hYiBJICH9TiFPIE8gKP23ASFTIFNBF/2tASAp/bkBICr9tQEhVyBXICv9rgEhWyBTIFv95AEhXyBfICz9TiFjIGAgYf2GASBiIGP9hgH9ZiFkIEEgIf03IWUgZSBl/YUBIGUgZf2FAf1lIWYgSyBk/VAgZv1PIWcgZyFoIGggLf1OIC79lQEhaSBoQQj9jQEgMP2VASFqIGkgL/0OIGogMf0O/VAhayBrIWwgHiBs/VsDAAAgHiBs/VoCCAIgHUEBaiIdQQJJDQALIBhBAWoiGCAWSQ0ACwsgBkEBaiIGIARJDQALCwvsBgIWfy57IxEhGiMSIRsjEyEcIxQhHSMVIR4jFiEfIxchICMYISEjGSEiIxohIyMbISQjHCElIx0hJiMeIScjHyEoIyAhKSMhISojIiErIyMhLEEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEKdGsiGEGACCIZIBggGUkbIQcgB0EFdiEIIAZBBXQhCUEAIQoCQCAKIAhPDQADQCAAIAkgCmpqLQAAIQsgCkECdCALNgIAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiEMQQAhDQNAQQAgDUEEdGohDkGAASANQQR0aiEPIA79AAQAIS0gLUEX/asBIS4gLiAa/bkBIS8gLSAb/TshMCAvIDAgHP1O/bkBITEgDyAx/QsEACANQQFqIg0gDEkNAAsgBkGABmwhECAGQQx0IRFBACEKAkAgCiAITw0AA0AgECAKQRhsaiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBDGxqaiEWQYABIBNqIQ8gAiAUIBVBBnRqaiEXIBYgFv1dAwD9VgIIAiEyIDIgH/0OICD9lQFBCv2NASEzIDIgIf0OICL9lQEgI/1OITQgMyA0/VAhNSA1ICT9TiE2IDUgJv1OITcgNyAn/VEhOCAeIDb9DiAlIDj9Dv1uITkgNUEE/Y0BICT9TiE6ICggNv0OICkgOv0O/W4hOyA7ICogOP0O/W4hPCA5IDz9DQAQARECEgMTBBQFFQYWBxchPSAdID39DQABEBECAxITBAUUFQYHFhchPyAP/QkCACExID8gMf3mASFDIDEgK/07IUcgFyBDIEcgLP1R/bgB/QsEACAdID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDH95gEhRCAXIEQgRyAs/VH9uAH9CwQQIDkgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IB0gPv0NAAEQEQIDEhMEBRQVBgcWFyFBIEEgMf3mASFFIBcgRSBHICz9Uf24Af0LBCAgHSA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAx/eYBIUYgFyBGIEcgLP1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG9QUkewH9DP///3////9/////f////38LewH9DAQAAAAEAAAABAAAAAQAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA4EEAAOBBAADgQQAA4EELewH9DH0AAAB9AAAAfQAAAH0AAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DAz+fwoM/n8KDP5/Cgz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DACAAECAoMDgACBAYICgwOALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DACgQCAAAAAAAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA9Pj4+Pj4+Pz8/Pz8/Pz8LewH9DAACgIIAAAAAAAAAAAAAAAALewH9DD4BAAAAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCusQAvkJAhh/VHsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLEEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGkGAICIbIBogG0kbIQcgB0EfakEFdiEIIAZBDnQhCUEAIQoDQCACIAkgCkEHdGpqIQtBACAKQQJ0aiEMIAv9AAQAIS0gLSAc/U4hLiAL/QAEECEvIC8gHP1OITAgC/0ABCAhMSAxIBz9TiEyIAv9AAQwITMgMyAc/U4hNCAL/QAEQCE1IDUgHP1OITYgC/0ABFAhNyA3IBz9TiE4IAv9AARgITkgOSAc/U4hOiAL/QAEcCE7IDsgHP1OITwgLiAw/bkBIDIgNP25Af25ASA2IDj9uQEgOiA8/bkB/bkB/bkBIT0gPSA9ID39DQQFBgcAAQIDDA0ODwgJCgv9uQEhPiA+ID4gPv0NCAkKCwwNDg8AAQIDBAUGB/25ASE/IAwgP/0LBAAgCkEBaiIKIAhJDQALIAhBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQxBkAggDkEEdGohD0GQBCAOQQR0aiEQIAz9AAQAIT8gP0EX/a0BIUAgQCAd/bkBIB39sQEhQSAfID/9OyFCIEEgHiBC/VIhQyAgIEH9sQFBF/2rASAcIEL9UiFEIA8gQ/0LBAAgECBE/QsEACAOQQFqIg4gDUkNAAsgB0EFdiERIAZBB3QhEkEAIRMCQCATIBFPDQADQCAAIBIgE2pqIBNBAnQoApAIOgAAIBNBAWoiEyARSQ0ACwsgBkGAGGwhFEEAIRMCQCATIBFPDQADQCAUIBNBGGxqIRUgCSATQQd0aiEWIBNBAnQhF0EAIRgDQCABIBUgGEEMbGpqIRkgAiAWIBhBBnRqaiELQZAEIBdqIRAgC/0ABAAhRSAQ/QkCACFEIEUgRP3mASFJIAv9AAQQIUYgRiBE/eYBIUogC/0ABCAhRyBHIET95gEhSyAL/QAEMCFIIEggRP3mASFMIEkgSv2FASBLIEz9hQH9ZSFNICEgTf0nICL9TiFOIEkgHP1OIU8gTyAj/bcBIVMgU0EX/a0BICT9uQEgJf21ASFXIFcgJv2uASFbIFMgW/3kASFfIF8gJ/1OIWMgSiAc/U4hUCBQICP9twEhVCBUQRf9rQEgJP25ASAl/bUBIVggWCAm/a4BIVwgVCBc/eQBIWAgYCAn/U4hZCBLIBz9TiFRIFEgI/23ASFVIFVBF/2tASAk/bkBICX9tQEhWSBZICb9rgEhXSBVIF395AEhYSBhICf9TiFlIEwgHP1OIVIgUiAj/bcBIVYgVkEX/a0BICT9uQEgJf21ASFaIFogJv2uASFeIFYgXv3kASFiIGIgJ/1OIWYgYyBk/YYBIGUgZv2GAf1mIWcgRCAc/TchaCBoIGj9hQEgaCBo/YUB/WUhaSBOIGf9UCBp/U8haiBqIWsgayAo/U4gKf2VASFsIGtBCP2NASAr/ZUBIW0gbCAq/Q4gbSAs/Q79UCFuIG4hbyAZIG/9WwMAACAZIG/9WgIIAiAYQQFqIhhBAkkNAAsgE0EBaiITIBFJDQALCyAGQQFqIgYgBEkNAAsLC+0GAhZ/LnsjESEaIxIhGyMTIRwjFCEdIxUhHiMWIR8jFyEgIxghISMZISIjGiEjIxshJCMcISUjHSEmIx4hJyMfISgjICEpIyEhKiMiISsjIyEsQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGEGAICIZIBggGUkbIQcgB0EFdiEIIAZBB3QhCUEAIQoCQCAKIAhPDQADQCAAIAkgCmpqLQAAIQsgCkECdCALNgIAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiEMQQAhDQNAQQAgDUEEdGohDkGABCANQQR0aiEPIA79AAQAIS0gLUEX/asBIS4gLiAa/bkBIS8gLSAb/TshMCAvIDAgHP1O/bkBITEgDyAx/QsEACANQQFqIg0gDEkNAAsgBkGAGGwhECAGQQ50IRFBACEKAkAgCiAITw0AA0AgECAKQRhsaiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBDGxqaiEWQYAEIBNqIQ8gAiAUIBVBBnRqaiEXIBYgFv1dAwD9VgIIAiEyIDIgH/0OICD9lQFBCv2NASEzIDIgIf0OICL9lQEgI/1OITQgMyA0/VAhNSA1ICT9TiE2IDUgJv1OITcgNyAn/VEhOCAeIDb9DiAlIDj9Dv1uITkgNUEE/Y0BICT9TiE6ICggNv0OICkgOv0O/W4hOyA7ICogOP0O/W4hPCA5IDz9DQAQARECEgMTBBQFFQYWBxchPSAdID39DQABEBECAxITBAUUFQYHFhchPyAP/QkCACExID8gMf3mASFDIDEgK/07IUcgFyBDIEcgLP1R/bgB/QsEACAdID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDH95gEhRCAXIEQgRyAs/VH9uAH9CwQQIDkgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IB0gPv0NAAEQEQIDEhMEBRQVBgcWFyFBIEEgMf3mASFFIBcgRSBHICz9Uf24Af0LBCAgHSA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAx/eYBIUYgFyBGIEcgLP1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
 
 /** Assembled from wat/blocks/mxfp6_e2m3.wat. */
 const mxfp6E2m3Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG9QUkewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA8EAAAPBAAADwQAAA8EALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DAj8/wkI/P8JCPz/CQj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAIEBggJCgsMDQ4PALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAAQoHBAMCAQAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA+Pj4/Pz8/Pz8/Pz8/Pz8LewH9DAABgIEAAAAAAAAAAAAAAAALewH9DD8BAQEAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCpsRAqoKAh1/THsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohKyMLISwjDCEtIw0hLiMOIS8jDyEwIxAhMUEAQQBBgAT8CwBBgARBAEGAAfwLAEGABUEAQYAB/AsAIANBH2pBBXYhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBSAGQQp0ayIfQYAIIiAgHyAgSRshByAHQR9qQQV2IQggBkEMdCEJQQAhCgNAIAIgCSAKQQd0amohC0EAIApBBHRqIQwgC/0ABAAhMiAL/QAEECEzIAv9AAQgITQgC/0ABDAhNSAL/QAEQCE2IAv9AARQITcgC/0ABGAhOCAL/QAEcCE5IAwgMiAh/U4gMyAh/U79uQEgNCAh/U4gNSAh/U79uQH9uQEgNiAh/U4gNyAh/U79uQEgOCAh/U4gOSAh/U79uQH9uQH9uQH9CwQAIApBAWoiCiAISQ0ACyAIQQNqQQJ2IQ0gDUECdCEOQQAhDwNAIA4gD0EBanYhEEEAIREDQEEAIBFBBXRqIQxBACARQQR0aiESIAz9AAQAITogDP0ABBAhOyASIDogO/0NAAECAwgJCgsQERITGBkaGyA6IDv9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBFBAWoiESAQSQ0ACyAPQQFqIg9BAkkNAAtBACETA0BBACATQQR0aiEMQYAFIBNBBHRqIRRBgAQgE0EEdGohFSAM/QAEACE8IDxBF/2tASE9ID0gIv25ASAi/bEBIT4gJCA8/TshPyA+ICMgP/1SIUAgJSA+/bEBQRf9qwEgISA//VIhQSAUIED9CwQAIBUgQf0LBAAgE0EBaiITIA1JDQALIAdBBXYhFiAGQQV0IRdBACEYAkAgGCAWTw0AA0AgACAXIBhqaiAYQQJ0KAKABToAACAYQQFqIhggFkkNAAsLIAZBgAZsIRlBACEYAkAgGCAWTw0AA0AgGSAYQRhsaiEaIAkgGEEHdGohGyAYQQJ0IRxBACEdA0AgASAaIB1BDGxqaiEeIAIgGyAdQQZ0amohC0GABCAcaiEVIAv9AAQAIUIgFf0JAgAhQSBCIEH95gEhRiAL/QAEECFDIEMgQf3mASFHIAv9AAQgIUQgRCBB/eYBIUggC/0ABDAhRSBFIEH95gEhSSBGIEf9hQEgSCBJ/YUB/WUhSiAmIEr9JyAn/U4hSyBGICH9TiFMIEwgKP23ASFQIFBBF/2tASAp/bkBICr9tQEhVCBUICv9rgEhWCBQIFj95AEhXCBcICz9TiFgIEcgIf1OIU0gTSAo/bcBIVEgUUEX/a0BICn9uQEgKv21ASFVIFUgK/2uASFZIFEgWf3kASFdIF0gLP1OIWEgSCAh/U4hTiBOICj9twEhUiBSQRf9rQEgKf25ASAq/bUBIVYgViAr/a4BIVogUiBa/eQBIV4gXiAs/U4hYiBJICH9TiFPIE8gKP23ASFTIFNBF/2tASAp/bkBICr9tQEhVyBXICv9rgEhWyBTIFv95AEhXyBfICz9TiFjIGAgYf2GASBiIGP9hgH9ZiFkIEEgIf03IWUgZSBl/YUBIGUgZf2FAf1lIWYgSyBk/VAgZv1PIWcgZyFoIGggLf1OIC79lQEhaSBoQQj9jQEgMP2VASFqIGkgL/0OIGogMf0O/VAhayBrIWwgHiBs/VsDAAAgHiBs/VoCCAIgHUEBaiIdQQJJDQALIBhBAWoiGCAWSQ0ACwsgBkEBaiIGIARJDQALCwvsBgIWfy57IxEhGiMSIRsjEyEcIxQhHSMVIR4jFiEfIxchICMYISEjGSEiIxohIyMbISQjHCElIx0hJiMeIScjHyEoIyAhKSMhISojIiErIyMhLEEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEKdGsiGEGACCIZIBggGUkbIQcgB0EFdiEIIAZBBXQhCUEAIQoCQCAKIAhPDQADQCAAIAkgCmpqLQAAIQsgCkECdCALNgIAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiEMQQAhDQNAQQAgDUEEdGohDkGAASANQQR0aiEPIA79AAQAIS0gLUEX/asBIS4gLiAa/bkBIS8gLSAb/TshMCAvIDAgHP1O/bkBITEgDyAx/QsEACANQQFqIg0gDEkNAAsgBkGABmwhECAGQQx0IRFBACEKAkAgCiAITw0AA0AgECAKQRhsaiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBDGxqaiEWQYABIBNqIQ8gAiAUIBVBBnRqaiEXIBYgFv1dAwD9VgIIAiEyIDIgH/0OICD9lQFBCv2NASEzIDIgIf0OICL9lQEgI/1OITQgMyA0/VAhNSA1ICT9TiE2IDUgJv1OITcgNyAn/VEhOCAeIDb9DiAlIDj9Dv1uITkgNUEE/Y0BICT9TiE6ICggNv0OICkgOv0O/W4hOyA7ICogOP0O/W4hPCA5IDz9DQAQARECEgMTBBQFFQYWBxchPSAdID39DQABEBECAxITBAUUFQYHFhchPyAP/QkCACExID8gMf3mASFDIDEgK/07IUcgFyBDIEcgLP1R/bgB/QsEACAdID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDH95gEhRCAXIEQgRyAs/VH9uAH9CwQQIDkgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IB0gPv0NAAEQEQIDEhMEBRQVBgcWFyFBIEEgMf3mASFFIBcgRSBHICz9Uf24Af0LBCAgHSA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAx/eYBIUYgFyBGIEcgLP1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG9QUkewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA8EAAAPBAAADwQAAA8EALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DAj8/wkI/P8JCPz/CQj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAIEBggJCgsMDQ4PALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAAQoHBAMCAQAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA+Pj4/Pz8/Pz8/Pz8/Pz8LewH9DAABgIEAAAAAAAAAAAAAAAALewH9DD8BAQEAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCusQAvkJAhh/VHsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLEEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGkGAICIbIBogG0kbIQcgB0EfakEFdiEIIAZBDnQhCUEAIQoDQCACIAkgCkEHdGpqIQtBACAKQQJ0aiEMIAv9AAQAIS0gLSAc/U4hLiAL/QAEECEvIC8gHP1OITAgC/0ABCAhMSAxIBz9TiEyIAv9AAQwITMgMyAc/U4hNCAL/QAEQCE1IDUgHP1OITYgC/0ABFAhNyA3IBz9TiE4IAv9AARgITkgOSAc/U4hOiAL/QAEcCE7IDsgHP1OITwgLiAw/bkBIDIgNP25Af25ASA2IDj9uQEgOiA8/bkB/bkB/bkBIT0gPSA9ID39DQQFBgcAAQIDDA0ODwgJCgv9uQEhPiA+ID4gPv0NCAkKCwwNDg8AAQIDBAUGB/25ASE/IAwgP/0LBAAgCkEBaiIKIAhJDQALIAhBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQxBkAggDkEEdGohD0GQBCAOQQR0aiEQIAz9AAQAIT8gP0EX/a0BIUAgQCAd/bkBIB39sQEhQSAfID/9OyFCIEEgHiBC/VIhQyAgIEH9sQFBF/2rASAcIEL9UiFEIA8gQ/0LBAAgECBE/QsEACAOQQFqIg4gDUkNAAsgB0EFdiERIAZBB3QhEkEAIRMCQCATIBFPDQADQCAAIBIgE2pqIBNBAnQoApAIOgAAIBNBAWoiEyARSQ0ACwsgBkGAGGwhFEEAIRMCQCATIBFPDQADQCAUIBNBGGxqIRUgCSATQQd0aiEWIBNBAnQhF0EAIRgDQCABIBUgGEEMbGpqIRkgAiAWIBhBBnRqaiELQZAEIBdqIRAgC/0ABAAhRSAQ/QkCACFEIEUgRP3mASFJIAv9AAQQIUYgRiBE/eYBIUogC/0ABCAhRyBHIET95gEhSyAL/QAEMCFIIEggRP3mASFMIEkgSv2FASBLIEz9hQH9ZSFNICEgTf0nICL9TiFOIEkgHP1OIU8gTyAj/bcBIVMgU0EX/a0BICT9uQEgJf21ASFXIFcgJv2uASFbIFMgW/3kASFfIF8gJ/1OIWMgSiAc/U4hUCBQICP9twEhVCBUQRf9rQEgJP25ASAl/bUBIVggWCAm/a4BIVwgVCBc/eQBIWAgYCAn/U4hZCBLIBz9TiFRIFEgI/23ASFVIFVBF/2tASAk/bkBICX9tQEhWSBZICb9rgEhXSBVIF395AEhYSBhICf9TiFlIEwgHP1OIVIgUiAj/bcBIVYgVkEX/a0BICT9uQEgJf21ASFaIFogJv2uASFeIFYgXv3kASFiIGIgJ/1OIWYgYyBk/YYBIGUgZv2GAf1mIWcgRCAc/TchaCBoIGj9hQEgaCBo/YUB/WUhaSBOIGf9UCBp/U8haiBqIWsgayAo/U4gKf2VASFsIGtBCP2NASAr/ZUBIW0gbCAq/Q4gbSAs/Q79UCFuIG4hbyAZIG/9WwMAACAZIG/9WgIIAiAYQQFqIhhBAkkNAAsgE0EBaiITIBFJDQALCyAGQQFqIgYgBEkNAAsLC+0GAhZ/LnsjESEaIxIhGyMTIRwjFCEdIxUhHiMWIR8jFyEgIxghISMZISIjGiEjIxshJCMcISUjHSEmIx4hJyMfISgjICEpIyEhKiMiISsjIyEsQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGEGAICIZIBggGUkbIQcgB0EFdiEIIAZBB3QhCUEAIQoCQCAKIAhPDQADQCAAIAkgCmpqLQAAIQsgCkECdCALNgIAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiEMQQAhDQNAQQAgDUEEdGohDkGABCANQQR0aiEPIA79AAQAIS0gLUEX/asBIS4gLiAa/bkBIS8gLSAb/TshMCAvIDAgHP1O/bkBITEgDyAx/QsEACANQQFqIg0gDEkNAAsgBkGAGGwhECAGQQ50IRFBACEKAkAgCiAITw0AA0AgECAKQRhsaiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBDGxqaiEWQYAEIBNqIQ8gAiAUIBVBBnRqaiEXIBYgFv1dAwD9VgIIAiEyIDIgH/0OICD9lQFBCv2NASEzIDIgIf0OICL9lQEgI/1OITQgMyA0/VAhNSA1ICT9TiE2IDUgJv1OITcgNyAn/VEhOCAeIDb9DiAlIDj9Dv1uITkgNUEE/Y0BICT9TiE6ICggNv0OICkgOv0O/W4hOyA7ICogOP0O/W4hPCA5IDz9DQAQARECEgMTBBQFFQYWBxchPSAdID39DQABEBECAxITBAUUFQYHFhchPyAP/QkCACExID8gMf3mASFDIDEgK/07IUcgFyBDIEcgLP1R/bgB/QsEACAdID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDH95gEhRCAXIEQgRyAs/VH9uAH9CwQQIDkgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IB0gPv0NAAEQEQIDEhMEBRQVBgcWFyFBIEEgMf3mASFFIBcgRSBHICz9Uf24Af0LBCAgHSA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAx/eYBIUYgFyBGIEcgLP1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
 
 /** Assembled from wat/blocks/mxfp4.wat. */
 const mxfp4Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG5AMXewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAAAwEAAAMBAAADAQAAAwEALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DP//fwD//38A//9/AP//fwALewH9DAACBAYICgwOgICAgICAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCuQPAvIJAh1/RXsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohKyMLISwjDCEtQQBBAEGABPwLAEGABEEAQYAB/AsAQYAFQQBBgAH8CwAgA0EfakEFdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAFIAZBCnRrIh9BgAgiICAfICBJGyEHIAdBH2pBBXYhCCAGQQx0IQlBACEKA0AgAiAJIApBB3RqaiELQQAgCkEEdGohDCAL/QAEACEuIAv9AAQQIS8gC/0ABCAhMCAL/QAEMCExIAv9AARAITIgC/0ABFAhMyAL/QAEYCE0IAv9AARwITUgDCAuICH9TiAvICH9Tv25ASAwICH9TiAxICH9Tv25Af25ASAyICH9TiAzICH9Tv25ASA0ICH9TiA1ICH9Tv25Af25Af25Af0LBAAgCkEBaiIKIAhJDQALIAhBA2pBAnYhDSANQQJ0IQ5BACEPA0AgDiAPQQFqdiEQQQAhEQNAQQAgEUEFdGohDEEAIBFBBHRqIRIgDP0ABAAhNiAM/QAEECE3IBIgNiA3/Q0AAQIDCAkKCxAREhMYGRobIDYgN/0NBAUGBwwNDg8UFRYXHB0eH/25Af0LBAAgEUEBaiIRIBBJDQALIA9BAWoiD0ECSQ0AC0EAIRMDQEEAIBNBBHRqIQxBgAUgE0EEdGohFEGABCATQQR0aiEVIAz9AAQAITggOEEX/a0BITkgOSAi/bkBICL9sQEhOiAkIDj9OyE7IDogIyA7/VIhPCAlIDr9sQFBF/2rASAhIDv9UiE9IBQgPP0LBAAgFSA9/QsEACATQQFqIhMgDUkNAAsgB0EFdiEWIAZBBXQhF0EAIRgCQCAYIBZPDQADQCAAIBcgGGpqIBhBAnQoAoAFOgAAIBhBAWoiGCAWSQ0ACwsgBkEJdCEZQQAhGAJAIBggFk8NAANAIBkgGEEEdGohGiAJIBhBB3RqIRsgGEECdCEcQQAhHQNAIAEgGiAdQQN0amohHiACIBsgHUEGdGpqIQtBgAQgHGohFSAL/QAEACE+IBX9CQIAIT0gPiA9/eYBIUIgC/0ABBAhPyA/ID395gEhQyAL/QAEICFAIEAgPf3mASFEIAv9AAQwIUEgQSA9/eYBIUUgQiBD/YUBIEQgRf2FAf1lIUYgJiBG/ScgJ/1OIUcgQiAh/U4hSCBIICj9twEhTCBMQRf9rQEgKf25ASAq/bUBIVAgUCAr/a4BIVQgTCBU/eQBIVggWCAs/U4hXCBDICH9TiFJIEkgKP23ASFNIE1BF/2tASAp/bkBICr9tQEhUSBRICv9rgEhVSBNIFX95AEhWSBZICz9TiFdIEQgIf1OIUogSiAo/bcBIU4gTkEX/a0BICn9uQEgKv21ASFSIFIgK/2uASFWIE4gVv3kASFaIFogLP1OIV4gRSAh/U4hSyBLICj9twEhTyBPQRf9rQEgKf25ASAq/bUBIVMgUyAr/a4BIVcgTyBX/eQBIVsgWyAs/U4hXyBcIF39hgEgXiBf/YYB/WYhYCA9ICH9NyFhIGEgYf2FASBhIGH9hQH9ZSFiIEcgYP1QIGL9TyFjIGMhZCBkIGRBBP2NAf1QIC39DiFlIB4gZf1bAwAAIB1BAWoiHUECSQ0ACyAYQQFqIhggFkkNAAsLIAZBAWoiBiAESQ0ACwsL7QUCFn8feyMNIRojDiEbIw8hHCMQIR0jESEeIxIhHyMTISAjFCEhIxUhIiMWISNBAEEAQYAB/AsAQYABQQBBgAH8CwAgA0EfakEFdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAFIAZBCnRrIhhBgAgiGSAYIBlJGyEHIAdBBXYhCCAGQQV0IQlBACEKAkAgCiAITw0AA0AgACAJIApqai0AACELIApBAnQgCzYCACAKQQFqIgogCEkNAAsLIAdBH2pBBXZBA2pBAnYhDEEAIQ0DQEEAIA1BBHRqIQ5BgAEgDUEEdGohDyAO/QAEACEkICRBF/2rASElICUgGv25ASEmICQgG/07IScgJiAnIBz9Tv25ASEoIA8gKP0LBAAgDUEBaiINIAxJDQALIAZBCXQhECAGQQx0IRFBACEKAkAgCiAITw0AA0AgECAKQQR0aiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBA3RqaiEWQYABIBNqIQ8gAiAUIBVBBnRqaiEXIBb9XQMAISkgKSAf/Q4hKiAqICpBBP2LAf1QICD9TiErIB4gK/0OISwgISAr/Q4hLSAsIC39DQAQARECEgMTBBQFFQYWBxchLiAdIC79DQABEBECAxITBAUUFQYHFhchMCAP/QkCACEoIDAgKP3mASE0ICggIv07ITggFyA0IDggI/1R/bgB/QsEACAdIC79DQgJGBkKCxobDA0cHQ4PHh8hMSAxICj95gEhNSAXIDUgOCAj/VH9uAH9CwQQICwgLf0NCBgJGQoaCxsMHA0dDh4PHyEvIB0gL/0NAAEQEQIDEhMEBRQVBgcWFyEyIDIgKP3mASE2IBcgNiA4ICP9Uf24Af0LBCAgHSAv/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyAo/eYBITcgFyA3IDggI/1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG5AMXewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAAAwEAAAMBAAADAQAAAwEALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DP//fwD//38A//9/AP//fwALewH9DAACBAYICgwOgICAgICAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCrQPAsEJAhh/TXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoQQBBAEGQBPwLAEGQBEEAQYAE/AsAQZAIQQBBgAT8CwAgA0H/AGpBB3YhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBSAGQQx0ayIaQYAgIhsgGiAbSRshByAHQR9qQQV2IQggBkEOdCEJQQAhCgNAIAIgCSAKQQd0amohC0EAIApBAnRqIQwgC/0ABAAhKSApIBz9TiEqIAv9AAQQISsgKyAc/U4hLCAL/QAEICEtIC0gHP1OIS4gC/0ABDAhLyAvIBz9TiEwIAv9AARAITEgMSAc/U4hMiAL/QAEUCEzIDMgHP1OITQgC/0ABGAhNSA1IBz9TiE2IAv9AARwITcgNyAc/U4hOCAqICz9uQEgLiAw/bkB/bkBIDIgNP25ASA2IDj9uQH9uQH9uQEhOSA5IDkgOf0NBAUGBwABAgMMDQ4PCAkKC/25ASE6IDogOiA6/Q0ICQoLDA0ODwABAgMEBQYH/bkBITsgDCA7/QsEACAKQQFqIgogCEkNAAsgCEEDakECdiENQQAhDgNAQQAgDkEEdGohDEGQCCAOQQR0aiEPQZAEIA5BBHRqIRAgDP0ABAAhOyA7QRf9rQEhPCA8IB39uQEgHf2xASE9IB8gO/07IT4gPSAeID79UiE/ICAgPf2xAUEX/asBIBwgPv1SIUAgDyA//QsEACAQIED9CwQAIA5BAWoiDiANSQ0ACyAHQQV2IREgBkEHdCESQQAhEwJAIBMgEU8NAANAIAAgEiATamogE0ECdCgCkAg6AAAgE0EBaiITIBFJDQALCyAGQQt0IRRBACETAkAgEyARTw0AA0AgFCATQQR0aiEVIAkgE0EHdGohFiATQQJ0IRdBACEYA0AgASAVIBhBA3RqaiEZIAIgFiAYQQZ0amohC0GQBCAXaiEQIAv9AAQAIUEgEP0JAgAhQCBBIED95gEhRSAL/QAEECFCIEIgQP3mASFGIAv9AAQgIUMgQyBA/eYBIUcgC/0ABDAhRCBEIED95gEhSCBFIEb9hQEgRyBI/YUB/WUhSSAhIEn9JyAi/U4hSiBFIBz9TiFLIEsgI/23ASFPIE9BF/2tASAk/bkBICX9tQEhUyBTICb9rgEhVyBPIFf95AEhWyBbICf9TiFfIEYgHP1OIUwgTCAj/bcBIVAgUEEX/a0BICT9uQEgJf21ASFUIFQgJv2uASFYIFAgWP3kASFcIFwgJ/1OIWAgRyAc/U4hTSBNICP9twEhUSBRQRf9rQEgJP25ASAl/bUBIVUgVSAm/a4BIVkgUSBZ/eQBIV0gXSAn/U4hYSBIIBz9TiFOIE4gI/23ASFSIFJBF/2tASAk/bkBICX9tQEhViBWICb9rgEhWiBSIFr95AEhXiBeICf9TiFiIF8gYP2GASBhIGL9hgH9ZiFjIEAgHP03IWQgZCBk/YUBIGQgZP2FAf1lIWUgSiBj/VAgZf1PIWYgZiFnIGcgZ0EE/Y0B/VAgKP0OIWggGSBo/VsDAAAgGEEBaiIYQQJJDQALIBNBAWoiEyARSQ0ACwsgBkEBaiIGIARJDQALCwvuBQIWfx97Iw0hGiMOIRsjDyEcIxAhHSMRIR4jEiEfIxMhICMUISEjFSEiIxYhI0EAQQBBgAT8CwBBgARBAEGABPwLACADQf8AakEHdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAFIAZBDHRrIhhBgCAiGSAYIBlJGyEHIAdBBXYhCCAGQQd0IQlBACEKAkAgCiAITw0AA0AgACAJIApqai0AACELIApBAnQgCzYCACAKQQFqIgogCEkNAAsLIAdBH2pBBXZBA2pBAnYhDEEAIQ0DQEEAIA1BBHRqIQ5BgAQgDUEEdGohDyAO/QAEACEkICRBF/2rASElICUgGv25ASEmICQgG/07IScgJiAnIBz9Tv25ASEoIA8gKP0LBAAgDUEBaiINIAxJDQALIAZBC3QhECAGQQ50IRFBACEKAkAgCiAITw0AA0AgECAKQQR0aiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBA3RqaiEWQYAEIBNqIQ8gAiAUIBVBBnRqaiEXIBb9XQMAISkgKSAf/Q4hKiAqICpBBP2LAf1QICD9TiErIB4gK/0OISwgISAr/Q4hLSAsIC39DQAQARECEgMTBBQFFQYWBxchLiAdIC79DQABEBECAxITBAUUFQYHFhchMCAP/QkCACEoIDAgKP3mASE0ICggIv07ITggFyA0IDggI/1R/bgB/QsEACAdIC79DQgJGBkKCxobDA0cHQ4PHh8hMSAxICj95gEhNSAXIDUgOCAj/VH9uAH9CwQQICwgLf0NCBgJGQoaCxsMHA0dDh4PHyEvIB0gL/0NAAEQEQIDEhMEBRQVBgcWFyEyIDIgKP3mASE2IBcgNiA4ICP9Uf24Af0LBCAgHSAv/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyAo/eYBITcgFyA3IDggI/1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
 
 /** Assembled from wat/blocks/mxint8.wat. */
 const mxint8Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGywUiewH9DP///3////9/////f////38LewH9DBAAAAAQAAAAEAAAABAAAAALewH9DI4AAACOAAAAjgAAAI4AAAALewH9DAAAgAAAAIAAAACAAAAAgAALewH9DJ4AAACeAAAAngAAAJ4AAAALewH9DP//fwD//38A//9/AP//fwALewH9DAAAAEsAAABLAAAASwAAAEsLewH9DAAAAMsAAADLAAAAywAAAMsLewH9DCAAAAAgAAAAIAAAACAAAAALewH9DAgAAAAIAAAACAAAAAgAAAALewH9DBcAAAAXAAAAFwAAABcAAAALewH9DA8AAAAPAAAADwAAAA8AAAALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAQAAAAEAAAABAAAAAQAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgEAAAIBAAACAQAAAgEALewH9DAAAAEgAAABIAAAASAAAAEgLewH9DIAAAACAAAAAgAAAAIAAAAALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DICAgICAgICAgICAgICAgIALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAAEAAAABAAAAAQAAAAEALewH9DAAAAMAAAADAAAAAwAAAAMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCoEUAqEMAh1/YXsjACEhIwEhIiMCISMjAyEkIwQhJSMFISYjBiEnIwchKCMIISkjCSEqIwohKyMLISwjDCEtIw0hLiMOIS8jDyEwIxAhMSMRITIjEiEzIxMhNCMUITUjFSE2QQBBAEGABPwLAEGABEEAQYAB/AsAQYAFQQBBgAH8CwAgA0EfakEFdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAGQQp0IQcgBSAHayIfQYAIIiAgHyAgSRshCCAIQR9qQQV2IQkgBkEMdCEKQQAhCwNAIAIgCiALQQd0amohDEEAIAtBBHRqIQ0gDP0ABAAhNyAM/QAEECE4IAz9AAQgITkgDP0ABDAhOiAM/QAEQCE7IAz9AARQITwgDP0ABGAhPSAM/QAEcCE+IA0gNyAh/U4gOCAh/U79uQEgOSAh/U4gOiAh/U79uQH9uQEgOyAh/U4gPCAh/U79uQEgPSAh/U4gPiAh/U79uQH9uQH9uQH9CwQAIAtBAWoiCyAJSQ0ACyAJQQNqQQJ2IQ4gDkECdCEPQQAhEANAIA8gEEEBanYhEUEAIRIDQEEAIBJBBXRqIQ1BACASQQR0aiETIA39AAQAIT8gDf0ABBAhQCATID8gQP0NAAECAwgJCgsQERITGBkaGyA/IED9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBJBAWoiEiARSQ0ACyAQQQFqIhBBAkkNAAtBACEUA0BBACAUQQR0aiENQYAFIBRBBHRqIRVBgAQgFEEEdGohFiAN/QAEACFBICQgQf07IUIgQSBBQRD9rQEgQv1SICb9TiFDIEMgJ/1QICj95AFBF/2tASFEICMgQiAl/U79uQEgRP2xASFFIEUgKf23ASAq/bkBICr9sQEhRiBGICv9twEhRyBBIEFBEP2rASAiIEf9O/1SIUggRyAs/U4gLf2uAUEX/asBIUkgSCBJICf95AEgJv1O/bUBIUogKyBH/bEBIUsgSiBLQRf9qwH9rgFBF/2tASFMIEwgK/25ASAr/bEBIC79twEhTSAwIEH9OyFOIE0gLyBO/VIhTyAuIE39sQEhUCAyIFAgMv23Af2xASFRIDEgUSAz/TcgJP1O/bkBIVIgUCAy/bkBIDL9sQEhUyBSIFNBF/2rAf2uASFUIFQgISBO/VIhVSAVIE/9CwQAIBYgVf0LBAAgFEEBaiIUIA5JDQALIAhBBXYhFyAGQQV0IRhBACEZAkAgGSAXTw0AA0AgACAYIBlqaiAZQQJ0KAKABToAACAZQQFqIhkgF0kNAAsLQQAhGQJAIBkgF08NAANAIAcgGUEFdGohGiAKIBlBB3RqIRsgGUECdCEcQQAhHQNAIAEgGiAdQQR0amohHiACIBsgHUEGdGpqIQxBgAQgHGohFiAM/QAEACFWIBb9CQIAIVUgViBV/eYBIVogWiAh/U4hXiBeIDT9twEhYiBiIDX95AEhZiBmICb9TiFqIDMgWv07IW4gLSBuIDb9Tv25ASFyIGogcv23ASF2IAz9AAQQIVcgVyBV/eYBIVsgWyAh/U4hXyBfIDT9twEhYyBjIDX95AEhZyBnICb9TiFrIDMgW/07IW8gLSBvIDb9Tv25ASFzIGsgc/23ASF3IDMgdv2xASAv/U4gMyB3/bEBIC/9Tv2GASF6IAz9AAQgIVggWCBV/eYBIVwgXCAh/U4hYCBgIDT9twEhZCBkIDX95AEhaCBoICb9TiFsIDMgXP07IXAgLSBwIDb9Tv25ASF0IGwgdP23ASF4IAz9AAQwIVkgWSBV/eYBIV0gXSAh/U4hYSBhIDT9twEhZSBlIDX95AEhaSBpICb9TiFtIDMgXf07IXEgLSBxIDb9Tv25ASF1IG0gdf23ASF5IDMgeP2xASAv/U4gMyB5/bEBIC/9Tv2GASF7IHYgd/2GASB4IHn9hgH9ZiF8IG4gb/2FASBwIHH9hQH9ZSF9IHoge/1mIHwgff1SIX4gVSAh/TchfyB/IH/9hQEgfyB//YUB/WUhgAEgfiCAAf1PIYEBIB4ggQH9CwQAIB1BAWoiHUECSQ0ACyAZQQFqIhkgF0kNAAsLIAZBAWoiBiAESQ0ACwsL2wcCFn8/eyMWIRojFyEbIxghHCMZIR0jGiEeIxshHyMcISAjHSEhIx4hIiMfISMjICEkIyEhJUEAQQBBgAH8CwBBgAFBAEGAAfwLACADQR9qQQV2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBCnQhByAFIAdrIhhBgAgiGSAYIBlJGyEIIAhBBXYhCSAGQQV0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAEgDkEEdGohECAP/QAEACEmICZBF/2rASEnICcgGv25ASEoICYgG/07ISkgKCApIBz9Tv25ASEqIBAgKv0LBAAgDkEBaiIOIA1JDQALIAZBDHQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAEgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhKyArIB39TiEsICz9iQEhLSAt/akBQRj9qwEhLyAr/YkBITMgM/2pASE1ICAgK/0nITkgOf2HASE6IB4gNf2xASAf/U4gNSA6/acB/VIhPCA8QRD9qwEhQCBAICH9rgEhRCBAICL9rgEgI/3kASFIIEQgSP23ASFMIC8gTP1QIVAgEP0JAgAhKiBQICr95gEhVCAqICT9OyFYIBcgVCBYICX9Uf24Af0LBAAgLf2qAUEY/asBITAgM/2qASE2IB4gNv2xASAf/U4gNiA6/agB/VIhPSA9QRD9qwEhQSBBICH9rgEhRSBBICL9rgEgI/3kASFJIEUgSf23ASFNIDAgTf1QIVEgUSAq/eYBIVUgFyBVIFggJf1R/bgB/QsEECAs/YoBIS4gLv2pAUEY/asBITEgK/2KASE0IDT9qQEhNyA5/YgBITsgHiA3/bEBIB/9TiA3IDv9pwH9UiE+ID5BEP2rASFCIEIgIf2uASFGIEIgIv2uASAj/eQBIUogRiBK/bcBIU4gMSBO/VAhUiBSICr95gEhViAXIFYgWCAl/VH9uAH9CwQgIC79qgFBGP2rASEyIDT9qgEhOCAeIDj9sQEgH/1OIDggO/2oAf1SIT8gP0EQ/asBIUMgQyAh/a4BIUcgQyAi/a4BICP95AEhSyBHIEv9twEhTyAyIE/9UCFTIFMgKv3mASFXIBcgVyBYICX9Uf24Af0LBDAgFUEBaiIVQQJJDQALIAtBAWoiCyAJSQ0ACwsgBkEBaiIGIARJDQALCws=";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGywUiewH9DP///3////9/////f////38LewH9DBAAAAAQAAAAEAAAABAAAAALewH9DI4AAACOAAAAjgAAAI4AAAALewH9DAAAgAAAAIAAAACAAAAAgAALewH9DJ4AAACeAAAAngAAAJ4AAAALewH9DP//fwD//38A//9/AP//fwALewH9DAAAAEsAAABLAAAASwAAAEsLewH9DAAAAMsAAADLAAAAywAAAMsLewH9DCAAAAAgAAAAIAAAACAAAAALewH9DAgAAAAIAAAACAAAAAgAAAALewH9DBcAAAAXAAAAFwAAABcAAAALewH9DA8AAAAPAAAADwAAAA8AAAALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAQAAAAEAAAABAAAAAQAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgEAAAIBAAACAQAAAgEALewH9DAAAAEgAAABIAAAASAAAAEgLewH9DIAAAACAAAAAgAAAAIAAAAALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DICAgICAgICAgICAgICAgIALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAAEAAAABAAAAAQAAAAEALewH9DAAAAMAAAADAAAAAwAAAAMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCtoTAvkLAhh/aXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLCMRIS0jEiEuIxMhLyMUITAjFSExQQBBAEGQBPwLAEGQBEEAQYAE/AsAQZAIQQBBgAT8CwAgA0H/AGpBB3YhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBkEMdCEHIAUgB2siGkGAICIbIBogG0kbIQggCEEfakEFdiEJIAZBDnQhCkEAIQsDQCACIAogC0EHdGpqIQxBACALQQJ0aiENIAz9AAQAITIgMiAc/U4hMyAM/QAEECE0IDQgHP1OITUgDP0ABCAhNiA2IBz9TiE3IAz9AAQwITggOCAc/U4hOSAM/QAEQCE6IDogHP1OITsgDP0ABFAhPCA8IBz9TiE9IAz9AARgIT4gPiAc/U4hPyAM/QAEcCFAIEAgHP1OIUEgMyA1/bkBIDcgOf25Af25ASA7ID39uQEgPyBB/bkB/bkB/bkBIUIgQiBCIEL9DQQFBgcAAQIDDA0ODwgJCgv9uQEhQyBDIEMgQ/0NCAkKCwwNDg8AAQIDBAUGB/25ASFEIA0gRP0LBAAgC0EBaiILIAlJDQALIAlBA2pBAnYhDkEAIQ8DQEEAIA9BBHRqIQ1BkAggD0EEdGohEEGQBCAPQQR0aiERIA39AAQAIUQgHyBE/TshRSBEIERBEP2tASBF/VIgIf1OIUYgRiAi/VAgI/3kAUEX/a0BIUcgHiBFICD9Tv25ASBH/bEBIUggSCAk/bcBICX9uQEgJf2xASFJIEkgJv23ASFKIEQgREEQ/asBIB0gSv07/VIhSyBKICf9TiAo/a4BQRf9qwEhTCBLIEwgIv3kASAh/U79tQEhTSAmIEr9sQEhTiBNIE5BF/2rAf2uAUEX/a0BIU8gTyAm/bkBICb9sQEgKf23ASFQICsgRP07IVEgUCAqIFH9UiFSICkgUP2xASFTIC0gUyAt/bcB/bEBIVQgLCBUIC79NyAf/U79uQEhVSBTIC39uQEgLf2xASFWIFUgVkEX/asB/a4BIVcgVyAcIFH9UiFYIBAgUv0LBAAgESBY/QsEACAPQQFqIg8gDkkNAAsgCEEFdiESIAZBB3QhE0EAIRQCQCAUIBJPDQADQCAAIBMgFGpqIBRBAnQoApAIOgAAIBRBAWoiFCASSQ0ACwtBACEUAkAgFCASTw0AA0AgByAUQQV0aiEVIAogFEEHdGohFiAUQQJ0IRdBACEYA0AgASAVIBhBBHRqaiEZIAIgFiAYQQZ0amohDEGQBCAXaiERIAz9AAQAIVkgEf0JAgAhWCBZIFj95gEhXSBdIBz9TiFhIGEgL/23ASFlIGUgMP3kASFpIGkgIf1OIW0gLiBd/TshcSAoIHEgMf1O/bkBIXUgbSB1/bcBIXkgDP0ABBAhWiBaIFj95gEhXiBeIBz9TiFiIGIgL/23ASFmIGYgMP3kASFqIGogIf1OIW4gLiBe/TshciAoIHIgMf1O/bkBIXYgbiB2/bcBIXogLiB5/bEBICr9TiAuIHr9sQEgKv1O/YYBIX0gDP0ABCAhWyBbIFj95gEhXyBfIBz9TiFjIGMgL/23ASFnIGcgMP3kASFrIGsgIf1OIW8gLiBf/TshcyAoIHMgMf1O/bkBIXcgbyB3/bcBIXsgDP0ABDAhXCBcIFj95gEhYCBgIBz9TiFkIGQgL/23ASFoIGggMP3kASFsIGwgIf1OIXAgLiBg/TshdCAoIHQgMf1O/bkBIXggcCB4/bcBIXwgLiB7/bEBICr9TiAuIHz9sQEgKv1O/YYBIX4geSB6/YYBIHsgfP2GAf1mIX8gcSBy/YUBIHMgdP2FAf1lIYABIH0gfv1mIH8ggAH9UiGBASBYIBz9NyGCASCCASCCAf2FASCCASCCAf2FAf1lIYMBIIEBIIMB/U8hhAEgGSCEAf0LBAAgGEEBaiIYQQJJDQALIBRBAWoiFCASSQ0ACwsgBkEBaiIGIARJDQALCwvcBwIWfz97IxYhGiMXIRsjGCEcIxkhHSMaIR4jGyEfIxwhICMdISEjHiEiIx8hIyMgISQjISElQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhhBgCAiGSAYIBlJGyEIIAhBBXYhCSAGQQd0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAQgDkEEdGohECAP/QAEACEmICZBF/2rASEnICcgGv25ASEoICYgG/07ISkgKCApIBz9Tv25ASEqIBAgKv0LBAAgDkEBaiIOIA1JDQALIAZBDnQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAQgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhKyArIB39TiEsICz9iQEhLSAt/akBQRj9qwEhLyAr/YkBITMgM/2pASE1ICAgK/0nITkgOf2HASE6IB4gNf2xASAf/U4gNSA6/acB/VIhPCA8QRD9qwEhQCBAICH9rgEhRCBAICL9rgEgI/3kASFIIEQgSP23ASFMIC8gTP1QIVAgEP0JAgAhKiBQICr95gEhVCAqICT9OyFYIBcgVCBYICX9Uf24Af0LBAAgLf2qAUEY/asBITAgM/2qASE2IB4gNv2xASAf/U4gNiA6/agB/VIhPSA9QRD9qwEhQSBBICH9rgEhRSBBICL9rgEgI/3kASFJIEUgSf23ASFNIDAgTf1QIVEgUSAq/eYBIVUgFyBVIFggJf1R/bgB/QsEECAs/YoBIS4gLv2pAUEY/asBITEgK/2KASE0IDT9qQEhNyA5/YgBITsgHiA3/bEBIB/9TiA3IDv9pwH9UiE+ID5BEP2rASFCIEIgIf2uASFGIEIgIv2uASAj/eQBIUogRiBK/bcBIU4gMSBO/VAhUiBSICr95gEhViAXIFYgWCAl/VH9uAH9CwQgIC79qgFBGP2rASEyIDT9qgEhOCAeIDj9sQEgH/1OIDggO/2oAf1SIT8gP0EQ/asBIUMgQyAh/a4BIUcgQyAi/a4BICP95AEhSyBHIEv9twEhTyAyIE/9UCFTIFMgKv3mASFXIBcgVyBYICX9Uf24Af0LBDAgFUEBaiIVQQJJDQALIAtBAWoiCyAJSQ0ACwsgBkEBaiIGIARJDQALCws=";
 
 /** Assembled from wat/blocks/nvfp4.wat. */
 const nvfp4Wasm =
-  "AGFzbQEAAAABEAJgBX9/f39/AGADf39/AX8CEAEEaG9zdAZtZW1vcnkCAAEDBAMAAAEGnQcsewH9DP///3////9/////f////38LewH9DAAAwEAAAMBAAADAQAAAwEALewH9DAAACAAAAAgAAAAIAAAACAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAACIAAAAiAAAAIgAAACIALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DKqqKn6qqip+qqoqfqqqKn4LewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DAAA8P8AAPD/AADw/wAA8P8LewH9DAAAEAAAABAAAAAQAAAAEAALewH9DKqqKv6qqir+qqoq/qqqKv4LewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAgP8AAID/AACA/wAAgP8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAgN8AAIDfAACA3wAAgN8LewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DAACBAYICgwOgICAgICAgIALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP///3////9/////f////38LByADCHF1YW50aXplAAAKZGVxdWFudGl6ZQABBGFtYXgAAgr/FQPCDQIaf3F7IwAhHyMBISAjAiEhIwMhIiMEISMjBSEkIwYhJSMHISYjCCEnIwkhKCMKISkjCyEqIwwhKyMNISwjDiEtIw8hLiMQIS8jESEwIxIhMSMTITIjFCEzIxUhNCMWITUjFyE2IxghNyMZITgjGiE5IxshOiMcITtBAEEAQYAI/AsAQYAIQQBBgAL8CwBBgApBAEGAAvwLAEGADEEAQYAC/AsAIARBP2pBBnYhBSAEQQR0IQZBACEHAkAgByAFTw0AA0AgBiAHQQp0ayIdQYAIIh4gHSAeSRshCCAIQQ9qQQR2IQkgB0EMdCEKQQAhCwNAIAIgCiALQQZ0amohDEEAIAtBBHRqIQ0gDP0ABAAhPCAM/QAEECE9IAz9AAQgIT4gDP0ABDAhPyANIDwgH/1OID0gH/1O/bkBID4gH/1OID8gH/1O/bkB/bkB/QsEACALQQFqIgsgCUkNAAsgCUEDakECdiEOIA5BAnQhD0EAIRADQCAPIBBBAWp2IRFBACESA0BBACASQQV0aiENQQAgEkEEdGohEyAN/QAEACFAIA39AAQQIUEgEyBAIEH9DQABAgMICQoLEBESExgZGhsgQCBB/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACASQQFqIhIgEUkNAAsgEEEBaiIQQQJJDQALQQAhFANAQQAgFEEEdGohDUGADCAUQQR0aiEVQYAIIBRBBHRqIRZBgAogFEEEdGohFyAN/QAEACFCIEIgIP3nASFDIEIgJP1RIEMgIP3mASAk/VH9OyFEICMgQyAk/VH9OyBE/U4hRSBDICH9twEgIv2uASBDIEX9UiFGIEYgA/0R/ecBIUcgJSAD/RH95wEgJv23ASAi/a4BIUggSCAn/U4gJiAmIEj9O/1SIUkgSSAD/RH95gEgJP1RICn9OyFKIEkgKP25ASAo/bEBIEkgSv1SIUsgRyBL/bcBICr9uQEhTCAsIAP9ESAk/VH9OyAD/REgLf03/U8hUCArIEL9OyBQ/U4hUSBMIB8gUf1SIVIgUiAm/bcBIVMgU0EX/a0BIC79tQEgL/2uASFUIFMgVP3kASFVIFUgMP1OIVYgUiAr/TshVyBWIFcgMf1O/bkBIVggWEEU/asBIVkgWSA0/a4BIVogWSAq/a4BIDX95AEhWyBaIFv9twEhXCBYIDb9OyFdIFwgXSAf/U79uQEhXiAyIAP9Ef3nASBe/ecBIV8gMiAD/REgXv3mASAz/eYB/ecBIWAgKyBfIB/9Tv07IWEgXyBgIGH9UiAfIFH9UiFiIC0gYiAk/VH9OyFjIDIgMyBj/VIhZCAVIFj9CwQAIBYgZP0LBAAgFyBi/QsEACAUQQFqIhQgDkkNAAsgCEEEdiEYIAdBBnQhGUEAIRoCQCAaIBhPDQADQCAAIBkgGmpqIBpBAnQoAoAMOgAAIBpBAWoiGiAYSQ0ACwsgB0EJdCEbQQAhGgJAIBogGE8NAANAIAEgGyAaQQN0amohHCACIAogGkEGdGpqIQxBgAggGkECdGohFkGACiAaQQJ0aiEXIAz9AAQAIWUgFv0JAgAhZCBlIGT95gEhaSAX/QkCACFiIGkgYv3mASFtIAz9AAQQIWYgZiBk/eYBIWogaiBi/eYBIW4gDP0ABCAhZyBnIGT95gEhayBrIGL95gEhbyAM/QAEMCFoIGggZP3mASFsIGwgYv3mASFwIG0gbv2FASBvIHD9hQH9ZSFxIDcgcf0nIDj9TiFyIG0gH/1OIXMgcyAg/bcBIUwgTEEX/a0BIDH9uQEgOf21ASF3IHcgOv2uASF7IEwge/3kASF/IH8gMP1OIYMBIG4gH/1OIXQgdCAg/bcBIU0gTUEX/a0BIDH9uQEgOf21ASF4IHggOv2uASF8IE0gfP3kASGAASCAASAw/U4hhAEgbyAf/U4hdSB1ICD9twEhTiBOQRf9rQEgMf25ASA5/bUBIXkgeSA6/a4BIX0gTiB9/eQBIYEBIIEBIDD9TiGFASBwIB/9TiF2IHYgIP23ASFPIE9BF/2tASAx/bkBIDn9tQEheiB6IDr9rgEhfiBPIH795AEhggEgggEgMP1OIYYBIIMBIIQB/YYBIIUBIIYB/YYB/WYhhwEgcyAr/TshiAEgdCAr/TshiQEgdSAr/TshigEgdiAr/TshiwEgiAEgiQH9hQEgigEgiwH9hQH9ZSGMASByIIcB/VAgjAH9TyGNASCNASGOASCOASCOAUEE/Y0B/VAgO/0OIY8BIBwgjwH9WwMAACAaQQFqIhogGEkNAAsLIAdBAWoiByAFSQ0ACwsLsAYCEn8teyMdIRcjHiEYIx8hGSMgIRojISEbIyIhHCMjIR0jJCEeIyUhHyMmISAjJyEhIyghIiMpISNBAEEAQYAC/AsAQYACQQBBgAL8CwAgBEE/akEGdiEFIARBBHQhBkEAIQcCQCAHIAVPDQADQCAGIAdBCnRrIhVBgAgiFiAVIBZJGyEIIAhBBHYhCSAHQQZ0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBD2pBBHZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAIgDkEEdGohECAP/QAEACEkICQgF/1OISUgJUEU/asBISYgJiAY/a4BIScgJiAZ/a4BIBr95AEhKCAnICj9twEhKSAlIBv9OyEqICkgKiAc/U79uQEhKyAD/REgK/3mASEsIBAgLP0LBAAgDkEBaiIOIA1JDQALIAdBCXQhESAHQQx0IRJBACELAkAgCyAJTw0AA0AgASARIAtBA3RqaiETQYACIAtBAnRqIRAgAiASIAtBBnRqaiEUIBP9XQMAIS0gLSAf/Q4hLiAuIC5BBP2LAf1QICD9TiEvIB4gL/0OITAgISAv/Q4hMSAwIDH9DQAQARECEgMTBBQFFQYWBxchMiAdIDL9DQABEBECAxITBAUUFQYHFhchNCAQ/QkCACEsIDQgLP3mASE4IDggHP1OITwgPCAi/TshQCAUIDggQCAj/VH9uAH9CwQAIB0gMv0NCAkYGQoLGhsMDRwdDg8eHyE1IDUgLP3mASE5IDkgHP1OIT0gPSAi/TshQSAUIDkgQSAj/VH9uAH9CwQQIDAgMf0NCBgJGQoaCxsMHA0dDh4PHyEzIB0gM/0NAAEQEQIDEhMEBRQVBgcWFyE2IDYgLP3mASE6IDogHP1OIT4gPiAi/TshQiAUIDogQiAj/VH9uAH9CwQgIB0gM/0NCAkYGQoLGhsMDRwdDg8eHyE3IDcgLP3mASE7IDsgHP1OIT8gPyAi/TshQyAUIDsgQyAj/VH9uAH9CwQwIAtBAWoiCyAJSQ0ACwsgB0EBaiIHIAVJDQALCwuGAgILfwZ7IyohDiMrIQ9BAEEAQRD8CwBBACEDAkAgAyABQQR2Tw0AA0AgACADQQZ0aiEEQQBBAGohBSAE/QAEACAP/U4hECAE/QAEECAP/U4hESAE/QAEICAP/U4hEiAE/QAEMCAP/U4hEyAFIA4gEP07IBD9TiAOIBH9OyAR/U79uQEgDiAS/TsgEv1OIA4gE/07IBP9Tv25Af25ASAF/QAEAP25Af0LBAAgA0EBaiIDIAFBBHZJDQALCyACIgZBAEECdCgCACIHIAYgB0sbIghBAUECdCgCACIJIAggCUsbIgpBAkECdCgCACILIAogC0sbIgxBA0ECdCgCACINIAwgDUsbDws=";
+  "AGFzbQEAAAABEAJgBX9/f39/AGADf39/AX8CEAEEaG9zdAZtZW1vcnkCAAEDBAMAAAEGnQcsewH9DKqqKn6qqip+qqoqfqqqKn4LewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAA8P8AAPD/AADw/wAA8P8LewH9DAAAEAAAABAAAAAQAAAAEAALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DKqqKv6qqir+qqoq/qqqKv4LewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DP///3////9/////f////38LewH9DAAAwEAAAMBAAADAQAAAwEALewH9DAAACAAAAAgAAAAIAAAACAALewH9DAAACIAAAAiAAAAIgAAACIALewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAgP8AAID/AACA/wAAgP8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DAAAgN8AAIDfAACA3wAAgN8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DAACBAYICgwOgICAgICAgIALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP///3////9/////f////38LByADCHF1YW50aXplAAAKZGVxdWFudGl6ZQABBGFtYXgAAgrkFgOiDgIZf3V7IwAhHiMBIR8jAiEgIwMhISMEISIjBSEjIwYhJCMHISUjCCEmIwkhJyMKISgjCyEpIwwhKiMNISsjDiEsIw8hLSMQIS4jESEvIxIhMCMTITEjFCEyIxUhMyMWITQjFyE1IxghNiMZITcjGiE4IxshOSMcITpBAEEAQZAI/AsAQZAIQQBBgAj8CwBBkBBBAEGACPwLAEGQGEEAQYAI/AsAQZAgQQBBEPwLAEGgIEEAQRD8CwBBkCBBAGohBUGgIEEAaiEGIAP9ESE7IB4gO/3nASAf/bcBICD9rgEhPCA8ICH9TiAfIB8gPP07/VIhPSA9IDv95gEgI/1RICT9OyE+ID0gIv25ASAi/bEBID0gPv1SIT8gBSA//QsEACAGICUgO/3nAf0LBAAgBEH/AWpBCHYhByAEQQR0IQhBACEJAkAgCSAHTw0AA0AgCCAJQQx0ayIcQYAgIh0gHCAdSRshCiAKQQ9qQQR2IQsgCUEOdCEMQQAhDQNAIAIgDCANQQZ0amohDkEAIA1BAnRqIQ8gDv0ABAAhQCBAICb9TiFBIA79AAQQIUIgQiAm/U4hQyAO/QAEICFEIEQgJv1OIUUgDv0ABDAhRiBGICb9TiFHIEEgQ/25ASBFIEf9uQH9uQEhSCBIIEggSP0NBAUGBwABAgMMDQ4PCAkKC/25ASFJIEkgSSBJ/Q0ICQoLDA0ODwABAgMEBQYH/bkBIUogDyBK/QsEACANQQFqIg0gC0kNAAsgC0EDakECdiEQQQAhEQNAQQAgEUEEdGohD0GQIEEAaiESQZAYIBFBBHRqIRMgD/0ABAAhSiBKICf95wEhSyBKICP9USBLICf95gEgI/1R/TshTCApIEsgI/1R/TsgTP1OIU0gSyAo/bcBICD9rgEgSyBN/VIhTiAD/REhTyBOIE/95wEhUCAS/QAEACFRIFAgUf23ASAq/bkBIVIgLCBPICP9Uf07IE8gLf03/U8hViArIEr9OyBW/U4hVyBSICYgV/1SIVggWCAf/bcBIVkgWUEX/a0BIC79tQEgL/2uASFaIFkgWv3kASFbIFsgMP1OIVwgWCAr/TshXSBcIF0gMf1O/bkBIV4gEyBe/QsEACARQQFqIhEgEEkNAAtBACERA0BBoCBBAGohFEGQGCARQQR0aiETQQAgEUEEdGohD0GQCCARQQR0aiEVQZAQIBFBBHRqIRYgFP0ABAAhXyAT/QAEACFeIF5BFP2rASFgIGAgMv2uASFhIGAgKv2uASAz/eQBIWIgYSBi/bcBIWMgXiA0/TshZCBjIGQgJv1O/bkBIWUgXyBl/ecBIWYgA/0RIU8gJSBPIGX95gEgNf3mAf3nASFnICsgZiAm/U79OyFoIA/9AAQAIUogLCBPICP9Uf07IE8gLf03/U8hViArIEr9OyBW/U4hVyBmIGcgaP1SICYgV/1SIWkgLSBp/TshaiAlIGogNf1O/bkBIWsgFSBr/QsEACAWIGn9CwQAIBFBAWoiESAQSQ0ACyAKQQR2IRcgCUEIdCEYQQAhGQJAIBkgF08NAANAIAAgGCAZamogGUECdCgCkBg6AAAgGUEBaiIZIBdJDQALCyAJQQt0IRpBACEZAkAgGSAXTw0AA0AgASAaIBlBA3RqaiEbQZAQIBlBAnRqIRYgAiAMIBlBBnRqaiEOQZAIIBlBAnRqIRUgFv0JAgAhaSArIGkgJv1O/TshVyBXIFf9hQEgVyBX/YUB/WUhbCAO/QAEACFtIBX9CQIAIWsgbSBr/eYBIXEgcSBp/eYBIXUgDv0ABBAhbiBuIGv95gEhciByIGn95gEhdiAO/QAEICFvIG8ga/3mASFzIHMgaf3mASF3IA79AAQwIXAgcCBr/eYBIXQgdCBp/eYBIXggdSB2/YUBIHcgeP2FAf1lIXkgNiB5/ScgN/1OIXogdSAm/U4heyB7ICf9twEhUiBSQRf9rQEgMf25ASA4/bUBIX8gfyA5/a4BIYMBIFIggwH95AEhhwEghwEgMP1OIYsBIHYgJv1OIXwgfCAn/bcBIVMgU0EX/a0BIDH9uQEgOP21ASGAASCAASA5/a4BIYQBIFMghAH95AEhiAEgiAEgMP1OIYwBIHcgJv1OIX0gfSAn/bcBIVQgVEEX/a0BIDH9uQEgOP21ASGBASCBASA5/a4BIYUBIFQghQH95AEhiQEgiQEgMP1OIY0BIHggJv1OIX4gfiAn/bcBIVUgVUEX/a0BIDH9uQEgOP21ASGCASCCASA5/a4BIYYBIFUghgH95AEhigEgigEgMP1OIY4BIIsBIIwB/YYBII0BII4B/YYB/WYhjwEgbCB6II8B/VD9TiGQASCQASGRASCRASCRAUEE/Y0B/VAgOv0OIZIBIBsgkgH9WwMAACAZQQFqIhkgF0kNAAsLIAlBAWoiCSAHSQ0ACwsLtQYCEn8ueyMdIRcjHiEYIx8hGSMgIRojISEbIyIhHCMjIR0jJCEeIyUhHyMmISAjJyEhIyghIiMpISNBAEEAQYAI/AsAQYAIQQBBgAj8CwAgBEH/AWpBCHYhBSAEQQR0IQZBACEHAkAgByAFTw0AA0AgBiAHQQx0ayIVQYAgIhYgFSAWSRshCCAIQQR2IQkgB0EIdCEKQQAhCwJAIAsgCU8NAANAIAAgCiALamotAAAhDCALQQJ0IAw2AgAgC0EBaiILIAlJDQALCyAIQQ9qQQR2QQNqQQJ2IQ1BACEOA0BBACAOQQR0aiEPQYAIIA5BBHRqIRAgA/0RISQgD/0ABAAhJSAlIBf9TiEmICZBFP2rASEnICcgGP2uASEoICcgGf2uASAa/eQBISkgKCAp/bcBISogJiAb/TshKyAqICsgHP1O/bkBISwgJCAs/eYBIS0gECAt/QsEACAOQQFqIg4gDUkNAAsgB0ELdCERIAdBDnQhEkEAIQsCQCALIAlPDQADQCABIBEgC0EDdGpqIRNBgAggC0ECdGohECACIBIgC0EGdGpqIRQgE/1dAwAhLiAuIB/9DiEvIC8gL0EE/YsB/VAgIP1OITAgHiAw/Q4hMSAhIDD9DiEyIDEgMv0NABABEQISAxMEFAUVBhYHFyEzIB0gM/0NAAEQEQIDEhMEBRQVBgcWFyE1IBD9CQIAIS0gNSAt/eYBITkgOSAc/U4hPSA9ICL9OyFBIBQgOSBBICP9Uf24Af0LBAAgHSAz/Q0ICRgZCgsaGwwNHB0ODx4fITYgNiAt/eYBITogOiAc/U4hPiA+ICL9OyFCIBQgOiBCICP9Uf24Af0LBBAgMSAy/Q0IGAkZChoLGwwcDR0OHg8fITQgHSA0/Q0AARARAgMSEwQFFBUGBxYXITcgNyAt/eYBITsgOyAc/U4hPyA/ICL9OyFDIBQgOyBDICP9Uf24Af0LBCAgHSA0/Q0ICRgZCgsaGwwNHB0ODx4fITggOCAt/eYBITwgPCAc/U4hQCBAICL9OyFEIBQgPCBEICP9Uf24Af0LBDAgC0EBaiILIAlJDQALCyAHQQFqIgcgBUkNAAsLC4YCAgt/BnsjKiEOIyshD0EAQQBBEPwLAEEAIQMCQCADIAFBBHZPDQADQCAAIANBBnRqIQRBAEEAaiEFIAT9AAQAIA/9TiEQIAT9AAQQIA/9TiERIAT9AAQgIA/9TiESIAT9AAQwIA/9TiETIAUgDiAQ/TsgEP1OIA4gEf07IBH9Tv25ASAOIBL9OyAS/U4gDiAT/TsgE/1O/bkB/bkBIAX9AAQA/bkB/QsEACADQQFqIgMgAUEEdkkNAAsLIAIiBkEAQQJ0KAIAIgcgBiAHSxsiCEEBQQJ0KAIAIgkgCCAJSxsiCkECQQJ0KAIAIgsgCiALSxsiDEEDQQJ0KAIAIg0gDCANSxsPCw==";
 
 /** Assembled from wat/blocks/gguf_mxfp4.wat. */
 const ggufMxfp4Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAb5Axh7Af0M////f////3////9/////fwt7Af0MAgAAAAIAAAACAAAAAgAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MCAgICAgICAgICAgICAgICAt7Af0MAADAQAAAwEAAAMBAAADAQAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MCPz/CQj8/wkI/P8JCPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAQEBAQEBAQEBAQEBAQEBAQt7Af0MPz8/Pz8/Pz8/Pz8/Pz8/Pwt7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQEAAv7+/wMDAwAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKqRcC5Q8CGH+CAXsjACEbIwEhHCMCIR0jAyEeIwQhHyMFISAjBiEhIwchIiMIISMjCSEkIwohJSMLISYjDCEnIw0hKCMOISlBAEEAQYAE/AsAQYAEQQBBgAH8CwBBgAVBAEGAAfwLACACQR9qQQV2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEKdGsiGUGACCIaIBkgGkkbIQYgBkEfakEFdiEHIAVBDHQhCEEAIQkDQCABIAggCUEHdGpqIQpBACAJQQR0aiELIAr9AAQAISogCv0ABBAhKyAK/QAEICEsIAr9AAQwIS0gCv0ABEAhLiAK/QAEUCEvIAr9AARgITAgCv0ABHAhMSALICogG/1OICsgG/1O/bkBICwgG/1OIC0gG/1O/bkB/bkBIC4gG/1OIC8gG/1O/bkBIDAgG/1OIDEgG/1O/bkB/bkB/bkB/QsEACAJQQFqIgkgB0kNAAsgB0EDakECdiEMIAxBAnQhDUEAIQ4DQCANIA5BAWp2IQ9BACEQA0BBACAQQQV0aiELQQAgEEEEdGohESAL/QAEACEyIAv9AAQQITMgESAyIDP9DQABAgMICQoLEBESExgZGhsgMiAz/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACAQQQFqIhAgD0kNAAsgDkEBaiIOQQJJDQALQQAhEgNAQQAgEkEEdGohC0GABSASQQR0aiETQYAEIBJBBHRqIRQgC/0ABAAhNCA0QRf9rQEhNSA1IBz9uQEgHP2xASE2IB4gNP07ITcgNiAdIDf9UiE4IB8gNv2xAUEX/asBIBsgN/1SITkgEyA4/QsEACAUIDn9CwQAIBJBAWoiEiAMSQ0ACyAGQQV2IRUgBUGgBGwhFkEAIRcCQCAXIBVPDQADQCAAIBYgF0ERbGpqIBdBAnQoAoAFOgAAIBdBAWoiFyAVSQ0ACwtBACEXAkAgFyAVTw0AA0AgASAIIBdBB3RqaiEKQYAEIBdBAnRqIRQgACAWIBdBEWxqaiEYIAr9AAQAITogFP0JAgAhOSA6IDn95gEhPiAK/QAEECE7IDsgOf3mASE/IAr9AAQgITwgPCA5/eYBIUAgCv0ABDAhPSA9IDn95gEhQSA+ID/9hQEgQCBB/YUB/WUhQiAgIEL9JyAh/U4hQyA+IBv9TiFEIEQgIv23ASFIIEhBF/2tASAj/bkBICT9tQEhTCBMICX9rgEhUCBIIFD95AEhVCBUICb9TiFYID8gG/1OIUUgRSAi/bcBIUkgSUEX/a0BICP9uQEgJP21ASFNIE0gJf2uASFRIEkgUf3kASFVIFUgJv1OIVkgQCAb/U4hRiBGICL9twEhSiBKQRf9rQEgI/25ASAk/bUBIU4gTiAl/a4BIVIgSiBS/eQBIVYgViAm/U4hWiBBIBv9TiFHIEcgIv23ASFLIEtBF/2tASAj/bkBICT9tQEhTyBPICX9rgEhUyBLIFP95AEhVyBXICb9TiFbIFggWf2GASBaIFv9hgH9ZiFcIFQgUCAn/VD95AEhXSBVIFEgJ/1Q/eQBIV4gXSBI/TsgXiBJ/Tv9hQEhYSBWIFIgJ/1Q/eQBIV8gVyBTICf9UP3kASFgIF8gSv07IGAgS/07/YUBIWIgXCBhIGL9Zf1uIWMgXSBI/TcgXiBJ/Tf9hQEhZCBfIEr9NyBgIEv9N/2FASFlIGMgKCBkIGX9Zf1P/VAhZiBmICj9bkEC/Y0BICn9TiFnIDkgG/03IWggaCBo/YUBIGggaP2FAf1lIWkgQyBn/VAgaf1PIWogaiBqICH9I/1PIWsgayFsIAr9AARAIW0gbSA5/eYBIXEgCv0ABFAhbiBuIDn95gEhciAK/QAEYCFvIG8gOf3mASFzIAr9AARwIXAgcCA5/eYBIXQgcSBy/YUBIHMgdP2FAf1lIXUgICB1/ScgIf1OIXYgcSAb/U4hdyB3ICL9twEheyB7QRf9rQEgI/25ASAk/bUBIX8gfyAl/a4BIYMBIHsggwH95AEhhwEghwEgJv1OIYsBIHIgG/1OIXggeCAi/bcBIXwgfEEX/a0BICP9uQEgJP21ASGAASCAASAl/a4BIYQBIHwghAH95AEhiAEgiAEgJv1OIYwBIHMgG/1OIXkgeSAi/bcBIX0gfUEX/a0BICP9uQEgJP21ASGBASCBASAl/a4BIYUBIH0ghQH95AEhiQEgiQEgJv1OIY0BIHQgG/1OIXogeiAi/bcBIX4gfkEX/a0BICP9uQEgJP21ASGCASCCASAl/a4BIYYBIH4ghgH95AEhigEgigEgJv1OIY4BIIsBIIwB/YYBII0BII4B/YYB/WYhjwEghwEggwEgJ/1Q/eQBIZABIIgBIIQBICf9UP3kASGRASCQASB7/TsgkQEgfP07/YUBIZQBIIkBIIUBICf9UP3kASGSASCKASCGASAn/VD95AEhkwEgkgEgff07IJMBIH79O/2FASGVASCPASCUASCVAf1l/W4hlgEgkAEge/03IJEBIHz9N/2FASGXASCSASB9/TcgkwEgfv03/YUBIZgBIJYBICgglwEgmAH9Zf1P/VAhmQEgmQEgKP1uQQL9jQEgKf1OIZoBIHYgmgH9UCBp/U8hmwEgmwEgmwEgIf0j/U8hnAEgGCBsIJwBQQT9iwH9UP0LBAEgF0EBaiIXIBVJDQALCyAFQQFqIgUgA0kNAAsLC78HAhF/KnsjDyEUIxAhFSMRIRYjEiEXIxMhGCMUIRkjFSEaIxYhGyMXIRxBAEEAQYAB/AsAQYABQQBBgAH8CwAgAkEfakEFdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBCnRrIhJBgAgiEyASIBNJGyEGIAZBBXYhByAFQaAEbCEIQQAhCQJAIAkgB08NAANAIAAgCCAJQRFsamotAAAhCiAJQQJ0IAo2AgAgCUEBaiIJIAdJDQALCyAGQR9qQQV2QQNqQQJ2IQtBACEMA0BBACAMQQR0aiENQYABIAxBBHRqIQ4gDf0ABAAhHSAdQRf9qwEhHiAeIBT9uQEhHyAdIBX9OyEgIB8gICAW/U79uQEhISAOICH9CwQAIAxBAWoiDCALSQ0ACyAFQQx0IQ9BACEJAkAgCSAHTw0AA0AgACAIIAlBEWxqaiEQQYABIAlBAnRqIQ4gASAPIAlBB3RqaiERIBD9AAQBISIgIiAZ/U4hIyAYICP9DiEkIBogI/0OISUgJCAl/Q0AEAERAhIDEwQUBRUGFgcXISYgFyAm/Q0AARARAgMSEwQFFBUGBxYXISggDv0JAgAhISAoICH95gEhLCAhIBv9OyEwIBEgLCAwIBz9Uf24Af0LBAAgFyAm/Q0ICRgZCgsaGwwNHB0ODx4fISkgKSAh/eYBIS0gESAtIDAgHP1R/bgB/QsEECAkICX9DQgYCRkKGgsbDBwNHQ4eDx8hJyAXICf9DQABEBECAxITBAUUFQYHFhchKiAqICH95gEhLiARIC4gMCAc/VH9uAH9CwQgIBcgJ/0NCAkYGQoLGhsMDRwdDg8eHyErICsgIf3mASEvIBEgLyAwIBz9Uf24Af0LBDAgIkEE/Y0BIBn9TiExIBggMf0OITIgGiAx/Q4hMyAyIDP9DQAQARECEgMTBBQFFQYWBxchNCAXIDT9DQABEBECAxITBAUUFQYHFhchNiA2ICH95gEhOiARIDogMCAc/VH9uAH9CwRAIBcgNP0NCAkYGQoLGhsMDRwdDg8eHyE3IDcgIf3mASE7IBEgOyAwIBz9Uf24Af0LBFAgMiAz/Q0IGAkZChoLGwwcDR0OHg8fITUgFyA1/Q0AARARAgMSEwQFFBUGBxYXITggOCAh/eYBITwgESA8IDAgHP1R/bgB/QsEYCAXIDX9DQgJGBkKCxobDA0cHQ4PHh8hOSA5ICH95gEhPSARID0gMCAc/VH9uAH9CwRwIAlBAWoiCSAHSQ0ACwsgBUEBaiIFIANJDQALCws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAb5Axh7Af0M////f////3////9/////fwt7Af0MAgAAAAIAAAACAAAAAgAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MCAgICAgICAgICAgICAgICAt7Af0MAADAQAAAwEAAAMBAAADAQAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MCPz/CQj8/wkI/P8JCPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAQEBAQEBAQEBAQEBAQEBAQt7Af0MPz8/Pz8/Pz8/Pz8/Pz8/Pwt7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQEAAv7+/wMDAwAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKhRcCwA8CE3+KAXsjACEWIwEhFyMCIRgjAyEZIwQhGiMFIRsjBiEcIwchHSMIIR4jCSEfIwohICMLISEjDCEiIw0hIyMOISRBAEEAQZAE/AsAQZAEQQBBgAT8CwBBkAhBAEGABPwLACACQf8AakEHdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBDHRrIhRBgCAiFSAUIBVJGyEGIAZBH2pBBXYhByAFQQ50IQhBACEJA0AgASAIIAlBB3RqaiEKQQAgCUECdGohCyAK/QAEACElICUgFv1OISYgCv0ABBAhJyAnIBb9TiEoIAr9AAQgISkgKSAW/U4hKiAK/QAEMCErICsgFv1OISwgCv0ABEAhLSAtIBb9TiEuIAr9AARQIS8gLyAW/U4hMCAK/QAEYCExIDEgFv1OITIgCv0ABHAhMyAzIBb9TiE0ICYgKP25ASAqICz9uQH9uQEgLiAw/bkBIDIgNP25Af25Af25ASE1IDUgNSA1/Q0EBQYHAAECAwwNDg8ICQoL/bkBITYgNiA2IDb9DQgJCgsMDQ4PAAECAwQFBgf9uQEhNyALIDf9CwQAIAlBAWoiCSAHSQ0ACyAHQQNqQQJ2IQxBACENA0BBACANQQR0aiELQZAIIA1BBHRqIQ5BkAQgDUEEdGohDyAL/QAEACE3IDdBF/2tASE4IDggF/25ASAX/bEBITkgGSA3/TshOiA5IBggOv1SITsgGiA5/bEBQRf9qwEgFiA6/VIhPCAOIDv9CwQAIA8gPP0LBAAgDUEBaiINIAxJDQALIAZBBXYhECAFQYARbCERQQAhEgJAIBIgEE8NAANAIAAgESASQRFsamogEkECdCgCkAg6AAAgEkEBaiISIBBJDQALC0EAIRICQCASIBBPDQADQCABIAggEkEHdGpqIQpBkAQgEkECdGohDyAAIBEgEkERbGpqIRMgCv0ABAAhPSAP/QkCACE8ID0gPP3mASFBIAr9AAQQIT4gPiA8/eYBIUIgCv0ABCAhPyA/IDz95gEhQyAK/QAEMCFAIEAgPP3mASFEIEEgQv2FASBDIET9hQH9ZSFFIBsgRf0nIBz9TiFGIEEgFv1OIUcgRyAd/bcBIUsgS0EX/a0BIB79uQEgH/21ASFPIE8gIP2uASFTIEsgU/3kASFXIFcgIf1OIVsgQiAW/U4hSCBIIB39twEhTCBMQRf9rQEgHv25ASAf/bUBIVAgUCAg/a4BIVQgTCBU/eQBIVggWCAh/U4hXCBDIBb9TiFJIEkgHf23ASFNIE1BF/2tASAe/bkBIB/9tQEhUSBRICD9rgEhVSBNIFX95AEhWSBZICH9TiFdIEQgFv1OIUogSiAd/bcBIU4gTkEX/a0BIB79uQEgH/21ASFSIFIgIP2uASFWIE4gVv3kASFaIFogIf1OIV4gWyBc/YYBIF0gXv2GAf1mIV8gVyBTICL9UP3kASFgIFggVCAi/VD95AEhYSBgIEv9OyBhIEz9O/2FASFkIFkgVSAi/VD95AEhYiBaIFYgIv1Q/eQBIWMgYiBN/TsgYyBO/Tv9hQEhZSBfIGQgZf1l/W4hZiBgIEv9NyBhIEz9N/2FASFnIGIgTf03IGMgTv03/YUBIWggZiAjIGcgaP1l/U/9UCFpIGkgI/1uQQL9jQEgJP1OIWogPCAW/TchayBrIGv9hQEgayBr/YUB/WUhbCBGIGr9UCBs/U8hbSBtIG0gHP0j/U8hbiBuIW8gCv0ABEAhcCBwIDz95gEhdCAK/QAEUCFxIHEgPP3mASF1IAr9AARgIXIgciA8/eYBIXYgCv0ABHAhcyBzIDz95gEhdyB0IHX9hQEgdiB3/YUB/WUheCAbIHj9JyAc/U4heSB0IBb9TiF6IHogHf23ASF+IH5BF/2tASAe/bkBIB/9tQEhggEgggEgIP2uASGGASB+IIYB/eQBIYoBIIoBICH9TiGOASB1IBb9TiF7IHsgHf23ASF/IH9BF/2tASAe/bkBIB/9tQEhgwEggwEgIP2uASGHASB/IIcB/eQBIYsBIIsBICH9TiGPASB2IBb9TiF8IHwgHf23ASGAASCAAUEX/a0BIB79uQEgH/21ASGEASCEASAg/a4BIYgBIIABIIgB/eQBIYwBIIwBICH9TiGQASB3IBb9TiF9IH0gHf23ASGBASCBAUEX/a0BIB79uQEgH/21ASGFASCFASAg/a4BIYkBIIEBIIkB/eQBIY0BII0BICH9TiGRASCOASCPAf2GASCQASCRAf2GAf1mIZIBIIoBIIYBICL9UP3kASGTASCLASCHASAi/VD95AEhlAEgkwEgfv07IJQBIH/9O/2FASGXASCMASCIASAi/VD95AEhlQEgjQEgiQEgIv1Q/eQBIZYBIJUBIIAB/TsglgEggQH9O/2FASGYASCSASCXASCYAf1l/W4hmQEgkwEgfv03IJQBIH/9N/2FASGaASCVASCAAf03IJYBIIEB/Tf9hQEhmwEgmQEgIyCaASCbAf1l/U/9UCGcASCcASAj/W5BAv2NASAk/U4hnQEgeSCdAf1QIGz9TyGeASCeASCeASAc/SP9TyGfASATIG8gnwFBBP2LAf1Q/QsEASASQQFqIhIgEEkNAAsLIAVBAWoiBSADSQ0ACwsLwAcCEX8qeyMPIRQjECEVIxEhFiMSIRcjEyEYIxQhGSMVIRojFiEbIxchHEEAQQBBgAT8CwBBgARBAEGABPwLACACQf8AakEHdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBDHRrIhJBgCAiEyASIBNJGyEGIAZBBXYhByAFQYARbCEIQQAhCQJAIAkgB08NAANAIAAgCCAJQRFsamotAAAhCiAJQQJ0IAo2AgAgCUEBaiIJIAdJDQALCyAGQR9qQQV2QQNqQQJ2IQtBACEMA0BBACAMQQR0aiENQYAEIAxBBHRqIQ4gDf0ABAAhHSAdQRf9qwEhHiAeIBT9uQEhHyAdIBX9OyEgIB8gICAW/U79uQEhISAOICH9CwQAIAxBAWoiDCALSQ0ACyAFQQ50IQ9BACEJAkAgCSAHTw0AA0AgACAIIAlBEWxqaiEQQYAEIAlBAnRqIQ4gASAPIAlBB3RqaiERIBD9AAQBISIgIiAZ/U4hIyAYICP9DiEkIBogI/0OISUgJCAl/Q0AEAERAhIDEwQUBRUGFgcXISYgFyAm/Q0AARARAgMSEwQFFBUGBxYXISggDv0JAgAhISAoICH95gEhLCAhIBv9OyEwIBEgLCAwIBz9Uf24Af0LBAAgFyAm/Q0ICRgZCgsaGwwNHB0ODx4fISkgKSAh/eYBIS0gESAtIDAgHP1R/bgB/QsEECAkICX9DQgYCRkKGgsbDBwNHQ4eDx8hJyAXICf9DQABEBECAxITBAUUFQYHFhchKiAqICH95gEhLiARIC4gMCAc/VH9uAH9CwQgIBcgJ/0NCAkYGQoLGhsMDRwdDg8eHyErICsgIf3mASEvIBEgLyAwIBz9Uf24Af0LBDAgIkEE/Y0BIBn9TiExIBggMf0OITIgGiAx/Q4hMyAyIDP9DQAQARECEgMTBBQFFQYWBxchNCAXIDT9DQABEBECAxITBAUUFQYHFhchNiA2ICH95gEhOiARIDogMCAc/VH9uAH9CwRAIBcgNP0NCAkYGQoLGhsMDRwdDg8eHyE3IDcgIf3mASE7IBEgOyAwIBz9Uf24Af0LBFAgMiAz/Q0IGAkZChoLGwwcDR0OHg8fITUgFyA1/Q0AARARAgMSEwQFFBUGBxYXITggOCAh/eYBITwgESA8IDAgHP1R/bgB/QsEYCAXIDX9DQgJGBkKCxobDA0cHQ4PHh8hOSA5ICH95gEhPSARID0gMCAc/VH9uAH9CwRwIAlBAWoiCSAHSQ0ACwsgBUEBaiIFIANJDQALCws=";
 
 /** Assembled from wat/blocks/gguf_q8_0.wat. */
 const ggufQ80Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbgBSN7Af0M////f////3////9/////fwt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAD+QgAA/kIAAP5CAAD+Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAACASgAAgEoAAIBKAACASgt7Af0MAACAygAAgMoAAIDKAACAygt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQgAAgEIAAIBCAACAQgt7Af0MAAAAQwAAAEMAAABDAAAAQwt7Af0MAAAAwwAAAMMAAADDAAAAwwt7Af0M////f////3////9/////fwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKrBUCvwwCHH9neyMAIR8jASEgIwIhISMDISIjBCEjIwUhJCMGISUjByEmIwghJyMJISgjCiEpIwshKiMMISsjDSEsIw4hLSMPIS4jECEvIxEhMCMSITFBAEEAQYAE/AsAQYAEQQBBgAH8CwBBgAVBAEGAAfwLACACQR9qQQV2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEKdGsiHUGACCIeIB0gHkkbIQYgBkEfakEFdiEHIAVBDHQhCEEAIQkDQCABIAggCUEHdGpqIQpBACAJQQR0aiELIAr9AAQAITIgCv0ABBAhMyAK/QAEICE0IAr9AAQwITUgCv0ABEAhNiAK/QAEUCE3IAr9AARgITggCv0ABHAhOSALIDIgH/1OIDMgH/1O/bkBIDQgH/1OIDUgH/1O/bkB/bkBIDYgH/1OIDcgH/1O/bkBIDggH/1OIDkgH/1O/bkB/bkB/bkB/QsEACAJQQFqIgkgB0kNAAsgB0EDakECdiEMIAxBAnQhDUEAIQ4DQCANIA5BAWp2IQ9BACEQA0BBACAQQQV0aiELQQAgEEEEdGohESAL/QAEACE6IAv9AAQQITsgESA6IDv9DQABAgMICQoLEBESExgZGhsgOiA7/Q0EBQYHDA0ODxQVFhccHR4f/bkB/QsEACAQQQFqIhAgD0kNAAsgDkEBaiIOQQJJDQALQQAhEgNAQQAgEkEEdGohC0GABSASQQR0aiETQYAEIBJBBHRqIRQgC/0ABAAhPCA8ICH95wEhPSAiIDz9OyE+ID0gHyA+/VIhPyA/QRD9rQEgI/1OIUAgPyAf/U4hQSBBICT9twEhQiBCQRf9rQEgJf25ASAm/bUBIUMgQyAn/a4BIUQgQiBE/eQBIUUgRSAo/U4hRiBBICL9OyFHICAgQCBG/VAgR/1SIUggKSA9/ecBID0gH/1OICr9N/1PIUkgSSAfID79UiFKIBMgSP0LBAAgFCBK/QsEACASQQFqIhIgDEkNAAsgBkEFdiEVIAVBwAhsIRZBACEXAkAgFyAVTw0AA0AgACAWIBdBImxqaiAXQQJ0KAKABTsBACAXQQFqIhcgFUkNAAsLQQAhFwJAIBcgFU8NAANAIBYgF0EibGohGCAIIBdBB3RqIRkgF0ECdCEaQQAhGwNAIAAgGCAbQQR0amohHCABIBkgG0EGdGpqIQpBgAQgGmohFCAK/QAEACFLIBT9CQIAIUogSyBK/eYBIU8gTyAf/U4hUyBTICv9twEhVyBXICz95AEhWyBbICj9TiFfIFsgLf3kASFjIF8gYyBX/Tv9rgEhZyBnIC79rgFBAf2tASFrICogT/07IW8gLyBvIDD9Tv25ASFzIGsgc/23ASF3IAr9AAQQIUwgTCBK/eYBIVAgUCAf/U4hVCBUICv9twEhWCBYICz95AEhXCBcICj9TiFgIFwgLf3kASFkIGAgZCBY/Tv9rgEhaCBoIC79rgFBAf2tASFsICogUP07IXAgLyBwIDD9Tv25ASF0IGwgdP23ASF4ICogd/2xASAx/U4gKiB4/bEBIDH9Tv2GASF7IAr9AAQgIU0gTSBK/eYBIVEgUSAf/U4hVSBVICv9twEhWSBZICz95AEhXSBdICj9TiFhIF0gLf3kASFlIGEgZSBZ/Tv9rgEhaSBpIC79rgFBAf2tASFtICogUf07IXEgLyBxIDD9Tv25ASF1IG0gdf23ASF5IAr9AAQwIU4gTiBK/eYBIVIgUiAf/U4hViBWICv9twEhWiBaICz95AEhXiBeICj9TiFiIF4gLf3kASFmIGIgZiBa/Tv9rgEhaiBqIC79rgFBAf2tASFuICogUv07IXIgLyByIDD9Tv25ASF2IG4gdv23ASF6ICogef2xASAx/U4gKiB6/bEBIDH9Tv2GASF8IHcgeP2GASB5IHr9hgH9ZiF9IG8gcP2FASBxIHL9hQH9ZSF+IHsgfP1mIH0gfv1SIX8gUyAi/TshgAEgVCAi/TshgQEgVSAi/TshggEgViAi/TshgwEggAEggQH9hQEgggEggwH9hQH9ZSGEASB/IIQB/U8hhQEgHCCFAf0LBAIgG0EBaiIbQQJJDQALIBdBAWoiFyAVSQ0ACwsgBUEBaiIFIANJDQALCwvoCAIVf1B7IxMhGCMUIRkjFSEaIxYhGyMXIRwjGCEdIxkhHiMaIR8jGyEgIxwhISMdISIjHiEjIx8hJCMgISUjISEmIyIhJ0EAQQBBgAH8CwBBgAFBAEGAAfwLACACQR9qQQV2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEKdGsiFkGACCIXIBYgF0kbIQYgBkEFdiEHIAVBwAhsIQhBACEJAkAgCSAHTw0AA0AgACAIIAlBImxqai8BACEKIAlBAnQgCjYCACAJQQFqIgkgB0kNAAsLIAZBH2pBBXZBA2pBAnYhC0EAIQwDQEEAIAxBBHRqIQ1BgAEgDEEEdGohDiAN/QAEACEoICggGP1OQRD9qwEhKSAoIBn9TiEqICpBDf2rASErICsgGv2uASEsICsgG/2uASAc/eQBIS0gLCAt/bcBIS4gKiAd/TchLyAuIC8gHv1O/bkBITAgKiAd/TshMSApIDD9UCAxIB/9Uf24ASEyIA4gMv0LBAAgDEEBaiIMIAtJDQALIAVBDHQhD0EAIQkCQCAJIAdPDQADQCAIIAlBImxqIRAgCUECdCERIA8gCUEHdGohEkEAIRMDQCAAIBAgE0EEdGpqIRRBgAEgEWohDiABIBIgE0EGdGpqIRUgFP0ABAIhMyAzICD9TiE0IDT9iQEhNSA1/akBQRj9qwEhNyAz/YkBITsgO/2pASE9ICMgM/0nIUEgQf2HASFCICEgPf2xASAi/U4gPSBC/acB/VIhRCBEQRD9qwEhSCBIICT9rgEhTCBIICX9rgEgJv3kASFQIEwgUP23ASFUIDcgVP1QIVggDv0JAgAhMiBYIDL95gEhXCBcICf9TiFgIGAgHv07IWQgFSBcIGQgH/1R/bgB/QsEACA1/aoBQRj9qwEhOCA7/aoBIT4gISA+/bEBICL9TiA+IEL9qAH9UiFFIEVBEP2rASFJIEkgJP2uASFNIEkgJf2uASAm/eQBIVEgTSBR/bcBIVUgOCBV/VAhWSBZIDL95gEhXSBdICf9TiFhIGEgHv07IWUgFSBdIGUgH/1R/bgB/QsEECA0/YoBITYgNv2pAUEY/asBITkgM/2KASE8IDz9qQEhPyBB/YgBIUMgISA//bEBICL9TiA/IEP9pwH9UiFGIEZBEP2rASFKIEogJP2uASFOIEogJf2uASAm/eQBIVIgTiBS/bcBIVYgOSBW/VAhWiBaIDL95gEhXiBeICf9TiFiIGIgHv07IWYgFSBeIGYgH/1R/bgB/QsEICA2/aoBQRj9qwEhOiA8/aoBIUAgISBA/bEBICL9TiBAIEP9qAH9UiFHIEdBEP2rASFLIEsgJP2uASFPIEsgJf2uASAm/eQBIVMgTyBT/bcBIVcgOiBX/VAhWyBbIDL95gEhXyBfICf9TiFjIGMgHv07IWcgFSBfIGcgH/1R/bgB/QsEMCATQQFqIhNBAkkNAAsgCUEBaiIJIAdJDQALCyAFQQFqIgUgA0kNAAsLCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbgBSN7Af0M////f////3////9/////fwt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAD+QgAA/kIAAP5CAAD+Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAACASgAAgEoAAIBKAACASgt7Af0MAACAygAAgMoAAIDKAACAygt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQgAAgEIAAIBCAACAQgt7Af0MAAAAQwAAAEMAAABDAAAAQwt7Af0MAAAAwwAAAMMAAADDAAAAwwt7Af0M////f////3////9/////fwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKghUClAwCF39veyMAIRojASEbIwIhHCMDIR0jBCEeIwUhHyMGISAjByEhIwghIiMJISMjCiEkIwshJSMMISYjDSEnIw4hKCMPISkjECEqIxEhKyMSISxBAEEAQZAE/AsAQZAEQQBBgAT8CwBBkAhBAEGABPwLACACQf8AakEHdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBDHRrIhhBgCAiGSAYIBlJGyEGIAZBH2pBBXYhByAFQQ50IQhBACEJA0AgASAIIAlBB3RqaiEKQQAgCUECdGohCyAK/QAEACEtIC0gGv1OIS4gCv0ABBAhLyAvIBr9TiEwIAr9AAQgITEgMSAa/U4hMiAK/QAEMCEzIDMgGv1OITQgCv0ABEAhNSA1IBr9TiE2IAr9AARQITcgNyAa/U4hOCAK/QAEYCE5IDkgGv1OITogCv0ABHAhOyA7IBr9TiE8IC4gMP25ASAyIDT9uQH9uQEgNiA4/bkBIDogPP25Af25Af25ASE9ID0gPSA9/Q0EBQYHAAECAwwNDg8ICQoL/bkBIT4gPiA+ID79DQgJCgsMDQ4PAAECAwQFBgf9uQEhPyALID/9CwQAIAlBAWoiCSAHSQ0ACyAHQQNqQQJ2IQxBACENA0BBACANQQR0aiELQZAIIA1BBHRqIQ5BkAQgDUEEdGohDyAL/QAEACE/ID8gHP3nASFAIB0gP/07IUEgQCAaIEH9UiFCIEJBEP2tASAe/U4hQyBCIBr9TiFEIEQgH/23ASFFIEVBF/2tASAg/bkBICH9tQEhRiBGICL9rgEhRyBFIEf95AEhSCBIICP9TiFJIEQgHf07IUogGyBDIEn9UCBK/VIhSyAkIED95wEgQCAa/U4gJf03/U8hTCBMIBogQf1SIU0gDiBL/QsEACAPIE39CwQAIA1BAWoiDSAMSQ0ACyAGQQV2IRAgBUGAImwhEUEAIRICQCASIBBPDQADQCAAIBEgEkEibGpqIBJBAnQoApAIOwEAIBJBAWoiEiAQSQ0ACwtBACESAkAgEiAQTw0AA0AgESASQSJsaiETIAggEkEHdGohFCASQQJ0IRVBACEWA0AgACATIBZBBHRqaiEXIAEgFCAWQQZ0amohCkGQBCAVaiEPIAr9AAQAIU4gD/0JAgAhTSBOIE395gEhUiBSIBr9TiFWIFYgJv23ASFaIFogJ/3kASFeIF4gI/1OIWIgXiAo/eQBIWYgYiBmIFr9O/2uASFqIGogKf2uAUEB/a0BIW4gJSBS/TshciAqIHIgK/1O/bkBIXYgbiB2/bcBIXogCv0ABBAhTyBPIE395gEhUyBTIBr9TiFXIFcgJv23ASFbIFsgJ/3kASFfIF8gI/1OIWMgXyAo/eQBIWcgYyBnIFv9O/2uASFrIGsgKf2uAUEB/a0BIW8gJSBT/TshcyAqIHMgK/1O/bkBIXcgbyB3/bcBIXsgJSB6/bEBICz9TiAlIHv9sQEgLP1O/YYBIX4gCv0ABCAhUCBQIE395gEhVCBUIBr9TiFYIFggJv23ASFcIFwgJ/3kASFgIGAgI/1OIWQgYCAo/eQBIWggZCBoIFz9O/2uASFsIGwgKf2uAUEB/a0BIXAgJSBU/TshdCAqIHQgK/1O/bkBIXggcCB4/bcBIXwgCv0ABDAhUSBRIE395gEhVSBVIBr9TiFZIFkgJv23ASFdIF0gJ/3kASFhIGEgI/1OIWUgYSAo/eQBIWkgZSBpIF39O/2uASFtIG0gKf2uAUEB/a0BIXEgJSBV/TshdSAqIHUgK/1O/bkBIXkgcSB5/bcBIX0gJSB8/bEBICz9TiAlIH39sQEgLP1O/YYBIX8geiB7/YYBIHwgff2GAf1mIYABIHIgc/2FASB0IHX9hQH9ZSGBASB+IH/9ZiCAASCBAf1SIYIBIFYgHf07IYMBIFcgHf07IYQBIFggHf07IYUBIFkgHf07IYYBIIMBIIQB/YUBIIUBIIYB/YUB/WUhhwEgggEghwH9TyGIASAXIIgB/QsEAiAWQQFqIhZBAkkNAAsgEkEBaiISIBBJDQALCyAFQQFqIgUgA0kNAAsLC+kIAhV/UHsjEyEYIxQhGSMVIRojFiEbIxchHCMYIR0jGSEeIxohHyMbISAjHCEhIx0hIiMeISMjHyEkIyAhJSMhISYjIiEnQQBBAEGABPwLAEGABEEAQYAE/AsAIAJB/wBqQQd2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEMdGsiFkGAICIXIBYgF0kbIQYgBkEFdiEHIAVBgCJsIQhBACEJAkAgCSAHTw0AA0AgACAIIAlBImxqai8BACEKIAlBAnQgCjYCACAJQQFqIgkgB0kNAAsLIAZBH2pBBXZBA2pBAnYhC0EAIQwDQEEAIAxBBHRqIQ1BgAQgDEEEdGohDiAN/QAEACEoICggGP1OQRD9qwEhKSAoIBn9TiEqICpBDf2rASErICsgGv2uASEsICsgG/2uASAc/eQBIS0gLCAt/bcBIS4gKiAd/TchLyAuIC8gHv1O/bkBITAgKiAd/TshMSApIDD9UCAxIB/9Uf24ASEyIA4gMv0LBAAgDEEBaiIMIAtJDQALIAVBDnQhD0EAIQkCQCAJIAdPDQADQCAIIAlBImxqIRAgCUECdCERIA8gCUEHdGohEkEAIRMDQCAAIBAgE0EEdGpqIRRBgAQgEWohDiABIBIgE0EGdGpqIRUgFP0ABAIhMyAzICD9TiE0IDT9iQEhNSA1/akBQRj9qwEhNyAz/YkBITsgO/2pASE9ICMgM/0nIUEgQf2HASFCICEgPf2xASAi/U4gPSBC/acB/VIhRCBEQRD9qwEhSCBIICT9rgEhTCBIICX9rgEgJv3kASFQIEwgUP23ASFUIDcgVP1QIVggDv0JAgAhMiBYIDL95gEhXCBcICf9TiFgIGAgHv07IWQgFSBcIGQgH/1R/bgB/QsEACA1/aoBQRj9qwEhOCA7/aoBIT4gISA+/bEBICL9TiA+IEL9qAH9UiFFIEVBEP2rASFJIEkgJP2uASFNIEkgJf2uASAm/eQBIVEgTSBR/bcBIVUgOCBV/VAhWSBZIDL95gEhXSBdICf9TiFhIGEgHv07IWUgFSBdIGUgH/1R/bgB/QsEECA0/YoBITYgNv2pAUEY/asBITkgM/2KASE8IDz9qQEhPyBB/YgBIUMgISA//bEBICL9TiA/IEP9pwH9UiFGIEZBEP2rASFKIEogJP2uASFOIEogJf2uASAm/eQBIVIgTiBS/bcBIVYgOSBW/VAhWiBaIDL95gEhXiBeICf9TiFiIGIgHv07IWYgFSBeIGYgH/1R/bgB/QsEICA2/aoBQRj9qwEhOiA8/aoBIUAgISBA/bEBICL9TiBAIEP9qAH9UiFHIEdBEP2rASFLIEsgJP2uASFPIEsgJf2uASAm/eQBIVMgTyBT/bcBIVcgOiBX/VAhWyBbIDL95gEhXyBfICf9TiFjIGMgHv07IWcgFSBfIGcgH/1R/bgB/QsEMCATQQFqIhNBAkkNAAsgCUEBaiIJIAdJDQALCyAFQQFqIgUgA0kNAAsLCw==";
 
 /** Assembled from wat/blocks/gguf_q4_0.wat. */
 const ggufQ40Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbJBih7Af0M////f////3////9/////fwt7Af0MHwAAAB4AAAAdAAAAHAAAAAt7Af0MGwAAABoAAAAZAAAAGAAAAAt7Af0MFwAAABYAAAAVAAAAFAAAAAt7Af0MEwAAABIAAAARAAAAEAAAAAt7Af0MDwAAAA4AAAANAAAADAAAAAt7Af0MCwAAAAoAAAAJAAAACAAAAAt7Af0MBwAAAAYAAAAFAAAABAAAAAt7Af0MAwAAAAIAAAABAAAAAAAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MAAAAwQAAAMEAAADBAAAAwQt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAAAIQQAACEEAAAhBAAAIQQt7Af0MAACAQQAAgEEAAIBBAACAQQt7Af0MAAAASwAAAEsAAABLAAAASwt7Af0MAAAAywAAAMsAAADLAAAAywt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAt7Af0M////f////3////9/////fwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKzR0CvBQCGn+kAXsjACEdIwEhHiMCIR8jAyEgIwQhISMFISIjBiEjIwchJCMIISUjCSEmIwohJyMLISgjDCEpIw0hKiMOISsjDyEsIxAhLSMRIS4jEiEvIxMhMCMUITEjFSEyIxYhMyMXITQjGCE1IxkhNiMaITdBAEEAQYAE/AsAQYAEQQBBgAT8CwBBgAhBAEGAAfwLAEGACUEAQYAB/AsAIAJBH2pBBXYhAyACQQV0IQRBACEFAkAgBSADTw0AA0AgBCAFQQp0ayIbQYAIIhwgGyAcSRshBiAGQR9qQQV2IQcgBUEMdCEIQQAhCQNAIAEgCCAJQQd0amohCkEAIAlBBHRqIQsgCv0ABAAhOCAK/QAEECE5IAr9AAQgITogCv0ABDAhOyAK/QAEQCE8IAr9AARQIT0gCv0ABGAhPiAK/QAEcCE/IAsgOCAd/U4gOSAd/U79uQEgOiAd/U4gOyAd/U79uQH9uQEgPCAd/U4gPSAd/U79uQEgPiAd/U4gPyAd/U79uQH9uQH9uQH9CwQAIAlBAWoiCSAHSQ0ACyAHQQNqQQJ2IQwgDEECdCENQQAhDgNAIA0gDkEBanYhD0EAIRADQEEAIBBBBXRqIQtBACAQQQR0aiERIAv9AAQAIUAgC/0ABBAhQSARIEAgQf0NAAECAwgJCgsQERITGBkaGyBAIEH9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBBBAWoiECAPSQ0ACyAOQQFqIg5BAkkNAAtBACEJA0AgASAIIAlBB3RqaiEKQQAgCUECdGohC0GABCAJQQR0aiESIAr9AAQAITggC/0JAgAhQiAeQQH9qwEgOEEf/a0B/VAhQyA4IB39TiBC/TcgQ/1OIUQgCv0ABBAhOSAfQQH9qwEgOUEf/a0B/VAhRSA5IB39TiBC/TcgRf1OIUYgCv0ABCAhOiAgQQH9qwEgOkEf/a0B/VAhRyA6IB39TiBC/TcgR/1OIUggCv0ABDAhOyAhQQH9qwEgO0Ef/a0B/VAhSSA7IB39TiBC/TcgSf1OIUogCv0ABEAhPCAiQQH9qwEgPEEf/a0B/VAhSyA8IB39TiBC/TcgS/1OIUwgCv0ABFAhPSAjQQH9qwEgPUEf/a0B/VAhTSA9IB39TiBC/TcgTf1OIU4gCv0ABGAhPiAkQQH9qwEgPkEf/a0B/VAhTyA+IB39TiBC/TcgT/1OIVAgCv0ABHAhPyAlQQH9qwEgP0Ef/a0B/VAhUSA/IB39TiBC/TcgUf1OIVIgEiBEIEb9uQEgSCBK/bkB/bkBIEwgTv25ASBQIFL9uQH9uQH9uQH9CwQAIAlBAWoiCSAHSQ0AC0EAIQ4DQCANIA5BAWp2IQ9BACEQA0BBgAQgEEEFdGohEkGABCAQQQR0aiETIBL9AAQAIUAgEv0ABBAhQSATIEAgQf0NAAECAwgJCgsQERITGBkaGyBAIEH9DQQFBgcMDQ4PFBUWFxwdHh/9uQH9CwQAIBBBAWoiECAPSQ0ACyAOQQFqIg5BAkkNAAtBACEUA0BBACAUQQR0aiELQYAEIBRBBHRqIRJBgAkgFEEEdGohFUGACCAUQQR0aiEWIAv9AAQAIUIgEv0ABAAhUyBCIFMgJ/1OQR/9qwH9UCFUIFQgKP3nASFVIFQgHf1OIVYgKSBW/TshVyBVIB0gV/1SIVggWEEQ/a0BICr9TiFZIFggHf1OIVogWiAr/bcBIVsgW0EX/a0BICz9uQEgLf21ASFcIFwgLv2uASFdIFsgXf3kASFeIF4gL/1OIV8gWiAp/TshYCAmIFkgX/1QIGD9UiFhIDAgVf3nASBVIB39TiAx/Tf9TyFiIGIgHSBX/VIhYyAVIGH9CwQAIBYgY/0LBAAgFEEBaiIUIAxJDQALIAZBBXYhFyAFQcAEbCEYQQAhGQJAIBkgF08NAANAIAAgGCAZQRJsamogGUECdCgCgAk7AQAgGUEBaiIZIBdJDQALC0EAIRkCQCAZIBdPDQADQCABIAggGUEHdGpqIQpBgAggGUECdGohFiAAIBggGUESbGpqIRogCv0ABAAhZCAW/QkCACFjIGQgY/3mASFoIGggMv3kASFsIGwgHf1OIXAgcCAz/bcBIXQgdCA0/eQBIXggeCAv/U4hfCAK/QAEECFlIGUgY/3mASFpIGkgMv3kASFtIG0gHf1OIXEgcSAz/bcBIXUgdSA0/eQBIXkgeSAv/U4hfSAK/QAEICFmIGYgY/3mASFqIGogMv3kASFuIG4gHf1OIXIgciAz/bcBIXYgdiA0/eQBIXogeiAv/U4hfiAK/QAEMCFnIGcgY/3mASFrIGsgMv3kASFvIG8gHf1OIXMgcyAz/bcBIXcgdyA0/eQBIXsgeyAv/U4hfyB8IH39hgEgfiB//YYB/WYhgAEgeCA1/eQBIYEBIHkgNf3kASGCASCBASB0/TsgggEgdf07/YUBIYUBIHogNf3kASGDASB7IDX95AEhhAEggwEgdv07IIQBIHf9O/2FASGGASCAASCFASCGAf1l/W4hhwEgbCBt/YUBIG4gb/2FAf1lIYgBIDcgiAH9JyGJASA2IIkB/U8higEghwEgigH9dyGLASBwICn9OyGMASBxICn9OyGNASByICn9OyGOASBzICn9OyGPASCMASCNAf2FASCOASCPAf2FAf1lIZABIIsBIJAB/U8hkQEgkQEhkgEgCv0ABEAhkwEgkwEgY/3mASGXASCXASAy/eQBIZsBIJsBIB39TiGfASCfASAz/bcBIaMBIKMBIDT95AEhpwEgpwEgL/1OIasBIAr9AARQIZQBIJQBIGP95gEhmAEgmAEgMv3kASGcASCcASAd/U4hoAEgoAEgM/23ASGkASCkASA0/eQBIagBIKgBIC/9TiGsASAK/QAEYCGVASCVASBj/eYBIZkBIJkBIDL95AEhnQEgnQEgHf1OIaEBIKEBIDP9twEhpQEgpQEgNP3kASGpASCpASAv/U4hrQEgCv0ABHAhlgEglgEgY/3mASGaASCaASAy/eQBIZ4BIJ4BIB39TiGiASCiASAz/bcBIaYBIKYBIDT95AEhqgEgqgEgL/1OIa4BIKsBIKwB/YYBIK0BIK4B/YYB/WYhrwEgpwEgNf3kASGwASCoASA1/eQBIbEBILABIKMB/TsgsQEgpAH9O/2FASG0ASCpASA1/eQBIbIBIKoBIDX95AEhswEgsgEgpQH9OyCzASCmAf07/YUBIbUBIK8BILQBILUB/WX9biG2ASCbASCcAf2FASCdASCeAf2FAf1lIbcBIDcgtwH9JyG4ASA2ILgB/U8huQEgtgEguQH9dyG6ASCfASAp/TshuwEgoAEgKf07IbwBIKEBICn9OyG9ASCiASAp/TshvgEguwEgvAH9hQEgvQEgvgH9hQH9ZSG/ASC6ASC/Af1PIcABIBogkgEgwAFBBP2LAf1Q/QsEAiAZQQFqIhkgF0kNAAsLIAVBAWoiBSADSQ0ACwsLjAkCEX9DeyMbIRQjHCEVIx0hFiMeIRcjHyEYIyAhGSMhIRojIiEbIyMhHCMkIR0jJSEeIyYhHyMnISBBAEEAQYAB/AsAQYABQQBBgAH8CwAgAkEfakEFdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBCnRrIhJBgAgiEyASIBNJGyEGIAZBBXYhByAFQcAEbCEIQQAhCQJAIAkgB08NAANAIAAgCCAJQRJsamovAQAhCiAJQQJ0IAo2AgAgCUEBaiIJIAdJDQALCyAGQR9qQQV2QQNqQQJ2IQtBACEMA0BBACAMQQR0aiENQYABIAxBBHRqIQ4gDf0ABAAhISAhIBT9TkEQ/asBISIgISAV/U4hIyAjQQ39qwEhJCAkIBb9rgEhJSAkIBf9rgEgGP3kASEmICUgJv23ASEnICMgGf03ISggJyAoIBr9Tv25ASEpICMgGf07ISogIiAp/VAgKiAb/VH9uAEhKyAOICv9CwQAIAxBAWoiDCALSQ0ACyAFQQx0IQ9BACEJAkAgCSAHTw0AA0AgACAIIAlBEmxqaiEQQYABIAlBAnRqIQ4gASAPIAlBB3RqaiERIBD9AAQCISwgLCAe/U4hLSAdIC39DiEuIB8gLf0OIS8gLiAv/Q0AEAERAhIDEwQUBRUGFgcXITAgHCAw/Q0AARARAgMSEwQFFBUGBxYXITIgDv0JAgAhKyAyICv95gEhNiA2ICD9TiE6IDogGv07IT4gESA2ID4gG/1R/bgB/QsEACAcIDD9DQgJGBkKCxobDA0cHQ4PHh8hMyAzICv95gEhNyA3ICD9TiE7IDsgGv07IT8gESA3ID8gG/1R/bgB/QsEECAuIC/9DQgYCRkKGgsbDBwNHQ4eDx8hMSAcIDH9DQABEBECAxITBAUUFQYHFhchNCA0ICv95gEhOCA4ICD9TiE8IDwgGv07IUAgESA4IEAgG/1R/bgB/QsEICAcIDH9DQgJGBkKCxobDA0cHQ4PHh8hNSA1ICv95gEhOSA5ICD9TiE9ID0gGv07IUEgESA5IEEgG/1R/bgB/QsEMCAsQQT9jQEgHv1OIUIgHSBC/Q4hQyAfIEL9DiFEIEMgRP0NABABEQISAxMEFAUVBhYHFyFFIBwgRf0NAAEQEQIDEhMEBRQVBgcWFyFHIEcgK/3mASFLIEsgIP1OIU8gTyAa/TshUyARIEsgUyAb/VH9uAH9CwRAIBwgRf0NCAkYGQoLGhsMDRwdDg8eHyFIIEggK/3mASFMIEwgIP1OIVAgUCAa/TshVCARIEwgVCAb/VH9uAH9CwRQIEMgRP0NCBgJGQoaCxsMHA0dDh4PHyFGIBwgRv0NAAEQEQIDEhMEBRQVBgcWFyFJIEkgK/3mASFNIE0gIP1OIVEgUSAa/TshVSARIE0gVSAb/VH9uAH9CwRgIBwgRv0NCAkYGQoLGhsMDRwdDg8eHyFKIEogK/3mASFOIE4gIP1OIVIgUiAa/TshViARIE4gViAb/VH9uAH9CwRwIAlBAWoiCSAHSQ0ACwsgBUEBaiIFIANJDQALCws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbJBih7Af0M////f////3////9/////fwt7Af0MPgAAADwAAAA6AAAAOAAAAAt7Af0MNgAAADQAAAAyAAAAMAAAAAt7Af0MLgAAACwAAAAqAAAAKAAAAAt7Af0MJgAAACQAAAAiAAAAIAAAAAt7Af0MHgAAABwAAAAaAAAAGAAAAAt7Af0MFgAAABQAAAASAAAAEAAAAAt7Af0MDgAAAAwAAAAKAAAACAAAAAt7Af0MBgAAAAQAAAACAAAAAAAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAwQAAAMEAAADBAAAAwQt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAAAIQQAACEEAAAhBAAAIQQt7Af0MAABwQQAAcEEAAHBBAABwQQt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0M////Sv///0r///9K////Sgt7Af0MDwAAAA8AAAAPAAAADwAAAAt7Af0MAAAAQQAAAEEAAABBAAAAQQt7Af0MAACAwAAAgMAAAIDAAACAwAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAt7Af0M////f////3////9/////fwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKqBgClg8CFH+HAXsjACEXIwEhGCMCIRkjAyEaIwQhGyMFIRwjBiEdIwchHiMIIR8jCSEgIwohISMLISIjDCEjIw0hJCMOISUjDyEmIxAhJyMRISgjEiEpIxMhKiMUISsjFSEsIxYhLSMXIS4jGCEvIxkhMCMaITFBAEEAQZAE/AsAQZAEQQBBkAT8CwBBoAhBAEGABPwLAEGgDEEAQYAE/AsAIAJB/wBqQQd2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEMdGsiFUGAICIWIBUgFkkbIQYgBkEfakEFdiEHIAVBDnQhCEEAIQkDQCABIAggCUEHdGpqIQpBACAJQQJ0aiELQZAEIAlBAnRqIQwgCv0ABAAhMiAyIBf9TiEzIAr9AAQQITQgNCAX/U4hNSAK/QAEICE2IDYgF/1OITcgCv0ABDAhOCA4IBf9TiE5IAr9AARAITogOiAX/U4hOyAK/QAEUCE8IDwgF/1OIT0gCv0ABGAhPiA+IBf9TiE/IAr9AARwIUAgQCAX/U4hQSAzIDX9uQEgNyA5/bkB/bkBIDsgPf25ASA/IEH9uQH9uQH9uQEhQiBCIEIgQv0NBAUGBwABAgMMDQ4PCAkKC/25ASFDIEMgQyBD/Q0ICQoLDA0ODwABAgMEBQYH/bkBIUQgCyBE/QsEACAzIET9NyAYIDJBH/2tAf1Q/U4hRSA1IET9NyAZIDRBH/2tAf1Q/U4hRiA3IET9NyAaIDZBH/2tAf1Q/U4hRyA5IET9NyAbIDhBH/2tAf1Q/U4hSCA7IET9NyAcIDpBH/2tAf1Q/U4hSSA9IET9NyAdIDxBH/2tAf1Q/U4hSiA/IET9NyAeID5BH/2tAf1Q/U4hSyBBIET9NyAfIEBBH/2tAf1Q/U4hTCBFIEb9uQEgRyBI/bkB/bkBIEkgSv25ASBLIEz9uQH9uQH9uQEhTSBNIE0gTf0NBAUGBwABAgMMDQ4PCAkKC/25ASFOIE4gTiBO/Q0ICQoLDA0ODwABAgMEBQYH/bkBIU8gDCBP/QsEACAJQQFqIgkgB0kNAAsgB0EDakECdiENQQAhDgNAQQAgDkEEdGohC0GQBCAOQQR0aiEMQaAMIA5BBHRqIQ9BoAggDkEEdGohECAL/QAEACFEIAz9AAQAIU8gRCBPQR/9qwH9UCFQIFAgIf3nASFRICIgRP07IVIgUSAXIFL9UiFTIFNBEP2tASAj/U4hVCBTIBf9TiFVIFUgJP23ASFWIFZBF/2tASAl/bkBICb9tQEhVyBXICf9rgEhWCBWIFj95AEhWSBZICj9TiFaIFUgIv07IVsgICBUIFr9UCBb/VIhXCApIFH95wEgUSAX/U4gKv03/U8hXSBdIBcgUv1SIV4gDyBc/QsEACAQIF79CwQAIA5BAWoiDiANSQ0ACyAGQQV2IREgBUGAEmwhEkEAIRMCQCATIBFPDQADQCAAIBIgE0ESbGpqIBNBAnQoAqAMOwEAIBNBAWoiEyARSQ0ACwtBACETAkAgEyARTw0AA0AgASAIIBNBB3RqaiEKQaAIIBNBAnRqIRAgACASIBNBEmxqaiEUIAr9AAQAIV8gEP0JAgAhXiBfIF795gEhYyBjICv95AEhZyBnICz9twEgLf1QIWsgayAu/eQBIW8gbyAv/U4hcyAK/QAEECFgIGAgXv3mASFkIGQgK/3kASFoIGggLP23ASAt/VAhbCBsIC795AEhcCBwIC/9TiF0IAr9AAQgIWEgYSBe/eYBIWUgZSAr/eQBIWkgaSAs/bcBIC39UCFtIG0gLv3kASFxIHEgL/1OIXUgCv0ABDAhYiBiIF795gEhZiBmICv95AEhaiBqICz9twEgLf1QIW4gbiAu/eQBIXIgciAv/U4hdiBzIHT9hgEgdSB2/YYB/WYhdyBnIDD9rgEgMf07IXggaCAw/a4BIDH9OyF5IGkgMP2uASAx/TsheiBqIDD9rgEgMf07IXsgeCB5/YUBIHoge/2FAf1lIXwgdyB8/U8hfSB9IX4gCv0ABEAhfyB/IF795gEhgwEggwEgK/3kASGHASCHASAs/bcBIC39UCGLASCLASAu/eQBIY8BII8BIC/9TiGTASAK/QAEUCGAASCAASBe/eYBIYQBIIQBICv95AEhiAEgiAEgLP23ASAt/VAhjAEgjAEgLv3kASGQASCQASAv/U4hlAEgCv0ABGAhgQEggQEgXv3mASGFASCFASAr/eQBIYkBIIkBICz9twEgLf1QIY0BII0BIC795AEhkQEgkQEgL/1OIZUBIAr9AARwIYIBIIIBIF795gEhhgEghgEgK/3kASGKASCKASAs/bcBIC39UCGOASCOASAu/eQBIZIBIJIBIC/9TiGWASCTASCUAf2GASCVASCWAf2GAf1mIZcBIIcBIDD9rgEgMf07IZgBIIgBIDD9rgEgMf07IZkBIIkBIDD9rgEgMf07IZoBIIoBIDD9rgEgMf07IZsBIJgBIJkB/YUBIJoBIJsB/YUB/WUhnAEglwEgnAH9TyGdASAUIH4gnQFBBP2LAf1Q/QsEAiATQQFqIhMgEUkNAAsLIAVBAWoiBSADSQ0ACwsLjQkCEX9DeyMbIRQjHCEVIx0hFiMeIRcjHyEYIyAhGSMhIRojIiEbIyMhHCMkIR0jJSEeIyYhHyMnISBBAEEAQYAE/AsAQYAEQQBBgAT8CwAgAkH/AGpBB3YhAyACQQV0IQRBACEFAkAgBSADTw0AA0AgBCAFQQx0ayISQYAgIhMgEiATSRshBiAGQQV2IQcgBUGAEmwhCEEAIQkCQCAJIAdPDQADQCAAIAggCUESbGpqLwEAIQogCUECdCAKNgIAIAlBAWoiCSAHSQ0ACwsgBkEfakEFdkEDakECdiELQQAhDANAQQAgDEEEdGohDUGABCAMQQR0aiEOIA39AAQAISEgISAU/U5BEP2rASEiICEgFf1OISMgI0EN/asBISQgJCAW/a4BISUgJCAX/a4BIBj95AEhJiAlICb9twEhJyAjIBn9NyEoICcgKCAa/U79uQEhKSAjIBn9OyEqICIgKf1QICogG/1R/bgBISsgDiAr/QsEACAMQQFqIgwgC0kNAAsgBUEOdCEPQQAhCQJAIAkgB08NAANAIAAgCCAJQRJsamohEEGABCAJQQJ0aiEOIAEgDyAJQQd0amohESAQ/QAEAiEsICwgHv1OIS0gHSAt/Q4hLiAfIC39DiEvIC4gL/0NABABEQISAxMEFAUVBhYHFyEwIBwgMP0NAAEQEQIDEhMEBRQVBgcWFyEyIA79CQIAISsgMiAr/eYBITYgNiAg/U4hOiA6IBr9OyE+IBEgNiA+IBv9Uf24Af0LBAAgHCAw/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyAr/eYBITcgNyAg/U4hOyA7IBr9OyE/IBEgNyA/IBv9Uf24Af0LBBAgLiAv/Q0IGAkZChoLGwwcDR0OHg8fITEgHCAx/Q0AARARAgMSEwQFFBUGBxYXITQgNCAr/eYBITggOCAg/U4hPCA8IBr9OyFAIBEgOCBAIBv9Uf24Af0LBCAgHCAx/Q0ICRgZCgsaGwwNHB0ODx4fITUgNSAr/eYBITkgOSAg/U4hPSA9IBr9OyFBIBEgOSBBIBv9Uf24Af0LBDAgLEEE/Y0BIB79TiFCIB0gQv0OIUMgHyBC/Q4hRCBDIET9DQAQARECEgMTBBQFFQYWBxchRSAcIEX9DQABEBECAxITBAUUFQYHFhchRyBHICv95gEhSyBLICD9TiFPIE8gGv07IVMgESBLIFMgG/1R/bgB/QsEQCAcIEX9DQgJGBkKCxobDA0cHQ4PHh8hSCBIICv95gEhTCBMICD9TiFQIFAgGv07IVQgESBMIFQgG/1R/bgB/QsEUCBDIET9DQgYCRkKGgsbDBwNHQ4eDx8hRiAcIEb9DQABEBECAxITBAUUFQYHFhchSSBJICv95gEhTSBNICD9TiFRIFEgGv07IVUgESBNIFUgG/1R/bgB/QsEYCAcIEb9DQgJGBkKCxobDA0cHQ4PHh8hSiBKICv95gEhTiBOICD9TiFSIFIgGv07IVYgESBOIFYgG/1R/bgB/QsEcCAJQQFqIgkgB0kNAAsLIAVBAWoiBSADSQ0ACwsL";

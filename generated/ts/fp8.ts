@@ -1633,12 +1633,8 @@ export function e5m2fnuzToF32Array(
   return job.dst;
 }
 
-/**
- * `f32ToE4m3Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
- * rounded to the nearest f32.
- */
-export function f32ToE4m3ScaledBits(bits: number, scale: number): number {
-  checkScaleBits(scale);
+/** Arrays check their scale once, and then call this. */
+function f32ToE4m3ScaledUnchecked(bits: number, scale: number): number {
   const product = mulF32(bits, scale);
   const magnitude = product & 0x7fffffff;
   const sign = (product >>> 24) & 0x80;
@@ -1658,6 +1654,15 @@ export function f32ToE4m3ScaledBits(bits: number, scale: number): number {
   return isNan ? 0x7f : sign | saturated;
 }
 
+/**
+ * `f32ToE4m3Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
+ * rounded to the nearest f32.
+ */
+export function f32ToE4m3ScaledBits(bits: number, scale: number): number {
+  checkScaleBits(scale);
+  return f32ToE4m3ScaledUnchecked(bits, scale);
+}
+
 /** `f32ToE4m3Array` on values multiplied by `scale`, which is first made an f32. */
 export function f32ToE4m3ScaledArray(
   src: Float32Array,
@@ -1670,7 +1675,7 @@ export function f32ToE4m3ScaledArray(
   const codes = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE4m3ScaledWasm, job, undefined, scaleBits);
-  for (; i < job.count; i++) out[i] = f32ToE4m3ScaledBits(codes[i]!, scaleBits);
+  for (; i < job.count; i++) out[i] = f32ToE4m3ScaledUnchecked(codes[i]!, scaleBits);
   return job.dst;
 }
 
@@ -1682,12 +1687,8 @@ export function f32ToE4m3Amax(src: Float32Array, options?: unknown): number {
   return largestIn(src, searchF32Codes);
 }
 
-/**
- * `f32ToE5m2SatBits` on a value multiplied by `scale`, the bits of an f32. The product is first
- * rounded to the nearest f32.
- */
-export function f32ToE5m2SatScaledBits(bits: number, scale: number): number {
-  checkScaleBits(scale);
+/** Arrays check their scale once, and then call this. */
+function f32ToE5m2SatScaledUnchecked(bits: number, scale: number): number {
   const product = mulF32(bits, scale);
   const magnitude = product & 0x7fffffff;
   const sign = (product >>> 24) & 0x80;
@@ -1707,6 +1708,15 @@ export function f32ToE5m2SatScaledBits(bits: number, scale: number): number {
   return isNan ? 0x7f : sign | saturated;
 }
 
+/**
+ * `f32ToE5m2SatBits` on a value multiplied by `scale`, the bits of an f32. The product is first
+ * rounded to the nearest f32.
+ */
+export function f32ToE5m2SatScaledBits(bits: number, scale: number): number {
+  checkScaleBits(scale);
+  return f32ToE5m2SatScaledUnchecked(bits, scale);
+}
+
 /** `f32ToE5m2SatArray` on values multiplied by `scale`, which is first made an f32. */
 export function f32ToE5m2SatScaledArray(
   src: Float32Array,
@@ -1719,7 +1729,7 @@ export function f32ToE5m2SatScaledArray(
   const codes = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToE5m2SatScaledWasm, job, undefined, scaleBits);
-  for (; i < job.count; i++) out[i] = f32ToE5m2SatScaledBits(codes[i]!, scaleBits);
+  for (; i < job.count; i++) out[i] = f32ToE5m2SatScaledUnchecked(codes[i]!, scaleBits);
   return job.dst;
 }
 
@@ -1731,12 +1741,8 @@ export function f32ToE5m2SatAmax(src: Float32Array, options?: unknown): number {
   return largestIn(src, searchF32Codes);
 }
 
-/**
- * `e4m3ToF32Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
- * rounded to the nearest f32.
- */
-export function e4m3ToF32ScaledBits(bits: number, scale: number): number {
-  checkScaleBits(scale);
+/** Arrays check their scale once, and then call this. */
+function e4m3ToF32ScaledUnchecked(bits: number, scale: number): number {
   const wideMagnitude = bits & 0x7f;
   const wideSign = ((bits & 0x80) << 24) >>> 0;
 
@@ -1755,6 +1761,15 @@ export function e4m3ToF32ScaledBits(bits: number, scale: number): number {
   return isNan ? 0x7fffffff : product;
 }
 
+/**
+ * `e4m3ToF32Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
+ * rounded to the nearest f32.
+ */
+export function e4m3ToF32ScaledBits(bits: number, scale: number): number {
+  checkScaleBits(scale);
+  return e4m3ToF32ScaledUnchecked(bits, scale);
+}
+
 /** `e4m3ToF32Array` on values multiplied by `scale`, which is first made an f32. */
 export function e4m3ToF32ScaledArray(
   src: Uint8Array,
@@ -1767,7 +1782,7 @@ export function e4m3ToF32ScaledArray(
   const codes = src;
   const out = wordsOf(job.dst);
   let i = runSimd(e4m3ToF32ScaledWasm, job, undefined, scaleBits);
-  for (; i < job.count; i++) out[i] = e4m3ToF32ScaledBits(codes[i]!, scaleBits);
+  for (; i < job.count; i++) out[i] = e4m3ToF32ScaledUnchecked(codes[i]!, scaleBits);
   return job.dst;
 }
 
@@ -1779,12 +1794,8 @@ export function e4m3ToF32Amax(src: Uint8Array, options?: unknown): number {
   return largestIn(src, searchE4m3Codes);
 }
 
-/**
- * `e5m2ToF32Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
- * rounded to the nearest f32.
- */
-export function e5m2ToF32ScaledBits(bits: number, scale: number): number {
-  checkScaleBits(scale);
+/** Arrays check their scale once, and then call this. */
+function e5m2ToF32ScaledUnchecked(bits: number, scale: number): number {
   const wideMagnitude = bits & 0x7f;
   const wideSign = ((bits & 0x80) << 24) >>> 0;
 
@@ -1805,6 +1816,15 @@ export function e5m2ToF32ScaledBits(bits: number, scale: number): number {
   return isNan ? 0x7fffffff : product;
 }
 
+/**
+ * `e5m2ToF32Bits` on a value multiplied by `scale`, the bits of an f32. The product is first
+ * rounded to the nearest f32.
+ */
+export function e5m2ToF32ScaledBits(bits: number, scale: number): number {
+  checkScaleBits(scale);
+  return e5m2ToF32ScaledUnchecked(bits, scale);
+}
+
 /** `e5m2ToF32Array` on values multiplied by `scale`, which is first made an f32. */
 export function e5m2ToF32ScaledArray(
   src: Uint8Array,
@@ -1817,7 +1837,7 @@ export function e5m2ToF32ScaledArray(
   const codes = src;
   const out = wordsOf(job.dst);
   let i = runSimd(e5m2ToF32ScaledWasm, job, undefined, scaleBits);
-  for (; i < job.count; i++) out[i] = e5m2ToF32ScaledBits(codes[i]!, scaleBits);
+  for (; i < job.count; i++) out[i] = e5m2ToF32ScaledUnchecked(codes[i]!, scaleBits);
   return job.dst;
 }
 

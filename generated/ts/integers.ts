@@ -1691,19 +1691,24 @@ function runSimd(
 /** The code at an index, with whatever lies above it. */
 function readDense4(bytes: Uint8Array, index: number): number {
   const at = Math.floor((index * 4) / 8);
-  return bytes[at]! >>> ((index * 4) & 7);
+  const shift = (index & 1) << 2;
+  return bytes[at]! >>> shift;
 }
 
 function writeDense4(bytes: Uint8Array, index: number, code: number): void {
-  const shift = (index * 4) & 7;
   const at = Math.floor((index * 4) / 8);
-  bytes[at] = (bytes[at]! & ~(0xf << shift)) | (code << shift);
+  const shift = (index & 1) << 2;
+  const slot = 0xf << shift;
+  const placed = code << shift;
+  bytes[at] = (bytes[at]! & (slot ^ 0xff)) | placed;
 }
 
 function writeDense2(bytes: Uint8Array, index: number, code: number): void {
-  const shift = (index * 2) & 7;
   const at = Math.floor((index * 2) / 8);
-  bytes[at] = (bytes[at]! & ~(0x3 << shift)) | (code << shift);
+  const shift = (index & 0x3) << 1;
+  const slot = 0x3 << shift;
+  const placed = code << shift;
+  bytes[at] = (bytes[at]! & (slot ^ 0xff)) | placed;
 }
 
 /** Assembled from wat/integers/i32_to_i8.wat. */

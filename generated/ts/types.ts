@@ -7415,43 +7415,52 @@ function runSimd(
 /** The code at an index, with whatever lies above it. */
 function readDense7(bytes: Uint8Array, index: number): number {
   const at = Math.floor((index * 7) / 8);
-  return (bytes[at]! | ((bytes[at + 1] ?? 0) << 8)) >>> ((index * 7) & 7);
+  const last = Math.floor((index * 7 + 6) / 8);
+  const shift = Math.imul(index, 7) & 0x7;
+  return (bytes[at]! | (bytes[last]! << 8)) >>> shift;
 }
 
 function writeDense7(bytes: Uint8Array, index: number, code: number): void {
-  const shift = (index * 7) & 7;
-  let at = Math.floor((index * 7) / 8);
-  for (let mask = 0x7f << shift, rest = code << shift; mask !== 0; mask >>>= 8, rest >>>= 8) {
-    bytes[at] = (bytes[at]! & ~mask) | rest;
-    at++;
-  }
+  const at = Math.floor((index * 7) / 8);
+  const last = Math.floor((index * 7 + 6) / 8);
+  const shift = Math.imul(index, 7) & 0x7;
+  const slot = 0x7f << shift;
+  const placed = code << shift;
+  bytes[at] = (bytes[at]! & (slot ^ 0xff)) | placed;
+  bytes[last] = (bytes[last]! & ((slot >>> 8) ^ 0xff)) | (placed >>> 8);
 }
 
 /** The code at an index, with whatever lies above it. */
 function readDense6(bytes: Uint8Array, index: number): number {
   const at = Math.floor((index * 6) / 8);
-  return (bytes[at]! | ((bytes[at + 1] ?? 0) << 8)) >>> ((index * 6) & 7);
+  const last = Math.floor((index * 6 + 5) / 8);
+  const shift = Math.imul(index, 6) & 0x7;
+  return (bytes[at]! | (bytes[last]! << 8)) >>> shift;
 }
 
 function writeDense6(bytes: Uint8Array, index: number, code: number): void {
-  const shift = (index * 6) & 7;
-  let at = Math.floor((index * 6) / 8);
-  for (let mask = 0x3f << shift, rest = code << shift; mask !== 0; mask >>>= 8, rest >>>= 8) {
-    bytes[at] = (bytes[at]! & ~mask) | rest;
-    at++;
-  }
+  const at = Math.floor((index * 6) / 8);
+  const last = Math.floor((index * 6 + 5) / 8);
+  const shift = Math.imul(index, 6) & 0x7;
+  const slot = 0x3f << shift;
+  const placed = code << shift;
+  bytes[at] = (bytes[at]! & (slot ^ 0xff)) | placed;
+  bytes[last] = (bytes[last]! & ((slot >>> 8) ^ 0xff)) | (placed >>> 8);
 }
 
 /** The code at an index, with whatever lies above it. */
 function readDense4(bytes: Uint8Array, index: number): number {
   const at = Math.floor((index * 4) / 8);
-  return bytes[at]! >>> ((index * 4) & 7);
+  const shift = (index & 1) << 2;
+  return bytes[at]! >>> shift;
 }
 
 function writeDense4(bytes: Uint8Array, index: number, code: number): void {
-  const shift = (index * 4) & 7;
   const at = Math.floor((index * 4) / 8);
-  bytes[at] = (bytes[at]! & ~(0xf << shift)) | (code << shift);
+  const shift = (index & 1) << 2;
+  const slot = 0xf << shift;
+  const placed = code << shift;
+  bytes[at] = (bytes[at]! & (slot ^ 0xff)) | placed;
 }
 
 /** Assembled from wat/types/f16_from_f32.wat. */

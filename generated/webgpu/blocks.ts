@@ -105,10 +105,9 @@ fn mxfp8_e4m3_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
   var bits: array<u32, 4>;
   let factor = mxfp8_e4m3_factor(scale);
   bits[0u] = mxfp8_e4m3_decode(word, factor);
-  let bits_part = mxfp8_e4m3_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
+  bits[1u] = mxfp8_e4m3_decode(word >> 8u, factor);
+  bits[2u] = mxfp8_e4m3_decode(word >> 16u, factor);
+  bits[3u] = mxfp8_e4m3_decode(word >> 24u, factor);
   return bits;
 }
 
@@ -332,10 +331,9 @@ fn mxfp8_e5m2_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
   var bits: array<u32, 4>;
   let factor = mxfp8_e5m2_factor(scale);
   bits[0u] = mxfp8_e5m2_decode(word, factor);
-  let bits_part = mxfp8_e5m2_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
+  bits[1u] = mxfp8_e5m2_decode(word >> 8u, factor);
+  bits[2u] = mxfp8_e5m2_decode(word >> 16u, factor);
+  bits[3u] = mxfp8_e5m2_decode(word >> 24u, factor);
   return bits;
 }
 
@@ -975,14 +973,13 @@ fn mxfp4_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
   var bits: array<u32, 8>;
   let factor = mxfp4_factor(scale);
   bits[0u] = mxfp4_decode(word, factor);
-  let bits_part = mxfp4_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
-  bits[4u] = bits_part;
-  bits[5u] = bits_part;
-  bits[6u] = bits_part;
-  bits[7u] = bits_part;
+  bits[1u] = mxfp4_decode(word >> 4u, factor);
+  bits[2u] = mxfp4_decode(word >> 8u, factor);
+  bits[3u] = mxfp4_decode(word >> 12u, factor);
+  bits[4u] = mxfp4_decode(word >> 16u, factor);
+  bits[5u] = mxfp4_decode(word >> 20u, factor);
+  bits[6u] = mxfp4_decode(word >> 24u, factor);
+  bits[7u] = mxfp4_decode(word >> 28u, factor);
   return bits;
 }
 
@@ -1216,10 +1213,9 @@ fn mxint8_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
   var bits: array<u32, 4>;
   let factor = mxint8_factor(scale);
   bits[0u] = mxint8_decode(word, factor);
-  let bits_part = mxint8_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
+  bits[1u] = mxint8_decode(word >> 8u, factor);
+  bits[2u] = mxint8_decode(word >> 16u, factor);
+  bits[3u] = mxint8_decode(word >> 24u, factor);
   return bits;
 }
 
@@ -1528,14 +1524,13 @@ fn nvfp4_decode_word_bits(word: u32, scale: u32, tensor_scale: u32) -> array<u32
   var bits: array<u32, 8>;
   let factor = nvfp4_factor(scale, tensor_scale);
   bits[0u] = nvfp4_decode(word, factor);
-  let bits_part = nvfp4_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
-  bits[4u] = bits_part;
-  bits[5u] = bits_part;
-  bits[6u] = bits_part;
-  bits[7u] = bits_part;
+  bits[1u] = nvfp4_decode(word >> 4u, factor);
+  bits[2u] = nvfp4_decode(word >> 8u, factor);
+  bits[3u] = nvfp4_decode(word >> 12u, factor);
+  bits[4u] = nvfp4_decode(word >> 16u, factor);
+  bits[5u] = nvfp4_decode(word >> 20u, factor);
+  bits[6u] = nvfp4_decode(word >> 24u, factor);
+  bits[7u] = nvfp4_decode(word >> 28u, factor);
   return bits;
 }
 
@@ -1887,14 +1882,13 @@ fn gguf_mxfp4_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
   var bits: array<u32, 8>;
   let factor = gguf_mxfp4_factor(scale);
   bits[0u] = gguf_mxfp4_decode(word, factor);
-  let bits_part = gguf_mxfp4_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
-  bits[4u] = bits_part;
-  bits[5u] = bits_part;
-  bits[6u] = bits_part;
-  bits[7u] = bits_part;
+  bits[1u] = gguf_mxfp4_decode(word >> 8u, factor);
+  bits[2u] = gguf_mxfp4_decode(word >> 16u, factor);
+  bits[3u] = gguf_mxfp4_decode(word >> 24u, factor);
+  bits[4u] = gguf_mxfp4_decode(word >> 4u, factor);
+  bits[5u] = gguf_mxfp4_decode(word >> 12u, factor);
+  bits[6u] = gguf_mxfp4_decode(word >> 20u, factor);
+  bits[7u] = gguf_mxfp4_decode(word >> 28u, factor);
   return bits;
 }
 
@@ -2131,10 +2125,9 @@ fn gguf_q8_0_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
   var bits: array<u32, 4>;
   let factor = gguf_q8_0_factor(scale);
   bits[0u] = gguf_q8_0_decode(word, factor);
-  let bits_part = gguf_q8_0_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
+  bits[1u] = gguf_q8_0_decode(word >> 8u, factor);
+  bits[2u] = gguf_q8_0_decode(word >> 16u, factor);
+  bits[3u] = gguf_q8_0_decode(word >> 24u, factor);
   return bits;
 }
 
@@ -2464,14 +2457,13 @@ fn gguf_q4_0_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
   var bits: array<u32, 8>;
   let factor = gguf_q4_0_factor(scale);
   bits[0u] = gguf_q4_0_decode(word, factor);
-  let bits_part = gguf_q4_0_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
-  bits[4u] = bits_part;
-  bits[5u] = bits_part;
-  bits[6u] = bits_part;
-  bits[7u] = bits_part;
+  bits[1u] = gguf_q4_0_decode(word >> 8u, factor);
+  bits[2u] = gguf_q4_0_decode(word >> 16u, factor);
+  bits[3u] = gguf_q4_0_decode(word >> 24u, factor);
+  bits[4u] = gguf_q4_0_decode(word >> 4u, factor);
+  bits[5u] = gguf_q4_0_decode(word >> 12u, factor);
+  bits[6u] = gguf_q4_0_decode(word >> 20u, factor);
+  bits[7u] = gguf_q4_0_decode(word >> 28u, factor);
   return bits;
 }
 
@@ -3484,7 +3476,8 @@ fn narrowcast_widen_f16_value_bits(bits: u32) -> u32 {
 
 // Zeros fill a last block that is cut short.
 fn load_values(index: u32) -> u32 {
-  let bits = narrowcast_widen_f16_value_bits(load_src(index / 2u) >> (index % 2u * 16u));
+  let shift = (index & 1u) << 4u;
+  let bits = narrowcast_widen_f16_value_bits(load_src(index >> 1u) >> shift);
   return select(0u, bits, index < this_job.count);
 }
 `,
@@ -3504,7 +3497,8 @@ fn narrowcast_widen_bf16_value_bits(bits: u32) -> u32 {
 
 // Zeros fill a last block that is cut short.
 fn load_values(index: u32) -> u32 {
-  let bits = narrowcast_widen_bf16_value_bits(load_src(index / 2u) >> (index % 2u * 16u));
+  let shift = (index & 1u) << 4u;
+  let bits = narrowcast_widen_bf16_value_bits(load_src(index >> 1u) >> shift);
   return select(0u, bits, index < this_job.count);
 }
 `,
@@ -3548,7 +3542,7 @@ fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index / 2u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -3577,7 +3571,7 @@ fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index / 2u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -3652,12 +3646,13 @@ const mxfp8E4m3QuantizeCompute: Kernel = {
 fn mxfp8_e4m3_own_quantize(thread: u32) {
   var new_scales: array<u32, 1>;
   var new_elements: array<u32, 32>;
-  let amax_part = thread << 7u;
+  let magnitude_part = thread << 7u;
   for (var record = 0u; record < 4u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let scale = mxfp8_e4m3_scale(amax);
     let new_scales_shift = record << 3u;
@@ -3665,7 +3660,7 @@ fn mxfp8_e4m3_own_quantize(thread: u32) {
     var codes: array<u32, 32>;
     let multiplier = mxfp8_e4m3_multiplier(amax);
     for (var at = 0u; at < 32u; at++) {
-      let code = mxfp8_e4m3_encode(load_values(amax_sum + at), multiplier);
+      let code = mxfp8_e4m3_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     for (var lane = 0u; lane < 32u; lane++) {
@@ -3787,12 +3782,13 @@ const mxfp8E5m2QuantizeCompute: Kernel = {
 fn mxfp8_e5m2_own_quantize(thread: u32) {
   var new_scales: array<u32, 1>;
   var new_elements: array<u32, 32>;
-  let amax_part = thread << 7u;
+  let magnitude_part = thread << 7u;
   for (var record = 0u; record < 4u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let scale = mxfp8_e5m2_scale(amax);
     let new_scales_shift = record << 3u;
@@ -3800,7 +3796,7 @@ fn mxfp8_e5m2_own_quantize(thread: u32) {
     var codes: array<u32, 32>;
     let multiplier = mxfp8_e5m2_multiplier(amax);
     for (var at = 0u; at < 32u; at++) {
-      let code = mxfp8_e5m2_encode(load_values(amax_sum + at), multiplier);
+      let code = mxfp8_e5m2_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     for (var lane = 0u; lane < 32u; lane++) {
@@ -3876,19 +3872,20 @@ const mxfp6E3m2QuantizeCompute: Kernel = {
 fn mxfp6_e3m2_own_quantize(thread: u32) {
   var new_scales: array<u32, 1>;
   var new_elements: array<u32, 24>;
-  let amax_part = thread << 7u;
+  let magnitude_part = thread << 7u;
   for (var record = 0u; record < 4u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let scale = mxfp6_e3m2_scale(amax);
     new_scales[0u] |= scale << (record << 3u);
     var codes: array<u32, 32>;
     let multiplier = mxfp6_e3m2_multiplier(amax);
     for (var at = 0u; at < 32u; at++) {
-      let code = mxfp6_e3m2_encode(load_values(amax_sum + at), multiplier);
+      let code = mxfp6_e3m2_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     let new_elements_part = record * 6u;
@@ -3979,19 +3976,20 @@ const mxfp6E2m3QuantizeCompute: Kernel = {
 fn mxfp6_e2m3_own_quantize(thread: u32) {
   var new_scales: array<u32, 1>;
   var new_elements: array<u32, 24>;
-  let amax_part = thread << 7u;
+  let magnitude_part = thread << 7u;
   for (var record = 0u; record < 4u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let scale = mxfp6_e2m3_scale(amax);
     new_scales[0u] |= scale << (record << 3u);
     var codes: array<u32, 32>;
     let multiplier = mxfp6_e2m3_multiplier(amax);
     for (var at = 0u; at < 32u; at++) {
-      let code = mxfp6_e2m3_encode(load_values(amax_sum + at), multiplier);
+      let code = mxfp6_e2m3_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     let new_elements_part = record * 6u;
@@ -4082,19 +4080,20 @@ const mxfp4QuantizeCompute: Kernel = {
 fn mxfp4_own_quantize(thread: u32) {
   var new_scales: array<u32, 1>;
   var new_elements: array<u32, 16>;
-  let amax_part = thread << 7u;
+  let magnitude_part = thread << 7u;
   for (var record = 0u; record < 4u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let scale = mxfp4_scale(amax);
     new_scales[0u] |= scale << (record << 3u);
     var codes: array<u32, 32>;
     let multiplier = mxfp4_multiplier(amax);
     for (var at = 0u; at < 32u; at++) {
-      let code = mxfp4_encode(load_values(amax_sum + at), multiplier);
+      let code = mxfp4_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     let new_elements_part = record << 2u;
@@ -4173,12 +4172,13 @@ const mxint8QuantizeCompute: Kernel = {
 fn mxint8_own_quantize(thread: u32) {
   var new_scales: array<u32, 1>;
   var new_elements: array<u32, 32>;
-  let amax_part = thread << 7u;
+  let magnitude_part = thread << 7u;
   for (var record = 0u; record < 4u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let scale = mxint8_scale(amax);
     let new_scales_shift = record << 3u;
@@ -4186,7 +4186,7 @@ fn mxint8_own_quantize(thread: u32) {
     var codes: array<u32, 32>;
     let multiplier = mxint8_multiplier(amax);
     for (var at = 0u; at < 32u; at++) {
-      let code = mxint8_encode(load_values(amax_sum + at), multiplier);
+      let code = mxint8_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     for (var lane = 0u; lane < 32u; lane++) {
@@ -4316,19 +4316,20 @@ const nvfp4QuantizeCompute: Kernel = {
 fn nvfp4_own_quantize(tensor_scale: u32, thread: u32) {
   var new_scales: array<u32, 1>;
   var new_elements: array<u32, 8>;
-  let amax_part = thread << 6u;
+  let magnitude_part = thread << 6u;
   for (var record = 0u; record < 4u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 4u);
+    let magnitude_sum = magnitude_part + (record << 4u);
     for (var at = 0u; at < 16u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let scale = nvfp4_scale(amax, tensor_scale);
     new_scales[0u] |= scale << (record << 3u);
     var codes: array<u32, 16>;
     let multiplier = nvfp4_multiplier(amax, tensor_scale);
     for (var at = 0u; at < 16u; at++) {
-      let code = nvfp4_encode(load_values(amax_sum + at), multiplier);
+      let code = nvfp4_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     let new_elements_part = record << 1u;
@@ -4490,12 +4491,13 @@ const ggufMxfp4QuantizeCompute: Kernel = {
     /* wgsl */ `
 fn gguf_mxfp4_own_quantize(thread: u32) {
   var new_blocks: array<u32, 17>;
-  let amax_part = thread << 7u;
+  let magnitude_part = thread << 7u;
   for (var record = 0u; record < 4u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let new_blocks_part = record * 17u;
     let scale = gguf_mxfp4_scale(amax);
@@ -4503,7 +4505,7 @@ fn gguf_mxfp4_own_quantize(thread: u32) {
     var codes: array<u32, 32>;
     let multiplier = gguf_mxfp4_multiplier(amax);
     for (var at = 0u; at < 32u; at++) {
-      let code = gguf_mxfp4_encode(load_values(amax_sum + at), multiplier);
+      let code = gguf_mxfp4_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     for (var run = 0u; run < 2u; run++) {
@@ -4620,19 +4622,20 @@ const ggufQ80QuantizeCompute: Kernel = {
     /* wgsl */ `
 fn gguf_q8_0_own_quantize(thread: u32) {
   var new_blocks: array<u32, 17>;
-  let amax_part = thread << 6u;
+  let magnitude_part = thread << 6u;
   for (var record = 0u; record < 2u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     let scale = gguf_q8_0_scale(amax);
     new_blocks[(record * 17u) >> 1u] |= scale << (((record * 17u) & 1u) << 4u);
     var codes: array<u32, 32>;
     let multiplier = gguf_q8_0_multiplier(amax);
     for (var at = 0u; at < 32u; at++) {
-      let code = gguf_q8_0_encode(load_values(amax_sum + at), multiplier);
+      let code = gguf_q8_0_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     let new_blocks_part = record * 34u;
@@ -4705,27 +4708,28 @@ const ggufQ40QuantizeCompute: Kernel = {
     /* wgsl */ `
 fn gguf_q4_0_own_quantize(thread: u32) {
   var new_blocks: array<u32, 9>;
-  let amax_part = thread << 6u;
+  let magnitude_part = thread << 6u;
   for (var record = 0u; record < 2u; record++) {
     var amax = 0u;
-    let amax_sum = amax_part + (record << 5u);
+    let magnitude_sum = magnitude_part + (record << 5u);
     for (var at = 0u; at < 32u; at++) {
-      amax = max(amax, load_values(amax_sum + at) & 0x7fffffffu);
+      let magnitude = load_values(magnitude_sum + at) & 0x7fffffffu;
+      amax = max(amax, magnitude);
     }
     var first_peak = 0u;
     for (var at = 0u; at < 32u; at++) {
-      let first_peak_stored = load_values(amax_sum + at);
+      let magnitude_stored = load_values(magnitude_sum + at);
+      let magnitude = magnitude_stored & 0x7fffffffu;
       first_peak = max(first_peak,
-          select(0u, ((31u - at) << 1u) | (first_peak_stored >> 31u),
-          (first_peak_stored & 0x7fffffffu) == amax));
+          select(0u, ((31u - at) << 1u) | (magnitude_stored >> 31u), magnitude == amax));
     }
-    let peak = amax | ((first_peak & 1u) << 31u);
+    let peak = amax | (first_peak << 31u);
     let scale = gguf_q4_0_scale(peak);
     new_blocks[(record * 9u) >> 1u] |= scale << (((record * 9u) & 1u) << 4u);
     var codes: array<u32, 32>;
     let multiplier = gguf_q4_0_multiplier(peak);
     for (var at = 0u; at < 32u; at++) {
-      let code = gguf_q4_0_encode(load_values(amax_sum + at), multiplier);
+      let code = gguf_q4_0_encode(load_values(magnitude_sum + at), multiplier);
       codes[at] = code;
     }
     let new_blocks_part = record * 18u;

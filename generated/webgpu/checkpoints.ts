@@ -44,14 +44,15 @@ fn gguf_q4_k_decode_block_bits(words: array<u32, 36>) -> array<u32, 256> {
     let value_part3 = bitcast<u32>(f32(bitcast<i32>(s)));
     let value_part4 = value_part3 & 0x7fffffffu;
     let value_part5 = max(value_part, value_part4);
-    let value_bits = select(select(value_part5, 0x7fffffffu, min(value_part, value_part4) == 0u),
+    let value_choice3 = select(select(value_part5, 0x7fffffffu,
+        min(value_part, value_part4) == 0u),
         gguf_q4_k_own_mul_exactly(value_choice,
-        select(0u, value_part4, value_part4 < 0x7f800000u)), value_part5 < 0x7f800000u) |
-        ((d ^ value_part3) & 0x80000000u);
-    let value_part6 = value_bits & 0x7fffffffu;
+        select(0u, value_part4, value_part4 < 0x7f800000u)), value_part5 < 0x7f800000u);
+    let value_part6 = value_choice3 & 0x7fffffffu;
     let q_part = (run >> 1u) << 3u;
     let q_part2 = (run & 1u) << 2u;
-    let value_choice3 = select(0u, value_part6, value_part6 < 0x7f800000u);
+    let value_choice4 = select(0u, value_part6, value_part6 < 0x7f800000u);
+    let value_bits = value_choice3 | ((d ^ value_part3) & 0x80000000u);
     let m = ((stored[k + 2u] >> (s_shift + (k << 2u))) & 0xfu) +
         (((m_stored >> s_shift2) & 0x3u) << 4u);
     let value_part7 = bitcast<u32>(f32(bitcast<i32>(m)));
@@ -69,7 +70,7 @@ fn gguf_q4_k_decode_block_bits(words: array<u32, 36>) -> array<u32, 256> {
       let value_part13 = max(value_part6, value_part12);
       let value = gguf_q4_k_own_add_f32(
           select(select(value_part13, 0x7fffffffu, min(value_part6, value_part12) == 0u),
-          gguf_q4_k_own_mul_exactly(value_choice3,
+          gguf_q4_k_own_mul_exactly(value_choice4,
           select(0u, value_part12, value_part12 < 0x7f800000u)), value_part13 < 0x7f800000u) |
           ((value_bits ^ value_part11) & 0x80000000u), value_part10);
       let magnitude = value & 0x7fffffffu;
@@ -234,37 +235,40 @@ fn gguf_q6_k_decode_block_bits(words: array<u32, 53>) -> array<u32, 256> {
   var stored = words;
   var bits: array<u32, 256>;
   let d = gguf_q6_k_own_decode_f16_bits(stored[52u] & 0xffffu);
-  let value_part = d & 0x7fffffffu;
-  let value_choice = select(0u, value_part, value_part < 0x7f800000u);
+  let magnitude_part = d & 0x7fffffffu;
+  let magnitude_choice = select(0u, magnitude_part, magnitude_part < 0x7f800000u);
   for (var run = 0u; run < 16u; run++) {
     let bits_part = run << 4u;
     let s = (((stored[(run >> 2u) + 48u] >> ((run & 0x3u) << 3u)) & 0xffu) ^ 0x80u) - 128u;
-    let value_part2 = bitcast<u32>(f32(bitcast<i32>(s)));
-    let value_part3 = value_part2 & 0x7fffffffu;
-    let value_part4 = max(value_part, value_part3);
-    let value_bits = select(select(value_part4, 0x7fffffffu, min(value_part, value_part3) == 0u),
-        gguf_q6_k_own_mul_exactly(value_choice,
-        select(0u, value_part3, value_part3 < 0x7f800000u)), value_part4 < 0x7f800000u) |
-        ((d ^ value_part2) & 0x80000000u);
-    let value_part5 = value_bits & 0x7fffffffu;
+    let magnitude_part2 = bitcast<u32>(f32(bitcast<i32>(s)));
+    let magnitude_part3 = magnitude_part2 & 0x7fffffffu;
+    let magnitude_part4 = max(magnitude_part, magnitude_part3);
+    let magnitude_choice2 = select(
+        select(magnitude_part4, 0x7fffffffu, min(magnitude_part, magnitude_part3) == 0u),
+        gguf_q6_k_own_mul_exactly(magnitude_choice,
+        select(0u, magnitude_part3, magnitude_part3 < 0x7f800000u)), magnitude_part4 < 0x7f800000u);
+    let magnitude_part5 = magnitude_choice2 & 0x7fffffffu;
     let low_sum = ((run & 0x3u) << 2u) + ((run >> 3u) << 4u);
     let low_part = ((run >> 2u) & 1u) << 2u;
     let high_sum = ((run >> 3u) << 3u) + ((run & 1u) << 2u);
     let high_part = ((run >> 1u) & 0x3u) << 1u;
-    let value_choice2 = select(0u, value_part5, value_part5 < 0x7f800000u);
+    let magnitude_choice3 = select(0u, magnitude_part5, magnitude_part5 < 0x7f800000u);
+    let value_bits = magnitude_choice2 | ((d ^ magnitude_part2) & 0x80000000u);
     for (var lane = 0u; lane < 16u; lane++) {
       let low_part2 = (lane & 0x3u) << 3u;
       let low = (stored[low_sum + (lane >> 2u)] >> (low_part + low_part2)) & 0xfu;
       let high = (stored[high_sum + (lane >> 2u) + 32u] >> (high_part + low_part2)) & 0x3u;
       let q = low + (high << 4u);
-      let value_part6 = bitcast<u32>(f32(bitcast<i32>(q - 32u)));
-      let value_part7 = value_part6 & 0x7fffffffu;
-      let value_part8 = max(value_part5, value_part7);
-      let value = select(select(value_part8, 0x7fffffffu, min(value_part5, value_part7) == 0u),
-          gguf_q6_k_own_mul_exactly(value_choice2,
-          select(0u, value_part7, value_part7 < 0x7f800000u)), value_part8 < 0x7f800000u) |
-          ((value_bits ^ value_part6) & 0x80000000u);
-      let magnitude = value & 0x7fffffffu;
+      let magnitude_part6 = bitcast<u32>(f32(bitcast<i32>(q - 32u)));
+      let magnitude_part7 = magnitude_part6 & 0x7fffffffu;
+      let magnitude_part8 = max(magnitude_part5, magnitude_part7);
+      let magnitude_choice4 = select(
+          select(magnitude_part8, 0x7fffffffu, min(magnitude_part5, magnitude_part7) == 0u),
+          gguf_q6_k_own_mul_exactly(magnitude_choice3,
+          select(0u, magnitude_part7, magnitude_part7 < 0x7f800000u)),
+          magnitude_part8 < 0x7f800000u);
+      let magnitude = magnitude_choice4 & 0x7fffffffu;
+      let value = magnitude_choice4 | ((value_bits ^ magnitude_part6) & 0x80000000u);
       bits[bits_part + lane] = select(value, 0x7fffffffu, magnitude > 0x7f800000u);
     }
   }
@@ -374,21 +378,23 @@ fn gguf_iq4_nl_decode_block_bits(words: array<u32, 5>) -> array<u32, 32> {
   var stored = words;
   var bits: array<u32, 32>;
   let d = gguf_iq4_nl_own_decode_f16_bits(stored[0u] & 0xffffu);
-  let value_part = d & 0x7fffffffu;
-  let value_choice = select(0u, value_part, value_part < 0x7f800000u);
+  let magnitude_part = d & 0x7fffffffu;
+  let magnitude_choice = select(0u, magnitude_part, magnitude_part < 0x7f800000u);
   for (var run = 0u; run < 2u; run++) {
     let bits_part = run << 4u;
     let q_part = run << 2u;
     for (var lane = 0u; lane < 16u; lane++) {
       let q = (stored[(lane + 2u) >> 2u] >> (q_part + (((lane + 2u) & 0x3u) << 3u))) & 0xfu;
-      let value_part2 = bitcast<u32>(f32(bitcast<i32>(gguf_iq4_nl_own_levels_table[q] - 127u)));
-      let value_part3 = value_part2 & 0x7fffffffu;
-      let value_part4 = max(value_part, value_part3);
-      let value = select(select(value_part4, 0x7fffffffu, min(value_part, value_part3) == 0u),
-          gguf_iq4_nl_own_mul_exactly(value_choice,
-          select(0u, value_part3, value_part3 < 0x7f800000u)), value_part4 < 0x7f800000u) |
-          ((d ^ value_part2) & 0x80000000u);
-      let magnitude = value & 0x7fffffffu;
+      let magnitude_part2 = bitcast<u32>(f32(bitcast<i32>(gguf_iq4_nl_own_levels_table[q] - 127u)));
+      let magnitude_part3 = magnitude_part2 & 0x7fffffffu;
+      let magnitude_part4 = max(magnitude_part, magnitude_part3);
+      let magnitude_choice2 = select(
+          select(magnitude_part4, 0x7fffffffu, min(magnitude_part, magnitude_part3) == 0u),
+          gguf_iq4_nl_own_mul_exactly(magnitude_choice,
+          select(0u, magnitude_part3, magnitude_part3 < 0x7f800000u)),
+          magnitude_part4 < 0x7f800000u);
+      let magnitude = magnitude_choice2 & 0x7fffffffu;
+      let value = magnitude_choice2 | ((d ^ magnitude_part2) & 0x80000000u);
       bits[bits_part + lane] = select(value, 0x7fffffffu, magnitude > 0x7f800000u);
     }
   }
@@ -1444,7 +1450,8 @@ fn narrowcast_widen_f16_value_bits(bits: u32) -> u32 {
 }
 
 fn load_values(index: u32) -> u32 {
-  let bits = narrowcast_widen_f16_value_bits(load_src(index / 2u) >> (index % 2u * 16u));
+  let shift = (index & 1u) << 4u;
+  let bits = narrowcast_widen_f16_value_bits(load_src(index >> 1u) >> shift);
   return bits;
 }
 `,
@@ -1463,7 +1470,8 @@ fn narrowcast_widen_bf16_value_bits(bits: u32) -> u32 {
 }
 
 fn load_values(index: u32) -> u32 {
-  let bits = narrowcast_widen_bf16_value_bits(load_src(index / 2u) >> (index % 2u * 16u));
+  let shift = (index & 1u) << 4u;
+  let bits = narrowcast_widen_bf16_value_bits(load_src(index >> 1u) >> shift);
   return bits;
 }
 `,
@@ -1507,7 +1515,7 @@ fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index / 2u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -1536,7 +1544,7 @@ fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index / 2u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -1659,14 +1667,14 @@ fn gguf_q4_k_own_dequantize(thread: u32) {
   let value_part2 = bitcast<u32>(f32(bitcast<i32>(s)));
   let value_part3 = value_part2 & 0x7fffffffu;
   let value_part4 = max(value_part, value_part3);
-  let value_bits = select(select(value_part4, 0x7fffffffu, min(value_part, value_part3) == 0u),
+  let value_choice = select(select(value_part4, 0x7fffffffu, min(value_part, value_part3) == 0u),
       gguf_q4_k_own_mul_exactly(select(0u, value_part, value_part < 0x7f800000u),
-      select(0u, value_part3, value_part3 < 0x7f800000u)), value_part4 < 0x7f800000u) |
-      ((d ^ value_part2) & 0x80000000u);
-  let value_part5 = value_bits & 0x7fffffffu;
+      select(0u, value_part3, value_part3 < 0x7f800000u)), value_part4 < 0x7f800000u);
+  let value_part5 = value_choice & 0x7fffffffu;
   let q_sum = d_at + ((j >> 1u) << 3u);
   let q_part = (j & 1u) << 2u;
-  let value_choice = select(0u, value_part5, value_part5 < 0x7f800000u);
+  let value_choice2 = select(0u, value_part5, value_part5 < 0x7f800000u);
+  let value_bits = value_choice | ((d ^ value_part2) & 0x80000000u);
   let dmin = gguf_q4_k_own_decode_f16_bits(d_stored >> 16u);
   let value_part6 = dmin & 0x7fffffffu;
   let m = ((load_blocks(d_at + k + 2u) >> (s_shift + (k << 2u))) & 0xfu) +
@@ -1685,7 +1693,7 @@ fn gguf_q4_k_own_dequantize(thread: u32) {
     let value_part13 = max(value_part5, value_part12);
     let value = gguf_q4_k_own_add_f32(
         select(select(value_part13, 0x7fffffffu, min(value_part5, value_part12) == 0u),
-        gguf_q4_k_own_mul_exactly(value_choice,
+        gguf_q4_k_own_mul_exactly(value_choice2,
         select(0u, value_part12, value_part12 < 0x7f800000u)), value_part13 < 0x7f800000u) |
         ((value_bits ^ value_part11) & 0x80000000u), value_part10);
     let magnitude = value & 0x7fffffffu;
@@ -1720,11 +1728,11 @@ fn gguf_q6_k_own_dequantize(thread: u32) {
   let d_part = (thread >> 3u) * 105u;
   let d = gguf_q6_k_own_decode_f16_bits(
       (load_blocks((d_part >> 1u) + 52u) >> ((d_part & 1u) << 4u)) & 0xffffu);
-  let value_part = d & 0x7fffffffu;
+  let magnitude_part = d & 0x7fffffffu;
   let s_sum = (thread & 0x7u) + d_part;
   let s_stored = load_blocks((s_sum >> 1u) + 48u);
   let s_part = (s_sum & 1u) << 4u;
-  let value_choice = select(0u, value_part, value_part < 0x7f800000u);
+  let magnitude_choice = select(0u, magnitude_part, magnitude_part < 0x7f800000u);
   let low_part = (thread & 0x7u) >> 2u;
   let low_sum = ((thread & 1u) << 3u) + (low_part << 4u);
   let low_part2 = (thread >> 3u) * 210u;
@@ -1733,28 +1741,30 @@ fn gguf_q6_k_own_dequantize(thread: u32) {
   let high_part2 = (thread & 0x3u) << 1u;
   for (var lane = 0u; lane < 32u; lane++) {
     let s = (((s_stored >> (s_part + ((lane >> 4u) << 3u))) & 0xffu) ^ 0x80u) - 128u;
-    let value_part2 = bitcast<u32>(f32(bitcast<i32>(s)));
-    let value_part3 = value_part2 & 0x7fffffffu;
-    let value_part4 = max(value_part, value_part3);
-    let value_bits = select(select(value_part4, 0x7fffffffu, min(value_part, value_part3) == 0u),
-        gguf_q6_k_own_mul_exactly(value_choice,
-        select(0u, value_part3, value_part3 < 0x7f800000u)), value_part4 < 0x7f800000u) |
-        ((d ^ value_part2) & 0x80000000u);
-    let value_part5 = value_bits & 0x7fffffffu;
+    let magnitude_part2 = bitcast<u32>(f32(bitcast<i32>(s)));
+    let magnitude_part3 = magnitude_part2 & 0x7fffffffu;
+    let magnitude_part4 = max(magnitude_part, magnitude_part3);
+    let magnitude_choice2 = select(
+        select(magnitude_part4, 0x7fffffffu, min(magnitude_part, magnitude_part3) == 0u),
+        gguf_q6_k_own_mul_exactly(magnitude_choice,
+        select(0u, magnitude_part3, magnitude_part3 < 0x7f800000u)), magnitude_part4 < 0x7f800000u);
+    let magnitude_part5 = magnitude_choice2 & 0x7fffffffu;
     let low_sum2 = low_part2 + lane;
     let low_part4 = low_sum2 >> 2u;
     let low_part5 = (low_sum2 & 0x3u) << 3u;
     let low = (load_blocks(low_sum + low_part4) >> (low_part3 + low_part5)) & 0xfu;
     let high = (load_blocks(high_part + low_part4 + 32u) >> (high_part2 + low_part5)) & 0x3u;
     let q = low + (high << 4u);
-    let value_part6 = bitcast<u32>(f32(bitcast<i32>(q - 32u)));
-    let value_part7 = value_part6 & 0x7fffffffu;
-    let value_part8 = max(value_part5, value_part7);
-    let value = select(select(value_part8, 0x7fffffffu, min(value_part5, value_part7) == 0u),
-        gguf_q6_k_own_mul_exactly(select(0u, value_part5, value_part5 < 0x7f800000u),
-        select(0u, value_part7, value_part7 < 0x7f800000u)), value_part8 < 0x7f800000u) |
-        ((value_bits ^ value_part6) & 0x80000000u);
-    let magnitude = value & 0x7fffffffu;
+    let magnitude_part6 = bitcast<u32>(f32(bitcast<i32>(q - 32u)));
+    let magnitude_part7 = magnitude_part6 & 0x7fffffffu;
+    let magnitude_part8 = max(magnitude_part5, magnitude_part7);
+    let magnitude_choice3 = select(
+        select(magnitude_part8, 0x7fffffffu, min(magnitude_part5, magnitude_part7) == 0u),
+        gguf_q6_k_own_mul_exactly(select(0u, magnitude_part5, magnitude_part5 < 0x7f800000u),
+        select(0u, magnitude_part7, magnitude_part7 < 0x7f800000u)), magnitude_part8 < 0x7f800000u);
+    let magnitude = magnitude_choice3 & 0x7fffffffu;
+    let value = magnitude_choice3 |
+        (((magnitude_choice2 | ((d ^ magnitude_part2) & 0x80000000u)) ^ magnitude_part6) & 0x80000000u);
     store_values(values_part + lane, select(value, 0x7fffffffu, magnitude > 0x7f800000u));
   }
 }
@@ -1785,20 +1795,21 @@ fn gguf_iq4_nl_own_dequantize(thread: u32) {
   let values_part = thread << 5u;
   let d = gguf_iq4_nl_own_decode_f16_bits(
       (load_blocks((thread * 9u) >> 1u) >> (((thread * 9u) & 1u) << 4u)) & 0xffffu);
-  let value_part = d & 0x7fffffffu;
+  let magnitude_part = d & 0x7fffffffu;
   let q_part = thread * 18u;
-  let value_choice = select(0u, value_part, value_part < 0x7f800000u);
+  let magnitude_choice = select(0u, magnitude_part, magnitude_part < 0x7f800000u);
   for (var lane = 0u; lane < 32u; lane++) {
     let q_sum = q_part + (lane & 0xfu) + 2u;
     let q = (load_blocks(q_sum >> 2u) >> (((lane >> 4u) << 2u) + ((q_sum & 0x3u) << 3u))) & 0xfu;
-    let value_part2 = bitcast<u32>(f32(bitcast<i32>(gguf_iq4_nl_own_levels_table[q] - 127u)));
-    let value_part3 = value_part2 & 0x7fffffffu;
-    let value_part4 = max(value_part, value_part3);
-    let value = select(select(value_part4, 0x7fffffffu, min(value_part, value_part3) == 0u),
-        gguf_iq4_nl_own_mul_exactly(value_choice,
-        select(0u, value_part3, value_part3 < 0x7f800000u)), value_part4 < 0x7f800000u) |
-        ((d ^ value_part2) & 0x80000000u);
-    let magnitude = value & 0x7fffffffu;
+    let magnitude_part2 = bitcast<u32>(f32(bitcast<i32>(gguf_iq4_nl_own_levels_table[q] - 127u)));
+    let magnitude_part3 = magnitude_part2 & 0x7fffffffu;
+    let magnitude_part4 = max(magnitude_part, magnitude_part3);
+    let magnitude_choice2 = select(
+        select(magnitude_part4, 0x7fffffffu, min(magnitude_part, magnitude_part3) == 0u),
+        gguf_iq4_nl_own_mul_exactly(magnitude_choice,
+        select(0u, magnitude_part3, magnitude_part3 < 0x7f800000u)), magnitude_part4 < 0x7f800000u);
+    let magnitude = magnitude_choice2 & 0x7fffffffu;
+    let value = magnitude_choice2 | ((d ^ magnitude_part2) & 0x80000000u);
     store_values(values_part + lane, select(value, 0x7fffffffu, magnitude > 0x7f800000u));
   }
 }
@@ -1904,20 +1915,21 @@ fn awq_int4_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32, count:
     let q = (load_qweight(q_part4 + (q_part5 * q_part2)) >> q_shift) & 0xfu;
     let z_part = q_part5 >> 7u;
     let z = (load_qzeros(q_part4 + (z_part * q_part2)) >> q_shift) & 0xfu;
-    let value_part = bitcast<u32>(f32(bitcast<i32>(q - z)));
-    let value_part2 = value_part & 0x7fffffffu;
-    let value_part3 = z_part * rows;
-    let value_sum = q_part6 + (value_part3 & 1u);
-    let value_part4 = awq_int4_own_decode_f16_bits(
-        (load_scales((q_part3 >> 1u) + (value_part3 >> 1u) + (value_sum >> 1u)) >> (
-        (value_sum & 1u) << 4u)) & 0xffffu);
-    let value_part5 = value_part4 & 0x7fffffffu;
-    let value_part6 = max(value_part2, value_part5);
-    let value = select(select(value_part6, 0x7fffffffu, min(value_part2, value_part5) == 0u),
-        awq_int4_own_mul_exactly(select(0u, value_part2, value_part2 < 0x7f800000u),
-        select(0u, value_part5, value_part5 < 0x7f800000u)), value_part6 < 0x7f800000u) |
-        ((value_part ^ value_part4) & 0x80000000u);
-    let magnitude = value & 0x7fffffffu;
+    let magnitude_part = bitcast<u32>(f32(bitcast<i32>(q - z)));
+    let magnitude_part2 = magnitude_part & 0x7fffffffu;
+    let magnitude_part3 = z_part * rows;
+    let magnitude_sum = q_part6 + (magnitude_part3 & 1u);
+    let magnitude_part4 = awq_int4_own_decode_f16_bits(
+        (load_scales((q_part3 >> 1u) + (magnitude_part3 >> 1u) + (magnitude_sum >> 1u)) >> (
+        (magnitude_sum & 1u) << 4u)) & 0xffffu);
+    let magnitude_part5 = magnitude_part4 & 0x7fffffffu;
+    let magnitude_part6 = max(magnitude_part2, magnitude_part5);
+    let magnitude_choice = select(
+        select(magnitude_part6, 0x7fffffffu, min(magnitude_part2, magnitude_part5) == 0u),
+        awq_int4_own_mul_exactly(select(0u, magnitude_part2, magnitude_part2 < 0x7f800000u),
+        select(0u, magnitude_part5, magnitude_part5 < 0x7f800000u)), magnitude_part6 < 0x7f800000u);
+    let magnitude = magnitude_choice & 0x7fffffffu;
+    let value = magnitude_choice | ((magnitude_part ^ magnitude_part4) & 0x80000000u);
     store_values(values_sum, select(value, 0x7fffffffu, magnitude > 0x7f800000u));
   }
 }
@@ -1990,20 +2002,14 @@ fn load_src(at: u32) -> u32 {
   return src_words[this_job.src.start + min(at, this_job.src.last)];
 }
 
-fn merge_weight(at: u32, word: u32) {
+// Threads share words, so each adds its bits to a tensor that starts as zeros.
+fn store_weight(at: u32, word: u32) {
   atomicOr(&weight_words[this_job.weight.start + at], word);
 }
 
-fn store_weight(at: u32, word: u32) {
-  merge_weight(at, word);
-}
-
-fn merge_weight_scale_inv(at: u32, word: u32) {
-  atomicOr(&weight_scale_inv_words[this_job.weight_scale_inv.start + at], word);
-}
-
+// Threads share words, so each adds its bits to a tensor that starts as zeros.
 fn store_weight_scale_inv(at: u32, word: u32) {
-  merge_weight_scale_inv(at, word);
+  atomicOr(&weight_scale_inv_words[this_job.weight_scale_inv.start + at], word);
 }
 `;
 
@@ -2081,16 +2087,22 @@ fn fp8_block128_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   for (var at = thread; at < at_part7; at += 128u) {
     let x_part = at / at_part6;
     let x = load_values(at_part5 + (at - (x_part * at_part6)) + ((at_part3 + x_part) * cols));
-    amax_here = max(amax_here, x & 0x7fffffffu);
+    let magnitude4 = x & 0x7fffffffu;
+    amax_here = max(amax_here, magnitude4);
   }
   var amax = amax_here;
   for (var turn = 0u; turn < 7u; turn++) {
     amax = max(amax, exchange_in_team(amax, 1u << turn));
   }
-  let fitted = fp8_block128_own_decode_f32_bits(fp8_block128_own_div_f32(amax, 0x43e00000u));
-  let magnitude = fitted & 0x7fffffffu;
+  let magnitude = fp8_block128_own_div_f32(amax, 0x43e00000u) & 0x7fffffffu;
+  let fitted = fp8_block128_own_decode_f32_bits(
+      select(fp8_block128_own_div_f32(amax, 0x43e00000u), 0x7fffffffu, magnitude > 0x7f800000u));
+  let magnitude2 = fitted & 0x7fffffffu;
+  let magnitude_choice = select(fitted, 0x34000000u, (fitted == 0u || magnitude2 == 0u) &&
+      magnitude2 <= 0x7f800000u);
+  let magnitude3 = magnitude_choice & 0x7fffffffu;
   let d_code = fp8_block128_own_decode_f32_bits(
-      select(fitted, 0x34000000u, (fitted == 0u || magnitude == 0u) && magnitude <= 0x7f800000u));
+      select(magnitude_choice, 0x7fffffffu, magnitude3 > 0x7f800000u));
   let weight_part = at_part4 << 5u;
   for (var at = thread; at < at_part7; at += 128u) {
     let weight_scale_inv_part = at / at_part6;
@@ -2100,9 +2112,14 @@ fn fp8_block128_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
     let weight_part3 = at - (weight_scale_inv_part * at_part6);
     let weight_sum = (weight_part2 & 0x3u) + (weight_part3 & 0x3u);
     let x = load_values(at_part5 + weight_part3 + weight_part2);
+    let magnitude_part = fp8_block128_own_div_f32(x, d_code);
+    let magnitude4 = magnitude_part & 0x7fffffffu;
+    let magnitude_part2 = fp8_block128_own_decode_f32_bits(
+        select(magnitude_part, 0x7fffffffu, magnitude4 > 0x7f800000u));
+    let magnitude5 = magnitude_part2 & 0x7fffffffu;
     let q_code = fp8_block128_own_encode_e4m3_bits(
-        fp8_block128_own_decode_f32_bits(fp8_block128_own_div_f32(x, d_code)));
-    merge_weight(weight_part + (weight_part2 >> 2u) + (weight_part3 >> 2u) + (weight_sum >> 2u),
+        select(magnitude_part2, 0x7fffffffu, magnitude5 > 0x7f800000u));
+    store_weight(weight_part + (weight_part2 >> 2u) + (weight_part3 >> 2u) + (weight_sum >> 2u),
         q_code << ((weight_sum & 0x3u) << 3u));
   }
 }

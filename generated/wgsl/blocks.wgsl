@@ -103,10 +103,9 @@ fn mxfp8_e4m3_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
   var bits: array<u32, 4>;
   let factor = mxfp8_e4m3_factor(scale);
   bits[0u] = mxfp8_e4m3_decode(word, factor);
-  let bits_part = mxfp8_e4m3_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
+  bits[1u] = mxfp8_e4m3_decode(word >> 8u, factor);
+  bits[2u] = mxfp8_e4m3_decode(word >> 16u, factor);
+  bits[3u] = mxfp8_e4m3_decode(word >> 24u, factor);
   return bits;
 }
 
@@ -241,10 +240,9 @@ fn mxfp8_e5m2_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
   var bits: array<u32, 4>;
   let factor = mxfp8_e5m2_factor(scale);
   bits[0u] = mxfp8_e5m2_decode(word, factor);
-  let bits_part = mxfp8_e5m2_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
+  bits[1u] = mxfp8_e5m2_decode(word >> 8u, factor);
+  bits[2u] = mxfp8_e5m2_decode(word >> 16u, factor);
+  bits[3u] = mxfp8_e5m2_decode(word >> 24u, factor);
   return bits;
 }
 
@@ -617,14 +615,13 @@ fn mxfp4_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
   var bits: array<u32, 8>;
   let factor = mxfp4_factor(scale);
   bits[0u] = mxfp4_decode(word, factor);
-  let bits_part = mxfp4_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
-  bits[4u] = bits_part;
-  bits[5u] = bits_part;
-  bits[6u] = bits_part;
-  bits[7u] = bits_part;
+  bits[1u] = mxfp4_decode(word >> 4u, factor);
+  bits[2u] = mxfp4_decode(word >> 8u, factor);
+  bits[3u] = mxfp4_decode(word >> 12u, factor);
+  bits[4u] = mxfp4_decode(word >> 16u, factor);
+  bits[5u] = mxfp4_decode(word >> 20u, factor);
+  bits[6u] = mxfp4_decode(word >> 24u, factor);
+  bits[7u] = mxfp4_decode(word >> 28u, factor);
   return bits;
 }
 
@@ -769,10 +766,9 @@ fn mxint8_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
   var bits: array<u32, 4>;
   let factor = mxint8_factor(scale);
   bits[0u] = mxint8_decode(word, factor);
-  let bits_part = mxint8_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
+  bits[1u] = mxint8_decode(word >> 8u, factor);
+  bits[2u] = mxint8_decode(word >> 16u, factor);
+  bits[3u] = mxint8_decode(word >> 24u, factor);
   return bits;
 }
 
@@ -991,14 +987,13 @@ fn nvfp4_decode_word_bits(word: u32, scale: u32, tensor_scale: u32) -> array<u32
   var bits: array<u32, 8>;
   let factor = nvfp4_factor(scale, tensor_scale);
   bits[0u] = nvfp4_decode(word, factor);
-  let bits_part = nvfp4_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
-  bits[4u] = bits_part;
-  bits[5u] = bits_part;
-  bits[6u] = bits_part;
-  bits[7u] = bits_part;
+  bits[1u] = nvfp4_decode(word >> 4u, factor);
+  bits[2u] = nvfp4_decode(word >> 8u, factor);
+  bits[3u] = nvfp4_decode(word >> 12u, factor);
+  bits[4u] = nvfp4_decode(word >> 16u, factor);
+  bits[5u] = nvfp4_decode(word >> 20u, factor);
+  bits[6u] = nvfp4_decode(word >> 24u, factor);
+  bits[7u] = nvfp4_decode(word >> 28u, factor);
   return bits;
 }
 
@@ -1135,14 +1130,13 @@ fn gguf_mxfp4_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
   var bits: array<u32, 8>;
   let factor = gguf_mxfp4_factor(scale);
   bits[0u] = gguf_mxfp4_decode(word, factor);
-  let bits_part = gguf_mxfp4_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
-  bits[4u] = bits_part;
-  bits[5u] = bits_part;
-  bits[6u] = bits_part;
-  bits[7u] = bits_part;
+  bits[1u] = gguf_mxfp4_decode(word >> 8u, factor);
+  bits[2u] = gguf_mxfp4_decode(word >> 16u, factor);
+  bits[3u] = gguf_mxfp4_decode(word >> 24u, factor);
+  bits[4u] = gguf_mxfp4_decode(word >> 4u, factor);
+  bits[5u] = gguf_mxfp4_decode(word >> 12u, factor);
+  bits[6u] = gguf_mxfp4_decode(word >> 20u, factor);
+  bits[7u] = gguf_mxfp4_decode(word >> 28u, factor);
   return bits;
 }
 
@@ -1290,10 +1284,9 @@ fn gguf_q8_0_decode_word_bits(word: u32, scale: u32) -> array<u32, 4> {
   var bits: array<u32, 4>;
   let factor = gguf_q8_0_factor(scale);
   bits[0u] = gguf_q8_0_decode(word, factor);
-  let bits_part = gguf_q8_0_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
+  bits[1u] = gguf_q8_0_decode(word >> 8u, factor);
+  bits[2u] = gguf_q8_0_decode(word >> 16u, factor);
+  bits[3u] = gguf_q8_0_decode(word >> 24u, factor);
   return bits;
 }
 
@@ -1438,14 +1431,13 @@ fn gguf_q4_0_decode_word_bits(word: u32, scale: u32) -> array<u32, 8> {
   var bits: array<u32, 8>;
   let factor = gguf_q4_0_factor(scale);
   bits[0u] = gguf_q4_0_decode(word, factor);
-  let bits_part = gguf_q4_0_decode(0u, factor);
-  bits[1u] = bits_part;
-  bits[2u] = bits_part;
-  bits[3u] = bits_part;
-  bits[4u] = bits_part;
-  bits[5u] = bits_part;
-  bits[6u] = bits_part;
-  bits[7u] = bits_part;
+  bits[1u] = gguf_q4_0_decode(word >> 8u, factor);
+  bits[2u] = gguf_q4_0_decode(word >> 16u, factor);
+  bits[3u] = gguf_q4_0_decode(word >> 24u, factor);
+  bits[4u] = gguf_q4_0_decode(word >> 4u, factor);
+  bits[5u] = gguf_q4_0_decode(word >> 12u, factor);
+  bits[6u] = gguf_q4_0_decode(word >> 20u, factor);
+  bits[7u] = gguf_q4_0_decode(word >> 28u, factor);
   return bits;
 }
 

@@ -42,13 +42,15 @@ fn gguf_q4_k_decode_block_bits(words: array<u32, 36>) -> array<u32, 256> {
     let value_part3 = bitcast<u32>(f32(bitcast<i32>(s)));
     let value_part4 = value_part3 & 0x7fffffffu;
     let value_part5 = max(value_part, value_part4);
-    let value_bits = select(select(value_part5, 0x7fffffffu, min(value_part, value_part4) == 0u),
+    let value_choice3 = select(select(value_part5, 0x7fffffffu,
+        min(value_part, value_part4) == 0u),
         checkpoints_mul_exactly(value_choice, select(0u, value_part4, value_part4 < 0x7f800000u)),
-        value_part5 < 0x7f800000u) | ((d ^ value_part3) & 0x80000000u);
-    let value_part6 = value_bits & 0x7fffffffu;
+        value_part5 < 0x7f800000u);
+    let value_part6 = value_choice3 & 0x7fffffffu;
     let q_part = (run >> 1u) << 3u;
     let q_part2 = (run & 1u) << 2u;
-    let value_choice3 = select(0u, value_part6, value_part6 < 0x7f800000u);
+    let value_choice4 = select(0u, value_part6, value_part6 < 0x7f800000u);
+    let value_bits = value_choice3 | ((d ^ value_part3) & 0x80000000u);
     let m = ((stored[k + 2u] >> (s_shift + (k << 2u))) & 0xfu) +
         (((m_stored >> s_shift2) & 0x3u) << 4u);
     let value_part7 = bitcast<u32>(f32(bitcast<i32>(m)));
@@ -65,7 +67,7 @@ fn gguf_q4_k_decode_block_bits(words: array<u32, 36>) -> array<u32, 256> {
       let value_part13 = max(value_part6, value_part12);
       let value = checkpoints_add_f32(
           select(select(value_part13, 0x7fffffffu, min(value_part6, value_part12) == 0u),
-          checkpoints_mul_exactly(value_choice3,
+          checkpoints_mul_exactly(value_choice4,
           select(0u, value_part12, value_part12 < 0x7f800000u)), value_part13 < 0x7f800000u) |
           ((value_bits ^ value_part11) & 0x80000000u), value_part10);
       let magnitude = value & 0x7fffffffu;
@@ -101,36 +103,40 @@ fn gguf_q6_k_decode_block_bits(words: array<u32, 53>) -> array<u32, 256> {
   var stored = words;
   var bits: array<u32, 256>;
   let d = checkpoints_decode_f16_bits(stored[52u] & 0xffffu);
-  let value_part = d & 0x7fffffffu;
-  let value_choice = select(0u, value_part, value_part < 0x7f800000u);
+  let magnitude_part = d & 0x7fffffffu;
+  let magnitude_choice = select(0u, magnitude_part, magnitude_part < 0x7f800000u);
   for (var run = 0u; run < 16u; run++) {
     let bits_part = run << 4u;
     let s = (((stored[(run >> 2u) + 48u] >> ((run & 0x3u) << 3u)) & 0xffu) ^ 0x80u) - 128u;
-    let value_part2 = bitcast<u32>(f32(bitcast<i32>(s)));
-    let value_part3 = value_part2 & 0x7fffffffu;
-    let value_part4 = max(value_part, value_part3);
-    let value_bits = select(select(value_part4, 0x7fffffffu, min(value_part, value_part3) == 0u),
-        checkpoints_mul_exactly(value_choice, select(0u, value_part3, value_part3 < 0x7f800000u)),
-        value_part4 < 0x7f800000u) | ((d ^ value_part2) & 0x80000000u);
-    let value_part5 = value_bits & 0x7fffffffu;
+    let magnitude_part2 = bitcast<u32>(f32(bitcast<i32>(s)));
+    let magnitude_part3 = magnitude_part2 & 0x7fffffffu;
+    let magnitude_part4 = max(magnitude_part, magnitude_part3);
+    let magnitude_choice2 = select(
+        select(magnitude_part4, 0x7fffffffu, min(magnitude_part, magnitude_part3) == 0u),
+        checkpoints_mul_exactly(magnitude_choice,
+        select(0u, magnitude_part3, magnitude_part3 < 0x7f800000u)), magnitude_part4 < 0x7f800000u);
+    let magnitude_part5 = magnitude_choice2 & 0x7fffffffu;
     let low_sum = ((run & 0x3u) << 2u) + ((run >> 3u) << 4u);
     let low_part = ((run >> 2u) & 1u) << 2u;
     let high_sum = ((run >> 3u) << 3u) + ((run & 1u) << 2u);
     let high_part = ((run >> 1u) & 0x3u) << 1u;
-    let value_choice2 = select(0u, value_part5, value_part5 < 0x7f800000u);
+    let magnitude_choice3 = select(0u, magnitude_part5, magnitude_part5 < 0x7f800000u);
+    let value_bits = magnitude_choice2 | ((d ^ magnitude_part2) & 0x80000000u);
     for (var lane = 0u; lane < 16u; lane++) {
       let low_part2 = (lane & 0x3u) << 3u;
       let low = (stored[low_sum + (lane >> 2u)] >> (low_part + low_part2)) & 0xfu;
       let high = (stored[high_sum + (lane >> 2u) + 32u] >> (high_part + low_part2)) & 0x3u;
       let q = low + (high << 4u);
-      let value_part6 = bitcast<u32>(f32(bitcast<i32>(q - 32u)));
-      let value_part7 = value_part6 & 0x7fffffffu;
-      let value_part8 = max(value_part5, value_part7);
-      let value = select(select(value_part8, 0x7fffffffu, min(value_part5, value_part7) == 0u),
-          checkpoints_mul_exactly(value_choice2,
-          select(0u, value_part7, value_part7 < 0x7f800000u)), value_part8 < 0x7f800000u) |
-          ((value_bits ^ value_part6) & 0x80000000u);
-      let magnitude = value & 0x7fffffffu;
+      let magnitude_part6 = bitcast<u32>(f32(bitcast<i32>(q - 32u)));
+      let magnitude_part7 = magnitude_part6 & 0x7fffffffu;
+      let magnitude_part8 = max(magnitude_part5, magnitude_part7);
+      let magnitude_choice4 = select(
+          select(magnitude_part8, 0x7fffffffu, min(magnitude_part5, magnitude_part7) == 0u),
+          checkpoints_mul_exactly(magnitude_choice3,
+          select(0u, magnitude_part7, magnitude_part7 < 0x7f800000u)),
+          magnitude_part8 < 0x7f800000u);
+      let magnitude = magnitude_choice4 & 0x7fffffffu;
+      let value = magnitude_choice4 | ((value_bits ^ magnitude_part6) & 0x80000000u);
       bits[bits_part + lane] = select(value, 0x7fffffffu, magnitude > 0x7f800000u);
     }
   }
@@ -160,21 +166,23 @@ fn gguf_iq4_nl_decode_block_bits(words: array<u32, 5>) -> array<u32, 32> {
   var stored = words;
   var bits: array<u32, 32>;
   let d = checkpoints_decode_f16_bits(stored[0u] & 0xffffu);
-  let value_part = d & 0x7fffffffu;
-  let value_choice = select(0u, value_part, value_part < 0x7f800000u);
+  let magnitude_part = d & 0x7fffffffu;
+  let magnitude_choice = select(0u, magnitude_part, magnitude_part < 0x7f800000u);
   for (var run = 0u; run < 2u; run++) {
     let bits_part = run << 4u;
     let q_part = run << 2u;
     for (var lane = 0u; lane < 16u; lane++) {
       let q = (stored[(lane + 2u) >> 2u] >> (q_part + (((lane + 2u) & 0x3u) << 3u))) & 0xfu;
-      let value_part2 = bitcast<u32>(f32(bitcast<i32>(checkpoints_levels_table[q] - 127u)));
-      let value_part3 = value_part2 & 0x7fffffffu;
-      let value_part4 = max(value_part, value_part3);
-      let value = select(select(value_part4, 0x7fffffffu, min(value_part, value_part3) == 0u),
-          checkpoints_mul_exactly(value_choice,
-          select(0u, value_part3, value_part3 < 0x7f800000u)), value_part4 < 0x7f800000u) |
-          ((d ^ value_part2) & 0x80000000u);
-      let magnitude = value & 0x7fffffffu;
+      let magnitude_part2 = bitcast<u32>(f32(bitcast<i32>(checkpoints_levels_table[q] - 127u)));
+      let magnitude_part3 = magnitude_part2 & 0x7fffffffu;
+      let magnitude_part4 = max(magnitude_part, magnitude_part3);
+      let magnitude_choice2 = select(
+          select(magnitude_part4, 0x7fffffffu, min(magnitude_part, magnitude_part3) == 0u),
+          checkpoints_mul_exactly(magnitude_choice,
+          select(0u, magnitude_part3, magnitude_part3 < 0x7f800000u)),
+          magnitude_part4 < 0x7f800000u);
+      let magnitude = magnitude_choice2 & 0x7fffffffu;
+      let value = magnitude_choice2 | ((d ^ magnitude_part2) & 0x80000000u);
       bits[bits_part + lane] = select(value, 0x7fffffffu, magnitude > 0x7f800000u);
     }
   }

@@ -2603,7 +2603,7 @@ fn ue4m3_last_word(index: u32) -> u32 {
 
 // An element's code, from its first and last words.
 fn ue4m3_get(words: vec2<u32>, index: u32) -> u32 {
-  let shift = ((index & 0x1fu) * 7u) & 0x1fu;
+  let shift = (index * 7u) & 0x1fu;
   return ((words.x >> shift) | ((words.y << 1u) << (31u - shift))) & 0x7fu;
 }
 
@@ -2611,7 +2611,7 @@ fn ue4m3_get(words: vec2<u32>, index: u32) -> u32 {
 // since they may be the same one. Invocations that share words must not store them: each applies
 // `words ^ ue4m3_set(words, index, code)` with atomicXor.
 fn ue4m3_set(words: vec2<u32>, index: u32, code: u32) -> vec2<u32> {
-  let shift = ((index & 0x1fu) * 7u) & 0x1fu;
+  let shift = (index * 7u) & 0x1fu;
   let clean = code & 0x7fu;
   let others = words.x & ((0x7fu << shift) ^ 0xffffffffu);
   let later_others = words.y & ((0x3fu >> (31u - shift)) ^ 0xffffffffu);
@@ -3631,7 +3631,7 @@ fn e3m2_last_word(index: u32) -> u32 {
 
 // An element's code, from its first and last words.
 fn e3m2_get(words: vec2<u32>, index: u32) -> u32 {
-  let shift = ((index & 0xfu) * 6u) & 0x1fu;
+  let shift = (index * 6u) & 0x1fu;
   return ((words.x >> shift) | ((words.y << 1u) << (31u - shift))) & 0x3fu;
 }
 
@@ -3639,7 +3639,7 @@ fn e3m2_get(words: vec2<u32>, index: u32) -> u32 {
 // since they may be the same one. Invocations that share words must not store them: each applies
 // `words ^ e3m2_set(words, index, code)` with atomicXor.
 fn e3m2_set(words: vec2<u32>, index: u32, code: u32) -> vec2<u32> {
-  let shift = ((index & 0xfu) * 6u) & 0x1fu;
+  let shift = (index * 6u) & 0x1fu;
   let clean = code & 0x3fu;
   let others = words.x & ((0x3fu << shift) ^ 0xffffffffu);
   let later_others = words.y & ((0x1fu >> (31u - shift)) ^ 0xffffffffu);
@@ -4166,7 +4166,7 @@ fn e2m3_last_word(index: u32) -> u32 {
 
 // An element's code, from its first and last words.
 fn e2m3_get(words: vec2<u32>, index: u32) -> u32 {
-  let shift = ((index & 0xfu) * 6u) & 0x1fu;
+  let shift = (index * 6u) & 0x1fu;
   return ((words.x >> shift) | ((words.y << 1u) << (31u - shift))) & 0x3fu;
 }
 
@@ -4174,7 +4174,7 @@ fn e2m3_get(words: vec2<u32>, index: u32) -> u32 {
 // since they may be the same one. Invocations that share words must not store them: each applies
 // `words ^ e2m3_set(words, index, code)` with atomicXor.
 fn e2m3_set(words: vec2<u32>, index: u32, code: u32) -> vec2<u32> {
-  let shift = ((index & 0xfu) * 6u) & 0x1fu;
+  let shift = (index * 6u) & 0x1fu;
   let clean = code & 0x3fu;
   let others = words.x & ((0x3fu << shift) ^ 0xffffffffu);
   let later_others = words.y & ((0x1fu >> (31u - shift)) ^ 0xffffffffu);

@@ -39,9 +39,9 @@ const scratch = scratchFolder();
 let runs = 0;
 
 /** Each test's outcome, by its backend's title. */
-function runGolden(changes, env) {
+function runGolden(changes, env, output = files) {
   const root = join(scratch, `run ${runs++}`);
-  writeFiles(root, new Map([...files, ...Object.entries(changes)]));
+  writeFiles(root, new Map([...output, ...Object.entries(changes)]));
   const report = join(root, "report.json");
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${report}`];
   const { status, stderr } = spawnSync(
@@ -52,7 +52,9 @@ function runGolden(changes, env) {
       encoding: "utf8",
     },
   );
-  const tests = JSON.parse(readFileSync(report, "utf8")).testResults[0].assertionResults;
+  const tests = JSON.parse(readFileSync(report, "utf8")).testResults.flatMap(
+    ({ assertionResults }) => assertionResults,
+  );
   const titled = (wanted) =>
     tests.filter((each) => each.status === wanted).map((each) => each.fullName);
   return {
@@ -114,6 +116,46 @@ describeBackend({ name: "sanitizers" }, "the sanitizers", () => {
     expect(stderr).toContain("shift exponent 32 is too large");
   });
 });
+
+const PARTIAL = `
+conversions:
+  - { name: one, from: f32, to: e4m3, only: scalar, scaled: true }
+  - { name: few, from: f32, to: e2m1, only: vector, widths: [2] }
+  - { name: many, from: f16, to: e5m2, only: array, scaled: true }
+  - { name: launched, from: f32, to: e5m2, only: kernel, scaled: true }
+blocks:
+  - { name: written, extends: nvfp4, only: quantize }
+  - { name: decoded, extends: gguf_q4_0, only: dequantize }
+  - { name: inner, extends: gguf_iq4_nl, only: reader }
+  - { name: tiled, extends: fp8_block128, params: { group: 4 }, only: quantize }
+`;
+
+const ONE_TARGET = {
+  ts: { names: "decoded few many many_amax one tiled written", mark: /WebAssembly\./ },
+  wgsl: { names: "decoded few inner launched launched_amax one tiled written", mark: /GPUDevice/ },
+  cuda: { names: "decoded few inner many many_amax one tiled written", mark: /#include/ },
+};
+
+for (const [target, { names }] of Object.entries(ONE_TARGET)) {
+  describeBackend({ name: target === "ts" ? "js" : target }, `the target ${target} alone`, () => {
+    test("has only its own runners, and tests the forms that `only` leaves", async () => {
+      const output = await generate([{ path: "some #1.yaml", text: PARTIAL }], {
+        targets: [target],
+      });
+      const support = [...output].filter(([path]) => path.startsWith("test/support/"));
+      const present = Object.entries(ONE_TARGET).filter(([, { mark }]) =>
+        support.some(([, text]) => mark.test(text)),
+      );
+      expect(present.map(([name]) => name)).toEqual([target]);
+
+      const { status, stderr, passed } = runGolden({}, { NARROWCAST_SKIP: "sanitizers" }, output);
+      expect(status, stderr).toBe(0);
+      const subjects = passed.map((title) => title.split(" ").at(-1));
+      const plain = new Set(subjects.filter((name) => !/^(golden_|nvcc)/.test(name)));
+      expect([...plain].sort().join(" ")).toBe(names);
+    });
+  });
+}
 
 describe("a missing tool", () => {
   const noPrograms = { PATH: "", CXX: "g++" };

@@ -5,8 +5,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cacheFolder } from "./driver.ts";
-import { run } from "./programs.ts";
+import { cacheFolder, run } from "./programs.ts";
 
 /** A build that has lain unused this long is removed. */
 const KEPT_MS = 7 * 24 * 3600 * 1000;

@@ -2,9 +2,8 @@
 
 /** Provides a software Vulkan driver, for machines without a GPU. */
 import * as fs from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { isOnPath, run } from "./programs.ts";
+import { cacheFolder, isOnPath, run } from "./programs.ts";
 
 export interface Driver {
   readonly loader: string;
@@ -13,11 +12,6 @@ export interface Driver {
 
 const SWIFTSHADER_FILES = ["libvulkan.so.1", "vk_swiftshader_icd.json", "libvk_swiftshader.so"];
 const BROWSER_FOLDERS = ["/usr/lib/chromium", "/usr/lib64/chromium-browser", "/opt/google/chrome"];
-
-export function cacheFolder(): string {
-  const { NARROWCAST_CACHE, XDG_CACHE_HOME } = process.env;
-  return NARROWCAST_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "narrowcast");
-}
 
 /** Takes one that is already here, else fetches one into the cache. Nothing else is changed. */
 export async function provideDriver(): Promise<Driver> {

@@ -76,6 +76,41 @@ export async function dispatch(
   return bytes;
 }
 
+export function storageBuffer(device: GPUDevice, bytes: Uint8Array): GPUBuffer {
+  const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC;
+  const buffer = device.createBuffer({ size: bytes.length, usage, mappedAtCreation: true });
+  new Uint8Array(buffer.getMappedRange()).set(bytes);
+  buffer.unmap();
+  return buffer;
+}
+
+/** Submits what `record` records, and gives the buffer's bytes, or rejects with WebGPU's error. */
+export async function readAfter(
+  device: GPUDevice,
+  buffer: GPUBuffer,
+  record: (encoder: GPUCommandEncoder) => void,
+): Promise<Uint8Array<ArrayBuffer>> {
+  const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+  const copy = device.createBuffer({ size: buffer.size, usage });
+  let report: Promise<GPUError | null>;
+  device.pushErrorScope("validation");
+  try {
+    const encoder = device.createCommandEncoder();
+    record(encoder);
+    encoder.copyBufferToBuffer(buffer, 0, copy, 0, buffer.size);
+    device.queue.submit([encoder.finish()]);
+  } finally {
+    report = device.popErrorScope();
+  }
+  const error = await report;
+  if (error) throw new Error(error.message);
+
+  await copy.mapAsync(GPUMapMode.READ);
+  const bytes = new Uint8Array(copy.getMappedRange()).slice();
+  copy.destroy();
+  return bytes;
+}
+
 async function openDevice(): Promise<GPUDevice> {
   const own = await globalThis.navigator?.gpu?.requestAdapter();
   if (own) return own.requestDevice();

@@ -3,7 +3,13 @@
 /** Runs the outside programs that the tests need. */
 import { execFile, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
+
+export function cacheFolder(): string {
+  const { NARROWCAST_CACHE, XDG_CACHE_HOME } = process.env;
+  return NARROWCAST_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "narrowcast");
+}
 
 export function isOnPath(program: string): boolean {
   const folders = (process.env["PATH"] ?? "").split(delimiter);

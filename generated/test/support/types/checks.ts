@@ -3,8 +3,8 @@
 /** Judges a backend's results for one type. */
 import { arrayLayout, readCode, writeCodes } from "../layout.ts";
 import { noise, randomWords } from "../random.ts";
-import { elementCount, isBinary, wordsOf } from "./suite.ts";
-import type { Access, NumberType, Operation, TypeSession, TypeSubject, Writes } from "./suite.ts";
+import { elementCount, isBinary, wordsOf } from "./subject.ts";
+import type { Access, NumberType, Operation, TypeSession, TypeSubject, Writes } from "./subject.ts";
 
 export function hex(value: number | bigint): string {
   return `0x${value.toString(16)}`;
@@ -23,7 +23,7 @@ function noisyInputs(type: NumberType, { name, inputs }: Operation): Uint32Array
   return words;
 }
 
-export async function checkOperations(session: TypeSession, type: TypeSubject): Promise<void> {
+export async function checkOperations(session: Omit<TypeSession, "check">, type: TypeSubject): Promise<void> {
   const operations = type.operations().filter(({ name }) => session.has(name));
   const calls = operations.map((each) => ({ name: each.name, inputs: noisyInputs(type, each) }));
   const outputs = await session.apply(type, calls);
@@ -96,4 +96,15 @@ export async function checkAccess(access: Access, type: NumberType, seed: number
   if (codes) expectSame(label, "element", codes, codesIn(type, bytes));
   const written = await access.write(type, bytes, writes);
   expectSame(label, "byte", written, afterWrites(type, bytes, writes));
+}
+
+export function withCheck(session: Omit<TypeSession, "check">): TypeSession {
+  return {
+    ...session,
+    async check(type) {
+      await checkOperations(session, type);
+      for (const [seed, access] of session.accesses.entries()) await checkAccess(access, type, seed);
+      session.checkMore?.(type);
+    },
+  };
 }
