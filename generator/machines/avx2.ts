@@ -120,6 +120,7 @@ export const AVX2: InstructionSet = {
     const helper = bytes === 16 ? refer("store_whole") : `${refer("store_joined")}<${bytes}>`;
     return [`${call(helper, address(parts[0]!), value)};`];
   },
+  prefetch: ({ pointer, offset }) => `${call(refer("prefetch"), spell(pointer), offset)};`,
 
   exchange: (distance, words) =>
     distance < 4

@@ -20,6 +20,8 @@ import {
   type Registers,
 } from "./instruction-set.ts";
 
+const LINE_BYTES = 64;
+
 /** One value of every element of a group, as an expression for each register. */
 export interface Lanes {
   readonly bits: LaneBits;
@@ -120,6 +122,12 @@ export class SimdFrame implements Registers {
 
   store(parts: readonly Address[], bytes: number, value: string): void {
     this.#statements.push(...this.machine.store(parts, bytes, value, this));
+  }
+
+  /** Asks for the bytes that lie `distance` after an address, once for each line of the cache. */
+  prefetch({ pointer, offset }: Address, distance: number): void {
+    if (this.machine.prefetch && offset % LINE_BYTES === 0)
+      this.#statements.push(this.machine.prefetch({ pointer, offset: offset + distance }));
   }
 
   /** From memory's order of elements to the order in which the frame computes, or back. */

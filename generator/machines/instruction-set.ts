@@ -51,6 +51,8 @@ export interface InstructionSet {
   /** Each part takes `bytes` bytes at its own address. No other byte is touched. */
   load(parts: readonly Address[], bytes: number): string;
   store(parts: readonly Address[], bytes: number, value: string, registers: Registers): string[];
+  /** A statement that brings a line into the cache. The address may lie beyond its array. */
+  prefetch?(address: Address): string;
 
   /** Gives each word the one whose number differs from its own in the bit `distance`. */
   exchange(distance: number, words: string): string;

@@ -21,6 +21,7 @@ import { loadStrips, placeInStep, STRIP, type Period } from "./strips.ts";
 
 /** Its values and words stay in the nearest cache. */
 const LARGEST_BATCH = 4096;
+const BATCHES_AHEAD = 2;
 
 export interface SimdKernel {
   readonly function: KernelFunction;
@@ -326,8 +327,14 @@ export class Batch {
         strips(leaf.read),
       );
     if (leaf?.kind === "parameter") return body.parameter(name);
-    if (leaf?.kind === "x")
-      return frame.bound(name, 32, (at) => body.load(kernel.values, this.start.plus(distance(at))));
+    if (leaf?.kind === "x") {
+      return frame.bound(name, 32, (at) => {
+        const value = this.start.plus(distance(at));
+        // A search only waits for memory, so a later batch's values are fetched during this work.
+        frame.prefetch(body.address(kernel.values, value), BATCHES_AHEAD * 4 * layout.size);
+        return body.load(kernel.values, value);
+      });
+    }
     if (leaf?.kind === "distance") {
       const { constant, multiples } = this.start.plus(distance(0));
       const base = frame.uniform(kernel.pin("distance", new Linear(kernel.graph, 0, multiples)));
