@@ -167,7 +167,6 @@ export function fp8Block128Quantize(
     longestSide: 2147483648,
     mostValues: 2147483648,
     sizes: fp8Block128Sizes,
-    checkShape: fp8Block128CheckStores,
   };
   return quantizeMatrix(layout, fp8Block128QuantizeSerial, src, options);
 }
@@ -182,7 +181,6 @@ export function fp8Block128Dequantize<Format extends ValueFormat = "f32">(
     longestSide: 2147483648,
     mostValues: 2147483648,
     sizes: fp8Block128Sizes,
-    checkShape: fp8Block128CheckShape,
   };
   const decoder = {
     kernel: fp8Block128DequantizeSerial,
@@ -621,7 +619,7 @@ interface MatrixLayout {
   readonly mostValues: number;
   /** Each tensor's bytes, and then the count of the quantiser's groups. */
   sizes(rows: number, cols: number): number[];
-  checkShape(rows: number, cols: number): number;
+  checkShape?(rows: number, cols: number): number;
   readonly checkData?: (...parameters: never[]) => number;
 }
 
@@ -652,7 +650,7 @@ function checkMatrix(
   const firstRow = checkWhole("firstRow", options.firstRow ?? 0, rows);
   const rowCount = checkWhole("rowCount", options.rowCount ?? rows - firstRow, rows - firstRow);
   const isEmpty = rows * cols === 0;
-  const stray = isEmpty ? undefined : layout.keys[layout.checkShape(rows, cols) - 1];
+  const stray = !isEmpty && layout.checkShape && layout.keys[layout.checkShape(rows, cols) - 1];
   if (stray)
     throw new RangeError(
       `this format cannot have ${rows} rows of ${cols}: some values would lie outside ${stray}`,
@@ -1303,7 +1301,7 @@ function awqInt4Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function awqInt4CheckShape(rows: number, _cols: number): number {
+function awqInt4CheckShape(rows: number): number {
   if (((rows + 7) >>> 3) - 1 >= rows >>> 3) {
     return 1;
   }
@@ -1392,10 +1390,6 @@ function fp8Block128Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function fp8Block128CheckStores(_rows: number, _cols: number): number {
-  return 0;
-}
-
 /**
  * Converts f32 to f32, with no rounding needed.
  *
@@ -1469,10 +1463,6 @@ function fp8Block128DequantizeSerial(
       }
     }
   }
-}
-
-function fp8Block128CheckShape(_rows: number, _cols: number): number {
-  return 0;
 }
 
 /**

@@ -749,7 +749,7 @@ interface MatrixLayout {
   readonly mostValues: number;
   /** Each tensor's bytes, and then the count of the quantiser's groups. */
   sizes(rows: number, cols: number): number[];
-  checkShape(rows: number, cols: number): number;
+  checkShape?(rows: number, cols: number): number;
   readonly checkData?: (...parameters: never[]) => number;
 }
 
@@ -780,7 +780,7 @@ function checkMatrix(
   const firstRow = checkWhole("firstRow", options.firstRow ?? 0, rows);
   const rowCount = checkWhole("rowCount", options.rowCount ?? rows - firstRow, rows - firstRow);
   const isEmpty = rows * cols === 0;
-  const stray = isEmpty ? undefined : layout.keys[layout.checkShape(rows, cols) - 1];
+  const stray = !isEmpty && layout.checkShape && layout.keys[layout.checkShape(rows, cols) - 1];
   if (stray)
     throw new RangeError(
       `this format cannot have ${rows} rows of ${cols}: some values would lie outside ${stray}`,
@@ -2352,7 +2352,7 @@ function awqInt4Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function awqInt4CheckShape(rows: number, _cols: number): number {
+function awqInt4CheckShape(rows: number): number {
   if (((rows + 7) >>> 3) - 1 >= rows >>> 3) {
     return 1;
   }
@@ -2379,23 +2379,14 @@ function fp8Block128Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function fp8Block128CheckStores(_rows: number, _cols: number): number {
-  return 0;
-}
-
 function fp8Block128QuantizeLayout(): MatrixLayout {
   const layout = {
     keys: ["weight", "weight_scale_inv"],
     longestSide: 2147483648,
     mostValues: 2147483648,
     sizes: fp8Block128Sizes,
-    checkShape: fp8Block128CheckStores,
   };
   return layout;
-}
-
-function fp8Block128CheckShape(_rows: number, _cols: number): number {
-  return 0;
 }
 
 function fp8Block128DequantizeLayout(): MatrixLayout {
@@ -2404,7 +2395,6 @@ function fp8Block128DequantizeLayout(): MatrixLayout {
     longestSide: 2147483648,
     mostValues: 2147483648,
     sizes: fp8Block128Sizes,
-    checkShape: fp8Block128CheckShape,
   };
   return layout;
 }

@@ -156,19 +156,15 @@ function hazardsFor(formula: MatrixFormula, kind: CheckKind): Hazard[] {
   );
 }
 
-export function checksData(formula: MatrixFormula): boolean {
-  return hazardsFor(formula, "data").length > 0;
-}
-
 /**
  * Takes `rows` and `cols`, after the tensors if it checks their data. Gives 0, or one more than the
- * number of a tensor that some place lies outside of.
+ * number of a tensor that some place lies outside of. There is none if no place can.
  */
 export function checkKernel(
   formula: MatrixFormula,
   kind: CheckKind,
   dialect: Dialect,
-): KernelFunction {
+): KernelFunction | undefined {
   const kernel = new ShapeKernel(formula, dialect, kind === "data" ? formula.tensors : []);
   const { rows, cols } = kernel.shape;
   const tested = new Set<object>();
@@ -193,7 +189,8 @@ export function checkKernel(
     along("r", rows, (r) => along("c", cols, (c) => refuse(holds(kernel.at(r, c)), tensor)));
   }
   kernel.return(0);
-  return kernel.finish();
+  const check = kernel.finish();
+  return check.body.length > 1 ? check : undefined;
 }
 
 /** From `rows` and `cols` to each tensor's bytes and then, if the format is written, the count of its groups. */

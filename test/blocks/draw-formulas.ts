@@ -120,7 +120,8 @@ function drawRecord(dice) {
   const names = dice.pick(["dzq", "qzd", "zqd"]);
   const fields = Object.fromEntries([...names].map((name) => [name, makers[name]()]));
   const rest = drawValue(dice, code, ["i"]);
-  if (dice.oneIn(2)) {
+  const isWritten = dice.oneIn(2);
+  if (isWritten) {
     rest.quantize = drawQuantizer(dice, code, { values: group }, "i");
   } else if (dice.oneIn(2)) {
     // A field whose place the data gives.

@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { BLOCK_LAYOUTS, BLOCK_PACKINGS, SCALE_RULES } from "../../generator/model/block.ts";
 import { ROUNDINGS } from "../../generator/model/conversion.ts";
 import { NAN_ENCODINGS } from "../../generator/model/format.ts";
+import { isShorthand } from "../../generator/model/formula/shorthand.ts";
+import { builtInBlocks } from "../../generator/spec/built-in.ts";
 import { loadSpecs, SpecError } from "../../generator/spec/index.ts";
 
 const between = (min, max) => fc.noBias(fc.integer({ min, max }));
@@ -81,4 +83,9 @@ export function drawBlocks(seed, count) {
   const formats = Object.assign({}, ...drawn.map(({ spec }) => spec.formats));
   const text = JSON.stringify({ formats, blocks: drawn.flatMap(({ spec }) => spec.blocks) });
   return { text, blocks: drawn.map(({ block }) => block) };
+}
+
+/** The built-in formats that have a scale rule. */
+export function builtInShorthands() {
+  return Array.from(builtInBlocks().values(), ({ block }) => block).filter(isShorthand);
 }

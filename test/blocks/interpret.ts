@@ -19,7 +19,7 @@ export function interpret(block, method) {
     return (...inputs) => run(inputs)[0];
   };
   const run = Object.fromEntries(
-    Object.entries(blockPrograms(block, method)).map(([name, each]) => [name, scalar(each)]),
+    Object.entries(blockPrograms(block, method)).map(([name, each]) => [name, scalar(each())]),
   );
   return {
     tensorScale: (amax) => floatOf(scalar(tensorScaleProgram(block))(bitsOf(amax))),

@@ -1,15 +1,14 @@
 import { expect, test } from "vitest";
 import { blockInputs, storedBlocks } from "../../generator/reference/block-inputs.ts";
 import { dequantizeBlock, quantizeBlock } from "../../generator/reference/blocks.ts";
-import { builtInBlocks } from "../../generator/spec/built-in.ts";
-import { drawBlocks } from "./draw.ts";
+import { builtInShorthands, drawBlocks } from "./draw.ts";
 import { interpret, METHODS } from "./interpret.ts";
 
 const TENSOR_SCALE = Math.fround(0.0127);
 
 const { blocks } = drawBlocks(Number(process.env.NARROWCAST_SEED ?? 1), 40);
 
-test.each([...builtInBlocks(), ...blocks])("$name matches the reference", (whole) => {
+test.each([...builtInShorthands(), ...blocks])("$name matches the reference", (whole) => {
   const block = { ...whole, size: 8 };
   const inputs = [...blockInputs(block)];
   for (const run of METHODS.map((method) => interpret(block, method))) {

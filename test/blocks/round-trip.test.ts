@@ -3,10 +3,9 @@ import { describe, expect, test } from "vitest";
 import { SCALE_RULES } from "../../generator/model/block.ts";
 import { dyadicToNumber, extent, hasInfinity, unitExponent } from "../../generator/model/format.ts";
 import { quantizeBlock } from "../../generator/reference/blocks.ts";
-import { builtInBlocks } from "../../generator/spec/built-in.ts";
 import { loadSpecs } from "../../generator/spec/index.ts";
 import { Dice } from "../support/draw.ts";
-import { drawBlocks } from "./draw.ts";
+import { builtInShorthands, drawBlocks } from "./draw.ts";
 import { floatOf, interpret, METHODS } from "./interpret.ts";
 
 const SEED = Number(process.env.NARROWCAST_SEED ?? 1);
@@ -85,7 +84,7 @@ function magnitudes(dice) {
 }
 
 const blocks = [
-  ...builtInBlocks(),
+  ...builtInShorthands(),
   ...loadSpecs([{ path: "ends.yaml", text: SPEC }])[0].blocks,
   ...drawBlocks(SEED, Number(process.env.RUNS ?? 25)).blocks,
 ];
@@ -139,7 +138,7 @@ function isExcused({ scaleRule, element, scale }, amax, reach) {
 }
 
 describe("a tensor scale that the caller gives", () => {
-  const nvfp4 = builtInBlocks().find(({ name }) => name === "nvfp4");
+  const nvfp4 = builtInShorthands().find(({ name }) => name === "nvfp4");
   test.for([
     [1e-44, 3e-42],
     [1e-39, 6e-37],

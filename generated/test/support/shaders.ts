@@ -8,7 +8,10 @@ import type { Exports } from "./modules.ts";
 import type { Backend, Files, Runner, Session } from "./suite.ts";
 
 /** The generated WGSL with a test's own bindings and entry points. */
-export function compileBeside({ folder, stem }: Files, ...code: string[]): Promise<GPUShaderModule> {
+export function compileBeside(
+  { folder, stem }: Files,
+  ...code: string[]
+): Promise<GPUShaderModule> {
   const source = readFileSync(join(folder, "wgsl", `${stem}.wgsl`), "utf8");
   return compileShader([source, ...code].join("\n"));
 }

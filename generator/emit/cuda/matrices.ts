@@ -1,6 +1,6 @@
 /** A matrix format's host functions and launchers. */
 import type { Direction } from "../../kernels/frame.ts";
-import { checkKernel, checksData, sizesKernel, type CheckKind } from "../../kernels/shape.ts";
+import { checkKernel, sizesKernel, type CheckKind } from "../../kernels/shape.ts";
 import type { MatrixFormula } from "../../model/formula/formula.ts";
 import { decodedPerThread, teamEncoder, threadDecoder, WARP } from "../../schedule/gpu.ts";
 import { serialKernel } from "../../schedule/serial.ts";
@@ -17,14 +17,11 @@ function contextOf(
 ): { name: string; tensors: string[]; isQuantize: boolean } {
   const isQuantize = direction === "quantize";
   const tensors = formula.tensors.map(({ name }) => name);
-  const check = (kind: CheckKind): string =>
-    declareKernel(
-      file,
-      `${formula.name}_check_${kind}`,
-      "host",
-      () => checkKernel(formula, kind, file.host),
-      formula,
-    );
+  const check = (kind: CheckKind): string | undefined => {
+    const kernel = checkKernel(formula, kind, file.host);
+    const name = `${formula.name}_check_${kind}`;
+    return kernel && declareKernel(file, name, "host", () => kernel, formula);
+  };
   const context = {
     name: `${formula.name}_${direction}`,
     tensors,
@@ -45,7 +42,7 @@ function contextOf(
       formula,
     ),
     checkShape: check(isQuantize ? "stores" : "shape"),
-    checkData: !isQuantize && checksData(formula) && check("data"),
+    checkData: !isQuantize && check("data"),
   };
   return context;
 }

@@ -1,7 +1,8 @@
 /** A block format in TypeScript. */
 import { tensorScaleProgram } from "../../algorithms/blocks/index.ts";
+import { withoutIdleEnd, type KernelFunction } from "../../ir/kernel/function.ts";
 import type { Direction } from "../../kernels/frame.ts";
-import { checkKernel, checksData, sizesKernel, spansKernel } from "../../kernels/shape.ts";
+import { checkKernel, sizesKernel, spansKernel, type CheckKind } from "../../kernels/shape.ts";
 import { entryKey } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
 import { hasForm, isRecord, shorthandOf, takesTensorScale } from "../../model/formula/formula.ts";
@@ -39,20 +40,17 @@ export function matrixContext(
 ): object {
   const name = camelCase(formula.name);
   const keys = formula.tensors.map(({ key }) => JSON.stringify(key));
-  const check = (kind: "shape" | "data" | "stores"): string =>
-    declareKernel(
-      file,
-      `${name}Check${pascalCase(kind)}`,
-      () => checkKernel(formula, kind, file.dialect),
-      formula,
-    );
+  const declare = (end: string, kernel: KernelFunction | undefined): string | undefined =>
+    kernel && declareKernel(file, name + end, () => withoutIdleEnd(kernel), formula);
+  const check = (kind: CheckKind): string | undefined =>
+    declare(`Check${pascalCase(kind)}`, checkKernel(formula, kind, file.dialect));
   return {
     keys: `[${keys.join(", ")}]`,
     keyType: keys.join(" | "),
     limits: formula.extent,
-    sizes: declareKernel(file, `${name}Sizes`, () => sizesKernel(formula, file.dialect), formula),
+    sizes: declare("Sizes", sizesKernel(formula, file.dialect)),
     checkShape: check(direction === "quantize" ? "stores" : "shape"),
-    checkData: direction === "dequantize" && checksData(formula) && check("data"),
+    checkData: direction === "dequantize" && check("data"),
   };
 }
 

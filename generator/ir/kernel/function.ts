@@ -100,6 +100,13 @@ export function touchedBy({ body }: KernelFunction): Set<Argument> {
   return new Set([...direct, ...nodes, ...nodes.flatMap(({ source }) => source?.buffer ?? [])]);
 }
 
+/** Leaves out the last parameters if they go unused, for a language whose callers may still pass them. */
+export function withoutIdleEnd(kernel: KernelFunction): KernelFunction {
+  const touched = touchedBy(kernel);
+  const last = kernel.parameters.findLastIndex((parameter) => touched.has(parameter));
+  return { ...kernel, parameters: kernel.parameters.slice(0, last + 1) };
+}
+
 /** What it returns: a word, a local array, or nothing. */
 export function resultOf({ body }: KernelFunction): Argument | undefined {
   return statementsOf(body).findLast((statement) => statement.kind === "return")?.value;

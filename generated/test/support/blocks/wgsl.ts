@@ -30,7 +30,9 @@ export const wgsl = wgslRunner({
           verifyResult(subject, trial, label, result);
         }
         // Each run of a decoder makes a pipeline, which is slow on a software driver.
-        const read = trials.find((each) => each.direction === "dequantize" && each.format === "f32");
+        const read = trials.find(
+          (each) => each.direction === "dequantize" && each.format === "f32",
+        );
         for (const unit of unitsOf(subject)) await checkDecoder(module, subject, unit, read!);
       },
     };

@@ -14,7 +14,10 @@ export function argumentsOf(format: BlockFormat, trial: BlockCase): [unknown, ob
   const { count, tensorScale, seed, startIndex } = trial;
   const options = { format: trial.format, count, seed, startIndex };
   if (trial.direction === "quantize") {
-    return [valueArray(trial.values, trial.format), trial.findsScale ? options : { ...options, tensorScale }];
+    return [
+      valueArray(trial.values, trial.format),
+      trial.findsScale ? options : { ...options, tensorScale },
+    ];
   }
   const stored = storedOf(trial.stored);
   if (!format.hasTensorScale) return [stored, options];

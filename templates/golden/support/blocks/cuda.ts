@@ -136,7 +136,9 @@ function deviceProgram(suite: Suite<BlockSubject>): string {
   const kernels = suite.subjects
     .filter((block) => has(block, "reader"))
     .map(
-      (block) => `__global__ void golden_use_${block.name}(const unsigned char* bytes, float* value) {
+      (
+        block,
+      ) => `__global__ void golden_use_${block.name}(const unsigned char* bytes, float* value) {
   *value = tested::${block.name}_decode_block(bytes${scaleArguments(block, "bytes[0]", "*value")})[0];
 }`,
     );

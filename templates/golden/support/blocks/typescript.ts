@@ -26,9 +26,7 @@ function check(exports: Exports, format: BlockFormat, trial: BlockCase): void {
   verifyResult(format, trial, label, exports[label]!(input, options));
 
   const used = trial.stored.map(({ length }) => noise(length));
-  const dst = isQuantize
-    ? storedOf(used)
-    : valueArray(noise(trial.values.length), trial.format);
+  const dst = isQuantize ? storedOf(used) : valueArray(noise(trial.values.length), trial.format);
   exports[label]!(input, { ...options, dst });
   verifyBlocks(
     format,

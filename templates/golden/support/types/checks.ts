@@ -21,7 +21,10 @@ function noisyInputs(type: NumberType, { name, inputs }: Operation): Uint32Array
   return words;
 }
 
-export async function checkOperations(session: Omit<TypeSession, "check">, type: TypeSubject): Promise<void> {
+export async function checkOperations(
+  session: Omit<TypeSession, "check">,
+  type: TypeSubject,
+): Promise<void> {
   const operations = type.operations().filter(({ name }) => session.has(name));
   const calls = operations.map((each) => ({ name: each.name, inputs: noisyInputs(type, each) }));
   const outputs = await session.apply(type, calls);
@@ -101,7 +104,8 @@ export function withCheck(session: Omit<TypeSession, "check">): TypeSession {
     ...session,
     async check(type) {
       await checkOperations(session, type);
-      for (const [seed, access] of session.accesses.entries()) await checkAccess(access, type, seed);
+      for (const [seed, access] of session.accesses.entries())
+        await checkAccess(access, type, seed);
       session.checkMore?.(type);
     },
   };
