@@ -3,6 +3,10 @@
 // SPDX-License-Identifier: MIT
 #ifndef NARROWCAST_BLOCKS_AA3F10A351_CUH
 #define NARROWCAST_BLOCKS_AA3F10A351_CUH
+#ifdef __CUDACC_RTC__  // It warns of every function that a program leaves unused.
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress declared_but_not_referenced
+#endif
 // Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
 #if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
 #include <immintrin.h>
@@ -8661,5 +8665,8 @@ using own::gguf_q4_0_dequantize_launch;
 #endif
 #endif
 }
+#ifdef __CUDACC_RTC__
+#pragma nv_diagnostic pop
+#endif
 namespace narrowcast { using namespace ::narrowcast_internal::blocks_aa3f10a351::exports; }
 #endif  // NARROWCAST_BLOCKS_AA3F10A351_CUH

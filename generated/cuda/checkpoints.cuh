@@ -3,6 +3,10 @@
 // SPDX-License-Identifier: MIT
 #ifndef NARROWCAST_CHECKPOINTS_DE56A690D7_CUH
 #define NARROWCAST_CHECKPOINTS_DE56A690D7_CUH
+#ifdef __CUDACC_RTC__  // It warns of every function that a program leaves unused.
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress declared_but_not_referenced
+#endif
 // Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
 #if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
 #include <immintrin.h>
@@ -2920,5 +2924,8 @@ using own::fp8_block128_dequantize_launch;
 #endif
 #endif
 }
+#ifdef __CUDACC_RTC__
+#pragma nv_diagnostic pop
+#endif
 namespace narrowcast { using namespace ::narrowcast_internal::checkpoints_de56a690d7::exports; }
 #endif  // NARROWCAST_CHECKPOINTS_DE56A690D7_CUH

@@ -3,6 +3,10 @@
 // SPDX-License-Identifier: MIT
 #ifndef NARROWCAST_FLOAT16_6FC5F4DB33_CUH
 #define NARROWCAST_FLOAT16_6FC5F4DB33_CUH
+#ifdef __CUDACC_RTC__  // It warns of every function that a program leaves unused.
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress declared_but_not_referenced
+#endif
 // Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
 #if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
 #include <immintrin.h>
@@ -4763,5 +4767,8 @@ using own::tf32_to_f32_launch;
 #endif
 #endif
 }
+#ifdef __CUDACC_RTC__
+#pragma nv_diagnostic pop
+#endif
 namespace narrowcast { using namespace ::narrowcast_internal::float16_6fc5f4db33::exports; }
 #endif  // NARROWCAST_FLOAT16_6FC5F4DB33_CUH

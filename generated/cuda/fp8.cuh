@@ -3,6 +3,10 @@
 // SPDX-License-Identifier: MIT
 #ifndef NARROWCAST_FP8_0F4ECB51F2_CUH
 #define NARROWCAST_FP8_0F4ECB51F2_CUH
+#ifdef __CUDACC_RTC__  // It warns of every function that a program leaves unused.
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress declared_but_not_referenced
+#endif
 // Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
 #if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
 #include <immintrin.h>
@@ -6129,5 +6133,8 @@ using own::e5m2fnuz_to_f32_launch;
 #endif
 #endif
 }
+#ifdef __CUDACC_RTC__
+#pragma nv_diagnostic pop
+#endif
 namespace narrowcast { using namespace ::narrowcast_internal::fp8_0f4ecb51f2::exports; }
 #endif  // NARROWCAST_FP8_0F4ECB51F2_CUH

@@ -3,6 +3,10 @@
 // SPDX-License-Identifier: MIT
 #ifndef NARROWCAST_INTEGERS_9ABB052629_CUH
 #define NARROWCAST_INTEGERS_9ABB052629_CUH
+#ifdef __CUDACC_RTC__  // It warns of every function that a program leaves unused.
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress declared_but_not_referenced
+#endif
 // Host arrays use AVX2 where the compiler is told to. NARROWCAST_PORTABLE turns that off.
 #if defined(__AVX2__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(NARROWCAST_PORTABLE)
 #include <immintrin.h>
@@ -3819,5 +3823,8 @@ using own::i64_to_f32_launch;
 #endif
 #endif
 }
+#ifdef __CUDACC_RTC__
+#pragma nv_diagnostic pop
+#endif
 namespace narrowcast { using namespace ::narrowcast_internal::integers_9abb052629::exports; }
 #endif  // NARROWCAST_INTEGERS_9ABB052629_CUH

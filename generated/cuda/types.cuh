@@ -3,6 +3,10 @@
 // SPDX-License-Identifier: MIT
 #ifndef NARROWCAST_TYPES_31CA924BF7_CUH
 #define NARROWCAST_TYPES_31CA924BF7_CUH
+#ifdef __CUDACC_RTC__  // It warns of every function that a program leaves unused.
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress declared_but_not_referenced
+#endif
 #ifdef __CUDACC__
 #define NARROWCAST_INLINE __host__ __device__ __forceinline__
 #else
@@ -9873,5 +9877,8 @@ using own::u4_is_zero, own::u4_sign_field, own::u4_next_up, own::u4_next_down, o
 using u4_t = numbers_5da20f0681::number<numbers_5da20f0681::traits_of_u4_t_f3da5201b4>;
 #endif
 }
+#ifdef __CUDACC_RTC__
+#pragma nv_diagnostic pop
+#endif
 namespace narrowcast { using namespace ::narrowcast_internal::types_31ca924bf7::exports; }
 #endif  // NARROWCAST_TYPES_31CA924BF7_CUH

@@ -39,8 +39,8 @@ describe("a planted fault", () => {
   const cuda = RUNNERS.blocks.cuda.on(sanitized);
   const plants = [
     [ts.plainJs, "ts/scratch.ts", /(function mxfp4Encode\([^]*?return )/, "$1 1 ^ "],
-    [wgsl, "webgpu/scratch.ts", /let code = mxfp4_scale\(extreme\)/, "$& ^ 1u"],
-    [cuda, "cuda/scratch.cuh", /(unsigned offset\(unsigned index\) \{[^]*?return )/, "$1 4u ^ "],
+    [wgsl, "webgpu/scratch.ts", /let scale = mxfp4_scale\(amax\)/, "$& ^ 1u"],
+    [cuda, "cuda/scratch.cuh", /scale = mxfp4_block::scale\(amax, 0u\)/g, "$& ^ 1u"],
   ];
   for (const [backend, file, place, fault] of plants) {
     describeBackend(backend, backend.title, () => {

@@ -18,7 +18,7 @@ const names = loadSpecs([{ path: "checkpoints.yaml", text: shipped }])[0].blocks
   ({ name }) => name,
 );
 const index = (hasSharedData ? readSharedJson(`${FOLDER}/index.json`).cases : []).filter(
-  ({ entry }) => names.includes(entry.extends),
+  ({ entry }) => names.includes(entry?.extends),
 );
 
 /** Files with the same entry share its code. */

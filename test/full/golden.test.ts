@@ -120,7 +120,7 @@ describeBackend({ name: "sanitizers" }, "the sanitizers", () => {
 const PARTIAL = `
 conversions:
   - { name: one, from: f32, to: e4m3, only: scalar, scaled: true }
-  - { name: few, from: f32, to: e2m1, only: vector, widths: [2] }
+  - { name: few, from: f32, to: e2m1, only: vector, width: 2 }
   - { name: many, from: f16, to: e5m2, only: array, scaled: true }
   - { name: launched, from: f32, to: e5m2, only: kernel, scaled: true }
 blocks:

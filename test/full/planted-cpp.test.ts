@@ -62,6 +62,11 @@ const atomicSet = {
 
 const narrow = conversion("from: f32, to: e4m3");
 const widen = conversion("from: e4m3, to: f32");
+// Its codes share bytes, so they are merged into what is there.
+const nibbleTiles = block(
+  '{ name: tiles, extends: fp8_block128, tensors: { weight: "e2m1[rows][cols]" } }',
+  "matrices",
+);
 const WRONG = /gave 0x|wrong bits|has the (scales|elements|blocks|values)/;
 const OVERRUN = /AddressSanitizer: heap-buffer-overflow/;
 
@@ -82,9 +87,9 @@ const PLANTS = [
   [hopper, "shared memory that is too small", narrow, "staged[is_direct ? 1u : vectors]", "staged[is_direct ? 1u : vectors - 1u]", OVERRUN],
   [hopper, "work on the default stream", narrow, "arguments, 0u, stream)", "arguments, 0u, nullptr)", /default stream/],
   [ampere, "a shuffle left out", block("mxfp4"), "turn < 2u", "turn < 1u", WRONG],
-  [ampere, "a shuffle after some lanes have left", block("mxfp4"), "unsigned amax = amax_here;", "if (is_owner == 0u) return; $&", /a shuffle reads a lane/],
+  [ampere, "a shuffle after some lanes have left", block("mxfp4"), "unsigned amax = amax_here;", "if (values.count <= thread << 3u) return; $&", /a shuffle reads a lane/],
   [ampere, "a store in place of atomicMax", amax, /atomicMax\((.*), largest\)/, "*$1 = largest", /amax gave/],
-  [ampere, "a matrix's tensors that are not cleared", block("fp8_block128", "matrices"), /cudaMemsetAsync\((\w+), 0,/g, "cudaMemsetAsync($1, 1,", /word \d+ has the weight/],
+  [ampere, "a matrix's tensors that are not cleared", nibbleTiles, /cudaMemsetAsync\((\w+), 0,/g, "cudaMemsetAsync($1, 1,", /word \d+ has the weight/],
   [cudaHost, "a shape that is not refused", block("awq_int4", "matrices"), /if \(awq_int4_check_shape.*/, "", /was taken/],
   [ampere, "an atomicCAS that is not tried again", atomicSet, "seen = atomicCAS(", "atomicCAS(", /atomic_set/],
   [fastMathAvx2, "a guard that keeps the rounding", narrow, "set(0x1f80u)", "set(0x1f80u | (saved_ & 0x6000u))", WRONG],

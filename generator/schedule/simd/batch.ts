@@ -63,7 +63,9 @@ export class Body {
       ...[...byte.multiples].map(([{ id }, factor]) => `${id}*${factor}`).sort(),
     ].join();
     if (!this.#pointers.has(key)) {
-      const constant = Math.min(byte.constant, 0);
+      // A pointer's own offset is unsigned, so one that is subtracted from must start at a real address.
+      const falls = [...byte.multiples.values()].some((factor) => factor < 0);
+      const constant = falls ? byte.constant : Math.min(byte.constant, 0);
       const pointer = this.#kernel.pointer(
         joinName(name, "here"),
         buffer,
