@@ -6,7 +6,7 @@ import type { Module } from "../link/module.ts";
 import type { Cast, Conversion } from "../model/conversion.ts";
 import { BINARY32, sameEncoding } from "../model/format.ts";
 import type { StepName } from "../model/formula/term.ts";
-import { snakeCase } from "../model/names.ts";
+import { snakeCase, snakeVariable } from "../model/names.ts";
 import { isKeyword } from "../model/reserved.ts";
 import type { Externals } from "../print/function.ts";
 import { call, type Code } from "../print/syntax.ts";
@@ -63,7 +63,7 @@ export function externalsOf(module: object, lowering: Lowering): Externals {
 /** A function's variables must not hide a helper, nor what helpers' names are made from. */
 export function reservedIn(module: Pick<Module, "has">): (name: string) => boolean {
   return (name) => {
-    const snake = snakeCase(name);
+    const snake = snakeVariable(name);
     return (
       isKeyword(snake) ||
       isFrameName(name) ||

@@ -33,7 +33,7 @@ import type {
   TermOf,
   Variable,
 } from "../model/formula/term.ts";
-import { camelCase } from "../model/names.ts";
+import { variableName } from "../model/names.ts";
 import {
   compareFloats,
   exactnessOf,
@@ -114,7 +114,7 @@ const storedTable = remembered(
       type === "float" ? Number(floatBits(entry)) : entry - least,
     );
     return {
-      buffer: { name: camelCase(name), unit: 32, place: "table", isWritten: false, entries: words },
+      buffer: { name, unit: 32, place: "table", isWritten: false, entries: words },
       least,
     };
   },
@@ -194,7 +194,7 @@ export class Evaluator {
   #named(term: Term, value: Value): Value {
     const { lo, hi } = this.#bounds(term);
     const known = value instanceof Linear ? value.within(lo, hi) : value;
-    if (term.name) (known instanceof Linear ? known.word() : known).named(camelCase(term.name));
+    if (term.name) (known instanceof Linear ? known.word() : known).named(variableName(term.name));
     return known;
   }
 
@@ -300,7 +300,7 @@ export class Evaluator {
   }
 
   #convert(term: Term, cast: Cast, code = this.word(term.args[0]!)): Natural {
-    const scope = camelCase(term.name ?? (term.op === "decode" ? cast.from : cast.to).name);
+    const scope = variableName(term.name ?? (term.op === "decode" ? cast.from : cast.to).name);
     return this.#graph.scoped(scope, () =>
       convertBy(this.#around.method, cast, code, natural(this.#graph, 0)),
     );

@@ -78,10 +78,16 @@ export class BlockKernel extends Kernel {
     this.formula = formula;
     this.dialect = dialect;
     const isWritten = direction === "quantize";
+    // A shader reaches a tensor through its binding, by the very name that the spec gave.
+    const isBound = dialect.unit === 32;
     this.tensors = new Map(
       formula.tensors.map((tensor) => [
         tensor,
-        this.buffer(camelCase(tensor.name), { unit: dialect.unit, isWritten }, dialect.unit === 32),
+        this.buffer(
+          isBound ? tensor.name : camelCase(tensor.name),
+          { unit: dialect.unit, isWritten },
+          isBound,
+        ),
       ]),
     );
     this.values = this.buffer(

@@ -1,6 +1,6 @@
 /** AVX2 and F16C, as intrinsics and the few helpers of templates/cuda/library/avx2.hbs. */
 import { refer } from "../link/reference.ts";
-import { snakeCase } from "../model/names.ts";
+import { snakeVariable } from "../model/names.ts";
 import { isOneRun, type Address, type InstructionSet, type Operands } from "./instruction-set.ts";
 
 const HALF_ROUNDINGS = ["NEAREST_INT", "NEG_INF", "POS_INF", "ZERO"];
@@ -19,7 +19,7 @@ function literal(value: number): string {
 }
 
 function spell(name: string): string {
-  return snakeCase(name).replace(".", "_");
+  return snakeVariable(name).replace(".", "_");
 }
 
 function address({ pointer, offset }: Address): string {

@@ -3,7 +3,7 @@ import { isBuffer, type Argument, type KernelFunction } from "../ir/kernel/funct
 import { isConstant, type Buffer, type Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
 import { refer } from "../link/reference.ts";
-import { snakeCase } from "../model/names.ts";
+import { snakeVariable } from "../model/names.ts";
 import {
   curlyStatements,
   printFunction,
@@ -41,7 +41,7 @@ const UNSIGNED_TYPES: Record<number, string> = {
 };
 
 export const CUDA: Language = {
-  spell: snakeCase,
+  spell: snakeVariable,
   literal: (digits) => ({ text: `${digits}u` }),
   variable: (text) => ({ text }),
   operation(node, args) {
@@ -55,7 +55,7 @@ export const CUDA: Language = {
 
 function load({ source }: Node, index: Code, externals: Externals): string {
   const { buffer, bits } = source!;
-  const name = snakeCase(buffer.name);
+  const name = snakeVariable(buffer.name);
   if (buffer.place === "table") return `${externals.table(buffer)}(${index.text})`;
   if (buffer.place === "view") return `${name}.get(${index.text})`;
   if (buffer.place === "local") return `${name}[${index.text}]`;
@@ -81,13 +81,13 @@ export function printCuda(program: Program, externals?: Externals): Body {
 }
 
 function parameter(argument: Argument): [type: string, name: string] {
-  if (!isBuffer(argument)) return ["unsigned", snakeCase(argument.text!)];
+  if (!isBuffer(argument)) return ["unsigned", snakeVariable(argument.text!)];
   const { name, unit, place, isWritten } = argument;
   return [
     place === "view"
       ? "Values"
       : `${isWritten ? "" : "const "}${unit === 8 ? "unsigned char" : "void"}*`,
-    snakeCase(name),
+    snakeVariable(name),
   ];
 }
 
@@ -103,7 +103,7 @@ export function printCudaFunction(
   qualifiers: string,
   prologue: readonly string[] = [],
 ): string {
-  const common = curlyStatements(snakeCase, "unsigned");
+  const common = curlyStatements(snakeVariable, "unsigned");
   const vectorOf = ({ length }: Buffer): string => `${refer("vec")}<unsigned, ${length}>`;
   const syntax: FunctionSyntax = {
     language: languageWith(externals),
@@ -114,25 +114,32 @@ export function printCudaFunction(
         ...(loop.isUnrolled ? [refer("NARROWCAST_UNROLL")] : []),
         ...common.loop!(loop, parts),
       ],
-      variable: ({ name, value }, parts) => `unsigned ${snakeCase(name)} = ${parts.value(value)};`,
-      array: ({ buffer }) => `unsigned ${snakeCase(buffer.name)}[${buffer.length}] = {};`,
+      variable: ({ name, value }, parts) =>
+        `unsigned ${snakeVariable(name)} = ${parts.value(value)};`,
+      array: ({ buffer }) => `unsigned ${snakeVariable(buffer.name)}[${buffer.length}] = {};`,
       return: (statement, parts) =>
         isBuffer(statement.value)
-          ? `return ${refer("vec_of")}(${snakeCase(statement.value.name)});`
+          ? `return ${refer("vec_of")}(${snakeVariable(statement.value.name)});`
           : common.return!(statement, parts),
       pointer({ name, buffer, offset }, parts) {
         const bytes =
           buffer.unit === 8
-            ? snakeCase(buffer.name)
-            : `${refer("bytes_of")}(${snakeCase(buffer.name)})`;
-        return `auto* const ${snakeCase(name)} = ${advanced(bytes, offset, parts)};`;
+            ? snakeVariable(buffer.name)
+            : `${refer("bytes_of")}(${snakeVariable(buffer.name)})`;
+        return `auto* const ${snakeVariable(name)} = ${advanced(bytes, offset, parts)};`;
       },
       run({ routine, sizes, args }, parts) {
-        const given = args.map((arg) => (isBuffer(arg) ? snakeCase(arg.name) : parts.value(arg)));
+        const given = args.map((arg) =>
+          isBuffer(arg) ? snakeVariable(arg.name) : parts.value(arg),
+        );
         return `${refer(routine)}${sizes.length > 0 ? `<${sizes.join(", ")}>` : ""}(${given.join(", ")});`;
       },
       store({ buffer, index, value, bits, mode }, parts) {
-        const [name, at, word] = [snakeCase(buffer.name), parts.value(index), parts.value(value)];
+        const [name, at, word] = [
+          snakeVariable(buffer.name),
+          parts.value(index),
+          parts.value(value),
+        ];
         if (mode === "atomicMax")
           return `atomicMax(${advanced(`static_cast<unsigned*>(${name})`, index, parts)}, ${word});`;
         if (mode === "atomicMerge")

@@ -2,7 +2,7 @@
 import { isBuffer, type Argument, type KernelFunction } from "../ir/kernel/function.ts";
 import type { Buffer, Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
-import { snakeCase } from "../model/names.ts";
+import { snakeVariable } from "../model/names.ts";
 import { refer } from "../link/reference.ts";
 import {
   curlyStatements,
@@ -26,7 +26,7 @@ const FUNCTIONS: Partial<Record<Node["op"], string>> = {
 };
 
 const WGSL: Language = {
-  spell: snakeCase,
+  spell: snakeVariable,
   literal: (digits) => ({ text: `${digits}u` }),
   variable: (text) => ({ text }),
   operation(node, args) {
@@ -52,8 +52,8 @@ export function printWgslFunction(
   const load = (buffer: Buffer, index: string): string => {
     if (buffer.place === "table") return `${externals.table(buffer)}[${index}]`;
     return buffer.place === "local"
-      ? `${snakeCase(buffer.name)}[${index}]`
-      : `load_${snakeCase(buffer.name)}(${index})`;
+      ? `${snakeVariable(buffer.name)}[${index}]`
+      : `load_${snakeVariable(buffer.name)}(${index})`;
   };
   const typeOf = (argument: Argument): string =>
     isBuffer(argument) ? `array<u32, ${argument.length}>` : "u32";
@@ -67,12 +67,16 @@ export function printWgslFunction(
     },
     comment: (text) => `// ${text}`,
     statements: {
-      ...curlyStatements(snakeCase, "var"),
-      variable: ({ name, value }, parts) => `var ${snakeCase(name)} = ${parts.value(value)};`,
+      ...curlyStatements(snakeVariable, "var"),
+      variable: ({ name, value }, parts) => `var ${snakeVariable(name)} = ${parts.value(value)};`,
       array: ({ buffer, copyOf }) =>
-        `var ${snakeCase(buffer.name)}${copyOf ? ` = ${snakeCase(copyOf.name)}` : `: ${typeOf(buffer)}`};`,
+        `var ${snakeVariable(buffer.name)}${copyOf ? ` = ${snakeVariable(copyOf.name)}` : `: ${typeOf(buffer)}`};`,
       store({ buffer, index, value, mode }, parts) {
-        const [name, at, word] = [snakeCase(buffer.name), parts.value(index), parts.value(value)];
+        const [name, at, word] = [
+          snakeVariable(buffer.name),
+          parts.value(index),
+          parts.value(value),
+        ];
         if (buffer.place === "local")
           return `${name}[${at}] ${mode === "set" ? "=" : "|="} ${word};`;
         // Where threads share words, the binding makes every store an atomic merge.
@@ -86,7 +90,7 @@ export function printWgslFunction(
         .filter((argument) => !isBuffer(argument) || argument.place === "local");
       const list = passed.map(
         (argument) =>
-          `${snakeCase(isBuffer(argument) ? argument.name : argument.text!)}: ${typeOf(argument)}`,
+          `${snakeVariable(isBuffer(argument) ? argument.name : argument.text!)}: ${typeOf(argument)}`,
       );
       return [
         `fn ${name}(${list.join(", ")})${result ? ` -> ${typeOf(result)}` : ""} {`,

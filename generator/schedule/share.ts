@@ -15,7 +15,7 @@ import { bytesCovered, startsOf, writersOf } from "../kernels/layout.ts";
 import { divisorsOf, varianceWithin } from "../kernels/runs.ts";
 import type { RecordFormula, Store } from "../model/formula/formula.ts";
 import { needsData, readsOf, type Read } from "../model/formula/term.ts";
-import { camelCase } from "../model/names.ts";
+import { variableName } from "../model/names.ts";
 import { WARP } from "./gpu.ts";
 import { clearRecords, encodeRecord, isSetWhole } from "./serial.ts";
 
@@ -86,7 +86,7 @@ function pieceOf(starts: readonly (readonly number[])[], width: number): Piece |
 }
 
 function pieceName({ name }: Read): string {
-  return camelCase(`${name ?? "code"}_words`);
+  return variableName(`${name ?? "code"}_words`);
 }
 
 /** Takes `thread`. The tensors and the values start with the record. */

@@ -131,7 +131,7 @@ blocks:
 `;
 
 const ONE_TARGET = {
-  ts: { names: "decoded few many many_amax one tiled written", mark: /WebAssembly\./ },
+  ts: { names: "decoded few many many_amax one tiled written", mark: /withWebAssembly/ },
   wgsl: { names: "decoded few inner launched launched_amax one tiled written", mark: /GPUDevice/ },
   cuda: { names: "decoded few inner many many_amax one tiled written", mark: /#include/ },
 };
@@ -156,6 +156,14 @@ for (const [target, { names }] of Object.entries(ONE_TARGET)) {
     });
   });
 }
+
+test("a target that `only` leaves nothing is a visible skip", async () => {
+  const text = "conversions: [{ from: f32, to: e4m3, only: kernel }]";
+  const output = await generate([{ path: "kernel.yaml", text }], { targets: ["ts"] });
+  const { status, stderr, skipped } = runGolden({}, {}, output);
+  expect(status, stderr).toBe(0);
+  expect(skipped).toEqual([expect.stringContaining("nothing to run")]);
+});
 
 describe("a missing tool", () => {
   const noPrograms = { PATH: "", CXX: "g++" };

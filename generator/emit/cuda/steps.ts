@@ -4,7 +4,7 @@ import type { Program } from "../../ir/program.ts";
 import { geometryOf, type Block } from "../../model/block.ts";
 import type { Cast } from "../../model/conversion.ts";
 import type { RecordFormula } from "../../model/formula/formula.ts";
-import { snakeCase } from "../../model/names.ts";
+import { snakeVariable } from "../../model/names.ts";
 import { refer } from "../../link/reference.ts";
 import { printCuda } from "../../print/cuda.ts";
 import { contractOf, factsOf, stepsOf, type Step } from "../blocks/plan.ts";
@@ -52,7 +52,7 @@ function stepFunction(file: CudaFile, step: Step): object {
       .map(({ program }) => parametersOf(program)[at])
       .filter((each) => each?.isUsed);
     return used[0]
-      ? `${used.length < variants.length ? "[[maybe_unused]] " : ""}unsigned ${snakeCase(used[0].name)}`
+      ? `${used.length < variants.length ? "[[maybe_unused]] " : ""}unsigned ${snakeVariable(used[0].name)}`
       : "unsigned";
   });
   return { ...step, parameters, variants };

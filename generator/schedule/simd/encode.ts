@@ -13,7 +13,7 @@ import { registersOf, SimdFrame, type Lanes } from "../../machines/frame.ts";
 import type { Address, InstructionSet } from "../../machines/instruction-set.ts";
 import type { RecordFormula, Store } from "../../model/formula/formula.ts";
 import { needsData, type Read } from "../../model/formula/term.ts";
-import { camelCase } from "../../model/names.ts";
+import { variableName } from "../../model/names.ts";
 import { clearRecords, isSetWhole, recordsParameter } from "../serial.ts";
 import { Batch, batchSize, type SimdKernel } from "./batch.ts";
 import { inBatches } from "./decode.ts";
@@ -116,7 +116,7 @@ export function simdEncoder(
       .filter(({ place }) => !period.strips.has(place))
       .map((store) => [
         store,
-        kernel.array(camelCase(`${store.place.name ?? "piece"}_codes`), batch.layout.size),
+        kernel.array(variableName(`${store.place.name ?? "piece"}_codes`), batch.layout.size),
       ]),
   );
   const widths = own.map((store) =>

@@ -31,7 +31,7 @@ import {
   type Read,
   type Term,
 } from "../../model/formula/term.ts";
-import { camelCase } from "../../model/names.ts";
+import { variableName } from "../../model/names.ts";
 
 /** A table that one shuffle can index. */
 const LOOKUP_BITS = 4;
@@ -104,7 +104,7 @@ export class LaneGraph {
       if (term.op === "reduce") return reduced(term.reduction, (search) => this.found(search));
       if (term.op === "variable" && needsData([term])) return this.#variable(term.variable);
       const { lo, hi } = bounds(term);
-      const name = camelCase(term.name ?? (term.op === "read" ? "code" : "part"));
+      const name = variableName(term.name ?? (term.op === "read" ? "code" : "part"));
       if (term.type === "integer" && lo === hi) return linear(this.graph, lo);
       if (needsScalars(term)) {
         const word = this.#leaf(name, hi - Math.min(lo, 0), {

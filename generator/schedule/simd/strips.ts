@@ -12,7 +12,7 @@ import { PART_BYTES, type Address } from "../../machines/instruction-set.ts";
 import { BYTE } from "../../model/format.ts";
 import type { Formula } from "../../model/formula/formula.ts";
 import type { Read } from "../../model/formula/term.ts";
-import { camelCase } from "../../model/names.ts";
+import { variableName } from "../../model/names.ts";
 import { bitOffset, PACKINGS, storageOf, type Storage } from "../../model/storage.ts";
 import { loadGroup } from "./memory.ts";
 
@@ -148,7 +148,7 @@ export function loadStrips(
   { bytes, starts, storage, phase }: Strip,
   addresses: readonly Address[],
 ): Lanes {
-  const name = camelCase(read.name ?? "code");
+  const name = variableName(read.name ?? "code");
   const { width } = read;
   if (storage) return loadGroup(frame, storage, locatorOf(addresses, width), name)[0]!;
   if (phase !== undefined) {

@@ -12,10 +12,18 @@ export function filesAt(folder: URL, names: Omit<Files, "folder">): Files {
   return { ...names, folder: fileURLToPath(folder) };
 }
 
+function coveredBy<Subject>(backend: Backend<Subject>, { subjects }: Suite<Subject>): Subject[] {
+  return subjects.filter((subject) => backend.covers?.(subject) ?? true);
+}
+
 export function testGolden<Subject extends Named>(
   suite: Suite<Subject>,
   runners: readonly Runner<Subject>[],
 ): void {
+  const backends = runners.flatMap((runner) => runner.backends());
+  // Vitest fails a file that declares no test.
+  if (backends.every((backend) => coveredBy(backend, suite).length === 0))
+    test.skip("`only` leaves these targets nothing to run");
   for (const runner of runners.filter(({ target }) => lineUp.targets.includes(target))) {
     for (const backend of runner.backends()) testBackend(suite, backend);
     runner.testFile?.(suite);
@@ -26,7 +34,7 @@ export function testBackend<Subject extends Named>(
   suite: Suite<Subject>,
   backend: Backend<Subject>,
 ): void {
-  const subjects = suite.subjects.filter((subject) => backend.covers?.(subject) ?? true);
+  const subjects = coveredBy(backend, suite);
   if (subjects.length === 0) return;
   describeBackend(backend, backend.title, () => {
     let session: Session<Subject> | undefined;
