@@ -85,9 +85,10 @@ export async function withContest<Result>(
 export async function bestOfPasses<Item>(
   items: readonly Item[],
   time: (item: Item) => Promise<Times>,
+  passes = PASSES,
 ): Promise<Map<Item, Times>> {
   const best = new Map(items.map((item) => [item, new Map<string, number>()]));
-  for (let pass = 0; pass < PASSES; pass++) {
+  for (let pass = 0; pass < passes; pass++) {
     for (const [item, times] of best) {
       for (const [name, taken] of await time(item)) {
         times.set(name, Math.min(taken, times.get(name) ?? Infinity));

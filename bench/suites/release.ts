@@ -13,6 +13,8 @@ import type { Context, Suite } from "../harness/suite.ts";
 import { outputOf } from "../harness/tools.ts";
 
 const RELEASE = "06e9546";
+/** A few per cent matter here, and on a shared machine equal code can differ by half after four. */
+const PASSES = 16;
 const BACKENDS = ["TypeScript", "Plain JS", "C++, AVX2", "C++, portable"];
 
 async function checkOut(folder: string): Promise<string> {
@@ -51,10 +53,14 @@ async function ratiosOf(
     }),
   );
   const best = await withContest(context, entries, (race) =>
-    bestOfPasses(tasks, (task) => {
-      context.log(task.name);
-      return race(task);
-    }),
+    bestOfPasses(
+      tasks,
+      (task) => {
+        context.log(task.name);
+        return race(task);
+      },
+      PASSES,
+    ),
   );
   return Array.from(best, ([{ name }, times]) => [
     name,
