@@ -160,7 +160,11 @@ export async function headerOf(
   const sections = [
     ...joined(blocksIn("top").map((block) => ({ ...block, isShort: true }))),
     ...inNamespace(internal, joined(blocksIn("common", common))),
+    "#ifdef __CUDACC_RTC__  // It needs no unnamed namespace, and would warn of each unused function in one.",
+    `namespace ${own}::own { inline namespace rtc {`,
+    "#else",
     `namespace ${own}::own { namespace {`,
+    "#endif",
     ...joined(blocksIn("own")),
     "}}  // namespace",
     ...(sharedLines.length > 0
@@ -176,7 +180,6 @@ export async function headerOf(
     ...inNamespace(`${namespace}::detail`, onceIn("released")),
     `namespace ${own}::exports {`,
     ...joined(exports),
-    "}",
   ];
   return render("cuda/file", {
     spec,
