@@ -98,9 +98,11 @@ export function inHeader(header: string): Declared[] {
     });
   // A condition uses a macro, unless it is the one that defines it.
   const conditions = text.slice(text.indexOf("\nnamespace ")).match(/^#(if|elif).*/gm) ?? [];
+  // NVRTC has a line of its own that opens the same namespace.
+  const code = text.replace(/^( *#.*|.*inline namespace rtc \{)$/gm, "");
   return [
     ...macros,
     { names: [], uses: wordsIn(conditions.join()), isRoot: true },
-    ...declaredIn(text.replace(/^ *#.*/gm, ""), ""),
+    ...declaredIn(code, ""),
   ];
 }

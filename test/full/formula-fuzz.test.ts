@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { OPERATORS } from "../../generator/model/formula/term.ts";
 import { SpecError } from "../../generator/spec/index.ts";
-import { formulasIn } from "./formula-support.ts";
+import { formulasIn } from "../spec/formula-support.ts";
 
 const RUNS = { seed: Number(process.env["NARROWCAST_SEED"] ?? 13), numRuns: 150 };
 
