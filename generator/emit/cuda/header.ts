@@ -178,6 +178,7 @@ export async function headerOf(
       : []),
     ...inNamespace("std", onceIn("std")),
     ...inNamespace(`${namespace}::detail`, onceIn("released")),
+    // The file's template closes this one.
     `namespace ${own}::exports {`,
     ...joined(exports),
   ];
