@@ -248,11 +248,22 @@ export function arithmeticProgram(
   const graph = new Graph();
   const [a, b] = [input(graph, "a"), input(graph, "b")];
   const random = isStochastic(policy) ? input(graph, "random") : natural(graph, 0);
+  return finish(graph, arithmeticOn(operation, format, policy, a, b, random).words(1));
+}
+
+export function arithmeticOn(
+  operation: ArithmeticOperation,
+  format: FloatFormat,
+  policy: Policy,
+  a: Natural,
+  b: Natural,
+  random: Natural,
+): Natural {
   const [x, y] = [unpackAs("a", format, a), unpackAs("b", format, b)];
   const { result, isInvalid } = operate(operation, x, y, decidingBits(format, policy), policy);
   const number = encode(result, format, { policy, random, strategy: "integer" });
   const isOperandNan = isNan(format, a).or(isNan(format, b));
   const isResultNan = isOperandNan.or(isInvalid.named("isInvalid")).named("isNan");
   const code = isResultNan.select(nanResult(a, b, format, policy), number);
-  return finish(graph, code.atMost(ones(codeBits(format))).words(1));
+  return code.atMost(ones(codeBits(format)));
 }

@@ -4,7 +4,8 @@ import { input, natural, type Natural } from "../ir/natural.ts";
 import { WORD_BITS } from "../ir/node.ts";
 import { finish, type Program } from "../ir/program.ts";
 import { defaultCast, isStochastic, type Cast } from "../model/conversion.ts";
-import { codeBits, fractionBitsOf, isNormalized, ones, type Format } from "../model/format.ts";
+import { codeBits, codeMask, fractionBitsOf, isNormalized, ones } from "../model/format.ts";
+import { sameEncoding, type Format } from "../model/format.ts";
 import type { Context, Strategy, Value } from "./locate.ts";
 import { encodeNan } from "./nan.ts";
 import { expanded, unpackRatio, type Ratio } from "./normalized.ts";
@@ -48,9 +49,27 @@ function convertVia(cast: Cast, code: Natural, random: Natural, strategy: Strate
   return convertNumber({ ...cast, from: via }, first, random, strategy);
 }
 
+/** Whether `to` has the same fields, with a mantissa no shorter, and even a NaN keeps its bits. */
+function onlyLengthens({ from, via, to, nan, overflow }: Cast): boolean {
+  if (from.kind !== "float" || to.kind !== "float" || via) return false;
+  const { mantissaBits, paddingBits } = to;
+  const keepsSpecials = from.nanEncoding === "ieee" && nan === "payload" && overflow !== "saturate";
+  return (
+    keepsSpecials &&
+    from.mantissaBits <= mantissaBits &&
+    sameEncoding({ ...from, mantissaBits, paddingBits }, to)
+  );
+}
+
 /** Bits above the code's width, padding, and random bits above `randomBits` are ignored. */
 export function convert(cast: Cast, code: Natural, random: Natural, strategy: Strategy): Natural {
   const { from, to } = cast;
+  if (onlyLengthens(cast)) {
+    const distance = codeBits(to) - codeBits(from);
+    const fields = codeMask(from) << BigInt(distance);
+    const raised = code.shl(distance).low(wordCount(to) * WORD_BITS);
+    return raised.and(fields);
+  }
   const number = (cast.via ? convertVia : convertNumber)(cast, code, random, strategy);
   const result =
     from.kind === "float"

@@ -58,7 +58,8 @@ function conditionsOf(node: Node, value: Int, args: readonly Int[]): Condition[]
   return conditions;
 }
 
-function translate(program: Program, inputs: readonly Int[]): Run {
+/** The result has the words of all the program's, the first lowest. */
+export function translate(program: Program, inputs: readonly Int[]): Run {
   const values = new Map(program.inputs.map((node, index) => [node, inputs[index]]));
   const valueOf = (node: Node): Int => values.get(node)!;
   const conditions = reachable(program.results).flatMap((node) => {

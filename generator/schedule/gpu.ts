@@ -24,7 +24,7 @@ import { encodeRecord } from "./serial.ts";
 /** The most values of one dispatch or launch. */
 const MOST_VALUES = 2 ** 31;
 const MOST_PER_THREAD = 32;
-const WIDEST_ACCESS_BITS = 128;
+export const WIDEST_ACCESS_BITS = 128;
 export const WARP = 32;
 
 /** The fewest records that fill whole words of every tensor, and of f16 values. */

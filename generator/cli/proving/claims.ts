@@ -3,6 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { scalarProgram, wordCount } from "../../algorithms/convert.ts";
 import { conversionKernel } from "../../algorithms/simd/kernel.ts";
+import { lanesOf } from "../../emit/cuda/launch.ts";
+import { registerPathsOf } from "../../emit/cuda/vectors.ts";
+import { planOf } from "../../emit/plan.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import type { SimdUnit } from "../../ir/simd/vector.ts";
 import {
@@ -15,10 +18,12 @@ import { TARGETS, type Spec, type Target } from "../../model/spec.ts";
 import { storageOf } from "../../model/storage.ts";
 import { conversionsOf, MACHINES_BY_TARGET } from "../../model/type.ts";
 import { programSubject } from "../../proof/program.ts";
+import { registerSubject } from "../../proof/registers.ts";
 import { Unmodelled, type Subject } from "../../proof/subject.ts";
 import { Module } from "../../proof/typescript/module.ts";
 import { functionName, functionSubject } from "../../proof/typescript/subject.ts";
 import { laneSubject } from "../../proof/vectors.ts";
+import { spelledOut } from "../../schedule/registers/operations.ts";
 import { resolveOptions, type RunOptions } from "../../spec/options.ts";
 import { decodeText } from "../../spec/text.ts";
 import { readManifest } from "../output/folder.ts";
@@ -28,6 +33,7 @@ export const KINDS = [
   "WGSL and CUDA program",
   "WebAssembly program",
   "AVX2 program",
+  "CUDA register program",
 ] as const;
 
 export type Kind = (typeof KINDS)[number];
@@ -81,6 +87,23 @@ function programClaims(
   }));
 }
 
+/** Those of each vector form, and of the kernel, at each level of hardware. */
+export function registerClaims(conversion: Conversion): Claim[] {
+  const plan = planOf(conversion);
+  const counts = new Set([
+    ...(asksFor(conversion, "vector") ? conversion.widths : []),
+    ...(asksFor(conversion, "kernel") ? [lanesOf(plan)] : []),
+  ]);
+  return [...counts].flatMap((count) =>
+    [...new Set(registerPathsOf(plan, count).values())].map(({ level, program }) => ({
+      kind: "CUDA register program",
+      title: `the CUDA register program of ${conversion.name} for ${count} elements, from level ${level} on`,
+      conversion,
+      subject: () => registerSubject(spelledOut(program), plan.from, plan.to, count),
+    })),
+  );
+}
+
 /** @throws {Unmodelled} */
 function functionClaims(path: string, conversions: readonly Conversion[]): Claim[] {
   const module = new Module(path, decodeText(readFileSync(path)));
@@ -120,6 +143,7 @@ export function claimsOf(spec: Spec, outDir: string, { targets, wasm }: RunOptio
     ...programClaims("WGSL and CUDA program", onGpus, scalarSubject),
     ...programClaims("WebAssembly program", inWasm, (each) => simdSubject(each, "wasm")),
     ...programClaims("AVX2 program", inAvx2, (each) => simdSubject(each, "avx2")),
+    ...(targets.includes("cuda") ? spec.conversions.flatMap(registerClaims) : []),
   ];
   if (exported.length === 0) return { claims: programs };
   if (!existsSync(path)) {

@@ -12,7 +12,7 @@ const KINDS_BY_FOLDER: Record<string, readonly Kind[]> = {
   wat: ["WebAssembly program"],
   wgsl: ["WGSL and CUDA program"],
   webgpu: ["WGSL and CUDA program"],
-  cuda: ["WGSL and CUDA program", "AVX2 program"],
+  cuda: ["WGSL and CUDA program", "AVX2 program", "CUDA register program"],
 };
 
 export interface Misprint {

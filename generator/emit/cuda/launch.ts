@@ -2,12 +2,13 @@
 import { entryKey } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
 import type { Format } from "../../model/format.ts";
-import type { Plan, Side } from "../plan.ts";
+import { WIDEST_ACCESS_BITS } from "../../schedule/gpu.ts";
+import { offset, times, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
 import { wordsHolding } from "../vectors.ts";
 import type { CudaFile } from "./file.ts";
 import { C_TYPES, codeType, vectorType } from "./types.ts";
-import { pairFunction } from "./vectors.ts";
+import { gainsByVectors, vectorFunction } from "./vectors.ts";
 import { vendorElement } from "./vendor.ts";
 
 export function layoutType({ storedBits, highFirst }: Side): string {
@@ -38,11 +39,17 @@ export function declareConverter(
   return kernel;
 }
 
+/** How many elements the kernel converts in one call: up to those of one wide access. */
+export function lanesOf(plan: Plan): number {
+  const widest = Math.max(plan.from.storedBits, plan.to.storedBits, 8);
+  const most = 2 ** Math.floor(Math.log2(WIDEST_ACCESS_BITS / widest));
+  return gainsByVectors(plan, most) ? most : 1;
+}
+
 export function launchCode(file: CudaFile, plan: Plan): string {
   const { conversion, from, to, isStochastic } = plan;
-  const pair = pairFunction(file, plan);
-  const lanes = pair ? 2 : 1;
-  const typeOf = (side: Side): string => (pair ? vectorType(side, 2) : codeType(side));
+  const lanes = lanesOf(plan);
+  const typeOf = (side: Side): string => (lanes > 1 ? vectorType(side, lanes) : codeType(side));
   const words = wordsHolding(from, lanes);
   const vendors = [vendorElement(conversion.from, from), vendorElement(conversion.to, to)];
   const vendor = vendors.some(Boolean) && {
@@ -50,6 +57,7 @@ export function launchCode(file: CudaFile, plan: Plan): string {
     src: asCodes(conversion.from, from, "src"),
     dst: asCodes(conversion.to, to, "dst"),
   };
+  const randomWords = times(lanes, (at) => `${refer("random_word")}(key, ${offset("index", at)})`);
   const context = {
     name: conversion.name,
     isStochastic,
@@ -59,7 +67,9 @@ export function launchCode(file: CudaFile, plan: Plan): string {
     toLayout: layoutType(to),
     lanes,
     words,
-    callee: pair ?? refer(entryKey(`${conversion.name}_bits`)),
+    callee:
+      lanes > 1 ? vectorFunction(file, plan, lanes) : refer(entryKey(`${conversion.name}_bits`)),
+    random: isStochastic && (lanes > 1 ? `{{${randomWords.join(", ")}}}` : randomWords[0]),
     argument: words > 1 ? `${refer("bit_cast")}<${typeOf(from)}>(words)` : "words[0]",
     resultType: typeOf(to),
     vendor,

@@ -1,4 +1,4 @@
-/** The vector functions of one conversion. Where instructions take pairs, all build on the pair. */
+/** The vector functions of one conversion. Each level of hardware works on whole registers, pairs or elements. */
 import { isInWords } from "../../algorithms/packing.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import { entryKey } from "../../link/module.ts";
@@ -11,8 +11,10 @@ import { times, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
 import { vectorSummary, wordsHolding } from "../vectors.ts";
 import { calleeOf } from "../../schedule/ptx/calls.ts";
-import { pathsOf } from "../../schedule/ptx/paths.ts";
-import { conversionWrapper, declareWrapper, printPath } from "./hardware/print.ts";
+import { pathsOf, type Path } from "../../schedule/ptx/paths.ts";
+import { registerPaths } from "../../schedule/registers/conversions.ts";
+import { LEVELS, type Level } from "../../machines/ptx/table.ts";
+import { printPath } from "./hardware/print.ts";
 import type { CudaFile } from "./file.ts";
 import { takesCodes } from "./refusals.ts";
 import { asCode, asValue, codeType, isVec, vectorType } from "./types.ts";
@@ -58,19 +60,32 @@ function byElements(plan: Plan, width: number): VectorBody {
   };
 }
 
-/** The function for two elements, if the hardware has one. It is private unless the spec asks. */
-export function pairFunction(file: CudaFile, plan: Plan): string | undefined {
+/** The function for `width` elements. It is private unless the spec asks for it. */
+export function vectorFunction(file: CudaFile, plan: Plan, width: number): string {
   const { name, widths } = plan.conversion;
-  if (pathsOf(plan).pair.length === 0) return undefined;
   // Qualified, since a `vec` may come from a header of the first release that has the same function.
-  if (widths.includes(2) && asksFor(plan.conversion, "vector"))
-    return `own::${refer(entryKey(`${name}_x2`))}`;
+  if (widths.includes(width) && asksFor(plan.conversion, "vector"))
+    return `own::${refer(entryKey(`${name}_x${width}`))}`;
   return helper(
     file.module,
-    `${name}_pair`,
-    (self) => vectorCode(file, plan, 2, self),
-    `pair ${name}`,
+    width === 2 ? `${name}_pair` : `${name}_by${width}`,
+    (self) => vectorCode(file, plan, width, self),
+    `${width} of ${name}`,
   );
+}
+
+export function registerPathsOf(plan: Plan, width: number): Map<Level, Path> {
+  const { from } = plan;
+  if (width === 1) return new Map();
+  return registerPaths(plan, width, {
+    word: isInWords(from) ? wordOf(from, width) : (lane) => sourceCodes(plan, width)[lane]!,
+    random: (lane) => `random[${lane}]`,
+  });
+}
+
+/** Whether some device converts that many elements faster together than one by one. */
+export function gainsByVectors(plan: Plan, width: number): boolean {
+  return pathsOf(plan).pair.length > 0 || registerPathsOf(plan, width).size > 0;
 }
 
 /** A side whose elements are pairs of the given side's. */
@@ -79,36 +94,45 @@ function inPairs(side: Side): Side {
   return { ...side, codeBits: bits, storedBits: bits, highFirst: false };
 }
 
-function pairFillsHalf(side: Side): boolean {
-  return 4 * side.storedBits === WORD_BITS;
+/** Instructions can address a half or a byte of a register, where that is what a pair fills. */
+function pairsInWord(side: Side): number {
+  return WORD_BITS / (2 * side.storedBits);
 }
 
 function unpackPairs(side: Side, width: number): string[] {
   const [count, word] = [Math.floor(width / 2), wordOf(side, width)];
-  if (!pairFillsHalf(side)) return unpacking(printCuda, inPairs(side), count, WORD_BITS, word);
-  return times(count, (at) =>
-    at % 2 ? `${refer("upper_half")}(${word(at >> 1)})` : word(at >> 1),
-  );
+  if (pairsInWord(side) === 2)
+    return times(count, (at) =>
+      at % 2 ? `${refer("upper_half")}(${word(at >> 1)})` : word(at >> 1),
+    );
+  if (pairsInWord(side) === 4)
+    return times(count, (at) => `${refer("byte_of")}<${at % 4}>(${word(at >> 2)})`);
+  return unpacking(printCuda, inPairs(side), count, WORD_BITS, word);
 }
 
 function packPairs(side: Side, width: number, pairs: readonly string[]): string[] {
-  const words = wordsHolding(side, width);
-  if (!pairFillsHalf(side))
+  const [words, perWord] = [wordsHolding(side, width), pairsInWord(side)];
+  if (perWord !== 2 && perWord !== 4)
     return packing(printCuda, inPairs(side), pairs, WORD_BITS).slice(0, words);
   return times(words, (word) => {
-    const [lower, upper] = pairs.slice(2 * word);
-    return upper ? `${refer("join_halves")}(${lower}, ${upper})` : lower!;
+    const parts = pairs.slice(perWord * word, perWord * (word + 1));
+    const join = refer(perWord === 2 ? "join_halves" : "join_bytes");
+    return parts.length > 1 ? `${join}(${times(perWord, (at) => parts[at] ?? "0u")})` : parts[0]!;
   });
 }
 
-function byPairs(plan: Plan, width: number, pair: string): VectorBody {
-  const { from, to } = plan;
-  const count = Math.floor(width / 2);
+function pairSources(plan: Plan, width: number): string[] {
+  const { from } = plan;
   const lane = (index: number): string => `${parameterOf(plan)}[${index}]`;
-  const sources = isInWords(from)
+  return isInWords(from)
     ? unpackPairs(from, width)
-    : times(count, (at) => `${vectorType(from, 2)}{{${lane(2 * at)}, ${lane(2 * at + 1)}}}`);
-  const calls = sources.map((source) => `${pair}(${source})`);
+    : times(width >> 1, (at) => `${vectorType(from, 2)}{{${lane(2 * at)}, ${lane(2 * at + 1)}}}`);
+}
+
+function byPairs(plan: Plan, width: number, pair: string): VectorBody {
+  const { to } = plan;
+  const count = Math.floor(width / 2);
+  const calls = pairSources(plan, width).map((source) => `${pair}(${source})`);
   const tail = width % 2 === 1 ? scalarCalls(plan, width).slice(-1) : [];
 
   if (!isInWords(to)) {
@@ -119,6 +143,8 @@ function byPairs(plan: Plan, width: number, pair: string): VectorBody {
     };
   }
   const slots = [...calls, ...tail.flatMap((code) => packing(printCuda, to, [code], WORD_BITS))];
+  // Given these in an array, ptxas spends a move on fp4.
+  if (pairsInWord(to) === 4) return { statements: "", results: packPairs(to, width, slots) };
   const names = slots.map((_, at) => `pairs[${at}]`);
   return {
     statements: `const unsigned pairs[] = {${slots.join(", ")}};\n`,
@@ -126,61 +152,91 @@ function byPairs(plan: Plan, width: number, pair: string): VectorBody {
   };
 }
 
-interface Branch extends VectorBody {
-  readonly level: number;
+function printed({ module }: CudaFile, { to }: Plan, path: Path, above?: string): VectorBody {
+  const { statements, results } = printPath(module, path, above);
+  return {
+    statements,
+    results: isInWords(to) ? results : results.map((code) => asValue(to, code)),
+  };
 }
 
-/** Where `cvt.pack` is the whole conversion, each one shifts those before it up. */
-function chainedBranches({ module }: CudaFile, plan: Plan, width: number): Branch[] {
-  const { from, to } = plan;
-  const [path] = pathsOf(plan).pair;
-  const result = path?.program.results[0];
-  const instruction = result && calleeOf(result);
-  if (typeof instruction !== "object" || instruction.operands !== "chained") return [];
-  if (isInWords(from) || result!.args.some((operand) => operand.args.length > 0)) return [];
-
-  const codes = sourceCodes(plan, width);
-  const perWord = WORD_BITS / to.storedBits;
-  const statements: string[] = [];
-  const results = times(wordsHolding(to, width), (word) => {
-    const lanes = codes.slice(word * perWord, (word + 1) * perWord);
-    const target = `words[${word}]`;
-    for (let at = (lanes.length - 1) & ~1; at >= 0; at -= 2) {
-      const operands = [lanes[at + 1] ?? "0u", lanes[at], target];
-      statements.push(
-        `${target} = ${declareWrapper(module, conversionWrapper(instruction))}(${operands.join(", ")});\n`,
-      );
-    }
-    return target;
-  });
-  const declaration = `unsigned words[${results.length}] = {};\n`;
-  return [{ level: path!.level, statements: declaration + statements.join(""), results }];
-}
-
-function pairBranches({ module }: CudaFile, plan: Plan): Branch[] {
-  const { from, to } = plan;
+function onPair(file: CudaFile, plan: Plan, path: Path, above?: string): VectorBody {
+  const { from } = plan;
   const [first, second] = sourceCodes(plan, 2);
   const lanes = isInWords(from)
     ? ""
     : `const ${codeType(from)} first = ${first};\nconst ${codeType(from)} second = ${second};\n`;
-  return pathsOf(plan).pair.map((path) => {
-    const { statements, results } = printPath(module, path);
-    const values = isInWords(to) ? results : results.map((code) => asValue(to, code));
-    return { level: path.level, statements: lanes + statements, results: values };
+  const { statements, results } = printed(file, plan, path, above);
+  return { statements: lanes + statements, results };
+}
+
+function endsInChain({ program }: Path): boolean {
+  const instruction = calleeOf(program.results[0]!);
+  return typeof instruction === "object" && instruction.operands === "chained";
+}
+
+/** Where `cvt.pack` ends the conversion, each one shifts those before it up. */
+function byChain(file: CudaFile, plan: Plan, width: number, path: Path): VectorBody {
+  const { conversion, from, to } = plan;
+  const name = `${conversion.name}_below`;
+  const link: string = file.module.declare({
+    names: [name],
+    key: `${name} at ${path.level}`,
+    visibility: "private",
+    when: "instructions",
+    code() {
+      const { statements, results } = onPair(file, plan, path, "above");
+      const parameter = `${vectorType(from, 2)} ${parameterOf(plan)}`;
+      return render("cuda/chain", { name: link, parameter, statements, result: results[0] });
+    },
   });
+  const [sources, perWord] = [pairSources(plan, width), pairsInWord(to)];
+  const results = times(wordsHolding(to, width), (word) =>
+    sources
+      .slice(word * perWord, (word + 1) * perWord)
+      .reduceRight((above, source) => `${link}(${source}, ${above})`, "0u"),
+  );
+  return { statements: "", results };
+}
+
+interface Branch extends VectorBody {
+  readonly level: number;
+}
+
+/** The highest level comes first. `plain` serves below the last, and wherever nothing beats it. */
+function branchesOf(
+  file: CudaFile,
+  plan: Plan,
+  width: number,
+  whole: Map<Level, Path>,
+  plain: VectorBody,
+): Branch[] {
+  const bodyAt = (level: Level): VectorBody => {
+    const pair = pathsOf(plan).pair.find((path) => path.level <= level);
+    if (whole.has(level)) return printed(file, plan, whole.get(level)!);
+    if (pair && width === 2) return onPair(file, plan, pair);
+    return pair && endsInChain(pair) && width % 2 === 0 ? byChain(file, plan, width, pair) : plain;
+  };
+  const textOf = ({ statements, results }: VectorBody): string => statements + results.join();
+  return LEVELS.map((level) => ({ level, ...bodyAt(level) }))
+    .filter((branch, at, all) => textOf(branch) !== textOf(all[at - 1] ?? plain))
+    .reverse();
 }
 
 /** With `helperName`, it is private. */
 export function vectorCode(file: CudaFile, plan: Plan, width: number, helperName?: string): string {
   const { conversion, from, to, isStochastic } = plan;
-  const pair = width > 2 ? pairFunction(file, plan) : undefined;
+  const whole = registerPathsOf(plan, width);
+  const plain =
+    width > 2 && pathsOf(plan).pair.length > 0 && whole.size < LEVELS.length
+      ? byPairs(plan, width, vectorFunction(file, plan, 2))
+      : byElements(plan, width);
   const toType = vectorType(to, width);
   const returning = <Body extends VectorBody>(body: Body): Body & { result: string } => ({
     ...body,
     result: isVec(to, width) ? `{{${body.results.join(", ")}}}` : body.results[0]!,
   });
-  const branches =
-    width === 2 ? pairBranches(file, plan) : pair ? chainedBranches(file, plan, width) : [];
+  const branches = width > 1 ? branchesOf(file, plan, width, whole, plain) : [];
   const isPublic = helperName === undefined;
   const symbol = helperName ?? `${conversion.name}_x${width}`;
   const types = [
@@ -200,7 +256,7 @@ export function vectorCode(file: CudaFile, plan: Plan, width: number, helperName
     fromType: vectorType(from, width),
     toType,
     branches: branches.map(returning),
-    body: returning(pair ? byPairs(plan, width, pair) : byElements(plan, width)),
+    body: returning(plain),
     members: hasBuiltIn && `{{${[..."xyzw".slice(0, width)].map((axis) => `values.${axis}`)}}}`,
     vendor: isPublic && width > 1 && vendorOverload(conversion.from, from, width),
   });

@@ -5,9 +5,9 @@ import * as ptx from "./formats.ts";
 
 /**
  * The values of NARROWCAST_ISA. Each has the instructions of those before it. 100 stands for the
- * family- and architecture-specific targets of Blackwell.
+ * family- and architecture-specific targets of Blackwell, and 103 for sm_100a and sm_103a.
  */
-export const LEVELS = [75, 80, 89, 90, 100] as const;
+export const LEVELS = [75, 80, 89, 90, 100, 103] as const;
 export type Level = (typeof LEVELS)[number];
 
 /** What becomes of a NaN: what `nan: canonical` gives, some NaN, or anything. */

@@ -21,7 +21,7 @@ import { routesOf, type Route } from "./routes.ts";
 import { LEVELS, type Level } from "../../machines/ptx/table.ts";
 
 /** A conversion, how its sides are stored, and the integer program that a path must beat. */
-interface Plan {
+export interface Plan {
   readonly conversion: Cast;
   readonly from: Storage;
   readonly to: Storage;
@@ -207,6 +207,16 @@ const found = new WeakMap<Plan, Paths>();
 export function pathsOf(plan: Plan): Paths {
   if (!found.has(plan)) found.set(plan, findPaths(plan));
   return found.get(plan)!;
+}
+
+/** About the instructions that `count` elements take by the paths above, with their repacking. */
+export function costOfElements(plan: Plan, count: number, level: Level): number {
+  const [scalar, pair] = [pathsOf(plan).scalar, pathsOf(plan).pair].map((paths) =>
+    paths.find((path) => path.level <= level),
+  );
+  if (pair) return Math.ceil(count / 2) * costOf(pair.program.results);
+  const repacking = [plan.from, plan.to].filter(isInWords).length;
+  return count * costOf((scalar ?? plan).program.results) + (count - 1) * repacking;
 }
 
 /** The lowest level at which one instruction of the table converts a scalar, with few fix-ups; or Infinity. */

@@ -62,11 +62,16 @@ const Assembly* assemble(const char* text) {
       }
       continue;
     }
-    Statement statement{instruction_named(opcode), {}};
+    const bool is_logic = opcode == "lop3.b32";
+    Statement statement{is_logic ? Instruction{} : instruction_named(opcode), {}};
     for (bool is_in_list = false; words >> word && word != ";";) {
       if (!is_in_list) statement.operands.emplace_back();
       if (word == "{" || word == "}") is_in_list = word == "{";
       else statement.operands.back().push_back(register_for(word, named, *assembly));
+    }
+    if (is_logic) {
+      statement.instruction = logic(assembly->registers[statement.operands.back().at(0)]);
+      statement.operands.pop_back();
     }
     if (statement.operands.size() != statement.instruction.inputs + 1) {
       fail((opcode + " has the wrong number of operands").c_str());

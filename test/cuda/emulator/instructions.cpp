@@ -229,7 +229,73 @@ Instruction arithmetic(const std::string& name, const Type& type, Mode mode) {
   return {2, [&, mode](Bits a, Bits b, Bits) { return type.code(operation(type.value(a), type.value(b)), mode); }};
 }
 
+// A product is exact in Real, and with its last bit set an inexact sum still rounds as it should.
+Instruction fused(const Type& type) {
+  return {3, [&](Bits a, Bits b, Bits c) {
+            const Real product = type.value(a) * type.value(b), addend = type.value(c);
+            const auto sum = [=](Real operand) { return operand + addend; };
+            const Real down = under(Rounding::down, product, sum), up = under(Rounding::up, product, sum);
+            return type.code(down == up ? product + addend : as<Bits>(down) & 1 ? down : up, {});
+          }};
+}
+
+// Without .NaN it would drop a NaN, which no generated code may count on.
+Instruction larger(const Type& type, const std::vector<std::string>& parts) {
+  if (parts.at(1) != "NaN") fail("max is known only with .NaN");
+  const Bits sign = parts.at(2) == "xorsign" ? 1ull << (type.bits - 1) : 0;
+  return {2, [&, sign](Bits a, Bits b, Bits) {
+            const Real x = type.value(a & ~sign), y = type.value(b & ~sign);
+            if (std::isnan(x) || std::isnan(y)) return type.code(NAN, {});
+            return type.code(std::max(x, y), {}) | ((a ^ b) & sign);
+          }};
+}
+
+Instruction in_halves(Instruction one) {
+  return {one.inputs, [=](Bits a, Bits b, Bits c) {
+            const auto half = [&](unsigned at) { return low(one.run(low(a >> at, 16), low(b >> at, 16), low(c >> at, 16)), 16) << at; };
+            return half(0) | half(16);
+          }};
+}
+
+Bits permuted(Bits a, Bits b, Bits selectors) {
+  const Bits bytes = b << 32 | low(a, 32);
+  Bits result = 0;
+  for (unsigned at = 0; at < 4; ++at, selectors >>= 4) {
+    const Bits byte = low(bytes >> 8 * (selectors & 7), 8);
+    result |= (selectors & 8 ? (byte >> 7) * 0xff : byte) << 8 * at;
+  }
+  return result;
+}
+
+Instruction bit_field(bool is_signed) {
+  return {3, [=](Bits a, Bits first, Bits length) {
+            const Bits field = low(a >> first, length);
+            return field - (is_signed && field >> (length - 1) ? 1ull << length : 0);
+          }};
+}
+
+// The random bits are added to those that are dropped, and a carry rounds away from zero.
+Instruction stochastic(const std::string& to, bool saturates) {
+  if (to != "bf16x2") fail("only bf16x2 is known with .rs");
+  const auto one = [=](Bits bits, Bits random) {
+    const bool carries = low(bits, 16) + low(random, 16) > 0xffff, is_negative = bits >> 31 & 1;
+    const Rounding away = is_negative ? Rounding::down : Rounding::up;
+    return type_named("bf16").code(as<float>(bits), {carries ? away : Rounding::zero, saturates});
+  };
+  return {3, [=](Bits a, Bits b, Bits random) { return one(a, random >> 16) << 16 | one(b, random); }};
+}
+
 }  // namespace
+
+Instruction logic(Bits table) {
+  return {3, [=](Bits a, Bits b, Bits c) {
+            Bits result = 0;
+            for (unsigned row = 0; row < 8; ++row) {
+              if (table >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+            }
+            return result;
+          }};
+}
 
 Instruction instruction_named(const std::string& opcode) {
   std::vector<std::string> parts;
@@ -238,6 +304,13 @@ Instruction instruction_named(const std::string& opcode) {
   const auto mode_before = [&](unsigned types) { return mode_of({parts.begin() + 1, parts.end() - types}); };
 
   if (parts[0] == "mov") return {1, [](Bits a, Bits, Bits) { return a; }, unsigned(std::stoi(parts.at(1).substr(1)))};
+  if (opcode == "prmt.b32") return {3, permuted};
+  if (parts[0] == "bfe") return bit_field(parts.at(1) == "s32");
+  if (opcode == "abs.f32") return {1, [](Bits a, Bits, Bits) { return low(a, 31); }};
+  if (parts[0] != "cvt" && opcode.substr(opcode.size() - 2) == "x2") return in_halves(instruction_named(opcode.substr(0, opcode.size() - 2)));
+  if (parts[0] == "fma" && parts.at(1) == "rn") return fused(type_named(parts.back()));
+  if (parts[0] == "max") return larger(type_named(parts.back()), parts);
+  if (parts.at(1) == "rs") return stochastic(parts[parts.size() - 2], parts[2] == "satfinite");
   if (parts[0] != "cvt") return arithmetic(parts[0], type_named(parts.back()), mode_before(1));
   if (parts.at(1) == "pack") return saturating_pack(type_named(parts.at(3)), parts.back() == "b32");
   const std::string &to = parts[parts.size() - 2], &from = parts.back();

@@ -16,4 +16,7 @@ struct Instruction {
 // Fails on an opcode or a modifier that it does not know.
 Instruction instruction_named(const std::string& opcode);
 
+// lop3, whose last operand is its truth table.
+Instruction logic(Bits table);
+
 }  // namespace emulator

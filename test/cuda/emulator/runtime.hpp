@@ -15,6 +15,7 @@
 #define __CUDA_ARCH__ TARGET
 #if TARGET >= 1000
 #define __CUDA_ARCH_FAMILY_SPECIFIC__ TARGET
+#define __CUDA_ARCH_FEAT_SM100_ALL
 #endif
 
 #define __host__

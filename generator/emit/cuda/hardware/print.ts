@@ -9,14 +9,29 @@ import { render } from "../../templates.ts";
 import type { CudaDeclaration } from "../file.ts";
 import { calleeOf, isWideRegister } from "../../../schedule/ptx/calls.ts";
 import type { Path } from "../../../schedule/ptx/paths.ts";
+import { operationOf } from "../../../schedule/registers/operations.ts";
+import {
+  REGISTER_INSTRUCTIONS,
+  type RegisterInstruction,
+  type RegisterOperation,
+} from "../../../machines/ptx/registers.ts";
 import { LEVELS, strideOf, type Instruction, type Level } from "../../../machines/ptx/table.ts";
 
 /** One PTX instruction. Operands are named, with their widths in bits. */
-export interface Wrapper {
+export interface Wrapper extends Partial<
+  Pick<RegisterInstruction, "assembly" | "summary" | "later">
+> {
+  /** With `assembly`, this only names it. */
   readonly opcode: string;
   readonly level: Level;
   readonly operands: Readonly<Record<string, number>>;
   readonly resultBits: number;
+}
+
+export function registerWrapper(operation: RegisterOperation): Wrapper {
+  const { name, operands, ...rest } = REGISTER_INSTRUCTIONS[operation];
+  const widths = Object.fromEntries(operands.map((operand) => [operand, 32]));
+  return { ...rest, opcode: name, operands: widths, resultBits: 32 };
 }
 
 /** Written as PTX, these keep subnormals whatever the compiler's flags. */
@@ -36,7 +51,8 @@ export function conversionWrapper({ opcode, level, from, to, operands }: Instruc
 }
 
 function wrapperOf(node: Node): Wrapper | undefined {
-  const callee = calleeOf(node);
+  const [callee, operation] = [calleeOf(node), operationOf(node)];
+  if (operation) return registerWrapper(operation);
   if (node.op === "fadd") return arithmetic("add.rn.f32");
   if (callee === "multiply") return arithmetic("mul.rn.f32");
   return typeof callee === "object" ? conversionWrapper(callee) : undefined;
@@ -57,12 +73,18 @@ export function declareWrapper(module: Module<CudaDeclaration>, wrapper: Wrapper
   return self;
 }
 
-export function printPath(module: Module<CudaDeclaration>, { program }: Path): Body {
+/** `above` takes the place of the last operand of a path's last instruction. */
+export function printPath(
+  module: Module<CudaDeclaration>,
+  { program }: Path,
+  above?: string,
+): Body {
   const language: Language = {
     ...CUDA,
     operation(node, args) {
       const wrapper = wrapperOf(node);
-      if (wrapper) return call(declareWrapper(module, wrapper), args);
+      const given = above && node === program.results[0] ? args.with(-1, { text: above }) : args;
+      if (wrapper) return call(declareWrapper(module, wrapper), given);
       const callee = calleeOf(node) as string | undefined;
       return callee
         ? call(refer(`${callee}_word${callee === "join" ? "s" : ""}`), args)
@@ -77,7 +99,7 @@ export function printPath(module: Module<CudaDeclaration>, { program }: Path): B
 }
 
 export function wrapperCode(wrapper: Wrapper, name = wrapperName(wrapper)): string {
-  const { opcode, resultBits } = wrapper;
+  const { resultBits } = wrapper;
   const register = (bits: number): { type: string; constraint: string } => {
     if (bits > 32) return { type: "unsigned long long", constraint: "l" };
     return bits > 16
@@ -87,7 +109,7 @@ export function wrapperCode(wrapper: Wrapper, name = wrapperName(wrapper)): stri
   const codeType = (bits: number): string => register(Math.max(bits, 32)).type;
   const operands = Object.entries(wrapper.operands);
   return render("cuda/instruction", {
-    opcode,
+    ...wrapper,
     name,
     returnType: codeType(resultBits),
     result: register(resultBits),

@@ -1,0 +1,73 @@
+/** Instructions that work on a whole 32-bit register, as PTX spells them. `%0` is the result. */
+import type { Level } from "./table.ts";
+
+export interface RegisterInstruction {
+  /** That of the function which holds it. */
+  readonly name: string;
+  readonly level: Level;
+  readonly operands: readonly string[];
+  readonly assembly: string;
+  readonly summary?: string;
+  /** A shorter spelling, from a later level on. */
+  readonly later?: { readonly level: Level; readonly assembly: string };
+}
+
+function row(
+  name: string,
+  level: Level,
+  operands: string,
+  assembly: string,
+  summary?: string,
+): RegisterInstruction {
+  return { name, level, operands: operands.split(" "), assembly, ...(summary && { summary }) };
+}
+
+const HALVES = ".reg .b16 lower, upper; mov.b32 {lower, upper}, %1;";
+
+/** ptxas makes one instruction of this form alone. */
+function floatOfByte(type: "s32" | "u32"): string {
+  return `{ .reg .b32 byte; bfe.${type} byte, %1, %2, 8; cvt.rn.f32.${type} %0, byte; }`;
+}
+
+/** Before sm_90, bf16 has only the fused operation. */
+function onBf16(name: string, idle: string, operands: string): RegisterInstruction {
+  const fused = `{ .reg .b32 idle; mov.b32 idle, ${idle}; fma.rn.bf16x2 %0, ${operands}; }`;
+  const later = { level: 90, assembly: `${name}.rn.bf16x2 %0, %1, %2;` } as const;
+  return { ...row(`${name}_bf16x2`, 80, "a b", fused), later };
+}
+
+export const REGISTER_INSTRUCTIONS = {
+  permute: row(
+    "prmt",
+    75,
+    "low high selectors",
+    "prmt.b32 %0, %1, %2, %3;",
+    "Each of four nibbles selects one of the eight bytes; with its top bit set, that byte's sign.",
+  ),
+  maskAndFlip: row("mask_and_flip", 75, "bits mask flip", "lop3.b32 %0, %1, %2, %3, 0x6a;"),
+  blend: row("blend", 75, "if_set if_clear mask", "lop3.b32 %0, %1, %2, %3, 0xe4;"),
+  floatOfSigned: row("float_of_signed_byte", 75, "bytes bit", floatOfByte("s32")),
+  floatOfUnsigned: row("float_of_byte", 75, "bytes bit", floatOfByte("u32")),
+  floatOfLower: row("float_of_lower_f16", 75, "pair", `{ ${HALVES} cvt.f32.f16 %0, lower; }`),
+  floatOfUpper: row("float_of_upper_f16", 75, "pair", `{ ${HALVES} cvt.f32.f16 %0, upper; }`),
+  addF16: row("add_f16x2", 75, "a b", "add.rn.f16x2 %0, %1, %2;"),
+  mulF16: row("mul_f16x2", 75, "a b", "mul.rn.f16x2 %0, %1, %2;"),
+  addBf16: onBf16("add", "0x3f803f80", "%1, idle, %2"),
+  mulBf16: onBf16("mul", "0x80008000", "%1, %2, idle"),
+  randomBf16: row(
+    "cvt_rs_bf16x2",
+    103,
+    "upper lower random",
+    "cvt.rs.bf16x2.f32 %0, %1, %2, %3;",
+    "Each half of `random` is added to the 16 bits that its element loses.",
+  ),
+  randomFiniteBf16: row(
+    "cvt_rs_satfinite_bf16x2",
+    103,
+    "upper lower random",
+    "cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;",
+    "Each half of `random` is added to the 16 bits that its element loses.",
+  ),
+} satisfies Record<string, RegisterInstruction>;
+
+export type RegisterOperation = keyof typeof REGISTER_INSTRUCTIONS;
