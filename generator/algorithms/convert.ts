@@ -50,7 +50,7 @@ function convertVia(cast: Cast, code: Natural, random: Natural, strategy: Strate
 }
 
 /** Whether `to` has the same fields, with a mantissa no shorter, and even a NaN keeps its bits. */
-function onlyLengthens({ from, via, to, nan, overflow }: Cast): boolean {
+export function onlyLengthens({ from, via, to, nan, overflow }: Cast): boolean {
   if (from.kind !== "float" || to.kind !== "float" || via) return false;
   const { mantissaBits, paddingBits } = to;
   const keepsSpecials = from.nanEncoding === "ieee" && nan === "payload" && overflow !== "saturate";

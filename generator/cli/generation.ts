@@ -26,12 +26,13 @@ export function withEmitFlags(command: Command): Command {
     .option("--no-tests", "leave out the golden tests")
     .option("--no-wasm", "convert TypeScript arrays in plain JS, without WebAssembly")
     .option("--cuda-namespace <name>", "the C++ namespace (default: narrowcast)")
-    .option("--wgsl-prefix <text>", "put before every WGSL name");
+    .option("--wgsl-prefix <text>", "put before every WGSL name")
+    .option("--wgsl-f16", "add the WGSL forms on f16, which need shader-f16");
 }
 
 /** The options that the flags of `withEmitFlags` set; those not given are absent. */
 export function emitFlags(command: Command): Partial<RunOptions> {
-  const { target, tests, wasm, cudaNamespace, wgslPrefix } = command.opts<
+  const { target, tests, wasm, cudaNamespace, wgslPrefix, wgslF16 } = command.opts<
     Partial<RunOptions> & { target?: string[] }
   >();
   return {
@@ -40,6 +41,7 @@ export function emitFlags(command: Command): Partial<RunOptions> {
     ...(wasm === false && { wasm }),
     ...(cudaNamespace !== undefined && { cudaNamespace }),
     ...(wgslPrefix !== undefined && { wgslPrefix }),
+    ...(wgslF16 && { wgslF16 }),
   };
 }
 

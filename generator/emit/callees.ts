@@ -4,7 +4,7 @@ import type { Buffer } from "../ir/node.ts";
 import { isFrameName } from "../machines/frame.ts";
 import type { Module } from "../link/module.ts";
 import type { Cast, Conversion } from "../model/conversion.ts";
-import { BINARY32, sameEncoding } from "../model/format.ts";
+import { BINARY32, codeBits, sameEncoding } from "../model/format.ts";
 import type { StepName } from "../model/formula/term.ts";
 import { snakeCase, snakeVariable } from "../model/names.ts";
 import { isKeyword } from "../model/reserved.ts";
@@ -19,13 +19,19 @@ export interface Lowering {
   routine?(name: string): string;
 }
 
+function stemOf({ from, to }: Cast): string {
+  if (sameEncoding(to, BINARY32)) return `decode_${from.name}`;
+  return codeBits(from) < codeBits(to) ? `decode_${from.name}_as_${to.name}` : `encode_${to.name}`;
+}
+
+const conversions = new WeakMap<object, Map<string, Conversion>>();
+
 /** Casts of a file that differ, and want one name, are numbered. */
-function conversionFor(cast: Cast, known: Map<string, Conversion>): Conversion {
-  const key = keyOfCast(cast);
+export function conversionFor(module: object, cast: Cast): Conversion {
+  if (!conversions.has(module)) conversions.set(module, new Map());
+  const [key, known] = [keyOfCast(cast), conversions.get(module)!];
   if (!known.has(key)) {
-    const stem = snakeCase(
-      sameEncoding(cast.to, BINARY32) ? `decode_${cast.from.name}` : `encode_${cast.to.name}`,
-    );
+    const stem = snakeCase(stemOf(cast));
     const isTaken = (name: string): boolean =>
       [...known.values()].some((each) => each.name === name);
     let name = stem;
@@ -35,15 +41,13 @@ function conversionFor(cast: Cast, known: Map<string, Conversion>): Conversion {
       name,
       packing: { from: "padded", to: "padded" },
       widths: [],
+      isHelper: true,
     });
   }
   return known.get(key)!;
 }
 
-const conversions = new WeakMap<object, Map<string, Conversion>>();
-
 export function externalsOf(module: object, lowering: Lowering): Externals {
-  if (!conversions.has(module)) conversions.set(module, new Map());
   return {
     table: lowering.table,
     call(node, args) {
@@ -51,7 +55,7 @@ export function externalsOf(module: object, lowering: Lowering): Externals {
       if ("step" in callee) return lowering.step!(callee.step, args);
       return call(
         "cast" in callee
-          ? lowering.convert(conversionFor(callee.cast, conversions.get(module)!))
+          ? lowering.convert(conversionFor(module, callee.cast))
           : lowering.routine!(callee.routine),
         args,
       );

@@ -6,6 +6,7 @@ import type { Output } from "./output.ts";
 import { typescriptOutput } from "./typescript/index.ts";
 import { webgpuOutput } from "./webgpu/index.ts";
 import { wgslOutput } from "./wgsl/index.ts";
+import { readersOutput } from "./wgsl/readers.ts";
 
 interface OutputKind {
   /** The `--target` that asks for it. */
@@ -18,6 +19,7 @@ interface OutputKind {
 const OUTPUTS: readonly OutputKind[] = [
   { target: "ts", open: typescriptOutput, scope: "public" },
   { target: "wgsl", open: wgslOutput, scope: "public" },
+  { target: "wgsl", open: readersOutput, scope: "public" },
   { target: "wgsl", open: webgpuOutput, scope: "private" },
   { target: "cuda", open: cudaOutput, scope: "public" },
 ];

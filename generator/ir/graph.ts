@@ -69,7 +69,7 @@ export class Graph {
   }
 
   /** Each load from a buffer that is written is a node of its own. */
-  load(buffer: Buffer, index: Node, bits: number = buffer.unit): Node {
+  load(buffer: Buffer, index: Node, bits: number = buffer.unit, isAligned = false): Node {
     const entry = isConstant(index) ? buffer.entries?.[index.lo] : undefined;
     if (entry !== undefined) return this.constant(entry, true);
     const hi = buffer.entries?.reduce((a, b) => Math.max(a, b)) ?? 2 ** bits - 1;
@@ -77,7 +77,7 @@ export class Graph {
       op: "load",
       args: [index],
       isFlag: false,
-      source: { buffer, bits },
+      source: { buffer, bits, isAligned },
       ...range(0, hi),
     } as const;
     return buffer.isWritten

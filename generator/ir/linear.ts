@@ -72,6 +72,11 @@ export class Linear {
     return this.lo === this.hi ? this.lo + 0 : undefined;
   }
 
+  /** The largest power of two, up to 2^31, that it is known to be a multiple of. */
+  get evenness(): number {
+    return [...this.multiples.values(), this.constant].reduce(greatestCommonDivisor, 2 ** 31);
+  }
+
   /** States bounds that hold on every input. */
   within(lo: number, hi: number): Linear {
     const bounds = { lo: Math.max(lo, this.lo), hi: Math.min(hi, this.hi), word: this.#word };
@@ -107,6 +112,11 @@ export class Linear {
     const factor = other.value;
     if (factor === undefined) {
       if (this.value !== undefined) return other.times(this);
+      const [own, others] = [this, other].map((side) => side.evenness) as [number, number];
+      if (own * others > 1) {
+        const reduced = this.over(own).times(other.over(others));
+        return reduced.times(own * others);
+      }
       const product = this.word().times(other.word());
       return lo < 0
         ? unwrapped(product, Math.max(lo, -(2 ** 31)), Math.min(hi, 2 ** 31 - 1))

@@ -107,6 +107,8 @@ export interface Buffer {
   /** Of a local array, or of one that is passed as a value. */
   readonly length?: number;
   readonly entries?: readonly number[];
+  /** What its first byte's address is a multiple of. */
+  readonly alignment?: number;
 }
 
 /** A function that stays one node. What it is, and so how it is named and lowered, is up to its maker. */
@@ -118,7 +120,7 @@ export interface Node extends Range {
   readonly id: number;
   readonly op: Operation | "const" | "input" | "load" | "call";
   /** A load takes an index, and reads `bits` of its buffer from there. */
-  readonly source?: { readonly buffer: Buffer; readonly bits: number };
+  readonly source?: { readonly buffer: Buffer; readonly bits: number; readonly isAligned: boolean };
   readonly callee?: Callee;
   readonly args: readonly Node[];
   readonly isFlag: boolean;

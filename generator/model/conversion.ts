@@ -55,6 +55,8 @@ export interface Conversion extends Cast {
   readonly scaled?: readonly Scaling[];
   /** The forms to generate, where that is not all of them. */
   readonly only?: readonly ConversionForm[];
+  /** For one that no spec asked for, which serves other code. */
+  readonly isHelper?: true;
 }
 
 export const SCALINGS = ["multiply", "divide"] as const;

@@ -79,6 +79,10 @@ export function nanIsNegativeZero(format: FloatFormat): boolean {
   return format.signed && ["negative-zero", "p3109"].includes(format.nanEncoding);
 }
 
+export function hasNegativeZero(format: FloatFormat): boolean {
+  return format.signed && format.hasZero && !nanIsNegativeZero(format);
+}
+
 /** Negative when the format is too small to hold a finite value. */
 export function maxFiniteMagnitude(format: FloatFormat): bigint {
   const top = ones(magnitudeBits(format));

@@ -36,6 +36,8 @@ export interface EmitOptions {
   readonly cudaNamespace: string;
   /** Put verbatim before every WGSL name. */
   readonly wgslPrefix: string;
+  /** Whether WGSL also has the forms on its own `f16`, which need an extension. */
+  readonly wgslF16?: boolean | undefined;
   /** Told now and then what share of the spec is done, from 0 to 1. */
   readonly onProgress?: ((share: number) => void) | undefined;
 }

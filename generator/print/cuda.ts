@@ -54,16 +54,17 @@ export const CUDA: Language = {
 };
 
 function load({ source }: Node, index: Code, externals: Externals): string {
-  const { buffer, bits } = source!;
+  const { buffer, bits, isAligned } = source!;
   const name = snakeVariable(buffer.name);
   if (buffer.place === "table") return `${externals.table(buffer)}(${index.text})`;
   if (buffer.place === "view") return `${name}.get(${index.text})`;
   if (buffer.place === "local") return `${name}[${index.text}]`;
   if (buffer.unit === 32) return `${refer("load")}<unsigned>(${name}, ${index.text})`;
   const address = index.text === "0u" ? name : `${name} + ${grouped(index)}`;
+  const loader = isAligned ? "load_aligned" : "load_bytes";
   return bits === 8
     ? `unsigned{${name}[${index.text}]}`
-    : `${refer("load_bytes")}<${UNSIGNED_TYPES[bits]}>(${address})`;
+    : `${refer(loader)}<${UNSIGNED_TYPES[bits]}>(${address})`;
 }
 
 function languageWith(externals: Externals): Language {
@@ -111,7 +112,9 @@ export function printCudaFunction(
     statements: {
       ...common,
       loop: (loop, parts) => [
-        ...(loop.isUnrolled ? [refer("NARROWCAST_UNROLL")] : []),
+        ...(loop.isUnrolled === undefined
+          ? []
+          : [refer(loop.isUnrolled ? "NARROWCAST_UNROLL" : "NARROWCAST_ROLLED")]),
         ...common.loop!(loop, parts),
       ],
       variable: ({ name, value }, parts) =>

@@ -25,7 +25,7 @@ const FUNCTIONS: Partial<Record<Node["op"], string>> = {
   fmulExact: refer("mul_exactly"),
 };
 
-const WGSL: Language = {
+export const WGSL: Language = {
   spell: snakeVariable,
   literal: (digits) => ({ text: `${digits}u` }),
   variable: (text) => ({ text }),

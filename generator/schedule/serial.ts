@@ -26,7 +26,7 @@ import { storageOf } from "../model/storage.ts";
 /** Callers split longer arrays, so that every index and address fits a word. */
 export const MOST_VALUES = 2 ** 24;
 
-function weightOf({ type, op }: Term): number {
+export function weightOf({ type, op }: Term): number {
   return type === "float" || op === "step" ? 8 : 1;
 }
 

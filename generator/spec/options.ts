@@ -18,6 +18,7 @@ const KINDS = {
   wasm: "boolean",
   cudaNamespace: "string",
   wgslPrefix: "string",
+  wgslF16: "boolean",
   onProgress: "function",
 };
 
@@ -74,5 +75,12 @@ export function resolveOptions(given: Partial<RunOptions>): RunOptions {
     );
   }
   const inOrder = TARGETS.filter((target) => targets.includes(target));
-  return { targets: inOrder, tests, wasm, cudaNamespace, wgslPrefix };
+  return {
+    targets: inOrder,
+    tests,
+    wasm,
+    cudaNamespace,
+    wgslPrefix,
+    ...(given.wgslF16 && { wgslF16: true }),
+  };
 }

@@ -2,7 +2,7 @@
 import { natural, type Natural } from "../../ir/natural.ts";
 import type { Block } from "../../model/block.ts";
 import { defaultCast, type Cast } from "../../model/conversion.ts";
-import { BINARY32, nanIsNegativeZero, signMask, type Format } from "../../model/format.ts";
+import { BINARY32, hasNegativeZero, signMask, type Format } from "../../model/format.ts";
 import { convertBy, type Method } from "../callees.ts";
 
 /** A default conversion within a larger program. */
@@ -35,8 +35,7 @@ export function elementCast(block: Block): Cast {
 }
 
 export function withoutNegativeZero({ element, negativeZero }: Block, code: Natural): Natural {
-  const hasOne = element.kind === "float" && element.signed && element.hasZero;
-  if (negativeZero || !hasOne || nanIsNegativeZero(element)) return code;
+  if (negativeZero || element.kind !== "float" || !hasNegativeZero(element)) return code;
   const fields = code.and(signMask(element) * 2n - (1n << BigInt(element.paddingBits)));
   return fields.equals(signMask(element)).select(0, code);
 }

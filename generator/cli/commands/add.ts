@@ -86,7 +86,7 @@ async function add(
 
   terminal.print(`${printable(path)}: ${names ? `added ${names}` : "nothing new to add"}.`);
   for (const file of plan.contents.keys()) {
-    if (/^(ts|wgsl|webgpu|cuda)\//.test(file)) terminal.print(`  ${join(outDir, file)}`);
+    if (/^(ts|wgsl|readers|webgpu|cuda)\//.test(file)) terminal.print(`  ${join(outDir, file)}`);
   }
 }
 

@@ -24,6 +24,7 @@ const optionsSchema = z.strictObject({
   wasm: z.boolean(),
   cudaNamespace: z.string(),
   wgslPrefix: z.string(),
+  wgslF16: z.boolean().optional(),
 });
 
 const entrySchema = z.object({

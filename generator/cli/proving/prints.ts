@@ -11,6 +11,7 @@ const KINDS_BY_FOLDER: Record<string, readonly Kind[]> = {
   ts: ["WebAssembly program"],
   wat: ["WebAssembly program"],
   wgsl: ["WGSL and CUDA program"],
+  readers: [],
   webgpu: ["WGSL and CUDA program"],
   cuda: ["WGSL and CUDA program", "AVX2 program", "CUDA register program"],
 };

@@ -13,7 +13,6 @@ import { BFLOAT16, BINARY16, BINARY32, type Format } from "../../model/format.ts
 import {
   drawsRandom,
   hasForm,
-  isRecord,
   recordBytes,
   shorthandOf,
   takesTensorScale,
@@ -94,7 +93,7 @@ function offsetProgram(block: Block, method: Method): Program {
 /** A shorthand's steps are public, for kernels of the user's own. */
 export function stepsOf(formula: Formula): Step[] {
   const block = shorthandOf(formula);
-  const reads = hasForm(formula, "dequantize") || (isRecord(formula) && hasForm(formula, "reader"));
+  const reads = hasForm(formula, "dequantize") || hasForm(formula, "reader");
   return (block ? (Object.keys(STEP_SUMMARIES) as Step["step"][]) : []).map((step) => ({
     step,
     summary: STEP_SUMMARIES[step],

@@ -13,6 +13,7 @@ import { render } from "../templates.ts";
 import { declareKernel, type Condition, type CudaFile } from "./file.ts";
 import { blockGuard } from "./guards.ts";
 import * as matrices from "./matrices.ts";
+import { declareReaders } from "./readers.ts";
 import * as records from "./records.ts";
 import { takesCodes } from "./refusals.ts";
 import { deviceSearch, hostSearch } from "./scaled.ts";
@@ -106,6 +107,8 @@ export function declareBlock(file: CudaFile, formula: Formula): void {
       );
     }
   }
+
+  declareReaders(file, formula);
 
   const findsScale = block && takesTensorScale(formula) && hasForm(formula, "quantize");
   const searches = (search: (file: CudaFile, format: Format) => string): object[] =>

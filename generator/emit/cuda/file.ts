@@ -14,11 +14,13 @@ import type { EmitOptions, Spec } from "../../model/spec.ts";
 import { printCuda, printCudaFunction, printCudaTable } from "../../print/cuda.ts";
 import type { Externals } from "../../print/function.ts";
 import { call } from "../../print/syntax.ts";
+import { operationOf } from "../../schedule/registers/operations.ts";
 import { externalsOf, reservedIn } from "../callees.ts";
 import { declarationOf, libraryOf } from "../library.ts";
 import { helper, type OutputFile, type Owner } from "../output.ts";
 import { render } from "../templates.ts";
 import { declareScalar } from "./functions.ts";
+import { declareWrapper, registerWrapper } from "./hardware/print.ts";
 import { VENDOR_ELEMENTS } from "./vendor.ts";
 
 /** header.ts says what each is for. */
@@ -28,6 +30,7 @@ export type Place = "top" | "common" | "own" | "shared" | "std" | "released" | "
 export const CONDITIONS = {
   host: { text: "!defined(__CUDACC_RTC__)" },
   launch: { text: "defined(__CUDACC__) && !defined(__CUDACC_RTC__)" },
+  device: { text: "defined(__CUDACC__)" },
   instructions: { text: "NARROWCAST_ISA > 0", macro: "NARROWCAST_ISA" },
   avx2: { text: "defined(NARROWCAST_AVX2)", macro: "NARROWCAST_AVX2" },
   f16c: { text: "defined(NARROWCAST_AVX2) && defined(__F16C__)", macro: "NARROWCAST_AVX2" },
@@ -79,7 +82,7 @@ export const STEP_ARITIES = { scale: 2, multiplier: 2, encode: 3, factor: 2, dec
 
 /** `block` has the steps and the tables. */
 export function externalsIn(file: CudaFile, block?: Owner): Externals {
-  return externalsOf(file.module, {
+  const externals = externalsOf(file.module, {
     convert: (conversion) => declareScalar(file, conversion, undefined),
     step: (step, args) =>
       call(
@@ -95,6 +98,14 @@ export function externalsIn(file: CudaFile, block?: Owner): Externals {
       ),
     routine: refer,
   });
+  return {
+    ...externals,
+    call(node, args) {
+      const operation = operationOf(node);
+      if (!operation) return externals.call(node, args);
+      return call(declareWrapper(file.module, registerWrapper(operation)), args);
+    },
+  };
 }
 
 const QUALIFIERS = {
@@ -102,6 +113,7 @@ const QUALIFIERS = {
   host: "inline",
   avx2: "inline",
   launch: refer("NARROWCAST_DEVICE"),
+  instructions: refer("NARROWCAST_DEVICE"),
 };
 
 /** Gives a reference to a private function. */

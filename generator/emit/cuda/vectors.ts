@@ -43,9 +43,9 @@ function sourceCodes(plan: Plan, width: number): string[] {
 
 function scalarCalls(plan: Plan, width: number): string[] {
   const random = (lane: number): string => (plan.isStochastic ? `, random[${lane}]` : "");
-  return sourceCodes(plan, width).map(
-    (code, lane) => `${refer(entryKey(`${plan.conversion.name}_bits`))}(${code}${random(lane)})`,
-  );
+  const { name, isHelper } = plan.conversion;
+  const scalar = refer(`${isHelper ? name : entryKey(name)}_bits`);
+  return sourceCodes(plan, width).map((code, lane) => `${scalar}(${code}${random(lane)})`);
 }
 
 function byElements(plan: Plan, width: number): VectorBody {
@@ -60,6 +60,10 @@ function byElements(plan: Plan, width: number): VectorBody {
   };
 }
 
+function identityOf({ conversion: { name, packing, isHelper } }: Plan): string {
+  return isHelper ? `helper ${name} ${packing.from} ${packing.to}` : name;
+}
+
 /** The function for `width` elements. It is private unless the spec asks for it. */
 export function vectorFunction(file: CudaFile, plan: Plan, width: number): string {
   const { name, widths } = plan.conversion;
@@ -70,7 +74,7 @@ export function vectorFunction(file: CudaFile, plan: Plan, width: number): strin
     file.module,
     width === 2 ? `${name}_pair` : `${name}_by${width}`,
     (self) => vectorCode(file, plan, width, self),
-    `${width} of ${name}`,
+    `${width} of ${identityOf(plan)}`,
   );
 }
 
@@ -181,7 +185,7 @@ function byChain(file: CudaFile, plan: Plan, width: number, path: Path): VectorB
   const name = `${conversion.name}_below`;
   const link: string = file.module.declare({
     names: [name],
-    key: `${name} at ${path.level}`,
+    key: `chain of ${identityOf(plan)} at ${path.level}`,
     visibility: "private",
     when: "instructions",
     code() {

@@ -30,6 +30,7 @@ import { linkWgsl, wgslFunction } from "../wgsl/file.ts";
 import { declareFunctions, wgslLiteral, type WebGpuFile } from "./file.ts";
 import { halvesContext } from "./halves.ts";
 import { declareCompute, WORKGROUP_SIZE, type KernelPlan } from "./kernel.ts";
+import { declareReaderText } from "./readers.ts";
 
 const VALUE_ACCESS = [
   {
@@ -186,6 +187,7 @@ export function declareBlock(file: WebGpuFile, formula: Formula): void {
     `The WGSL functions of ${options.wgslPrefix}${formula.name}`,
     () => declareInWgsl(shaders, formula),
   );
+  if (hasForm(formula, "reader")) declareReaderText(file, formula);
   for (const direction of DIRECTIONS.filter((each) => hasForm(formula, each))) {
     const symbol = name + pascalCase(direction);
     const schedule = isRecord(formula)

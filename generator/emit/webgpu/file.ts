@@ -23,9 +23,15 @@ export function openWebGpu(spec: Spec, options: EmitOptions): WebGpuFile {
   return { ...openFile(spec, options, ["typescript", "webgpu"]), shaders: openWgsl(spec, options) };
 }
 
+/** Stands in WGSL for the value of a TypeScript expression, between characters for private use. */
+export function substitution(expression: string): string {
+  return `\ue002${expression}\ue003`;
+}
+
 /** WGSL as a TypeScript expression. It starts and ends a line, so that strings can be joined. */
 export function wgslLiteral(source: string): string {
-  return `/* wgsl */ \`\n${layOutWgsl(source).replace(/\\|`|\$\{/g, "\\$&")}\``;
+  const escaped = layOutWgsl(source).replace(/\\|`|\$\{/g, "\\$&");
+  return `/* wgsl */ \`\n${escaped.replace(/\ue002(.*?)\ue003/g, "${$1}")}\``;
 }
 
 /** Runs `declare` on the shaders' module, and exports whatever it makes public as the constant `name`. */

@@ -2,12 +2,7 @@
 import { functionOf, isBuffer, resultOf, type KernelFunction } from "../../ir/kernel/function.ts";
 import type { Buffer } from "../../ir/node.ts";
 import { entryKey } from "../../link/module.ts";
-import {
-  hasForm,
-  shorthandOf,
-  type Formula,
-  type RecordFormula,
-} from "../../model/formula/formula.ts";
+import { hasForm, isRecord, shorthandOf, type Formula } from "../../model/formula/formula.ts";
 import { snakeCase } from "../../model/names.ts";
 import { blockDecoder, hasWordDecoder, shiftsInWord, wordDecoder } from "../../schedule/blocks.ts";
 import { contractOf, stepsOf, wordSummary } from "../blocks/plan.ts";
@@ -59,7 +54,7 @@ export function declareBlock(file: WgslFile, formula: Formula): void {
       ),
     );
   }
-  if (!hasForm(formula, "reader")) return;
+  if (!isRecord(formula) || !hasForm(formula, "reader")) return;
 
   const declareDecoder = (
     unit: string,
@@ -81,6 +76,6 @@ export function declareBlock(file: WgslFile, formula: Formula): void {
   declareDecoder(
     "block",
     () => `The values of one block, from the words of its ${block ? "elements" : "bytes"}.`,
-    () => blockDecoder(formula as RecordFormula, dialect),
+    () => blockDecoder(formula, dialect),
   );
 }

@@ -9,6 +9,7 @@ import { defaultCast } from "../../model/conversion.ts";
 import { BINARY32 } from "../../model/format.ts";
 import { snakeCase } from "../../model/names.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
+import type { Externals } from "../../print/function.ts";
 import { call } from "../../print/syntax.ts";
 import { printWgslFunction, printWgslTable } from "../../print/wgsl.ts";
 import { externalsOf, reservedIn } from "../callees.ts";
@@ -21,15 +22,9 @@ export interface WgslFile extends OutputFile {
   readonly dialect: Dialect;
 }
 
-/** `block` has the function's steps and tables. */
-export function wgslFunction(
-  file: WgslFile,
-  name: string,
-  summary: string,
-  kernel: KernelFunction,
-  block?: Owner,
-): string {
-  const externals = externalsOf(file.module, {
+/** `block` has the steps and the tables. */
+export function externalsIn(file: WgslFile, block?: Owner): Externals {
+  return externalsOf(file.module, {
     convert: (conversion) => declareScalar(file, conversion, undefined),
     step: (step, args) =>
       call(refer(entryKey(`${file.options.wgslPrefix}${block!.name}_${step}`)), args),
@@ -42,6 +37,16 @@ export function wgslFunction(
       ),
     routine: (routine) => `${routine}_in_team`,
   });
+}
+
+export function wgslFunction(
+  file: WgslFile,
+  name: string,
+  summary: string,
+  kernel: KernelFunction,
+  block?: Owner,
+): string {
+  const externals = externalsIn(file, block);
   return `${summary && `${commentLines(summary, "// ")}\n`}${printWgslFunction(name, kernel, externals)}`;
 }
 

@@ -107,7 +107,8 @@ export class Kernel {
   }
 
   load(buffer: Buffer, index: Word, bits: number = buffer.unit): Natural {
-    const node = this.graph.load(buffer, this.#node(index), bits);
+    const alignment = Math.min(buffer.alignment ?? 1, linear(this.graph, index).evenness);
+    const node = this.graph.load(buffer, this.#node(index), bits, 8 * alignment >= bits);
     if (buffer.isWritten) this.#depths.set(node, this.#blocks.length - 1);
     return new Natural(this.graph, [node]);
   }
@@ -169,7 +170,7 @@ export class Kernel {
       kind: "loop",
       name: statements.result,
       ...bounds,
-      isUnrolled: options.isUnrolled ?? false,
+      isUnrolled: options.isUnrolled,
       body: statements.body,
     });
   }

@@ -31,7 +31,8 @@ export type Statement =
       readonly from: Node;
       readonly to: Node;
       readonly step: Node;
-      readonly isUnrolled: boolean;
+      /** Left open, it is the compiler's choice. */
+      readonly isUnrolled: boolean | undefined;
       readonly body: Statement[];
     }
   | { readonly kind: "if"; readonly test: Node; readonly body: Statement[] }

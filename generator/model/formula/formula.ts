@@ -5,6 +5,7 @@ import {
   binary,
   constant,
   mentions,
+  readsOf,
   reductionsOf,
   termsOf,
   type Read,
@@ -90,11 +91,25 @@ export function shorthandOf({ source }: Formula): Block | undefined {
   return "scaleRule" in source ? source : undefined;
 }
 
+/** The values that a reader gives at a time. */
+export const RUN = 32;
+
+/** Whether some tensor holds a row's values side by side, and a row is long enough for a run. */
+function hasRunsInRows({ value, extent }: MatrixFormula): boolean {
+  const liesAlongRow = ({ args }: Read): boolean => {
+    const [row, column] = (["r", "c"] as const).map((axis) =>
+      args.findLastIndex((arg) => mentions([arg], axis, "n")),
+    );
+    return row! >= 0 && column! >= row!;
+  };
+  return (extent.cols ?? RUN) >= RUN && readsOf([value]).some(liesAlongRow);
+}
+
 export function hasForm(formula: Formula, form: BlockForm): boolean {
   const exists = {
     quantize: Boolean(formula.quantizer),
     dequantize: true,
-    reader: isRecord(formula),
+    reader: isRecord(formula) || hasRunsInRows(formula as MatrixFormula),
   };
   return exists[form] && (formula.only?.includes(form) ?? true);
 }

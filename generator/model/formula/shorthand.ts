@@ -1,8 +1,8 @@
 /** Expands `element`, `scale`, `size`, `scaleRule`, `layout` and `packing` to fields and a formula. */
 import { geometryOf, hasTensorScale, type Block } from "../block.ts";
-import { BYTE } from "../format.ts";
-import type { Formula, RecordFormula } from "./formula.ts";
-import { binary, constant, named, read, variable } from "./term.ts";
+import { BYTE, codeMask, hasNegativeZero, isExactInBinary32, signMask } from "../format.ts";
+import { shorthandOf, type Formula, type RecordFormula } from "./formula.ts";
+import { binary, constant, decode, named, read, variable, when } from "./term.ts";
 import type { StepName, Tensor, Term, TermType } from "./term.ts";
 
 export function recordTensor(name: string, bytes: number): Tensor {
@@ -64,6 +64,31 @@ function expand(block: Block): RecordFormula {
     source: block,
     only: block.only,
   };
+}
+
+function productOf(block: Block, { args: [code, factor] }: Term): Term {
+  const { element, fractionBits, negativeZero } = block;
+  const [scale, tensorScale] = factor!.args;
+  const sign = Number(signMask(element));
+  const fields = binary(code!, "&", Number(codeMask(element)));
+  const whole =
+    block.scaleRule === "signed-max" ? binary(fields, "-", sign) : decode(element, code!);
+  const hidesZero = element.kind === "float" && !negativeZero && hasNegativeZero(element);
+  const signed = hidesZero ? when(binary(fields, "==", sign), constant(0, "float"), whole) : whole;
+  const level = fractionBits ? binary(signed, "*", constant(2 ** -fractionBits, "float")) : signed;
+  const step = decode(block.scale, scale!);
+  return binary(level, "*", named("factor", tensorScale ? binary(tensorScale, "*", step) : step));
+}
+
+const products = new WeakMap<Formula, Formula>();
+
+/** The same format, with a shorthand's value as a plain product wherever f32 holds both its factors. */
+export function withPlainValue(formula: Formula): Formula {
+  const block = shorthandOf(formula);
+  if (!block || ![block.element, block.scale].every(isExactInBinary32)) return formula;
+  if (!products.has(formula))
+    products.set(formula, { ...formula, value: productOf(block, formula.value) });
+  return products.get(formula)!;
 }
 
 const expanded = new WeakMap<Block, RecordFormula>();
