@@ -3,7 +3,13 @@ import { FLOAT_ROUTINES, isVector, LANES, type FloatRoutine } from "../ir/floats
 import type { KernelFunction } from "../ir/kernel/function.ts";
 import { apply, isConstant, MEANINGS, type Buffer, type Node, type Operation } from "../ir/node.ts";
 import { snakeVariable } from "../model/names.ts";
-import { curlyStatements, printFunction, type Externals, type FunctionSyntax } from "./function.ts";
+import {
+  curlyStatements,
+  printFunction,
+  type Externals,
+  type FunctionSyntax,
+  type Parts,
+} from "./function.ts";
 import { call, grouped, infix, OPERATORS, type Code, type Language } from "./syntax.ts";
 import { WGSL } from "./wgsl.ts";
 
@@ -59,6 +65,8 @@ const typeOf = (node: Node, lane: string): string => (isVector(node) ? `vec4<${l
 
 function asFloat(node: Node, code: Code): Code {
   if (isConstant(node)) return floatLiteral(node.lo);
+  const constants = constantsOf(node);
+  if (constants) return call("vec4", constants.map(floatLiteral));
   return isFloat(node) ? code : call(`bitcast<${typeOf(node, "f32")}>`, [code]);
 }
 
@@ -92,7 +100,8 @@ function languageWith(externals: Externals, loaderOf: (buffer: Buffer) => string
     ...WGSL,
     operation(node, given) {
       const [routine, constants] = [routineOf(node), constantsOf(node)];
-      const literal = (value: number): string => (node.isFlag ? String(value === 1) : `${value}u`);
+      const literal = (value: number): string =>
+        node.isFlag ? String(value === 1) : `${value > 0xff ? `0x${value.toString(16)}` : value}u`;
       if (constants) return { text: `vec4(${constants.map(literal).join(", ")})` };
       if (routine) return onFloats(node, routine, given);
       const typed = node.op === "select" && isFloat(node) ? asFloat : asWord;
@@ -121,20 +130,25 @@ function languageWith(externals: Externals, loaderOf: (buffer: Buffer) => string
   };
 }
 
-export const RUN_TYPE = "array<vec4<f32>, 8>";
+function quadOf(value: Node, parts: Parts): string {
+  const floats = asFloat(value, { text: parts.value(value) });
+  return (isVector(value) ? floats : call("vec4", [floats])).text;
+}
+
+const RUN_TYPE = "array<vec4<f32>, 8>";
 
 export interface ReaderSyntax {
   readonly name: string;
   readonly parameters: readonly string[];
-  /** Goes before the first statement. */
-  readonly prologue: readonly string[];
+  /** The call that reads a run of whole rows. */
+  whole(place: readonly string[]): string;
   /** The function that gives a tensor's word. */
   loaderOf(buffer: Buffer): string;
 }
 
 export function printWgslReader(
   kernel: KernelFunction,
-  { name, parameters, prologue, loaderOf }: ReaderSyntax,
+  { name, parameters, whole, loaderOf }: ReaderSyntax,
   externals: Externals,
 ): string {
   const syntax: FunctionSyntax = {
@@ -142,19 +156,17 @@ export function printWgslReader(
     comment: (text) => `// ${text}`,
     statements: {
       ...curlyStatements(snakeVariable, "var"),
-      array: ({ buffer }) => `var ${snakeVariable(buffer.name)}: ${RUN_TYPE};`,
       store({ buffer, index, value }, parts) {
-        const floats = asFloat(value, { text: parts.value(value) });
-        const quad = isVector(value) ? floats : call("vec4", [floats]);
-        return `${snakeVariable(buffer.name)}[${parts.value(index)}] = ${quad.text};`;
+        const [name, lane] = [snakeVariable(buffer.name), parts.value(index)];
+        const float = asFloat(value, { text: parts.value(value) });
+        return `${name}[${lane} / 4u][${lane} % 4u] = ${float.text};`;
       },
+      run: ({ routine, args }, parts) =>
+        routine === "return"
+          ? `return array(${args.map((arg) => quadOf(arg as Node, parts)).join(", ")});`
+          : `var ${snakeVariable((args[0] as Buffer).name)} = ${whole(args.slice(1).map((arg) => parts.value(arg as Node)))};`,
     },
-    wrap: (_, body) => [
-      `fn ${name}(${parameters.join(", ")}) -> ${RUN_TYPE} {`,
-      ...prologue,
-      ...body,
-      "}",
-    ],
+    wrap: (_, body) => [`fn ${name}(${parameters.join(", ")}) -> ${RUN_TYPE} {`, ...body, "}"],
   };
   return printFunction(name, kernel, syntax);
 }

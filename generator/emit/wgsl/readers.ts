@@ -1,4 +1,5 @@
 /** A block format's reader in WGSL, and the files readers/<stem>/<format>.wgsl that hold one each. */
+import type { KernelFunction } from "../../ir/kernel/function.ts";
 import type { Buffer } from "../../ir/node.ts";
 import { entryKey } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
@@ -8,8 +9,7 @@ import type { Tensor } from "../../model/formula/term.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
 import { printWgslReader } from "../../print/wgsl-vectors.ts";
 import { layOutWgsl } from "../../print/wgsl.ts";
-import type { Rows } from "../../schedule/readers/frame.ts";
-import { quadReader } from "../../schedule/readers/quads.ts";
+import { anyWidthReader, quadReader } from "../../schedule/readers/quads.ts";
 import { readerContract } from "../blocks/reader-contract.ts";
 import { formOf, helper, type Output } from "../output.ts";
 import { commentLines, render } from "../templates.ts";
@@ -39,8 +39,7 @@ export function declareReader(
   ];
   const passed = [...numbers, ...scale].join(", ");
 
-  const print = (self: string, rows: Rows, prologue: readonly string[] = []): string => {
-    const kernel = quadReader(formula, dialect, rows);
+  const print = (self: string, kernel: KernelFunction): string => {
     // A function of its own, so that no variable of the reader's can hide the caller's.
     const loaderOf = (buffer: Buffer): string => {
       const tensor = formula.tensors[kernel.parameters.indexOf(buffer)]!;
@@ -48,20 +47,21 @@ export function declareReader(
         render("wgsl/loader", { name: loader, variable: variableOf(tensor) });
       return helper(module, `${tensor.name}_word`, code, `word of ${formula.name} ${tensor.name}`);
     };
-    const syntax = { name: self, parameters, prologue, loaderOf };
+    const whole = (place: readonly string[]): string => {
+      const code = (own: string): string => print(own, quadReader(formula, dialect));
+      const callee = helper(module, "whole", code, `whole runs of ${formula.name}`);
+      return `${callee}(${[...place, ...numbers.slice(place.length), ...scale].join(", ")})`;
+    };
+    const syntax = { name: self, parameters, whole, loaderOf };
     return printWgslReader(kernel, syntax, externalsIn(file, formula));
   };
   const keys = { f32: entryKey(name), f16: entryKey(`${name}_f16`) };
   module.declare({
     ...formOf(formula, true, name),
     code() {
-      const ragged = (): string =>
-        helper(module, "ragged", (self) => print(self, "ragged"), `ragged ${formula.name}`);
-      const prologue = isRecord(formula)
-        ? []
-        : ["if (cols % 32u != 0u) {", `return ${ragged()}(${passed});`, "}"];
+      const kernel = (isRecord(formula) ? quadReader : anyWidthReader)(formula, dialect);
       const contract = commentLines(readerContract(formula, "wgsl"), "// ");
-      return `${contract}\n${print(refer(keys.f32), "whole", prologue)}`;
+      return `${contract}\n${print(refer(keys.f32), kernel)}`;
     },
   });
   if (hasF16) {

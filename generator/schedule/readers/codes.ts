@@ -17,7 +17,9 @@ export const UNROLLED = { isUnrolled: true };
 
 /** A window, once it is in registers. */
 export interface Loaded extends Window {
-  readonly words: Buffer;
+  /** Where its words are an array. */
+  readonly words?: Buffer;
+  wordAt(index: Linear): Natural;
   field(lane: Linear): Natural;
 }
 
@@ -33,7 +35,7 @@ export function loadWindows(reader: Reader): Map<Read, Loaded> {
     if (phase.hi > 0) reader.loop("word", words.length!, lower, UNROLLED);
     const field = (lane: Linear): Natural =>
       readBits(reader, words, window.offsetAt(lane), read.width);
-    return { ...window, words, field };
+    return { ...window, words, wordAt: (index) => reader.load(words, index), field };
   };
   return new Map([...reader.windows].map(([read, window]) => [read, load(window)]));
 }
@@ -47,7 +49,7 @@ export interface CodeSource {
   /** About the instructions for the whole run. */
   readonly cost: number;
   /** All the words, if they are those that were loaded. */
-  readonly stored?: Buffer;
+  readonly stored?: Buffer | undefined;
   /** Whether each even lane has the next one's code beside its own. */
   readonly keepsPairs: boolean;
   wordsOf(chunk: Linear): Natural[];
@@ -58,12 +60,14 @@ export interface CodeSource {
 const inBytes = (codeBits: number): Storage => ({ ...storageOf(BYTE, "padded"), codeBits });
 
 /** Fields that lie evenly spaced in some order need no moving. */
-function asStored(reader: Reader, window: Loaded): CodeSource | undefined {
+function asStored(window: Loaded): CodeSource | undefined {
   const { offsets, words, read } = window;
   const stride = Math.max(...offsets) / (RUN - 1);
   const isEven = new Set(offsets).size === RUN && offsets.every((offset) => offset % stride === 0);
   if (!isEven || ![read.width, 8].includes(stride) || read.width > 8) return undefined;
   const storage = { ...inBytes(read.width), storedBits: stride, isPacked: stride < 8 };
+  const startsPair = (at: number, next: number): boolean =>
+    (at / stride) % 2 === 0 && next === at + stride;
   const chunk = elementsFilling(storage, WORD_BITS);
   const masks = Array<number>((chunk * stride) / WORD_BITS).fill(WORD_MAX);
   return {
@@ -72,10 +76,8 @@ function asStored(reader: Reader, window: Loaded): CodeSource | undefined {
     masks,
     cost: 0,
     stored: words,
-    keepsPairs: offsets.every(
-      (at, lane) => at === ((offsets[lane & ~1]! / stride) & ~1) * stride + (lane % 2) * stride,
-    ),
-    wordsOf: (at) => masks.map((_, word) => reader.load(words, at.times(masks.length).plus(word))),
+    keepsPairs: offsets.every((at, lane) => lane % 2 === 1 || startsPair(at, offsets[lane + 1]!)),
+    wordsOf: (at) => masks.map((_, word) => window.wordAt(at.times(masks.length).plus(word))),
     slotOf: (lane) => window.offsetAt(lane).over(stride),
   };
 }
@@ -89,8 +91,8 @@ interface Bytewise {
 /** Copies of four bits that start 0, 7, 14 and 21 up have one of them at the foot of each byte. */
 const SPREADER = 0x204081n;
 
-function fieldBytes(reader: Reader, window: Loaded): Bytewise {
-  const { offsets, words, read } = window;
+function fieldBytes(window: Loaded): Bytewise {
+  const { offsets, read } = window;
   const mask = repeated(ones(read.width), 8);
   const isSpaced = (distance: number): boolean =>
     offsets.every((offset, lane) => {
@@ -101,7 +103,7 @@ function fieldBytes(reader: Reader, window: Loaded): Bytewise {
     });
   const lowered = (first: Linear): Natural => {
     const { quotient, remainder } = window.offsetAt(first).divide(WORD_BITS);
-    return reader.load(words, quotient).shr(remainder.word());
+    return window.wordAt(quotient).shr(remainder.word());
   };
   if (isSpaced(8)) return { cost: 2, wordOf: (first) => lowered(first).and(mask) };
   if (isSpaced(1))
@@ -114,8 +116,7 @@ function fieldBytes(reader: Reader, window: Loaded): Bytewise {
 /** Fields, and their sums and multiples, as long as they stay within a byte. */
 function bytewise(reader: Reader, loaded: Map<Read, Loaded>, term: Term): Bytewise | undefined {
   if (term.type !== "integer" || boundsOf(reader.formula)(term).hi > 0xff) return undefined;
-  if (term.op === "read")
-    return loaded.has(term) ? fieldBytes(reader, loaded.get(term)!) : undefined;
+  if (term.op === "read") return loaded.has(term) ? fieldBytes(loaded.get(term)!) : undefined;
   const [a, b] = term.args.map((arg) => bytewise(reader, loaded, arg));
   const factor = term.args.find((arg) => arg.op === "constant");
   const scaled = a ?? b;
@@ -152,6 +153,6 @@ export function sourcesOf(reader: Reader, loaded: Map<Read, Loaded>, code: Term)
     },
     slotOf: (lane) => lane,
   };
-  const stored = code.op === "read" && asStored(reader, loaded.get(code)!);
+  const stored = code.op === "read" && asStored(loaded.get(code)!);
   return stored ? [stored, gathered] : [gathered];
 }

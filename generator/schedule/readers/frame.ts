@@ -58,14 +58,14 @@ export class Reader extends Kernel {
   readonly shape: Shape | undefined;
   readonly windows: ReadonlyMap<Read, Window>;
   readonly exactness: (term: Term) => Exactness;
-  readonly #dialect: Dialect;
+  readonly dialect: Dialect;
   readonly #row: Linear | undefined;
   readonly #tensorScale: Natural | undefined;
 
   constructor(given: Formula, dialect: Dialect, rows: Rows) {
     super(dialect.isReserved);
     const formula = (this.formula = withPlainValue(given));
-    this.#dialect = dialect;
+    this.dialect = dialect;
     this.exactness = exactnessOf(boundsOf(formula));
     const period = isRecord(formula) ? periodOf(formula) : undefined;
     this.tensors = new Map(
@@ -126,7 +126,7 @@ export class Reader extends Kernel {
     const at: Evaluator = new Evaluator({
       graph: this.graph,
       formula,
-      method: this.#dialect.method,
+      method: this.dialect.method,
       record,
       variables: { ...variables, ...(this.#tensorScale && { tensorScale: this.#tensorScale }) },
       read,
@@ -155,7 +155,7 @@ export class Reader extends Kernel {
     if (op === "*" || op === "/")
       return onFloats(op === "*" ? "times" : "over", at.word(a), at.word(b));
 
-    if (this.#dialect.unit === WORD_BITS)
+    if (this.dialect.unit === WORD_BITS)
       return onFloats(op === "+" ? "plus" : "minus", at.word(a), at.word(b));
 
     // C++ must give the bulk converter's bits, so it may fuse a product only if that is exact.

@@ -8,18 +8,18 @@ import { HALF_BITS, onPairs, repeated } from "./operations.ts";
 import { codesOf } from "./values.ts";
 
 /** A code's value is `first + step * (code ^ flip)`. The step is a power of two. */
-interface Spacing {
+export interface Spacing {
   readonly flip: number;
   readonly first: number;
   readonly step: number;
 }
 
-function spacingsOf(
-  { storage }: Codes,
+export function spacingsOf(
+  codeBits: number,
   values: readonly number[],
   reduce = (value: number): number => value,
 ): Spacing[] {
-  return [0, 2 ** (storage.codeBits - 1)]
+  return [0, 2 ** (codeBits - 1)]
     .map((flip) => ({
       flip,
       first: values[flip]!,
@@ -35,7 +35,7 @@ function spacingsOf(
 /** Bytes that are evenly spaced, modulo 256. */
 export function spacedBytes(codes: Codes, table: readonly number[]): Byte[] | undefined {
   const span = (step: number): number => step * 2 ** codes.storage.codeBits;
-  const spacings = spacingsOf(codes, table, (value) => value & 0xff);
+  const spacings = spacingsOf(codes.storage.codeBits, table, (value) => value & 0xff);
   // With a bit to spare, a sum cannot carry into the next byte.
   const spacing =
     spacings.find(({ first, step }) => first === 0 && span(step) <= 0x100) ??
@@ -57,7 +57,7 @@ export function spacedPairs(
   values: readonly number[],
   half: FloatFormat,
 ): Natural[] | undefined {
-  const [spacing] = spacingsOf(given, values);
+  const [spacing] = spacingsOf(given.storage.codeBits, values);
   const codes = withinBytes(given);
   const { codeBits, storedBits } = codes.storage;
   if (!spacing || codeBits > half.mantissaBits) return undefined;
