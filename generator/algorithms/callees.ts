@@ -1,5 +1,5 @@
 /** What stays one node until a target lowers it: a conversion, or a step of a scale rule. */
-import { Natural } from "../ir/natural.ts";
+import { Natural, type Flag } from "../ir/natural.ts";
 import type { Callee } from "../ir/node.ts";
 import { isStochastic, type Cast } from "../model/conversion.ts";
 import { codeBits, ones } from "../model/format.ts";
@@ -23,6 +23,11 @@ export interface Method {
   readonly expandsChoice?: boolean;
   /** Whether `encode` meets only the values that its multiplier was chosen for. */
   readonly encodesOwnBlock?: boolean;
+  /**
+   * With this, the steps serve only blocks of ordinary size, and are written out in place. It is told
+   * each condition under which a block must be quantised again without it.
+   */
+  readonly defers?: (isRare: Flag) => void;
 }
 
 export function keyOfCast({

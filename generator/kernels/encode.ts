@@ -37,6 +37,8 @@ export interface Share {
   readonly threads: number;
   readonly varies: Variance;
   member(at: Linear): Member;
+  /** Gives the largest magnitude of the values themselves, where there is a quicker way than a loop. */
+  amax?(): Natural;
   /** Runs the stores, in the threads that have something to write. */
   writing?(stores: () => void): void;
   /** Runs the stores that the group shares, in one thread. */
@@ -94,8 +96,10 @@ export function encodeGroup(kernel: BlockKernel, share: Share): void {
     results.set(operand, found);
     const bitsOf = (member: Member): Natural =>
       operand ? at(member).word(operand) : member.bits();
-    for (const search of searchesFor(reductions.filter((each) => each.operand === operand)))
-      found.set(search, searchGroup(kernel, share, search, bitsOf, foundIn(operand)));
+    for (const search of searchesFor(reductions.filter((each) => each.operand === operand))) {
+      const quick = search === "amax" && !operand ? share.amax?.() : undefined;
+      found.set(search, quick ?? searchGroup(kernel, share, search, bitsOf, foundIn(operand)));
+    }
   }
 
   const shared = stores.filter((store) => isShared(store, share.varies));

@@ -312,7 +312,7 @@ export class Evaluator {
     const args = term.args.map((arg) => this.word(arg));
     const { step } = term;
     const chooses = step === "scale" || step === "multiplier";
-    if (method.calls && !(chooses && method.expandsChoice)) {
+    if (method.calls && !method.defers && !(chooses && method.expandsChoice)) {
       const bits =
         step === "scale"
           ? codeBits(block.scale)

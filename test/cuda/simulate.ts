@@ -9,7 +9,8 @@ import { apply, type Node } from "../../generator/ir/node.ts";
 import { reachable, type Program } from "../../generator/ir/program.ts";
 import { defaultCast } from "../../generator/model/conversion.ts";
 import { codeBits, ones } from "../../generator/model/format.ts";
-import { decode, referenceCast } from "../../generator/reference/index.ts";
+import { exactResult } from "../../generator/reference/arithmetic.ts";
+import { decode, encode, referenceCast } from "../../generator/reference/index.ts";
 
 function element(instruction: Instruction, register: bigint): bigint {
   const { from, to, rounding = "nearest-even", overflow, nan } = instruction;
@@ -43,6 +44,11 @@ function callResult(callee: Callee, args: bigint[]): bigint {
   if (callee === "low") return BigInt.asUintN(32, args[0]!);
   if (callee === "high") return args[0]! >> 32n;
   if (callee === "join") return (args[1]! << 32n) | args[0]!;
+  if (callee === "addTowardZero") {
+    const policy = { ...defaultCast(F32, F32), rounding: "toward-zero" };
+    const [a, b] = args.map((bits) => decode(F32, bits));
+    return encode(F32, exactResult("add", a, b, policy), policy);
+  }
   if (callee !== "multiply") return execute(callee, args);
   if (decode(F32, args[0]!).kind === "nan") return 0x7fffffffn;
   words.set(args.map(Number));

@@ -50,22 +50,55 @@ export async function buildNvrtc(path: string): Promise<void> {
   ]);
 }
 
-/** The instructions of each kernel in a source file, without the padding after them. */
+/** Each kernel's instructions in a source file, by their addresses, without the padding after them. */
+async function listingsOf(
+  path: string,
+  architecture: string,
+  flags: readonly string[],
+): Promise<[name: string, lines: [address: number, text: string][]][]> {
+  const cubin = `${path}.${architecture}.cubin`;
+  await run("nvcc", [...nvccFlags(architecture), ...flags, "-cubin", path, "-o", cubin]);
+  const listing = (await run("cuobjdump", ["-sass", cubin])).toString();
+  return listing
+    .split("Function : ")
+    .slice(1)
+    .map((text) => {
+      const lines = [...text.matchAll(/\/\*([0-9a-f]{4,})\*\/\s+(.+?)\s*;/g)]
+        .map(([, address, line]): [number, string] => [parseInt(address!, 16), line!])
+        .filter(([, line]) => line !== "NOP");
+      return [text.match(/^\w+/)![0], lines.slice(0, -1)];
+    });
+}
+
 export async function sassOf(
   path: string,
   architecture: string,
   flags: readonly string[] = [],
 ): Promise<Map<string, string[]>> {
-  const cubin = `${path}.${architecture}.cubin`;
-  await run("nvcc", [...nvccFlags(architecture), ...flags, "-cubin", path, "-o", cubin]);
-  const listing = (await run("cuobjdump", ["-sass", cubin])).toString();
-  const kernels = listing.split("Function : ").slice(1);
-  return new Map(
-    kernels.map((text) => {
-      const lines = [...text.matchAll(/\/\*[0-9a-f]{4,}\*\/\s+(.+?)\s*;/g)].map(
-        ([, line]) => line!,
-      );
-      return [text.match(/^\w+/)![0], lines.filter((line) => line !== "NOP").slice(0, -1)];
-    }),
-  );
+  const listings = await listingsOf(path, architecture, flags);
+  return new Map(listings.map(([name, lines]) => [name, lines.map(([, text]) => text)]));
+}
+
+/** What is left of a kernel without its subroutines, and without the stretches that are skipped unless they call one. */
+export function usualPath(lines: readonly (readonly [address: number, text: string])[]): string[] {
+  const path: string[] = [];
+  let resumesAt = 0;
+  for (const [address, text] of lines) {
+    if (address < resumesAt) continue;
+    path.push(text);
+    if (text === "EXIT") break;
+    const target = Number(/^@\S+ BRA (?:\S+, )?(0x\w+)$/.exec(text)?.[1]);
+    const skipped = lines.filter(([each]) => each > address && each < target);
+    const hasOnlyACall = skipped.filter(([, line]) => /\b(CALL|BRA|EXIT)\b/.test(line));
+    if (hasOnlyACall.length === 1 && /CALL/.test(hasOnlyACall[0]![1])) resumesAt = target;
+  }
+  return path;
+}
+
+export async function usualPathsOf(
+  path: string,
+  architecture: string,
+): Promise<Map<string, string[]>> {
+  const listings = await listingsOf(path, architecture, []);
+  return new Map(listings.map(([name, lines]) => [name, usualPath(lines)]));
 }

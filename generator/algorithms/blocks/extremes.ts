@@ -15,7 +15,7 @@ import {
 } from "../../model/block.ts";
 import { BINARY32, dyadicToNumber, signMask, type FloatFormat } from "../../model/format.ts";
 import { floatBits, floatMagnitude, floatOfBits } from "../binary32.ts";
-import { cast } from "./method.ts";
+import { cast, rarely } from "./method.ts";
 
 const ONE = floatBits(1);
 const BOOST = floatBits(2 ** BOOST_EXPONENT);
@@ -26,9 +26,11 @@ export function reciprocal(value: Natural): Natural {
   return natural(value.graph, ONE).floatOver(value);
 }
 
-export function quotientUp(magnitude: Natural, divisor: number): Natural {
+export function quotientUp(magnitude: Natural, divisor: number, method?: Method): Natural {
   magnitude.graph.step("A quotient with few bits left is rounded up, so that nothing is clipped.");
   const nearest = magnitude.floatOver(floatBits(divisor)).named("quotient");
+  if (method?.defers)
+    return rarely(method, nearest.isUnder(COARSE).and(magnitude.differs(0)), 0, nearest);
   const isShort = nearest
     .isUnder(COARSE)
     .and(nearest.floatTimes(floatBits(divisor)).isUnder(magnitude));
@@ -47,8 +49,19 @@ function spacingOf(scale: FloatFormat): bigint {
 }
 
 /** The largest scale, up to `most`, under which the largest element decodes to a finite f32. */
-export function finiteScaleLimit(block: Block, tensorScale: Natural, most: number): Natural {
+export function finiteScaleLimit(
+  block: Block,
+  tensorScale: Natural,
+  most: number,
+  method: Method,
+): Natural {
   const { graph } = tensorScale;
+  if (method.defers) {
+    const isLarge = tensorScale.reaches(
+      floatBits(floatOfBits(largestTensorScale(block, most)) / 2),
+    );
+    return rarely(method, isLarge, 0, natural(graph, floatBits(most)));
+  }
   const [spacing, step, top] = [
     spacingOf(block.scale),
     floatBits(largestStep(block)),
@@ -84,12 +97,13 @@ export function shortOfLowest(
   inverse: Natural,
   amax: Natural,
   step: Natural,
+  method: Method,
 ): Natural {
   if (!isLopsided(block)) return inverse;
   const largest = natural(amax.graph, floatBits(dyadicToNumber(largestElement(block))));
   const isAtRisk = step.exceeds(floatBits(largestStep(block, true))).named("isHuge");
   // Two f32 values lower, the inverse outweighs the rounding of itself and of a product.
-  return isAtRisk.select(inverse.min(largest.floatOver(amax).max(2).minus(2)), inverse);
+  return rarely(method, isAtRisk, inverse.min(largest.floatOver(amax).max(2).minus(2)), inverse);
 }
 
 /**

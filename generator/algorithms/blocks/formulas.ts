@@ -24,7 +24,7 @@ import {
   shortOfLowest,
   type Boosting,
 } from "./extremes.ts";
-import { cast, elementCast } from "./method.ts";
+import { cast, elementCast, rarely } from "./method.ts";
 import type { Quantizer, Scaling } from "./quantizer.ts";
 
 function largestValues(block: Block): { element: number; scale: number } {
@@ -39,7 +39,7 @@ function middleOf({ element }: Block): number {
 }
 
 /** The scale before it is rounded. Under `signed-max` its sign is the opposite of the extreme's. */
-function unroundedScale(block: Block, extreme: Natural, amax: Natural): Natural {
+function unroundedScale(block: Block, extreme: Natural, amax: Natural, method: Method): Natural {
   const isOffset = block.scaleRule === "signed-max";
   const largest = largestValues(block);
   const divisor = isOffset ? middleOf(block) : largest.element;
@@ -47,18 +47,18 @@ function unroundedScale(block: Block, extreme: Natural, amax: Natural): Natural 
   if (hasZero && !meetsTinySteps(block) && !meetsHugeSteps(block)) {
     return isOffset ? extreme.floatOver(floatBits(-divisor)) : amax.floatOver(floatBits(divisor));
   }
-  let size = meetsTinySteps(block) ? quotientUp(amax, divisor) : amax.floatOver(floatBits(divisor));
+  let size = meetsTinySteps(block)
+    ? quotientUp(amax, divisor, method)
+    : amax.floatOver(floatBits(divisor));
   if (!hasZero) size = size.max(floatBits(2 ** minNormalExponent(block.scale)));
   if (meetsHugeSteps(block)) size = size.min(floatBits(largest.scale));
   const sign = signMask(BINARY32);
   return isOffset ? size.or(extreme.and(sign).xor(sign)) : size;
 }
 
-function orBoosted(inverse: Natural, step: Natural, boost: Boosting): Natural {
-  return floatMagnitude(inverse)
-    .reaches(INFINITY)
-    .named("isTiny")
-    .select(boost.multiplier(step), inverse);
+function orBoosted(inverse: Natural, step: Natural, boost: Boosting, method: Method): Natural {
+  const isTiny = floatMagnitude(inverse).reaches(INFINITY).named("isTiny");
+  return rarely(method, isTiny, boost.multiplier(step), inverse);
 }
 
 /** Under a step of zero, every quotient is to be zero. */
@@ -74,21 +74,27 @@ function oneLevelScaling(
   method: Method,
 ): Scaling {
   const amax = floatMagnitude(extreme).named("amax");
-  const exact = unroundedScale(block, extreme, amax).named("ratio");
+  const exact = unroundedScale(block, extreme, amax, method).named("ratio");
   const isSpoilt = amax.reaches(INFINITY).named("isNotFinite");
   const inverse = floatMagnitude(exact).equals(0).select(0, reciprocal(exact)).named("inverse");
   const isCapped = meetsHugeSteps(block);
   const limit =
     isCapped && floatMagnitude(exact).min(largestPlainScale(block, largestValues(block).scale));
   const capped = limit ? limit.or(exact.and(signMask(BINARY32))) : exact;
-  const kept = isSpoilt.select(NAN, capped).named("unrounded");
+  const kept = rarely(method, isSpoilt, NAN, capped).named("unrounded");
   const scale = cast("scale", kept, BINARY32, block.scale, method);
   const stored = (): Natural => cast("stored", scale, block.scale, BINARY32, method);
-  if (block.scaling) return { scale, multiplier: isSpoilt.select(NAN, divisorOf(stored())) };
-  const safe = isCapped ? shortOfLowest(block, inverse, amax, stored()) : inverse;
+  if (block.scaling)
+    return { scale, multiplier: rarely(method, isSpoilt, NAN, divisorOf(stored())) };
+  const safe = isCapped ? shortOfLowest(block, inverse, amax, stored(), method) : inverse;
   return {
     scale,
-    multiplier: isSpoilt.select(NAN, boost ? orBoosted(safe, stored(), boost) : safe),
+    multiplier: rarely(
+      method,
+      isSpoilt,
+      NAN,
+      boost ? orBoosted(safe, stored(), boost, method) : safe,
+    ),
   };
 }
 
@@ -103,23 +109,25 @@ function twoLevelScaling(
   const largest = largestValues(block);
   const isUnusable = tensorScale.equals(0).or(tensorScale.reaches(INFINITY));
   const isSpoilt = amax.reaches(INFINITY).or(isUnusable).named("isNotFinite");
-  const ratio = quotientUp(amax, largest.element).floatOver(tensorScale).named("ratio");
+  const ratio = quotientUp(amax, largest.element, method).floatOver(tensorScale).named("ratio");
   amax.graph.step("Under a larger scale than the limit, an element could read as infinity.");
-  const limit = finiteScaleLimit(block, tensorScale, largest.scale).named("limit");
+  const limit = finiteScaleLimit(block, tensorScale, largest.scale, method).named("limit");
   amax.graph.step();
   const smallestNormal = Math.min(2 ** minNormalExponent(block.scale), largest.scale);
   const clamped = ratio.min(limit).max(floatBits(smallestNormal));
-  const kept = isSpoilt.select(NAN, clamped.named("clamped")).named("unrounded");
+  const kept = rarely(method, isSpoilt, NAN, clamped.named("clamped")).named("unrounded");
   const scale = cast("scale", kept, BINARY32, block.scale, method);
   const stored = cast("stored", scale, block.scale, BINARY32, method);
   const inverse = reciprocal(tensorScale).floatOver(stored).named("inverse");
   const step = tensorScale.floatTimes(stored);
-  if (block.scaling) return { scale, multiplier: isSpoilt.select(NAN, divisorOf(step)) };
+  if (block.scaling) return { scale, multiplier: rarely(method, isSpoilt, NAN, divisorOf(step)) };
   return {
     scale,
-    multiplier: isSpoilt.select(
+    multiplier: rarely(
+      method,
+      isSpoilt,
       NAN,
-      orBoosted(shortOfLowest(block, inverse, amax, step), step, boost),
+      orBoosted(shortOfLowest(block, inverse, amax, step, method), step, boost, method),
     ),
   };
 }
@@ -160,17 +168,23 @@ export function formulaQuantizer(block: Block, method: Method): Quantizer {
     encode(value, multiplier, random) {
       const plain = (): Natural =>
         block.scaling ? value.floatOver(multiplier) : value.floatTimes(multiplier);
-      const scaled = (boosts ? boost.scaled(value, multiplier) : plain()).named("scaled");
+      // Only such a multiplier can make a NaN, so without it any NaN rule serves.
+      const size = floatMagnitude(multiplier);
+      method.defers?.(block.scaling ? size.exceeds(INFINITY) : size.reaches(INFINITY));
+      const rule = { ...elementCast(block), ...(method.defers && { nan: "canonical" as const }) };
+      const scaled = (boosts && !method.defers ? boost.scaled(value, multiplier) : plain()).named(
+        "scaled",
+      );
       if (method.encodesOwnBlock && boosts && failsAsAWhole(block)) {
         const how = { policy: elementCast(block), random, strategy: method.strategy };
         const code = encode(unpack(how.policy.from, scaled), block.element, how);
         return floatMagnitude(multiplier).reaches(INFINITY).named("isNotFinite").select(0, code);
       }
-      if (!isOffset) return convertBy(method, elementCast(block), scaled, random);
+      if (!isOffset) return convertBy(method, rule, scaled, random);
       const shifted = scaled.floatPlus(floatBits(middleOf(block) + 0.5)).named("shifted");
       const bits = codeBits(block.element);
       const to = { kind: "integer", name: "offset", bits, signed: false } as const;
-      const truncation = { ...elementCast(block), to, rounding: "toward-zero" } as const;
+      const truncation = { ...rule, to, rounding: "toward-zero" } as const;
       return method.strategy === "float" && !method.calls?.(truncation)
         ? truncatedByAdding(shifted, bits)
         : convertBy(method, truncation, shifted, random);

@@ -1,5 +1,5 @@
 /** What the steps of a block's algorithm share. */
-import { natural, type Natural } from "../../ir/natural.ts";
+import { natural, type Flag, type Natural, type Operand } from "../../ir/natural.ts";
 import type { Block } from "../../model/block.ts";
 import { defaultCast, type Cast } from "../../model/conversion.ts";
 import { BINARY32, hasNegativeZero, signMask, type Format } from "../../model/format.ts";
@@ -17,6 +17,12 @@ export function cast(
   return graph
     .scoped(name, () => convertBy(method, defaultCast(from, to), code, natural(graph, 0)))
     .named(name);
+}
+
+/** A choice whose first side only a rare block takes. */
+export function rarely(method: Method, isRare: Flag, rare: Operand, usual: Natural): Natural {
+  method.defers?.(isRare);
+  return method.defers ? usual : isRare.select(rare, usual);
 }
 
 /** From a scaled f32 to an element. A block that cannot be stored is scaled by NaN, and gives 0. */

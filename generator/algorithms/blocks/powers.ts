@@ -20,7 +20,7 @@ import { encode } from "../convert.ts";
 import { normalised, partsOf, resultOf } from "../result.ts";
 import { guardOf } from "../round.ts";
 import { unpack } from "../unpack.ts";
-import { elementCast } from "./method.ts";
+import { elementCast, rarely } from "./method.ts";
 import type { Quantizer } from "./quantizer.ts";
 
 const MANTISSA_BITS = BINARY32.mantissaBits;
@@ -42,7 +42,7 @@ function threshold(block: Block): bigint {
 }
 
 /** The scale's exponent, counted from the lowest that the scale format holds. */
-function chooseSteps(block: Block, extreme: Natural): Natural {
+function chooseSteps(block: Block, extreme: Natural, method: Method): Natural {
   const { graph } = extreme;
   const { lowest, highest } = powerRange(block.scale);
   const source = unpack(BINARY32, extreme);
@@ -51,7 +51,9 @@ function chooseSteps(block: Block, extreme: Natural): Natural {
   const firstUseful = lowest + floorLog2(largestElement(block));
   const deepest = unitExponent(BINARY32);
   const isShallow = firstUseful >= minNormalExponent(BINARY32);
-  const minExponent = isShallow ? minNormalExponent(BINARY32) : deepest;
+  const magnitude = floatMagnitude(extreme);
+  if (!isShallow) method.defers?.(magnitude.isUnder(BINADE).and(magnitude.differs(0)));
+  const minExponent = isShallow || method.defers ? minNormalExponent(BINARY32) : deepest;
   const grid = { mantissaBits: MANTISSA_BITS, minExponent, ceiling: INFINITY * 2n };
   const { base, significand } = align(source, grid, 0);
 
@@ -94,6 +96,11 @@ function canMultiply(block: Block): boolean {
   );
 }
 
+/** An ordinary block's multiplier has room for this power of two, which leaves a plain conversion from f32. */
+function carriedExponent({ fractionBits }: Block, method: Method): number {
+  return method.defers ? Math.max(fractionBits, 0) : 0;
+}
+
 function encodeProduct(block: Block, method: Method): Quantizer["encode"] {
   const { element, rounding, outside } = block;
   const seesTiny =
@@ -106,13 +113,14 @@ function encodeProduct(block: Block, method: Method): Quantizer["encode"] {
       const least = bits.and(signMask(BINARY32)).or(floatMagnitude(bits).min(1));
       scaled = floatMagnitude(scaled).equals(0).select(least, scaled).named("nonzero");
     }
-    const cast = { ...elementCast(block), nan: "canonical" } as const;
+    const fractionBits = block.fractionBits - carriedExponent(block, method);
+    const cast = { ...elementCast({ ...block, fractionBits }), nan: "canonical" } as const;
     const how = { policy: cast, random, strategy: method.strategy };
     const code = method.calls?.(cast)
       ? convertBy(method, cast, scaled, random)
       : encode(unpack(cast.from, scaled), element, how);
     // Only a NaN multiplier makes a NaN product, and testing it serves the whole block.
-    return multiplier.equals(NAN).named("isNotFinite").select(0, code);
+    return method.defers ? code : multiplier.equals(NAN).named("isNotFinite").select(0, code);
   };
 }
 
@@ -140,15 +148,21 @@ export function powerQuantizer(block: Block, method: Method): Quantizer {
 
   return {
     choose(extreme) {
-      const steps = chooseSteps(block, extreme);
+      const steps = chooseSteps(block, extreme, method);
       const isSpoilt = floatMagnitude(extreme).reaches(INFINITY).named("isNotFinite");
       const spoiltScale = canonicalNan(scale);
       const inverse = steps.below(span);
+      const product = (): Natural => {
+        const carried = carriedExponent(block, method);
+        const room = Math.max(BINARY32.bias + highest - carried, 0);
+        method.defers?.(inverse.exceeds(room).and(floatMagnitude(extreme).differs(0)));
+        return powerCode("inverse", BINARY32, inverse.min(room), carried - highest);
+      };
       return {
-        scale: isSpoilt.select(spoiltScale, powerCode("scale", scale, steps, lowest)),
+        scale: rarely(method, isSpoilt, spoiltScale, powerCode("scale", scale, steps, lowest)),
         multiplier: multiplies
-          ? isSpoilt.select(NAN, powerCode("inverse", BINARY32, inverse, -highest))
-          : isSpoilt.select(span + 1, inverse),
+          ? rarely(method, isSpoilt, NAN, product())
+          : rarely(method, isSpoilt, span + 1, inverse),
       };
     },
     encode: multiplies ? encodeProduct(block, method) : encodeByExponent,

@@ -18,6 +18,7 @@ import * as records from "./records.ts";
 import { takesCodes } from "./refusals.ts";
 import { deviceSearch, hostSearch } from "./scaled.ts";
 import { structCode } from "./steps.ts";
+import { encodeBlockCode } from "./writers.ts";
 
 /** A decoder for a kernel of the user's own, whose first parameter is given. */
 function decoderCode(
@@ -109,6 +110,8 @@ export function declareBlock(file: CudaFile, formula: Formula): void {
   }
 
   declareReaders(file, formula);
+  if (isRecord(formula) && hasForm(formula, "quantize"))
+    declare("encode_block", (symbol) => encodeBlockCode(file, formula, symbol));
 
   const findsScale = block && takesTensorScale(formula) && hasForm(formula, "quantize");
   const searches = (search: (file: CudaFile, format: Format) => string): object[] =>

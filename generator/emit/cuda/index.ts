@@ -10,6 +10,7 @@ import { openCuda } from "./file.ts";
 import { headerOf } from "./header.ts";
 import { declareType } from "./numbers.ts";
 import { declareScaled } from "./scaled.ts";
+import { declareRegisterValues } from "./writers.ts";
 
 export function cudaOutput(spec: Spec, options: EmitOptions): Output {
   const file = openCuda(spec, options);
@@ -20,6 +21,7 @@ export function cudaOutput(spec: Spec, options: EmitOptions): Output {
     declareCast(file, conversion);
   }
   for (const type of spec.types) declareType(file, type);
+  declareRegisterValues(file);
   for (const block of spec.blocks) declareBlock(file, formulaOf(block));
   return {
     declarations: file.module.declarations,

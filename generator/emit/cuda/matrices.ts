@@ -18,6 +18,7 @@ import { render } from "../templates.ts";
 import { declareAvx2Kernel } from "./avx2.ts";
 import { declareKernel, type CudaFile } from "./file.ts";
 import { arraysOf, partsOf, VALUES, type Parts } from "./records.ts";
+import { encodingTiles, matrixTiles } from "./tiles.ts";
 
 const SHAPE = ["unsigned long long rows", "unsigned long long cols"];
 
@@ -136,6 +137,8 @@ export function launchCode(file: CudaFile, formula: MatrixFormula, direction: Di
   const launch = (formula.rowsOf ? recordLaunch : tileLaunch)(file, formula, context);
   const { threads, count, cleared } = launch;
   const scale = hasTensorScale ? [`${refer("scale_source")} tensor_scale`] : [];
+  const record = formula.rowsOf?.record;
+  const tiles = isQuantize && record && encodingTiles(file, formula, record);
   const kernel: string = file.module.declare({
     names: [`${name}_kernel`],
     key: `kernel ${name}`,
@@ -146,6 +149,7 @@ export function launchCode(file: CudaFile, formula: MatrixFormula, direction: Di
         ...context,
         ...launch.context?.(),
         name: kernel,
+        tiles,
         parameters: [
           ...tensors.map((tensor) => `${isQuantize ? "" : "const "}unsigned char* ${tensor}`),
           isQuantize ? `const ${VALUES} src` : `${VALUES} dst`,
@@ -157,6 +161,10 @@ export function launchCode(file: CudaFile, formula: MatrixFormula, direction: Di
       }),
   });
   const arrays = [...tensors, isQuantize ? "src" : "dst"];
+  const passed = [
+    ...(hasTensorScale ? ["tensor_scale"] : []),
+    ...(isStochastic ? ["seed", "start_index"] : []),
+  ];
   return render("cuda/matrix-launch", {
     ...context,
     kernel,
@@ -168,9 +176,13 @@ export function launchCode(file: CudaFile, formula: MatrixFormula, direction: Di
       ...arraysOf(direction, tensors, "void*"),
       ...[...SHAPE, ...scale, "cudaStream_t stream", ...streamParameters],
     ],
-    passed: [
-      ...(hasTensorScale ? ["tensor_scale"] : []),
-      ...(isStochastic ? ["seed", "start_index"] : []),
+    passed,
+    runs: !isQuantize && matrixTiles(file, formula),
+    tiles,
+    size: record?.extent,
+    tileArguments: [
+      ...["src", ...tensors.map((tensor) => `${tensor}_bytes`), ...passed],
+      ...(formula.rowsOf?.scaleLayout === "tiled" ? ["height", "width"] : []),
     ],
   });
 }

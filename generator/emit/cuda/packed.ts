@@ -35,7 +35,6 @@ export function packerOf(file: CudaFile): Packer {
         convert: vectorFunction(file, plan, width),
         fromType: vectorType(plan.from, width),
         fromWords: wordsHolding(plan.from, count),
-        toWords: wordsHolding(plan.to, count),
       });
     };
     const key = `${count} words of ${identity}`;

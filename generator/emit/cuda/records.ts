@@ -15,6 +15,7 @@ import { render } from "../templates.ts";
 import { declareAvx2Kernel } from "./avx2.ts";
 import { declareKernel, type CudaFile } from "./file.ts";
 import { takesCountThenScale } from "./refusals.ts";
+import { decodingTiles, encodingTiles } from "./tiles.ts";
 
 export const VALUES = `${refer("value_type")}<Format>*`;
 
@@ -157,17 +158,26 @@ export function launchCode(file: CudaFile, formula: RecordFormula, direction: Di
       }),
   });
   const arrays = isQuantize ? ["src", ...tensors] : [...tensors, "dst"];
+  const passed = [
+    ...(hasTensorScale ? ["tensor_scale"] : []),
+    ...(isStochastic ? ["seed", "start_index"] : []),
+  ];
   return render("cuda/records-launch", {
     ...context,
     kernel,
+    tiles: isQuantize ? encodingTiles(file, formula, formula) : decodingTiles(file, formula),
+    tileArguments: [...arrays, ...passed],
+    advances: [
+      ...[isQuantize ? "src" : "dst", ...(isStochastic ? ["start_index"] : [])].map(
+        (each) => `${each} += done`,
+      ),
+      ...formula.tensors.map(
+        (tensor) => `${tensor.name} += done / ${formula.extent}u * ${recordBytes(tensor)}u`,
+      ),
+    ],
     parameters: [...leading, "cudaStream_t stream", ...streamParameters],
     nulls: arrays.map((array) => `${array} == nullptr`).join(" || "),
-    arguments: [
-      ...arrays,
-      "count",
-      ...(hasTensorScale ? ["tensor_scale"] : []),
-      ...(isStochastic ? ["seed", "start_index"] : []),
-    ],
+    arguments: [...arrays, "count", ...passed],
     refusals: hasTensorScale ? takesCountThenScale(`${name}_launch`, arrays.length) : "",
   });
 }

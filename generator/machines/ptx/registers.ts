@@ -36,7 +36,7 @@ function onBf16(name: string, idle: string, operands: string): RegisterInstructi
   return { ...row(`${name}_bf16x2`, 80, "a b", fused), later };
 }
 
-export const REGISTER_INSTRUCTIONS = {
+const CONVERTING_INSTRUCTIONS = {
   permute: row(
     "prmt",
     75,
@@ -70,4 +70,29 @@ export const REGISTER_INSTRUCTIONS = {
   ),
 } satisfies Record<string, RegisterInstruction>;
 
+/** The sign of the result may be either. */
+function largerPairs(half: string): RegisterInstruction {
+  const sizes = ".reg .b32 x, y; and.b32 x, %1, 0x7fff7fff; and.b32 y, %2, 0x7fff7fff;";
+  const later = { level: 89, assembly: `max.NaN.xorsign.abs.${half}x2 %0, %1, %2;` } as const;
+  return {
+    ...row(`larger_${half}x2`, 80, "a b", `{ ${sizes} max.NaN.${half}x2 %0, x, y; }`),
+    later,
+  };
+}
+
+/** Each gives the larger of two magnitudes, or a NaN if there is one. */
+const SEARCH_INSTRUCTIONS = {
+  largerF32: row(
+    "larger_f32",
+    80,
+    "a b",
+    "{ .reg .b32 x, y; abs.f32 x, %1; abs.f32 y, %2; max.NaN.f32 %0, x, y; }",
+  ),
+  largerF16: largerPairs("f16"),
+  largerBf16: largerPairs("bf16"),
+};
+
+export const REGISTER_INSTRUCTIONS = { ...CONVERTING_INSTRUCTIONS, ...SEARCH_INSTRUCTIONS };
+
+export type ConvertingOperation = keyof typeof CONVERTING_INSTRUCTIONS;
 export type RegisterOperation = keyof typeof REGISTER_INSTRUCTIONS;

@@ -5,7 +5,7 @@ import { WORD_BITS, WORD_MAX, type Node } from "../../ir/node.ts";
 import type { Instruction } from "../../machines/ptx/table.ts";
 
 /** `low`, `high` and `join` move between a 64-bit register and the IR's two words. */
-export type Callee = Instruction | "multiply" | "low" | "high" | "join";
+export type Callee = Instruction | "multiply" | "addTowardZero" | "low" | "high" | "join";
 
 const callees = new WeakMap<Node, Callee>();
 const wideRegisters = new WeakSet<Node>();

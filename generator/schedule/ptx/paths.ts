@@ -59,7 +59,12 @@ function costOf(results: readonly Node[]): number {
 function needsHardware({ program }: Path): boolean {
   return reachable(program.results).some((node) => {
     const callee = calleeOf(node);
-    return node.op === "fadd" || callee === "multiply" || typeof callee === "object";
+    return (
+      node.op === "fadd" ||
+      callee === "multiply" ||
+      callee === "addTowardZero" ||
+      typeof callee === "object"
+    );
   });
 }
 

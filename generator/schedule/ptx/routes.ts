@@ -155,6 +155,10 @@ function floatEndings(type: Format, to: FloatFormat, cast: Cast): Route[] {
 function integerEndings(type: Format, cast: Cast): Route[] {
   const { from, to } = cast;
   if (cast.overflow === "wrap" && (canExceedRange(from, to) || hasInfinity(from))) return [];
+  if (cast.rounding === "nearest-away" && !ignoresRounding(cast) && sameEncoding(type, ptx.F32)) {
+    const truncations = integerEndings(type, { ...cast, rounding: "toward-zero" });
+    return truncations.map((route) => [steps.halfAwayStep(), ...route]);
+  }
   const towards = (source: Format, target: Format): Step[] =>
     instructionsFrom(source)
       .filter((each) => sameEncoding(each.to, target) && roundsAlike(each, cast))

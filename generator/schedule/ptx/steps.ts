@@ -1,4 +1,5 @@
 /** The steps from which routes are made. */
+import { floatBits } from "../../algorithms/binary32.ts";
 import { convert, scalarProgram } from "../../algorithms/convert.ts";
 import type { Strategy } from "../../algorithms/locate.ts";
 import { convertInteger } from "../../algorithms/to-integer.ts";
@@ -13,6 +14,7 @@ import {
   magnitudeBits,
   maxFiniteMagnitude,
   ones,
+  signMask,
   type FloatFormat,
   type Format,
   type IntegerFormat,
@@ -90,6 +92,14 @@ export function scaleStep(from: FloatFormat): Step {
       : fields;
     const operands = [unscaled, natural(graph, factor)].map((value) => registerOf(value, 32));
     return call(graph, "multiply", operands, { name: "scaled", bits: 32 });
+  });
+}
+
+/** With a half added away from zero, an f32's whole part is its nearest integer, ties away. */
+export function halfAwayStep(): Step {
+  return laneStep(F32, "kept", (code) => {
+    const half = code.and(signMask(F32)).or(floatBits(0.5));
+    return call(code.graph, "addTowardZero", [code.word, half.word], { name: "lifted", bits: 32 });
   });
 }
 

@@ -5,7 +5,11 @@ import { Graph } from "../../ir/graph.ts";
 import { natural, Natural, type Operand } from "../../ir/natural.ts";
 import { WORD_BITS, WORD_MAX, type Callee, type Node, type Operation } from "../../ir/node.ts";
 import { finish, reachable, type Program } from "../../ir/program.ts";
-import { REGISTER_INSTRUCTIONS, type RegisterOperation } from "../../machines/ptx/registers.ts";
+import {
+  REGISTER_INSTRUCTIONS,
+  type ConvertingOperation,
+  type RegisterOperation,
+} from "../../machines/ptx/registers.ts";
 import { LEVELS, type Level } from "../../machines/ptx/table.ts";
 import { defaultCast, type Cast } from "../../model/conversion.ts";
 import { BFLOAT16, BINARY16, BINARY32, BYTE } from "../../model/format.ts";
@@ -30,7 +34,12 @@ export function execute(operation: RegisterOperation, ...operands: Operand[]): N
 }
 
 /** On both halves of a register at once. */
-export function onPairs(name: "add" | "mul", half: Format, a: Natural, b: Operand): Natural {
+export function onPairs(
+  name: "add" | "mul" | "larger",
+  half: Format,
+  a: Natural,
+  b: Operand,
+): Natural {
   return execute(sameEncoding(half, BINARY16) ? `${name}F16` : `${name}Bf16`, a, b);
 }
 
@@ -85,7 +94,7 @@ function randomPair(overflow: Cast["overflow"]): Meaning {
     inHalves((at) => converted(cast, at ? upper : lower, half(random, at)));
 }
 
-const MEANINGS: Record<RegisterOperation, Meaning> = {
+const MEANINGS: Record<ConvertingOperation, Meaning> = {
   permute: (low, high, selectors) =>
     [0, 1, 2, 3]
       .map((at) => {
@@ -114,13 +123,13 @@ const MEANINGS: Record<RegisterOperation, Meaning> = {
   randomFiniteBf16: randomPair("saturate"),
 };
 
-/** The same program without instructions, so that it can be run and proved. */
+/** A conversion's program without instructions, so that it can be run and proved. */
 export function spelledOut({ inputs, results }: Program): Program {
   const graph = new Graph();
   const copies = new Map(inputs.map((node) => [node, graph.input(node.text!)]));
   for (const node of reachable(results).filter(({ op }) => op !== "input")) {
     const args = node.args.map((arg) => copies.get(arg)!);
-    const operation = operationOf(node);
+    const operation = operationOf(node) as ConvertingOperation | undefined;
     const operands = args.map((arg) => new Natural(graph, [arg])) as Parameters<Meaning>;
     if (operation) copies.set(node, MEANINGS[operation](...operands).low(WORD_BITS).word);
     else if (node.op === "const") copies.set(node, graph.constant(node.lo));

@@ -224,9 +224,12 @@ Instruction conversion(std::string to_name, std::string from_name, Mode mode) {
 Instruction arithmetic(const std::string& name, const Type& type, Mode mode) {
   static const std::map<std::string, std::function<Real(Real, Real)>> operations = {
       {"add", std::plus<>()}, {"sub", std::minus<>()}, {"mul", std::multiplies<>()}, {"div", std::divides<>()}};
-  if (mode.rounding != Rounding::even || type.bits > 32) fail("arithmetic is known only to nearest, up to f32");
+  if (type.bits > 32) fail("arithmetic is known only up to f32");
   const auto& operation = look_up(operations, name);
-  return {2, [&, mode](Bits a, Bits b, Bits) { return type.code(operation(type.value(a), type.value(b)), mode); }};
+  return {2, [&, mode](Bits a, Bits b, Bits) {
+            const auto with_b = [&](Real operand) { return operation(operand, type.value(b)); };
+            return type.code(under(mode.rounding, type.value(a), with_b), mode);
+          }};
 }
 
 // A product is exact in Real, and with its last bit set an inexact sum still rounds as it should.
@@ -306,6 +309,7 @@ Instruction instruction_named(const std::string& opcode) {
   if (parts[0] == "mov") return {1, [](Bits a, Bits, Bits) { return a; }, unsigned(std::stoi(parts.at(1).substr(1)))};
   if (opcode == "prmt.b32") return {3, permuted};
   if (parts[0] == "bfe") return bit_field(parts.at(1) == "s32");
+  if (opcode == "and.b32") return {2, [](Bits a, Bits b, Bits) { return a & b; }};
   if (opcode == "abs.f32") return {1, [](Bits a, Bits, Bits) { return low(a, 31); }};
   if (parts[0] != "cvt" && opcode.substr(opcode.size() - 2) == "x2") return in_halves(instruction_named(opcode.substr(0, opcode.size() - 2)));
   if (parts[0] == "fma" && parts.at(1) == "rn") return fused(type_named(parts.back()));

@@ -8,7 +8,7 @@ import { needing, nvidiaIncludes } from "../../../tools/cuda/toolkit.ts";
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
-/** Only aligned arrays take whole tiles, and only a small grid strides. */
+/** Aligned and skewed arrays take different paths, and only a small grid strides. */
 const SETTINGS = [
   { skews: [0, 0], env: { EMULATOR_BLOCKS: "1" } },
   { skews: [0, 0], env: { EMULATOR_BLOCKS: "3", EMULATOR_BACKWARDS: "1" } },

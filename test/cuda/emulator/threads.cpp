@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-dim3 threadIdx, blockIdx, blockDim, gridDim;
+dim3 threadIdx, blockIdx, blockDim;
 
 namespace emulator {
 namespace {
@@ -151,15 +151,21 @@ void fail(const char* reason) {
   std::abort();
 }
 
+static dim3 grid;
+static bool was_grid_asked;
+
+dim3 grid_size() { return was_grid_asked = true, grid; }
+
 void run_grid(unsigned blocks, unsigned threads, const std::function<void()>& kernel) {
   if (blocks == 0 || blocks >> 31 || threads == 0 || threads > MOST_THREADS) {
     fail("no device has a grid or a block of this size");
   }
-  gridDim = block_cap ? std::min(blocks, block_cap) : blocks;
+  grid = block_cap ? std::min(blocks, block_cap) : blocks;
+  was_grid_asked = false;
   blockDim = threads;
   body = &kernel;
-  for (unsigned step = 0; step < gridDim.x; ++step) {
-    blockIdx = in_order(step, gridDim.x);
+  for (unsigned step = 0; step < (was_grid_asked ? grid.x : blocks); ++step) {
+    blockIdx = step < grid.x ? in_order(step, grid.x) : step;
     run_block();
   }
   body = nullptr;

@@ -7,14 +7,17 @@ struct dim3 {
   dim3(unsigned x = 1) : x(x) {}
 };
 
-extern dim3 threadIdx, blockIdx, blockDim, gridDim;
+extern dim3 threadIdx, blockIdx, blockDim;
+#define gridDim emulator::grid_size()
 
 namespace emulator {
 
 [[noreturn]] void fail(const char* reason);
 
-// EMULATOR_BLOCKS caps the grid, which makes kernels stride. EMULATOR_BACKWARDS starts with the
-// last thread: a missing barrier shows in one order or the other.
+dim3 grid_size();
+
+// EMULATOR_BLOCKS caps the grid of a kernel that asks for its size, which makes it stride.
+// EMULATOR_BACKWARDS starts with the last thread: a missing barrier shows in one order or the other.
 void run_grid(unsigned blocks, unsigned threads, const std::function<void()>& kernel);
 
 void await_block();

@@ -55,6 +55,7 @@ function wrapperOf(node: Node): Wrapper | undefined {
   if (operation) return registerWrapper(operation);
   if (node.op === "fadd") return arithmetic("add.rn.f32");
   if (callee === "multiply") return arithmetic("mul.rn.f32");
+  if (callee === "addTowardZero") return arithmetic("add.rz.f32");
   return typeof callee === "object" ? conversionWrapper(callee) : undefined;
 }
 
