@@ -18,7 +18,7 @@ const files = filesAt(new URL("..", import.meta.url), {
 });
 const vectors = new URL("./vectors/float16.txt", import.meta.url);
 const f32 = { bits: 32, stride: 32, unit: "f32", native: true } as const;
-const code16 = { bits: 16, stride: 16, unit: "u16" } as const;
+const code16 = { bits: 16, stride: 16, unit: "u16", isF16: true } as const;
 const f64 = { bits: 64, stride: 64, unit: "f64", native: true } as const;
 const code32Padding13 = { bits: 32, stride: 32, unit: "u32", padding: 13 } as const;
 

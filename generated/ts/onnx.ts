@@ -1019,7 +1019,6 @@ function onnxNbits4QuantizeSerial(
 ): void {
   const tilePart = (cols + 31) >>> 5;
   const tilePart2 = Math.imul(rows, tilePart) >>> 0;
-  const bPart = tilePart << 4;
   for (let tile = 0; tile < tilePart2; tile++) {
     let highest = 0;
     const atPart = Math.floor(tile / tilePart);
@@ -1073,7 +1072,7 @@ function onnxNbits4QuantizeSerial(
     const magnitude3 = magnitudePart & 0x7fffffff;
     const dCode = decodeF32Bits(magnitude3 > 0x7f800000 ? 0x7fffffff : magnitudePart);
     scales.setUint32(((atPart2 << 2) + (atPart3 << 2)) >>> 0, dCode, true);
-    const bSum = ((atPart3 << 4) + Math.imul(atPart, bPart)) >>> 0;
+    const bSum = ((atPart2 << 4) + (atPart3 << 4)) >>> 0;
     const magnitude4 = dCode & 0x7fffffff;
     const qCodeChoice =
       (dCode === 0 || magnitude4 === 0) && magnitude4 <= 0x7f800000 ? 0 : divF32(0x3f800000, dCode);
@@ -1082,10 +1081,7 @@ function onnxNbits4QuantizeSerial(
       const qCodePart = encodeI25Bits(addF32(mulF32(x, qCodeChoice), 0x41000000)) ^ 0x1000000;
       const qCodeChoice2 = (qCodePart < 16777216 ? 0 : qCodePart - 16777216) >>> 0;
       const qCode = qCodeChoice2 > 15 ? 15 : qCodeChoice2;
-      b.setUint8(
-        (bSum + (at >>> 1)) >>> 0,
-        b.getUint8((bSum + (at >>> 1)) >>> 0) | (qCode << ((at & 1) << 2)),
-      );
+      b.setUint8(bSum + (at >>> 1), b.getUint8(bSum + (at >>> 1)) | (qCode << ((at & 1) << 2)));
     }
   }
 }
@@ -1110,14 +1106,15 @@ function onnxNbits4Sizes(rows: number, cols: number): number[] {
 }
 
 function onnxNbits4CheckStores(rows: number, cols: number): number {
-  const resultPart = ((cols + 31) >>> 5) << 4;
-  if (((cols + 1) >>> 1) - 1 >= resultPart) {
+  const resultPart = (cols + 31) >>> 5;
+  const resultPart2 = resultPart << 4;
+  if (((cols + 1) >>> 1) - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart2 = (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0;
-  const resultPart3 = resultPart - 1;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 4)) >>> 0;
+  const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart2 - Math.min(c >>> 1, resultPart3)) >>> 0 <= 0) {
+    if ((resultPart3 - Math.min(c >>> 1, resultPart4)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -1181,18 +1178,18 @@ function onnxNbits4DequantizeSerial(
   rowCount: number,
 ): void {
   const runPart = (cols + 31) >>> 5;
-  const qPart = runPart << 4;
   for (let row = 0; row < rowCount; row++) {
     const valuesPart = Math.imul(row, cols) >>> 0;
-    const qPart2 = Math.imul(firstRow + row, qPart) >>> 0;
-    const dPart = (Math.imul(firstRow + row, runPart) << 2) >>> 0;
+    const qPart = Math.imul(firstRow + row, runPart) >>> 0;
+    const qPart2 = (qPart << 4) >>> 0;
+    const dPart = (qPart << 2) >>> 0;
     for (let run = 0; run < runPart; run++) {
       const lanePart = Math.min((cols - (run << 5)) >>> 0, 32);
       const valuesSum = (valuesPart + (run << 5)) >>> 0;
       const qSum = (qPart2 + (run << 4)) >>> 0;
       const d = scales.getUint32((dPart + (run << 2)) >>> 0, true);
       for (let lane = 0; lane < lanePart; lane++) {
-        const q = (b.getUint8((qSum + (lane >>> 1)) >>> 0) >>> ((lane & 1) << 2)) & 0xf;
+        const q = (b.getUint8(qSum + (lane >>> 1)) >>> ((lane & 1) << 2)) & 0xf;
         const value = mulF32(floatOfInteger(q - 8), d);
         const magnitude = value & 0x7fffffff;
         values.setUint32(
@@ -1206,14 +1203,15 @@ function onnxNbits4DequantizeSerial(
 }
 
 function onnxNbits4CheckShape(rows: number, cols: number): number {
-  const resultPart = ((cols + 31) >>> 5) << 4;
-  if (((cols + 1) >>> 1) - 1 >= resultPart) {
+  const resultPart = (cols + 31) >>> 5;
+  const resultPart2 = resultPart << 4;
+  if (((cols + 1) >>> 1) - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart2 = (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0;
-  const resultPart3 = resultPart - 1;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 4)) >>> 0;
+  const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart2 - Math.min(c >>> 1, resultPart3)) >>> 0 <= 0) {
+    if ((resultPart3 - Math.min(c >>> 1, resultPart4)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -1231,7 +1229,6 @@ function onnxNbits4AsymQuantizeSerial(
   const tilePart = (cols + 31) >>> 5;
   const tilePart2 = Math.imul(rows, tilePart) >>> 0;
   const zeroPointsPart = (tilePart + 1) >>> 1;
-  const bPart = tilePart << 4;
   for (let tile = 0; tile < tilePart2; tile++) {
     let highest = 0;
     const atPart = Math.floor(tile / tilePart);
@@ -1306,7 +1303,7 @@ function onnxNbits4AsymQuantizeSerial(
       zeroPoints.getUint8((Math.imul(atPart, zeroPointsPart) + (atPart3 >>> 1)) >>> 0) |
         (zCode << ((atPart3 & 1) << 2)),
     );
-    const bSum = ((atPart3 << 4) + Math.imul(atPart, bPart)) >>> 0;
+    const bSum = ((atPart2 << 4) + (atPart3 << 4)) >>> 0;
     const magnitude4 = dCode & 0x7fffffff;
     const qCodeChoice =
       (dCode === 0 || magnitude4 === 0) && magnitude4 <= 0x7f800000 ? 0 : divF32(0x3f800000, dCode);
@@ -1316,10 +1313,7 @@ function onnxNbits4AsymQuantizeSerial(
       const qCodePart2 = encodeI25Bits(addF32(mulF32(x, qCodeChoice), qCodePart)) ^ 0x1000000;
       const qCodeChoice2 = (qCodePart2 < 16777216 ? 0 : qCodePart2 - 16777216) >>> 0;
       const qCode = qCodeChoice2 > 15 ? 15 : qCodeChoice2;
-      b.setUint8(
-        (bSum + (at >>> 1)) >>> 0,
-        b.getUint8((bSum + (at >>> 1)) >>> 0) | (qCode << ((at & 1) << 2)),
-      );
+      b.setUint8(bSum + (at >>> 1), b.getUint8(bSum + (at >>> 1)) | (qCode << ((at & 1) << 2)));
     }
   }
 }
@@ -1362,7 +1356,7 @@ function onnxNbits4AsymCheckStores(rows: number, cols: number): number {
   if (((cols + 1) >>> 1) - 1 >= resultPart3) {
     return 1;
   }
-  const resultPart4 = (Math.imul(rows, resultPart3) - Math.imul(rows - 1, resultPart3)) >>> 0;
+  const resultPart4 = (Math.imul(rows, resultPart3) - (Math.imul(rows - 1, resultPart) << 4)) >>> 0;
   const resultPart5 = resultPart3 - 1;
   for (let c = 0; c < cols; c++) {
     if ((resultPart4 - Math.min(c >>> 1, resultPart5)) >>> 0 <= 0) {
@@ -1383,13 +1377,13 @@ function onnxNbits4AsymDequantizeSerial(
   rowCount: number,
 ): void {
   const runPart = (cols + 31) >>> 5;
-  const qPart = runPart << 4;
   const zPart = (runPart + 1) >>> 1;
   for (let row = 0; row < rowCount; row++) {
     const valuesPart = Math.imul(row, cols) >>> 0;
-    const qPart2 = Math.imul(firstRow + row, qPart) >>> 0;
+    const qPart = Math.imul(firstRow + row, runPart) >>> 0;
+    const qPart2 = (qPart << 4) >>> 0;
     const zPart2 = Math.imul(firstRow + row, zPart) >>> 0;
-    const dPart = (Math.imul(firstRow + row, runPart) << 2) >>> 0;
+    const dPart = (qPart << 2) >>> 0;
     for (let run = 0; run < runPart; run++) {
       const lanePart = Math.min((cols - (run << 5)) >>> 0, 32);
       const valuesSum = (valuesPart + (run << 5)) >>> 0;
@@ -1397,7 +1391,7 @@ function onnxNbits4AsymDequantizeSerial(
       const z = (zeroPoints.getUint8((zPart2 + (run >>> 1)) >>> 0) >>> ((run & 1) << 2)) & 0xf;
       const d = scales.getUint32((dPart + (run << 2)) >>> 0, true);
       for (let lane = 0; lane < lanePart; lane++) {
-        const q = (b.getUint8((qSum + (lane >>> 1)) >>> 0) >>> ((lane & 1) << 2)) & 0xf;
+        const q = (b.getUint8(qSum + (lane >>> 1)) >>> ((lane & 1) << 2)) & 0xf;
         const value = mulF32(floatOfInteger(q - z), d);
         const magnitude = value & 0x7fffffff;
         values.setUint32(
@@ -1416,7 +1410,7 @@ function onnxNbits4AsymCheckShape(rows: number, cols: number): number {
   if (((cols + 1) >>> 1) - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart3 = (Math.imul(rows, resultPart2) - Math.imul(rows - 1, resultPart2)) >>> 0;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 4)) >>> 0;
   const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
     if ((resultPart3 - Math.min(c >>> 1, resultPart4)) >>> 0 <= 0) {
@@ -1439,7 +1433,6 @@ function onnxNbits8QuantizeSerial(
 ): void {
   const tilePart = (cols + 31) >>> 5;
   const tilePart2 = Math.imul(rows, tilePart) >>> 0;
-  const bPart = tilePart << 5;
   for (let tile = 0; tile < tilePart2; tile++) {
     let highest = 0;
     const atPart = Math.floor(tile / tilePart);
@@ -1493,7 +1486,7 @@ function onnxNbits8QuantizeSerial(
     const magnitude3 = magnitudePart & 0x7fffffff;
     const dCode = decodeF32Bits(magnitude3 > 0x7f800000 ? 0x7fffffff : magnitudePart);
     scales.setUint32(((atPart2 << 2) + (atPart3 << 2)) >>> 0, dCode, true);
-    const bSum = (atPart4 + Math.imul(atPart, bPart)) >>> 0;
+    const bSum = ((atPart2 << 5) + atPart4) >>> 0;
     const magnitude4 = dCode & 0x7fffffff;
     const qCodeChoice =
       (dCode === 0 || magnitude4 === 0) && magnitude4 <= 0x7f800000 ? 0 : divF32(0x3f800000, dCode);
@@ -1502,7 +1495,7 @@ function onnxNbits8QuantizeSerial(
       const qCodePart = encodeI25Bits(addF32(mulF32(x, qCodeChoice), 0x43000000)) ^ 0x1000000;
       const qCodeChoice2 = (qCodePart < 16777216 ? 0 : qCodePart - 16777216) >>> 0;
       const qCode = qCodeChoice2 > 255 ? 255 : qCodeChoice2;
-      b.setUint8((bSum + at) >>> 0, qCode);
+      b.setUint8(bSum + at, qCode);
     }
   }
 }
@@ -1527,14 +1520,15 @@ function onnxNbits8Sizes(rows: number, cols: number): number[] {
 }
 
 function onnxNbits8CheckStores(rows: number, cols: number): number {
-  const resultPart = ((cols + 31) >>> 5) << 5;
-  if (cols - 1 >= resultPart) {
+  const resultPart = (cols + 31) >>> 5;
+  const resultPart2 = resultPart << 5;
+  if (cols - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart2 = (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0;
-  const resultPart3 = resultPart - 1;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 5)) >>> 0;
+  const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart2 - Math.min(c, resultPart3)) >>> 0 <= 0) {
+    if ((resultPart3 - Math.min(c, resultPart4)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -1551,18 +1545,18 @@ function onnxNbits8DequantizeSerial(
   rowCount: number,
 ): void {
   const runPart = (cols + 31) >>> 5;
-  const qPart = runPart << 5;
   for (let row = 0; row < rowCount; row++) {
     const valuesPart = Math.imul(row, cols) >>> 0;
-    const qPart2 = Math.imul(firstRow + row, qPart) >>> 0;
-    const dPart = (Math.imul(firstRow + row, runPart) << 2) >>> 0;
+    const qPart = Math.imul(firstRow + row, runPart) >>> 0;
+    const qPart2 = (qPart << 5) >>> 0;
+    const dPart = (qPart << 2) >>> 0;
     for (let run = 0; run < runPart; run++) {
       const lanePart = Math.min((cols - (run << 5)) >>> 0, 32);
       const valuesSum = (valuesPart + (run << 5)) >>> 0;
       const qSum = (qPart2 + (run << 5)) >>> 0;
       const d = scales.getUint32((dPart + (run << 2)) >>> 0, true);
       for (let lane = 0; lane < lanePart; lane++) {
-        const q = b.getUint8((qSum + lane) >>> 0);
+        const q = b.getUint8(qSum + lane);
         const value = mulF32(floatOfInteger(q - 128), d);
         const magnitude = value & 0x7fffffff;
         values.setUint32(
@@ -1576,14 +1570,15 @@ function onnxNbits8DequantizeSerial(
 }
 
 function onnxNbits8CheckShape(rows: number, cols: number): number {
-  const resultPart = ((cols + 31) >>> 5) << 5;
-  if (cols - 1 >= resultPart) {
+  const resultPart = (cols + 31) >>> 5;
+  const resultPart2 = resultPart << 5;
+  if (cols - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart2 = (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0;
-  const resultPart3 = resultPart - 1;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 5)) >>> 0;
+  const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart2 - Math.min(c, resultPart3)) >>> 0 <= 0) {
+    if ((resultPart3 - Math.min(c, resultPart4)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -1600,7 +1595,6 @@ function onnxNbits8AsymQuantizeSerial(
 ): void {
   const tilePart = (cols + 31) >>> 5;
   const tilePart2 = Math.imul(rows, tilePart) >>> 0;
-  const bPart = tilePart << 5;
   for (let tile = 0; tile < tilePart2; tile++) {
     let highest = 0;
     const atPart = Math.floor(tile / tilePart);
@@ -1671,7 +1665,7 @@ function onnxNbits8AsymQuantizeSerial(
     const zCodeChoice2 = (zCodeChoice + 16777216) >>> 0 < 16777216 ? 0 : zCodeChoice;
     const zCode = zCodeChoice2 > 255 ? 255 : zCodeChoice2;
     zeroPoints.setUint8((atPart2 + atPart3) >>> 0, zCode);
-    const bSum = (atPart4 + Math.imul(atPart, bPart)) >>> 0;
+    const bSum = ((atPart2 << 5) + atPart4) >>> 0;
     const magnitude4 = dCode & 0x7fffffff;
     const qCodeChoice =
       (dCode === 0 || magnitude4 === 0) && magnitude4 <= 0x7f800000 ? 0 : divF32(0x3f800000, dCode);
@@ -1681,7 +1675,7 @@ function onnxNbits8AsymQuantizeSerial(
       const qCodePart2 = encodeI25Bits(addF32(mulF32(x, qCodeChoice), qCodePart)) ^ 0x1000000;
       const qCodeChoice2 = (qCodePart2 < 16777216 ? 0 : qCodePart2 - 16777216) >>> 0;
       const qCode = qCodeChoice2 > 255 ? 255 : qCodeChoice2;
-      b.setUint8((bSum + at) >>> 0, qCode);
+      b.setUint8(bSum + at, qCode);
     }
   }
 }
@@ -1717,17 +1711,18 @@ function onnxNbits8AsymSizes(rows: number, cols: number): number[] {
 
 function onnxNbits8AsymCheckStores(rows: number, cols: number): number {
   const resultPart = (cols + 31) >>> 5;
-  if (resultPart - 1 >= (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0) {
+  const resultPart2 = Math.imul(rows - 1, resultPart) >>> 0;
+  if (resultPart - 1 >= (Math.imul(rows, resultPart) - resultPart2) >>> 0) {
     return 3;
   }
-  const resultPart2 = resultPart << 5;
-  if (cols - 1 >= resultPart2) {
+  const resultPart3 = resultPart << 5;
+  if (cols - 1 >= resultPart3) {
     return 1;
   }
-  const resultPart3 = (Math.imul(rows, resultPart2) - Math.imul(rows - 1, resultPart2)) >>> 0;
-  const resultPart4 = resultPart2 - 1;
+  const resultPart4 = (Math.imul(rows, resultPart3) - (resultPart2 << 5)) >>> 0;
+  const resultPart5 = resultPart3 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart3 - Math.min(c, resultPart4)) >>> 0 <= 0) {
+    if ((resultPart4 - Math.min(c, resultPart5)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -1745,20 +1740,19 @@ function onnxNbits8AsymDequantizeSerial(
   rowCount: number,
 ): void {
   const runPart = (cols + 31) >>> 5;
-  const qPart = runPart << 5;
   for (let row = 0; row < rowCount; row++) {
     const valuesPart = Math.imul(row, cols) >>> 0;
-    const qPart2 = Math.imul(firstRow + row, qPart) >>> 0;
-    const zPart = Math.imul(firstRow + row, runPart) >>> 0;
-    const dPart = (zPart << 2) >>> 0;
+    const qPart = Math.imul(firstRow + row, runPart) >>> 0;
+    const qPart2 = (qPart << 5) >>> 0;
+    const dPart = (qPart << 2) >>> 0;
     for (let run = 0; run < runPart; run++) {
       const lanePart = Math.min((cols - (run << 5)) >>> 0, 32);
       const valuesSum = (valuesPart + (run << 5)) >>> 0;
       const qSum = (qPart2 + (run << 5)) >>> 0;
-      const z = zeroPoints.getUint8((zPart + run) >>> 0);
+      const z = zeroPoints.getUint8((qPart + run) >>> 0);
       const d = scales.getUint32((dPart + (run << 2)) >>> 0, true);
       for (let lane = 0; lane < lanePart; lane++) {
-        const q = b.getUint8((qSum + lane) >>> 0);
+        const q = b.getUint8(qSum + lane);
         const value = mulF32(floatOfInteger(q - z), d);
         const magnitude = value & 0x7fffffff;
         values.setUint32(
@@ -1777,14 +1771,15 @@ function onnxNbits8AsymCheckShape(rows: number, cols: number): number {
   if (cols - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart3 = (Math.imul(rows, resultPart2) - Math.imul(rows - 1, resultPart2)) >>> 0;
-  const resultPart4 = resultPart2 - 1;
+  const resultPart3 = Math.imul(rows - 1, resultPart) >>> 0;
+  const resultPart4 = (Math.imul(rows, resultPart2) - (resultPart3 << 5)) >>> 0;
+  const resultPart5 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart3 - Math.min(c, resultPart4)) >>> 0 <= 0) {
+    if ((resultPart4 - Math.min(c, resultPart5)) >>> 0 <= 0) {
       return 1;
     }
   }
-  if (resultPart - 1 >= (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0) {
+  if (resultPart - 1 >= (Math.imul(rows, resultPart) - resultPart3) >>> 0) {
     return 3;
   }
   return 0;
@@ -1808,16 +1803,16 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/onnx/onnx_nbits4.wat. */
 const onnxNbits4Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAapAQh7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACt4GAdsGAhx/IHsjACEjIwEhJCMCISUjAyEmIwQhJyMFISgjBiEpIwchKkEAQQBBgAT8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBEEfakEFdiEJIAlBBHQhCkEAIQsCQCALIAZPDQADQCAFIAtqIAlsQQJ0IQwgBSALaiAKbCENIAsgBGwhDiAOQQJ0IQ9BACEQAkAgECAHTw0AA0AgCCAQQQx0ayIhQYAgIiIgISAiSRshESARQR9qQQV2IRIgDCAQQQl0aiETQQAhFANAIBRBAnQgASATIBRBAnRqaigCADYCACAUQQFqIhQgEkkNAAsgEUEPakEEdiEVIA0gEEELdGohFiAPIBBBDnRqIRdBACEYA0AgACAWIBhBA3RqaiEZQQAgGEEBdkECdGohGiACIBcgGEEGdGpqIRsgGf1dAwAhKyArICX9DiEsICwgLEEE/YsB/VAgJv1OIS0gJCAt/Q4hLiAnIC39DiEvIC4gL/0NABABEQISAxMEFAUVBhYHFyEwICMgMP0NAAEQEQIDEhMEBRQVBgcWFyEyIBr9CQIAITYgMiA2/eYBITcgNyAo/U4hOyA3IDsgKf07ICr9Uf24ASE/IBsgP/0LBAAgIyAw/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyA2/eYBITggOCAo/U4hPCA4IDwgKf07ICr9Uf24ASFAIBsgQP0LBBAgLiAv/Q0IGAkZChoLGwwcDR0OHg8fITEgIyAx/Q0AARARAgMSEwQFFBUGBxYXITQgNCA2/eYBITkgOSAo/U4hPSA5ID0gKf07ICr9Uf24ASFBIBsgQf0LBCAgIyAx/Q0ICRgZCgsaGwwNHB0ODx4fITUgNSA2/eYBITogOiAo/U4hPiA6ID4gKf07ICr9Uf24ASFCIBsgQv0LBDAgGEEBaiIYIBVJDQALIBBBAWoiECAHSQ0ACwsgCCEcAkAgHCAETw0AA0AgACANIBxBAXZqai0AACAcQQFxQQJ0dkEPcSEdIAEgDCAcQQV2QQJ0amooAgAhHiAdQQhrsry+IB6+lLwhHyAfQf////8HcSEgIAIgDiAcakECdGpB/////wcgHyAgQYCAgPwHSxs2AgAgHEEBaiIcIARJDQALCyALQQFqIgsgBkkNAAsLCw==";
+  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAapAQh7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACtgGAdUGAhx/IHsjACEjIwEhJCMCISUjAyEmIwQhJyMFISgjBiEpIwchKkEAQQBBgAT8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBEEfakEFdiEJQQAhCgJAIAogBk8NAANAIAUgCmogCWwhCyALQQJ0IQwgC0EEdCENIAogBGwhDiAOQQJ0IQ9BACEQAkAgECAHTw0AA0AgCCAQQQx0ayIhQYAgIiIgISAiSRshESARQR9qQQV2IRIgDCAQQQl0aiETQQAhFANAIBRBAnQgASATIBRBAnRqaigCADYCACAUQQFqIhQgEkkNAAsgEUEPakEEdiEVIA0gEEELdGohFiAPIBBBDnRqIRdBACEYA0AgACAWIBhBA3RqaiEZQQAgGEEBdkECdGohGiACIBcgGEEGdGpqIRsgGf1dAwAhKyArICX9DiEsICwgLEEE/YsB/VAgJv1OIS0gJCAt/Q4hLiAnIC39DiEvIC4gL/0NABABEQISAxMEFAUVBhYHFyEwICMgMP0NAAEQEQIDEhMEBRQVBgcWFyEyIBr9CQIAITYgMiA2/eYBITcgNyAo/U4hOyA3IDsgKf07ICr9Uf24ASE/IBsgP/0LBAAgIyAw/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyA2/eYBITggOCAo/U4hPCA4IDwgKf07ICr9Uf24ASFAIBsgQP0LBBAgLiAv/Q0IGAkZChoLGwwcDR0OHg8fITEgIyAx/Q0AARARAgMSEwQFFBUGBxYXITQgNCA2/eYBITkgOSAo/U4hPSA5ID0gKf07ICr9Uf24ASFBIBsgQf0LBCAgIyAx/Q0ICRgZCgsaGwwNHB0ODx4fITUgNSA2/eYBITogOiAo/U4hPiA6ID4gKf07ICr9Uf24ASFCIBsgQv0LBDAgGEEBaiIYIBVJDQALIBBBAWoiECAHSQ0ACwsgCCEcAkAgHCAETw0AA0AgACANIBxBAXZqai0AACAcQQFxQQJ0dkEPcSEdIAEgDCAcQQV2QQJ0amooAgAhHiAdQQhrsry+IB6+lLwhHyAfQf////8HcSEgIAIgDiAcakECdGpB/////wcgHyAgQYCAgPwHSxs2AgAgHEEBaiIcIARJDQALCyAKQQFqIgogBkkNAAsLCw==";
 
 /** Assembled from wat/onnx/onnx_nbits4_asym.wat. */
 const onnxNbits4AsymWasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGagV7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACv8GAfwGAiJ/HHsjACEqIwEhKyMCISwjAyEtIwQhLkEAQQBBgAT8CwBBgARBAEGABPwLACAFQQR2Qf8BakEIdiEIIAVBBHZBBHQhCSAFQR9qQQV2IQogCkEBakEBdiELIApBBHQhDEEAIQ0CQCANIAdPDQADQCAGIA1qIAtsIQ4gBiANaiAKbEECdCEPIAYgDWogDGwhECANIAVsIREgEUECdCESQQAhEwJAIBMgCE8NAANAIAkgE0EMdGsiKEGAICIpICggKUkbIRQgFEEfakEFdiEVIA4gE0EGdGohFiAPIBNBCXRqIRdBACEYA0AgAiAWIBhBAXZqai0AACAYQQFxQQJ0dkEPcSEZIBhBAnQgGTYCACAYQQJ0IAEgFyAYQQJ0amooAgA2AoAEIBhBAWoiGCAVSQ0ACyAUQQ9qQQR2IRogECATQQt0aiEbIBIgE0EOdGohHEEAIR0DQCAAIBsgHUEDdGpqIR4gHUEBdkECdCEfQQAgH2ohIEGABCAfaiEhIAMgHCAdQQZ0amohIiAe/V0DACEvIC8gKv0OITAgMCAwQQT9iwH9UCAr/U4hMSAx/YkBITIgIP0JAgAhNCAy/akBIDT9sQH9+gEhNSAh/QkCACE5IDUgOf3mASE6IDogLP1OIT4gOiA+IC39OyAu/VH9uAEhQiAiIEL9CwQAIDL9qgEgNP2xAf36ASE2IDYgOf3mASE7IDsgLP1OIT8gOyA/IC39OyAu/VH9uAEhQyAiIEP9CwQQIDH9igEhMyAz/akBIDT9sQH9+gEhNyA3IDn95gEhPCA8ICz9TiFAIDwgQCAt/TsgLv1R/bgBIUQgIiBE/QsEICAz/aoBIDT9sQH9+gEhOCA4IDn95gEhPSA9ICz9TiFBID0gQSAt/TsgLv1R/bgBIUUgIiBF/QsEMCAdQQFqIh0gGkkNAAsgE0EBaiITIAhJDQALCyAJISMCQCAjIAVPDQADQCAAIBAgI0EBdmpqLQAAICNBAXFBAnR2QQ9xISQgAiAOICNBBnZqai0AACAjQQV2QQFxQQJ0dkEPcSEZIAEgDyAjQQV2QQJ0amooAgAhJSAkIBlrsry+ICW+lLwhJiAmQf////8HcSEnIAMgESAjakECdGpB/////wcgJiAnQYCAgPwHSxs2AgAgI0EBaiIjIAVJDQALCyANQQFqIg0gB0kNAAsLCw==";
+  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGagV7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACvkGAfYGAiJ/HHsjACEqIwEhKyMCISwjAyEtIwQhLkEAQQBBgAT8CwBBgARBAEGABPwLACAFQQR2Qf8BakEIdiEIIAVBBHZBBHQhCSAFQR9qQQV2IQogCkEBakEBdiELQQAhDAJAIAwgB08NAANAIAYgDGogC2whDSAGIAxqIApsIQ4gDkECdCEPIA5BBHQhECAMIAVsIREgEUECdCESQQAhEwJAIBMgCE8NAANAIAkgE0EMdGsiKEGAICIpICggKUkbIRQgFEEfakEFdiEVIA0gE0EGdGohFiAPIBNBCXRqIRdBACEYA0AgAiAWIBhBAXZqai0AACAYQQFxQQJ0dkEPcSEZIBhBAnQgGTYCACAYQQJ0IAEgFyAYQQJ0amooAgA2AoAEIBhBAWoiGCAVSQ0ACyAUQQ9qQQR2IRogECATQQt0aiEbIBIgE0EOdGohHEEAIR0DQCAAIBsgHUEDdGpqIR4gHUEBdkECdCEfQQAgH2ohIEGABCAfaiEhIAMgHCAdQQZ0amohIiAe/V0DACEvIC8gKv0OITAgMCAwQQT9iwH9UCAr/U4hMSAx/YkBITIgIP0JAgAhNCAy/akBIDT9sQH9+gEhNSAh/QkCACE5IDUgOf3mASE6IDogLP1OIT4gOiA+IC39OyAu/VH9uAEhQiAiIEL9CwQAIDL9qgEgNP2xAf36ASE2IDYgOf3mASE7IDsgLP1OIT8gOyA/IC39OyAu/VH9uAEhQyAiIEP9CwQQIDH9igEhMyAz/akBIDT9sQH9+gEhNyA3IDn95gEhPCA8ICz9TiFAIDwgQCAt/TsgLv1R/bgBIUQgIiBE/QsEICAz/aoBIDT9sQH9+gEhOCA4IDn95gEhPSA9ICz9TiFBID0gQSAt/TsgLv1R/bgBIUUgIiBF/QsEMCAdQQFqIh0gGkkNAAsgE0EBaiITIAhJDQALCyAJISMCQCAjIAVPDQADQCAAIBAgI0EBdmpqLQAAICNBAXFBAnR2QQ9xISQgAiANICNBBnZqai0AACAjQQV2QQFxQQJ0dkEPcSEZIAEgDyAjQQV2QQJ0amooAgAhJSAkIBlrsry+ICW+lLwhJiAmQf////8HcSEnIAMgESAjakECdGpB/////wcgJiAnQYCAgPwHSxs2AgAgI0EBaiIjIAVJDQALCyAMQQFqIgwgB0kNAAsLCw==";
 
 /** Assembled from wat/onnx/onnx_nbits8.wat. */
 const onnxNbits8Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZVBHsB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAK0QUBzgUCHH8YeyMAISMjASEkIwIhJSMDISZBAEEAQYAE/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCSAJQQV0IQpBACELAkAgCyAGTw0AA0AgBSALaiAJbEECdCEMIAUgC2ogCmwhDSALIARsIQ4gDkECdCEPQQAhEAJAIBAgB08NAANAIAggEEEMdGsiIUGAICIiICEgIkkbIREgEUEfakEFdiESIAwgEEEJdGohE0EAIRQDQCAUQQJ0IAEgEyAUQQJ0amooAgA2AgAgFEEBaiIUIBJJDQALIBFBD2pBBHYhFSANIBBBDHRqIRYgDyAQQQ50aiEXQQAhGANAIAAgFiAYQQR0amohGUEAIBhBAXZBAnRqIRogAiAXIBhBBnRqaiEbIBn9AAQAIScgJ/2JASEoICj9qQEgI/2xAf36ASEqIBr9CQIAIS4gKiAu/eYBIS8gLyAk/U4hMyAvIDMgJf07ICb9Uf24ASE3IBsgN/0LBAAgKP2qASAj/bEB/foBISsgKyAu/eYBITAgMCAk/U4hNCAwIDQgJf07ICb9Uf24ASE4IBsgOP0LBBAgJ/2KASEpICn9qQEgI/2xAf36ASEsICwgLv3mASExIDEgJP1OITUgMSA1ICX9OyAm/VH9uAEhOSAbIDn9CwQgICn9qgEgI/2xAf36ASEtIC0gLv3mASEyIDIgJP1OITYgMiA2ICX9OyAm/VH9uAEhOiAbIDr9CwQwIBhBAWoiGCAVSQ0ACyAQQQFqIhAgB0kNAAsLIAghHAJAIBwgBE8NAANAIAAgDSAcamotAAAhHSABIAwgHEEFdkECdGpqKAIAIR4gHUGAAWuyvL4gHr6UvCEfIB9B/////wdxISAgAiAOIBxqQQJ0akH/////ByAfICBBgICA/AdLGzYCACAcQQFqIhwgBEkNAAsLIAtBAWoiCyAGSQ0ACwsL";
+  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZVBHsB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAKywUByAUCHH8YeyMAISMjASEkIwIhJSMDISZBAEEAQYAE/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCUEAIQoCQCAKIAZPDQADQCAFIApqIAlsIQsgC0ECdCEMIAtBBXQhDSAKIARsIQ4gDkECdCEPQQAhEAJAIBAgB08NAANAIAggEEEMdGsiIUGAICIiICEgIkkbIREgEUEfakEFdiESIAwgEEEJdGohE0EAIRQDQCAUQQJ0IAEgEyAUQQJ0amooAgA2AgAgFEEBaiIUIBJJDQALIBFBD2pBBHYhFSANIBBBDHRqIRYgDyAQQQ50aiEXQQAhGANAIAAgFiAYQQR0amohGUEAIBhBAXZBAnRqIRogAiAXIBhBBnRqaiEbIBn9AAQAIScgJ/2JASEoICj9qQEgI/2xAf36ASEqIBr9CQIAIS4gKiAu/eYBIS8gLyAk/U4hMyAvIDMgJf07ICb9Uf24ASE3IBsgN/0LBAAgKP2qASAj/bEB/foBISsgKyAu/eYBITAgMCAk/U4hNCAwIDQgJf07ICb9Uf24ASE4IBsgOP0LBBAgJ/2KASEpICn9qQEgI/2xAf36ASEsICwgLv3mASExIDEgJP1OITUgMSA1ICX9OyAm/VH9uAEhOSAbIDn9CwQgICn9qgEgI/2xAf36ASEtIC0gLv3mASEyIDIgJP1OITYgMiA2ICX9OyAm/VH9uAEhOiAbIDr9CwQwIBhBAWoiGCAVSQ0ACyAQQQFqIhAgB0kNAAsLIAghHAJAIBwgBE8NAANAIAAgDSAcamotAAAhHSABIAwgHEEFdkECdGpqKAIAIR4gHUGAAWuyvL4gHr6UvCEfIB9B/////wdxISAgAiAOIBxqQQJ0akH/////ByAfICBBgICA/AdLGzYCACAcQQFqIhwgBEkNAAsLIApBAWoiCiAGSQ0ACwsL";
 
 /** Assembled from wat/onnx/onnx_nbits8_asym.wat. */
 const onnxNbits8AsymWasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGQAN7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACqEGAZ4GAiF/GHsjACEpIwEhKiMCIStBAEEAQYAE/AsAQYAEQQBBgAT8CwAgBUEEdkH/AWpBCHYhCCAFQQR2QQR0IQkgBUEfakEFdiEKIApBBXQhC0EAIQwCQCAMIAdPDQADQCAGIAxqIApsIQ0gDUECdCEOIAYgDGogC2whDyAMIAVsIRAgEEECdCERQQAhEgJAIBIgCE8NAANAIAkgEkEMdGsiJ0GAICIoICcgKEkbIRMgE0EfakEFdiEUIA0gEkEHdGohFSAOIBJBCXRqIRZBACEXA0AgAiAVIBdqai0AACEYIBdBAnQgGDYCACAXQQJ0IAEgFiAXQQJ0amooAgA2AoAEIBdBAWoiFyAUSQ0ACyATQQ9qQQR2IRkgDyASQQx0aiEaIBEgEkEOdGohG0EAIRwDQCAAIBogHEEEdGpqIR0gHEEBdkECdCEeQQAgHmohH0GABCAeaiEgIAMgGyAcQQZ0amohISAd/QAEACEsICz9iQEhLSAf/QkCACEvIC39qQEgL/2xAf36ASEwICD9CQIAITQgMCA0/eYBITUgNSAp/U4hOSA1IDkgKv07ICv9Uf24ASE9ICEgPf0LBAAgLf2qASAv/bEB/foBITEgMSA0/eYBITYgNiAp/U4hOiA2IDogKv07ICv9Uf24ASE+ICEgPv0LBBAgLP2KASEuIC79qQEgL/2xAf36ASEyIDIgNP3mASE3IDcgKf1OITsgNyA7ICr9OyAr/VH9uAEhPyAhID/9CwQgIC79qgEgL/2xAf36ASEzIDMgNP3mASE4IDggKf1OITwgOCA8ICr9OyAr/VH9uAEhQCAhIED9CwQwIBxBAWoiHCAZSQ0ACyASQQFqIhIgCEkNAAsLIAkhIgJAICIgBU8NAANAIAAgDyAiamotAAAhIyACIA0gIkEFdmpqLQAAIRggASAOICJBBXZBAnRqaigCACEkICMgGGuyvL4gJL6UvCElICVB/////wdxISYgAyAQICJqQQJ0akH/////ByAlICZBgICA/AdLGzYCACAiQQFqIiIgBUkNAAsLIAxBAWoiDCAHSQ0ACwsL";
+  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGQAN7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACpcGAZQGAiB/GHsjACEoIwEhKSMCISpBAEEAQYAE/AsAQYAEQQBBgAT8CwAgBUEEdkH/AWpBCHYhCCAFQQR2QQR0IQkgBUEfakEFdiEKQQAhCwJAIAsgB08NAANAIAYgC2ogCmwhDCAMQQJ0IQ0gDEEFdCEOIAsgBWwhDyAPQQJ0IRBBACERAkAgESAITw0AA0AgCSARQQx0ayImQYAgIicgJiAnSRshEiASQR9qQQV2IRMgDCARQQd0aiEUIA0gEUEJdGohFUEAIRYDQCACIBQgFmpqLQAAIRcgFkECdCAXNgIAIBZBAnQgASAVIBZBAnRqaigCADYCgAQgFkEBaiIWIBNJDQALIBJBD2pBBHYhGCAOIBFBDHRqIRkgECARQQ50aiEaQQAhGwNAIAAgGSAbQQR0amohHCAbQQF2QQJ0IR1BACAdaiEeQYAEIB1qIR8gAyAaIBtBBnRqaiEgIBz9AAQAISsgK/2JASEsIB79CQIAIS4gLP2pASAu/bEB/foBIS8gH/0JAgAhMyAvIDP95gEhNCA0ICj9TiE4IDQgOCAp/TsgKv1R/bgBITwgICA8/QsEACAs/aoBIC79sQH9+gEhMCAwIDP95gEhNSA1ICj9TiE5IDUgOSAp/TsgKv1R/bgBIT0gICA9/QsEECAr/YoBIS0gLf2pASAu/bEB/foBITEgMSAz/eYBITYgNiAo/U4hOiA2IDogKf07ICr9Uf24ASE+ICAgPv0LBCAgLf2qASAu/bEB/foBITIgMiAz/eYBITcgNyAo/U4hOyA3IDsgKf07ICr9Uf24ASE/ICAgP/0LBDAgG0EBaiIbIBhJDQALIBFBAWoiESAISQ0ACwsgCSEhAkAgISAFTw0AA0AgACAOICFqai0AACEiIAIgDCAhQQV2amotAAAhFyABIA0gIUEFdkECdGpqKAIAISMgIiAXa7K8viAjvpS8ISQgJEH/////B3EhJSADIA8gIWpBAnRqQf////8HICQgJUGAgID8B0sbNgIAICFBAWoiISAFSQ0ACwsgC0EBaiILIAdJDQALCws=";

@@ -7,6 +7,118 @@
 // library (6.0 and later), or from @webgpu/types.
 
 /**
+ * WGSL that defines `bnb_fp4_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function bnbFp4ReaderWgsl(
+  variables: { readonly weight: string; readonly absmax: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "absmax"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of bnb_fp4. Those past the row's end are 0. It is fast
+// only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}bnb_fp4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}bnb_fp4_read_whole(select(0u, r, is_whole), select(0u, run, is_whole), rows,
+      cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * cols;
+  let c_part = cols - 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_sum = q_part + c;
+    let q = (${prefix}bnb_fp4_read_weight_word(q_sum >> 3u) >> ((((q_sum >> 1u) & 0x3u) << 3u) +
+        4u - ((q_sum & 1u) << 2u))) & 0xfu;
+    let d_code = ${prefix}bnb_fp4_read_absmax_word(q_sum >> 6u);
+    let d = bitcast<f32>(d_code);
+    values[lane / 4u][lane % 4u] =
+        select(0f, bitcast<f32>(${prefix}bnb_fp4_read_levels_table[q]) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}bnb_fp4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_sum = run + (r * (cols >> 5u));
+  let q_stored_at = q_stored_sum << 2u;
+  let q_stored = ${prefix}bnb_fp4_read_weight_word(q_stored_at);
+  let q_shift = vec4(4u, 0u, 12u, 8u);
+  let q = (vec4(q_stored) >> q_shift) & vec4(0xfu);
+  let d_code = ${prefix}bnb_fp4_read_absmax_word(q_stored_sum >> 1u);
+  let d = bitcast<f32>(d_code);
+  let from0 = bitcast<vec4<f32>>(vec4(${prefix}bnb_fp4_read_levels_table[q.x],
+      ${prefix}bnb_fp4_read_levels_table[q.y], ${prefix}bnb_fp4_read_levels_table[q.z],
+      ${prefix}bnb_fp4_read_levels_table[q.w])) * d;
+  let q_shift2 = vec4(20u, 16u, 28u, 24u);
+  let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
+  let from4 = bitcast<vec4<f32>>(vec4(${prefix}bnb_fp4_read_levels_table[q2.x],
+      ${prefix}bnb_fp4_read_levels_table[q2.y], ${prefix}bnb_fp4_read_levels_table[q2.z],
+      ${prefix}bnb_fp4_read_levels_table[q2.w])) * d;
+  let q_stored2 = ${prefix}bnb_fp4_read_weight_word(q_stored_at + 1u);
+  let q3 = (vec4(q_stored2) >> q_shift) & vec4(0xfu);
+  let from8 = bitcast<vec4<f32>>(vec4(${prefix}bnb_fp4_read_levels_table[q3.x],
+      ${prefix}bnb_fp4_read_levels_table[q3.y], ${prefix}bnb_fp4_read_levels_table[q3.z],
+      ${prefix}bnb_fp4_read_levels_table[q3.w])) * d;
+  let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
+  let from12 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_read_levels_table[q4.x], ${prefix}bnb_fp4_read_levels_table[q4.y],
+      ${prefix}bnb_fp4_read_levels_table[q4.z], ${prefix}bnb_fp4_read_levels_table[q4.w])) * d;
+  let q_stored3 = ${prefix}bnb_fp4_read_weight_word(q_stored_at + 2u);
+  let q5 = (vec4(q_stored3) >> q_shift) & vec4(0xfu);
+  let from16 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_read_levels_table[q5.x], ${prefix}bnb_fp4_read_levels_table[q5.y],
+      ${prefix}bnb_fp4_read_levels_table[q5.z], ${prefix}bnb_fp4_read_levels_table[q5.w])) * d;
+  let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
+  let from20 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_read_levels_table[q6.x], ${prefix}bnb_fp4_read_levels_table[q6.y],
+      ${prefix}bnb_fp4_read_levels_table[q6.z], ${prefix}bnb_fp4_read_levels_table[q6.w])) * d;
+  let q_stored4 = ${prefix}bnb_fp4_read_weight_word(q_stored_at + 3u);
+  let q7 = (vec4(q_stored4) >> q_shift) & vec4(0xfu);
+  let from24 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_read_levels_table[q7.x], ${prefix}bnb_fp4_read_levels_table[q7.y],
+      ${prefix}bnb_fp4_read_levels_table[q7.z], ${prefix}bnb_fp4_read_levels_table[q7.w])) * d;
+  let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
+  let from28 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_read_levels_table[q8.x], ${prefix}bnb_fp4_read_levels_table[q8.y],
+      ${prefix}bnb_fp4_read_levels_table[q8.z], ${prefix}bnb_fp4_read_levels_table[q8.w])) * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}bnb_fp4_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}bnb_fp4_read_absmax_word(index_of_word: u32) -> u32 {
+  return ${variables.absmax}[index_of_word];
+}
+
+const ${prefix}bnb_fp4_read_levels_table = array<u32, 16>(
+  0x00000000, 0x3baaaaab, 0x3f2aaaab, 0x3f800000, 0x3eaaaaab, 0x3f000000, 0x3e2aaaab,
+  0x3e800000, 0x00000000, 0xbbaaaaab, 0xbf2aaaab, 0xbf800000, 0xbeaaaaab, 0xbf000000,
+  0xbe2aaaab, 0xbe800000,
+);
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}bnb_fp4_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}bnb_fp4_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to bnb_fp4: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -89,6 +201,163 @@ export async function bnbFp4DequantizeOnGpu<Format extends ValueFormat = "f32">(
 }
 
 /**
+ * WGSL that defines `bnb_fp4_double_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function bnbFp4DoubleReaderWgsl(
+  variables: {
+    readonly weight: string;
+    readonly absmax: string;
+    readonly nested_absmax: string;
+    readonly nested_quant_map: string;
+    readonly nested_offset: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(
+    variables,
+    ["weight", "absmax", "nested_absmax", "nested_quant_map", "nested_offset"],
+    options,
+  );
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of bnb_fp4_double. Those past the row's end are 0. It
+// is fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product, the sum d, and the product either way, or fuse them, so
+//          each may be off by one unit in its last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}bnb_fp4_double_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}bnb_fp4_double_read_whole(select(0u, r, is_whole),
+      select(0u, run, is_whole), rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * cols;
+  let c_part = cols - 1u;
+  let f32_code = ${prefix}bnb_fp4_double_read_nested_offset_word(0u);
+  let d_part = bitcast<f32>(f32_code);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_sum = q_part + c;
+    let q = (${prefix}bnb_fp4_double_read_weight_word(q_sum >> 3u) >> (
+        (((q_sum >> 1u) & 0x3u) << 3u) + 4u - ((q_sum & 1u) << 2u))) & 0xfu;
+    let j = q_sum >> 6u;
+    let f32_code2 = ${prefix}bnb_fp4_double_read_nested_quant_map_word(
+        (${prefix}bnb_fp4_double_read_absmax_word(j >> 2u) >> ((j & 0x3u) << 3u)) & 0xffu);
+    let f32_code3 = ${prefix}bnb_fp4_double_read_nested_absmax_word(j >> 8u);
+    let d = (bitcast<f32>(f32_code2) * bitcast<f32>(f32_code3)) + d_part;
+    values[lane / 4u][lane % 4u] =
+        select(0f, bitcast<f32>(${prefix}bnb_fp4_double_read_levels_table[q]) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}bnb_fp4_double_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let q_stored_sum = run + (r * (cols >> 5u));
+  let q_stored_at = q_stored_sum << 2u;
+  let q_stored = ${prefix}bnb_fp4_double_read_weight_word(q_stored_at);
+  let q_shift = vec4(4u, 0u, 12u, 8u);
+  let q = (vec4(q_stored) >> q_shift) & vec4(0xfu);
+  let j = q_stored_sum >> 1u;
+  let f32_code = ${prefix}bnb_fp4_double_read_nested_quant_map_word(
+      (${prefix}bnb_fp4_double_read_absmax_word(j >> 2u) >> ((j & 0x3u) << 3u)) & 0xffu);
+  let f32_code2 = ${prefix}bnb_fp4_double_read_nested_absmax_word(j >> 8u);
+  let f32_code3 = ${prefix}bnb_fp4_double_read_nested_offset_word(0u);
+  let d = (bitcast<f32>(f32_code) * bitcast<f32>(f32_code2)) + bitcast<f32>(f32_code3);
+  let from0 = bitcast<vec4<f32>>(vec4(${prefix}bnb_fp4_double_read_levels_table[q.x],
+      ${prefix}bnb_fp4_double_read_levels_table[q.y], ${prefix}bnb_fp4_double_read_levels_table[q.z],
+      ${prefix}bnb_fp4_double_read_levels_table[q.w])) * d;
+  let q_shift2 = vec4(20u, 16u, 28u, 24u);
+  let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
+  let from4 = bitcast<vec4<f32>>(vec4(${prefix}bnb_fp4_double_read_levels_table[q2.x],
+      ${prefix}bnb_fp4_double_read_levels_table[q2.y],
+      ${prefix}bnb_fp4_double_read_levels_table[q2.z],
+      ${prefix}bnb_fp4_double_read_levels_table[q2.w])) * d;
+  let q_stored2 = ${prefix}bnb_fp4_double_read_weight_word(q_stored_at + 1u);
+  let q3 = (vec4(q_stored2) >> q_shift) & vec4(0xfu);
+  let from8 = bitcast<vec4<f32>>(vec4(${prefix}bnb_fp4_double_read_levels_table[q3.x],
+      ${prefix}bnb_fp4_double_read_levels_table[q3.y],
+      ${prefix}bnb_fp4_double_read_levels_table[q3.z],
+      ${prefix}bnb_fp4_double_read_levels_table[q3.w])) * d;
+  let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
+  let from12 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_double_read_levels_table[q4.x],
+      ${prefix}bnb_fp4_double_read_levels_table[q4.y],
+      ${prefix}bnb_fp4_double_read_levels_table[q4.z],
+      ${prefix}bnb_fp4_double_read_levels_table[q4.w])) * d;
+  let q_stored3 = ${prefix}bnb_fp4_double_read_weight_word(q_stored_at + 2u);
+  let q5 = (vec4(q_stored3) >> q_shift) & vec4(0xfu);
+  let from16 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_double_read_levels_table[q5.x],
+      ${prefix}bnb_fp4_double_read_levels_table[q5.y],
+      ${prefix}bnb_fp4_double_read_levels_table[q5.z],
+      ${prefix}bnb_fp4_double_read_levels_table[q5.w])) * d;
+  let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
+  let from20 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_double_read_levels_table[q6.x],
+      ${prefix}bnb_fp4_double_read_levels_table[q6.y],
+      ${prefix}bnb_fp4_double_read_levels_table[q6.z],
+      ${prefix}bnb_fp4_double_read_levels_table[q6.w])) * d;
+  let q_stored4 = ${prefix}bnb_fp4_double_read_weight_word(q_stored_at + 3u);
+  let q7 = (vec4(q_stored4) >> q_shift) & vec4(0xfu);
+  let from24 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_double_read_levels_table[q7.x],
+      ${prefix}bnb_fp4_double_read_levels_table[q7.y],
+      ${prefix}bnb_fp4_double_read_levels_table[q7.z],
+      ${prefix}bnb_fp4_double_read_levels_table[q7.w])) * d;
+  let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
+  let from28 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_fp4_double_read_levels_table[q8.x],
+      ${prefix}bnb_fp4_double_read_levels_table[q8.y],
+      ${prefix}bnb_fp4_double_read_levels_table[q8.z],
+      ${prefix}bnb_fp4_double_read_levels_table[q8.w])) * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}bnb_fp4_double_read_nested_offset_word(index_of_word: u32) -> u32 {
+  return ${variables.nested_offset}[index_of_word];
+}
+
+fn ${prefix}bnb_fp4_double_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}bnb_fp4_double_read_absmax_word(index_of_word: u32) -> u32 {
+  return ${variables.absmax}[index_of_word];
+}
+
+fn ${prefix}bnb_fp4_double_read_nested_quant_map_word(index_of_word: u32) -> u32 {
+  return ${variables.nested_quant_map}[index_of_word];
+}
+
+fn ${prefix}bnb_fp4_double_read_nested_absmax_word(index_of_word: u32) -> u32 {
+  return ${variables.nested_absmax}[index_of_word];
+}
+
+const ${prefix}bnb_fp4_double_read_levels_table = array<u32, 16>(
+  0x00000000, 0x3baaaaab, 0x3f2aaaab, 0x3f800000, 0x3eaaaaab, 0x3f000000, 0x3e2aaaab,
+  0x3e800000, 0x00000000, 0xbbaaaaab, 0xbf2aaaab, 0xbf800000, 0xbeaaaaab, 0xbf000000,
+  0xbe2aaaab, 0xbe800000,
+);
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}bnb_fp4_double_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}bnb_fp4_double_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the decoding of bnb_fp4_double: a matrix, whose value at row r and column c is number n.
  *
  * Params:  group = 64
@@ -140,6 +409,116 @@ export async function bnbFp4DoubleDequantizeOnGpu<Format extends ValueFormat = "
 }
 
 /**
+ * WGSL that defines `bnb_int8_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function bnbInt8ReaderWgsl(
+  variables: { readonly weight: string; readonly SCB: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "SCB"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of bnb_int8. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product and the product either way, or fuse them, so each may be off
+//          by one unit in its last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}bnb_int8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}bnb_int8_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let values_part = r * cols;
+  let c_part = cols - 1u;
+  let f32_code = ${prefix}bnb_int8_read_scb_word(r);
+  let values_part2 = bitcast<f32>(f32_code);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let values_sum = values_part + c;
+    values[lane / 4u][lane % 4u] =
+        select(0f, (f32(i32((((${prefix}bnb_int8_read_weight_word(values_sum >> 2u) >> (
+        (values_sum & 0x3u) << 3u)) & 0xffu) ^ 0x80u) - 128u)) * values_part2) * 0.007874016f,
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}bnb_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let code_stored = ${prefix}bnb_int8_read_weight_word(code_stored_at);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored, code_stored, code_stored,
+      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let f32_code = ${prefix}bnb_int8_read_scb_word(r);
+  let from0_part = bitcast<f32>(f32_code);
+  let from0 = (levels * from0_part) * 0.007874016f;
+  let code_stored2 = ${prefix}bnb_int8_read_weight_word(code_stored_at + 1u);
+  let levels2 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored2, code_stored2, code_stored2,
+      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from4 = (levels2 * from0_part) * 0.007874016f;
+  let code_stored3 = ${prefix}bnb_int8_read_weight_word(code_stored_at + 2u);
+  let levels3 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored3, code_stored3, code_stored3,
+      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from8 = (levels3 * from0_part) * 0.007874016f;
+  let code_stored4 = ${prefix}bnb_int8_read_weight_word(code_stored_at + 3u);
+  let levels4 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored4, code_stored4, code_stored4,
+      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from12 = (levels4 * from0_part) * 0.007874016f;
+  let code_stored5 = ${prefix}bnb_int8_read_weight_word(code_stored_at + 4u);
+  let levels5 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored5, code_stored5, code_stored5,
+      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from16 = (levels5 * from0_part) * 0.007874016f;
+  let code_stored6 = ${prefix}bnb_int8_read_weight_word(code_stored_at + 5u);
+  let levels6 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored6, code_stored6, code_stored6,
+      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from20 = (levels6 * from0_part) * 0.007874016f;
+  let code_stored7 = ${prefix}bnb_int8_read_weight_word(code_stored_at + 6u);
+  let levels7 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored7, code_stored7, code_stored7,
+      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from24 = (levels7 * from0_part) * 0.007874016f;
+  let code_stored8 = ${prefix}bnb_int8_read_weight_word(code_stored_at + 7u);
+  let levels8 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored8, code_stored8, code_stored8,
+      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from28 = (levels8 * from0_part) * 0.007874016f;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}bnb_int8_read_scb_word(index_of_word: u32) -> u32 {
+  return ${variables.SCB}[index_of_word];
+}
+
+fn ${prefix}bnb_int8_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}bnb_int8_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}bnb_int8_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the decoding of bnb_int8: a matrix, whose value at row r and column c is number n.
  *
  * Params:  scale = f32
@@ -178,6 +557,118 @@ export async function bnbInt8DequantizeOnGpu<Format extends ValueFormat = "f32">
     decodingWork(bnbInt8DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `bnb_nf4_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function bnbNf4ReaderWgsl(
+  variables: { readonly weight: string; readonly absmax: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "absmax"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of bnb_nf4. Those past the row's end are 0. It is fast
+// only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}bnb_nf4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}bnb_nf4_read_whole(select(0u, r, is_whole), select(0u, run, is_whole), rows,
+      cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * cols;
+  let c_part = cols - 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_sum = q_part + c;
+    let q = (${prefix}bnb_nf4_read_weight_word(q_sum >> 3u) >> ((((q_sum >> 1u) & 0x3u) << 3u) +
+        4u - ((q_sum & 1u) << 2u))) & 0xfu;
+    let d_code = ${prefix}bnb_nf4_read_absmax_word(q_sum >> 6u);
+    let d = bitcast<f32>(d_code);
+    values[lane / 4u][lane % 4u] =
+        select(0f, bitcast<f32>(${prefix}bnb_nf4_read_levels_table[q]) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}bnb_nf4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_sum = run + (r * (cols >> 5u));
+  let q_stored_at = q_stored_sum << 2u;
+  let q_stored = ${prefix}bnb_nf4_read_weight_word(q_stored_at);
+  let q_shift = vec4(4u, 0u, 12u, 8u);
+  let q = (vec4(q_stored) >> q_shift) & vec4(0xfu);
+  let d_code = ${prefix}bnb_nf4_read_absmax_word(q_stored_sum >> 1u);
+  let d = bitcast<f32>(d_code);
+  let from0 = bitcast<vec4<f32>>(vec4(${prefix}bnb_nf4_read_levels_table[q.x],
+      ${prefix}bnb_nf4_read_levels_table[q.y], ${prefix}bnb_nf4_read_levels_table[q.z],
+      ${prefix}bnb_nf4_read_levels_table[q.w])) * d;
+  let q_shift2 = vec4(20u, 16u, 28u, 24u);
+  let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
+  let from4 = bitcast<vec4<f32>>(vec4(${prefix}bnb_nf4_read_levels_table[q2.x],
+      ${prefix}bnb_nf4_read_levels_table[q2.y], ${prefix}bnb_nf4_read_levels_table[q2.z],
+      ${prefix}bnb_nf4_read_levels_table[q2.w])) * d;
+  let q_stored2 = ${prefix}bnb_nf4_read_weight_word(q_stored_at + 1u);
+  let q3 = (vec4(q_stored2) >> q_shift) & vec4(0xfu);
+  let from8 = bitcast<vec4<f32>>(vec4(${prefix}bnb_nf4_read_levels_table[q3.x],
+      ${prefix}bnb_nf4_read_levels_table[q3.y], ${prefix}bnb_nf4_read_levels_table[q3.z],
+      ${prefix}bnb_nf4_read_levels_table[q3.w])) * d;
+  let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
+  let from12 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_read_levels_table[q4.x], ${prefix}bnb_nf4_read_levels_table[q4.y],
+      ${prefix}bnb_nf4_read_levels_table[q4.z], ${prefix}bnb_nf4_read_levels_table[q4.w])) * d;
+  let q_stored3 = ${prefix}bnb_nf4_read_weight_word(q_stored_at + 2u);
+  let q5 = (vec4(q_stored3) >> q_shift) & vec4(0xfu);
+  let from16 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_read_levels_table[q5.x], ${prefix}bnb_nf4_read_levels_table[q5.y],
+      ${prefix}bnb_nf4_read_levels_table[q5.z], ${prefix}bnb_nf4_read_levels_table[q5.w])) * d;
+  let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
+  let from20 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_read_levels_table[q6.x], ${prefix}bnb_nf4_read_levels_table[q6.y],
+      ${prefix}bnb_nf4_read_levels_table[q6.z], ${prefix}bnb_nf4_read_levels_table[q6.w])) * d;
+  let q_stored4 = ${prefix}bnb_nf4_read_weight_word(q_stored_at + 3u);
+  let q7 = (vec4(q_stored4) >> q_shift) & vec4(0xfu);
+  let from24 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_read_levels_table[q7.x], ${prefix}bnb_nf4_read_levels_table[q7.y],
+      ${prefix}bnb_nf4_read_levels_table[q7.z], ${prefix}bnb_nf4_read_levels_table[q7.w])) * d;
+  let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
+  let from28 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_read_levels_table[q8.x], ${prefix}bnb_nf4_read_levels_table[q8.y],
+      ${prefix}bnb_nf4_read_levels_table[q8.z], ${prefix}bnb_nf4_read_levels_table[q8.w])) * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}bnb_nf4_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}bnb_nf4_read_absmax_word(index_of_word: u32) -> u32 {
+  return ${variables.absmax}[index_of_word];
+}
+
+const ${prefix}bnb_nf4_read_levels_table = array<u32, 16>(
+  0xbf800000, 0xbf3239b1, 0xbf066b30, 0xbeca32a0, 0xbe91a24d, 0xbe3d353f, 0xbdba7871,
+  0x00000000, 0x3da2faff, 0x3e24cae3, 0x3e7c04dd, 0x3ead033a, 0x3ee1a4b8, 0x3f1007ab,
+  0x3f3913b3, 0x3f800000,
+);
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}bnb_nf4_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}bnb_nf4_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -261,6 +752,163 @@ export async function bnbNf4DequantizeOnGpu<Format extends ValueFormat = "f32">(
     decodingWork(bnbNf4DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `bnb_nf4_double_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function bnbNf4DoubleReaderWgsl(
+  variables: {
+    readonly weight: string;
+    readonly absmax: string;
+    readonly nested_absmax: string;
+    readonly nested_quant_map: string;
+    readonly nested_offset: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(
+    variables,
+    ["weight", "absmax", "nested_absmax", "nested_quant_map", "nested_offset"],
+    options,
+  );
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of bnb_nf4_double. Those past the row's end are 0. It
+// is fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product, the sum d, and the product either way, or fuse them, so
+//          each may be off by one unit in its last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}bnb_nf4_double_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}bnb_nf4_double_read_whole(select(0u, r, is_whole),
+      select(0u, run, is_whole), rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * cols;
+  let c_part = cols - 1u;
+  let f32_code = ${prefix}bnb_nf4_double_read_nested_offset_word(0u);
+  let d_part = bitcast<f32>(f32_code);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_sum = q_part + c;
+    let q = (${prefix}bnb_nf4_double_read_weight_word(q_sum >> 3u) >> (
+        (((q_sum >> 1u) & 0x3u) << 3u) + 4u - ((q_sum & 1u) << 2u))) & 0xfu;
+    let j = q_sum >> 6u;
+    let f32_code2 = ${prefix}bnb_nf4_double_read_nested_quant_map_word(
+        (${prefix}bnb_nf4_double_read_absmax_word(j >> 2u) >> ((j & 0x3u) << 3u)) & 0xffu);
+    let f32_code3 = ${prefix}bnb_nf4_double_read_nested_absmax_word(j >> 8u);
+    let d = (bitcast<f32>(f32_code2) * bitcast<f32>(f32_code3)) + d_part;
+    values[lane / 4u][lane % 4u] =
+        select(0f, bitcast<f32>(${prefix}bnb_nf4_double_read_levels_table[q]) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}bnb_nf4_double_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let q_stored_sum = run + (r * (cols >> 5u));
+  let q_stored_at = q_stored_sum << 2u;
+  let q_stored = ${prefix}bnb_nf4_double_read_weight_word(q_stored_at);
+  let q_shift = vec4(4u, 0u, 12u, 8u);
+  let q = (vec4(q_stored) >> q_shift) & vec4(0xfu);
+  let j = q_stored_sum >> 1u;
+  let f32_code = ${prefix}bnb_nf4_double_read_nested_quant_map_word(
+      (${prefix}bnb_nf4_double_read_absmax_word(j >> 2u) >> ((j & 0x3u) << 3u)) & 0xffu);
+  let f32_code2 = ${prefix}bnb_nf4_double_read_nested_absmax_word(j >> 8u);
+  let f32_code3 = ${prefix}bnb_nf4_double_read_nested_offset_word(0u);
+  let d = (bitcast<f32>(f32_code) * bitcast<f32>(f32_code2)) + bitcast<f32>(f32_code3);
+  let from0 = bitcast<vec4<f32>>(vec4(${prefix}bnb_nf4_double_read_levels_table[q.x],
+      ${prefix}bnb_nf4_double_read_levels_table[q.y], ${prefix}bnb_nf4_double_read_levels_table[q.z],
+      ${prefix}bnb_nf4_double_read_levels_table[q.w])) * d;
+  let q_shift2 = vec4(20u, 16u, 28u, 24u);
+  let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
+  let from4 = bitcast<vec4<f32>>(vec4(${prefix}bnb_nf4_double_read_levels_table[q2.x],
+      ${prefix}bnb_nf4_double_read_levels_table[q2.y],
+      ${prefix}bnb_nf4_double_read_levels_table[q2.z],
+      ${prefix}bnb_nf4_double_read_levels_table[q2.w])) * d;
+  let q_stored2 = ${prefix}bnb_nf4_double_read_weight_word(q_stored_at + 1u);
+  let q3 = (vec4(q_stored2) >> q_shift) & vec4(0xfu);
+  let from8 = bitcast<vec4<f32>>(vec4(${prefix}bnb_nf4_double_read_levels_table[q3.x],
+      ${prefix}bnb_nf4_double_read_levels_table[q3.y],
+      ${prefix}bnb_nf4_double_read_levels_table[q3.z],
+      ${prefix}bnb_nf4_double_read_levels_table[q3.w])) * d;
+  let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
+  let from12 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_double_read_levels_table[q4.x],
+      ${prefix}bnb_nf4_double_read_levels_table[q4.y],
+      ${prefix}bnb_nf4_double_read_levels_table[q4.z],
+      ${prefix}bnb_nf4_double_read_levels_table[q4.w])) * d;
+  let q_stored3 = ${prefix}bnb_nf4_double_read_weight_word(q_stored_at + 2u);
+  let q5 = (vec4(q_stored3) >> q_shift) & vec4(0xfu);
+  let from16 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_double_read_levels_table[q5.x],
+      ${prefix}bnb_nf4_double_read_levels_table[q5.y],
+      ${prefix}bnb_nf4_double_read_levels_table[q5.z],
+      ${prefix}bnb_nf4_double_read_levels_table[q5.w])) * d;
+  let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
+  let from20 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_double_read_levels_table[q6.x],
+      ${prefix}bnb_nf4_double_read_levels_table[q6.y],
+      ${prefix}bnb_nf4_double_read_levels_table[q6.z],
+      ${prefix}bnb_nf4_double_read_levels_table[q6.w])) * d;
+  let q_stored4 = ${prefix}bnb_nf4_double_read_weight_word(q_stored_at + 3u);
+  let q7 = (vec4(q_stored4) >> q_shift) & vec4(0xfu);
+  let from24 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_double_read_levels_table[q7.x],
+      ${prefix}bnb_nf4_double_read_levels_table[q7.y],
+      ${prefix}bnb_nf4_double_read_levels_table[q7.z],
+      ${prefix}bnb_nf4_double_read_levels_table[q7.w])) * d;
+  let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
+  let from28 = bitcast<vec4<f32>>(
+      vec4(${prefix}bnb_nf4_double_read_levels_table[q8.x],
+      ${prefix}bnb_nf4_double_read_levels_table[q8.y],
+      ${prefix}bnb_nf4_double_read_levels_table[q8.z],
+      ${prefix}bnb_nf4_double_read_levels_table[q8.w])) * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}bnb_nf4_double_read_nested_offset_word(index_of_word: u32) -> u32 {
+  return ${variables.nested_offset}[index_of_word];
+}
+
+fn ${prefix}bnb_nf4_double_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}bnb_nf4_double_read_absmax_word(index_of_word: u32) -> u32 {
+  return ${variables.absmax}[index_of_word];
+}
+
+fn ${prefix}bnb_nf4_double_read_nested_quant_map_word(index_of_word: u32) -> u32 {
+  return ${variables.nested_quant_map}[index_of_word];
+}
+
+fn ${prefix}bnb_nf4_double_read_nested_absmax_word(index_of_word: u32) -> u32 {
+  return ${variables.nested_absmax}[index_of_word];
+}
+
+const ${prefix}bnb_nf4_double_read_levels_table = array<u32, 16>(
+  0xbf800000, 0xbf3239b1, 0xbf066b30, 0xbeca32a0, 0xbe91a24d, 0xbe3d353f, 0xbdba7871,
+  0x00000000, 0x3da2faff, 0x3e24cae3, 0x3e7c04dd, 0x3ead033a, 0x3ee1a4b8, 0x3f1007ab,
+  0x3f3913b3, 0x3f800000,
+);
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}bnb_nf4_double_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}bnb_nf4_double_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -936,6 +1584,36 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+export interface ReaderOptions {
+  /** Also defines `_read_x32_f16`. The shader must then start with `enable f16;`. */
+  readonly f16?: boolean;
+  /** Goes before each name that the text defines, so that one shader can have the reader twice. */
+  readonly prefix?: string;
+}
+
+/** What is given becomes code, so it must be a name; a variable may also be a struct's member. */
+function checkReader(
+  variables: Readonly<Record<string, unknown>> | undefined,
+  keys: readonly string[],
+  { f16 = false, prefix = "" }: ReaderOptions,
+): Required<ReaderOptions> {
+  const name = new RegExp("^[\\p{XID_Start}_]\\p{XID_Continue}*$", "u");
+  for (const key of keys) {
+    const given = variables?.[key];
+    if (typeof given !== "string" || !given.split(".").every((part) => name.test(part))) {
+      throw new TypeError(
+        `variables.${key} must be the name of a WGSL variable, not ${JSON.stringify(given)}`,
+      );
+    }
+  }
+  if (typeof f16 !== "boolean")
+    throw new TypeError(`f16 must be a boolean, not ${JSON.stringify(f16)}`);
+  if (typeof prefix !== "string" || !name.test(`${prefix}x`)) {
+    throw new TypeError(`prefix must be the start of a WGSL name, not ${JSON.stringify(prefix)}`);
+  }
+  return { f16, prefix };
 }
 
 const MATRIX_READERS = {

@@ -145,6 +145,121 @@ fn mxfp8_e4m3_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
 `;
 
 /**
+ * WGSL that defines `mxfp8_e4m3_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mxfp8E4m3ReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of mxfp8_e4m3, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxfp8_e4m3_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let code_stored = ${prefix}mxfp8_e4m3_read_elements_word(run << 3u);
+  let levels_part = vec4(code_stored, code_stored, code_stored, code_stored >> 16u);
+  let signs = vec4(128u, 0x8000u, 0x800000u, 0x8000u);
+  let masks = vec4(127u, 0x7f00u, 0x7f0000u, 0x7f00u);
+  let raisers = vec4(0x100000u, 0x1000u, 16u, 0x1000u);
+  let as_normal = bitcast<vec4<f32>>(((levels_part & masks) * raisers) + 0x3c000000u);
+  let size = min(as_normal, as_normal + as_normal - 0.015625f);
+  let levels = select(-size, size, (levels_part & signs) == vec4(0u));
+  let scale = (${prefix}mxfp8_e4m3_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxfp8_e4m3_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let code_stored2 = ${prefix}mxfp8_e4m3_read_elements_word((run << 3u) + 1u);
+  let levels_part2 = vec4(code_stored2, code_stored2, code_stored2, code_stored2 >> 16u);
+  let as_normal2 = bitcast<vec4<f32>>(((levels_part2 & masks) * raisers) + 0x3c000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 0.015625f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs) == vec4(0u));
+  let from4 = (levels2 * lowering) * raised;
+  let code_stored3 = ${prefix}mxfp8_e4m3_read_elements_word((run << 3u) + 2u);
+  let levels_part3 = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
+  let as_normal3 = bitcast<vec4<f32>>(((levels_part3 & masks) * raisers) + 0x3c000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 0.015625f);
+  let levels3 = select(-size3, size3, (levels_part3 & signs) == vec4(0u));
+  let from8 = (levels3 * lowering) * raised;
+  let code_stored4 = ${prefix}mxfp8_e4m3_read_elements_word((run << 3u) + 3u);
+  let levels_part4 = vec4(code_stored4, code_stored4, code_stored4, code_stored4 >> 16u);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part4 & masks) * raisers) + 0x3c000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 0.015625f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs) == vec4(0u));
+  let from12 = (levels4 * lowering) * raised;
+  let code_stored5 = ${prefix}mxfp8_e4m3_read_elements_word((run << 3u) + 4u);
+  let levels_part5 = vec4(code_stored5, code_stored5, code_stored5, code_stored5 >> 16u);
+  let as_normal5 = bitcast<vec4<f32>>(((levels_part5 & masks) * raisers) + 0x3c000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 0.015625f);
+  let levels5 = select(-size5, size5, (levels_part5 & signs) == vec4(0u));
+  let from16 = (levels5 * lowering) * raised;
+  let code_stored6 = ${prefix}mxfp8_e4m3_read_elements_word((run << 3u) + 5u);
+  let levels_part6 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
+  let as_normal6 = bitcast<vec4<f32>>(((levels_part6 & masks) * raisers) + 0x3c000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 0.015625f);
+  let levels6 = select(-size6, size6, (levels_part6 & signs) == vec4(0u));
+  let from20 = (levels6 * lowering) * raised;
+  let code_stored7 = ${prefix}mxfp8_e4m3_read_elements_word((run << 3u) + 6u);
+  let levels_part7 = vec4(code_stored7, code_stored7, code_stored7, code_stored7 >> 16u);
+  let as_normal7 = bitcast<vec4<f32>>(((levels_part7 & masks) * raisers) + 0x3c000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 0.015625f);
+  let levels7 = select(-size7, size7, (levels_part7 & signs) == vec4(0u));
+  let from24 = (levels7 * lowering) * raised;
+  let code_stored8 = ${prefix}mxfp8_e4m3_read_elements_word((run << 3u) + 7u);
+  let levels_part8 = vec4(code_stored8, code_stored8, code_stored8, code_stored8 >> 16u);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part8 & masks) * raisers) + 0x3c000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 0.015625f);
+  let levels8 = select(-size8, size8, (levels_part8 & signs) == vec4(0u));
+  let from28 = (levels8 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mxfp8_e4m3_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxfp8_e4m3_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxfp8_e4m3_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxfp8_e4m3_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxfp8_e4m3_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of `count` values to mxfp8_e4m3: blocks of 32 e4m3 elements with one ue8m0
  * scale, 8.25 bits a value.
  *
@@ -371,6 +486,121 @@ fn mxfp8_e5m2_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
 `;
 
 /**
+ * WGSL that defines `mxfp8_e5m2_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mxfp8E5m2ReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of mxfp8_e5m2, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxfp8_e5m2_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let code_stored = ${prefix}mxfp8_e5m2_read_elements_word(run << 3u);
+  let levels_part = vec4(code_stored, code_stored, code_stored, code_stored >> 16u);
+  let signs = vec4(128u, 0x8000u, 0x800000u, 0x8000u);
+  let masks = vec4(127u, 0x7f00u, 0x7f0000u, 0x7f00u);
+  let raisers = vec4(0x200000u, 0x2000u, 32u, 0x2000u);
+  let as_normal = bitcast<vec4<f32>>(((levels_part & masks) * raisers) + 0x38000000u);
+  let size = min(as_normal, as_normal + as_normal - 0.000061035156f);
+  let levels = select(-size, size, (levels_part & signs) == vec4(0u));
+  let scale = (${prefix}mxfp8_e5m2_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxfp8_e5m2_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let code_stored2 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 1u);
+  let levels_part2 = vec4(code_stored2, code_stored2, code_stored2, code_stored2 >> 16u);
+  let as_normal2 = bitcast<vec4<f32>>(((levels_part2 & masks) * raisers) + 0x38000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs) == vec4(0u));
+  let from4 = (levels2 * lowering) * raised;
+  let code_stored3 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 2u);
+  let levels_part3 = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
+  let as_normal3 = bitcast<vec4<f32>>(((levels_part3 & masks) * raisers) + 0x38000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f);
+  let levels3 = select(-size3, size3, (levels_part3 & signs) == vec4(0u));
+  let from8 = (levels3 * lowering) * raised;
+  let code_stored4 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 3u);
+  let levels_part4 = vec4(code_stored4, code_stored4, code_stored4, code_stored4 >> 16u);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part4 & masks) * raisers) + 0x38000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs) == vec4(0u));
+  let from12 = (levels4 * lowering) * raised;
+  let code_stored5 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 4u);
+  let levels_part5 = vec4(code_stored5, code_stored5, code_stored5, code_stored5 >> 16u);
+  let as_normal5 = bitcast<vec4<f32>>(((levels_part5 & masks) * raisers) + 0x38000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f);
+  let levels5 = select(-size5, size5, (levels_part5 & signs) == vec4(0u));
+  let from16 = (levels5 * lowering) * raised;
+  let code_stored6 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 5u);
+  let levels_part6 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
+  let as_normal6 = bitcast<vec4<f32>>(((levels_part6 & masks) * raisers) + 0x38000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f);
+  let levels6 = select(-size6, size6, (levels_part6 & signs) == vec4(0u));
+  let from20 = (levels6 * lowering) * raised;
+  let code_stored7 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 6u);
+  let levels_part7 = vec4(code_stored7, code_stored7, code_stored7, code_stored7 >> 16u);
+  let as_normal7 = bitcast<vec4<f32>>(((levels_part7 & masks) * raisers) + 0x38000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f);
+  let levels7 = select(-size7, size7, (levels_part7 & signs) == vec4(0u));
+  let from24 = (levels7 * lowering) * raised;
+  let code_stored8 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 7u);
+  let levels_part8 = vec4(code_stored8, code_stored8, code_stored8, code_stored8 >> 16u);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part8 & masks) * raisers) + 0x38000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f);
+  let levels8 = select(-size8, size8, (levels_part8 & signs) == vec4(0u));
+  let from28 = (levels8 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxfp8_e5m2_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+
+fn ${prefix}mxfp8_e5m2_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxfp8_e5m2_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxfp8_e5m2_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxfp8_e5m2_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of `count` values to mxfp8_e5m2: blocks of 32 e5m2 elements with one ue8m0
  * scale, 8.25 bits a value.
  *
@@ -580,6 +810,130 @@ fn mxfp6_e3m2_decode_block(words: array<u32, 6>, scale: u32) -> array<f32, 32> {
 `;
 
 /**
+ * WGSL that defines `mxfp6_e3m2_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mxfp6E3m2ReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of mxfp6_e3m2, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxfp6_e3m2_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let code_stored = ${prefix}mxfp6_e3m2_read_elements_word(run * 6u);
+  let signs = vec4(32u, 0x800u, 0x20000u, 0x800000u);
+  let masks = vec4(31u, 0x7c0u, 0x1f000u, 0x7c0000u);
+  let raisers = vec4(0x200000u, 0x8000u, 0x200u, 8u);
+  let as_normal = bitcast<vec4<f32>>(((vec4(code_stored) & masks) * raisers) + 0x3e000000u);
+  let size = min(as_normal, as_normal + as_normal - 0.25f);
+  let levels = select(-size, size, (vec4(code_stored) & signs) == vec4(0u));
+  let scale = (${prefix}mxfp6_e3m2_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxfp6_e3m2_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let code_stored2 = ${prefix}mxfp6_e3m2_read_elements_word((run * 6u) + 1u);
+  let code = vec4((code_stored >> 24u) & 0x3fu,
+      ((code_stored >> 30u) | (code_stored2 << 2u)) & 0x3fu, (code_stored2 >> 4u) & 0x3fu,
+      (code_stored2 >> 10u) & 0x3fu);
+  let magnitude = code & vec4(0x1fu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude << vec4(21u)) + 0x3e000000u);
+  let from4 = (bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.25f)) |
+      ((code & vec4(0x20u)) << vec4(26u))) * lowering) * raised;
+  let code_stored3 = ${prefix}mxfp6_e3m2_read_elements_word((run * 6u) + 2u);
+  let code2 = vec4((code_stored2 >> 16u) & 0x3fu, (code_stored2 >> 22u) & 0x3fu,
+      ((code_stored2 >> 28u) | (code_stored3 << 4u)) & 0x3fu, (code_stored3 >> 2u) & 0x3fu);
+  let magnitude2 = code2 & vec4(0x1fu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude2 << vec4(21u)) + 0x3e000000u);
+  let from8 = (bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.25f)) |
+      ((code2 & vec4(0x20u)) << vec4(26u))) * lowering) * raised;
+  let levels_part = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
+  let signs2 = vec4(0x2000u, 0x80000u, 0x2000000u, 0x8000u);
+  let masks2 = vec4(0x1f00u, 0x7c000u, 0x1f00000u, 0x7c00u);
+  let raisers2 = vec4(0x2000u, 128u, 2u, 0x800u);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part & masks2) * raisers2) + 0x3e000000u);
+  let size2 = min(as_normal4, as_normal4 + as_normal4 - 0.25f);
+  let levels2 = select(-size2, size2, (levels_part & signs2) == vec4(0u));
+  let from12 = (levels2 * lowering) * raised;
+  let code_stored4 = ${prefix}mxfp6_e3m2_read_elements_word((run * 6u) + 3u);
+  let as_normal5 = bitcast<vec4<f32>>(((vec4(code_stored4) & masks) * raisers) + 0x3e000000u);
+  let size3 = min(as_normal5, as_normal5 + as_normal5 - 0.25f);
+  let levels3 = select(-size3, size3, (vec4(code_stored4) & signs) == vec4(0u));
+  let from16 = (levels3 * lowering) * raised;
+  let code_stored5 = ${prefix}mxfp6_e3m2_read_elements_word((run * 6u) + 4u);
+  let code3 = vec4((code_stored4 >> 24u) & 0x3fu,
+      ((code_stored4 >> 30u) | (code_stored5 << 2u)) & 0x3fu, (code_stored5 >> 4u) & 0x3fu,
+      (code_stored5 >> 10u) & 0x3fu);
+  let magnitude3 = code3 & vec4(0x1fu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude3 << vec4(21u)) + 0x3e000000u);
+  let from20 = (bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.25f)) |
+      ((code3 & vec4(0x20u)) << vec4(26u))) * lowering) * raised;
+  let code_stored6 = ${prefix}mxfp6_e3m2_read_elements_word((run * 6u) + 5u);
+  let code4 = vec4((code_stored5 >> 16u) & 0x3fu, (code_stored5 >> 22u) & 0x3fu,
+      ((code_stored5 >> 28u) | (code_stored6 << 4u)) & 0x3fu, (code_stored6 >> 2u) & 0x3fu);
+  let magnitude4 = code4 & vec4(0x1fu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude4 << vec4(21u)) + 0x3e000000u);
+  let from24 = (bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.25f)) |
+      ((code4 & vec4(0x20u)) << vec4(26u))) * lowering) * raised;
+  let levels_part2 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part2 & masks2) * raisers2) + 0x3e000000u);
+  let size4 = min(as_normal8, as_normal8 + as_normal8 - 0.25f);
+  let levels4 = select(-size4, size4, (levels_part2 & signs2) == vec4(0u));
+  let from28 = (levels4 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxfp6_e3m2_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+
+fn ${prefix}mxfp6_e3m2_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxfp6_e3m2_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxfp6_e3m2_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxfp6_e3m2_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of `count` values to mxfp6_e3m2: blocks of 32 e3m2 elements with one ue8m0
  * scale, 6.25 bits a value.
  *
@@ -787,6 +1141,130 @@ fn mxfp6_e2m3_decode_block(words: array<u32, 6>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
+
+/**
+ * WGSL that defines `mxfp6_e2m3_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mxfp6E2m3ReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of mxfp6_e2m3, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxfp6_e2m3_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let code_stored = ${prefix}mxfp6_e2m3_read_elements_word(run * 6u);
+  let signs = vec4(32u, 0x800u, 0x20000u, 0x800000u);
+  let masks = vec4(31u, 0x7c0u, 0x1f000u, 0x7c0000u);
+  let raisers = vec4(0x100000u, 0x4000u, 0x100u, 4u);
+  let as_normal = bitcast<vec4<f32>>(((vec4(code_stored) & masks) * raisers) + 0x3f000000u);
+  let size = min(as_normal, as_normal + as_normal - 1f);
+  let levels = select(-size, size, (vec4(code_stored) & signs) == vec4(0u));
+  let scale = (${prefix}mxfp6_e2m3_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxfp6_e2m3_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let code_stored2 = ${prefix}mxfp6_e2m3_read_elements_word((run * 6u) + 1u);
+  let code = vec4((code_stored >> 24u) & 0x3fu,
+      ((code_stored >> 30u) | (code_stored2 << 2u)) & 0x3fu, (code_stored2 >> 4u) & 0x3fu,
+      (code_stored2 >> 10u) & 0x3fu);
+  let magnitude = code & vec4(0x1fu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude << vec4(20u)) + 0x3f000000u);
+  let from4 = (bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 1f)) |
+      ((code & vec4(0x20u)) << vec4(26u))) * lowering) * raised;
+  let code_stored3 = ${prefix}mxfp6_e2m3_read_elements_word((run * 6u) + 2u);
+  let code2 = vec4((code_stored2 >> 16u) & 0x3fu, (code_stored2 >> 22u) & 0x3fu,
+      ((code_stored2 >> 28u) | (code_stored3 << 4u)) & 0x3fu, (code_stored3 >> 2u) & 0x3fu);
+  let magnitude2 = code2 & vec4(0x1fu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude2 << vec4(20u)) + 0x3f000000u);
+  let from8 = (bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 1f)) |
+      ((code2 & vec4(0x20u)) << vec4(26u))) * lowering) * raised;
+  let levels_part = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
+  let signs2 = vec4(0x2000u, 0x80000u, 0x2000000u, 0x8000u);
+  let masks2 = vec4(0x1f00u, 0x7c000u, 0x1f00000u, 0x7c00u);
+  let raisers2 = vec4(0x1000u, 64u, 1u, 0x400u);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part & masks2) * raisers2) + 0x3f000000u);
+  let size2 = min(as_normal4, as_normal4 + as_normal4 - 1f);
+  let levels2 = select(-size2, size2, (levels_part & signs2) == vec4(0u));
+  let from12 = (levels2 * lowering) * raised;
+  let code_stored4 = ${prefix}mxfp6_e2m3_read_elements_word((run * 6u) + 3u);
+  let as_normal5 = bitcast<vec4<f32>>(((vec4(code_stored4) & masks) * raisers) + 0x3f000000u);
+  let size3 = min(as_normal5, as_normal5 + as_normal5 - 1f);
+  let levels3 = select(-size3, size3, (vec4(code_stored4) & signs) == vec4(0u));
+  let from16 = (levels3 * lowering) * raised;
+  let code_stored5 = ${prefix}mxfp6_e2m3_read_elements_word((run * 6u) + 4u);
+  let code3 = vec4((code_stored4 >> 24u) & 0x3fu,
+      ((code_stored4 >> 30u) | (code_stored5 << 2u)) & 0x3fu, (code_stored5 >> 4u) & 0x3fu,
+      (code_stored5 >> 10u) & 0x3fu);
+  let magnitude3 = code3 & vec4(0x1fu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude3 << vec4(20u)) + 0x3f000000u);
+  let from20 = (bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 1f)) |
+      ((code3 & vec4(0x20u)) << vec4(26u))) * lowering) * raised;
+  let code_stored6 = ${prefix}mxfp6_e2m3_read_elements_word((run * 6u) + 5u);
+  let code4 = vec4((code_stored5 >> 16u) & 0x3fu, (code_stored5 >> 22u) & 0x3fu,
+      ((code_stored5 >> 28u) | (code_stored6 << 4u)) & 0x3fu, (code_stored6 >> 2u) & 0x3fu);
+  let magnitude4 = code4 & vec4(0x1fu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude4 << vec4(20u)) + 0x3f000000u);
+  let from24 = (bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 1f)) |
+      ((code4 & vec4(0x20u)) << vec4(26u))) * lowering) * raised;
+  let levels_part2 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part2 & masks2) * raisers2) + 0x3f000000u);
+  let size4 = min(as_normal8, as_normal8 + as_normal8 - 1f);
+  let levels4 = select(-size4, size4, (levels_part2 & signs2) == vec4(0u));
+  let from28 = (levels4 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxfp6_e2m3_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+
+fn ${prefix}mxfp6_e2m3_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxfp6_e2m3_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxfp6_e2m3_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxfp6_e2m3_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of `count` values to mxfp6_e2m3: blocks of 32 e2m3 elements with one ue8m0
@@ -1015,6 +1493,120 @@ fn mxfp4_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
+
+/**
+ * WGSL that defines `mxfp4_read_x32`, for the inner loop of a shader of your own. `variables` names
+ * the shader's `array<u32>` for each tensor.
+ */
+export function mxfp4ReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of mxfp4, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxfp4_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let code_stored = ${prefix}mxfp4_read_elements_word(run << 2u);
+  let signs = vec4(8u, 128u, 0x800u, 0x8000u);
+  let masks = vec4(7u, 112u, 0x700u, 0x7000u);
+  let raisers = vec4(0x400000u, 0x40000u, 0x4000u, 0x400u);
+  let as_normal = bitcast<vec4<f32>>(((vec4(code_stored) & masks) * raisers) + 0x3f000000u);
+  let size = min(as_normal, as_normal + as_normal - 1f);
+  let levels = select(-size, size, (vec4(code_stored) & signs) == vec4(0u));
+  let scale = (${prefix}mxfp4_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxfp4_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let levels_part = code_stored >> 16u;
+  let levels_part2 = vec4(code_stored, code_stored, levels_part, levels_part);
+  let signs2 = vec4(0x80000u, 0x800000u, 0x800u, 0x8000u);
+  let masks2 = vec4(0x70000u, 0x700000u, 0x700u, 0x7000u);
+  let raisers2 = vec4(64u, 4u, 0x4000u, 0x400u);
+  let as_normal2 = bitcast<vec4<f32>>(((levels_part2 & masks2) * raisers2) + 0x3f000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 1f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs2) == vec4(0u));
+  let from4 = (levels2 * lowering) * raised;
+  let code_stored2 = ${prefix}mxfp4_read_elements_word((run << 2u) + 1u);
+  let as_normal3 = bitcast<vec4<f32>>(((vec4(code_stored2) & masks) * raisers) + 0x3f000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 1f);
+  let levels3 = select(-size3, size3, (vec4(code_stored2) & signs) == vec4(0u));
+  let from8 = (levels3 * lowering) * raised;
+  let levels_part3 = code_stored2 >> 16u;
+  let levels_part4 = vec4(code_stored2, code_stored2, levels_part3, levels_part3);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part4 & masks2) * raisers2) + 0x3f000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 1f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs2) == vec4(0u));
+  let from12 = (levels4 * lowering) * raised;
+  let code_stored3 = ${prefix}mxfp4_read_elements_word((run << 2u) + 2u);
+  let as_normal5 = bitcast<vec4<f32>>(((vec4(code_stored3) & masks) * raisers) + 0x3f000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 1f);
+  let levels5 = select(-size5, size5, (vec4(code_stored3) & signs) == vec4(0u));
+  let from16 = (levels5 * lowering) * raised;
+  let levels_part5 = code_stored3 >> 16u;
+  let levels_part6 = vec4(code_stored3, code_stored3, levels_part5, levels_part5);
+  let as_normal6 = bitcast<vec4<f32>>(((levels_part6 & masks2) * raisers2) + 0x3f000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 1f);
+  let levels6 = select(-size6, size6, (levels_part6 & signs2) == vec4(0u));
+  let from20 = (levels6 * lowering) * raised;
+  let code_stored4 = ${prefix}mxfp4_read_elements_word((run << 2u) + 3u);
+  let as_normal7 = bitcast<vec4<f32>>(((vec4(code_stored4) & masks) * raisers) + 0x3f000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 1f);
+  let levels7 = select(-size7, size7, (vec4(code_stored4) & signs) == vec4(0u));
+  let from24 = (levels7 * lowering) * raised;
+  let levels_part7 = code_stored4 >> 16u;
+  let levels_part8 = vec4(code_stored4, code_stored4, levels_part7, levels_part7);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part8 & masks2) * raisers2) + 0x3f000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 1f);
+  let levels8 = select(-size8, size8, (levels_part8 & signs2) == vec4(0u));
+  let from28 = (levels8 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxfp4_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+
+fn ${prefix}mxfp4_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxfp4_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxfp4_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxfp4_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of `count` values to mxfp4: blocks of 32 e2m1 elements with one ue8m0
@@ -1251,6 +1843,113 @@ fn mxint8_decode_block(words: array<u32, 8>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
+
+/**
+ * WGSL that defines `mxint8_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mxint8ReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of mxint8, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxint8_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let code_stored = ${prefix}mxint8_read_elements_word(run << 3u);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(0.015625f, 0.000061035156f, 2.3841858e-7f, 1.8626451e-9f);
+  let levels = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored, code_stored, code_stored,
+      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+  let scale = (${prefix}mxint8_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxint8_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let code_stored2 = ${prefix}mxint8_read_elements_word((run << 3u) + 1u);
+  let levels2 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored2, code_stored2, code_stored2,
+      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+  let from4 = (levels2 * lowering) * raised;
+  let code_stored3 = ${prefix}mxint8_read_elements_word((run << 3u) + 2u);
+  let levels3 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored3, code_stored3, code_stored3,
+      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+  let from8 = (levels3 * lowering) * raised;
+  let code_stored4 = ${prefix}mxint8_read_elements_word((run << 3u) + 3u);
+  let levels4 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored4, code_stored4, code_stored4,
+      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+  let from12 = (levels4 * lowering) * raised;
+  let code_stored5 = ${prefix}mxint8_read_elements_word((run << 3u) + 4u);
+  let levels5 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored5, code_stored5, code_stored5,
+      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+  let from16 = (levels5 * lowering) * raised;
+  let code_stored6 = ${prefix}mxint8_read_elements_word((run << 3u) + 5u);
+  let levels6 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored6, code_stored6, code_stored6,
+      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+  let from20 = (levels6 * lowering) * raised;
+  let code_stored7 = ${prefix}mxint8_read_elements_word((run << 3u) + 6u);
+  let levels7 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored7, code_stored7, code_stored7,
+      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+  let from24 = (levels7 * lowering) * raised;
+  let code_stored8 = ${prefix}mxint8_read_elements_word((run << 3u) + 7u);
+  let levels8 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored8, code_stored8, code_stored8,
+      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+  let from28 = (levels8 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxint8_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+
+fn ${prefix}mxint8_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxint8_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxint8_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxint8_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of `count` values to mxint8: blocks of 32 i8 elements with one ue8m0
@@ -1664,6 +2363,111 @@ fn nvfp4_own_div_f32(a: u32, b: u32) -> u32 {
 `;
 
 /**
+ * WGSL that defines `nvfp4_read_x32`, for the inner loop of a shader of your own. `variables` names
+ * the shader's `array<u32>` for each tensor.
+ */
+export function nvfp4ReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of nvfp4, whose blocks must exist.
+//
+// Results: a GPU may round the product factor and the product either way, or fuse them, so each may
+//          be off by one unit in its last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}nvfp4_read_x32(run: u32, tensor_scale: f32) -> array<vec4<f32>, 8> {
+  let code_stored = ${prefix}nvfp4_read_elements_word(run << 2u);
+  let signs = vec4(8u, 128u, 0x800u, 0x8000u);
+  let masks = vec4(7u, 112u, 0x700u, 0x7000u);
+  let raisers = vec4(0x400000u, 0x40000u, 0x4000u, 0x400u);
+  let as_normal = bitcast<vec4<f32>>(((vec4(code_stored) & masks) * raisers) + 0x3f000000u);
+  let size = min(as_normal, as_normal + as_normal - 1f);
+  let levels = select(-size, size, (vec4(code_stored) & signs) == vec4(0u));
+  let scale_stored = ${prefix}nvfp4_read_scales_word(run >> 1u);
+  let scale_shift = (run & 1u) << 4u;
+  let scale = (scale_stored >> scale_shift) & 0xffu;
+  let magnitude = scale & 0x7fu;
+  let as_normal2 = bitcast<f32>((magnitude << 20u) + 0x3c000000u);
+  let factor = tensor_scale * bitcast<f32>(
+      bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.015625f)) |
+      select(0u, 0x7f800000u, magnitude > 0x7eu));
+  let from0 = levels * factor;
+  let levels_part = code_stored >> 16u;
+  let levels_part2 = vec4(code_stored, code_stored, levels_part, levels_part);
+  let signs2 = vec4(0x80000u, 0x800000u, 0x800u, 0x8000u);
+  let masks2 = vec4(0x70000u, 0x700000u, 0x700u, 0x7000u);
+  let raisers2 = vec4(64u, 4u, 0x4000u, 0x400u);
+  let as_normal3 = bitcast<vec4<f32>>(((levels_part2 & masks2) * raisers2) + 0x3f000000u);
+  let size2 = min(as_normal3, as_normal3 + as_normal3 - 1f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs2) == vec4(0u));
+  let from4 = levels2 * factor;
+  let code_stored2 = ${prefix}nvfp4_read_elements_word((run << 2u) + 1u);
+  let as_normal4 = bitcast<vec4<f32>>(((vec4(code_stored2) & masks) * raisers) + 0x3f000000u);
+  let size3 = min(as_normal4, as_normal4 + as_normal4 - 1f);
+  let levels3 = select(-size3, size3, (vec4(code_stored2) & signs) == vec4(0u));
+  let from8 = levels3 * factor;
+  let levels_part3 = code_stored2 >> 16u;
+  let levels_part4 = vec4(code_stored2, code_stored2, levels_part3, levels_part3);
+  let as_normal5 = bitcast<vec4<f32>>(((levels_part4 & masks2) * raisers2) + 0x3f000000u);
+  let size4 = min(as_normal5, as_normal5 + as_normal5 - 1f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs2) == vec4(0u));
+  let from12 = levels4 * factor;
+  let code_stored3 = ${prefix}nvfp4_read_elements_word((run << 2u) + 2u);
+  let as_normal6 = bitcast<vec4<f32>>(((vec4(code_stored3) & masks) * raisers) + 0x3f000000u);
+  let size5 = min(as_normal6, as_normal6 + as_normal6 - 1f);
+  let levels5 = select(-size5, size5, (vec4(code_stored3) & signs) == vec4(0u));
+  let scale2 = (scale_stored >> (scale_shift + 8u)) & 0xffu;
+  let magnitude2 = scale2 & 0x7fu;
+  let as_normal7 = bitcast<f32>((magnitude2 << 20u) + 0x3c000000u);
+  let factor2 = tensor_scale * bitcast<f32>(
+      bitcast<u32>(min(as_normal7, as_normal7 + as_normal7 - 0.015625f)) |
+      select(0u, 0x7f800000u, magnitude2 > 0x7eu));
+  let from16 = levels5 * factor2;
+  let levels_part5 = code_stored3 >> 16u;
+  let levels_part6 = vec4(code_stored3, code_stored3, levels_part5, levels_part5);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part6 & masks2) * raisers2) + 0x3f000000u);
+  let size6 = min(as_normal8, as_normal8 + as_normal8 - 1f);
+  let levels6 = select(-size6, size6, (levels_part6 & signs2) == vec4(0u));
+  let from20 = levels6 * factor2;
+  let code_stored4 = ${prefix}nvfp4_read_elements_word((run << 2u) + 3u);
+  let as_normal9 = bitcast<vec4<f32>>(((vec4(code_stored4) & masks) * raisers) + 0x3f000000u);
+  let size7 = min(as_normal9, as_normal9 + as_normal9 - 1f);
+  let levels7 = select(-size7, size7, (vec4(code_stored4) & signs) == vec4(0u));
+  let from24 = levels7 * factor2;
+  let levels_part7 = code_stored4 >> 16u;
+  let levels_part8 = vec4(code_stored4, code_stored4, levels_part7, levels_part7);
+  let as_normal10 = bitcast<vec4<f32>>(((levels_part8 & masks2) * raisers2) + 0x3f000000u);
+  let size8 = min(as_normal10, as_normal10 + as_normal10 - 1f);
+  let levels8 = select(-size8, size8, (levels_part8 & signs2) == vec4(0u));
+  let from28 = levels8 * factor2;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}nvfp4_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}nvfp4_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}nvfp4_read_x32_f16(run: u32, tensor_scale: f32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}nvfp4_read_x32(run, tensor_scale);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of `count` values to nvfp4: blocks of 16 e2m1 elements with one ue4m3
  * scale, 4.5 bits a value.
  *
@@ -1928,6 +2732,134 @@ fn gguf_mxfp4_decode_block(words: array<u32, 4>, scale: u32) -> array<f32, 32> {
   return values;
 }
 `;
+
+/**
+ * WGSL that defines `gguf_mxfp4_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function ggufMxfp4ReaderWgsl(
+  variables: { readonly blocks: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["blocks"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of gguf_mxfp4, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}gguf_mxfp4_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let code_stored_sum = (run * 17u) + 1u;
+  let code_stored_at = code_stored_sum >> 2u;
+  let code_stored = ${prefix}gguf_mxfp4_read_blocks_word(code_stored_at);
+  let lead_part = code_stored_sum & 0x3u;
+  let lead = lead_part << 3u;
+  let code_stored2 = ${prefix}gguf_mxfp4_read_blocks_word(code_stored_at + 1u);
+  let code_word_shift = 24u - lead;
+  let code_word = (code_stored >> lead) | ((code_stored2 << 8u) << code_word_shift);
+  let code_shift = vec4(0u, 8u, 16u, 24u);
+  let code = (vec4(code_word) >> code_shift) & vec4(0xfu);
+  let levels_part = vec4(code_word, code_word, code_word, code_word >> 16u);
+  let signs = vec4(8u, 0x800u, 0x80000u, 0x800u);
+  let masks = vec4(7u, 0x700u, 0x70000u, 0x700u);
+  let raisers = vec4(0x400000u, 0x4000u, 64u, 0x4000u);
+  let as_normal = bitcast<vec4<f32>>(((levels_part & masks) * raisers) + 0x3f000000u);
+  let size = min(as_normal, as_normal + as_normal - 1f);
+  let levels = select(-size, size, (levels_part & signs) == vec4(0u));
+  let scale = (${prefix}gguf_mxfp4_read_blocks_word((run * 17u) >> 2u) >> (
+      ((run * 17u) & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}gguf_mxfp4_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (select(levels, vec4(0f), code == vec4(8u)) * lowering) * raised;
+  let code_stored3 = ${prefix}gguf_mxfp4_read_blocks_word(code_stored_at + 2u);
+  let code_word2 = (code_stored2 >> lead) | ((code_stored3 << 8u) << code_word_shift);
+  let code2 = (vec4(code_word2) >> code_shift) & vec4(0xfu);
+  let levels_part2 = vec4(code_word2, code_word2, code_word2, code_word2 >> 16u);
+  let as_normal2 = bitcast<vec4<f32>>(((levels_part2 & masks) * raisers) + 0x3f000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 1f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs) == vec4(0u));
+  let from4 = (select(levels2, vec4(0f), code2 == vec4(8u)) * lowering) * raised;
+  let code_stored4 = ${prefix}gguf_mxfp4_read_blocks_word(code_stored_at + 3u);
+  let code_word3 = (code_stored3 >> lead) | ((code_stored4 << 8u) << code_word_shift);
+  let code3 = (vec4(code_word3) >> code_shift) & vec4(0xfu);
+  let levels_part3 = vec4(code_word3, code_word3, code_word3, code_word3 >> 16u);
+  let as_normal3 = bitcast<vec4<f32>>(((levels_part3 & masks) * raisers) + 0x3f000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 1f);
+  let levels3 = select(-size3, size3, (levels_part3 & signs) == vec4(0u));
+  let from8 = (select(levels3, vec4(0f), code3 == vec4(8u)) * lowering) * raised;
+  let code_stored5 = ${prefix}gguf_mxfp4_read_blocks_word(code_stored_at +
+      ((lead_part + 3u) >> 2u) + 3u);
+  let code_word4 = (code_stored4 >> lead) | ((code_stored5 << 8u) << code_word_shift);
+  let code4 = (vec4(code_word4) >> code_shift) & vec4(0xfu);
+  let levels_part4 = vec4(code_word4, code_word4, code_word4, code_word4 >> 16u);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part4 & masks) * raisers) + 0x3f000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 1f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs) == vec4(0u));
+  let from12 = (select(levels4, vec4(0f), code4 == vec4(8u)) * lowering) * raised;
+  let code_shift2 = vec4(4u, 12u, 20u, 28u);
+  let code5 = (vec4(code_word) >> code_shift2) & vec4(0xfu);
+  let signs2 = vec4(128u, 0x8000u, 0x800000u, 0x8000u);
+  let masks2 = vec4(112u, 0x7000u, 0x700000u, 0x7000u);
+  let raisers2 = vec4(0x40000u, 0x400u, 4u, 0x400u);
+  let as_normal5 = bitcast<vec4<f32>>(((levels_part & masks2) * raisers2) + 0x3f000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 1f);
+  let levels5 = select(-size5, size5, (levels_part & signs2) == vec4(0u));
+  let from16 = (select(levels5, vec4(0f), code5 == vec4(8u)) * lowering) * raised;
+  let code6 = (vec4(code_word2) >> code_shift2) & vec4(0xfu);
+  let as_normal6 = bitcast<vec4<f32>>(((levels_part2 & masks2) * raisers2) + 0x3f000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 1f);
+  let levels6 = select(-size6, size6, (levels_part2 & signs2) == vec4(0u));
+  let from20 = (select(levels6, vec4(0f), code6 == vec4(8u)) * lowering) * raised;
+  let code7 = (vec4(code_word3) >> code_shift2) & vec4(0xfu);
+  let as_normal7 = bitcast<vec4<f32>>(((levels_part3 & masks2) * raisers2) + 0x3f000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 1f);
+  let levels7 = select(-size7, size7, (levels_part3 & signs2) == vec4(0u));
+  let from24 = (select(levels7, vec4(0f), code7 == vec4(8u)) * lowering) * raised;
+  let code8 = (vec4(code_word4) >> code_shift2) & vec4(0xfu);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part4 & masks2) * raisers2) + 0x3f000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 1f);
+  let levels8 = select(-size8, size8, (levels_part4 & signs2) == vec4(0u));
+  let from28 = (select(levels8, vec4(0f), code8 == vec4(8u)) * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}gguf_mxfp4_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+
+fn ${prefix}gguf_mxfp4_read_blocks_word(index_of_word: u32) -> u32 {
+  return ${variables.blocks}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gguf_mxfp4_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}gguf_mxfp4_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of `count` values to gguf_mxfp4: blocks of 32 e2m1 elements with one ue8m0
@@ -2259,6 +3191,101 @@ fn gguf_q8_0_own_div_f32(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 `;
+
+/**
+ * WGSL that defines `gguf_q8_0_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function ggufQ80ReaderWgsl(
+  variables: { readonly blocks: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["blocks"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of gguf_q8_0, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gguf_q8_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let is_aligned = (((run * 17u) & 1u) << 1u) == 0u;
+  let code_stored_at = (run * 17u) >> 1u;
+  let code_stored = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at);
+  let code_word_part = code_stored >> 16u;
+  let code_stored2 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 1u);
+  let code_word = select(code_stored2, code_word_part | (code_stored2 << 16u), is_aligned);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = (vec4<f32>(vec4<i32>(
+      (vec4(code_word, code_word, code_word,
+      code_word >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let scale = select(code_word_part, code_stored, is_aligned) & 0xffffu;
+  let magnitude = scale & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      (((scale & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let from0 = levels * factor;
+  let code_stored3 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 2u);
+  let code_word2 = select(code_stored3, (code_stored2 >> 16u) | (code_stored3 << 16u), is_aligned);
+  let levels2 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word2, code_word2, code_word2,
+      code_word2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from4 = levels2 * factor;
+  let code_stored4 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 3u);
+  let code_word3 = select(code_stored4, (code_stored3 >> 16u) | (code_stored4 << 16u), is_aligned);
+  let levels3 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word3, code_word3, code_word3,
+      code_word3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from8 = levels3 * factor;
+  let code_stored5 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 4u);
+  let code_word4 = select(code_stored5, (code_stored4 >> 16u) | (code_stored5 << 16u), is_aligned);
+  let levels4 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word4, code_word4, code_word4,
+      code_word4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from12 = levels4 * factor;
+  let code_stored6 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 5u);
+  let code_word5 = select(code_stored6, (code_stored5 >> 16u) | (code_stored6 << 16u), is_aligned);
+  let levels5 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word5, code_word5, code_word5,
+      code_word5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from16 = levels5 * factor;
+  let code_stored7 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 6u);
+  let code_word6 = select(code_stored7, (code_stored6 >> 16u) | (code_stored7 << 16u), is_aligned);
+  let levels6 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word6, code_word6, code_word6,
+      code_word6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from20 = levels6 * factor;
+  let code_stored8 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 7u);
+  let code_word7 = select(code_stored8, (code_stored7 >> 16u) | (code_stored8 << 16u), is_aligned);
+  let levels7 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word7, code_word7, code_word7,
+      code_word7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from24 = levels7 * factor;
+  let code_stored9 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 8u);
+  let code_word8 = select(code_stored9, (code_stored8 >> 16u) | (code_stored9 << 16u), is_aligned);
+  let levels8 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word8, code_word8, code_word8,
+      code_word8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from28 = levels8 * factor;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gguf_q8_0_read_blocks_word(index_of_word: u32) -> u32 {
+  return ${variables.blocks}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gguf_q8_0_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}gguf_q8_0_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of `count` values to gguf_q8_0: blocks of 32 i8 elements with one f16
@@ -2646,6 +3673,78 @@ fn gguf_q4_0_own_div_f32(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 `;
+
+/**
+ * WGSL that defines `gguf_q4_0_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function ggufQ40ReaderWgsl(
+  variables: { readonly blocks: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["blocks"], options);
+  const reader = /* wgsl */ `
+// Values 32 * run to 32 * run + 31 of gguf_q4_0, whose blocks must exist.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gguf_q4_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
+  let is_aligned = (((run * 9u) & 1u) << 1u) == 0u;
+  let code_stored_at = (run * 9u) >> 1u;
+  let code_stored = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at);
+  let code_word_part = code_stored >> 16u;
+  let code_stored2 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 1u);
+  let code_word = select(code_stored2, code_word_part | (code_stored2 << 16u), is_aligned);
+  let masks = vec4(15u, 0xf00u, 0xf0000u, 0xf000000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
+  let levels = (vec4<f32>(vec4<i32>(vec4(code_word) & masks)) * steps) - 8f;
+  let scale = select(code_word_part, code_stored, is_aligned) & 0xffffu;
+  let magnitude = scale & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      (((scale & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let from0 = levels * factor;
+  let code_stored3 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 2u);
+  let code_word2 = select(code_stored3, (code_stored2 >> 16u) | (code_stored3 << 16u), is_aligned);
+  let levels2 = (vec4<f32>(vec4<i32>(vec4(code_word2) & masks)) * steps) - 8f;
+  let from4 = levels2 * factor;
+  let code_stored4 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 3u);
+  let code_word3 = select(code_stored4, (code_stored3 >> 16u) | (code_stored4 << 16u), is_aligned);
+  let levels3 = (vec4<f32>(vec4<i32>(vec4(code_word3) & masks)) * steps) - 8f;
+  let from8 = levels3 * factor;
+  let code_stored5 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 4u);
+  let code_word4 = select(code_stored5, (code_stored4 >> 16u) | (code_stored5 << 16u), is_aligned);
+  let levels4 = (vec4<f32>(vec4<i32>(vec4(code_word4) & masks)) * steps) - 8f;
+  let from12 = levels4 * factor;
+  let masks2 = vec4(120u, 0x7800u, 0x780000u, 0x78000000u);
+  let steps2 = vec4(0.125f, 0.00048828125f, 0.0000019073486f, 7.450581e-9f);
+  let levels5 = (vec4<f32>(vec4<i32>(vec4(code_word >> 1u) & masks2)) * steps2) - 8f;
+  let from16 = levels5 * factor;
+  let levels6 = (vec4<f32>(vec4<i32>(vec4(code_word2 >> 1u) & masks2)) * steps2) - 8f;
+  let from20 = levels6 * factor;
+  let levels7 = (vec4<f32>(vec4<i32>(vec4(code_word3 >> 1u) & masks2)) * steps2) - 8f;
+  let from24 = levels7 * factor;
+  let levels8 = (vec4<f32>(vec4<i32>(vec4(code_word4 >> 1u) & masks2)) * steps2) - 8f;
+  let from28 = levels8 * factor;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gguf_q4_0_read_blocks_word(index_of_word: u32) -> u32 {
+  return ${variables.blocks}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gguf_q4_0_read_x32_f16(run: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}gguf_q4_0_read_x32(run);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of `count` values to gguf_q4_0: blocks of 32 i4 elements with one f16
@@ -3411,6 +4510,36 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+export interface ReaderOptions {
+  /** Also defines `_read_x32_f16`. The shader must then start with `enable f16;`. */
+  readonly f16?: boolean;
+  /** Goes before each name that the text defines, so that one shader can have the reader twice. */
+  readonly prefix?: string;
+}
+
+/** What is given becomes code, so it must be a name; a variable may also be a struct's member. */
+function checkReader(
+  variables: Readonly<Record<string, unknown>> | undefined,
+  keys: readonly string[],
+  { f16 = false, prefix = "" }: ReaderOptions,
+): Required<ReaderOptions> {
+  const name = new RegExp("^[\\p{XID_Start}_]\\p{XID_Continue}*$", "u");
+  for (const key of keys) {
+    const given = variables?.[key];
+    if (typeof given !== "string" || !given.split(".").every((part) => name.test(part))) {
+      throw new TypeError(
+        `variables.${key} must be the name of a WGSL variable, not ${JSON.stringify(given)}`,
+      );
+    }
+  }
+  if (typeof f16 !== "boolean")
+    throw new TypeError(`f16 must be a boolean, not ${JSON.stringify(f16)}`);
+  if (typeof prefix !== "string" || !name.test(`${prefix}x`)) {
+    throw new TypeError(`prefix must be the start of a WGSL name, not ${JSON.stringify(prefix)}`);
+  }
+  return { f16, prefix };
 }
 
 function keyOfSeed(seed: number): number {

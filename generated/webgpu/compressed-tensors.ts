@@ -7,6 +7,104 @@
 // library (6.0 and later), or from @webgpu/types.
 
 /**
+ * WGSL that defines `ct_int4_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function ctInt4ReaderWgsl(
+  variables: { readonly weight_packed: string; readonly weight_scale: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight_packed", "weight_scale"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of ct_int4. Those past the row's end are 0. It is fast
+// only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}ct_int4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}ct_int4_read_whole(select(0u, r, is_whole), select(0u, run, is_whole), rows,
+      cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 7u) >> 3u);
+  let c_part = cols - 1u;
+  let d_code_part = r * ((cols + 127u) >> 7u);
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}ct_int4_read_weight_packed_word(q_part + (c >> 3u)) >> (((c & 1u) << 2u) +
+        (((c >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let g = c >> 7u;
+    let d_code_sum = d_code_part3 + (g & 1u);
+    let d_code = (${prefix}ct_int4_read_weight_scale_word(d_code_part2 + (g >> 1u) +
+        (d_code_sum >> 1u)) >> ((d_code_sum & 1u) << 4u)) & 0xffffu;
+    let d = bitcast<f32>(d_code << 16u);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q - 8u)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}ct_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
+  let q_stored = ${prefix}ct_int4_read_weight_packed_word(q_stored_at);
+  let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let levels = (vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps) - 8f;
+  let g = run >> 2u;
+  let d_code_part = r * (((cols >> 5u) + 3u) >> 2u);
+  let d_code_sum = (g & 1u) + (d_code_part & 1u);
+  let d_code = (${prefix}ct_int4_read_weight_scale_word((g >> 1u) + (d_code_part >> 1u) +
+      (d_code_sum >> 1u)) >> ((d_code_sum & 1u) << 4u)) & 0xffffu;
+  let d = bitcast<f32>(d_code << 16u);
+  let from0 = levels * d;
+  let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
+  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2) - 8f;
+  let from4 = levels2 * d;
+  let q_stored2 = ${prefix}ct_int4_read_weight_packed_word(q_stored_at + 1u);
+  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps) - 8f;
+  let from8 = levels3 * d;
+  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2) - 8f;
+  let from12 = levels4 * d;
+  let q_stored3 = ${prefix}ct_int4_read_weight_packed_word(q_stored_at + 2u);
+  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps) - 8f;
+  let from16 = levels5 * d;
+  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2) - 8f;
+  let from20 = levels6 * d;
+  let q_stored4 = ${prefix}ct_int4_read_weight_packed_word(q_stored_at + 3u);
+  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps) - 8f;
+  let from24 = levels7 * d;
+  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2) - 8f;
+  let from28 = levels8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}ct_int4_read_weight_packed_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_packed}[index_of_word];
+}
+
+fn ${prefix}ct_int4_read_weight_scale_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}ct_int4_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}ct_int4_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to ct_int4: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -89,6 +187,233 @@ export async function ctInt4DequantizeOnGpu<Format extends ValueFormat = "f32">(
 }
 
 /**
+ * WGSL that defines `ct_int4_actorder_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function ctInt4ActorderReaderWgsl(
+  variables: {
+    readonly weight_packed: string;
+    readonly weight_scale: string;
+    readonly weight_g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(
+    variables,
+    ["weight_packed", "weight_scale", "weight_g_idx"],
+    options,
+  );
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of ct_int4_actorder. Those past the row's end are 0.
+// It is fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}ct_int4_actorder_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}ct_int4_actorder_read_whole(select(0u, r, is_whole),
+      select(0u, run, is_whole), rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 7u) >> 3u);
+  let c_part = cols - 1u;
+  let d_code_part = (cols + 127u) >> 7u;
+  let d_code_part2 = min(r, rows - 1u) * d_code_part;
+  let d_code_part3 = d_code_part2 >> 1u;
+  let d_code_part4 = d_code_part - 1u;
+  let d_code_part5 = d_code_part2 & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}ct_int4_actorder_read_weight_packed_word(q_part + (c >> 3u)) >> (
+        ((c & 1u) << 2u) + (((c >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let d_code_part6 = min((${prefix}ct_int4_actorder_read_weight_g_idx_word(
+        c) ^ 0x80000000u) - 2147483648u, d_code_part4);
+    let d_code_sum = d_code_part5 + (d_code_part6 & 1u);
+    let d_code = (${prefix}ct_int4_actorder_read_weight_scale_word(d_code_part3 +
+        (d_code_part6 >> 1u) + (d_code_sum >> 1u)) >> ((d_code_sum & 1u) << 4u)) & 0xffffu;
+    let d = bitcast<f32>(d_code << 16u);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q - 8u)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}ct_int4_actorder_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let q_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
+  let q_stored = ${prefix}ct_int4_actorder_read_weight_packed_word(q_stored_at);
+  let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let levels = (vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps) - 8f;
+  let places_part = ((cols >> 5u) + 3u) >> 2u;
+  let places_part2 = min(r, rows - 1u) * places_part;
+  let places_part3 = places_part2 >> 1u;
+  let code_stored = ${prefix}ct_int4_actorder_read_weight_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 3u);
+  let places_part4 = places_part - 1u;
+  let places_part5 = min((vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u, vec4(places_part4));
+  let places_part6 = places_part2 & 1u;
+  let places_sum = places_part6 + (places_part5 & vec4(1u));
+  let places = places_part3 + (places_part5 >> vec4(1u)) + (places_sum >> vec4(1u));
+  let d_code = (vec4(${prefix}ct_int4_actorder_read_weight_scale_word(places.x),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places.y),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places.z),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places.w)) >> (
+      (places_sum & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let d = bitcast<vec4<f32>>(d_code << vec4(16u));
+  let from0 = levels * d;
+  let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
+  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2) - 8f;
+  let code_stored5 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 7u);
+  let places_part7 = min((vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u, vec4(places_part4));
+  let places_sum2 = places_part6 + (places_part7 & vec4(1u));
+  let places2 = places_part3 + (places_part7 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let d_code2 = (vec4(${prefix}ct_int4_actorder_read_weight_scale_word(places2.x),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places2.y),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places2.z),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places2.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let d2 = bitcast<vec4<f32>>(d_code2 << vec4(16u));
+  let from4 = levels2 * d2;
+  let q_stored2 = ${prefix}ct_int4_actorder_read_weight_packed_word(q_stored_at + 1u);
+  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps) - 8f;
+  let code_stored9 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 11u);
+  let places_part8 = min((vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u, vec4(places_part4));
+  let places_sum3 = places_part6 + (places_part8 & vec4(1u));
+  let places3 = places_part3 + (places_part8 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let d_code3 = (vec4(${prefix}ct_int4_actorder_read_weight_scale_word(places3.x),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places3.y),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places3.z),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places3.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let d3 = bitcast<vec4<f32>>(d_code3 << vec4(16u));
+  let from8 = levels3 * d3;
+  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2) - 8f;
+  let code_stored13 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 15u);
+  let places_part9 = min((vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u, vec4(places_part4));
+  let places_sum4 = places_part6 + (places_part9 & vec4(1u));
+  let places4 = places_part3 + (places_part9 >> vec4(1u)) + (places_sum4 >> vec4(1u));
+  let d_code4 = (vec4(${prefix}ct_int4_actorder_read_weight_scale_word(places4.x),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places4.y),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places4.z),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places4.w)) >> (
+      (places_sum4 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let d4 = bitcast<vec4<f32>>(d_code4 << vec4(16u));
+  let from12 = levels4 * d4;
+  let q_stored3 = ${prefix}ct_int4_actorder_read_weight_packed_word(q_stored_at + 2u);
+  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps) - 8f;
+  let code_stored17 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 19u);
+  let places_part10 = min((vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u, vec4(places_part4));
+  let places_sum5 = places_part6 + (places_part10 & vec4(1u));
+  let places5 = places_part3 + (places_part10 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let d_code5 = (vec4(${prefix}ct_int4_actorder_read_weight_scale_word(places5.x),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places5.y),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places5.z),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places5.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let d5 = bitcast<vec4<f32>>(d_code5 << vec4(16u));
+  let from16 = levels5 * d5;
+  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2) - 8f;
+  let code_stored21 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 23u);
+  let places_part11 = min((vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u, vec4(places_part4));
+  let places_sum6 = places_part6 + (places_part11 & vec4(1u));
+  let places6 = places_part3 + (places_part11 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let d_code6 = (vec4(${prefix}ct_int4_actorder_read_weight_scale_word(places6.x),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places6.y),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places6.z),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places6.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let d6 = bitcast<vec4<f32>>(d_code6 << vec4(16u));
+  let from20 = levels6 * d6;
+  let q_stored4 = ${prefix}ct_int4_actorder_read_weight_packed_word(q_stored_at + 3u);
+  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps) - 8f;
+  let code_stored25 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 27u);
+  let places_part12 = min((vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u, vec4(places_part4));
+  let places_sum7 = places_part6 + (places_part12 & vec4(1u));
+  let places7 = places_part3 + (places_part12 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let d_code7 = (vec4(${prefix}ct_int4_actorder_read_weight_scale_word(places7.x),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places7.y),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places7.z),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places7.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let d7 = bitcast<vec4<f32>>(d_code7 << vec4(16u));
+  let from24 = levels7 * d7;
+  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2) - 8f;
+  let code_stored29 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}ct_int4_actorder_read_weight_g_idx_word((run << 5u) + 31u);
+  let places_part13 = min((vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u, vec4(places_part4));
+  let places_sum8 = places_part6 + (places_part13 & vec4(1u));
+  let places8 = places_part3 + (places_part13 >> vec4(1u)) + (places_sum8 >> vec4(1u));
+  let d_code8 = (vec4(${prefix}ct_int4_actorder_read_weight_scale_word(places8.x),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places8.y),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places8.z),
+      ${prefix}ct_int4_actorder_read_weight_scale_word(places8.w)) >> (
+      (places_sum8 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let d8 = bitcast<vec4<f32>>(d_code8 << vec4(16u));
+  let from28 = levels8 * d8;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}ct_int4_actorder_read_weight_packed_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_packed}[index_of_word];
+}
+
+fn ${prefix}ct_int4_actorder_read_weight_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_g_idx}[index_of_word];
+}
+
+fn ${prefix}ct_int4_actorder_read_weight_scale_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}ct_int4_actorder_read_x32_f16(r: u32, run: u32, rows: u32,
+    cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}ct_int4_actorder_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the decoding of ct_int4_actorder: a matrix, whose value at row r and column c is number
  * n.
  *
@@ -135,6 +460,125 @@ export async function ctInt4ActorderDequantizeOnGpu<Format extends ValueFormat =
     decodingWork(ctInt4ActorderDequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `ct_int4_asym_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function ctInt4AsymReaderWgsl(
+  variables: {
+    readonly weight_packed: string;
+    readonly weight_scale: string;
+    readonly weight_zero_point: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(
+    variables,
+    ["weight_packed", "weight_scale", "weight_zero_point"],
+    options,
+  );
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of ct_int4_asym. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}ct_int4_asym_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}ct_int4_asym_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 7u) >> 3u);
+  let c_part = cols - 1u;
+  let z_part = (cols + 127u) >> 7u;
+  let z_part2 = (r >> 3u) * z_part;
+  let z_shift = ((r & 1u) << 2u) + (((r & 0x7u) >> 1u) << 3u);
+  let d_code_part = r * z_part;
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}ct_int4_asym_read_weight_packed_word(q_part + (c >> 3u)) >> (
+        ((c & 1u) << 2u) + (((c >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let g = c >> 7u;
+    let z = (${prefix}ct_int4_asym_read_weight_zero_point_word(z_part2 + g) >> z_shift) & 0xfu;
+    let d_code_sum = d_code_part3 + (g & 1u);
+    let d_code = (${prefix}ct_int4_asym_read_weight_scale_word(d_code_part2 + (g >> 1u) +
+        (d_code_sum >> 1u)) >> ((d_code_sum & 1u) << 4u)) & 0xffffu;
+    let d = bitcast<f32>(d_code << 16u);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q - z)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}ct_int4_asym_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
+  let q_stored = ${prefix}ct_int4_asym_read_weight_packed_word(q_stored_at);
+  let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let g = run >> 2u;
+  let z_part = ((cols >> 5u) + 3u) >> 2u;
+  let z = (${prefix}ct_int4_asym_read_weight_zero_point_word(g + ((r >> 3u) * z_part)) >> (
+      ((r & 1u) << 2u) + (((r & 0x7u) >> 1u) << 3u))) & 0xfu;
+  let from0_part = f32(i32(z));
+  let d_code_part = r * z_part;
+  let d_code_sum = (g & 1u) + (d_code_part & 1u);
+  let d_code = (${prefix}ct_int4_asym_read_weight_scale_word((g >> 1u) + (d_code_part >> 1u) +
+      (d_code_sum >> 1u)) >> ((d_code_sum & 1u) << 4u)) & 0xffffu;
+  let d = bitcast<f32>(d_code << 16u);
+  let from0 = (levels - from0_part) * d;
+  let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
+  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2;
+  let from4 = (levels2 - from0_part) * d;
+  let q_stored2 = ${prefix}ct_int4_asym_read_weight_packed_word(q_stored_at + 1u);
+  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
+  let from8 = (levels3 - from0_part) * d;
+  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2;
+  let from12 = (levels4 - from0_part) * d;
+  let q_stored3 = ${prefix}ct_int4_asym_read_weight_packed_word(q_stored_at + 2u);
+  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps;
+  let from16 = (levels5 - from0_part) * d;
+  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
+  let from20 = (levels6 - from0_part) * d;
+  let q_stored4 = ${prefix}ct_int4_asym_read_weight_packed_word(q_stored_at + 3u);
+  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
+  let from24 = (levels7 - from0_part) * d;
+  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2;
+  let from28 = (levels8 - from0_part) * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}ct_int4_asym_read_weight_packed_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_packed}[index_of_word];
+}
+
+fn ${prefix}ct_int4_asym_read_weight_zero_point_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_zero_point}[index_of_word];
+}
+
+fn ${prefix}ct_int4_asym_read_weight_scale_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}ct_int4_asym_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}ct_int4_asym_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -222,6 +666,114 @@ export async function ctInt4AsymDequantizeOnGpu<Format extends ValueFormat = "f3
     decodingWork(ctInt4AsymDequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `ct_int8_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function ctInt8ReaderWgsl(
+  variables: { readonly weight_packed: string; readonly weight_scale: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight_packed", "weight_scale"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of ct_int8. Those past the row's end are 0. It is fast
+// only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}ct_int8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}ct_int8_read_whole(select(0u, r, is_whole), select(0u, run, is_whole), rows,
+      cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 3u) >> 2u);
+  let c_part = cols - 1u;
+  let d_code_part = r * ((cols + 127u) >> 7u);
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}ct_int8_read_weight_packed_word(q_part + (c >> 2u)) >> (
+        (c & 0x3u) << 3u)) & 0xffu;
+    let g = c >> 7u;
+    let d_code_sum = d_code_part3 + (g & 1u);
+    let d_code = (${prefix}ct_int8_read_weight_scale_word(d_code_part2 + (g >> 1u) +
+        (d_code_sum >> 1u)) >> ((d_code_sum & 1u) << 4u)) & 0xffffu;
+    let d = bitcast<f32>(d_code << 16u);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q - 128u)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}ct_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let q_stored = ${prefix}ct_int8_read_weight_packed_word(q_stored_at);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = (vec4<f32>(vec4<i32>(
+      vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * steps) - 128f;
+  let g = run >> 2u;
+  let d_code_part = r * (((cols >> 5u) + 3u) >> 2u);
+  let d_code_sum = (g & 1u) + (d_code_part & 1u);
+  let d_code = (${prefix}ct_int8_read_weight_scale_word((g >> 1u) + (d_code_part >> 1u) +
+      (d_code_sum >> 1u)) >> ((d_code_sum & 1u) << 4u)) & 0xffffu;
+  let d = bitcast<f32>(d_code << 16u);
+  let from0 = levels * d;
+  let q_stored2 = ${prefix}ct_int8_read_weight_packed_word(q_stored_at + 1u);
+  let levels2 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored2, q_stored2, q_stored2, q_stored2 >> 1u) & masks)) * steps) - 128f;
+  let from4 = levels2 * d;
+  let q_stored3 = ${prefix}ct_int8_read_weight_packed_word(q_stored_at + 2u);
+  let levels3 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored3, q_stored3, q_stored3, q_stored3 >> 1u) & masks)) * steps) - 128f;
+  let from8 = levels3 * d;
+  let q_stored4 = ${prefix}ct_int8_read_weight_packed_word(q_stored_at + 3u);
+  let levels4 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored4, q_stored4, q_stored4, q_stored4 >> 1u) & masks)) * steps) - 128f;
+  let from12 = levels4 * d;
+  let q_stored5 = ${prefix}ct_int8_read_weight_packed_word(q_stored_at + 4u);
+  let levels5 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored5, q_stored5, q_stored5, q_stored5 >> 1u) & masks)) * steps) - 128f;
+  let from16 = levels5 * d;
+  let q_stored6 = ${prefix}ct_int8_read_weight_packed_word(q_stored_at + 5u);
+  let levels6 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored6, q_stored6, q_stored6, q_stored6 >> 1u) & masks)) * steps) - 128f;
+  let from20 = levels6 * d;
+  let q_stored7 = ${prefix}ct_int8_read_weight_packed_word(q_stored_at + 6u);
+  let levels7 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored7, q_stored7, q_stored7, q_stored7 >> 1u) & masks)) * steps) - 128f;
+  let from24 = levels7 * d;
+  let q_stored8 = ${prefix}ct_int8_read_weight_packed_word(q_stored_at + 7u);
+  let levels8 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored8, q_stored8, q_stored8, q_stored8 >> 1u) & masks)) * steps) - 128f;
+  let from28 = levels8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}ct_int8_read_weight_packed_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_packed}[index_of_word];
+}
+
+fn ${prefix}ct_int8_read_weight_scale_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}ct_int8_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}ct_int8_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -928,6 +1480,36 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+export interface ReaderOptions {
+  /** Also defines `_read_x32_f16`. The shader must then start with `enable f16;`. */
+  readonly f16?: boolean;
+  /** Goes before each name that the text defines, so that one shader can have the reader twice. */
+  readonly prefix?: string;
+}
+
+/** What is given becomes code, so it must be a name; a variable may also be a struct's member. */
+function checkReader(
+  variables: Readonly<Record<string, unknown>> | undefined,
+  keys: readonly string[],
+  { f16 = false, prefix = "" }: ReaderOptions,
+): Required<ReaderOptions> {
+  const name = new RegExp("^[\\p{XID_Start}_]\\p{XID_Continue}*$", "u");
+  for (const key of keys) {
+    const given = variables?.[key];
+    if (typeof given !== "string" || !given.split(".").every((part) => name.test(part))) {
+      throw new TypeError(
+        `variables.${key} must be the name of a WGSL variable, not ${JSON.stringify(given)}`,
+      );
+    }
+  }
+  if (typeof f16 !== "boolean")
+    throw new TypeError(`f16 must be a boolean, not ${JSON.stringify(f16)}`);
+  if (typeof prefix !== "string" || !name.test(`${prefix}x`)) {
+    throw new TypeError(`prefix must be the start of a WGSL name, not ${JSON.stringify(prefix)}`);
+  }
+  return { f16, prefix };
 }
 
 const MATRIX_READERS = {

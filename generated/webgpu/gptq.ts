@@ -7,6 +7,329 @@
 // library (6.0 and later), or from @webgpu/types.
 
 /**
+ * WGSL that defines `gptq_int2_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function gptqInt2ReaderWgsl(
+  variables: {
+    readonly qweight: string;
+    readonly qzeros: string;
+    readonly scales: string;
+    readonly g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["qweight", "qzeros", "scales", "g_idx"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of gptq_int2. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gptq_int2_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}gptq_int2_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = min(r, rows - 1u);
+  let c_part = cols - 1u;
+  let q_part2 = (cols + 15u) >> 4u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let z_part = r >> 4u;
+  let z_part2 = (cols + 127u) >> 7u;
+  let z_part3 = z_part2 - 1u;
+  let z_part4 = (rows + 15u) >> 4u;
+  let z_part5 = (z_part2 * z_part4) - 1u;
+  let z_shift = ((r & 0x3u) << 1u) + (((r >> 2u) & 0x3u) << 3u);
+  let f16_code_part = q_part >> 1u;
+  let f16_code_part2 = q_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}gptq_int2_read_qweight_word(
+        min(q_part + (min(c >> 4u, q_part3) * rows), q_part4)) >> (((c & 0x3u) << 1u) +
+        (((c & 0xfu) >> 2u) << 3u))) & 0x3u;
+    let g = (${prefix}gptq_int2_read_g_idx_word(c) ^ 0x80000000u) - 2147483648u;
+    let z_part6 = min(g, z_part3);
+    let z = (((${prefix}gptq_int2_read_qzeros_word(
+        min(z_part + (z_part6 * z_part4), z_part5)) >> z_shift) & 0x3u) + 1u) & 0x3u;
+    let f16_code_part3 = z_part6 * rows;
+    let f16_code_sum = f16_code_part2 + (f16_code_part3 & 1u);
+    let f16_code = (${prefix}gptq_int2_read_scales_word(f16_code_part + (f16_code_part3 >> 1u) +
+        (f16_code_sum >> 1u)) >> ((f16_code_sum & 1u) << 4u)) & 0xffffu;
+    let magnitude = f16_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    values[lane / 4u][lane % 4u] =
+        select(0f, f32(i32(q - z)) * bitcast<f32>(
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_part = min(r, rows - 1u);
+  let q_part2 = (cols >> 5u) << 1u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let q_stored = ${prefix}gptq_int2_read_qweight_word(
+      min(q_part + (min(run << 1u, q_part3) * rows), q_part4));
+  let place = vec4(0u, 2u, 4u, 6u);
+  let q = (vec4(q_stored) >> place) & vec4(0x3u);
+  let code_stored = ${prefix}gptq_int2_read_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 3u);
+  let g = (vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part = ((cols >> 5u) + 3u) >> 2u;
+  let places_part2 = places_part - 1u;
+  let places_part3 = min(g, vec4(places_part2));
+  let places_part4 = (rows + 15u) >> 4u;
+  let places_part5 = (places_part * places_part4) - 1u;
+  let places = min((r >> 4u) + (places_part3 * places_part4), vec4(places_part5));
+  let z_shift = ((r & 0x3u) << 1u) + (((r >> 2u) & 0x3u) << 3u);
+  let z = (((vec4(${prefix}gptq_int2_read_qzeros_word(places.x),
+      ${prefix}gptq_int2_read_qzeros_word(places.y), ${prefix}gptq_int2_read_qzeros_word(places.z),
+      ${prefix}gptq_int2_read_qzeros_word(places.w)) >> vec4(z_shift)) & vec4(0x3u)) + 1u) & vec4(
+      0x3u);
+  let places_part6 = q_part >> 1u;
+  let places_part7 = places_part3 * rows;
+  let places_part8 = q_part & 1u;
+  let places_sum = places_part8 + (places_part7 & vec4(1u));
+  let places2 = places_part6 + (places_part7 >> vec4(1u)) + (places_sum >> vec4(1u));
+  let f16_code = (vec4(${prefix}gptq_int2_read_scales_word(places2.x),
+      ${prefix}gptq_int2_read_scales_word(places2.y), ${prefix}gptq_int2_read_scales_word(places2.z),
+      ${prefix}gptq_int2_read_scales_word(places2.w)) >> (
+      (places_sum & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude = f16_code & vec4(0x7fffu);
+  let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
+  let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      ((f16_code & vec4(0x8000u)) << vec4(16u)));
+  let place2 = vec4(8u, 10u, 12u, 14u);
+  let q2 = (vec4(q_stored) >> place2) & vec4(0x3u);
+  let code_stored5 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 7u);
+  let g2 = (vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part9 = min(g2, vec4(places_part2));
+  let places3 = min((r >> 4u) + (places_part9 * places_part4), vec4(places_part5));
+  let z2 = (((vec4(${prefix}gptq_int2_read_qzeros_word(places3.x),
+      ${prefix}gptq_int2_read_qzeros_word(places3.y), ${prefix}gptq_int2_read_qzeros_word(places3.z),
+      ${prefix}gptq_int2_read_qzeros_word(places3.w)) >> vec4(z_shift)) & vec4(0x3u)) + 1u) & vec4(
+      0x3u);
+  let places_part10 = places_part9 * rows;
+  let places_sum2 = places_part8 + (places_part10 & vec4(1u));
+  let places4 = places_part6 + (places_part10 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let f16_code2 = (vec4(${prefix}gptq_int2_read_scales_word(places4.x),
+      ${prefix}gptq_int2_read_scales_word(places4.y), ${prefix}gptq_int2_read_scales_word(places4.z),
+      ${prefix}gptq_int2_read_scales_word(places4.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude2 = f16_code2 & vec4(0x7fffu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
+  let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
+  let place3 = vec4(16u, 18u, 20u, 22u);
+  let q3 = (vec4(q_stored) >> place3) & vec4(0x3u);
+  let code_stored9 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 11u);
+  let g3 = (vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part11 = min(g3, vec4(places_part2));
+  let places5 = min((r >> 4u) + (places_part11 * places_part4), vec4(places_part5));
+  let z3 = (((vec4(${prefix}gptq_int2_read_qzeros_word(places5.x),
+      ${prefix}gptq_int2_read_qzeros_word(places5.y), ${prefix}gptq_int2_read_qzeros_word(places5.z),
+      ${prefix}gptq_int2_read_qzeros_word(places5.w)) >> vec4(z_shift)) & vec4(0x3u)) + 1u) & vec4(
+      0x3u);
+  let places_part12 = places_part11 * rows;
+  let places_sum3 = places_part8 + (places_part12 & vec4(1u));
+  let places6 = places_part6 + (places_part12 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let f16_code3 = (vec4(${prefix}gptq_int2_read_scales_word(places6.x),
+      ${prefix}gptq_int2_read_scales_word(places6.y), ${prefix}gptq_int2_read_scales_word(places6.z),
+      ${prefix}gptq_int2_read_scales_word(places6.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude3 = f16_code3 & vec4(0x7fffu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
+  let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
+  let place4 = vec4(24u, 26u, 28u, 30u);
+  let q4 = (vec4(q_stored) >> place4) & vec4(0x3u);
+  let code_stored13 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 15u);
+  let g4 = (vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part13 = min(g4, vec4(places_part2));
+  let places7 = min((r >> 4u) + (places_part13 * places_part4), vec4(places_part5));
+  let z4 = (((vec4(${prefix}gptq_int2_read_qzeros_word(places7.x),
+      ${prefix}gptq_int2_read_qzeros_word(places7.y), ${prefix}gptq_int2_read_qzeros_word(places7.z),
+      ${prefix}gptq_int2_read_qzeros_word(places7.w)) >> vec4(z_shift)) & vec4(0x3u)) + 1u) & vec4(
+      0x3u);
+  let places_part14 = places_part13 * rows;
+  let places_sum4 = places_part8 + (places_part14 & vec4(1u));
+  let places8 = places_part6 + (places_part14 >> vec4(1u)) + (places_sum4 >> vec4(1u));
+  let f16_code4 = (vec4(${prefix}gptq_int2_read_scales_word(places8.x),
+      ${prefix}gptq_int2_read_scales_word(places8.y), ${prefix}gptq_int2_read_scales_word(places8.z),
+      ${prefix}gptq_int2_read_scales_word(places8.w)) >> (
+      (places_sum4 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude4 = f16_code4 & vec4(0x7fffu);
+  let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
+  let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
+  let q_stored2 = ${prefix}gptq_int2_read_qweight_word(
+      min(q_part + (min((run << 1u) + 1u, q_part3) * rows), q_part4));
+  let q5 = (vec4(q_stored2) >> place) & vec4(0x3u);
+  let code_stored17 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 19u);
+  let g5 = (vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part15 = min(g5, vec4(places_part2));
+  let places9 = min((r >> 4u) + (places_part15 * places_part4), vec4(places_part5));
+  let z5 = (((vec4(${prefix}gptq_int2_read_qzeros_word(places9.x),
+      ${prefix}gptq_int2_read_qzeros_word(places9.y), ${prefix}gptq_int2_read_qzeros_word(places9.z),
+      ${prefix}gptq_int2_read_qzeros_word(places9.w)) >> vec4(z_shift)) & vec4(0x3u)) + 1u) & vec4(
+      0x3u);
+  let places_part16 = places_part15 * rows;
+  let places_sum5 = places_part8 + (places_part16 & vec4(1u));
+  let places10 = places_part6 + (places_part16 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let f16_code5 = (vec4(${prefix}gptq_int2_read_scales_word(places10.x),
+      ${prefix}gptq_int2_read_scales_word(places10.y),
+      ${prefix}gptq_int2_read_scales_word(places10.z),
+      ${prefix}gptq_int2_read_scales_word(places10.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude5 = f16_code5 & vec4(0x7fffu);
+  let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
+  let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
+  let q6 = (vec4(q_stored2) >> place2) & vec4(0x3u);
+  let code_stored21 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 23u);
+  let g6 = (vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part17 = min(g6, vec4(places_part2));
+  let places11 = min((r >> 4u) + (places_part17 * places_part4), vec4(places_part5));
+  let z6 = (((vec4(${prefix}gptq_int2_read_qzeros_word(places11.x),
+      ${prefix}gptq_int2_read_qzeros_word(places11.y),
+      ${prefix}gptq_int2_read_qzeros_word(places11.z),
+      ${prefix}gptq_int2_read_qzeros_word(places11.w)) >> vec4(z_shift)) & vec4(0x3u)) + 1u) & vec4(
+      0x3u);
+  let places_part18 = places_part17 * rows;
+  let places_sum6 = places_part8 + (places_part18 & vec4(1u));
+  let places12 = places_part6 + (places_part18 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let f16_code6 = (vec4(${prefix}gptq_int2_read_scales_word(places12.x),
+      ${prefix}gptq_int2_read_scales_word(places12.y),
+      ${prefix}gptq_int2_read_scales_word(places12.z),
+      ${prefix}gptq_int2_read_scales_word(places12.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude6 = f16_code6 & vec4(0x7fffu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
+  let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
+  let q7 = (vec4(q_stored2) >> place3) & vec4(0x3u);
+  let code_stored25 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 27u);
+  let g7 = (vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part19 = min(g7, vec4(places_part2));
+  let places13 = min((r >> 4u) + (places_part19 * places_part4), vec4(places_part5));
+  let z7 = (((vec4(${prefix}gptq_int2_read_qzeros_word(places13.x),
+      ${prefix}gptq_int2_read_qzeros_word(places13.y),
+      ${prefix}gptq_int2_read_qzeros_word(places13.z),
+      ${prefix}gptq_int2_read_qzeros_word(places13.w)) >> vec4(z_shift)) & vec4(0x3u)) + 1u) & vec4(
+      0x3u);
+  let places_part20 = places_part19 * rows;
+  let places_sum7 = places_part8 + (places_part20 & vec4(1u));
+  let places14 = places_part6 + (places_part20 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let f16_code7 = (vec4(${prefix}gptq_int2_read_scales_word(places14.x),
+      ${prefix}gptq_int2_read_scales_word(places14.y),
+      ${prefix}gptq_int2_read_scales_word(places14.z),
+      ${prefix}gptq_int2_read_scales_word(places14.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude7 = f16_code7 & vec4(0x7fffu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
+  let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
+  let q8 = (vec4(q_stored2) >> place4) & vec4(0x3u);
+  let code_stored29 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 31u);
+  let g8 = (vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part21 = min(g8, vec4(places_part2));
+  let places15 = min((r >> 4u) + (places_part21 * places_part4), vec4(places_part5));
+  let z8 = (((vec4(${prefix}gptq_int2_read_qzeros_word(places15.x),
+      ${prefix}gptq_int2_read_qzeros_word(places15.y),
+      ${prefix}gptq_int2_read_qzeros_word(places15.z),
+      ${prefix}gptq_int2_read_qzeros_word(places15.w)) >> vec4(z_shift)) & vec4(0x3u)) + 1u) & vec4(
+      0x3u);
+  let places_part22 = places_part21 * rows;
+  let places_sum8 = places_part8 + (places_part22 & vec4(1u));
+  let places16 = places_part6 + (places_part22 >> vec4(1u)) + (places_sum8 >> vec4(1u));
+  let f16_code8 = (vec4(${prefix}gptq_int2_read_scales_word(places16.x),
+      ${prefix}gptq_int2_read_scales_word(places16.y),
+      ${prefix}gptq_int2_read_scales_word(places16.z),
+      ${prefix}gptq_int2_read_scales_word(places16.w)) >> (
+      (places_sum8 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude8 = f16_code8 & vec4(0x7fffu);
+  let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
+  let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gptq_int2_read_qweight_word(index_of_word: u32) -> u32 {
+  return ${variables.qweight}[index_of_word];
+}
+
+fn ${prefix}gptq_int2_read_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.g_idx}[index_of_word];
+}
+
+fn ${prefix}gptq_int2_read_qzeros_word(index_of_word: u32) -> u32 {
+  return ${variables.qzeros}[index_of_word];
+}
+
+fn ${prefix}gptq_int2_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gptq_int2_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}gptq_int2_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the decoding of gptq_int2: a matrix, whose value at row r and column c is number n.
  *
  * Params:  group = 128
@@ -58,6 +381,424 @@ export async function gptqInt2DequantizeOnGpu<Format extends ValueFormat = "f32"
     decodingWork(gptqInt2DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `gptq_int3_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function gptqInt3ReaderWgsl(
+  variables: {
+    readonly qweight: string;
+    readonly qzeros: string;
+    readonly scales: string;
+    readonly g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["qweight", "qzeros", "scales", "g_idx"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of gptq_int3. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gptq_int3_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}gptq_int3_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let low_part = min(r, rows - 1u);
+  let c_part = cols - 1u;
+  let low_part2 = (((cols * 3u) + 31u) >> 5u) - 1u;
+  let z_part = (r * 3u) >> 5u;
+  let z_part2 = (cols + 127u) >> 7u;
+  let z_part3 = z_part2 - 1u;
+  let z_part4 = ((rows * 3u) + 31u) >> 5u;
+  let z_part5 = (z_part2 * z_part4) - 1u;
+  let z_shift = ((r * 3u) & 0x7u) + ((((r * 3u) >> 3u) & 0x3u) << 3u);
+  let z_sum = z_part + ((z_shift + 2u) >> 5u);
+  let z_shift2 = 31u - z_shift;
+  let f16_code_part = low_part >> 1u;
+  let f16_code_part2 = low_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let low_part3 = c * 3u;
+    let place = low_part3 & 0x1fu;
+    let low = ${prefix}gptq_int3_read_qweight_word(low_part +
+        (min(low_part3 >> 5u, low_part2) * rows)) >> place;
+    let high_part = 32u - place;
+    let high = (${prefix}gptq_int3_read_qweight_word(low_part +
+        (min((low_part3 + 2u) >> 5u, low_part2) * rows)) & 0x7u) << select(high_part, 3u,
+        high_part > 3u);
+    let joined = (low | high) & 0x7u;
+    let g = (${prefix}gptq_int3_read_g_idx_word(c) ^ 0x80000000u) - 2147483648u;
+    let z_part6 = min(g, z_part3);
+    let z_part7 = z_part6 * z_part4;
+    let z = ((((${prefix}gptq_int3_read_qzeros_word(min(z_part + z_part7, z_part5)) >> z_shift) |
+        ((${prefix}gptq_int3_read_qzeros_word(
+        min(z_sum + z_part7, z_part5)) << 1u) << z_shift2)) & 0x7u) + 1u) & 0x7u;
+    let f16_code_part3 = z_part6 * rows;
+    let f16_code_sum = f16_code_part2 + (f16_code_part3 & 1u);
+    let f16_code = (${prefix}gptq_int3_read_scales_word(f16_code_part + (f16_code_part3 >> 1u) +
+        (f16_code_sum >> 1u)) >> ((f16_code_sum & 1u) << 4u)) & 0xffffu;
+    let magnitude = f16_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    values[lane / 4u][lane % 4u] =
+        select(0f, f32(i32(joined - z)) * bitcast<f32>(
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let low_part = min(r, rows - 1u);
+  let low_part2 = ((cols >> 5u) * 3u) - 1u;
+  let low_stored = ${prefix}gptq_int3_read_qweight_word(low_part +
+      (min(run * 3u, low_part2) * rows));
+  let place = vec4(0u, 3u, 6u, 9u);
+  let low = vec4(low_stored) >> place;
+  let joined = low & vec4(0x7u);
+  let places_part = (r * 3u) >> 5u;
+  let code_stored = ${prefix}gptq_int3_read_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 3u);
+  let g = (vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part2 = ((cols >> 5u) + 3u) >> 2u;
+  let places_part3 = places_part2 - 1u;
+  let places_part4 = min(g, vec4(places_part3));
+  let places_part5 = ((rows * 3u) + 31u) >> 5u;
+  let places_part6 = places_part4 * places_part5;
+  let places_part7 = (places_part2 * places_part5) - 1u;
+  let places = min(places_part + places_part6, vec4(places_part7));
+  let z_shift = ((r * 3u) & 0x7u) + ((((r * 3u) >> 3u) & 0x3u) << 3u);
+  let places_sum = places_part + ((z_shift + 2u) >> 5u);
+  let places2 = min(places_sum + places_part6, vec4(places_part7));
+  let z_shift2 = 31u - z_shift;
+  let z = ((((vec4(${prefix}gptq_int3_read_qzeros_word(places.x),
+      ${prefix}gptq_int3_read_qzeros_word(places.y), ${prefix}gptq_int3_read_qzeros_word(places.z),
+      ${prefix}gptq_int3_read_qzeros_word(places.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_int3_read_qzeros_word(places2.x),
+      ${prefix}gptq_int3_read_qzeros_word(places2.y), ${prefix}gptq_int3_read_qzeros_word(places2.z),
+      ${prefix}gptq_int3_read_qzeros_word(places2.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u)) + 1u) & vec4(0x7u);
+  let places_part8 = low_part >> 1u;
+  let places_part9 = places_part4 * rows;
+  let places_part10 = low_part & 1u;
+  let places_sum2 = places_part10 + (places_part9 & vec4(1u));
+  let places3 = places_part8 + (places_part9 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let f16_code = (vec4(${prefix}gptq_int3_read_scales_word(places3.x),
+      ${prefix}gptq_int3_read_scales_word(places3.y), ${prefix}gptq_int3_read_scales_word(places3.z),
+      ${prefix}gptq_int3_read_scales_word(places3.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude = f16_code & vec4(0x7fffu);
+  let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
+  let from0 = vec4<f32>(vec4<i32>(joined - z)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      ((f16_code & vec4(0x8000u)) << vec4(16u)));
+  let place2 = vec4(12u, 15u, 18u, 21u);
+  let low2 = vec4(low_stored) >> place2;
+  let joined2 = low2 & vec4(0x7u);
+  let code_stored5 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 7u);
+  let g2 = (vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part11 = min(g2, vec4(places_part3));
+  let places_part12 = places_part11 * places_part5;
+  let places4 = min(places_part + places_part12, vec4(places_part7));
+  let places5 = min(places_sum + places_part12, vec4(places_part7));
+  let z2 = ((((vec4(${prefix}gptq_int3_read_qzeros_word(places4.x),
+      ${prefix}gptq_int3_read_qzeros_word(places4.y), ${prefix}gptq_int3_read_qzeros_word(places4.z),
+      ${prefix}gptq_int3_read_qzeros_word(places4.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_int3_read_qzeros_word(places5.x),
+      ${prefix}gptq_int3_read_qzeros_word(places5.y), ${prefix}gptq_int3_read_qzeros_word(places5.z),
+      ${prefix}gptq_int3_read_qzeros_word(places5.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u)) + 1u) & vec4(0x7u);
+  let places_part13 = places_part11 * rows;
+  let places_sum3 = places_part10 + (places_part13 & vec4(1u));
+  let places6 = places_part8 + (places_part13 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let f16_code2 = (vec4(${prefix}gptq_int3_read_scales_word(places6.x),
+      ${prefix}gptq_int3_read_scales_word(places6.y), ${prefix}gptq_int3_read_scales_word(places6.z),
+      ${prefix}gptq_int3_read_scales_word(places6.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude2 = f16_code2 & vec4(0x7fffu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
+  let from4 = vec4<f32>(vec4<i32>(joined2 - z2)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
+  let places_sum4 = vec4(24u, 27u, 30u, 33u);
+  let places7 = low_part + (min(vec4(0u, 0u, 0u, 1u) + (run * 3u), vec4(low_part2)) * rows);
+  let place3 = vec4(24u, 27u, 30u, 1u);
+  let low3 = vec4(${prefix}gptq_int3_read_qweight_word(places7.x),
+      ${prefix}gptq_int3_read_qweight_word(places7.y),
+      ${prefix}gptq_int3_read_qweight_word(places7.z),
+      ${prefix}gptq_int3_read_qweight_word(places7.w)) >> place3;
+  let places8 = low_part + (min(vec4(0u, 0u, 1u, 1u) + (run * 3u), vec4(low_part2)) * rows);
+  let high_part = vec4(8u, 5u, 2u, 31u);
+  let high = (vec4(${prefix}gptq_int3_read_qweight_word(places8.x),
+      ${prefix}gptq_int3_read_qweight_word(places8.y),
+      ${prefix}gptq_int3_read_qweight_word(places8.z),
+      ${prefix}gptq_int3_read_qweight_word(places8.w)) & vec4(0x7u)) << vec4(3u, 3u, 2u, 3u);
+  let joined3 = (low3 | high) & vec4(0x7u);
+  let code_stored9 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 11u);
+  let g3 = (vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part14 = min(g3, vec4(places_part3));
+  let places_part15 = places_part14 * places_part5;
+  let places9 = min(places_part + places_part15, vec4(places_part7));
+  let places10 = min(places_sum + places_part15, vec4(places_part7));
+  let z3 = ((((vec4(${prefix}gptq_int3_read_qzeros_word(places9.x),
+      ${prefix}gptq_int3_read_qzeros_word(places9.y), ${prefix}gptq_int3_read_qzeros_word(places9.z),
+      ${prefix}gptq_int3_read_qzeros_word(places9.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_int3_read_qzeros_word(places10.x),
+      ${prefix}gptq_int3_read_qzeros_word(places10.y),
+      ${prefix}gptq_int3_read_qzeros_word(places10.z),
+      ${prefix}gptq_int3_read_qzeros_word(places10.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u)) + 1u) & vec4(0x7u);
+  let places_part16 = places_part14 * rows;
+  let places_sum5 = places_part10 + (places_part16 & vec4(1u));
+  let places11 = places_part8 + (places_part16 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let f16_code3 = (vec4(${prefix}gptq_int3_read_scales_word(places11.x),
+      ${prefix}gptq_int3_read_scales_word(places11.y),
+      ${prefix}gptq_int3_read_scales_word(places11.z),
+      ${prefix}gptq_int3_read_scales_word(places11.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude3 = f16_code3 & vec4(0x7fffu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
+  let from8 = vec4<f32>(vec4<i32>(joined3 - z3)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
+  let low_stored2 = ${prefix}gptq_int3_read_qweight_word(low_part +
+      (min((run * 3u) + 1u, low_part2) * rows));
+  let place4 = vec4(4u, 7u, 10u, 13u);
+  let low4 = vec4(low_stored2) >> place4;
+  let joined4 = low4 & vec4(0x7u);
+  let code_stored13 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 15u);
+  let g4 = (vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part17 = min(g4, vec4(places_part3));
+  let places_part18 = places_part17 * places_part5;
+  let places12 = min(places_part + places_part18, vec4(places_part7));
+  let places13 = min(places_sum + places_part18, vec4(places_part7));
+  let z4 = ((((vec4(${prefix}gptq_int3_read_qzeros_word(places12.x),
+      ${prefix}gptq_int3_read_qzeros_word(places12.y),
+      ${prefix}gptq_int3_read_qzeros_word(places12.z),
+      ${prefix}gptq_int3_read_qzeros_word(places12.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_int3_read_qzeros_word(places13.x),
+      ${prefix}gptq_int3_read_qzeros_word(places13.y),
+      ${prefix}gptq_int3_read_qzeros_word(places13.z),
+      ${prefix}gptq_int3_read_qzeros_word(places13.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u)) + 1u) & vec4(0x7u);
+  let places_part19 = places_part17 * rows;
+  let places_sum6 = places_part10 + (places_part19 & vec4(1u));
+  let places14 = places_part8 + (places_part19 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let f16_code4 = (vec4(${prefix}gptq_int3_read_scales_word(places14.x),
+      ${prefix}gptq_int3_read_scales_word(places14.y),
+      ${prefix}gptq_int3_read_scales_word(places14.z),
+      ${prefix}gptq_int3_read_scales_word(places14.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude4 = f16_code4 & vec4(0x7fffu);
+  let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
+  let from12 = vec4<f32>(vec4<i32>(joined4 - z4)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
+  let place5 = vec4(16u, 19u, 22u, 25u);
+  let low5 = vec4(low_stored2) >> place5;
+  let joined5 = low5 & vec4(0x7u);
+  let code_stored17 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 19u);
+  let g5 = (vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part20 = min(g5, vec4(places_part3));
+  let places_part21 = places_part20 * places_part5;
+  let places15 = min(places_part + places_part21, vec4(places_part7));
+  let places16 = min(places_sum + places_part21, vec4(places_part7));
+  let z5 = ((((vec4(${prefix}gptq_int3_read_qzeros_word(places15.x),
+      ${prefix}gptq_int3_read_qzeros_word(places15.y),
+      ${prefix}gptq_int3_read_qzeros_word(places15.z),
+      ${prefix}gptq_int3_read_qzeros_word(places15.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_int3_read_qzeros_word(places16.x),
+      ${prefix}gptq_int3_read_qzeros_word(places16.y),
+      ${prefix}gptq_int3_read_qzeros_word(places16.z),
+      ${prefix}gptq_int3_read_qzeros_word(places16.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u)) + 1u) & vec4(0x7u);
+  let places_part22 = places_part20 * rows;
+  let places_sum7 = places_part10 + (places_part22 & vec4(1u));
+  let places17 = places_part8 + (places_part22 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let f16_code5 = (vec4(${prefix}gptq_int3_read_scales_word(places17.x),
+      ${prefix}gptq_int3_read_scales_word(places17.y),
+      ${prefix}gptq_int3_read_scales_word(places17.z),
+      ${prefix}gptq_int3_read_scales_word(places17.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude5 = f16_code5 & vec4(0x7fffu);
+  let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
+  let from16 = vec4<f32>(vec4<i32>(joined5 - z5)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
+  let places_sum8 = vec4(28u, 31u, 34u, 37u);
+  let places18 = low_part + (min(vec4(0u, 0u, 1u, 1u) + (run * 3u) + 1u, vec4(low_part2)) * rows);
+  let place6 = vec4(28u, 31u, 2u, 5u);
+  let low6 = vec4(${prefix}gptq_int3_read_qweight_word(places18.x),
+      ${prefix}gptq_int3_read_qweight_word(places18.y),
+      ${prefix}gptq_int3_read_qweight_word(places18.z),
+      ${prefix}gptq_int3_read_qweight_word(places18.w)) >> place6;
+  let places19 = low_part + (min(vec4(0u, 1u, 1u, 1u) + (run * 3u) + 1u, vec4(low_part2)) * rows);
+  let high_part2 = vec4(4u, 1u, 30u, 27u);
+  let high2 = (vec4(${prefix}gptq_int3_read_qweight_word(places19.x),
+      ${prefix}gptq_int3_read_qweight_word(places19.y),
+      ${prefix}gptq_int3_read_qweight_word(places19.z),
+      ${prefix}gptq_int3_read_qweight_word(places19.w)) & vec4(0x7u)) << vec4(3u, 1u, 3u, 3u);
+  let joined6 = (low6 | high2) & vec4(0x7u);
+  let code_stored21 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 23u);
+  let g6 = (vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part23 = min(g6, vec4(places_part3));
+  let places_part24 = places_part23 * places_part5;
+  let places20 = min(places_part + places_part24, vec4(places_part7));
+  let places21 = min(places_sum + places_part24, vec4(places_part7));
+  let z6 = ((((vec4(${prefix}gptq_int3_read_qzeros_word(places20.x),
+      ${prefix}gptq_int3_read_qzeros_word(places20.y),
+      ${prefix}gptq_int3_read_qzeros_word(places20.z),
+      ${prefix}gptq_int3_read_qzeros_word(places20.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_int3_read_qzeros_word(places21.x),
+      ${prefix}gptq_int3_read_qzeros_word(places21.y),
+      ${prefix}gptq_int3_read_qzeros_word(places21.z),
+      ${prefix}gptq_int3_read_qzeros_word(places21.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u)) + 1u) & vec4(0x7u);
+  let places_part25 = places_part23 * rows;
+  let places_sum9 = places_part10 + (places_part25 & vec4(1u));
+  let places22 = places_part8 + (places_part25 >> vec4(1u)) + (places_sum9 >> vec4(1u));
+  let f16_code6 = (vec4(${prefix}gptq_int3_read_scales_word(places22.x),
+      ${prefix}gptq_int3_read_scales_word(places22.y),
+      ${prefix}gptq_int3_read_scales_word(places22.z),
+      ${prefix}gptq_int3_read_scales_word(places22.w)) >> (
+      (places_sum9 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude6 = f16_code6 & vec4(0x7fffu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
+  let from20 = vec4<f32>(vec4<i32>(joined6 - z6)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
+  let low_stored3 = ${prefix}gptq_int3_read_qweight_word(low_part +
+      (min((run * 3u) + 2u, low_part2) * rows));
+  let place7 = vec4(8u, 11u, 14u, 17u);
+  let low7 = vec4(low_stored3) >> place7;
+  let joined7 = low7 & vec4(0x7u);
+  let code_stored25 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 27u);
+  let g7 = (vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part26 = min(g7, vec4(places_part3));
+  let places_part27 = places_part26 * places_part5;
+  let places23 = min(places_part + places_part27, vec4(places_part7));
+  let places24 = min(places_sum + places_part27, vec4(places_part7));
+  let z7 = ((((vec4(${prefix}gptq_int3_read_qzeros_word(places23.x),
+      ${prefix}gptq_int3_read_qzeros_word(places23.y),
+      ${prefix}gptq_int3_read_qzeros_word(places23.z),
+      ${prefix}gptq_int3_read_qzeros_word(places23.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_int3_read_qzeros_word(places24.x),
+      ${prefix}gptq_int3_read_qzeros_word(places24.y),
+      ${prefix}gptq_int3_read_qzeros_word(places24.z),
+      ${prefix}gptq_int3_read_qzeros_word(places24.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u)) + 1u) & vec4(0x7u);
+  let places_part28 = places_part26 * rows;
+  let places_sum10 = places_part10 + (places_part28 & vec4(1u));
+  let places25 = places_part8 + (places_part28 >> vec4(1u)) + (places_sum10 >> vec4(1u));
+  let f16_code7 = (vec4(${prefix}gptq_int3_read_scales_word(places25.x),
+      ${prefix}gptq_int3_read_scales_word(places25.y),
+      ${prefix}gptq_int3_read_scales_word(places25.z),
+      ${prefix}gptq_int3_read_scales_word(places25.w)) >> (
+      (places_sum10 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude7 = f16_code7 & vec4(0x7fffu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
+  let from24 = vec4<f32>(vec4<i32>(joined7 - z7)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
+  let place8 = vec4(20u, 23u, 26u, 29u);
+  let low8 = vec4(low_stored3) >> place8;
+  let joined8 = low8 & vec4(0x7u);
+  let code_stored29 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}gptq_int3_read_g_idx_word((run << 5u) + 31u);
+  let g8 = (vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part29 = min(g8, vec4(places_part3));
+  let places_part30 = places_part29 * places_part5;
+  let places26 = min(places_part + places_part30, vec4(places_part7));
+  let places27 = min(places_sum + places_part30, vec4(places_part7));
+  let z8 = ((((vec4(${prefix}gptq_int3_read_qzeros_word(places26.x),
+      ${prefix}gptq_int3_read_qzeros_word(places26.y),
+      ${prefix}gptq_int3_read_qzeros_word(places26.z),
+      ${prefix}gptq_int3_read_qzeros_word(places26.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_int3_read_qzeros_word(places27.x),
+      ${prefix}gptq_int3_read_qzeros_word(places27.y),
+      ${prefix}gptq_int3_read_qzeros_word(places27.z),
+      ${prefix}gptq_int3_read_qzeros_word(places27.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u)) + 1u) & vec4(0x7u);
+  let places_part31 = places_part29 * rows;
+  let places_sum11 = places_part10 + (places_part31 & vec4(1u));
+  let places28 = places_part8 + (places_part31 >> vec4(1u)) + (places_sum11 >> vec4(1u));
+  let f16_code8 = (vec4(${prefix}gptq_int3_read_scales_word(places28.x),
+      ${prefix}gptq_int3_read_scales_word(places28.y),
+      ${prefix}gptq_int3_read_scales_word(places28.z),
+      ${prefix}gptq_int3_read_scales_word(places28.w)) >> (
+      (places_sum11 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude8 = f16_code8 & vec4(0x7fffu);
+  let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
+  let from28 = vec4<f32>(vec4<i32>(joined8 - z8)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gptq_int3_read_qweight_word(index_of_word: u32) -> u32 {
+  return ${variables.qweight}[index_of_word];
+}
+
+fn ${prefix}gptq_int3_read_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.g_idx}[index_of_word];
+}
+
+fn ${prefix}gptq_int3_read_qzeros_word(index_of_word: u32) -> u32 {
+  return ${variables.qzeros}[index_of_word];
+}
+
+fn ${prefix}gptq_int3_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gptq_int3_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}gptq_int3_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -115,6 +856,332 @@ export async function gptqInt3DequantizeOnGpu<Format extends ValueFormat = "f32"
 }
 
 /**
+ * WGSL that defines `gptq_int4_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function gptqInt4ReaderWgsl(
+  variables: {
+    readonly qweight: string;
+    readonly qzeros: string;
+    readonly scales: string;
+    readonly g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["qweight", "qzeros", "scales", "g_idx"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of gptq_int4. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gptq_int4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}gptq_int4_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = min(r, rows - 1u);
+  let c_part = cols - 1u;
+  let q_part2 = (cols + 7u) >> 3u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let z_part = r >> 3u;
+  let z_part2 = (cols + 127u) >> 7u;
+  let z_part3 = z_part2 - 1u;
+  let z_part4 = (rows + 7u) >> 3u;
+  let z_part5 = (z_part2 * z_part4) - 1u;
+  let z_shift = ((r & 1u) << 2u) + (((r >> 1u) & 0x3u) << 3u);
+  let f16_code_part = q_part >> 1u;
+  let f16_code_part2 = q_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}gptq_int4_read_qweight_word(
+        min(q_part + (min(c >> 3u, q_part3) * rows), q_part4)) >> (((c & 1u) << 2u) +
+        (((c & 0x7u) >> 1u) << 3u))) & 0xfu;
+    let g = (${prefix}gptq_int4_read_g_idx_word(c) ^ 0x80000000u) - 2147483648u;
+    let z_part6 = min(g, z_part3);
+    let z = (((${prefix}gptq_int4_read_qzeros_word(
+        min(z_part + (z_part6 * z_part4), z_part5)) >> z_shift) & 0xfu) + 1u) & 0xfu;
+    let f16_code_part3 = z_part6 * rows;
+    let f16_code_sum = f16_code_part2 + (f16_code_part3 & 1u);
+    let f16_code = (${prefix}gptq_int4_read_scales_word(f16_code_part + (f16_code_part3 >> 1u) +
+        (f16_code_sum >> 1u)) >> ((f16_code_sum & 1u) << 4u)) & 0xffffu;
+    let magnitude = f16_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    values[lane / 4u][lane % 4u] =
+        select(0f, f32(i32(q - z)) * bitcast<f32>(
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_part = min(r, rows - 1u);
+  let q_part2 = (cols >> 5u) << 2u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let q_stored = ${prefix}gptq_int4_read_qweight_word(
+      min(q_part + (min(run << 2u, q_part3) * rows), q_part4));
+  let q_part5 = vec4(0u, 1u, 2u, 3u);
+  let q_shift = vec4(0u, 4u, 8u, 12u);
+  let q = (vec4(q_stored) >> q_shift) & vec4(0xfu);
+  let code_stored = ${prefix}gptq_int4_read_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 3u);
+  let g = (vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part = ((cols >> 5u) + 3u) >> 2u;
+  let places_part2 = places_part - 1u;
+  let places_part3 = min(g, vec4(places_part2));
+  let places_part4 = (rows + 7u) >> 3u;
+  let places_part5 = (places_part * places_part4) - 1u;
+  let places = min((r >> 3u) + (places_part3 * places_part4), vec4(places_part5));
+  let z_shift = ((r & 1u) << 2u) + (((r >> 1u) & 0x3u) << 3u);
+  let z = (((vec4(${prefix}gptq_int4_read_qzeros_word(places.x),
+      ${prefix}gptq_int4_read_qzeros_word(places.y), ${prefix}gptq_int4_read_qzeros_word(places.z),
+      ${prefix}gptq_int4_read_qzeros_word(places.w)) >> vec4(z_shift)) & vec4(0xfu)) + 1u) & vec4(
+      0xfu);
+  let places_part6 = q_part >> 1u;
+  let places_part7 = places_part3 * rows;
+  let places_part8 = q_part & 1u;
+  let places_sum = places_part8 + (places_part7 & vec4(1u));
+  let places2 = places_part6 + (places_part7 >> vec4(1u)) + (places_sum >> vec4(1u));
+  let f16_code = (vec4(${prefix}gptq_int4_read_scales_word(places2.x),
+      ${prefix}gptq_int4_read_scales_word(places2.y), ${prefix}gptq_int4_read_scales_word(places2.z),
+      ${prefix}gptq_int4_read_scales_word(places2.w)) >> (
+      (places_sum & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude = f16_code & vec4(0x7fffu);
+  let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
+  let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      ((f16_code & vec4(0x8000u)) << vec4(16u)));
+  let q_shift2 = vec4(16u, 20u, 24u, 28u);
+  let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
+  let code_stored5 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 7u);
+  let g2 = (vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part9 = min(g2, vec4(places_part2));
+  let places3 = min((r >> 3u) + (places_part9 * places_part4), vec4(places_part5));
+  let z2 = (((vec4(${prefix}gptq_int4_read_qzeros_word(places3.x),
+      ${prefix}gptq_int4_read_qzeros_word(places3.y), ${prefix}gptq_int4_read_qzeros_word(places3.z),
+      ${prefix}gptq_int4_read_qzeros_word(places3.w)) >> vec4(z_shift)) & vec4(0xfu)) + 1u) & vec4(
+      0xfu);
+  let places_part10 = places_part9 * rows;
+  let places_sum2 = places_part8 + (places_part10 & vec4(1u));
+  let places4 = places_part6 + (places_part10 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let f16_code2 = (vec4(${prefix}gptq_int4_read_scales_word(places4.x),
+      ${prefix}gptq_int4_read_scales_word(places4.y), ${prefix}gptq_int4_read_scales_word(places4.z),
+      ${prefix}gptq_int4_read_scales_word(places4.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude2 = f16_code2 & vec4(0x7fffu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
+  let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
+  let q_stored2 = ${prefix}gptq_int4_read_qweight_word(
+      min(q_part + (min((run << 2u) + 1u, q_part3) * rows), q_part4));
+  let q3 = (vec4(q_stored2) >> q_shift) & vec4(0xfu);
+  let code_stored9 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 11u);
+  let g3 = (vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part11 = min(g3, vec4(places_part2));
+  let places5 = min((r >> 3u) + (places_part11 * places_part4), vec4(places_part5));
+  let z3 = (((vec4(${prefix}gptq_int4_read_qzeros_word(places5.x),
+      ${prefix}gptq_int4_read_qzeros_word(places5.y), ${prefix}gptq_int4_read_qzeros_word(places5.z),
+      ${prefix}gptq_int4_read_qzeros_word(places5.w)) >> vec4(z_shift)) & vec4(0xfu)) + 1u) & vec4(
+      0xfu);
+  let places_part12 = places_part11 * rows;
+  let places_sum3 = places_part8 + (places_part12 & vec4(1u));
+  let places6 = places_part6 + (places_part12 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let f16_code3 = (vec4(${prefix}gptq_int4_read_scales_word(places6.x),
+      ${prefix}gptq_int4_read_scales_word(places6.y), ${prefix}gptq_int4_read_scales_word(places6.z),
+      ${prefix}gptq_int4_read_scales_word(places6.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude3 = f16_code3 & vec4(0x7fffu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
+  let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
+  let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
+  let code_stored13 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 15u);
+  let g4 = (vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part13 = min(g4, vec4(places_part2));
+  let places7 = min((r >> 3u) + (places_part13 * places_part4), vec4(places_part5));
+  let z4 = (((vec4(${prefix}gptq_int4_read_qzeros_word(places7.x),
+      ${prefix}gptq_int4_read_qzeros_word(places7.y), ${prefix}gptq_int4_read_qzeros_word(places7.z),
+      ${prefix}gptq_int4_read_qzeros_word(places7.w)) >> vec4(z_shift)) & vec4(0xfu)) + 1u) & vec4(
+      0xfu);
+  let places_part14 = places_part13 * rows;
+  let places_sum4 = places_part8 + (places_part14 & vec4(1u));
+  let places8 = places_part6 + (places_part14 >> vec4(1u)) + (places_sum4 >> vec4(1u));
+  let f16_code4 = (vec4(${prefix}gptq_int4_read_scales_word(places8.x),
+      ${prefix}gptq_int4_read_scales_word(places8.y), ${prefix}gptq_int4_read_scales_word(places8.z),
+      ${prefix}gptq_int4_read_scales_word(places8.w)) >> (
+      (places_sum4 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude4 = f16_code4 & vec4(0x7fffu);
+  let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
+  let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
+  let q_stored3 = ${prefix}gptq_int4_read_qweight_word(
+      min(q_part + (min((run << 2u) + 2u, q_part3) * rows), q_part4));
+  let q5 = (vec4(q_stored3) >> q_shift) & vec4(0xfu);
+  let code_stored17 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 19u);
+  let g5 = (vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part15 = min(g5, vec4(places_part2));
+  let places9 = min((r >> 3u) + (places_part15 * places_part4), vec4(places_part5));
+  let z5 = (((vec4(${prefix}gptq_int4_read_qzeros_word(places9.x),
+      ${prefix}gptq_int4_read_qzeros_word(places9.y), ${prefix}gptq_int4_read_qzeros_word(places9.z),
+      ${prefix}gptq_int4_read_qzeros_word(places9.w)) >> vec4(z_shift)) & vec4(0xfu)) + 1u) & vec4(
+      0xfu);
+  let places_part16 = places_part15 * rows;
+  let places_sum5 = places_part8 + (places_part16 & vec4(1u));
+  let places10 = places_part6 + (places_part16 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let f16_code5 = (vec4(${prefix}gptq_int4_read_scales_word(places10.x),
+      ${prefix}gptq_int4_read_scales_word(places10.y),
+      ${prefix}gptq_int4_read_scales_word(places10.z),
+      ${prefix}gptq_int4_read_scales_word(places10.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude5 = f16_code5 & vec4(0x7fffu);
+  let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
+  let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
+  let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
+  let code_stored21 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 23u);
+  let g6 = (vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part17 = min(g6, vec4(places_part2));
+  let places11 = min((r >> 3u) + (places_part17 * places_part4), vec4(places_part5));
+  let z6 = (((vec4(${prefix}gptq_int4_read_qzeros_word(places11.x),
+      ${prefix}gptq_int4_read_qzeros_word(places11.y),
+      ${prefix}gptq_int4_read_qzeros_word(places11.z),
+      ${prefix}gptq_int4_read_qzeros_word(places11.w)) >> vec4(z_shift)) & vec4(0xfu)) + 1u) & vec4(
+      0xfu);
+  let places_part18 = places_part17 * rows;
+  let places_sum6 = places_part8 + (places_part18 & vec4(1u));
+  let places12 = places_part6 + (places_part18 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let f16_code6 = (vec4(${prefix}gptq_int4_read_scales_word(places12.x),
+      ${prefix}gptq_int4_read_scales_word(places12.y),
+      ${prefix}gptq_int4_read_scales_word(places12.z),
+      ${prefix}gptq_int4_read_scales_word(places12.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude6 = f16_code6 & vec4(0x7fffu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
+  let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
+  let q_stored4 = ${prefix}gptq_int4_read_qweight_word(
+      min(q_part + (min((run << 2u) + 3u, q_part3) * rows), q_part4));
+  let q7 = (vec4(q_stored4) >> q_shift) & vec4(0xfu);
+  let code_stored25 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 27u);
+  let g7 = (vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part19 = min(g7, vec4(places_part2));
+  let places13 = min((r >> 3u) + (places_part19 * places_part4), vec4(places_part5));
+  let z7 = (((vec4(${prefix}gptq_int4_read_qzeros_word(places13.x),
+      ${prefix}gptq_int4_read_qzeros_word(places13.y),
+      ${prefix}gptq_int4_read_qzeros_word(places13.z),
+      ${prefix}gptq_int4_read_qzeros_word(places13.w)) >> vec4(z_shift)) & vec4(0xfu)) + 1u) & vec4(
+      0xfu);
+  let places_part20 = places_part19 * rows;
+  let places_sum7 = places_part8 + (places_part20 & vec4(1u));
+  let places14 = places_part6 + (places_part20 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let f16_code7 = (vec4(${prefix}gptq_int4_read_scales_word(places14.x),
+      ${prefix}gptq_int4_read_scales_word(places14.y),
+      ${prefix}gptq_int4_read_scales_word(places14.z),
+      ${prefix}gptq_int4_read_scales_word(places14.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude7 = f16_code7 & vec4(0x7fffu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
+  let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
+  let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
+  let code_stored29 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 31u);
+  let g8 = (vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part21 = min(g8, vec4(places_part2));
+  let places15 = min((r >> 3u) + (places_part21 * places_part4), vec4(places_part5));
+  let z8 = (((vec4(${prefix}gptq_int4_read_qzeros_word(places15.x),
+      ${prefix}gptq_int4_read_qzeros_word(places15.y),
+      ${prefix}gptq_int4_read_qzeros_word(places15.z),
+      ${prefix}gptq_int4_read_qzeros_word(places15.w)) >> vec4(z_shift)) & vec4(0xfu)) + 1u) & vec4(
+      0xfu);
+  let places_part22 = places_part21 * rows;
+  let places_sum8 = places_part8 + (places_part22 & vec4(1u));
+  let places16 = places_part6 + (places_part22 >> vec4(1u)) + (places_sum8 >> vec4(1u));
+  let f16_code8 = (vec4(${prefix}gptq_int4_read_scales_word(places16.x),
+      ${prefix}gptq_int4_read_scales_word(places16.y),
+      ${prefix}gptq_int4_read_scales_word(places16.z),
+      ${prefix}gptq_int4_read_scales_word(places16.w)) >> (
+      (places_sum8 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude8 = f16_code8 & vec4(0x7fffu);
+  let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
+  let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gptq_int4_read_qweight_word(index_of_word: u32) -> u32 {
+  return ${variables.qweight}[index_of_word];
+}
+
+fn ${prefix}gptq_int4_read_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.g_idx}[index_of_word];
+}
+
+fn ${prefix}gptq_int4_read_qzeros_word(index_of_word: u32) -> u32 {
+  return ${variables.qzeros}[index_of_word];
+}
+
+fn ${prefix}gptq_int4_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gptq_int4_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}gptq_int4_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the decoding of gptq_int4: a matrix, whose value at row r and column c is number n.
  *
  * Params:  group = 128
@@ -166,6 +1233,330 @@ export async function gptqInt4DequantizeOnGpu<Format extends ValueFormat = "f32"
     decodingWork(gptqInt4DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `gptq_int8_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function gptqInt8ReaderWgsl(
+  variables: {
+    readonly qweight: string;
+    readonly qzeros: string;
+    readonly scales: string;
+    readonly g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["qweight", "qzeros", "scales", "g_idx"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of gptq_int8. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gptq_int8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}gptq_int8_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = min(r, rows - 1u);
+  let c_part = cols - 1u;
+  let q_part2 = (cols + 3u) >> 2u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let z_part = r >> 2u;
+  let z_part2 = (cols + 127u) >> 7u;
+  let z_part3 = z_part2 - 1u;
+  let z_part4 = (rows + 3u) >> 2u;
+  let z_part5 = (z_part2 * z_part4) - 1u;
+  let z_shift = (r & 0x3u) << 3u;
+  let f16_code_part = q_part >> 1u;
+  let f16_code_part2 = q_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let place = (c & 0x3u) << 3u;
+    let q = (${prefix}gptq_int8_read_qweight_word(
+        min(q_part + (min(c >> 2u, q_part3) * rows), q_part4)) >> place) & 0xffu;
+    let g = (${prefix}gptq_int8_read_g_idx_word(c) ^ 0x80000000u) - 2147483648u;
+    let z_part6 = min(g, z_part3);
+    let z = (((${prefix}gptq_int8_read_qzeros_word(
+        min(z_part + (z_part6 * z_part4), z_part5)) >> z_shift) & 0xffu) + 1u) & 0xffu;
+    let f16_code_part3 = z_part6 * rows;
+    let f16_code_sum = f16_code_part2 + (f16_code_part3 & 1u);
+    let f16_code = (${prefix}gptq_int8_read_scales_word(f16_code_part + (f16_code_part3 >> 1u) +
+        (f16_code_sum >> 1u)) >> ((f16_code_sum & 1u) << 4u)) & 0xffffu;
+    let magnitude = f16_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    values[lane / 4u][lane % 4u] =
+        select(0f, f32(i32(q - z)) * bitcast<f32>(
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_part = min(r, rows - 1u);
+  let q_part2 = (cols >> 5u) << 3u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let place = vec4(0u, 8u, 16u, 24u);
+  let q = (vec4(${prefix}gptq_int8_read_qweight_word(
+      min(q_part + (min(run << 3u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored = ${prefix}gptq_int8_read_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 3u);
+  let g = (vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part = ((cols >> 5u) + 3u) >> 2u;
+  let places_part2 = places_part - 1u;
+  let places_part3 = min(g, vec4(places_part2));
+  let places_part4 = (rows + 3u) >> 2u;
+  let places_part5 = (places_part * places_part4) - 1u;
+  let places = min((r >> 2u) + (places_part3 * places_part4), vec4(places_part5));
+  let z_shift = (r & 0x3u) << 3u;
+  let z = (((vec4(${prefix}gptq_int8_read_qzeros_word(places.x),
+      ${prefix}gptq_int8_read_qzeros_word(places.y), ${prefix}gptq_int8_read_qzeros_word(places.z),
+      ${prefix}gptq_int8_read_qzeros_word(places.w)) >> vec4(z_shift)) & vec4(0xffu)) + 1u) & vec4(
+      0xffu);
+  let places_part6 = q_part >> 1u;
+  let places_part7 = places_part3 * rows;
+  let places_part8 = q_part & 1u;
+  let places_sum = places_part8 + (places_part7 & vec4(1u));
+  let places2 = places_part6 + (places_part7 >> vec4(1u)) + (places_sum >> vec4(1u));
+  let f16_code = (vec4(${prefix}gptq_int8_read_scales_word(places2.x),
+      ${prefix}gptq_int8_read_scales_word(places2.y), ${prefix}gptq_int8_read_scales_word(places2.z),
+      ${prefix}gptq_int8_read_scales_word(places2.w)) >> (
+      (places_sum & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude = f16_code & vec4(0x7fffu);
+  let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
+  let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      ((f16_code & vec4(0x8000u)) << vec4(16u)));
+  let q2 = (vec4(${prefix}gptq_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 1u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored5 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 7u);
+  let g2 = (vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part9 = min(g2, vec4(places_part2));
+  let places3 = min((r >> 2u) + (places_part9 * places_part4), vec4(places_part5));
+  let z2 = (((vec4(${prefix}gptq_int8_read_qzeros_word(places3.x),
+      ${prefix}gptq_int8_read_qzeros_word(places3.y), ${prefix}gptq_int8_read_qzeros_word(places3.z),
+      ${prefix}gptq_int8_read_qzeros_word(places3.w)) >> vec4(z_shift)) & vec4(0xffu)) + 1u) & vec4(
+      0xffu);
+  let places_part10 = places_part9 * rows;
+  let places_sum2 = places_part8 + (places_part10 & vec4(1u));
+  let places4 = places_part6 + (places_part10 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let f16_code2 = (vec4(${prefix}gptq_int8_read_scales_word(places4.x),
+      ${prefix}gptq_int8_read_scales_word(places4.y), ${prefix}gptq_int8_read_scales_word(places4.z),
+      ${prefix}gptq_int8_read_scales_word(places4.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude2 = f16_code2 & vec4(0x7fffu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
+  let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
+  let q3 = (vec4(${prefix}gptq_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 2u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored9 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 11u);
+  let g3 = (vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part11 = min(g3, vec4(places_part2));
+  let places5 = min((r >> 2u) + (places_part11 * places_part4), vec4(places_part5));
+  let z3 = (((vec4(${prefix}gptq_int8_read_qzeros_word(places5.x),
+      ${prefix}gptq_int8_read_qzeros_word(places5.y), ${prefix}gptq_int8_read_qzeros_word(places5.z),
+      ${prefix}gptq_int8_read_qzeros_word(places5.w)) >> vec4(z_shift)) & vec4(0xffu)) + 1u) & vec4(
+      0xffu);
+  let places_part12 = places_part11 * rows;
+  let places_sum3 = places_part8 + (places_part12 & vec4(1u));
+  let places6 = places_part6 + (places_part12 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let f16_code3 = (vec4(${prefix}gptq_int8_read_scales_word(places6.x),
+      ${prefix}gptq_int8_read_scales_word(places6.y), ${prefix}gptq_int8_read_scales_word(places6.z),
+      ${prefix}gptq_int8_read_scales_word(places6.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude3 = f16_code3 & vec4(0x7fffu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
+  let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
+  let q4 = (vec4(${prefix}gptq_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 3u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored13 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 15u);
+  let g4 = (vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part13 = min(g4, vec4(places_part2));
+  let places7 = min((r >> 2u) + (places_part13 * places_part4), vec4(places_part5));
+  let z4 = (((vec4(${prefix}gptq_int8_read_qzeros_word(places7.x),
+      ${prefix}gptq_int8_read_qzeros_word(places7.y), ${prefix}gptq_int8_read_qzeros_word(places7.z),
+      ${prefix}gptq_int8_read_qzeros_word(places7.w)) >> vec4(z_shift)) & vec4(0xffu)) + 1u) & vec4(
+      0xffu);
+  let places_part14 = places_part13 * rows;
+  let places_sum4 = places_part8 + (places_part14 & vec4(1u));
+  let places8 = places_part6 + (places_part14 >> vec4(1u)) + (places_sum4 >> vec4(1u));
+  let f16_code4 = (vec4(${prefix}gptq_int8_read_scales_word(places8.x),
+      ${prefix}gptq_int8_read_scales_word(places8.y), ${prefix}gptq_int8_read_scales_word(places8.z),
+      ${prefix}gptq_int8_read_scales_word(places8.w)) >> (
+      (places_sum4 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude4 = f16_code4 & vec4(0x7fffu);
+  let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
+  let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
+  let q5 = (vec4(${prefix}gptq_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 4u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored17 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 19u);
+  let g5 = (vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part15 = min(g5, vec4(places_part2));
+  let places9 = min((r >> 2u) + (places_part15 * places_part4), vec4(places_part5));
+  let z5 = (((vec4(${prefix}gptq_int8_read_qzeros_word(places9.x),
+      ${prefix}gptq_int8_read_qzeros_word(places9.y), ${prefix}gptq_int8_read_qzeros_word(places9.z),
+      ${prefix}gptq_int8_read_qzeros_word(places9.w)) >> vec4(z_shift)) & vec4(0xffu)) + 1u) & vec4(
+      0xffu);
+  let places_part16 = places_part15 * rows;
+  let places_sum5 = places_part8 + (places_part16 & vec4(1u));
+  let places10 = places_part6 + (places_part16 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let f16_code5 = (vec4(${prefix}gptq_int8_read_scales_word(places10.x),
+      ${prefix}gptq_int8_read_scales_word(places10.y),
+      ${prefix}gptq_int8_read_scales_word(places10.z),
+      ${prefix}gptq_int8_read_scales_word(places10.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude5 = f16_code5 & vec4(0x7fffu);
+  let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
+  let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
+  let q6 = (vec4(${prefix}gptq_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 5u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored21 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 23u);
+  let g6 = (vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part17 = min(g6, vec4(places_part2));
+  let places11 = min((r >> 2u) + (places_part17 * places_part4), vec4(places_part5));
+  let z6 = (((vec4(${prefix}gptq_int8_read_qzeros_word(places11.x),
+      ${prefix}gptq_int8_read_qzeros_word(places11.y),
+      ${prefix}gptq_int8_read_qzeros_word(places11.z),
+      ${prefix}gptq_int8_read_qzeros_word(places11.w)) >> vec4(z_shift)) & vec4(0xffu)) + 1u) & vec4(
+      0xffu);
+  let places_part18 = places_part17 * rows;
+  let places_sum6 = places_part8 + (places_part18 & vec4(1u));
+  let places12 = places_part6 + (places_part18 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let f16_code6 = (vec4(${prefix}gptq_int8_read_scales_word(places12.x),
+      ${prefix}gptq_int8_read_scales_word(places12.y),
+      ${prefix}gptq_int8_read_scales_word(places12.z),
+      ${prefix}gptq_int8_read_scales_word(places12.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude6 = f16_code6 & vec4(0x7fffu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
+  let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
+  let q7 = (vec4(${prefix}gptq_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 6u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored25 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 27u);
+  let g7 = (vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part19 = min(g7, vec4(places_part2));
+  let places13 = min((r >> 2u) + (places_part19 * places_part4), vec4(places_part5));
+  let z7 = (((vec4(${prefix}gptq_int8_read_qzeros_word(places13.x),
+      ${prefix}gptq_int8_read_qzeros_word(places13.y),
+      ${prefix}gptq_int8_read_qzeros_word(places13.z),
+      ${prefix}gptq_int8_read_qzeros_word(places13.w)) >> vec4(z_shift)) & vec4(0xffu)) + 1u) & vec4(
+      0xffu);
+  let places_part20 = places_part19 * rows;
+  let places_sum7 = places_part8 + (places_part20 & vec4(1u));
+  let places14 = places_part6 + (places_part20 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let f16_code7 = (vec4(${prefix}gptq_int8_read_scales_word(places14.x),
+      ${prefix}gptq_int8_read_scales_word(places14.y),
+      ${prefix}gptq_int8_read_scales_word(places14.z),
+      ${prefix}gptq_int8_read_scales_word(places14.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude7 = f16_code7 & vec4(0x7fffu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
+  let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
+  let q8 = (vec4(${prefix}gptq_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 7u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored29 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}gptq_int8_read_g_idx_word((run << 5u) + 31u);
+  let g8 = (vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part21 = min(g8, vec4(places_part2));
+  let places15 = min((r >> 2u) + (places_part21 * places_part4), vec4(places_part5));
+  let z8 = (((vec4(${prefix}gptq_int8_read_qzeros_word(places15.x),
+      ${prefix}gptq_int8_read_qzeros_word(places15.y),
+      ${prefix}gptq_int8_read_qzeros_word(places15.z),
+      ${prefix}gptq_int8_read_qzeros_word(places15.w)) >> vec4(z_shift)) & vec4(0xffu)) + 1u) & vec4(
+      0xffu);
+  let places_part22 = places_part21 * rows;
+  let places_sum8 = places_part8 + (places_part22 & vec4(1u));
+  let places16 = places_part6 + (places_part22 >> vec4(1u)) + (places_sum8 >> vec4(1u));
+  let f16_code8 = (vec4(${prefix}gptq_int8_read_scales_word(places16.x),
+      ${prefix}gptq_int8_read_scales_word(places16.y),
+      ${prefix}gptq_int8_read_scales_word(places16.z),
+      ${prefix}gptq_int8_read_scales_word(places16.w)) >> (
+      (places_sum8 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude8 = f16_code8 & vec4(0x7fffu);
+  let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
+  let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gptq_int8_read_qweight_word(index_of_word: u32) -> u32 {
+  return ${variables.qweight}[index_of_word];
+}
+
+fn ${prefix}gptq_int8_read_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.g_idx}[index_of_word];
+}
+
+fn ${prefix}gptq_int8_read_qzeros_word(index_of_word: u32) -> u32 {
+  return ${variables.qzeros}[index_of_word];
+}
+
+fn ${prefix}gptq_int8_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gptq_int8_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}gptq_int8_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -223,6 +1614,331 @@ export async function gptqInt8DequantizeOnGpu<Format extends ValueFormat = "f32"
 }
 
 /**
+ * WGSL that defines `gptq_v2_int2_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function gptqV2Int2ReaderWgsl(
+  variables: {
+    readonly qweight: string;
+    readonly qzeros: string;
+    readonly scales: string;
+    readonly g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["qweight", "qzeros", "scales", "g_idx"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of gptq_v2_int2. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gptq_v2_int2_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}gptq_v2_int2_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = min(r, rows - 1u);
+  let c_part = cols - 1u;
+  let q_part2 = (cols + 15u) >> 4u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let z_part = r >> 4u;
+  let z_part2 = (cols + 127u) >> 7u;
+  let z_part3 = z_part2 - 1u;
+  let z_part4 = (rows + 15u) >> 4u;
+  let z_part5 = (z_part2 * z_part4) - 1u;
+  let z_shift = ((r & 0x3u) << 1u) + (((r >> 2u) & 0x3u) << 3u);
+  let f16_code_part = q_part >> 1u;
+  let f16_code_part2 = q_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}gptq_v2_int2_read_qweight_word(
+        min(q_part + (min(c >> 4u, q_part3) * rows), q_part4)) >> (((c & 0x3u) << 1u) +
+        (((c & 0xfu) >> 2u) << 3u))) & 0x3u;
+    let g = (${prefix}gptq_v2_int2_read_g_idx_word(c) ^ 0x80000000u) - 2147483648u;
+    let z_part6 = min(g, z_part3);
+    let z = (${prefix}gptq_v2_int2_read_qzeros_word(
+        min(z_part + (z_part6 * z_part4), z_part5)) >> z_shift) & 0x3u;
+    let f16_code_part3 = z_part6 * rows;
+    let f16_code_sum = f16_code_part2 + (f16_code_part3 & 1u);
+    let f16_code = (${prefix}gptq_v2_int2_read_scales_word(f16_code_part + (f16_code_part3 >> 1u) +
+        (f16_code_sum >> 1u)) >> ((f16_code_sum & 1u) << 4u)) & 0xffffu;
+    let magnitude = f16_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    values[lane / 4u][lane % 4u] =
+        select(0f, f32(i32(q - z)) * bitcast<f32>(
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_part = min(r, rows - 1u);
+  let q_part2 = (cols >> 5u) << 1u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let q_stored = ${prefix}gptq_v2_int2_read_qweight_word(
+      min(q_part + (min(run << 1u, q_part3) * rows), q_part4));
+  let place = vec4(0u, 2u, 4u, 6u);
+  let q = (vec4(q_stored) >> place) & vec4(0x3u);
+  let code_stored = ${prefix}gptq_v2_int2_read_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 3u);
+  let g = (vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part = ((cols >> 5u) + 3u) >> 2u;
+  let places_part2 = places_part - 1u;
+  let places_part3 = min(g, vec4(places_part2));
+  let places_part4 = (rows + 15u) >> 4u;
+  let places_part5 = (places_part * places_part4) - 1u;
+  let places = min((r >> 4u) + (places_part3 * places_part4), vec4(places_part5));
+  let z_shift = ((r & 0x3u) << 1u) + (((r >> 2u) & 0x3u) << 3u);
+  let z = (vec4(${prefix}gptq_v2_int2_read_qzeros_word(places.x),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places.y),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places.z),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places.w)) >> vec4(z_shift)) & vec4(0x3u);
+  let places_part6 = q_part >> 1u;
+  let places_part7 = places_part3 * rows;
+  let places_part8 = q_part & 1u;
+  let places_sum = places_part8 + (places_part7 & vec4(1u));
+  let places2 = places_part6 + (places_part7 >> vec4(1u)) + (places_sum >> vec4(1u));
+  let f16_code = (vec4(${prefix}gptq_v2_int2_read_scales_word(places2.x),
+      ${prefix}gptq_v2_int2_read_scales_word(places2.y),
+      ${prefix}gptq_v2_int2_read_scales_word(places2.z),
+      ${prefix}gptq_v2_int2_read_scales_word(places2.w)) >> (
+      (places_sum & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude = f16_code & vec4(0x7fffu);
+  let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
+  let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      ((f16_code & vec4(0x8000u)) << vec4(16u)));
+  let place2 = vec4(8u, 10u, 12u, 14u);
+  let q2 = (vec4(q_stored) >> place2) & vec4(0x3u);
+  let code_stored5 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 7u);
+  let g2 = (vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part9 = min(g2, vec4(places_part2));
+  let places3 = min((r >> 4u) + (places_part9 * places_part4), vec4(places_part5));
+  let z2 = (vec4(${prefix}gptq_v2_int2_read_qzeros_word(places3.x),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places3.y),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places3.z),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places3.w)) >> vec4(z_shift)) & vec4(0x3u);
+  let places_part10 = places_part9 * rows;
+  let places_sum2 = places_part8 + (places_part10 & vec4(1u));
+  let places4 = places_part6 + (places_part10 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let f16_code2 = (vec4(${prefix}gptq_v2_int2_read_scales_word(places4.x),
+      ${prefix}gptq_v2_int2_read_scales_word(places4.y),
+      ${prefix}gptq_v2_int2_read_scales_word(places4.z),
+      ${prefix}gptq_v2_int2_read_scales_word(places4.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude2 = f16_code2 & vec4(0x7fffu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
+  let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
+  let place3 = vec4(16u, 18u, 20u, 22u);
+  let q3 = (vec4(q_stored) >> place3) & vec4(0x3u);
+  let code_stored9 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 11u);
+  let g3 = (vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part11 = min(g3, vec4(places_part2));
+  let places5 = min((r >> 4u) + (places_part11 * places_part4), vec4(places_part5));
+  let z3 = (vec4(${prefix}gptq_v2_int2_read_qzeros_word(places5.x),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places5.y),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places5.z),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places5.w)) >> vec4(z_shift)) & vec4(0x3u);
+  let places_part12 = places_part11 * rows;
+  let places_sum3 = places_part8 + (places_part12 & vec4(1u));
+  let places6 = places_part6 + (places_part12 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let f16_code3 = (vec4(${prefix}gptq_v2_int2_read_scales_word(places6.x),
+      ${prefix}gptq_v2_int2_read_scales_word(places6.y),
+      ${prefix}gptq_v2_int2_read_scales_word(places6.z),
+      ${prefix}gptq_v2_int2_read_scales_word(places6.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude3 = f16_code3 & vec4(0x7fffu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
+  let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
+  let place4 = vec4(24u, 26u, 28u, 30u);
+  let q4 = (vec4(q_stored) >> place4) & vec4(0x3u);
+  let code_stored13 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 15u);
+  let g4 = (vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part13 = min(g4, vec4(places_part2));
+  let places7 = min((r >> 4u) + (places_part13 * places_part4), vec4(places_part5));
+  let z4 = (vec4(${prefix}gptq_v2_int2_read_qzeros_word(places7.x),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places7.y),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places7.z),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places7.w)) >> vec4(z_shift)) & vec4(0x3u);
+  let places_part14 = places_part13 * rows;
+  let places_sum4 = places_part8 + (places_part14 & vec4(1u));
+  let places8 = places_part6 + (places_part14 >> vec4(1u)) + (places_sum4 >> vec4(1u));
+  let f16_code4 = (vec4(${prefix}gptq_v2_int2_read_scales_word(places8.x),
+      ${prefix}gptq_v2_int2_read_scales_word(places8.y),
+      ${prefix}gptq_v2_int2_read_scales_word(places8.z),
+      ${prefix}gptq_v2_int2_read_scales_word(places8.w)) >> (
+      (places_sum4 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude4 = f16_code4 & vec4(0x7fffu);
+  let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
+  let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
+  let q_stored2 = ${prefix}gptq_v2_int2_read_qweight_word(
+      min(q_part + (min((run << 1u) + 1u, q_part3) * rows), q_part4));
+  let q5 = (vec4(q_stored2) >> place) & vec4(0x3u);
+  let code_stored17 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 19u);
+  let g5 = (vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part15 = min(g5, vec4(places_part2));
+  let places9 = min((r >> 4u) + (places_part15 * places_part4), vec4(places_part5));
+  let z5 = (vec4(${prefix}gptq_v2_int2_read_qzeros_word(places9.x),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places9.y),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places9.z),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places9.w)) >> vec4(z_shift)) & vec4(0x3u);
+  let places_part16 = places_part15 * rows;
+  let places_sum5 = places_part8 + (places_part16 & vec4(1u));
+  let places10 = places_part6 + (places_part16 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let f16_code5 = (vec4(${prefix}gptq_v2_int2_read_scales_word(places10.x),
+      ${prefix}gptq_v2_int2_read_scales_word(places10.y),
+      ${prefix}gptq_v2_int2_read_scales_word(places10.z),
+      ${prefix}gptq_v2_int2_read_scales_word(places10.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude5 = f16_code5 & vec4(0x7fffu);
+  let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
+  let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
+  let q6 = (vec4(q_stored2) >> place2) & vec4(0x3u);
+  let code_stored21 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 23u);
+  let g6 = (vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part17 = min(g6, vec4(places_part2));
+  let places11 = min((r >> 4u) + (places_part17 * places_part4), vec4(places_part5));
+  let z6 = (vec4(${prefix}gptq_v2_int2_read_qzeros_word(places11.x),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places11.y),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places11.z),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places11.w)) >> vec4(z_shift)) & vec4(0x3u);
+  let places_part18 = places_part17 * rows;
+  let places_sum6 = places_part8 + (places_part18 & vec4(1u));
+  let places12 = places_part6 + (places_part18 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let f16_code6 = (vec4(${prefix}gptq_v2_int2_read_scales_word(places12.x),
+      ${prefix}gptq_v2_int2_read_scales_word(places12.y),
+      ${prefix}gptq_v2_int2_read_scales_word(places12.z),
+      ${prefix}gptq_v2_int2_read_scales_word(places12.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude6 = f16_code6 & vec4(0x7fffu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
+  let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
+  let q7 = (vec4(q_stored2) >> place3) & vec4(0x3u);
+  let code_stored25 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 27u);
+  let g7 = (vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part19 = min(g7, vec4(places_part2));
+  let places13 = min((r >> 4u) + (places_part19 * places_part4), vec4(places_part5));
+  let z7 = (vec4(${prefix}gptq_v2_int2_read_qzeros_word(places13.x),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places13.y),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places13.z),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places13.w)) >> vec4(z_shift)) & vec4(0x3u);
+  let places_part20 = places_part19 * rows;
+  let places_sum7 = places_part8 + (places_part20 & vec4(1u));
+  let places14 = places_part6 + (places_part20 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let f16_code7 = (vec4(${prefix}gptq_v2_int2_read_scales_word(places14.x),
+      ${prefix}gptq_v2_int2_read_scales_word(places14.y),
+      ${prefix}gptq_v2_int2_read_scales_word(places14.z),
+      ${prefix}gptq_v2_int2_read_scales_word(places14.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude7 = f16_code7 & vec4(0x7fffu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
+  let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
+  let q8 = (vec4(q_stored2) >> place4) & vec4(0x3u);
+  let code_stored29 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 31u);
+  let g8 = (vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part21 = min(g8, vec4(places_part2));
+  let places15 = min((r >> 4u) + (places_part21 * places_part4), vec4(places_part5));
+  let z8 = (vec4(${prefix}gptq_v2_int2_read_qzeros_word(places15.x),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places15.y),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places15.z),
+      ${prefix}gptq_v2_int2_read_qzeros_word(places15.w)) >> vec4(z_shift)) & vec4(0x3u);
+  let places_part22 = places_part21 * rows;
+  let places_sum8 = places_part8 + (places_part22 & vec4(1u));
+  let places16 = places_part6 + (places_part22 >> vec4(1u)) + (places_sum8 >> vec4(1u));
+  let f16_code8 = (vec4(${prefix}gptq_v2_int2_read_scales_word(places16.x),
+      ${prefix}gptq_v2_int2_read_scales_word(places16.y),
+      ${prefix}gptq_v2_int2_read_scales_word(places16.z),
+      ${prefix}gptq_v2_int2_read_scales_word(places16.w)) >> (
+      (places_sum8 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude8 = f16_code8 & vec4(0x7fffu);
+  let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
+  let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gptq_v2_int2_read_qweight_word(index_of_word: u32) -> u32 {
+  return ${variables.qweight}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int2_read_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.g_idx}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int2_read_qzeros_word(index_of_word: u32) -> u32 {
+  return ${variables.qzeros}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int2_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gptq_v2_int2_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}gptq_v2_int2_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the decoding of gptq_v2_int2: a matrix, whose value at row r and column c is number n.
  *
  * Params:  group = 128
@@ -274,6 +1990,432 @@ export async function gptqV2Int2DequantizeOnGpu<Format extends ValueFormat = "f3
     decodingWork(gptqV2Int2DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `gptq_v2_int3_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function gptqV2Int3ReaderWgsl(
+  variables: {
+    readonly qweight: string;
+    readonly qzeros: string;
+    readonly scales: string;
+    readonly g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["qweight", "qzeros", "scales", "g_idx"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of gptq_v2_int3. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gptq_v2_int3_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}gptq_v2_int3_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let low_part = min(r, rows - 1u);
+  let c_part = cols - 1u;
+  let low_part2 = (((cols * 3u) + 31u) >> 5u) - 1u;
+  let z_part = (r * 3u) >> 5u;
+  let z_part2 = (cols + 127u) >> 7u;
+  let z_part3 = z_part2 - 1u;
+  let z_part4 = ((rows * 3u) + 31u) >> 5u;
+  let z_part5 = (z_part2 * z_part4) - 1u;
+  let z_shift = ((r * 3u) & 0x7u) + ((((r * 3u) >> 3u) & 0x3u) << 3u);
+  let z_sum = z_part + ((z_shift + 2u) >> 5u);
+  let z_shift2 = 31u - z_shift;
+  let f16_code_part = low_part >> 1u;
+  let f16_code_part2 = low_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let low_part3 = c * 3u;
+    let place = low_part3 & 0x1fu;
+    let low = ${prefix}gptq_v2_int3_read_qweight_word(low_part +
+        (min(low_part3 >> 5u, low_part2) * rows)) >> place;
+    let high_part = 32u - place;
+    let high = (${prefix}gptq_v2_int3_read_qweight_word(low_part +
+        (min((low_part3 + 2u) >> 5u, low_part2) * rows)) & 0x7u) << select(high_part, 3u,
+        high_part > 3u);
+    let joined = (low | high) & 0x7u;
+    let g = (${prefix}gptq_v2_int3_read_g_idx_word(c) ^ 0x80000000u) - 2147483648u;
+    let z_part6 = min(g, z_part3);
+    let z_part7 = z_part6 * z_part4;
+    let z = ((${prefix}gptq_v2_int3_read_qzeros_word(min(z_part + z_part7, z_part5)) >> z_shift) |
+        ((${prefix}gptq_v2_int3_read_qzeros_word(
+        min(z_sum + z_part7, z_part5)) << 1u) << z_shift2)) & 0x7u;
+    let f16_code_part3 = z_part6 * rows;
+    let f16_code_sum = f16_code_part2 + (f16_code_part3 & 1u);
+    let f16_code = (${prefix}gptq_v2_int3_read_scales_word(f16_code_part + (f16_code_part3 >> 1u) +
+        (f16_code_sum >> 1u)) >> ((f16_code_sum & 1u) << 4u)) & 0xffffu;
+    let magnitude = f16_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    values[lane / 4u][lane % 4u] =
+        select(0f, f32(i32(joined - z)) * bitcast<f32>(
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let low_part = min(r, rows - 1u);
+  let low_part2 = ((cols >> 5u) * 3u) - 1u;
+  let low_stored = ${prefix}gptq_v2_int3_read_qweight_word(low_part +
+      (min(run * 3u, low_part2) * rows));
+  let place = vec4(0u, 3u, 6u, 9u);
+  let low = vec4(low_stored) >> place;
+  let joined = low & vec4(0x7u);
+  let places_part = (r * 3u) >> 5u;
+  let code_stored = ${prefix}gptq_v2_int3_read_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 3u);
+  let g = (vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part2 = ((cols >> 5u) + 3u) >> 2u;
+  let places_part3 = places_part2 - 1u;
+  let places_part4 = min(g, vec4(places_part3));
+  let places_part5 = ((rows * 3u) + 31u) >> 5u;
+  let places_part6 = places_part4 * places_part5;
+  let places_part7 = (places_part2 * places_part5) - 1u;
+  let places = min(places_part + places_part6, vec4(places_part7));
+  let z_shift = ((r * 3u) & 0x7u) + ((((r * 3u) >> 3u) & 0x3u) << 3u);
+  let places_sum = places_part + ((z_shift + 2u) >> 5u);
+  let places2 = min(places_sum + places_part6, vec4(places_part7));
+  let z_shift2 = 31u - z_shift;
+  let z = ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places2.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places2.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places2.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places2.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u);
+  let places_part8 = low_part >> 1u;
+  let places_part9 = places_part4 * rows;
+  let places_part10 = low_part & 1u;
+  let places_sum2 = places_part10 + (places_part9 & vec4(1u));
+  let places3 = places_part8 + (places_part9 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let f16_code = (vec4(${prefix}gptq_v2_int3_read_scales_word(places3.x),
+      ${prefix}gptq_v2_int3_read_scales_word(places3.y),
+      ${prefix}gptq_v2_int3_read_scales_word(places3.z),
+      ${prefix}gptq_v2_int3_read_scales_word(places3.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude = f16_code & vec4(0x7fffu);
+  let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
+  let from0 = vec4<f32>(vec4<i32>(joined - z)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      ((f16_code & vec4(0x8000u)) << vec4(16u)));
+  let place2 = vec4(12u, 15u, 18u, 21u);
+  let low2 = vec4(low_stored) >> place2;
+  let joined2 = low2 & vec4(0x7u);
+  let code_stored5 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 7u);
+  let g2 = (vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part11 = min(g2, vec4(places_part3));
+  let places_part12 = places_part11 * places_part5;
+  let places4 = min(places_part + places_part12, vec4(places_part7));
+  let places5 = min(places_sum + places_part12, vec4(places_part7));
+  let z2 = ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places4.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places4.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places4.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places4.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places5.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places5.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places5.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places5.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u);
+  let places_part13 = places_part11 * rows;
+  let places_sum3 = places_part10 + (places_part13 & vec4(1u));
+  let places6 = places_part8 + (places_part13 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let f16_code2 = (vec4(${prefix}gptq_v2_int3_read_scales_word(places6.x),
+      ${prefix}gptq_v2_int3_read_scales_word(places6.y),
+      ${prefix}gptq_v2_int3_read_scales_word(places6.z),
+      ${prefix}gptq_v2_int3_read_scales_word(places6.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude2 = f16_code2 & vec4(0x7fffu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
+  let from4 = vec4<f32>(vec4<i32>(joined2 - z2)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
+  let places_sum4 = vec4(24u, 27u, 30u, 33u);
+  let places7 = low_part + (min(vec4(0u, 0u, 0u, 1u) + (run * 3u), vec4(low_part2)) * rows);
+  let place3 = vec4(24u, 27u, 30u, 1u);
+  let low3 = vec4(${prefix}gptq_v2_int3_read_qweight_word(places7.x),
+      ${prefix}gptq_v2_int3_read_qweight_word(places7.y),
+      ${prefix}gptq_v2_int3_read_qweight_word(places7.z),
+      ${prefix}gptq_v2_int3_read_qweight_word(places7.w)) >> place3;
+  let places8 = low_part + (min(vec4(0u, 0u, 1u, 1u) + (run * 3u), vec4(low_part2)) * rows);
+  let high_part = vec4(8u, 5u, 2u, 31u);
+  let high = (vec4(${prefix}gptq_v2_int3_read_qweight_word(places8.x),
+      ${prefix}gptq_v2_int3_read_qweight_word(places8.y),
+      ${prefix}gptq_v2_int3_read_qweight_word(places8.z),
+      ${prefix}gptq_v2_int3_read_qweight_word(places8.w)) & vec4(0x7u)) << vec4(3u, 3u, 2u, 3u);
+  let joined3 = (low3 | high) & vec4(0x7u);
+  let code_stored9 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 11u);
+  let g3 = (vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part14 = min(g3, vec4(places_part3));
+  let places_part15 = places_part14 * places_part5;
+  let places9 = min(places_part + places_part15, vec4(places_part7));
+  let places10 = min(places_sum + places_part15, vec4(places_part7));
+  let z3 = ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places9.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places9.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places9.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places9.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places10.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places10.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places10.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places10.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u);
+  let places_part16 = places_part14 * rows;
+  let places_sum5 = places_part10 + (places_part16 & vec4(1u));
+  let places11 = places_part8 + (places_part16 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let f16_code3 = (vec4(${prefix}gptq_v2_int3_read_scales_word(places11.x),
+      ${prefix}gptq_v2_int3_read_scales_word(places11.y),
+      ${prefix}gptq_v2_int3_read_scales_word(places11.z),
+      ${prefix}gptq_v2_int3_read_scales_word(places11.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude3 = f16_code3 & vec4(0x7fffu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
+  let from8 = vec4<f32>(vec4<i32>(joined3 - z3)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
+  let low_stored2 = ${prefix}gptq_v2_int3_read_qweight_word(low_part +
+      (min((run * 3u) + 1u, low_part2) * rows));
+  let place4 = vec4(4u, 7u, 10u, 13u);
+  let low4 = vec4(low_stored2) >> place4;
+  let joined4 = low4 & vec4(0x7u);
+  let code_stored13 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 15u);
+  let g4 = (vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part17 = min(g4, vec4(places_part3));
+  let places_part18 = places_part17 * places_part5;
+  let places12 = min(places_part + places_part18, vec4(places_part7));
+  let places13 = min(places_sum + places_part18, vec4(places_part7));
+  let z4 = ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places12.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places12.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places12.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places12.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places13.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places13.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places13.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places13.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u);
+  let places_part19 = places_part17 * rows;
+  let places_sum6 = places_part10 + (places_part19 & vec4(1u));
+  let places14 = places_part8 + (places_part19 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let f16_code4 = (vec4(${prefix}gptq_v2_int3_read_scales_word(places14.x),
+      ${prefix}gptq_v2_int3_read_scales_word(places14.y),
+      ${prefix}gptq_v2_int3_read_scales_word(places14.z),
+      ${prefix}gptq_v2_int3_read_scales_word(places14.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude4 = f16_code4 & vec4(0x7fffu);
+  let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
+  let from12 = vec4<f32>(vec4<i32>(joined4 - z4)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
+  let place5 = vec4(16u, 19u, 22u, 25u);
+  let low5 = vec4(low_stored2) >> place5;
+  let joined5 = low5 & vec4(0x7u);
+  let code_stored17 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 19u);
+  let g5 = (vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part20 = min(g5, vec4(places_part3));
+  let places_part21 = places_part20 * places_part5;
+  let places15 = min(places_part + places_part21, vec4(places_part7));
+  let places16 = min(places_sum + places_part21, vec4(places_part7));
+  let z5 = ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places15.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places15.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places15.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places15.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places16.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places16.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places16.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places16.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u);
+  let places_part22 = places_part20 * rows;
+  let places_sum7 = places_part10 + (places_part22 & vec4(1u));
+  let places17 = places_part8 + (places_part22 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let f16_code5 = (vec4(${prefix}gptq_v2_int3_read_scales_word(places17.x),
+      ${prefix}gptq_v2_int3_read_scales_word(places17.y),
+      ${prefix}gptq_v2_int3_read_scales_word(places17.z),
+      ${prefix}gptq_v2_int3_read_scales_word(places17.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude5 = f16_code5 & vec4(0x7fffu);
+  let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
+  let from16 = vec4<f32>(vec4<i32>(joined5 - z5)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
+  let places_sum8 = vec4(28u, 31u, 34u, 37u);
+  let places18 = low_part + (min(vec4(0u, 0u, 1u, 1u) + (run * 3u) + 1u, vec4(low_part2)) * rows);
+  let place6 = vec4(28u, 31u, 2u, 5u);
+  let low6 = vec4(${prefix}gptq_v2_int3_read_qweight_word(places18.x),
+      ${prefix}gptq_v2_int3_read_qweight_word(places18.y),
+      ${prefix}gptq_v2_int3_read_qweight_word(places18.z),
+      ${prefix}gptq_v2_int3_read_qweight_word(places18.w)) >> place6;
+  let places19 = low_part + (min(vec4(0u, 1u, 1u, 1u) + (run * 3u) + 1u, vec4(low_part2)) * rows);
+  let high_part2 = vec4(4u, 1u, 30u, 27u);
+  let high2 = (vec4(${prefix}gptq_v2_int3_read_qweight_word(places19.x),
+      ${prefix}gptq_v2_int3_read_qweight_word(places19.y),
+      ${prefix}gptq_v2_int3_read_qweight_word(places19.z),
+      ${prefix}gptq_v2_int3_read_qweight_word(places19.w)) & vec4(0x7u)) << vec4(3u, 1u, 3u, 3u);
+  let joined6 = (low6 | high2) & vec4(0x7u);
+  let code_stored21 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 23u);
+  let g6 = (vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part23 = min(g6, vec4(places_part3));
+  let places_part24 = places_part23 * places_part5;
+  let places20 = min(places_part + places_part24, vec4(places_part7));
+  let places21 = min(places_sum + places_part24, vec4(places_part7));
+  let z6 = ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places20.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places20.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places20.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places20.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places21.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places21.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places21.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places21.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u);
+  let places_part25 = places_part23 * rows;
+  let places_sum9 = places_part10 + (places_part25 & vec4(1u));
+  let places22 = places_part8 + (places_part25 >> vec4(1u)) + (places_sum9 >> vec4(1u));
+  let f16_code6 = (vec4(${prefix}gptq_v2_int3_read_scales_word(places22.x),
+      ${prefix}gptq_v2_int3_read_scales_word(places22.y),
+      ${prefix}gptq_v2_int3_read_scales_word(places22.z),
+      ${prefix}gptq_v2_int3_read_scales_word(places22.w)) >> (
+      (places_sum9 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude6 = f16_code6 & vec4(0x7fffu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
+  let from20 = vec4<f32>(vec4<i32>(joined6 - z6)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
+  let low_stored3 = ${prefix}gptq_v2_int3_read_qweight_word(low_part +
+      (min((run * 3u) + 2u, low_part2) * rows));
+  let place7 = vec4(8u, 11u, 14u, 17u);
+  let low7 = vec4(low_stored3) >> place7;
+  let joined7 = low7 & vec4(0x7u);
+  let code_stored25 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 27u);
+  let g7 = (vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part26 = min(g7, vec4(places_part3));
+  let places_part27 = places_part26 * places_part5;
+  let places23 = min(places_part + places_part27, vec4(places_part7));
+  let places24 = min(places_sum + places_part27, vec4(places_part7));
+  let z7 = ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places23.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places23.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places23.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places23.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places24.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places24.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places24.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places24.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u);
+  let places_part28 = places_part26 * rows;
+  let places_sum10 = places_part10 + (places_part28 & vec4(1u));
+  let places25 = places_part8 + (places_part28 >> vec4(1u)) + (places_sum10 >> vec4(1u));
+  let f16_code7 = (vec4(${prefix}gptq_v2_int3_read_scales_word(places25.x),
+      ${prefix}gptq_v2_int3_read_scales_word(places25.y),
+      ${prefix}gptq_v2_int3_read_scales_word(places25.z),
+      ${prefix}gptq_v2_int3_read_scales_word(places25.w)) >> (
+      (places_sum10 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude7 = f16_code7 & vec4(0x7fffu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
+  let from24 = vec4<f32>(vec4<i32>(joined7 - z7)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
+  let place8 = vec4(20u, 23u, 26u, 29u);
+  let low8 = vec4(low_stored3) >> place8;
+  let joined8 = low8 & vec4(0x7u);
+  let code_stored29 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}gptq_v2_int3_read_g_idx_word((run << 5u) + 31u);
+  let g8 = (vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part29 = min(g8, vec4(places_part3));
+  let places_part30 = places_part29 * places_part5;
+  let places26 = min(places_part + places_part30, vec4(places_part7));
+  let places27 = min(places_sum + places_part30, vec4(places_part7));
+  let z8 = ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places26.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places26.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places26.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places26.w)) >> vec4(z_shift)) |
+      ((vec4(${prefix}gptq_v2_int3_read_qzeros_word(places27.x),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places27.y),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places27.z),
+      ${prefix}gptq_v2_int3_read_qzeros_word(places27.w)) << vec4(1u)) << vec4(z_shift2))) & vec4(
+      0x7u);
+  let places_part31 = places_part29 * rows;
+  let places_sum11 = places_part10 + (places_part31 & vec4(1u));
+  let places28 = places_part8 + (places_part31 >> vec4(1u)) + (places_sum11 >> vec4(1u));
+  let f16_code8 = (vec4(${prefix}gptq_v2_int3_read_scales_word(places28.x),
+      ${prefix}gptq_v2_int3_read_scales_word(places28.y),
+      ${prefix}gptq_v2_int3_read_scales_word(places28.z),
+      ${prefix}gptq_v2_int3_read_scales_word(places28.w)) >> (
+      (places_sum11 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude8 = f16_code8 & vec4(0x7fffu);
+  let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
+  let from28 = vec4<f32>(vec4<i32>(joined8 - z8)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gptq_v2_int3_read_qweight_word(index_of_word: u32) -> u32 {
+  return ${variables.qweight}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int3_read_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.g_idx}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int3_read_qzeros_word(index_of_word: u32) -> u32 {
+  return ${variables.qzeros}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int3_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gptq_v2_int3_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}gptq_v2_int3_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -331,6 +2473,334 @@ export async function gptqV2Int3DequantizeOnGpu<Format extends ValueFormat = "f3
 }
 
 /**
+ * WGSL that defines `gptq_v2_int4_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function gptqV2Int4ReaderWgsl(
+  variables: {
+    readonly qweight: string;
+    readonly qzeros: string;
+    readonly scales: string;
+    readonly g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["qweight", "qzeros", "scales", "g_idx"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of gptq_v2_int4. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gptq_v2_int4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}gptq_v2_int4_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = min(r, rows - 1u);
+  let c_part = cols - 1u;
+  let q_part2 = (cols + 7u) >> 3u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let z_part = r >> 3u;
+  let z_part2 = (cols + 127u) >> 7u;
+  let z_part3 = z_part2 - 1u;
+  let z_part4 = (rows + 7u) >> 3u;
+  let z_part5 = (z_part2 * z_part4) - 1u;
+  let z_shift = ((r & 1u) << 2u) + (((r >> 1u) & 0x3u) << 3u);
+  let f16_code_part = q_part >> 1u;
+  let f16_code_part2 = q_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}gptq_v2_int4_read_qweight_word(
+        min(q_part + (min(c >> 3u, q_part3) * rows), q_part4)) >> (((c & 1u) << 2u) +
+        (((c & 0x7u) >> 1u) << 3u))) & 0xfu;
+    let g = (${prefix}gptq_v2_int4_read_g_idx_word(c) ^ 0x80000000u) - 2147483648u;
+    let z_part6 = min(g, z_part3);
+    let z = (${prefix}gptq_v2_int4_read_qzeros_word(
+        min(z_part + (z_part6 * z_part4), z_part5)) >> z_shift) & 0xfu;
+    let f16_code_part3 = z_part6 * rows;
+    let f16_code_sum = f16_code_part2 + (f16_code_part3 & 1u);
+    let f16_code = (${prefix}gptq_v2_int4_read_scales_word(f16_code_part + (f16_code_part3 >> 1u) +
+        (f16_code_sum >> 1u)) >> ((f16_code_sum & 1u) << 4u)) & 0xffffu;
+    let magnitude = f16_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    values[lane / 4u][lane % 4u] =
+        select(0f, f32(i32(q - z)) * bitcast<f32>(
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_part = min(r, rows - 1u);
+  let q_part2 = (cols >> 5u) << 2u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let q_stored = ${prefix}gptq_v2_int4_read_qweight_word(
+      min(q_part + (min(run << 2u, q_part3) * rows), q_part4));
+  let q_part5 = vec4(0u, 1u, 2u, 3u);
+  let q_shift = vec4(0u, 4u, 8u, 12u);
+  let q = (vec4(q_stored) >> q_shift) & vec4(0xfu);
+  let code_stored = ${prefix}gptq_v2_int4_read_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 3u);
+  let g = (vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part = ((cols >> 5u) + 3u) >> 2u;
+  let places_part2 = places_part - 1u;
+  let places_part3 = min(g, vec4(places_part2));
+  let places_part4 = (rows + 7u) >> 3u;
+  let places_part5 = (places_part * places_part4) - 1u;
+  let places = min((r >> 3u) + (places_part3 * places_part4), vec4(places_part5));
+  let z_shift = ((r & 1u) << 2u) + (((r >> 1u) & 0x3u) << 3u);
+  let z = (vec4(${prefix}gptq_v2_int4_read_qzeros_word(places.x),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places.y),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places.z),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places.w)) >> vec4(z_shift)) & vec4(0xfu);
+  let places_part6 = q_part >> 1u;
+  let places_part7 = places_part3 * rows;
+  let places_part8 = q_part & 1u;
+  let places_sum = places_part8 + (places_part7 & vec4(1u));
+  let places2 = places_part6 + (places_part7 >> vec4(1u)) + (places_sum >> vec4(1u));
+  let f16_code = (vec4(${prefix}gptq_v2_int4_read_scales_word(places2.x),
+      ${prefix}gptq_v2_int4_read_scales_word(places2.y),
+      ${prefix}gptq_v2_int4_read_scales_word(places2.z),
+      ${prefix}gptq_v2_int4_read_scales_word(places2.w)) >> (
+      (places_sum & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude = f16_code & vec4(0x7fffu);
+  let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
+  let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      ((f16_code & vec4(0x8000u)) << vec4(16u)));
+  let q_shift2 = vec4(16u, 20u, 24u, 28u);
+  let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
+  let code_stored5 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 7u);
+  let g2 = (vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part9 = min(g2, vec4(places_part2));
+  let places3 = min((r >> 3u) + (places_part9 * places_part4), vec4(places_part5));
+  let z2 = (vec4(${prefix}gptq_v2_int4_read_qzeros_word(places3.x),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places3.y),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places3.z),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places3.w)) >> vec4(z_shift)) & vec4(0xfu);
+  let places_part10 = places_part9 * rows;
+  let places_sum2 = places_part8 + (places_part10 & vec4(1u));
+  let places4 = places_part6 + (places_part10 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let f16_code2 = (vec4(${prefix}gptq_v2_int4_read_scales_word(places4.x),
+      ${prefix}gptq_v2_int4_read_scales_word(places4.y),
+      ${prefix}gptq_v2_int4_read_scales_word(places4.z),
+      ${prefix}gptq_v2_int4_read_scales_word(places4.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude2 = f16_code2 & vec4(0x7fffu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
+  let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
+  let q_stored2 = ${prefix}gptq_v2_int4_read_qweight_word(
+      min(q_part + (min((run << 2u) + 1u, q_part3) * rows), q_part4));
+  let q3 = (vec4(q_stored2) >> q_shift) & vec4(0xfu);
+  let code_stored9 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 11u);
+  let g3 = (vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part11 = min(g3, vec4(places_part2));
+  let places5 = min((r >> 3u) + (places_part11 * places_part4), vec4(places_part5));
+  let z3 = (vec4(${prefix}gptq_v2_int4_read_qzeros_word(places5.x),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places5.y),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places5.z),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places5.w)) >> vec4(z_shift)) & vec4(0xfu);
+  let places_part12 = places_part11 * rows;
+  let places_sum3 = places_part8 + (places_part12 & vec4(1u));
+  let places6 = places_part6 + (places_part12 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let f16_code3 = (vec4(${prefix}gptq_v2_int4_read_scales_word(places6.x),
+      ${prefix}gptq_v2_int4_read_scales_word(places6.y),
+      ${prefix}gptq_v2_int4_read_scales_word(places6.z),
+      ${prefix}gptq_v2_int4_read_scales_word(places6.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude3 = f16_code3 & vec4(0x7fffu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
+  let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
+  let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
+  let code_stored13 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 15u);
+  let g4 = (vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part13 = min(g4, vec4(places_part2));
+  let places7 = min((r >> 3u) + (places_part13 * places_part4), vec4(places_part5));
+  let z4 = (vec4(${prefix}gptq_v2_int4_read_qzeros_word(places7.x),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places7.y),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places7.z),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places7.w)) >> vec4(z_shift)) & vec4(0xfu);
+  let places_part14 = places_part13 * rows;
+  let places_sum4 = places_part8 + (places_part14 & vec4(1u));
+  let places8 = places_part6 + (places_part14 >> vec4(1u)) + (places_sum4 >> vec4(1u));
+  let f16_code4 = (vec4(${prefix}gptq_v2_int4_read_scales_word(places8.x),
+      ${prefix}gptq_v2_int4_read_scales_word(places8.y),
+      ${prefix}gptq_v2_int4_read_scales_word(places8.z),
+      ${prefix}gptq_v2_int4_read_scales_word(places8.w)) >> (
+      (places_sum4 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude4 = f16_code4 & vec4(0x7fffu);
+  let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
+  let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
+  let q_stored3 = ${prefix}gptq_v2_int4_read_qweight_word(
+      min(q_part + (min((run << 2u) + 2u, q_part3) * rows), q_part4));
+  let q5 = (vec4(q_stored3) >> q_shift) & vec4(0xfu);
+  let code_stored17 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 19u);
+  let g5 = (vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part15 = min(g5, vec4(places_part2));
+  let places9 = min((r >> 3u) + (places_part15 * places_part4), vec4(places_part5));
+  let z5 = (vec4(${prefix}gptq_v2_int4_read_qzeros_word(places9.x),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places9.y),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places9.z),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places9.w)) >> vec4(z_shift)) & vec4(0xfu);
+  let places_part16 = places_part15 * rows;
+  let places_sum5 = places_part8 + (places_part16 & vec4(1u));
+  let places10 = places_part6 + (places_part16 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let f16_code5 = (vec4(${prefix}gptq_v2_int4_read_scales_word(places10.x),
+      ${prefix}gptq_v2_int4_read_scales_word(places10.y),
+      ${prefix}gptq_v2_int4_read_scales_word(places10.z),
+      ${prefix}gptq_v2_int4_read_scales_word(places10.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude5 = f16_code5 & vec4(0x7fffu);
+  let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
+  let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
+  let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
+  let code_stored21 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 23u);
+  let g6 = (vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part17 = min(g6, vec4(places_part2));
+  let places11 = min((r >> 3u) + (places_part17 * places_part4), vec4(places_part5));
+  let z6 = (vec4(${prefix}gptq_v2_int4_read_qzeros_word(places11.x),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places11.y),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places11.z),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places11.w)) >> vec4(z_shift)) & vec4(0xfu);
+  let places_part18 = places_part17 * rows;
+  let places_sum6 = places_part8 + (places_part18 & vec4(1u));
+  let places12 = places_part6 + (places_part18 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let f16_code6 = (vec4(${prefix}gptq_v2_int4_read_scales_word(places12.x),
+      ${prefix}gptq_v2_int4_read_scales_word(places12.y),
+      ${prefix}gptq_v2_int4_read_scales_word(places12.z),
+      ${prefix}gptq_v2_int4_read_scales_word(places12.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude6 = f16_code6 & vec4(0x7fffu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
+  let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
+  let q_stored4 = ${prefix}gptq_v2_int4_read_qweight_word(
+      min(q_part + (min((run << 2u) + 3u, q_part3) * rows), q_part4));
+  let q7 = (vec4(q_stored4) >> q_shift) & vec4(0xfu);
+  let code_stored25 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 27u);
+  let g7 = (vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part19 = min(g7, vec4(places_part2));
+  let places13 = min((r >> 3u) + (places_part19 * places_part4), vec4(places_part5));
+  let z7 = (vec4(${prefix}gptq_v2_int4_read_qzeros_word(places13.x),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places13.y),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places13.z),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places13.w)) >> vec4(z_shift)) & vec4(0xfu);
+  let places_part20 = places_part19 * rows;
+  let places_sum7 = places_part8 + (places_part20 & vec4(1u));
+  let places14 = places_part6 + (places_part20 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let f16_code7 = (vec4(${prefix}gptq_v2_int4_read_scales_word(places14.x),
+      ${prefix}gptq_v2_int4_read_scales_word(places14.y),
+      ${prefix}gptq_v2_int4_read_scales_word(places14.z),
+      ${prefix}gptq_v2_int4_read_scales_word(places14.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude7 = f16_code7 & vec4(0x7fffu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
+  let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
+  let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
+  let code_stored29 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 31u);
+  let g8 = (vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part21 = min(g8, vec4(places_part2));
+  let places15 = min((r >> 3u) + (places_part21 * places_part4), vec4(places_part5));
+  let z8 = (vec4(${prefix}gptq_v2_int4_read_qzeros_word(places15.x),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places15.y),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places15.z),
+      ${prefix}gptq_v2_int4_read_qzeros_word(places15.w)) >> vec4(z_shift)) & vec4(0xfu);
+  let places_part22 = places_part21 * rows;
+  let places_sum8 = places_part8 + (places_part22 & vec4(1u));
+  let places16 = places_part6 + (places_part22 >> vec4(1u)) + (places_sum8 >> vec4(1u));
+  let f16_code8 = (vec4(${prefix}gptq_v2_int4_read_scales_word(places16.x),
+      ${prefix}gptq_v2_int4_read_scales_word(places16.y),
+      ${prefix}gptq_v2_int4_read_scales_word(places16.z),
+      ${prefix}gptq_v2_int4_read_scales_word(places16.w)) >> (
+      (places_sum8 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude8 = f16_code8 & vec4(0x7fffu);
+  let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
+  let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gptq_v2_int4_read_qweight_word(index_of_word: u32) -> u32 {
+  return ${variables.qweight}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int4_read_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.g_idx}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int4_read_qzeros_word(index_of_word: u32) -> u32 {
+  return ${variables.qzeros}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int4_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gptq_v2_int4_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}gptq_v2_int4_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the decoding of gptq_v2_int4: a matrix, whose value at row r and column c is number n.
  *
  * Params:  group = 128
@@ -382,6 +2852,332 @@ export async function gptqV2Int4DequantizeOnGpu<Format extends ValueFormat = "f3
     decodingWork(gptqV2Int4DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `gptq_v2_int8_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function gptqV2Int8ReaderWgsl(
+  variables: {
+    readonly qweight: string;
+    readonly qzeros: string;
+    readonly scales: string;
+    readonly g_idx: string;
+  },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["qweight", "qzeros", "scales", "g_idx"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of gptq_v2_int8. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}gptq_v2_int8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}gptq_v2_int8_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = min(r, rows - 1u);
+  let c_part = cols - 1u;
+  let q_part2 = (cols + 3u) >> 2u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let z_part = r >> 2u;
+  let z_part2 = (cols + 127u) >> 7u;
+  let z_part3 = z_part2 - 1u;
+  let z_part4 = (rows + 3u) >> 2u;
+  let z_part5 = (z_part2 * z_part4) - 1u;
+  let z_shift = (r & 0x3u) << 3u;
+  let f16_code_part = q_part >> 1u;
+  let f16_code_part2 = q_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let place = (c & 0x3u) << 3u;
+    let q = (${prefix}gptq_v2_int8_read_qweight_word(
+        min(q_part + (min(c >> 2u, q_part3) * rows), q_part4)) >> place) & 0xffu;
+    let g = (${prefix}gptq_v2_int8_read_g_idx_word(c) ^ 0x80000000u) - 2147483648u;
+    let z_part6 = min(g, z_part3);
+    let z = (${prefix}gptq_v2_int8_read_qzeros_word(
+        min(z_part + (z_part6 * z_part4), z_part5)) >> z_shift) & 0xffu;
+    let f16_code_part3 = z_part6 * rows;
+    let f16_code_sum = f16_code_part2 + (f16_code_part3 & 1u);
+    let f16_code = (${prefix}gptq_v2_int8_read_scales_word(f16_code_part + (f16_code_part3 >> 1u) +
+        (f16_code_sum >> 1u)) >> ((f16_code_sum & 1u) << 4u)) & 0xffffu;
+    let magnitude = f16_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    values[lane / 4u][lane % 4u] =
+        select(0f, f32(i32(q - z)) * bitcast<f32>(
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
+        column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_part = min(r, rows - 1u);
+  let q_part2 = (cols >> 5u) << 3u;
+  let q_part3 = q_part2 - 1u;
+  let q_part4 = (q_part2 * rows) - 1u;
+  let place = vec4(0u, 8u, 16u, 24u);
+  let q = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
+      min(q_part + (min(run << 3u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored = ${prefix}gptq_v2_int8_read_g_idx_word(run << 5u);
+  let code_stored2 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 1u);
+  let code_stored3 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 2u);
+  let code_stored4 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 3u);
+  let g = (vec4(code_stored, code_stored2, code_stored3, code_stored4) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part = ((cols >> 5u) + 3u) >> 2u;
+  let places_part2 = places_part - 1u;
+  let places_part3 = min(g, vec4(places_part2));
+  let places_part4 = (rows + 3u) >> 2u;
+  let places_part5 = (places_part * places_part4) - 1u;
+  let places = min((r >> 2u) + (places_part3 * places_part4), vec4(places_part5));
+  let z_shift = (r & 0x3u) << 3u;
+  let z = (vec4(${prefix}gptq_v2_int8_read_qzeros_word(places.x),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places.y),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places.z),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places.w)) >> vec4(z_shift)) & vec4(0xffu);
+  let places_part6 = q_part >> 1u;
+  let places_part7 = places_part3 * rows;
+  let places_part8 = q_part & 1u;
+  let places_sum = places_part8 + (places_part7 & vec4(1u));
+  let places2 = places_part6 + (places_part7 >> vec4(1u)) + (places_sum >> vec4(1u));
+  let f16_code = (vec4(${prefix}gptq_v2_int8_read_scales_word(places2.x),
+      ${prefix}gptq_v2_int8_read_scales_word(places2.y),
+      ${prefix}gptq_v2_int8_read_scales_word(places2.z),
+      ${prefix}gptq_v2_int8_read_scales_word(places2.w)) >> (
+      (places_sum & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude = f16_code & vec4(0x7fffu);
+  let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
+  let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      ((f16_code & vec4(0x8000u)) << vec4(16u)));
+  let q2 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 1u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored5 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 4u);
+  let code_stored6 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 5u);
+  let code_stored7 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 6u);
+  let code_stored8 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 7u);
+  let g2 = (vec4(code_stored5, code_stored6, code_stored7, code_stored8) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part9 = min(g2, vec4(places_part2));
+  let places3 = min((r >> 2u) + (places_part9 * places_part4), vec4(places_part5));
+  let z2 = (vec4(${prefix}gptq_v2_int8_read_qzeros_word(places3.x),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places3.y),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places3.z),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places3.w)) >> vec4(z_shift)) & vec4(0xffu);
+  let places_part10 = places_part9 * rows;
+  let places_sum2 = places_part8 + (places_part10 & vec4(1u));
+  let places4 = places_part6 + (places_part10 >> vec4(1u)) + (places_sum2 >> vec4(1u));
+  let f16_code2 = (vec4(${prefix}gptq_v2_int8_read_scales_word(places4.x),
+      ${prefix}gptq_v2_int8_read_scales_word(places4.y),
+      ${prefix}gptq_v2_int8_read_scales_word(places4.z),
+      ${prefix}gptq_v2_int8_read_scales_word(places4.w)) >> (
+      (places_sum2 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude2 = f16_code2 & vec4(0x7fffu);
+  let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
+  let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
+  let q3 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 2u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored9 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 8u);
+  let code_stored10 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 9u);
+  let code_stored11 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 10u);
+  let code_stored12 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 11u);
+  let g3 = (vec4(code_stored9, code_stored10, code_stored11, code_stored12) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part11 = min(g3, vec4(places_part2));
+  let places5 = min((r >> 2u) + (places_part11 * places_part4), vec4(places_part5));
+  let z3 = (vec4(${prefix}gptq_v2_int8_read_qzeros_word(places5.x),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places5.y),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places5.z),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places5.w)) >> vec4(z_shift)) & vec4(0xffu);
+  let places_part12 = places_part11 * rows;
+  let places_sum3 = places_part8 + (places_part12 & vec4(1u));
+  let places6 = places_part6 + (places_part12 >> vec4(1u)) + (places_sum3 >> vec4(1u));
+  let f16_code3 = (vec4(${prefix}gptq_v2_int8_read_scales_word(places6.x),
+      ${prefix}gptq_v2_int8_read_scales_word(places6.y),
+      ${prefix}gptq_v2_int8_read_scales_word(places6.z),
+      ${prefix}gptq_v2_int8_read_scales_word(places6.w)) >> (
+      (places_sum3 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude3 = f16_code3 & vec4(0x7fffu);
+  let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
+  let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
+  let q4 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 3u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored13 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 12u);
+  let code_stored14 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 13u);
+  let code_stored15 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 14u);
+  let code_stored16 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 15u);
+  let g4 = (vec4(code_stored13, code_stored14, code_stored15, code_stored16) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part13 = min(g4, vec4(places_part2));
+  let places7 = min((r >> 2u) + (places_part13 * places_part4), vec4(places_part5));
+  let z4 = (vec4(${prefix}gptq_v2_int8_read_qzeros_word(places7.x),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places7.y),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places7.z),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places7.w)) >> vec4(z_shift)) & vec4(0xffu);
+  let places_part14 = places_part13 * rows;
+  let places_sum4 = places_part8 + (places_part14 & vec4(1u));
+  let places8 = places_part6 + (places_part14 >> vec4(1u)) + (places_sum4 >> vec4(1u));
+  let f16_code4 = (vec4(${prefix}gptq_v2_int8_read_scales_word(places8.x),
+      ${prefix}gptq_v2_int8_read_scales_word(places8.y),
+      ${prefix}gptq_v2_int8_read_scales_word(places8.z),
+      ${prefix}gptq_v2_int8_read_scales_word(places8.w)) >> (
+      (places_sum4 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude4 = f16_code4 & vec4(0x7fffu);
+  let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
+  let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
+  let q5 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 4u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored17 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 16u);
+  let code_stored18 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 17u);
+  let code_stored19 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 18u);
+  let code_stored20 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 19u);
+  let g5 = (vec4(code_stored17, code_stored18, code_stored19, code_stored20) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part15 = min(g5, vec4(places_part2));
+  let places9 = min((r >> 2u) + (places_part15 * places_part4), vec4(places_part5));
+  let z5 = (vec4(${prefix}gptq_v2_int8_read_qzeros_word(places9.x),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places9.y),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places9.z),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places9.w)) >> vec4(z_shift)) & vec4(0xffu);
+  let places_part16 = places_part15 * rows;
+  let places_sum5 = places_part8 + (places_part16 & vec4(1u));
+  let places10 = places_part6 + (places_part16 >> vec4(1u)) + (places_sum5 >> vec4(1u));
+  let f16_code5 = (vec4(${prefix}gptq_v2_int8_read_scales_word(places10.x),
+      ${prefix}gptq_v2_int8_read_scales_word(places10.y),
+      ${prefix}gptq_v2_int8_read_scales_word(places10.z),
+      ${prefix}gptq_v2_int8_read_scales_word(places10.w)) >> (
+      (places_sum5 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude5 = f16_code5 & vec4(0x7fffu);
+  let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
+  let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
+  let q6 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 5u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored21 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 20u);
+  let code_stored22 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 21u);
+  let code_stored23 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 22u);
+  let code_stored24 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 23u);
+  let g6 = (vec4(code_stored21, code_stored22, code_stored23, code_stored24) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part17 = min(g6, vec4(places_part2));
+  let places11 = min((r >> 2u) + (places_part17 * places_part4), vec4(places_part5));
+  let z6 = (vec4(${prefix}gptq_v2_int8_read_qzeros_word(places11.x),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places11.y),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places11.z),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places11.w)) >> vec4(z_shift)) & vec4(0xffu);
+  let places_part18 = places_part17 * rows;
+  let places_sum6 = places_part8 + (places_part18 & vec4(1u));
+  let places12 = places_part6 + (places_part18 >> vec4(1u)) + (places_sum6 >> vec4(1u));
+  let f16_code6 = (vec4(${prefix}gptq_v2_int8_read_scales_word(places12.x),
+      ${prefix}gptq_v2_int8_read_scales_word(places12.y),
+      ${prefix}gptq_v2_int8_read_scales_word(places12.z),
+      ${prefix}gptq_v2_int8_read_scales_word(places12.w)) >> (
+      (places_sum6 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude6 = f16_code6 & vec4(0x7fffu);
+  let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
+  let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
+  let q7 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 6u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored25 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 24u);
+  let code_stored26 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 25u);
+  let code_stored27 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 26u);
+  let code_stored28 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 27u);
+  let g7 = (vec4(code_stored25, code_stored26, code_stored27, code_stored28) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part19 = min(g7, vec4(places_part2));
+  let places13 = min((r >> 2u) + (places_part19 * places_part4), vec4(places_part5));
+  let z7 = (vec4(${prefix}gptq_v2_int8_read_qzeros_word(places13.x),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places13.y),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places13.z),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places13.w)) >> vec4(z_shift)) & vec4(0xffu);
+  let places_part20 = places_part19 * rows;
+  let places_sum7 = places_part8 + (places_part20 & vec4(1u));
+  let places14 = places_part6 + (places_part20 >> vec4(1u)) + (places_sum7 >> vec4(1u));
+  let f16_code7 = (vec4(${prefix}gptq_v2_int8_read_scales_word(places14.x),
+      ${prefix}gptq_v2_int8_read_scales_word(places14.y),
+      ${prefix}gptq_v2_int8_read_scales_word(places14.z),
+      ${prefix}gptq_v2_int8_read_scales_word(places14.w)) >> (
+      (places_sum7 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude7 = f16_code7 & vec4(0x7fffu);
+  let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
+  let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
+  let q8 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
+      min(q_part + (min((run << 3u) + 7u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
+  let code_stored29 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 28u);
+  let code_stored30 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 29u);
+  let code_stored31 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 30u);
+  let code_stored32 = ${prefix}gptq_v2_int8_read_g_idx_word((run << 5u) + 31u);
+  let g8 = (vec4(code_stored29, code_stored30, code_stored31, code_stored32) ^ vec4(
+      0x80000000u)) - 2147483648u;
+  let places_part21 = min(g8, vec4(places_part2));
+  let places15 = min((r >> 2u) + (places_part21 * places_part4), vec4(places_part5));
+  let z8 = (vec4(${prefix}gptq_v2_int8_read_qzeros_word(places15.x),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places15.y),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places15.z),
+      ${prefix}gptq_v2_int8_read_qzeros_word(places15.w)) >> vec4(z_shift)) & vec4(0xffu);
+  let places_part22 = places_part21 * rows;
+  let places_sum8 = places_part8 + (places_part22 & vec4(1u));
+  let places16 = places_part6 + (places_part22 >> vec4(1u)) + (places_sum8 >> vec4(1u));
+  let f16_code8 = (vec4(${prefix}gptq_v2_int8_read_scales_word(places16.x),
+      ${prefix}gptq_v2_int8_read_scales_word(places16.y),
+      ${prefix}gptq_v2_int8_read_scales_word(places16.z),
+      ${prefix}gptq_v2_int8_read_scales_word(places16.w)) >> (
+      (places_sum8 & vec4(1u)) << vec4(4u))) & vec4(0xffffu);
+  let magnitude8 = f16_code8 & vec4(0x7fffu);
+  let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
+  let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}gptq_v2_int8_read_qweight_word(index_of_word: u32) -> u32 {
+  return ${variables.qweight}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int8_read_g_idx_word(index_of_word: u32) -> u32 {
+  return ${variables.g_idx}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int8_read_qzeros_word(index_of_word: u32) -> u32 {
+  return ${variables.qzeros}[index_of_word];
+}
+
+fn ${prefix}gptq_v2_int8_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}gptq_v2_int8_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}gptq_v2_int8_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -995,6 +3791,36 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+export interface ReaderOptions {
+  /** Also defines `_read_x32_f16`. The shader must then start with `enable f16;`. */
+  readonly f16?: boolean;
+  /** Goes before each name that the text defines, so that one shader can have the reader twice. */
+  readonly prefix?: string;
+}
+
+/** What is given becomes code, so it must be a name; a variable may also be a struct's member. */
+function checkReader(
+  variables: Readonly<Record<string, unknown>> | undefined,
+  keys: readonly string[],
+  { f16 = false, prefix = "" }: ReaderOptions,
+): Required<ReaderOptions> {
+  const name = new RegExp("^[\\p{XID_Start}_]\\p{XID_Continue}*$", "u");
+  for (const key of keys) {
+    const given = variables?.[key];
+    if (typeof given !== "string" || !given.split(".").every((part) => name.test(part))) {
+      throw new TypeError(
+        `variables.${key} must be the name of a WGSL variable, not ${JSON.stringify(given)}`,
+      );
+    }
+  }
+  if (typeof f16 !== "boolean")
+    throw new TypeError(`f16 must be a boolean, not ${JSON.stringify(f16)}`);
+  if (typeof prefix !== "string" || !name.test(`${prefix}x`)) {
+    throw new TypeError(`prefix must be the start of a WGSL name, not ${JSON.stringify(prefix)}`);
+  }
+  return { f16, prefix };
 }
 
 const VALUE_WRITERS = {

@@ -7,6 +7,135 @@
 // library (6.0 and later), or from @webgpu/types.
 
 /**
+ * WGSL that defines `mlx_affine2_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mlxAffine2ReaderWgsl(
+  variables: { readonly weight: string; readonly scales: string; readonly biases: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "scales", "biases"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mlx_affine2. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the sum either way, or fuse it, so it may be off by one unit in its last
+//          place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}mlx_affine2_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mlx_affine2_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 15u) >> 4u);
+  let c_part = cols - 1u;
+  let d_code_part = r * ((cols + 63u) >> 6u);
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}mlx_affine2_read_weight_word(q_part + (c >> 4u)) >> (((c & 0x3u) << 1u) +
+        (((c >> 2u) & 0x3u) << 3u))) & 0x3u;
+    let d_code_sum = d_code_part3 + ((c >> 6u) & 1u);
+    let d_code_at = d_code_part2 + (c >> 7u) + (d_code_sum >> 1u);
+    let d_code_shift = (d_code_sum & 1u) << 4u;
+    let d_code = (${prefix}mlx_affine2_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude = d_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+    let q_times_d = f32(i32(q)) * d;
+    let b_code = (${prefix}mlx_affine2_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude2 = b_code & 0x7fffu;
+    let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+        (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+    values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}mlx_affine2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run << 1u) + ((r * (cols >> 5u)) << 1u);
+  let q_stored = ${prefix}mlx_affine2_read_weight_word(q_stored_at);
+  let masks = vec4(3u, 12u, 48u, 192u);
+  let steps = vec4(1f, 0.25f, 0.0625f, 0.015625f);
+  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
+  let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
+  let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
+  let d_code_shift = (d_code_sum & 1u) << 4u;
+  let d_code = (${prefix}mlx_affine2_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let q_times_d = levels * d;
+  let b_code = (${prefix}mlx_affine2_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude2 = b_code & 0x7fffu;
+  let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+  let from0 = q_times_d + b;
+  let masks2 = vec4(0x300u, 0xc00u, 0x3000u, 0xc000u);
+  let steps2 = vec4(0.00390625f, 0.0009765625f, 0.00024414063f, 0.000061035156f);
+  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks2)) * steps2;
+  let q_times_d2 = levels2 * d;
+  let from4 = q_times_d2 + b;
+  let masks3 = vec4(0x30000u, 0xc0000u, 0x300000u, 0xc00000u);
+  let steps3 = vec4(0.000015258789f, 0.0000038146973f, 9.536743e-7f, 2.3841858e-7f);
+  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks3)) * steps3;
+  let q_times_d3 = levels3 * d;
+  let from8 = q_times_d3 + b;
+  let masks4 = vec4(0x1800000u, 0x6000000u, 0x18000000u, 0x60000000u);
+  let steps4 = vec4(1.1920929e-7f, 2.9802322e-8f, 7.450581e-9f, 1.8626451e-9f);
+  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks4)) * steps4;
+  let q_times_d4 = levels4 * d;
+  let from12 = q_times_d4 + b;
+  let q_stored2 = ${prefix}mlx_affine2_read_weight_word(q_stored_at + 1u);
+  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
+  let q_times_d5 = levels5 * d;
+  let from16 = q_times_d5 + b;
+  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks2)) * steps2;
+  let q_times_d6 = levels6 * d;
+  let from20 = q_times_d6 + b;
+  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks3)) * steps3;
+  let q_times_d7 = levels7 * d;
+  let from24 = q_times_d7 + b;
+  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks4)) * steps4;
+  let q_times_d8 = levels8 * d;
+  let from28 = q_times_d8 + b;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mlx_affine2_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}mlx_affine2_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+
+fn ${prefix}mlx_affine2_read_biases_word(index_of_word: u32) -> u32 {
+  return ${variables.biases}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mlx_affine2_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mlx_affine2_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to mlx_affine2: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -95,6 +224,146 @@ export async function mlxAffine2DequantizeOnGpu<Format extends ValueFormat = "f3
     decodingWork(mlxAffine2DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `mlx_affine3_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mlxAffine3ReaderWgsl(
+  variables: { readonly weight: string; readonly scales: string; readonly biases: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "scales", "biases"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mlx_affine3. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the sum either way, or fuse it, so it may be off by one unit in its last
+//          place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}mlx_affine3_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mlx_affine3_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * (((cols * 3u) + 31u) >> 5u);
+  let c_part = cols - 1u;
+  let d_code_part = r * ((cols + 63u) >> 6u);
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_part2 = c * 3u;
+    let q_at = q_part + (q_part2 >> 5u);
+    let q_shift = (q_part2 & 0x7u) + (((q_part2 >> 3u) & 0x3u) << 3u);
+    let q = ((${prefix}mlx_affine3_read_weight_word(q_at) >> q_shift) |
+        ((${prefix}mlx_affine3_read_weight_word(q_at + ((q_shift + 2u) >> 5u)) << 1u) << (
+        31u - q_shift))) & 0x7u;
+    let d_code_sum = d_code_part3 + ((c >> 6u) & 1u);
+    let d_code_at = d_code_part2 + (c >> 7u) + (d_code_sum >> 1u);
+    let d_code_shift = (d_code_sum & 1u) << 4u;
+    let d_code = (${prefix}mlx_affine3_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude = d_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+    let q_times_d = f32(i32(q)) * d;
+    let b_code = (${prefix}mlx_affine3_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude2 = b_code & 0x7fffu;
+    let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+        (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+    values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run * 3u) + (r * ((cols >> 5u) * 3u));
+  let q_stored = ${prefix}mlx_affine3_read_weight_word(q_stored_at);
+  let masks = vec4(7u, 56u, 0x1c0u, 0xe00u);
+  let steps = vec4(1f, 0.125f, 0.015625f, 0.001953125f);
+  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
+  let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
+  let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
+  let d_code_shift = (d_code_sum & 1u) << 4u;
+  let d_code = (${prefix}mlx_affine3_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let q_times_d = levels * d;
+  let b_code = (${prefix}mlx_affine3_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude2 = b_code & 0x7fffu;
+  let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+  let from0 = q_times_d + b;
+  let masks2 = vec4(0x7000u, 0x38000u, 0x1c0000u, 0xe00000u);
+  let steps2 = vec4(0.00024414063f, 0.000030517578f, 0.0000038146973f, 4.7683716e-7f);
+  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks2)) * steps2;
+  let q_times_d2 = levels2 * d;
+  let from4 = q_times_d2 + b;
+  let q_stored2 = ${prefix}mlx_affine3_read_weight_word(q_stored_at + 1u);
+  let q = vec4((q_stored >> 24u) & 0x7u, (q_stored >> 27u) & 0x7u,
+      ((q_stored >> 30u) | (q_stored2 << 2u)) & 0x7u, (q_stored2 >> 1u) & 0x7u);
+  let q_times_d3 = vec4<f32>(vec4<i32>(q)) * d;
+  let from8 = q_times_d3 + b;
+  let masks3 = vec4(112u, 0x380u, 0x1c00u, 0xe000u);
+  let steps3 = vec4(0.0625f, 0.0078125f, 0.0009765625f, 0.00012207031f);
+  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks3)) * steps3;
+  let q_times_d4 = levels3 * d;
+  let from12 = q_times_d4 + b;
+  let masks4 = vec4(0x70000u, 0x380000u, 0x1c00000u, 0xe000000u);
+  let steps4 = vec4(0.000015258789f, 0.0000019073486f, 2.3841858e-7f, 2.9802322e-8f);
+  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks4)) * steps4;
+  let q_times_d5 = levels4 * d;
+  let from16 = q_times_d5 + b;
+  let q_stored3 = ${prefix}mlx_affine3_read_weight_word(q_stored_at + 2u);
+  let q2 = vec4((q_stored2 >> 28u) & 0x7u, ((q_stored2 >> 31u) | (q_stored3 << 1u)) & 0x7u,
+      (q_stored3 >> 2u) & 0x7u, (q_stored3 >> 5u) & 0x7u);
+  let q_times_d6 = vec4<f32>(vec4<i32>(q2)) * d;
+  let from20 = q_times_d6 + b;
+  let masks5 = vec4(0x700u, 0x3800u, 0x1c000u, 0xe0000u);
+  let steps5 = vec4(0.00390625f, 0.00048828125f, 0.000061035156f, 0.0000076293945f);
+  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks5)) * steps5;
+  let q_times_d7 = levels5 * d;
+  let from24 = q_times_d7 + b;
+  let masks6 = vec4(0x380000u, 0x1c00000u, 0xe000000u, 0x70000000u);
+  let steps6 = vec4(0.0000019073486f, 2.3841858e-7f, 2.9802322e-8f, 3.7252903e-9f);
+  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks6)) * steps6;
+  let q_times_d8 = levels6 * d;
+  let from28 = q_times_d8 + b;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mlx_affine3_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}mlx_affine3_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+
+fn ${prefix}mlx_affine3_read_biases_word(index_of_word: u32) -> u32 {
+  return ${variables.biases}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mlx_affine3_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mlx_affine3_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -189,6 +458,133 @@ export async function mlxAffine3DequantizeOnGpu<Format extends ValueFormat = "f3
 }
 
 /**
+ * WGSL that defines `mlx_affine4_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mlxAffine4ReaderWgsl(
+  variables: { readonly weight: string; readonly scales: string; readonly biases: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "scales", "biases"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mlx_affine4. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the sum either way, or fuse it, so it may be off by one unit in its last
+//          place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}mlx_affine4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mlx_affine4_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 7u) >> 3u);
+  let c_part = cols - 1u;
+  let d_code_part = r * ((cols + 63u) >> 6u);
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}mlx_affine4_read_weight_word(q_part + (c >> 3u)) >> (((c & 1u) << 2u) +
+        (((c >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let d_code_sum = d_code_part3 + ((c >> 6u) & 1u);
+    let d_code_at = d_code_part2 + (c >> 7u) + (d_code_sum >> 1u);
+    let d_code_shift = (d_code_sum & 1u) << 4u;
+    let d_code = (${prefix}mlx_affine4_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude = d_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+    let q_times_d = f32(i32(q)) * d;
+    let b_code = (${prefix}mlx_affine4_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude2 = b_code & 0x7fffu;
+    let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+        (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+    values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}mlx_affine4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
+  let q_stored = ${prefix}mlx_affine4_read_weight_word(q_stored_at);
+  let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
+  let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
+  let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
+  let d_code_shift = (d_code_sum & 1u) << 4u;
+  let d_code = (${prefix}mlx_affine4_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let q_times_d = levels * d;
+  let b_code = (${prefix}mlx_affine4_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude2 = b_code & 0x7fffu;
+  let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+  let from0 = q_times_d + b;
+  let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
+  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2;
+  let q_times_d2 = levels2 * d;
+  let from4 = q_times_d2 + b;
+  let q_stored2 = ${prefix}mlx_affine4_read_weight_word(q_stored_at + 1u);
+  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
+  let q_times_d3 = levels3 * d;
+  let from8 = q_times_d3 + b;
+  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2;
+  let q_times_d4 = levels4 * d;
+  let from12 = q_times_d4 + b;
+  let q_stored3 = ${prefix}mlx_affine4_read_weight_word(q_stored_at + 2u);
+  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps;
+  let q_times_d5 = levels5 * d;
+  let from16 = q_times_d5 + b;
+  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
+  let q_times_d6 = levels6 * d;
+  let from20 = q_times_d6 + b;
+  let q_stored4 = ${prefix}mlx_affine4_read_weight_word(q_stored_at + 3u);
+  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
+  let q_times_d7 = levels7 * d;
+  let from24 = q_times_d7 + b;
+  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2;
+  let q_times_d8 = levels8 * d;
+  let from28 = q_times_d8 + b;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mlx_affine4_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}mlx_affine4_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+
+fn ${prefix}mlx_affine4_read_biases_word(index_of_word: u32) -> u32 {
+  return ${variables.biases}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mlx_affine4_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mlx_affine4_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to mlx_affine4: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -277,6 +673,146 @@ export async function mlxAffine4DequantizeOnGpu<Format extends ValueFormat = "f3
     decodingWork(mlxAffine4DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `mlx_affine5_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mlxAffine5ReaderWgsl(
+  variables: { readonly weight: string; readonly scales: string; readonly biases: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "scales", "biases"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mlx_affine5. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the sum either way, or fuse it, so it may be off by one unit in its last
+//          place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}mlx_affine5_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mlx_affine5_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * (((cols * 5u) + 31u) >> 5u);
+  let c_part = cols - 1u;
+  let d_code_part = r * ((cols + 63u) >> 6u);
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_part2 = c * 5u;
+    let q_at = q_part + (q_part2 >> 5u);
+    let q_shift = (q_part2 & 0x7u) + (((q_part2 >> 3u) & 0x3u) << 3u);
+    let q = ((${prefix}mlx_affine5_read_weight_word(q_at) >> q_shift) |
+        ((${prefix}mlx_affine5_read_weight_word(q_at + ((q_shift + 4u) >> 5u)) << 1u) << (
+        31u - q_shift))) & 0x1fu;
+    let d_code_sum = d_code_part3 + ((c >> 6u) & 1u);
+    let d_code_at = d_code_part2 + (c >> 7u) + (d_code_sum >> 1u);
+    let d_code_shift = (d_code_sum & 1u) << 4u;
+    let d_code = (${prefix}mlx_affine5_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude = d_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+    let q_times_d = f32(i32(q)) * d;
+    let b_code = (${prefix}mlx_affine5_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude2 = b_code & 0x7fffu;
+    let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+        (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+    values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run * 5u) + (r * ((cols >> 5u) * 5u));
+  let q_stored = ${prefix}mlx_affine5_read_weight_word(q_stored_at);
+  let masks = vec4(31u, 0x3e0u, 0x7c00u, 0xf8000u);
+  let steps = vec4(1f, 0.03125f, 0.0009765625f, 0.000030517578f);
+  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
+  let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
+  let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
+  let d_code_shift = (d_code_sum & 1u) << 4u;
+  let d_code = (${prefix}mlx_affine5_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let q_times_d = levels * d;
+  let b_code = (${prefix}mlx_affine5_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude2 = b_code & 0x7fffu;
+  let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+  let from0 = q_times_d + b;
+  let q_stored2 = ${prefix}mlx_affine5_read_weight_word(q_stored_at + 1u);
+  let q = vec4((q_stored >> 20u) & 0x1fu, (q_stored >> 25u) & 0x1fu,
+      ((q_stored >> 30u) | (q_stored2 << 2u)) & 0x1fu, (q_stored2 >> 3u) & 0x1fu);
+  let q_times_d2 = vec4<f32>(vec4<i32>(q)) * d;
+  let from4 = q_times_d2 + b;
+  let masks2 = vec4(0x1f00u, 0x3e000u, 0x7c0000u, 0xf800000u);
+  let steps2 = vec4(0.00390625f, 0.00012207031f, 0.0000038146973f, 1.1920929e-7f);
+  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks2)) * steps2;
+  let q_times_d3 = levels2 * d;
+  let from8 = q_times_d3 + b;
+  let q_stored3 = ${prefix}mlx_affine5_read_weight_word(q_stored_at + 2u);
+  let q2 = vec4(((q_stored2 >> 28u) | (q_stored3 << 4u)) & 0x1fu, (q_stored3 >> 1u) & 0x1fu,
+      (q_stored3 >> 6u) & 0x1fu, (q_stored3 >> 11u) & 0x1fu);
+  let q_times_d4 = vec4<f32>(vec4<i32>(q2)) * d;
+  let from12 = q_times_d4 + b;
+  let q_stored4 = ${prefix}mlx_affine5_read_weight_word(q_stored_at + 3u);
+  let q3 = vec4((q_stored3 >> 16u) & 0x1fu, (q_stored3 >> 21u) & 0x1fu, (q_stored3 >> 26u) & 0x1fu,
+      ((q_stored3 >> 31u) | (q_stored4 << 1u)) & 0x1fu);
+  let q_times_d5 = vec4<f32>(vec4<i32>(q3)) * d;
+  let from16 = q_times_d5 + b;
+  let masks3 = vec4(0x1f0u, 0x3e00u, 0x7c000u, 0xf80000u);
+  let steps3 = vec4(0.0625f, 0.001953125f, 0.000061035156f, 0.0000019073486f);
+  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks3)) * steps3;
+  let q_times_d6 = levels3 * d;
+  let from20 = q_times_d6 + b;
+  let q_stored5 = ${prefix}mlx_affine5_read_weight_word(q_stored_at + 4u);
+  let q4 = vec4((q_stored4 >> 24u) & 0x1fu, ((q_stored4 >> 29u) | (q_stored5 << 3u)) & 0x1fu,
+      (q_stored5 >> 2u) & 0x1fu, (q_stored5 >> 7u) & 0x1fu);
+  let q_times_d7 = vec4<f32>(vec4<i32>(q4)) * d;
+  let from24 = q_times_d7 + b;
+  let masks4 = vec4(0xf800u, 0x1f0000u, 0x3e00000u, 0x7c000000u);
+  let steps4 = vec4(0.00048828125f, 0.000015258789f, 4.7683716e-7f, 1.4901161e-8f);
+  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored5 >> 1u) & masks4)) * steps4;
+  let q_times_d8 = levels4 * d;
+  let from28 = q_times_d8 + b;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mlx_affine5_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}mlx_affine5_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+
+fn ${prefix}mlx_affine5_read_biases_word(index_of_word: u32) -> u32 {
+  return ${variables.biases}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mlx_affine5_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mlx_affine5_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -371,6 +907,145 @@ export async function mlxAffine5DequantizeOnGpu<Format extends ValueFormat = "f3
 }
 
 /**
+ * WGSL that defines `mlx_affine6_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mlxAffine6ReaderWgsl(
+  variables: { readonly weight: string; readonly scales: string; readonly biases: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "scales", "biases"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mlx_affine6. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the sum either way, or fuse it, so it may be off by one unit in its last
+//          place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}mlx_affine6_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mlx_affine6_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * (((cols * 3u) + 15u) >> 4u);
+  let c_part = cols - 1u;
+  let d_code_part = r * ((cols + 63u) >> 6u);
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_part2 = c * 3u;
+    let q_at = q_part + (q_part2 >> 4u);
+    let q_part3 = q_part2 & 0x3u;
+    let q_part4 = (q_part2 >> 2u) & 0x3u;
+    let q_shift = (q_part3 << 1u) + (q_part4 << 3u);
+    let q = ((${prefix}mlx_affine6_read_weight_word(q_at) >> q_shift) |
+        ((${prefix}mlx_affine6_read_weight_word(q_at +
+        ((q_part3 + (q_part4 << 2u) + 2u) >> 4u)) << 1u) << (31u - q_shift))) & 0x3fu;
+    let d_code_sum = d_code_part3 + ((c >> 6u) & 1u);
+    let d_code_at = d_code_part2 + (c >> 7u) + (d_code_sum >> 1u);
+    let d_code_shift = (d_code_sum & 1u) << 4u;
+    let d_code = (${prefix}mlx_affine6_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude = d_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+    let q_times_d = f32(i32(q)) * d;
+    let b_code = (${prefix}mlx_affine6_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude2 = b_code & 0x7fffu;
+    let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+        (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+    values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run * 6u) + ((r * ((cols >> 5u) * 3u)) << 1u);
+  let q_stored = ${prefix}mlx_affine6_read_weight_word(q_stored_at);
+  let masks = vec4(63u, 0xfc0u, 0x3f000u, 0xfc0000u);
+  let steps = vec4(1f, 0.015625f, 0.00024414063f, 0.0000038146973f);
+  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
+  let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
+  let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
+  let d_code_shift = (d_code_sum & 1u) << 4u;
+  let d_code = (${prefix}mlx_affine6_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let q_times_d = levels * d;
+  let b_code = (${prefix}mlx_affine6_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude2 = b_code & 0x7fffu;
+  let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+  let from0 = q_times_d + b;
+  let q_stored2 = ${prefix}mlx_affine6_read_weight_word(q_stored_at + 1u);
+  let q = vec4((q_stored >> 24u) & 0x3fu, ((q_stored >> 30u) | (q_stored2 << 2u)) & 0x3fu,
+      (q_stored2 >> 4u) & 0x3fu, (q_stored2 >> 10u) & 0x3fu);
+  let q_times_d2 = vec4<f32>(vec4<i32>(q)) * d;
+  let from4 = q_times_d2 + b;
+  let q_stored3 = ${prefix}mlx_affine6_read_weight_word(q_stored_at + 2u);
+  let q2 = vec4((q_stored2 >> 16u) & 0x3fu, (q_stored2 >> 22u) & 0x3fu,
+      ((q_stored2 >> 28u) | (q_stored3 << 4u)) & 0x3fu, (q_stored3 >> 2u) & 0x3fu);
+  let q_times_d3 = vec4<f32>(vec4<i32>(q2)) * d;
+  let from8 = q_times_d3 + b;
+  let masks2 = vec4(0x1f80u, 0x7e000u, 0x1f80000u, 0x7e000000u);
+  let steps2 = vec4(0.0078125f, 0.00012207031f, 0.0000019073486f, 2.9802322e-8f);
+  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
+  let q_times_d4 = levels2 * d;
+  let from12 = q_times_d4 + b;
+  let q_stored4 = ${prefix}mlx_affine6_read_weight_word(q_stored_at + 3u);
+  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
+  let q_times_d5 = levels3 * d;
+  let from16 = q_times_d5 + b;
+  let q_stored5 = ${prefix}mlx_affine6_read_weight_word(q_stored_at + 4u);
+  let q3 = vec4((q_stored4 >> 24u) & 0x3fu, ((q_stored4 >> 30u) | (q_stored5 << 2u)) & 0x3fu,
+      (q_stored5 >> 4u) & 0x3fu, (q_stored5 >> 10u) & 0x3fu);
+  let q_times_d6 = vec4<f32>(vec4<i32>(q3)) * d;
+  let from20 = q_times_d6 + b;
+  let q_stored6 = ${prefix}mlx_affine6_read_weight_word(q_stored_at + 5u);
+  let q4 = vec4((q_stored5 >> 16u) & 0x3fu, (q_stored5 >> 22u) & 0x3fu,
+      ((q_stored5 >> 28u) | (q_stored6 << 4u)) & 0x3fu, (q_stored6 >> 2u) & 0x3fu);
+  let q_times_d7 = vec4<f32>(vec4<i32>(q4)) * d;
+  let from24 = q_times_d7 + b;
+  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored6 >> 1u) & masks2)) * steps2;
+  let q_times_d8 = levels4 * d;
+  let from28 = q_times_d8 + b;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mlx_affine6_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}mlx_affine6_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+
+fn ${prefix}mlx_affine6_read_biases_word(index_of_word: u32) -> u32 {
+  return ${variables.biases}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mlx_affine6_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mlx_affine6_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to mlx_affine6: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -459,6 +1134,143 @@ export async function mlxAffine6DequantizeOnGpu<Format extends ValueFormat = "f3
     decodingWork(mlxAffine6DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `mlx_affine8_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mlxAffine8ReaderWgsl(
+  variables: { readonly weight: string; readonly scales: string; readonly biases: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "scales", "biases"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mlx_affine8. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the sum either way, or fuse it, so it may be off by one unit in its last
+//          place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
+fn ${prefix}mlx_affine8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mlx_affine8_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 3u) >> 2u);
+  let c_part = cols - 1u;
+  let d_code_part = r * ((cols + 63u) >> 6u);
+  let d_code_part2 = d_code_part >> 1u;
+  let d_code_part3 = d_code_part & 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}mlx_affine8_read_weight_word(q_part + (c >> 2u)) >> (
+        (c & 0x3u) << 3u)) & 0xffu;
+    let d_code_sum = d_code_part3 + ((c >> 6u) & 1u);
+    let d_code_at = d_code_part2 + (c >> 7u) + (d_code_sum >> 1u);
+    let d_code_shift = (d_code_sum & 1u) << 4u;
+    let d_code = (${prefix}mlx_affine8_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude = d_code & 0x7fffu;
+    let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+    let q_times_d = f32(i32(q)) * d;
+    let b_code = (${prefix}mlx_affine8_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+    let magnitude2 = b_code & 0x7fffu;
+    let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+        (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+    values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}mlx_affine8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let q_stored = ${prefix}mlx_affine8_read_weight_word(q_stored_at);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = vec4<f32>(vec4<i32>(
+      vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * steps;
+  let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
+  let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
+  let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
+  let d_code_shift = (d_code_sum & 1u) << 4u;
+  let d_code = (${prefix}mlx_affine8_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let q_times_d = levels * d;
+  let b_code = (${prefix}mlx_affine8_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
+  let magnitude2 = b_code & 0x7fffu;
+  let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
+  let from0 = q_times_d + b;
+  let q_stored2 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 1u);
+  let levels2 = vec4<f32>(vec4<i32>(
+      vec4(q_stored2, q_stored2, q_stored2, q_stored2 >> 1u) & masks)) * steps;
+  let q_times_d2 = levels2 * d;
+  let from4 = q_times_d2 + b;
+  let q_stored3 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 2u);
+  let levels3 = vec4<f32>(vec4<i32>(
+      vec4(q_stored3, q_stored3, q_stored3, q_stored3 >> 1u) & masks)) * steps;
+  let q_times_d3 = levels3 * d;
+  let from8 = q_times_d3 + b;
+  let q_stored4 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 3u);
+  let levels4 = vec4<f32>(vec4<i32>(
+      vec4(q_stored4, q_stored4, q_stored4, q_stored4 >> 1u) & masks)) * steps;
+  let q_times_d4 = levels4 * d;
+  let from12 = q_times_d4 + b;
+  let q_stored5 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 4u);
+  let levels5 = vec4<f32>(vec4<i32>(
+      vec4(q_stored5, q_stored5, q_stored5, q_stored5 >> 1u) & masks)) * steps;
+  let q_times_d5 = levels5 * d;
+  let from16 = q_times_d5 + b;
+  let q_stored6 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 5u);
+  let levels6 = vec4<f32>(vec4<i32>(
+      vec4(q_stored6, q_stored6, q_stored6, q_stored6 >> 1u) & masks)) * steps;
+  let q_times_d6 = levels6 * d;
+  let from20 = q_times_d6 + b;
+  let q_stored7 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 6u);
+  let levels7 = vec4<f32>(vec4<i32>(
+      vec4(q_stored7, q_stored7, q_stored7, q_stored7 >> 1u) & masks)) * steps;
+  let q_times_d7 = levels7 * d;
+  let from24 = q_times_d7 + b;
+  let q_stored8 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 7u);
+  let levels8 = vec4<f32>(vec4<i32>(
+      vec4(q_stored8, q_stored8, q_stored8, q_stored8 >> 1u) & masks)) * steps;
+  let q_times_d8 = levels8 * d;
+  let from28 = q_times_d8 + b;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mlx_affine8_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}mlx_affine8_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+
+fn ${prefix}mlx_affine8_read_biases_word(index_of_word: u32) -> u32 {
+  return ${variables.biases}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mlx_affine8_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mlx_affine8_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -1174,6 +1986,36 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+export interface ReaderOptions {
+  /** Also defines `_read_x32_f16`. The shader must then start with `enable f16;`. */
+  readonly f16?: boolean;
+  /** Goes before each name that the text defines, so that one shader can have the reader twice. */
+  readonly prefix?: string;
+}
+
+/** What is given becomes code, so it must be a name; a variable may also be a struct's member. */
+function checkReader(
+  variables: Readonly<Record<string, unknown>> | undefined,
+  keys: readonly string[],
+  { f16 = false, prefix = "" }: ReaderOptions,
+): Required<ReaderOptions> {
+  const name = new RegExp("^[\\p{XID_Start}_]\\p{XID_Continue}*$", "u");
+  for (const key of keys) {
+    const given = variables?.[key];
+    if (typeof given !== "string" || !given.split(".").every((part) => name.test(part))) {
+      throw new TypeError(
+        `variables.${key} must be the name of a WGSL variable, not ${JSON.stringify(given)}`,
+      );
+    }
+  }
+  if (typeof f16 !== "boolean")
+    throw new TypeError(`f16 must be a boolean, not ${JSON.stringify(f16)}`);
+  if (typeof prefix !== "string" || !name.test(`${prefix}x`)) {
+    throw new TypeError(`prefix must be the start of a WGSL name, not ${JSON.stringify(prefix)}`);
+  }
+  return { f16, prefix };
 }
 
 const MATRIX_READERS = {

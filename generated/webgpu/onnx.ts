@@ -7,6 +7,97 @@
 // library (6.0 and later), or from @webgpu/types.
 
 /**
+ * WGSL that defines `onnx_nbits4_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function onnxNbits4ReaderWgsl(
+  variables: { readonly B: string; readonly scales: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["B", "scales"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of onnx_nbits4. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}onnx_nbits4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}onnx_nbits4_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 31u) >> 5u);
+  let q_part2 = q_part << 2u;
+  let c_part = cols - 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}onnx_nbits4_read_b_word(q_part2 + (c >> 3u)) >> (((c & 1u) << 2u) +
+        (((c >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let d_code = ${prefix}onnx_nbits4_read_scales_word(q_part + (c >> 5u));
+    let d = bitcast<f32>(d_code);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q - 8u)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}onnx_nbits4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_part = r * (cols >> 5u);
+  let q_stored_at = (run << 2u) + (q_stored_part << 2u);
+  let q_stored = ${prefix}onnx_nbits4_read_b_word(q_stored_at);
+  let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let levels = (vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps) - 8f;
+  let d_code = ${prefix}onnx_nbits4_read_scales_word(run + q_stored_part);
+  let d = bitcast<f32>(d_code);
+  let from0 = levels * d;
+  let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
+  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2) - 8f;
+  let from4 = levels2 * d;
+  let q_stored2 = ${prefix}onnx_nbits4_read_b_word(q_stored_at + 1u);
+  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps) - 8f;
+  let from8 = levels3 * d;
+  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2) - 8f;
+  let from12 = levels4 * d;
+  let q_stored3 = ${prefix}onnx_nbits4_read_b_word(q_stored_at + 2u);
+  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps) - 8f;
+  let from16 = levels5 * d;
+  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2) - 8f;
+  let from20 = levels6 * d;
+  let q_stored4 = ${prefix}onnx_nbits4_read_b_word(q_stored_at + 3u);
+  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps) - 8f;
+  let from24 = levels7 * d;
+  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2) - 8f;
+  let from28 = levels8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}onnx_nbits4_read_b_word(index_of_word: u32) -> u32 {
+  return ${variables.B}[index_of_word];
+}
+
+fn ${prefix}onnx_nbits4_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}onnx_nbits4_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}onnx_nbits4_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to onnx_nbits4: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -84,6 +175,114 @@ export async function onnxNbits4DequantizeOnGpu<Format extends ValueFormat = "f3
     decodingWork(onnxNbits4DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `onnx_nbits4_asym_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function onnxNbits4AsymReaderWgsl(
+  variables: { readonly B: string; readonly scales: string; readonly zero_points: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["B", "scales", "zero_points"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of onnx_nbits4_asym. Those past the row's end are 0.
+// It is fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}onnx_nbits4_asym_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}onnx_nbits4_asym_read_whole(select(0u, r, is_whole),
+      select(0u, run, is_whole), rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = (cols + 31u) >> 5u;
+  let q_part2 = r * q_part;
+  let q_part3 = q_part2 << 2u;
+  let c_part = cols - 1u;
+  let z_part = r * ((q_part + 1u) >> 1u);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}onnx_nbits4_asym_read_b_word(q_part3 + (c >> 3u)) >> (((c & 1u) << 2u) +
+        (((c >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let z_sum = z_part + (c >> 6u);
+    let z_part2 = c >> 5u;
+    let z = (${prefix}onnx_nbits4_asym_read_zero_points_word(z_sum >> 2u) >> (
+        ((z_part2 & 1u) << 2u) + ((z_sum & 0x3u) << 3u))) & 0xfu;
+    let d_code = ${prefix}onnx_nbits4_asym_read_scales_word(q_part2 + z_part2);
+    let d = bitcast<f32>(d_code);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q - z)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}onnx_nbits4_asym_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let q_stored_part = r * (cols >> 5u);
+  let q_stored_at = (run << 2u) + (q_stored_part << 2u);
+  let q_stored = ${prefix}onnx_nbits4_asym_read_b_word(q_stored_at);
+  let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let z_sum = (run >> 1u) + (r * (((cols >> 5u) + 1u) >> 1u));
+  let z = (${prefix}onnx_nbits4_asym_read_zero_points_word(z_sum >> 2u) >> (((run & 1u) << 2u) +
+      ((z_sum & 0x3u) << 3u))) & 0xfu;
+  let from0_part = f32(i32(z));
+  let d_code = ${prefix}onnx_nbits4_asym_read_scales_word(run + q_stored_part);
+  let d = bitcast<f32>(d_code);
+  let from0 = (levels - from0_part) * d;
+  let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
+  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2;
+  let from4 = (levels2 - from0_part) * d;
+  let q_stored2 = ${prefix}onnx_nbits4_asym_read_b_word(q_stored_at + 1u);
+  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
+  let from8 = (levels3 - from0_part) * d;
+  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2;
+  let from12 = (levels4 - from0_part) * d;
+  let q_stored3 = ${prefix}onnx_nbits4_asym_read_b_word(q_stored_at + 2u);
+  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps;
+  let from16 = (levels5 - from0_part) * d;
+  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
+  let from20 = (levels6 - from0_part) * d;
+  let q_stored4 = ${prefix}onnx_nbits4_asym_read_b_word(q_stored_at + 3u);
+  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
+  let from24 = (levels7 - from0_part) * d;
+  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2;
+  let from28 = (levels8 - from0_part) * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}onnx_nbits4_asym_read_b_word(index_of_word: u32) -> u32 {
+  return ${variables.B}[index_of_word];
+}
+
+fn ${prefix}onnx_nbits4_asym_read_zero_points_word(index_of_word: u32) -> u32 {
+  return ${variables.zero_points}[index_of_word];
+}
+
+fn ${prefix}onnx_nbits4_asym_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}onnx_nbits4_asym_read_x32_f16(r: u32, run: u32, rows: u32,
+    cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}onnx_nbits4_asym_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -172,6 +371,106 @@ export async function onnxNbits4AsymDequantizeOnGpu<Format extends ValueFormat =
 }
 
 /**
+ * WGSL that defines `onnx_nbits8_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function onnxNbits8ReaderWgsl(
+  variables: { readonly B: string; readonly scales: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["B", "scales"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of onnx_nbits8. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}onnx_nbits8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}onnx_nbits8_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 31u) >> 5u);
+  let q_part2 = q_part << 3u;
+  let c_part = cols - 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}onnx_nbits8_read_b_word(q_part2 + (c >> 2u)) >> ((c & 0x3u) << 3u)) & 0xffu;
+    let d_code = ${prefix}onnx_nbits8_read_scales_word(q_part + (c >> 5u));
+    let d = bitcast<f32>(d_code);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q - 128u)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}onnx_nbits8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let q_stored_part = r * (cols >> 5u);
+  let q_stored_at = (run << 3u) + (q_stored_part << 3u);
+  let q_stored = ${prefix}onnx_nbits8_read_b_word(q_stored_at);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = (vec4<f32>(vec4<i32>(
+      vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * steps) - 128f;
+  let d_code = ${prefix}onnx_nbits8_read_scales_word(run + q_stored_part);
+  let d = bitcast<f32>(d_code);
+  let from0 = levels * d;
+  let q_stored2 = ${prefix}onnx_nbits8_read_b_word(q_stored_at + 1u);
+  let levels2 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored2, q_stored2, q_stored2, q_stored2 >> 1u) & masks)) * steps) - 128f;
+  let from4 = levels2 * d;
+  let q_stored3 = ${prefix}onnx_nbits8_read_b_word(q_stored_at + 2u);
+  let levels3 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored3, q_stored3, q_stored3, q_stored3 >> 1u) & masks)) * steps) - 128f;
+  let from8 = levels3 * d;
+  let q_stored4 = ${prefix}onnx_nbits8_read_b_word(q_stored_at + 3u);
+  let levels4 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored4, q_stored4, q_stored4, q_stored4 >> 1u) & masks)) * steps) - 128f;
+  let from12 = levels4 * d;
+  let q_stored5 = ${prefix}onnx_nbits8_read_b_word(q_stored_at + 4u);
+  let levels5 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored5, q_stored5, q_stored5, q_stored5 >> 1u) & masks)) * steps) - 128f;
+  let from16 = levels5 * d;
+  let q_stored6 = ${prefix}onnx_nbits8_read_b_word(q_stored_at + 5u);
+  let levels6 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored6, q_stored6, q_stored6, q_stored6 >> 1u) & masks)) * steps) - 128f;
+  let from20 = levels6 * d;
+  let q_stored7 = ${prefix}onnx_nbits8_read_b_word(q_stored_at + 6u);
+  let levels7 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored7, q_stored7, q_stored7, q_stored7 >> 1u) & masks)) * steps) - 128f;
+  let from24 = levels7 * d;
+  let q_stored8 = ${prefix}onnx_nbits8_read_b_word(q_stored_at + 7u);
+  let levels8 = (vec4<f32>(vec4<i32>(
+      vec4(q_stored8, q_stored8, q_stored8, q_stored8 >> 1u) & masks)) * steps) - 128f;
+  let from28 = levels8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}onnx_nbits8_read_b_word(index_of_word: u32) -> u32 {
+  return ${variables.B}[index_of_word];
+}
+
+fn ${prefix}onnx_nbits8_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}onnx_nbits8_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}onnx_nbits8_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to onnx_nbits8: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -249,6 +548,121 @@ export async function onnxNbits8DequantizeOnGpu<Format extends ValueFormat = "f3
     decodingWork(onnxNbits8DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `onnx_nbits8_asym_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function onnxNbits8AsymReaderWgsl(
+  variables: { readonly B: string; readonly scales: string; readonly zero_points: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["B", "scales", "zero_points"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of onnx_nbits8_asym. Those past the row's end are 0.
+// It is fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}onnx_nbits8_asym_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}onnx_nbits8_asym_read_whole(select(0u, r, is_whole),
+      select(0u, run, is_whole), rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * ((cols + 31u) >> 5u);
+  let q_part2 = q_part << 3u;
+  let c_part = cols - 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q = (${prefix}onnx_nbits8_asym_read_b_word(q_part2 + (c >> 2u)) >> (
+        (c & 0x3u) << 3u)) & 0xffu;
+    let z_sum = q_part + (c >> 5u);
+    let z = (${prefix}onnx_nbits8_asym_read_zero_points_word(z_sum >> 2u) >> (
+        (z_sum & 0x3u) << 3u)) & 0xffu;
+    let d_code = ${prefix}onnx_nbits8_asym_read_scales_word(z_sum);
+    let d = bitcast<f32>(d_code);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q - z)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}onnx_nbits8_asym_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let q_stored_part = r * (cols >> 5u);
+  let q_stored_at = (run << 3u) + (q_stored_part << 3u);
+  let q_stored = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = vec4<f32>(vec4<i32>(
+      vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * steps;
+  let z_sum = run + q_stored_part;
+  let z = (${prefix}onnx_nbits8_asym_read_zero_points_word(z_sum >> 2u) >> (
+      (z_sum & 0x3u) << 3u)) & 0xffu;
+  let from0_part = f32(i32(z));
+  let d_code = ${prefix}onnx_nbits8_asym_read_scales_word(z_sum);
+  let d = bitcast<f32>(d_code);
+  let from0 = (levels - from0_part) * d;
+  let q_stored2 = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at + 1u);
+  let levels2 = vec4<f32>(vec4<i32>(
+      vec4(q_stored2, q_stored2, q_stored2, q_stored2 >> 1u) & masks)) * steps;
+  let from4 = (levels2 - from0_part) * d;
+  let q_stored3 = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at + 2u);
+  let levels3 = vec4<f32>(vec4<i32>(
+      vec4(q_stored3, q_stored3, q_stored3, q_stored3 >> 1u) & masks)) * steps;
+  let from8 = (levels3 - from0_part) * d;
+  let q_stored4 = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at + 3u);
+  let levels4 = vec4<f32>(vec4<i32>(
+      vec4(q_stored4, q_stored4, q_stored4, q_stored4 >> 1u) & masks)) * steps;
+  let from12 = (levels4 - from0_part) * d;
+  let q_stored5 = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at + 4u);
+  let levels5 = vec4<f32>(vec4<i32>(
+      vec4(q_stored5, q_stored5, q_stored5, q_stored5 >> 1u) & masks)) * steps;
+  let from16 = (levels5 - from0_part) * d;
+  let q_stored6 = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at + 5u);
+  let levels6 = vec4<f32>(vec4<i32>(
+      vec4(q_stored6, q_stored6, q_stored6, q_stored6 >> 1u) & masks)) * steps;
+  let from20 = (levels6 - from0_part) * d;
+  let q_stored7 = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at + 6u);
+  let levels7 = vec4<f32>(vec4<i32>(
+      vec4(q_stored7, q_stored7, q_stored7, q_stored7 >> 1u) & masks)) * steps;
+  let from24 = (levels7 - from0_part) * d;
+  let q_stored8 = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at + 7u);
+  let levels8 = vec4<f32>(vec4<i32>(
+      vec4(q_stored8, q_stored8, q_stored8, q_stored8 >> 1u) & masks)) * steps;
+  let from28 = (levels8 - from0_part) * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}onnx_nbits8_asym_read_b_word(index_of_word: u32) -> u32 {
+  return ${variables.B}[index_of_word];
+}
+
+fn ${prefix}onnx_nbits8_asym_read_zero_points_word(index_of_word: u32) -> u32 {
+  return ${variables.zero_points}[index_of_word];
+}
+
+fn ${prefix}onnx_nbits8_asym_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}onnx_nbits8_asym_read_x32_f16(r: u32, run: u32, rows: u32,
+    cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}onnx_nbits8_asym_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -960,6 +1374,36 @@ async function runKernel(
   return results;
 }
 
+export interface ReaderOptions {
+  /** Also defines `_read_x32_f16`. The shader must then start with `enable f16;`. */
+  readonly f16?: boolean;
+  /** Goes before each name that the text defines, so that one shader can have the reader twice. */
+  readonly prefix?: string;
+}
+
+/** What is given becomes code, so it must be a name; a variable may also be a struct's member. */
+function checkReader(
+  variables: Readonly<Record<string, unknown>> | undefined,
+  keys: readonly string[],
+  { f16 = false, prefix = "" }: ReaderOptions,
+): Required<ReaderOptions> {
+  const name = new RegExp("^[\\p{XID_Start}_]\\p{XID_Continue}*$", "u");
+  for (const key of keys) {
+    const given = variables?.[key];
+    if (typeof given !== "string" || !given.split(".").every((part) => name.test(part))) {
+      throw new TypeError(
+        `variables.${key} must be the name of a WGSL variable, not ${JSON.stringify(given)}`,
+      );
+    }
+  }
+  if (typeof f16 !== "boolean")
+    throw new TypeError(`f16 must be a boolean, not ${JSON.stringify(f16)}`);
+  if (typeof prefix !== "string" || !name.test(`${prefix}x`)) {
+    throw new TypeError(`prefix must be the start of a WGSL name, not ${JSON.stringify(prefix)}`);
+  }
+  return { f16, prefix };
+}
+
 const MATRIX_READERS = {
   f32: /* wgsl */ `
 fn load_values(index: u32) -> u32 {
@@ -1385,22 +1829,18 @@ fn onnx_nbits4_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   let d_code = onnx_nbits4_own_decode_f32_bits(
       select(magnitude_part, 0x7fffffffu, magnitude3 > 0x7f800000u));
   store_scales(at_part3 + at_part4, d_code);
-  let b_part = at_part2 * (at_part << 4u);
-  let b_sum = (at_part4 << 2u) + (b_part >> 2u);
-  let b_part2 = b_part & 0x3u;
+  let b_sum = (at_part3 << 2u) + (at_part4 << 2u);
   let magnitude4 = d_code & 0x7fffffffu;
   let q_code_choice = select(onnx_nbits4_own_div_f32(0x3f800000u, d_code), 0u,
       (d_code == 0u || magnitude4 == 0u) && magnitude4 <= 0x7f800000u);
   for (var at = 0u; at < at_part6; at++) {
-    let b_sum2 = b_part2 + ((at >> 1u) & 0x3u);
     let x = load_values(x_sum + at);
     let q_code_part = onnx_nbits4_own_encode_i25_bits(
         onnx_nbits4_own_add_f32(onnx_nbits4_own_mul_f32(x, q_code_choice),
         0x41000000u)) ^ 0x1000000u;
     let q_code_choice2 = select(q_code_part - 16777216u, 0u, q_code_part < 16777216u);
     let q_code = select(q_code_choice2, 15u, q_code_choice2 > 15u);
-    store_b(b_sum + (at >> 3u) + (b_sum2 >> 2u),
-        q_code << (((at & 1u) << 2u) + ((b_sum2 & 0x3u) << 3u)));
+    store_b(b_sum + (at >> 3u), q_code << (((at & 1u) << 2u) + (((at >> 1u) & 0x3u) << 3u)));
   }
 }
 
@@ -1569,15 +2009,15 @@ fn onnx_nbits4_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32, cou
   let values_part = thread << 1u;
   let q_part = count - 1u;
   let q_part2 = (cols + 31u) >> 5u;
-  let q_part3 = q_part2 << 4u;
   for (var lane = 0u; lane < 2u; lane++) {
     let values_sum = values_part + lane;
     let q_sum = start + min(values_sum, q_part);
-    let q_part4 = q_sum / cols;
-    let q_part5 = q_sum - (q_part4 * cols);
-    let q_sum2 = (q_part5 >> 1u) + (q_part4 * q_part3);
-    let q = (load_b(q_sum2 >> 2u) >> (((q_part5 & 1u) << 2u) + ((q_sum2 & 0x3u) << 3u))) & 0xfu;
-    let d = load_scales((q_part5 >> 5u) + (q_part4 * q_part2));
+    let q_part3 = q_sum / cols;
+    let q_part4 = q_part3 * q_part2;
+    let q_part5 = q_sum - (q_part3 * cols);
+    let q = (load_b((q_part4 << 2u) + (q_part5 >> 3u)) >> (((q_part5 & 1u) << 2u) +
+        (((q_part5 >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let d = load_scales(q_part4 + (q_part5 >> 5u));
     let value = onnx_nbits4_own_mul_f32(bitcast<u32>(f32(bitcast<i32>(q - 8u))), d);
     let magnitude = value & 0x7fffffffu;
     store_values(values_sum, select(value, 0x7fffffffu, magnitude > 0x7f800000u));
@@ -1861,23 +2301,19 @@ fn onnx_nbits4_asym_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   let z_code = select(z_code_choice2, 15u, z_code_choice2 > 15u);
   store_zero_points(zero_points_sum >> 2u,
       z_code << (((at_part4 & 1u) << 2u) + ((zero_points_sum & 0x3u) << 3u)));
-  let b_part = at_part2 * (at_part << 4u);
-  let b_sum = (at_part4 << 2u) + (b_part >> 2u);
-  let b_part2 = b_part & 0x3u;
+  let b_sum = (at_part3 << 2u) + (at_part4 << 2u);
   let magnitude4 = d_code & 0x7fffffffu;
   let q_code_choice = select(onnx_nbits4_asym_own_div_f32(0x3f800000u, d_code), 0u,
       (d_code == 0u || magnitude4 == 0u) && magnitude4 <= 0x7f800000u);
   let q_code_part = bitcast<u32>(f32(bitcast<i32>(z_code)));
   for (var at = 0u; at < at_part6; at++) {
-    let b_sum2 = b_part2 + ((at >> 1u) & 0x3u);
     let x = load_values(x_sum + at);
     let q_code_part2 = onnx_nbits4_asym_own_encode_i25_bits(
         onnx_nbits4_asym_own_add_f32(onnx_nbits4_asym_own_mul_f32(x, q_code_choice),
         q_code_part)) ^ 0x1000000u;
     let q_code_choice2 = select(q_code_part2 - 16777216u, 0u, q_code_part2 < 16777216u);
     let q_code = select(q_code_choice2, 15u, q_code_choice2 > 15u);
-    store_b(b_sum + (at >> 3u) + (b_sum2 >> 2u),
-        q_code << (((at & 1u) << 2u) + ((b_sum2 & 0x3u) << 3u)));
+    store_b(b_sum + (at >> 3u), q_code << (((at & 1u) << 2u) + (((at >> 1u) & 0x3u) << 3u)));
   }
 }
 
@@ -2054,20 +2490,20 @@ fn onnx_nbits4_asym_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32
   let values_part = thread << 1u;
   let q_part = count - 1u;
   let q_part2 = (cols + 31u) >> 5u;
-  let q_part3 = q_part2 << 4u;
   let z_part = (q_part2 + 1u) >> 1u;
   for (var lane = 0u; lane < 2u; lane++) {
     let values_sum = values_part + lane;
     let q_sum = start + min(values_sum, q_part);
-    let q_part4 = q_sum / cols;
-    let q_part5 = q_sum - (q_part4 * cols);
-    let q_sum2 = (q_part5 >> 1u) + (q_part4 * q_part3);
-    let q = (load_b(q_sum2 >> 2u) >> (((q_part5 & 1u) << 2u) + ((q_sum2 & 0x3u) << 3u))) & 0xfu;
-    let z_sum = (q_part4 * z_part) + (q_part5 >> 6u);
+    let q_part3 = q_sum / cols;
+    let q_part4 = q_part3 * q_part2;
+    let q_part5 = q_sum - (q_part3 * cols);
+    let q = (load_b((q_part4 << 2u) + (q_part5 >> 3u)) >> (((q_part5 & 1u) << 2u) +
+        (((q_part5 >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let z_sum = (q_part3 * z_part) + (q_part5 >> 6u);
     let z_part2 = q_part5 >> 5u;
     let z = (load_zero_points(z_sum >> 2u) >> (((z_part2 & 1u) << 2u) +
         ((z_sum & 0x3u) << 3u))) & 0xfu;
-    let d = load_scales(z_part2 + (q_part4 * q_part2));
+    let d = load_scales(q_part4 + z_part2);
     let value = onnx_nbits4_asym_own_mul_f32(bitcast<u32>(f32(bitcast<i32>(q - z))), d);
     let magnitude = value & 0x7fffffffu;
     store_values(values_sum, select(value, 0x7fffffffu, magnitude > 0x7f800000u));
@@ -2288,21 +2724,18 @@ fn onnx_nbits8_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   let d_code = onnx_nbits8_own_decode_f32_bits(
       select(magnitude_part, 0x7fffffffu, magnitude3 > 0x7f800000u));
   store_scales(at_part3 + at_part4, d_code);
-  let b_part = at_part2 * (at_part << 5u);
-  let b_sum = (at_part4 << 3u) + (b_part >> 2u);
-  let b_part2 = b_part & 0x3u;
+  let b_sum = (at_part3 << 3u) + (at_part4 << 3u);
   let magnitude4 = d_code & 0x7fffffffu;
   let q_code_choice = select(onnx_nbits8_own_div_f32(0x3f800000u, d_code), 0u,
       (d_code == 0u || magnitude4 == 0u) && magnitude4 <= 0x7f800000u);
   for (var at = 0u; at < at_part6; at++) {
-    let b_sum2 = b_part2 + (at & 0x3u);
     let x = load_values(x_sum + at);
     let q_code_part = onnx_nbits8_own_encode_i25_bits(
         onnx_nbits8_own_add_f32(onnx_nbits8_own_mul_f32(x, q_code_choice),
         0x43000000u)) ^ 0x1000000u;
     let q_code_choice2 = select(q_code_part - 16777216u, 0u, q_code_part < 16777216u);
     let q_code = select(q_code_choice2, 255u, q_code_choice2 > 255u);
-    store_b(b_sum + (at >> 2u) + (b_sum2 >> 2u), q_code << ((b_sum2 & 0x3u) << 3u));
+    store_b(b_sum + (at >> 2u), q_code << ((at & 0x3u) << 3u));
   }
 }
 
@@ -2423,15 +2856,14 @@ fn onnx_nbits8_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32, cou
   let values_part = thread << 1u;
   let q_part = count - 1u;
   let q_part2 = (cols + 31u) >> 5u;
-  let q_part3 = q_part2 << 5u;
   for (var lane = 0u; lane < 2u; lane++) {
     let values_sum = values_part + lane;
     let q_sum = start + min(values_sum, q_part);
-    let q_part4 = q_sum / cols;
-    let q_part5 = q_sum - (q_part4 * cols);
-    let q_sum2 = q_part5 + (q_part4 * q_part3);
-    let q = (load_b(q_sum2 >> 2u) >> ((q_sum2 & 0x3u) << 3u)) & 0xffu;
-    let d = load_scales((q_part5 >> 5u) + (q_part4 * q_part2));
+    let q_part3 = q_sum / cols;
+    let q_part4 = q_part3 * q_part2;
+    let q_part5 = q_sum - (q_part3 * cols);
+    let q = (load_b((q_part4 << 3u) + (q_part5 >> 2u)) >> ((q_part5 & 0x3u) << 3u)) & 0xffu;
+    let d = load_scales(q_part4 + (q_part5 >> 5u));
     let value = onnx_nbits8_own_mul_f32(bitcast<u32>(f32(bitcast<i32>(q - 128u))), d);
     let magnitude = value & 0x7fffffffu;
     store_values(values_sum, select(value, 0x7fffffffu, magnitude > 0x7f800000u));
@@ -2664,22 +3096,19 @@ fn onnx_nbits8_asym_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   let z_code_choice2 = select(z_code_choice, 0u, (z_code_choice + 16777216u) < 16777216u);
   let z_code = select(z_code_choice2, 255u, z_code_choice2 > 255u);
   store_zero_points(scales_sum >> 2u, z_code << ((scales_sum & 0x3u) << 3u));
-  let b_part = at_part2 * (at_part << 5u);
-  let b_sum = (at_part4 << 3u) + (b_part >> 2u);
-  let b_part2 = b_part & 0x3u;
+  let b_sum = (at_part3 << 3u) + (at_part4 << 3u);
   let magnitude4 = d_code & 0x7fffffffu;
   let q_code_choice = select(onnx_nbits8_asym_own_div_f32(0x3f800000u, d_code), 0u,
       (d_code == 0u || magnitude4 == 0u) && magnitude4 <= 0x7f800000u);
   let q_code_part = bitcast<u32>(f32(bitcast<i32>(z_code)));
   for (var at = 0u; at < at_part6; at++) {
-    let b_sum2 = b_part2 + (at & 0x3u);
     let x = load_values(x_sum + at);
     let q_code_part2 = onnx_nbits8_asym_own_encode_i25_bits(
         onnx_nbits8_asym_own_add_f32(onnx_nbits8_asym_own_mul_f32(x, q_code_choice),
         q_code_part)) ^ 0x1000000u;
     let q_code_choice2 = select(q_code_part2 - 16777216u, 0u, q_code_part2 < 16777216u);
     let q_code = select(q_code_choice2, 255u, q_code_choice2 > 255u);
-    store_b(b_sum + (at >> 2u) + (b_sum2 >> 2u), q_code << ((b_sum2 & 0x3u) << 3u));
+    store_b(b_sum + (at >> 2u), q_code << ((at & 0x3u) << 3u));
   }
 }
 
@@ -2801,15 +3230,14 @@ fn onnx_nbits8_asym_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32
   let values_part = thread << 1u;
   let q_part = count - 1u;
   let q_part2 = (cols + 31u) >> 5u;
-  let q_part3 = q_part2 << 5u;
   for (var lane = 0u; lane < 2u; lane++) {
     let values_sum = values_part + lane;
     let q_sum = start + min(values_sum, q_part);
-    let q_part4 = q_sum / cols;
-    let q_part5 = q_sum - (q_part4 * cols);
-    let q_sum2 = q_part5 + (q_part4 * q_part3);
-    let q = (load_b(q_sum2 >> 2u) >> ((q_sum2 & 0x3u) << 3u)) & 0xffu;
-    let z_sum = (q_part5 >> 5u) + (q_part4 * q_part2);
+    let q_part3 = q_sum / cols;
+    let q_part4 = q_part3 * q_part2;
+    let q_part5 = q_sum - (q_part3 * cols);
+    let q = (load_b((q_part4 << 3u) + (q_part5 >> 2u)) >> ((q_part5 & 0x3u) << 3u)) & 0xffu;
+    let z_sum = q_part4 + (q_part5 >> 5u);
     let z = (load_zero_points(z_sum >> 2u) >> ((z_sum & 0x3u) << 3u)) & 0xffu;
     let d = load_scales(z_sum);
     let value = onnx_nbits8_asym_own_mul_f32(bitcast<u32>(f32(bitcast<i32>(q - z))), d);
@@ -2844,14 +3272,15 @@ function onnxNbits4Sizes(rows: number, cols: number): number[] {
 }
 
 function onnxNbits4CheckStores(rows: number, cols: number): number {
-  const resultPart = ((cols + 31) >>> 5) << 4;
-  if (((cols + 1) >>> 1) - 1 >= resultPart) {
+  const resultPart = (cols + 31) >>> 5;
+  const resultPart2 = resultPart << 4;
+  if (((cols + 1) >>> 1) - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart2 = (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0;
-  const resultPart3 = resultPart - 1;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 4)) >>> 0;
+  const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart2 - Math.min(c >>> 1, resultPart3)) >>> 0 <= 0) {
+    if ((resultPart3 - Math.min(c >>> 1, resultPart4)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -2870,14 +3299,15 @@ function onnxNbits4QuantizeLayout(): MatrixLayout {
 }
 
 function onnxNbits4CheckShape(rows: number, cols: number): number {
-  const resultPart = ((cols + 31) >>> 5) << 4;
-  if (((cols + 1) >>> 1) - 1 >= resultPart) {
+  const resultPart = (cols + 31) >>> 5;
+  const resultPart2 = resultPart << 4;
+  if (((cols + 1) >>> 1) - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart2 = (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0;
-  const resultPart3 = resultPart - 1;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 4)) >>> 0;
+  const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart2 - Math.min(c >>> 1, resultPart3)) >>> 0 <= 0) {
+    if ((resultPart3 - Math.min(c >>> 1, resultPart4)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -2916,7 +3346,7 @@ function onnxNbits4AsymCheckStores(rows: number, cols: number): number {
   if (((cols + 1) >>> 1) - 1 >= resultPart3) {
     return 1;
   }
-  const resultPart4 = (Math.imul(rows, resultPart3) - Math.imul(rows - 1, resultPart3)) >>> 0;
+  const resultPart4 = (Math.imul(rows, resultPart3) - (Math.imul(rows - 1, resultPart) << 4)) >>> 0;
   const resultPart5 = resultPart3 - 1;
   for (let c = 0; c < cols; c++) {
     if ((resultPart4 - Math.min(c >>> 1, resultPart5)) >>> 0 <= 0) {
@@ -2943,7 +3373,7 @@ function onnxNbits4AsymCheckShape(rows: number, cols: number): number {
   if (((cols + 1) >>> 1) - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart3 = (Math.imul(rows, resultPart2) - Math.imul(rows - 1, resultPart2)) >>> 0;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 4)) >>> 0;
   const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
     if ((resultPart3 - Math.min(c >>> 1, resultPart4)) >>> 0 <= 0) {
@@ -2979,14 +3409,15 @@ function onnxNbits8Sizes(rows: number, cols: number): number[] {
 }
 
 function onnxNbits8CheckStores(rows: number, cols: number): number {
-  const resultPart = ((cols + 31) >>> 5) << 5;
-  if (cols - 1 >= resultPart) {
+  const resultPart = (cols + 31) >>> 5;
+  const resultPart2 = resultPart << 5;
+  if (cols - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart2 = (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0;
-  const resultPart3 = resultPart - 1;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 5)) >>> 0;
+  const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart2 - Math.min(c, resultPart3)) >>> 0 <= 0) {
+    if ((resultPart3 - Math.min(c, resultPart4)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -3005,14 +3436,15 @@ function onnxNbits8QuantizeLayout(): MatrixLayout {
 }
 
 function onnxNbits8CheckShape(rows: number, cols: number): number {
-  const resultPart = ((cols + 31) >>> 5) << 5;
-  if (cols - 1 >= resultPart) {
+  const resultPart = (cols + 31) >>> 5;
+  const resultPart2 = resultPart << 5;
+  if (cols - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart2 = (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0;
-  const resultPart3 = resultPart - 1;
+  const resultPart3 = (Math.imul(rows, resultPart2) - (Math.imul(rows - 1, resultPart) << 5)) >>> 0;
+  const resultPart4 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart2 - Math.min(c, resultPart3)) >>> 0 <= 0) {
+    if ((resultPart3 - Math.min(c, resultPart4)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -3043,17 +3475,18 @@ function onnxNbits8AsymSizes(rows: number, cols: number): number[] {
 
 function onnxNbits8AsymCheckStores(rows: number, cols: number): number {
   const resultPart = (cols + 31) >>> 5;
-  if (resultPart - 1 >= (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0) {
+  const resultPart2 = Math.imul(rows - 1, resultPart) >>> 0;
+  if (resultPart - 1 >= (Math.imul(rows, resultPart) - resultPart2) >>> 0) {
     return 3;
   }
-  const resultPart2 = resultPart << 5;
-  if (cols - 1 >= resultPart2) {
+  const resultPart3 = resultPart << 5;
+  if (cols - 1 >= resultPart3) {
     return 1;
   }
-  const resultPart3 = (Math.imul(rows, resultPart2) - Math.imul(rows - 1, resultPart2)) >>> 0;
-  const resultPart4 = resultPart2 - 1;
+  const resultPart4 = (Math.imul(rows, resultPart3) - (resultPart2 << 5)) >>> 0;
+  const resultPart5 = resultPart3 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart3 - Math.min(c, resultPart4)) >>> 0 <= 0) {
+    if ((resultPart4 - Math.min(c, resultPart5)) >>> 0 <= 0) {
       return 1;
     }
   }
@@ -3077,14 +3510,15 @@ function onnxNbits8AsymCheckShape(rows: number, cols: number): number {
   if (cols - 1 >= resultPart2) {
     return 1;
   }
-  const resultPart3 = (Math.imul(rows, resultPart2) - Math.imul(rows - 1, resultPart2)) >>> 0;
-  const resultPart4 = resultPart2 - 1;
+  const resultPart3 = Math.imul(rows - 1, resultPart) >>> 0;
+  const resultPart4 = (Math.imul(rows, resultPart2) - (resultPart3 << 5)) >>> 0;
+  const resultPart5 = resultPart2 - 1;
   for (let c = 0; c < cols; c++) {
-    if ((resultPart3 - Math.min(c, resultPart4)) >>> 0 <= 0) {
+    if ((resultPart4 - Math.min(c, resultPart5)) >>> 0 <= 0) {
       return 1;
     }
   }
-  if (resultPart - 1 >= (Math.imul(rows, resultPart) - Math.imul(rows - 1, resultPart)) >>> 0) {
+  if (resultPart - 1 >= (Math.imul(rows, resultPart) - resultPart3) >>> 0) {
     return 3;
   }
   return 0;

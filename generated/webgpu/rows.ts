@@ -105,6 +105,160 @@ fn mxfp4_rows_offset(index: u32) -> u32 {
 `;
 
 /**
+ * WGSL that defines `mxfp4_rows_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mxfp4RowsReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mxfp4_rows. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxfp4_rows_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mxfp4_rows_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let code_part = r * ((cols + 31u) >> 5u);
+  let code_part2 = code_part << 2u;
+  let c_part = cols - 1u;
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let code_part3 = c >> 5u;
+    let i = c & 0x1fu;
+    let code = (${prefix}mxfp4_rows_read_elements_word(code_part2 + (code_part3 << 2u) +
+        (i >> 3u)) >> (((i & 1u) << 2u) + (((i >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let magnitude = code & 0x7u;
+    let as_normal = bitcast<f32>((magnitude << 22u) + 0x3f000000u);
+    let scale_sum = code_part + code_part3;
+    let scale = (${prefix}mxfp4_rows_read_scales_word(scale_sum >> 2u) >> (
+        (scale_sum & 0x3u) << 3u)) & 0xffu;
+    let scale_bits = ${prefix}mxfp4_rows_read_decode_ue8m0_bits(scale);
+    let scale_size = scale_bits & 0x7fffffffu;
+    let is_subnormal = scale_size < 0x800000u;
+    let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+    let raised = bitcast<f32>(select(scale_bits,
+        bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) | (scale_bits & 0x80000000u),
+        is_subnormal));
+    values[lane / 4u][lane % 4u] =
+        select(0f, (bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 1f)) |
+        ((code & 0x8u) << 28u)) * lowering) * raised, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}mxfp4_rows_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_part = r * (cols >> 5u);
+  let code_stored_at = (run << 2u) + (code_stored_part << 2u);
+  let code_stored = ${prefix}mxfp4_rows_read_elements_word(code_stored_at);
+  let signs = vec4(8u, 128u, 0x800u, 0x8000u);
+  let masks = vec4(7u, 112u, 0x700u, 0x7000u);
+  let raisers = vec4(0x400000u, 0x40000u, 0x4000u, 0x400u);
+  let as_normal = bitcast<vec4<f32>>(((vec4(code_stored) & masks) * raisers) + 0x3f000000u);
+  let size = min(as_normal, as_normal + as_normal - 1f);
+  let levels = select(-size, size, (vec4(code_stored) & signs) == vec4(0u));
+  let scale_sum = run + code_stored_part;
+  let scale = (${prefix}mxfp4_rows_read_scales_word(scale_sum >> 2u) >> (
+      (scale_sum & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxfp4_rows_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let levels_part = code_stored >> 16u;
+  let levels_part2 = vec4(code_stored, code_stored, levels_part, levels_part);
+  let signs2 = vec4(0x80000u, 0x800000u, 0x800u, 0x8000u);
+  let masks2 = vec4(0x70000u, 0x700000u, 0x700u, 0x7000u);
+  let raisers2 = vec4(64u, 4u, 0x4000u, 0x400u);
+  let as_normal2 = bitcast<vec4<f32>>(((levels_part2 & masks2) * raisers2) + 0x3f000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 1f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs2) == vec4(0u));
+  let from4 = (levels2 * lowering) * raised;
+  let code_stored2 = ${prefix}mxfp4_rows_read_elements_word(code_stored_at + 1u);
+  let as_normal3 = bitcast<vec4<f32>>(((vec4(code_stored2) & masks) * raisers) + 0x3f000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 1f);
+  let levels3 = select(-size3, size3, (vec4(code_stored2) & signs) == vec4(0u));
+  let from8 = (levels3 * lowering) * raised;
+  let levels_part3 = code_stored2 >> 16u;
+  let levels_part4 = vec4(code_stored2, code_stored2, levels_part3, levels_part3);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part4 & masks2) * raisers2) + 0x3f000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 1f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs2) == vec4(0u));
+  let from12 = (levels4 * lowering) * raised;
+  let code_stored3 = ${prefix}mxfp4_rows_read_elements_word(code_stored_at + 2u);
+  let as_normal5 = bitcast<vec4<f32>>(((vec4(code_stored3) & masks) * raisers) + 0x3f000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 1f);
+  let levels5 = select(-size5, size5, (vec4(code_stored3) & signs) == vec4(0u));
+  let from16 = (levels5 * lowering) * raised;
+  let levels_part5 = code_stored3 >> 16u;
+  let levels_part6 = vec4(code_stored3, code_stored3, levels_part5, levels_part5);
+  let as_normal6 = bitcast<vec4<f32>>(((levels_part6 & masks2) * raisers2) + 0x3f000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 1f);
+  let levels6 = select(-size6, size6, (levels_part6 & signs2) == vec4(0u));
+  let from20 = (levels6 * lowering) * raised;
+  let code_stored4 = ${prefix}mxfp4_rows_read_elements_word(code_stored_at + 3u);
+  let as_normal7 = bitcast<vec4<f32>>(((vec4(code_stored4) & masks) * raisers) + 0x3f000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 1f);
+  let levels7 = select(-size7, size7, (vec4(code_stored4) & signs) == vec4(0u));
+  let from24 = (levels7 * lowering) * raised;
+  let levels_part7 = code_stored4 >> 16u;
+  let levels_part8 = vec4(code_stored4, code_stored4, levels_part7, levels_part7);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part8 & masks2) * raisers2) + 0x3f000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 1f);
+  let levels8 = select(-size8, size8, (levels_part8 & signs2) == vec4(0u));
+  let from28 = (levels8 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mxfp4_rows_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxfp4_rows_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxfp4_rows_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxfp4_rows_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxfp4_rows_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to mxfp4_rows: blocks of 32 e2m1 elements with one
  * ue8m0 scale, 4.25 bits a value.
  *
@@ -279,6 +433,165 @@ fn mxfp8_e4m3_tiled_offset(index: u32) -> u32 {
   return index << 3u;
 }
 `;
+
+/**
+ * WGSL that defines `mxfp8_e4m3_tiled_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function mxfp8E4m3TiledReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mxfp8_e4m3_tiled. Those past the row's end are 0.
+// It is fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxfp8_e4m3_tiled_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mxfp8_e4m3_tiled_read_whole(select(0u, r, is_whole),
+      select(0u, run, is_whole), rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let code_part = (cols + 31u) >> 5u;
+  let code_part2 = (r * code_part) << 3u;
+  let c_part = cols - 1u;
+  let scale_sum = ((r & 0x1fu) << 2u) + ((r & 0x7fu) >> 5u) +
+      (((r >> 7u) * ((code_part + 3u) >> 2u)) << 7u);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let code_part3 = c >> 5u;
+    let i = c & 0x1fu;
+    let code = (${prefix}mxfp8_e4m3_tiled_read_elements_word(code_part2 + (code_part3 << 3u) +
+        (i >> 2u)) >> ((i & 0x3u) << 3u)) & 0xffu;
+    let magnitude = code & 0x7fu;
+    let as_normal = bitcast<f32>((magnitude << 20u) + 0x3c000000u);
+    let scale = (${prefix}mxfp8_e4m3_tiled_read_scales_word(scale_sum + ((c >> 7u) << 7u)) >> (
+        (code_part3 & 0x3u) << 3u)) & 0xffu;
+    let scale_bits = ${prefix}mxfp8_e4m3_tiled_read_decode_ue8m0_bits(scale);
+    let scale_size = scale_bits & 0x7fffffffu;
+    let is_subnormal = scale_size < 0x800000u;
+    let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+    let raised = bitcast<f32>(select(scale_bits,
+        bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) | (scale_bits & 0x80000000u),
+        is_subnormal));
+    values[lane / 4u][lane % 4u] =
+        select(0f, (bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.015625f)) |
+        (((code & 0x80u) << 24u) |
+        select(0u, 0x7f800000u, magnitude > 0x7eu))) * lowering) * raised, column < cols);
+  }
+  return values;
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxfp8_e4m3_tiled_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+
+fn ${prefix}mxfp8_e4m3_tiled_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
+    8> {
+  let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let code_stored = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at);
+  let levels_part = vec4(code_stored, code_stored, code_stored, code_stored >> 16u);
+  let signs = vec4(128u, 0x8000u, 0x800000u, 0x8000u);
+  let masks = vec4(127u, 0x7f00u, 0x7f0000u, 0x7f00u);
+  let raisers = vec4(0x100000u, 0x1000u, 16u, 0x1000u);
+  let as_normal = bitcast<vec4<f32>>(((levels_part & masks) * raisers) + 0x3c000000u);
+  let size = min(as_normal, as_normal + as_normal - 0.015625f);
+  let levels = select(-size, size, (levels_part & signs) == vec4(0u));
+  let scale = (${prefix}mxfp8_e4m3_tiled_read_scales_word(((r & 0x1fu) << 2u) +
+      ((r & 0x7fu) >> 5u) + ((run >> 2u) << 7u) +
+      (((r >> 7u) * (((cols >> 5u) + 3u) >> 2u)) << 7u)) >> ((run & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxfp8_e4m3_tiled_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let code_stored2 = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 1u);
+  let levels_part2 = vec4(code_stored2, code_stored2, code_stored2, code_stored2 >> 16u);
+  let as_normal2 = bitcast<vec4<f32>>(((levels_part2 & masks) * raisers) + 0x3c000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 0.015625f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs) == vec4(0u));
+  let from4 = (levels2 * lowering) * raised;
+  let code_stored3 = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 2u);
+  let levels_part3 = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
+  let as_normal3 = bitcast<vec4<f32>>(((levels_part3 & masks) * raisers) + 0x3c000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 0.015625f);
+  let levels3 = select(-size3, size3, (levels_part3 & signs) == vec4(0u));
+  let from8 = (levels3 * lowering) * raised;
+  let code_stored4 = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 3u);
+  let levels_part4 = vec4(code_stored4, code_stored4, code_stored4, code_stored4 >> 16u);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part4 & masks) * raisers) + 0x3c000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 0.015625f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs) == vec4(0u));
+  let from12 = (levels4 * lowering) * raised;
+  let code_stored5 = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 4u);
+  let levels_part5 = vec4(code_stored5, code_stored5, code_stored5, code_stored5 >> 16u);
+  let as_normal5 = bitcast<vec4<f32>>(((levels_part5 & masks) * raisers) + 0x3c000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 0.015625f);
+  let levels5 = select(-size5, size5, (levels_part5 & signs) == vec4(0u));
+  let from16 = (levels5 * lowering) * raised;
+  let code_stored6 = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 5u);
+  let levels_part6 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
+  let as_normal6 = bitcast<vec4<f32>>(((levels_part6 & masks) * raisers) + 0x3c000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 0.015625f);
+  let levels6 = select(-size6, size6, (levels_part6 & signs) == vec4(0u));
+  let from20 = (levels6 * lowering) * raised;
+  let code_stored7 = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 6u);
+  let levels_part7 = vec4(code_stored7, code_stored7, code_stored7, code_stored7 >> 16u);
+  let as_normal7 = bitcast<vec4<f32>>(((levels_part7 & masks) * raisers) + 0x3c000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 0.015625f);
+  let levels7 = select(-size7, size7, (levels_part7 & signs) == vec4(0u));
+  let from24 = (levels7 * lowering) * raised;
+  let code_stored8 = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 7u);
+  let levels_part8 = vec4(code_stored8, code_stored8, code_stored8, code_stored8 >> 16u);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part8 & masks) * raisers) + 0x3c000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 0.015625f);
+  let levels8 = select(-size8, size8, (levels_part8 & signs) == vec4(0u));
+  let from28 = (levels8 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mxfp8_e4m3_tiled_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxfp8_e4m3_tiled_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxfp8_e4m3_tiled_read_x32_f16(r: u32, run: u32, rows: u32,
+    cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxfp8_e4m3_tiled_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of a row-major matrix to mxfp8_e4m3_tiled: blocks of 32 e4m3 elements with
@@ -456,6 +769,160 @@ fn mxfp4_tiled_offset(index: u32) -> u32 {
   return index << 2u;
 }
 `;
+
+/**
+ * WGSL that defines `mxfp4_tiled_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function mxfp4TiledReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of mxfp4_tiled. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: no operation rounds, so every GPU gives the bulk converter's values.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}mxfp4_tiled_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}mxfp4_tiled_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let code_part = (cols + 31u) >> 5u;
+  let code_part2 = (r * code_part) << 2u;
+  let c_part = cols - 1u;
+  let scale_sum = ((r & 0x1fu) << 2u) + ((r & 0x7fu) >> 5u) +
+      (((r >> 7u) * ((code_part + 3u) >> 2u)) << 7u);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let code_part3 = c >> 5u;
+    let i = c & 0x1fu;
+    let code = (${prefix}mxfp4_tiled_read_elements_word(code_part2 + (code_part3 << 2u) +
+        (i >> 3u)) >> (((i & 1u) << 2u) + (((i >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let magnitude = code & 0x7u;
+    let as_normal = bitcast<f32>((magnitude << 22u) + 0x3f000000u);
+    let scale = (${prefix}mxfp4_tiled_read_scales_word(scale_sum + ((c >> 7u) << 7u)) >> (
+        (code_part3 & 0x3u) << 3u)) & 0xffu;
+    let scale_bits = ${prefix}mxfp4_tiled_read_decode_ue8m0_bits(scale);
+    let scale_size = scale_bits & 0x7fffffffu;
+    let is_subnormal = scale_size < 0x800000u;
+    let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+    let raised = bitcast<f32>(select(scale_bits,
+        bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) | (scale_bits & 0x80000000u),
+        is_subnormal));
+    values[lane / 4u][lane % 4u] =
+        select(0f, (bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 1f)) |
+        ((code & 0x8u) << 28u)) * lowering) * raised, column < cols);
+  }
+  return values;
+}
+
+// Converts ue8m0 to f32, with no rounding needed.
+//
+// Input:    any ue8m0 bit pattern; bits above the low 8 are ignored.
+// Output:   0x00000000..0xffffffff, with the sign clear.
+// Overflow: every finite value is in range.
+// NaN:      becomes 0x7fffffff; sign and payload are lost.
+fn ${prefix}mxfp4_tiled_read_decode_ue8m0_bits(bits: u32) -> u32 {
+  let magnitude = bits & 0xffu;
+
+  // Only the lowest binade becomes subnormal, and only there is that the larger reading.
+  let as_normal = magnitude << 23u;
+  let converted = max(as_normal, 0x400000u);
+
+  let is_nan = magnitude > 0xfeu;
+  return select(converted, 0x7fffffffu, is_nan);
+}
+
+fn ${prefix}mxfp4_tiled_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
+  let code_stored = ${prefix}mxfp4_tiled_read_elements_word(code_stored_at);
+  let signs = vec4(8u, 128u, 0x800u, 0x8000u);
+  let masks = vec4(7u, 112u, 0x700u, 0x7000u);
+  let raisers = vec4(0x400000u, 0x40000u, 0x4000u, 0x400u);
+  let as_normal = bitcast<vec4<f32>>(((vec4(code_stored) & masks) * raisers) + 0x3f000000u);
+  let size = min(as_normal, as_normal + as_normal - 1f);
+  let levels = select(-size, size, (vec4(code_stored) & signs) == vec4(0u));
+  let scale = (${prefix}mxfp4_tiled_read_scales_word(((r & 0x1fu) << 2u) + ((r & 0x7fu) >> 5u) +
+      ((run >> 2u) << 7u) + (((r >> 7u) * (((cols >> 5u) + 3u) >> 2u)) << 7u)) >> (
+      (run & 0x3u) << 3u)) & 0xffu;
+  let scale_bits = ${prefix}mxfp4_tiled_read_decode_ue8m0_bits(scale);
+  let scale_size = scale_bits & 0x7fffffffu;
+  let is_subnormal = scale_size < 0x800000u;
+  let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+      (scale_bits & 0x80000000u), is_subnormal));
+  let from0 = (levels * lowering) * raised;
+  let levels_part = code_stored >> 16u;
+  let levels_part2 = vec4(code_stored, code_stored, levels_part, levels_part);
+  let signs2 = vec4(0x80000u, 0x800000u, 0x800u, 0x8000u);
+  let masks2 = vec4(0x70000u, 0x700000u, 0x700u, 0x7000u);
+  let raisers2 = vec4(64u, 4u, 0x4000u, 0x400u);
+  let as_normal2 = bitcast<vec4<f32>>(((levels_part2 & masks2) * raisers2) + 0x3f000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 1f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs2) == vec4(0u));
+  let from4 = (levels2 * lowering) * raised;
+  let code_stored2 = ${prefix}mxfp4_tiled_read_elements_word(code_stored_at + 1u);
+  let as_normal3 = bitcast<vec4<f32>>(((vec4(code_stored2) & masks) * raisers) + 0x3f000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 1f);
+  let levels3 = select(-size3, size3, (vec4(code_stored2) & signs) == vec4(0u));
+  let from8 = (levels3 * lowering) * raised;
+  let levels_part3 = code_stored2 >> 16u;
+  let levels_part4 = vec4(code_stored2, code_stored2, levels_part3, levels_part3);
+  let as_normal4 = bitcast<vec4<f32>>(((levels_part4 & masks2) * raisers2) + 0x3f000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 1f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs2) == vec4(0u));
+  let from12 = (levels4 * lowering) * raised;
+  let code_stored3 = ${prefix}mxfp4_tiled_read_elements_word(code_stored_at + 2u);
+  let as_normal5 = bitcast<vec4<f32>>(((vec4(code_stored3) & masks) * raisers) + 0x3f000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 1f);
+  let levels5 = select(-size5, size5, (vec4(code_stored3) & signs) == vec4(0u));
+  let from16 = (levels5 * lowering) * raised;
+  let levels_part5 = code_stored3 >> 16u;
+  let levels_part6 = vec4(code_stored3, code_stored3, levels_part5, levels_part5);
+  let as_normal6 = bitcast<vec4<f32>>(((levels_part6 & masks2) * raisers2) + 0x3f000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 1f);
+  let levels6 = select(-size6, size6, (levels_part6 & signs2) == vec4(0u));
+  let from20 = (levels6 * lowering) * raised;
+  let code_stored4 = ${prefix}mxfp4_tiled_read_elements_word(code_stored_at + 3u);
+  let as_normal7 = bitcast<vec4<f32>>(((vec4(code_stored4) & masks) * raisers) + 0x3f000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 1f);
+  let levels7 = select(-size7, size7, (vec4(code_stored4) & signs) == vec4(0u));
+  let from24 = (levels7 * lowering) * raised;
+  let levels_part7 = code_stored4 >> 16u;
+  let levels_part8 = vec4(code_stored4, code_stored4, levels_part7, levels_part7);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part8 & masks2) * raisers2) + 0x3f000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 1f);
+  let levels8 = select(-size8, size8, (levels_part8 & signs2) == vec4(0u));
+  let from28 = (levels8 * lowering) * raised;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}mxfp4_tiled_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}mxfp4_tiled_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}mxfp4_tiled_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}mxfp4_tiled_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of a row-major matrix to mxfp4_tiled: blocks of 32 e2m1 elements with one
@@ -815,6 +1282,152 @@ fn nvfp4_tiled_own_div_f32(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 `;
+
+/**
+ * WGSL that defines `nvfp4_tiled_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function nvfp4TiledReaderWgsl(
+  variables: { readonly scales: string; readonly elements: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["scales", "elements"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of nvfp4_tiled. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product factor and the product either way, or fuse them, so each may
+//          be off by one unit in its last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}nvfp4_tiled_read_x32(r: u32, run: u32, rows: u32, cols: u32,
+    tensor_scale: f32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}nvfp4_tiled_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols, tensor_scale);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let code_part = (cols + 15u) >> 4u;
+  let code_part2 = (r * code_part) << 1u;
+  let c_part = cols - 1u;
+  let scale_sum = ((r & 0x1fu) << 2u) + ((r & 0x7fu) >> 5u) +
+      (((r >> 7u) * ((code_part + 3u) >> 2u)) << 7u);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let code_part3 = c >> 4u;
+    let i = c & 0xfu;
+    let code = (${prefix}nvfp4_tiled_read_elements_word(code_part2 + (code_part3 << 1u) +
+        (i >> 3u)) >> (((i & 1u) << 2u) + (((i >> 1u) & 0x3u) << 3u))) & 0xfu;
+    let magnitude = code & 0x7u;
+    let as_normal = bitcast<f32>((magnitude << 22u) + 0x3f000000u);
+    let scale = (${prefix}nvfp4_tiled_read_scales_word(scale_sum + ((c >> 6u) << 7u)) >> (
+        (code_part3 & 0x3u) << 3u)) & 0xffu;
+    let magnitude2 = scale & 0x7fu;
+    let as_normal2 = bitcast<f32>((magnitude2 << 20u) + 0x3c000000u);
+    let factor = tensor_scale * bitcast<f32>(
+        bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.015625f)) |
+        select(0u, 0x7f800000u, magnitude2 > 0x7eu));
+    values[lane / 4u][lane % 4u] =
+        select(0f, bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 1f)) |
+        ((code & 0x8u) << 28u)) * factor, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}nvfp4_tiled_read_whole(r: u32, run: u32, rows: u32, cols: u32,
+    tensor_scale: f32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
+  let code_stored = ${prefix}nvfp4_tiled_read_elements_word(code_stored_at);
+  let signs = vec4(8u, 128u, 0x800u, 0x8000u);
+  let masks = vec4(7u, 112u, 0x700u, 0x7000u);
+  let raisers = vec4(0x400000u, 0x40000u, 0x4000u, 0x400u);
+  let as_normal = bitcast<vec4<f32>>(((vec4(code_stored) & masks) * raisers) + 0x3f000000u);
+  let size = min(as_normal, as_normal + as_normal - 1f);
+  let levels = select(-size, size, (vec4(code_stored) & signs) == vec4(0u));
+  let scale_stored = ${prefix}nvfp4_tiled_read_scales_word(((r & 0x1fu) << 2u) +
+      ((r & 0x7fu) >> 5u) + ((run >> 1u) << 7u) +
+      (((r >> 7u) * (((cols >> 5u) + 1u) >> 1u)) << 7u));
+  let scale_shift = (run & 1u) << 4u;
+  let scale = (scale_stored >> scale_shift) & 0xffu;
+  let magnitude = scale & 0x7fu;
+  let as_normal2 = bitcast<f32>((magnitude << 20u) + 0x3c000000u);
+  let factor = tensor_scale * bitcast<f32>(
+      bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.015625f)) |
+      select(0u, 0x7f800000u, magnitude > 0x7eu));
+  let from0 = levels * factor;
+  let levels_part = code_stored >> 16u;
+  let levels_part2 = vec4(code_stored, code_stored, levels_part, levels_part);
+  let signs2 = vec4(0x80000u, 0x800000u, 0x800u, 0x8000u);
+  let masks2 = vec4(0x70000u, 0x700000u, 0x700u, 0x7000u);
+  let raisers2 = vec4(64u, 4u, 0x4000u, 0x400u);
+  let as_normal3 = bitcast<vec4<f32>>(((levels_part2 & masks2) * raisers2) + 0x3f000000u);
+  let size2 = min(as_normal3, as_normal3 + as_normal3 - 1f);
+  let levels2 = select(-size2, size2, (levels_part2 & signs2) == vec4(0u));
+  let from4 = levels2 * factor;
+  let code_stored2 = ${prefix}nvfp4_tiled_read_elements_word(code_stored_at + 1u);
+  let as_normal4 = bitcast<vec4<f32>>(((vec4(code_stored2) & masks) * raisers) + 0x3f000000u);
+  let size3 = min(as_normal4, as_normal4 + as_normal4 - 1f);
+  let levels3 = select(-size3, size3, (vec4(code_stored2) & signs) == vec4(0u));
+  let from8 = levels3 * factor;
+  let levels_part3 = code_stored2 >> 16u;
+  let levels_part4 = vec4(code_stored2, code_stored2, levels_part3, levels_part3);
+  let as_normal5 = bitcast<vec4<f32>>(((levels_part4 & masks2) * raisers2) + 0x3f000000u);
+  let size4 = min(as_normal5, as_normal5 + as_normal5 - 1f);
+  let levels4 = select(-size4, size4, (levels_part4 & signs2) == vec4(0u));
+  let from12 = levels4 * factor;
+  let code_stored3 = ${prefix}nvfp4_tiled_read_elements_word(code_stored_at + 2u);
+  let as_normal6 = bitcast<vec4<f32>>(((vec4(code_stored3) & masks) * raisers) + 0x3f000000u);
+  let size5 = min(as_normal6, as_normal6 + as_normal6 - 1f);
+  let levels5 = select(-size5, size5, (vec4(code_stored3) & signs) == vec4(0u));
+  let scale2 = (scale_stored >> (scale_shift + 8u)) & 0xffu;
+  let magnitude2 = scale2 & 0x7fu;
+  let as_normal7 = bitcast<f32>((magnitude2 << 20u) + 0x3c000000u);
+  let factor2 = tensor_scale * bitcast<f32>(
+      bitcast<u32>(min(as_normal7, as_normal7 + as_normal7 - 0.015625f)) |
+      select(0u, 0x7f800000u, magnitude2 > 0x7eu));
+  let from16 = levels5 * factor2;
+  let levels_part5 = code_stored3 >> 16u;
+  let levels_part6 = vec4(code_stored3, code_stored3, levels_part5, levels_part5);
+  let as_normal8 = bitcast<vec4<f32>>(((levels_part6 & masks2) * raisers2) + 0x3f000000u);
+  let size6 = min(as_normal8, as_normal8 + as_normal8 - 1f);
+  let levels6 = select(-size6, size6, (levels_part6 & signs2) == vec4(0u));
+  let from20 = levels6 * factor2;
+  let code_stored4 = ${prefix}nvfp4_tiled_read_elements_word(code_stored_at + 3u);
+  let as_normal9 = bitcast<vec4<f32>>(((vec4(code_stored4) & masks) * raisers) + 0x3f000000u);
+  let size7 = min(as_normal9, as_normal9 + as_normal9 - 1f);
+  let levels7 = select(-size7, size7, (vec4(code_stored4) & signs) == vec4(0u));
+  let from24 = levels7 * factor2;
+  let levels_part7 = code_stored4 >> 16u;
+  let levels_part8 = vec4(code_stored4, code_stored4, levels_part7, levels_part7);
+  let as_normal10 = bitcast<vec4<f32>>(((levels_part8 & masks2) * raisers2) + 0x3f000000u);
+  let size8 = min(as_normal10, as_normal10 + as_normal10 - 1f);
+  let levels8 = select(-size8, size8, (levels_part8 & signs2) == vec4(0u));
+  let from28 = levels8 * factor2;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}nvfp4_tiled_read_elements_word(index_of_word: u32) -> u32 {
+  return ${variables.elements}[index_of_word];
+}
+
+fn ${prefix}nvfp4_tiled_read_scales_word(index_of_word: u32) -> u32 {
+  return ${variables.scales}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}nvfp4_tiled_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32,
+    tensor_scale: f32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}nvfp4_tiled_read_x32(r, run, rows, cols, tensor_scale);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
 
 /**
  * Records the quantising of a row-major matrix to nvfp4_tiled: blocks of 16 e2m1 elements with one
@@ -1634,6 +2247,36 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+export interface ReaderOptions {
+  /** Also defines `_read_x32_f16`. The shader must then start with `enable f16;`. */
+  readonly f16?: boolean;
+  /** Goes before each name that the text defines, so that one shader can have the reader twice. */
+  readonly prefix?: string;
+}
+
+/** What is given becomes code, so it must be a name; a variable may also be a struct's member. */
+function checkReader(
+  variables: Readonly<Record<string, unknown>> | undefined,
+  keys: readonly string[],
+  { f16 = false, prefix = "" }: ReaderOptions,
+): Required<ReaderOptions> {
+  const name = new RegExp("^[\\p{XID_Start}_]\\p{XID_Continue}*$", "u");
+  for (const key of keys) {
+    const given = variables?.[key];
+    if (typeof given !== "string" || !given.split(".").every((part) => name.test(part))) {
+      throw new TypeError(
+        `variables.${key} must be the name of a WGSL variable, not ${JSON.stringify(given)}`,
+      );
+    }
+  }
+  if (typeof f16 !== "boolean")
+    throw new TypeError(`f16 must be a boolean, not ${JSON.stringify(f16)}`);
+  if (typeof prefix !== "string" || !name.test(`${prefix}x`)) {
+    throw new TypeError(`prefix must be the start of a WGSL name, not ${JSON.stringify(prefix)}`);
+  }
+  return { f16, prefix };
 }
 
 function searchF32Codes(codes: DataView, count: number, least: number): number {

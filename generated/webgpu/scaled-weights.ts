@@ -7,6 +7,130 @@
 // library (6.0 and later), or from @webgpu/types.
 
 /**
+ * WGSL that defines `fp8_block128_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function fp8Block128ReaderWgsl(
+  variables: { readonly weight: string; readonly weight_scale_inv: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "weight_scale_inv"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of fp8_block128. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}fp8_block128_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}fp8_block128_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_code_part = r * cols;
+  let c_part = cols - 1u;
+  let d_code_part = (r >> 7u) * ((cols + 127u) >> 7u);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_code_sum = q_code_part + c;
+    let q_code = (${prefix}fp8_block128_read_weight_word(q_code_sum >> 2u) >> (
+        (q_code_sum & 0x3u) << 3u)) & 0xffu;
+    let magnitude = q_code & 0x7fu;
+    let as_normal = bitcast<f32>((magnitude << 20u) + 0x3c000000u);
+    let q = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.015625f)) |
+        (((q_code & 0x80u) << 24u) | select(0u, 0x7f800000u, magnitude > 0x7eu)));
+    let d_code = ${prefix}fp8_block128_read_weight_scale_inv_word(d_code_part + (c >> 7u));
+    let d = bitcast<f32>(d_code);
+    values[lane / 4u][lane % 4u] = select(0f, q * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}fp8_block128_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let code_stored = ${prefix}fp8_block128_read_weight_word(code_stored_at);
+  let q_part = vec4(code_stored, code_stored, code_stored, code_stored >> 16u);
+  let signs = vec4(128u, 0x8000u, 0x800000u, 0x8000u);
+  let masks = vec4(127u, 0x7f00u, 0x7f0000u, 0x7f00u);
+  let raisers = vec4(0x100000u, 0x1000u, 16u, 0x1000u);
+  let as_normal = bitcast<vec4<f32>>(((q_part & masks) * raisers) + 0x3c000000u);
+  let size = min(as_normal, as_normal + as_normal - 0.015625f);
+  let q = select(-size, size, (q_part & signs) == vec4(0u));
+  let d_code = ${prefix}fp8_block128_read_weight_scale_inv_word((run >> 2u) +
+      ((r >> 7u) * (((cols >> 5u) + 3u) >> 2u)));
+  let d = bitcast<f32>(d_code);
+  let from0 = q * d;
+  let code_stored2 = ${prefix}fp8_block128_read_weight_word(code_stored_at + 1u);
+  let q_part2 = vec4(code_stored2, code_stored2, code_stored2, code_stored2 >> 16u);
+  let as_normal2 = bitcast<vec4<f32>>(((q_part2 & masks) * raisers) + 0x3c000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 0.015625f);
+  let q2 = select(-size2, size2, (q_part2 & signs) == vec4(0u));
+  let from4 = q2 * d;
+  let code_stored3 = ${prefix}fp8_block128_read_weight_word(code_stored_at + 2u);
+  let q_part3 = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
+  let as_normal3 = bitcast<vec4<f32>>(((q_part3 & masks) * raisers) + 0x3c000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 0.015625f);
+  let q3 = select(-size3, size3, (q_part3 & signs) == vec4(0u));
+  let from8 = q3 * d;
+  let code_stored4 = ${prefix}fp8_block128_read_weight_word(code_stored_at + 3u);
+  let q_part4 = vec4(code_stored4, code_stored4, code_stored4, code_stored4 >> 16u);
+  let as_normal4 = bitcast<vec4<f32>>(((q_part4 & masks) * raisers) + 0x3c000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 0.015625f);
+  let q4 = select(-size4, size4, (q_part4 & signs) == vec4(0u));
+  let from12 = q4 * d;
+  let code_stored5 = ${prefix}fp8_block128_read_weight_word(code_stored_at + 4u);
+  let q_part5 = vec4(code_stored5, code_stored5, code_stored5, code_stored5 >> 16u);
+  let as_normal5 = bitcast<vec4<f32>>(((q_part5 & masks) * raisers) + 0x3c000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 0.015625f);
+  let q5 = select(-size5, size5, (q_part5 & signs) == vec4(0u));
+  let from16 = q5 * d;
+  let code_stored6 = ${prefix}fp8_block128_read_weight_word(code_stored_at + 5u);
+  let q_part6 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
+  let as_normal6 = bitcast<vec4<f32>>(((q_part6 & masks) * raisers) + 0x3c000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 0.015625f);
+  let q6 = select(-size6, size6, (q_part6 & signs) == vec4(0u));
+  let from20 = q6 * d;
+  let code_stored7 = ${prefix}fp8_block128_read_weight_word(code_stored_at + 6u);
+  let q_part7 = vec4(code_stored7, code_stored7, code_stored7, code_stored7 >> 16u);
+  let as_normal7 = bitcast<vec4<f32>>(((q_part7 & masks) * raisers) + 0x3c000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 0.015625f);
+  let q7 = select(-size7, size7, (q_part7 & signs) == vec4(0u));
+  let from24 = q7 * d;
+  let code_stored8 = ${prefix}fp8_block128_read_weight_word(code_stored_at + 7u);
+  let q_part8 = vec4(code_stored8, code_stored8, code_stored8, code_stored8 >> 16u);
+  let as_normal8 = bitcast<vec4<f32>>(((q_part8 & masks) * raisers) + 0x3c000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 0.015625f);
+  let q8 = select(-size8, size8, (q_part8 & signs) == vec4(0u));
+  let from28 = q8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}fp8_block128_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}fp8_block128_read_weight_scale_inv_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale_inv}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}fp8_block128_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}fp8_block128_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to fp8_block128: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -85,6 +209,127 @@ export async function fp8Block128DequantizeOnGpu<Format extends ValueFormat = "f
     decodingWork(fp8Block128DequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `fp8_row_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function fp8RowReaderWgsl(
+  variables: { readonly weight: string; readonly weight_scale: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "weight_scale"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of fp8_row. Those past the row's end are 0. It is fast
+// only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}fp8_row_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}fp8_row_read_whole(select(0u, r, is_whole), select(0u, run, is_whole), rows,
+      cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_code_part = r * cols;
+  let c_part = cols - 1u;
+  let d_code = ${prefix}fp8_row_read_weight_scale_word(r);
+  let d = bitcast<f32>(d_code);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_code_sum = q_code_part + c;
+    let q_code = (${prefix}fp8_row_read_weight_word(q_code_sum >> 2u) >> (
+        (q_code_sum & 0x3u) << 3u)) & 0xffu;
+    let magnitude = q_code & 0x7fu;
+    let as_normal = bitcast<f32>((magnitude << 20u) + 0x3c000000u);
+    let q = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.015625f)) |
+        (((q_code & 0x80u) << 24u) | select(0u, 0x7f800000u, magnitude > 0x7eu)));
+    values[lane / 4u][lane % 4u] = select(0f, q * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}fp8_row_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let code_stored = ${prefix}fp8_row_read_weight_word(code_stored_at);
+  let q_part = vec4(code_stored, code_stored, code_stored, code_stored >> 16u);
+  let signs = vec4(128u, 0x8000u, 0x800000u, 0x8000u);
+  let masks = vec4(127u, 0x7f00u, 0x7f0000u, 0x7f00u);
+  let raisers = vec4(0x100000u, 0x1000u, 16u, 0x1000u);
+  let as_normal = bitcast<vec4<f32>>(((q_part & masks) * raisers) + 0x3c000000u);
+  let size = min(as_normal, as_normal + as_normal - 0.015625f);
+  let q = select(-size, size, (q_part & signs) == vec4(0u));
+  let d_code = ${prefix}fp8_row_read_weight_scale_word(r);
+  let d = bitcast<f32>(d_code);
+  let from0 = q * d;
+  let code_stored2 = ${prefix}fp8_row_read_weight_word(code_stored_at + 1u);
+  let q_part2 = vec4(code_stored2, code_stored2, code_stored2, code_stored2 >> 16u);
+  let as_normal2 = bitcast<vec4<f32>>(((q_part2 & masks) * raisers) + 0x3c000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 0.015625f);
+  let q2 = select(-size2, size2, (q_part2 & signs) == vec4(0u));
+  let from4 = q2 * d;
+  let code_stored3 = ${prefix}fp8_row_read_weight_word(code_stored_at + 2u);
+  let q_part3 = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
+  let as_normal3 = bitcast<vec4<f32>>(((q_part3 & masks) * raisers) + 0x3c000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 0.015625f);
+  let q3 = select(-size3, size3, (q_part3 & signs) == vec4(0u));
+  let from8 = q3 * d;
+  let code_stored4 = ${prefix}fp8_row_read_weight_word(code_stored_at + 3u);
+  let q_part4 = vec4(code_stored4, code_stored4, code_stored4, code_stored4 >> 16u);
+  let as_normal4 = bitcast<vec4<f32>>(((q_part4 & masks) * raisers) + 0x3c000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 0.015625f);
+  let q4 = select(-size4, size4, (q_part4 & signs) == vec4(0u));
+  let from12 = q4 * d;
+  let code_stored5 = ${prefix}fp8_row_read_weight_word(code_stored_at + 4u);
+  let q_part5 = vec4(code_stored5, code_stored5, code_stored5, code_stored5 >> 16u);
+  let as_normal5 = bitcast<vec4<f32>>(((q_part5 & masks) * raisers) + 0x3c000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 0.015625f);
+  let q5 = select(-size5, size5, (q_part5 & signs) == vec4(0u));
+  let from16 = q5 * d;
+  let code_stored6 = ${prefix}fp8_row_read_weight_word(code_stored_at + 5u);
+  let q_part6 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
+  let as_normal6 = bitcast<vec4<f32>>(((q_part6 & masks) * raisers) + 0x3c000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 0.015625f);
+  let q6 = select(-size6, size6, (q_part6 & signs) == vec4(0u));
+  let from20 = q6 * d;
+  let code_stored7 = ${prefix}fp8_row_read_weight_word(code_stored_at + 6u);
+  let q_part7 = vec4(code_stored7, code_stored7, code_stored7, code_stored7 >> 16u);
+  let as_normal7 = bitcast<vec4<f32>>(((q_part7 & masks) * raisers) + 0x3c000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 0.015625f);
+  let q7 = select(-size7, size7, (q_part7 & signs) == vec4(0u));
+  let from24 = q7 * d;
+  let code_stored8 = ${prefix}fp8_row_read_weight_word(code_stored_at + 7u);
+  let q_part8 = vec4(code_stored8, code_stored8, code_stored8, code_stored8 >> 16u);
+  let as_normal8 = bitcast<vec4<f32>>(((q_part8 & masks) * raisers) + 0x3c000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 0.015625f);
+  let q8 = select(-size8, size8, (q_part8 & signs) == vec4(0u));
+  let from28 = q8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}fp8_row_read_weight_scale_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale}[index_of_word];
+}
+
+fn ${prefix}fp8_row_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}fp8_row_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}fp8_row_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -168,6 +413,127 @@ export async function fp8RowDequantizeOnGpu<Format extends ValueFormat = "f32">(
 }
 
 /**
+ * WGSL that defines `fp8_tensor_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function fp8TensorReaderWgsl(
+  variables: { readonly weight: string; readonly weight_scale: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "weight_scale"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of fp8_tensor. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}fp8_tensor_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}fp8_tensor_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_code_part = r * cols;
+  let c_part = cols - 1u;
+  let d_code = ${prefix}fp8_tensor_read_weight_scale_word(0u);
+  let d = bitcast<f32>(d_code);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_code_sum = q_code_part + c;
+    let q_code = (${prefix}fp8_tensor_read_weight_word(q_code_sum >> 2u) >> (
+        (q_code_sum & 0x3u) << 3u)) & 0xffu;
+    let magnitude = q_code & 0x7fu;
+    let as_normal = bitcast<f32>((magnitude << 20u) + 0x3c000000u);
+    let q = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.015625f)) |
+        (((q_code & 0x80u) << 24u) | select(0u, 0x7f800000u, magnitude > 0x7eu)));
+    values[lane / 4u][lane % 4u] = select(0f, q * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}fp8_tensor_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let code_stored = ${prefix}fp8_tensor_read_weight_word(code_stored_at);
+  let q_part = vec4(code_stored, code_stored, code_stored, code_stored >> 16u);
+  let signs = vec4(128u, 0x8000u, 0x800000u, 0x8000u);
+  let masks = vec4(127u, 0x7f00u, 0x7f0000u, 0x7f00u);
+  let raisers = vec4(0x100000u, 0x1000u, 16u, 0x1000u);
+  let as_normal = bitcast<vec4<f32>>(((q_part & masks) * raisers) + 0x3c000000u);
+  let size = min(as_normal, as_normal + as_normal - 0.015625f);
+  let q = select(-size, size, (q_part & signs) == vec4(0u));
+  let d_code = ${prefix}fp8_tensor_read_weight_scale_word(0u);
+  let d = bitcast<f32>(d_code);
+  let from0 = q * d;
+  let code_stored2 = ${prefix}fp8_tensor_read_weight_word(code_stored_at + 1u);
+  let q_part2 = vec4(code_stored2, code_stored2, code_stored2, code_stored2 >> 16u);
+  let as_normal2 = bitcast<vec4<f32>>(((q_part2 & masks) * raisers) + 0x3c000000u);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 0.015625f);
+  let q2 = select(-size2, size2, (q_part2 & signs) == vec4(0u));
+  let from4 = q2 * d;
+  let code_stored3 = ${prefix}fp8_tensor_read_weight_word(code_stored_at + 2u);
+  let q_part3 = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
+  let as_normal3 = bitcast<vec4<f32>>(((q_part3 & masks) * raisers) + 0x3c000000u);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 0.015625f);
+  let q3 = select(-size3, size3, (q_part3 & signs) == vec4(0u));
+  let from8 = q3 * d;
+  let code_stored4 = ${prefix}fp8_tensor_read_weight_word(code_stored_at + 3u);
+  let q_part4 = vec4(code_stored4, code_stored4, code_stored4, code_stored4 >> 16u);
+  let as_normal4 = bitcast<vec4<f32>>(((q_part4 & masks) * raisers) + 0x3c000000u);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 0.015625f);
+  let q4 = select(-size4, size4, (q_part4 & signs) == vec4(0u));
+  let from12 = q4 * d;
+  let code_stored5 = ${prefix}fp8_tensor_read_weight_word(code_stored_at + 4u);
+  let q_part5 = vec4(code_stored5, code_stored5, code_stored5, code_stored5 >> 16u);
+  let as_normal5 = bitcast<vec4<f32>>(((q_part5 & masks) * raisers) + 0x3c000000u);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 0.015625f);
+  let q5 = select(-size5, size5, (q_part5 & signs) == vec4(0u));
+  let from16 = q5 * d;
+  let code_stored6 = ${prefix}fp8_tensor_read_weight_word(code_stored_at + 5u);
+  let q_part6 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
+  let as_normal6 = bitcast<vec4<f32>>(((q_part6 & masks) * raisers) + 0x3c000000u);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 0.015625f);
+  let q6 = select(-size6, size6, (q_part6 & signs) == vec4(0u));
+  let from20 = q6 * d;
+  let code_stored7 = ${prefix}fp8_tensor_read_weight_word(code_stored_at + 6u);
+  let q_part7 = vec4(code_stored7, code_stored7, code_stored7, code_stored7 >> 16u);
+  let as_normal7 = bitcast<vec4<f32>>(((q_part7 & masks) * raisers) + 0x3c000000u);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 0.015625f);
+  let q7 = select(-size7, size7, (q_part7 & signs) == vec4(0u));
+  let from24 = q7 * d;
+  let code_stored8 = ${prefix}fp8_tensor_read_weight_word(code_stored_at + 7u);
+  let q_part8 = vec4(code_stored8, code_stored8, code_stored8, code_stored8 >> 16u);
+  let as_normal8 = bitcast<vec4<f32>>(((q_part8 & masks) * raisers) + 0x3c000000u);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 0.015625f);
+  let q8 = select(-size8, size8, (q_part8 & signs) == vec4(0u));
+  let from28 = q8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}fp8_tensor_read_weight_scale_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale}[index_of_word];
+}
+
+fn ${prefix}fp8_tensor_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}fp8_tensor_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}fp8_tensor_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to fp8_tensor: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -245,6 +611,118 @@ export async function fp8TensorDequantizeOnGpu<Format extends ValueFormat = "f32
     decodingWork(fp8TensorDequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `int8_block128_read_x32`, for the inner loop of a shader of your own.
+ * `variables` names the shader's `array<u32>` for each tensor.
+ */
+export function int8Block128ReaderWgsl(
+  variables: { readonly weight: string; readonly weight_scale_inv: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "weight_scale_inv"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of int8_block128. Those past the row's end are 0. It
+// is fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}int8_block128_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}int8_block128_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * cols;
+  let c_part = cols - 1u;
+  let d_code_part = (r >> 7u) * ((cols + 127u) >> 7u);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_sum = q_part + c;
+    let q = (((${prefix}int8_block128_read_weight_word(q_sum >> 2u) >> (
+        (q_sum & 0x3u) << 3u)) & 0xffu) ^ 0x80u) - 128u;
+    let d_code = ${prefix}int8_block128_read_weight_scale_inv_word(d_code_part + (c >> 7u));
+    let d = bitcast<f32>(d_code);
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}int8_block128_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let code_stored = ${prefix}int8_block128_read_weight_word(code_stored_at);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored, code_stored, code_stored,
+      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let d_code = ${prefix}int8_block128_read_weight_scale_inv_word((run >> 2u) +
+      ((r >> 7u) * (((cols >> 5u) + 3u) >> 2u)));
+  let d = bitcast<f32>(d_code);
+  let from0 = levels * d;
+  let code_stored2 = ${prefix}int8_block128_read_weight_word(code_stored_at + 1u);
+  let levels2 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored2, code_stored2, code_stored2,
+      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from4 = levels2 * d;
+  let code_stored3 = ${prefix}int8_block128_read_weight_word(code_stored_at + 2u);
+  let levels3 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored3, code_stored3, code_stored3,
+      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from8 = levels3 * d;
+  let code_stored4 = ${prefix}int8_block128_read_weight_word(code_stored_at + 3u);
+  let levels4 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored4, code_stored4, code_stored4,
+      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from12 = levels4 * d;
+  let code_stored5 = ${prefix}int8_block128_read_weight_word(code_stored_at + 4u);
+  let levels5 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored5, code_stored5, code_stored5,
+      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from16 = levels5 * d;
+  let code_stored6 = ${prefix}int8_block128_read_weight_word(code_stored_at + 5u);
+  let levels6 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored6, code_stored6, code_stored6,
+      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from20 = levels6 * d;
+  let code_stored7 = ${prefix}int8_block128_read_weight_word(code_stored_at + 6u);
+  let levels7 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored7, code_stored7, code_stored7,
+      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from24 = levels7 * d;
+  let code_stored8 = ${prefix}int8_block128_read_weight_word(code_stored_at + 7u);
+  let levels8 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored8, code_stored8, code_stored8,
+      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from28 = levels8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}int8_block128_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+
+fn ${prefix}int8_block128_read_weight_scale_inv_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale_inv}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}int8_block128_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>,
+    8> {
+  let values = ${prefix}int8_block128_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -329,6 +807,115 @@ export async function int8Block128DequantizeOnGpu<Format extends ValueFormat = "
 }
 
 /**
+ * WGSL that defines `int8_row_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function int8RowReaderWgsl(
+  variables: { readonly weight: string; readonly weight_scale: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "weight_scale"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of int8_row. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}int8_row_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}int8_row_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * cols;
+  let c_part = cols - 1u;
+  let d_code = ${prefix}int8_row_read_weight_scale_word(r);
+  let d = bitcast<f32>(d_code);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_sum = q_part + c;
+    let q = (((${prefix}int8_row_read_weight_word(q_sum >> 2u) >> (
+        (q_sum & 0x3u) << 3u)) & 0xffu) ^ 0x80u) - 128u;
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}int8_row_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let code_stored = ${prefix}int8_row_read_weight_word(code_stored_at);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored, code_stored, code_stored,
+      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let d_code = ${prefix}int8_row_read_weight_scale_word(r);
+  let d = bitcast<f32>(d_code);
+  let from0 = levels * d;
+  let code_stored2 = ${prefix}int8_row_read_weight_word(code_stored_at + 1u);
+  let levels2 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored2, code_stored2, code_stored2,
+      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from4 = levels2 * d;
+  let code_stored3 = ${prefix}int8_row_read_weight_word(code_stored_at + 2u);
+  let levels3 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored3, code_stored3, code_stored3,
+      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from8 = levels3 * d;
+  let code_stored4 = ${prefix}int8_row_read_weight_word(code_stored_at + 3u);
+  let levels4 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored4, code_stored4, code_stored4,
+      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from12 = levels4 * d;
+  let code_stored5 = ${prefix}int8_row_read_weight_word(code_stored_at + 4u);
+  let levels5 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored5, code_stored5, code_stored5,
+      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from16 = levels5 * d;
+  let code_stored6 = ${prefix}int8_row_read_weight_word(code_stored_at + 5u);
+  let levels6 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored6, code_stored6, code_stored6,
+      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from20 = levels6 * d;
+  let code_stored7 = ${prefix}int8_row_read_weight_word(code_stored_at + 6u);
+  let levels7 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored7, code_stored7, code_stored7,
+      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from24 = levels7 * d;
+  let code_stored8 = ${prefix}int8_row_read_weight_word(code_stored_at + 7u);
+  let levels8 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored8, code_stored8, code_stored8,
+      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from28 = levels8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}int8_row_read_weight_scale_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale}[index_of_word];
+}
+
+fn ${prefix}int8_row_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}int8_row_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}int8_row_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
+}
+
+/**
  * Records the quantising of a row-major matrix to int8_row: a matrix, whose value at row r and
  * column c is number n.
  *
@@ -406,6 +993,115 @@ export async function int8RowDequantizeOnGpu<Format extends ValueFormat = "f32">
     decodingWork(int8RowDequantizeCompute, shape),
     checkTensors(layout, tensors, shape),
   )) as ValueArray<Format>;
+}
+
+/**
+ * WGSL that defines `int8_tensor_read_x32`, for the inner loop of a shader of your own. `variables`
+ * names the shader's `array<u32>` for each tensor.
+ */
+export function int8TensorReaderWgsl(
+  variables: { readonly weight: string; readonly weight_scale: string },
+  options: ReaderOptions = {},
+): string {
+  const { f16, prefix } = checkReader(variables, ["weight", "weight_scale"], options);
+  const reader = /* wgsl */ `
+// Columns 32 * run to 32 * run + 31 of row r of int8_tensor. Those past the row's end are 0. It is
+// fast only if cols is a multiple of 32.
+//
+// Results: a GPU may round the product either way, or fuse it, so it may be off by one unit in its
+//          last place. All else is exact.
+// Edges:   a zero may have either sign, and an infinite or NaN field gives any value. So does an
+//          overflow, and a subnormal f32 may count as zero.
+fn ${prefix}int8_tensor_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let is_whole = (cols & 0x1fu) == 0u;
+  var values = ${prefix}int8_tensor_read_whole(select(0u, r, is_whole), select(0u, run, is_whole),
+      rows, cols);
+  let ragged_lanes = select(32u, 0u, is_whole);
+  let column_part = run << 5u;
+  let q_part = r * cols;
+  let c_part = cols - 1u;
+  let d_code = ${prefix}int8_tensor_read_weight_scale_word(0u);
+  let d = bitcast<f32>(d_code);
+  for (var lane = 0u; lane < ragged_lanes; lane++) {
+    let column = column_part + lane;
+    let c = min(column, c_part);
+    let q_sum = q_part + c;
+    let q = (((${prefix}int8_tensor_read_weight_word(q_sum >> 2u) >> (
+        (q_sum & 0x3u) << 3u)) & 0xffu) ^ 0x80u) - 128u;
+    values[lane / 4u][lane % 4u] = select(0f, f32(i32(q)) * d, column < cols);
+  }
+  return values;
+}
+
+fn ${prefix}int8_tensor_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>, 8> {
+  let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
+  let code_stored = ${prefix}int8_tensor_read_weight_word(code_stored_at);
+  let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
+  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let levels = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored, code_stored, code_stored,
+      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let d_code = ${prefix}int8_tensor_read_weight_scale_word(0u);
+  let d = bitcast<f32>(d_code);
+  let from0 = levels * d;
+  let code_stored2 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 1u);
+  let levels2 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored2, code_stored2, code_stored2,
+      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from4 = levels2 * d;
+  let code_stored3 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 2u);
+  let levels3 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored3, code_stored3, code_stored3,
+      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from8 = levels3 * d;
+  let code_stored4 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 3u);
+  let levels4 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored4, code_stored4, code_stored4,
+      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from12 = levels4 * d;
+  let code_stored5 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 4u);
+  let levels5 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored5, code_stored5, code_stored5,
+      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from16 = levels5 * d;
+  let code_stored6 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 5u);
+  let levels6 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored6, code_stored6, code_stored6,
+      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from20 = levels6 * d;
+  let code_stored7 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 6u);
+  let levels7 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored7, code_stored7, code_stored7,
+      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from24 = levels7 * d;
+  let code_stored8 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 7u);
+  let levels8 = (vec4<f32>(vec4<i32>(
+      (vec4(code_stored8, code_stored8, code_stored8,
+      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let from28 = levels8 * d;
+  return array(from0, from4, from8, from12, from16, from20, from24, from28);
+}
+
+fn ${prefix}int8_tensor_read_weight_scale_word(index_of_word: u32) -> u32 {
+  return ${variables.weight_scale}[index_of_word];
+}
+
+fn ${prefix}int8_tensor_read_weight_word(index_of_word: u32) -> u32 {
+  return ${variables.weight}[index_of_word];
+}
+`;
+  const halves = /* wgsl */ `
+// The same values as f16, which a GPU may round either way. It needs \`enable f16;\`.
+fn ${prefix}int8_tensor_read_x32_f16(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f16>, 8> {
+  let values = ${prefix}int8_tensor_read_x32(r, run, rows, cols);
+  return array(
+    vec4<f16>(values[0]), vec4<f16>(values[1]), vec4<f16>(values[2]), vec4<f16>(values[3]),
+    vec4<f16>(values[4]), vec4<f16>(values[5]), vec4<f16>(values[6]), vec4<f16>(values[7]),
+  );
+}
+`;
+  return f16 ? reader + halves : reader;
 }
 
 /**
@@ -1110,6 +1806,36 @@ async function runKernel(
     for (const buffer of [...sources, ...targets, ...copies]) buffer.destroy();
   }
   return results;
+}
+
+export interface ReaderOptions {
+  /** Also defines `_read_x32_f16`. The shader must then start with `enable f16;`. */
+  readonly f16?: boolean;
+  /** Goes before each name that the text defines, so that one shader can have the reader twice. */
+  readonly prefix?: string;
+}
+
+/** What is given becomes code, so it must be a name; a variable may also be a struct's member. */
+function checkReader(
+  variables: Readonly<Record<string, unknown>> | undefined,
+  keys: readonly string[],
+  { f16 = false, prefix = "" }: ReaderOptions,
+): Required<ReaderOptions> {
+  const name = new RegExp("^[\\p{XID_Start}_]\\p{XID_Continue}*$", "u");
+  for (const key of keys) {
+    const given = variables?.[key];
+    if (typeof given !== "string" || !given.split(".").every((part) => name.test(part))) {
+      throw new TypeError(
+        `variables.${key} must be the name of a WGSL variable, not ${JSON.stringify(given)}`,
+      );
+    }
+  }
+  if (typeof f16 !== "boolean")
+    throw new TypeError(`f16 must be a boolean, not ${JSON.stringify(f16)}`);
+  if (typeof prefix !== "string" || !name.test(`${prefix}x`)) {
+    throw new TypeError(`prefix must be the start of a WGSL name, not ${JSON.stringify(prefix)}`);
+  }
+  return { f16, prefix };
 }
 
 const MATRIX_READERS = {

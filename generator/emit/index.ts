@@ -5,6 +5,7 @@ import { emitGoldenTests } from "./golden/index.ts";
 import type { Output } from "./output.ts";
 import { typescriptOutput } from "./typescript/index.ts";
 import { webgpuOutput } from "./webgpu/index.ts";
+import { halvesOutput } from "./wgsl/halves.ts";
 import { wgslOutput } from "./wgsl/index.ts";
 import { readersOutput } from "./wgsl/readers.ts";
 
@@ -19,6 +20,7 @@ interface OutputKind {
 const OUTPUTS: readonly OutputKind[] = [
   { target: "ts", open: typescriptOutput, scope: "public" },
   { target: "wgsl", open: wgslOutput, scope: "public" },
+  { target: "wgsl", open: halvesOutput, scope: "public" },
   { target: "wgsl", open: readersOutput, scope: "public" },
   { target: "wgsl", open: webgpuOutput, scope: "private" },
   { target: "cuda", open: cudaOutput, scope: "public" },

@@ -46,7 +46,7 @@ const COMMON_KEYS = {
 
 const LACKS: Partial<Record<BlockForm, string>> = {
   quantize: 'Say under "quantize" how values are stored, or ask for dequantize.',
-  reader: "A matrix format has none; ask for dequantize.",
+  reader: "A matrix has one only if a row's codes lie side by side; ask for dequantize.",
 };
 
 export function blockSchema(formats: FormatTable): z.ZodType<Entry> {

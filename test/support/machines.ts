@@ -28,6 +28,7 @@ function inOddFloatStates(title, ...flags) {
   const all = [...flags, "-ffast-math", "-include", FLOAT_STATE_HEADER];
   return onX86({
     ...hostMachine("cuda", `${title} with -ffast-math, in other float states`, all),
+    hasOddFloats: true,
     settings: FLOAT_STATES.map((state) => ({ skews: [1, 1], env: { FLOAT_STATE: state } })),
   });
 }

@@ -4,6 +4,7 @@ import { generate, loadSpecs, type SpecSource } from "../../generator/index.ts";
 import { SOFTWARE_NAMESPACE, type Files, type Section } from "./section.ts";
 import { blockSection } from "./sections/blocks.ts";
 import { matrixSection } from "./sections/matrices.ts";
+import { readerSection } from "./sections/readers.ts";
 import { scaledSection } from "./sections/scaled.ts";
 import { conversionSection } from "./sections/conversions.ts";
 import { typeSection } from "./sections/types.ts";
@@ -14,6 +15,7 @@ const SECTIONS: readonly Section[] = [
   typeSection,
   blockSection,
   matrixSection,
+  readerSection,
 ];
 
 const PROGRAM = new URL("program/", import.meta.url);

@@ -31,3 +31,13 @@ export function sourceFile(includes: readonly string[], declarations: readonly s
   const opening = "\nnamespace {\nusing namespace harness;\n";
   return [...includes, opening, ...declarations, "}  // namespace\n"].join("\n");
 }
+
+/** As the program's `take` reads them: 64 bits each. */
+export function numbers(...all: (number | boolean)[]): Uint8Array {
+  return new Uint8Array(BigUint64Array.from(all, BigInt).buffer);
+}
+
+/** An array after its length. */
+export function sized(bytes: Uint8Array): Uint8Array[] {
+  return [numbers(bytes.length), bytes];
+}

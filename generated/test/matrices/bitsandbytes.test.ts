@@ -19,20 +19,20 @@ const files = filesAt(new URL("../..", import.meta.url), {
 const vectors = new URL("./bitsandbytes.json", import.meta.url);
 
 const subjects = withMatrixCases(vectors, [
-  { name: "bnb_fp4", keys: ["weight", "absmax"], wasm: true, only: ["quantize", "dequantize"] },
+  { name: "bnb_fp4", keys: ["weight", "absmax"], wasm: true },
   {
     name: "bnb_fp4_double",
     keys: ["weight", "absmax", "nested_absmax", "nested_quant_map", "nested_offset"],
     wasm: true,
-    only: ["dequantize"],
+    only: ["dequantize", "reader"],
   },
-  { name: "bnb_int8", keys: ["weight", "SCB"], wasm: true, only: ["dequantize"] },
-  { name: "bnb_nf4", keys: ["weight", "absmax"], wasm: true, only: ["quantize", "dequantize"] },
+  { name: "bnb_int8", keys: ["weight", "SCB"], wasm: true, only: ["dequantize", "reader"] },
+  { name: "bnb_nf4", keys: ["weight", "absmax"], wasm: true },
   {
     name: "bnb_nf4_double",
     keys: ["weight", "absmax", "nested_absmax", "nested_quant_map", "nested_offset"],
     wasm: true,
-    only: ["dequantize"],
+    only: ["dequantize", "reader"],
   },
 ]);
 testGolden({ ...files, subjects: subjects }, [ts, wgsl, cuda]);

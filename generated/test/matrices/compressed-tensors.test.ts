@@ -19,29 +19,18 @@ const files = filesAt(new URL("../..", import.meta.url), {
 const vectors = new URL("./compressed-tensors.json", import.meta.url);
 
 const subjects = withMatrixCases(vectors, [
-  {
-    name: "ct_int4",
-    keys: ["weight_packed", "weight_scale"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
+  { name: "ct_int4", keys: ["weight_packed", "weight_scale"], wasm: true },
   {
     name: "ct_int4_actorder",
     keys: ["weight_packed", "weight_scale", "weight_g_idx"],
     wasm: true,
-    only: ["dequantize"],
+    only: ["dequantize", "reader"],
   },
   {
     name: "ct_int4_asym",
     keys: ["weight_packed", "weight_scale", "weight_zero_point"],
     wasm: true,
-    only: ["quantize", "dequantize"],
   },
-  {
-    name: "ct_int8",
-    keys: ["weight_packed", "weight_scale"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
+  { name: "ct_int8", keys: ["weight_packed", "weight_scale"], wasm: true },
 ]);
 testGolden({ ...files, subjects: subjects }, [ts, wgsl, cuda]);

@@ -19,41 +19,11 @@ const files = filesAt(new URL("../..", import.meta.url), {
 const vectors = new URL("./mlx.json", import.meta.url);
 
 const subjects = withMatrixCases(vectors, [
-  {
-    name: "mlx_affine2",
-    keys: ["weight", "scales", "biases"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "mlx_affine3",
-    keys: ["weight", "scales", "biases"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "mlx_affine4",
-    keys: ["weight", "scales", "biases"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "mlx_affine5",
-    keys: ["weight", "scales", "biases"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "mlx_affine6",
-    keys: ["weight", "scales", "biases"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "mlx_affine8",
-    keys: ["weight", "scales", "biases"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
+  { name: "mlx_affine2", keys: ["weight", "scales", "biases"], wasm: true },
+  { name: "mlx_affine3", keys: ["weight", "scales", "biases"], wasm: true },
+  { name: "mlx_affine4", keys: ["weight", "scales", "biases"], wasm: true },
+  { name: "mlx_affine5", keys: ["weight", "scales", "biases"], wasm: true },
+  { name: "mlx_affine6", keys: ["weight", "scales", "biases"], wasm: true },
+  { name: "mlx_affine8", keys: ["weight", "scales", "biases"], wasm: true },
 ]);
 testGolden({ ...files, subjects: subjects }, [ts, wgsl, cuda]);

@@ -19,19 +19,9 @@ const files = filesAt(new URL("../..", import.meta.url), {
 const vectors = new URL("./onnx.json", import.meta.url);
 
 const subjects = withMatrixCases(vectors, [
-  { name: "onnx_nbits4", keys: ["B", "scales"], wasm: true, only: ["quantize", "dequantize"] },
-  {
-    name: "onnx_nbits4_asym",
-    keys: ["B", "scales", "zero_points"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  { name: "onnx_nbits8", keys: ["B", "scales"], wasm: true, only: ["quantize", "dequantize"] },
-  {
-    name: "onnx_nbits8_asym",
-    keys: ["B", "scales", "zero_points"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
+  { name: "onnx_nbits4", keys: ["B", "scales"], wasm: true },
+  { name: "onnx_nbits4_asym", keys: ["B", "scales", "zero_points"], wasm: true },
+  { name: "onnx_nbits8", keys: ["B", "scales"], wasm: true },
+  { name: "onnx_nbits8_asym", keys: ["B", "scales", "zero_points"], wasm: true },
 ]);
 testGolden({ ...files, subjects: subjects }, [ts, wgsl, cuda]);

@@ -19,29 +19,9 @@ const files = filesAt(new URL("../..", import.meta.url), {
 const vectors = new URL("./rows.json", import.meta.url);
 
 const subjects = withMatrixCases(vectors, [
-  {
-    name: "mxfp4_rows",
-    keys: ["scales", "elements"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "mxfp8_e4m3_tiled",
-    keys: ["scales", "elements"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "mxfp4_tiled",
-    keys: ["scales", "elements"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "nvfp4_tiled",
-    keys: ["scales", "elements"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
+  { name: "mxfp4_rows", keys: ["scales", "elements"], wasm: true },
+  { name: "mxfp8_e4m3_tiled", keys: ["scales", "elements"], wasm: true },
+  { name: "mxfp4_tiled", keys: ["scales", "elements"], wasm: true },
+  { name: "nvfp4_tiled", keys: ["scales", "elements"], wasm: true },
 ]);
 testGolden({ ...files, subjects: subjects }, [ts, wgsl, cuda]);

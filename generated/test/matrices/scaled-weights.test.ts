@@ -19,41 +19,11 @@ const files = filesAt(new URL("../..", import.meta.url), {
 const vectors = new URL("./scaled-weights.json", import.meta.url);
 
 const subjects = withMatrixCases(vectors, [
-  {
-    name: "fp8_block128",
-    keys: ["weight", "weight_scale_inv"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "fp8_row",
-    keys: ["weight", "weight_scale"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "fp8_tensor",
-    keys: ["weight", "weight_scale"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "int8_block128",
-    keys: ["weight", "weight_scale_inv"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "int8_row",
-    keys: ["weight", "weight_scale"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
-  {
-    name: "int8_tensor",
-    keys: ["weight", "weight_scale"],
-    wasm: true,
-    only: ["quantize", "dequantize"],
-  },
+  { name: "fp8_block128", keys: ["weight", "weight_scale_inv"], wasm: true },
+  { name: "fp8_row", keys: ["weight", "weight_scale"], wasm: true },
+  { name: "fp8_tensor", keys: ["weight", "weight_scale"], wasm: true },
+  { name: "int8_block128", keys: ["weight", "weight_scale_inv"], wasm: true },
+  { name: "int8_row", keys: ["weight", "weight_scale"], wasm: true },
+  { name: "int8_tensor", keys: ["weight", "weight_scale"], wasm: true },
 ]);
 testGolden({ ...files, subjects: subjects }, [ts, wgsl, cuda]);

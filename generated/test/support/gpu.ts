@@ -13,8 +13,13 @@ type Dawn = typeof import("webgpu");
 const keptAlive: GPU[] = [];
 let device: Promise<GPUDevice> | undefined;
 
-export function gpuDevice(): Promise<GPUDevice> {
-  return (device ??= openDevice());
+/** A process has one device, so the first call decides which software driver it gets. */
+export async function gpuDevice(needsF16 = false): Promise<GPUDevice> {
+  const opened = await (device ??= openDevice(needsF16));
+  if (!needsF16 || opened.features.has("shader-f16")) return opened;
+  throw new Error(
+    "This WebGPU adapter lacks shader-f16. To leave WGSL out, set NARROWCAST_SKIP=wgsl.",
+  );
 }
 
 /** Rejects with the compiler's errors, each beside the line that it is about. */
@@ -111,15 +116,19 @@ export async function readAfter(
   return bytes;
 }
 
-async function openDevice(): Promise<GPUDevice> {
+async function openDevice(needsF16: boolean): Promise<GPUDevice> {
+  const deviceOf = (adapter: GPUAdapter): Promise<GPUDevice> =>
+    adapter.requestDevice({
+      requiredFeatures: needsF16 && adapter.features.has("shader-f16") ? ["shader-f16"] : [],
+    });
   const own = await globalThis.navigator?.gpu?.requestAdapter();
-  if (own) return own.requestDevice();
+  if (own) return deviceOf(own);
 
   const dawn = await importDawn();
   Object.assign(globalThis, dawn.globals);
   try {
-    const adapter = (await requestAdapter(dawn)) ?? (await softwareAdapter(dawn));
-    return await adapter.requestDevice();
+    const adapter = (await requestAdapter(dawn)) ?? (await softwareAdapter(dawn, needsF16));
+    return await deviceOf(adapter);
   } catch (error) {
     throw new Error(
       "WGSL tests need a WebGPU adapter. Install a Vulkan driver for your GPU, Debian's " +
@@ -153,10 +162,10 @@ function requestAdapter(dawn: Dawn): Promise<GPUAdapter | null> {
   return gpu.requestAdapter();
 }
 
-async function softwareAdapter(dawn: Dawn): Promise<GPUAdapter> {
+async function softwareAdapter(dawn: Dawn, needsF16: boolean): Promise<GPUAdapter> {
   if (process.platform !== "linux") throw new Error("A software driver is provided only on Linux.");
   if (!isMainThread) throw new Error('A software driver needs vitest\'s pool to be "forks".');
-  const { loader, manifest } = await provideDriver();
+  const { loader, manifest } = await provideDriver(needsF16);
   process.env["VK_DRIVER_FILES"] = process.env["VK_ICD_FILENAMES"] = manifest;
 
   // The library path is fixed when a process starts, but Dawn finds a loader that is already in

@@ -17,6 +17,8 @@ export interface Machine {
   readonly title: string;
   /** Whether `_launch` functions take the place of those on host arrays. */
   readonly launches?: boolean;
+  /** Whether floats are not in their default state, in which alone readers promise their bits. */
+  readonly hasOddFloats?: boolean;
   /** Every check runs under each. */
   readonly settings: readonly Setting[];
   unavailable?(): string | undefined;

@@ -19,7 +19,7 @@ const files = filesAt(new URL("../..", import.meta.url), {
 const vectors = new URL("./types.txt", import.meta.url);
 
 const subjects = withOperations(vectors, [
-  { name: "f16", side: { bits: 16, stride: 16, unit: "u16" } },
+  { name: "f16", side: { bits: 16, stride: 16, unit: "u16", isF16: true } },
   { name: "bf16", side: { bits: 16, stride: 16, unit: "u16" } },
   { name: "e4m3", side: { bits: 8, stride: 8, unit: "u8" } },
   { name: "e5m2", side: { bits: 8, stride: 8, unit: "u8" } },

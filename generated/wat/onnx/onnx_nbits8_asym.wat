@@ -12,8 +12,8 @@
   (func (export "dequantize")
     (param $b i32) (param $scales i32) (param $zeroPoints i32) (param $values i32)
     (param $rows i32) (param $cols i32) (param $firstRow i32) (param $rowCount i32)
-    (local $batchPart i32) (local $lengthPart i32) (local $zPart i32) (local $bHerePart i32)
-    (local $row i32) (local $zPart2 i32) (local $codeByRunPart i32) (local $bHerePart2 i32)
+    (local $batchPart i32) (local $lengthPart i32) (local $zPart i32) (local $row i32)
+    (local $zPart2 i32) (local $codeByRunPart i32) (local $bHerePart i32)
     (local $valuesHerePart i32) (local $valuesHerePart2 i32) (local $batch i32)
     (local $length i32) (local $runPart i32) (local $zSum i32) (local $codeByRunSum i32)
     (local $run i32) (local $z i32) (local $stepPart i32) (local $bHereSum i32)
@@ -40,7 +40,6 @@
         (i32.const 8)))
     (local.set $lengthPart (i32.shl (i32.shr_u (local.get $cols) (i32.const 4)) (i32.const 4)))
     (local.set $zPart (i32.shr_u (i32.add (local.get $cols) (i32.const 31)) (i32.const 5)))
-    (local.set $bHerePart (i32.shl (local.get $zPart) (i32.const 5)))
     (local.set $row (i32.const 0))
     (block $no_row
       (br_if $no_row (i32.ge_u (local.get $row) (local.get $rowCount)))
@@ -48,8 +47,7 @@
         (local.set $zPart2
           (i32.mul (i32.add (local.get $firstRow) (local.get $row)) (local.get $zPart)))
         (local.set $codeByRunPart (i32.shl (local.get $zPart2) (i32.const 2)))
-        (local.set $bHerePart2
-          (i32.mul (i32.add (local.get $firstRow) (local.get $row)) (local.get $bHerePart)))
+        (local.set $bHerePart (i32.shl (local.get $zPart2) (i32.const 5)))
         (local.set $valuesHerePart (i32.mul (local.get $row) (local.get $cols)))
         (local.set $valuesHerePart2 (i32.shl (local.get $valuesHerePart) (i32.const 2)))
         (local.set $batch (i32.const 0))
@@ -87,7 +85,7 @@
             (local.set $stepPart
               (i32.shr_u (i32.add (local.get $length) (i32.const 15)) (i32.const 4)))
             (local.set $bHereSum
-              (i32.add (local.get $bHerePart2) (i32.shl (local.get $batch) (i32.const 12))))
+              (i32.add (local.get $bHerePart) (i32.shl (local.get $batch) (i32.const 12))))
             (local.set $valuesHereSum
               (i32.add (local.get $valuesHerePart2) (i32.shl (local.get $batch) (i32.const 14))))
             (local.set $step (i32.const 0))
@@ -170,8 +168,7 @@
           (br_if $no_c (i32.ge_u (local.get $c) (local.get $cols)))
           (loop $c
             (local.set $q
-              (i32.load8_u
-                (i32.add (local.get $b) (i32.add (local.get $bHerePart2) (local.get $c)))))
+              (i32.load8_u (i32.add (local.get $b) (i32.add (local.get $bHerePart) (local.get $c)))))
             (local.set $z
               (i32.load8_u
                 (i32.add

@@ -9,6 +9,7 @@ import {
 } from "../../model/formula/formula.ts";
 import { formulaOf, type BlockEntry } from "../../model/formula/shorthand.ts";
 import { matrixCases, recordCases } from "./formula-cases.ts";
+import { withLeeways } from "./leeway.ts";
 import { rowCases } from "./row-cases.ts";
 import { shorthandCases, shorthandFacts } from "./shorthand-cases.ts";
 import type { StoredCase } from "./stored.ts";
@@ -47,11 +48,11 @@ function casesOf(formula: Formula): StoredCase[] {
 
 export function blockCases(entry: BlockEntry): StoredCase[] {
   const formula = formulaOf(entry);
-  return casesOf(formula).filter(
-    ({ direction, format }) =>
-      hasForm(formula, direction) ||
-      (direction === "dequantize" && format === "f32" && hasForm(formula, "reader")),
+  const isRead = hasForm(formula, "reader");
+  const cases = casesOf(formula).filter(
+    ({ direction }) => hasForm(formula, direction) || (direction === "dequantize" && isRead),
   );
+  return isRead ? withLeeways(formula, cases) : cases;
 }
 
 /** JSON with the bytes in base64, and a case to a line. */

@@ -1,6 +1,6 @@
 /** What the test runners in templates/golden/support are told about a conversion. */
 import { isStochastic, type Cast, type Conversion } from "../../model/conversion.ts";
-import type { Format } from "../../model/format.ts";
+import { BINARY16, sameEncoding, type Format } from "../../model/format.ts";
 import { storageOf, type MachineType, type Packing } from "../../model/storage.ts";
 import { referenceCast, stochasticThreshold } from "../../reference/index.ts";
 
@@ -11,6 +11,7 @@ export interface SideFacts {
   readonly native?: boolean;
   readonly highFirst?: boolean;
   readonly padding?: number;
+  readonly isF16?: boolean;
 }
 
 export interface ConversionFacts {
@@ -60,5 +61,6 @@ export function sideFacts(format: Format, packing: Packing): SideFacts {
     ...(storage.isNative && { native: true }),
     ...(storage.highFirst && { highFirst: true }),
     ...(format.kind === "float" && format.paddingBits > 0 && { padding: format.paddingBits }),
+    ...(sameEncoding(format, BINARY16) && { isF16: true }),
   };
 }

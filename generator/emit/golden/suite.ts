@@ -33,7 +33,7 @@ export interface GoldenTest {
 /** The test, its vectors, and the runners of the chosen targets. */
 export async function goldenFiles(
   spec: Spec,
-  { targets, cudaNamespace, wgslPrefix }: EmitOptions,
+  { targets, cudaNamespace, wgslPrefix, wgslF16 }: EmitOptions,
   { kind, what, path, vectors, reader, facts, constants, searches = [] }: GoldenTest,
 ): Promise<File[]> {
   const suites = [
@@ -64,6 +64,7 @@ export async function goldenFiles(
     stem: JSON.stringify(spec.stem),
     cudaNamespace,
     wgslPrefix,
+    wgslF16,
     constants,
     suites: suites.map(({ suffix, ...suite }) => ({
       ...suite,

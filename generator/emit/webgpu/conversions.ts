@@ -6,7 +6,8 @@ import { layoutOf, planOf, sidesOf, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
 import { arrayTypesOf } from "../typescript/elements.ts";
 import { declareConversion as declareInWgsl } from "../wgsl/conversions.ts";
-import { declareFunctions, type WebGpuFile } from "./file.ts";
+import { halfForms, hasHalfForms } from "../wgsl/halves.ts";
+import { declareFunctions, wgslLiteral, type WebGpuFile } from "./file.ts";
 import { groupSizeOf, groupStatements } from "./group.ts";
 import { declareCompute, type BufferPlan, type KernelPlan } from "./kernel.ts";
 
@@ -48,6 +49,14 @@ export function declareConversion(file: WebGpuFile, conversion: Conversion): voi
     `\`${wgslName}_bits\` and its other forms`,
     () => declareInWgsl(file.shaders, conversion, conversion),
   );
+  if (hasHalfForms(conversion, file.options)) {
+    const summary = `The forms on \`f16\` that go with \`${name}Wgsl\` and \`enable f16;\``;
+    const wgsl = (): string => wgslLiteral(halfForms(conversion, file.options));
+    file.module.declare({
+      ...formOf(conversion, true, `${name}HalfWgsl`),
+      code: () => render("webgpu/functions", { name: `${name}HalfWgsl`, summary, wgsl: wgsl() }),
+    });
+  }
   if (!asksFor(conversion, "kernel")) return;
   const body = (): string => groupStatements(planOf(conversion), wgslName);
   const kernel = declareCompute(

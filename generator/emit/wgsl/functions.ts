@@ -10,7 +10,7 @@ import { render } from "../templates.ts";
 import { vectorSummary, wordsHolding } from "../vectors.ts";
 
 /** WGSL's own type for a side's values. */
-function numberType(side: Side): string | undefined {
+export function numberType(side: Side): string | undefined {
   return side.isNative && side.unitBits === WORD_BITS ? side.unitType : undefined;
 }
 
@@ -18,7 +18,7 @@ export function hasValueForm({ from, to }: Sides): boolean {
   return numberType(from) !== undefined || numberType(to) !== undefined;
 }
 
-function codeType(side: Side): string {
+export function codeType(side: Side): string {
   return side.isWide ? "vec2<u32>" : "u32";
 }
 
@@ -29,7 +29,7 @@ function lanesType(lane: string, count: number): string {
     : `array<${lane}, ${count}>`;
 }
 
-function vectorType(side: Side, width: number, lane = codeType(side)): string {
+export function vectorType(side: Side, width: number, lane = codeType(side)): string {
   if (!isInWords(side)) return lanesType(lane, width);
   const words = wordsHolding(side, width);
   return words === 1 ? "u32" : `array<u32, ${words}>`;
@@ -44,7 +44,7 @@ function construct(type: string, items: readonly string[]): string {
 }
 
 /** Reads the lanes of `value` as another type. */
-function bitcast(value: string, lane: string, width: number): string {
+export function bitcast(value: string, lane: string, width: number): string {
   if (width <= 4) return `bitcast<${lanesType(lane, width)}>(${value})`;
   const lanes = times(width, (index) => `bitcast<${lane}>(${value}[${index}])`);
   return construct(lanesType(lane, width), lanes);
@@ -75,29 +75,40 @@ export function valueForm(plan: Plan, name: string, width?: number): string {
   });
 }
 
-export function exactVectorForm(plan: Plan, name: string, width: number): string {
+/** From `bits`, and any `random`, by way of the scalar form: the lanes' codes, if they need a name, and the result. */
+export function vectorParts(
+  plan: Plan,
+  scalar: string,
+  width: number,
+): { codes: string | false; result: string } {
   const { from, to, isStochastic } = plan;
   const word = (index: number): string => item("bits", wordsHolding(from, width), index);
   const inputs = isInWords(from)
     ? unpacking(printWgsl, from, width, WORD_BITS, word)
     : times(width, (lane) => item("bits", width, lane));
   const calls = inputs.map(
-    (code, lane) =>
-      `${refer(entryKey(`${name}_bits`))}(${code}${isStochastic ? `, ${item("random", width, lane)}` : ""})`,
+    (code, lane) => `${scalar}(${code}${isStochastic ? `, ${item("random", width, lane)}` : ""})`,
   );
   const isBound = isInWords(to) && width > 1;
   const codes = isBound ? times(width, (lane) => `codes[${lane}]`) : calls;
-  const toType = vectorType(to, width);
+  const words = isInWords(to) ? packing(printWgsl, to, codes, WORD_BITS) : codes;
+  return {
+    codes: isBound && construct(lanesType("u32", width), calls),
+    result: construct(vectorType(to, width), words),
+  };
+}
+
+export function exactVectorForm(plan: Plan, name: string, width: number): string {
+  const { from, to, isStochastic } = plan;
   return render("wgsl/vector", {
     name,
     key: entryKey(name),
     width,
     summary: vectorSummary(from, to, width),
     fromType: vectorType(from, width),
-    toType,
+    toType: vectorType(to, width),
     randomType: isStochastic && lanesType("u32", width),
-    codes: isBound && construct(lanesType("u32", width), calls),
-    result: construct(toType, isInWords(to) ? packing(printWgsl, to, codes, WORD_BITS) : codes),
+    ...vectorParts(plan, refer(entryKey(`${name}_bits`)), width),
   });
 }
 

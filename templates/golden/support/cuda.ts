@@ -16,7 +16,7 @@ export const cudaLineUp = {
 export interface CudaFeature<Subject, Opened> {
   covers?(subject: Subject, launches: boolean): boolean;
   routines(suite: Suite<Subject>, launches: boolean): Routines;
-  session(program: Program, launches: boolean): Opened;
+  session(program: Program, launches: boolean, machine: Machine): Opened;
   /** Uses every function in device code, or launches it. */
   deviceProgram?(suite: Suite<Subject>): string;
 }
@@ -36,7 +36,7 @@ export function cudaRunner<Subject, Opened extends Session<Subject>>(
       covers: (subject) => feature.covers?.(subject, launches) ?? true,
       async open(suite) {
         const program = await start(machine, suite, feature.routines(suite, launches));
-        return { ...feature.session(program, launches), close: program.close };
+        return { ...feature.session(program, launches, machine), close: program.close };
       },
     };
   };

@@ -12,14 +12,15 @@ const SWIFTSHADER_FILES = ["libvulkan.so.1", "vk_swiftshader_icd.json", "libvk_s
 const BROWSER_FOLDERS = ["/usr/lib/chromium", "/usr/lib64/chromium-browser", "/opt/google/chrome"];
 
 /** Takes one that is already here, else fetches one into the cache. Nothing else is changed. */
-export async function provideDriver(): Promise<Driver> {
+export async function provideDriver(needsF16 = false): Promise<Driver> {
   const cache = cacheFolder();
+  // SwiftShader has no shader-f16.
+  const folders = needsF16 ? [] : [join(cache, "swiftshader"), ...BROWSER_FOLDERS];
   const find = (): Driver | undefined =>
-    [join(cache, "swiftshader"), ...BROWSER_FOLDERS].map(swiftShaderIn).find(Boolean) ??
-    lavapipeIn(join(cache, "lavapipe"));
+    folders.map(swiftShaderIn).find(Boolean) ?? lavapipeIn(join(cache, "lavapipe"));
 
   const failures: string[] = [];
-  for (const install of [installFromDebian, installFromCondaForge]) {
+  for (const install of [...(needsF16 ? [] : [installFromDebian]), installFromCondaForge]) {
     if (find()) break;
     await install(cache).catch((error: Error) => failures.push(error.message));
   }

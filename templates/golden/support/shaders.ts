@@ -1,17 +1,17 @@
 /** Makes a runner of what one kind of subject does in WGSL, and reaches the generated files there. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { compileShader } from "./gpu.ts";
+import { compileShader, gpuDevice } from "./gpu.ts";
 import type { Exports } from "./modules.ts";
-import type { Backend, Files, Runner, Session } from "./suite.ts";
+import type { Backend, Files, Runner, Session, Suite } from "./suite.ts";
 
 /** The generated WGSL with a test's own bindings and entry points. */
 export function compileBeside(
-  { folder, stem }: Files,
+  { folder, stem, wgslF16 }: Files,
   ...code: string[]
 ): Promise<GPUShaderModule> {
   const source = readFileSync(join(folder, "wgsl", `${stem}.wgsl`), "utf8");
-  return compileShader([source, ...code].join("\n"));
+  return compileShader([...(wgslF16 ? ["enable f16;"] : []), source, ...code].join("\n"));
 }
 
 export function importKernels({ folder, stem }: Files): Promise<Exports> {
@@ -22,6 +22,10 @@ export function importKernels({ folder, stem }: Files): Promise<Exports> {
 export function wgslRunner<Subject, Opened extends Session<Subject>>(
   feature: Pick<Backend<Subject, Opened>, "covers" | "open">,
 ): Runner<Subject> & Backend<Subject, Opened> {
-  const backend = { name: "wgsl", title: "WGSL", ...feature };
+  const open = async (suite: Suite<Subject>): Promise<Opened> => {
+    await gpuDevice(suite.wgslF16);
+    return feature.open(suite);
+  };
+  const backend = { name: "wgsl", title: "WGSL", ...feature, open };
   return { ...backend, target: "wgsl", backends: () => [backend] };
 }

@@ -18,6 +18,8 @@ export interface StoredCase {
   readonly findsScale?: boolean;
   readonly seed?: number;
   readonly startIndex?: number;
+  /** Where a WGSL reader is run on it: how far each of the first values may be off. See readers.ts. */
+  readonly leeway?: Uint8Array;
 }
 
 export type WithCases<Facts, Case> = Facts & { readonly cases: () => Case[] };
@@ -28,7 +30,11 @@ export function withCases<Facts extends Named, Case extends StoredCase>(
 ): WithCases<Facts, Case>[] {
   const bytes = (base64: string): Uint8Array => Uint8Array.from(Buffer.from(base64, "base64"));
   const revive = (key: string, value: never): unknown =>
-    key === "values" ? bytes(value) : key === "stored" ? (value as string[]).map(bytes) : value;
+    key === "values" || key === "leeway"
+      ? bytes(value)
+      : key === "stored"
+        ? (value as string[]).map(bytes)
+        : value;
   const casesOf = (name: string): Case[] => {
     const cases: unknown[] | undefined = JSON.parse(readFileSync(file, "utf8"))[name];
     if (cases?.length) return JSON.parse(JSON.stringify(cases), revive as never);

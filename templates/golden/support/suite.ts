@@ -17,6 +17,7 @@ export interface Side {
   readonly native?: boolean;
   readonly highFirst?: boolean;
   readonly padding?: number;
+  readonly isF16?: boolean;
 }
 
 /** An entry of a spec. */
@@ -39,6 +40,8 @@ export interface Files {
   readonly stem: string;
   readonly cudaNamespace: string;
   readonly wgslPrefix: string;
+  /** Whether WGSL has its forms on `f16`. */
+  readonly wgslF16?: boolean;
 }
 
 export interface Suite<Subject> extends Files {

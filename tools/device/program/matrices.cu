@@ -10,7 +10,7 @@ namespace {
 // To decode, the values are those of the last rows, from `first_row` on.
 struct Case {
   bool quantizes;
-  u64 rows, cols, first_row;
+  u64 rows, cols, first_row, scale_bits, seed, start;
   std::vector<Bytes> contents;
 };
 
@@ -18,7 +18,7 @@ std::vector<Case> golden_cases(const Matrix& format) {
   const Bytes file = read_file("data/" + format.name + ".matrices");
   std::vector<Case> cases;
   for (const u8* at = file.data(); at < file.data() + file.size();) {
-    Case next = {take(at, 64) != 0, take(at, 64), take(at, 64), take(at, 64), {}};
+    Case next = {take(at, 64) != 0, take(at, 64), take(at, 64), take(at, 64), take(at, 64), take(at, 64), take(at, 64), {}};
     for (unsigned array = 0; array <= format.tensors; ++array) {
       const u64 size = take(at, 64);
       next.contents.emplace_back(at, at + size);
@@ -37,7 +37,7 @@ void trial(const Matrix& format, Machine machine, const Case& known, unsigned tu
   std::vector<Bytes> expected;
   std::vector<u64> starts;
   std::deque<Buffer> buffers;
-  MatrixJob job = {machine, {}, known.rows, known.cols};
+  MatrixJob job = {machine, {}, known.rows, known.cols, float_of(unsigned(known.scale_bits)), unsigned(known.seed), known.start};
   for (const Bytes& content : known.contents) {
     const bool is_values = starts.empty();
     const u64 start = guard + (turn == 0 ? 0 : random_word(unsigned(starts.size()), turn) % 8 * (is_values ? format.value_bytes : 1));
@@ -67,9 +67,26 @@ void check_golden(const Matrix& format, Machine machine) {
   }
 }
 
+void measure(const Matrix& format, Machine machine, bool quantizes) {
+  require_gpu(machine);
+  MatrixJob job = {machine, {}, format.timed[0], format.timed[1], 0.002f};
+  std::deque<Buffer> buffers;
+  u64 bytes = job.rows * job.cols * format.value_bytes;
+  buffers.emplace_back(machine, bytes).repeat(read_file("data/" + format.name + ".typical"));
+  for (unsigned tensor = 0; tensor < format.tensors; ++tensor) {
+    buffers.emplace_back(machine, format.timed[2 + tensor]).repeat(noise(1 << 16));
+    bytes += format.timed[2 + tensor];
+  }
+  for (const Buffer& buffer : buffers) job.arrays.push_back(buffer.data());
+  report_speed(format.name + (quantizes ? " quantize" : " dequantize"), bytes,
+               [&] { require((quantizes ? format.quantize : format.dequantize)(job)); });
+}
+
 }  // namespace
 
 bool add_matrix(const Matrix& format) {
+  if (format.quantize) add_check("speed", format.name, [format](Machine machine) { measure(format, machine, true); });
+  if (format.dequantize) add_check("speed", format.name, [format](Machine machine) { measure(format, machine, false); });
   return add_check("golden", format.name, [format](Machine machine) { check_golden(format, machine); });
 }
 

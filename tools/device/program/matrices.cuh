@@ -10,6 +10,9 @@ struct MatrixJob {
   // The values, then each tensor.
   std::vector<u8*> arrays;
   u64 rows, cols;
+  float tensor_scale;
+  unsigned seed;
+  u64 start;
 };
 
 using MatrixRunner = cudaError_t (*)(const MatrixJob&);
@@ -20,6 +23,8 @@ struct Matrix {
   unsigned value_bytes, tensors;
   // Either is null if the spec lacks it.
   MatrixRunner quantize, dequantize;
+  // The rows and columns that are timed, then the bytes of each tensor.
+  std::vector<u64> timed;
 };
 
 bool add_matrix(const Matrix& format);

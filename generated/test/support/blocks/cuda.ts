@@ -4,9 +4,10 @@
 import { cudaRunner } from "../cuda.ts";
 import { serverSource, type Program, type Routines } from "../jobs.ts";
 import { noise } from "../random.ts";
+import { readerName, verifyReader } from "../readers.ts";
 import { VALUE_BYTES } from "../stored.ts";
 import { has, type Suite } from "../suite.ts";
-import { trialsOf, verifyBlocks, wordOrder } from "./subject.ts";
+import { rowOf, trialsOf, verifyBlocks, wordOrder } from "./subject.ts";
 import type { BlockCase, BlockFormat, BlockSubject } from "./subject.ts";
 
 const PRELUDE = `
@@ -98,17 +99,60 @@ function decoderRoutines(block: BlockFormat): Routine[] {
   return [decoder("block", whole), ...(order ? [decoder("word", byWords)] : [])];
 }
 
+function readerRoutine(block: BlockFormat, { format }: Kind): Routine {
+  const label = readerName(block.name, format);
+  const stored = block.interleaved ? "job.src(0)" : "job.src(0), job.src(1)";
+  const body = `for (unsigned run = 0; run < job.number[count_of] / 32; run++) {
+  const auto values = tested::${label}(${stored}, run${block.hasTensorScale ? `, ${TENSOR_SCALE}` : ""});
+  std::memcpy(job.dst(0) + run * sizeof values, &values, sizeof values);
+}`;
+  return [label, body];
+}
+
+/** Quantises each block from a copy that zeros fill. */
+function writerRoutine(block: BlockFormat, { format }: Kind): Routine {
+  const { name, size, scaleBytes, elementBytes, interleaved } = block;
+  const label = `${name}_encode_block<tested::value_format::${format}>`;
+  const args = [
+    "values",
+    ...(block.hasTensorScale ? [TENSOR_SCALE] : []),
+    ...(block.stochastic ? ["unsigned(job.number[seed_of])", "job.number[start_of] + first"] : []),
+  ];
+  const [scale, elements] = interleaved
+    ? [0, scaleBytes].map((start) => `job.dst(0) + block * ${scaleBytes + elementBytes} + ${start}`)
+    : [`job.dst(0) + block * ${scaleBytes}`, `job.dst(1) + block * ${elementBytes}`];
+  const bytes = VALUE_BYTES[format];
+  const body = `for (Wide block = 0, first = 0; first < job.number[count_of]; block++, first += ${size}) {
+  tested::vec<${format === "f32" ? `float, ${size}` : `unsigned, ${Math.ceil(size / 2)}`}> values = {};
+  const Wide left = job.number[count_of] - first;
+  std::memcpy(&values, job.src(0) + first * ${bytes}, (left < ${size} ? left : ${size}) * ${bytes});
+  const auto codes = tested::${label}(${args.join(", ")});
+  ${scaleBytes ? `std::memcpy(${scale}, &codes.scale, ${scaleBytes});` : ""}
+  std::memcpy(${elements}, &codes${scaleBytes ? ".elements" : ""}, ${elementBytes});
+}`;
+  return [label, body];
+}
+
+function isRead(block: BlockFormat, { direction }: Kind): boolean {
+  return direction === "dequantize" && has(block, "reader");
+}
+
 function routinesFor(block: BlockFormat, kind: Kind, launches: boolean): Routine[] {
-  const isRead = kind.direction === "dequantize" && kind.format === "f32" && has(block, "reader");
   return [
     ...(has(block, kind.direction) ? [arrayRoutine(block, kind, launches)] : []),
-    ...(isRead ? decoderRoutines(block) : []),
+    ...(isRead(block, kind) && kind.format === "f32" ? decoderRoutines(block) : []),
+    ...(kind.direction === "quantize" ? [writerRoutine(block, kind)] : []),
   ];
 }
 
 function routines({ subjects }: Suite<BlockSubject>, launches: boolean): Routines {
   const bodies = subjects.flatMap((block) =>
-    block.cases().flatMap((trial) => routinesFor(block, trial, launches)),
+    block
+      .cases()
+      .flatMap((trial) => [
+        ...routinesFor(block, trial, launches),
+        ...(isRead(block, trial) ? [readerRoutine(block, trial)] : []),
+      ]),
   );
   return { prelude: PRELUDE, bodies: new Map(bodies) };
 }
@@ -133,6 +177,18 @@ async function check(
   for (const arrays of outcomes) verifyBlocks(block, trial, routine, arrays);
 }
 
+async function checkReader(program: Program, block: BlockFormat, trial: BlockCase): Promise<void> {
+  const [routine, row] = [readerName(block.name, trial.format), rowOf(trial)];
+  const [scaleBits] = new Uint32Array(Float32Array.of(trial.tensorScale ?? 1).buffer);
+  const outcomes = await program.run({
+    routine,
+    numbers: [trial.count, scaleBits!],
+    sources: trial.stored.map((bytes) => ({ bytes })),
+    destinations: [{ bytes: noise(row.cols * VALUE_BYTES[trial.format]) }],
+  });
+  for (const [actual] of outcomes) verifyReader(routine, trial, row, actual!);
+}
+
 /** Launches each format's kernels, and uses its decoder in device code. */
 function deviceProgram(suite: Suite<BlockSubject>): string {
   const kernels = suite.subjects
@@ -142,6 +198,7 @@ function deviceProgram(suite: Suite<BlockSubject>): string {
         block,
       ) => `__global__ void golden_use_${block.name}(const unsigned char* bytes, float* value) {
   *value = tested::${block.name}_decode_block(bytes${scaleArguments(block, "bytes[0]", "*value")})[0];
+  *value += tested::${block.name}_read_x32(bytes${block.interleaved ? "" : ", bytes"}, threadIdx.x)[0];
 }`,
     );
   const kinds: Kind[] = [
@@ -159,12 +216,18 @@ function deviceProgram(suite: Suite<BlockSubject>): string {
 
 export const cuda = cudaRunner({
   routines,
-  session: (program, launches) => ({
+  session: (program, launches, { hasOddFloats }) => ({
     async check(block: BlockSubject) {
-      for (const trial of trialsOf(block)) {
+      const given = block.cases().length;
+      for (const [at, trial] of trialsOf(block).entries()) {
+        // The long cases are for the functions on arrays.
+        const isLong = at >= given;
         for (const [label] of routinesFor(block, trial, launches)) {
-          await check(program, block, trial, label);
+          if (!isLong || !label.startsWith(`${block.name}_encode_block<`))
+            await check(program, block, trial, label);
         }
+        if (!isLong && !hasOddFloats && isRead(block, trial))
+          await checkReader(program, block, trial);
       }
     },
   }),

@@ -13,6 +13,8 @@ export interface Call {
   readonly onValues: boolean;
   /** Absent for a scalar. */
   readonly width?: number;
+  /** Whether f16 passes as WGSL's own type. */
+  readonly onHalves?: boolean;
 }
 
 export function callsOf(subject: Conversion, isNative: (side: Side) => boolean): Call[] {

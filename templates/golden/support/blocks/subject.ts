@@ -1,4 +1,5 @@
 /** What is tested of a record format, and the verdict on a result. */
+import { RUN, type Rows } from "../readers.ts";
 import { VALUE_BYTES, verifyArrays, withCases } from "../stored.ts";
 import type { StoredCase, WithCases } from "../stored.ts";
 import type { Named } from "../suite.ts";
@@ -29,6 +30,10 @@ export interface BlockCase extends StoredCase {
 export type BlockSubject = WithCases<BlockFormat, BlockCase>;
 
 export const withBlockCases = withCases<BlockFormat, BlockCase>;
+
+export function rowOf({ count }: BlockCase): Rows {
+  return { count: 1, cols: count - (count % RUN) };
+}
 
 /** The distance from one block to the next in each stored array. */
 function strides(format: BlockFormat): number[] {

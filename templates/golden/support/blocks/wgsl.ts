@@ -1,10 +1,11 @@
 /** Runs the generated WGSL of record formats on Dawn: the kernels, and the decoders for shaders. */
 import { dispatch, gpuDevice } from "../gpu.ts";
 import { symbol } from "../modules.ts";
+import { checkShaderReader } from "../shader-readers.ts";
 import { compileBeside, importKernels, wgslRunner } from "../shaders.ts";
 import { has, type Suite } from "../suite.ts";
 import { argumentsOf, verifyResult } from "./calls.ts";
-import { splitBlocks, trialsOf, verifyBlocks, wordOrder } from "./subject.ts";
+import { rowOf, splitBlocks, trialsOf, verifyBlocks, wordOrder } from "./subject.ts";
 import type { BlockCase, BlockFormat, BlockSubject } from "./subject.ts";
 
 const BINDINGS = `
@@ -32,6 +33,9 @@ export const wgsl = wgslRunner({
           (each) => each.direction === "dequantize" && each.format === "f32",
         );
         for (const unit of unitsOf(subject)) await checkDecoder(module, subject, unit, read!);
+        const keys = subject.interleaved ? ["blocks"] : ["scales", "elements"];
+        for (const trial of subject.cases().filter(({ leeway }) => leeway))
+          await checkShaderReader(suite, { ...subject, keys }, trial, rowOf(trial), "golden_run");
       },
     };
   },

@@ -1,5 +1,5 @@
 /** Runs the generated WGSL on Dawn: its functions, and then its kernels. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { dispatch, gpuDevice } from "../gpu.ts";
 import { vectorWords } from "../layout.ts";
@@ -40,12 +40,24 @@ export async function openFunctions(
   suite: Suite<Subject>,
   added: readonly string[] = [],
 ): Promise<(subject: Subject, cases: Cases) => Promise<void>> {
+  const halvesPath = join(suite.folder, "wgsl", `${suite.stem}.f16.wgsl`);
+  const hasHalves = suite.wgslF16 && suite.subjects.some((each) => halfCalls(each).length > 0);
+  const calls = (subject: Subject): Call[] => [
+    ...callsIn(subject),
+    ...(hasHalves ? halfCalls(subject) : []),
+  ];
   const entries = suite.subjects.flatMap((each) =>
-    callsIn(each).map((call) => entryPoint(each, call, suite.wgslPrefix)),
+    calls(each).map((call) => entryPoint(each, call, suite.wgslPrefix)),
   );
-  const module = entries.length > 0 && (await compileBeside(suite, ...added, BINDINGS, ...entries));
+  const code = [
+    ...(hasHalves ? [readFileSync(halvesPath, "utf8")] : []),
+    ...added,
+    BINDINGS,
+    ...entries,
+  ];
+  const module = entries.length > 0 && (await compileBeside(suite, ...code));
   return async (subject, cases) => {
-    for (const call of callsIn(subject)) {
+    for (const call of calls(subject)) {
       const trial = callTrial(subject, cases, call);
       const output = await dispatch(
         { module: module as GPUShaderModule, entryPoint: `golden_run_${call.symbol}` },
@@ -53,7 +65,7 @@ export async function openFunctions(
         outputLength(trial),
         Math.ceil(trial.batch.inputs.length / (call.width ?? 1) / WORKGROUP_SIZE),
       );
-      verify(call.onValues ? excusingFloats(trial) : trial, output);
+      verify(call.onValues ? excusingFloats(trial, call) : trial, output);
     }
   };
 }
@@ -64,14 +76,25 @@ function callsIn(subject: Subject): Call[] {
   );
 }
 
+function halfCalls(subject: Subject): Call[] {
+  if (!has(subject, "scalar") || !(subject.from.isF16 || subject.to.isF16)) return [];
+  const call = { onValues: true, onHalves: true };
+  return [
+    { ...call, symbol: `${subject.name}_half` },
+    { ...call, symbol: `${subject.name}_x4_half`, width: 4 },
+  ];
+}
+
 function isNative(side: Side): boolean {
   return side.native === true && side.bits === 32;
 }
 
-/** WGSL promises the bits of an f32 only when it is a normal number. */
-function excusingFloats(trial: Trial): Trial {
-  const isUnpromised = ({ unit }: Side, code: bigint): boolean =>
-    unit === "f32" && code !== 0n && [0n, 0xffn].includes((code >> 23n) & 0xffn);
+/** WGSL promises the bits of a float only when it is a normal number. */
+function excusingFloats(trial: Trial, { onHalves }: Call): Trial {
+  const isUnpromised = ({ unit, isF16 }: Side, code: bigint): boolean =>
+    code !== 0n &&
+    ((unit === "f32" && [0n, 0xffn].includes((code >> 23n) & 0xffn)) ||
+      (isF16 === true && onHalves === true && [0n, 0x1fn].includes((code >> 10n) & 0x1fn)));
   const { from, to } = trial.subject;
   return {
     ...trial,
@@ -81,14 +104,25 @@ function excusingFloats(trial: Trial): Trial {
 
 function entryPoint(subject: Subject, call: Call, prefix: string): string {
   const result = shapeOf(subject.to, call);
-  const args = [load("golden_src", shapeOf(subject.from, call))];
+  const given = load("golden_src", shapeOf(subject.from, call));
+  const halves = call.width
+    ? `bitcast<vec4<f16>>(vec2(golden_given[0], golden_given[1]))`
+    : "bitcast<vec2<f16>>(golden_given).x";
+  const args = [call.onHalves && subject.from.isF16 ? halves : "golden_given"];
   if (subject.randomBits) args.push(load("golden_random", shapeOf(RANDOM_SIDE, call)));
+  const called = `${prefix}${call.symbol}(${args.join(", ")})`;
+  const codes = call.width
+    ? `bitcast<vec2<u32>>(${called})`
+    : `bitcast<u32>(vec2<f16>(${called}, 0))`;
+  const declaration =
+    call.onHalves && subject.to.isF16 ? ` = ${codes}` : `: ${result.type} = ${called}`;
   return `
 @compute @workgroup_size(${WORKGROUP_SIZE})
 fn golden_run_${call.symbol}(@builtin(global_invocation_id) golden_id: vec3<u32>) {
   _ = &golden_random;
   if (golden_id.x * ${result.words}u >= arrayLength(&golden_dst)) { return; }
-  let golden_result: ${result.type} = ${prefix}${call.symbol}(${args.join(", ")});
+  let golden_given = ${given};
+  let golden_result${declaration};
   ${store(result).join("\n  ")}
 }`;
 }

@@ -2,9 +2,11 @@
 import { cudaRunner } from "../cuda.ts";
 import type { Program } from "../jobs.ts";
 import { noise } from "../random.ts";
+import { readerName, RUN, runsIn, verifyReader } from "../readers.ts";
 import { VALUE_BYTES } from "../stored.ts";
 import type { Suite } from "../suite.ts";
-import { describeCall, verifyMatrix, type MatrixCase, type MatrixSubject } from "./subject.ts";
+import { bulkCases, describeCall, readerCases, rowsOf, verifyMatrix } from "./subject.ts";
+import type { MatrixCase, MatrixSubject } from "./subject.ts";
 
 function labelOf({ name }: MatrixSubject, trial: MatrixCase, launches: boolean): string {
   return `${name}_${trial.direction}${launches ? "_launch" : ""}<tested::value_format::${trial.format}>`;
@@ -64,15 +66,51 @@ async function check(
   }
 }
 
+function readerRoutine({ name, keys }: MatrixSubject, trial: MatrixCase): [string, string] {
+  const label = readerName(name, trial.format);
+  const args = [
+    ...keys.map((_, at) => `job.src(${at})`),
+    "unsigned(job.number[2] + at / runs), unsigned(at % runs)",
+    "unsigned(job.number[0]), unsigned(job.number[1])",
+    ...(trial.tensorScale === undefined ? [] : ["low_bytes<float>(job.number[4])"]),
+  ];
+  const body = `for (Wide at = 0, runs = (job.number[1] + 31) / 32; at < runs * job.number[3]; at++) {
+  const auto values = tested::${label}(${args.join(", ")});
+  std::memcpy(job.dst(0) + at * sizeof values, &values, sizeof values);
+}`;
+  return [label, body];
+}
+
+async function checkReader(
+  program: Program,
+  subject: MatrixSubject,
+  trial: MatrixCase,
+): Promise<void> {
+  const [routine, rows] = [readerName(subject.name, trial.format), rowsOf(trial)];
+  const [scaleBits] = new Uint32Array(Float32Array.of(trial.tensorScale ?? 1).buffer);
+  const outcomes = await program.run({
+    routine,
+    numbers: [trial.rows, trial.cols, trial.firstRow ?? 0, rows.count, scaleBits!],
+    sources: trial.stored.map((bytes) => ({ bytes })),
+    destinations: [{ bytes: noise(rows.count * runsIn(rows) * RUN * VALUE_BYTES[trial.format]) }],
+  });
+  for (const [actual] of outcomes) verifyReader(routine, trial, rows, actual!);
+}
+
 export const cuda = cudaRunner({
   routines: ({ subjects }: Suite<MatrixSubject>, launches) => ({
     bodies: new Map(
-      subjects.flatMap((each) => each.cases().map((trial) => routineOf(each, trial, launches))),
+      subjects.flatMap((each) => [
+        ...bulkCases(each).map((trial) => routineOf(each, trial, launches)),
+        ...readerCases(each).map((trial) => readerRoutine(each, trial)),
+      ]),
     ),
   }),
-  session: (program, launches) => ({
+  session: (program, launches, { hasOddFloats }) => ({
     async check(subject: MatrixSubject) {
-      for (const trial of subject.cases()) await check(program, subject, trial, launches);
+      for (const trial of bulkCases(subject)) await check(program, subject, trial, launches);
+      for (const trial of hasOddFloats ? [] : readerCases(subject))
+        await checkReader(program, subject, trial);
     },
   }),
 });

@@ -1,7 +1,8 @@
 /** What is tested of a matrix format, and the verdict on a result. */
+import type { Rows } from "../readers.ts";
 import { VALUE_BYTES, verifyArrays, withCases } from "../stored.ts";
 import type { StoredCase, WithCases } from "../stored.ts";
-import type { Named } from "../suite.ts";
+import { has, type Named } from "../suite.ts";
 
 export interface MatrixFormat extends Named {
   /** Its tensors' names, in the order of a case's `stored`. */
@@ -23,6 +24,21 @@ export interface MatrixCase extends StoredCase {
 export type MatrixSubject = WithCases<MatrixFormat, MatrixCase>;
 
 export const withMatrixCases = withCases<MatrixFormat, MatrixCase>;
+
+/** The cases that a function of the format takes. */
+export function bulkCases(subject: MatrixSubject): MatrixCase[] {
+  return subject.cases().filter(({ direction }) => has(subject, direction));
+}
+
+export function readerCases(subject: MatrixSubject): MatrixCase[] {
+  const cases = has(subject, "reader") ? subject.cases() : [];
+  return cases.filter(({ direction, refused }) => direction === "dequantize" && !refused);
+}
+
+/** The rows that a case has the values of. */
+export function rowsOf({ values, format, cols }: MatrixCase): Rows {
+  return { count: values.length / VALUE_BYTES[format] / cols, cols };
+}
 
 export function describeCall(label: string, { rows, cols, format }: MatrixCase): string {
   return `${label} on ${rows} rows of ${cols} ${format} values`;

@@ -3,13 +3,15 @@ import { javascriptRunner } from "../javascript.ts";
 import { symbol, type Exports } from "../modules.ts";
 import { noise } from "../random.ts";
 import { valueArray, VALUE_BYTES } from "../stored.ts";
+import { has } from "../suite.ts";
 import { argumentsOf, expectRefusal, verifyResult } from "./calls.ts";
-import type { MatrixCase, MatrixFormat, MatrixSubject } from "./subject.ts";
+import { bulkCases, type MatrixCase, type MatrixFormat, type MatrixSubject } from "./subject.ts";
 
 export const ts = javascriptRunner({
+  covers: (subject: MatrixSubject) => has(subject, "quantize", "dequantize"),
   session: ({ exports, run }) => ({
     async check(subject: MatrixSubject) {
-      for (const trial of subject.cases()) {
+      for (const trial of bulkCases(subject)) {
         // Only decoding has WebAssembly, and a few rows are not worth a copy of whole tensors.
         const isWhole = trial.direction === "dequantize" && trial.firstRow === undefined;
         const length = isWhole && !trial.refused ? trial.values.length : 0;
