@@ -173,7 +173,7 @@ fn ${prefix}mxfp8_e4m3_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = ${prefix}mxfp8_e4m3_read_elements_word((run << 3u) + 1u);
@@ -507,56 +507,56 @@ fn ${prefix}mxfp8_e5m2_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let masks = vec4(127u, 0x7f00u, 0x7f0000u, 0x7f00u);
   let raisers = vec4(0x200000u, 0x2000u, 32u, 0x2000u);
   let as_normal = bitcast<vec4<f32>>(((levels_part & masks) * raisers) + 0x38000000u);
-  let size = min(as_normal, as_normal + as_normal - 0.000061035156f);
+  let size = min(as_normal, as_normal + as_normal - 0x1p-14f);
   let levels = select(-size, size, (levels_part & signs) == vec4(0u));
   let scale = (${prefix}mxfp8_e5m2_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
   let scale_bits = ${prefix}mxfp8_e5m2_read_decode_ue8m0_bits(scale);
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 1u);
   let levels_part2 = vec4(code_stored2, code_stored2, code_stored2, code_stored2 >> 16u);
   let as_normal2 = bitcast<vec4<f32>>(((levels_part2 & masks) * raisers) + 0x38000000u);
-  let size2 = min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f);
+  let size2 = min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f);
   let levels2 = select(-size2, size2, (levels_part2 & signs) == vec4(0u));
   let from4 = (levels2 * lowering) * raised;
   let code_stored3 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 2u);
   let levels_part3 = vec4(code_stored3, code_stored3, code_stored3, code_stored3 >> 16u);
   let as_normal3 = bitcast<vec4<f32>>(((levels_part3 & masks) * raisers) + 0x38000000u);
-  let size3 = min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f);
+  let size3 = min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f);
   let levels3 = select(-size3, size3, (levels_part3 & signs) == vec4(0u));
   let from8 = (levels3 * lowering) * raised;
   let code_stored4 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 3u);
   let levels_part4 = vec4(code_stored4, code_stored4, code_stored4, code_stored4 >> 16u);
   let as_normal4 = bitcast<vec4<f32>>(((levels_part4 & masks) * raisers) + 0x38000000u);
-  let size4 = min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f);
+  let size4 = min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f);
   let levels4 = select(-size4, size4, (levels_part4 & signs) == vec4(0u));
   let from12 = (levels4 * lowering) * raised;
   let code_stored5 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 4u);
   let levels_part5 = vec4(code_stored5, code_stored5, code_stored5, code_stored5 >> 16u);
   let as_normal5 = bitcast<vec4<f32>>(((levels_part5 & masks) * raisers) + 0x38000000u);
-  let size5 = min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f);
+  let size5 = min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f);
   let levels5 = select(-size5, size5, (levels_part5 & signs) == vec4(0u));
   let from16 = (levels5 * lowering) * raised;
   let code_stored6 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 5u);
   let levels_part6 = vec4(code_stored6, code_stored6, code_stored6, code_stored6 >> 16u);
   let as_normal6 = bitcast<vec4<f32>>(((levels_part6 & masks) * raisers) + 0x38000000u);
-  let size6 = min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f);
+  let size6 = min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f);
   let levels6 = select(-size6, size6, (levels_part6 & signs) == vec4(0u));
   let from20 = (levels6 * lowering) * raised;
   let code_stored7 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 6u);
   let levels_part7 = vec4(code_stored7, code_stored7, code_stored7, code_stored7 >> 16u);
   let as_normal7 = bitcast<vec4<f32>>(((levels_part7 & masks) * raisers) + 0x38000000u);
-  let size7 = min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f);
+  let size7 = min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f);
   let levels7 = select(-size7, size7, (levels_part7 & signs) == vec4(0u));
   let from24 = (levels7 * lowering) * raised;
   let code_stored8 = ${prefix}mxfp8_e5m2_read_elements_word((run << 3u) + 7u);
   let levels_part8 = vec4(code_stored8, code_stored8, code_stored8, code_stored8 >> 16u);
   let as_normal8 = bitcast<vec4<f32>>(((levels_part8 & masks) * raisers) + 0x38000000u);
-  let size8 = min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f);
+  let size8 = min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f);
   let levels8 = select(-size8, size8, (levels_part8 & signs) == vec4(0u));
   let from28 = (levels8 * lowering) * raised;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
@@ -837,7 +837,7 @@ fn ${prefix}mxfp6_e3m2_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = ${prefix}mxfp6_e3m2_read_elements_word((run * 6u) + 1u);
@@ -1170,7 +1170,7 @@ fn ${prefix}mxfp6_e2m3_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = ${prefix}mxfp6_e2m3_read_elements_word((run * 6u) + 1u);
@@ -1522,7 +1522,7 @@ fn ${prefix}mxfp4_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let levels_part = code_stored >> 16u;
@@ -1862,53 +1862,53 @@ export function mxint8ReaderWgsl(
 fn ${prefix}mxint8_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored = ${prefix}mxint8_read_elements_word(run << 3u);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(0.015625f, 0.000061035156f, 2.3841858e-7f, 1.8626451e-9f);
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(0.015625f, 0x1p-14f, 0x1p-22f, 0x1p-29f);
   let levels = (vec4<f32>(vec4<i32>(
       (vec4(code_stored, code_stored, code_stored,
-      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored >> 1u) & masks) ^ flips)) * steps) - 2f;
   let scale = (${prefix}mxint8_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
   let scale_bits = ${prefix}mxint8_read_decode_ue8m0_bits(scale);
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = ${prefix}mxint8_read_elements_word((run << 3u) + 1u);
   let levels2 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored2, code_stored2, code_stored2,
-      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored2 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from4 = (levels2 * lowering) * raised;
   let code_stored3 = ${prefix}mxint8_read_elements_word((run << 3u) + 2u);
   let levels3 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored3, code_stored3, code_stored3,
-      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored3 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from8 = (levels3 * lowering) * raised;
   let code_stored4 = ${prefix}mxint8_read_elements_word((run << 3u) + 3u);
   let levels4 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored4, code_stored4, code_stored4,
-      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored4 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from12 = (levels4 * lowering) * raised;
   let code_stored5 = ${prefix}mxint8_read_elements_word((run << 3u) + 4u);
   let levels5 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored5, code_stored5, code_stored5,
-      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored5 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from16 = (levels5 * lowering) * raised;
   let code_stored6 = ${prefix}mxint8_read_elements_word((run << 3u) + 5u);
   let levels6 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored6, code_stored6, code_stored6,
-      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored6 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from20 = (levels6 * lowering) * raised;
   let code_stored7 = ${prefix}mxint8_read_elements_word((run << 3u) + 6u);
   let levels7 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored7, code_stored7, code_stored7,
-      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored7 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from24 = (levels7 * lowering) * raised;
   let code_stored8 = ${prefix}mxint8_read_elements_word((run << 3u) + 7u);
   let levels8 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored8, code_stored8, code_stored8,
-      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored8 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from28 = (levels8 * lowering) * raised;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -2772,7 +2772,7 @@ fn ${prefix}gguf_mxfp4_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (select(levels, vec4(0f), code == vec4(8u)) * lowering) * raised;
   let code_stored3 = ${prefix}gguf_mxfp4_read_blocks_word(code_stored_at + 2u);
@@ -3214,59 +3214,52 @@ fn ${prefix}gguf_q8_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored2 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 1u);
   let code_word = select(code_stored2, code_word_part | (code_stored2 << 16u), is_aligned);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
-  let levels = (vec4<f32>(vec4<i32>(
-      (vec4(code_word, code_word, code_word,
-      code_word >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let origins = vec4(128f, 32768f, 0x1p23f, 0x1p30f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let scale = select(code_word_part, code_stored, is_aligned) & 0xffffu;
   let magnitude = scale & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((scale & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * factor;
+  let units = steps * factor;
+  let from0 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word, code_word, code_word, code_word >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored3 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 2u);
   let code_word2 = select(code_stored3, (code_stored2 >> 16u) | (code_stored3 << 16u), is_aligned);
-  let levels2 = (vec4<f32>(vec4<i32>(
+  let from4 = (vec4<f32>(vec4<i32>(
       (vec4(code_word2, code_word2, code_word2,
-      code_word2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from4 = levels2 * factor;
+      code_word2 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored4 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 3u);
   let code_word3 = select(code_stored4, (code_stored3 >> 16u) | (code_stored4 << 16u), is_aligned);
-  let levels3 = (vec4<f32>(vec4<i32>(
+  let from8 = (vec4<f32>(vec4<i32>(
       (vec4(code_word3, code_word3, code_word3,
-      code_word3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from8 = levels3 * factor;
+      code_word3 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored5 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 4u);
   let code_word4 = select(code_stored5, (code_stored4 >> 16u) | (code_stored5 << 16u), is_aligned);
-  let levels4 = (vec4<f32>(vec4<i32>(
+  let from12 = (vec4<f32>(vec4<i32>(
       (vec4(code_word4, code_word4, code_word4,
-      code_word4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from12 = levels4 * factor;
+      code_word4 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored6 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 5u);
   let code_word5 = select(code_stored6, (code_stored5 >> 16u) | (code_stored6 << 16u), is_aligned);
-  let levels5 = (vec4<f32>(vec4<i32>(
+  let from16 = (vec4<f32>(vec4<i32>(
       (vec4(code_word5, code_word5, code_word5,
-      code_word5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from16 = levels5 * factor;
+      code_word5 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored7 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 6u);
   let code_word6 = select(code_stored7, (code_stored6 >> 16u) | (code_stored7 << 16u), is_aligned);
-  let levels6 = (vec4<f32>(vec4<i32>(
+  let from20 = (vec4<f32>(vec4<i32>(
       (vec4(code_word6, code_word6, code_word6,
-      code_word6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from20 = levels6 * factor;
+      code_word6 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored8 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 7u);
   let code_word7 = select(code_stored8, (code_stored7 >> 16u) | (code_stored8 << 16u), is_aligned);
-  let levels7 = (vec4<f32>(vec4<i32>(
+  let from24 = (vec4<f32>(vec4<i32>(
       (vec4(code_word7, code_word7, code_word7,
-      code_word7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from24 = levels7 * factor;
+      code_word7 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored9 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 8u);
   let code_word8 = select(code_stored9, (code_stored8 >> 16u) | (code_stored9 << 16u), is_aligned);
-  let levels8 = (vec4<f32>(vec4<i32>(
+  let from28 = (vec4<f32>(vec4<i32>(
       (vec4(code_word8, code_word8, code_word8,
-      code_word8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from28 = levels8 * factor;
+      code_word8 >> 1u) & masks) ^ flips)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -3696,36 +3689,32 @@ fn ${prefix}gguf_q4_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored2 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 1u);
   let code_word = select(code_stored2, code_word_part | (code_stored2 << 16u), is_aligned);
   let masks = vec4(15u, 0xf00u, 0xf0000u, 0xf000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(code_word) & masks)) * steps) - 8f;
+  let origins = vec4(8f, 2048f, 0x1p19f, 0x1p27f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let scale = select(code_word_part, code_stored, is_aligned) & 0xffffu;
   let magnitude = scale & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((scale & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * factor;
+  let units = steps * factor;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(code_word) & masks)) - origins) * units;
   let code_stored3 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 2u);
   let code_word2 = select(code_stored3, (code_stored2 >> 16u) | (code_stored3 << 16u), is_aligned);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(code_word2) & masks)) * steps) - 8f;
-  let from4 = levels2 * factor;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(code_word2) & masks)) - origins) * units;
   let code_stored4 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 3u);
   let code_word3 = select(code_stored4, (code_stored3 >> 16u) | (code_stored4 << 16u), is_aligned);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(code_word3) & masks)) * steps) - 8f;
-  let from8 = levels3 * factor;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(code_word3) & masks)) - origins) * units;
   let code_stored5 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 4u);
   let code_word4 = select(code_stored5, (code_stored4 >> 16u) | (code_stored5 << 16u), is_aligned);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(code_word4) & masks)) * steps) - 8f;
-  let from12 = levels4 * factor;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(code_word4) & masks)) - origins) * units;
   let masks2 = vec4(120u, 0x7800u, 0x780000u, 0x78000000u);
-  let steps2 = vec4(0.125f, 0.00048828125f, 0.0000019073486f, 7.450581e-9f);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(code_word >> 1u) & masks2)) * steps2) - 8f;
-  let from16 = levels5 * factor;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(code_word2 >> 1u) & masks2)) * steps2) - 8f;
-  let from20 = levels6 * factor;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(code_word3 >> 1u) & masks2)) * steps2) - 8f;
-  let from24 = levels7 * factor;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(code_word4 >> 1u) & masks2)) * steps2) - 8f;
-  let from28 = levels8 * factor;
+  let origins2 = vec4(64f, 16384f, 0x1p22f, 0x1p30f);
+  let steps2 = vec4(0.125f, 0x1p-11f, 0x1p-19f, 0x1p-27f);
+  let units2 = steps2 * factor;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(code_word >> 1u) & masks2)) - origins2) * units2;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(code_word2 >> 1u) & masks2)) - origins2) * units2;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(code_word3 >> 1u) & masks2)) - origins2) * units2;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(code_word4 >> 1u) & masks2)) - origins2) * units2;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

@@ -294,7 +294,7 @@ fn ${prefix}gguf_iq1_m_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (((d_code_stored2 >> 12u) & 0xfu) << 8u) + ((d_code_stored2 >> 28u) << 12u);
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s_sum = d_code_part + ((run & 0x7u) >> 2u);
   let s_stored = ${prefix}gguf_iq1_m_read_blocks_word(s_sum + 12u);
@@ -314,7 +314,7 @@ fn ${prefix}gguf_iq1_m_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_bytes = (code_bytes_part | (code_bytes_part << 8u) | (code_bytes_part << 16u) |
       (code_bytes_part << 24u)) << 1u;
   let masks = vec4(3u, 0x300u, 0x30000u, 0x3000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let levels = vec4<f32>(vec4<i32>(vec4(code_bytes) & masks)) * steps;
   let from0 = from0_part * (vec4<f32>(
       vec4<i32>((((vec4(from0_stored) >> from0_shift) & vec4(0x3u)) << vec4(3u)) - 7u)) - levels);
@@ -867,7 +867,7 @@ fn ${prefix}gguf_iq1_s_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (d_code_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let code_stored_sum = (run & 0x7u) + d_code_part + 1u;
   let code_stored = ${prefix}gguf_iq1_s_read_blocks_word((code_stored_sum >> 1u) + 8u);
@@ -1352,7 +1352,7 @@ fn ${prefix}gguf_iq2_s_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (d_code_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s_sum = (run & 0x7u) + ((run >> 3u) * 82u) + 2u;
   let s_part = s_sum >> 2u;
@@ -1769,7 +1769,7 @@ fn ${prefix}gguf_iq2_xs_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (d_code_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s_sum = (run & 0x7u) + ((run >> 3u) * 74u) + 2u;
   let s_stored = ${prefix}gguf_iq2_xs_read_blocks_word((s_sum >> 2u) + 16u);
@@ -2148,7 +2148,7 @@ fn ${prefix}gguf_iq2_xxs_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let d_code = (${prefix}gguf_iq2_xxs_read_blocks_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s_part = (run & 0x7u) << 1u;
   let s = (${prefix}gguf_iq2_xxs_read_blocks_word(s_part + d_code_at + 2u) >> (d_code_shift +
@@ -2505,7 +2505,7 @@ fn ${prefix}gguf_iq3_s_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (d_code_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s_part = (run >> 3u) * 110u;
   let s_sum = s_part + ((run & 0x7u) >> 1u) + 2u;
@@ -2843,7 +2843,7 @@ fn ${prefix}gguf_iq3_xxs_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let d_code = (${prefix}gguf_iq3_xxs_read_blocks_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s = (${prefix}gguf_iq3_xxs_read_blocks_word((run & 0x7u) + d_code_at + 17u) >> (d_code_shift +
       12u)) & 0xfu;
@@ -3143,7 +3143,7 @@ fn ${prefix}gguf_iq4_nl_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let d_code = select(d_code_part, q_stored, is_aligned) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let q_stored2 = ${prefix}gguf_iq4_nl_read_blocks_word(q_stored_at + 1u);
   let q_word = select(q_stored2, d_code_part | (q_stored2 << 16u), is_aligned);
@@ -3384,7 +3384,7 @@ fn ${prefix}gguf_iq4_xs_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let d_code = d_code_stored & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let j = run & 0x7u;
   let s = ((${prefix}gguf_iq4_xs_read_blocks_word(d_code_at + 1u) >> (((j & 1u) << 2u) +
@@ -3700,7 +3700,7 @@ fn ${prefix}gguf_mxfp4_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (select(levels, vec4(0f), code == vec4(8u)) * lowering) * raised;
   let code_stored3 = ${prefix}gguf_mxfp4_read_blocks_word(code_stored_at + 2u);
@@ -4264,36 +4264,30 @@ fn ${prefix}gguf_q1_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_word = select((q_stored >> 16u) | (q_stored2 << 16u), q_stored, is_aligned);
   let code_bytes = (((q_word & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
   let masks = vec4(3u, 0x300u, 0x30000u, 0x3000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(code_bytes) & masks)) * steps) - 1f;
+  let origins = vec4(1f, 256f, 0x1p16f, 0x1p24f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code = (${prefix}gguf_q1_0_read_blocks_word(is_aligned_part >> 1u) >> (
       (is_aligned_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * d;
+  let units = steps * d;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(code_bytes) & masks)) - origins) * units;
   let code_bytes2 = ((((q_word >> 4u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(code_bytes2) & masks)) * steps) - 1f;
-  let from4 = levels2 * d;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(code_bytes2) & masks)) - origins) * units;
   let code_bytes3 = ((((q_word >> 8u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(code_bytes3) & masks)) * steps) - 1f;
-  let from8 = levels3 * d;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(code_bytes3) & masks)) - origins) * units;
   let code_bytes4 = ((((q_word >> 12u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(code_bytes4) & masks)) * steps) - 1f;
-  let from12 = levels4 * d;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(code_bytes4) & masks)) - origins) * units;
   let code_bytes5 = ((((q_word >> 16u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(code_bytes5) & masks)) * steps) - 1f;
-  let from16 = levels5 * d;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(code_bytes5) & masks)) - origins) * units;
   let code_bytes6 = ((((q_word >> 20u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(code_bytes6) & masks)) * steps) - 1f;
-  let from20 = levels6 * d;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(code_bytes6) & masks)) - origins) * units;
   let code_bytes7 = ((((q_word >> 24u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(code_bytes7) & masks)) * steps) - 1f;
-  let from24 = levels7 * d;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(code_bytes7) & masks)) - origins) * units;
   let code_bytes8 = (((q_word >> 28u) * 0x204081u) & 0x1010101u) << 1u;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(code_bytes8) & masks)) * steps) - 1f;
-  let from28 = levels8 * d;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(code_bytes8) & masks)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -4460,38 +4454,38 @@ fn ${prefix}gguf_q2_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_stored2 = ${prefix}gguf_q2_0_read_blocks_word(q_stored_at + 1u);
   let q_word = select((q_stored >> 16u) | (q_stored2 << 16u), q_stored, is_aligned);
   let masks = vec4(3u, 12u, 48u, 192u);
+  let origins = vec4(1f, 4f, 16f, 64f);
   let steps = vec4(1f, 0.25f, 0.0625f, 0.015625f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * steps) - 1f;
   let d_code = (${prefix}gguf_q2_0_read_blocks_word(is_aligned_part >> 1u) >> (
       (is_aligned_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * d;
+  let units = steps * d;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) - origins) * units;
   let masks2 = vec4(0x300u, 0xc00u, 0x3000u, 0xc000u);
-  let steps2 = vec4(0.00390625f, 0.0009765625f, 0.00024414063f, 0.000061035156f);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks2)) * steps2) - 1f;
-  let from4 = levels2 * d;
+  let origins2 = vec4(256f, 1024f, 4096f, 16384f);
+  let steps2 = vec4(0.00390625f, 0x1p-10f, 0x1p-12f, 0x1p-14f);
+  let units2 = steps2 * d;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks2)) - origins2) * units2;
   let masks3 = vec4(0x30000u, 0xc0000u, 0x300000u, 0xc00000u);
-  let steps3 = vec4(0.000015258789f, 0.0000038146973f, 9.536743e-7f, 2.3841858e-7f);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks3)) * steps3) - 1f;
-  let from8 = levels3 * d;
+  let origins3 = vec4(0x1p16f, 0x1p18f, 0x1p20f, 0x1p22f);
+  let steps3 = vec4(0x1p-16f, 0x1p-18f, 0x1p-20f, 0x1p-22f);
+  let units3 = steps3 * d;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks3)) - origins3) * units3;
   let masks4 = vec4(0x1800000u, 0x6000000u, 0x18000000u, 0x60000000u);
-  let steps4 = vec4(1.1920929e-7f, 2.9802322e-8f, 7.450581e-9f, 1.8626451e-9f);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_word >> 1u) & masks4)) * steps4) - 1f;
-  let from12 = levels4 * d;
+  let origins4 = vec4(0x1p23f, 0x1p25f, 0x1p27f, 0x1p29f);
+  let steps4 = vec4(0x1p-23f, 0x1p-25f, 0x1p-27f, 0x1p-29f);
+  let units4 = steps4 * d;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_word >> 1u) & masks4)) - origins4) * units4;
   let q_stored3 = ${prefix}gguf_q2_0_read_blocks_word(q_stored_at +
       ((is_aligned_part2 + 1u) >> 1u) + 1u);
   let q_word2 = select((q_stored2 >> 16u) | (q_stored3 << 16u), q_stored2, is_aligned);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * steps) - 1f;
-  let from16 = levels5 * d;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks2)) * steps2) - 1f;
-  let from20 = levels6 * d;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks3)) * steps3) - 1f;
-  let from24 = levels7 * d;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_word2 >> 1u) & masks4)) * steps4) - 1f;
-  let from28 = levels8 * d;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) - origins) * units;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks2)) - origins2) * units2;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks3)) - origins3) * units3;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_word2 >> 1u) & masks4)) - origins4) * units4;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -4764,65 +4758,58 @@ export function ggufQ2KReaderWgsl(
 //          its last place. All else is exact.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn ${prefix}gguf_q2_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_part = (run >> 3u) * 21u;
-  let d_code_stored = ${prefix}gguf_q2_k_read_blocks_word(d_code_part + 20u);
-  let d_code = d_code_stored & 0xffffu;
-  let magnitude = d_code & 0x7fffu;
-  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
-      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let s_stored = ${prefix}gguf_q2_k_read_blocks_word(d_code_part + ((run & 0x7u) >> 1u));
-  let s_shift = (run & 1u) << 4u;
-  let s = (s_stored >> s_shift) & 0xfu;
-  let d_times_s = d * f32(i32(s));
-  let q_stored_sum = d_code_part + (((run & 0x7u) >> 2u) << 3u);
+  let q_stored_part = (run >> 3u) * 21u;
+  let q_stored_sum = q_stored_part + (((run & 0x7u) >> 2u) << 3u);
   let q_stored = ${prefix}gguf_q2_k_read_blocks_word(q_stored_sum + 4u);
   let q_word_shift = (run & 0x3u) << 1u;
   let q_word = q_stored >> q_word_shift;
   let masks = vec4(3u, 0x300u, 0x30000u, 0x3000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * steps;
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code_stored = ${prefix}gguf_q2_k_read_blocks_word(q_stored_part + 20u);
+  let d_code = d_code_stored & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let s_stored = ${prefix}gguf_q2_k_read_blocks_word(q_stored_part + ((run & 0x7u) >> 1u));
+  let s_shift = (run & 1u) << 4u;
+  let s = (s_stored >> s_shift) & 0xfu;
+  let d_times_s = d * f32(i32(s));
+  let units = steps * d_times_s;
   let dmin_code = d_code_stored >> 16u;
   let magnitude2 = dmin_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let dmin = bitcast<f32>(bitcast<u32>(
-      min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let dmin = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((dmin_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let m = (s_stored >> (s_shift + 4u)) & 0xfu;
   let dmin_times_m = dmin * f32(i32(m));
-  let from0 = (d_times_s * levels) - dmin_times_m;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * units) - dmin_times_m;
   let q_stored2 = ${prefix}gguf_q2_k_read_blocks_word(q_stored_sum + 5u);
   let q_word2 = q_stored2 >> q_word_shift;
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * steps;
-  let from4 = (d_times_s * levels2) - dmin_times_m;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * units) - dmin_times_m;
   let q_stored3 = ${prefix}gguf_q2_k_read_blocks_word(q_stored_sum + 6u);
   let q_word3 = q_stored3 >> q_word_shift;
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) * steps;
-  let from8 = (d_times_s * levels3) - dmin_times_m;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) * units) - dmin_times_m;
   let q_stored4 = ${prefix}gguf_q2_k_read_blocks_word(q_stored_sum + 7u);
   let q_word4 = q_stored4 >> q_word_shift;
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) * steps;
-  let from12 = (d_times_s * levels4) - dmin_times_m;
-  let s2 = (s_stored >> (s_shift + 8u)) & 0xfu;
-  let d_times_s2 = d * f32(i32(s2));
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) * units) - dmin_times_m;
   let q_stored5 = ${prefix}gguf_q2_k_read_blocks_word(q_stored_sum + 8u);
   let q_word5 = q_stored5 >> q_word_shift;
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) * steps;
+  let s2 = (s_stored >> (s_shift + 8u)) & 0xfu;
+  let d_times_s2 = d * f32(i32(s2));
+  let units2 = steps * d_times_s2;
   let m2 = (s_stored >> (s_shift + 12u)) & 0xfu;
   let dmin_times_m2 = dmin * f32(i32(m2));
-  let from16 = (d_times_s2 * levels5) - dmin_times_m2;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) * units2) - dmin_times_m2;
   let q_stored6 = ${prefix}gguf_q2_k_read_blocks_word(q_stored_sum + 9u);
   let q_word6 = q_stored6 >> q_word_shift;
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) * steps;
-  let from20 = (d_times_s2 * levels6) - dmin_times_m2;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) * units2) - dmin_times_m2;
   let q_stored7 = ${prefix}gguf_q2_k_read_blocks_word(q_stored_sum + 10u);
   let q_word7 = q_stored7 >> q_word_shift;
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) * steps;
-  let from24 = (d_times_s2 * levels7) - dmin_times_m2;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) * units2) - dmin_times_m2;
   let q_stored8 = ${prefix}gguf_q2_k_read_blocks_word(q_stored_sum + 11u);
   let q_word8 = q_stored8 >> q_word_shift;
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) * steps;
-  let from28 = (d_times_s2 * levels8) - dmin_times_m2;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) * units2) - dmin_times_m2;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -5005,106 +4992,100 @@ export function ggufQ3KReaderWgsl(
 // Results: no operation rounds, so every GPU gives the bulk converter's values.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn ${prefix}gguf_q3_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_part = (run >> 3u) * 55u;
-  let d_code_part2 = d_code_part >> 1u;
-  let d_code_part3 = d_code_part & 1u;
-  let d_code = (${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + 27u) >> (
-      d_code_part3 << 4u)) & 0xffffu;
-  let magnitude = d_code & 0x7fffu;
-  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
-      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let s_sum = d_code_part + (run & 0x3u);
-  let s_stored = ${prefix}gguf_q3_k_read_blocks_word((s_sum >> 1u) + 24u);
-  let s_part = (run & 0x7u) >> 2u;
-  let s_shift = (s_part << 2u) + ((s_sum & 1u) << 4u);
-  let s_sum2 = d_code_part + (run & 1u);
-  let s_stored2 = ${prefix}gguf_q3_k_read_blocks_word((s_sum2 >> 1u) + 26u);
-  let s_shift2 = (((run & 0x7u) >> 1u) << 1u) + ((s_sum2 & 1u) << 4u);
-  let s = ((s_stored >> s_shift) & 0xfu) + (((s_stored2 >> s_shift2) & 0x3u) << 4u);
-  let from0_part = d * (f32(i32(s)) - 32f);
-  let is_aligned = (d_code_part3 << 1u) == 0u;
-  let code_stored_sum = (s_part << 3u) + d_code_part2;
+  let is_aligned_part = (run >> 3u) * 55u;
+  let is_aligned_part2 = is_aligned_part & 1u;
+  let is_aligned = (is_aligned_part2 << 1u) == 0u;
+  let code_stored_part = (run & 0x7u) >> 2u;
+  let code_stored_part2 = is_aligned_part >> 1u;
+  let code_stored_sum = (code_stored_part << 3u) + code_stored_part2;
   let code_stored = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + 8u);
   let code_stored2 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + 9u);
   let code_word_shift = (run & 0x3u) << 1u;
   let code_word = select((code_stored >> 16u) | (code_stored2 << 16u), code_stored,
       is_aligned) >> code_word_shift;
-  let code_stored3 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2);
-  let code_stored4 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + 1u);
+  let code_stored3 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2);
+  let code_stored4 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + 1u);
   let code_word2 = select((code_stored3 >> 16u) | (code_stored4 << 16u), code_stored3,
       is_aligned) >> (run & 0x7u);
   let q_bytes = (code_word & 0x3030303u) + ((code_word2 & 0x1010101u) << 2u);
   let masks = vec4(7u, 0x700u, 0x70000u, 0x7000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps) - 4f;
-  let from0 = from0_part * levels;
+  let origins = vec4(4f, 1024f, 0x1p18f, 0x1p26f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code = (${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + 27u) >> (
+      is_aligned_part2 << 4u)) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let s_sum = is_aligned_part + (run & 0x3u);
+  let s_stored = ${prefix}gguf_q3_k_read_blocks_word((s_sum >> 1u) + 24u);
+  let s_shift = (code_stored_part << 2u) + ((s_sum & 1u) << 4u);
+  let s_sum2 = is_aligned_part + (run & 1u);
+  let s_stored2 = ${prefix}gguf_q3_k_read_blocks_word((s_sum2 >> 1u) + 26u);
+  let s_shift2 = (((run & 0x7u) >> 1u) << 1u) + ((s_sum2 & 1u) << 4u);
+  let s = ((s_stored >> s_shift) & 0xfu) + (((s_stored2 >> s_shift2) & 0x3u) << 4u);
+  let units = steps * (d * (f32(i32(s)) - 32f));
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) - origins) * units;
   let code_stored5 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + 10u);
   let code_word3 = select((code_stored2 >> 16u) | (code_stored5 << 16u), code_stored2,
       is_aligned) >> code_word_shift;
-  let code_stored6 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + 2u);
+  let code_stored6 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + 2u);
   let code_word4 = select((code_stored4 >> 16u) | (code_stored6 << 16u), code_stored4,
       is_aligned) >> (run & 0x7u);
   let q_bytes2 = (code_word3 & 0x3030303u) + ((code_word4 & 0x1010101u) << 2u);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps) - 4f;
-  let from4 = from0_part * levels2;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) - origins) * units;
   let code_stored7 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + 11u);
   let code_word5 = select((code_stored5 >> 16u) | (code_stored7 << 16u), code_stored5,
       is_aligned) >> code_word_shift;
-  let code_stored8 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + 3u);
+  let code_stored8 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + 3u);
   let code_word6 = select((code_stored6 >> 16u) | (code_stored8 << 16u), code_stored6,
       is_aligned) >> (run & 0x7u);
   let q_bytes3 = (code_word5 & 0x3030303u) + ((code_word6 & 0x1010101u) << 2u);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps) - 4f;
-  let from8 = from0_part * levels3;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) - origins) * units;
   let code_stored9 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + 12u);
   let code_word7 = select((code_stored7 >> 16u) | (code_stored9 << 16u), code_stored7,
       is_aligned) >> code_word_shift;
-  let code_stored10 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + 4u);
+  let code_stored10 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + 4u);
   let code_word8 = select((code_stored8 >> 16u) | (code_stored10 << 16u), code_stored8,
       is_aligned) >> (run & 0x7u);
   let q_bytes4 = (code_word7 & 0x3030303u) + ((code_word8 & 0x1010101u) << 2u);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps) - 4f;
-  let from12 = from0_part * levels4;
-  let s2 = ((s_stored >> (s_shift + 8u)) & 0xfu) + (((s_stored2 >> (s_shift2 + 8u)) & 0x3u) << 4u);
-  let from16_part = d * (f32(i32(s2)) - 32f);
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) - origins) * units;
   let code_stored11 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + 13u);
   let code_word9 = select((code_stored9 >> 16u) | (code_stored11 << 16u), code_stored9,
       is_aligned) >> code_word_shift;
-  let code_stored12 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + 5u);
+  let code_stored12 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + 5u);
   let code_word10 = select((code_stored10 >> 16u) | (code_stored12 << 16u), code_stored10,
       is_aligned) >> (run & 0x7u);
   let q_bytes5 = (code_word9 & 0x3030303u) + ((code_word10 & 0x1010101u) << 2u);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps) - 4f;
-  let from16 = from16_part * levels5;
+  let s2 = ((s_stored >> (s_shift + 8u)) & 0xfu) + (((s_stored2 >> (s_shift2 + 8u)) & 0x3u) << 4u);
+  let units2 = steps * (d * (f32(i32(s2)) - 32f));
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) - origins) * units2;
   let code_stored13 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + 14u);
   let code_word11 = select((code_stored11 >> 16u) | (code_stored13 << 16u), code_stored11,
       is_aligned) >> code_word_shift;
-  let code_stored14 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + 6u);
+  let code_stored14 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + 6u);
   let code_word12 = select((code_stored12 >> 16u) | (code_stored14 << 16u), code_stored12,
       is_aligned) >> (run & 0x7u);
   let q_bytes6 = (code_word11 & 0x3030303u) + ((code_word12 & 0x1010101u) << 2u);
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps) - 4f;
-  let from20 = from16_part * levels6;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) - origins) * units2;
   let code_stored15 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + 15u);
   let code_word13 = select((code_stored13 >> 16u) | (code_stored15 << 16u), code_stored13,
       is_aligned) >> code_word_shift;
-  let code_stored16 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + 7u);
+  let code_stored16 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + 7u);
   let code_word14 = select((code_stored14 >> 16u) | (code_stored16 << 16u), code_stored14,
       is_aligned) >> (run & 0x7u);
   let q_bytes7 = (code_word13 & 0x3030303u) + ((code_word14 & 0x1010101u) << 2u);
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps) - 4f;
-  let from24 = from16_part * levels7;
-  let code_stored_part = (d_code_part3 + 1u) >> 1u;
-  let code_stored17 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + code_stored_part + 15u);
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) - origins) * units2;
+  let code_stored_part3 = (is_aligned_part2 + 1u) >> 1u;
+  let code_stored17 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_sum + code_stored_part3 + 15u);
   let code_word15 = select((code_stored15 >> 16u) | (code_stored17 << 16u), code_stored15,
       is_aligned) >> code_word_shift;
-  let code_stored18 = ${prefix}gguf_q3_k_read_blocks_word(d_code_part2 + code_stored_part + 7u);
+  let code_stored18 = ${prefix}gguf_q3_k_read_blocks_word(code_stored_part2 + code_stored_part3 +
+      7u);
   let code_word16 = select((code_stored16 >> 16u) | (code_stored18 << 16u), code_stored16,
       is_aligned) >> (run & 0x7u);
   let q_bytes8 = (code_word15 & 0x3030303u) + ((code_word16 & 0x1010101u) << 2u);
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps) - 4f;
-  let from28 = from16_part * levels8;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) - origins) * units2;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -5497,36 +5478,32 @@ fn ${prefix}gguf_q4_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored2 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 1u);
   let code_word = select(code_stored2, code_word_part | (code_stored2 << 16u), is_aligned);
   let masks = vec4(15u, 0xf00u, 0xf0000u, 0xf000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(code_word) & masks)) * steps) - 8f;
+  let origins = vec4(8f, 2048f, 0x1p19f, 0x1p27f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let scale = select(code_word_part, code_stored, is_aligned) & 0xffffu;
   let magnitude = scale & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((scale & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * factor;
+  let units = steps * factor;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(code_word) & masks)) - origins) * units;
   let code_stored3 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 2u);
   let code_word2 = select(code_stored3, (code_stored2 >> 16u) | (code_stored3 << 16u), is_aligned);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(code_word2) & masks)) * steps) - 8f;
-  let from4 = levels2 * factor;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(code_word2) & masks)) - origins) * units;
   let code_stored4 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 3u);
   let code_word3 = select(code_stored4, (code_stored3 >> 16u) | (code_stored4 << 16u), is_aligned);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(code_word3) & masks)) * steps) - 8f;
-  let from8 = levels3 * factor;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(code_word3) & masks)) - origins) * units;
   let code_stored5 = ${prefix}gguf_q4_0_read_blocks_word(code_stored_at + 4u);
   let code_word4 = select(code_stored5, (code_stored4 >> 16u) | (code_stored5 << 16u), is_aligned);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(code_word4) & masks)) * steps) - 8f;
-  let from12 = levels4 * factor;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(code_word4) & masks)) - origins) * units;
   let masks2 = vec4(120u, 0x7800u, 0x780000u, 0x78000000u);
-  let steps2 = vec4(0.125f, 0.00048828125f, 0.0000019073486f, 7.450581e-9f);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(code_word >> 1u) & masks2)) * steps2) - 8f;
-  let from16 = levels5 * factor;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(code_word2 >> 1u) & masks2)) * steps2) - 8f;
-  let from20 = levels6 * factor;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(code_word3 >> 1u) & masks2)) * steps2) - 8f;
-  let from24 = levels7 * factor;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(code_word4 >> 1u) & masks2)) * steps2) - 8f;
-  let from28 = levels8 * factor;
+  let origins2 = vec4(64f, 16384f, 0x1p22f, 0x1p30f);
+  let steps2 = vec4(0.125f, 0x1p-11f, 0x1p-19f, 0x1p-27f);
+  let units2 = steps2 * factor;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(code_word >> 1u) & masks2)) - origins2) * units2;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(code_word2 >> 1u) & masks2)) - origins2) * units2;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(code_word3 >> 1u) & masks2)) - origins2) * units2;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(code_word4 >> 1u) & masks2)) - origins2) * units2;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -5781,46 +5758,40 @@ export function ggufQ41ReaderWgsl(
 fn ${prefix}gguf_q4_1_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_stored = ${prefix}gguf_q4_1_read_blocks_word((run * 5u) + 1u);
   let masks = vec4(15u, 0xf00u, 0xf0000u, 0xf000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code_stored = ${prefix}gguf_q4_1_read_blocks_word(run * 5u);
   let d_code = d_code_stored & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let m_code = d_code_stored >> 16u;
   let magnitude2 = m_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let m = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let m = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((m_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + m;
   let q_stored2 = ${prefix}gguf_q4_1_read_blocks_word((run * 5u) + 2u);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
-  let q_times_d2 = levels2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * units;
   let from4 = q_times_d2 + m;
   let q_stored3 = ${prefix}gguf_q4_1_read_blocks_word((run * 5u) + 3u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps;
-  let q_times_d3 = levels3 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * units;
   let from8 = q_times_d3 + m;
   let q_stored4 = ${prefix}gguf_q4_1_read_blocks_word((run * 5u) + 4u);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
-  let q_times_d4 = levels4 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * units;
   let from12 = q_times_d4 + m;
   let masks2 = vec4(120u, 0x7800u, 0x780000u, 0x78000000u);
-  let steps2 = vec4(0.125f, 0.00048828125f, 0.0000019073486f, 7.450581e-9f);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2;
-  let q_times_d5 = levels5 * d;
+  let steps2 = vec4(0.125f, 0x1p-11f, 0x1p-19f, 0x1p-27f);
+  let units2 = steps2 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * units2;
   let from16 = q_times_d5 + m;
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2;
-  let q_times_d6 = levels6 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * units2;
   let from20 = q_times_d6 + m;
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
-  let q_times_d7 = levels7 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * units2;
   let from24 = q_times_d7 + m;
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2;
-  let q_times_d8 = levels8 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * units2;
   let from28 = q_times_d8 + m;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -6104,67 +6075,59 @@ export function ggufQ4KReaderWgsl(
 //          its last place. All else is exact.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn ${prefix}gguf_q4_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_at = (run >> 3u) * 36u;
-  let d_code_stored = ${prefix}gguf_q4_k_read_blocks_word(d_code_at);
-  let d_code = d_code_stored & 0xffffu;
-  let magnitude = d_code & 0x7fffu;
-  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
-      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let q_stored_part = (run >> 3u) * 36u;
   let j = run & 0x7u;
-  let k = j >> 2u;
-  let s_part = k << 1u;
-  let s_shift = (j & 0x3u) << 3u;
-  let s_shift2 = s_shift + s_part + 4u;
-  let s = ((${prefix}gguf_q4_k_read_blocks_word(d_code_at + s_part + 1u) >> s_shift) & 0xfu) +
-      (((${prefix}gguf_q4_k_read_blocks_word(d_code_at + 1u) >> s_shift2) & 0x3u) << 4u);
-  let d_times_s = d * f32(i32(s));
-  let q_stored_sum = d_code_at + ((j >> 1u) << 3u);
+  let q_stored_sum = q_stored_part + ((j >> 1u) << 3u);
   let q_stored = ${prefix}gguf_q4_k_read_blocks_word(q_stored_sum + 4u);
   let q_word_shift = (j & 1u) << 2u;
   let q_word = q_stored >> q_word_shift;
   let masks = vec4(15u, 0xf00u, 0xf0000u, 0xf000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * steps;
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code_stored = ${prefix}gguf_q4_k_read_blocks_word(q_stored_part);
+  let d_code = d_code_stored & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let k = j >> 2u;
+  let s_part = k << 1u;
+  let s_shift = (j & 0x3u) << 3u;
+  let s_shift2 = s_shift + s_part + 4u;
+  let s = ((${prefix}gguf_q4_k_read_blocks_word(q_stored_part + s_part + 1u) >> s_shift) & 0xfu) +
+      (((${prefix}gguf_q4_k_read_blocks_word(q_stored_part + 1u) >> s_shift2) & 0x3u) << 4u);
+  let d_times_s = d * f32(i32(s));
+  let units = steps * d_times_s;
   let dmin_code = d_code_stored >> 16u;
   let magnitude2 = dmin_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let dmin = bitcast<f32>(bitcast<u32>(
-      min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let dmin = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((dmin_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
-  let m = ((${prefix}gguf_q4_k_read_blocks_word(d_code_at + k + 2u) >> (s_shift +
-      (k << 2u))) & 0xfu) + (((${prefix}gguf_q4_k_read_blocks_word(d_code_at +
+  let m = ((${prefix}gguf_q4_k_read_blocks_word(q_stored_part + k + 2u) >> (s_shift +
+      (k << 2u))) & 0xfu) + (((${prefix}gguf_q4_k_read_blocks_word(q_stored_part +
       2u) >> s_shift2) & 0x3u) << 4u);
   let dmin_times_m = dmin * f32(i32(m));
-  let from0 = (d_times_s * levels) - dmin_times_m;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * units) - dmin_times_m;
   let q_stored2 = ${prefix}gguf_q4_k_read_blocks_word(q_stored_sum + 5u);
   let q_word2 = q_stored2 >> q_word_shift;
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * steps;
-  let from4 = (d_times_s * levels2) - dmin_times_m;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * units) - dmin_times_m;
   let q_stored3 = ${prefix}gguf_q4_k_read_blocks_word(q_stored_sum + 6u);
   let q_word3 = q_stored3 >> q_word_shift;
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) * steps;
-  let from8 = (d_times_s * levels3) - dmin_times_m;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) * units) - dmin_times_m;
   let q_stored4 = ${prefix}gguf_q4_k_read_blocks_word(q_stored_sum + 7u);
   let q_word4 = q_stored4 >> q_word_shift;
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) * steps;
-  let from12 = (d_times_s * levels4) - dmin_times_m;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) * units) - dmin_times_m;
   let q_stored5 = ${prefix}gguf_q4_k_read_blocks_word(q_stored_sum + 8u);
   let q_word5 = q_stored5 >> q_word_shift;
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) * steps;
-  let from16 = (d_times_s * levels5) - dmin_times_m;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) * units) - dmin_times_m;
   let q_stored6 = ${prefix}gguf_q4_k_read_blocks_word(q_stored_sum + 9u);
   let q_word6 = q_stored6 >> q_word_shift;
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) * steps;
-  let from20 = (d_times_s * levels6) - dmin_times_m;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) * units) - dmin_times_m;
   let q_stored7 = ${prefix}gguf_q4_k_read_blocks_word(q_stored_sum + 10u);
   let q_word7 = q_stored7 >> q_word_shift;
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) * steps;
-  let from24 = (d_times_s * levels7) - dmin_times_m;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) * units) - dmin_times_m;
   let q_stored8 = ${prefix}gguf_q4_k_read_blocks_word(q_stored_sum + 11u);
   let q_word8 = q_stored8 >> q_word_shift;
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) * steps;
-  let from28 = (d_times_s * levels8) - dmin_times_m;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) * units) - dmin_times_m;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -6350,49 +6313,43 @@ fn ${prefix}gguf_q5_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_word2 = select(code_stored4, code_word_part | (code_stored4 << 16u), is_aligned2);
   let q_bytes = (code_word & 0xf0f0f0fu) + ((((code_word2 & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
   let masks = vec4(31u, 0x1f00u, 0x1f0000u, 0x1f000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps) - 16f;
+  let origins = vec4(16f, 4096f, 0x1p20f, 0x1p28f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code = select(code_word_part, code_stored3, is_aligned2) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * d;
+  let units = steps * d;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) - origins) * units;
   let code_stored5 = ${prefix}gguf_q5_0_read_blocks_word(code_stored_part + 3u);
   let code_word3 = select((code_stored2 >> 16u) | (code_stored5 << 16u), code_stored2, is_aligned);
   let q_bytes2 = (code_word3 & 0xf0f0f0fu) +
       (((((code_word2 >> 4u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps) - 16f;
-  let from4 = levels2 * d;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) - origins) * units;
   let code_stored6 = ${prefix}gguf_q5_0_read_blocks_word(code_stored_part + 4u);
   let code_word4 = select((code_stored5 >> 16u) | (code_stored6 << 16u), code_stored5, is_aligned);
   let q_bytes3 = (code_word4 & 0xf0f0f0fu) +
       (((((code_word2 >> 8u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps) - 16f;
-  let from8 = levels3 * d;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) - origins) * units;
   let code_stored7 = ${prefix}gguf_q5_0_read_blocks_word(code_stored_part +
       ((is_aligned_part + 1u) >> 1u) + 4u);
   let code_word5 = select((code_stored6 >> 16u) | (code_stored7 << 16u), code_stored6, is_aligned);
   let q_bytes4 = (code_word5 & 0xf0f0f0fu) +
       (((((code_word2 >> 12u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps) - 16f;
-  let from12 = levels4 * d;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) - origins) * units;
   let q_bytes5 = ((code_word >> 4u) & 0xf0f0f0fu) +
       (((((code_word2 >> 16u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps) - 16f;
-  let from16 = levels5 * d;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) - origins) * units;
   let q_bytes6 = ((code_word3 >> 4u) & 0xf0f0f0fu) +
       (((((code_word2 >> 20u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps) - 16f;
-  let from20 = levels6 * d;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) - origins) * units;
   let q_bytes7 = ((code_word4 >> 4u) & 0xf0f0f0fu) +
       (((((code_word2 >> 24u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps) - 16f;
-  let from24 = levels7 * d;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) - origins) * units;
   let q_bytes8 = ((code_word5 >> 4u) & 0xf0f0f0fu) +
       ((((code_word2 >> 28u) * 0x204081u) & 0x1010101u) << 4u);
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps) - 16f;
-  let from28 = levels8 * d;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -6650,58 +6607,51 @@ fn ${prefix}gguf_q5_1_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_bytes = (code_stored & 0xf0f0f0fu) +
       ((((code_stored2 & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
   let masks = vec4(31u, 0x1f00u, 0x1f0000u, 0x1f000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps;
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code_stored = ${prefix}gguf_q5_1_read_blocks_word(run * 6u);
   let d_code = d_code_stored & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * units;
   let m_code = d_code_stored >> 16u;
   let magnitude2 = m_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let m = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let m = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((m_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + m;
   let code_stored3 = ${prefix}gguf_q5_1_read_blocks_word((run * 6u) + 3u);
   let q_bytes2 = (code_stored3 & 0xf0f0f0fu) +
       (((((code_stored2 >> 4u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps;
-  let q_times_d2 = levels2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * units;
   let from4 = q_times_d2 + m;
   let code_stored4 = ${prefix}gguf_q5_1_read_blocks_word((run * 6u) + 4u);
   let q_bytes3 = (code_stored4 & 0xf0f0f0fu) +
       (((((code_stored2 >> 8u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps;
-  let q_times_d3 = levels3 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * units;
   let from8 = q_times_d3 + m;
   let code_stored5 = ${prefix}gguf_q5_1_read_blocks_word((run * 6u) + 5u);
   let q_bytes4 = (code_stored5 & 0xf0f0f0fu) +
       (((((code_stored2 >> 12u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps;
-  let q_times_d4 = levels4 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * units;
   let from12 = q_times_d4 + m;
   let q_bytes5 = ((code_stored >> 4u) & 0xf0f0f0fu) +
       (((((code_stored2 >> 16u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps;
-  let q_times_d5 = levels5 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * units;
   let from16 = q_times_d5 + m;
   let q_bytes6 = ((code_stored3 >> 4u) & 0xf0f0f0fu) +
       (((((code_stored2 >> 20u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps;
-  let q_times_d6 = levels6 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * units;
   let from20 = q_times_d6 + m;
   let q_bytes7 = ((code_stored4 >> 4u) & 0xf0f0f0fu) +
       (((((code_stored2 >> 24u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps;
-  let q_times_d7 = levels7 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * units;
   let from24 = q_times_d7 + m;
   let q_bytes8 = ((code_stored5 >> 4u) & 0xf0f0f0fu) +
       ((((code_stored2 >> 28u) * 0x204081u) & 0x1010101u) << 4u);
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps;
-  let q_times_d8 = levels8 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * units;
   let from28 = q_times_d8 + m;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -6987,91 +6937,84 @@ export function ggufQ5KReaderWgsl(
 //          its last place. All else is exact.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn ${prefix}gguf_q5_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_at = (run >> 3u) * 44u;
-  let d_code_stored = ${prefix}gguf_q5_k_read_blocks_word(d_code_at);
+  let code_stored_part = (run >> 3u) * 44u;
+  let j = run & 0x7u;
+  let code_stored_sum = code_stored_part + ((j >> 1u) << 3u);
+  let code_stored = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 12u);
+  let code_word_shift = (j & 1u) << 2u;
+  let code_word = code_stored >> code_word_shift;
+  let code_stored2 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 4u);
+  let code_word2 = code_stored2 >> j;
+  let q_bytes = (code_word & 0xf0f0f0fu) + ((code_word2 & 0x1010101u) << 4u);
+  let masks = vec4(31u, 0x1f00u, 0x1f0000u, 0x1f000000u);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code_stored = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part);
   let d_code = d_code_stored & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let j = run & 0x7u;
   let k = j >> 2u;
   let s_part = k << 1u;
   let s_shift = (j & 0x3u) << 3u;
   let s_shift2 = s_shift + s_part + 4u;
-  let s = ((${prefix}gguf_q5_k_read_blocks_word(d_code_at + s_part + 1u) >> s_shift) & 0xfu) +
-      (((${prefix}gguf_q5_k_read_blocks_word(d_code_at + 1u) >> s_shift2) & 0x3u) << 4u);
+  let s = ((${prefix}gguf_q5_k_read_blocks_word(code_stored_part + s_part +
+      1u) >> s_shift) & 0xfu) + ((
+      (${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 1u) >> s_shift2) & 0x3u) << 4u);
   let d_times_s = d * f32(i32(s));
-  let code_stored_sum = d_code_at + ((j >> 1u) << 3u);
-  let code_stored = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 12u);
-  let code_word_shift = (j & 1u) << 2u;
-  let code_word = code_stored >> code_word_shift;
-  let code_stored2 = ${prefix}gguf_q5_k_read_blocks_word(d_code_at + 4u);
-  let code_word2 = code_stored2 >> j;
-  let q_bytes = (code_word & 0xf0f0f0fu) + ((code_word2 & 0x1010101u) << 4u);
-  let masks = vec4(31u, 0x1f00u, 0x1f0000u, 0x1f000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps;
+  let units = steps * d_times_s;
   let dmin_code = d_code_stored >> 16u;
   let magnitude2 = dmin_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let dmin = bitcast<f32>(bitcast<u32>(
-      min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let dmin = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((dmin_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
-  let m = ((${prefix}gguf_q5_k_read_blocks_word(d_code_at + k + 2u) >> (s_shift +
-      (k << 2u))) & 0xfu) + (((${prefix}gguf_q5_k_read_blocks_word(d_code_at +
+  let m = ((${prefix}gguf_q5_k_read_blocks_word(code_stored_part + k + 2u) >> (s_shift +
+      (k << 2u))) & 0xfu) + (((${prefix}gguf_q5_k_read_blocks_word(code_stored_part +
       2u) >> s_shift2) & 0x3u) << 4u);
   let dmin_times_m = dmin * f32(i32(m));
-  let from0 = (d_times_s * levels) - dmin_times_m;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * units) - dmin_times_m;
   let code_stored3 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 13u);
   let code_word3 = code_stored3 >> code_word_shift;
-  let code_stored4 = ${prefix}gguf_q5_k_read_blocks_word(d_code_at + 5u);
+  let code_stored4 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 5u);
   let code_word4 = code_stored4 >> j;
   let q_bytes2 = (code_word3 & 0xf0f0f0fu) + ((code_word4 & 0x1010101u) << 4u);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps;
-  let from4 = (d_times_s * levels2) - dmin_times_m;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * units) - dmin_times_m;
   let code_stored5 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 14u);
   let code_word5 = code_stored5 >> code_word_shift;
-  let code_stored6 = ${prefix}gguf_q5_k_read_blocks_word(d_code_at + 6u);
+  let code_stored6 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 6u);
   let code_word6 = code_stored6 >> j;
   let q_bytes3 = (code_word5 & 0xf0f0f0fu) + ((code_word6 & 0x1010101u) << 4u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps;
-  let from8 = (d_times_s * levels3) - dmin_times_m;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * units) - dmin_times_m;
   let code_stored7 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 15u);
   let code_word7 = code_stored7 >> code_word_shift;
-  let code_stored8 = ${prefix}gguf_q5_k_read_blocks_word(d_code_at + 7u);
+  let code_stored8 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 7u);
   let code_word8 = code_stored8 >> j;
   let q_bytes4 = (code_word7 & 0xf0f0f0fu) + ((code_word8 & 0x1010101u) << 4u);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps;
-  let from12 = (d_times_s * levels4) - dmin_times_m;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * units) - dmin_times_m;
   let code_stored9 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 16u);
   let code_word9 = code_stored9 >> code_word_shift;
-  let code_stored10 = ${prefix}gguf_q5_k_read_blocks_word(d_code_at + 8u);
+  let code_stored10 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 8u);
   let code_word10 = code_stored10 >> j;
   let q_bytes5 = (code_word9 & 0xf0f0f0fu) + ((code_word10 & 0x1010101u) << 4u);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps;
-  let from16 = (d_times_s * levels5) - dmin_times_m;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * units) - dmin_times_m;
   let code_stored11 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 17u);
   let code_word11 = code_stored11 >> code_word_shift;
-  let code_stored12 = ${prefix}gguf_q5_k_read_blocks_word(d_code_at + 9u);
+  let code_stored12 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 9u);
   let code_word12 = code_stored12 >> j;
   let q_bytes6 = (code_word11 & 0xf0f0f0fu) + ((code_word12 & 0x1010101u) << 4u);
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps;
-  let from20 = (d_times_s * levels6) - dmin_times_m;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * units) - dmin_times_m;
   let code_stored13 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 18u);
   let code_word13 = code_stored13 >> code_word_shift;
-  let code_stored14 = ${prefix}gguf_q5_k_read_blocks_word(d_code_at + 10u);
+  let code_stored14 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 10u);
   let code_word14 = code_stored14 >> j;
   let q_bytes7 = (code_word13 & 0xf0f0f0fu) + ((code_word14 & 0x1010101u) << 4u);
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps;
-  let from24 = (d_times_s * levels7) - dmin_times_m;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * units) - dmin_times_m;
   let code_stored15 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_sum + 19u);
   let code_word15 = code_stored15 >> code_word_shift;
-  let code_stored16 = ${prefix}gguf_q5_k_read_blocks_word(d_code_at + 11u);
+  let code_stored16 = ${prefix}gguf_q5_k_read_blocks_word(code_stored_part + 11u);
   let code_word16 = code_stored16 >> j;
   let q_bytes8 = (code_word15 & 0xf0f0f0fu) + ((code_word16 & 0x1010101u) << 4u);
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps;
-  let from28 = (d_times_s * levels8) - dmin_times_m;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * units) - dmin_times_m;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -7255,29 +7198,18 @@ export function ggufQ6KReaderWgsl(
 // Results: no operation rounds, so every GPU gives the bulk converter's values.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn ${prefix}gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_part = (run >> 3u) * 105u;
-  let d_code_part2 = d_code_part >> 1u;
-  let d_code_part3 = d_code_part & 1u;
-  let d_code = (${prefix}gguf_q6_k_read_blocks_word(d_code_part2 + 52u) >> (
-      d_code_part3 << 4u)) & 0xffffu;
-  let magnitude = d_code & 0x7fffu;
-  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
-      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let s_sum = (run & 0x7u) + d_code_part;
-  let s_stored = ${prefix}gguf_q6_k_read_blocks_word((s_sum >> 1u) + 48u);
-  let s_shift = (s_sum & 1u) << 4u;
-  let s = (((s_stored >> s_shift) & 0xffu) ^ 0x80u) - 128u;
-  let d_times_s = d * f32(i32(s));
-  let is_aligned = (d_code_part3 << 1u) == 0u;
+  let is_aligned_part = (run >> 3u) * 105u;
+  let is_aligned_part2 = is_aligned_part & 1u;
+  let is_aligned = (is_aligned_part2 << 1u) == 0u;
   let low_stored_part = (run & 0x7u) >> 2u;
-  let low_stored_at = ((run & 1u) << 3u) + (low_stored_part << 4u) + d_code_part2;
+  let low_stored_part2 = is_aligned_part >> 1u;
+  let low_stored_at = ((run & 1u) << 3u) + (low_stored_part << 4u) + low_stored_part2;
   let low_stored = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at);
   let low_stored2 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + 1u);
   let low_word_shift = (((run & 0x7u) >> 1u) & 1u) << 2u;
   let low_word = select((low_stored >> 16u) | (low_stored2 << 16u), low_stored,
       is_aligned) >> low_word_shift;
-  let high_stored_sum = (low_stored_part << 3u) + d_code_part2;
+  let high_stored_sum = (low_stored_part << 3u) + low_stored_part2;
   let high_stored = ${prefix}gguf_q6_k_read_blocks_word(high_stored_sum + 32u);
   let high_stored2 = ${prefix}gguf_q6_k_read_blocks_word(high_stored_sum + 33u);
   let high_word_shift = (run & 0x3u) << 1u;
@@ -7285,9 +7217,21 @@ fn ${prefix}gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
       is_aligned) >> high_word_shift;
   let q_bytes = (low_word & 0xf0f0f0fu) + ((high_word & 0x3030303u) << 4u);
   let masks = vec4(63u, 0x3f00u, 0x3f0000u, 0x3f000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps) - 32f;
-  let from0 = d_times_s * levels;
+  let origins = vec4(32f, 8192f, 0x1p21f, 0x1p29f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code = (${prefix}gguf_q6_k_read_blocks_word(low_stored_part2 + 52u) >> (
+      is_aligned_part2 << 4u)) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let s_sum = (run & 0x7u) + is_aligned_part;
+  let s_stored = ${prefix}gguf_q6_k_read_blocks_word((s_sum >> 1u) + 48u);
+  let s_shift = (s_sum & 1u) << 4u;
+  let s = (((s_stored >> s_shift) & 0xffu) ^ 0x80u) - 128u;
+  let d_times_s = d * f32(i32(s));
+  let units = steps * d_times_s;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) - origins) * units;
   let low_stored3 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + 2u);
   let low_word2 = select((low_stored2 >> 16u) | (low_stored3 << 16u), low_stored2,
       is_aligned) >> low_word_shift;
@@ -7295,8 +7239,7 @@ fn ${prefix}gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word2 = select((high_stored2 >> 16u) | (high_stored3 << 16u), high_stored2,
       is_aligned) >> high_word_shift;
   let q_bytes2 = (low_word2 & 0xf0f0f0fu) + ((high_word2 & 0x3030303u) << 4u);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps) - 32f;
-  let from4 = d_times_s * levels2;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) - origins) * units;
   let low_stored4 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + 3u);
   let low_word3 = select((low_stored3 >> 16u) | (low_stored4 << 16u), low_stored3,
       is_aligned) >> low_word_shift;
@@ -7304,8 +7247,7 @@ fn ${prefix}gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word3 = select((high_stored3 >> 16u) | (high_stored4 << 16u), high_stored3,
       is_aligned) >> high_word_shift;
   let q_bytes3 = (low_word3 & 0xf0f0f0fu) + ((high_word3 & 0x3030303u) << 4u);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps) - 32f;
-  let from8 = d_times_s * levels3;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) - origins) * units;
   let low_stored5 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + 4u);
   let low_word4 = select((low_stored4 >> 16u) | (low_stored5 << 16u), low_stored4,
       is_aligned) >> low_word_shift;
@@ -7313,10 +7255,7 @@ fn ${prefix}gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word4 = select((high_stored4 >> 16u) | (high_stored5 << 16u), high_stored4,
       is_aligned) >> high_word_shift;
   let q_bytes4 = (low_word4 & 0xf0f0f0fu) + ((high_word4 & 0x3030303u) << 4u);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps) - 32f;
-  let from12 = d_times_s * levels4;
-  let s2 = (((s_stored >> (s_shift + 8u)) & 0xffu) ^ 0x80u) - 128u;
-  let d_times_s2 = d * f32(i32(s2));
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) - origins) * units;
   let low_stored6 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + 5u);
   let low_word5 = select((low_stored5 >> 16u) | (low_stored6 << 16u), low_stored5,
       is_aligned) >> low_word_shift;
@@ -7324,8 +7263,10 @@ fn ${prefix}gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word5 = select((high_stored5 >> 16u) | (high_stored6 << 16u), high_stored5,
       is_aligned) >> high_word_shift;
   let q_bytes5 = (low_word5 & 0xf0f0f0fu) + ((high_word5 & 0x3030303u) << 4u);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps) - 32f;
-  let from16 = d_times_s2 * levels5;
+  let s2 = (((s_stored >> (s_shift + 8u)) & 0xffu) ^ 0x80u) - 128u;
+  let d_times_s2 = d * f32(i32(s2));
+  let units2 = steps * d_times_s2;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) - origins) * units2;
   let low_stored7 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + 6u);
   let low_word6 = select((low_stored6 >> 16u) | (low_stored7 << 16u), low_stored6,
       is_aligned) >> low_word_shift;
@@ -7333,8 +7274,7 @@ fn ${prefix}gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word6 = select((high_stored6 >> 16u) | (high_stored7 << 16u), high_stored6,
       is_aligned) >> high_word_shift;
   let q_bytes6 = (low_word6 & 0xf0f0f0fu) + ((high_word6 & 0x3030303u) << 4u);
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps) - 32f;
-  let from20 = d_times_s2 * levels6;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) - origins) * units2;
   let low_stored8 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + 7u);
   let low_word7 = select((low_stored7 >> 16u) | (low_stored8 << 16u), low_stored7,
       is_aligned) >> low_word_shift;
@@ -7342,18 +7282,16 @@ fn ${prefix}gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word7 = select((high_stored7 >> 16u) | (high_stored8 << 16u), high_stored7,
       is_aligned) >> high_word_shift;
   let q_bytes7 = (low_word7 & 0xf0f0f0fu) + ((high_word7 & 0x3030303u) << 4u);
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps) - 32f;
-  let from24 = d_times_s2 * levels7;
-  let low_stored_part2 = (d_code_part3 + 1u) >> 1u;
-  let low_stored9 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + low_stored_part2 + 7u);
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) - origins) * units2;
+  let low_stored_part3 = (is_aligned_part2 + 1u) >> 1u;
+  let low_stored9 = ${prefix}gguf_q6_k_read_blocks_word(low_stored_at + low_stored_part3 + 7u);
   let low_word8 = select((low_stored8 >> 16u) | (low_stored9 << 16u), low_stored8,
       is_aligned) >> low_word_shift;
-  let high_stored9 = ${prefix}gguf_q6_k_read_blocks_word(high_stored_sum + low_stored_part2 + 39u);
+  let high_stored9 = ${prefix}gguf_q6_k_read_blocks_word(high_stored_sum + low_stored_part3 + 39u);
   let high_word8 = select((high_stored8 >> 16u) | (high_stored9 << 16u), high_stored8,
       is_aligned) >> high_word_shift;
   let q_bytes8 = (low_word8 & 0xf0f0f0fu) + ((high_word8 & 0x3030303u) << 4u);
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps) - 32f;
-  let from28 = d_times_s2 * levels8;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) - origins) * units2;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -7691,59 +7629,52 @@ fn ${prefix}gguf_q8_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored2 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 1u);
   let code_word = select(code_stored2, code_word_part | (code_stored2 << 16u), is_aligned);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
-  let levels = (vec4<f32>(vec4<i32>(
-      (vec4(code_word, code_word, code_word,
-      code_word >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let origins = vec4(128f, 32768f, 0x1p23f, 0x1p30f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let scale = select(code_word_part, code_stored, is_aligned) & 0xffffu;
   let magnitude = scale & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((scale & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * factor;
+  let units = steps * factor;
+  let from0 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word, code_word, code_word, code_word >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored3 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 2u);
   let code_word2 = select(code_stored3, (code_stored2 >> 16u) | (code_stored3 << 16u), is_aligned);
-  let levels2 = (vec4<f32>(vec4<i32>(
+  let from4 = (vec4<f32>(vec4<i32>(
       (vec4(code_word2, code_word2, code_word2,
-      code_word2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from4 = levels2 * factor;
+      code_word2 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored4 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 3u);
   let code_word3 = select(code_stored4, (code_stored3 >> 16u) | (code_stored4 << 16u), is_aligned);
-  let levels3 = (vec4<f32>(vec4<i32>(
+  let from8 = (vec4<f32>(vec4<i32>(
       (vec4(code_word3, code_word3, code_word3,
-      code_word3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from8 = levels3 * factor;
+      code_word3 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored5 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 4u);
   let code_word4 = select(code_stored5, (code_stored4 >> 16u) | (code_stored5 << 16u), is_aligned);
-  let levels4 = (vec4<f32>(vec4<i32>(
+  let from12 = (vec4<f32>(vec4<i32>(
       (vec4(code_word4, code_word4, code_word4,
-      code_word4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from12 = levels4 * factor;
+      code_word4 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored6 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 5u);
   let code_word5 = select(code_stored6, (code_stored5 >> 16u) | (code_stored6 << 16u), is_aligned);
-  let levels5 = (vec4<f32>(vec4<i32>(
+  let from16 = (vec4<f32>(vec4<i32>(
       (vec4(code_word5, code_word5, code_word5,
-      code_word5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from16 = levels5 * factor;
+      code_word5 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored7 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 6u);
   let code_word6 = select(code_stored7, (code_stored6 >> 16u) | (code_stored7 << 16u), is_aligned);
-  let levels6 = (vec4<f32>(vec4<i32>(
+  let from20 = (vec4<f32>(vec4<i32>(
       (vec4(code_word6, code_word6, code_word6,
-      code_word6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from20 = levels6 * factor;
+      code_word6 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored8 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 7u);
   let code_word7 = select(code_stored8, (code_stored7 >> 16u) | (code_stored8 << 16u), is_aligned);
-  let levels7 = (vec4<f32>(vec4<i32>(
+  let from24 = (vec4<f32>(vec4<i32>(
       (vec4(code_word7, code_word7, code_word7,
-      code_word7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from24 = levels7 * factor;
+      code_word7 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored9 = ${prefix}gguf_q8_0_read_blocks_word(code_stored_at + 8u);
   let code_word8 = select(code_stored9, (code_stored8 >> 16u) | (code_stored9 << 16u), is_aligned);
-  let levels8 = (vec4<f32>(vec4<i32>(
+  let from28 = (vec4<f32>(vec4<i32>(
       (vec4(code_word8, code_word8, code_word8,
-      code_word8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from28 = levels8 * factor;
+      code_word8 >> 1u) & masks) ^ flips)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 
@@ -7954,46 +7885,46 @@ fn ${prefix}gguf_q8_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored_sum = ((run & 0x7u) << 3u) + d_code_at;
   let code_stored = ${prefix}gguf_q8_k_read_blocks_word(code_stored_sum + 1u);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = (vec4<f32>(vec4<i32>(
       (vec4(code_stored, code_stored, code_stored,
-      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from0 = d * levels;
   let code_stored2 = ${prefix}gguf_q8_k_read_blocks_word(code_stored_sum + 2u);
   let levels2 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored2, code_stored2, code_stored2,
-      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored2 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from4 = d * levels2;
   let code_stored3 = ${prefix}gguf_q8_k_read_blocks_word(code_stored_sum + 3u);
   let levels3 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored3, code_stored3, code_stored3,
-      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored3 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from8 = d * levels3;
   let code_stored4 = ${prefix}gguf_q8_k_read_blocks_word(code_stored_sum + 4u);
   let levels4 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored4, code_stored4, code_stored4,
-      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored4 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from12 = d * levels4;
   let code_stored5 = ${prefix}gguf_q8_k_read_blocks_word(code_stored_sum + 5u);
   let levels5 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored5, code_stored5, code_stored5,
-      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored5 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from16 = d * levels5;
   let code_stored6 = ${prefix}gguf_q8_k_read_blocks_word(code_stored_sum + 6u);
   let levels6 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored6, code_stored6, code_stored6,
-      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored6 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from20 = d * levels6;
   let code_stored7 = ${prefix}gguf_q8_k_read_blocks_word(code_stored_sum + 7u);
   let levels7 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored7, code_stored7, code_stored7,
-      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored7 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from24 = d * levels7;
   let code_stored8 = ${prefix}gguf_q8_k_read_blocks_word(code_stored_sum + 8u);
   let levels8 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored8, code_stored8, code_stored8,
-      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored8 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from28 = d * levels8;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -8186,7 +8117,7 @@ fn ${prefix}gguf_tq1_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (d_code_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let from0 = vec4<f32>(vec4<i32>(q - 1u)) * d;
   let byte_sum2 = vec4(36u, 37u, 38u, 39u);
@@ -8451,51 +8382,45 @@ fn ${prefix}gguf_tq2_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_word_shift = (run & 0x3u) << 1u;
   let q_word = select((q_stored >> 16u) | (q_stored2 << 16u), q_stored, is_aligned) >> q_word_shift;
   let masks = vec4(3u, 0x300u, 0x30000u, 0x3000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * steps) - 1f;
+  let origins = vec4(1f, 256f, 0x1p16f, 0x1p24f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code = (${prefix}gguf_tq2_0_read_blocks_word(q_stored_part + 16u) >> (
       is_aligned_part2 << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * d;
+  let units = steps * d;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) - origins) * units;
   let q_stored3 = ${prefix}gguf_tq2_0_read_blocks_word(q_stored_at + 2u);
   let q_word2 = select((q_stored2 >> 16u) | (q_stored3 << 16u), q_stored2,
       is_aligned) >> q_word_shift;
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * steps) - 1f;
-  let from4 = levels2 * d;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) - origins) * units;
   let q_stored4 = ${prefix}gguf_tq2_0_read_blocks_word(q_stored_at + 3u);
   let q_word3 = select((q_stored3 >> 16u) | (q_stored4 << 16u), q_stored3,
       is_aligned) >> q_word_shift;
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) * steps) - 1f;
-  let from8 = levels3 * d;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) - origins) * units;
   let q_stored5 = ${prefix}gguf_tq2_0_read_blocks_word(q_stored_at + 4u);
   let q_word4 = select((q_stored4 >> 16u) | (q_stored5 << 16u), q_stored4,
       is_aligned) >> q_word_shift;
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) * steps) - 1f;
-  let from12 = levels4 * d;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) - origins) * units;
   let q_stored6 = ${prefix}gguf_tq2_0_read_blocks_word(q_stored_at + 5u);
   let q_word5 = select((q_stored5 >> 16u) | (q_stored6 << 16u), q_stored5,
       is_aligned) >> q_word_shift;
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) * steps) - 1f;
-  let from16 = levels5 * d;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) - origins) * units;
   let q_stored7 = ${prefix}gguf_tq2_0_read_blocks_word(q_stored_at + 6u);
   let q_word6 = select((q_stored6 >> 16u) | (q_stored7 << 16u), q_stored6,
       is_aligned) >> q_word_shift;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) * steps) - 1f;
-  let from20 = levels6 * d;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) - origins) * units;
   let q_stored8 = ${prefix}gguf_tq2_0_read_blocks_word(q_stored_at + 7u);
   let q_word7 = select((q_stored7 >> 16u) | (q_stored8 << 16u), q_stored7,
       is_aligned) >> q_word_shift;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) * steps) - 1f;
-  let from24 = levels7 * d;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) - origins) * units;
   let q_stored9 = ${prefix}gguf_tq2_0_read_blocks_word(q_stored_at +
       ((is_aligned_part2 + 1u) >> 1u) + 7u);
   let q_word8 = select((q_stored8 >> 16u) | (q_stored9 << 16u), q_stored8,
       is_aligned) >> q_word_shift;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) * steps) - 1f;
-  let from28 = levels8 * d;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

@@ -63,7 +63,7 @@ fn ${prefix}gptq_int2_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(q - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -108,7 +108,7 @@ fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let place2 = vec4(8u, 10u, 12u, 14u);
   let q2 = (vec4(q_stored) >> place2) & vec4(0x3u);
@@ -134,7 +134,7 @@ fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let place3 = vec4(16u, 18u, 20u, 22u);
   let q3 = (vec4(q_stored) >> place3) & vec4(0x3u);
@@ -160,7 +160,7 @@ fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let place4 = vec4(24u, 26u, 28u, 30u);
   let q4 = (vec4(q_stored) >> place4) & vec4(0x3u);
@@ -186,7 +186,7 @@ fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let q_stored2 = ${prefix}gptq_int2_read_qweight_word(
       min(q_part + (min((run << 1u) + 1u, q_part3) * rows), q_part4));
@@ -214,7 +214,7 @@ fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let q6 = (vec4(q_stored2) >> place2) & vec4(0x3u);
   let code_stored21 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 20u);
@@ -241,7 +241,7 @@ fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let q7 = (vec4(q_stored2) >> place3) & vec4(0x3u);
   let code_stored25 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 24u);
@@ -268,7 +268,7 @@ fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let q8 = (vec4(q_stored2) >> place4) & vec4(0x3u);
   let code_stored29 = ${prefix}gptq_int2_read_g_idx_word((run << 5u) + 28u);
@@ -295,7 +295,7 @@ fn ${prefix}gptq_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -448,7 +448,7 @@ fn ${prefix}gptq_int3_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(joined - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -500,7 +500,7 @@ fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(joined - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let place2 = vec4(12u, 15u, 18u, 21u);
   let low2 = vec4(low_stored) >> place2;
@@ -532,7 +532,7 @@ fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(joined2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let places_sum4 = vec4(24u, 27u, 30u, 33u);
   let places7 = low_part + (min(vec4(0u, 0u, 0u, 1u) + (run * 3u), vec4(low_part2)) * rows);
@@ -577,7 +577,7 @@ fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(joined3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let low_stored2 = ${prefix}gptq_int3_read_qweight_word(low_part +
       (min((run * 3u) + 1u, low_part2) * rows));
@@ -614,7 +614,7 @@ fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(joined4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let place5 = vec4(16u, 19u, 22u, 25u);
   let low5 = vec4(low_stored2) >> place5;
@@ -649,7 +649,7 @@ fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(joined5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let places_sum8 = vec4(28u, 31u, 34u, 37u);
   let places18 = low_part + (min(vec4(0u, 0u, 1u, 1u) + (run * 3u) + 1u, vec4(low_part2)) * rows);
@@ -695,7 +695,7 @@ fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(joined6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let low_stored3 = ${prefix}gptq_int3_read_qweight_word(low_part +
       (min((run * 3u) + 2u, low_part2) * rows));
@@ -732,7 +732,7 @@ fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(joined7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let place8 = vec4(20u, 23u, 26u, 29u);
   let low8 = vec4(low_stored3) >> place8;
@@ -767,7 +767,7 @@ fn ${prefix}gptq_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(joined8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -912,7 +912,7 @@ fn ${prefix}gptq_int4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(q - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -958,7 +958,7 @@ fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let q_shift2 = vec4(16u, 20u, 24u, 28u);
   let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
@@ -984,7 +984,7 @@ fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let q_stored2 = ${prefix}gptq_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 1u, q_part3) * rows), q_part4));
@@ -1011,7 +1011,7 @@ fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
   let code_stored13 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 12u);
@@ -1036,7 +1036,7 @@ fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let q_stored3 = ${prefix}gptq_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 2u, q_part3) * rows), q_part4));
@@ -1064,7 +1064,7 @@ fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
   let code_stored21 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 20u);
@@ -1091,7 +1091,7 @@ fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let q_stored4 = ${prefix}gptq_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 3u, q_part3) * rows), q_part4));
@@ -1120,7 +1120,7 @@ fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
   let code_stored29 = ${prefix}gptq_int4_read_g_idx_word((run << 5u) + 28u);
@@ -1147,7 +1147,7 @@ fn ${prefix}gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -1292,7 +1292,7 @@ fn ${prefix}gptq_int8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(q - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -1336,7 +1336,7 @@ fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let q2 = (vec4(${prefix}gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 1u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -1362,7 +1362,7 @@ fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let q3 = (vec4(${prefix}gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 2u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -1388,7 +1388,7 @@ fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let q4 = (vec4(${prefix}gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 3u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -1414,7 +1414,7 @@ fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let q5 = (vec4(${prefix}gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 4u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -1441,7 +1441,7 @@ fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let q6 = (vec4(${prefix}gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 5u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -1469,7 +1469,7 @@ fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let q7 = (vec4(${prefix}gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 6u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -1497,7 +1497,7 @@ fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let q8 = (vec4(${prefix}gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 7u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -1525,7 +1525,7 @@ fn ${prefix}gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arra
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -1670,7 +1670,7 @@ fn ${prefix}gptq_v2_int2_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arr
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(q - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -1716,7 +1716,7 @@ fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let place2 = vec4(8u, 10u, 12u, 14u);
   let q2 = (vec4(q_stored) >> place2) & vec4(0x3u);
@@ -1743,7 +1743,7 @@ fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let place3 = vec4(16u, 18u, 20u, 22u);
   let q3 = (vec4(q_stored) >> place3) & vec4(0x3u);
@@ -1770,7 +1770,7 @@ fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let place4 = vec4(24u, 26u, 28u, 30u);
   let q4 = (vec4(q_stored) >> place4) & vec4(0x3u);
@@ -1797,7 +1797,7 @@ fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let q_stored2 = ${prefix}gptq_v2_int2_read_qweight_word(
       min(q_part + (min((run << 1u) + 1u, q_part3) * rows), q_part4));
@@ -1825,7 +1825,7 @@ fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let q6 = (vec4(q_stored2) >> place2) & vec4(0x3u);
   let code_stored21 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 20u);
@@ -1851,7 +1851,7 @@ fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let q7 = (vec4(q_stored2) >> place3) & vec4(0x3u);
   let code_stored25 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 24u);
@@ -1877,7 +1877,7 @@ fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let q8 = (vec4(q_stored2) >> place4) & vec4(0x3u);
   let code_stored29 = ${prefix}gptq_v2_int2_read_g_idx_word((run << 5u) + 28u);
@@ -1903,7 +1903,7 @@ fn ${prefix}gptq_v2_int2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -2057,7 +2057,7 @@ fn ${prefix}gptq_v2_int3_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arr
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(joined - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -2112,7 +2112,7 @@ fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(joined - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let place2 = vec4(12u, 15u, 18u, 21u);
   let low2 = vec4(low_stored) >> place2;
@@ -2147,7 +2147,7 @@ fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(joined2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let places_sum4 = vec4(24u, 27u, 30u, 33u);
   let places7 = low_part + (min(vec4(0u, 0u, 0u, 1u) + (run * 3u), vec4(low_part2)) * rows);
@@ -2193,7 +2193,7 @@ fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(joined3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let low_stored2 = ${prefix}gptq_v2_int3_read_qweight_word(low_part +
       (min((run * 3u) + 1u, low_part2) * rows));
@@ -2230,7 +2230,7 @@ fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(joined4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let place5 = vec4(16u, 19u, 22u, 25u);
   let low5 = vec4(low_stored2) >> place5;
@@ -2265,7 +2265,7 @@ fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(joined5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let places_sum8 = vec4(28u, 31u, 34u, 37u);
   let places18 = low_part + (min(vec4(0u, 0u, 1u, 1u) + (run * 3u) + 1u, vec4(low_part2)) * rows);
@@ -2311,7 +2311,7 @@ fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(joined6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let low_stored3 = ${prefix}gptq_v2_int3_read_qweight_word(low_part +
       (min((run * 3u) + 2u, low_part2) * rows));
@@ -2348,7 +2348,7 @@ fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(joined7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let place8 = vec4(20u, 23u, 26u, 29u);
   let low8 = vec4(low_stored3) >> place8;
@@ -2383,7 +2383,7 @@ fn ${prefix}gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(joined8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -2529,7 +2529,7 @@ fn ${prefix}gptq_v2_int4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arr
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(q - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -2576,7 +2576,7 @@ fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let q_shift2 = vec4(16u, 20u, 24u, 28u);
   let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
@@ -2603,7 +2603,7 @@ fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let q_stored2 = ${prefix}gptq_v2_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 1u, q_part3) * rows), q_part4));
@@ -2631,7 +2631,7 @@ fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
   let code_stored13 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 12u);
@@ -2657,7 +2657,7 @@ fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let q_stored3 = ${prefix}gptq_v2_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 2u, q_part3) * rows), q_part4));
@@ -2685,7 +2685,7 @@ fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
   let code_stored21 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 20u);
@@ -2711,7 +2711,7 @@ fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let q_stored4 = ${prefix}gptq_v2_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 3u, q_part3) * rows), q_part4));
@@ -2739,7 +2739,7 @@ fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
   let code_stored29 = ${prefix}gptq_v2_int4_read_g_idx_word((run << 5u) + 28u);
@@ -2765,7 +2765,7 @@ fn ${prefix}gptq_v2_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -2911,7 +2911,7 @@ fn ${prefix}gptq_v2_int8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arr
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(q - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -2956,7 +2956,7 @@ fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let q2 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 1u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -2983,7 +2983,7 @@ fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let q3 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 2u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -3010,7 +3010,7 @@ fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let q4 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 3u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -3037,7 +3037,7 @@ fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let q5 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 4u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -3064,7 +3064,7 @@ fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let q6 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 5u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -3091,7 +3091,7 @@ fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let q7 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 6u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -3118,7 +3118,7 @@ fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let q8 = (vec4(${prefix}gptq_v2_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 7u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -3145,7 +3145,7 @@ fn ${prefix}gptq_v2_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> a
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

@@ -44,13 +44,13 @@ fn ${prefix}mlx_affine2_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arra
     let d_code = (${prefix}mlx_affine2_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (${prefix}mlx_affine2_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -62,7 +62,6 @@ fn ${prefix}mlx_affine2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_stored = ${prefix}mlx_affine2_read_weight_word(q_stored_at);
   let masks = vec4(3u, 12u, 48u, 192u);
   let steps = vec4(1f, 0.25f, 0.0625f, 0.015625f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -70,42 +69,39 @@ fn ${prefix}mlx_affine2_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let d_code = (${prefix}mlx_affine2_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (${prefix}mlx_affine2_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let masks2 = vec4(0x300u, 0xc00u, 0x3000u, 0xc000u);
-  let steps2 = vec4(0.00390625f, 0.0009765625f, 0.00024414063f, 0.000061035156f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks2)) * steps2;
-  let q_times_d2 = levels2 * d;
+  let steps2 = vec4(0.00390625f, 0x1p-10f, 0x1p-12f, 0x1p-14f);
+  let units2 = steps2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks2)) * units2;
   let from4 = q_times_d2 + b;
   let masks3 = vec4(0x30000u, 0xc0000u, 0x300000u, 0xc00000u);
-  let steps3 = vec4(0.000015258789f, 0.0000038146973f, 9.536743e-7f, 2.3841858e-7f);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks3)) * steps3;
-  let q_times_d3 = levels3 * d;
+  let steps3 = vec4(0x1p-16f, 0x1p-18f, 0x1p-20f, 0x1p-22f);
+  let units3 = steps3 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks3)) * units3;
   let from8 = q_times_d3 + b;
   let masks4 = vec4(0x1800000u, 0x6000000u, 0x18000000u, 0x60000000u);
-  let steps4 = vec4(1.1920929e-7f, 2.9802322e-8f, 7.450581e-9f, 1.8626451e-9f);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks4)) * steps4;
-  let q_times_d4 = levels4 * d;
+  let steps4 = vec4(0x1p-23f, 0x1p-25f, 0x1p-27f, 0x1p-29f);
+  let units4 = steps4 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks4)) * units4;
   let from12 = q_times_d4 + b;
   let q_stored2 = ${prefix}mlx_affine2_read_weight_word(q_stored_at + 1u);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
-  let q_times_d5 = levels5 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * units;
   let from16 = q_times_d5 + b;
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks2)) * steps2;
-  let q_times_d6 = levels6 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks2)) * units2;
   let from20 = q_times_d6 + b;
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks3)) * steps3;
-  let q_times_d7 = levels7 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks3)) * units3;
   let from24 = q_times_d7 + b;
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks4)) * steps4;
-  let q_times_d8 = levels8 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks4)) * units4;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -268,13 +264,13 @@ fn ${prefix}mlx_affine3_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arra
     let d_code = (${prefix}mlx_affine3_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (${prefix}mlx_affine3_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -285,8 +281,7 @@ fn ${prefix}mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_stored_at = (run * 3u) + (r * ((cols >> 5u) * 3u));
   let q_stored = ${prefix}mlx_affine3_read_weight_word(q_stored_at);
   let masks = vec4(7u, 56u, 0x1c0u, 0xe00u);
-  let steps = vec4(1f, 0.125f, 0.015625f, 0.001953125f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.125f, 0.015625f, 0x1p-9f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -294,19 +289,20 @@ fn ${prefix}mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let d_code = (${prefix}mlx_affine3_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (${prefix}mlx_affine3_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let masks2 = vec4(0x7000u, 0x38000u, 0x1c0000u, 0xe00000u);
-  let steps2 = vec4(0.00024414063f, 0.000030517578f, 0.0000038146973f, 4.7683716e-7f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks2)) * steps2;
-  let q_times_d2 = levels2 * d;
+  let steps2 = vec4(0x1p-12f, 0x1p-15f, 0x1p-18f, 0x1p-21f);
+  let units2 = steps2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks2)) * units2;
   let from4 = q_times_d2 + b;
   let q_stored2 = ${prefix}mlx_affine3_read_weight_word(q_stored_at + 1u);
   let q = vec4((q_stored >> 24u) & 0x7u, (q_stored >> 27u) & 0x7u,
@@ -314,14 +310,14 @@ fn ${prefix}mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_times_d3 = vec4<f32>(vec4<i32>(q)) * d;
   let from8 = q_times_d3 + b;
   let masks3 = vec4(112u, 0x380u, 0x1c00u, 0xe000u);
-  let steps3 = vec4(0.0625f, 0.0078125f, 0.0009765625f, 0.00012207031f);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks3)) * steps3;
-  let q_times_d4 = levels3 * d;
+  let steps3 = vec4(0.0625f, 0.0078125f, 0x1p-10f, 0x1p-13f);
+  let units3 = steps3 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks3)) * units3;
   let from12 = q_times_d4 + b;
   let masks4 = vec4(0x70000u, 0x380000u, 0x1c00000u, 0xe000000u);
-  let steps4 = vec4(0.000015258789f, 0.0000019073486f, 2.3841858e-7f, 2.9802322e-8f);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks4)) * steps4;
-  let q_times_d5 = levels4 * d;
+  let steps4 = vec4(0x1p-16f, 0x1p-19f, 0x1p-22f, 0x1p-25f);
+  let units4 = steps4 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks4)) * units4;
   let from16 = q_times_d5 + b;
   let q_stored3 = ${prefix}mlx_affine3_read_weight_word(q_stored_at + 2u);
   let q2 = vec4((q_stored2 >> 28u) & 0x7u, ((q_stored2 >> 31u) | (q_stored3 << 1u)) & 0x7u,
@@ -329,14 +325,14 @@ fn ${prefix}mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_times_d6 = vec4<f32>(vec4<i32>(q2)) * d;
   let from20 = q_times_d6 + b;
   let masks5 = vec4(0x700u, 0x3800u, 0x1c000u, 0xe0000u);
-  let steps5 = vec4(0.00390625f, 0.00048828125f, 0.000061035156f, 0.0000076293945f);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks5)) * steps5;
-  let q_times_d7 = levels5 * d;
+  let steps5 = vec4(0.00390625f, 0x1p-11f, 0x1p-14f, 0x1p-17f);
+  let units5 = steps5 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks5)) * units5;
   let from24 = q_times_d7 + b;
   let masks6 = vec4(0x380000u, 0x1c00000u, 0xe000000u, 0x70000000u);
-  let steps6 = vec4(0.0000019073486f, 2.3841858e-7f, 2.9802322e-8f, 3.7252903e-9f);
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks6)) * steps6;
-  let q_times_d8 = levels6 * d;
+  let steps6 = vec4(0x1p-19f, 0x1p-22f, 0x1p-25f, 0x1p-28f);
+  let units6 = steps6 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks6)) * units6;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -495,13 +491,13 @@ fn ${prefix}mlx_affine4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arra
     let d_code = (${prefix}mlx_affine4_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (${prefix}mlx_affine4_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -512,8 +508,7 @@ fn ${prefix}mlx_affine4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
   let q_stored = ${prefix}mlx_affine4_read_weight_word(q_stored_at);
   let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
-  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0x1p-12f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -521,40 +516,35 @@ fn ${prefix}mlx_affine4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let d_code = (${prefix}mlx_affine4_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (${prefix}mlx_affine4_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
-  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2;
-  let q_times_d2 = levels2 * d;
+  let steps2 = vec4(0x1p-15f, 0x1p-19f, 0x1p-23f, 0x1p-27f);
+  let units2 = steps2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * units2;
   let from4 = q_times_d2 + b;
   let q_stored2 = ${prefix}mlx_affine4_read_weight_word(q_stored_at + 1u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
-  let q_times_d3 = levels3 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * units;
   let from8 = q_times_d3 + b;
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2;
-  let q_times_d4 = levels4 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * units2;
   let from12 = q_times_d4 + b;
   let q_stored3 = ${prefix}mlx_affine4_read_weight_word(q_stored_at + 2u);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps;
-  let q_times_d5 = levels5 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * units;
   let from16 = q_times_d5 + b;
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
-  let q_times_d6 = levels6 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * units2;
   let from20 = q_times_d6 + b;
   let q_stored4 = ${prefix}mlx_affine4_read_weight_word(q_stored_at + 3u);
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
-  let q_times_d7 = levels7 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * units;
   let from24 = q_times_d7 + b;
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2;
-  let q_times_d8 = levels8 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * units2;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -717,13 +707,13 @@ fn ${prefix}mlx_affine5_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arra
     let d_code = (${prefix}mlx_affine5_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (${prefix}mlx_affine5_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -734,8 +724,7 @@ fn ${prefix}mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_stored_at = (run * 5u) + (r * ((cols >> 5u) * 5u));
   let q_stored = ${prefix}mlx_affine5_read_weight_word(q_stored_at);
   let masks = vec4(31u, 0x3e0u, 0x7c00u, 0xf8000u);
-  let steps = vec4(1f, 0.03125f, 0.0009765625f, 0.000030517578f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.03125f, 0x1p-10f, 0x1p-15f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -743,13 +732,14 @@ fn ${prefix}mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let d_code = (${prefix}mlx_affine5_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (${prefix}mlx_affine5_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let q_stored2 = ${prefix}mlx_affine5_read_weight_word(q_stored_at + 1u);
@@ -758,9 +748,9 @@ fn ${prefix}mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_times_d2 = vec4<f32>(vec4<i32>(q)) * d;
   let from4 = q_times_d2 + b;
   let masks2 = vec4(0x1f00u, 0x3e000u, 0x7c0000u, 0xf800000u);
-  let steps2 = vec4(0.00390625f, 0.00012207031f, 0.0000038146973f, 1.1920929e-7f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks2)) * steps2;
-  let q_times_d3 = levels2 * d;
+  let steps2 = vec4(0.00390625f, 0x1p-13f, 0x1p-18f, 0x1p-23f);
+  let units2 = steps2 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks2)) * units2;
   let from8 = q_times_d3 + b;
   let q_stored3 = ${prefix}mlx_affine5_read_weight_word(q_stored_at + 2u);
   let q2 = vec4(((q_stored2 >> 28u) | (q_stored3 << 4u)) & 0x1fu, (q_stored3 >> 1u) & 0x1fu,
@@ -773,9 +763,9 @@ fn ${prefix}mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_times_d5 = vec4<f32>(vec4<i32>(q3)) * d;
   let from16 = q_times_d5 + b;
   let masks3 = vec4(0x1f0u, 0x3e00u, 0x7c000u, 0xf80000u);
-  let steps3 = vec4(0.0625f, 0.001953125f, 0.000061035156f, 0.0000019073486f);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks3)) * steps3;
-  let q_times_d6 = levels3 * d;
+  let steps3 = vec4(0.0625f, 0x1p-9f, 0x1p-14f, 0x1p-19f);
+  let units3 = steps3 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks3)) * units3;
   let from20 = q_times_d6 + b;
   let q_stored5 = ${prefix}mlx_affine5_read_weight_word(q_stored_at + 4u);
   let q4 = vec4((q_stored4 >> 24u) & 0x1fu, ((q_stored4 >> 29u) | (q_stored5 << 3u)) & 0x1fu,
@@ -783,9 +773,9 @@ fn ${prefix}mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_times_d7 = vec4<f32>(vec4<i32>(q4)) * d;
   let from24 = q_times_d7 + b;
   let masks4 = vec4(0xf800u, 0x1f0000u, 0x3e00000u, 0x7c000000u);
-  let steps4 = vec4(0.00048828125f, 0.000015258789f, 4.7683716e-7f, 1.4901161e-8f);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored5 >> 1u) & masks4)) * steps4;
-  let q_times_d8 = levels4 * d;
+  let steps4 = vec4(0x1p-11f, 0x1p-16f, 0x1p-21f, 0x1p-26f);
+  let units4 = steps4 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored5 >> 1u) & masks4)) * units4;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -950,13 +940,13 @@ fn ${prefix}mlx_affine6_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arra
     let d_code = (${prefix}mlx_affine6_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (${prefix}mlx_affine6_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -967,8 +957,7 @@ fn ${prefix}mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_stored_at = (run * 6u) + ((r * ((cols >> 5u) * 3u)) << 1u);
   let q_stored = ${prefix}mlx_affine6_read_weight_word(q_stored_at);
   let masks = vec4(63u, 0xfc0u, 0x3f000u, 0xfc0000u);
-  let steps = vec4(1f, 0.015625f, 0.00024414063f, 0.0000038146973f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.015625f, 0x1p-12f, 0x1p-18f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -976,13 +965,14 @@ fn ${prefix}mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let d_code = (${prefix}mlx_affine6_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (${prefix}mlx_affine6_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let q_stored2 = ${prefix}mlx_affine6_read_weight_word(q_stored_at + 1u);
@@ -996,13 +986,12 @@ fn ${prefix}mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_times_d3 = vec4<f32>(vec4<i32>(q2)) * d;
   let from8 = q_times_d3 + b;
   let masks2 = vec4(0x1f80u, 0x7e000u, 0x1f80000u, 0x7e000000u);
-  let steps2 = vec4(0.0078125f, 0.00012207031f, 0.0000019073486f, 2.9802322e-8f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
-  let q_times_d4 = levels2 * d;
+  let steps2 = vec4(0.0078125f, 0x1p-13f, 0x1p-19f, 0x1p-25f);
+  let units2 = steps2 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * units2;
   let from12 = q_times_d4 + b;
   let q_stored4 = ${prefix}mlx_affine6_read_weight_word(q_stored_at + 3u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
-  let q_times_d5 = levels3 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * units;
   let from16 = q_times_d5 + b;
   let q_stored5 = ${prefix}mlx_affine6_read_weight_word(q_stored_at + 4u);
   let q3 = vec4((q_stored4 >> 24u) & 0x3fu, ((q_stored4 >> 30u) | (q_stored5 << 2u)) & 0x3fu,
@@ -1014,8 +1003,7 @@ fn ${prefix}mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
       ((q_stored5 >> 28u) | (q_stored6 << 4u)) & 0x3fu, (q_stored6 >> 2u) & 0x3fu);
   let q_times_d7 = vec4<f32>(vec4<i32>(q4)) * d;
   let from24 = q_times_d7 + b;
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored6 >> 1u) & masks2)) * steps2;
-  let q_times_d8 = levels4 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored6 >> 1u) & masks2)) * units2;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -1174,13 +1162,13 @@ fn ${prefix}mlx_affine8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arra
     let d_code = (${prefix}mlx_affine8_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (${prefix}mlx_affine8_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -1191,9 +1179,7 @@ fn ${prefix}mlx_affine8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
   let q_stored = ${prefix}mlx_affine8_read_weight_word(q_stored_at);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
-  let levels = vec4<f32>(vec4<i32>(
-      vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * steps;
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -1201,49 +1187,44 @@ fn ${prefix}mlx_affine8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let d_code = (${prefix}mlx_affine8_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(
+      vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * units;
   let b_code = (${prefix}mlx_affine8_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let q_stored2 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 1u);
-  let levels2 = vec4<f32>(vec4<i32>(
-      vec4(q_stored2, q_stored2, q_stored2, q_stored2 >> 1u) & masks)) * steps;
-  let q_times_d2 = levels2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(
+      vec4(q_stored2, q_stored2, q_stored2, q_stored2 >> 1u) & masks)) * units;
   let from4 = q_times_d2 + b;
   let q_stored3 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 2u);
-  let levels3 = vec4<f32>(vec4<i32>(
-      vec4(q_stored3, q_stored3, q_stored3, q_stored3 >> 1u) & masks)) * steps;
-  let q_times_d3 = levels3 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(
+      vec4(q_stored3, q_stored3, q_stored3, q_stored3 >> 1u) & masks)) * units;
   let from8 = q_times_d3 + b;
   let q_stored4 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 3u);
-  let levels4 = vec4<f32>(vec4<i32>(
-      vec4(q_stored4, q_stored4, q_stored4, q_stored4 >> 1u) & masks)) * steps;
-  let q_times_d4 = levels4 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(
+      vec4(q_stored4, q_stored4, q_stored4, q_stored4 >> 1u) & masks)) * units;
   let from12 = q_times_d4 + b;
   let q_stored5 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 4u);
-  let levels5 = vec4<f32>(vec4<i32>(
-      vec4(q_stored5, q_stored5, q_stored5, q_stored5 >> 1u) & masks)) * steps;
-  let q_times_d5 = levels5 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(
+      vec4(q_stored5, q_stored5, q_stored5, q_stored5 >> 1u) & masks)) * units;
   let from16 = q_times_d5 + b;
   let q_stored6 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 5u);
-  let levels6 = vec4<f32>(vec4<i32>(
-      vec4(q_stored6, q_stored6, q_stored6, q_stored6 >> 1u) & masks)) * steps;
-  let q_times_d6 = levels6 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(
+      vec4(q_stored6, q_stored6, q_stored6, q_stored6 >> 1u) & masks)) * units;
   let from20 = q_times_d6 + b;
   let q_stored7 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 6u);
-  let levels7 = vec4<f32>(vec4<i32>(
-      vec4(q_stored7, q_stored7, q_stored7, q_stored7 >> 1u) & masks)) * steps;
-  let q_times_d7 = levels7 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(
+      vec4(q_stored7, q_stored7, q_stored7, q_stored7 >> 1u) & masks)) * units;
   let from24 = q_times_d7 + b;
   let q_stored8 = ${prefix}mlx_affine8_read_weight_word(q_stored_at + 7u);
-  let levels8 = vec4<f32>(vec4<i32>(
-      vec4(q_stored8, q_stored8, q_stored8, q_stored8 >> 1u) & masks)) * steps;
-  let q_times_d8 = levels8 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(
+      vec4(q_stored8, q_stored8, q_stored8, q_stored8 >> 1u) & masks)) * units;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

@@ -49,13 +49,13 @@ fn ${prefix}onnx_nbits4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_stored_at = (run << 2u) + (q_stored_part << 2u);
   let q_stored = ${prefix}onnx_nbits4_read_b_word(q_stored_at);
   let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
-  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0x1p-12f);
   let levels = (vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps) - 8f;
   let d_code = ${prefix}onnx_nbits4_read_scales_word(run + q_stored_part);
   let d = bitcast<f32>(d_code);
   let from0 = levels * d;
   let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
-  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let steps2 = vec4(0x1p-15f, 0x1p-19f, 0x1p-23f, 0x1p-27f);
   let levels2 = (vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2) - 8f;
   let from4 = levels2 * d;
   let q_stored2 = ${prefix}onnx_nbits4_read_b_word(q_stored_at + 1u);
@@ -228,7 +228,7 @@ fn ${prefix}onnx_nbits4_asym_read_whole(r: u32, run: u32, rows: u32, cols: u32) 
   let q_stored_at = (run << 2u) + (q_stored_part << 2u);
   let q_stored = ${prefix}onnx_nbits4_asym_read_b_word(q_stored_at);
   let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
-  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0x1p-12f);
   let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
   let z_sum = (run >> 1u) + (r * (((cols >> 5u) + 1u) >> 1u));
   let z = (${prefix}onnx_nbits4_asym_read_zero_points_word(z_sum >> 2u) >> (((run & 1u) << 2u) +
@@ -238,7 +238,7 @@ fn ${prefix}onnx_nbits4_asym_read_whole(r: u32, run: u32, rows: u32, cols: u32) 
   let d = bitcast<f32>(d_code);
   let from0 = (levels - from0_part) * d;
   let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
-  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let steps2 = vec4(0x1p-15f, 0x1p-19f, 0x1p-23f, 0x1p-27f);
   let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2;
   let from4 = (levels2 - from0_part) * d;
   let q_stored2 = ${prefix}onnx_nbits4_asym_read_b_word(q_stored_at + 1u);
@@ -412,7 +412,7 @@ fn ${prefix}onnx_nbits8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let q_stored_at = (run << 3u) + (q_stored_part << 3u);
   let q_stored = ${prefix}onnx_nbits8_read_b_word(q_stored_at);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = (vec4<f32>(vec4<i32>(
       vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * steps) - 128f;
   let d_code = ${prefix}onnx_nbits8_read_scales_word(run + q_stored_part);
@@ -598,7 +598,7 @@ fn ${prefix}onnx_nbits8_asym_read_whole(r: u32, run: u32, rows: u32, cols: u32) 
   let q_stored_at = (run << 3u) + (q_stored_part << 3u);
   let q_stored = ${prefix}onnx_nbits8_asym_read_b_word(q_stored_at);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = vec4<f32>(vec4<i32>(
       vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * steps;
   let z_sum = run + q_stored_part;

@@ -145,9 +145,8 @@ fn ${prefix}mxfp4_rows_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array
     let scale_size = scale_bits & 0x7fffffffu;
     let is_subnormal = scale_size < 0x800000u;
     let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-    let raised = bitcast<f32>(select(scale_bits,
-        bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) | (scale_bits & 0x80000000u),
-        is_subnormal));
+    let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
+        (scale_bits & 0x80000000u), is_subnormal));
     values[lane / 4u][lane % 4u] =
         select(0f, (bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 1f)) |
         ((code & 0x8u) << 28u)) * lowering) * raised, column < cols);
@@ -172,7 +171,7 @@ fn ${prefix}mxfp4_rows_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> arr
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let levels_part = code_stored >> 16u;
@@ -477,9 +476,8 @@ fn ${prefix}mxfp8_e4m3_tiled_read_x32(r: u32, run: u32, rows: u32, cols: u32) ->
     let scale_size = scale_bits & 0x7fffffffu;
     let is_subnormal = scale_size < 0x800000u;
     let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-    let raised = bitcast<f32>(select(scale_bits,
-        bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) | (scale_bits & 0x80000000u),
-        is_subnormal));
+    let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
+        (scale_bits & 0x80000000u), is_subnormal));
     values[lane / 4u][lane % 4u] =
         select(0f, (bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.015625f)) |
         (((code & 0x80u) << 24u) |
@@ -523,7 +521,7 @@ fn ${prefix}mxfp8_e4m3_tiled_read_whole(r: u32, run: u32, rows: u32, cols: u32) 
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = ${prefix}mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 1u);
@@ -812,9 +810,8 @@ fn ${prefix}mxfp4_tiled_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> arra
     let scale_size = scale_bits & 0x7fffffffu;
     let is_subnormal = scale_size < 0x800000u;
     let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-    let raised = bitcast<f32>(select(scale_bits,
-        bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) | (scale_bits & 0x80000000u),
-        is_subnormal));
+    let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
+        (scale_bits & 0x80000000u), is_subnormal));
     values[lane / 4u][lane % 4u] =
         select(0f, (bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 1f)) |
         ((code & 0x8u) << 28u)) * lowering) * raised, column < cols);
@@ -855,7 +852,7 @@ fn ${prefix}mxfp4_tiled_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let levels_part = code_stored >> 16u;

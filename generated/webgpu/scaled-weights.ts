@@ -656,11 +656,11 @@ fn ${prefix}int8_block128_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> 
   let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
   let code_stored = ${prefix}int8_block128_read_weight_word(code_stored_at);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = (vec4<f32>(vec4<i32>(
       (vec4(code_stored, code_stored, code_stored,
-      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored >> 1u) & masks) ^ flips)) * steps) - 128f;
   let d_code = ${prefix}int8_block128_read_weight_scale_inv_word((run >> 2u) +
       ((r >> 7u) * (((cols >> 5u) + 3u) >> 2u)));
   let d = bitcast<f32>(d_code);
@@ -668,37 +668,37 @@ fn ${prefix}int8_block128_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> 
   let code_stored2 = ${prefix}int8_block128_read_weight_word(code_stored_at + 1u);
   let levels2 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored2, code_stored2, code_stored2,
-      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored2 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from4 = levels2 * d;
   let code_stored3 = ${prefix}int8_block128_read_weight_word(code_stored_at + 2u);
   let levels3 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored3, code_stored3, code_stored3,
-      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored3 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from8 = levels3 * d;
   let code_stored4 = ${prefix}int8_block128_read_weight_word(code_stored_at + 3u);
   let levels4 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored4, code_stored4, code_stored4,
-      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored4 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from12 = levels4 * d;
   let code_stored5 = ${prefix}int8_block128_read_weight_word(code_stored_at + 4u);
   let levels5 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored5, code_stored5, code_stored5,
-      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored5 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from16 = levels5 * d;
   let code_stored6 = ${prefix}int8_block128_read_weight_word(code_stored_at + 5u);
   let levels6 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored6, code_stored6, code_stored6,
-      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored6 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from20 = levels6 * d;
   let code_stored7 = ${prefix}int8_block128_read_weight_word(code_stored_at + 6u);
   let levels7 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored7, code_stored7, code_stored7,
-      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored7 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from24 = levels7 * d;
   let code_stored8 = ${prefix}int8_block128_read_weight_word(code_stored_at + 7u);
   let levels8 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored8, code_stored8, code_stored8,
-      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored8 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from28 = levels8 * d;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -848,48 +848,48 @@ fn ${prefix}int8_row_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array
   let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
   let code_stored = ${prefix}int8_row_read_weight_word(code_stored_at);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = (vec4<f32>(vec4<i32>(
       (vec4(code_stored, code_stored, code_stored,
-      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored >> 1u) & masks) ^ flips)) * steps) - 128f;
   let d_code = ${prefix}int8_row_read_weight_scale_word(r);
   let d = bitcast<f32>(d_code);
   let from0 = levels * d;
   let code_stored2 = ${prefix}int8_row_read_weight_word(code_stored_at + 1u);
   let levels2 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored2, code_stored2, code_stored2,
-      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored2 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from4 = levels2 * d;
   let code_stored3 = ${prefix}int8_row_read_weight_word(code_stored_at + 2u);
   let levels3 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored3, code_stored3, code_stored3,
-      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored3 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from8 = levels3 * d;
   let code_stored4 = ${prefix}int8_row_read_weight_word(code_stored_at + 3u);
   let levels4 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored4, code_stored4, code_stored4,
-      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored4 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from12 = levels4 * d;
   let code_stored5 = ${prefix}int8_row_read_weight_word(code_stored_at + 4u);
   let levels5 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored5, code_stored5, code_stored5,
-      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored5 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from16 = levels5 * d;
   let code_stored6 = ${prefix}int8_row_read_weight_word(code_stored_at + 5u);
   let levels6 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored6, code_stored6, code_stored6,
-      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored6 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from20 = levels6 * d;
   let code_stored7 = ${prefix}int8_row_read_weight_word(code_stored_at + 6u);
   let levels7 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored7, code_stored7, code_stored7,
-      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored7 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from24 = levels7 * d;
   let code_stored8 = ${prefix}int8_row_read_weight_word(code_stored_at + 7u);
   let levels8 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored8, code_stored8, code_stored8,
-      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored8 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from28 = levels8 * d;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
@@ -1037,48 +1037,48 @@ fn ${prefix}int8_tensor_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> ar
   let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
   let code_stored = ${prefix}int8_tensor_read_weight_word(code_stored_at);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = (vec4<f32>(vec4<i32>(
       (vec4(code_stored, code_stored, code_stored,
-      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored >> 1u) & masks) ^ flips)) * steps) - 128f;
   let d_code = ${prefix}int8_tensor_read_weight_scale_word(0u);
   let d = bitcast<f32>(d_code);
   let from0 = levels * d;
   let code_stored2 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 1u);
   let levels2 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored2, code_stored2, code_stored2,
-      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored2 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from4 = levels2 * d;
   let code_stored3 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 2u);
   let levels3 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored3, code_stored3, code_stored3,
-      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored3 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from8 = levels3 * d;
   let code_stored4 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 3u);
   let levels4 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored4, code_stored4, code_stored4,
-      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored4 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from12 = levels4 * d;
   let code_stored5 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 4u);
   let levels5 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored5, code_stored5, code_stored5,
-      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored5 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from16 = levels5 * d;
   let code_stored6 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 5u);
   let levels6 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored6, code_stored6, code_stored6,
-      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored6 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from20 = levels6 * d;
   let code_stored7 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 6u);
   let levels7 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored7, code_stored7, code_stored7,
-      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored7 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from24 = levels7 * d;
   let code_stored8 = ${prefix}int8_tensor_read_weight_word(code_stored_at + 7u);
   let levels8 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored8, code_stored8, code_stored8,
-      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored8 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from28 = levels8 * d;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

@@ -53,11 +53,15 @@ function constantsOf(node: Node): number[] | undefined {
 }
 
 /** WGSL has no literal for infinity or NaN, and promises nothing for them. */
+/** Exact, since WGSL may round a literal either way. */
 function floatLiteral(bits: number): Code {
-  const [value] = new Float32Array(Uint32Array.of(bits).buffer) as unknown as [number];
-  const size = Number.isFinite(value) ? Math.abs(value) : 3.4028234e38;
-  const digits = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((count) => Number(size.toPrecision(count)));
-  const text = `${digits.find((each) => Math.fround(each) === size && each < 3.4028235e38) ?? size}f`;
+  const magnitude = Math.min(bits & 0x7fffffff, 0x7f7fffff);
+  const [size] = new Float32Array(Uint32Array.of(magnitude).buffer) as unknown as [number];
+  const field = magnitude >>> 23;
+  const fraction = (2 * (magnitude & 0x7fffff)).toString(16).padStart(6, "0");
+  const digits = `${Math.sign(field)}.${fraction}`.replace(/\.?0*$/, "") || "0";
+  const isShort = Number.isInteger(256 * size) && size < 2 ** 16;
+  const text = isShort ? `${size}f` : `0x${digits}p${Math.max(field, 1) - 127}f`;
   return bits >>> 31 ? { text: `-${text}`, chain: "sign" } : { text };
 }
 

@@ -17,7 +17,7 @@ export function blockSuite(text, casesOf = blockCases, options = {}) {
     let cases;
     return { ...blockFacts(block, true), cases: () => (cases ??= casesOf(block)) };
   });
-  return { ...DEFAULT_EMIT_OPTIONS, folder, stem: "scratch", subjects };
+  return { ...DEFAULT_EMIT_OPTIONS, ...options, folder, stem: "scratch", subjects };
 }
 
 /** Record and matrix formats have runners of their own. */

@@ -32,12 +32,12 @@ function conversion(entry) {
   };
 }
 
-function block(name, kind = "blocks") {
+function block(name, kind = "blocks", values = "f32") {
   return {
     text: `blocks: [${name}]`,
     kind,
     subjectOf({ blocks: [only] }) {
-      const cases = blockCases(only).filter(({ format }) => format === "f32");
+      const cases = blockCases(only).filter(({ format }) => format === values);
       return { ...blockFacts(only, false), cases: () => cases };
     },
   };
@@ -67,6 +67,7 @@ const nibbleTiles = block(
   '{ name: tiles, extends: fp8_block128, tensors: { weight: "e2m1[rows][cols]" } }',
   "matrices",
 );
+const tiledScales = block("{ extends: mxfp4, scaleLayout: tiled }", "matrices", "bf16");
 const WRONG = /gave 0x|wrong bits|has the (scales|elements|blocks|values)/;
 const OVERRUN = /AddressSanitizer: heap-buffer-overflow/;
 
@@ -75,16 +76,26 @@ const OVERRUN = /AddressSanitizer: heap-buffer-overflow/;
 const PLANTS = [
   [ampere, "a tail that is one short", narrow, "umin(count - at, shape::piece)", "umin(count - at, shape::piece) - (count - at == 3u)", WRONG],
   [ampere, "a tail that is too long", narrow, "umin(count - at, shape::piece)", "shape::piece", OVERRUN],
-  [hopper, "no __syncwarp after staging", widen, /(copy\(staged, src, lane\);)\s*__syncwarp\(\);/, "$1", WRONG],
-  [hopper, "no __syncwarp before staging again", widen, "if (!is_direct) __syncwarp();", "", WRONG],
-  [hopper, "no __syncwarp before copying out", narrow, /__syncwarp\(\);(\s*copy\(dst)/, "$1", WRONG],
-  [hopper, "no __syncwarp after copying out", narrow, /(copy\(dst, staged, lane\);)\s*__syncwarp\(\);/, "$1", WRONG],
+  [hopper, "no __syncwarp after staging", widen, /if \(is_staged\) __syncwarp\(\);(\s*NARROWCAST_UNROLL)/, "$1", WRONG],
+  [hopper, "no __syncwarp before staging again", widen, /(\.read\(is_staged[^;]+;)\s*if \(is_staged\) __syncwarp\(\);/, "$1", WRONG],
+  [hopper, "no __syncwarp before copying out", narrow, /if \(is_staged\) __syncwarp\(\);(\s*if constexpr)/, "$1", WRONG],
+  [hopper, "no __syncwarp after copying out", narrow, /(= vector;\s*}\);)\s*if \(is_staged\) __syncwarp\(\);/, "$1", WRONG],
+  [hopper, "a skewed copy that drops its last byte", narrow, "tail + lane < Bytes", "tail + lane + 1u < Bytes", WRONG],
+  [ampere, "a register program's mask", conversion("from: u4, to: f16, width: 8"), /(add_f16x2\(raised, \w+)/g, "$1 ^ 1u", WRONG],
+  [blackwell, "cvt.rs with its operands swapped", conversion("from: f32, to: bf16, rounding: stochastic"), /(cvt\.rs\S+ %0), %1, %2/g, "$1, %2, %1", WRONG],
+  [hopper, "a decoding tile that is skipped", block("gguf_q4_k"), "if (run >= runs) return;", "if (run + 32u >= runs) return;", WRONG],
+  [hopper, "no __syncwarp after a tile's aligned copy", block("gguf_q4_0"), /__syncwarp\(\);(\s*return copies)/, "$1", WRONG],
+  [hopper, "a quantising tile that is skipped", block("mxfp4"), "if (number >= pieces) return;", "if (number + 32u >= pieces) return;", WRONG],
+  [hopper, "a matrix's tile of the wrong rows", block("bnb_nf4", "matrices"), "if (number / 32u < count / 32u)", "if (number < 32u && count >= 32u) return; $&", WRONG],
+  [hopper, "a tile's scales in the wrong places", tiledScales, /(_places\(rows, cols, number)/, "$1 % 64u", /has the scales/],
+  [hopper, "a block that is not done again", block("mxfp4"), /if \(words\[\d - 1\] != 0u\)/, "if (false)", WRONG],
+  [cudaHost, "a reader of the wrong run", block("gguf_q8_0"), /vec<float, 32> gguf_q8_0_read_x32\([^{]+{/, "$& run &= ~1u;", /read_x32/],
   [hopper, "cvt operands swapped in the call", narrow, "_f32(second, first)", "_f32(first, second)", WRONG],
   [hopper, "cvt operands swapped in the PTX", narrow, "e4m3x2.f32 %0, %1, %2", "e4m3x2.f32 %0, %2, %1", WRONG],
   [blackwell, "fp4 operands swapped", conversion("from: f32, to: e2m1"), "byte, %1, %2", "byte, %2, %1", WRONG],
   [hopper, "a grid stride that skips tiles", narrow, "gridDim.x * shape::warps;", "gridDim.x * shape::warps + 1u;", WRONG],
-  [hopper, "a vector access off alignment", narrow, " && is_multiple(dst, 16u)", " || is_multiple(dst, 16u)", /misaligned address/],
-  [hopper, "shared memory that is too small", narrow, "staged[is_direct ? 1u : vectors]", "staged[is_direct ? 1u : vectors - 1u]", OVERRUN],
+  [hopper, "a vector access off alignment", narrow, "is_multiple(dst, 16u)", "is_multiple(dst, 1u)", /misaligned address/],
+  [hopper, "shared memory that is too small", narrow, "staged[4u * vectors", "staged[3u * vectors", OVERRUN],
   [hopper, "work on the default stream", narrow, "arguments, 0u, stream)", "arguments, 0u, nullptr)", /default stream/],
   [ampere, "a shuffle left out", block("mxfp4"), "turn < 2u", "turn < 1u", WRONG],
   [ampere, "a shuffle after some lanes have left", block("mxfp4"), "unsigned amax = amax_here;", "if (values.count <= thread << 3u) return; $&", /a shuffle reads a lane/],

@@ -1,6 +1,6 @@
 /** NARROWCAST_SEED draws other conversions, and NARROWCAST_PROOFS says how many. */
 import { describe, expect, test } from "vitest";
-import { scalarSubject, simdSubject } from "../../generator/cli/proving/claims.ts";
+import { registerClaims, scalarSubject, simdSubject } from "../../generator/cli/proving/claims.ts";
 import { prove } from "../../generator/proof/prove.ts";
 import { emittedTypeScript, subjectIn, testSolver } from "../proof/support.ts";
 import { Dice, drawConversion, drawFormat, drawFractional } from "../support/draw.ts";
@@ -23,6 +23,9 @@ describe.for([
         scalar: scalarSubject(conversion),
         wasm: simdSubject(conversion, "wasm"),
         avx2: simdSubject(conversion, "avx2"),
+        ...Object.fromEntries(
+          registerClaims(conversion).map(({ title, subject }) => [title, subject()]),
+        ),
       };
       for (const [name, subject] of Object.entries(subjects)) {
         const verdict = await prove(conversion, subject, solver);

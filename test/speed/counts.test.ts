@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { misses } from "../../tools/counts/peers.ts";
 import { differences, parseTable, printTable } from "../../tools/counts/table.ts";
-import { wasmInstructions, wgslOperations } from "../../tools/counts/text.ts";
+import { operationsOfReader, wasmInstructions, wgslOperations } from "../../tools/counts/text.ts";
+import { usualPath } from "../../tools/cuda/toolkit.ts";
 import { read, ROOT, write } from "../cli/support.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -38,4 +40,27 @@ test("an added operation is counted, in its callers too", () => {
     ["two", "wgsl", 5],
   ]);
   expect(wasmInstructions(folder)).toEqual([["b.wat", "wasm", 2]]);
+});
+
+test("the table meets its targets, and a count beyond one or without its peer is a miss", () => {
+  expect(misses(table.counts)).toEqual([]);
+  const isOf = (wanted) => (count) => count[0] === wanted && count[1] === "sm_90";
+  const peer = table.counts.find(isOf("packed_u4_to_f16_cutlass"));
+  expect(misses([...table.counts, ["packed_u4_to_f16", "sm_90", peer[2] + 1]])).toEqual([
+    `MISSED packed_u4_to_f16 sm_90: ${peer[2] + 1}, at most ${peer[2]}`,
+  ]);
+  expect(misses(table.counts.filter((count) => count !== peer))).toHaveLength(1);
+});
+
+test("in a reader, conversions count, and an operation on a vector counts four times", () => {
+  const text = "fn a() { let b = c >> 1u; let d = vec4<f32>(vec4(b) & e); return d * f; }";
+  expect(operationsOfReader(text)).toBe(1 + 4 * 2 + 4);
+});
+
+test("the usual path leaves out what only leads to a call, but no other branch", () => {
+  const lines = ["@P0 BRA 0x30", "MOV", "CALL 0x70", "@P1 BRA 0x50", "FADD", "STG", "EXIT", "RET"];
+  expect(usualPath(lines.map((line, at) => [16 * at, line]))).toEqual([
+    "@P0 BRA 0x30",
+    ...lines.slice(3, 7),
+  ]);
 });

@@ -58,8 +58,8 @@ export function scratchSuite(
       },
     };
   });
-  const { cudaNamespace, wgslPrefix } = options;
-  return { folder, stem: "scratch", cudaNamespace, wgslPrefix, subjects };
+  const { cudaNamespace, wgslPrefix, wgslF16 } = options;
+  return { folder, stem: "scratch", cudaNamespace, wgslPrefix, wgslF16, subjects };
 }
 
 export function testEverywhere(

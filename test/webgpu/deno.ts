@@ -1,6 +1,6 @@
 /** Runs a suite's golden checks in Deno, whose WebGPU compiles WGSL with naga, as Firefox does. */
 import { execFile } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -36,4 +36,21 @@ export async function checkInDeno(suite, backend) {
   const output = await runDeno(suite.folder, ["run", ...FLAGS, MAIN, path, backend], env);
   const outcomes = (output.match(/.+/g) ?? []).map((line) => JSON.parse(line));
   expect(outcomes).toEqual(subjects.map(({ name }) => ({ name })));
+}
+
+const COMPILE = `const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+const errors = [];
+for (const code of JSON.parse(Deno.readTextFileSync("shaders.json"))) {
+  device.pushErrorScope("validation");
+  device.createShaderModule({ code });
+  errors.push((await device.popErrorScope())?.message);
+}
+console.log(JSON.stringify(errors));`;
+
+/** Gives each shader's error, or null. */
+export async function compileInDeno(folder, shaders) {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "shaders.json"), JSON.stringify(shaders));
+  writeFileSync(join(folder, "compile.js"), COMPILE);
+  return JSON.parse(await runDeno(folder, ["run", ...FLAGS, "compile.js"], await softwareDriver()));
 }

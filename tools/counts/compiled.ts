@@ -111,8 +111,9 @@ function subjectOf(symbol: string): string {
   if (searched) return `${searched}_to_e4m3_amax_launch`;
   const kernel = [...symbol.matchAll(/(?=(\d+)([a-z]\w*))/g)]
     .map(([, length, rest]) => rest!.slice(0, Number(length)))
-    .findLast((name) => name.endsWith("_kernel"));
+    .findLast((name) => /_(kernel|tiles)$/.test(name));
   if (!kernel) throw new Error(`the kernel ${symbol} belongs to no known launcher`);
+  if (kernel.endsWith("_tiles")) return /Lb1E/.test(symbol) ? kernel : `${kernel}_skewed`;
   return kernel.replace(/_kernel$/, "_launch");
 }
 

@@ -7,7 +7,8 @@ import { ownRoot } from "../../generator/package/root.ts";
 import type { Manifest } from "../../generator/spec/manifest.ts";
 import { avx2Instructions, Headers, sassInstructions, toolchain } from "./compiled.ts";
 import { differences, parseTable, printTable, type Table } from "./table.ts";
-import { sizes, wasmInstructions, wgslOperations } from "./text.ts";
+import { misses, peerInstructions } from "./peers.ts";
+import { readerOperations, sizes, wasmInstructions, wgslOperations } from "./text.ts";
 
 const TABLE = join(ownRoot(), "bench/counts.txt");
 const GENERATED = join(ownRoot(), "generated");
@@ -40,6 +41,8 @@ async function measure(scratch: string): Promise<Table> {
     toolchain: await toolchain(),
     counts: [
       ...slow.flat(),
+      ...(await peerInstructions(GENERATED, scratch)),
+      ...readerOperations(GENERATED),
       ...wasmInstructions(GENERATED),
       ...wgslOperations(GENERATED, isCounted),
     ],
@@ -59,6 +62,11 @@ const found = differences(recorded, measured);
 console.log(
   found.length > 0 ? found.join("\n") : `All ${measured.counts.length} counts are as recorded.`,
 );
+const missed = misses(measured.counts);
+if (missed.length > 0) {
+  console.error(missed.join("\n"));
+  process.exitCode = 1;
+}
 if (record) {
   writeFileSync(TABLE, printTable(measured));
 } else if (found.length > 0) {

@@ -69,3 +69,28 @@ export function wgslOperations(generated: string, isCounted: (name: string) => b
   };
   return [...bodies.keys()].filter(isCounted).map((name) => [name, "wgsl", operationsOf(name)]);
 }
+
+/** Conversions between integers and floats count too, and an operation on four lanes counts four times. */
+export function operationsOfReader(text: string): number {
+  const vectors = new Set<string>();
+  const statements = text.replace(/\/\/.*/g, "").split(/[;{}]/);
+  return statements.reduce((sum, statement) => {
+    const [, name, value = ""] = /^\s*(?:let (\w+) =|return)([^]*)/.exec(statement) ?? [];
+    const isVector = value.match(/\w+/g)?.some((word) => word === "vec4" || vectors.has(word));
+    if (name && isVector) vectors.add(name);
+    const conversions = value.match(/(?<!bitcast<)\b(?:vec4<f32>|f32)\(/g)?.length ?? 0;
+    return sum + ((value.match(OPERATION)?.length ?? 0) + conversions) * (isVector ? 4 : 1);
+  }, 0);
+}
+
+/** Those of one call, for the record formats whose reader calls no helper but its loads. */
+export function readerOperations(generated: string): Count[] {
+  const counts = filesIn(join(generated, "readers")).flatMap((path): Count[] => {
+    const text = readFileSync(path, "utf8");
+    const isAlone = text.match(/^fn \w+/gm)!.every((name) => /_(x32|word)$/.test(name));
+    return isAlone
+      ? [[`${basename(path, ".wgsl")}_read_x32`, "wgsl", operationsOfReader(text)]]
+      : [];
+  });
+  return [...new Map(counts.map((count) => [count[0], count])).values()];
+}

@@ -26,7 +26,7 @@ fn bnb_int8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>,
     let values_sum = values_part + c;
     values[lane / 4u][lane % 4u] =
         select(0f, (f32(i32((((bnb_int8_read_weight_word(values_sum >> 2u) >> (
-        (values_sum & 0x3u) << 3u)) & 0xffu) ^ 0x80u) - 128u)) * values_part2) * 0.007874016f,
+        (values_sum & 0x3u) << 3u)) & 0xffu) ^ 0x80u) - 128u)) * values_part2) * 0x1.020408p-7f,
         column < cols);
   }
   return values;
@@ -36,49 +36,49 @@ fn bnb_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32
   let code_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
   let code_stored = bnb_int8_read_weight_word(code_stored_at);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = (vec4<f32>(vec4<i32>(
       (vec4(code_stored, code_stored, code_stored,
-      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored >> 1u) & masks) ^ flips)) * steps) - 128f;
   let f32_code = bnb_int8_read_scb_word(r);
   let from0_part = bitcast<f32>(f32_code);
-  let from0 = (levels * from0_part) * 0.007874016f;
+  let from0 = (levels * from0_part) * 0x1.020408p-7f;
   let code_stored2 = bnb_int8_read_weight_word(code_stored_at + 1u);
   let levels2 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored2, code_stored2, code_stored2,
-      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from4 = (levels2 * from0_part) * 0.007874016f;
+      code_stored2 >> 1u) & masks) ^ flips)) * steps) - 128f;
+  let from4 = (levels2 * from0_part) * 0x1.020408p-7f;
   let code_stored3 = bnb_int8_read_weight_word(code_stored_at + 2u);
   let levels3 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored3, code_stored3, code_stored3,
-      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from8 = (levels3 * from0_part) * 0.007874016f;
+      code_stored3 >> 1u) & masks) ^ flips)) * steps) - 128f;
+  let from8 = (levels3 * from0_part) * 0x1.020408p-7f;
   let code_stored4 = bnb_int8_read_weight_word(code_stored_at + 3u);
   let levels4 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored4, code_stored4, code_stored4,
-      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from12 = (levels4 * from0_part) * 0.007874016f;
+      code_stored4 >> 1u) & masks) ^ flips)) * steps) - 128f;
+  let from12 = (levels4 * from0_part) * 0x1.020408p-7f;
   let code_stored5 = bnb_int8_read_weight_word(code_stored_at + 4u);
   let levels5 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored5, code_stored5, code_stored5,
-      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from16 = (levels5 * from0_part) * 0.007874016f;
+      code_stored5 >> 1u) & masks) ^ flips)) * steps) - 128f;
+  let from16 = (levels5 * from0_part) * 0x1.020408p-7f;
   let code_stored6 = bnb_int8_read_weight_word(code_stored_at + 5u);
   let levels6 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored6, code_stored6, code_stored6,
-      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from20 = (levels6 * from0_part) * 0.007874016f;
+      code_stored6 >> 1u) & masks) ^ flips)) * steps) - 128f;
+  let from20 = (levels6 * from0_part) * 0x1.020408p-7f;
   let code_stored7 = bnb_int8_read_weight_word(code_stored_at + 6u);
   let levels7 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored7, code_stored7, code_stored7,
-      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from24 = (levels7 * from0_part) * 0.007874016f;
+      code_stored7 >> 1u) & masks) ^ flips)) * steps) - 128f;
+  let from24 = (levels7 * from0_part) * 0x1.020408p-7f;
   let code_stored8 = bnb_int8_read_weight_word(code_stored_at + 7u);
   let levels8 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored8, code_stored8, code_stored8,
-      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from28 = (levels8 * from0_part) * 0.007874016f;
+      code_stored8 >> 1u) & masks) ^ flips)) * steps) - 128f;
+  let from28 = (levels8 * from0_part) * 0x1.020408p-7f;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

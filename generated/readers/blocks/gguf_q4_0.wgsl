@@ -16,36 +16,32 @@ fn gguf_q4_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored2 = gguf_q4_0_read_blocks_word(code_stored_at + 1u);
   let code_word = select(code_stored2, code_word_part | (code_stored2 << 16u), is_aligned);
   let masks = vec4(15u, 0xf00u, 0xf0000u, 0xf000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(code_word) & masks)) * steps) - 8f;
+  let origins = vec4(8f, 2048f, 0x1p19f, 0x1p27f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let scale = select(code_word_part, code_stored, is_aligned) & 0xffffu;
   let magnitude = scale & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((scale & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * factor;
+  let units = steps * factor;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(code_word) & masks)) - origins) * units;
   let code_stored3 = gguf_q4_0_read_blocks_word(code_stored_at + 2u);
   let code_word2 = select(code_stored3, (code_stored2 >> 16u) | (code_stored3 << 16u), is_aligned);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(code_word2) & masks)) * steps) - 8f;
-  let from4 = levels2 * factor;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(code_word2) & masks)) - origins) * units;
   let code_stored4 = gguf_q4_0_read_blocks_word(code_stored_at + 3u);
   let code_word3 = select(code_stored4, (code_stored3 >> 16u) | (code_stored4 << 16u), is_aligned);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(code_word3) & masks)) * steps) - 8f;
-  let from8 = levels3 * factor;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(code_word3) & masks)) - origins) * units;
   let code_stored5 = gguf_q4_0_read_blocks_word(code_stored_at + 4u);
   let code_word4 = select(code_stored5, (code_stored4 >> 16u) | (code_stored5 << 16u), is_aligned);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(code_word4) & masks)) * steps) - 8f;
-  let from12 = levels4 * factor;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(code_word4) & masks)) - origins) * units;
   let masks2 = vec4(120u, 0x7800u, 0x780000u, 0x78000000u);
-  let steps2 = vec4(0.125f, 0.00048828125f, 0.0000019073486f, 7.450581e-9f);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(code_word >> 1u) & masks2)) * steps2) - 8f;
-  let from16 = levels5 * factor;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(code_word2 >> 1u) & masks2)) * steps2) - 8f;
-  let from20 = levels6 * factor;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(code_word3 >> 1u) & masks2)) * steps2) - 8f;
-  let from24 = levels7 * factor;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(code_word4 >> 1u) & masks2)) * steps2) - 8f;
-  let from28 = levels8 * factor;
+  let origins2 = vec4(64f, 16384f, 0x1p22f, 0x1p30f);
+  let steps2 = vec4(0.125f, 0x1p-11f, 0x1p-19f, 0x1p-27f);
+  let units2 = steps2 * factor;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(code_word >> 1u) & masks2)) - origins2) * units2;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(code_word2 >> 1u) & masks2)) - origins2) * units2;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(code_word3 >> 1u) & masks2)) - origins2) * units2;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(code_word4 >> 1u) & masks2)) - origins2) * units2;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

@@ -22,7 +22,7 @@ fn mxfp6_e3m2_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = mxfp6_e3m2_read_elements_word((run * 6u) + 1u);

@@ -12,53 +12,53 @@
 fn mxint8_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored = mxint8_read_elements_word(run << 3u);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(0.015625f, 0.000061035156f, 2.3841858e-7f, 1.8626451e-9f);
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(0.015625f, 0x1p-14f, 0x1p-22f, 0x1p-29f);
   let levels = (vec4<f32>(vec4<i32>(
       (vec4(code_stored, code_stored, code_stored,
-      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored >> 1u) & masks) ^ flips)) * steps) - 2f;
   let scale = (mxint8_read_scales_word(run >> 2u) >> ((run & 0x3u) << 3u)) & 0xffu;
   let scale_bits = mxint8_read_decode_ue8m0_bits(scale);
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = mxint8_read_elements_word((run << 3u) + 1u);
   let levels2 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored2, code_stored2, code_stored2,
-      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored2 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from4 = (levels2 * lowering) * raised;
   let code_stored3 = mxint8_read_elements_word((run << 3u) + 2u);
   let levels3 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored3, code_stored3, code_stored3,
-      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored3 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from8 = (levels3 * lowering) * raised;
   let code_stored4 = mxint8_read_elements_word((run << 3u) + 3u);
   let levels4 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored4, code_stored4, code_stored4,
-      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored4 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from12 = (levels4 * lowering) * raised;
   let code_stored5 = mxint8_read_elements_word((run << 3u) + 4u);
   let levels5 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored5, code_stored5, code_stored5,
-      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored5 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from16 = (levels5 * lowering) * raised;
   let code_stored6 = mxint8_read_elements_word((run << 3u) + 5u);
   let levels6 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored6, code_stored6, code_stored6,
-      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored6 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from20 = (levels6 * lowering) * raised;
   let code_stored7 = mxint8_read_elements_word((run << 3u) + 6u);
   let levels7 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored7, code_stored7, code_stored7,
-      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored7 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from24 = (levels7 * lowering) * raised;
   let code_stored8 = mxint8_read_elements_word((run << 3u) + 7u);
   let levels8 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored8, code_stored8, code_stored8,
-      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 2f;
+      code_stored8 >> 1u) & masks) ^ flips)) * steps) - 2f;
   let from28 = (levels8 * lowering) * raised;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

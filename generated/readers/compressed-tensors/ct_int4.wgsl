@@ -39,7 +39,7 @@ fn ct_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>
   let q_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
   let q_stored = ct_int4_read_weight_packed_word(q_stored_at);
   let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
-  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0x1p-12f);
   let levels = (vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps) - 8f;
   let g = run >> 2u;
   let d_code_part = r * (((cols >> 5u) + 3u) >> 2u);
@@ -49,7 +49,7 @@ fn ct_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>
   let d = bitcast<f32>(d_code << 16u);
   let from0 = levels * d;
   let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
-  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
+  let steps2 = vec4(0x1p-15f, 0x1p-19f, 0x1p-23f, 0x1p-27f);
   let levels2 = (vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2) - 8f;
   let from4 = levels2 * d;
   let q_stored2 = ct_int4_read_weight_packed_word(q_stored_at + 1u);

@@ -38,7 +38,7 @@ fn ct_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>
   let q_stored_at = (run << 3u) + ((r * (cols >> 5u)) << 3u);
   let q_stored = ct_int8_read_weight_packed_word(q_stored_at);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = (vec4<f32>(vec4<i32>(
       vec4(q_stored, q_stored, q_stored, q_stored >> 1u) & masks)) * steps) - 128f;
   let g = run >> 2u;

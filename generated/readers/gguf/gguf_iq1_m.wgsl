@@ -16,7 +16,7 @@ fn gguf_iq1_m_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (((d_code_stored2 >> 12u) & 0xfu) << 8u) + ((d_code_stored2 >> 28u) << 12u);
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s_sum = d_code_part + ((run & 0x7u) >> 2u);
   let s_stored = gguf_iq1_m_read_blocks_word(s_sum + 12u);
@@ -36,7 +36,7 @@ fn gguf_iq1_m_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_bytes = (code_bytes_part | (code_bytes_part << 8u) | (code_bytes_part << 16u) |
       (code_bytes_part << 24u)) << 1u;
   let masks = vec4(3u, 0x300u, 0x30000u, 0x3000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let levels = vec4<f32>(vec4<i32>(vec4(code_bytes) & masks)) * steps;
   let from0 = from0_part * (vec4<f32>(
       vec4<i32>((((vec4(from0_stored) >> from0_shift) & vec4(0x3u)) << vec4(3u)) - 7u)) - levels);

@@ -14,7 +14,7 @@ fn gguf_iq2_s_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (d_code_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s_sum = (run & 0x7u) + ((run >> 3u) * 82u) + 2u;
   let s_part = s_sum >> 2u;

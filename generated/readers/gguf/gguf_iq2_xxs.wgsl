@@ -15,7 +15,7 @@ fn gguf_iq2_xxs_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let d_code = (gguf_iq2_xxs_read_blocks_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let s_part = (run & 0x7u) << 1u;
   let s = (gguf_iq2_xxs_read_blocks_word(s_part + d_code_at + 2u) >> (d_code_shift + 12u)) & 0xfu;

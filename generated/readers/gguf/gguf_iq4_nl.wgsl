@@ -16,7 +16,7 @@ fn gguf_iq4_nl_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let d_code = select(d_code_part, q_stored, is_aligned) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let q_stored2 = gguf_iq4_nl_read_blocks_word(q_stored_at + 1u);
   let q_word = select(q_stored2, d_code_part | (q_stored2 << 16u), is_aligned);

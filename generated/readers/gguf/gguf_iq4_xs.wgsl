@@ -14,7 +14,7 @@ fn gguf_iq4_xs_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let d_code = d_code_stored & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let j = run & 0x7u;
   let s = ((gguf_iq4_xs_read_blocks_word(d_code_at + 1u) >> (((j & 1u) << 2u) +

@@ -19,36 +19,30 @@ fn gguf_q1_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_word = select((q_stored >> 16u) | (q_stored2 << 16u), q_stored, is_aligned);
   let code_bytes = (((q_word & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
   let masks = vec4(3u, 0x300u, 0x30000u, 0x3000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(code_bytes) & masks)) * steps) - 1f;
+  let origins = vec4(1f, 256f, 0x1p16f, 0x1p24f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code = (gguf_q1_0_read_blocks_word(is_aligned_part >> 1u) >> (
       (is_aligned_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * d;
+  let units = steps * d;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(code_bytes) & masks)) - origins) * units;
   let code_bytes2 = ((((q_word >> 4u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(code_bytes2) & masks)) * steps) - 1f;
-  let from4 = levels2 * d;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(code_bytes2) & masks)) - origins) * units;
   let code_bytes3 = ((((q_word >> 8u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(code_bytes3) & masks)) * steps) - 1f;
-  let from8 = levels3 * d;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(code_bytes3) & masks)) - origins) * units;
   let code_bytes4 = ((((q_word >> 12u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(code_bytes4) & masks)) * steps) - 1f;
-  let from12 = levels4 * d;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(code_bytes4) & masks)) - origins) * units;
   let code_bytes5 = ((((q_word >> 16u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(code_bytes5) & masks)) * steps) - 1f;
-  let from16 = levels5 * d;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(code_bytes5) & masks)) - origins) * units;
   let code_bytes6 = ((((q_word >> 20u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(code_bytes6) & masks)) * steps) - 1f;
-  let from20 = levels6 * d;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(code_bytes6) & masks)) - origins) * units;
   let code_bytes7 = ((((q_word >> 24u) & 0xfu) * 0x204081u) & 0x1010101u) << 1u;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(code_bytes7) & masks)) * steps) - 1f;
-  let from24 = levels7 * d;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(code_bytes7) & masks)) - origins) * units;
   let code_bytes8 = (((q_word >> 28u) * 0x204081u) & 0x1010101u) << 1u;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(code_bytes8) & masks)) * steps) - 1f;
-  let from28 = levels8 * d;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(code_bytes8) & masks)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

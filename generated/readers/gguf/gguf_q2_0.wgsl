@@ -18,37 +18,37 @@ fn gguf_q2_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_stored2 = gguf_q2_0_read_blocks_word(q_stored_at + 1u);
   let q_word = select((q_stored >> 16u) | (q_stored2 << 16u), q_stored, is_aligned);
   let masks = vec4(3u, 12u, 48u, 192u);
+  let origins = vec4(1f, 4f, 16f, 64f);
   let steps = vec4(1f, 0.25f, 0.0625f, 0.015625f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * steps) - 1f;
   let d_code = (gguf_q2_0_read_blocks_word(is_aligned_part >> 1u) >> (
       (is_aligned_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * d;
+  let units = steps * d;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) - origins) * units;
   let masks2 = vec4(0x300u, 0xc00u, 0x3000u, 0xc000u);
-  let steps2 = vec4(0.00390625f, 0.0009765625f, 0.00024414063f, 0.000061035156f);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks2)) * steps2) - 1f;
-  let from4 = levels2 * d;
+  let origins2 = vec4(256f, 1024f, 4096f, 16384f);
+  let steps2 = vec4(0.00390625f, 0x1p-10f, 0x1p-12f, 0x1p-14f);
+  let units2 = steps2 * d;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks2)) - origins2) * units2;
   let masks3 = vec4(0x30000u, 0xc0000u, 0x300000u, 0xc00000u);
-  let steps3 = vec4(0.000015258789f, 0.0000038146973f, 9.536743e-7f, 2.3841858e-7f);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks3)) * steps3) - 1f;
-  let from8 = levels3 * d;
+  let origins3 = vec4(0x1p16f, 0x1p18f, 0x1p20f, 0x1p22f);
+  let steps3 = vec4(0x1p-16f, 0x1p-18f, 0x1p-20f, 0x1p-22f);
+  let units3 = steps3 * d;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks3)) - origins3) * units3;
   let masks4 = vec4(0x1800000u, 0x6000000u, 0x18000000u, 0x60000000u);
-  let steps4 = vec4(1.1920929e-7f, 2.9802322e-8f, 7.450581e-9f, 1.8626451e-9f);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_word >> 1u) & masks4)) * steps4) - 1f;
-  let from12 = levels4 * d;
+  let origins4 = vec4(0x1p23f, 0x1p25f, 0x1p27f, 0x1p29f);
+  let steps4 = vec4(0x1p-23f, 0x1p-25f, 0x1p-27f, 0x1p-29f);
+  let units4 = steps4 * d;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_word >> 1u) & masks4)) - origins4) * units4;
   let q_stored3 = gguf_q2_0_read_blocks_word(q_stored_at + ((is_aligned_part2 + 1u) >> 1u) + 1u);
   let q_word2 = select((q_stored2 >> 16u) | (q_stored3 << 16u), q_stored2, is_aligned);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * steps) - 1f;
-  let from16 = levels5 * d;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks2)) * steps2) - 1f;
-  let from20 = levels6 * d;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks3)) * steps3) - 1f;
-  let from24 = levels7 * d;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_word2 >> 1u) & masks4)) * steps4) - 1f;
-  let from28 = levels8 * d;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) - origins) * units;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks2)) - origins2) * units2;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks3)) - origins3) * units3;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_word2 >> 1u) & masks4)) - origins4) * units4;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

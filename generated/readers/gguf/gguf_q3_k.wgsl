@@ -9,105 +9,99 @@
 // Results: no operation rounds, so every GPU gives the bulk converter's values.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn gguf_q3_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_part = (run >> 3u) * 55u;
-  let d_code_part2 = d_code_part >> 1u;
-  let d_code_part3 = d_code_part & 1u;
-  let d_code = (gguf_q3_k_read_blocks_word(d_code_part2 + 27u) >> (d_code_part3 << 4u)) & 0xffffu;
-  let magnitude = d_code & 0x7fffu;
-  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
-      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let s_sum = d_code_part + (run & 0x3u);
-  let s_stored = gguf_q3_k_read_blocks_word((s_sum >> 1u) + 24u);
-  let s_part = (run & 0x7u) >> 2u;
-  let s_shift = (s_part << 2u) + ((s_sum & 1u) << 4u);
-  let s_sum2 = d_code_part + (run & 1u);
-  let s_stored2 = gguf_q3_k_read_blocks_word((s_sum2 >> 1u) + 26u);
-  let s_shift2 = (((run & 0x7u) >> 1u) << 1u) + ((s_sum2 & 1u) << 4u);
-  let s = ((s_stored >> s_shift) & 0xfu) + (((s_stored2 >> s_shift2) & 0x3u) << 4u);
-  let from0_part = d * (f32(i32(s)) - 32f);
-  let is_aligned = (d_code_part3 << 1u) == 0u;
-  let code_stored_sum = (s_part << 3u) + d_code_part2;
+  let is_aligned_part = (run >> 3u) * 55u;
+  let is_aligned_part2 = is_aligned_part & 1u;
+  let is_aligned = (is_aligned_part2 << 1u) == 0u;
+  let code_stored_part = (run & 0x7u) >> 2u;
+  let code_stored_part2 = is_aligned_part >> 1u;
+  let code_stored_sum = (code_stored_part << 3u) + code_stored_part2;
   let code_stored = gguf_q3_k_read_blocks_word(code_stored_sum + 8u);
   let code_stored2 = gguf_q3_k_read_blocks_word(code_stored_sum + 9u);
   let code_word_shift = (run & 0x3u) << 1u;
   let code_word = select((code_stored >> 16u) | (code_stored2 << 16u), code_stored,
       is_aligned) >> code_word_shift;
-  let code_stored3 = gguf_q3_k_read_blocks_word(d_code_part2);
-  let code_stored4 = gguf_q3_k_read_blocks_word(d_code_part2 + 1u);
+  let code_stored3 = gguf_q3_k_read_blocks_word(code_stored_part2);
+  let code_stored4 = gguf_q3_k_read_blocks_word(code_stored_part2 + 1u);
   let code_word2 = select((code_stored3 >> 16u) | (code_stored4 << 16u), code_stored3,
       is_aligned) >> (run & 0x7u);
   let q_bytes = (code_word & 0x3030303u) + ((code_word2 & 0x1010101u) << 2u);
   let masks = vec4(7u, 0x700u, 0x70000u, 0x7000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps) - 4f;
-  let from0 = from0_part * levels;
+  let origins = vec4(4f, 1024f, 0x1p18f, 0x1p26f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code = (gguf_q3_k_read_blocks_word(code_stored_part2 + 27u) >> (
+      is_aligned_part2 << 4u)) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let s_sum = is_aligned_part + (run & 0x3u);
+  let s_stored = gguf_q3_k_read_blocks_word((s_sum >> 1u) + 24u);
+  let s_shift = (code_stored_part << 2u) + ((s_sum & 1u) << 4u);
+  let s_sum2 = is_aligned_part + (run & 1u);
+  let s_stored2 = gguf_q3_k_read_blocks_word((s_sum2 >> 1u) + 26u);
+  let s_shift2 = (((run & 0x7u) >> 1u) << 1u) + ((s_sum2 & 1u) << 4u);
+  let s = ((s_stored >> s_shift) & 0xfu) + (((s_stored2 >> s_shift2) & 0x3u) << 4u);
+  let units = steps * (d * (f32(i32(s)) - 32f));
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) - origins) * units;
   let code_stored5 = gguf_q3_k_read_blocks_word(code_stored_sum + 10u);
   let code_word3 = select((code_stored2 >> 16u) | (code_stored5 << 16u), code_stored2,
       is_aligned) >> code_word_shift;
-  let code_stored6 = gguf_q3_k_read_blocks_word(d_code_part2 + 2u);
+  let code_stored6 = gguf_q3_k_read_blocks_word(code_stored_part2 + 2u);
   let code_word4 = select((code_stored4 >> 16u) | (code_stored6 << 16u), code_stored4,
       is_aligned) >> (run & 0x7u);
   let q_bytes2 = (code_word3 & 0x3030303u) + ((code_word4 & 0x1010101u) << 2u);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps) - 4f;
-  let from4 = from0_part * levels2;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) - origins) * units;
   let code_stored7 = gguf_q3_k_read_blocks_word(code_stored_sum + 11u);
   let code_word5 = select((code_stored5 >> 16u) | (code_stored7 << 16u), code_stored5,
       is_aligned) >> code_word_shift;
-  let code_stored8 = gguf_q3_k_read_blocks_word(d_code_part2 + 3u);
+  let code_stored8 = gguf_q3_k_read_blocks_word(code_stored_part2 + 3u);
   let code_word6 = select((code_stored6 >> 16u) | (code_stored8 << 16u), code_stored6,
       is_aligned) >> (run & 0x7u);
   let q_bytes3 = (code_word5 & 0x3030303u) + ((code_word6 & 0x1010101u) << 2u);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps) - 4f;
-  let from8 = from0_part * levels3;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) - origins) * units;
   let code_stored9 = gguf_q3_k_read_blocks_word(code_stored_sum + 12u);
   let code_word7 = select((code_stored7 >> 16u) | (code_stored9 << 16u), code_stored7,
       is_aligned) >> code_word_shift;
-  let code_stored10 = gguf_q3_k_read_blocks_word(d_code_part2 + 4u);
+  let code_stored10 = gguf_q3_k_read_blocks_word(code_stored_part2 + 4u);
   let code_word8 = select((code_stored8 >> 16u) | (code_stored10 << 16u), code_stored8,
       is_aligned) >> (run & 0x7u);
   let q_bytes4 = (code_word7 & 0x3030303u) + ((code_word8 & 0x1010101u) << 2u);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps) - 4f;
-  let from12 = from0_part * levels4;
-  let s2 = ((s_stored >> (s_shift + 8u)) & 0xfu) + (((s_stored2 >> (s_shift2 + 8u)) & 0x3u) << 4u);
-  let from16_part = d * (f32(i32(s2)) - 32f);
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) - origins) * units;
   let code_stored11 = gguf_q3_k_read_blocks_word(code_stored_sum + 13u);
   let code_word9 = select((code_stored9 >> 16u) | (code_stored11 << 16u), code_stored9,
       is_aligned) >> code_word_shift;
-  let code_stored12 = gguf_q3_k_read_blocks_word(d_code_part2 + 5u);
+  let code_stored12 = gguf_q3_k_read_blocks_word(code_stored_part2 + 5u);
   let code_word10 = select((code_stored10 >> 16u) | (code_stored12 << 16u), code_stored10,
       is_aligned) >> (run & 0x7u);
   let q_bytes5 = (code_word9 & 0x3030303u) + ((code_word10 & 0x1010101u) << 2u);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps) - 4f;
-  let from16 = from16_part * levels5;
+  let s2 = ((s_stored >> (s_shift + 8u)) & 0xfu) + (((s_stored2 >> (s_shift2 + 8u)) & 0x3u) << 4u);
+  let units2 = steps * (d * (f32(i32(s2)) - 32f));
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) - origins) * units2;
   let code_stored13 = gguf_q3_k_read_blocks_word(code_stored_sum + 14u);
   let code_word11 = select((code_stored11 >> 16u) | (code_stored13 << 16u), code_stored11,
       is_aligned) >> code_word_shift;
-  let code_stored14 = gguf_q3_k_read_blocks_word(d_code_part2 + 6u);
+  let code_stored14 = gguf_q3_k_read_blocks_word(code_stored_part2 + 6u);
   let code_word12 = select((code_stored12 >> 16u) | (code_stored14 << 16u), code_stored12,
       is_aligned) >> (run & 0x7u);
   let q_bytes6 = (code_word11 & 0x3030303u) + ((code_word12 & 0x1010101u) << 2u);
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps) - 4f;
-  let from20 = from16_part * levels6;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) - origins) * units2;
   let code_stored15 = gguf_q3_k_read_blocks_word(code_stored_sum + 15u);
   let code_word13 = select((code_stored13 >> 16u) | (code_stored15 << 16u), code_stored13,
       is_aligned) >> code_word_shift;
-  let code_stored16 = gguf_q3_k_read_blocks_word(d_code_part2 + 7u);
+  let code_stored16 = gguf_q3_k_read_blocks_word(code_stored_part2 + 7u);
   let code_word14 = select((code_stored14 >> 16u) | (code_stored16 << 16u), code_stored14,
       is_aligned) >> (run & 0x7u);
   let q_bytes7 = (code_word13 & 0x3030303u) + ((code_word14 & 0x1010101u) << 2u);
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps) - 4f;
-  let from24 = from16_part * levels7;
-  let code_stored_part = (d_code_part3 + 1u) >> 1u;
-  let code_stored17 = gguf_q3_k_read_blocks_word(code_stored_sum + code_stored_part + 15u);
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) - origins) * units2;
+  let code_stored_part3 = (is_aligned_part2 + 1u) >> 1u;
+  let code_stored17 = gguf_q3_k_read_blocks_word(code_stored_sum + code_stored_part3 + 15u);
   let code_word15 = select((code_stored15 >> 16u) | (code_stored17 << 16u), code_stored15,
       is_aligned) >> code_word_shift;
-  let code_stored18 = gguf_q3_k_read_blocks_word(d_code_part2 + code_stored_part + 7u);
+  let code_stored18 = gguf_q3_k_read_blocks_word(code_stored_part2 + code_stored_part3 + 7u);
   let code_word16 = select((code_stored16 >> 16u) | (code_stored18 << 16u), code_stored16,
       is_aligned) >> (run & 0x7u);
   let q_bytes8 = (code_word15 & 0x3030303u) + ((code_word16 & 0x1010101u) << 2u);
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps) - 4f;
-  let from28 = from16_part * levels8;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) - origins) * units2;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

@@ -12,46 +12,40 @@
 fn gguf_q4_1_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_stored = gguf_q4_1_read_blocks_word((run * 5u) + 1u);
   let masks = vec4(15u, 0xf00u, 0xf0000u, 0xf000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code_stored = gguf_q4_1_read_blocks_word(run * 5u);
   let d_code = d_code_stored & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let m_code = d_code_stored >> 16u;
   let magnitude2 = m_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let m = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let m = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((m_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + m;
   let q_stored2 = gguf_q4_1_read_blocks_word((run * 5u) + 2u);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
-  let q_times_d2 = levels2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * units;
   let from4 = q_times_d2 + m;
   let q_stored3 = gguf_q4_1_read_blocks_word((run * 5u) + 3u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps;
-  let q_times_d3 = levels3 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * units;
   let from8 = q_times_d3 + m;
   let q_stored4 = gguf_q4_1_read_blocks_word((run * 5u) + 4u);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
-  let q_times_d4 = levels4 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * units;
   let from12 = q_times_d4 + m;
   let masks2 = vec4(120u, 0x7800u, 0x780000u, 0x78000000u);
-  let steps2 = vec4(0.125f, 0.00048828125f, 0.0000019073486f, 7.450581e-9f);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2;
-  let q_times_d5 = levels5 * d;
+  let steps2 = vec4(0.125f, 0x1p-11f, 0x1p-19f, 0x1p-27f);
+  let units2 = steps2 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * units2;
   let from16 = q_times_d5 + m;
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2;
-  let q_times_d6 = levels6 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * units2;
   let from20 = q_times_d6 + m;
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
-  let q_times_d7 = levels7 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * units2;
   let from24 = q_times_d7 + m;
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2;
-  let q_times_d8 = levels8 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * units2;
   let from28 = q_times_d8 + m;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

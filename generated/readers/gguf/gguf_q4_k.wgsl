@@ -10,66 +10,58 @@
 //          its last place. All else is exact.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn gguf_q4_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_at = (run >> 3u) * 36u;
-  let d_code_stored = gguf_q4_k_read_blocks_word(d_code_at);
-  let d_code = d_code_stored & 0xffffu;
-  let magnitude = d_code & 0x7fffu;
-  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
-      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let q_stored_part = (run >> 3u) * 36u;
   let j = run & 0x7u;
-  let k = j >> 2u;
-  let s_part = k << 1u;
-  let s_shift = (j & 0x3u) << 3u;
-  let s_shift2 = s_shift + s_part + 4u;
-  let s = ((gguf_q4_k_read_blocks_word(d_code_at + s_part + 1u) >> s_shift) & 0xfu) +
-      (((gguf_q4_k_read_blocks_word(d_code_at + 1u) >> s_shift2) & 0x3u) << 4u);
-  let d_times_s = d * f32(i32(s));
-  let q_stored_sum = d_code_at + ((j >> 1u) << 3u);
+  let q_stored_sum = q_stored_part + ((j >> 1u) << 3u);
   let q_stored = gguf_q4_k_read_blocks_word(q_stored_sum + 4u);
   let q_word_shift = (j & 1u) << 2u;
   let q_word = q_stored >> q_word_shift;
   let masks = vec4(15u, 0xf00u, 0xf0000u, 0xf000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * steps;
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code_stored = gguf_q4_k_read_blocks_word(q_stored_part);
+  let d_code = d_code_stored & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let k = j >> 2u;
+  let s_part = k << 1u;
+  let s_shift = (j & 0x3u) << 3u;
+  let s_shift2 = s_shift + s_part + 4u;
+  let s = ((gguf_q4_k_read_blocks_word(q_stored_part + s_part + 1u) >> s_shift) & 0xfu) +
+      (((gguf_q4_k_read_blocks_word(q_stored_part + 1u) >> s_shift2) & 0x3u) << 4u);
+  let d_times_s = d * f32(i32(s));
+  let units = steps * d_times_s;
   let dmin_code = d_code_stored >> 16u;
   let magnitude2 = dmin_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let dmin = bitcast<f32>(bitcast<u32>(
-      min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let dmin = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((dmin_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
-  let m = ((gguf_q4_k_read_blocks_word(d_code_at + k + 2u) >> (s_shift + (k << 2u))) & 0xfu) +
-      (((gguf_q4_k_read_blocks_word(d_code_at + 2u) >> s_shift2) & 0x3u) << 4u);
+  let m = ((gguf_q4_k_read_blocks_word(q_stored_part + k + 2u) >> (s_shift + (k << 2u))) & 0xfu) +
+      (((gguf_q4_k_read_blocks_word(q_stored_part + 2u) >> s_shift2) & 0x3u) << 4u);
   let dmin_times_m = dmin * f32(i32(m));
-  let from0 = (d_times_s * levels) - dmin_times_m;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * units) - dmin_times_m;
   let q_stored2 = gguf_q4_k_read_blocks_word(q_stored_sum + 5u);
   let q_word2 = q_stored2 >> q_word_shift;
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * steps;
-  let from4 = (d_times_s * levels2) - dmin_times_m;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * units) - dmin_times_m;
   let q_stored3 = gguf_q4_k_read_blocks_word(q_stored_sum + 6u);
   let q_word3 = q_stored3 >> q_word_shift;
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) * steps;
-  let from8 = (d_times_s * levels3) - dmin_times_m;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) * units) - dmin_times_m;
   let q_stored4 = gguf_q4_k_read_blocks_word(q_stored_sum + 7u);
   let q_word4 = q_stored4 >> q_word_shift;
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) * steps;
-  let from12 = (d_times_s * levels4) - dmin_times_m;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) * units) - dmin_times_m;
   let q_stored5 = gguf_q4_k_read_blocks_word(q_stored_sum + 8u);
   let q_word5 = q_stored5 >> q_word_shift;
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) * steps;
-  let from16 = (d_times_s * levels5) - dmin_times_m;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) * units) - dmin_times_m;
   let q_stored6 = gguf_q4_k_read_blocks_word(q_stored_sum + 9u);
   let q_word6 = q_stored6 >> q_word_shift;
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) * steps;
-  let from20 = (d_times_s * levels6) - dmin_times_m;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) * units) - dmin_times_m;
   let q_stored7 = gguf_q4_k_read_blocks_word(q_stored_sum + 10u);
   let q_word7 = q_stored7 >> q_word_shift;
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) * steps;
-  let from24 = (d_times_s * levels7) - dmin_times_m;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) * units) - dmin_times_m;
   let q_stored8 = gguf_q4_k_read_blocks_word(q_stored_sum + 11u);
   let q_word8 = q_stored8 >> q_word_shift;
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) * steps;
-  let from28 = (d_times_s * levels8) - dmin_times_m;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) * units) - dmin_times_m;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

@@ -24,49 +24,43 @@ fn gguf_q5_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_word2 = select(code_stored4, code_word_part | (code_stored4 << 16u), is_aligned2);
   let q_bytes = (code_word & 0xf0f0f0fu) + ((((code_word2 & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
   let masks = vec4(31u, 0x1f00u, 0x1f0000u, 0x1f000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps) - 16f;
+  let origins = vec4(16f, 4096f, 0x1p20f, 0x1p28f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code = select(code_word_part, code_stored3, is_aligned2) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * d;
+  let units = steps * d;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) - origins) * units;
   let code_stored5 = gguf_q5_0_read_blocks_word(code_stored_part + 3u);
   let code_word3 = select((code_stored2 >> 16u) | (code_stored5 << 16u), code_stored2, is_aligned);
   let q_bytes2 = (code_word3 & 0xf0f0f0fu) +
       (((((code_word2 >> 4u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps) - 16f;
-  let from4 = levels2 * d;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) - origins) * units;
   let code_stored6 = gguf_q5_0_read_blocks_word(code_stored_part + 4u);
   let code_word4 = select((code_stored5 >> 16u) | (code_stored6 << 16u), code_stored5, is_aligned);
   let q_bytes3 = (code_word4 & 0xf0f0f0fu) +
       (((((code_word2 >> 8u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps) - 16f;
-  let from8 = levels3 * d;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) - origins) * units;
   let code_stored7 = gguf_q5_0_read_blocks_word(code_stored_part + ((is_aligned_part + 1u) >> 1u) +
       4u);
   let code_word5 = select((code_stored6 >> 16u) | (code_stored7 << 16u), code_stored6, is_aligned);
   let q_bytes4 = (code_word5 & 0xf0f0f0fu) +
       (((((code_word2 >> 12u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps) - 16f;
-  let from12 = levels4 * d;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) - origins) * units;
   let q_bytes5 = ((code_word >> 4u) & 0xf0f0f0fu) +
       (((((code_word2 >> 16u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps) - 16f;
-  let from16 = levels5 * d;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) - origins) * units;
   let q_bytes6 = ((code_word3 >> 4u) & 0xf0f0f0fu) +
       (((((code_word2 >> 20u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps) - 16f;
-  let from20 = levels6 * d;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) - origins) * units;
   let q_bytes7 = ((code_word4 >> 4u) & 0xf0f0f0fu) +
       (((((code_word2 >> 24u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps) - 16f;
-  let from24 = levels7 * d;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) - origins) * units;
   let q_bytes8 = ((code_word5 >> 4u) & 0xf0f0f0fu) +
       ((((code_word2 >> 28u) * 0x204081u) & 0x1010101u) << 4u);
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps) - 16f;
-  let from28 = levels8 * d;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

@@ -15,58 +15,51 @@ fn gguf_q5_1_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_bytes = (code_stored & 0xf0f0f0fu) +
       ((((code_stored2 & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
   let masks = vec4(31u, 0x1f00u, 0x1f0000u, 0x1f000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps;
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code_stored = gguf_q5_1_read_blocks_word(run * 6u);
   let d_code = d_code_stored & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * units;
   let m_code = d_code_stored >> 16u;
   let magnitude2 = m_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let m = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let m = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((m_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + m;
   let code_stored3 = gguf_q5_1_read_blocks_word((run * 6u) + 3u);
   let q_bytes2 = (code_stored3 & 0xf0f0f0fu) +
       (((((code_stored2 >> 4u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps;
-  let q_times_d2 = levels2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * units;
   let from4 = q_times_d2 + m;
   let code_stored4 = gguf_q5_1_read_blocks_word((run * 6u) + 4u);
   let q_bytes3 = (code_stored4 & 0xf0f0f0fu) +
       (((((code_stored2 >> 8u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps;
-  let q_times_d3 = levels3 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * units;
   let from8 = q_times_d3 + m;
   let code_stored5 = gguf_q5_1_read_blocks_word((run * 6u) + 5u);
   let q_bytes4 = (code_stored5 & 0xf0f0f0fu) +
       (((((code_stored2 >> 12u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps;
-  let q_times_d4 = levels4 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * units;
   let from12 = q_times_d4 + m;
   let q_bytes5 = ((code_stored >> 4u) & 0xf0f0f0fu) +
       (((((code_stored2 >> 16u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps;
-  let q_times_d5 = levels5 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * units;
   let from16 = q_times_d5 + m;
   let q_bytes6 = ((code_stored3 >> 4u) & 0xf0f0f0fu) +
       (((((code_stored2 >> 20u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps;
-  let q_times_d6 = levels6 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * units;
   let from20 = q_times_d6 + m;
   let q_bytes7 = ((code_stored4 >> 4u) & 0xf0f0f0fu) +
       (((((code_stored2 >> 24u) & 0xfu) * 0x204081u) & 0x1010101u) << 4u);
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps;
-  let q_times_d7 = levels7 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * units;
   let from24 = q_times_d7 + m;
   let q_bytes8 = ((code_stored5 >> 4u) & 0xf0f0f0fu) +
       ((((code_stored2 >> 28u) * 0x204081u) & 0x1010101u) << 4u);
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps;
-  let q_times_d8 = levels8 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * units;
   let from28 = q_times_d8 + m;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

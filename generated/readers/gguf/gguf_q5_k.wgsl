@@ -10,90 +10,83 @@
 //          its last place. All else is exact.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn gguf_q5_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_at = (run >> 3u) * 44u;
-  let d_code_stored = gguf_q5_k_read_blocks_word(d_code_at);
+  let code_stored_part = (run >> 3u) * 44u;
+  let j = run & 0x7u;
+  let code_stored_sum = code_stored_part + ((j >> 1u) << 3u);
+  let code_stored = gguf_q5_k_read_blocks_word(code_stored_sum + 12u);
+  let code_word_shift = (j & 1u) << 2u;
+  let code_word = code_stored >> code_word_shift;
+  let code_stored2 = gguf_q5_k_read_blocks_word(code_stored_part + 4u);
+  let code_word2 = code_stored2 >> j;
+  let q_bytes = (code_word & 0xf0f0f0fu) + ((code_word2 & 0x1010101u) << 4u);
+  let masks = vec4(31u, 0x1f00u, 0x1f0000u, 0x1f000000u);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code_stored = gguf_q5_k_read_blocks_word(code_stored_part);
   let d_code = d_code_stored & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let j = run & 0x7u;
   let k = j >> 2u;
   let s_part = k << 1u;
   let s_shift = (j & 0x3u) << 3u;
   let s_shift2 = s_shift + s_part + 4u;
-  let s = ((gguf_q5_k_read_blocks_word(d_code_at + s_part + 1u) >> s_shift) & 0xfu) +
-      (((gguf_q5_k_read_blocks_word(d_code_at + 1u) >> s_shift2) & 0x3u) << 4u);
+  let s = ((gguf_q5_k_read_blocks_word(code_stored_part + s_part + 1u) >> s_shift) & 0xfu) +
+      (((gguf_q5_k_read_blocks_word(code_stored_part + 1u) >> s_shift2) & 0x3u) << 4u);
   let d_times_s = d * f32(i32(s));
-  let code_stored_sum = d_code_at + ((j >> 1u) << 3u);
-  let code_stored = gguf_q5_k_read_blocks_word(code_stored_sum + 12u);
-  let code_word_shift = (j & 1u) << 2u;
-  let code_word = code_stored >> code_word_shift;
-  let code_stored2 = gguf_q5_k_read_blocks_word(d_code_at + 4u);
-  let code_word2 = code_stored2 >> j;
-  let q_bytes = (code_word & 0xf0f0f0fu) + ((code_word2 & 0x1010101u) << 4u);
-  let masks = vec4(31u, 0x1f00u, 0x1f0000u, 0x1f000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps;
+  let units = steps * d_times_s;
   let dmin_code = d_code_stored >> 16u;
   let magnitude2 = dmin_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let dmin = bitcast<f32>(bitcast<u32>(
-      min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let dmin = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((dmin_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
-  let m = ((gguf_q5_k_read_blocks_word(d_code_at + k + 2u) >> (s_shift + (k << 2u))) & 0xfu) +
-      (((gguf_q5_k_read_blocks_word(d_code_at + 2u) >> s_shift2) & 0x3u) << 4u);
+  let m = ((gguf_q5_k_read_blocks_word(code_stored_part + k + 2u) >> (s_shift +
+      (k << 2u))) & 0xfu) + (((gguf_q5_k_read_blocks_word(code_stored_part +
+      2u) >> s_shift2) & 0x3u) << 4u);
   let dmin_times_m = dmin * f32(i32(m));
-  let from0 = (d_times_s * levels) - dmin_times_m;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * units) - dmin_times_m;
   let code_stored3 = gguf_q5_k_read_blocks_word(code_stored_sum + 13u);
   let code_word3 = code_stored3 >> code_word_shift;
-  let code_stored4 = gguf_q5_k_read_blocks_word(d_code_at + 5u);
+  let code_stored4 = gguf_q5_k_read_blocks_word(code_stored_part + 5u);
   let code_word4 = code_stored4 >> j;
   let q_bytes2 = (code_word3 & 0xf0f0f0fu) + ((code_word4 & 0x1010101u) << 4u);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps;
-  let from4 = (d_times_s * levels2) - dmin_times_m;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * units) - dmin_times_m;
   let code_stored5 = gguf_q5_k_read_blocks_word(code_stored_sum + 14u);
   let code_word5 = code_stored5 >> code_word_shift;
-  let code_stored6 = gguf_q5_k_read_blocks_word(d_code_at + 6u);
+  let code_stored6 = gguf_q5_k_read_blocks_word(code_stored_part + 6u);
   let code_word6 = code_stored6 >> j;
   let q_bytes3 = (code_word5 & 0xf0f0f0fu) + ((code_word6 & 0x1010101u) << 4u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps;
-  let from8 = (d_times_s * levels3) - dmin_times_m;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * units) - dmin_times_m;
   let code_stored7 = gguf_q5_k_read_blocks_word(code_stored_sum + 15u);
   let code_word7 = code_stored7 >> code_word_shift;
-  let code_stored8 = gguf_q5_k_read_blocks_word(d_code_at + 7u);
+  let code_stored8 = gguf_q5_k_read_blocks_word(code_stored_part + 7u);
   let code_word8 = code_stored8 >> j;
   let q_bytes4 = (code_word7 & 0xf0f0f0fu) + ((code_word8 & 0x1010101u) << 4u);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps;
-  let from12 = (d_times_s * levels4) - dmin_times_m;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * units) - dmin_times_m;
   let code_stored9 = gguf_q5_k_read_blocks_word(code_stored_sum + 16u);
   let code_word9 = code_stored9 >> code_word_shift;
-  let code_stored10 = gguf_q5_k_read_blocks_word(d_code_at + 8u);
+  let code_stored10 = gguf_q5_k_read_blocks_word(code_stored_part + 8u);
   let code_word10 = code_stored10 >> j;
   let q_bytes5 = (code_word9 & 0xf0f0f0fu) + ((code_word10 & 0x1010101u) << 4u);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps;
-  let from16 = (d_times_s * levels5) - dmin_times_m;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * units) - dmin_times_m;
   let code_stored11 = gguf_q5_k_read_blocks_word(code_stored_sum + 17u);
   let code_word11 = code_stored11 >> code_word_shift;
-  let code_stored12 = gguf_q5_k_read_blocks_word(d_code_at + 9u);
+  let code_stored12 = gguf_q5_k_read_blocks_word(code_stored_part + 9u);
   let code_word12 = code_stored12 >> j;
   let q_bytes6 = (code_word11 & 0xf0f0f0fu) + ((code_word12 & 0x1010101u) << 4u);
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps;
-  let from20 = (d_times_s * levels6) - dmin_times_m;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * units) - dmin_times_m;
   let code_stored13 = gguf_q5_k_read_blocks_word(code_stored_sum + 18u);
   let code_word13 = code_stored13 >> code_word_shift;
-  let code_stored14 = gguf_q5_k_read_blocks_word(d_code_at + 10u);
+  let code_stored14 = gguf_q5_k_read_blocks_word(code_stored_part + 10u);
   let code_word14 = code_stored14 >> j;
   let q_bytes7 = (code_word13 & 0xf0f0f0fu) + ((code_word14 & 0x1010101u) << 4u);
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps;
-  let from24 = (d_times_s * levels7) - dmin_times_m;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * units) - dmin_times_m;
   let code_stored15 = gguf_q5_k_read_blocks_word(code_stored_sum + 19u);
   let code_word15 = code_stored15 >> code_word_shift;
-  let code_stored16 = gguf_q5_k_read_blocks_word(d_code_at + 11u);
+  let code_stored16 = gguf_q5_k_read_blocks_word(code_stored_part + 11u);
   let code_word16 = code_stored16 >> j;
   let q_bytes8 = (code_word15 & 0xf0f0f0fu) + ((code_word16 & 0x1010101u) << 4u);
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps;
-  let from28 = (d_times_s * levels8) - dmin_times_m;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * units) - dmin_times_m;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

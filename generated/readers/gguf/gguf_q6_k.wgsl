@@ -9,28 +9,18 @@
 // Results: no operation rounds, so every GPU gives the bulk converter's values.
 // Edges:   a zero may have either sign, and an infinite or NaN field gives any value.
 fn gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
-  let d_code_part = (run >> 3u) * 105u;
-  let d_code_part2 = d_code_part >> 1u;
-  let d_code_part3 = d_code_part & 1u;
-  let d_code = (gguf_q6_k_read_blocks_word(d_code_part2 + 52u) >> (d_code_part3 << 4u)) & 0xffffu;
-  let magnitude = d_code & 0x7fffu;
-  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
-      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let s_sum = (run & 0x7u) + d_code_part;
-  let s_stored = gguf_q6_k_read_blocks_word((s_sum >> 1u) + 48u);
-  let s_shift = (s_sum & 1u) << 4u;
-  let s = (((s_stored >> s_shift) & 0xffu) ^ 0x80u) - 128u;
-  let d_times_s = d * f32(i32(s));
-  let is_aligned = (d_code_part3 << 1u) == 0u;
+  let is_aligned_part = (run >> 3u) * 105u;
+  let is_aligned_part2 = is_aligned_part & 1u;
+  let is_aligned = (is_aligned_part2 << 1u) == 0u;
   let low_stored_part = (run & 0x7u) >> 2u;
-  let low_stored_at = ((run & 1u) << 3u) + (low_stored_part << 4u) + d_code_part2;
+  let low_stored_part2 = is_aligned_part >> 1u;
+  let low_stored_at = ((run & 1u) << 3u) + (low_stored_part << 4u) + low_stored_part2;
   let low_stored = gguf_q6_k_read_blocks_word(low_stored_at);
   let low_stored2 = gguf_q6_k_read_blocks_word(low_stored_at + 1u);
   let low_word_shift = (((run & 0x7u) >> 1u) & 1u) << 2u;
   let low_word = select((low_stored >> 16u) | (low_stored2 << 16u), low_stored,
       is_aligned) >> low_word_shift;
-  let high_stored_sum = (low_stored_part << 3u) + d_code_part2;
+  let high_stored_sum = (low_stored_part << 3u) + low_stored_part2;
   let high_stored = gguf_q6_k_read_blocks_word(high_stored_sum + 32u);
   let high_stored2 = gguf_q6_k_read_blocks_word(high_stored_sum + 33u);
   let high_word_shift = (run & 0x3u) << 1u;
@@ -38,9 +28,21 @@ fn gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
       is_aligned) >> high_word_shift;
   let q_bytes = (low_word & 0xf0f0f0fu) + ((high_word & 0x3030303u) << 4u);
   let masks = vec4(63u, 0x3f00u, 0x3f0000u, 0x3f000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) * steps) - 32f;
-  let from0 = d_times_s * levels;
+  let origins = vec4(32f, 8192f, 0x1p21f, 0x1p29f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
+  let d_code = (gguf_q6_k_read_blocks_word(low_stored_part2 + 52u) >> (
+      is_aligned_part2 << 4u)) & 0xffffu;
+  let magnitude = d_code & 0x7fffu;
+  let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
+      (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
+  let s_sum = (run & 0x7u) + is_aligned_part;
+  let s_stored = gguf_q6_k_read_blocks_word((s_sum >> 1u) + 48u);
+  let s_shift = (s_sum & 1u) << 4u;
+  let s = (((s_stored >> s_shift) & 0xffu) ^ 0x80u) - 128u;
+  let d_times_s = d * f32(i32(s));
+  let units = steps * d_times_s;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_bytes) & masks)) - origins) * units;
   let low_stored3 = gguf_q6_k_read_blocks_word(low_stored_at + 2u);
   let low_word2 = select((low_stored2 >> 16u) | (low_stored3 << 16u), low_stored2,
       is_aligned) >> low_word_shift;
@@ -48,8 +50,7 @@ fn gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word2 = select((high_stored2 >> 16u) | (high_stored3 << 16u), high_stored2,
       is_aligned) >> high_word_shift;
   let q_bytes2 = (low_word2 & 0xf0f0f0fu) + ((high_word2 & 0x3030303u) << 4u);
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) * steps) - 32f;
-  let from4 = d_times_s * levels2;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_bytes2) & masks)) - origins) * units;
   let low_stored4 = gguf_q6_k_read_blocks_word(low_stored_at + 3u);
   let low_word3 = select((low_stored3 >> 16u) | (low_stored4 << 16u), low_stored3,
       is_aligned) >> low_word_shift;
@@ -57,8 +58,7 @@ fn gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word3 = select((high_stored3 >> 16u) | (high_stored4 << 16u), high_stored3,
       is_aligned) >> high_word_shift;
   let q_bytes3 = (low_word3 & 0xf0f0f0fu) + ((high_word3 & 0x3030303u) << 4u);
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) * steps) - 32f;
-  let from8 = d_times_s * levels3;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_bytes3) & masks)) - origins) * units;
   let low_stored5 = gguf_q6_k_read_blocks_word(low_stored_at + 4u);
   let low_word4 = select((low_stored4 >> 16u) | (low_stored5 << 16u), low_stored4,
       is_aligned) >> low_word_shift;
@@ -66,10 +66,7 @@ fn gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word4 = select((high_stored4 >> 16u) | (high_stored5 << 16u), high_stored4,
       is_aligned) >> high_word_shift;
   let q_bytes4 = (low_word4 & 0xf0f0f0fu) + ((high_word4 & 0x3030303u) << 4u);
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) * steps) - 32f;
-  let from12 = d_times_s * levels4;
-  let s2 = (((s_stored >> (s_shift + 8u)) & 0xffu) ^ 0x80u) - 128u;
-  let d_times_s2 = d * f32(i32(s2));
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_bytes4) & masks)) - origins) * units;
   let low_stored6 = gguf_q6_k_read_blocks_word(low_stored_at + 5u);
   let low_word5 = select((low_stored5 >> 16u) | (low_stored6 << 16u), low_stored5,
       is_aligned) >> low_word_shift;
@@ -77,8 +74,10 @@ fn gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word5 = select((high_stored5 >> 16u) | (high_stored6 << 16u), high_stored5,
       is_aligned) >> high_word_shift;
   let q_bytes5 = (low_word5 & 0xf0f0f0fu) + ((high_word5 & 0x3030303u) << 4u);
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) * steps) - 32f;
-  let from16 = d_times_s2 * levels5;
+  let s2 = (((s_stored >> (s_shift + 8u)) & 0xffu) ^ 0x80u) - 128u;
+  let d_times_s2 = d * f32(i32(s2));
+  let units2 = steps * d_times_s2;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_bytes5) & masks)) - origins) * units2;
   let low_stored7 = gguf_q6_k_read_blocks_word(low_stored_at + 6u);
   let low_word6 = select((low_stored6 >> 16u) | (low_stored7 << 16u), low_stored6,
       is_aligned) >> low_word_shift;
@@ -86,8 +85,7 @@ fn gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word6 = select((high_stored6 >> 16u) | (high_stored7 << 16u), high_stored6,
       is_aligned) >> high_word_shift;
   let q_bytes6 = (low_word6 & 0xf0f0f0fu) + ((high_word6 & 0x3030303u) << 4u);
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) * steps) - 32f;
-  let from20 = d_times_s2 * levels6;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_bytes6) & masks)) - origins) * units2;
   let low_stored8 = gguf_q6_k_read_blocks_word(low_stored_at + 7u);
   let low_word7 = select((low_stored7 >> 16u) | (low_stored8 << 16u), low_stored7,
       is_aligned) >> low_word_shift;
@@ -95,18 +93,16 @@ fn gguf_q6_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let high_word7 = select((high_stored7 >> 16u) | (high_stored8 << 16u), high_stored7,
       is_aligned) >> high_word_shift;
   let q_bytes7 = (low_word7 & 0xf0f0f0fu) + ((high_word7 & 0x3030303u) << 4u);
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) * steps) - 32f;
-  let from24 = d_times_s2 * levels7;
-  let low_stored_part2 = (d_code_part3 + 1u) >> 1u;
-  let low_stored9 = gguf_q6_k_read_blocks_word(low_stored_at + low_stored_part2 + 7u);
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_bytes7) & masks)) - origins) * units2;
+  let low_stored_part3 = (is_aligned_part2 + 1u) >> 1u;
+  let low_stored9 = gguf_q6_k_read_blocks_word(low_stored_at + low_stored_part3 + 7u);
   let low_word8 = select((low_stored8 >> 16u) | (low_stored9 << 16u), low_stored8,
       is_aligned) >> low_word_shift;
-  let high_stored9 = gguf_q6_k_read_blocks_word(high_stored_sum + low_stored_part2 + 39u);
+  let high_stored9 = gguf_q6_k_read_blocks_word(high_stored_sum + low_stored_part3 + 39u);
   let high_word8 = select((high_stored8 >> 16u) | (high_stored9 << 16u), high_stored8,
       is_aligned) >> high_word_shift;
   let q_bytes8 = (low_word8 & 0xf0f0f0fu) + ((high_word8 & 0x3030303u) << 4u);
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) * steps) - 32f;
-  let from28 = d_times_s2 * levels8;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_bytes8) & masks)) - origins) * units2;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

@@ -16,59 +16,52 @@ fn gguf_q8_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored2 = gguf_q8_0_read_blocks_word(code_stored_at + 1u);
   let code_word = select(code_stored2, code_word_part | (code_stored2 << 16u), is_aligned);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
-  let levels = (vec4<f32>(vec4<i32>(
-      (vec4(code_word, code_word, code_word,
-      code_word >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let origins = vec4(128f, 32768f, 0x1p23f, 0x1p30f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let scale = select(code_word_part, code_stored, is_aligned) & 0xffffu;
   let magnitude = scale & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let factor = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((scale & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * factor;
+  let units = steps * factor;
+  let from0 = (vec4<f32>(vec4<i32>(
+      (vec4(code_word, code_word, code_word, code_word >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored3 = gguf_q8_0_read_blocks_word(code_stored_at + 2u);
   let code_word2 = select(code_stored3, (code_stored2 >> 16u) | (code_stored3 << 16u), is_aligned);
-  let levels2 = (vec4<f32>(vec4<i32>(
+  let from4 = (vec4<f32>(vec4<i32>(
       (vec4(code_word2, code_word2, code_word2,
-      code_word2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from4 = levels2 * factor;
+      code_word2 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored4 = gguf_q8_0_read_blocks_word(code_stored_at + 3u);
   let code_word3 = select(code_stored4, (code_stored3 >> 16u) | (code_stored4 << 16u), is_aligned);
-  let levels3 = (vec4<f32>(vec4<i32>(
+  let from8 = (vec4<f32>(vec4<i32>(
       (vec4(code_word3, code_word3, code_word3,
-      code_word3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from8 = levels3 * factor;
+      code_word3 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored5 = gguf_q8_0_read_blocks_word(code_stored_at + 4u);
   let code_word4 = select(code_stored5, (code_stored4 >> 16u) | (code_stored5 << 16u), is_aligned);
-  let levels4 = (vec4<f32>(vec4<i32>(
+  let from12 = (vec4<f32>(vec4<i32>(
       (vec4(code_word4, code_word4, code_word4,
-      code_word4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from12 = levels4 * factor;
+      code_word4 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored6 = gguf_q8_0_read_blocks_word(code_stored_at + 5u);
   let code_word5 = select(code_stored6, (code_stored5 >> 16u) | (code_stored6 << 16u), is_aligned);
-  let levels5 = (vec4<f32>(vec4<i32>(
+  let from16 = (vec4<f32>(vec4<i32>(
       (vec4(code_word5, code_word5, code_word5,
-      code_word5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from16 = levels5 * factor;
+      code_word5 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored7 = gguf_q8_0_read_blocks_word(code_stored_at + 6u);
   let code_word6 = select(code_stored7, (code_stored6 >> 16u) | (code_stored7 << 16u), is_aligned);
-  let levels6 = (vec4<f32>(vec4<i32>(
+  let from20 = (vec4<f32>(vec4<i32>(
       (vec4(code_word6, code_word6, code_word6,
-      code_word6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from20 = levels6 * factor;
+      code_word6 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored8 = gguf_q8_0_read_blocks_word(code_stored_at + 7u);
   let code_word7 = select(code_stored8, (code_stored7 >> 16u) | (code_stored8 << 16u), is_aligned);
-  let levels7 = (vec4<f32>(vec4<i32>(
+  let from24 = (vec4<f32>(vec4<i32>(
       (vec4(code_word7, code_word7, code_word7,
-      code_word7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from24 = levels7 * factor;
+      code_word7 >> 1u) & masks) ^ flips)) - origins) * units;
   let code_stored9 = gguf_q8_0_read_blocks_word(code_stored_at + 8u);
   let code_word8 = select(code_stored9, (code_stored8 >> 16u) | (code_stored9 << 16u), is_aligned);
-  let levels8 = (vec4<f32>(vec4<i32>(
+  let from28 = (vec4<f32>(vec4<i32>(
       (vec4(code_word8, code_word8, code_word8,
-      code_word8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
-  let from28 = levels8 * factor;
+      code_word8 >> 1u) & masks) ^ flips)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

@@ -17,46 +17,46 @@ fn gguf_q8_k_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let code_stored_sum = ((run & 0x7u) << 3u) + d_code_at;
   let code_stored = gguf_q8_k_read_blocks_word(code_stored_sum + 1u);
   let masks = vec4(255u, 0xff00u, 0xff0000u, 0x7f800000u);
-  let levels_part = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 1.1920929e-7f);
+  let flips = vec4(128u, 0x8000u, 0x800000u, 0x40000000u);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-23f);
   let levels = (vec4<f32>(vec4<i32>(
       (vec4(code_stored, code_stored, code_stored,
-      code_stored >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from0 = d * levels;
   let code_stored2 = gguf_q8_k_read_blocks_word(code_stored_sum + 2u);
   let levels2 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored2, code_stored2, code_stored2,
-      code_stored2 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored2 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from4 = d * levels2;
   let code_stored3 = gguf_q8_k_read_blocks_word(code_stored_sum + 3u);
   let levels3 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored3, code_stored3, code_stored3,
-      code_stored3 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored3 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from8 = d * levels3;
   let code_stored4 = gguf_q8_k_read_blocks_word(code_stored_sum + 4u);
   let levels4 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored4, code_stored4, code_stored4,
-      code_stored4 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored4 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from12 = d * levels4;
   let code_stored5 = gguf_q8_k_read_blocks_word(code_stored_sum + 5u);
   let levels5 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored5, code_stored5, code_stored5,
-      code_stored5 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored5 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from16 = d * levels5;
   let code_stored6 = gguf_q8_k_read_blocks_word(code_stored_sum + 6u);
   let levels6 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored6, code_stored6, code_stored6,
-      code_stored6 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored6 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from20 = d * levels6;
   let code_stored7 = gguf_q8_k_read_blocks_word(code_stored_sum + 7u);
   let levels7 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored7, code_stored7, code_stored7,
-      code_stored7 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored7 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from24 = d * levels7;
   let code_stored8 = gguf_q8_k_read_blocks_word(code_stored_sum + 8u);
   let levels8 = (vec4<f32>(vec4<i32>(
       (vec4(code_stored8, code_stored8, code_stored8,
-      code_stored8 >> 1u) & masks) ^ levels_part)) * steps) - 128f;
+      code_stored8 >> 1u) & masks) ^ flips)) * steps) - 128f;
   let from28 = d * levels8;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

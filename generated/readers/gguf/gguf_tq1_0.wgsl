@@ -28,7 +28,7 @@ fn gguf_tq1_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
       (d_code_part & 1u) << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
   let from0 = vec4<f32>(vec4<i32>(q - 1u)) * d;
   let byte_sum2 = vec4(36u, 37u, 38u, 39u);

@@ -19,50 +19,44 @@ fn gguf_tq2_0_read_x32(run: u32) -> array<vec4<f32>, 8> {
   let q_word_shift = (run & 0x3u) << 1u;
   let q_word = select((q_stored >> 16u) | (q_stored2 << 16u), q_stored, is_aligned) >> q_word_shift;
   let masks = vec4(3u, 0x300u, 0x30000u, 0x3000000u);
-  let steps = vec4(1f, 0.00390625f, 0.000015258789f, 5.9604645e-8f);
-  let levels = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) * steps) - 1f;
+  let origins = vec4(1f, 256f, 0x1p16f, 0x1p24f);
+  let steps = vec4(1f, 0.00390625f, 0x1p-16f, 0x1p-24f);
   let d_code = (gguf_tq2_0_read_blocks_word(q_stored_part + 16u) >> (
       is_aligned_part2 << 4u)) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let from0 = levels * d;
+  let units = steps * d;
+  let from0 = (vec4<f32>(vec4<i32>(vec4(q_word) & masks)) - origins) * units;
   let q_stored3 = gguf_tq2_0_read_blocks_word(q_stored_at + 2u);
   let q_word2 = select((q_stored2 >> 16u) | (q_stored3 << 16u), q_stored2,
       is_aligned) >> q_word_shift;
-  let levels2 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) * steps) - 1f;
-  let from4 = levels2 * d;
+  let from4 = (vec4<f32>(vec4<i32>(vec4(q_word2) & masks)) - origins) * units;
   let q_stored4 = gguf_tq2_0_read_blocks_word(q_stored_at + 3u);
   let q_word3 = select((q_stored3 >> 16u) | (q_stored4 << 16u), q_stored3,
       is_aligned) >> q_word_shift;
-  let levels3 = (vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) * steps) - 1f;
-  let from8 = levels3 * d;
+  let from8 = (vec4<f32>(vec4<i32>(vec4(q_word3) & masks)) - origins) * units;
   let q_stored5 = gguf_tq2_0_read_blocks_word(q_stored_at + 4u);
   let q_word4 = select((q_stored4 >> 16u) | (q_stored5 << 16u), q_stored4,
       is_aligned) >> q_word_shift;
-  let levels4 = (vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) * steps) - 1f;
-  let from12 = levels4 * d;
+  let from12 = (vec4<f32>(vec4<i32>(vec4(q_word4) & masks)) - origins) * units;
   let q_stored6 = gguf_tq2_0_read_blocks_word(q_stored_at + 5u);
   let q_word5 = select((q_stored5 >> 16u) | (q_stored6 << 16u), q_stored5,
       is_aligned) >> q_word_shift;
-  let levels5 = (vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) * steps) - 1f;
-  let from16 = levels5 * d;
+  let from16 = (vec4<f32>(vec4<i32>(vec4(q_word5) & masks)) - origins) * units;
   let q_stored7 = gguf_tq2_0_read_blocks_word(q_stored_at + 6u);
   let q_word6 = select((q_stored6 >> 16u) | (q_stored7 << 16u), q_stored6,
       is_aligned) >> q_word_shift;
-  let levels6 = (vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) * steps) - 1f;
-  let from20 = levels6 * d;
+  let from20 = (vec4<f32>(vec4<i32>(vec4(q_word6) & masks)) - origins) * units;
   let q_stored8 = gguf_tq2_0_read_blocks_word(q_stored_at + 7u);
   let q_word7 = select((q_stored7 >> 16u) | (q_stored8 << 16u), q_stored7,
       is_aligned) >> q_word_shift;
-  let levels7 = (vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) * steps) - 1f;
-  let from24 = levels7 * d;
+  let from24 = (vec4<f32>(vec4<i32>(vec4(q_word7) & masks)) - origins) * units;
   let q_stored9 = gguf_tq2_0_read_blocks_word(q_stored_at + ((is_aligned_part2 + 1u) >> 1u) + 7u);
   let q_word8 = select((q_stored8 >> 16u) | (q_stored9 << 16u), q_stored8,
       is_aligned) >> q_word_shift;
-  let levels8 = (vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) * steps) - 1f;
-  let from28 = levels8 * d;
+  let from28 = (vec4<f32>(vec4<i32>(vec4(q_word8) & masks)) - origins) * units;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }
 

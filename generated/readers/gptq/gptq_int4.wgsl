@@ -44,7 +44,7 @@ fn gptq_int4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(q - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -89,7 +89,7 @@ fn gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let q_shift2 = vec4(16u, 20u, 24u, 28u);
   let q2 = (vec4(q_stored) >> q_shift2) & vec4(0xfu);
@@ -114,7 +114,7 @@ fn gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let q_stored2 = gptq_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 1u, q_part3) * rows), q_part4));
@@ -140,7 +140,7 @@ fn gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let q4 = (vec4(q_stored2) >> q_shift2) & vec4(0xfu);
   let code_stored13 = gptq_int4_read_g_idx_word((run << 5u) + 12u);
@@ -164,7 +164,7 @@ fn gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let q_stored3 = gptq_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 2u, q_part3) * rows), q_part4));
@@ -190,7 +190,7 @@ fn gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let q6 = (vec4(q_stored3) >> q_shift2) & vec4(0xfu);
   let code_stored21 = gptq_int4_read_g_idx_word((run << 5u) + 20u);
@@ -214,7 +214,7 @@ fn gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let q_stored4 = gptq_int4_read_qweight_word(
       min(q_part + (min((run << 2u) + 3u, q_part3) * rows), q_part4));
@@ -240,7 +240,7 @@ fn gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let q8 = (vec4(q_stored4) >> q_shift2) & vec4(0xfu);
   let code_stored29 = gptq_int4_read_g_idx_word((run << 5u) + 28u);
@@ -264,7 +264,7 @@ fn gptq_int4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

@@ -45,7 +45,7 @@ fn gptq_int8_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f32>
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(q - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -88,7 +88,7 @@ fn gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(q - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let q2 = (vec4(gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 1u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -113,7 +113,7 @@ fn gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(q2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let q3 = (vec4(gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 2u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -138,7 +138,7 @@ fn gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(q3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let q4 = (vec4(gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 3u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -163,7 +163,7 @@ fn gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(q4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let q5 = (vec4(gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 4u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -188,7 +188,7 @@ fn gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(q5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let q6 = (vec4(gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 5u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -213,7 +213,7 @@ fn gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(q6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let q7 = (vec4(gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 6u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -238,7 +238,7 @@ fn gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(q7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let q8 = (vec4(gptq_int8_read_qweight_word(
       min(q_part + (min((run << 3u) + 7u, q_part3) * rows), q_part4))) >> place) & vec4(0xffu);
@@ -263,7 +263,7 @@ fn gptq_int8_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(q8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

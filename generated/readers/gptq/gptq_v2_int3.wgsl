@@ -53,7 +53,7 @@ fn gptq_v2_int3_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
     values[lane / 4u][lane % 4u] =
         select(0f, f32(i32(joined - z)) * bitcast<f32>(
-        bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+        bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((f16_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu))),
         column < cols);
   }
@@ -102,7 +102,7 @@ fn gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4
   let magnitude = f16_code & vec4(0x7fffu);
   let as_normal = bitcast<vec4<f32>>((magnitude << vec4(13u)) + 0x38000000u);
   let from0 = vec4<f32>(vec4<i32>(joined - z)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       ((f16_code & vec4(0x8000u)) << vec4(16u)));
   let place2 = vec4(12u, 15u, 18u, 21u);
   let low2 = vec4(low_stored) >> place2;
@@ -133,7 +133,7 @@ fn gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4
   let magnitude2 = f16_code2 & vec4(0x7fffu);
   let as_normal2 = bitcast<vec4<f32>>((magnitude2 << vec4(13u)) + 0x38000000u);
   let from4 = vec4<f32>(vec4<i32>(joined2 - z2)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       ((f16_code2 & vec4(0x8000u)) << vec4(16u)));
   let places_sum4 = vec4(24u, 27u, 30u, 33u);
   let places7 = low_part + (min(vec4(0u, 0u, 0u, 1u) + (run * 3u), vec4(low_part2)) * rows);
@@ -173,7 +173,7 @@ fn gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4
   let magnitude3 = f16_code3 & vec4(0x7fffu);
   let as_normal3 = bitcast<vec4<f32>>((magnitude3 << vec4(13u)) + 0x38000000u);
   let from8 = vec4<f32>(vec4<i32>(joined3 - z3)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal3, as_normal3 + as_normal3 - 0x1p-14f)) |
       ((f16_code3 & vec4(0x8000u)) << vec4(16u)));
   let low_stored2 = gptq_v2_int3_read_qweight_word(low_part +
       (min((run * 3u) + 1u, low_part2) * rows));
@@ -206,7 +206,7 @@ fn gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4
   let magnitude4 = f16_code4 & vec4(0x7fffu);
   let as_normal4 = bitcast<vec4<f32>>((magnitude4 << vec4(13u)) + 0x38000000u);
   let from12 = vec4<f32>(vec4<i32>(joined4 - z4)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal4, as_normal4 + as_normal4 - 0x1p-14f)) |
       ((f16_code4 & vec4(0x8000u)) << vec4(16u)));
   let place5 = vec4(16u, 19u, 22u, 25u);
   let low5 = vec4(low_stored2) >> place5;
@@ -237,7 +237,7 @@ fn gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4
   let magnitude5 = f16_code5 & vec4(0x7fffu);
   let as_normal5 = bitcast<vec4<f32>>((magnitude5 << vec4(13u)) + 0x38000000u);
   let from16 = vec4<f32>(vec4<i32>(joined5 - z5)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal5, as_normal5 + as_normal5 - 0x1p-14f)) |
       ((f16_code5 & vec4(0x8000u)) << vec4(16u)));
   let places_sum8 = vec4(28u, 31u, 34u, 37u);
   let places18 = low_part + (min(vec4(0u, 0u, 1u, 1u) + (run * 3u) + 1u, vec4(low_part2)) * rows);
@@ -277,7 +277,7 @@ fn gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4
   let magnitude6 = f16_code6 & vec4(0x7fffu);
   let as_normal6 = bitcast<vec4<f32>>((magnitude6 << vec4(13u)) + 0x38000000u);
   let from20 = vec4<f32>(vec4<i32>(joined6 - z6)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal6, as_normal6 + as_normal6 - 0x1p-14f)) |
       ((f16_code6 & vec4(0x8000u)) << vec4(16u)));
   let low_stored3 = gptq_v2_int3_read_qweight_word(low_part +
       (min((run * 3u) + 2u, low_part2) * rows));
@@ -310,7 +310,7 @@ fn gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4
   let magnitude7 = f16_code7 & vec4(0x7fffu);
   let as_normal7 = bitcast<vec4<f32>>((magnitude7 << vec4(13u)) + 0x38000000u);
   let from24 = vec4<f32>(vec4<i32>(joined7 - z7)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal7, as_normal7 + as_normal7 - 0x1p-14f)) |
       ((f16_code7 & vec4(0x8000u)) << vec4(16u)));
   let place8 = vec4(20u, 23u, 26u, 29u);
   let low8 = vec4(low_stored3) >> place8;
@@ -341,7 +341,7 @@ fn gptq_v2_int3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4
   let magnitude8 = f16_code8 & vec4(0x7fffu);
   let as_normal8 = bitcast<vec4<f32>>((magnitude8 << vec4(13u)) + 0x38000000u);
   let from28 = vec4<f32>(vec4<i32>(joined8 - z8)) * bitcast<vec4<f32>>(
-      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0.000061035156f)) |
+      bitcast<vec4<u32>>(min(as_normal8, as_normal8 + as_normal8 - 0x1p-14f)) |
       ((f16_code8 & vec4(0x8000u)) << vec4(16u)));
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

@@ -36,13 +36,13 @@ fn mlx_affine3_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
     let d_code = (mlx_affine3_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (mlx_affine3_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -53,8 +53,7 @@ fn mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_stored_at = (run * 3u) + (r * ((cols >> 5u) * 3u));
   let q_stored = mlx_affine3_read_weight_word(q_stored_at);
   let masks = vec4(7u, 56u, 0x1c0u, 0xe00u);
-  let steps = vec4(1f, 0.125f, 0.015625f, 0.001953125f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.125f, 0.015625f, 0x1p-9f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -62,19 +61,20 @@ fn mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let d_code = (mlx_affine3_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (mlx_affine3_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let masks2 = vec4(0x7000u, 0x38000u, 0x1c0000u, 0xe00000u);
-  let steps2 = vec4(0.00024414063f, 0.000030517578f, 0.0000038146973f, 4.7683716e-7f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks2)) * steps2;
-  let q_times_d2 = levels2 * d;
+  let steps2 = vec4(0x1p-12f, 0x1p-15f, 0x1p-18f, 0x1p-21f);
+  let units2 = steps2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_stored) & masks2)) * units2;
   let from4 = q_times_d2 + b;
   let q_stored2 = mlx_affine3_read_weight_word(q_stored_at + 1u);
   let q = vec4((q_stored >> 24u) & 0x7u, (q_stored >> 27u) & 0x7u,
@@ -82,14 +82,14 @@ fn mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_times_d3 = vec4<f32>(vec4<i32>(q)) * d;
   let from8 = q_times_d3 + b;
   let masks3 = vec4(112u, 0x380u, 0x1c00u, 0xe000u);
-  let steps3 = vec4(0.0625f, 0.0078125f, 0.0009765625f, 0.00012207031f);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks3)) * steps3;
-  let q_times_d4 = levels3 * d;
+  let steps3 = vec4(0.0625f, 0.0078125f, 0x1p-10f, 0x1p-13f);
+  let units3 = steps3 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks3)) * units3;
   let from12 = q_times_d4 + b;
   let masks4 = vec4(0x70000u, 0x380000u, 0x1c00000u, 0xe000000u);
-  let steps4 = vec4(0.000015258789f, 0.0000019073486f, 2.3841858e-7f, 2.9802322e-8f);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks4)) * steps4;
-  let q_times_d5 = levels4 * d;
+  let steps4 = vec4(0x1p-16f, 0x1p-19f, 0x1p-22f, 0x1p-25f);
+  let units4 = steps4 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks4)) * units4;
   let from16 = q_times_d5 + b;
   let q_stored3 = mlx_affine3_read_weight_word(q_stored_at + 2u);
   let q2 = vec4((q_stored2 >> 28u) & 0x7u, ((q_stored2 >> 31u) | (q_stored3 << 1u)) & 0x7u,
@@ -97,14 +97,14 @@ fn mlx_affine3_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_times_d6 = vec4<f32>(vec4<i32>(q2)) * d;
   let from20 = q_times_d6 + b;
   let masks5 = vec4(0x700u, 0x3800u, 0x1c000u, 0xe0000u);
-  let steps5 = vec4(0.00390625f, 0.00048828125f, 0.000061035156f, 0.0000076293945f);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks5)) * steps5;
-  let q_times_d7 = levels5 * d;
+  let steps5 = vec4(0.00390625f, 0x1p-11f, 0x1p-14f, 0x1p-17f);
+  let units5 = steps5 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks5)) * units5;
   let from24 = q_times_d7 + b;
   let masks6 = vec4(0x380000u, 0x1c00000u, 0xe000000u, 0x70000000u);
-  let steps6 = vec4(0.0000019073486f, 2.3841858e-7f, 2.9802322e-8f, 3.7252903e-9f);
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks6)) * steps6;
-  let q_times_d8 = levels6 * d;
+  let steps6 = vec4(0x1p-19f, 0x1p-22f, 0x1p-25f, 0x1p-28f);
+  let units6 = steps6 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks6)) * units6;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

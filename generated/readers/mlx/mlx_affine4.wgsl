@@ -32,13 +32,13 @@ fn mlx_affine4_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
     let d_code = (mlx_affine4_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (mlx_affine4_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -49,8 +49,7 @@ fn mlx_affine4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_stored_at = (run << 2u) + ((r * (cols >> 5u)) << 2u);
   let q_stored = mlx_affine4_read_weight_word(q_stored_at);
   let masks = vec4(15u, 240u, 0xf00u, 0xf000u);
-  let steps = vec4(1f, 0.0625f, 0.00390625f, 0.00024414063f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.0625f, 0.00390625f, 0x1p-12f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -58,40 +57,35 @@ fn mlx_affine4_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let d_code = (mlx_affine4_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (mlx_affine4_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let masks2 = vec4(0x78000u, 0x780000u, 0x7800000u, 0x78000000u);
-  let steps2 = vec4(0.000030517578f, 0.0000019073486f, 1.1920929e-7f, 7.450581e-9f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * steps2;
-  let q_times_d2 = levels2 * d;
+  let steps2 = vec4(0x1p-15f, 0x1p-19f, 0x1p-23f, 0x1p-27f);
+  let units2 = steps2 * d;
+  let q_times_d2 = vec4<f32>(vec4<i32>(vec4(q_stored >> 1u) & masks2)) * units2;
   let from4 = q_times_d2 + b;
   let q_stored2 = mlx_affine4_read_weight_word(q_stored_at + 1u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * steps;
-  let q_times_d3 = levels3 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks)) * units;
   let from8 = q_times_d3 + b;
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * steps2;
-  let q_times_d4 = levels4 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored2 >> 1u) & masks2)) * units2;
   let from12 = q_times_d4 + b;
   let q_stored3 = mlx_affine4_read_weight_word(q_stored_at + 2u);
-  let levels5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * steps;
-  let q_times_d5 = levels5 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored3) & masks)) * units;
   let from16 = q_times_d5 + b;
-  let levels6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
-  let q_times_d6 = levels6 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * units2;
   let from20 = q_times_d6 + b;
   let q_stored4 = mlx_affine4_read_weight_word(q_stored_at + 3u);
-  let levels7 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
-  let q_times_d7 = levels7 * d;
+  let q_times_d7 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * units;
   let from24 = q_times_d7 + b;
-  let levels8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * steps2;
-  let q_times_d8 = levels8 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored4 >> 1u) & masks2)) * units2;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

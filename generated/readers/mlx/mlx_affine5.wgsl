@@ -36,13 +36,13 @@ fn mlx_affine5_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
     let d_code = (mlx_affine5_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (mlx_affine5_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -53,8 +53,7 @@ fn mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_stored_at = (run * 5u) + (r * ((cols >> 5u) * 5u));
   let q_stored = mlx_affine5_read_weight_word(q_stored_at);
   let masks = vec4(31u, 0x3e0u, 0x7c00u, 0xf8000u);
-  let steps = vec4(1f, 0.03125f, 0.0009765625f, 0.000030517578f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.03125f, 0x1p-10f, 0x1p-15f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -62,13 +61,14 @@ fn mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let d_code = (mlx_affine5_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (mlx_affine5_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let q_stored2 = mlx_affine5_read_weight_word(q_stored_at + 1u);
@@ -77,9 +77,9 @@ fn mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_times_d2 = vec4<f32>(vec4<i32>(q)) * d;
   let from4 = q_times_d2 + b;
   let masks2 = vec4(0x1f00u, 0x3e000u, 0x7c0000u, 0xf800000u);
-  let steps2 = vec4(0.00390625f, 0.00012207031f, 0.0000038146973f, 1.1920929e-7f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks2)) * steps2;
-  let q_times_d3 = levels2 * d;
+  let steps2 = vec4(0.00390625f, 0x1p-13f, 0x1p-18f, 0x1p-23f);
+  let units2 = steps2 * d;
+  let q_times_d3 = vec4<f32>(vec4<i32>(vec4(q_stored2) & masks2)) * units2;
   let from8 = q_times_d3 + b;
   let q_stored3 = mlx_affine5_read_weight_word(q_stored_at + 2u);
   let q2 = vec4(((q_stored2 >> 28u) | (q_stored3 << 4u)) & 0x1fu, (q_stored3 >> 1u) & 0x1fu,
@@ -92,9 +92,9 @@ fn mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_times_d5 = vec4<f32>(vec4<i32>(q3)) * d;
   let from16 = q_times_d5 + b;
   let masks3 = vec4(0x1f0u, 0x3e00u, 0x7c000u, 0xf80000u);
-  let steps3 = vec4(0.0625f, 0.001953125f, 0.000061035156f, 0.0000019073486f);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks3)) * steps3;
-  let q_times_d6 = levels3 * d;
+  let steps3 = vec4(0.0625f, 0x1p-9f, 0x1p-14f, 0x1p-19f);
+  let units3 = steps3 * d;
+  let q_times_d6 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks3)) * units3;
   let from20 = q_times_d6 + b;
   let q_stored5 = mlx_affine5_read_weight_word(q_stored_at + 4u);
   let q4 = vec4((q_stored4 >> 24u) & 0x1fu, ((q_stored4 >> 29u) | (q_stored5 << 3u)) & 0x1fu,
@@ -102,9 +102,9 @@ fn mlx_affine5_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_times_d7 = vec4<f32>(vec4<i32>(q4)) * d;
   let from24 = q_times_d7 + b;
   let masks4 = vec4(0xf800u, 0x1f0000u, 0x3e00000u, 0x7c000000u);
-  let steps4 = vec4(0.00048828125f, 0.000015258789f, 4.7683716e-7f, 1.4901161e-8f);
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored5 >> 1u) & masks4)) * steps4;
-  let q_times_d8 = levels4 * d;
+  let steps4 = vec4(0x1p-11f, 0x1p-16f, 0x1p-21f, 0x1p-26f);
+  let units4 = steps4 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored5 >> 1u) & masks4)) * units4;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

@@ -38,13 +38,13 @@ fn mlx_affine6_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
     let d_code = (mlx_affine6_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude = d_code & 0x7fffu;
     let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+    let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
         (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
     let q_times_d = f32(i32(q)) * d;
     let b_code = (mlx_affine6_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
     let magnitude2 = b_code & 0x7fffu;
     let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+    let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
         (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
     values[lane / 4u][lane % 4u] = select(0f, q_times_d + b, column < cols);
   }
@@ -55,8 +55,7 @@ fn mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_stored_at = (run * 6u) + ((r * ((cols >> 5u) * 3u)) << 1u);
   let q_stored = mlx_affine6_read_weight_word(q_stored_at);
   let masks = vec4(63u, 0xfc0u, 0x3f000u, 0xfc0000u);
-  let steps = vec4(1f, 0.015625f, 0.00024414063f, 0.0000038146973f);
-  let levels = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * steps;
+  let steps = vec4(1f, 0.015625f, 0x1p-12f, 0x1p-18f);
   let d_code_part = r * (((cols >> 5u) + 1u) >> 1u);
   let d_code_sum = ((run >> 1u) & 1u) + (d_code_part & 1u);
   let d_code_at = (run >> 2u) + (d_code_part >> 1u) + (d_code_sum >> 1u);
@@ -64,13 +63,14 @@ fn mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let d_code = (mlx_affine6_read_scales_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude = d_code & 0x7fffu;
   let as_normal = bitcast<f32>((magnitude << 13u) + 0x38000000u);
-  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.000061035156f)) |
+  let d = bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0x1p-14f)) |
       (((d_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude > 0x7bffu)));
-  let q_times_d = levels * d;
+  let units = steps * d;
+  let q_times_d = vec4<f32>(vec4<i32>(vec4(q_stored) & masks)) * units;
   let b_code = (mlx_affine6_read_biases_word(d_code_at) >> d_code_shift) & 0xffffu;
   let magnitude2 = b_code & 0x7fffu;
   let as_normal2 = bitcast<f32>((magnitude2 << 13u) + 0x38000000u);
-  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0.000061035156f)) |
+  let b = bitcast<f32>(bitcast<u32>(min(as_normal2, as_normal2 + as_normal2 - 0x1p-14f)) |
       (((b_code & 0x8000u) << 16u) | select(0u, 0x7f800000u, magnitude2 > 0x7bffu)));
   let from0 = q_times_d + b;
   let q_stored2 = mlx_affine6_read_weight_word(q_stored_at + 1u);
@@ -84,13 +84,12 @@ fn mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let q_times_d3 = vec4<f32>(vec4<i32>(q2)) * d;
   let from8 = q_times_d3 + b;
   let masks2 = vec4(0x1f80u, 0x7e000u, 0x1f80000u, 0x7e000000u);
-  let steps2 = vec4(0.0078125f, 0.00012207031f, 0.0000019073486f, 2.9802322e-8f);
-  let levels2 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * steps2;
-  let q_times_d4 = levels2 * d;
+  let steps2 = vec4(0.0078125f, 0x1p-13f, 0x1p-19f, 0x1p-25f);
+  let units2 = steps2 * d;
+  let q_times_d4 = vec4<f32>(vec4<i32>(vec4(q_stored3 >> 1u) & masks2)) * units2;
   let from12 = q_times_d4 + b;
   let q_stored4 = mlx_affine6_read_weight_word(q_stored_at + 3u);
-  let levels3 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * steps;
-  let q_times_d5 = levels3 * d;
+  let q_times_d5 = vec4<f32>(vec4<i32>(vec4(q_stored4) & masks)) * units;
   let from16 = q_times_d5 + b;
   let q_stored5 = mlx_affine6_read_weight_word(q_stored_at + 4u);
   let q3 = vec4((q_stored4 >> 24u) & 0x3fu, ((q_stored4 >> 30u) | (q_stored5 << 2u)) & 0x3fu,
@@ -102,8 +101,7 @@ fn mlx_affine6_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
       ((q_stored5 >> 28u) | (q_stored6 << 4u)) & 0x3fu, (q_stored6 >> 2u) & 0x3fu);
   let q_times_d7 = vec4<f32>(vec4<i32>(q4)) * d;
   let from24 = q_times_d7 + b;
-  let levels4 = vec4<f32>(vec4<i32>(vec4(q_stored6 >> 1u) & masks2)) * steps2;
-  let q_times_d8 = levels4 * d;
+  let q_times_d8 = vec4<f32>(vec4<i32>(vec4(q_stored6 >> 1u) & masks2)) * units2;
   let from28 = q_times_d8 + b;
   return array(from0, from4, from8, from12, from16, from20, from24, from28);
 }

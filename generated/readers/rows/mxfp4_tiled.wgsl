@@ -36,9 +36,8 @@ fn mxfp4_tiled_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<f3
     let scale_size = scale_bits & 0x7fffffffu;
     let is_subnormal = scale_size < 0x800000u;
     let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-    let raised = bitcast<f32>(select(scale_bits,
-        bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) | (scale_bits & 0x80000000u),
-        is_subnormal));
+    let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
+        (scale_bits & 0x80000000u), is_subnormal));
     values[lane / 4u][lane % 4u] =
         select(0f, (bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 1f)) |
         ((code & 0x8u) << 28u)) * lowering) * raised, column < cols);
@@ -79,7 +78,7 @@ fn mxfp4_tiled_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<vec4<
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let levels_part = code_stored >> 16u;

@@ -36,9 +36,8 @@ fn mxfp8_e4m3_tiled_read_x32(r: u32, run: u32, rows: u32, cols: u32) -> array<ve
     let scale_size = scale_bits & 0x7fffffffu;
     let is_subnormal = scale_size < 0x800000u;
     let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-    let raised = bitcast<f32>(select(scale_bits,
-        bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) | (scale_bits & 0x80000000u),
-        is_subnormal));
+    let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
+        (scale_bits & 0x80000000u), is_subnormal));
     values[lane / 4u][lane % 4u] =
         select(0f, (bitcast<f32>(bitcast<u32>(min(as_normal, as_normal + as_normal - 0.015625f)) |
         (((code & 0x80u) << 24u) |
@@ -81,7 +80,7 @@ fn mxfp8_e4m3_tiled_read_whole(r: u32, run: u32, rows: u32, cols: u32) -> array<
   let scale_size = scale_bits & 0x7fffffffu;
   let is_subnormal = scale_size < 0x800000u;
   let lowering = bitcast<f32>(select(0x3f800000u, 0x2f800000u, is_subnormal));
-  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 6.018531e-36f) |
+  let raised = bitcast<f32>(select(scale_bits, bitcast<u32>(f32(i32(scale_size)) * 0x1p-117f) |
       (scale_bits & 0x80000000u), is_subnormal));
   let from0 = (levels * lowering) * raised;
   let code_stored2 = mxfp8_e4m3_tiled_read_elements_word(code_stored_at + 1u);

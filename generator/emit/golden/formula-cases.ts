@@ -97,8 +97,8 @@ function shapeLists(formula: Formula): Shape[][] {
       (a, b) => a.rows * a.cols - b.rows * b.cols,
     ),
     shapes(down.long, across.long),
-    // Whole groups and registers take other paths than ragged ones.
-    shapes(down.short, across.long.toReversed()),
+    // Whole groups and registers take other paths than ragged ones, and so do a warp's 32 runs.
+    shapes([9, ...down.short], across.long.toReversed()),
   ];
 }
 

@@ -13,6 +13,8 @@ import { quantizerInputs, type MatrixCase } from "./formula-cases.ts";
 import { quantized, RANDOM_STREAM, TENSOR_SCALE } from "./shorthand-cases.ts";
 import { inputsAs, resultsAs } from "./stored.ts";
 
+const BEYOND_A_TILE = 1100;
+
 /** One row's part of each tensor, and the f32 bits of its records' values. */
 interface Row {
   readonly stored: readonly Uint8Array[];
@@ -77,13 +79,14 @@ function casesOn(
   ];
 }
 
-/** Ragged rows that reach into a second tile across; short ones that do so downward; and whole ones. */
+/** Ragged rows that reach into a second tile across; short ones that do so downward; and whole ones, of more values than a warp takes. */
 export function rowCases(rowsOf: RowsOf): MatrixCase[] {
   const size = rowsOf.record.extent;
   const tall = rowsOf.scaleLayout === "tiled" ? 131 : 5;
+  const whole = Math.max(tall - 2, Math.ceil(BEYOND_A_TILE / (2 * size)));
   return [
     ...casesOn(rowsOf, { rows: 3, cols: 4 * size + 3 }, BINARY32, false),
     ...casesOn(rowsOf, { rows: tall, cols: 3 }, BINARY16, true),
-    ...casesOn(rowsOf, { rows: 3, cols: 2 * size }, BFLOAT16, true),
+    ...casesOn(rowsOf, { rows: whole, cols: 2 * size }, BFLOAT16, true),
   ];
 }

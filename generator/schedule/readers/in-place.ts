@@ -5,7 +5,7 @@ import { isNan, magnitudeOf, signAt } from "../../algorithms/unpack.ts";
 import { isVector, LANES } from "../../ir/floats.ts";
 import { natural, type Natural, type Operand } from "../../ir/natural.ts";
 import { isConstant, WORD_BITS } from "../../ir/node.ts";
-import { isExactAndNormal } from "../../kernels/floats.ts";
+import { isExactAndNormal, type Exactness } from "../../kernels/floats.ts";
 import { BINARY32, codeBits, magnitudeBits, maxFiniteMagnitude } from "../../model/format.ts";
 import { minNormalExponent, nanIsNegativeZero, ones, signMask } from "../../model/format.ts";
 import type { FloatFormat } from "../../model/format.ts";
@@ -63,24 +63,52 @@ function placed(reader: Reader, spots: readonly Spot[], drop: (bit: number) => n
   return { each, masked };
 }
 
-function spacedLevels(reader: Reader, level: Level, spots: readonly Spot[]): Natural | undefined {
+/** The steps are powers of two, so a `factor` can take their product once, if it stays normal. */
+function spacedLevels(
+  reader: Reader,
+  level: Level,
+  spots: readonly Spot[],
+  factor?: Factor,
+): Natural | undefined {
   const width = level.sources.at(-1)!.storage.codeBits;
   const [spacing] = spacingsOf(width, level.values);
   if (!spacing || Math.abs(Math.log2(spacing.step)) > STEP_RANGE) return undefined;
   const { flip, first, step } = spacing;
+  if (factor && !takesSteps(factor.exactness, step)) return undefined;
 
   // The conversion is from a signed word, whose top bit a code must not reach.
   const isAtTop = (bit: number): boolean => bit + width === WORD_BITS;
   const allDrop = spots.some(({ bit }) => isAtTop(bit)) && spots.every(({ bit }) => bit > 0);
   const { each, masked } = placed(reader, spots, (bit) => Number(allDrop || isAtTop(bit)));
-  const codes = masked(ones(width), "masks").xor(each((bit) => BigInt(flip) << BigInt(bit)));
-  const steps = onFloats(
-    "number",
-    each((bit) => floatBits(step / 2 ** bit)),
-  ).named("steps");
-  const counted = onFloats("times", codes.toFloat(), steps);
-  const size = natural(reader.graph, floatBits(Math.abs(first)));
-  return first === 0 ? counted : onFloats(first < 0 ? "minus" : "plus", counted, size);
+  const codes = masked(ones(width), "masks").xor(
+    each((bit) => BigInt(flip) << BigInt(bit)).named("flips"),
+  );
+  const floats = (name: string, value: (bit: number) => number): Natural =>
+    onFloats(
+      "number",
+      each((bit) => floatBits(value(bit))),
+    ).named(name);
+  const steps = floats("steps", (bit) => step / 2 ** bit);
+  const offset = (counted: Natural, size: () => Natural): Natural =>
+    first === 0 ? counted : onFloats(first < 0 ? "minus" : "plus", counted, size());
+  if (!factor) {
+    const counted = onFloats("times", codes.toFloat(), steps);
+    return offset(counted, () => natural(reader.graph, floatBits(Math.abs(first))));
+  }
+  const origins = (): Natural => floats("origins", (bit) => (Math.abs(first) / step) * 2 ** bit);
+  const units = onFloats("times", steps, factor.value).named("units");
+  return onFloats("times", offset(codes.toFloat(), origins), units);
+}
+
+/** What multiplies all four levels. */
+export interface Factor {
+  readonly value: Natural;
+  readonly exactness: Exactness;
+}
+
+function takesSteps({ unit, largest }: Exactness, step: number): boolean {
+  const least = unit + Math.log2(step) - WORD_BITS;
+  return isExactAndNormal({ precision: 1, unit: least, largest: largest * step, isSpecial: false });
 }
 
 /** The format of a term that decodes a float whose every value is a normal f32, with room to spare. */
@@ -134,17 +162,19 @@ function minifloatLevels(
   return masked(signMask(format), "signs").equals(0).select(size, onFloats("negated", size));
 }
 
-/** `window` holds the level's code, if that is a single field. */
+/** `window` holds the level's code, if that is a single field. With a `factor`, it gives the products. */
 export function levelsAt(
   reader: Reader,
   level: Level,
   window: Loaded | undefined,
   quad: number,
+  factor?: Factor,
 ): Natural | undefined {
   const bytes = (): Natural => level.sources.at(-1)!.wordsOf(reader.number(quad))[0]!;
   const spots = window
     ? spotsOf(reader, window, quad)
     : QUAD.map((at) => ({ word: bytes(), bit: 8 * at }));
+  if (factor) return spots && spacedLevels(reader, level, spots, factor);
   const levels =
     spots && (spacedLevels(reader, level, spots) ?? minifloatLevels(reader, level, spots));
   return levels?.named(variableName(level.term.name ?? "levels"));

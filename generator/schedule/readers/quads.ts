@@ -17,6 +17,7 @@ import type { Read, Term } from "../../model/formula/term.ts";
 import { variableName } from "../../model/names.ts";
 import { onFloats, Reader, type Rows, type Shortcuts } from "./frame.ts";
 import { fieldOf, lanesOf, levelsAt, narrowFloat, narrowFormatOf, QUAD } from "./in-place.ts";
+import type { Factor } from "./in-place.ts";
 import { withFloatZeroPoints } from "./lanes.ts";
 import { levelsOf } from "./levels.ts";
 import { loadWords } from "./words.ts";
@@ -84,13 +85,19 @@ export function quadReader(formula: Formula, dialect: Dialect): KernelFunction {
   const quads = Array.from({ length: RUN / QUAD.length }, (_, quad) => {
     const field: Shortcuts["field"] = (read) =>
       windows.has(read) ? fieldOf(reader, windows.get(read)!, quad) : fields.get(read);
-    const given: Shortcuts["given"] = (term, at) => {
+    const inPlace = (term: Term, factor?: Factor): Natural | undefined => {
       const level = levels.get(term);
-      return (
-        (level && levelsAt(reader, level, windows.get(level.code as Read), quad)) ??
-        natively(term, at)
-      );
+      return level && levelsAt(reader, level, windows.get(level.code as Read), quad, factor);
     };
+    const scaled = (term: Term, at: Evaluator): Natural | undefined => {
+      const isProduct = term.op === "*" && term.type === "float";
+      const level = isProduct ? term.args.find((arg) => levels.has(arg)) : undefined;
+      const scale = level && term.args.find((arg) => arg !== level);
+      if (scale?.type !== "float" || isVector(at.word(scale).word)) return undefined;
+      return inPlace(level!, { value: at.word(scale), exactness: reader.exactness(scale) });
+    };
+    const given: Shortcuts["given"] = (term, at) =>
+      inPlace(term) ?? scaled(term, at) ?? natively(term, at);
     const lane = reader.number(lanesOf(reader, (at) => at)).plus(4 * quad);
     return reader
       .atLane(lane, { given, field })

@@ -54,17 +54,43 @@ export function trialsOf(subject: BlockSubject): BlockCase[] {
   return [...cases, ...short.map((each) => repeated(subject, each))];
 }
 
-function repeated(format: BlockFormat, trial: BlockCase): BlockCase {
-  const blocks = Math.floor(trial.count / format.size);
-  const times = Math.ceil(LONG_COUNT / (blocks * format.size));
-  const repeat = (bytes: Uint8Array, stride: number): Uint8Array =>
-    Uint8Array.from(Buffer.alloc(times * blocks * stride, bytes.subarray(0, blocks * stride)));
+/** A CUDA warp's tile has from this many values to twice as many. */
+const TILE = 1024;
+
+/** Whole tiles and what is left take different kernels, so each gets every case's blocks. */
+export function tileTrials(subject: BlockSubject): BlockCase[] {
+  const step = Math.floor((TILE - 1) / subject.size) || 1;
+  return subject
+    .cases()
+    .filter(({ count, seed, findsScale }) => count >= subject.size && !findsScale && seed === undefined)
+    .flatMap((trial) => {
+      const blocks = Math.floor(trial.count / subject.size);
+      const firsts = Array.from({ length: Math.ceil(blocks / step) }, (_, at) => at * step);
+      return [
+        repeated(subject, trial, trial.count + 2 * TILE),
+        ...firsts.map((first) => partOf(subject, trial, first, Math.min(step, blocks - first))),
+      ];
+    });
+}
+
+function partOf(format: BlockFormat, trial: BlockCase, first: number, blocks: number): BlockCase {
+  const part = (bytes: Uint8Array, stride: number): Uint8Array =>
+    bytes.slice(first * stride, (first + blocks) * stride);
   return {
     ...trial,
-    count: times * blocks * format.size,
-    values: repeat(trial.values, format.size * VALUE_BYTES[trial.format]),
-    stored: strides(format).map((stride, at) => repeat(trial.stored[at]!, stride)),
+    count: blocks * format.size,
+    values: part(trial.values, format.size * VALUE_BYTES[trial.format]),
+    stored: strides(format).map((stride, at) => part(trial.stored[at]!, stride)),
   };
+}
+
+function repeated(format: BlockFormat, trial: BlockCase, least = LONG_COUNT): BlockCase {
+  const whole = partOf(format, trial, 0, Math.floor(trial.count / format.size));
+  const times = Math.ceil(least / whole.count);
+  const repeat = (bytes: Uint8Array): Uint8Array =>
+    Uint8Array.from(Buffer.alloc(times * bytes.length, bytes));
+  const [values, stored] = [repeat(whole.values), whole.stored.map(repeat)];
+  return { ...whole, count: times * whole.count, values, stored };
 }
 
 /** Each block's scale code and the bytes of its elements, for the functions on single blocks. */

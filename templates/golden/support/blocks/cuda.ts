@@ -5,7 +5,7 @@ import { noise } from "../random.ts";
 import { readerName, verifyReader } from "../readers.ts";
 import { VALUE_BYTES } from "../stored.ts";
 import { has, type Suite } from "../suite.ts";
-import { rowOf, trialsOf, verifyBlocks, wordOrder } from "./subject.ts";
+import { rowOf, tileTrials, trialsOf, verifyBlocks, wordOrder } from "./subject.ts";
 import type { BlockCase, BlockFormat, BlockSubject } from "./subject.ts";
 
 const PRELUDE = `
@@ -217,14 +217,15 @@ export const cuda = cudaRunner({
   session: (program, launches, { hasOddFloats }) => ({
     async check(block: BlockSubject) {
       const given = block.cases().length;
-      for (const [at, trial] of trialsOf(block).entries()) {
-        // The long cases are for the functions on arrays.
-        const isLong = at >= given;
+      const trials = [...trialsOf(block), ...(launches ? tileTrials(block) : [])];
+      for (const [at, trial] of trials.entries()) {
+        // The added cases are for the functions on arrays.
+        const isAdded = at >= given;
         for (const [label] of routinesFor(block, trial, launches)) {
-          if (!isLong || !label.startsWith(`${block.name}_encode_block<`))
+          if (!isAdded || !label.startsWith(`${block.name}_encode_block<`))
             await check(program, block, trial, label);
         }
-        if (!isLong && !hasOddFloats && isRead(block, trial))
+        if (!isAdded && !hasOddFloats && isRead(block, trial))
           await checkReader(program, block, trial);
       }
     },
