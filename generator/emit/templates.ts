@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import type Handlebars from "handlebars";
 import { refer } from "../link/reference.ts";
+import { levelTest } from "../machines/ptx/table.ts";
 import { ownRoot } from "../package/root.ts";
 
 const LINE_WIDTH = 100;
@@ -59,6 +60,7 @@ function createEngine(): typeof Handlebars {
       const fitsLine = !text.includes("\n") && `/** ${text} */`.length <= LINE_WIDTH;
       return fitsLine ? `/** ${text} */\n` : `/**\n${commentLines(text, " * ")}\n */\n`;
     },
+    atLevel: (level: number) => levelTest(refer("NARROWCAST_ISA"), level),
     list: (items: readonly unknown[]) => items.join(", "),
   });
   return created;

@@ -6,10 +6,12 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { findSpecs, readSource } from "../../generator/cli/sources.ts";
 import {
   conversionWrapper,
+  registerWrapper,
   wrapperCode,
   wrapperName,
 } from "../../generator/emit/cuda/hardware/print.ts";
-import { INSTRUCTIONS } from "../../generator/machines/ptx/table.ts";
+import { REGISTER_INSTRUCTIONS } from "../../generator/machines/ptx/registers.ts";
+import { INSTRUCTIONS, levelTest } from "../../generator/machines/ptx/table.ts";
 import { factsOf } from "../../generator/emit/golden/subjects.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
@@ -41,10 +43,13 @@ const subjects = loadSpecs(sources).flatMap((spec) =>
 
 /** Every instruction of the table must assemble wherever its level is claimed. */
 function instructionKernel() {
-  const wrappers = INSTRUCTIONS.map(conversionWrapper);
+  const wrappers = [
+    ...INSTRUCTIONS.map(conversionWrapper),
+    ...Object.keys(REGISTER_INSTRUCTIONS).map(registerWrapper),
+  ];
   const calls = wrappers.map((wrapper, index) => {
     const operands = Object.keys(wrapper.operands).map((_, at) => `words[${at}]`);
-    return `#if NARROWCAST_ISA >= ${wrapper.level}
+    return `#if ${levelTest("NARROWCAST_ISA", wrapper.level)}
   results[${index}] = ${wrapperName(wrapper)}(${operands.join(", ")});
 #endif`;
   });
@@ -60,6 +65,7 @@ void use_on_host(float* values, unsigned short* halves, unsigned char* bytes) {
   narrowcast::nvfp4_quantize(values, bytes, bytes, 99, narrowcast::nvfp4_amax(values, 99));
   narrowcast::gguf_q4_0_quantize<narrowcast::value_format::f16>(halves, bytes, 99);
   narrowcast::mxfp6_e3m2_dequantize(bytes, bytes, values, 99);
+  halves[0] = narrowcast::mxfp4_encode_block(narrowcast::gguf_q6_k_read_x32(bytes, 3)).scale & 0xffu;
   narrowcast::element_at<narrowcast::e3m2_t>(halves, 5) += narrowcast::e3m2_t(values[0]);
 }`;
 const OTHER_LAUNCHES = `
@@ -71,6 +77,9 @@ void launch_others(float* values, unsigned short* halves, unsigned char* bytes) 
 }`;
 const OTHER_KERNEL = `
 __global__ void use_on_device(float* values, unsigned* words) {
+  values[9] = narrowcast::gguf_q4_k_read_x32(words, words[9])[5] + narrowcast::bnb_nf4_read_x32(words, values, 1, 2, 3, words[8])[1];
+  words[7] = narrowcast::nvfp4_encode_block(narrowcast::nvfp4_decode_block(reinterpret_cast<unsigned char*>(words), 7u, 1.0f), values[7]).scale;
+  words[6] = narrowcast::mxfp4_encode_block<narrowcast::value_format::bf16>(narrowcast::mxfp4_read_x32_bf16(words, words, 3)).elements[1];
   values[0] = narrowcast::nvfp4_decode_word(words[0], words[1], values[1])[3];
   words[2] = narrowcast::f32_to_e4m3_scaled_bits(words[3], words[4]);
   narrowcast::element_at<narrowcast::e2m1_t>(words, 77).atomic_set(narrowcast::e2m1_t(values[2]));

@@ -22,6 +22,8 @@ const PAGES = [
   "speed",
   "types",
 ].map((name) => `docs/${name}.md`);
+/** The other page's JavaScript needs a device, and is run with that of docs/webgpu.md. */
+const NATIVE_PAGES = [...PAGES, "docs/readers.md"];
 const folder = scratchFolder();
 
 test.for(samplesIn(PAGES, "js"))("%s prints its comments", ([title, code]) =>
@@ -29,13 +31,13 @@ test.for(samplesIn(PAGES, "js"))("%s prints its comments", ([title, code]) =>
 );
 
 describeBackend(cudaHost, "C++", () => {
-  test.for(samplesIn(PAGES, "cpp"))("%s prints its comments", async ([, code]) => {
+  test.for(samplesIn(NATIVE_PAGES, "cpp"))("%s prints its comments", async ([, code]) => {
     expect((await runCpp(GENERATED, code)).trimEnd().split("\n")).toEqual(shownOutput(code));
   });
 });
 
 describeBackend(nvcc, "CUDA", () => {
-  test.for(samplesIn(PAGES, "cuda"))("%s compiles", ([, code]) =>
+  test.for(samplesIn(NATIVE_PAGES, "cuda"))("%s compiles", ([, code]) =>
     expect(compileForDevice(GENERATED, code)).resolves.toBeUndefined(),
   );
 });

@@ -86,7 +86,7 @@ const PLANTS = [
   [hopper, "a decoding tile that is skipped", block("gguf_q4_k"), "if (run >= runs) return;", "if (run + 32u >= runs) return;", WRONG],
   [hopper, "no __syncwarp after a tile's aligned copy", block("gguf_q4_0"), /__syncwarp\(\);(\s*return copies)/, "$1", WRONG],
   [hopper, "a quantising tile that is skipped", block("mxfp4"), "if (number >= pieces) return;", "if (number + 32u >= pieces) return;", WRONG],
-  [hopper, "a matrix's tile of the wrong rows", block("bnb_nf4", "matrices"), "if (number / 32u < count / 32u)", "if (number < 32u && count >= 32u) return; $&", WRONG],
+  [hopper, "a matrix's tile that is skipped", block("bnb_nf4", "matrices"), "if (number / 32u < count / 32u)", "if (number < 32u && count >= 32u) return; $&", /value 0 has the bytes/],
   [hopper, "a tile's scales in the wrong places", tiledScales, /(_places\(rows, cols, number)/, "$1 % 64u", /has the scales/],
   [hopper, "a block that is not done again", block("mxfp4"), /if \(words\[\d - 1\] != 0u\)/, "if (false)", WRONG],
   [cudaHost, "a reader of the wrong run", block("gguf_q8_0"), /vec<float, 32> gguf_q8_0_read_x32\([^{]+{/, "$& run &= ~1u;", /read_x32/],

@@ -66,7 +66,7 @@ test.for([
   const kinds = [];
   for (const constant of reachable(program.results).filter(({ op }) => op === "const")) {
     const { lo, hi } = constant;
-    Object.assign(constant, { lo: lo ^ 1, hi: hi ^ 1 });
+    Object.assign(constant, { lo: (lo ^ 1) >>> 0, hi: (hi ^ 1) >>> 0 });
     const subject = registerSubject(spelledOut(program), plan.from, plan.to, 8);
     kinds.push((await prove(conversion, subject, solver)).kind);
     Object.assign(constant, { lo, hi });

@@ -45,8 +45,12 @@ function kernelsOf(text: string): { kernels: string[]; extras: string[] } {
 
 function inShaders(text: string, isPublic: IsPublic): string[] {
   const pieces = Array.from(text.matchAll(WGSL_LITERAL), ([, literal]) => {
-    const source = literal!.replace(/\\(.)/g, "$1");
-    return { source, declared: inWgsl(source, isPublic) };
+    // A reader's text has its caller's names put in.
+    const source = literal!
+      .replace(/\\(.)/g, "$1")
+      .replace(/\$\{(?:prefix|variables\.(\w+))\}/g, "$1");
+    const isOffered = (name: string): boolean => isPublic(name.replace(/(?<=_read_x32)_f16$/, ""));
+    return { source, declared: inWgsl(source, isOffered) };
   });
   const { kernels, extras } = kernelsOf(text);
   const joined = kernels.flatMap((kernel) => ["", ...extras].map((extra) => kernel + extra));

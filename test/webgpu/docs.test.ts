@@ -19,8 +19,11 @@ test("docs/webgpu.md shows signatures that the shipped files have", () => {
 describeOnDawn("docs/webgpu.md", () => {
   const folder = scratchFolder();
 
-  test.for(samplesIn(["docs/webgpu.md"], "js"))("%s prints its comment", async ([title, code]) => {
-    vi.stubGlobal("device", await gpuDevice());
-    await expectShownOutput(folder, title, code);
-  });
+  test.for(samplesIn(["docs/webgpu.md", "docs/readers.md"], "js"))(
+    "%s prints its comment",
+    async ([title, code]) => {
+      vi.stubGlobal("device", await gpuDevice());
+      await expectShownOutput(folder, title, code);
+    },
+  );
 });

@@ -1,12 +1,12 @@
 /** The kernels for whole tiles of a block format: a lane takes a run, and nothing is checked. */
-import { greatestCommonDivisor } from "../../ir/linear.ts";
 import { placesKernel } from "../../kernels/shape.ts";
 import { refer } from "../../link/reference.ts";
 import { geometryOf } from "../../model/block.ts";
 import { hasForm, recordBytes, RUN, shorthandOf } from "../../model/formula/formula.ts";
 import type { Formula, MatrixFormula, RecordFormula } from "../../model/formula/formula.ts";
 import { WARP } from "../../schedule/gpu.ts";
-import { periodOf, TENSOR_ALIGNMENT } from "../../schedule/readers/frame.ts";
+import { TENSOR_ALIGNMENT } from "../../schedule/readers/frame.ts";
+import { tileLayoutOf } from "../../schedule/readers/tiles.ts";
 import { wordsOfRecord } from "../../schedule/writers.ts";
 import { render } from "../templates.ts";
 import { declareKernel, type CudaFile } from "./file.ts";
@@ -56,9 +56,7 @@ const scaleValue = (isScaled: boolean): string[] =>
 
 export function decodingTiles(file: CudaFile, formula: RecordFormula): Tiles {
   const { name, tensors, hasTensorScale } = partsOf(formula, "dequantize");
-  const { runs, bytes } = periodOf(formula);
-  const step = runs / greatestCommonDivisor(runs, WARP);
-  const copied = bytes.map((each) => (each * WARP) / runs);
+  const { step, bytes: copied, alignments } = tileLayoutOf(formula);
   const takesSkewed = step === 1 && copied.reduce((a, b) => a + b) <= WARP * MOST_PER_LANE.copied;
   const copies = tensors.map(
     (tensor, at) => `${refer("aligned_copy")}<${at}u, ${copied[at]}u>(${tensor}, run)`,
@@ -69,9 +67,7 @@ export function decodingTiles(file: CudaFile, formula: RecordFormula): Tiles {
     inPlace: [...tensors, "run", ...scaleValue(hasTensorScale)],
     copied: takesSkewed && [...copies, "run % 32u", ...scaleValue(hasTensorScale)],
   }));
-  const needs = tensors.map(
-    (tensor, at) => [tensor, greatestCommonDivisor(TENSOR_ALIGNMENT, bytes[at]!)] as const,
-  );
+  const needs = tensors.map((tensor, at) => [tensor, alignments[at]!] as const);
   const isAligned = alignmentTest([...needs, ["dst", TENSOR_ALIGNMENT]]);
   return { kernel, values: WARP * RUN, step, isAligned, takesSkewed };
 }

@@ -1,13 +1,10 @@
 /** `_encode_block` in CUDA and host C++, and what the tile kernels share with it. */
-import { Graph } from "../../ir/graph.ts";
-import { functionOf, type KernelFunction } from "../../ir/kernel/function.ts";
-import { input } from "../../ir/natural.ts";
-import { finish } from "../../ir/program.ts";
-import { withCanonicalNan } from "../../kernels/floats.ts";
+import type { KernelFunction } from "../../ir/kernel/function.ts";
 import { refer } from "../../link/reference.ts";
 import { BINARY32 } from "../../model/format.ts";
 import { shorthandOf, type Formula, type RecordFormula } from "../../model/formula/formula.ts";
 import { HALVES } from "../../schedule/registers/widen.ts";
+import { nanSettler } from "../../schedule/readers/tiles.ts";
 import { lengthening, recordWriter, registerAmax, wordsOfRecord } from "../../schedule/writers.ts";
 import { conversionFor } from "../callees.ts";
 import { helper } from "../output.ts";
@@ -46,10 +43,7 @@ export function declareRegisterValues(file: CudaFile): void {
         multiply: declareWrapper(module, registerWrapper("mulBf16")),
       }),
   });
-  declareKernel(file, "with_canonical_nan", "both", () => {
-    const graph = new Graph();
-    return functionOf(finish(graph, withCanonicalNan(input(graph, "bits")).words(1)));
-  });
+  declareKernel(file, "with_canonical_nan", "both", nanSettler);
 }
 
 function amaxOf(file: CudaFile, count: number): string {

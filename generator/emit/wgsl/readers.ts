@@ -5,7 +5,6 @@ import { entryKey } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
 import { hasForm, isRecord, takesTensorScale, type Formula } from "../../model/formula/formula.ts";
 import { formulaOf } from "../../model/formula/shorthand.ts";
-import type { Tensor } from "../../model/formula/term.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
 import { printWgslReader } from "../../print/wgsl-vectors.ts";
 import { layOutWgsl } from "../../print/wgsl.ts";
@@ -26,7 +25,7 @@ export interface ReaderKeys {
 export function declareReader(
   file: WgslFile,
   formula: Formula,
-  variableOf: (tensor: Tensor) => string,
+  variableOf: (tensor: Formula["tensors"][number]) => string,
   hasF16: boolean,
 ): ReaderKeys {
   const { module, options, dialect } = file;

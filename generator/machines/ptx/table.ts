@@ -4,11 +4,17 @@ import { codeBits, type FloatFormat, type Format } from "../../model/format.ts";
 import * as ptx from "./formats.ts";
 
 /**
- * The values of NARROWCAST_ISA. Each has the instructions of those before it. 100 stands for the
- * family- and architecture-specific targets of Blackwell, and 103 for sm_100a and sm_103a.
+ * The levels of NARROWCAST_ISA. Each has the instructions of those before it. 100 stands for the
+ * family- and architecture-specific targets of Blackwell. 103 is those of them that have `cvt.rs`.
  */
 export const LEVELS = [75, 80, 89, 90, 100, 103] as const;
 export type Level = (typeof LEVELS)[number];
+
+/** The preprocessor's test for a level. Headers of any release share the macro, which stops at 100. */
+export function levelTest(macro: string, level: number): string {
+  const specific = "defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM103_ALL)";
+  return level > 100 ? `${macro} >= 100 && (${specific})` : `${macro} >= ${level}`;
+}
 
 /** What becomes of a NaN: what `nan: canonical` gives, some NaN, or anything. */
 export type NanFate = "canonical" | "kept" | "lost";

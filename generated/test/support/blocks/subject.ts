@@ -62,7 +62,9 @@ export function tileTrials(subject: BlockSubject): BlockCase[] {
   const step = Math.floor((TILE - 1) / subject.size) || 1;
   return subject
     .cases()
-    .filter(({ count, seed, findsScale }) => count >= subject.size && !findsScale && seed === undefined)
+    .filter(
+      ({ count, seed, findsScale }) => count >= subject.size && !findsScale && seed === undefined,
+    )
     .flatMap((trial) => {
       const blocks = Math.floor(trial.count / subject.size);
       const firsts = Array.from({ length: Math.ceil(blocks / step) }, (_, at) => at * step);
