@@ -3,6 +3,9 @@ import * as shaders from "../../generated/webgpu/gguf.ts";
 
 const FORMAT = "ggufQ4K";
 
+// WebGPU's flags, which not every host makes global.
+const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
+
 const [ROWS, COLS] = [256, 2048];
 const WORKGROUP_SIZE = 64;
 
@@ -33,7 +36,6 @@ fn matvec(@builtin(workgroup_id) row: vec3<u32>, @builtin(local_invocation_index
 }`;
 
 function upload(device: GPUDevice, data: Uint8Array | Float32Array): GPUBuffer {
-  const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
   const usage = STORAGE | COPY_SRC | COPY_DST;
   const buffer = device.createBuffer({ size: data.byteLength, usage });
   device.queue.writeBuffer(buffer, 0, data.buffer);
@@ -47,13 +49,12 @@ async function compute(
   record: (encoder: GPUCommandEncoder, dst: GPUBuffer) => void,
 ): Promise<Float32Array> {
   const dst = upload(device, new Float32Array(count));
-  const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
-  const copy = device.createBuffer({ size: dst.size, usage });
+  const copy = device.createBuffer({ size: dst.size, usage: MAP_READ | COPY_DST });
   const encoder = device.createCommandEncoder();
   record(encoder, dst);
   encoder.copyBufferToBuffer(dst, 0, copy, 0, dst.size);
   device.queue.submit([encoder.finish()]);
-  await copy.mapAsync(GPUMapMode.READ);
+  await copy.mapAsync(MAP_READ);
   return new Float32Array(copy.getMappedRange().slice(0));
 }
 

@@ -60,11 +60,17 @@ describeBackend(needing(), "run.sh --host", () => {
   test("builds without warnings, and passes", () => {
     const { status, output } = checks();
     // Seven conversions; one under two scales and two divisors, the first of each timed. Three
-    // record formats and two matrix formats, each with three kinds of value.
-    for (const [group, count] of Object.entries({ golden: 26, edges: 18, sweep: 11, long: 9 })) {
+    // record formats and two matrix formats, each with three kinds of value; all but AWQ have a reader.
+    for (const [group, count] of Object.entries({
+      golden: 26,
+      edges: 18,
+      sweep: 11,
+      long: 9,
+      readers: 12,
+    })) {
       expect(output).toContain(`${group}: ${count} passed, 0 failed`);
     }
-    expect(output).toContain("speed: 0 passed, 0 failed, 28 skipped (needs a GPU)");
+    expect(output).toContain("speed: 0 passed, 0 failed, 40 skipped (needs a GPU)");
     expect(status).toBe(0);
   });
 
@@ -80,6 +86,7 @@ describeBackend(needing(), "run.sh --host", () => {
       .replace(/void e2m1_to_f16_array\([^{]+\{/, "$& if (count == 17u) dst[count] = 0u;")
       .replace(/void f32_to_odd_rs_array\([^{]+\{/, "$& start_index &= 0xffu;")
       .replace(/void drawn_quantize\([^{]+\{/, "$& start_index &= 0xffu;")
+      .replace(/vec<float, 32> gguf_q4_k_read_x32\([^{]+\{/, "$& run &= ~4u;")
       .replace(/bool fp8_block128_dequantize\([^{]+\{/, "$& if (rows > 1u) --rows;");
     writeFileSync(path, header);
     const { status, output } = checks();
@@ -88,6 +95,7 @@ describeBackend(needing(), "run.sh --host", () => {
     );
     expect(output).toMatch(/FAILED sweep f32_to_e4m3: f32_to_e4m3_x2 gave/);
     expect(output).toMatch(/FAILED edges e2m1_to_f16: \w+ left wrong bits beside its 17 results/);
+    expect(output).toMatch(/FAILED readers gguf_q4_k_read_x32:/);
     expect(output).toMatch(/FAILED long f32_to_odd_rs/);
     expect(output).toMatch(/FAILED golden drawn_bf16: quantising \d+ values left 0x\w+ in byte/);
     expect(output).toMatch(/FAILED golden fp8_block128_f32: dequantising \d+ by \d+ values left/);

@@ -66,7 +66,11 @@ export function declareReaders(file: CudaFile, formula: Formula): void {
       guard: blockGuard(formula, `${formula.name}_read_x32${end}`),
       code,
     });
-  const helper = (end: string, side: "both" | "instructions", kernel?: KernelFunction) =>
+  const helper = (
+    end: string,
+    side: "both" | "instructions",
+    kernel?: KernelFunction,
+  ): string | undefined =>
     kernel && declareKernel(file, `${formula.name}_${end}`, side, () => kernel, formula);
 
   declare("", () =>

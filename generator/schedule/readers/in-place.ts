@@ -53,8 +53,14 @@ export function fieldOf(reader: Reader, window: Loaded, quad: number): Natural {
   return words.shr(lanesOf(reader, (at) => spots[at]!.bit)).low(window.read.width);
 }
 
+interface Placed {
+  /** A constant for each lane, from its code's lowest bit. */
+  each(constant: (bit: number) => Operand): Natural;
+  masked(mask: bigint, name: string): Natural;
+}
+
 /** Four codes that have each been moved down by what `drop` says. */
-function placed(reader: Reader, spots: readonly Spot[], drop: (bit: number) => number) {
+function placed(reader: Reader, spots: readonly Spot[], drop: (bit: number) => number): Placed {
   const words = lanesOf(reader, (at) => spots[at]!.word.shr(drop(spots[at]!.bit)));
   const each = (constant: (bit: number) => Operand): Natural =>
     lanesOf(reader, (at) => constant(spots[at]!.bit - drop(spots[at]!.bit)));

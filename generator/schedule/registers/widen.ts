@@ -43,7 +43,9 @@ function byPlanes(make: ByteMaker): Technique {
     );
     const planes: Part[][] = [];
     for (const [at, table] of tables.entries()) {
-      const isSign = table.every((byte, code) => byte === (tables[at - 1]?.[code]! >> 7) * 0xff);
+      const isSign = table.every(
+        (byte, code) => byte === ((tables[at - 1]?.[code] ?? 0) >> 7) * 0xff,
+      );
       const plane = table.every((byte) => byte === table[0])
         ? Array<number>(codes.count).fill(table[0]!)
         : isSign && at > 0
