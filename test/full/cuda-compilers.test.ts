@@ -13,6 +13,7 @@ import {
 import { REGISTER_INSTRUCTIONS } from "../../generator/machines/ptx/registers.ts";
 import { INSTRUCTIONS, levelTest } from "../../generator/machines/ptx/table.ts";
 import { factsOf } from "../../generator/emit/golden/subjects.ts";
+import { relocate } from "../../generator/link/reference.ts";
 import { generate, loadSpecs } from "../../generator/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { deviceKernel, deviceLauncher } from "../../templates/golden/support/conversions/cpp.ts";
@@ -53,7 +54,7 @@ function instructionKernel() {
   results[${index}] = ${wrapperName(wrapper)}(${operands.join(", ")});
 #endif`;
   });
-  return `${wrappers.map((wrapper) => wrapperCode(wrapper)).join("")}
+  return `${wrappers.map((wrapper) => relocate(wrapperCode(wrapper), (name) => name)).join("")}
 __global__ void every_instruction(const unsigned* words, unsigned long long* results) {
 ${calls.join("\n")}
 }`;

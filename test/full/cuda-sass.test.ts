@@ -90,9 +90,14 @@ describeBackend(needing("cuobjdump", "nvdisasm"), "SASS", () => {
       });
       // Before sm_80 there is no instruction for bf16, or for pairs.
       expect(alike.length).toBeGreaterThan(architecture === "75" ? 12 : 15);
-      for (const { name, ours, theirs } of alike) {
+      for (const { name, plan, ours, theirs } of alike) {
+        // Halves that integer instructions built may lie in either part of a register.
+        const isBuilt =
+          plan.from.codeBits <= 8 && conversionOpcodes(ours).join() === "HADD2.F32,HADD2.F32";
+        const flow = (sass) =>
+          dataflow(sass).map((word) => (isBuilt ? word.replace(/(?<=in0)\.H._H./, "") : word));
         expect(dataflow(ours).join()).toMatch(/\(.*in\d/);
-        expect.soft(dataflow(ours), name).toEqual(dataflow(theirs));
+        expect.soft(flow(ours), name).toEqual(flow(theirs));
       }
     });
 
@@ -102,7 +107,9 @@ describeBackend(needing("cuobjdump", "nvdisasm"), "SASS", () => {
       for (const { name, ours, theirs } of pairs.filter(
         ({ theirs, intrinsic }) => narrow(theirs).length > 0 && !intrinsic.hasOwnNan,
       )) {
-        expect.soft(new Set(narrow(ours)), name).toEqual(new Set(narrow(theirs)));
+        // An e5m2 is the top of an f16, so in a vector one prmt does that instruction's work.
+        const wanted = /^e5m2_to_f32_by[24]$/.test(name) ? [] : narrow(theirs);
+        expect.soft(new Set(narrow(ours)), name).toEqual(new Set(wanted));
       }
     });
   });

@@ -95,7 +95,7 @@ const CASES: Record<string, Case> = {
       ts: "Quantize TensorScale Scale Multiplier Encode Offset",
       wgsl: "_scale _multiplier _encode _offset",
       webgpu: "Wgsl QuantizeRecord QuantizeOnGpu TensorScale",
-      cuda: "_block _tensor_scale _amax _amax_launch _quantize _quantize_launch",
+      cuda: "_block _tensor_scale _amax _amax_launch _quantize _quantize_launch _encode_block",
     },
     onHost: "mine_quantize(values, bytes, bytes, 9, mine_amax(values, 9));",
     launch: "mine_quantize_launch(values, bytes, bytes, 9, 2.0f, nullptr);",
@@ -122,8 +122,8 @@ const CASES: Record<string, Case> = {
     names: {
       ts: "Factor Decode Offset",
       wgsl: "_factor _decode _offset _decode_word _decode_word_bits _decode_block _decode_block_bits",
-      webgpu: "Wgsl",
-      cuda: "_block _decode_word _decode_block",
+      webgpu: "Wgsl ReaderWgsl",
+      cuda: "_block _decode_word _decode_block _read_x32 _read_x32_f16 _read_x32_bf16",
     },
   },
 };
@@ -132,7 +132,7 @@ const OFFERED: Record<string, RegExp> = {
   ts: /^export (?:function|const) mine(\w*)/gm,
   webgpu: /^export (?:async )?(?:function|const) mine(\w*)/gm,
   wgsl: /^fn mine(\w*)/gm,
-  cuda: /(?:using|,)\s+own::mine(\w*)/g,
+  cuda: /(?:using|,)\s+own::mine(\w*)(?=[,;])/g,
 };
 
 describe.for(Object.entries(CASES))(
