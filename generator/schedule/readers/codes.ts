@@ -108,39 +108,50 @@ function fieldBytes(window: Loaded): Bytewise {
   if (isSpaced(8)) return { cost: 2, wordOf: (first) => lowered(first).and(mask) };
   if (isSpaced(1))
     return { cost: 4, wordOf: (first) => lowered(first).low(4).times(SPREADER).and(mask) };
+  const distance = [2, 3, 4].find((each) => read.width <= each && isSpaced(each));
+  if (!distance) return oneByOne((lane) => window.field(lane));
+  // The upper two fields move into the upper half, and then the second of each pair into its byte.
+  const spread = (word: Natural, gap: number, count: number, kept: bigint): Natural =>
+    word.or(word.shl(gap - count * distance).low(WORD_BITS)).and(kept);
+  const pairs = (first: Linear): Natural =>
+    spread(lowered(first).low(4 * distance), 16, 2, repeated(ones(2 * distance), 16));
+  return { cost: 6, wordOf: (first) => spread(pairs(first), 8, 1, mask) };
+}
+
+function oneByOne(field: (lane: Linear) => Natural): Bytewise {
   const apart = (first: Linear): Natural[] =>
-    [0, 1, 2, 3].map((at) => window.field(first.plus(at)).shl(8 * at));
+    [0, 1, 2, 3].map((at) => field(first.plus(at)).shl(8 * at));
   return { cost: 10, wordOf: (first) => apart(first).reduce((a, b) => a.or(b)) };
 }
 
-/** Fields, and their sums and multiples, as long as they stay within a byte. */
+function factorOf({ op, args }: Term): number | undefined {
+  const known = (op === "*" ? args : args.slice(1)).find((arg) => arg.op === "constant");
+  return op === "*" ? known?.value : op === "<<" && known ? 2 ** known.value : undefined;
+}
+
+/** Fields, their multiples, and their sums and unions, as long as they stay within a byte. */
 function bytewise(reader: Reader, loaded: Map<Read, Loaded>, term: Term): Bytewise | undefined {
   if (term.type !== "integer" || boundsOf(reader.formula)(term).hi > 0xff) return undefined;
   if (term.op === "read") return loaded.has(term) ? fieldBytes(loaded.get(term)!) : undefined;
   const [a, b] = term.args.map((arg) => bytewise(reader, loaded, arg));
-  const factor = term.args.find((arg) => arg.op === "constant");
-  const scaled = a ?? b;
-  if (term.op === "*" && scaled && factor && factor.value > 0) {
+  const [scaled, factor = 0] = [a ?? b, factorOf(term)];
+  if (scaled && factor >= 1) {
     const wordOf = (first: Linear): Natural => {
-      const [word, shift] = [scaled.wordOf(first), Math.log2(factor.value)];
-      return Number.isInteger(shift)
-        ? word.shl(shift)
-        : word.times(natural(word.graph, factor.value));
+      const [word, shift] = [scaled.wordOf(first), Math.log2(factor)];
+      return Number.isInteger(shift) ? word.shl(shift) : word.times(natural(word.graph, factor));
     };
     return { cost: scaled.cost, wordOf };
   }
-  if (term.op !== "+" || !a || !b) return undefined;
-  const wordOf = (first: Linear): Natural => a.wordOf(first).plus(b.wordOf(first)).low(WORD_BITS);
+  const join = ({ "+": "plus", "|": "or", "^": "xor" } as const)[term.op as "+" | "|" | "^"];
+  if (!join || !a || !b) return undefined;
+  const wordOf = (first: Linear): Natural => a.wordOf(first)[join](b.wordOf(first)).low(WORD_BITS);
   return { cost: a.cost + b.cost + 1, wordOf };
 }
 
-/** The ways to have an integer's values for a whole run. There are none unless it is made of fields. */
-export function sourcesOf(reader: Reader, loaded: Map<Read, Loaded>, code: Term): CodeSource[] {
-  const bytes = bytewise(reader, loaded, code);
-  if (!bytes) return [];
+function gatheredFrom(reader: Reader, code: Term, bytes: Bytewise): CodeSource {
   const codeBits = bitLength(BigInt(boundsOf(reader.formula)(code).hi));
   const mask = Number(repeated(ones(codeBits), 8));
-  const gathered: CodeSource = {
+  return {
     storage: inBytes(codeBits),
     chunk: 4,
     masks: [mask],
@@ -153,6 +164,22 @@ export function sourcesOf(reader: Reader, loaded: Map<Read, Loaded>, code: Term)
     },
     slotOf: (lane) => lane,
   };
+}
+
+/** A narrow field that has no window, as where records and runs end at different places. */
+export function scatteredSource(reader: Reader, code: Read): CodeSource {
+  return gatheredFrom(
+    reader,
+    code,
+    oneByOne((lane) => reader.atLane(lane).word(code)),
+  );
+}
+
+/** The ways to have an integer's values for a whole run. There are none unless it is made of fields. */
+export function sourcesOf(reader: Reader, loaded: Map<Read, Loaded>, code: Term): CodeSource[] {
+  const bytes = bytewise(reader, loaded, code);
+  if (!bytes) return [];
+  const gathered = gatheredFrom(reader, code, bytes);
   const stored = code.op === "read" && asStored(loaded.get(code)!);
   return stored ? [stored, gathered] : [gathered];
 }

@@ -21,6 +21,7 @@ import { withPlainValue } from "../../model/formula/shorthand.ts";
 import type { FloatRoutine } from "../../ir/floats.ts";
 import type { Read, Tensor, Term } from "../../model/formula/term.ts";
 import { camelCase, variableName } from "../../model/names.ts";
+import { withJoinedFields, withPlainFields } from "./spelling.ts";
 
 /** A tensor's first byte lies at a multiple of this. */
 export const TENSOR_ALIGNMENT = 16;
@@ -64,7 +65,9 @@ export class Reader extends Kernel {
 
   constructor(given: Formula, dialect: Dialect, rows: Rows) {
     super(dialect.isReserved);
-    const formula = (this.formula = withPlainValue(given));
+    const plain = withPlainFields(withPlainValue(given));
+    // Only C++ has tables in registers, which gain by taking a whole code.
+    const formula = (this.formula = dialect.unit === WORD_BITS ? plain : withJoinedFields(plain));
     this.dialect = dialect;
     this.exactness = exactnessOf(boundsOf(formula));
     const period = isRecord(formula) ? periodOf(formula) : undefined;

@@ -7,7 +7,7 @@ import type { Dialect } from "../../kernels/frame.ts";
 import { bestRunLength, varianceWithin } from "../../kernels/runs.ts";
 import { BINARY32, unitExponent } from "../../model/format.ts";
 import { boundsOf } from "../../model/formula/bounds.ts";
-import { RUN, type Formula } from "../../model/formula/formula.ts";
+import { isRecord, RUN, type Formula } from "../../model/formula/formula.ts";
 import {
   asFloat,
   binary,
@@ -28,7 +28,10 @@ const EXACT_INTEGER = 2 ** 23;
 
 /** How many neighbouring lanes share their scales. */
 export function partLength({ formula }: Reader): number {
-  return bestRunLength(formula, PART_LENGTHS, weightOf);
+  // A part that crossed from one record into the next would have to find each lane's record anew.
+  const mayCross = isRecord(formula) && RUN % formula.extent !== 0;
+  const lengths = PART_LENGTHS.filter((length) => !mayCross || formula.extent % length === 0);
+  return bestRunLength(formula, lengths.length > 0 ? lengths : PART_LENGTHS, weightOf);
 }
 
 /** Returns what `wordAt` gives for every `step`th lane. What a part shares is computed once. */

@@ -5,17 +5,20 @@ import { linear, type Linear } from "../../ir/linear.ts";
 import type { Natural } from "../../ir/natural.ts";
 import { WORD_BITS, type Buffer } from "../../ir/node.ts";
 import { Evaluator } from "../../kernels/evaluate.ts";
+import { varianceWithin } from "../../kernels/runs.ts";
 import { defaultCast, type Cast, type Conversion } from "../../model/conversion.ts";
 import { codeBits, type FloatFormat } from "../../model/format.ts";
 import { boundsOf } from "../../model/formula/bounds.ts";
-import { RUN, tablesOf } from "../../model/formula/formula.ts";
+import { RUN, storedTerms, tablesOf } from "../../model/formula/formula.ts";
 import { memoised, termsOf, type Read, type Term } from "../../model/formula/term.ts";
+import { snakeCase } from "../../model/names.ts";
 import { codeBytes, gather, type Byte } from "../registers/bytes.ts";
 import { execute } from "../registers/operations.ts";
 import { codesOf } from "../registers/values.ts";
 import { waysToWiden } from "../registers/widen.ts";
-import { sourcesOf, UNROLLED, type CodeSource, type Loaded } from "./codes.ts";
+import { scatteredSource, sourcesOf, UNROLLED, type CodeSource, type Loaded } from "./codes.ts";
 import type { Reader } from "./frame.ts";
+import { WIDEST_CODE } from "./spelling.ts";
 
 /** Gives the routine that converts `count` elements from one array of words into another. */
 export type Packer = (cast: Cast, packing: Conversion["packing"], count: number) => string;
@@ -49,11 +52,18 @@ export function levelsOf(reader: Reader, loaded: Map<Read, Loaded>, root: Term):
       return [term];
     return [...new Set(term.args.flatMap(of))];
   });
+  // Gathering codes one by one pays only where each would need a float's conversion.
+  const varies = varianceWithin(reader.formula, 2);
+  const sourcesWithin = (term: Term, code: Term): CodeSource[] => {
+    const isScattered =
+      code.op === "read" && !loaded.has(code) && code.width <= WIDEST_CODE && varies(code);
+    return isScattered && term.op === "decode" ? [scatteredSource(reader, code)] : sourcesFor(code);
+  };
   return termsOf([root])
     .reverse()
     .flatMap((term) => {
       const [code, other] = leavesOf(term);
-      const sources = code && !other && term.type === "float" ? sourcesFor(code) : [];
+      const sources = code && !other && term.type === "float" ? sourcesWithin(term, code) : [];
       if (sources.length === 0) return [];
       return { term, code: code!, sources, values: valuesOf(reader, term, code!) };
     });
@@ -125,9 +135,23 @@ function byTechnique(reader: Reader, level: Level, to: FloatFormat, gain: number
 /** Picking a code's byte, finding its entry and loading that. */
 const LOOKUP_COST = 3.5;
 
+/** The level as a lookup. A division takes longer than one, so its results become a table. */
+function lookupOf({ formula }: Reader, { term, code, values }: Level): Term | undefined {
+  if (!termsOf([term]).some(({ op, type }) => op === "/" && type === "float"))
+    return tablesOf([term]).length > 0 ? term : undefined;
+  const taken = tablesOf([formula.value, ...storedTerms(formula)]).map(({ name }) =>
+    snakeCase(name),
+  );
+  let name = "quotients";
+  while (taken.includes(name)) name = `more_${name}`;
+  const table = { name, type: term.type, shape: [values.length], entries: values };
+  return { op: "entry", type: term.type, args: [code], table };
+}
+
 /** A table stays in memory, where a small one takes a single cache line. */
-function byMemory(reader: Reader, { term, code, sources }: Level, to: FloatFormat): Staging[] {
-  if (codeBits(to) < WORD_BITS || !tablesOf([term]).length) return [];
+function byMemory(reader: Reader, level: Level, to: FloatFormat): Staging[] {
+  const [{ code, sources }, term] = [level, lookupOf(reader, level)];
+  if (codeBits(to) < WORD_BITS || !term) return [];
   const [source] = sources as [CodeSource];
   const levelOf = (byte: Byte): Natural => {
     const own = gather([byte, 0, 0, 0]).atMost(BigInt(boundsOf(reader.formula)(code).hi));

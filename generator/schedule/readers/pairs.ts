@@ -9,7 +9,7 @@ import { varianceWithin } from "../../kernels/runs.ts";
 import { defaultCast, type Overflow } from "../../model/conversion.ts";
 import { BINARY32, extent, floorLog2, precisionOf, unitExponent } from "../../model/format.ts";
 import type { FloatFormat } from "../../model/format.ts";
-import type { Formula } from "../../model/formula/formula.ts";
+import { isRecord, type Formula } from "../../model/formula/formula.ts";
 import type { Term } from "../../model/formula/term.ts";
 import { gather } from "../registers/bytes.ts";
 import { onPairs } from "../registers/operations.ts";
@@ -58,6 +58,8 @@ export function pairedReader(
   dialect: Dialect,
   pack: Packer,
 ): KernelFunction | undefined {
+  // A pair shares one scale, so it must lie in one record.
+  if (isRecord(formula) && formula.extent % 2 === 1) return undefined;
   const reader = new Reader(formula, dialect, "whole");
   const value = withFloatZeroPoints(reader);
   const varies = varianceWithin(reader.formula, partLength(reader));
