@@ -1,4 +1,4 @@
-/** Rewrites what SIMD units lack: a leading-zero count and, in WebAssembly, per-lane shifts. */
+/** Rewrites what SIMD units lack: a leading-zero count and, in some, per-lane shifts. */
 import { Graph } from "./graph.ts";
 import { Natural } from "./natural.ts";
 import { isConstant, WORD_BITS, type Node, type Operation } from "./node.ts";

@@ -46,6 +46,7 @@ export class SimdFrame implements Registers {
   readonly constants = new Map<string, string>();
   readonly variables = new Set<string>();
   needsDefaultFloats = false;
+  roundingMode = 0;
   readonly #orderedBits: LaneBits;
   readonly #constantNames = new Map<string, string>();
   /** The names that each scope has declared. */
@@ -204,5 +205,5 @@ export class SimdFrame implements Registers {
 
 /** Whether a name is of the kind that a frame gives its registers and constants, which scalars must then avoid. */
 export function isFrameName(name: string): boolean {
-  return /^(table|order|factors|lanes|rank)\d*$/.test(name);
+  return /^(table|order|factors|lanes|rank|defaultFloats)\d*$/.test(name);
 }

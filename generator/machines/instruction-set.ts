@@ -15,6 +15,8 @@ export interface Address {
 
 /** What a spelling can ask for, besides its operands. */
 export interface Registers {
+  /** The set's own number for a rounding that its float state must give. Zero is to nearest. */
+  roundingMode: number;
   /** Takes the lanes of a part, or of a whole register. */
   constant(name: string, bits: LaneBits, lanes: readonly number[]): string;
   splat(bits: LaneBits, value: number): string;
@@ -33,9 +35,11 @@ export interface Operands extends Omit<Vector, "pairBits"> {
   pair(): [string, string];
 }
 
+export type Spelling = (operands: Operands) => string;
+
 export interface InstructionSet {
   readonly unit: SimdUnit;
-  readonly operations: Partial<Record<VectorOperation, (operands: Operands) => string>>;
+  readonly operations: Partial<Record<VectorOperation, Spelling>>;
   /** Those whose results depend on a float state that the caller may have changed. */
   readonly needsDefaultFloats: readonly VectorOperation[];
   /** How many values a block kernel takes through its stages at a time. */

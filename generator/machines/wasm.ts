@@ -1,7 +1,5 @@
 /** WebAssembly SIMD. */
-import { PART_BYTES, type Address, type InstructionSet, type Operands } from "./instruction-set.ts";
-
-type Spelling = (operands: Operands) => string;
+import { PART_BYTES, type Address, type InstructionSet, type Spelling } from "./instruction-set.ts";
 
 export function form(instruction: string, ...args: string[]): string {
   return `(${[instruction, ...args].join(" ")})`;

@@ -1,6 +1,6 @@
 /** C++ syntax, for the host and the device alike. */
 import { isBuffer, type Argument, type KernelFunction } from "../ir/kernel/function.ts";
-import { isConstant, type Buffer, type Node } from "../ir/node.ts";
+import { FLOAT_OPERATIONS, isConstant, isFloatOperation, type Buffer, type Node } from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
 import { refer } from "../link/reference.ts";
 import { snakeVariable } from "../model/names.ts";
@@ -72,6 +72,8 @@ function languageWith(externals: Externals): Language {
     ...CUDA,
     operation(node, args) {
       if (node.op === "load") return { text: load(node, args[0]!, externals) };
+      if (externals.floats && isFloatOperation(node.op))
+        return call(`${externals.floats}.${FLOAT_OPERATIONS[node.op]}`, args);
       return node.op === "call" ? externals.call(node, args) : CUDA.operation(node, args);
     },
   };

@@ -16,6 +16,8 @@ type Of<Kind extends Statement["kind"]> = Statement & { readonly kind: Kind };
 export interface Externals {
   call(node: Node, args: readonly Code[]): Code;
   table(buffer: Buffer): string;
+  /** An object whose methods do the f32 operations, in place of the language's usual functions. */
+  readonly floats?: string;
 }
 
 export interface Signature {

@@ -2,10 +2,10 @@
 import { refer } from "../../link/reference.ts";
 import { layoutOf, type Plan } from "../plan.ts";
 import { render } from "../templates.ts";
-import { avx2Loops } from "./avx2.ts";
 import { accessor } from "./elements.ts";
 import type { CudaFile } from "./file.ts";
 import { portableLoop } from "./portable.ts";
+import { callOfLoops, laneKernelOf } from "./simd.ts";
 import { C_TYPES } from "./types.ts";
 
 export function arrayCode(file: CudaFile, plan: Plan, key: string): string {
@@ -15,7 +15,6 @@ export function arrayCode(file: CudaFile, plan: Plan, key: string): string {
     return `${refer(`${key}_bits`)}(${code}${random})`;
   };
   const last = convert(`${accessor(file, from, "read")}(src, i)`, "i");
-  const simdLoops = avx2Loops(plan);
   return render("cuda/array", {
     key,
     name: conversion.name,
@@ -24,8 +23,13 @@ export function arrayCode(file: CudaFile, plan: Plan, key: string): string {
     dstType: C_TYPES[to.unitType],
     fromLayout: layoutOf(from),
     toLayout: layoutOf(to),
-    simdLoops,
-    portable: portableLoop(plan, convert),
+    loops: callOfLoops(file, plan, {
+      stem: conversion.name,
+      key: `${key}_array`,
+      isScaled: false,
+      kernelIn: (machine) => laneKernelOf(plan, machine),
+      portable: () => render("cuda/portable-loop", portableLoop(plan, convert)),
+    }),
     single: `${accessor(file, to, "append")}(dst, i, ${last});`,
   });
 }

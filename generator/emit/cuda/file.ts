@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { arithmeticProgram } from "../../algorithms/arithmetic.ts";
 import { randomKeyProgram, randomWordProgram } from "../../algorithms/random.ts";
-import { functionOf, type KernelFunction } from "../../ir/kernel/function.ts";
-import { FLOAT_OPERATIONS } from "../../ir/node.ts";
+import { functionOf, isBuffer, touchedBy, type KernelFunction } from "../../ir/kernel/function.ts";
+import { FLOAT_OPERATIONS, isFloatOperation } from "../../ir/node.ts";
 import type { Dialect } from "../../kernels/frame.ts";
 import { entryKey, Module, type Declaration } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
@@ -32,8 +32,9 @@ export const CONDITIONS = {
   launch: { text: "defined(__CUDACC__) && !defined(__CUDACC_RTC__)" },
   device: { text: "defined(__CUDACC__)" },
   instructions: { text: "NARROWCAST_ISA > 0", macro: "NARROWCAST_ISA" },
-  avx2: { text: "defined(NARROWCAST_AVX2)", macro: "NARROWCAST_AVX2" },
-  f16c: { text: "defined(NARROWCAST_AVX2) && defined(__F16C__)", macro: "NARROWCAST_AVX2" },
+  x86: { text: "defined(NARROWCAST_X86)", macro: "NARROWCAST_X86" },
+  neon: { text: "defined(NARROWCAST_NEON)", macro: "NARROWCAST_NEON" },
+  simd: { text: "defined(NARROWCAST_X86) || defined(NARROWCAST_NEON)", macro: "NARROWCAST_X86" },
 } as const;
 
 export type Condition = keyof typeof CONDITIONS;
@@ -62,7 +63,10 @@ class CudaModule extends Module<CudaDeclaration> {
 }
 
 export interface CudaFile extends OutputFile<CudaDeclaration> {
+  /** For code that may run anywhere, in any float state. */
   readonly host: Dialect;
+  /** For the loops of host arrays, which set the float state. */
+  readonly loops: Dialect;
   readonly device: Dialect;
 }
 
@@ -108,36 +112,40 @@ export function externalsIn(file: CudaFile, block?: Owner): Externals {
   };
 }
 
-const QUALIFIERS = {
-  both: refer("NARROWCAST_INLINE"),
-  host: "inline",
-  avx2: "inline",
-  launch: refer("NARROWCAST_DEVICE"),
-  instructions: refer("NARROWCAST_DEVICE"),
-};
+/** Where a function runs: the builds that have it, and what goes before its type. */
+export const SIDES = {
+  both: { when: undefined, qualifiers: refer("NARROWCAST_INLINE") },
+  host: { when: "host", qualifiers: "inline" },
+  avx2: { when: "x86", qualifiers: refer("NARROWCAST_FOR_AVX2") },
+  sse: { when: "x86", qualifiers: refer("NARROWCAST_FOR_SSE") },
+  neon: { when: "neon", qualifiers: "inline" },
+  launch: { when: "launch", qualifiers: refer("NARROWCAST_DEVICE") },
+  instructions: { when: "instructions", qualifiers: refer("NARROWCAST_DEVICE") },
+} as const;
 
-/** Gives a reference to a private function. */
+/** Gives a reference to a private function. One that is only for the host computes in the machine's floats. */
 export function declareKernel(
   file: CudaFile,
   name: string,
-  side: keyof typeof QUALIFIERS,
+  side: keyof typeof SIDES,
   build: () => KernelFunction & { prologue?: readonly string[] },
   block?: Owner,
 ): string {
+  const { when, qualifiers } = SIDES[side];
   const self: string = file.module.declare({
     names: [name],
     key: block ? `${name} of ${block.name}` : name,
     visibility: "private",
-    when: side === "both" ? undefined : side,
+    when,
     code() {
-      const kernel = build();
-      return printCudaFunction(
-        self,
-        kernel,
-        externalsIn(file, block),
-        QUALIFIERS[side],
-        kernel.prologue,
-      );
+      const [kernel, externals] = [build(), externalsIn(file, block)];
+      const hasFloats =
+        side === "host" &&
+        [...touchedBy(kernel)].some((each) => !isBuffer(each) && isFloatOperation(each.op));
+      if (!hasFloats) return printCudaFunction(self, kernel, externals, qualifiers, kernel.prologue);
+      const floats = "default_floats";
+      const prologue = [`const ${refer("MachineFloats")} ${floats};`];
+      return printCudaFunction(self, kernel, { ...externals, floats }, qualifiers, prologue);
     },
   });
   return self;
@@ -166,6 +174,7 @@ export function openCuda(spec: Spec, options: EmitOptions): CudaFile {
     options,
     module,
     host: { ...dialect, method: { strategy: "integer", multiplies: false, calls: () => true } },
+    loops: { ...dialect, method: { strategy: "float", multiplies: true } },
     device: {
       ...dialect,
       values: "view",

@@ -13,11 +13,12 @@ import {
 } from "../../schedule/gpu.ts";
 import { serialKernel } from "../../schedule/serial.ts";
 import { sharedDecoder, sharedEncoder } from "../../schedule/share.ts";
+import { simdKernel } from "../../schedule/simd/index.ts";
 import { contractOf } from "../blocks/plan.ts";
 import { render } from "../templates.ts";
-import { declareAvx2Kernel } from "./avx2.ts";
 import { declareKernel, type CudaFile } from "./file.ts";
 import { arraysOf, partsOf, VALUES, type Parts } from "./records.ts";
+import { declareVersions } from "./simd.ts";
 import { encodingTiles, matrixTiles } from "./tiles.ts";
 
 const SHAPE = ["unsigned long long rows", "unsigned long long cols"];
@@ -69,12 +70,12 @@ export function hostCode(file: CudaFile, formula: MatrixFormula, direction: Dire
     summary: context.isQuantize
       ? `Quantises a row-major matrix in host memory. ${refusal}`
       : `${contractOf(formula)}\n\nDecodes tensors in host memory, row by row. ${refusal}`,
-    simd: declareAvx2Kernel(file, formula, direction)?.name,
+    simd: declareVersions(file, context.name, (machine) => simdKernel(formula, direction, file.loops, machine), "nullptr", formula).best,
     serial: declareKernel(
       file,
       `${context.name}_serial`,
       "host",
-      () => serialKernel(formula, direction, { ...file.host, values: "view" }),
+      () => serialKernel(formula, direction, { ...file.loops, values: "view" }),
       formula,
     ),
   });

@@ -1,4 +1,5 @@
 /** A record format's array functions and launchers. */
+import type { KernelFunction } from "../../ir/kernel/function.ts";
 import type { Direction } from "../../kernels/frame.ts";
 import { refer } from "../../link/reference.ts";
 import {
@@ -10,11 +11,12 @@ import {
 import type { Formula, RecordFormula } from "../../model/formula/formula.ts";
 import { serialKernel } from "../../schedule/serial.ts";
 import { sharedDecoder, sharedEncoder } from "../../schedule/share.ts";
+import { simdKernel } from "../../schedule/simd/index.ts";
 import { contractOf } from "../blocks/plan.ts";
 import { render } from "../templates.ts";
-import { declareAvx2Kernel } from "./avx2.ts";
 import { declareKernel, type CudaFile } from "./file.ts";
 import { takesCountThenScale } from "./refusals.ts";
+import { declareVersions } from "./simd.ts";
 import { decodingTiles, encodingTiles } from "./tiles.ts";
 
 export const VALUES = `${refer("value_type")}<Format>*`;
@@ -81,7 +83,9 @@ function summaryOf(formula: RecordFormula, direction: Direction): string {
 export function hostCode(file: CudaFile, formula: RecordFormula, direction: Direction): string {
   const parts = partsOf(formula, direction);
   const { name, tensors, hasTensorScale, stream, streamParameters } = parts;
-  const simd = declareAvx2Kernel(file, formula, direction);
+  const build = (): KernelFunction => serialKernel(formula, direction, file.loops);
+  const serial = declareKernel(file, `${name}_serial`, "host", build, formula);
+  const { best, records } = declareVersions(file, name, (machine) => simdKernel(formula, direction, file.loops, machine), serial, formula);
   return render("cuda/records", {
     ...parts,
     summary: summaryOf(formula, direction),
@@ -91,15 +95,8 @@ export function hostCode(file: CudaFile, formula: RecordFormula, direction: Dire
       ...(hasTensorScale ? ["float tensor_scale"] : []),
       ...streamParameters,
     ],
-    sizes: [formula.extent, simd?.records ?? 1, ...formula.tensors.map(recordBytes)],
-    simd: simd?.name,
-    serial: declareKernel(
-      file,
-      `${name}_serial`,
-      "host",
-      () => serialKernel(formula, direction, file.host),
-      formula,
-    ),
+    sizes: [formula.extent, records, ...formula.tensors.map(recordBytes)],
+    kernel: best ?? serial,
     arguments: [
       ...tensors.map((_, at) => `stored[${at}]`),
       "values",

@@ -11,23 +11,24 @@ import type { Externals } from "../../print/function.ts";
 import { call } from "../../print/syntax.ts";
 import { gridAmax } from "../../schedule/gpu.ts";
 import { serialAmax } from "../../schedule/serial.ts";
+import { simdAmax } from "../../schedule/simd/search.ts";
 import { formOf } from "../output.ts";
 import { planOf } from "../plan.ts";
 import { arraysPlan, hasAmax, SCALING_WORDS } from "../scaled.ts";
 import { render } from "../templates.ts";
-import { avx2LoopsOf } from "./avx2.ts";
 import { accessor } from "./elements.ts";
 import { declareKernel, externalsIn, type CudaFile } from "./file.ts";
 import { conversionGuard } from "./guards.ts";
 import { declareConverter, layoutType } from "./launch.ts";
 import { takesCodes, takesCountThenScale } from "./refusals.ts";
+import { callOfLoops, declareVersions } from "./simd.ts";
 import { C_TYPES } from "./types.ts";
 
 /** Gives a reference to the host's search for the largest finite magnitude among a format's codes. */
 export function hostSearch(file: CudaFile, format: Format): string {
-  return declareKernel(file, `search_${format.name}_codes`, "host", () =>
-    serialAmax(format, file.host),
-  );
+  const stem = `search_${format.name}_codes`;
+  const serial = declareKernel(file, stem, "host", () => serialAmax(format, file.host));
+  return declareVersions(file, stem, (machine) => simdAmax(file.loops, machine, format), serial).best ?? serial;
 }
 
 /** The same for the kernel. */
@@ -118,7 +119,13 @@ export function declareScaled(file: CudaFile, conversion: Conversion): void {
     }));
     declareForm(file, conversion, "array", `${stem}_array`, "cuda/scaled-array", () => ({
       ...words,
-      simdLoops: avx2LoopsOf(planOf(conversion), scaledKernel(conversion, scaling, "avx2"), 32),
+      loops: callOfLoops(file, planOf(conversion), {
+        stem,
+        key: entryKey(`${stem}_array`),
+        isScaled: true,
+        kernelIn: ({ unit }) => ({ kernel: scaledKernel(conversion, scaling, unit), orderedBits: 32 }),
+        portable: () => render("cuda/scaled-loop", { ...contextOf(file, conversion), ...words }),
+      }),
       refusals: takesCountThenScale(`${stem}_array`, 2),
     }));
   }

@@ -1,5 +1,5 @@
 /**
- * The lane layer: operations that WebAssembly SIMD and AVX2 each do in about one instruction. A
+ * The lane layer: operations that every instruction set does in about one instruction. A
  * vector holds one value of every element of a group, in lanes of 8, 16 or 32 bits. A mask is a
  * vector whose lanes are all ones or all zeros.
  */
@@ -42,7 +42,7 @@ export type VectorOperation =
   | "lookup"
   /** Within every 16 bytes, those that `table` names, or zero for an entry above 15. */
   | "shuffle"
-  /** F16C, which only AVX2 has. `value` is the rounding's number in x86's own encoding. */
+  /** Only some sets have these. `value` numbers the rounding: to nearest, down, up, toward zero. */
   | "toHalf"
   | "fromHalf";
 
@@ -64,7 +64,9 @@ export interface Vector {
 /** What the lane layer must know of each instruction set. machines/ has their spellings. */
 export const SIMD_UNITS = {
   wasm: { registerBytes: 16, shiftsEachLane: false },
+  sse: { registerBytes: 16, shiftsEachLane: false },
   avx2: { registerBytes: 32, shiftsEachLane: true },
+  neon: { registerBytes: 16, shiftsEachLane: true },
 } as const;
 
 export type SimdUnit = keyof typeof SIMD_UNITS;

@@ -7,14 +7,17 @@ import { input, type Natural } from "../../ir/natural.ts";
 import type { Buffer } from "../../ir/node.ts";
 import { finish, type Program } from "../../ir/program.ts";
 import { make } from "../../ir/simd/vector.ts";
+import { readBits } from "../../kernels/bits.ts";
 import type { Dialect } from "../../kernels/frame.ts";
-import { finiteKey, keyOf, largestKey, type SearchName } from "../../kernels/reduce.ts";
+import { finiteKey, keyOf, largestKey, largestOf, type SearchName } from "../../kernels/reduce.ts";
 import { divisorsOf } from "../../kernels/runs.ts";
-import { SimdFrame, wordLanes } from "../../machines/frame.ts";
+import { registersOf, SimdFrame, wordLanes } from "../../machines/frame.ts";
 import type { InstructionSet } from "../../machines/instruction-set.ts";
-import { BINARY32 } from "../../model/format.ts";
+import { BINARY32, type Format } from "../../model/format.ts";
+import { storageOf } from "../../model/storage.ts";
 import { MOST_VALUES } from "../serial.ts";
 import { Body, type Batch, type SimdKernel } from "./batch.ts";
+import { loadGroup } from "./memory.ts";
 
 /** More registers than this are taken in turns. */
 const MOST_REGISTERS = 8;
@@ -122,36 +125,44 @@ export function searchRuns(batch: Batch, results: ReadonlyMap<SearchName, Buffer
   });
 }
 
-/** The count of values that `simdAmax` takes at a time. */
-export const AMAX_STEP = 16;
-
-/** As `serialAmax` on f32 values, for a count that is a multiple of `AMAX_STEP`. */
-export function simdAmax(dialect: Dialect, machine: InstructionSet): SimdKernel {
+/** As `serialAmax`. */
+export function simdAmax(
+  dialect: Dialect,
+  machine: InstructionSet,
+  format: Format = BINARY32,
+): SimdKernel {
   const kernel = new Kernel(dialect.isReserved);
   const frame = new SimdFrame(machine);
-  const width = frame.groupSize / 4;
-  const values = kernel.buffer("codes", { unit: 32 });
+  const { groupSize } = frame;
+  const storage = storageOf(format, "padded");
+  const { storedBits } = storage;
+  const codes = kernel.buffer("codes", { unit: 8 });
   const count = linear(kernel.graph, kernel.parameter("count", MOST_VALUES));
   const least = kernel.parameter("least");
-  const best = kernel.array("best", width);
+  const best = kernel.array("best", groupSize / 4);
+  const method = { strategy: "float", multiplies: true } as const;
   const program = programOf(frame, (graph) =>
-    finiteKey(BINARY32, input(graph, "bits"), dialect.method),
+    finiteKey(format, input(graph, "bits", storedBits), method),
   );
   const zero = count.times(0);
-  kernel.loop("step", count.over(AMAX_STEP), (step) => {
+  const steps = count.over(groupSize);
+  kernel.loop("step", steps, (step) => {
     const body = new Body(kernel, frame);
-    const keys = Array.from({ length: AMAX_STEP / width }, (_, at) => {
-      const bits = wordLanes(() => body.load(values, step.times(AMAX_STEP).plus(at * width)));
-      return frame.printProgram(program, [bits], 32)[0]!.vector(0);
-    });
-    body.store(best, zero, largest(frame, [largest(frame, keys), body.load(best, zero)]));
+    const group = loadGroup(frame, storage, (element) =>
+      body.address(codes, step.times(groupSize).plus(element).times(storedBits / 8)),
+    );
+    const [keys] = frame.printProgram(program, group, 32);
+    const all = Array.from({ length: registersOf(keys!) }, (_, at) => keys!.vector(at));
+    body.store(best, zero, largest(frame, [largest(frame, all), body.load(best, zero)]));
     body.close();
   });
-  kernel.return(
-    Array.from({ length: width }, (_, lane) => kernel.load(best, lane)).reduce(
-      (a, b) => a.max(b),
-      least,
-    ),
-  );
+  const keyAt = (at: Linear): Natural =>
+    finiteKey(format, readBits(kernel, codes, at.times(storedBits), storedBits), {
+      ...method,
+      strategy: "integer",
+    });
+  const rest = largestOf(kernel, "largest", count, keyAt, { from: steps.times(groupSize) });
+  const inLanes = Array.from({ length: groupSize / 4 }, (_, lane) => kernel.load(best, lane));
+  kernel.return(inLanes.reduce((a, b) => a.max(b), rest.max(least)));
   return { function: kernel.finish(), frame, records: 1 };
 }

@@ -1,8 +1,8 @@
-/** F16C rounds as IEEE 754 does and quiets a NaN's payload. What a spec adds is done after it. */
+/** F16C and NEON round to f16 as IEEE 754 does, and quiet a NaN's payload. What a spec adds is done after that. */
 import { Graph } from "../../ir/graph.ts";
 import { input, type Natural } from "../../ir/natural.ts";
 import { finish } from "../../ir/program.ts";
-import { named } from "../../ir/simd/vector.ts";
+import { named, type SimdUnit } from "../../ir/simd/vector.ts";
 import { vectorise } from "../../ir/simd/vectorise.ts";
 import type { Cast, Conversion, Rounding } from "../../model/conversion.ts";
 import { BINARY16, BINARY32, sameEncoding, type FloatFormat } from "../../model/format.ts";
@@ -11,7 +11,7 @@ import { encodeNan } from "../nan.ts";
 import { isNan } from "../unpack.ts";
 import { requestFor, type Kernel } from "./kernel.ts";
 
-/** In the order of x86's numbers for them. */
+/** In the order of `toHalf`'s numbers for them. */
 const ROUNDINGS: readonly Rounding[] = [
   "nearest-even",
   "toward-negative",
@@ -28,7 +28,7 @@ function finished(cast: Cast, to: FloatFormat, code: Natural): Natural {
 }
 
 /** Gives nothing where the instructions lose something that the spec keeps. */
-export function f16cKernel(conversion: Conversion): Kernel | undefined {
+export function halfKernel(conversion: Conversion, unit: SimdUnit): Kernel | undefined {
   const { from, to, rounding, overflow, via, nan } = conversion;
   const encodes = sameEncoding(from, BINARY32) && sameEncoding(to, BINARY16);
   const decodes = sameEncoding(from, BINARY16) && sameEncoding(to, BINARY32);
@@ -37,7 +37,7 @@ export function f16cKernel(conversion: Conversion): Kernel | undefined {
   if (!(encodes || decodes) || value < 0 || confusesInfinities || via || nan === "payload")
     return undefined;
 
-  const { inputs, resultBits } = requestFor(conversion, "avx2");
+  const { inputs, resultBits } = requestFor(conversion, unit);
   const op = encodes ? "toHalf" : "fromHalf";
   const converted = named("converted", { op, bits: resultBits, args: inputs, value });
   const graph = new Graph();
