@@ -108,6 +108,15 @@ export class SimdFrame implements Registers {
     return this.machine.splat(bits, value, this);
   }
 
+  /** Constants, given for each element of the group. */
+  fixed(bits: LaneBits, valueOf: (element: number) => number): Lanes {
+    const length = (8 * this.groupSize) / bits;
+    const values = Array.from({ length: this.groupSize }, (_, element) => valueOf(element));
+    if (new Set(values).size === 1) return { bits, vector: () => this.splat(bits, values[0]!) };
+    const vector = (at: number): string => this.constant("lanes", bits, values.slice(at * length, (at + 1) * length));
+    return this.reordered({ bits, vector }, false);
+  }
+
   /** A variable that holds a word, in every lane. */
   uniform(variable: string): Lanes {
     return wordLanes(() => this.machine.broadcast(variable));

@@ -56,11 +56,36 @@ function raised(run: Vector, starts: readonly number[], place: number, skipped =
 
 /** Sixteen codes of up to 8 bits, from any bits of a run. */
 export function unpackAt(starts: readonly number[], codeBits: number, run: Vector): Vector {
+  if (codeBits === 1) {
+    const bytes = shuffle(run, starts.map((start) => start >> 3));
+    const table = starts.map((start) => 2 ** (start % 8));
+    return make("min", make("and", bytes, { op: "constant", bits: 8, args: [], table, name: "factors" }), 1);
+  }
   const [evens, odds] = [0, 1].map((parity) => starts.filter((_, lane) => lane % 2 === parity));
   const spare = 16 - codeBits;
   const even = named("even", shift("shr", raised(run, evens!, spare), spare));
   const odd = named("odd", inPairs("and", raised(run, odds!, 8), [(2 ** codeBits - 1) << 8]));
   return make("or", even, odd);
+}
+
+export function canUnpackWords(starts: readonly number[], codeBits: number): boolean {
+  const phases = starts.map((start) => start % 8);
+  return Math.max(...phases) + codeBits <= (new Set(phases).size === 1 ? 32 : 16);
+}
+
+/** A code for each lane of 32 bits, from any bits of its part. */
+export function unpackWords(starts: readonly number[], codeBits: number, run: Vector): Vector {
+  const phases = starts.map((start) => start % 8);
+  const table = starts.flatMap((start) =>
+    [0, 1, 2, 3].map((at) => (8 * at < (start % 8) + codeBits ? (start >> 3) + at : NO_BYTE)),
+  );
+  const words = shuffle(run, table);
+  if (new Set(phases).size > 1) {
+    const spare = 16 - codeBits;
+    return shift("shr", shiftEach(words, phases.flatMap((phase) => [spare - phase, 0])), spare);
+  }
+  const lowered = shift("shr", words, phases[0]!);
+  return (phases[0]! + codeBits) % 8 === 0 ? lowered : make("and", lowered, 2 ** codeBits - 1);
 }
 
 export function unpackRuns(storage: Storage, run: Vector): Vector {

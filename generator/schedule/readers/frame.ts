@@ -21,7 +21,7 @@ import { withPlainValue } from "../../model/formula/shorthand.ts";
 import type { FloatRoutine } from "../../ir/floats.ts";
 import type { Read, Tensor, Term } from "../../model/formula/term.ts";
 import { camelCase, variableName } from "../../model/names.ts";
-import { withJoinedFields, withPlainFields } from "./spelling.ts";
+import { withJoinedFields, withPlainFields } from "../spelling.ts";
 
 /** A tensor's first byte lies at a multiple of this. */
 export const TENSOR_ALIGNMENT = 16;

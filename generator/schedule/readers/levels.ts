@@ -18,7 +18,7 @@ import { codesOf } from "../registers/values.ts";
 import { waysToWiden } from "../registers/widen.ts";
 import { scatteredSource, sourcesOf, UNROLLED, type CodeSource, type Loaded } from "./codes.ts";
 import type { Reader } from "./frame.ts";
-import { WIDEST_CODE } from "./spelling.ts";
+import { WIDEST_CODE } from "../spelling.ts";
 
 /** Gives the routine that converts `count` elements from one array of words into another. */
 export type Packer = (cast: Cast, packing: Conversion["packing"], count: number) => string;

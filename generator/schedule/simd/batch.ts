@@ -2,20 +2,21 @@
  * The stages that the SIMD schedule takes a batch of values through. Between stages, words wait in
  * local arrays, so that the work on scales fills registers too.
  */
-import type { Kernel } from "../../ir/kernel/builder.ts";
 import type { KernelFunction } from "../../ir/kernel/function.ts";
 import { Linear } from "../../ir/linear.ts";
 import { lowerForSimd } from "../../ir/lower.ts";
 import type { Buffer, Node } from "../../ir/node.ts";
 import { extract } from "../../ir/program.ts";
-import type { LaneBits } from "../../ir/simd/vector.ts";
+import { laneBitsFor, make, type LaneBits } from "../../ir/simd/vector.ts";
 import type { Evaluator } from "../../kernels/evaluate.ts";
 import type { BlockKernel, Direction, Place } from "../../kernels/frame.ts";
 import { wordLanes, type Lanes, type SimdFrame } from "../../machines/frame.ts";
-import { PART_BYTES, type Address } from "../../machines/instruction-set.ts";
+import type { Address } from "../../machines/instruction-set.ts";
 import { joinName } from "../../ir/graph.ts";
-import { isRecord } from "../../model/formula/formula.ts";
-import type { Read } from "../../model/formula/term.ts";
+import { isRecord, recordBytes } from "../../model/formula/formula.ts";
+import type { Read, Tensor } from "../../model/formula/term.ts";
+import { Body } from "./body.ts";
+import { loadWindow, type Fields } from "./fields.ts";
 import type { LaneGraph } from "./lanes.ts";
 import { loadStrips, placeInStep, STRIP, type Period } from "./strips.ts";
 
@@ -41,69 +42,13 @@ export function batchSize(
   return unit * Math.max(Math.floor(Math.max(frame.machine.batch[direction], filling) / unit), 1);
 }
 
-/** One block of SIMD statements, and the pointers that it needs. */
-export class Body {
-  readonly #kernel: Kernel;
-  readonly #frame: SimdFrame;
-  readonly #pointers = new Map<string, { pointer: string; constant: number }>();
-
-  readonly #parameters: Node[] = [];
-
-  constructor(kernel: Kernel, frame: SimdFrame) {
-    this.#kernel = kernel;
-    this.#frame = frame;
-    frame.enter(kernel.scopes);
-  }
-
-  /** `index` counts the buffer's units. Addresses a constant distance apart share a pointer. */
-  address(buffer: Buffer, index: Linear, name = buffer.name): Address {
-    const byte = index.times(buffer.unit / 8);
-    const key = [
-      buffer.name,
-      ...[...byte.multiples].map(([{ id }, factor]) => `${id}*${factor}`).sort(),
-    ].join();
-    if (!this.#pointers.has(key)) {
-      // A pointer's own offset is unsigned, so one that is subtracted from must start at a real address.
-      const falls = [...byte.multiples.values()].some((factor) => factor < 0);
-      const constant = falls ? byte.constant : Math.min(byte.constant, 0);
-      const pointer = this.#kernel.pointer(
-        joinName(name, "here"),
-        buffer,
-        new Linear(byte.graph, constant, byte.multiples),
-      );
-      this.#pointers.set(key, { pointer, constant });
-    }
-    const { pointer, constant } = this.#pointers.get(key)!;
-    return { pointer, offset: byte.constant - constant };
-  }
-
-  load(buffer: Buffer, index: Linear): string {
-    return this.#frame.machine.load(this.#frame.run(this.address(buffer, index)), PART_BYTES);
-  }
-
-  store(buffer: Buffer, index: Linear, value: string): void {
-    this.#frame.store(this.#frame.run(this.address(buffer, index)), PART_BYTES, value);
-  }
-
-  /** A parameter of the kernel, in every lane. */
-  parameter(name: string): Lanes {
-    const node = this.#kernel.parameterNamed(name);
-    return wordLanes(() => {
-      this.#parameters.push(node);
-      return this.#frame.machine.broadcast(node.text!);
-    });
-  }
-
-  close(): void {
-    this.#kernel.add({ kind: "simd", lines: this.#frame.takeStatements(), args: this.#parameters });
-  }
-}
-
 /** What a step's statements need to know of one group of its values. */
 export interface Group {
   readonly body: Body;
   /** Its number within the step. */
   readonly index: number;
+  /** An element's distance from the step's first value. */
+  within(element: number): number;
   /** The distance of a register's first value from the batch's. */
   distance(register: number): Linear;
   /** The first byte of each part's strip. */
@@ -113,6 +58,7 @@ export interface Group {
 export interface Layout {
   readonly lanes: LaneGraph;
   readonly period: Period;
+  readonly fields: Fields;
   /** The values of a run, and the most of a batch. */
   readonly run: number;
   readonly size: number;
@@ -126,10 +72,13 @@ export class Batch {
   readonly width: number;
   /** The words that each run has, and those that each value has. */
   readonly arrays = new Map<Node, Buffer>();
+  /** The local arrays that stand for tensors, with the records of this batch alone. */
+  readonly staged = new Map<Tensor, Buffer>();
   /** The place of the batch's first value, its distance from the kernel's, and the count of its values. */
   first!: Place;
   start!: Linear;
   count!: Linear;
+  readonly #watched = new Map<Node, Buffer>();
   /** The registers that `settle` filled. */
   #settled: ReadonlyMap<Node, Buffer> = new Map();
 
@@ -159,6 +108,13 @@ export class Batch {
           isPerValue ? this.layout.size : this.runSlots,
         ),
       );
+  }
+
+  /** Gives one register, in which `share` keeps the largest words that a run's node has had. */
+  watch(node: Node): Buffer {
+    const array = this.kernel.array(joinName("largest", node.label?.name ?? "word"), this.width);
+    this.#watched.set(node, array);
+    return array;
   }
 
   simd(build: (body: Body) => void): void {
@@ -198,14 +154,17 @@ export class Batch {
     );
   }
 
-  /** Scalar code computes the leaves that lanes cannot. */
+  /** Fills the arrays of the leaves: by shuffles where they are a run's fields, and else by scalar code. */
   gather(leaves: readonly Node[]): void {
     const { kernel, layout } = this;
-    const gathered = leaves.flatMap((node) =>
+    const all = leaves.flatMap((node) =>
       [layout.lanes.leaves.get(node)!].flatMap((leaf) =>
         leaf.kind === "gathered" ? { node, ...leaf } : [],
       ),
     );
+    const isFetched = ({ term }: (typeof all)[number]): boolean => layout.fields.windows.has(term as Read);
+    this.#fetch(new Map(all.filter(isFetched).map(({ node, term }) => [term as Read, this.arrays.get(node)!])));
+    const gathered = all.filter((leaf) => !isFetched(leaf));
     const put = (varies: boolean, at: Evaluator, index: Linear): void => {
       for (const { node, term, least } of gathered.filter((leaf) => leaf.varies === varies)) {
         kernel.store(
@@ -221,6 +180,32 @@ export class Batch {
       );
     if (gathered.some(({ varies }) => varies))
       this.eachValue((place, distance) => put(true, kernel.at(place), distance));
+  }
+
+  #fetch(arrays: ReadonlyMap<Read, Buffer>): void {
+    const { fields, run } = this.layout;
+    if (arrays.size === 0) return;
+    this.each("runs", fields.length, (place, distance) =>
+      this.simd((body) => {
+        const at = this.kernel.at(place);
+        for (const [read, array] of arrays) {
+          for (const [index, window] of fields.windows.get(read)!.entries()) {
+            const addresses = window.firsts.map((byte) => this.#address(body, at, read, byte));
+            const words = loadWindow(this.frame, read, window, addresses);
+            body.store(array, distance.over(run).plus(index * this.width), words);
+          }
+        }
+      }),
+    );
+  }
+
+  /** The address of the byte that lies `distance` after a read's first. */
+  #address(body: Body, at: Evaluator, read: Read, distance: number): Address {
+    const { tensor } = read;
+    const byte = at.address(read).over(8).plus(distance);
+    const array = this.staged.get(tensor);
+    if (!array) return body.address(this.kernel.tensors.get(tensor)!, byte);
+    return body.byteAddress(array, byte.minus(this.first.outer.times(recordBytes(tensor))));
   }
 
   /** Before any batch, computes the part of the runs' work that the kernel's parameters decide. */
@@ -239,18 +224,18 @@ export class Batch {
   /** Computes what runs share, with a run in each lane. `known` has what an earlier call computed. */
   share(results: readonly Node[], known: readonly Node[] = []): void {
     const { kernel, width } = this;
-    const computed = results.filter((node) => node.args.length > 0 && !known.includes(node));
-    if (computed.length === 0) return;
+    const computed = results.filter((node) => !this.layout.lanes.leaves.has(node) && !known.includes(node));
+    if (computed.length + this.#watched.size === 0) return;
     const arrays = new Map(computed.map((node) => [node, this.arrays.get(node)!]));
     kernel.loop("runs", this.runs.plus(width - 1).over(width), (turn) =>
-      this.#computeInto(arrays, turn.times(width), known),
+      this.#computeInto(arrays, turn.times(width), known, this.#watched),
     );
   }
 
   /** Stores one register of each node, at `index` of its array. */
-  #computeInto(arrays: ReadonlyMap<Node, Buffer>, index: Linear, known: readonly Node[]): void {
+  #computeInto(arrays: ReadonlyMap<Node, Buffer>, index: Linear, known: readonly Node[], watched: ReadonlyMap<Node, Buffer> = new Map()): void {
     const { kernel, frame, layout } = this;
-    const results = [...arrays.keys()];
+    const results = [...arrays.keys(), ...watched.keys()];
     if (results.length === 0) return;
     const inputs = layout.lanes.inputsOf(results, [...this.#settled.keys(), ...known]);
     const program = lowerForSimd(extract(inputs, results), frame.unit);
@@ -268,7 +253,13 @@ export class Batch {
       const values = frame
         .printProgram(program, inputs.map(lanesOf), 32)
         .map((lanes) => lanes.vector(0));
-      results.forEach((node, at) => body.store(arrays.get(node)!, index, values[at]!));
+      results.forEach((node, at) => {
+        if (at < arrays.size) return body.store(arrays.get(node)!, index, values[at]!);
+        const [array, zero] = [watched.get(node)!, kernel.number(0)];
+        const both = [values[at]!, body.load(array, zero)].map((each) => wordLanes(() => each));
+        const [larger] = frame.printBuilt(both, ([a, b]) => [make("max", a!, b!)]);
+        body.store(array, zero, larger!.vector(0));
+      });
     });
   }
 
@@ -283,16 +274,11 @@ export class Batch {
           const within = (element: number): number =>
             Math.floor(element / STRIP) * length + index * STRIP + (element % STRIP);
           const stripAt = (read: Read, part: number): Address =>
-            body.address(
-              kernel.tensors.get(read.tensor)!,
-              at
-                .address(read)
-                .over(8)
-                .plus(strips.get(read)![within(part * STRIP) / STRIP]!.byte),
-            );
+            this.#address(body, at, read, strips.get(read)![within(part * STRIP) / STRIP]!.byte);
           use({
             body,
             index,
+            within,
             distance: (register) => distance.plus(within(register * width)),
             strips: (read) => Array.from({ length: frame.parts }, (_, part) => stripAt(read, part)),
           });
@@ -317,7 +303,7 @@ export class Batch {
       );
   }
 
-  #lanesOf(node: Node, { body, index, distance, strips }: Group): Lanes {
+  #lanesOf(node: Node, { body, index, within, distance, strips }: Group): Lanes {
     const { kernel, frame, layout, width } = this;
     const [leaf, array] = [layout.lanes.leaves.get(node), this.arrays.get(node)];
     const name = node.label?.name ?? node.text ?? "shared";
@@ -328,6 +314,10 @@ export class Batch {
         layout.period.strips.get(leaf.read)![index]!,
         strips(leaf.read),
       );
+    if (leaf?.kind === "pattern") {
+      const words = layout.period.patterns.get(leaf.term)!;
+      return frame.fixed(laneBitsFor(node.hi), (element) => words[within(element)]!);
+    }
     if (leaf?.kind === "parameter") return body.parameter(name);
     if (leaf?.kind === "x") {
       return frame.bound(name, 32, (at) => {

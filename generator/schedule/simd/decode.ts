@@ -1,15 +1,22 @@
 /** The SIMD schedule for dequantising. */
 import { leastCommonMultiple, type Linear } from "../../ir/linear.ts";
+import type { Node } from "../../ir/node.ts";
 import { mayStray } from "../../kernels/evaluate.ts";
 import { BlockKernel, type Dialect } from "../../kernels/frame.ts";
-import { bestRunLength, runLengths, varianceWithin } from "../../kernels/runs.ts";
+import { bestRunLength, runLengths, varianceWithin, type Variance } from "../../kernels/runs.ts";
 import { registersOf, SimdFrame } from "../../machines/frame.ts";
 import type { InstructionSet } from "../../machines/instruction-set.ts";
-import { isRecord, type Formula } from "../../model/formula/formula.ts";
-import { needsData, readsOf } from "../../model/formula/term.ts";
+import { isRecord, type Formula, type ShapeLimits } from "../../model/formula/formula.ts";
+import { withPlainValue } from "../../model/formula/shorthand.ts";
+import { memoised, needsData, readsOf, type Read, type Term } from "../../model/formula/term.ts";
+import { variableName } from "../../model/names.ts";
 import { recordsParameter, rowParameters } from "../serial.ts";
-import { Batch, batchSize, type SimdKernel } from "./batch.ts";
+import { withPlainFields } from "../spelling.ts";
+import { Batch, batchSize, type Layout, type SimdKernel } from "./batch.ts";
+import { fieldsOf, NO_FIELDS } from "./fields.ts";
 import { LaneGraph } from "./lanes.ts";
+import { largestScale, mendNans, scalesToWatch } from "./nans.ts";
+import { withStagedWords, type Staged, type StagedWord } from "./staging.ts";
 import { periodOf } from "./strips.ts";
 
 /** Runs the stages on each batch of a count of values, which starts at `outer` and `start`. */
@@ -36,43 +43,112 @@ export function inBatches(
   });
 }
 
-/** Takes what the serial kernel does. Gives nothing where runs are too short for a register. */
-export function simdDecoder(
-  formula: Formula,
-  dialect: Dialect,
-  machine: InstructionSet,
-): SimdKernel | undefined {
-  const kernel = new BlockKernel(formula, "dequantize", dialect);
-  const frame = new SimdFrame(machine);
+/** The fields and the terms of the place that differ within a run, and that lanes might take as they are. */
+function ownSources(formula: Formula, varies: Variance): Term[] {
+  const below = memoised((term, of): Term[] => {
+    if (!varies(term)) return [];
+    if (term.op === "read") return needsData(term.args) || mayStray(formula, term) ? [] : [term];
+    return needsData([term]) ? [...new Set(term.args.flatMap(of))] : [term];
+  });
+  return below(formula.value);
+}
+
+function layoutOf(formula: Formula, frame: SimdFrame): Omit<Layout, "size"> | undefined {
   const lengths = runLengths(formula).filter((length) => length % (frame.groupSize / 4) === 0);
   if (lengths.length === 0) return undefined;
   const run = bestRunLength(formula, lengths, (term) => Number(needsData([term])));
   const varies = varianceWithin(formula, run);
-  const reads = readsOf([formula.value]).filter(
-    (read) => varies(read) && !needsData(read.args) && !mayStray(formula, read),
-  );
-  const period = periodOf(formula, reads, frame.parts, run);
+  const period = periodOf(formula, ownSources(formula, varies), frame.parts, run);
   if (!period) return undefined;
+  const fields = fieldsOf(formula, [formula.value], run, varies, frame);
+  const sources = new Set([...period.strips.keys(), ...period.patterns.keys(), ...fields.windows.keys()]);
+  return { lanes: new LaneGraph(formula, frame.unit, varies, sources), period, fields, run };
+}
 
+function reserveFor(batch: Batch, leaves: readonly Node[], shared: readonly Node[]): void {
+  const { lanes } = batch.layout;
+  const gathered = leaves.filter((each) => lanes.leaves.get(each)!.kind === "gathered");
+  for (const node of [...gathered, ...shared]) batch.reserve(node);
+}
+
+/** Gives the stage that fills an array with a staged word, as a run of its span would share it. */
+function stageOf(main: Batch, { tensor }: Read, { word, span }: StagedWord): () => void {
+  const { kernel, frame } = main;
+  const { formula } = kernel;
+  const varies = varianceWithin(formula, span);
+  const found = fieldsOf(formula, [word], span, varies, frame);
+  const fields = (formula.extent as number) % found.length === 0 ? found : NO_FIELDS;
+  const lanes = new LaneGraph(formula, frame.unit, varies, fields.windows);
+  const batch = new Batch(kernel, frame, { ...main.layout, lanes, fields, run: span });
+  const result = lanes.at.word(word).word;
+  const leaves = lanes.inputsOf([result]);
+  const array = kernel.array(variableName(tensor.name), batch.runSlots);
+  main.staged.set(tensor, array);
+  batch.arrays.set(result, array);
+  reserveFor(batch, leaves, []);
+  return () => {
+    Object.assign(batch, { first: main.first, start: main.start, count: main.count });
+    batch.gather(leaves);
+    batch.share([result]);
+  };
+}
+
+/** Whether scalar code would have to read a staged word, which it cannot. */
+function readsByScalars({ lanes }: Pick<Layout, "lanes">, { words }: Staged): boolean {
+  return lanes.inputsOf([lanes.at.value().word]).some((node) => {
+    const leaf = lanes.leaves.get(node)!;
+    return leaf.kind === "gathered" && readsOf([leaf.term]).some((read) => words.has(read));
+  });
+}
+
+const respelled = new WeakMap<Formula, Staged[]>();
+
+/** The same format in the words that suit lanes, best first. */
+function spellingsOf(given: Formula): Staged[] {
+  if (!respelled.has(given)) {
+    const formula = withPlainFields(withPlainValue(given));
+    respelled.set(given, [withStagedWords(formula), { formula, words: new Map() }]);
+  }
+  return respelled.get(given)!;
+}
+
+/** Takes what the serial kernel does. Gives nothing where runs are too short for a register. */
+export function simdDecoder(
+  given: Formula,
+  dialect: Dialect,
+  machine: InstructionSet,
+): SimdKernel | undefined {
+  const frame = new SimdFrame(machine);
+  for (const staged of spellingsOf(given)) {
+    const layout = layoutOf(staged.formula, frame);
+    if (layout && !readsByScalars(layout, staged)) return decoderOf(staged, layout, dialect, frame);
+  }
+  return undefined;
+}
+
+function decoderOf(
+  { formula, words }: Staged,
+  layout: Omit<Layout, "size">,
+  dialect: Dialect,
+  frame: SimdFrame,
+): SimdKernel | undefined {
+  const kernel = new BlockKernel(formula, "dequantize", dialect);
+  const { lanes, period, fields, run } = layout;
   const step = period.length * frame.parts;
   if (kernel.shape && kernel.shape.cols.hi < step) return undefined;
-  const unit = leastCommonMultiple(step, isRecord(formula) ? formula.extent : run);
-  const lanes = new LaneGraph(formula, frame.unit, varies, new Set(period.strips.keys()));
-  const batch = new Batch(kernel, frame, {
-    lanes,
-    period,
-    run,
-    size: batchSize(frame, "dequantize", run, unit),
-  });
-  const results = [lanes.at.value().word];
-  const [leaves, shared] = [lanes.inputsOf(results), lanes.sharedBy(results)];
-  for (const node of [
-    ...leaves.filter((each) => lanes.leaves.get(each)!.kind === "gathered"),
-    ...shared,
-  ])
-    batch.reserve(node);
-  const decode = batch.compile(results, shared, 32);
+  const unit = [step, fields.length, isRecord(formula) ? formula.extent : run].reduce(leastCommonMultiple);
+  const batch = new Batch(kernel, frame, { ...layout, size: batchSize(frame, "dequantize", run, unit) });
+
+  const scales = scalesToWatch(formula, varianceWithin(formula, run));
+  const result = (scales ? lanes.at.word(formula.value) : lanes.at.value()).word;
+  const watched = scales?.length ? [largestScale(lanes.at, scales).word] : [];
+  const [leaves, shared] = [lanes.inputsOf([result, ...watched]), lanes.sharedBy([result])];
+  const staging = [...words].map(([read, word]) => stageOf(batch, read, word));
+  reserveFor(batch, leaves, shared);
+  const largest = watched.map((node) => batch.watch(node));
+  const decode = batch.compile([result], shared, 32);
   const stages = (): void => {
+    for (const stage of staging) stage();
     batch.gather(leaves);
     batch.share(shared);
     batch.steps((group) => {
@@ -81,11 +157,16 @@ export function simdDecoder(
         group.body.store(kernel.values, batch.start.plus(group.distance(at)), values!.vector(at));
     });
   };
+  const finish = (count: Linear, records: number): SimdKernel => {
+    for (const array of largest) mendNans(kernel, array, count);
+    return { function: kernel.finish(), frame, records };
+  };
 
   const zero = kernel.number(0);
   if (isRecord(formula)) {
-    inBatches(batch, zero, zero, recordsParameter(kernel).times(formula.extent), stages);
-    return { function: kernel.finish(), frame, records: unit / formula.extent };
+    const count = recordsParameter(kernel).times(formula.extent);
+    inBatches(batch, zero, zero, count, stages);
+    return finish(count, unit / formula.extent);
   }
   const { firstRow, rowCount } = rowParameters(kernel);
   const { cols } = kernel.shape!;
@@ -101,5 +182,5 @@ export function simdDecoder(
       { from: inSteps },
     );
   });
-  return { function: kernel.finish(), frame, records: 1 };
+  return finish(rowCount.times(cols).within(0, (formula.extent as ShapeLimits).values), 1);
 }

@@ -17,6 +17,7 @@ import { variableName } from "../../model/names.ts";
 import { clearRecords, isSetWhole, recordsParameter } from "../serial.ts";
 import { Batch, batchSize, type SimdKernel } from "./batch.ts";
 import { inBatches } from "./decode.ts";
+import { NO_FIELDS } from "./fields.ts";
 import { LaneGraph } from "./lanes.ts";
 import { storeGroup } from "./memory.ts";
 import { searchRuns } from "./search.ts";
@@ -53,7 +54,7 @@ function storable(formula: RecordFormula, parts: number, { length, strips }: Per
       all.every(({ storage, phase }) => storage ?? phase !== undefined)
     );
   });
-  return { length, strips: new Map(kept) };
+  return { length, strips: new Map(kept), patterns: new Map() };
 }
 
 /** Takes what the serial kernel does. Gives nothing where groups do not fill registers, a reduction is of more than `x`, or lanes would need scalar code. */
@@ -81,7 +82,7 @@ export function simdEncoder(
     );
   if (!period) return undefined;
 
-  const lanes = new LaneGraph(formula, frame.unit, varies, new Set());
+  const lanes = new LaneGraph(formula, frame.unit, varies);
   const codeOf = (store: Store): Node => lanes.at.word(store.code).low(store.place.width).word;
   const leaves = lanes.inputsOf(stores.map(codeOf));
   const gathered = leaves.flatMap((node) =>
@@ -95,6 +96,7 @@ export function simdEncoder(
   const batch = new Batch(kernel, frame, {
     lanes,
     period,
+    fields: NO_FIELDS,
     run,
     size: batchSize(frame, "quantize", run, unit),
   });

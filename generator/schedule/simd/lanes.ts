@@ -32,9 +32,11 @@ import {
   type Term,
 } from "../../model/formula/term.ts";
 import { variableName } from "../../model/names.ts";
+import { leastOf } from "./strips.ts";
 
 /** A table that one shuffle can index. */
 const LOOKUP_BITS = 4;
+const NARROW = 2 ** 16;
 
 export type Leaf =
   /** Scalar code computes it, less `least`, for each run or each value. */
@@ -45,11 +47,18 @@ export type Leaf =
       readonly varies: boolean;
     }
   | { readonly kind: "codes"; readonly read: Read }
+  /** Constants, which differ by the place within a step. */
+  | { readonly kind: "pattern"; readonly term: Term }
   | { readonly kind: "found"; readonly search: SearchName }
   /** A variable of the kernel. */
   | { readonly kind: "parameter"; readonly name: string }
   /** The value to quantise, and its distance from the kernel's first. */
   | { readonly kind: "x" | "distance" };
+
+/** The terms that reach lanes without scalar code: each value's codes, patterns, and each run's fields. */
+export interface Sources {
+  has(term: Term): boolean;
+}
 
 export class LaneGraph {
   readonly graph = new Graph();
@@ -60,8 +69,7 @@ export class LaneGraph {
   readonly #unit: SimdUnit;
   readonly #shared = new Map<string, Natural>();
 
-  /** `loaded` has the fields whose codes come as vectors. */
-  constructor(formula: Formula, unit: SimdUnit, varies: Variance, loaded: ReadonlySet<Read>) {
+  constructor(formula: Formula, unit: SimdUnit, varies: Variance, loaded: Sources = new Set()) {
     this.#formula = formula;
     this.#unit = unit;
     const bounds = boundsOf(formula);
@@ -80,13 +88,14 @@ export class LaneGraph {
       return (
         reads.length === 1 &&
         loaded.has(reads[0]!) &&
+        varies(reads[0]!) &&
         reads[0]!.width <= LOOKUP_BITS &&
         termsOf([term]).length < 32 &&
         isPlain(term)
       );
     };
     const needsScalars = (term: Term): boolean => {
-      if (term.op === "read") return !loaded.has(term);
+      if (term.op === "read") return !loaded.has(term) || !varies(term);
       if (term.op === "entry") return !isOnSmallCode(term);
       if (term.type === "float" || bounds(term).lo === bounds(term).hi) return false;
       const { lo, hi } =
@@ -97,6 +106,7 @@ export class LaneGraph {
         !needsData([term]) ||
         (!varies(term) &&
           isOnStoredBits(term) &&
+          !readsOf([term]).every((read) => loaded.has(read)) &&
           termsOf([term]).every(({ type }) => type === "integer"))
       );
     };
@@ -106,15 +116,14 @@ export class LaneGraph {
       const { lo, hi } = bounds(term);
       const name = variableName(term.name ?? (term.op === "read" ? "code" : "part"));
       if (term.type === "integer" && lo === hi) return linear(this.graph, lo);
-      if (needsScalars(term)) {
-        const word = this.#leaf(name, hi - Math.min(lo, 0), {
-          kind: "gathered",
-          term,
-          least: Math.min(lo, 0),
-          varies: varies(term),
-        });
-        return term.type === "float" ? word : linear(this.graph, word).plus(Math.min(lo, 0));
-      }
+      const least = leastOf(formula, term);
+      const fromLeaf = (leaf: Leaf): Value => {
+        const word = this.#leaf(name, hi - Math.min(lo, 0), leaf);
+        return term.type === "float" ? word : linear(this.graph, word).plus(least);
+      };
+      if (term.op !== "read" && loaded.has(term)) return fromLeaf({ kind: "pattern", term });
+      if (needsScalars(term)) return fromLeaf({ kind: "gathered", term, least, varies: varies(term) });
+      if (term.op === "when" && least < 0 && hi - lo < NARROW) return this.#raisedChoice(term, lo, hi);
       return term.op === "read" ? this.#leaf(name, hi, { kind: "codes", read: term }) : undefined;
     };
     this.at = new Evaluator({
@@ -189,8 +198,9 @@ export class LaneGraph {
   ): { inputs: Vector[]; results: Vector[] } {
     const codeBits = (node: Node): number =>
       this.leaves.get(node)?.kind === "codes" ? Math.log2(node.hi + 1) : 32;
+    const isNarrow = (node: Node): boolean => ["codes", "pattern"].includes(this.leaves.get(node)?.kind ?? "");
     const vectors = new Map(
-      inputs.map((node) => [node, inputVector(laneBitsFor(2 ** codeBits(node) - 1))]),
+      inputs.map((node) => [node, inputVector(isNarrow(node) ? laneBitsFor(node.hi) : 32)]),
     );
     const build = (given: ReadonlyMap<Node, Vector>): Vector[] =>
       vectorise(
@@ -234,6 +244,14 @@ export class LaneGraph {
     };
   }
 
+  /** A choice between integers that may be negative, made in lanes as narrow as their range. */
+  #raisedChoice({ args: [test, ...sides] }: Term, lo: number, hi: number): Value | undefined {
+    const raised = sides.map((side) => this.at.integer(side).minus(lo));
+    if (raised.some((side) => side.lo < 0 || side.hi > hi - lo)) return undefined;
+    const [ifSet, ifClear] = raised.map((side) => side.word());
+    return linear(this.graph, this.at.test(test!).select(ifSet!, ifClear!)).plus(lo);
+  }
+
   #formatOf(code: Node): Format {
     const { read } = this.leaves.get(code) as Extract<Leaf, { kind: "codes" }>;
     const decoded = termsOf([this.#formula.value]).find(
@@ -253,7 +271,7 @@ export class LaneGraph {
   #differs(leaf: Leaf | undefined): boolean {
     return leaf?.kind === "gathered"
       ? leaf.varies
-      : ["codes", "x", "distance"].includes(leaf?.kind ?? "");
+      : ["codes", "pattern", "x", "distance"].includes(leaf?.kind ?? "");
   }
 
   #variable(name: string): Natural {

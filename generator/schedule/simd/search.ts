@@ -16,7 +16,8 @@ import type { InstructionSet } from "../../machines/instruction-set.ts";
 import { BINARY32, type Format } from "../../model/format.ts";
 import { storageOf } from "../../model/storage.ts";
 import { MOST_VALUES } from "../serial.ts";
-import { Body, type Batch, type SimdKernel } from "./batch.ts";
+import type { Batch, SimdKernel } from "./batch.ts";
+import { Body } from "./body.ts";
 import { loadGroup } from "./memory.ts";
 
 /** More registers than this are taken in turns. */

@@ -10,8 +10,9 @@ import { Probe } from "../../kernels/runs.ts";
 import type { Lanes, SimdFrame } from "../../machines/frame.ts";
 import { PART_BYTES, type Address } from "../../machines/instruction-set.ts";
 import { BYTE } from "../../model/format.ts";
+import { boundsOf } from "../../model/formula/bounds.ts";
 import type { Formula } from "../../model/formula/formula.ts";
-import type { Read } from "../../model/formula/term.ts";
+import type { Read, Term } from "../../model/formula/term.ts";
 import { variableName } from "../../model/names.ts";
 import { bitOffset, PACKINGS, storageOf, type Storage } from "../../model/storage.ts";
 import { loadGroup } from "./memory.ts";
@@ -37,6 +38,11 @@ export function placeInStep({ extent }: Formula, first: Place, distance: number)
     outer: first.outer.plus(Math.floor(distance / extent)),
     inner: first.inner.plus(distance % extent),
   };
+}
+
+/** What is taken from a term so that lanes can hold it unsigned. */
+export function leastOf(formula: Formula, term: Term): number {
+  return term.type === "float" ? 0 : Math.min(boundsOf(formula)(term).lo, 0);
 }
 
 function stripOf(addresses: readonly number[], width: number): Strip | undefined {
@@ -86,21 +92,33 @@ export interface Period {
   /** The values that one part takes in a step. */
   readonly length: number;
   readonly strips: ReadonlyMap<Read, readonly Strip[]>;
+  /** Terms of the place alone that are the same in every step, with their words for each of its values. */
+  readonly patterns: ReadonlyMap<Term, readonly number[]>;
 }
 
-/** The shortest period in which the most fields pass `accept`. Steps and runs must nest. */
+/** An integer's words are counted from its lowest value, if that is negative. */
+function patternOf(term: Term, evaluators: readonly Evaluator[], least: number): number[] | undefined {
+  const words = evaluators.map((at) =>
+    term.type === "float" ? at.word(term) : at.integer(term).minus(least).word(),
+  );
+  return words.every(({ isConstant }) => isConstant) ? words.map(({ lo }) => Number(lo)) : undefined;
+}
+
+/** The shortest period in which the most fields and terms of the place pass `accept`. Steps and runs must nest. */
 export function periodOf(
   formula: Formula,
-  reads: readonly Read[],
+  terms: readonly Term[],
   parts: number,
   run: number,
   accept: (period: Period) => Period = (period) => period,
 ): Period | undefined {
   const nests = (a: number, b: number): boolean => a % b === 0 || b % a === 0;
+  const reads = terms.filter((term) => term.op === "read");
+  const served = (period?: Period): number => period ? period.strips.size + period.patterns.size : -1;
   let best: Period | undefined;
   for (
     let length = STRIP;
-    length <= LONGEST_PERIOD && best?.strips.size !== reads.length;
+    length <= LONGEST_PERIOD && served(best) !== terms.length;
     length += STRIP
   ) {
     const step = length * parts;
@@ -123,8 +141,13 @@ export function periodOf(
         ),
       ),
     );
-    const period = accept({ length, strips });
-    if (!best || period.strips.size > best.strips.size) best = period;
+    const patterns = new Map<Term, number[]>();
+    for (const term of terms.filter(({ op }) => op !== "read")) {
+      const words = patternOf(term, evaluators, leastOf(formula, term));
+      if (words) patterns.set(term, words);
+    }
+    const period = accept({ length, strips, patterns });
+    if (served(period) > served(best)) best = period;
   }
   return best;
 }

@@ -1,11 +1,11 @@
-/** Spells a value's bit fields in one way, so that a reader's speed depends on the layout and not on the words for it. */
-import { mayStray } from "../../kernels/evaluate.ts";
-import { Probe, varianceWithin } from "../../kernels/runs.ts";
-import { boundsOf, isWithin, type Bounds } from "../../model/formula/bounds.ts";
-import type { Formula } from "../../model/formula/formula.ts";
-import { binary, constant, isComparisonOperator, memoised } from "../../model/formula/term.ts";
-import { needsData, OPERATORS, readsOf } from "../../model/formula/term.ts";
-import type { Operator, Read, Term } from "../../model/formula/term.ts";
+/** Spells a value's bit fields in one way, so that a decoder's speed depends on the layout and not on the words for it. */
+import { mayStray } from "../kernels/evaluate.ts";
+import { Probe, varianceWithin } from "../kernels/runs.ts";
+import { boundsOf, isWithin, type Bounds } from "../model/formula/bounds.ts";
+import type { Formula } from "../model/formula/formula.ts";
+import { binary, constant, isComparisonOperator, memoised } from "../model/formula/term.ts";
+import { needsData, OPERATORS, readsOf } from "../model/formula/term.ts";
+import type { Operator, Read, Term } from "../model/formula/term.ts";
 
 /** Two places within this distance of zero differ by what a word holds. */
 const NEAR = 2 ** 24;
@@ -42,7 +42,7 @@ function withSharedReads(formula: Formula): Formula {
 }
 
 /** Of a constant that, with `offset` added, is a power of two. */
-function exponentOf(term: Term, offset = 0): number | undefined {
+export function exponentOf(term: Term, offset = 0): number | undefined {
   const exponent = term.op === "constant" ? Math.log2(term.value + offset) : NaN;
   return Number.isInteger(exponent) ? exponent : undefined;
 }
