@@ -4,7 +4,7 @@ import { bytesOf } from "../../templates/golden/support/modules.ts";
 import { testBlocksEverywhere } from "../blocks/scratch.ts";
 import { INDEX, tensorsOf } from "../checkpoints/observed.ts";
 import { blackwell } from "../cuda/emulator/machine.ts";
-import { sanitizedF16c } from "../support/machines.ts";
+import { arm } from "../support/machines.ts";
 import { hasSharedData } from "../support/shared.ts";
 
 describe("blocks in rows", () => {
@@ -28,7 +28,7 @@ blocks:
     quantize: { store: { d: max(abs(x) + i) / 127, q: abs(x) / d } }
 `,
     undefined,
-    [sanitizedF16c, blackwell],
+    [arm, blackwell],
   );
 });
 

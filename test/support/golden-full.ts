@@ -1,8 +1,7 @@
 /** The rest of generated/test, and all of it again on the project's own machines. */
 import { cudaLineUp } from "../../generated/test/support/cuda.ts";
 import { lineUp } from "../../generated/test/support/golden.ts";
-import { sanitized } from "../../generated/test/support/machines.ts";
-import { OWN_MACHINES } from "./machines.ts";
+import { OWN_MACHINES, sanitizedX86 } from "./machines.ts";
 
 lineUp.targets = ["cuda"];
-cudaLineUp.machines = [sanitized, ...OWN_MACHINES];
+cudaLineUp.machines = [sanitizedX86, ...OWN_MACHINES];

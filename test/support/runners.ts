@@ -5,6 +5,8 @@ import { wgsl as blocksWgsl } from "../../templates/golden/support/blocks/wgsl.t
 import { cuda as conversionsCuda } from "../../templates/golden/support/conversions/cuda.ts";
 import { ts as conversionsTs } from "../../templates/golden/support/conversions/typescript.ts";
 import { wgsl as conversionsWgsl } from "../../templates/golden/support/conversions/wgsl.ts";
+import { cudaLineUp } from "../../templates/golden/support/cuda.ts";
+import { cudaHost } from "../../templates/golden/support/machines.ts";
 import { testBackend } from "../../templates/golden/support/golden.ts";
 import { cuda as matricesCuda } from "../../templates/golden/support/matrices/cuda.ts";
 import { ts as matricesTs } from "../../templates/golden/support/matrices/typescript.ts";
@@ -16,6 +18,10 @@ import { cuda as typesCuda } from "../../templates/golden/support/types/cuda.ts"
 import { ts as typesTs } from "../../templates/golden/support/types/typescript.ts";
 import { wgsl as typesWgsl } from "../../templates/golden/support/types/wgsl.ts";
 import { blackwell } from "../cuda/emulator/machine.ts";
+import { sanitizedX86 } from "./machines.ts";
+
+// It runs all that the usual sanitizers do, and the loops that this processor would not choose.
+if (!sanitizedX86.unavailable()) cudaLineUp.machines = [cudaHost, sanitizedX86];
 
 export const RUNNERS = {
   conversions: { ts: conversionsTs, wgsl: conversionsWgsl, cuda: conversionsCuda },
