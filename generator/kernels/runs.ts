@@ -37,10 +37,9 @@ export class Probe {
 
   /** The record or row, and the run within it. */
   anyRun(length: number): Place {
-    const { extent } = this.#formula;
-    const inner = this.unknown(
-      Math.ceil((typeof extent === "number" ? extent : extent.side) / length),
-    ).times(length);
+    const { extent, isOneLine } = this.#formula;
+    const line = typeof extent === "number" ? extent : isOneLine ? extent.values : extent.side;
+    const inner = this.unknown(Math.ceil(line / length)).times(length);
     return { outer: linear(this.graph, input(this.graph, "outer", 24)), inner };
   }
 

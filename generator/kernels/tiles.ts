@@ -5,7 +5,7 @@ import type { MatrixFormula } from "../model/formula/formula.ts";
 import { writeBits } from "./bits.ts";
 import { encodeGroup, type Member } from "./encode.ts";
 import type { BlockKernel, Shape } from "./frame.ts";
-import { varianceWith } from "./runs.ts";
+import { varianceWith, type Variance } from "./runs.ts";
 
 function divide(dividend: Linear, divisor: Linear): ReturnType<Linear["divide"]> {
   return divisor.value ? dividend.divide(divisor.value) : divideWords(dividend, divisor);
@@ -52,6 +52,18 @@ export function tileCount(formula: MatrixFormula, shape: Shape): Linear {
     .within(1, formula.extent.values);
 }
 
+/** The rows and the columns of a tile, where groups are not runs of the whole matrix. */
+export function tileBounds(kernel: BlockKernel, tile: Linear): Record<"down" | "across", ReturnType<typeof partOf>> {
+  const formula = kernel.formula as MatrixFormula;
+  const group = formula.quantizer!.group as { rows: number; cols: number };
+  const filled = filledLength(formula, kernel.shape!);
+  const corner = divide(tile, partsOf(filled, group.cols));
+  return {
+    down: partOf(kernel.shape!.rows, group.rows, corner.quotient),
+    across: partOf(filled, group.cols, corner.remainder),
+  };
+}
+
 function tileAt(kernel: BlockKernel, tile: Linear): { count: Linear; member(at: Linear): Member } {
   const formula = kernel.formula as MatrixFormula;
   const { extent } = formula;
@@ -83,11 +95,7 @@ function tileAt(kernel: BlockKernel, tile: Linear): { count: Linear; member(at: 
       },
     };
   }
-  const corner = divide(tile, partsOf(filled, group.cols));
-  const [down, across] = [
-    partOf(rows, group.rows, corner.quotient),
-    partOf(filled, group.cols, corner.remainder),
-  ];
+  const { down, across } = tileBounds(kernel, tile);
   return {
     count: down.length.times(across.length).within(1, extent.values),
     member(at) {
@@ -110,6 +118,12 @@ function tileAt(kernel: BlockKernel, tile: Linear): { count: Linear; member(at: 
   };
 }
 
+export function varianceInTile(kernel: BlockKernel, tile = kernel.unknown(tileCount(kernel.formula as MatrixFormula, kernel.shape!).hi)): Variance {
+  const { count, member } = tileAt(kernel, tile);
+  const anyPosition = kernel.unknown(count.hi);
+  return varianceWith(kernel.at(member(anyPosition).place), anyPosition);
+}
+
 /** The tensors must start as zeros. With a team, `thread` counts within it. */
 export function encodeTile(
   kernel: BlockKernel,
@@ -117,13 +131,12 @@ export function encodeTile(
   team?: { thread: Linear; threads: number },
 ): void {
   const { count, member } = tileAt(kernel, tile);
-  const anyPosition = kernel.unknown(count.hi);
   encodeGroup(kernel, {
     size: count.hi,
     count,
     loop: team ? { from: team.thread, step: team.threads } : {},
     threads: team?.threads ?? 1,
-    varies: varianceWith(kernel.at(member(anyPosition).place), anyPosition),
+    varies: varianceInTile(kernel, tile),
     member,
     leading: (stores) => (team ? kernel.when(team.thread.equals(0), stores) : stores()),
     write({ place, code }, at) {

@@ -12,13 +12,17 @@ const NEAR = 2 ** 24;
 /** Codes that are widened together must each fit a byte. */
 export const WIDEST_CODE = 8;
 
-/** Operands first. */
-function rewritten(formula: Formula, rule: (term: Term) => Term | undefined): Formula {
-  const value = memoised((term, of): Term => {
+/** Applies a rule to a term and to all that it is made from, operands first. */
+export function rewriter(rule: (term: Term) => Term | undefined): (term: Term) => Term {
+  return memoised((term, of): Term => {
     const args = term.args.map(of);
     const own = args.every((arg, at) => arg === term.args[at]) ? term : { ...term, args };
     return rule(own) ?? own;
-  })(formula.value);
+  });
+}
+
+function rewritten(formula: Formula, rule: (term: Term) => Term | undefined): Formula {
+  const value = rewriter(rule)(formula.value);
   return value === formula.value ? formula : { ...formula, value };
 }
 

@@ -1,7 +1,8 @@
 /** Scales that NVFP4 and GGUF define by f32 arithmetic, operation for operation. */
-import { convertBy, type Method } from "../callees.ts";
+import { convertBy, keyOfCast, type Method } from "../callees.ts";
 import type { Natural } from "../../ir/natural.ts";
 import { largestElement, meetsHugeSteps, meetsTinySteps, type Block } from "../../model/block.ts";
+import { defaultCast, hasFractionalFormat, type Cast } from "../../model/conversion.ts";
 import {
   BINARY32,
   codeBits,
@@ -132,8 +133,15 @@ function twoLevelScaling(
   };
 }
 
+/** Whether `truncatedByAdding` gives a cast's bits. */
+export function isTruncation(cast: Cast): boolean {
+  const { to } = cast;
+  if (to.kind !== "integer" || to.signed || to.bits > 16 || hasFractionalFormat(cast)) return false;
+  return keyOfCast(cast) === keyOfCast({ ...defaultCast(BINARY32, to), rounding: "toward-zero" });
+}
+
 /** An f32's whole part, saturated to `bits` unsigned bits. NaN gives 0. */
-function truncatedByAdding(value: Natural, bits: number): Natural {
+export function truncatedByAdding(value: Natural, bits: number): Natural {
   const { graph } = value;
   const half = floatBits(0.5);
   graph.step("The subtraction wraps, so one test finds NaN and all that is below a half.");

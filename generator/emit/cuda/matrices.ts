@@ -51,6 +51,7 @@ function contextOf(file: CudaFile, formula: MatrixFormula, direction: Direction)
 
 export function hostCode(file: CudaFile, formula: MatrixFormula, direction: Direction): string {
   const context = contextOf(file, formula, direction);
+  const inView = { ...file.loops, values: "view" } as const;
   const refusal =
     "Gives false, and writes nothing, if the shape is beyond the limits or a value would lie outside a tensor.";
   const { tensors, hasTensorScale, stream, streamParameters } = context;
@@ -70,12 +71,12 @@ export function hostCode(file: CudaFile, formula: MatrixFormula, direction: Dire
     summary: context.isQuantize
       ? `Quantises a row-major matrix in host memory. ${refusal}`
       : `${contractOf(formula)}\n\nDecodes tensors in host memory, row by row. ${refusal}`,
-    simd: declareVersions(file, context.name, (machine) => simdKernel(formula, direction, file.loops, machine), "nullptr", formula).best,
+    simd: declareVersions(file, context.name, (machine) => simdKernel(formula, direction, context.isQuantize ? inView : file.loops, machine), "nullptr", formula).best,
     serial: declareKernel(
       file,
       `${context.name}_serial`,
       "host",
-      () => serialKernel(formula, direction, { ...file.loops, values: "view" }),
+      () => serialKernel(formula, direction, inView),
       formula,
     ),
   });

@@ -150,6 +150,25 @@ export function select(mask: Vector, ifSet: Vector, ifClear: Vector): Vector {
   return make("select", mask, ifSet, ifClear);
 }
 
+/** A table's entry, in the narrowest lanes that hold any. Each byte of it takes a lookup for every 16 entries. */
+export function entryOf(entries: readonly number[], index: Vector, largestIndex: number): Vector {
+  const rows = Array.from({ length: Math.ceil((largestIndex + 1) / 16) }, (_, row) => ({
+    at: row === 0 ? index : make("xor", index, 16 * row),
+    words: Array.from({ length: 16 }, (_, column) => entries[16 * row + column] ?? 0),
+  }));
+  const bytesFrom = (first: number, count: number): Vector => {
+    const half = count / 2;
+    if (count > 1) return join(bytesFrom(first, half), bytesFrom(first + half, half));
+    const lookups = rows.flatMap(({ at, words }): Vector[] => {
+      const table = words.map((word) => (word >>> (8 * first)) & 0xff);
+      const value = rows.length > 1 ? 0xff : 15;
+      return table.some(Boolean) ? [{ op: "lookup", bits: 8, args: [at], table, value }] : [];
+    });
+    return lookups.length > 0 ? lookups.reduce((a, b) => make("or", a, b)) : constant(8, 0);
+  };
+  return bytesFrom(0, laneBitsFor(Math.max(...entries)) / 8);
+}
+
 /** Every vector that the results need, each after its operands. */
 export function vectorsOf(results: readonly Vector[]): Vector[] {
   const seen = new Set<Vector>();

@@ -4,6 +4,7 @@ import { isComparison, isConstant, isFloatOperation, operands, type Node } from 
 import { reachable, type Program } from "../program.ts";
 import {
   constant,
+  entryOf,
   laneBitsFor,
   make,
   named,
@@ -52,7 +53,7 @@ class Vectoriser {
       this.demands.set(node, widest(widths[at]!, this.demands.get(node) ?? 8)),
     );
     for (const node of reachable(program.results).reverse()) {
-      const demand = widest(neededBits(node), this.demands.get(node)!);
+      const demand = node.source ? 8 : widest(neededBits(node), this.demands.get(node)!);
       for (const arg of node.args)
         this.demands.set(arg, widest(demand, this.demands.get(arg) ?? 8));
     }
@@ -99,6 +100,7 @@ class Vectoriser {
   }
 
   private build(node: Node): Vector {
+    if (node.source) return entryOf(node.source.buffer.entries!, this.wordIn(8, node.args[0]!), node.args[0]!.hi);
     const signs = this.topBitNarrowed(node, node);
     const [a, b, c] = operands(node);
     if (signs && b.lo === topBit(signs.bits)) return make("and", signs, b.lo);

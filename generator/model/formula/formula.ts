@@ -73,6 +73,8 @@ export interface Formula {
   readonly source: Block | Wording;
   readonly rowsOf?: RowsOf | undefined;
   readonly only?: readonly BlockForm[] | undefined;
+  /** Set by a schedule that walks a matrix as one long row, whose places count `n`. */
+  readonly isOneLine?: boolean;
 }
 
 export interface RecordFormula extends Formula {

@@ -74,6 +74,8 @@ export class Batch {
   readonly arrays = new Map<Node, Buffer>();
   /** The local arrays that stand for tensors, with the records of this batch alone. */
   readonly staged = new Map<Tensor, Buffer>();
+  /** Where the values to quantise have been copied, if they were. */
+  floats: Buffer | undefined;
   /** The place of the batch's first value, its distance from the kernel's, and the count of its values. */
   first!: Place;
   start!: Linear;
@@ -98,16 +100,37 @@ export class Batch {
     return this.width * Math.ceil(this.layout.size / this.layout.run / this.width);
   }
 
-  reserve(node: Node, name = node.label?.name ?? node.text ?? "shared"): void {
-    const isPerValue = this.layout.lanes.differsByLane(node);
-    if (!this.arrays.has(node))
-      this.arrays.set(
-        node,
-        this.kernel.array(
-          joinName(name, isPerValue ? "byValue" : "byRun"),
-          isPerValue ? this.layout.size : this.runSlots,
-        ),
-      );
+  /** Gives an array to each of the leaves that is gathered, and to each of `computed`. */
+  reserve(leaves: readonly Node[], computed: readonly Node[] = []): void {
+    const { lanes, size } = this.layout;
+    const gathered = leaves.filter((node) => lanes.leaves.get(node)!.kind === "gathered");
+    for (const node of [...gathered, ...computed]) {
+      if (this.arrays.has(node)) continue;
+      const isPerValue = lanes.differsByLane(node);
+      const name = joinName(node.label?.name ?? node.text ?? "shared", isPerValue ? "byValue" : "byRun");
+      this.arrays.set(node, this.kernel.array(name, isPerValue ? size : this.runSlots));
+    }
+  }
+
+  /** Runs the stages on each batch of a count of values. The first is at a place, and `start` from the kernel's first. */
+  through({ outer, inner }: Place, start: Linear, count: Linear, stages: () => void): void {
+    const { kernel } = this;
+    const { formula } = kernel;
+    const { size } = this.layout;
+    kernel.loop("batch", count.plus(size - 1).over(size), (number) => {
+      const done = number.times(size);
+      this.first = isRecord(formula)
+        ? { outer: number.times(size / formula.extent), inner }
+        : { outer, inner: inner.plus(done) };
+      this.start = start.plus(done);
+      this.count = kernel.number(count.minus(done).within(1, count.hi).word().min(size).named("length"));
+      stages();
+    });
+  }
+
+  /** The array and the index of a value to quantise, from its distance to the batch's first. */
+  source(distance: Linear): [Buffer, Linear] {
+    return this.floats ? [this.floats, distance] : [this.kernel.values, this.start.plus(distance)];
   }
 
   /** Gives one register, in which `share` keeps the largest words that a run's node has had. */
@@ -321,10 +344,10 @@ export class Batch {
     if (leaf?.kind === "parameter") return body.parameter(name);
     if (leaf?.kind === "x") {
       return frame.bound(name, 32, (at) => {
-        const value = this.start.plus(distance(at));
+        const value = this.source(distance(at));
         // A search only waits for memory, so a later batch's values are fetched during this work.
-        frame.prefetch(body.address(kernel.values, value), BATCHES_AHEAD * 4 * layout.size);
-        return body.load(kernel.values, value);
+        if (!this.floats) frame.prefetch(body.address(...value), BATCHES_AHEAD * 4 * layout.size);
+        return body.load(...value);
       });
     }
     if (leaf?.kind === "distance") {

@@ -1,14 +1,13 @@
 /** The SIMD schedule for dequantising. */
 import { leastCommonMultiple, type Linear } from "../../ir/linear.ts";
-import type { Node } from "../../ir/node.ts";
 import { mayStray } from "../../kernels/evaluate.ts";
-import { BlockKernel, type Dialect } from "../../kernels/frame.ts";
+import { BlockKernel, type Dialect, type Place } from "../../kernels/frame.ts";
 import { bestRunLength, runLengths, varianceWithin, type Variance } from "../../kernels/runs.ts";
 import { registersOf, SimdFrame } from "../../machines/frame.ts";
 import type { InstructionSet } from "../../machines/instruction-set.ts";
 import { isRecord, type Formula, type ShapeLimits } from "../../model/formula/formula.ts";
 import { withPlainValue } from "../../model/formula/shorthand.ts";
-import { memoised, needsData, readsOf, type Read, type Term } from "../../model/formula/term.ts";
+import { memoised, mentions, needsData, readsOf, type Read, type Term } from "../../model/formula/term.ts";
 import { variableName } from "../../model/names.ts";
 import { recordsParameter, rowParameters } from "../serial.ts";
 import { withPlainFields } from "../spelling.ts";
@@ -18,30 +17,6 @@ import { LaneGraph } from "./lanes.ts";
 import { largestScale, mendNans, scalesToWatch } from "./nans.ts";
 import { withStagedWords, type Staged, type StagedWord } from "./staging.ts";
 import { periodOf } from "./strips.ts";
-
-/** Runs the stages on each batch of a count of values, which starts at `outer` and `start`. */
-export function inBatches(
-  batch: Batch,
-  outer: Linear,
-  start: Linear,
-  count: Linear,
-  stages: () => void,
-): void {
-  const { kernel, layout } = batch;
-  const { formula } = kernel;
-  const { size } = layout;
-  kernel.loop("batch", count.plus(size - 1).over(size), (number) => {
-    const done = number.times(size);
-    batch.first = isRecord(formula)
-      ? { outer: number.times(size / formula.extent), inner: kernel.number(0) }
-      : { outer, inner: done };
-    batch.start = start.plus(done);
-    batch.count = kernel.number(
-      count.minus(done).within(1, count.hi).word().min(size).named("length"),
-    );
-    stages();
-  });
-}
 
 /** The fields and the terms of the place that differ within a run, and that lanes might take as they are. */
 function ownSources(formula: Formula, varies: Variance): Term[] {
@@ -65,12 +40,6 @@ function layoutOf(formula: Formula, frame: SimdFrame): Omit<Layout, "size"> | un
   return { lanes: new LaneGraph(formula, frame.unit, varies, sources), period, fields, run };
 }
 
-function reserveFor(batch: Batch, leaves: readonly Node[], shared: readonly Node[]): void {
-  const { lanes } = batch.layout;
-  const gathered = leaves.filter((each) => lanes.leaves.get(each)!.kind === "gathered");
-  for (const node of [...gathered, ...shared]) batch.reserve(node);
-}
-
 /** Gives the stage that fills an array with a staged word, as a run of its span would share it. */
 function stageOf(main: Batch, { tensor }: Read, { word, span }: StagedWord): () => void {
   const { kernel, frame } = main;
@@ -85,7 +54,7 @@ function stageOf(main: Batch, { tensor }: Read, { word, span }: StagedWord): () 
   const array = kernel.array(variableName(tensor.name), batch.runSlots);
   main.staged.set(tensor, array);
   batch.arrays.set(result, array);
-  reserveFor(batch, leaves, []);
+  batch.reserve(leaves);
   return () => {
     Object.assign(batch, { first: main.first, start: main.start, count: main.count });
     batch.gather(leaves);
@@ -106,7 +75,9 @@ const respelled = new WeakMap<Formula, Staged[]>();
 /** The same format in the words that suit lanes, best first. */
 function spellingsOf(given: Formula): Staged[] {
   if (!respelled.has(given)) {
-    const formula = withPlainFields(withPlainValue(given));
+    const plain = withPlainFields(withPlainValue(given));
+    const isOneLine = mentions([plain.value], "n") && !mentions([plain.value], "r", "c");
+    const formula = isOneLine ? { ...plain, isOneLine } : plain;
     respelled.set(given, [withStagedWords(formula), { formula, words: new Map() }]);
   }
   return respelled.get(given)!;
@@ -135,7 +106,7 @@ function decoderOf(
   const kernel = new BlockKernel(formula, "dequantize", dialect);
   const { lanes, period, fields, run } = layout;
   const step = period.length * frame.parts;
-  if (kernel.shape && kernel.shape.cols.hi < step) return undefined;
+  if (kernel.shape && !formula.isOneLine && kernel.shape.cols.hi < step) return undefined;
   const unit = [step, fields.length, isRecord(formula) ? formula.extent : run].reduce(leastCommonMultiple);
   const batch = new Batch(kernel, frame, { ...layout, size: batchSize(frame, "dequantize", run, unit) });
 
@@ -144,7 +115,7 @@ function decoderOf(
   const watched = scales?.length ? [largestScale(lanes.at, scales).word] : [];
   const [leaves, shared] = [lanes.inputsOf([result, ...watched]), lanes.sharedBy([result])];
   const staging = [...words].map(([read, word]) => stageOf(batch, read, word));
-  reserveFor(batch, leaves, shared);
+  batch.reserve(leaves, shared);
   const largest = watched.map((node) => batch.watch(node));
   const decode = batch.compile([result], shared, 32);
   const stages = (): void => {
@@ -165,22 +136,29 @@ function decoderOf(
   const zero = kernel.number(0);
   if (isRecord(formula)) {
     const count = recordsParameter(kernel).times(formula.extent);
-    inBatches(batch, zero, zero, count, stages);
+    batch.through({ outer: zero, inner: zero }, zero, count, stages);
     return finish(count, unit / formula.extent);
   }
   const { firstRow, rowCount } = rowParameters(kernel);
   const { cols } = kernel.shape!;
-  const inSteps = cols.over(step).times(step);
-  kernel.loop("row", rowCount, (row) => {
-    const [outer, start] = [firstRow.plus(row), row.times(cols)];
-    inBatches(batch, outer, start, inSteps, stages);
-    kernel.loop(
-      "c",
-      cols,
-      (inner) =>
-        kernel.store(kernel.values, start.plus(inner), kernel.at({ outer, inner }).value()),
-      { from: inSteps },
-    );
-  });
-  return finish(rowCount.times(cols).within(0, (formula.extent as ShapeLimits).values), 1);
+  const { values: most } = formula.extent as ShapeLimits;
+  const count = rowCount.times(cols).within(0, most);
+  /** Scalar code takes the values before the place `aligned`, and those after the last whole step. */
+  const line = ({ outer, inner }: Place, start: Linear, length: Linear, aligned: Linear): void => {
+    const head = kernel.number(aligned.minus(inner).within(0, unit - 1).word().min(length.word()));
+    const inSteps = length.minus(head).within(0, length.hi).over(step).times(step);
+    batch.through({ outer, inner: aligned }, start.plus(head), inSteps, stages);
+    kernel.loop("left", length.minus(inSteps).within(0, length.hi), (left) => {
+      const skipped = left.isUnder(head).select(0, inSteps.word());
+      const distance = left.plus(skipped).within(0, length.hi - 1);
+      kernel.store(kernel.values, start.plus(distance), kernel.at({ outer, inner: inner.plus(distance) }).value());
+    });
+  };
+  if (formula.isOneLine) {
+    const inner = firstRow.times(cols).within(0, most - 1);
+    line({ outer: zero, inner }, zero, count, inner.plus(unit - 1).over(unit).times(unit));
+  } else {
+    kernel.loop("row", rowCount, (row) => line({ outer: firstRow.plus(row), inner: zero }, row.times(cols), cols, zero));
+  }
+  return finish(count, 1);
 }

@@ -2,10 +2,11 @@
 import { statementsOf } from "../../ir/kernel/function.ts";
 import type { Dialect, Direction } from "../../kernels/frame.ts";
 import type { InstructionSet } from "../../machines/instruction-set.ts";
-import { isRecord, type Formula } from "../../model/formula/formula.ts";
+import { isRecord, type Formula, type MatrixFormula } from "../../model/formula/formula.ts";
 import type { SimdKernel } from "./batch.ts";
 import { simdDecoder } from "./decode.ts";
-import { simdEncoder } from "./encode.ts";
+import { recordEncoder } from "./encode.ts";
+import { matrixEncoder } from "./matrix-encode.ts";
 
 /** Longer code would swamp its file, and gain little. */
 const MOST_STATEMENTS = 600;
@@ -20,8 +21,8 @@ export function simdKernel(
     direction === "dequantize"
       ? simdDecoder(formula, dialect, machine)
       : isRecord(formula)
-        ? simdEncoder(formula, dialect, machine)
-        : undefined;
+        ? recordEncoder(formula, dialect, machine)
+        : matrixEncoder(formula as MatrixFormula, dialect, machine);
   const lines = statementsOf(kernel?.function.body ?? []).flatMap((statement) =>
     statement.kind === "simd" ? statement.lines : [],
   );

@@ -1,4 +1,5 @@
 /** A formula as SIMD lanes see it: what scalar code gathers for them, what a run shares, and what is left. */
+import { isTruncation, truncatedByAdding } from "../../algorithms/blocks/formulas.ts";
 import { randomWordAfter } from "../../algorithms/random.ts";
 import { lookUp } from "../../algorithms/simd/lookups.ts";
 import { Graph } from "../../ir/graph.ts";
@@ -20,7 +21,7 @@ import { vectorise } from "../../ir/simd/vectorise.ts";
 import { Evaluator, type Value } from "../../kernels/evaluate.ts";
 import { largestKey, reduced, type SearchName } from "../../kernels/reduce.ts";
 import type { Variance } from "../../kernels/runs.ts";
-import { BYTE, type Format } from "../../model/format.ts";
+import { BYTE, codeBits, type Format } from "../../model/format.ts";
 import { boundsOf } from "../../model/formula/bounds.ts";
 import { shorthandOf, type Formula } from "../../model/formula/formula.ts";
 import {
@@ -34,8 +35,8 @@ import {
 import { variableName } from "../../model/names.ts";
 import { leastOf } from "./strips.ts";
 
-/** A table that one shuffle can index. */
-const LOOKUP_BITS = 4;
+/** Lanes look up 16 entries at a time. More turns pay only where scalar code would run for each value. */
+const [SHORT_TABLE, LONGEST_TABLE] = [16, 64];
 const NARROW = 2 ** 16;
 
 export type Leaf =
@@ -80,23 +81,10 @@ export class LaneGraph {
         ((!["reduce", "step", "variable"].includes(term.op) || !needsData([term])) &&
           term.args.every(of)),
     );
-    const isOnSmallCode = (term: Term): boolean => {
-      const reads = readsOf([term]);
-      const isPlain = (each: Term): boolean =>
-        each === reads[0] ||
-        (each.op !== "variable" && each.op !== "reduce" && each.args.every(isPlain));
-      return (
-        reads.length === 1 &&
-        loaded.has(reads[0]!) &&
-        varies(reads[0]!) &&
-        reads[0]!.width <= LOOKUP_BITS &&
-        termsOf([term]).length < 32 &&
-        isPlain(term)
-      );
-    };
     const needsScalars = (term: Term): boolean => {
       if (term.op === "read") return !loaded.has(term) || !varies(term);
-      if (term.op === "entry") return !isOnSmallCode(term);
+      if (term.op === "entry")
+        return !needsData([term]) || term.table.entries.length > (varies(term) ? LONGEST_TABLE : SHORT_TABLE);
       if (term.type === "float" || bounds(term).lo === bounds(term).hi) return false;
       const { lo, hi } =
         term.op === "/" || term.op === "%" ? bounds(term.args[1]!) : { lo: 1, hi: 1 };
@@ -123,6 +111,8 @@ export class LaneGraph {
       };
       if (term.op !== "read" && loaded.has(term)) return fromLeaf({ kind: "pattern", term });
       if (needsScalars(term)) return fromLeaf({ kind: "gathered", term, least, varies: varies(term) });
+      if (term.op === "encode" && isTruncation(term.cast))
+        return linear(this.graph, truncatedByAdding(this.at.word(term.args[0]!), codeBits(term.cast.to)));
       if (term.op === "when" && least < 0 && hi - lo < NARROW) return this.#raisedChoice(term, lo, hi);
       return term.op === "read" ? this.#leaf(name, hi, { kind: "codes", read: term }) : undefined;
     };
@@ -196,7 +186,7 @@ export class LaneGraph {
     results: readonly Node[],
     resultBits: LaneBits | readonly LaneBits[],
   ): { inputs: Vector[]; results: Vector[] } {
-    const codeBits = (node: Node): number =>
+    const widthOf = (node: Node): number =>
       this.leaves.get(node)?.kind === "codes" ? Math.log2(node.hi + 1) : 32;
     const isNarrow = (node: Node): boolean => ["codes", "pattern"].includes(this.leaves.get(node)?.kind ?? "");
     const vectors = new Map(
@@ -209,12 +199,8 @@ export class LaneGraph {
         resultBits,
       );
 
-    const hasTable = dependenceOn((node) => node.op === "load");
-    const needsTable = dependenceOn(
-      (node) => node.op === "load" && !inputs.includes(node) && this.differsByLane(node),
-    );
     const candidates = inputs
-      .filter((node) => codeBits(node) <= 8)
+      .filter((node) => widthOf(node) <= 8)
       .flatMap((code) => {
         const onOthers = dependenceOn(
           (node) => node !== code && (inputs.includes(node) || this.leaves.has(node)),
@@ -230,14 +216,13 @@ export class LaneGraph {
             extract([code], [node]),
             this.#formatOf(code),
             vectors.get(code)!,
-            codeBits(code),
+            widthOf(code),
             laneBitsFor(node.hi),
           );
           return [node, named(node.label?.name ?? "value", vector!)] as const;
         });
       });
-    const required = candidates.filter(([node]) => hasTable(node) && needsTable(node));
-    const choices = [required, candidates].map((chosen) => build(new Map([...vectors, ...chosen])));
+    const choices = [[], candidates].map((chosen) => build(new Map([...vectors, ...chosen])));
     return {
       inputs: [...vectors.values()],
       results: costOf(choices[1]!) < costOf(choices[0]!) ? choices[1]! : choices[0]!,

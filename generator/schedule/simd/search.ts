@@ -53,24 +53,32 @@ function acrossLanes(frame: SimdFrame, name: string, register: string): string {
   return frame.keep(name, best);
 }
 
-/** The largest key that each lane meets in `span` values. `later` more values of the run come after them. */
+/** `span` values, from this distance to the batch's first. `later` more values of their group come after them. */
+interface Span {
+  readonly first: Linear;
+  readonly span: number;
+  readonly later: Linear;
+}
+
+/** The largest key that each lane meets. */
 function searchSpan(
-  { kernel, frame, width }: Batch,
+  batch: Batch,
   body: Body,
   search: SearchName,
-  { first, span, later }: { first: Linear; span: number; later: Linear },
+  { first, span, later }: Span,
   earlier: (search: SearchName) => string,
 ): string {
+  const { kernel, frame, width } = batch;
   const needed: SearchName[] = [];
   const program = programOf(frame, (graph) => {
-    const [bits, rank] = [input(graph, "bits"), input(graph, "rank", 17)];
+    const [bits, rank] = [input(graph, "bits"), input(graph, "rank")];
     const found = (name: SearchName): Natural =>
       input(graph, name, Math.log2(largestKey(needed[needed.push(name) - 1]!) + 1));
     return keyOf(search, { bits, rank: () => rank }, found);
   });
   let raise: string | undefined;
   const keys = Array.from({ length: span / width }, (_, at) => {
-    const bits = frame.bound("bits", 32, () => body.load(kernel.values, first.plus(at * width)));
+    const bits = frame.bound("bits", 32, () => body.load(...batch.source(first.plus(at * width))));
     const ranks = Array.from({ length: width }, (_, lane) => 2 * (span - 1 - at * width - lane));
     const inSpan = wordLanes(() => frame.constant("rank", 32, ranks));
     const inRun = (): string => {
@@ -88,6 +96,45 @@ function searchSpan(
   return largest(frame, keys);
 }
 
+/** Searches one group that is too long for a single block of statements. `eachSpan` gives all of its parts in turn. */
+function searchByParts(
+  batch: Batch,
+  results: ReadonlyMap<SearchName, Buffer>,
+  slot: Linear,
+  eachSpan: (use: (part: Span) => void) => void,
+): void {
+  const { frame } = batch;
+  for (const [search, array] of results) {
+    batch.simd((body) => body.store(array, slot, frame.splat(32, 0)));
+    eachSpan((part) =>
+      batch.simd((body) => {
+        const earlier = (name: SearchName): string => frame.keep(name, body.load(results.get(name)!, slot));
+        const best = searchSpan(batch, body, search, part, earlier);
+        body.store(array, slot, largest(frame, [best, body.load(array, slot)]));
+      }),
+    );
+    batch.simd((body) => body.store(array, slot, acrossLanes(frame, search, body.load(array, slot))));
+  }
+}
+
+/** Searches a group of many batches. `eachBatch` tells how many of its values are left at the start of each. */
+export function searchInTurns(
+  batch: Batch,
+  results: ReadonlyMap<SearchName, Buffer>,
+  eachBatch: (use: (left: Linear) => void) => void,
+): void {
+  const { kernel, frame } = batch;
+  const span = frame.groupSize;
+  searchByParts(batch, results, kernel.number(0), (use) =>
+    eachBatch((left) =>
+      kernel.loop("turn", batch.count.over(span), (turn) => {
+        const first = turn.times(span);
+        use({ first, span, later: left.minus(first).minus(span) });
+      }),
+    ),
+  );
+}
+
 /** Leaves each run's results in a word of their arrays, and spoils up to a register after the last. */
 export function searchRuns(batch: Batch, results: ReadonlyMap<SearchName, Buffer>): void {
   const { kernel, frame, width } = batch;
@@ -95,7 +142,7 @@ export function searchRuns(batch: Batch, results: ReadonlyMap<SearchName, Buffer
   const span = width * divisorsOf(run / width).findLast((count) => count <= MOST_REGISTERS)!;
   if (results.size === 0) return;
   kernel.loop("run", batch.runs, (number) => {
-    const start = batch.start.plus(number.times(run));
+    const start = number.times(run);
     if (span === run) {
       const found = new Map<SearchName, string>();
       const whole = { first: start, span, later: kernel.number(0) };
@@ -107,22 +154,12 @@ export function searchRuns(batch: Batch, results: ReadonlyMap<SearchName, Buffer
         }
       });
     }
-    for (const [search, array] of results) {
-      batch.simd((body) => body.store(array, number, frame.splat(32, 0)));
-      kernel.loop("turn", run / span, (turn) =>
-        batch.simd((body) => {
-          const done = turn.times(span);
-          const part = { first: start.plus(done), span, later: done.times(-1).plus(run - span) };
-          const earlier = (name: SearchName): string =>
-            frame.keep(name, body.load(results.get(name)!, number));
-          const best = searchSpan(batch, body, search, part, earlier);
-          body.store(array, number, largest(frame, [best, body.load(array, number)]));
-        }),
-      );
-      batch.simd((body) =>
-        body.store(array, number, acrossLanes(frame, search, body.load(array, number))),
-      );
-    }
+    searchByParts(batch, results, number, (use) =>
+      kernel.loop("turn", run / span, (turn) => {
+        const done = turn.times(span);
+        use({ first: start.plus(done), span, later: done.times(-1).plus(run - span) });
+      }),
+    );
   });
 }
 
