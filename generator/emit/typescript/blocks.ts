@@ -20,7 +20,8 @@ import { contractOf, decodingSummary, DIRECTIONS, factsOf, stepsOf } from "../bl
 import { formOf } from "../output.ts";
 import { parametersOf } from "../plan.ts";
 import { render } from "../templates.ts";
-import { blockModule, wasmDirections, type BlockModule } from "../wasm/blocks.ts";
+import { blockModule, type BlockModule } from "../wasm/blocks.ts";
+import { bandRowsOf } from "./bands.ts";
 import { declareWasm } from "./conversions.ts";
 import { declareKernel, exportIf, type TypeScriptFile } from "./file.ts";
 
@@ -97,7 +98,6 @@ export function declareBlock(file: TypeScriptFile, formula: Formula): void {
   const base64 = declareWasm(file, formula.name, formula, () => wasm().text);
 
   const code = (direction: Direction): string => {
-    const hasWasm = options.wasm && wasmDirections(formula).includes(direction);
     const context = {
       name,
       key: entryKey(name),
@@ -112,13 +112,13 @@ export function declareBlock(file: TypeScriptFile, formula: Formula): void {
         () => withoutIdleEnd(serialKernel(formula, direction, dialect)),
         formula,
       ),
-      wasm: hasWasm && { base64, scratchBytes: wasm().scratchBytes },
+      wasm: options.wasm && { base64, scratchBytes: wasm().scratchBytes },
     };
     if (isRecord(formula))
       return render(`typescript/${direction}`, {
         ...context,
         ...recordContext(formula),
-        records: hasWasm ? wasm().records[direction] : 1,
+        records: options.wasm ? wasm().records[direction] : 1,
       });
     const spans = declareKernel(
       file,
@@ -130,6 +130,7 @@ export function declareBlock(file: TypeScriptFile, formula: Formula): void {
       ...context,
       ...matrixContext(file, formula as MatrixFormula, direction),
       spans,
+      bandRows: direction === "quantize" && bandRowsOf(formula as MatrixFormula),
     });
   };
   for (const direction of DIRECTIONS.filter((each) => hasForm(formula, each))) {

@@ -2,12 +2,13 @@
 import type { Dialect, Direction } from "../../kernels/frame.ts";
 import { isFrameName } from "../../machines/frame.ts";
 import { WASM } from "../../machines/wasm.ts";
-import { hasForm, isRecord, takesTensorScale, type Formula } from "../../model/formula/formula.ts";
+import { hasForm, takesTensorScale, type Formula } from "../../model/formula/formula.ts";
 import type { Spec } from "../../model/spec.ts";
 import { WatModule } from "../../print/wat.ts";
 import { serialKernel } from "../../schedule/serial.ts";
 import { simdKernel } from "../../schedule/simd/index.ts";
 import { simdAmax } from "../../schedule/simd/search.ts";
+import { DIRECTIONS } from "../blocks/plan.ts";
 import { render } from "../templates.ts";
 
 const DIALECT: Dialect = {
@@ -24,16 +25,10 @@ export interface BlockModule {
   readonly records: Partial<Record<Direction, number>>;
 }
 
-/** A matrix is quantised in plain JavaScript: its tiles need all of it at once. */
-export function wasmDirections(formula: Formula): Direction[] {
-  return (["quantize", "dequantize"] as const).filter(
-    (direction) => hasForm(formula, direction) && (isRecord(formula) || direction === "dequantize"),
-  );
-}
-
 export function blockModule(spec: Pick<Spec, "fileName">, formula: Formula): BlockModule {
   const module = new WatModule();
-  const records = wasmDirections(formula).map((direction) => {
+  const directions = DIRECTIONS.filter((direction) => hasForm(formula, direction));
+  const records = directions.map((direction) => {
     const simd = simdKernel(formula, direction, DIALECT, WASM);
     module.add(direction, simd?.function ?? serialKernel(formula, direction, DIALECT), simd?.frame);
     return [direction, simd?.records ?? 1];
