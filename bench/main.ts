@@ -17,34 +17,39 @@ const SUITES = new URL("suites/", import.meta.url);
 
 const program = new Command("npm run bench --")
   .description("Times narrowcast's output beside its peers, after checking every result.")
-  .argument("[WORD...]", "run only the cases whose titles have all of these words")
+  .argument("[WORD...]", "suites to run, and words that a case's title must all have")
   .option("--only <pattern>", "run only the contestants whose names match")
-  .option("--write", "rewrite the figures in docs/speed.md; words may only name a suite")
+  .option("--write", "rewrite the figures in docs/speed.md; words may only name suites")
   .option("--install", "first fetch the peers from conda-forge into the cache folder")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .parse();
 
 const flags = program.opts<Flags>();
-const words = program.args;
 const names = readdirSync(SUITES).map((file) => file.replace(/\.ts$/, ""));
-if (flags.write && (flags.only !== undefined || words.some((word) => !names.includes(word)))) {
-  program.error(`--write needs whole suites: name one of ${names.join(", ")}, or none.`);
+const named = names.filter((name) => program.args.includes(name));
+const words = program.args.filter((word) => !names.includes(word));
+if (flags.write && (flags.only !== undefined || words.length > 0)) {
+  program.error(`--write needs whole suites: name some of ${names.join(", ")}, or none.`);
 }
 if (flags.install) installPeers();
 
-const figures: Figure[] = [];
-for (const name of names) figures.push(...(await runSuite(name)));
-if (figures.length === 0) program.error(`No case has all of these words: ${words.join(" ")}`);
-
-figures.push({ name: "machine", text: describeMachine() });
-for (const { name, text } of figures) if (!name.endsWith(".svg")) console.log(`${text}\n`);
-if (flags.write) await writeFigures(figures);
+const machine: Figure = { name: "machine", text: describeMachine() };
+let hasRun = false;
+for (const name of named.length > 0 ? named : names) {
+  const figures = await runSuite(name);
+  hasRun ||= figures.length > 0;
+  for (const { name, text } of figures) if (!name?.endsWith(".svg")) console.log(`${text}\n`);
+  if (flags.write && figures.some(({ name }) => name)) await writeFigures([...figures, machine]);
+}
+if (!hasRun) program.error(`No case has all of these words: ${program.args.join(" ")}`);
+console.log(machine.text);
 
 async function runSuite(name: string): Promise<Figure[]> {
   const { suite } = (await import(new URL(`${name}.ts`, SUITES).href)) as { suite: Suite };
   const context: Context = {
     folder: mkdtempSync(join(tmpdir(), "narrowcast-bench-")),
-    wantsCase: (title) => words.every((word) => `${name} ${title}`.split(/,? /).includes(word)),
+    words,
+    wantsCase: (title) => words.every((word) => title.split(/,? /).includes(word)),
     wantsContestant: (contestant) => new RegExp(flags.only ?? "", "i").test(contestant),
     log: (message) => console.error(`${name}: ${message}`),
   };

@@ -5,6 +5,7 @@
  *   prepare TASK COUNT REPEATS SRC_FILE EXPECTED_FILE   "right", "wrong" or "unsupported"
  *   time                                                its best nanoseconds per element
  * Its arrays hold the files' contents REPEATS times over, which makes COUNT elements.
+ * Each starts on a page, so that no ratio depends on where an allocator put it.
  */
 import { spawn, type ChildProcess } from "node:child_process";
 import { writeFileSync } from "node:fs";
@@ -33,9 +34,15 @@ export interface Task {
 /** Nanoseconds per element, by contestant. */
 export type Times = ReadonlyMap<string, number>;
 
+/** By task. */
+export type Results = ReadonlyMap<string, Times>;
+/** Times all the contestants, or those named. */
+export type Race = (task: Task, only?: readonly string[]) => Promise<Times>;
+
 const ROUNDS = 6;
 /** A shared machine is slow for seconds at a time, so each task is also timed again later. */
-const PASSES = 4;
+const PASSES = 3;
+const EXTRA_PASSES = 9;
 /** A contestant that has taken this long on a task has been timed well enough. */
 const ENOUGH_MILLISECONDS = 150;
 
@@ -67,7 +74,7 @@ class Contestant {
 export async function withContest<Result>(
   context: Context,
   entries: readonly Entry[],
-  body: (race: (task: Task) => Promise<Times>) => Promise<Result>,
+  body: (race: Race) => Promise<Result>,
 ): Promise<Result> {
   const wanted = entries.filter(({ name }) => context.wantsContestant(name));
   for (const { name, about, command } of wanted) if (!command) context.log(`no ${name}: ${about}`);
@@ -75,22 +82,34 @@ export async function withContest<Result>(
   const commands = await Promise.all(present.map(async ({ command }) => command!()));
   const contestants = present.map((entry, at) => new Contestant(entry, commands[at]!));
   try {
-    return await body((task) => race(context.folder, contestants, task));
+    return await body((task, only) => {
+      context.log(task.name);
+      const chosen = contestants.filter(({ entry }) => only?.includes(entry.name) ?? true);
+      return race(context.folder, chosen, task);
+    });
   } finally {
     for (const contestant of contestants) contestant.close();
   }
 }
 
+interface Passes<Item> {
+  readonly passes?: number;
+  /** The contestants that need extra passes on an item, given their best times so far. */
+  readonly unsettled?: (item: Item, times: Times) => readonly string[];
+}
+
 /** Each item's best times, over several passes through all of them. */
 export async function bestOfPasses<Item>(
   items: readonly Item[],
-  time: (item: Item) => Promise<Times>,
-  passes = PASSES,
+  time: (item: Item, only?: readonly string[]) => Promise<Times>,
+  { passes = PASSES, unsettled = () => [] }: Passes<Item> = {},
 ): Promise<Map<Item, Times>> {
   const best = new Map(items.map((item) => [item, new Map<string, number>()]));
-  for (let pass = 0; pass < passes; pass++) {
+  for (let pass = 0; pass < passes + EXTRA_PASSES; pass++) {
     for (const [item, times] of best) {
-      for (const [name, taken] of await time(item)) {
+      const only = pass < passes ? undefined : unsettled(item, times);
+      if (only?.length === 0) continue;
+      for (const [name, taken] of await time(item, only)) {
         times.set(name, Math.min(taken, times.get(name) ?? Infinity));
       }
     }

@@ -13,7 +13,7 @@ import type { Task } from "./contest.ts";
 const SLICE = 64;
 const REFERENCE_COUNT = 1024;
 
-type Elements = ArrayBufferView & { subarray(start: number, end: number): Elements };
+export type Elements = ArrayBufferView & { subarray(start: number, end: number): Elements };
 export type ArrayFunction = (src: Elements, dst?: Elements, options?: object) => Elements;
 
 export interface Generated {
@@ -49,7 +49,7 @@ export async function generateInto(folder: string, spec: object): Promise<Genera
 
 /** Expects the scalar function's results, the first of which must be the reference's too. */
 export function taskOf(
-  generated: Generated,
+  generated: Pick<Generated, "exports">,
   conversion: Conversion,
   src: Elements,
   repeats = 1,

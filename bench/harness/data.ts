@@ -1,6 +1,10 @@
 /** The values that are converted. */
 import { existsSync, readFileSync } from "node:fs";
-import { minNormalExponent, type FloatFormat } from "../../generator/model/format.ts";
+import { defaultCast } from "../../generator/model/conversion.ts";
+import { BINARY64, minNormalExponent } from "../../generator/model/format.ts";
+import type { FloatFormat, Format } from "../../generator/model/format.ts";
+import { storageOf, type Packing } from "../../generator/model/storage.ts";
+import { packCodes, referenceCast } from "../../generator/reference/index.ts";
 import { randomWords } from "../../templates/golden/support/random.ts";
 
 export const DATA_KINDS = ["subnormal", "normal", "weights"] as const;
@@ -36,4 +40,11 @@ export function valuesFor(kind: DataKind, format: FloatFormat, count: number): F
   if (kind === "subnormal") return gaussian(count, 2 * smallestNormal);
   const floor = Math.max(smallestNormal, 2 ** -10);
   return gaussian(count, 1).map((value) => value + Math.sign(value) * floor);
+}
+
+/** An array of the codes nearest to some values. The reference makes it, so they must be few. */
+export function codesOf(format: Format, packing: Packing, values: Float64Array): Uint8Array {
+  const cast = defaultCast(BINARY64, format);
+  const codes = Array.from(new BigUint64Array(values.buffer), (bits) => referenceCast(cast, bits));
+  return packCodes(storageOf(format, packing), codes);
 }

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { format, resolveConfig } from "prettier";
+import type { Entry, Results } from "./contest.ts";
 import type { Figure } from "./suite.ts";
 
 const PAGE = new URL("../../docs/speed.md", import.meta.url);
@@ -20,6 +21,46 @@ export function table(header: readonly string[], rows: readonly (readonly string
   return [header, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n");
 }
 
+/** A row for each task, and a column for each of the contestants that has a time. */
+export function timesTable(results: Results, contestants: readonly string[]): string {
+  const timed = contestants.filter((name) => [...results.values()].some((each) => each.has(name)));
+  const rows = Array.from(results, ([task, times]) => [
+    task,
+    ...timed.map((name) => rounded(times.get(name))),
+  ]);
+  return table(
+    ["ns a value", ...timed.map((name) => plainName(name).replace(/^(C\+\+|TypeScript), /, ""))],
+    rows,
+  );
+}
+
+/** The page's table: some tasks, in each of our builds, beside a copy and any other peers. */
+export function pageTable(results: Results, shown: RegExp, ...peers: string[]): string {
+  const ours = [
+    "TypeScript",
+    "TypeScript, resident",
+    "Plain JS",
+    "C++",
+    "C++, SSE",
+    "C++, portable",
+  ];
+  const columns = [...ours.map((name) => `**${name}**`), "memcpy", ...peers];
+  return timesTable(new Map([...results].filter(([task]) => shown.test(task))), columns);
+}
+
+export function contestantsTable(entries: readonly Entry[]): string {
+  const rows = entries.map(({ name, about, command }) => [
+    name,
+    command ? about : `**missing:** ${about}`,
+  ]);
+  return table(["Contestant", "Version and method"], rows);
+}
+
+/** Our contestants' names are in Markdown's bold. */
+export function plainName(contestant: string): string {
+  return contestant.replaceAll("**", "");
+}
+
 export function describeMachine(): string {
   const processor = `${cpus()[0]?.model.trim()} (${cpus().length} cores)`;
   return `Measured on ${processor}, ${process.platform} ${process.arch}, Node ${process.versions.node}.`;
@@ -29,6 +70,7 @@ export function describeMachine(): string {
 export async function writeFigures(figures: readonly Figure[]): Promise<void> {
   let page = readFileSync(PAGE, "utf8");
   for (const { name, text } of figures) {
+    if (name === undefined) continue;
     if (name.endsWith(".svg")) {
       writeFileSync(new URL(name, PAGE), text);
       continue;

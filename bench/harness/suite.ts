@@ -3,14 +3,16 @@
 export interface Context {
   /** An empty scratch folder. */
   readonly folder: string;
+  /** The command's words, other than the names of suites. */
+  readonly words: readonly string[];
   wantsCase(title: string): boolean;
   wantsContestant(name: string): boolean;
   log(message: string): void;
 }
 
-/** Markdown for the block of that name in docs/speed.md, or an `.svg` file beside it. */
 export interface Figure {
-  readonly name: string;
+  /** Its block in docs/speed.md, or an `.svg` file beside that. Without one it is only printed. */
+  readonly name?: string;
   readonly text: string;
 }
 

@@ -1,62 +1,96 @@
-/** The ratios that the project aims for, and where the array suite's times stand against them. */
-import type { Times } from "./contest.ts";
-import { rounded, table } from "./report.ts";
+/** Sets our times against peers' times, and against the ratios that the project aims for. */
+import type { Results, Times } from "./contest.ts";
+import { plainName, rounded, table } from "./report.ts";
 
-interface Target {
+export interface Comparison {
   readonly ours: string;
   readonly peer: string;
-  /** Either a multiple of the peer's time to stay within, or a multiple of its speed to reach. */
-  readonly within?: number;
-  readonly faster?: number;
-  /** By default, everything to or from f32. */
-  readonly on?: readonly [description: string, tasks: RegExp];
-  readonly power?: number;
+  readonly on: readonly [description: string, tasks: RegExp];
 }
 
-const TARGETS: readonly Target[] = [
-  { ours: "TypeScript", peer: "JS copy", within: 4 },
-  { ours: "TypeScript", peer: "JS copy", within: 2, power: 24 },
-  { ours: "TypeScript, resident", peer: "JS copy", within: 2.5 },
-  { ours: "TypeScript", peer: "@petamoriken/float16", faster: 30 },
-  { ours: "TypeScript, new Node", peer: "Float16Array", faster: 3, on: ["encoding", /^f32/] },
-  { ours: "TypeScript, new Node", peer: "Float16Array", faster: 2, on: ["decoding", /f32$/] },
-  { ours: "TypeScript", peer: "ml_dtypes", faster: 25, on: ["fp8 and fp4", /e4m3|e2m1/] },
-  { ours: "Plain JS", peer: "@petamoriken/float16", faster: 6 },
-  { ours: "Plain JS", peer: "three.js", faster: 2.3 },
-  { ours: "Scalar", peer: "f16round", faster: 3.5, on: ["f64 to f16", /^f64/] },
-  { ours: "C++, AVX2", peer: "memcpy", within: 1.3 },
-  { ours: "C++, AVX2", peer: "PyTorch", faster: 1, on: ["f16 and bf16", /f32_.*f16|f16_.*f32/] },
-  { ours: "C++, AVX2", peer: "PyTorch", faster: 4, on: ["e4m3", /e4m3/] },
-  ...["C++, portable", "C++, portable, SSE2"].map((ours): Target => ({
-    ours,
-    peer: "NVIDIA's headers",
-    faster: 20,
-    on: ["f16, fp8 and fp4", /f32_to_f16|^f16|e4m3|e2m1/],
-  })),
-];
+/** Either a multiple of the peer's time to stay within, or a multiple of its speed to reach. */
+export type Target = Comparison & {
+  /** A task also meets the target by coming this near to another peer. */
+  readonly or?: { readonly peer: string; readonly within: number };
+} & ({ readonly within: number } | { readonly faster: number });
 
-function rowOf(target: Target, results: ReadonlyMap<string, Times> = new Map()): string[] {
-  const { ours, peer, within, faster, on, power } = target;
-  const ratios = [...results].flatMap(([task, times]) => {
-    const [ourTime, peerTime] = [times.get(`**${ours}**`), times.get(peer)];
-    if (!ourTime || !peerTime || !(on?.[1] ?? /f32/).test(task)) return [];
-    return [{ task, ratio: within ? ourTime / peerTime : peerTime / ourTime }];
+/** Noise only slows a contestant, by up to half, so a load between these may yet cross 1. */
+const UNSETTLED = { from: 0.9, to: 1.5 };
+
+/** Our time over a peer's. NaN if either was not timed. */
+function timeRatio(times: Times, ours: string, peer: string): number {
+  return (times.get(ours) ?? NaN) / (times.get(peer) ?? NaN);
+}
+
+/** Our time over the most that a target allows. */
+function loadOf(target: Target, times: Times): number {
+  const { ours, peer, or } = target;
+  const load =
+    timeRatio(times, ours, peer) / ("within" in target ? target.within : 1 / target.faster);
+  const otherwise = or && timeRatio(times, ours, or.peer) / or.within;
+  return otherwise && otherwise < load ? otherwise : load;
+}
+
+/** The contestants whose ratio on a task is too near a limit to trust. */
+export function unsettled(targets: readonly Target[], task: string, times: Times): string[] {
+  return targets.flatMap((target) => {
+    const load = target.on[1].test(task) ? loadOf(target, times) : NaN;
+    const isNear = load > UNSETTLED.from && load < UNSETTLED.to;
+    return isNear ? [target.ours, target.peer, target.or?.peer ?? []].flat() : [];
   });
-  const sorted = ratios.map(({ ratio }) => ratio).sort((a, b) => a - b);
-  const ends = new Set([sorted[0], sorted.at(-1)].map(rounded));
-  const missed = ratios.filter(({ ratio }) => (within ? ratio > within : ratio < faster!));
-  const tasks = missed.map(({ task }) => task.replace("_to_", " to "));
-  return [
-    ours,
-    [peer, on?.[0], power && `2^${power} elements`].filter(Boolean).join(", "),
-    within ? `at most ${within} times its time` : `${faster} times as fast`,
-    sorted.length > 0 ? [...ends].join(" to ") : "not run",
-    missed.length > 2 && missed.length === ratios.length ? "all" : tasks.join(", "),
-  ];
 }
 
-/** Takes the times by setting and task. */
-export function targetTable(results: ReadonlyMap<string, ReadonlyMap<string, Times>>): string {
-  const rows = TARGETS.map((each) => rowOf(each, results.get(`subnormal 2^${each.power ?? 20}`)));
-  return table(["Ours", "Against", "Target", "Reached", "Missed on"], rows);
+function range(ratios: readonly number[], print: (ratio: number) => string): string {
+  return [...new Set([Math.min(...ratios), Math.max(...ratios)].map(print))].join(" to ");
+}
+
+function verdictOf(target: Target, results: Results): string {
+  const { ours, peer, on, or } = target;
+  const aim =
+    "within" in target
+      ? `at most ${target.within} times the time of ${plainName(peer)}`
+      : `${target.faster === 1 ? "" : `${target.faster} times `}as fast as ${plainName(peer)}`;
+  const alternative = or ? `, or within ${or.within} times ${or.peer}` : "";
+  const title = `${plainName(ours)}, ${on[0]}: ${aim}${alternative}.`;
+  const cases = [...results]
+    .filter(([task]) => on[1].test(task))
+    .map(([task, times]) => {
+      const ratio = timeRatio(times, ours, peer) ** ("within" in target ? 1 : -1);
+      return { task, ratio, load: loadOf(target, times) };
+    });
+  const timed = cases.filter(({ load }) => !Number.isNaN(load));
+  if (timed.length === 0) return `- **Not run.** ${title}`;
+  const print = (ratio: number): string => ratio.toPrecision(3);
+  const missed = timed.filter(({ load }) => load > 1);
+  const skipped = cases.filter((each) => !timed.includes(each));
+  const reached = range(
+    timed.map(({ ratio }) => ratio),
+    print,
+  );
+  return [
+    `- **${missed.length > 0 ? "Missed" : "Met"}.** ${title}`,
+    `Reached ${reached}${timed.length > 1 ? ` in ${timed.length} cases` : ""}.`,
+    missed.length > 0 &&
+      `Misses: ${missed.map(({ task, ratio }) => `\`${task}\` ${print(ratio)}`).join(", ")}.`,
+    skipped.length > 0 && `Not compared: ${skipped.map(({ task }) => `\`${task}\``).join(", ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** A list, which says of each target whether it is met and names the tasks that miss. */
+export function verdicts(targets: readonly Target[], results: Results): string {
+  return targets.map((target) => verdictOf(target, results)).join("\n");
+}
+
+export function peerTable(comparisons: readonly Comparison[], results: Results): string {
+  const rows = comparisons.map(({ ours, peer, on }) => {
+    const ratios = [...results]
+      .filter(([task]) => on[1].test(task))
+      .map(([, times]) => timeRatio(times, peer, ours))
+      .filter((ratio) => !Number.isNaN(ratio));
+    const reached = ratios.length > 0 ? range(ratios, rounded) : "not run";
+    return [plainName(ours), peer, on[0], reached];
+  });
+  return table(["Ours", "Against", "On", "Times as fast"], rows);
 }

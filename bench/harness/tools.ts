@@ -1,15 +1,17 @@
 /** Finds the programs and headers that peers need, or says what is missing. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { cacheFolder } from "../../templates/golden/support/programs.ts";
 
 const ENVIRONMENTS = {
   "bench-node": ["nodejs>=24"],
   "bench-python": ["python=3.12", "numpy", "ml_dtypes", "pytorch-cpu", "gguf"],
   cuda: ["cuda-nvcc", "cuda-version=13.0"],
+  ggml: ["llama.cpp=9222=cpu*"],
 };
 
+export const INSTALL = "`npm run bench -- --install` fetches it";
 export const COMPILER = process.env["CXX"] ?? "g++";
 
 export function installPeers(): void {
@@ -52,6 +54,14 @@ export function cudaHeaders(): string | undefined {
   return roots
     .flatMap((root) => [join(root, "include"), join(root, "targets/x86_64-linux/include")])
     .find((folder) => existsSync(join(folder, "cuda_fp4.h")));
+}
+
+/** The folder that has ggml's `include` and `lib`, and the name of its build. */
+export function ggml(): { root: string; version: string } | undefined {
+  const root = join(cacheFolder(), "ggml");
+  if (!existsSync(join(root, "include/ggml.h"))) return undefined;
+  const record = readdirSync(join(root, "conda-meta")).find((file) => file.startsWith("llama.cpp"));
+  return { root, version: basename(record!, ".json") };
 }
 
 export function hasAvx2(): boolean {

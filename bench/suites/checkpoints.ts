@@ -102,5 +102,5 @@ export const suite: Suite = async (context) => {
     "Peak memory",
     "Ratio",
   ];
-  return rows.length > 0 ? [{ name: "checkpoints", text: table(header, rows) }] : [];
+  return rows.length > 0 ? [{ text: table(header, rows) }] : [];
 };

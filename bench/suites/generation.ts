@@ -40,5 +40,5 @@ export const suite: Suite = async (context) => {
     rows.push([size.toLocaleString("en"), `${rounded(seconds)} s`, ...megabytes]);
   }
   const header = ["Conversions", "Time", "Peak memory", "Output"];
-  return rows.length > 0 ? [{ name: "generation", text: table(header, rows) }] : [];
+  return rows.length > 0 ? [{ text: table(header, rows) }] : [];
 };

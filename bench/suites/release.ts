@@ -1,21 +1,25 @@
 /** Today's output beside the first release's, for the same specs. It needs the git history. */
 import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { loadSpecs } from "../../generator/index.ts";
 import { ownRoot } from "../../generator/package/root.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import { ARRAY_SPEC, MAIN_POWER, makeTask, PAIRS } from "../harness/arrays.ts";
-import { BLOCK_FORMATS, blockEntries, prepareBlocks } from "../harness/blocks.ts";
+import { blockEntries, blockTasks } from "../harness/blocks.ts";
 import { bestOfPasses, withContest, type Entry, type Task } from "../harness/contest.ts";
 import { generateInto } from "../harness/conversions.ts";
-import { hostEntries, javascriptEntries, nodeCommand } from "../harness/entries.ts";
-import { table } from "../harness/report.ts";
+import { javascriptEntries, nodeCommand } from "../harness/entries.ts";
+import { arrayCode, ourBuilds } from "../harness/host.ts";
+import { plainName, table } from "../harness/report.ts";
+import { subjectsOf } from "../harness/subjects.ts";
 import type { Context, Suite } from "../harness/suite.ts";
 import { outputOf } from "../harness/tools.ts";
 
 const RELEASE = "06e9546";
 /** A few per cent matter here, and on a shared machine equal code can differ by half after four. */
 const PASSES = 16;
-const BACKENDS = ["TypeScript", "Plain JS", "C++, AVX2", "C++, portable"];
+const BACKENDS = ["TypeScript", "Plain JS", "C++", "C++, native"];
+const BLOCK_FORMATS = ["mxfp4", "mxfp8_e4m3", "nvfp4", "gguf_mxfp4", "gguf_q4_0", "gguf_q8_0"];
 
 async function checkOut(folder: string): Promise<string> {
   const [root, archive] = [join(folder, "source"), join(folder, "source.tar")];
@@ -48,19 +52,12 @@ async function ratiosOf(
 ): Promise<string[][]> {
   const entries = BACKENDS.flatMap((backend) =>
     [today, release].map((all): Entry => {
-      const entry = all.find(({ name }) => name.replaceAll("*", "") === backend)!;
+      const entry = all.find(({ name }) => plainName(name) === backend)!;
       return { ...entry, name: all === today ? backend : `${backend}, release` };
     }),
   );
   const best = await withContest(context, entries, (race) =>
-    bestOfPasses(
-      tasks,
-      (task) => {
-        context.log(task.name);
-        return race(task);
-      },
-      PASSES,
-    ),
+    bestOfPasses(tasks, race, { passes: PASSES }),
   );
   return Array.from(best, ([{ name }, times]) => [
     name,
@@ -81,7 +78,7 @@ async function arrayRows(
   const release = { ...today, folder: await twinOf(today.folder, generator, ARRAY_SPEC) };
   const [ours, theirs] = [today, release].map((each) => [
     ...javascriptEntries(each),
-    ...hostEntries(each),
+    ...ourBuilds(each.folder, arrayCode(each)),
   ]);
   const setting = { data: "subnormal", power: MAIN_POWER } as const;
   const tasks = names.map((name) => makeTask(today, name, setting));
@@ -95,9 +92,13 @@ async function blockRows(
 ): Promise<string[][]> {
   if (names.length === 0) return [];
   const folder = join(context.folder, "blocks");
-  const tasks = await prepareBlocks(folder, names);
-  const twin = await twinOf(folder, generator, { blocks: names });
-  return ratiosOf(context, tasks, blockEntries(folder), blockEntries(twin));
+  const spec = { blocks: names };
+  await generateInto(folder, spec);
+  const subjects = subjectsOf(loadSpecs([{ path: "timed.json", text: JSON.stringify(spec) }]));
+  const tasks = await blockTasks(folder, subjects);
+  const twin = await twinOf(folder, generator, spec);
+  const [ours, theirs] = [folder, twin].map((root) => blockEntries(root, root, subjects));
+  return ratiosOf(context, tasks, ours!, theirs!);
 }
 
 export const suite: Suite = async (context) => {
@@ -115,5 +116,5 @@ export const suite: Suite = async (context) => {
     ...(await arrayRows(context, generator, conversions)),
     ...(await blockRows(context, generator, blocks)),
   ];
-  return [{ name: "release", text: table(["Task", ...BACKENDS], rows) }];
+  return [{ text: table(["Task", ...BACKENDS], rows) }];
 };

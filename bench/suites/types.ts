@@ -97,7 +97,6 @@ export const suite: Suite = async (context) => {
   const rows = new Map<string, string[]>();
   await withContest(context, matches.flat(), async (race) => {
     for (const kind of kinds) {
-      context.log(kind);
       const tasks = tasksOf(type, valuesFor(kind, BINARY16, 2 * COUNT));
       for (const [task, times] of await bestOfPasses(tasks, race)) {
         for (const [ours, peer] of matches) {
@@ -116,5 +115,5 @@ export const suite: Suite = async (context) => {
     "Against",
     ...kinds.flatMap((kind) => [`${kind}, ns`, "times as fast"]),
   ];
-  return [{ name: "types", text: table(header, [...rows.values()]) }];
+  return [{ text: table(header, [...rows.values()]) }];
 };

@@ -4,7 +4,7 @@ import importlib
 import sys
 
 import numpy
-from serve import serve
+from serve import on_page, serve
 
 WIDE = {"f64": "float64", "f32": "float32"}
 NARROW = {
@@ -30,7 +30,7 @@ def read(path, format_name, repeats):
     if format_name in PACKED_BITS:
         bits = numpy.unpackbits(data, bitorder="little").reshape(-1, PACKED_BITS[format_name])
         data = numpy.packbits(bits, axis=1, bitorder="little").ravel()
-    return numpy.tile(data, repeats)
+    return on_page(numpy.tile(data, repeats))
 
 
 def view(data, format_name):
@@ -45,7 +45,7 @@ def prepare(task, repeats, src_path, expected_path):
     if source not in type_names or target not in type_names:
         return None, "unsupported"
     expected = read(expected_path, target, repeats)
-    result = numpy.zeros_like(expected)
+    result = on_page(numpy.zeros_like(expected))
     src, dst = view(read(src_path, source, repeats), source), view(result, target)
 
     def run():

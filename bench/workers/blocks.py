@@ -2,7 +2,7 @@
 
 import numpy
 from gguf import GGMLQuantizationType, quants
-from serve import serve
+from serve import on_page, serve
 
 
 def prepare(task, _repeats, src_path, expected_path):
@@ -10,7 +10,8 @@ def prepare(task, _repeats, src_path, expected_path):
     kind = getattr(GGMLQuantizationType, name.removeprefix("gguf_").upper(), None)
     if kind is None or not name.startswith("gguf_"):
         return None, "unsupported"
-    src = numpy.fromfile(src_path, numpy.float32 if direction == "quantize" else numpy.uint8)
+    data = on_page(numpy.fromfile(src_path, numpy.uint8))
+    src = data.view(numpy.float32) if direction == "quantize" else data
     # gguf-py works through a matrix a few rows at a time.
     rows = src.reshape(1024, -1)
 

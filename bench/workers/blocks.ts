@@ -1,36 +1,24 @@
-/** A JavaScript contestant on block formats. Takes its kind, and the folder of the generated files. */
+/** A JavaScript contestant on block formats. Takes its kind, the generated files' folder and the layouts' file. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { camelCase } from "../../generator/model/names.ts";
-import { sameBytes, serve, type Prepared, type Request } from "./serve.ts";
+import { blockCall, type BlockFunction, type Layout } from "./block-calls.ts";
+import { copy, sameBytes, serve, viewOf, type Prepared, type Request } from "./serve.ts";
 
-type Facts = Record<string, { scaleBytes: number; hasTensorScale: boolean }>;
-type Exports = Record<string, (input: unknown, options: object) => unknown>;
-
-const [kind, folder] = process.argv.slice(2) as [string, string];
-const facts = JSON.parse(readFileSync(join(folder, "blocks.json"), "utf8")) as Facts;
-const ours = (await import(pathToFileURL(join(folder, "ts/timed.ts")).href)) as Exports;
-
-function copy({ src, expected }: Request): Prepared {
-  const values = src.length > expected.length ? src : expected;
-  const dst = new Uint8Array(values.length);
-  return { run: () => dst.set(values), isRight: () => sameBytes(dst, values) };
+const [kind, root, layoutsFile] = process.argv.slice(2) as [string, string, string];
+const layouts = JSON.parse(readFileSync(layoutsFile, "utf8")) as Layout[];
+const ours: Record<string, BlockFunction> = {};
+for (const stem of new Set(layouts.map((each) => each.stem))) {
+  Object.assign(ours, await import(pathToFileURL(join(root, `ts/${stem}.ts`)).href));
 }
 
-function convert({ task, src, expected }: Request): Prepared {
-  const { scaleBytes, hasTensorScale } = facts[task.replace(/_[a-z]+$/, "")]!;
-  const scaled = hasTensorScale ? { tensorScale: 1 } : {};
-  const stored = (bytes: Uint8Array): object =>
-    scaleBytes === 0
-      ? bytes
-      : { scales: bytes.subarray(0, scaleBytes), elements: bytes.subarray(scaleBytes), ...scaled };
-  const dst = new Uint8Array(expected.length);
-  const [input, options] = task.endsWith("_quantize")
-    ? [new Float32Array(src.buffer), { dst: stored(dst), ...scaled }]
-    : [stored(src), { dst: new Float32Array(dst.buffer) }];
-  const call = ours[camelCase(task)]!;
-  return { run: () => call(input, options), isRight: () => sameBytes(dst, expected) };
+function convert({ task, src, dst, expected, memory }: Request): Prepared {
+  const direction = task.endsWith("_quantize") ? "quantize" : "dequantize";
+  const layout = layouts.find(({ name }) => task === `${name}_${direction}`)!;
+  const [wide, bytes] = direction === "quantize" ? [src, dst] : [dst, src];
+  const arrays = { values: viewOf(Float32Array, wide), bytes };
+  const run = blockCall(ours, layout, direction, arrays, kind === "resident" ? { memory } : {});
+  return { run, isRight: () => sameBytes(dst, expected) };
 }
 
 if (kind === "plain") Reflect.deleteProperty(globalThis, "WebAssembly");

@@ -1,38 +1,50 @@
-// One C++ contestant on arrays, chosen by a TIME_ macro.
+// One C++ contestant, chosen by a TIME_ macro.
 #include "serve.hpp"
 
 #if defined(TIME_OURS)
 
-#include "cuda/timed.cuh"
-
-template <typename From, typename To>
-Task task_of(void (*convert)(const From*, To*, Count)) {
-  return [=](const void* src, void* dst, Count count) {
-    convert(static_cast<const From*>(src), static_cast<To*>(dst), count);
-  };
-}
-
-template <typename From, typename To>
-Task task_of(void (*convert)(const From*, To*, Count, unsigned, Count)) {
-  return [=](const void* src, void* dst, Count count) {
-    convert(static_cast<const From*>(src), static_cast<To*>(dst), count, 0, 0);
-  };
-}
-
-#define TASK(name, from_bits, to_bits) {#name, task_of(narrowcast::name##_array)},
-const std::map<std::string, Task> tasks = {
-#include "tasks.inc"
+// The place of an array within a buffer, as whatever pointer a function takes.
+struct At {
+  const void* buffer;
+  Count offset = 0;
+  template <typename T>
+  operator T*() const { return (T*)(static_cast<const char*>(buffer) + offset); }
 };
+
+#define TASK(name, call) {#name, [](const void* src, void* dst, Count count) { narrowcast::call; }},
+#include "tasks.inc"
 
 #elif defined(TIME_COPY)
 
-#define TASK(name, from_bits, to_bits)                            \
-  {#name, [](const void* src, void* dst, Count count) {           \
-     std::memcpy(dst, src, count * std::max(from_bits, to_bits) / 8); \
-   }},
-const std::map<std::string, Task> tasks = {
-#include "tasks.inc"
-};
+// serve.hpp makes a copy of any task.
+const std::map<std::string, Task> tasks;
+
+#elif defined(TIME_GGML)
+
+#include <ggml.h>
+
+// The library has it, though the type's traits do not.
+extern "C" void dequantize_row_q8_K(const void* blocks, float* values, int64_t count);
+
+const std::map<std::string, Task> tasks = [] {
+  const int64_t cols = 1024;
+  std::map<std::string, Task> all;
+  for (int id = 0; id < GGML_TYPE_COUNT; ++id) {
+    const ggml_type type = static_cast<ggml_type>(id);
+    const ggml_type_traits* traits = ggml_get_type_traits(type);
+    const ggml_to_float_t decode = type == GGML_TYPE_Q8_K ? dequantize_row_q8_K : traits->to_float;
+    if (!traits->is_quantized || !decode) continue;
+    std::string name = std::string("gguf_") + traits->type_name;
+    for (char& letter : name) letter = std::tolower(letter);
+    all[name + "_dequantize"] = [=](const void* src, void* dst, Count count) {
+      decode(src, static_cast<float*>(dst), count);
+    };
+    all[name + "_quantize"] = [=](const void* src, void* dst, Count count) {
+      ggml_quantize_chunk(type, static_cast<const float*>(src), dst, 0, count / cols, cols, nullptr);
+    };
+  }
+  return all;
+}();
 
 #else
 

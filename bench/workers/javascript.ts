@@ -4,15 +4,14 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { camelCase } from "../../generator/model/names.ts";
 import { ARRAY_TYPES } from "../../templates/golden/support/modules.ts";
-import type { ArrayFunction, Sides } from "../harness/conversions.ts";
-import { sameBytes, serve, type Prepared, type Request } from "./serve.ts";
+import type { ArrayFunction, Elements, Sides } from "../harness/conversions.ts";
+import { copy, sameBytes, serve, viewOf } from "./serve.ts";
+import type { ArrayClass, Prepared, Request } from "./serve.ts";
 
 type Prepare = (request: Request) => Prepared | undefined;
 type Numbers = ArrayBufferView & { [index: number]: number; readonly length: number };
-type ArrayClass<Instance> = new (buffer: ArrayBuffer, start?: number, length?: number) => Instance;
 type Scalar = (value: number) => number;
 
-const PAGE_BYTES = 65536;
 const THREE_UTILS: string = "three/src/extras/DataUtils.js";
 
 const [kind, folder] = process.argv.slice(2) as [string, string];
@@ -24,18 +23,13 @@ function importOurs<Export>(): Promise<Record<string, Export>> {
 
 async function ourArrays(isResident: boolean): Promise<Prepare> {
   const ours = await importOurs<ArrayFunction>();
-  return ({ task, src, expected }) => {
+  return ({ task, src, dst, expected, memory }) => {
     const { from, to } = sides[task]!;
-    const [From, To] = [ARRAY_TYPES[from.unitType], ARRAY_TYPES[to.unitType]];
-    const initial = Math.ceil((src.length + expected.length) / PAGE_BYTES);
-    const memory = isResident ? new WebAssembly.Memory({ initial }) : undefined;
-    if (memory) new Uint8Array(memory.buffer).set(src);
-    const length = expected.length / To.BYTES_PER_ELEMENT;
-    const source = new From(memory?.buffer ?? src.buffer, 0, src.length / From.BYTES_PER_ELEMENT);
-    const dst = memory ? new To(memory.buffer, src.length, length) : new To(length);
+    const source = viewOf<Elements>(ARRAY_TYPES[from.unitType], src);
+    const target = viewOf<Elements>(ARRAY_TYPES[to.unitType], dst);
     const convert = ours[`${camelCase(task)}Array`]!;
-    const options = memory && { memory };
-    return { run: () => convert(source, dst, options), isRight: () => sameBytes(dst, expected) };
+    const options = isResident ? { memory } : undefined;
+    return { run: () => convert(source, target, options), isRight: () => sameBytes(dst, expected) };
   };
 }
 
@@ -45,16 +39,15 @@ function halves<Half>(
   encode: (src: Numbers, dst: Half) => void,
   decode: (src: Half, dst: Float32Array) => void,
 ): Prepare {
-  return ({ task, src, expected }) => {
-    const dst = new Uint8Array(expected.length);
+  return ({ task, src, dst, expected }) => {
     const isRight = (): boolean => sameBytes(dst, expected);
     if (task === "f16_to_f32") {
-      const [codes, values] = [new Half(src.buffer), new Float32Array(dst.buffer)];
+      const [codes, values] = [viewOf(Half, src), viewOf(Float32Array, dst)];
       return { run: () => decode(codes, values), isRight };
     }
     if (task !== "f32_to_f16" && task !== "f64_to_f16") return undefined;
-    const values = new (task === "f32_to_f16" ? Float32Array : Float64Array)(src.buffer);
-    const codes = new Half(dst.buffer);
+    const values = viewOf<Numbers>(task === "f32_to_f16" ? Float32Array : Float64Array, src);
+    const codes = viewOf(Half, dst);
     return { run: () => encode(values, codes), isRight };
   };
 }
@@ -82,13 +75,7 @@ function only(wanted: (task: string) => boolean, prepare: Prepare): Prepare {
 }
 
 const KINDS: Record<string, () => Prepare | Promise<Prepare>> = {
-  copy:
-    () =>
-    ({ src, expected }) => {
-      const wider = src.length > expected.length ? src : expected;
-      const copy = new Uint8Array(wider.length);
-      return { run: () => copy.set(wider), isRight: () => sameBytes(copy, wider) };
-    },
+  copy: () => copy,
   array: () => ourArrays(false),
   resident: () => ourArrays(true),
   async plain() {
@@ -104,13 +91,9 @@ const KINDS: Record<string, () => Prepare | Promise<Prepare>> = {
     const { f16round, Float16Array } = await import("@petamoriken/float16");
     return ({ task, count, src, expected }) => {
       if (task !== "f64_to_f16") return undefined;
-      const [values, dst, loop] = [
-        new Float64Array(src.buffer),
-        new Float32Array(count),
-        freshLoop(),
-      ];
+      const [values, dst, loop] = [viewOf(Float64Array, src), new Float32Array(count), freshLoop()];
       const isRight = (): boolean =>
-        sameBytes(dst, Float32Array.from(new Float16Array(expected.buffer)));
+        sameBytes(dst, Float32Array.from(viewOf(Float16Array, expected)));
       return { run: () => loop(values, dst, f16round), isRight };
     };
   },

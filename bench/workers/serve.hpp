@@ -5,27 +5,37 @@
 #include <fstream>
 #include <functional>
 #include <iostream>
-#include <iterator>
 #include <map>
+#include <new>
 #include <sstream>
 #include <string>
 #include <vector>
 
-using Bytes = std::vector<unsigned char>;
+// Gives every array the same alignment.
+template <typename T>
+struct OnPage {
+  using value_type = T;
+  static constexpr std::align_val_t page{4096};
+  T* allocate(std::size_t count) { return static_cast<T*>(operator new(count * sizeof(T), page)); }
+  void deallocate(T* start, std::size_t) { operator delete(start, page); }
+  bool operator==(OnPage) const { return true; }
+  bool operator!=(OnPage) const { return false; }
+};
+
+using Bytes = std::vector<unsigned char, OnPage<unsigned char>>;
 using Count = unsigned long long;
 using Task = std::function<void(const void* src, void* dst, Count count)>;
 
 const double round_nanoseconds = 6e6;
 const Count batch_elements = 1 << 18;
 
-Bytes repeated(const std::string& path, int repeats) {
+void read_repeated(const std::string& path, int repeats, Bytes& bytes) {
   std::ifstream file(path, std::ios::binary | std::ios::ate);
   const std::size_t size = file.tellg();
-  Bytes bytes(size * repeats);
+  bytes.resize(size * repeats);
   for (int copy = 0; copy < repeats; ++copy) {
     file.seekg(0).read(reinterpret_cast<char*>(&bytes[copy * size]), size);
   }
-  return bytes;
 }
 
 double nanoseconds() {
@@ -48,7 +58,7 @@ double best_time(const std::function<void()>& run, Count count) {
 }
 
 void serve(const std::map<std::string, Task>& tasks) {
-  Bytes src, dst;
+  Bytes src, dst, expected;
   Count count = 0;
   Task task;
   const auto run = [&] { task(src.data(), dst.data(), count); };
@@ -59,20 +69,25 @@ void serve(const std::map<std::string, Task>& tasks) {
 
     if (words[0] == "time") {
       std::cout << best_time(run, count) << std::endl;
-    } else if (tasks.count(words[1]) == 0) {
-      std::cout << "unsupported" << std::endl;
-    } else {
-      task = tasks.at(words[1]);
-      count = std::stoull(words[2]);
-      src = repeated(words[4], std::stoi(words[3]));
-      Bytes expected = repeated(words[5], std::stoi(words[3]));
-#ifdef TIME_COPY
-      if (src.size() < expected.size()) src = expected;
-      expected = src;
-#endif
-      dst.assign(expected.size(), 0);
-      run();
-      std::cout << (dst == expected ? "right" : "wrong") << std::endl;
+      continue;
     }
+#ifndef TIME_COPY
+    if (tasks.count(words[1]) == 0) {
+      std::cout << "unsupported" << std::endl;
+      continue;
+    }
+    task = tasks.at(words[1]);
+#endif
+    count = std::stoull(words[2]);
+    read_repeated(words[4], std::stoi(words[3]), src);
+    read_repeated(words[5], std::stoi(words[3]), expected);
+#ifdef TIME_COPY
+    if (src.size() < expected.size()) src = expected;
+    expected = src;
+    task = [size = src.size()](const void* from, void* to, Count) { std::memcpy(to, from, size); };
+#endif
+    dst.assign(expected.size(), 0);
+    run();
+    std::cout << (std::memcmp(dst.data(), expected.data(), dst.size()) == 0 ? "right" : "wrong") << std::endl;
   }
 }

@@ -3,8 +3,19 @@
 import sys
 import time
 
+import numpy
+
 ROUND_SECONDS = 0.006
 BATCH_ELEMENTS = 2**18
+PAGE_BYTES = 4096
+
+
+def on_page(data):
+    """A copy of an array of bytes that starts on a page."""
+    room = numpy.empty(data.size + PAGE_BYTES, numpy.uint8)
+    copy = room[-room.ctypes.data % PAGE_BYTES :][: data.size]
+    copy[:] = data
+    return copy
 
 
 def best_time(run, count):

@@ -2,11 +2,21 @@
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
+type Bytes = Uint8Array<ArrayBuffer>;
+export type ArrayClass<Instance> = {
+  new (buffer: ArrayBuffer, start: number, length: number): Instance;
+  readonly BYTES_PER_ELEMENT: number;
+};
+
 export interface Request {
   readonly task: string;
   readonly count: number;
-  readonly src: Uint8Array<ArrayBuffer>;
-  readonly expected: Uint8Array<ArrayBuffer>;
+  readonly src: Bytes;
+  /** Zeros, as many as `expected` has. */
+  readonly dst: Bytes;
+  readonly expected: Bytes;
+  /** Holds those three arrays, since a plain buffer has no known alignment. */
+  readonly memory: WebAssembly.Memory;
 }
 
 export interface Prepared {
@@ -19,10 +29,37 @@ const WARM_UP_MILLISECONDS = 30;
 const ROUND_MILLISECONDS = 6;
 /** Short arrays are timed in batches of about this many elements. */
 const BATCH_ELEMENTS = 2 ** 18;
+const PAGE_BYTES = 65536;
+/** Taken now, since plain JS contestants take WebAssembly away. */
+const { Memory } = WebAssembly;
 
-function repeated(path: string, repeats: number): Uint8Array<ArrayBuffer> {
-  const once = readFileSync(path);
-  return new Uint8Array(Buffer.alloc(once.length * repeats, once).buffer);
+function requestOf([task, count, repeats, ...files]: readonly string[]): Request {
+  const [given, wanted] = files.map((file) => readFileSync(file)) as [Buffer, Buffer];
+  // Every array has room for the wider one, which `copy` needs.
+  const pages = Math.ceil((Math.max(given.length, wanted.length) * Number(repeats)) / PAGE_BYTES);
+  const memory = new Memory({ initial: 3 * pages });
+  const [src, dst, expected] = [given, wanted, wanted].map((once, at) =>
+    Buffer.from(memory.buffer, at * pages * PAGE_BYTES, once.length * Number(repeats)),
+  ) as [Buffer<ArrayBuffer>, Buffer<ArrayBuffer>, Buffer<ArrayBuffer>];
+  return {
+    task: task!,
+    count: Number(count),
+    src: viewOf(Uint8Array, src.fill(given)),
+    dst: viewOf(Uint8Array, dst),
+    expected: viewOf(Uint8Array, expected.fill(wanted)),
+    memory,
+  };
+}
+
+export function viewOf<Instance>(Type: ArrayClass<Instance>, bytes: Bytes): Instance {
+  return new Type(bytes.buffer, bytes.byteOffset, bytes.length / Type.BYTES_PER_ELEMENT);
+}
+
+/** A contestant that copies the wider array. */
+export function copy({ src, dst, expected }: Request): Prepared {
+  const wider = src.length > expected.length ? src : expected;
+  const copied = new Uint8Array(dst.buffer, dst.byteOffset, wider.length);
+  return { run: () => copied.set(wider), isRight: () => sameBytes(copied, wider) };
 }
 
 /** By the wall clock: a virtual machine's processor clock can report too little. */
@@ -50,14 +87,14 @@ export async function serve(prepare: (request: Request) => Prepared | undefined)
   let prepared: Prepared | undefined;
   let count = 0;
   for await (const line of createInterface(process.stdin)) {
-    const [command, task, countText, repeats, ...files] = line.split("\t");
+    const [command, ...words] = line.split("\t");
     if (command === "time") {
       console.log(bestTime(prepared!, count, ROUND_MILLISECONDS));
       continue;
     }
-    count = Number(countText);
-    const [src, expected] = files.map((file) => repeated(file, Number(repeats)));
-    prepared = prepare({ task: task!, count, src: src!, expected: expected! });
+    const request = requestOf(words);
+    count = request.count;
+    prepared = prepare(request);
     if (prepared) bestTime(prepared, count, WARM_UP_MILLISECONDS);
     console.log(prepared ? (prepared.isRight() ? "right" : "wrong") : "unsupported");
   }

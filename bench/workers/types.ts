@@ -57,7 +57,9 @@ const loops = await (kind === "ours" ? ours() : float16());
 await serve(({ task, src, expected }) => {
   const dst = new Uint8Array(expected.length);
   const isRight = (): boolean => sameBytes(dst, expected);
-  if (task === "get") return { run: loops.get(src.buffer, new Float64Array(dst.buffer)), isRight };
-  if (task === "set") return { run: loops.set(new Float64Array(src.buffer), dst.buffer), isRight };
+  if (task === "get")
+    return { run: loops.get(src.slice().buffer, new Float64Array(dst.buffer)), isRight };
+  if (task === "set")
+    return { run: loops.set(new Float64Array(src.slice().buffer), dst.buffer), isRight };
   return undefined;
 });
