@@ -42,9 +42,10 @@ export type Race = (task: Task, only?: readonly string[]) => Promise<Times>;
 const ROUNDS = 6;
 /** A shared machine is slow for seconds at a time, so each task is also timed again later. */
 const PASSES = 3;
-const EXTRA_PASSES = 9;
+/** A ratio near its limit gets up to this many more, until they have taken this long. */
+const EXTRA = { passes: 9, milliseconds: 1000 };
 /** A contestant that has taken this long on a task has been timed well enough. */
-const ENOUGH_MILLISECONDS = 150;
+const ENOUGH_MILLISECONDS = 80;
 
 class Contestant {
   readonly entry: Entry;
@@ -105,13 +106,16 @@ export async function bestOfPasses<Item>(
   { passes = PASSES, unsettled = () => [] }: Passes<Item> = {},
 ): Promise<Map<Item, Times>> {
   const best = new Map(items.map((item) => [item, new Map<string, number>()]));
-  for (let pass = 0; pass < passes + EXTRA_PASSES; pass++) {
+  const spent = new Map(items.map((item) => [item, 0]));
+  for (let pass = 0; pass < passes + EXTRA.passes; pass++) {
     for (const [item, times] of best) {
       const only = pass < passes ? undefined : unsettled(item, times);
-      if (only?.length === 0) continue;
+      if (only?.length === 0 || spent.get(item)! > EXTRA.milliseconds) continue;
+      const start = performance.now();
       for (const [name, taken] of await time(item, only)) {
         times.set(name, Math.min(taken, times.get(name) ?? Infinity));
       }
+      if (only) spent.set(item, spent.get(item)! + performance.now() - start);
     }
   }
   return best;

@@ -14,8 +14,8 @@ export type Target = Comparison & {
   readonly or?: { readonly peer: string; readonly within: number };
 } & ({ readonly within: number } | { readonly faster: number });
 
-/** Noise only slows a contestant, by up to half, so a load between these may yet cross 1. */
-const UNSETTLED = { from: 0.9, to: 1.5 };
+/** A busy machine can slow a contestant by half, so a load between these may yet cross 1. */
+const UNSETTLED = { from: 0.95, to: 1.5 };
 
 /** Our time over a peer's. NaN if either was not timed. */
 function timeRatio(times: Times, ours: string, peer: string): number {
@@ -71,6 +71,7 @@ function verdictOf(target: Target, results: Results): string {
     `- **${missed.length > 0 ? "Missed" : "Met"}.** ${title}`,
     `Reached ${reached}${timed.length > 1 ? ` in ${timed.length} cases` : ""}.`,
     missed.length > 0 &&
+      timed.length > 1 &&
       `Misses: ${missed.map(({ task, ratio }) => `\`${task}\` ${print(ratio)}`).join(", ")}.`,
     skipped.length > 0 && `Not compared: ${skipped.map(({ task }) => `\`${task}\``).join(", ")}.`,
   ]

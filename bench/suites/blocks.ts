@@ -25,19 +25,19 @@ const TARGETS: readonly Target[] = [
     ours: "**C++**",
     peer: "ggml",
     faster: 3,
-    on: ["decoding Q6_K, IQ4_NL and MXFP4", /^gguf_(q6_k|iq4_nl|mxfp4)_dequantize$/],
+    on: ["decoding Q6_K, IQ4_NL, MXFP4", /^gguf_(q6_k|iq4_nl|mxfp4)_dequantize$/],
   },
   {
     ours: "**C++**",
     peer: "ggml",
     faster: 2.5,
-    on: ["quantising Q4_0, Q8_0 and MXFP4", /^gguf_(q[48]_0|mxfp4)_quantize$/],
+    on: ["quantising Q4_0, Q8_0, MXFP4", /^gguf_(q[48]_0|mxfp4)_quantize$/],
   },
   {
     ours: "**TypeScript**",
     peer: "JS copy",
     within: 5,
-    on: ["decoding Q4_0, Q8_0, Q4_K, Q6_K, MXFP4 and NF4", IN_TYPESCRIPT],
+    on: ["decoding Q4_0, Q8_0, Q4_K, Q6_K, MXFP4, NF4", IN_TYPESCRIPT],
   },
   {
     ours: "**TypeScript, resident**",

@@ -30,6 +30,8 @@ const ROUND_MILLISECONDS = 6;
 /** Short arrays are timed in batches of about this many elements. */
 const BATCH_ELEMENTS = 2 ** 18;
 const PAGE_BYTES = 65536;
+/** Block kernels borrow the start of a memory, and copy arrays that lie there. */
+const FREE_PAGES = 4;
 /** Taken now, since plain JS contestants take WebAssembly away. */
 const { Memory } = WebAssembly;
 
@@ -37,9 +39,13 @@ function requestOf([task, count, repeats, ...files]: readonly string[]): Request
   const [given, wanted] = files.map((file) => readFileSync(file)) as [Buffer, Buffer];
   // Every array has room for the wider one, which `copy` needs.
   const pages = Math.ceil((Math.max(given.length, wanted.length) * Number(repeats)) / PAGE_BYTES);
-  const memory = new Memory({ initial: 3 * pages });
+  const memory = new Memory({ initial: FREE_PAGES + 3 * pages });
   const [src, dst, expected] = [given, wanted, wanted].map((once, at) =>
-    Buffer.from(memory.buffer, at * pages * PAGE_BYTES, once.length * Number(repeats)),
+    Buffer.from(
+      memory.buffer,
+      (FREE_PAGES + at * pages) * PAGE_BYTES,
+      once.length * Number(repeats),
+    ),
   ) as [Buffer<ArrayBuffer>, Buffer<ArrayBuffer>, Buffer<ArrayBuffer>];
   return {
     task: task!,
