@@ -4,7 +4,7 @@ import { Kernel } from "../../ir/kernel/builder.ts";
 import { linear, type Linear } from "../../ir/linear.ts";
 import { lowerForSimd } from "../../ir/lower.ts";
 import { input, type Natural } from "../../ir/natural.ts";
-import type { Buffer } from "../../ir/node.ts";
+import { WORD_BITS, type Buffer } from "../../ir/node.ts";
 import { finish, type Program } from "../../ir/program.ts";
 import { make } from "../../ir/simd/vector.ts";
 import { readBits } from "../../kernels/bits.ts";
@@ -174,7 +174,7 @@ export function simdAmax(
   const { groupSize } = frame;
   const storage = storageOf(format, "padded");
   const { storedBits } = storage;
-  const codes = kernel.buffer("codes", { unit: 8 });
+  const codes = kernel.buffer("codes", { unit: storedBits === WORD_BITS ? 32 : 8 });
   const count = linear(kernel.graph, kernel.parameter("count", MOST_VALUES));
   const least = kernel.parameter("least");
   const best = kernel.array("best", groupSize / 4);
@@ -187,7 +187,7 @@ export function simdAmax(
   kernel.loop("step", steps, (step) => {
     const body = new Body(kernel, frame);
     const group = loadGroup(frame, storage, (element) =>
-      body.address(codes, step.times(groupSize).plus(element).times(storedBits / 8)),
+      body.byteAddress(codes, step.times(groupSize).plus(element).times(storedBits / 8)),
     );
     const [keys] = frame.printProgram(program, group, 32);
     const all = Array.from({ length: registersOf(keys!) }, (_, at) => keys!.vector(at));
