@@ -14,8 +14,11 @@ export type Target = Comparison & {
   readonly or?: { readonly peer: string; readonly within: number };
 } & ({ readonly within: number } | { readonly faster: number });
 
-/** A busy machine can slow a contestant by half, so a load between these may yet cross 1. */
-const UNSETTLED = { from: 0.95, to: 1.5 };
+/**
+ * A load between these may yet cross 1. A busy machine can slow any contestant by half, and can
+ * double the time of a slow peer, whose every run is interrupted.
+ */
+const UNSETTLED = { from: 0.95, fromSlowPeer: 0.5, to: 1.5 };
 
 /** Our time over a peer's. NaN if either was not timed. */
 function timeRatio(times: Times, ours: string, peer: string): number {
@@ -35,7 +38,8 @@ function loadOf(target: Target, times: Times): number {
 export function unsettled(targets: readonly Target[], task: string, times: Times): string[] {
   return targets.flatMap((target) => {
     const load = target.on[1].test(task) ? loadOf(target, times) : NaN;
-    const isNear = load > UNSETTLED.from && load < UNSETTLED.to;
+    const from = "faster" in target ? UNSETTLED.fromSlowPeer : UNSETTLED.from;
+    const isNear = load > from && load < UNSETTLED.to;
     return isNear ? [target.ours, target.peer, target.or?.peer ?? []].flat() : [];
   });
 }

@@ -146,5 +146,9 @@ export const suite: Suite = async (context) => {
   if (rows.length === 0) return [];
   const { adapterInfo } = await gpuDevice();
   const figures = table(["Format", "Reader", "By hand", "Ratio"], rows);
-  return [{ name: "readers", text: `${figures}\n\nThe driver is ${adapterInfo.description}.` }];
+  const ratios = rows.map(([format, , , ratio]) => `${format} ${ratio}`).join(", ");
+  return [
+    { text: figures },
+    { name: "readers", text: `On ${adapterInfo.description}: ${ratios}.` },
+  ];
 };
