@@ -2,7 +2,7 @@
 import type { Vector } from "../ir/simd/vector.ts";
 import { refer } from "../link/reference.ts";
 import type { InstructionSet, Operands, Spelling } from "./instruction-set.ts";
-import { call, floatOperations, helperOf, inCpp } from "./intrinsics.ts";
+import { byHelper, call, floatOperations, helperOf, inCpp } from "./intrinsics.ts";
 
 /** FPCR's numbers for the roundings, in the order of the lane layer's. */
 const ROUNDING_MODES = [0, 2, 1, 3];
@@ -61,7 +61,7 @@ export const NEON: InstructionSet = {
     ...floatOperations("neon"),
     add: onLanes("add"),
     sub: onLanes("sub"),
-    mul: onLanes("mul"),
+    mul: (operands) => (operands.pairBits === 32 ? byHelper("neon", "mul32") : onLanes("mul"))(operands),
     min: onLanes("min"),
     max: onLanes("max"),
     maxSigned: onLanes("max", "s"),

@@ -79,7 +79,7 @@ function meaningOf(vector: Vector, args: readonly Int[]): Int | undefined {
   }
 }
 
-/** Where these fail, WebAssembly and x86 would differ from each other or from the meaning above. */
+/** Where these fail, the instruction sets would differ from each other or from the meaning above. */
 function requirementOf(vector: Vector, args: readonly Int[]): [Bool, () => string] | undefined {
   const [a, b] = args as [Int, Int];
   const { bits } = vector;

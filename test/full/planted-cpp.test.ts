@@ -8,14 +8,16 @@ import { generate, loadSpecs } from "../../generator/index.ts";
 import { DEFAULT_EMIT_OPTIONS } from "../../generator/model/spec.ts";
 import { testInputs } from "../../generator/reference/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
-import { cudaHost, sanitized } from "../../templates/golden/support/machines.ts";
+import { cudaHost } from "../../templates/golden/support/machines.ts";
 import { write } from "../cli/support.ts";
 import { ampere, blackwell, hopper } from "../cuda/emulator/machine.ts";
 import {
+  arm,
+  fastMathArm,
   fastMathAvx2,
   fastMathPortable,
-  sanitizedAvx2,
-  sanitizedF16c,
+  olderX86,
+  sanitizedX86,
 } from "../support/machines.ts";
 import { RUNNERS } from "../support/runners.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -107,11 +109,19 @@ const PLANTS = [
   [fastMathAvx2, "a guard that keeps flush-to-zero", block("mxfp4"), "set(0x1f80u)", "set(0x1f80u | (saved_ & 0x8040u))", WRONG],
   [fastMathAvx2, "a float state that is not restored", narrow, "{ set(saved_); }", "{}", /float state has changed/],
   [fastMathPortable, "a NaN test that -ffast-math removes", narrow, /is_nan = magnitude > 0x7f800000u/g, "is_nan = __builtin_isnan(__builtin_bit_cast(float, bits))", WRONG],
-  [fastMathPortable, "the processor's own product", block("nvfp4"), "unsigned mul_f32(unsigned a, unsigned b) {", "$& return bit_cast<unsigned>(bit_cast<float>(a) * bit_cast<float>(b));", WRONG],
-  [sanitizedAvx2, "an over-read in an AVX2 loop", conversion("from: e2m1, to: f32"), "load<long long>(in + Bytes - 8, 0)", "load<long long>(in + Bytes - 8, 0) + 0 * load<long long>(in, 1)", OVERRUN],
-  [sanitizedF16c, "an over-read in an F16C loop", conversion("from: f16, to: f32"), /defined\(__F16C__\)[^]*?char\* const out =/, "$& 0 * *(volatile const char*)(in + 64) +", OVERRUN],
-  [sanitized, "an over-read in a portable loop", widen, "memcpy(codes,", "*(volatile const char*)(src + i + 64); $&", OVERRUN],
-  [cudaHost, "a crash, by its signal", narrow, "unsigned long long i = 0;", "$& __builtin_trap();", /was ended by SIG(ILL|TRAP)/],
+  [fastMathPortable, "a portable loop in the caller's float state", block("nvfp4"), ", ::fesetenv(FE_DFL_ENV)", "", WRONG],
+  [fastMathPortable, "a portable loop that does not restore it", block("nvfp4"), "::fesetenv(&saved_);", "", /float state has changed/],
+  [fastMathArm, "a NEON loop in the caller's float state", narrow, "set(rounding << 22u)", "set(saved_ | rounding << 22u)", WRONG],
+  [fastMathArm, "a NEON loop that does not restore it", narrow, /set\(saved_\);(\s*__asm__)/, "$1", /float state has changed/],
+  [arm, "NEON's halves in the wrong order", widen, "vzip1q_u8", "vzip2q_u8", WRONG],
+  [olderX86, "AVX2 on a processor without it", narrow, "level() >= avx2", "level() >= sse", /SIGILL/],
+  [olderX86, "SSE4.1 on a processor without it", narrow, "level() >= sse", "level() >= baseline", /SIGILL/],
+  [olderX86, "a fault in the SSE loop alone", narrow, "_mm_min_epu32", "_mm_max_epu32", WRONG],
+  [cudaHost, "NaNs that are not mended", block("gguf_q4_k"), /if \(worst >= 0x7f800000u\)/g, "if (false)", /has the (values|bytes)|gave 0x|wrong bits/],
+  [sanitizedX86, "an over-read in an AVX2 loop", widen, /_to_f32_avx2\([^{]+{/, "$& *(volatile const char*)(src + count);", OVERRUN],
+  [sanitizedX86, "an over-read in an SSE loop", widen, /_to_f32_sse\([^{]+{/, "$& *(volatile const char*)(src + count);", OVERRUN],
+  [sanitizedX86, "an over-read in a portable loop", widen, "memcpy(codes,", "*(volatile const char*)(src + i + 64); $&", OVERRUN],
+  [cudaHost, "a crash, by its signal", narrow, "const unsigned long long done =", "__builtin_trap(); $&", /was ended by SIG(ILL|TRAP)/],
 ];
 
 const root = scratchFolder();

@@ -20,6 +20,7 @@ interface Declaration {
 
 export class Headers {
   readonly #includes: string;
+  readonly #text: string;
   readonly #declarations = new Map<string, Declaration>();
 
   constructor(generated: string, publicNames: ReadonlySet<string>) {
@@ -27,6 +28,7 @@ export class Headers {
     this.#includes = `${paths.map((path) => `#include "${path}"\n`).join("")}using namespace narrowcast;
 constexpr auto Format = value_format::f32;\n`;
     const text = paths.map((path) => readFileSync(path, "utf8")).join("");
+    this.#text = text;
     const found = text.matchAll(
       /^(?:NARROWCAST_INLINE |inline )?(\w[^(\n;]*)\s(\w+)\(([^)]*)\) \{/gm,
     );
@@ -37,6 +39,10 @@ constexpr auto Format = value_format::f32;\n`;
         .map((each) => each.replace(/\s\w+( = \w+)?$/, ""));
       this.#declarations.set(name!, { result: result!, name: name!, parameters });
     }
+  }
+
+  declares(name: string): boolean {
+    return this.#text.includes(` ${name}(`);
   }
 
   /** A source file with some code for each function whose name passes. */
@@ -52,7 +58,7 @@ constexpr auto Format = value_format::f32;\n`;
 }
 
 /** A host function that only passes its arguments on, and takes in all that it calls. */
-function forwarder({ result, name, parameters }: Declaration): string {
+export function forwarder({ result, name, parameters }: Declaration): string {
   return `extern "C" __attribute__((flatten)) ${result} count_${name}(${parameters.map((type, at) => `${type} a${at}`)}) {
   return ${name}(${parameters.map((_, at) => `a${at}`)});
 }`;

@@ -6,6 +6,7 @@ import { Command } from "commander";
 import { ownRoot } from "../../generator/package/root.ts";
 import type { Manifest } from "../../generator/spec/manifest.ts";
 import { avx2Instructions, Headers, sassInstructions, toolchain } from "./compiled.ts";
+import { loopInstructions } from "./loops.ts";
 import { differences, parseTable, printTable, type Table } from "./table.ts";
 import { misses, peerInstructions } from "./peers.ts";
 import { readerOperations, sizes, wasmInstructions, wgslOperations } from "./text.ts";
@@ -34,6 +35,7 @@ async function measure(scratch: string): Promise<Table> {
   const headers = new Headers(GENERATED, new Set(sections.flatMap(namesIn)));
   const slow = await Promise.all([
     avx2Instructions(headers, scratch),
+    loopInstructions(headers, scratch),
     sassInstructions(headers, scratch, isCounted),
     sizes(GENERATED),
   ]);

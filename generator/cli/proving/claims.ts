@@ -33,6 +33,8 @@ export const KINDS = [
   "WGSL and CUDA program",
   "WebAssembly program",
   "AVX2 program",
+  "SSE program",
+  "NEON program",
   "CUDA register program",
 ] as const;
 
@@ -131,7 +133,7 @@ export function claimsOf(spec: Spec, outDir: string, { targets, wasm }: RunOptio
   const hasTypeScript = targets.includes("ts") || existsSync(path);
   const inTypeScript = conversionsIn(spec, hasTypeScript ? ["ts"] : []);
   // In CUDA, a type's conversions have no array functions.
-  const inAvx2 = withAnyOf(["array"], targets.includes("cuda") ? spec.conversions : []);
+  const onHosts = withAnyOf(["array"], targets.includes("cuda") ? spec.conversions : []);
   const inWasm = withAnyOf(["array"], wasm && targets.includes("ts") ? inTypeScript : []);
   const onGpus = withAnyOf(
     targets.includes("cuda") ? CONVERSION_FORMS : ["scalar", "vector", "kernel"],
@@ -142,7 +144,9 @@ export function claimsOf(spec: Spec, outDir: string, { targets, wasm }: RunOptio
   const programs = [
     ...programClaims("WGSL and CUDA program", onGpus, scalarSubject),
     ...programClaims("WebAssembly program", inWasm, (each) => simdSubject(each, "wasm")),
-    ...programClaims("AVX2 program", inAvx2, (each) => simdSubject(each, "avx2")),
+    ...programClaims("AVX2 program", onHosts, (each) => simdSubject(each, "avx2")),
+    ...programClaims("SSE program", onHosts, (each) => simdSubject(each, "sse")),
+    ...programClaims("NEON program", onHosts, (each) => simdSubject(each, "neon")),
     ...(targets.includes("cuda") ? spec.conversions.flatMap(registerClaims) : []),
   ];
   if (exported.length === 0) return { claims: programs };

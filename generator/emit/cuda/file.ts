@@ -118,7 +118,7 @@ export const SIDES = {
   host: { when: "host", qualifiers: "inline" },
   avx2: { when: "x86", qualifiers: refer("NARROWCAST_FOR_AVX2") },
   sse: { when: "x86", qualifiers: refer("NARROWCAST_FOR_SSE") },
-  neon: { when: "neon", qualifiers: "inline" },
+  neon: { when: "neon", qualifiers: refer("NARROWCAST_FOR_NEON") },
   launch: { when: "launch", qualifiers: refer("NARROWCAST_DEVICE") },
   instructions: { when: "instructions", qualifiers: refer("NARROWCAST_DEVICE") },
 } as const;

@@ -96,7 +96,8 @@ export function hostCode(file: CudaFile, formula: RecordFormula, direction: Dire
       ...streamParameters,
     ],
     sizes: [formula.extent, records, ...formula.tensors.map(recordBytes)],
-    kernel: best ?? serial,
+    simd: best,
+    serial,
     arguments: [
       ...tensors.map((_, at) => `stored[${at}]`),
       "values",

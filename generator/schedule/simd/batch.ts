@@ -27,6 +27,8 @@ const BATCHES_AHEAD = 2;
 export interface SimdKernel {
   readonly function: KernelFunction;
   readonly frame: SimdFrame;
+  /** The values that a turn of its main loop takes. */
+  readonly step: number;
   /** A record format's count of records must be a multiple of this. */
   readonly records: number;
 }

@@ -130,7 +130,7 @@ function decoderOf(
   };
   const finish = (count: Linear, records: number): SimdKernel => {
     for (const array of largest) mendNans(kernel, array, count);
-    return { function: kernel.finish(), frame, records };
+    return { function: kernel.finish(), frame, step, records };
   };
 
   const zero = kernel.number(0);

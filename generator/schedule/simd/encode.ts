@@ -88,7 +88,8 @@ export function recordEncoder(
   const encoding = encodingOf(formula, frame, run, varies);
   if (!encoding) return undefined;
   const { period, stores } = encoding;
-  const unit = leastCommonMultiple(period.length * frame.parts, formula.extent);
+  const step = period.length * frame.parts;
+  const unit = leastCommonMultiple(step, formula.extent);
   const batch = new Batch(kernel, frame, { ...encoding, size: batchSize(frame, "quantize", run, unit) });
   const encoder = new Encoder(batch, stores, varies);
   const isWhole = isSetWhole(kernel);
@@ -105,5 +106,5 @@ export function recordEncoder(
     encoder.share();
     encoder.storeCodes();
   });
-  return { function: kernel.finish(), frame, records: unit / formula.extent };
+  return { function: kernel.finish(), frame, step, records: unit / formula.extent };
 }

@@ -123,5 +123,5 @@ export function matrixEncoder(
     kernel.when(fits.not(), () =>
       kernel.loop("tile", tileCount(formula, kernel.shape!), (tile) => encodeTile(kernel, tile)),
     );
-  return { function: kernel.finish(), frame, records: 1 };
+  return { function: kernel.finish(), frame, step, records: 1 };
 }

@@ -202,5 +202,5 @@ export function simdAmax(
   const rest = largestOf(kernel, "largest", count, keyAt, { from: steps.times(groupSize) });
   const inLanes = Array.from({ length: groupSize / 4 }, (_, lane) => kernel.load(best, lane));
   kernel.return(inLanes.reduce((a, b) => a.max(b), rest.max(least)));
-  return { function: kernel.finish(), frame, records: 1 };
+  return { function: kernel.finish(), frame, step: groupSize, records: 1 };
 }
