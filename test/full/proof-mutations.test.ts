@@ -48,9 +48,9 @@ async function partsOf(conversion) {
   const text = (await emittedTypeScript([conversion])).replace(/\/\/.*|\/\*[^]*?\*\//g, "");
   const found = (pattern) => (text.match(pattern) ?? []).join("\n");
   return {
-    functions: found(/^(export )?function subject(Bits|Words)\([^]*?^}/gm),
+    functions: found(/^((export )?function|const) subject(Bits|Words|InFull|Entry)\b[^]*?^};?/gm),
     rest: found(
-      /^const scratchCache.*|^function (scratchViews|minWithoutBranch|checkRandom)[^]*?^}/gm,
+      /^const (scratchCache|scratchViews|subjectTable|tabled)\b[^]*?;$|^function (createViews|fillTable|minWithoutBranch|checkRandom)[^]*?^}/gm,
     ),
   };
 }
@@ -94,6 +94,7 @@ describe.each([
 test.each([
   ["f64", "e4m3", "all of it", /\blow( >>> 0)? !== 0/, "false"],
   ["f64", "bf16", "one bit of it", /\blow( >>> 0)? !== 0/, "(low & ~0x400) !== 0"],
+  ["f64", "f16", "in the test for a boundary", /\(low \| /, "(0x80000000 | "],
   ["i64", "f32", "all of it", /Low !== 0/, "Low !== 0 && false"],
 ])("%s to %s with a dropped sticky bit: %s", async (from, to, _, pattern, replacement) => {
   const conversion = named("subject", castBetween(from, to));

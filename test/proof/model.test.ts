@@ -34,13 +34,18 @@ const CONVERSION = named("edited", castBetween("f32", "f16", { rounding: "stocha
 const fileWith = (body, rest = "") =>
   `export function editedBits(a: number, b: number): number {\n${body}\n}\n${rest}`;
 const SCRATCH = `const scratchCache = {};
-  function scratchViews() {
-    if (!scratchCache.views) {
-      const f64 = new Float64Array(1);
-      scratchCache.views = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
-    }
-    return scratchCache.views;
+  const scratchViews = () => scratchCache.views ?? createViews();
+  function createViews() {
+    const f64 = new Float64Array(1);
+    return (scratchCache.views = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 });
   }`;
+const TABLE = `function entryOf(index) { return index * 0x30000000; }
+  const tabled = (cache, entryOf, length, index) => (cache.entries ?? fillTable(cache, entryOf, length))[index];
+  function fillTable(cache, entryOf, length) {
+    return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
+  }
+  const own = {};`;
+const USES_TABLE = "return tabled(own, entryOf, 8, a & 7);";
 
 describe("the model of JavaScript", () => {
   const EDGES = [
@@ -65,8 +70,11 @@ describe("the model of JavaScript", () => {
     "return Number(BigInt.asUintN(33, BigInt(a) * BigInt(b) - 0x1_0n) ^ (BigInt(b) & 0xffn));",
     "let c = a; if (a < b) { const a = 3; c += a; } else if (b) return 7; else c >>>= 1; return c;",
     "const { words } = scratchViews(); words[1] = a; if (b) store(words, 0, b); return words[1]!;",
+    USES_TABLE,
+    "return twice(a) + b;",
   ])("agrees with the engine on %s", (body) => {
-    const rest = `const LIMIT = 0x7e; function store(out, at, x) { out[at + 1] = x; }\n${SCRATCH}`;
+    const rest = `const LIMIT = 0x7e; function store(out, at, x) { out[at + 1] = x; }
+      const twice = (x) => { return x + x; };\n${SCRATCH}\n${TABLE}`;
     const subject = subjectIn(fileWith(body, rest), CONVERSION);
     const pairs = EDGES.flatMap((a) => EDGES.map((b) => [BigInt(a), BigInt(b)]));
     expect(pairs.map(([a, b]) => subject.run(int(a), int(b)).result.value)).toEqual(
@@ -79,9 +87,13 @@ describe("the model of JavaScript", () => {
     ["return (a * b) | 0;", /scratch.ts:2: `a \* b` is \d+, where numbers are not exact/],
     ["if (a === 0) return 0;", "scratch.ts:1: `editedBits` ends without returning a value"],
     ["const { words } = scratchViews(); return words[0];", "is read before it is written"],
+    ["return tabled(own, entryOf, 7, a & 7);", "reads outside its table"],
   ])("sets a condition on %s", (body, fault) => {
     const big = int(2 ** 31 - 1);
-    const { conditions } = subjectIn(fileWith(body, SCRATCH), CONVERSION).run(big, big);
+    const { conditions } = subjectIn(fileWith(body, `${SCRATCH}\n${TABLE}`), CONVERSION).run(
+      big,
+      big,
+    );
     expect(conditions.find(({ holds }) => !holds.value).fault()).toMatch(fault);
   });
 
@@ -111,6 +123,13 @@ describe("the model of JavaScript", () => {
     [4, "return a;", 'import "./other.ts";'],
     [4, "return a;", "const patched = patch();"],
     [5, USES_SCRATCH, SCRATCH.replace("Uint32Array", "Uint16Array")],
+    [5, USES_TABLE, TABLE.replace("Int32Array", "Int16Array")],
+    [4, USES_TABLE, TABLE.replace("return index", "if (index > 8) throw 0; return index")],
+    [4, USES_TABLE, `${TABLE.replace("return index", "scratchViews(); return index")}${SCRATCH}`],
+    [2, USES_TABLE, TABLE.replace("own = {}", "own = { entries: [] }")],
+    [2, USES_TABLE, TABLE.replace("const own", "export const own")],
+    [2, USES_TABLE, `${TABLE} export function spoil() { fillTable(own, Math.abs, 8); }`],
+    [2, "return tabled(own, entryOf, a, 0);", TABLE],
   ])("refuses line %i of %s %s", (line, body, rest) => {
     const word = variable("word", 32);
     expect(() => subjectIn(fileWith(body, rest), CONVERSION).run(word, word)).toThrow(

@@ -1,4 +1,5 @@
 /** A block format in TypeScript. */
+import { bandRowsOf } from "../../algorithms/bands.ts";
 import { tensorScaleProgram } from "../../algorithms/blocks/index.ts";
 import { withoutIdleEnd, type KernelFunction } from "../../ir/kernel/function.ts";
 import type { Direction } from "../../kernels/frame.ts";
@@ -21,7 +22,6 @@ import { formOf } from "../output.ts";
 import { parametersOf } from "../plan.ts";
 import { render } from "../templates.ts";
 import { blockModule, type BlockModule } from "../wasm/blocks.ts";
-import { bandRowsOf } from "./bands.ts";
 import { declareWasm } from "./conversions.ts";
 import { declareKernel, exportIf, type TypeScriptFile } from "./file.ts";
 

@@ -1,13 +1,17 @@
 /** The TypeScript functions on vectors and arrays. */
+import type { Module } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
+import { binadeTableOf } from "../../algorithms/binades.ts";
 import { indexProgram, tableOf, type Table } from "../../algorithms/table.ts";
 import { WORD_BITS } from "../../ir/node.ts";
 import { camelCase } from "../../model/names.ts";
 import { codeHolder } from "../../model/storage.ts";
 import { printTypeScript } from "../../print/typescript.ts";
-import { groupOf } from "../packing.ts";
+import { helper, type OutputFile } from "../output.ts";
+import { groupOf, type Group } from "../packing.ts";
 import { layoutOf, offset, times, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
+import { binadeLookup } from "./binades.ts";
 import {
   ARRAY_TYPES,
   arrayTypesOf,
@@ -77,7 +81,37 @@ function lookUp(from: Side, table: Table): (code: string) => string {
   };
 }
 
-export function arrayFunction(plan: Plan, hasWasm: boolean, naming: Naming): string {
+function groupContext(group: Group): object {
+  return {
+    ...group,
+    cursors: group.cursors.map((cursor) => ({ ...cursor, isSingle: cursor.step === 1 })),
+  };
+}
+
+/** Gives a reference to an unrolled loop, for a conversion that a table of binades can describe. */
+function binadeLoop(module: Module, plan: Plan, access: Access): string | undefined {
+  const { conversion, from } = plan;
+  const table = binadeTableOf(conversion);
+  if (!table) return undefined;
+  const { key, src } = access;
+  const name = camelCase(conversion.name);
+  const lookUpBinade = (code: string): string => {
+    const lookup = binadeLookup(module, conversion, table, key, refer(`${key}Bits`));
+    return `${helper(module, `${name}ByTable`, lookup, `${key} by table`)}(${code})`;
+  };
+  // A wide source's function on words has the table already.
+  const needsLookup = !from.isWide && !table.isUniform;
+  const syntax = elementSyntax(plan, needsLookup ? { ...access, lookUp: lookUpBinade } : access);
+  const context = {
+    src,
+    outType: ARRAY_TYPES[plan.to.unitType],
+    group: groupContext(groupOf(plan, syntax, TABLE_UNROLLING)),
+  };
+  const code = (self: string): string => render("typescript/chunk", { ...context, self });
+  return helper(module, `${name}Chunk`, code, `chunk of ${key}`);
+}
+
+export function arrayFunction({ module, options }: OutputFile, plan: Plan, naming: Naming): string {
   const { from, to } = plan;
   const needsWords = (side: Side): boolean => side.isWide || side.unitType === "f32";
   const access: Access = {
@@ -98,7 +132,9 @@ export function arrayFunction(plan: Plan, hasWasm: boolean, naming: Naming): str
     : groupOf(plan, syntax);
   return render("typescript/array", {
     ...signatureOf(plan, naming),
-    hasWasm,
+    hasWasm: options.wasm,
+    src: access.src,
+    chunk: !table && binadeLoop(module, plan, access),
     returnsClamped: holdsBytes(to) && naming.export !== "",
     fromLayout: layoutOf(from),
     toLayout: layoutOf(to),
@@ -111,10 +147,7 @@ export function arrayFunction(plan: Plan, hasWasm: boolean, naming: Naming): str
       length: 2 ** table.indexBits,
       dropped: table.dropped,
     },
-    group: {
-      ...group,
-      cursors: group.cursors.map((cursor) => ({ ...cursor, isSingle: cursor.step === 1 })),
-    },
+    group: groupContext(group),
     single: syntax.write("i", syntax.read("i")),
   });
 }

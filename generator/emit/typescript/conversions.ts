@@ -35,7 +35,7 @@ export function declareConversion(
   conversion: Conversion,
   owner: Owner | undefined,
 ): void {
-  const { module, options, spec } = file;
+  const { module, spec } = file;
   const name = camelCase(conversion.name);
   const naming = { key: keyOf(name, owner), export: exportIf(Boolean(owner)) };
   for (const side of Object.values(sidesOf(conversion))) declareAccessors(module, side);
@@ -50,7 +50,7 @@ export function declareConversion(
   if (!asksFor(conversion, "array")) return;
   module.declare({
     ...formOf(owner, true, `${name}Array`),
-    code: () => arrayFunction(planOf(conversion), options.wasm, naming),
+    code: () => arrayFunction(file, planOf(conversion), naming),
   });
   declareWasm(file, conversion.name, owner, () => kernelText(spec, planOf(conversion)));
 }

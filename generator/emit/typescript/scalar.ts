@@ -1,11 +1,14 @@
 /** The TypeScript functions on one code or one number. */
+import { binadeTableOf } from "../../algorithms/binades.ts";
+import type { Module } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
 import { asksFor, type Conversion } from "../../model/conversion.ts";
 import { camelCase } from "../../model/names.ts";
 import { printTypeScript } from "../../print/typescript.ts";
-import { formOf, keyOf, type OutputFile, type Owner } from "../output.ts";
+import { formOf, helper, keyOf, type OutputFile, type Owner } from "../output.ts";
 import { heldAs, planOf, sidesOf, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
+import { binadeLookup } from "./binades.ts";
 
 const SPLIT_BITS = "Number(bits & 0xffffffffn), Number((bits >> 32n) & 0xffffffffn)";
 
@@ -86,6 +89,22 @@ function scalarContext(
   return { ...plan, ...context };
 }
 
+function declareWords(module: Module, conversion: Conversion, owner: Owner | undefined): void {
+  const name = camelCase(conversion.name);
+  const key = keyOf(name, owner);
+  const code = (self: string, isFallback: boolean): string =>
+    render("typescript/words", { ...scalarContext(conversion, owner), self, isFallback });
+  const words: string = module.declare({
+    ...formOf(owner, false, `${name}Words`),
+    code() {
+      const table = binadeTableOf(conversion);
+      if (!table) return code(words, false);
+      const inFull = helper(module, `${name}InFull`, (self) => code(self, true), `${key} in full`);
+      return binadeLookup(module, conversion, table, key, inFull)(words);
+    },
+  });
+}
+
 /** Gives a reference to the function on codes. */
 export function declareScalar(
   { module }: OutputFile,
@@ -94,17 +113,11 @@ export function declareScalar(
 ): string {
   const { from, to } = sidesOf(conversion);
   const name = camelCase(conversion.name);
-  const rendering = (template: string) => (): string =>
-    render(template, scalarContext(conversion, owner));
   const bits = module.declare({
     ...formOf(owner, asksFor(conversion, "scalar"), `${name}Bits`),
-    code: rendering("typescript/scalar"),
+    code: () => render("typescript/scalar", scalarContext(conversion, owner)),
   });
-  if (from.isWide || to.isWide)
-    module.declare({
-      ...formOf(owner, false, `${name}Words`),
-      code: rendering("typescript/words"),
-    });
+  if (from.isWide || to.isWide) declareWords(module, conversion, owner);
   return bits;
 }
 

@@ -8,6 +8,7 @@ import { FALSE, int, TRUE, type Bool } from "../terms.ts";
 import type { Module } from "./module.ts";
 import { binary, builtIn, choose, SHIFTS, toBoolean, unary, type Primitive } from "./operators.ts";
 import { SCRATCH_FUNCTION, scratchWords, type Word } from "./scratch.ts";
+import { TABLE_FUNCTION, tableRead } from "./tables.ts";
 
 export type Value = Primitive | { readonly type: "undefined" | "views" | "words" };
 
@@ -24,6 +25,8 @@ interface Frame {
 }
 
 const UNDEFINED: Value = { type: "undefined" };
+/** A longer one might not be allocated. */
+const LONGEST_TABLE = 2 ** 16;
 const EXACT_BITS = 53;
 const EXACT_LIMIT = 1n << BigInt(EXACT_BITS);
 
@@ -34,15 +37,17 @@ export class Execution {
   #frame: Frame = { scopes: [] };
   #isReached = TRUE;
   #words: Word[] | undefined;
+  /** A table is filled for all indices, and on one call only, so its function may have no effects. */
+  #isFillingTable = false;
 
   constructor(module: Module) {
     this.#module = module;
   }
 
-  call(callee: ts.FunctionDeclaration, args: readonly Value[]): Value {
+  call(callee: ts.FunctionDeclaration | ts.ArrowFunction, args: readonly Value[]): Value {
     const { body, parameters, asteriskToken } = callee;
     const isAsync = ts.getCombinedModifierFlags(callee) & ts.ModifierFlags.Async;
-    if (!body || asteriskToken || isAsync) return this.#module.refuse(callee);
+    if (!body || !ts.isBlock(body) || asteriskToken || isAsync) return this.#module.refuse(callee);
     if (this.#callers.has(callee)) this.#module.refuse(callee, "it calls itself");
     const scope = new Map<string, Variable>();
     for (const [index, parameter] of parameters.entries()) {
@@ -59,7 +64,7 @@ export class Execution {
     this.#run(body);
     const { returned = UNDEFINED } = this.#frame;
     if (returned !== UNDEFINED) {
-      this.#require(FALSE, callee.name!, () => "ends without returning a value");
+      this.#require(FALSE, callee.name ?? callee, () => "ends without returning a value");
     }
     this.#callers.delete(callee);
     [this.#frame, this.#isReached] = [outer, isCalled];
@@ -86,7 +91,7 @@ export class Execution {
       const value = node.expression ? this.#evaluate(node.expression) : UNDEFINED;
       this.#frame.returned = this.#update(node, this.#frame.returned ?? value, value);
       this.#isReached = FALSE;
-    } else if (ts.isThrowStatement(node)) {
+    } else if (ts.isThrowStatement(node) && !this.#isFillingTable) {
       this.#require(FALSE, node, () => "is reached");
       this.#isReached = FALSE;
     } else if (ts.isExpressionStatement(node)) {
@@ -206,11 +211,28 @@ export class Execution {
       const args = node.arguments.map((argument) => this.#primitive(argument));
       return this.#exact(node, builtIn(name, args));
     }
-    if (name !== root || !ts.isFunctionDeclaration(callee)) return this.#module.refuse(node);
+    const keepsState = name === TABLE_FUNCTION || name === SCRATCH_FUNCTION;
+    if (name !== root || (keepsState && this.#isFillingTable)) return this.#module.refuse(node);
+    if (name === TABLE_FUNCTION) return this.#lookUp(node);
     const args = node.arguments.map((argument) => this.#evaluate(argument));
-    if (name !== SCRATCH_FUNCTION) return this.call(callee, args);
+    if (name !== SCRATCH_FUNCTION)
+      return this.call(functionOf(callee) ?? this.#module.refuse(node), args);
     this.#words ??= scratchWords(this.#module, callee);
     return { type: "views" };
+  }
+
+  #lookUp(node: ts.CallExpression): Primitive {
+    const read = tableRead(this.#module, node, (name) => Boolean(this.#variable(name)));
+    const [size, index] = [this.#primitive(read.length), this.#primitive(read.index)];
+    const length = size.type === "number" ? size.value.value : undefined;
+    if (!length || length < 0 || length > LONGEST_TABLE || index.type !== "number")
+      return this.#module.refuse(node, "it needs a fixed length and a number for an index");
+    this.#require(index.value.isWithin(0, length - 1n), node, () => "reads outside its table");
+    this.#isFillingTable = true;
+    const entry = this.call(read.entryOf, [index]);
+    this.#isFillingTable = false;
+    if (entry.type !== "number") return this.#module.refuse(node, "its entries are not numbers");
+    return { type: "number", value: entry.value.signed(32) };
   }
 
   /** A number is modelled as an integer, which it is only while no operation rounds. */
@@ -242,6 +264,13 @@ export class Execution {
       fault: () => `${this.#module.where(node)}: ${this.#module.quote(node)} ${fault()}`,
     });
   }
+}
+
+function functionOf(declaration: ts.Node): ts.FunctionDeclaration | ts.ArrowFunction | undefined {
+  if (ts.isFunctionDeclaration(declaration)) return declaration;
+  const isNamed = ts.isVariableDeclaration(declaration) && ts.isIdentifier(declaration.name);
+  const value = isNamed ? declaration.initializer : undefined;
+  return value && ts.isArrowFunction(value) ? value : undefined;
 }
 
 function isLexical({ declarationList, modifiers }: ts.VariableStatement): boolean {

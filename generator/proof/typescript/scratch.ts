@@ -1,19 +1,17 @@
 /** `scratchViews().words`, through which a function hands back a 64-bit code. */
-import { ts } from "ts-morph";
+import type { ts } from "ts-morph";
 import { FALSE, int, type Bool, type Int } from "../terms.ts";
+import { checkModelled } from "./modelled.ts";
 import type { Module } from "./module.ts";
 
 export const SCRATCH_FUNCTION = "scratchViews";
 
-/** The one text that the model stands for, without types, comments and layout. */
 const MODELLED = `
   const scratchCache = {};
-  function scratchViews() {
-    if (!scratchCache.views) {
-      const f64 = new Float64Array(1);
-      scratchCache.views = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 };
-    }
-    return scratchCache.views;
+  const scratchViews = () => scratchCache.views ?? createViews();
+  function createViews() {
+    const f64 = new Float64Array(1);
+    return (scratchCache.views = { words: new Uint32Array(f64.buffer), f32: new Float32Array(f64.buffer), f64 });
   }`;
 
 /** Earlier calls leave anything in a word, so it has a value only once it is written. */
@@ -23,20 +21,9 @@ export interface Word {
 }
 
 export function scratchWords(module: Module, declaration: ts.Node): Word[] {
-  for (const name of ["Float64Array", "Float32Array", "Uint32Array"]) {
-    const shadow = module.declarationOf(name);
-    if (shadow) module.refuse(shadow, `it hides the built-in ${name}`);
-  }
-  const cache = module.declarationOf("scratchCache", declaration)?.parent.getText();
-  if (normalised(`${cache}; ${declaration.getText()}`) !== normalised(MODELLED)) {
-    module.refuse(declaration, "it differs from the generated function");
-  }
+  const maker = module.declarationOf("createViews");
+  const cache = module.declarationOf("scratchCache", maker);
+  const builtIns = ["Float64Array", "Float32Array", "Uint32Array"];
+  checkModelled(module, declaration, [cache, declaration, maker], MODELLED, builtIns);
   return [0, 1].map(() => ({ value: int(0), isWritten: FALSE }));
-}
-
-/** Printing first makes every semicolon explicit, so that line breaks no longer matter. */
-function normalised(text: string): string {
-  const compilerOptions = { removeComments: true, target: ts.ScriptTarget.ES2022 };
-  const { outputText } = ts.transpileModule(text, { compilerOptions });
-  return outputText.replace(/\s+/g, " ").replace(/,(?= ?[})])| ?\B ?/g, "");
 }

@@ -1,9 +1,9 @@
 /** Whether a matrix can be quantised in bands of rows, each as if it were a matrix of its own. */
-import { leastCommonMultiple } from "../../ir/linear.ts";
-import { bitLength } from "../../model/format.ts";
-import { boundsOf } from "../../model/formula/bounds.ts";
-import { storedTerms, type MatrixFormula } from "../../model/formula/formula.ts";
-import { memoised, mentions, readsOf, type Read, type Term } from "../../model/formula/term.ts";
+import { leastCommonMultiple } from "../ir/linear.ts";
+import { bitLength } from "../model/format.ts";
+import { boundsOf } from "../model/formula/bounds.ts";
+import { storedTerms, type MatrixFormula } from "../model/formula/formula.ts";
+import { memoised, mentions, readsOf, type Read, type Term } from "../model/formula/term.ts";
 
 /** The multiples of the groups' own height that are tried. A taller band would save little memory. */
 const FACTORS = [1, 2, 4, 8, 16, 32, 64, 128, 256];
