@@ -43,7 +43,7 @@ const spy = Object.assign(Object.create(WebAssembly), {
   Instance: class {
     exports = {};
     constructor(module, imports) {
-      for (const [name, kernel] of Object.entries<any>(new Instance(module, imports).exports)) {
+      for (const [name, kernel] of Object.entries(new Instance(module, imports).exports)) {
         this.exports[name] = (...args) => {
           if (name !== "convert") runs.push(imports.host.memory);
           return kernel(...args);
