@@ -29,7 +29,7 @@
  */
 export function awqInt4Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"qweight" | "qzeros" | "scales">,
 ): Record<"qweight" | "qzeros" | "scales", Uint8Array> {
   const layout = {
     keys: ["qweight", "qzeros", "scales"],
@@ -38,14 +38,18 @@ export function awqInt4Quantize(
     sizes: awqInt4Sizes,
     checkShape: awqInt4CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, awqInt4QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: awqInt4QuantizeSerial,
+    wasm: { base64: awqInt4Wasm, scratchBytes: 17328 },
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `awqInt4Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function awqInt4Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales"],
@@ -56,7 +60,8 @@ export function awqInt4Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: awqInt4DequantizeSerial,
-    compiled: { wasm: { base64: awqInt4Wasm, scratchBytes: 16768 }, spans: awqInt4Spans },
+    wasm: { base64: awqInt4Wasm, scratchBytes: 17328 },
+    spans: awqInt4Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -124,6 +129,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -151,11 +164,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -168,7 +177,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -185,17 +194,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -206,6 +234,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -254,13 +285,21 @@ function floatOfInteger(word: number): number {
   return bitsOfFloat(word | 0);
 }
 
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+export interface MatrixQuantizeOptions<Key extends string> extends MatrixShape, ResidentOptions {
+  /** Where to write, in place of new arrays. */
+  readonly dst?: Tensors<Key> | undefined;
+}
+
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -268,94 +307,128 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
-function quantizeMatrix<Key extends string>(
+interface MatrixEncoder {
+  readonly kernel: PlainKernel;
+  readonly wasm?: WasmKernels;
+  /** Where each band of a multiple of this many rows is stored as a matrix of its own would be. */
+  readonly bandRows?: number;
+}
+
+/** A checked request to quantise a matrix. */
+interface MatrixJob extends CheckedShape {
+  readonly layout: MatrixLayout;
+  readonly encoder: MatrixEncoder;
+  readonly src: Float32Array | Uint16Array;
+  /** Absent where new arrays are wanted. */
+  readonly dst: readonly Uint8Array[] | undefined;
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
+}
+
+function prepareMatrix(
   layout: MatrixLayout,
-  kernel: PlainKernel,
+  encoder: MatrixEncoder,
   src: Float32Array | Uint16Array,
-  shape: CheckedShape,
-  words: readonly number[] = [],
+  options: MatrixQuantizeOptions<never>,
+): MatrixJob {
+  const shape = checkSource(src, checkMatrix(layout, options, "dst", "memory"));
+  const { memory } = options;
+  const given = options.dst && checkTensors(layout, options.dst, shape);
+  const dst = given?.map((tensor, at) => bytesOf(tensor, 0, shape.sizes[at]!));
+  checkResident(memory, [src, ...(dst ?? [new Uint8Array()])]);
+  dst?.forEach((tensor, at) => checkApart(tensor, [src, ...dst.slice(0, at)]));
+  return { ...shape, layout, encoder, src, dst, wasm: wasmFor(encoder, src.length), memory };
+}
+
+/** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
+function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
+  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+  if (height >= rows || layout.checkShape?.(height, cols)) return rows;
+  const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
+  return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
+}
+
+function quantizeMatrix<Key extends string>(
+  job: MatrixJob,
+  scales: readonly number[],
+  stream?: RandomStream,
 ): Record<Key, Uint8Array> {
-  const buffers = layout.keys.map((_, at) => new ArrayBuffer(shape.sizes[at]!));
-  const floats = shape.format === "f32" ? src : new Float32Array(src.length);
-  if (floats !== src) widenInto(floats as Float32Array, src, shape.format);
-  const views = [
-    ...buffers.map((buffer) => new DataView(buffer)),
-    new DataView(floats.buffer, floats.byteOffset, floats.byteLength),
-  ];
-  if (src.length > 0) kernel(...([...views, shape.rows, shape.cols, ...words] as never[]));
-  return tensorsOf(layout, buffers);
+  const { layout, encoder, src, rows, cols, sizes, wasm, format, memory } = job;
+  const tensors =
+    job.dst?.map((tensor) => tensor.fill(0)) ??
+    layout.keys.map((_, at) => new Uint8Array(sizes[at]!));
+  if (src.length > 0) {
+    const height = bandHeight(job);
+    const steps = layout.sizes(height, cols);
+    const pieces = rangesOf(rows, 1, height).map(([first, end], band) => ({
+      stored: tensors.map((tensor, at) =>
+        tensor.subarray(band * steps[at]!, (band + 1) * steps[at]!),
+      ),
+      values: src.subarray(first * cols, end * cols),
+      numbers: [end - first, cols, ...scales, ...wordsAfter(stream, first * cols)],
+    }));
+    runPieces(
+      { name: "quantize", kernel: encoder.kernel, wasm, format, memory },
+      pieces,
+      fromValues,
+    );
+  }
+  return Object.fromEntries(layout.keys.map((key, at) => [key, tensors[at]])) as Record<
+    Key,
+    Uint8Array
+  >;
 }
 
 function checkWhole(role: string, value: number, max: number): number {
@@ -363,6 +436,206 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -426,7 +699,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -474,7 +747,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -490,16 +763,6 @@ function checkSource(src: Float32Array | Uint16Array, shape: CheckedShape): Chec
       `src has length ${src.length}, but ${rows} rows of ${cols} need ${rows * cols}`,
     );
   return shape;
-}
-
-function tensorsOf<Key extends string>(
-  { keys }: MatrixLayout,
-  buffers: readonly ArrayBufferLike[],
-): Record<Key, Uint8Array> {
-  return Object.fromEntries(keys.map((key, at) => [key, new Uint8Array(buffers[at]!)])) as Record<
-    Key,
-    Uint8Array
-  >;
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -626,12 +889,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -641,7 +913,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -654,35 +926,53 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 /**
@@ -768,6 +1058,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -830,6 +1122,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1125,6 +1419,65 @@ function awqInt4CheckShape(rows: number, cols: number): number {
   return 0;
 }
 
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
+}
+
 /** Assembled from wat/awq/widen_f16_value.wat. */
 const widenF16ValueWasm =
   "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABqkBCHsB/Qz/f/9//3//f/9//3//f/9/C3sB/Qz/e/97/3v/e/97/3v/e/97C3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAB8AHwAfAB8AHwAfAB8C3sB/QwAgACAAIAAgACAAIAAgACAC3sB/QyAf4B/gH+Af4B/gH+Af4B/CwcLAQdjb252ZXJ0AAAK/AMB+QMBJnsjACEDIwEhBCMCIQUjAyEGIwQhByMFIQgjBiEJIwchCgNAIAD9AAQAIQsgCyAD/U4hDSANIAT9MSEPIA0gD/1PIREgEf2pAUEN/asBIRMgEyAF/a4BIRcgEyAG/a4BIAf95AEhGyAXIBv9twEhHyANIAj9MSEjIAsgCf1OISUgJSAPIAr9Tv1QICMgCf1R/ZgBIScgASAfICMgJ/0NAAEQEQIDEhMEBRQVBgcWF/1Q/QsEACAR/aoBQQ39qwEhFCAUIAX9rgEhGCAUIAb9rgEgB/3kASEcIBggHP23ASEgIAEgICAjICf9DQgJGBkKCxobDA0cHQ4PHh/9UP0LBBAgAP0ABBAhDCAMIAP9TiEOIA4gBP0xIRAgDiAQ/U8hEiAS/akBQQ39qwEhFSAVIAX9rgEhGSAVIAb9rgEgB/3kASEdIBkgHf23ASEhIA4gCP0xISQgDCAJ/U4hJiAmIBAgCv1O/VAgJCAJ/VH9mAEhKCABICEgJCAo/Q0AARARAgMSEwQFFBUGBxYX/VD9CwQgIBL9qgFBDf2rASEWIBYgBf2uASEaIBYgBv2uASAH/eQBIR4gGiAe/bcBISIgASAiICQgKP0NCAkYGQoLGhsMDRwdDg8eH/1Q/QsEMCAAQSBqIQAgAUHAAGohASACQRBrIgINAAsL";
@@ -1143,4 +1496,4 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/awq/awq_int4.wat. */
 const awqInt4Wasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGvgEJewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP///3////9/////f////38LBw4BCmRlcXVhbnRpemUAAAqcCgGZCgI0fyV7IwAhPCMBIT0jAiE+IwMhPyMEIUAjBSFBIwYhQiMHIUMjCCFEQQBBAEGAgAH8CwBBgIABQQBBgAH8CwBBgIEBQQBBgAH8CwBBgIIBQQBBgAH8CwAgBUEEdkH/AWpBCHYhCCAFQQR2QQR0IQkgBEEDdiEKIAZBAXQhC0EAIQwCQCAMIAdPDQADQCAGIAxqQQdxIQ0gBiAMakEDdkECdCAGIAxqQQFxQQF0aiANQQJ2aiEOIA1BAXZBAXFBAnQhDyALIAxBAXRqIRAgDCAFbCERIBFBAnQhEkEAIRMCQCATIAhPDQADQCATQQx0IRQgCSAUayI4QYAgIjkgOCA5SRshFSAVQf8AakEHdiEWIBNBBXQhF0EAIRgDQCAXIBhqIRkgASAOIBkgCmxBAnRqai0AACAPdkEPcSEaIBhBAnQgGjYCgIABIBhBAnQgAiAQIBkgBGxBAXRqai8BADYCgIEBIBhBAWoiGCAWSQ0ACyAVQQ9qQQR2IRtBACEYA0AgGEEEdCEcIBQgHGohHUEAIR4DQCAAIA4gHSAeaiAKbEECdGpqLQAAIA92QQ9xIR8gHCAeakECdCAfNgIAIB5BAWoiHkEQSQ0ACyAYQQFqIhggG0kNAAsgFkEDakECdiEgQQAhIQNAQYCBASAhQQR0aiEiQYCCASAhQQR0aiEjICL9AAQAIUUgRSA8/U5BEP2rASFGIEUgPf1OIUcgR0EN/asBIUggSCA+/a4BIUkgSCA//a4BIED95AEhSiBJIEr9twEhSyBHIEH9NyFMIEsgTCBC/U79uQEhTSBHIEH9OyFOIEYgTf1QIE4gQ/1R/bgBIU8gIyBP/QsEACAhQQFqIiEgIEkNAAsgEiATQQ50aiEkQQAhJQNAQQAgJUEGdGohJiAlQQN2QQJ0ISdBgIABICdqIShBgIIBICdqISMgAyAkICVBBnRqaiEpICb9AAQAIVAgKP0JAgAhVCAj/QkCACFPIFAgVP2xAf36ASBP/eYBIVUgVSBE/U4hWSBVIFkgQv07IEP9Uf24ASFdICkgXf0LBAAgJv0ABBAhUSBRIFT9sQH9+gEgT/3mASFWIFYgRP1OIVogViBaIEL9OyBD/VH9uAEhXiApIF79CwQQICb9AAQgIVIgUiBU/bEB/foBIE/95gEhVyBXIET9TiFbIFcgWyBC/TsgQ/1R/bgBIV8gKSBf/QsEICAm/QAEMCFTIFMgVP2xAf36ASBP/eYBIVggWCBE/U4hXCBYIFwgQv07IEP9Uf24ASFgICkgYP0LBDAgJUEBaiIlIBtJDQALIBNBAWoiEyAISQ0ACwsgCSEqAkAgKiAFTw0AA0AgACAOICogCmxBAnRqai0AACAPdkEPcSEfICpBB3YhGSABIA4gGSAKbEECdGpqLQAAIA92QQ9xIRogAiAQIBkgBGxBAXRqai8BACErICtB//8BcSEsICxBgPgBSyEtICtBgIACcUEQdCEuICxBgPgBRiEvICxnIjhBFSI5IDggOUsbQRVrIjpBCiI7IDogO0kbITAgLCAwdCExQQBB8AAgMGsgLEEARhshMiAxQQ10IDJBF3RqITNBgICA/AcgMyAvGyE0Qf////8HIC4gNHIgLRshNSAfIBprsry+IDW+lLwhNiA2Qf////8HcSE3IAMgESAqakECdGpB/////wcgNiA3QYCAgPwHSxs2AgAgKkEBaiIqIAVJDQALCyAMQQFqIgwgB0kNAAsLCw==";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBrQGJ3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/Qz/////////////////////C3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwAAHBBAABwQQAAcEEAAHBBC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QwAAABCAAAAQgAAAEIAAABCC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/QwfAAAAHwAAAB8AAAAfAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQqNWQL/TQLFAX+lAnsjACHLASMBIcwBIwIhzQEjAyHOASMEIc8BIwUh0AEjBiHRASMHIdIBIwgh0wEjCSHUASMKIdUBIwsh1gEjDCHXASMNIdgBIw4h2QEjDyHaASMQIdsBIxEh3AEjEiHdASMTId4BIxQh3wEjFSHgASMWIeEBIxch4gEjGCHjASMZIeQBIxoh5QEjGyHmASMcIecBIx0h6AEgBUH/AHFBAEYEQEEAQQBBkAH8CwBBkAFBAEGQAfwLAEGgAkEAQZAB/AsAQbADQQBBgAH8CwBBsARBAEGAAfwLAEGwBUEAQYAB/AsAQbAGQQBBgAH8CwBBsAdBAEGAgAH8CwAgBUEHdkEfakEFdiEGIAVBB3ZBB3QhByAEQQN2IQhBACEJA0AgCSAFbEECdCEKIAlBAXQhCyAJQQN2QQJ0IAlBAXFBAXRqIAlBB3FBAnZqIQwgCUEHcUEBdkEBcUECdCENQQAhDgJAIA4gBk8NAANAIA5BDHQhDyAHIA9rIscBQYAgIsgBIMcBIMgBSRshECAQQf8AakEHdiERIAogDkEOdGohEkEAIRMDQCATQQJ0IRRBACAUaiEVIBUgywH9CwQAIBIgE0EJdGohFkEAIRcDQCADIBYgF0EHdGpqIRhBACAUaiEZIBj9AAQAIekBIOkBIMwBIMsBIOkB/Tv9UP1RIeoBIOkBIM0B/U4h6wEg6gEg6wEgzgH9O/1QIe8BIBj9AAQQIfABIPABIMwBIMsBIPAB/Tv9UP1RIfEBIPABIM0B/U4h8gEg8QEg8gEgzgH9O/1QIfMBIBj9AAQgIfQBIPQBIMwBIMsBIPQB/Tv9UP1RIfUBIPQBIM0B/U4h9gEg9QEg9gEgzgH9O/1QIfcBIBj9AAQwIfgBIPgBIMwBIMsBIPgB/Tv9UP1RIfkBIPgBIM0B/U4h+gEg+QEg+gEgzgH9O/1QIfsBIBj9AARAIfwBIPwBIMwBIMsBIPwB/Tv9UP1RIf0BIPwBIM0B/U4h/gEg/QEg/gEgzgH9O/1QIf8BIBj9AARQIYACIIACIMwBIMsBIIAC/Tv9UP1RIYECIIACIM0B/U4hggIggQIgggIgzgH9O/1QIYMCIBj9AARgIYQCIIQCIMwBIMsBIIQC/Tv9UP1RIYUCIIQCIM0B/U4hhgIghQIghgIgzgH9O/1QIYcCIBj9AARwIYgCIIgCIMwBIMsBIIgC/Tv9UP1RIYkCIIgCIM0B/U4higIgiQIgigIgzgH9O/1QIYsCIBkg7wEg8wH9uQEg9wEg+wH9uQH9uQEg/wEggwL9uQEghwIgiwL9uQH9uQH9uQEgGf0ABAD9uQH9CwQAIBdBAWoiF0EESQ0AC0EAIBRqIRkgGf0ABAAhjAIgjAIgjAIgjAL9DQQFBgcAAQIDDA0ODwgJCgv9uQEhjQIgjQIgjQIgjQL9DQgJCgsMDQ4PAAECAwQFBgf9uQEhjgIgGSCOAv0LBABBkAEgFGohGiAaIMsB/QsEAEEAIRcDQCADIBYgF0EHdGpqIRhBwAEgF0EGdGshG0GQASAUaiEcIBj9AAQAIekBIOkBIM0B/U4h6wEg6wEgywH9NyDPASAb/RH9rgEg6QFBH/2tAf1Q/U4hjwIgjwIh7wEgGP0ABBAh8AEg8AEgzQH9TiHyASDyASDLAf03INABIBv9Ef2uASDwAUEf/a0B/VD9TiGQAiCQAiHzASAY/QAEICH0ASD0ASDNAf1OIfYBIPYBIMsB/Tcg0QEgG/0R/a4BIPQBQR/9rQH9UP1OIZECIJECIfcBIBj9AAQwIfgBIPgBIM0B/U4h+gEg+gEgywH9NyDSASAb/RH9rgEg+AFBH/2tAf1Q/U4hkgIgkgIh+wEgGP0ABEAh/AEg/AEgzQH9TiH+ASD+ASDLAf03INMBIBv9Ef2uASD8AUEf/a0B/VD9TiGTAiCTAiH/ASAY/QAEUCGAAiCAAiDNAf1OIYICIIICIMsB/Tcg1AEgG/0R/a4BIIACQR/9rQH9UP1OIZQCIJQCIYMCIBj9AARgIYQCIIQCIM0B/U4hhgIghgIgywH9NyDVASAb/RH9rgEghAJBH/2tAf1Q/U4hlQIglQIhhwIgGP0ABHAhiAIgiAIgzQH9TiGKAiCKAiDLAf03INYBIBv9Ef2uASCIAkEf/a0B/VD9TiGWAiCWAiGLAiAcIO8BIPMB/bkBIPcBIPsB/bkB/bkBIP8BIIMC/bkBIIcCIIsC/bkB/bkB/bkBIBz9AAQA/bkB/QsEACAXQQFqIhdBBEkNAAtBkAEgFGohHCAc/QAEACGXAiCXAiCXAiCXAv0NBAUGBwABAgMMDQ4PCAkKC/25ASGYAiCYAiCYAiCYAv0NCAkKCwwNDg8AAQIDBAUGB/25ASGZAiAcIJkC/QsEAEGgAiAUaiEdIB0gywH9CwQAQQAhFwNAIAMgFiAXQQd0amohGEGgAiAUaiEeIBj9AAQAIekBIOkBIMwB/VEh6gEg6gEgzAEgywEg6gH9O/1Q/VEh8QEg6QEgzQH9TiHrASDxASDrASDOAf07/VAh7wEgGP0ABBAh8AEg8AEgzAH9USH1ASD1ASDMASDLASD1Af07/VD9USH5ASDwASDNAf1OIfIBIPkBIPIBIM4B/Tv9UCHzASAY/QAEICH0ASD0ASDMAf1RIf0BIP0BIMwBIMsBIP0B/Tv9UP1RIYECIPQBIM0B/U4h9gEggQIg9gEgzgH9O/1QIfcBIBj9AAQwIfgBIPgBIMwB/VEhhQIghQIgzAEgywEghQL9O/1Q/VEhiQIg+AEgzQH9TiH6ASCJAiD6ASDOAf07/VAh+wEgGP0ABEAh/AEg/AEgzAH9USGaAiCaAiDMASDLASCaAv07/VD9USGbAiD8ASDNAf1OIf4BIJsCIP4BIM4B/Tv9UCH/ASAY/QAEUCGAAiCAAiDMAf1RIZwCIJwCIMwBIMsBIJwC/Tv9UP1RIZ0CIIACIM0B/U4hggIgnQIgggIgzgH9O/1QIYMCIBj9AARgIYQCIIQCIMwB/VEhngIgngIgzAEgywEgngL9O/1Q/VEhnwIghAIgzQH9TiGGAiCfAiCGAiDOAf07/VAhhwIgGP0ABHAhiAIgiAIgzAH9USGgAiCgAiDMASDLASCgAv07/VD9USGhAiCIAiDNAf1OIYoCIKECIIoCIM4B/Tv9UCGLAiAeIO8BIPMB/bkBIPcBIPsB/bkB/bkBIP8BIIMC/bkBIIcCIIsC/bkB/bkB/bkBIB79AAQA/bkB/QsEACAXQQFqIhdBBEkNAAtBoAIgFGohHiAe/QAEACGiAiCiAiCiAiCiAv0NBAUGBwABAgMMDQ4PCAkKC/25ASGjAiCjAiCjAiCjAv0NCAkKCwwNDg8AAQIDBAUGB/25ASGkAiAeIKQC/QsEACATQQFqIhMgEUkNAAtBACETA0AgE0ECdEGoATYCsAMgE0EBaiITIBFJDQALIBFBA2pBAnYhH0EAISADQEGwAyAgQQR0aiEhQZABICBBBHRqIRpBACAgQQR0aiEVQaACICBBBHRqIR1BsAYgIEEEdGohIkGwBCAgQQR0aiEjICH9AAQAIaUCIKUCINgB/U5BEP2rASGmAiClAiDXAf1OIacCIKcCQQ39qwEhqAIgqAIg2QH9rgEhqQIgqAIg2gH9rgEg2wH95AEhqgIgqQIgqgL9twEhqwIgpwIg3AH9NyGsAiCrAiCsAiDOAf1O/bkBIa0CIKcCINwB/TshrgIgpgIgrQL9UCCuAiDMAf1R/bgBIa8CIBr9AAQAIZkCIJkCQR/9qwEhsAIgFf0ABAAhjgIgjgIgzAEg3QEgywEgjgL9O/1S/VEhsQIgsAIgsQIgsQIgzQH9TiDLAf03/VIhsgIgHf0ABAAhpAIgpAIgzAEg3QEgywEgpAL9O/1S/VEhswIgswIgzAH9USG0AiCwAiC0AiC0AiDNAf1OIMsB/Tf9UiG1AiCyAiC1AiDMAf1R/eQBIbYCILYCIM0B/U4h6wEgtgIg6wEgzgH9OyDMAf1R/bgBIboCILoCQRD9rQEg2AH9TiG+AiC6AiDNAf1OIcICIMICIN4B/bcBIcYCIMYCQRf9rQEg3wH9uQEg4AH9tQEhygIgygIg4QH9rgEhzgIgxgIgzgL95AEh0gIg0gIg4gH9TiHWAiDCAiDOAf07IdoCINcBIL4CINYC/VAg2gL9UiHeAiDeAiDYAf1OQRD9qwEh4gIg3gIg1wH9TiHmAiDmAkEN/asBIeoCIOoCINkB/a4BIe4CIOoCINoB/a4BINsB/eQBIfICIO4CIPIC/bcBIfYCIOYCINwB/Tch+gIg9gIg+gIgzgH9Tv25ASH+AiDmAiDcAf07IYIDIOICIP4C/VAgggMgzAH9Uf24ASGGAyCvAiDMASDLASCvAv07/VD9USGHAyCGAyDMASDLASCGA/07/VD9USGIAyCHAyDMAf1RIIgDIMwB/VH9OyGJAyCvAiDNAf1OIfIBIIYDIM0B/U4h9gEgiQMg8gEg9gH9UCDLAf03/U8higMg8gEgzgH9OyD2ASDOAf07/VAhiwMgrwIghgMgigMgiwP9T/1SIOMB/ecBIYwDIIwDIM0B/U4h+gEgjAMg+gEgzgH9OyDMAf1R/bgBIY0DII0DQRD9rQEg2AH9TiGOAyCNAyDNAf1OIY8DII8DIN4B/bcBIZADIJADQRf9rQEg3wH9uQEg4AH9tQEhkQMgkQMg4QH9rgEhkgMgkAMgkgP95AEhkwMgkwMg4gH9TiGUAyCPAyDOAf07IZUDINcBII4DIJQD/VAglQP9UiGWAyCWAyDYAf1OQRD9qwEhlwMglgMg1wH9TiGYAyCYA0EN/asBIZkDIJkDINkB/a4BIZoDIJkDINoB/a4BINsB/eQBIZsDIJoDIJsD/bcBIZwDIJgDINwB/TchnQMgnAMgnQMgzgH9Tv25ASGeAyCYAyDcAf07IZ8DIJcDIJ4D/VAgnwMgzAH9Uf24ASGgAyC1AiCgA/3nASGhAyChAyDNAf1OIf4BIKEDIP4BIM4B/TsgzAH9Uf24ASGiAyCiA0EQ/a0BINgB/U4howMgogMgzQH9TiGkAyCkAyDeAf23ASGlAyClA0EX/a0BIN8B/bkBIOAB/bUBIaYDIKYDIOEB/a4BIacDIKUDIKcD/eQBIagDIKgDIOIB/U4hqQMgpAMgzgH9OyGqAyDXASCjAyCpA/1QIKoD/VIhqwMgqwMg2AH9TkEQ/asBIawDIKsDINcB/U4hrQMgrQNBDf2rASGuAyCuAyDZAf2uASGvAyCuAyDaAf2uASDbAf3kASGwAyCvAyCwA/23ASGxAyCtAyDcAf03IbIDILEDILIDIM4B/U79uQEhswMgrQMg3AH9OyG0AyCsAyCzA/1QILQDIMwB/VH9uAEhtQMgtQMgzQH9TiG5AyC5AyDmAf23ASG9AyC9AyDnAf3kASHBAyDBAyDiAf1OIcUDIMsBILUD/TshyQMg5AEgyQMg5QH9Tv25ASHNAyDFAyDNA/23ASHRAyDLASDRA/2xASDoAf1OINEDIMkD/VIh1QMguQMgzgH9OyHZAyDVAyDZA/1PIOUB/VEh3QMg5QEg3QP9sQEg5AEg6AEg3QP9sQH9O/1PId4DIOQBIN4DIN4DIOQB/Tv9UiHfAyAiIJYD/QsEACAjIN8D/QsEACAgQQFqIiAgH0kNAAtBACEgA0BBsAYgIEEEdGohIkGwBSAgQQR0aiEkICL9AAQAIZYDIJYDINgB/U5BEP2rASGXAyCWAyDXAf1OIZgDIJgDQQ39qwEhmQMgmQMg2QH9rgEhmgMgmQMg2gH9rgEg2wH95AEhmwMgmgMgmwP9twEhnAMgmAMg3AH9NyGdAyCcAyCdAyDOAf1O/bkBIZ4DIJgDINwB/TshnwMglwMgngP9UCCfAyDMAf1R/bgBIaADICQgoAP9CwQAICBBAWoiICAfSQ0ACyAOQQV0ISVBACETA0AgJSATaiEmIAIgCyAmIARsQQF0amogE0ECdCgCsAY7AQAgASAMICYgCGxBAnRqaiABIAwgJiAIbEECdGpqLQAAIBNBAnQoArAEIA10cjoAACATQQFqIhMgEUkNAAsgEEEPakEEdiEnQQAhKANAIChBA3ZBAnQhKUGwBCApaiEjIAMgEiAoQQZ0amohGEGwBSApaiEkQbAHIChBBnRqISogI/0JAgAh3wMgGP0ABAAh4AMgJP0JAgAhoAMg4AMgoAP95wEhtgIgtgIgzQH9TiHrASC2AiDrASDOAf07IMwB/VH9uAEhugIgugJBEP2tASDYAf1OIb4CILoCIM0B/U4hwgIgwgIg3gH9twEhxgIgxgJBF/2tASDfAf25ASDgAf21ASHKAiDKAiDhAf2uASHOAiDGAiDOAv3kASHSAiDSAiDiAf1OIdYCIMICIM4B/Tsh2gIg1wEgvgIg1gL9UCDaAv1SId4CIN4CINgB/U5BEP2rASHiAiDeAiDXAf1OIeYCIOYCQQ39qwEh6gIg6gIg2QH9rgEh7gIg6gIg2gH9rgEg2wH95AEh8gIg7gIg8gL9twEh9gIg5gIg3AH9NyH6AiD2AiD6AiDOAf1O/bkBIf4CIOYCINwB/TshggMg4gIg/gL9UCCCAyDMAf1R/bgBIbUDILUDIM0B/U4huQMguQMg5gH9twEhvQMgvQMg5wH95AEhwQMgwQMg4gH9TiHFAyDLASC1A/07IckDIOQBIMkDIOUB/U79uQEhzQMgxQMgzQP9twEh0QMgywEg0QP9sQEg6AH9TiDRAyDJA/1SIdUDILkDIM4B/Tsh2QMg3wMg1QMg2QP9TyDlAf1R/a4BIeQDIOQDIOUB/bEBIOUBIOQD/Tv9TyHoAyDkASDoAyDoAyDkAf07/VIh7AMgKiDsA/0LBAAgGP0ABBAh4QMg4QMgoAP95wEhtwIgtwIgzQH9TiHsASC3AiDsASDOAf07IMwB/VH9uAEhuwIguwJBEP2tASDYAf1OIb8CILsCIM0B/U4hwwIgwwIg3gH9twEhxwIgxwJBF/2tASDfAf25ASDgAf21ASHLAiDLAiDhAf2uASHPAiDHAiDPAv3kASHTAiDTAiDiAf1OIdcCIMMCIM4B/Tsh2wIg1wEgvwIg1wL9UCDbAv1SId8CIN8CINgB/U5BEP2rASHjAiDfAiDXAf1OIecCIOcCQQ39qwEh6wIg6wIg2QH9rgEh7wIg6wIg2gH9rgEg2wH95AEh8wIg7wIg8wL9twEh9wIg5wIg3AH9NyH7AiD3AiD7AiDOAf1O/bkBIf8CIOcCINwB/TshgwMg4wIg/wL9UCCDAyDMAf1R/bgBIbYDILYDIM0B/U4hugMgugMg5gH9twEhvgMgvgMg5wH95AEhwgMgwgMg4gH9TiHGAyDLASC2A/07IcoDIOQBIMoDIOUB/U79uQEhzgMgxgMgzgP9twEh0gMgywEg0gP9sQEg6AH9TiDSAyDKA/1SIdYDILoDIM4B/Tsh2gMg3wMg1gMg2gP9TyDlAf1R/a4BIeUDIOUDIOUB/bEBIOUBIOUD/Tv9TyHpAyDkASDpAyDpAyDkAf07/VIh7QMgKiDtA/0LBBAgGP0ABCAh4gMg4gMgoAP95wEhuAIguAIgzQH9TiHtASC4AiDtASDOAf07IMwB/VH9uAEhvAIgvAJBEP2tASDYAf1OIcACILwCIM0B/U4hxAIgxAIg3gH9twEhyAIgyAJBF/2tASDfAf25ASDgAf21ASHMAiDMAiDhAf2uASHQAiDIAiDQAv3kASHUAiDUAiDiAf1OIdgCIMQCIM4B/Tsh3AIg1wEgwAIg2AL9UCDcAv1SIeACIOACINgB/U5BEP2rASHkAiDgAiDXAf1OIegCIOgCQQ39qwEh7AIg7AIg2QH9rgEh8AIg7AIg2gH9rgEg2wH95AEh9AIg8AIg9AL9twEh+AIg6AIg3AH9NyH8AiD4AiD8AiDOAf1O/bkBIYADIOgCINwB/TshhAMg5AIggAP9UCCEAyDMAf1R/bgBIbcDILcDIM0B/U4huwMguwMg5gH9twEhvwMgvwMg5wH95AEhwwMgwwMg4gH9TiHHAyDLASC3A/07IcsDIOQBIMsDIOUB/U79uQEhzwMgxwMgzwP9twEh0wMgywEg0wP9sQEg6AH9TiDTAyDLA/1SIdcDILsDIM4B/Tsh2wMg3wMg1wMg2wP9TyDlAf1R/a4BIeYDIOYDIOUB/bEBIOUBIOYD/Tv9TyHqAyDkASDqAyDqAyDkAf07/VIh7gMgKiDuA/0LBCAgGP0ABDAh4wMg4wMgoAP95wEhuQIguQIgzQH9TiHuASC5AiDuASDOAf07IMwB/VH9uAEhvQIgvQJBEP2tASDYAf1OIcECIL0CIM0B/U4hxQIgxQIg3gH9twEhyQIgyQJBF/2tASDfAf25ASDgAf21ASHNAiDNAiDhAf2uASHRAiDJAiDRAv3kASHVAiDVAiDiAf1OIdkCIMUCIM4B/Tsh3QIg1wEgwQIg2QL9UCDdAv1SIeECIOECINgB/U5BEP2rASHlAiDhAiDXAf1OIekCIOkCQQ39qwEh7QIg7QIg2QH9rgEh8QIg7QIg2gH9rgEg2wH95AEh9QIg8QIg9QL9twEh+QIg6QIg3AH9NyH9AiD5AiD9AiDOAf1O/bkBIYEDIOkCINwB/TshhQMg5QIggQP9UCCFAyDMAf1R/bgBIbgDILgDIM0B/U4hvAMgvAMg5gH9twEhwAMgwAMg5wH95AEhxAMgxAMg4gH9TiHIAyDLASC4A/07IcwDIOQBIMwDIOUB/U79uQEh0AMgyAMg0AP9twEh1AMgywEg1AP9sQEg6AH9TiDUAyDMA/1SIdgDILwDIM4B/Tsh3AMg3wMg2AMg3AP9TyDlAf1R/a4BIecDIOcDIOUB/bEBIOUBIOcD/Tv9TyHrAyDkASDrAyDrAyDkAf07/VIh7wMgKiDvA/0LBDAgKEEBaiIoICdJDQALQQAhEwNAIBNBBHQhKyAPICtqISxBACEtA0AgACAMICwgLWogCGxBAnRqaiAAIAwgLCAtaiAIbEECdGpqLQAAICsgLWpBAnQoArAHIA10cjoAACAtQQFqIi1BEEkNAAsgE0EBaiITICdJDQALIA5BAWoiDiAGSQ0ACwsgCUEBaiIJIARJDQALCyAFQf8AcUEARwRAIAVB/wBqQQd2IS4gBCAubCEvIARBA3YhCEEAITADQEEAITEgMCAubiElIDAgJSAubGshJiAmQQd0ITIgBSAyayLHAUGAASLIASDHASDIAUkbITMgMiAlIAVsaiE0QQAhNQNAIAMgNCA1akECdGooAgAhNiA2Qf////8HcSE3IDEixwFBfyA2QX9BgICAgHggNkGAgICAeE8bcyA3QYCAgPwHSxsiyAEgxwEgyAFLGyExIDVBAWoiNSAzSQ0AC0EAIThBACE1A0AgAyA0IDVqQQJ0aigCACE2IDZB/////wdxITcgOCLHAUH/ACA1a0EBdCA2QR92ckEAIDdBAEYbIsgBIMcBIMgBSxshOCA1QQFqIjUgM0kNAAtBACE5QQAhNQNAIAMgNCA1akECdGooAgAhNiA2Qf////8HcSE3IDZBgICAgHhzITogOSLHAUF/IDpBf0GAgICAeCA6QYCAgIB4TxtzIDdBgICA/AdLGyLIASDHASDIAUsbITkgNUEBaiI1IDNJDQALIDFBgICAgHhBfyAxQYCAgIB4TxtzITsgOEEfdCA7IDtB/////wdxQQBGGyE8IDlBgICAgHhBfyA5QYCAgIB4TxtzQYCAgIB4cyE9IDhBH3QgPSA9Qf////8HcUEARhshPiA8viA+QYCAgIB4c76SvCE/ID9B/////wdxIUBB/////wcgPyBAQYCAgPwHSxshQSBBQf////8HcSFCIEJBgICA/AdLIUMgQUEQdkGAgAJxIUQgQkEXdiLHAUEBIsgBIMcBIMgBSxsiyQFB8QAiygEgyQEgygFJGyFFIEIgRUEBa0EXdGshRkH+ACBFayLHAUEZIsgBIMcBIMgBSRshR0EBIEdBAWt0QQFrIUggRiBHdkEBcSFJIEYgSGogSWogR3YhSiBKIscBQYD4ASLIASDHASDIAUkbIUtB//8BIEQgS3IgQxshTCBMQf//AXEhTSBNQYD4AUshTiBMQYCAAnFBEHQhTyBNQYD4AUYhUCBNZyLHAUEVIsgBIMcBIMgBSxtBFWsiyQFBCiLKASDJASDKAUkbIVEgTSBRdCFSQQBB8AAgUWsgTUEARhshUyBSQQ10IFNBF3RqIVRBgICA/AcgVCBQGyFVQf////8HIE8gVXIgThshViBWQf////8HcSFXQYCAoLkDIFYgVkF/QYCAgIB4IFZBgICAgHhPG3NBgICguXtJIFdBgICA/AdNcRu+QYCAwIsEvpW8IVggWEH/////B3EhWUH/////ByBYIFlBgICA/AdLGyFaIFpB/////wdxIVsgW0GAgID8B0shXCBaQRB2QYCAAnEhXSBbQRd2IscBQQEiyAEgxwEgyAFLGyLJAUHxACLKASDJASDKAUkbIV4gWyBeQQFrQRd0ayFfQf4AIF5rIscBQRkiyAEgxwEgyAFJGyFgQQEgYEEBa3RBAWshYSBfIGB2QQFxIWIgXyBhaiBiaiBgdiFjIGMixwFBgPgBIsgBIMcBIMgBSRshZEH//wEgXSBkciBcGyFlIAIgJUEBdCAmIARsQQF0amogZTsBACAlQQN2QQJ0ICVBAXFBAXRqIQwgJUEHcSFmIGZBAnYhZyBlQf//AXEhaCBoQYD4AUshaSBlQYCAAnFBEHQhaiBoQYD4AUYhayBoZyLHAUEVIsgBIMcBIMgBSxtBFWsiyQFBCiLKASDJASDKAUkbIWwgaCBsdCFtQQBB8AAgbGsgaEEARhshbiBtQQ10IG5BF3RqIW9BgICA/AcgbyBrGyFwQf////8HIGogcHIgaRshcSA+viBxvpW8IXIgckH/////B3Ehc0H/////ByByIHNBgICA/AdLGyF0IHRB/////wdxIXUgdUGAgID8B0shdiB0QRB2QYCAAnEhdyB1QRd2IscBQQEiyAEgxwEgyAFLGyLJAUHxACLKASDJASDKAUkbIXggdSB4QQFrQRd0ayF5Qf4AIHhrIscBQRkiyAEgxwEgyAFJGyF6QQEgekEBa3RBAWsheyB5IHp2QQFxIXwgeSB7aiB8aiB6diF9IH0ixwFBgPgBIsgBIMcBIMgBSRshfkH//wEgdyB+ciB2GyF/IH9B//8BcSGAASCAAUGA+AFLIYEBIH9BgIACcUEQdCGCASCAAUGA+AFGIYMBIIABZyLHAUEVIsgBIMcBIMgBSxtBFWsiyQFBCiLKASDJASDKAUkbIYQBIIABIIQBdCGFAUEAQfAAIIQBayCAAUEARhshhgEghQFBDXQghgFBF3RqIYcBQYCAgPwHIIcBIIMBGyGIAUH/////ByCCASCIAXIggQEbIYkBIIkBQf////8HcSGKASCKAUGAgID8B0shiwEgiQFBgICAgHhxQQBHIYwBIIoBQYCAgOAETyGNAUGAgIAIQf///wcgjAEbIY4BIIoBQRd2IscBQQEiyAEgxwEgyAFLGyGPASCKASCPAUEBa0EXdGshkAEgkAFBAXQhkQFBlwEgjwEixwFBlgEiyAEgxwEgyAFJG2siyQFBGiLKASDJASDKAUkbIZIBQQEgkgFBAWt0QQFrIZMBIJEBIJIBdkEBcSGUASCRASCTAWoglAFqIJIBdiGVASCPASLHAUGWASLIASDHASDIAUsbQZYBayLJAUEBIsoBIMkBIMoBSRshlgEglQEglgF0Qf///w9xIZcBII4BIJcBIscBII4BIsgBIMcBIMgBSRsgjQEbIZgBQQAgmAFrQf///w9xIJgBIIwBGyGZAUEAIJkBIIsBG0GAgIAIcyGaAUEAQYCAgAggmgFrQf///w8gmgFrQf///wdJGyGbAUEPIJsBIJsBQQ9LGyGcASBmQQF2QQFxQQJ0IQ0gASAMICYgCGxBAnRqIGdqaiABIAwgJiAIbEECdGogZ2pqLQAAIJwBIA10cjoAACAMIGdqISxBACE1A0AgAyA0IDVqQQJ0aigCACE2IDa+IHG+lbwhnQEgnQFB/////wdxITdB/////wcgnQEgN0GAgID8B0sbIZ4BIJ4BQf////8HcSGfASCfAUGAgID8B0shoAEgngFBEHZBgIACcSGhASCfAUEXdiLHAUEBIsgBIMcBIMgBSxsiyQFB8QAiygEgyQEgygFJGyGiASCfASCiAUEBa0EXdGshowFB/gAgogFrIscBQRkiyAEgxwEgyAFJGyGkAUEBIKQBQQFrdEEBayGlASCjASCkAXZBAXEhpgEgowEgpQFqIKYBaiCkAXYhpwEgpwEixwFBgPgBIsgBIMcBIMgBSRshqAFB//8BIKEBIKgBciCgARshqQEgqQFB//8BcSGqASCqAUGA+AFLIasBIKkBQYCAAnFBEHQhrAEgqgFBgPgBRiGtASCqAWcixwFBFSLIASDHASDIAUsbQRVrIskBQQoiygEgyQEgygFJGyGuASCqASCuAXQhrwFBAEHwACCuAWsgqgFBAEYbIbABIK8BQQ10ILABQRd0aiGxAUGAgID8ByCxASCtARshsgFB/////wcgrAEgsgFyIKsBGyGzASCzAUH/////B3EhtAEgtAFBgICA/AdLIbUBILMBQYCAgIB4cUEARyG2ASC0AUGAgIDgBE8htwFBgICACEH///8HILYBGyG4ASC0AUEXdiLHAUEBIsgBIMcBIMgBSxshuQEgtAEguQFBAWtBF3RrIboBILoBQQF0IbsBQZcBILkBIscBQZYBIsgBIMcBIMgBSRtrIskBQRoiygEgyQEgygFJGyG8AUEBILwBQQFrdEEBayG9ASC7ASC8AXZBAXEhvgEguwEgvQFqIL4BaiC8AXYhvwEguQEixwFBlgEiyAEgxwEgyAFLG0GWAWsiyQFBASLKASDJASDKAUkbIcABIL8BIMABdEH///8PcSHBASC4ASDBASLHASC4ASLIASDHASDIAUkbILcBGyHCAUEAIMIBa0H///8PcSDCASC2ARshwwEgnAFBACDDASC1ARtBgICACHNqIcQBQQAgxAFBgICACGsgxAFBgICACEkbIcUBQQ8gxQEgxQFBD0sbIcYBIAAgLCAyIDVqIAhsQQJ0amogACAsIDIgNWogCGxBAnRqai0AACDGASANdHI6AAAgNUEBaiI1IDNJDQALIDBBAWoiMCAvSQ0ACwsLiQsCOH8eeyMeIUAjHyFBIyAhQiMhIUMjIiFEIyMhRSMkIUYjJSFHIyYhSEEAQQBBgIAB/AsAQYCAAUEAQYAB/AsAQYCBAUEAQYAB/AsAQYCCAUEAQYAB/AsAQYCDAUEAQRD8CwAgBUEEdkH/AWpBCHYhCCAFQQR2QQR0IQkgBEEDdiEKIAZBAXQhCyAFIAlrIQxBACENAkAgDSAHTw0AA0AgBiANakEHcSEOIAYgDWpBA3ZBAnQgBiANakEBcUEBdGogDkECdmohDyAOQQF2QQFxQQJ0IRAgCyANQQF0aiERIA0gBWxBAnQhEkEAIRMCQCATIAhPDQADQCATQQx0IRQgCSAUayI8QYAgIj0gPCA9SRshFSAVQf8AakEHdiEWIBNBBXQhF0EAIRgDQCAXIBhqIRkgASAPIBkgCmxBAnRqai0AACAQdkEPcSEaIBhBAnQgGjYCgIABIBhBAnQgAiARIBkgBGxBAXRqai8BADYCgIEBIBhBAWoiGCAWSQ0ACyAVQQ9qQQR2IRtBACEYA0AgGEEEdCEcIBQgHGohHUEAIR4DQCAAIA8gHSAeaiAKbEECdGpqLQAAIBB2QQ9xIR8gHCAeakECdCAfNgIAIB5BAWoiHkEQSQ0ACyAYQQFqIhggG0kNAAsgFkEDakECdiEgQQAhIQNAQYCBASAhQQR0aiEiQYCCASAhQQR0aiEjQYCDAUEAaiEkICL9AAQAIUkgSSBA/U5BEP2rASFKIEkgQf1OIUsgS0EN/asBIUwgTCBC/a4BIU0gTCBD/a4BIET95AEhTiBNIE79twEhTyBLIEX9NyFQIE8gUCBG/U79uQEhUSBLIEX9OyFSIEogUf1QIFIgR/1R/bgBIVMgUyBI/U4hVCAjIFP9CwQAICQgVCAk/QAEAP25Af0LBAAgIUEBaiIhICBJDQALIBIgE0EOdGohJUEAISYDQEEAICZBBnRqIScgJkEDdkECdCEoQYCAASAoaiEpQYCCASAoaiEjIAMgJSAmQQZ0amohKiAn/QAEACFVICn9CQIAIVkgI/0JAgAhUyBVIFn9sQH9+gEgU/3mASFaICogWv0LBAAgJ/0ABBAhViBWIFn9sQH9+gEgU/3mASFbICogW/0LBBAgJ/0ABCAhVyBXIFn9sQH9+gEgU/3mASFcICogXP0LBCAgJ/0ABDAhWCBYIFn9sQH9+gEgU/3mASFdICogXf0LBDAgJkEBaiImIBtJDQALIBNBAWoiEyAISQ0ACwsgCSANIAVsaiErQQAhLAJAICwgDE8NAANAIAkgLGohHSAAIA8gHSAKbEECdGpqLQAAIBB2QQ9xIR8gHUEHdiEZIAEgDyAZIApsQQJ0amotAAAgEHZBD3EhGiACIBEgGSAEbEEBdGpqLwEAIS0gLUH//wFxIS4gLkGA+AFLIS8gLUGAgAJxQRB0ITAgLkGA+AFGITEgLmciPEEVIj0gPCA9SxtBFWsiPkEKIj8gPiA/SRshMiAuIDJ0ITNBAEHwACAyayAuQQBGGyE0IDNBDXQgNEEXdGohNUGAgID8ByA1IDEbITZB/////wcgMCA2ciAvGyE3IB8gGmuyvL4gN76UvCE4IDhB/////wdxITkgAyArICxqQQJ0akH/////ByA4IDlBgICA/AdLGzYCACAsQQFqIiwgDEkNAAsLIA1BAWoiDSAHSQ0ACwtBACE6QQAhOwNAIDoiPCA7QQJ0KAKAgwEiPSA8ID1LGyE6IDtBAWoiO0EESQ0ACyA6QYCAgPwHTwRAQQAhOwJAIDsgByAFbE8NAANAIAMgO0ECdGooAgAhOCA4Qf////8HcSE5IAMgO0ECdGpB/////wcgOCA5QYCAgPwHSxs2AgAgO0EBaiI7IAcgBWxJDQALCwsL";

@@ -27,7 +27,7 @@
  */
 export function bnbFp4Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "absmax">,
 ): Record<"weight" | "absmax", Uint8Array> {
   const layout = {
     keys: ["weight", "absmax"],
@@ -36,14 +36,19 @@ export function bnbFp4Quantize(
     sizes: bnbFp4Sizes,
     checkShape: bnbFp4CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, bnbFp4QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: bnbFp4QuantizeSerial,
+    wasm: { base64: bnbFp4Wasm, scratchBytes: 1616 },
+    bandRows: 64,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `bnbFp4Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function bnbFp4Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "absmax">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "absmax"],
@@ -54,7 +59,8 @@ export function bnbFp4Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: bnbFp4DequantizeSerial,
-    compiled: { wasm: { base64: bnbFp4Wasm, scratchBytes: 32832 }, spans: bnbFp4Spans },
+    wasm: { base64: bnbFp4Wasm, scratchBytes: 1616 },
+    spans: bnbFp4Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -80,7 +86,7 @@ export function bnbFp4Dequantize<Format extends ValueFormat = "f32">(
  */
 export function bnbFp4DoubleDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "absmax" | "nested_absmax" | "nested_quant_map" | "nested_offset">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "absmax", "nested_absmax", "nested_quant_map", "nested_offset"],
@@ -91,7 +97,8 @@ export function bnbFp4DoubleDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: bnbFp4DoubleDequantizeSerial,
-    compiled: { wasm: { base64: bnbFp4DoubleWasm, scratchBytes: 49280 }, spans: bnbFp4DoubleSpans },
+    wasm: { base64: bnbFp4DoubleWasm, scratchBytes: 1104 },
+    spans: bnbFp4DoubleSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -109,7 +116,7 @@ export function bnbFp4DoubleDequantize<Format extends ValueFormat = "f32">(
  */
 export function bnbInt8Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "SCB">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "SCB"],
@@ -119,7 +126,8 @@ export function bnbInt8Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: bnbInt8DequantizeSerial,
-    compiled: { wasm: { base64: bnbInt8Wasm, scratchBytes: 128 }, spans: bnbInt8Spans },
+    wasm: { base64: bnbInt8Wasm, scratchBytes: 128 },
+    spans: bnbInt8Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -147,7 +155,7 @@ export function bnbInt8Dequantize<Format extends ValueFormat = "f32">(
  */
 export function bnbNf4Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "absmax">,
 ): Record<"weight" | "absmax", Uint8Array> {
   const layout = {
     keys: ["weight", "absmax"],
@@ -156,14 +164,19 @@ export function bnbNf4Quantize(
     sizes: bnbNf4Sizes,
     checkShape: bnbNf4CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, bnbNf4QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: bnbNf4QuantizeSerial,
+    wasm: { base64: bnbNf4Wasm, scratchBytes: 1616 },
+    bandRows: 64,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `bnbNf4Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function bnbNf4Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "absmax">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "absmax"],
@@ -174,7 +187,8 @@ export function bnbNf4Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: bnbNf4DequantizeSerial,
-    compiled: { wasm: { base64: bnbNf4Wasm, scratchBytes: 32832 }, spans: bnbNf4Spans },
+    wasm: { base64: bnbNf4Wasm, scratchBytes: 1616 },
+    spans: bnbNf4Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -200,7 +214,7 @@ export function bnbNf4Dequantize<Format extends ValueFormat = "f32">(
  */
 export function bnbNf4DoubleDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "absmax" | "nested_absmax" | "nested_quant_map" | "nested_offset">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "absmax", "nested_absmax", "nested_quant_map", "nested_offset"],
@@ -211,7 +225,8 @@ export function bnbNf4DoubleDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: bnbNf4DoubleDequantizeSerial,
-    compiled: { wasm: { base64: bnbNf4DoubleWasm, scratchBytes: 49280 }, spans: bnbNf4DoubleSpans },
+    wasm: { base64: bnbNf4DoubleWasm, scratchBytes: 1104 },
+    spans: bnbNf4DoubleSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -279,6 +294,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -306,11 +329,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -323,7 +342,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -340,17 +359,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -361,6 +399,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -409,13 +450,21 @@ function floatOfInteger(word: number): number {
   return bitsOfFloat(word | 0);
 }
 
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+export interface MatrixQuantizeOptions<Key extends string> extends MatrixShape, ResidentOptions {
+  /** Where to write, in place of new arrays. */
+  readonly dst?: Tensors<Key> | undefined;
+}
+
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -423,94 +472,128 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
-function quantizeMatrix<Key extends string>(
+interface MatrixEncoder {
+  readonly kernel: PlainKernel;
+  readonly wasm?: WasmKernels;
+  /** Where each band of a multiple of this many rows is stored as a matrix of its own would be. */
+  readonly bandRows?: number;
+}
+
+/** A checked request to quantise a matrix. */
+interface MatrixJob extends CheckedShape {
+  readonly layout: MatrixLayout;
+  readonly encoder: MatrixEncoder;
+  readonly src: Float32Array | Uint16Array;
+  /** Absent where new arrays are wanted. */
+  readonly dst: readonly Uint8Array[] | undefined;
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
+}
+
+function prepareMatrix(
   layout: MatrixLayout,
-  kernel: PlainKernel,
+  encoder: MatrixEncoder,
   src: Float32Array | Uint16Array,
-  shape: CheckedShape,
-  words: readonly number[] = [],
+  options: MatrixQuantizeOptions<never>,
+): MatrixJob {
+  const shape = checkSource(src, checkMatrix(layout, options, "dst", "memory"));
+  const { memory } = options;
+  const given = options.dst && checkTensors(layout, options.dst, shape);
+  const dst = given?.map((tensor, at) => bytesOf(tensor, 0, shape.sizes[at]!));
+  checkResident(memory, [src, ...(dst ?? [new Uint8Array()])]);
+  dst?.forEach((tensor, at) => checkApart(tensor, [src, ...dst.slice(0, at)]));
+  return { ...shape, layout, encoder, src, dst, wasm: wasmFor(encoder, src.length), memory };
+}
+
+/** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
+function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
+  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+  if (height >= rows || layout.checkShape?.(height, cols)) return rows;
+  const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
+  return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
+}
+
+function quantizeMatrix<Key extends string>(
+  job: MatrixJob,
+  scales: readonly number[],
+  stream?: RandomStream,
 ): Record<Key, Uint8Array> {
-  const buffers = layout.keys.map((_, at) => new ArrayBuffer(shape.sizes[at]!));
-  const floats = shape.format === "f32" ? src : new Float32Array(src.length);
-  if (floats !== src) widenInto(floats as Float32Array, src, shape.format);
-  const views = [
-    ...buffers.map((buffer) => new DataView(buffer)),
-    new DataView(floats.buffer, floats.byteOffset, floats.byteLength),
-  ];
-  if (src.length > 0) kernel(...([...views, shape.rows, shape.cols, ...words] as never[]));
-  return tensorsOf(layout, buffers);
+  const { layout, encoder, src, rows, cols, sizes, wasm, format, memory } = job;
+  const tensors =
+    job.dst?.map((tensor) => tensor.fill(0)) ??
+    layout.keys.map((_, at) => new Uint8Array(sizes[at]!));
+  if (src.length > 0) {
+    const height = bandHeight(job);
+    const steps = layout.sizes(height, cols);
+    const pieces = rangesOf(rows, 1, height).map(([first, end], band) => ({
+      stored: tensors.map((tensor, at) =>
+        tensor.subarray(band * steps[at]!, (band + 1) * steps[at]!),
+      ),
+      values: src.subarray(first * cols, end * cols),
+      numbers: [end - first, cols, ...scales, ...wordsAfter(stream, first * cols)],
+    }));
+    runPieces(
+      { name: "quantize", kernel: encoder.kernel, wasm, format, memory },
+      pieces,
+      fromValues,
+    );
+  }
+  return Object.fromEntries(layout.keys.map((key, at) => [key, tensors[at]])) as Record<
+    Key,
+    Uint8Array
+  >;
 }
 
 function checkWhole(role: string, value: number, max: number): number {
@@ -518,6 +601,206 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -581,7 +864,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -629,7 +912,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -645,16 +928,6 @@ function checkSource(src: Float32Array | Uint16Array, shape: CheckedShape): Chec
       `src has length ${src.length}, but ${rows} rows of ${cols} need ${rows * cols}`,
     );
   return shape;
-}
-
-function tensorsOf<Key extends string>(
-  { keys }: MatrixLayout,
-  buffers: readonly ArrayBufferLike[],
-): Record<Key, Uint8Array> {
-  return Object.fromEntries(keys.map((key, at) => [key, new Uint8Array(buffers[at]!)])) as Record<
-    Key,
-    Uint8Array
-  >;
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -781,12 +1054,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -796,7 +1078,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -809,35 +1091,53 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 /**
@@ -923,6 +1223,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -985,6 +1287,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1179,6 +1483,65 @@ const bnbFp4LevelsTable = [
   0x00000000, 0x3baaaaab, 0x3f2aaaab, 0x3f800000, 0x3eaaaaab, 0x3f000000, 0x3e2aaaab, 0x3e800000,
   0x00000000, 0xbbaaaaab, 0xbf2aaaab, 0xbf800000, 0xbeaaaaab, 0xbf000000, 0xbe2aaaab, 0xbe800000,
 ];
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
+}
 
 function bnbFp4DoubleDequantizeSerial(
   weight: DataView,
@@ -1662,20 +2025,20 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/bitsandbytes/bnb_fp4.wat. */
 const bnbFp4Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZAA3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAMAQEK4AYB3QYCI38XeyMAISojASErIwIhLEEAQQBBwAD8CAAAQcAAQQBBgIAB/AsAQcCAAUEAQYCAAfwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCEEAIQkCQCAJIAZPDQADQCAFIAlqIARsIQogCkEBdiELIApBAXEhDCAKQQZ2QQJ0IQ0gCkE/cSEOIAkgBGwhDyAPQQJ0IRBBACERAkAgESAHTw0AA0AgCCARQQx0ayIoQYAgIikgKCApSRshEiASQQ9qQQR2IRMgCyARQQt0aiEUIA0gEUEIdGohFUEAIRYDQCAWQQR0IRcgFCAWQQN0aiEYIBUgFkEGdkEGdGohGSAOIBZBP3FBBHRqIRpBACEbA0AgFyAbaiEcIAwgG0EBcWohHSAAIBggG0EBdmogHUEBdmpqLQAAQQQgHUEBcUECdGt2QQ9xIR4gHEECdCAeQQJ0KAIANgJAIBxBAnQgASAZIBogG2pBBnZBAnRqaigCADYCwIABIBtBAWoiG0EQSQ0ACyAWQQFqIhYgE0kNAAsgECARQQ50aiEfQQAhIANAQcAAICBBBnRqISFBwIABICBBBnRqISIgAiAfICBBBnRqaiEjICH9AAQAIS0gIv0ABAAhMSAtIDH95gEhNSA1ICr9TiE5IDUgOSAr/TsgLP1R/bgBIT0gIyA9/QsEACAh/QAEECEuICL9AAQQITIgLiAy/eYBITYgNiAq/U4hOiA2IDogK/07ICz9Uf24ASE+ICMgPv0LBBAgIf0ABCAhLyAi/QAEICEzIC8gM/3mASE3IDcgKv1OITsgNyA7ICv9OyAs/VH9uAEhPyAjID/9CwQgICH9AAQwITAgIv0ABDAhNCAwIDT95gEhOCA4ICr9TiE8IDggPCAr/TsgLP1R/bgBIUAgIyBA/QsEMCAgQQFqIiAgE0kNAAsgEUEBaiIRIAdJDQALCyAIISQCQCAkIARPDQADQCAKICRqIRQgACAUQQF2ai0AAEEEIBRBAXFBAnRrdkEPcSEeIAEgFEEGdkECdGooAgAhJSAeQQJ0KAIAviAlvpS8ISYgJkH/////B3EhJyACIA8gJGpBAnRqQf////8HICYgJ0GAgID8B0sbNgIAICRBAWoiJCAESQ0ACwsgCUEBaiIJIAZJDQALCwsLQwEBQAAAAACrqqo7q6oqPwAAgD+rqqo+AAAAP6uqKj4AAIA+AAAAAKuqqrurqiq/AACAv6uqqr4AAAC/q6oqvgAAgL4=";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQalAxR7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAQEBAQEBAQEBAQEBAQEBAQt7Af0MAAEGBwQFAgMAAAAAAAAAAAt7Af0MuQBVVVZQVQAAAAAAAAAAAAt7Af0MqgBVVVVVVQAAAAAAAAAAAAt7Af0MKrBVldUVVQAAAAAAAAAAAAt7Af0MOz0+Pj4/PwAAAAAAAAAAAAt7Af0M/wD/AP8A/wD/AP8A/wD/AAt7Af0MAAIEBggKDA6AgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAKurAKsAqwAAq6sAqwCrAAt7Af0MAAEBAgIDAwQEBQUGBgcHCAt7Af0MAA8ADwAPAA8ADwAPAA8ADwt7Af0MAKqqAKoAqgAAqqoAqgCqAAt7Af0MAKoqgKoAKoAAqiqAqgAqgAt7Af0MADs/Pz4/Pj4Au7+/vr++vgsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEMAQMKqCIC/xkCOX+KAXsjACE+IwEhPyMCIUAjAyFBIwQhQiMFIUMjBiFEIwchRSMIIUYjCSFHIwohSCMLIUkjDCFKQQBBAEEc/AgAAEEgQQBBIPwIAQAgAyAEbCEFIAVBP3EhBiAGQQBGBEBBwABBAEGQAvwLAEHQAkEAQYAC/AsAQdAEQQBBgAL8CwBB0AZBAEGAAvwLAEHQCEEAQYAC/AsAQdAKQQBBgAL8CwAgBUEGdiEHIAdBP2pBBnYhCCAHQQZ0IQlBACEKAkAgCiAITw0AA0AgCSAKQQx0ayI8QYAgIj0gPCA9SRshCyALQT9qQQZ2IQwgCkEOdCENQQAhDgNAIA5BAnQhD0HAACAPaiEQIBAgPv0LBAAgDSAOQQh0aiERQQAhEgNAIAIgESASQQd0amohE0HAACAPaiEUIBP9AAQAIUsgSyA//U4hTCAT/QAEECFNIE0gP/1OIU4gE/0ABCAhTyBPID/9TiFQIBP9AAQwIVEgUSA//U4hUiAT/QAEQCFTIFMgP/1OIVQgE/0ABFAhVSBVID/9TiFWIBP9AARgIVcgVyA//U4hWCAT/QAEcCFZIFkgP/1OIVogFCBMIE79uQEgUCBS/bkB/bkBIFQgVv25ASBYIFr9uQH9uQH9uQEgFP0ABAD9uQH9CwQAIBJBAWoiEkECSQ0AC0HAACAPaiEUIBT9AAQAIVsgWyBbIFv9DQQFBgcAAQIDDA0ODwgJCgv9uQEhXCBcIFwgXP0NCAkKCwwNDg8AAQIDBAUGB/25ASFdIBQgXf0LBAAgDkEBaiIOIAxJDQALQQAhDgNAIA5BAnRB1arV9AM2AtACIA5BAWoiDiAMSQ0ACyAMQQNqQQJ2IRVBACEWA0BBwAAgFkEEdGohEEHQCiAWQQR0aiEXIBD9AAQAIV0gXSBdIED9OyA//U79uQEhXiBeIED9OyFfIF4gXyA//U79uQEhYCAXIGD9CwQAIBZBAWoiFiAVSQ0AC0EAIRYDQEHQCiAWQQR0aiEXQdACIBZBBHRqIRhB0AQgFkEEdGohGUHQBiAWQQR0aiEaQdAIIBZBBHRqIRsgF/0ABAAhYCAY/QAEACFhIGEgQiA+IGH9O/1Q/VEhYiBhID/9TiFjIBkgQSBg/ecB/QsEACAaIGL9CwQAIBsgY/0LBAAgFkEBaiIWIBVJDQALIApBCHQhHEEAIQ4DQCABIBwgDkECdGpqIA5BAnQoAtAKNgIAIA5BAWoiDiAMSQ0ACyALQQ9qQQR2IR0gCkELdCEeQQAhHwNAIAAgHiAfQQN0amohICACIA0gH0EGdGpqIRMgH0ECdkECdCEhQdAEICFqIRlB0AYgIWohGkHQCCAhaiEbIBP9AAQAIWQgGf0JAgAhaCBkIGj95gEhaSBpIEIgPiBp/Tv9UP1RIW0gaSA//U4hcSA+IG39OyBxID79N/1QIXUgcSBA/TsheSAT/QAEECFlIGUgaP3mASFqIGogQiA+IGr9O/1Q/VEhbiBqID/9TiFyID4gbv07IHIgPv03/VAhdiByIED9OyF6IHUgef1QIHYgev1Q/YUBIX0gE/0ABCAhZiBmIGj95gEhayBrIEIgPiBr/Tv9UP1RIW8gayA//U4hcyA+IG/9OyBzID79N/1QIXcgcyBA/TsheyAT/QAEMCFnIGcgaP3mASFsIGwgQiA+IGz9O/1Q/VEhcCBsID/9TiF0ID4gcP07IHQgPv03/VAheCB0IED9OyF8IHcge/1QIHggfP1Q/YUBIX4gQyB9IH79Zf1PQQP9iwEhfyBxIEL9USGAASAa/QkCACGEASCAASBC/VEghAEgQv1R/TshhQEgG/0JAgAhYyCFASBxIGP9UCA+/Tf9TyGJASBxIED9OyBjIED9O/1QIY0BIHIgQv1RIYEBIIEBIEL9USCEASBC/VH9OyGGASCGASByIGP9UCA+/Tf9TyGKASByIED9OyBjIED9O/1QIY4BIIkBII0B/U8gigEgjgH9T/2FASGRASBzIEL9USGCASCCASBC/VEghAEgQv1R/TshhwEghwEgcyBj/VAgPv03/U8hiwEgcyBA/TsgYyBA/Tv9UCGPASB0IEL9USGDASCDASBC/VEghAEgQv1R/TshiAEgiAEgdCBj/VAgPv03/U8hjAEgdCBA/TsgYyBA/Tv9UCGQASCLASCPAf1PIIwBIJAB/U/9hQEhkgEgkQEgkgH9ZSBD/U5BAv2LASGTASCTASBD/W4hlAEgRSCUAf0OIZUBIEYglAH9DiGWASCVASCWAf0NABABEQISAxMEFAUVBhYHFyGXASBHIJQB/Q4hmQEgSCCUAf0OIZoBIJkBIJoB/Q0AEAERAhIDEwQUBRUGFgcXIZsBIJcBIJsB/Q0AARARAgMSEwQFFBUGBxYXIZ0BIIABIEL9USCdASBC/VEgQv1R/TshoQEgoQEgcSCdAf1QID79N/1PIaUBIJcBIJsB/Q0ICRgZCgsaGwwNHB0ODx4fIZ4BIIEBIEL9USCeASBC/VEgQv1R/TshogEgogEgciCeAf1QID79N/1PIaYBIKUBIHn9TyCmASB6/U/9hQEhqQEglQEglgH9DQgYCRkKGgsbDBwNHQ4eDx8hmAEgmQEgmgH9DQgYCRkKGgsbDBwNHQ4eDx8hnAEgmAEgnAH9DQABEBECAxITBAUUFQYHFhchnwEgggEgQv1RIJ8BIEL9USBC/VH9OyGjASCjASBzIJ8B/VAgPv03/U8hpwEgmAEgnAH9DQgJGBkKCxobDA0cHQ4PHh8hoAEggwEgQv1RIKABIEL9USBC/VH9OyGkASCkASB0IKAB/VAgPv03/U8hqAEgpwEge/1PIKgBIHz9T/2FASGqASCpASCqAf1lIEP9TkEB/YsBIasBIJMBIKsB/W4hrAEgRSCsAf0OIa0BIEYgrAH9DiGuASCtASCuAf0NABABEQISAxMEFAUVBhYHFyGvASBHIKwB/Q4hsQEgSCCsAf0OIbIBILEBILIB/Q0AEAERAhIDEwQUBRUGFgcXIbMBIK8BILMB/Q0AARARAgMSEwQFFBUGBxYXIbUBIIABIEL9USC1ASBC/VEgQv1R/TshuQEguQEgcSC1Af1QID79N/1PIb0BIK8BILMB/Q0ICRgZCgsaGwwNHB0ODx4fIbYBIIEBIEL9USC2ASBC/VEgQv1R/TshugEgugEgciC2Af1QID79N/1PIb4BIL0BIHn9TyC+ASB6/U/9hQEhwQEgrQEgrgH9DQgYCRkKGgsbDBwNHQ4eDx8hsAEgsQEgsgH9DQgYCRkKGgsbDBwNHQ4eDx8htAEgsAEgtAH9DQABEBECAxITBAUUFQYHFhchtwEgggEgQv1RILcBIEL9USBC/VH9OyG7ASC7ASBzILcB/VAgPv03/U8hvwEgsAEgtAH9DQgJGBkKCxobDA0cHQ4PHh8huAEggwEgQv1RILgBIEL9USBC/VH9OyG8ASC8ASB0ILgB/VAgPv03/U8hwAEgvwEge/1PIMABIHz9T/2FASHCASBEIKwBIMEBIMIB/WX9cf0OIcMBIH8gwwH9biHEASDEASHFASDFASBJ/U5BBP2LASHGASDFAUEI/Y0BIccBIMYBIEr9DiDHASBK/Q79UCFiICAgYv1bAwAAIB9BAWoiHyAdSQ0ACyAKQQFqIgogCEkNAAsLCyAGQQBHBEAgBUEBaiEiICJBAXEhIyAFICNrQQZ2QQFqISQgIiAjayElIAVBAWshJkEAIScDQEEAISggJ0EGdCEpICUgKWsiPEHAACI9IDwgPUkbISpBACErA0AgKSAraiEsIAIgLCI8ICYiPSA8ID1JG0ECdGooAgBBACAsIAVJGyEtIC1B/////wdxIS4gKCI8IC4iPSA8ID1LGyEoICtBAWoiKyAqSQ0AC0H/////ByAoIChBgICA/AdLGyEvIC9BgICA/AdLITBB/////wcgLyAwGyExIAEgJ0ECdGogMTYCACAnQQV0ITJBgICA/AO+IDG+lbwhM0EAISsDQCApICtqISwgAiAsIjwgJiI9IDwgPUkbQQJ0aigCAEEAICwgBUkbIS0gLb4gM76UvCE0IDRB/////wdxIS4gLkGAgICAeHMhNSAuQYCAgPwHTSE2QQFBACA1QdWq1fR7SyA2cRtBAnQhNyA3QQFqQQJ0KAIAITggN0EBQQAgOEGAgICAeHMgNUkgLiA4ckEAR3EgNnEbQQF0aiE5IDlBAnQoAgAhOiA5QQFBACA6QYCAgIB4cyA1SSAuIDpyQQBHcSA2cRtqQQJ0KAIgQQFBACA0QX9BgICAgHggNEGAgICAeE8bc0GAgICAeEkgLkEAR3EgNnEbQQN0aiE7IAAgMiArQQF2amogACAyICtBAXZqai0AACA7QQQgK0EBcUECdGt0cjoAACArQQFqIisgKkkNAAsgJ0EBaiInICRJDQALCwukCAIlfxR7Iw0hLCMOIS0jDyEuIxAhLyMRITAjEiExIxMhMkEAQQBBwAD8CAIAQcAAQQBBgAL8CwBBwAJBAEEQ/AsAIAYgBGwhByAFIARsIQggCEE/akEGdiEJIAlBBnQgCGsiKiAHIisgKiArSRshCiAHIAprQQR2IQsgC0H/AWpBCHYhDCALQQR0IQ0gCUECdCEOIAlBBXQhDyAKQQJ0IRBBACERAkAgESAMTw0AA0AgDSARQQx0ayIqQYAgIisgKiArSRshEiASQT9qQQZ2IRMgDiARQQh0aiEUQQAhFQNAIBVBAnQgASAUIBVBAnRqaigCADYCQCAVQQFqIhUgE0kNAAsgE0EDakECdiEWQQAhFwNAQcAAIBdBBHRqIRhBwAJBAGohGSAY/QAEACEzIBkgMyAs/U4gGf0ABAD9uQH9CwQAIBdBAWoiFyAWSQ0ACyASQQ9qQQR2IRogDyARQQt0aiEbIBAgEUEOdGohHEEAIR0DQCAAIBsgHUEDdGpqIR5BwAAgHUECdkECdGohGCACIBwgHUEGdGpqIR8gHv1dAwAhNCA0IC79DkEI/YsBQQz9jQEhNSA0IC79DkEI/YsBIC/9TiE2IDUgNv1QITcgLSA3/Q4hOCAwIDf9DiE5IDggOf0NABABEQISAxMEFAUVBhYHFyE6IDEgN/0OITwgMiA3/Q4hPSA8ID39DQAQARECEgMTBBQFFQYWBxchPiAY/QkCACEzIB8gOiA+/Q0AARARAgMSEwQFFBUGBxYXIDP95gH9CwQAIB8gOiA+/Q0ICRgZCgsaGwwNHB0ODx4fIDP95gH9CwQQIDggOf0NCBgJGQoaCxsMHA0dDh4PHyE7IDwgPf0NCBgJGQoaCxsMHA0dDh4PHyE/IB8gOyA//Q0AARARAgMSEwQFFBUGBxYXIDP95gH9CwQgIB8gOyA//Q0ICRgZCgsaGwwNHB0ODx4fIDP95gH9CwQwIB1BAWoiHSAaSQ0ACyARQQFqIhEgDEkNAAsLIAcgDWshIEEAISECQCAhICBPDQADQEEAIA0gISAKSRshIiAIICFqICJqISMgACAjQQF2ai0AAEEEICNBAXFBAnRrdkEPcSEkIAEgI0EGdkECdGooAgAhJSAkQQJ0KAIAviAlvpS8ISYgJkH/////B3EhJyACICEgImpBAnRqQf////8HICYgJ0GAgID8B0sbNgIAICFBAWoiISAgSQ0ACwtBACEoQQAhKQNAICgiKiApQQJ0KALAAiIrICogK0sbISggKUEBaiIpQQRJDQALIChBgICA/AdPBEBBACEpAkAgKSAHTw0AA0AgAiApQQJ0aigCACEmICZB/////wdxIScgAiApQQJ0akH/////ByAmICdBgICA/AdLGzYCACApQQFqIikgB0kNAAsLCwsLgwEDARy5qio7AACwPVVVVT5VVZU+VlXVPlBVFT9VVVU/ASAAAAAAAQAAAAYAAAAHAAAABAAAAAUAAAACAAAAAwAAAAFAAAAAAKuqqjurqio/AACAP6uqqj4AAAA/q6oqPgAAgD4AAAAAq6qqu6uqKr8AAIC/q6qqvgAAAL+rqiq+AACAvg==";
 
 /** Assembled from wat/bitsandbytes/bnb_fp4_double.wat. */
 const bnbFp4DoubleWasm =
-  "AGFzbQEAAAABDgFgCn9/f39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZAA3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAMAQEK5ggB4wgCKH8geyMAITIjASEzIwIhNEEAQQBBwAD8CAAAQcAAQQBBgIAB/AsAQcCAAUEAQYCAAfwLAEHAgAJBAEGAgAH8CwBBwIADQQBBwAD8CwAgB0EEdkH/AWpBCHYhCiAHQQR2QQR0IQsgBCgCACEMQQAhDQJAIA0gCU8NAANAIAggDWogB2whDiAOQQF2IQ8gDkEBcSEQIA5BBnYhESAOQT9xIRIgDSAHbCETIBNBAnQhFEEAIRUCQCAVIApPDQADQCALIBVBDHRrIjBBgCAiMSAwIDFJGyEWIBZB/wFqQQh2IRdBACEYA0AgGEECdCAMNgLAgAMgGEEBaiIYIBdJDQALIBZBD2pBBHYhGSAPIBVBC3RqIRogESAVQQZ0aiEbQQAhGANAIBhBBHQhHCAaIBhBA3RqIR0gGyAYQQZ2QQR0aiEeIBIgGEE/cUEEdGohH0EAISADQCAcICBqISEgECAgQQFxaiEiIAAgHSAgQQF2aiAiQQF2amotAABBBCAiQQFxQQJ0a3ZBD3EhIyAhQQJ0ICNBAnQoAgA2AkAgHiAfICBqQQZ2aiEkICFBAnQgAyABICRqLQAAQQJ0aigCADYCwIABICFBAnQgAiAkQQh2QQJ0aigCADYCwIACICBBAWoiIEEQSQ0ACyAYQQFqIhggGUkNAAsgFCAVQQ50aiElQQAhJgNAQcAAICZBBnRqISdBwIABICZBBnRqIShBwIACICZBBnRqISlBwIADICZBBHZBAnRqISogBSAlICZBBnRqaiErICf9AAQAITUgKP0ABAAhOSAp/QAEACE9ICr9CQIAIUEgOSA9/eYBIEH95AEhQiA1IEL95gEhRiBGIDL9TiFKIEYgSiAz/TsgNP1R/bgBIU4gKyBO/QsEACAn/QAEECE2ICj9AAQQITogKf0ABBAhPiA6ID795gEgQf3kASFDIDYgQ/3mASFHIEcgMv1OIUsgRyBLIDP9OyA0/VH9uAEhTyArIE/9CwQQICf9AAQgITcgKP0ABCAhOyAp/QAEICE/IDsgP/3mASBB/eQBIUQgNyBE/eYBIUggSCAy/U4hTCBIIEwgM/07IDT9Uf24ASFQICsgUP0LBCAgJ/0ABDAhOCAo/QAEMCE8ICn9AAQwIUAgPCBA/eYBIEH95AEhRSA4IEX95gEhSSBJIDL9TiFNIEkgTSAz/TsgNP1R/bgBIVEgKyBR/QsEMCAmQQFqIiYgGUkNAAsgFUEBaiIVIApJDQALCyALISwCQCAsIAdPDQADQCAOICxqIRogACAaQQF2ai0AAEEEIBpBAXFBAnRrdkEPcSEjIBpBBnYhJCADIAEgJGotAABBAnRqKAIAviACICRBCHZBAnRqKAIAvpS8viAMvpK8IS0gI0ECdCgCAL4gLb6UvCEuIC5B/////wdxIS8gBSATICxqQQJ0akH/////ByAuIC9BgICA/AdLGzYCACAsQQFqIiwgB0kNAAsLIA1BAWoiDSAJSQ0ACwsLC0MBAUAAAAAAq6qqO6uqKj8AAIA/q6qqPgAAAD+rqio+AACAPgAAAACrqqq7q6oqvwAAgL+rqqq+AAAAv6uqKr4AAIC+";
+  "AGFzbQEAAAABDgFgCn9/f39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAaUAQd7Af0M////f////3////9/////fwt7Af0MAKurAKsAqwAAq6sAqwCrAAt7Af0MAAEBAgIDAwQEBQUGBgcHCAt7Af0MAA8ADwAPAA8ADwAPAA8ADwt7Af0MAKqqAKoAqgAAqqoAqgCqAAt7Af0MAKoqgKoAKoAAqiqAqgAqgAt7Af0MADs/Pz4/Pj4Au7+/vr++vgsHDgEKZGVxdWFudGl6ZQAADAEBCuEJAd4JAil/GHsjACEzIwEhNCMCITUjAyE2IwQhNyMFITgjBiE5QQBBAEHAAPwIAABBwABBAEGAAvwLAEHAAkEAQYAC/AsAQcAEQQBBgAL8CwBBwAZBAEGAAvwLAEHACEEAQRD8CwAgCSAHbCEKIAggB2whCyALQT9qQQZ2IQwgDEEGdCALayIxIAoiMiAxIDJJGyENIAogDWtBBHYhDiAOQf8BakEIdiEPIA5BBHQhECAEKAIAIREgDEEFdCESIA1BAnQhE0EAIRQCQCAUIA9PDQADQCAQIBRBDHRrIjFBgCAiMiAxIDJJGyEVIBVBP2pBBnYhFiAMIBRBBnRqIRdBACEYA0AgFyAYaiEZIBhBAnQgAyABIBlqLQAAQQJ0aigCADYCQCAYQQJ0IAIgGUEIdkECdGooAgA2AsACIBhBAnQgETYCwAQgGEEBaiIYIBZJDQALIBZBA2pBAnYhGkEAIRsDQEHAACAbQQR0aiEcQcACIBtBBHRqIR1BwAQgG0EEdGohHkHABiAbQQR0aiEfQcAIQQBqISAgHP0ABAAhOiAd/QAEACE7IB79AAQAITwgOiA7/eYBIDz95AEhPSA9IDP9TiE+IB8gPf0LBAAgICA+ICD9AAQA/bkB/QsEACAbQQFqIhsgGkkNAAsgFUEPakEEdiEhIBIgFEELdGohIiATIBRBDnRqISNBACEkA0AgACAiICRBA3RqaiElQcAGICRBAnZBAnRqIR8gBSAjICRBBnRqaiEmICX9XQMAIT8gPyA1/Q5BCP2LAUEM/Y0BIUAgPyA1/Q5BCP2LASA2/U4hQSBAIEH9UCFCIDQgQv0OIUMgNyBC/Q4hRCBDIET9DQAQARECEgMTBBQFFQYWBxchRSA4IEL9DiFHIDkgQv0OIUggRyBI/Q0AEAERAhIDEwQUBRUGFgcXIUkgH/0JAgAhPSAmIEUgSf0NAAEQEQIDEhMEBRQVBgcWFyA9/eYB/QsEACAmIEUgSf0NCAkYGQoLGhsMDRwdDg8eHyA9/eYB/QsEECBDIET9DQgYCRkKGgsbDBwNHQ4eDx8hRiBHIEj9DQgYCRkKGgsbDBwNHQ4eDx8hSiAmIEYgSv0NAAEQEQIDEhMEBRQVBgcWFyA9/eYB/QsEICAmIEYgSv0NCAkYGQoLGhsMDRwdDg8eHyA9/eYB/QsEMCAkQQFqIiQgIUkNAAsgFEEBaiIUIA9JDQALCyAKIBBrISdBACEoAkAgKCAnTw0AA0BBACAQICggDUkbISkgCyAoaiApaiEqIAAgKkEBdmotAABBBCAqQQFxQQJ0a3ZBD3EhKyAqQQZ2IRkgAyABIBlqLQAAQQJ0aigCAL4gAiAZQQh2QQJ0aigCAL6UvL4gEb6SvCEsICtBAnQoAgC+ICy+lLwhLSAtQf////8HcSEuIAUgKCApakECdGpB/////wcgLSAuQYCAgPwHSxs2AgAgKEEBaiIoICdJDQALC0EAIS9BACEwA0AgLyIxIDBBAnQoAsAIIjIgMSAySxshLyAwQQFqIjBBBEkNAAsgL0GAgID8B08EQEEAITACQCAwIApPDQADQCAFIDBBAnRqKAIAIS0gLUH/////B3EhLiAFIDBBAnRqQf////8HIC0gLkGAgID8B0sbNgIAIDBBAWoiMCAKSQ0ACwsLCwtDAQFAAAAAAKuqqjurqio/AACAP6uqqj4AAAA/q6oqPgAAgD4AAAAAq6qqu6uqKr8AAIC/q6qqvgAAAL+rqiq+AACAvg==";
 
 /** Assembled from wat/bitsandbytes/bnb_int8.wat. */
 const bnbInt8Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZ/BnsB/QyAgICAgICAgICAgICAgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/QwEAgE8BAIBPAQCATwEAgE8C3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAK0AUBzQUCGH8beyMAIR8jASEgIwIhISMDISIjBCEjIwUhJEEAQQBBgAH8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBUECdCEJQQAhCgJAIAogBk8NAANAIAEgCSAKQQJ0amooAgAhCyAFIApqIARsIQwgCiAEbCENIA1BAnQhDkEAIQ8CQCAPIAdPDQADQCAIIA9BDHRrIh1BgCAiHiAdIB5JGyEQIBBB/wBqQQd2IRFBACESA0AgEkECdCALNgIAIBJBAWoiEiARSQ0ACyAQQQ9qQQR2IRMgDCAPQQx0aiEUIA4gD0EOdGohFUEAIRYDQCAAIBQgFkEEdGpqIRdBACAWQQN2QQJ0aiEYIAIgFSAWQQZ0amohGSAX/QAEACElICUgH/1RISYgJv2JASEnICf9qQEgIP2xAf36ASEpIBj9CQIAIS0gKSAt/eYBICH95gEhLiAuICL9TiEyIC4gMiAj/TsgJP1R/bgBITYgGSA2/QsEACAn/aoBICD9sQH9+gEhKiAqIC395gEgIf3mASEvIC8gIv1OITMgLyAzICP9OyAk/VH9uAEhNyAZIDf9CwQQICb9igEhKCAo/akBICD9sQH9+gEhKyArIC395gEgIf3mASEwIDAgIv1OITQgMCA0ICP9OyAk/VH9uAEhOCAZIDj9CwQgICj9qgEgIP2xAf36ASEsICwgLf3mASAh/eYBITEgMSAi/U4hNSAxIDUgI/07ICT9Uf24ASE5IBkgOf0LBDAgFkEBaiIWIBNJDQALIA9BAWoiDyAHSQ0ACwsgCCEaAkAgGiAETw0AA0AgACAMIBpqai0AAEGAAXNBgAFrsry+IAu+lLy+QYSEhOADvpS8IRsgG0H/////B3EhHCACIA0gGmpBAnRqQf////8HIBsgHEGAgID8B0sbNgIAIBpBAWoiGiAESQ0ACwsgCkEBaiIKIAZJDQALCws=";
+  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZ/BnsB/QyAgICAgICAgICAgICAgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/QwEAgE8BAIBPAQCATwEAgE8C3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAK5AUB4QUCGn8beyMAISEjASEiIwIhIyMDISQjBCElIwUhJkEAQQBBgAH8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBUECdCEJIAQgCGshCkEAIQsCQCALIAZPDQADQCABIAkgC0ECdGpqKAIAIQwgBSALaiAEbCENIAsgBGxBAnQhDkEAIQ8CQCAPIAdPDQADQCAIIA9BDHRrIh9BgCAiICAfICBJGyEQIBBB/wBqQQd2IRFBACESA0AgEkECdCAMNgIAIBJBAWoiEiARSQ0ACyAQQQ9qQQR2IRMgDSAPQQx0aiEUIA4gD0EOdGohFUEAIRYDQCAAIBQgFkEEdGpqIRdBACAWQQN2QQJ0aiEYIAIgFSAWQQZ0amohGSAX/QAEACEnICcgIf1RISggKP2JASEpICn9qQEgIv2xAf36ASErIBj9CQIAIS8gKyAv/eYBICP95gEhMCAwICT9TiE0IDAgNCAl/TsgJv1R/bgBITggGSA4/QsEACAp/aoBICL9sQH9+gEhLCAsIC/95gEgI/3mASExIDEgJP1OITUgMSA1ICX9OyAm/VH9uAEhOSAZIDn9CwQQICj9igEhKiAq/akBICL9sQH9+gEhLSAtIC/95gEgI/3mASEyIDIgJP1OITYgMiA2ICX9OyAm/VH9uAEhOiAZIDr9CwQgICr9qgEgIv2xAf36ASEuIC4gL/3mASAj/eYBITMgMyAk/U4hNyAzIDcgJf07ICb9Uf24ASE7IBkgO/0LBDAgFkEBaiIWIBNJDQALIA9BAWoiDyAHSQ0ACwsgCCALIARsaiEaIAggDWohG0EAIRwCQCAcIApPDQADQCAAIBsgHGpqLQAAQYABc0GAAWuyvL4gDL6UvL5BhISE4AO+lLwhHSAdQf////8HcSEeIAIgGiAcakECdGpB/////wcgHSAeQYCAgPwHSxs2AgAgHEEBaiIcIApJDQALCyALQQFqIgsgBkkNAAsLCw==";
 
 /** Assembled from wat/bitsandbytes/bnb_nf4.wat. */
 const bnbNf4Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZAA3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAMAQEK4AYB3QYCI38XeyMAISojASErIwIhLEEAQQBBwAD8CAAAQcAAQQBBgIAB/AsAQcCAAUEAQYCAAfwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCEEAIQkCQCAJIAZPDQADQCAFIAlqIARsIQogCkEBdiELIApBAXEhDCAKQQZ2QQJ0IQ0gCkE/cSEOIAkgBGwhDyAPQQJ0IRBBACERAkAgESAHTw0AA0AgCCARQQx0ayIoQYAgIikgKCApSRshEiASQQ9qQQR2IRMgCyARQQt0aiEUIA0gEUEIdGohFUEAIRYDQCAWQQR0IRcgFCAWQQN0aiEYIBUgFkEGdkEGdGohGSAOIBZBP3FBBHRqIRpBACEbA0AgFyAbaiEcIAwgG0EBcWohHSAAIBggG0EBdmogHUEBdmpqLQAAQQQgHUEBcUECdGt2QQ9xIR4gHEECdCAeQQJ0KAIANgJAIBxBAnQgASAZIBogG2pBBnZBAnRqaigCADYCwIABIBtBAWoiG0EQSQ0ACyAWQQFqIhYgE0kNAAsgECARQQ50aiEfQQAhIANAQcAAICBBBnRqISFBwIABICBBBnRqISIgAiAfICBBBnRqaiEjICH9AAQAIS0gIv0ABAAhMSAtIDH95gEhNSA1ICr9TiE5IDUgOSAr/TsgLP1R/bgBIT0gIyA9/QsEACAh/QAEECEuICL9AAQQITIgLiAy/eYBITYgNiAq/U4hOiA2IDogK/07ICz9Uf24ASE+ICMgPv0LBBAgIf0ABCAhLyAi/QAEICEzIC8gM/3mASE3IDcgKv1OITsgNyA7ICv9OyAs/VH9uAEhPyAjID/9CwQgICH9AAQwITAgIv0ABDAhNCAwIDT95gEhOCA4ICr9TiE8IDggPCAr/TsgLP1R/bgBIUAgIyBA/QsEMCAgQQFqIiAgE0kNAAsgEUEBaiIRIAdJDQALCyAIISQCQCAkIARPDQADQCAKICRqIRQgACAUQQF2ai0AAEEEIBRBAXFBAnRrdkEPcSEeIAEgFEEGdkECdGooAgAhJSAeQQJ0KAIAviAlvpS8ISYgJkH/////B3EhJyACIA8gJGpBAnRqQf////8HICYgJ0GAgID8B0sbNgIAICRBAWoiJCAESQ0ACwsgCUEBaiIJIAZJDQALCwsLQwEBQAAAgL+xOTK/MGsGv6Ayyr5NopG+PzU9vnF4ur0AAAAA//qiPePKJD7dBHw+OgOtPrik4T6rBxA/sxM5PwAAgD8=";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQalAxR7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAQEBAQEBAQEBAQEBAQEBAQt7Af0M2HCAduy8cf9i4NT5BK/aAAt7Af0MAwMDAwMDAwMDAwMDAwMDAwt7Af0MHFKE6jw4ePpIZ4JTbY2JAAt7Af0MWRzrrXANOiL2UJXHACRcAAt7Af0Mv7++vr6+vT09Pj4+Pz8/AAt7Af0M/wD/AP8A/wD/AP8A/wD/AAt7Af0MAAIEBggKDA6AgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MALEwoE0/cQD/4906uKuzAAt7Af0MAAEBAgIDAwQEBQUGBgcHCAt7Af0MAA8ADwAPAA8ADwAPAA8ADwt7Af0MADlrMqI1eAD6ygQDpAcTAAt7Af0MgDIGypE9ugCiJHyt4RA5gAt7Af0Mv7+/vr6+vQA9Pj4+Pj8/PwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEMAQIKiikC4SACPn+1AXsjACFDIwEhRCMCIUUjAyFGIwQhRyMFIUgjBiFJIwchSiMIIUsjCSFMIwohTSMLIU4jDCFPQQBBAEE8/AgAACADIARsIQUgBUE/cSEGIAZBAEYEQEHAAEEAQZAC/AsAQdACQQBBgAL8CwBB0ARBAEGAAvwLAEHQBkEAQYAC/AsAQdAIQQBBgAL8CwBB0ApBAEGAAvwLACAFQQZ2IQcgB0E/akEGdiEIIAdBBnQhCUEAIQoCQCAKIAhPDQADQCAJIApBDHRrIkFBgCAiQiBBIEJJGyELIAtBP2pBBnYhDCAKQQ50IQ1BACEOA0AgDkECdCEPQcAAIA9qIRAgECBD/QsEACANIA5BCHRqIRFBACESA0AgAiARIBJBB3RqaiETQcAAIA9qIRQgE/0ABAAhUCBQIET9TiFRIBP9AAQQIVIgUiBE/U4hUyAT/QAEICFUIFQgRP1OIVUgE/0ABDAhViBWIET9TiFXIBP9AARAIVggWCBE/U4hWSAT/QAEUCFaIFogRP1OIVsgE/0ABGAhXCBcIET9TiFdIBP9AARwIV4gXiBE/U4hXyAUIFEgU/25ASBVIFf9uQH9uQEgWSBb/bkBIF0gX/25Af25Af25ASAU/QAEAP25Af0LBAAgEkEBaiISQQJJDQALQcAAIA9qIRQgFP0ABAAhYCBgIGAgYP0NBAUGBwABAgMMDQ4PCAkKC/25ASFhIGEgYSBh/Q0ICQoLDA0ODwABAgMEBQYH/bkBIWIgFCBi/QsEACAOQQFqIg4gDEkNAAtBACEOA0AgDkECdEH/9YvpAzYC0AIgDkEBaiIOIAxJDQALIAxBA2pBAnYhFUEAIRYDQEHAACAWQQR0aiEQQdAKIBZBBHRqIRcgEP0ABAAhYiBiIGIgRf07IET9Tv25ASFjIGMgRf07IWQgYyBkIET9Tv25ASFlIBcgZf0LBAAgFkEBaiIWIBVJDQALQQAhFgNAQdACIBZBBHRqIRhB0AogFkEEdGohF0HQBCAWQQR0aiEZQdAGIBZBBHRqIRpB0AggFkEEdGohGyAY/QAEACFmIGYgRiBDIGb9O/1Q/VEhZyAX/QAEACFlIGYgRP1OIWggGSBn/QsEACAaIEcgZf3nAf0LBAAgGyBo/QsEACAWQQFqIhYgFUkNAAsgCkEIdCEcQQAhDgNAIAEgHCAOQQJ0amogDkECdCgC0Ao2AgAgDkEBaiIOIAxJDQALIAtBD2pBBHYhHSAKQQt0IR5BACEfA0AgACAeIB9BA3RqaiEgIAIgDSAfQQZ0amohEyAfQQJ2QQJ0ISFB0AYgIWohGkHQBCAhaiEZQdAIICFqIRsgE/0ABAAhaSAa/QkCACFtIGkgbf3mASFuIG4gRiBDIG79O/1Q/VEhciAZ/QkCACF2IHIgRv1RIHYgRv1R/TshdyBuIET9TiF7IBv9CQIAIWggdyB7IGj9UCBD/Tf9TyF/IHsgRf07IYMBIH8ggwEgaCBF/Tv9UP1PIYcBIBP9AAQQIWogaiBt/eYBIW8gbyBGIEMgb/07/VD9USFzIHMgRv1RIHYgRv1R/TsheCBvIET9TiF8IHggfCBo/VAgQ/03/U8hgAEgfCBF/TshhAEggAEghAEgaCBF/Tv9UP1PIYgBIBP9AAQgIWsgayBt/eYBIXAgcCBGIEMgcP07/VD9USF0IHQgRv1RIHYgRv1R/TsheSBwIET9TiF9IHkgfSBo/VAgQ/03/U8hgQEgfSBF/TshhQEggQEghQEgaCBF/Tv9UP1PIYkBIBP9AAQwIWwgbCBt/eYBIXEgcSBGIEMgcf07/VD9USF1IHUgRv1RIHYgRv1R/TsheiBxIET9TiF+IHogfiBo/VAgQ/03/U8hggEgfiBF/TshhgEgggEghgEgaCBF/Tv9UP1PIYoBIIcBIIgB/YUBIIkBIIoB/YUB/WUhiwEgiwEgSP1OQQP9iwEhjAEgjAEgSv1uIY0BIEkgjQH9DiGOASBLII0B/Q4hjwEgjgEgjwH9DQAQARECEgMTBBQFFQYWBxchkAEgTCCNAf0OIZIBIE0gjQH9DiGTASCSASCTAf0NABABEQISAxMEFAUVBhYHFyGUASCQASCUAf0NAAEQEQIDEhMEBRQVBgcWFyGWASCWASBGIEMglgH9O/1Q/VEhmgEgciBG/VEgmgEgRv1R/TshngEglgEgRP1OIaIBIJ4BIHsgogH9UCBD/Tf9TyGmASCmASCDASCiASBF/Tv9UP1PIaoBIJABIJQB/Q0ICRgZCgsaGwwNHB0ODx4fIZcBIJcBIEYgQyCXAf07/VD9USGbASBzIEb9USCbASBG/VH9OyGfASCXASBE/U4howEgnwEgfCCjAf1QIEP9N/1PIacBIKcBIIQBIKMBIEX9O/1Q/U8hqwEgjgEgjwH9DQgYCRkKGgsbDBwNHQ4eDx8hkQEgkgEgkwH9DQgYCRkKGgsbDBwNHQ4eDx8hlQEgkQEglQH9DQABEBECAxITBAUUFQYHFhchmAEgmAEgRiBDIJgB/Tv9UP1RIZwBIHQgRv1RIJwBIEb9Uf07IaABIJgBIET9TiGkASCgASB9IKQB/VAgQ/03/U8hqAEgqAEghQEgpAEgRf07/VD9TyGsASCRASCVAf0NCAkYGQoLGhsMDRwdDg8eHyGZASCZASBGIEMgmQH9O/1Q/VEhnQEgdSBG/VEgnQEgRv1R/TshoQEgmQEgRP1OIaUBIKEBIH4gpQH9UCBD/Tf9TyGpASCpASCGASClASBF/Tv9UP1PIa0BIKoBIKsB/YUBIKwBIK0B/YUB/WUhrgEgjAEgrgEgSP1OQQL9iwH9biGvASCvASBI/W4hsAEgSSCwAf0OIbEBIEsgsAH9DiGyASCxASCyAf0NABABEQISAxMEFAUVBhYHFyGzASBMILAB/Q4htQEgTSCwAf0OIbYBILUBILYB/Q0AEAERAhIDEwQUBRUGFgcXIbcBILMBILcB/Q0AARARAgMSEwQFFBUGBxYXIbkBILkBIEYgQyC5Af07/VD9USG9ASByIEb9USC9ASBG/VH9OyHBASC5ASBE/U4hxQEgwQEgeyDFAf1QIEP9N/1PIckBIMkBIIMBIMUBIEX9O/1Q/U8hzQEgswEgtwH9DQgJGBkKCxobDA0cHQ4PHh8hugEgugEgRiBDILoB/Tv9UP1RIb4BIHMgRv1RIL4BIEb9Uf07IcIBILoBIET9TiHGASDCASB8IMYB/VAgQ/03/U8hygEgygEghAEgxgEgRf07/VD9TyHOASCxASCyAf0NCBgJGQoaCxsMHA0dDh4PHyG0ASC1ASC2Af0NCBgJGQoaCxsMHA0dDh4PHyG4ASC0ASC4Af0NAAEQEQIDEhMEBRQVBgcWFyG7ASC7ASBGIEMguwH9O/1Q/VEhvwEgdCBG/VEgvwEgRv1R/TshwwEguwEgRP1OIccBIMMBIH0gxwH9UCBD/Tf9TyHLASDLASCFASDHASBF/Tv9UP1PIc8BILQBILgB/Q0ICRgZCgsaGwwNHB0ODx4fIbwBILwBIEYgQyC8Af07/VD9USHAASB1IEb9USDAASBG/VH9OyHEASC8ASBE/U4hyAEgxAEgfiDIAf1QIEP9N/1PIcwBIMwBIIYBIMgBIEX9O/1Q/U8h0AEgzQEgzgH9hQEgzwEg0AH9hQH9ZSHRASCvASDRASBI/U5BAf2LAf1uIdIBIEkg0gH9DiHTASBLINIB/Q4h1AEg0wEg1AH9DQAQARECEgMTBBQFFQYWBxch1QEgTCDSAf0OIdcBIE0g0gH9DiHYASDXASDYAf0NABABEQISAxMEFAUVBhYHFyHZASDVASDZAf0NAAEQEQIDEhMEBRQVBgcWFyHbASDbASBGIEMg2wH9O/1Q/VEh3wEgciBG/VEg3wEgRv1R/Tsh4wEg2wEgRP1OIecBIOMBIHsg5wH9UCBD/Tf9TyHrASDrASCDASDnASBF/Tv9UP1PIe8BINUBINkB/Q0ICRgZCgsaGwwNHB0ODx4fIdwBINwBIEYgQyDcAf07/VD9USHgASBzIEb9USDgASBG/VH9OyHkASDcASBE/U4h6AEg5AEgfCDoAf1QIEP9N/1PIewBIOwBIIQBIOgBIEX9O/1Q/U8h8AEg0wEg1AH9DQgYCRkKGgsbDBwNHQ4eDx8h1gEg1wEg2AH9DQgYCRkKGgsbDBwNHQ4eDx8h2gEg1gEg2gH9DQABEBECAxITBAUUFQYHFhch3QEg3QEgRiBDIN0B/Tv9UP1RIeEBIHQgRv1RIOEBIEb9Uf07IeUBIN0BIET9TiHpASDlASB9IOkB/VAgQ/03/U8h7QEg7QEghQEg6QEgRf07/VD9TyHxASDWASDaAf0NCAkYGQoLGhsMDRwdDg8eHyHeASDeASBGIEMg3gH9O/1Q/VEh4gEgdSBG/VEg4gEgRv1R/Tsh5gEg3gEgRP1OIeoBIOYBIH4g6gH9UCBD/Tf9TyHuASDuASCGASDqASBF/Tv9UP1PIfIBIO8BIPAB/YUBIPEBIPIB/YUB/WUh8wEg0gEg8wH9cSH0ASD0ASH1ASD1ASBO/U5BBP2LASH2ASD1AUEI/Y0BIfcBIPYBIE/9DiD3ASBP/Q79UCFnICAgZ/1bAwAAIB9BAWoiHyAdSQ0ACyAKQQFqIgogCEkNAAsLCyAGQQBHBEAgBUEBaiEiICJBAXEhIyAFICNrQQZ2QQFqISQgIiAjayElIAVBAWshJkEAIScDQEEAISggJ0EGdCEpICUgKWsiQUHAACJCIEEgQkkbISpBACErA0AgKSAraiEsIAIgLCJBICYiQiBBIEJJG0ECdGooAgBBACAsIAVJGyEtIC1B/////wdxIS4gKCJBIC4iQiBBIEJLGyEoICtBAWoiKyAqSQ0AC0H/////ByAoIChBgICA/AdLGyEvIC9BgICA/AdLITBB/////wcgLyAwGyExIAEgJ0ECdGogMTYCACAnQQV0ITJBgICA/AO+IDG+lbwhM0EAISsDQCApICtqISwgAiAsIkEgJiJCIEEgQkkbQQJ0aigCAEEAICwgBUkbIS0gLb4gM76UvCE0IDRBf0GAgICAeCA0QYCAgIB4TxtzITUgNEH/////B3EhLkEBQQAgNUH/9Yvpe0sgLkGAgID8B01xG0EDdCE2IDZBA2pBAnQoAgAhNyA3Qf////8HcSE4IC5BgICA/AdLITkgNkEBQQAgN0F/QYCAgIB4IDdBgICAgHhPG3MgNUkgLiA4ckEAR3EgOSA4QYCAgPwHS3JFcRtBAnRqITogOkEBakECdCgCACE7IDtB/////wdxITwgOkEBQQAgO0F/QYCAgIB4IDtBgICAgHhPG3MgNUkgLiA8ckEAR3EgOSA8QYCAgPwHS3JFcRtBAXRqIT0gPUECdCgCACE+ID5B/////wdxIT8gPUEBQQAgPkF/QYCAgIB4ID5BgICAgHhPG3MgNUkgLiA/ckEAR3EgOSA/QYCAgPwHS3JFcRtqIUAgACAyICtBAXZqaiAAIDIgK0EBdmpqLQAAIEBBBCArQQFxQQJ0a3RyOgAAICtBAWoiKyAqSQ0ACyAnQQFqIicgJEkNAAsLC6QIAiV/FHsjDSEsIw4hLSMPIS4jECEvIxEhMCMSITEjEyEyQQBBAEHAAPwIAQBBwABBAEGAAvwLAEHAAkEAQRD8CwAgBiAEbCEHIAUgBGwhCCAIQT9qQQZ2IQkgCUEGdCAIayIqIAciKyAqICtJGyEKIAcgCmtBBHYhCyALQf8BakEIdiEMIAtBBHQhDSAJQQJ0IQ4gCUEFdCEPIApBAnQhEEEAIRECQCARIAxPDQADQCANIBFBDHRrIipBgCAiKyAqICtJGyESIBJBP2pBBnYhEyAOIBFBCHRqIRRBACEVA0AgFUECdCABIBQgFUECdGpqKAIANgJAIBVBAWoiFSATSQ0ACyATQQNqQQJ2IRZBACEXA0BBwAAgF0EEdGohGEHAAkEAaiEZIBj9AAQAITMgGSAzICz9TiAZ/QAEAP25Af0LBAAgF0EBaiIXIBZJDQALIBJBD2pBBHYhGiAPIBFBC3RqIRsgECARQQ50aiEcQQAhHQNAIAAgGyAdQQN0amohHkHAACAdQQJ2QQJ0aiEYIAIgHCAdQQZ0amohHyAe/V0DACE0IDQgLv0OQQj9iwFBDP2NASE1IDQgLv0OQQj9iwEgL/1OITYgNSA2/VAhNyAtIDf9DiE4IDAgN/0OITkgOCA5/Q0AEAERAhIDEwQUBRUGFgcXITogMSA3/Q4hPCAyIDf9DiE9IDwgPf0NABABEQISAxMEFAUVBhYHFyE+IBj9CQIAITMgHyA6ID79DQABEBECAxITBAUUFQYHFhcgM/3mAf0LBAAgHyA6ID79DQgJGBkKCxobDA0cHQ4PHh8gM/3mAf0LBBAgOCA5/Q0IGAkZChoLGwwcDR0OHg8fITsgPCA9/Q0IGAkZChoLGwwcDR0OHg8fIT8gHyA7ID/9DQABEBECAxITBAUUFQYHFhcgM/3mAf0LBCAgHyA7ID/9DQgJGBkKCxobDA0cHQ4PHh8gM/3mAf0LBDAgHUEBaiIdIBpJDQALIBFBAWoiESAMSQ0ACwsgByANayEgQQAhIQJAICEgIE8NAANAQQAgDSAhIApJGyEiIAggIWogImohIyAAICNBAXZqLQAAQQQgI0EBcUECdGt2QQ9xISQgASAjQQZ2QQJ0aigCACElICRBAnQoAgC+ICW+lLwhJiAmQf////8HcSEnIAIgISAiakECdGpB/////wcgJiAnQYCAgPwHSxs2AgAgIUEBaiIhICBJDQALC0EAIShBACEpA0AgKCIqIClBAnQoAsACIisgKiArSxshKCApQQFqIilBBEkNAAsgKEGAgID8B08EQEEAISkCQCApIAdPDQADQCACIClBAnRqKAIAISYgJkH/////B3EhJyACIClBAnRqQf////8HICYgJ0GAgID8B0sbNgIAIClBAWoiKSAHSQ0ACwsLCwuBAQIBPNgcWb9wUhy/gITrvnbqrb7sPHC+vDgNvnF4Or3/+iI9Ykj2PeBnUD7UgpU++VPHPgRtAD+vjSQ/2olcPwFAAACAv7E5Mr8wawa/oDLKvk2ikb4/NT2+cXi6vQAAAAD/+qI948okPt0EfD46A60+uKThPqsHED+zEzk/AACAPw==";
 
 /** Assembled from wat/bitsandbytes/bnb_nf4_double.wat. */
 const bnbNf4DoubleWasm =
-  "AGFzbQEAAAABDgFgCn9/f39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZAA3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAMAQEK5ggB4wgCKH8geyMAITIjASEzIwIhNEEAQQBBwAD8CAAAQcAAQQBBgIAB/AsAQcCAAUEAQYCAAfwLAEHAgAJBAEGAgAH8CwBBwIADQQBBwAD8CwAgB0EEdkH/AWpBCHYhCiAHQQR2QQR0IQsgBCgCACEMQQAhDQJAIA0gCU8NAANAIAggDWogB2whDiAOQQF2IQ8gDkEBcSEQIA5BBnYhESAOQT9xIRIgDSAHbCETIBNBAnQhFEEAIRUCQCAVIApPDQADQCALIBVBDHRrIjBBgCAiMSAwIDFJGyEWIBZB/wFqQQh2IRdBACEYA0AgGEECdCAMNgLAgAMgGEEBaiIYIBdJDQALIBZBD2pBBHYhGSAPIBVBC3RqIRogESAVQQZ0aiEbQQAhGANAIBhBBHQhHCAaIBhBA3RqIR0gGyAYQQZ2QQR0aiEeIBIgGEE/cUEEdGohH0EAISADQCAcICBqISEgECAgQQFxaiEiIAAgHSAgQQF2aiAiQQF2amotAABBBCAiQQFxQQJ0a3ZBD3EhIyAhQQJ0ICNBAnQoAgA2AkAgHiAfICBqQQZ2aiEkICFBAnQgAyABICRqLQAAQQJ0aigCADYCwIABICFBAnQgAiAkQQh2QQJ0aigCADYCwIACICBBAWoiIEEQSQ0ACyAYQQFqIhggGUkNAAsgFCAVQQ50aiElQQAhJgNAQcAAICZBBnRqISdBwIABICZBBnRqIShBwIACICZBBnRqISlBwIADICZBBHZBAnRqISogBSAlICZBBnRqaiErICf9AAQAITUgKP0ABAAhOSAp/QAEACE9ICr9CQIAIUEgOSA9/eYBIEH95AEhQiA1IEL95gEhRiBGIDL9TiFKIEYgSiAz/TsgNP1R/bgBIU4gKyBO/QsEACAn/QAEECE2ICj9AAQQITogKf0ABBAhPiA6ID795gEgQf3kASFDIDYgQ/3mASFHIEcgMv1OIUsgRyBLIDP9OyA0/VH9uAEhTyArIE/9CwQQICf9AAQgITcgKP0ABCAhOyAp/QAEICE/IDsgP/3mASBB/eQBIUQgNyBE/eYBIUggSCAy/U4hTCBIIEwgM/07IDT9Uf24ASFQICsgUP0LBCAgJ/0ABDAhOCAo/QAEMCE8ICn9AAQwIUAgPCBA/eYBIEH95AEhRSA4IEX95gEhSSBJIDL9TiFNIEkgTSAz/TsgNP1R/bgBIVEgKyBR/QsEMCAmQQFqIiYgGUkNAAsgFUEBaiIVIApJDQALCyALISwCQCAsIAdPDQADQCAOICxqIRogACAaQQF2ai0AAEEEIBpBAXFBAnRrdkEPcSEjIBpBBnYhJCADIAEgJGotAABBAnRqKAIAviACICRBCHZBAnRqKAIAvpS8viAMvpK8IS0gI0ECdCgCAL4gLb6UvCEuIC5B/////wdxIS8gBSATICxqQQJ0akH/////ByAuIC9BgICA/AdLGzYCACAsQQFqIiwgB0kNAAsLIA1BAWoiDSAJSQ0ACwsLC0MBAUAAAIC/sTkyvzBrBr+gMsq+TaKRvj81Pb5xeLq9AAAAAP/6oj3jyiQ+3QR8PjoDrT64pOE+qwcQP7MTOT8AAIA/";
+  "AGFzbQEAAAABDgFgCn9/f39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAaUAQd7Af0M////f////3////9/////fwt7Af0MALEwoE0/cQD/4906uKuzAAt7Af0MAAEBAgIDAwQEBQUGBgcHCAt7Af0MAA8ADwAPAA8ADwAPAA8ADwt7Af0MADlrMqI1eAD6ygQDpAcTAAt7Af0MgDIGypE9ugCiJHyt4RA5gAt7Af0Mv7+/vr6+vQA9Pj4+Pj8/PwsHDgEKZGVxdWFudGl6ZQAADAEBCuEJAd4JAil/GHsjACEzIwEhNCMCITUjAyE2IwQhNyMFITgjBiE5QQBBAEHAAPwIAABBwABBAEGAAvwLAEHAAkEAQYAC/AsAQcAEQQBBgAL8CwBBwAZBAEGAAvwLAEHACEEAQRD8CwAgCSAHbCEKIAggB2whCyALQT9qQQZ2IQwgDEEGdCALayIxIAoiMiAxIDJJGyENIAogDWtBBHYhDiAOQf8BakEIdiEPIA5BBHQhECAEKAIAIREgDEEFdCESIA1BAnQhE0EAIRQCQCAUIA9PDQADQCAQIBRBDHRrIjFBgCAiMiAxIDJJGyEVIBVBP2pBBnYhFiAMIBRBBnRqIRdBACEYA0AgFyAYaiEZIBhBAnQgAyABIBlqLQAAQQJ0aigCADYCQCAYQQJ0IAIgGUEIdkECdGooAgA2AsACIBhBAnQgETYCwAQgGEEBaiIYIBZJDQALIBZBA2pBAnYhGkEAIRsDQEHAACAbQQR0aiEcQcACIBtBBHRqIR1BwAQgG0EEdGohHkHABiAbQQR0aiEfQcAIQQBqISAgHP0ABAAhOiAd/QAEACE7IB79AAQAITwgOiA7/eYBIDz95AEhPSA9IDP9TiE+IB8gPf0LBAAgICA+ICD9AAQA/bkB/QsEACAbQQFqIhsgGkkNAAsgFUEPakEEdiEhIBIgFEELdGohIiATIBRBDnRqISNBACEkA0AgACAiICRBA3RqaiElQcAGICRBAnZBAnRqIR8gBSAjICRBBnRqaiEmICX9XQMAIT8gPyA1/Q5BCP2LAUEM/Y0BIUAgPyA1/Q5BCP2LASA2/U4hQSBAIEH9UCFCIDQgQv0OIUMgNyBC/Q4hRCBDIET9DQAQARECEgMTBBQFFQYWBxchRSA4IEL9DiFHIDkgQv0OIUggRyBI/Q0AEAERAhIDEwQUBRUGFgcXIUkgH/0JAgAhPSAmIEUgSf0NAAEQEQIDEhMEBRQVBgcWFyA9/eYB/QsEACAmIEUgSf0NCAkYGQoLGhsMDRwdDg8eHyA9/eYB/QsEECBDIET9DQgYCRkKGgsbDBwNHQ4eDx8hRiBHIEj9DQgYCRkKGgsbDBwNHQ4eDx8hSiAmIEYgSv0NAAEQEQIDEhMEBRQVBgcWFyA9/eYB/QsEICAmIEYgSv0NCAkYGQoLGhsMDRwdDg8eHyA9/eYB/QsEMCAkQQFqIiQgIUkNAAsgFEEBaiIUIA9JDQALCyAKIBBrISdBACEoAkAgKCAnTw0AA0BBACAQICggDUkbISkgCyAoaiApaiEqIAAgKkEBdmotAABBBCAqQQFxQQJ0a3ZBD3EhKyAqQQZ2IRkgAyABIBlqLQAAQQJ0aigCAL4gAiAZQQh2QQJ0aigCAL6UvL4gEb6SvCEsICtBAnQoAgC+ICy+lLwhLSAtQf////8HcSEuIAUgKCApakECdGpB/////wcgLSAuQYCAgPwHSxs2AgAgKEEBaiIoICdJDQALC0EAIS9BACEwA0AgLyIxIDBBAnQoAsAIIjIgMSAySxshLyAwQQFqIjBBBEkNAAsgL0GAgID8B08EQEEAITACQCAwIApPDQADQCAFIDBBAnRqKAIAIS0gLUH/////B3EhLiAFIDBBAnRqQf////8HIC0gLkGAgID8B0sbNgIAIDBBAWoiMCAKSQ0ACwsLCwtDAQFAAACAv7E5Mr8wawa/oDLKvk2ikb4/NT2+cXi6vQAAAAD/+qI948okPt0EfD46A60+uKThPqsHED+zEzk/AACAPw==";

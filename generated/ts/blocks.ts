@@ -52,7 +52,7 @@ export function mxfp8E4m3Dequantize<Format extends ValueFormat = "f32">(
       isInterleaved: false,
       kernel: mxfp8E4m3DequantizeSerial,
       wasm: { base64: mxfp8E4m3Wasm, scratchBytes: 1552 },
-      records: 1,
+      records: 4,
     },
     stored,
     options,
@@ -187,7 +187,7 @@ export function mxfp8E5m2Dequantize<Format extends ValueFormat = "f32">(
       isInterleaved: false,
       kernel: mxfp8E5m2DequantizeSerial,
       wasm: { base64: mxfp8E5m2Wasm, scratchBytes: 1552 },
-      records: 1,
+      records: 4,
     },
     stored,
     options,
@@ -324,7 +324,7 @@ export function mxfp6E3m2Dequantize<Format extends ValueFormat = "f32">(
       isInterleaved: false,
       kernel: mxfp6E3m2DequantizeSerial,
       wasm: { base64: mxfp6E3m2Wasm, scratchBytes: 1552 },
-      records: 1,
+      records: 4,
     },
     stored,
     options,
@@ -458,7 +458,7 @@ export function mxfp6E2m3Dequantize<Format extends ValueFormat = "f32">(
       isInterleaved: false,
       kernel: mxfp6E2m3DequantizeSerial,
       wasm: { base64: mxfp6E2m3Wasm, scratchBytes: 1552 },
-      records: 1,
+      records: 4,
     },
     stored,
     options,
@@ -592,7 +592,7 @@ export function mxfp4Dequantize<Format extends ValueFormat = "f32">(
       isInterleaved: false,
       kernel: mxfp4DequantizeSerial,
       wasm: { base64: mxfp4Wasm, scratchBytes: 1552 },
-      records: 1,
+      records: 4,
     },
     stored,
     options,
@@ -727,7 +727,7 @@ export function mxint8Dequantize<Format extends ValueFormat = "f32">(
       isInterleaved: false,
       kernel: mxint8DequantizeSerial,
       wasm: { base64: mxint8Wasm, scratchBytes: 1552 },
-      records: 1,
+      records: 4,
     },
     stored,
     options,
@@ -867,7 +867,7 @@ export function nvfp4Quantize(
     options,
   );
   const tensorScale = checkTensorScale(
-    options?.tensorScale ?? nvfp4TensorScale(finiteAmax(job, searchF32Codes)),
+    options?.tensorScale ?? nvfp4TensorScale(finiteAmax(src.subarray(0, job.count), job)),
   );
   quantizeBlocks(job, [bitsOfFloat(tensorScale)]);
   return alsoInto(options?.dst, { ...separateBlocks(job), tensorScale });
@@ -886,7 +886,7 @@ export function nvfp4Dequantize<Format extends ValueFormat = "f32">(
       isInterleaved: false,
       kernel: nvfp4DequantizeSerial,
       wasm: { base64: nvfp4Wasm, scratchBytes: 4144 },
-      records: 1,
+      records: 4,
     },
     stored,
     options,
@@ -1583,6 +1583,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -1610,11 +1618,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -1627,7 +1631,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -1644,17 +1648,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -1665,6 +1688,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -1708,8 +1734,226 @@ function divF32(a: number, b: number): number {
   return bitsOfFloat(floatOfBits(a) / floatOfBits(b));
 }
 
-/** Gives the bits of the largest finite magnitude among some codes, and no less than `least`. */
-type Search = (codes: DataView, count: number, least: number) => number;
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** The compiled search takes a multiple of this many values. */
+const SEARCH_STEP = 16;
+
+function finiteAmax(
+  values: Float32Array | Uint16Array,
+  { wasm, format, memory }: Pick<BlockWork, "wasm" | "format" | "memory">,
+): number {
+  const pieces = rangesOf(values.length, SEARCH_STEP, WORKSPACE_VALUES).map(([first, end]) => ({
+    stored: [],
+    values: values.subarray(first, end),
+    numbers: [Math.max(end - first, SEARCH_STEP), 0],
+    padded: end - first < SEARCH_STEP ? [4 * SEARCH_STEP] : undefined,
+  }));
+  const found = runPieces(
+    { name: "amax", kernel: searchF32Codes, wasm, format, memory },
+    pieces,
+    fromValues,
+  );
+  return floatOfBits(found.reduce((a, b) => Math.max(a, b), 0));
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
+}
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
 interface RandomStream {
@@ -1734,6 +1978,9 @@ interface BlockJob {
   readonly scales: Uint8Array;
   readonly elements: Uint8Array;
   readonly count: number;
+  /** Absent for a short array. */
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
 }
 
 function checkApart(written: ArrayBufferView, others: readonly ArrayBufferView[]): void {
@@ -1751,7 +1998,7 @@ function prepareQuantize(
   options: QuantizeOptions<SeparateBlocks<AnyBytes> | AnyBytes> | undefined,
 ): BlockJob {
   checkOptions(options, "format", "tensorScale", "dst");
-  const { format = "f32", dst } = options ?? {};
+  const { format = "f32", dst, memory } = options ?? {};
   checkValues("src", values, format);
   const count = checkValueCount(options?.count ?? values.length, 0, values.length);
   const needed = Math.ceil(count / codec.size);
@@ -1767,9 +2014,10 @@ function prepareQuantize(
   if (blocks !== needed) {
     throw new RangeError(`dst holds ${blocks} blocks, but ${count} values make ${needed}`);
   }
+  checkResident(memory, [values, scales, elements]);
   checkApart(elements, [values]);
   if (!isInterleaved) checkApart(scales, [values, elements]);
-  return { codec, values, format, scales, elements, count };
+  return { codec, values, format, scales, elements, count, wasm: wasmFor(codec, count), memory };
 }
 
 function prepareDequantize(
@@ -1778,7 +2026,7 @@ function prepareDequantize(
   options: DequantizeOptions<ValueFormat> | undefined,
 ): BlockJob {
   checkOptions(options, "format", "tensorScale", "dst");
-  const { format = "f32", dst } = options ?? {};
+  const { format = "f32", dst, memory } = options ?? {};
   const { scales, elements, blocks } = checkStored(codec, stored);
   const count = countToGive(codec, blocks, (stored as SeparateBlocks).count, options);
   const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
@@ -1786,8 +2034,9 @@ function prepareDequantize(
   if (values.length < count) {
     throw new RangeError(`dst has length ${values.length}, but the blocks hold ${count} values`);
   }
+  checkResident(memory, [values, scales, elements]);
   checkApart(values, [scales, elements]);
-  return { codec, values, format, scales, elements, count };
+  return { codec, values, format, scales, elements, count, wasm: wasmFor(codec, count), memory };
 }
 
 function separateBlocks({ codec, scales, elements, count }: BlockJob): SeparateBlocks {
@@ -1795,31 +2044,22 @@ function separateBlocks({ codec, scales, elements, count }: BlockJob): SeparateB
 }
 
 /** An earlier result that serves as `dst` must not keep the count and scale of what it held. */
-function alsoInto<Stored extends SeparateBlocks & Partial<TensorScaled>>(
+function alsoInto<Stored extends object>(
   dst: object | undefined,
   stored: Stored,
+  keys = ["count", "tensorScale"],
 ): Stored {
-  for (const key of ["count", "tensorScale"] as const) {
-    if (dst && key in dst) Reflect.set(dst, key, stored[key]);
+  for (const key of keys) {
+    if (dst && key in dst) Reflect.set(dst, key, Reflect.get(stored, key));
   }
   return stored;
 }
 
-/** Some of a job's values, with enough records to make what the kernels take. */
-interface BlockChunk {
-  readonly workspace: Workspace;
-  readonly first: number;
-  readonly records: number;
-  /** In the job, and in the workspace, where the last records may be longer. */
-  readonly values: Float32Array | Uint16Array;
-  readonly floats: Float32Array;
-  readonly stored: readonly (readonly [inWorkspace: Uint8Array, inJob: Uint8Array])[];
-}
-
-function* chunksOf(
+/** The last piece is padded with zeros to the records that the kernels take. */
+function piecesOf(
   { codec, values, scales, elements, count }: BlockJob,
-  name: string,
-): Generator<BlockChunk> {
+  wordsAt: (first: number) => readonly number[],
+): Piece[] {
   const { size, scaleBytes, elementBytes, isInterleaved, records: multiple } = codec;
   const [arrays, strides] = isInterleaved
     ? [[elements], [scaleBytes + elementBytes]]
@@ -1827,70 +2067,33 @@ function* chunksOf(
         [scales, elements],
         [scaleBytes, elementBytes],
       ];
-  const most = multiple * Math.ceil(WORKSPACE_VALUES / Math.max(size, elementBytes) / multiple);
-  // The search reads on to a multiple of 16 values.
-  const sizes = [...strides.map((stride) => most * stride), 4 * (most * size + 16)];
-  const workspace = workspaceFor(sizes, count < LONG_ARRAY ? undefined : codec.wasm, name);
-  const { buffer, places } = workspace;
-  for (let first = 0; first < count; first += most * size) {
-    const length = Math.min(most * size, count - first);
-    const blocks = Math.ceil(length / size);
-    const records = multiple * Math.ceil(blocks / multiple);
-    const stored = strides.map(
-      (stride, at) =>
-        [
-          new Uint8Array(buffer, places[at], blocks * stride),
-          bytesOf(arrays[at]!, (first / size) * stride, blocks * stride),
-        ] as const,
-    );
-    const floats = new Float32Array(buffer, places[strides.length], records * size + 16);
-    yield {
-      workspace,
-      first,
-      records,
-      values: values.subarray(first, first + length),
-      floats,
-      stored,
-    };
-  }
-}
-
-function finiteAmax(job: BlockJob, search: Search): number {
-  let largest = 0;
-  for (const { workspace, values, floats } of chunksOf(job, "amax")) {
-    widenInto(floats.fill(0, values.length), values, job.format);
-    largest = runInWorkspace(
-      { ...workspace, places: [floats.byteOffset] },
-      search,
-      16 * Math.ceil(values.length / 16),
-      largest,
-    );
-  }
-  return floatOfBits(largest);
+  const unit = multiple * size;
+  const most = unit * Math.ceil(WORKSPACE_VALUES / Math.max(size, elementBytes) / multiple);
+  return rangesOf(count, unit, most).map(([first, end]) => ({
+    stored: strides.map((stride, at) =>
+      arrays[at]!.subarray((first / size) * stride, Math.ceil(end / size) * stride),
+    ),
+    values: values.subarray(first, end),
+    numbers: [...wordsAt(first), Math.max(end - first, unit) / size],
+    padded:
+      end - first < unit ? [...strides.map((stride) => multiple * stride), 4 * unit] : undefined,
+  }));
 }
 
 /** `scales` has the bits of the tensor scale, if the format has one. */
 function quantizeBlocks(job: BlockJob, scales: readonly number[], stream?: RandomStream): void {
-  for (const { workspace, first, records, values, floats, stored } of chunksOf(job, "quantize")) {
-    const random = stream
-      ? [
-          stream.key,
-          (stream.low + first) >>> 0,
-          stream.high + Math.floor((stream.low + first) / 2 ** 32),
-        ]
-      : [];
-    widenInto(floats.fill(0, values.length), values, job.format);
-    runInWorkspace(workspace, job.codec.kernel, ...scales, ...random, records);
-    for (const [inWorkspace, inJob] of stored) inJob.set(inWorkspace);
-  }
+  const { codec, wasm, format, memory } = job;
+  const pieces = piecesOf(job, (first) => [...scales, ...wordsAfter(stream, first)]);
+  runPieces({ name: "quantize", kernel: codec.kernel, wasm, format, memory }, pieces, fromValues);
 }
 
 function dequantizeBlocks(job: BlockJob, scales: readonly number[]): void {
-  for (const { workspace, records, values, floats, stored } of chunksOf(job, "dequantize")) {
-    for (const [inWorkspace, inJob] of stored) inWorkspace.set(inJob);
-    runInWorkspace(workspace, job.codec.kernel, ...scales, records);
-    narrowInto(values, floats.subarray(0, values.length), job.format);
-  }
+  const { codec, wasm, format, memory } = job;
+  runPieces(
+    { name: "dequantize", kernel: codec.kernel, wasm, format, memory },
+    piecesOf(job, () => scales),
+    toValues,
+  );
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -2028,6 +2231,8 @@ export interface DequantizeOptions<Format extends ValueFormat> {
   readonly tensorScale?: number | undefined;
   /** Where to write, in place of a new array. */
   readonly dst?: ValueArray<Format> | undefined;
+  /** A `WebAssembly.Memory` that holds the blocks and `dst`, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
 }
 
 interface BlockGeometry {
@@ -2120,12 +2325,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -2135,7 +2349,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -2148,27 +2362,27 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
 }
 
-function runInWorkspace(
-  { buffer, places, compiled }: Workspace,
-  plain: PlainKernel,
-  ...numbers: number[]
-): number {
-  if (compiled) return compiled(...places, ...numbers);
-  return plain(
-    ...([...places.map((place) => new DataView(buffer, place)), ...numbers] as never[]),
-  ) as number;
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function clear(bytes: DataView, start: number, length: number): void {
@@ -2179,19 +2393,26 @@ function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 function searchF32Codes(codes: DataView, count: number, least: number): number {
@@ -2287,6 +2508,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -2349,6 +2572,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -2396,6 +2621,65 @@ function mxfp8E4m3DequantizeSerial(
       values.setUint32(4 * valuesSum, mxfp8E4m3Decode(code, factor), true);
     }
   }
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
 }
 
 function mxfp8E5m2QuantizeSerial(
@@ -2939,40 +3223,40 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/blocks/mxfp8_e4m3.wat. */
 const mxfp8E4m3Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG+QMYewH9DP///3////9/////f////38LewH9DAgAAAAIAAAACAAAAAgAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DHkAAAB5AAAAeQAAAHkAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DH5+fn5+fn5+fn5+fn5+fn4LewH9DAAQIDBAUGBwgJCgsMDQ4PALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DADwYJDA0ODwAAAAAAAAAAALewH9DDw9Pj9AQUJDvL2+v8DBwsMLewH9DMT///8AAAAAAAAAAAAAAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCrAQApwJAhh/SXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJkEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhpBgCAiGyAaIBtJGyEIIAhBH2pBBXYhCSAGQQ50IQpBACELA0AgAiAKIAtBB3RqaiEMQQAgC0ECdGohDSAM/QAEACEnICcgHP1OISggDP0ABBAhKSApIBz9TiEqIAz9AAQgISsgKyAc/U4hLCAM/QAEMCEtIC0gHP1OIS4gDP0ABEAhLyAvIBz9TiEwIAz9AARQITEgMSAc/U4hMiAM/QAEYCEzIDMgHP1OITQgDP0ABHAhNSA1IBz9TiE2ICggKv25ASAsIC79uQH9uQEgMCAy/bkBIDQgNv25Af25Af25ASE3IDcgNyA3/Q0EBQYHAAECAwwNDg8ICQoL/bkBITggOCA4IDj9DQgJCgsMDQ4PAAECAwQFBgf9uQEhOSANIDn9CwQAIAtBAWoiCyAJSQ0ACyAJQQNqQQJ2IQ5BACEPA0BBACAPQQR0aiENQZAIIA9BBHRqIRBBkAQgD0EEdGohESAN/QAEACE5IDlBF/2tASE6IDogHf25ASAd/bEBITsgHyA5/TshPCA7IB4gPP1SIT0gICA7/bEBQRf9qwEgHCA8/VIhPiAQID39CwQAIBEgPv0LBAAgD0EBaiIPIA5JDQALIAhBBXYhEiAGQQd0IRNBACEUAkAgFCASTw0AA0AgACATIBRqaiAUQQJ0KAKQCDoAACAUQQFqIhQgEkkNAAsLQQAhFAJAIBQgEk8NAANAIAcgFEEFdGohFSAKIBRBB3RqIRYgFEECdCEXQQAhGANAIAEgFSAYQQR0amohGSACIBYgGEEGdGpqIQxBkAQgF2ohESAM/QAEACE/IBH9CQIAIT4gPyA+/eYBIUMgDP0ABBAhQCBAID795gEhRCAM/QAEICFBIEEgPv3mASFFIAz9AAQwIUIgQiA+/eYBIUYgQyBE/YUBIEUgRv2FAf1lIUcgRyAh/U4hSCBDIBz9TiFJIEkgIv23ASFNIE1BF/2tASAj/bkBICT9tQEhUSBRICX9rgEhVSBNIFX95AEhWSBZICb9TiFdIEQgHP1OIUogSiAi/bcBIU4gTkEX/a0BICP9uQEgJP21ASFSIFIgJf2uASFWIE4gVv3kASFaIFogJv1OIV4gRSAc/U4hSyBLICL9twEhTyBPQRf9rQEgI/25ASAk/bUBIVMgUyAl/a4BIVcgTyBX/eQBIVsgWyAm/U4hXyBGIBz9TiFMIEwgIv23ASFQIFBBF/2tASAj/bkBICT9tQEhVCBUICX9rgEhWCBQIFj95AEhXCBcICb9TiFgIF0gXv2GASBfIGD9hgH9ZiFhID4gHP03IWIgYiBi/YUBIGIgYv2FAf1lIWMgSCBh/VAgY/1PIWQgGSBk/QsEACAYQQFqIhhBAkkNAAsgFEEBaiIUIBJJDQALCyAGQQFqIgYgBEkNAAsLC48HAhZ/L3sjCyEaIwwhGyMNIRwjDiEdIw8hHiMQIR8jESEgIxIhISMTISIjFCEjIxUhJCMWISUjFyEmQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhhBgCAiGSAYIBlJGyEIIAhBBXYhCSAGQQd0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAQgDkEEdGohECAP/QAEACEnICdBF/2rASEoICggGv25ASEpICcgG/07ISogKSAqIBz9Tv25ASErIBAgK/0LBAAgDkEBaiIOIA1JDQALIAZBDnQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAQgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhLCAsIB39TiEtIC0gHv0nIS4gLiAu/Q0AEAERAhIDEwQUBRUGFgcXIS8gLCAg/U4hMSAfIDH9DiAhIC39Dv1uITIgMiAu/VAhMyAsQQT9jQEgIP1OITQgIiA0/Q4gIyAt/Q79biE1IDUgLiAk/VH9eCE2IDMgNv0NABABEQISAxMEFAUVBhYHFyE3IC8gN/0NAAEQEQIDEhMEBRQVBgcWFyE5IBD9CQIAISsgOSAr/eYBIT0gPSAc/U4hQSBBICX9OyFFIBcgPSBFICb9Uf24Af0LBAAgLyA3/Q0ICRgZCgsaGwwNHB0ODx4fITogOiAr/eYBIT4gPiAc/U4hQiBCICX9OyFGIBcgPiBGICb9Uf24Af0LBBAgLiAu/Q0IGAkZChoLGwwcDR0OHg8fITAgMyA2/Q0IGAkZChoLGwwcDR0OHg8fITggMCA4/Q0AARARAgMSEwQFFBUGBxYXITsgOyAr/eYBIT8gPyAc/U4hQyBDICX9OyFHIBcgPyBHICb9Uf24Af0LBCAgMCA4/Q0ICRgZCgsaGwwNHB0ODx4fITwgPCAr/eYBIUAgQCAc/U4hRCBEICX9OyFIIBcgQCBIICb9Uf24Af0LBDAgFUEBaiIVQQJJDQALIAtBAWoiCyAJSQ0ACwsgBkEBaiIGIARJDQALCws=";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGjgQZewH9DP///3////9/////f////38LewH9DAgAAAAIAAAACAAAAAgAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DHkAAAB5AAAAeQAAAHkAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DACAgIABgICAAoCAgAOAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DH5+fn5+fn5+fn5+fn5+fn4LewH9DAAQIDBAUGBwgJCgsMDQ4PALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DADwYJDA0ODwAAAAAAAAAAALewH9DDw9Pj9AQUJDvL2+v8DBwsMLewH9DMT///8AAAAAAAAAAAAAAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCs8QApwJAhh/SXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJkEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhpBgCAiGyAaIBtJGyEIIAhBH2pBBXYhCSAGQQ50IQpBACELA0AgAiAKIAtBB3RqaiEMQQAgC0ECdGohDSAM/QAEACEnICcgHP1OISggDP0ABBAhKSApIBz9TiEqIAz9AAQgISsgKyAc/U4hLCAM/QAEMCEtIC0gHP1OIS4gDP0ABEAhLyAvIBz9TiEwIAz9AARQITEgMSAc/U4hMiAM/QAEYCEzIDMgHP1OITQgDP0ABHAhNSA1IBz9TiE2ICggKv25ASAsIC79uQH9uQEgMCAy/bkBIDQgNv25Af25Af25ASE3IDcgNyA3/Q0EBQYHAAECAwwNDg8ICQoL/bkBITggOCA4IDj9DQgJCgsMDQ4PAAECAwQFBgf9uQEhOSANIDn9CwQAIAtBAWoiCyAJSQ0ACyAJQQNqQQJ2IQ5BACEPA0BBACAPQQR0aiENQZAIIA9BBHRqIRBBkAQgD0EEdGohESAN/QAEACE5IDlBF/2tASE6IDogHf25ASAd/bEBITsgHyA5/TshPCA7IB4gPP1SIT0gICA7/bEBQRf9qwEgHCA8/VIhPiAQID39CwQAIBEgPv0LBAAgD0EBaiIPIA5JDQALIAhBBXYhEiAGQQd0IRNBACEUAkAgFCASTw0AA0AgACATIBRqaiAUQQJ0KAKQCDoAACAUQQFqIhQgEkkNAAsLQQAhFAJAIBQgEk8NAANAIAcgFEEFdGohFSAKIBRBB3RqIRYgFEECdCEXQQAhGANAIAEgFSAYQQR0amohGSACIBYgGEEGdGpqIQxBkAQgF2ohESAM/QAEACE/IBH9CQIAIT4gPyA+/eYBIUMgDP0ABBAhQCBAID795gEhRCAM/QAEICFBIEEgPv3mASFFIAz9AAQwIUIgQiA+/eYBIUYgQyBE/YUBIEUgRv2FAf1lIUcgRyAh/U4hSCBDIBz9TiFJIEkgIv23ASFNIE1BF/2tASAj/bkBICT9tQEhUSBRICX9rgEhVSBNIFX95AEhWSBZICb9TiFdIEQgHP1OIUogSiAi/bcBIU4gTkEX/a0BICP9uQEgJP21ASFSIFIgJf2uASFWIE4gVv3kASFaIFogJv1OIV4gRSAc/U4hSyBLICL9twEhTyBPQRf9rQEgI/25ASAk/bUBIVMgUyAl/a4BIVcgTyBX/eQBIVsgWyAm/U4hXyBGIBz9TiFMIEwgIv23ASFQIFBBF/2tASAj/bkBICT9tQEhVCBUICX9rgEhWCBQIFj95AEhXCBcICb9TiFgIF0gXv2GASBfIGD9hgH9ZiFhID4gHP03IWIgYiBi/YUBIGIgYv2FAf1lIWMgSCBh/VAgY/1PIWQgGSBk/QsEACAYQQFqIhhBAkkNAAsgFEEBaiIUIBJJDQALCyAGQQFqIgYgBEkNAAsLC64HAhd/MXsjCyEbIwwhHCMNIR0jDiEeIw8hHyMQISAjESEhIxIhIiMTISMjFCEkIxUhJSMWISYjFyEnIxghKEEAQQBBgAT8CwBBgARBAEGABPwLACADQf8AakEHdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAGQQx0IQcgBSAHayIZQYAgIhogGSAaSRshCCAIQQd2IQkgBkEHdCEKQQAhCwJAIAsgCU8NAANAIAAgCiALQQJ0amohDEEAIAtBBHRqIQ0gDP1cAgAhKSANICkgG/0O/QsEACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDkEAIQsDQEEAIAtBBHRqIQ1BgAQgC0EEdGohDyAN/QAEACEqICpBF/2rASErICsgHP25ASEsICogHf07IS0gLCAtIB79Tv25ASEuIA8gLv0LBAAgC0EBaiILIA5JDQALIAhBBXYhECAGQQ50IRFBACESAkAgEiAQTw0AA0AgByASQQV0aiETIBJBAnQhFCARIBJBB3RqIRVBACEWA0AgASATIBZBBHRqaiEXQYAEIBRqIQ8gAiAVIBZBBnRqaiEYIBf9AAQAIS8gLyAf/U4hMCAwICD9JyExIDEgMf0NABABEQISAxMEFAUVBhYHFyEyIC8gIv1OITQgISA0/Q4gIyAw/Q79biE1IDUgMf1QITYgL0EE/Y0BICL9TiE3ICQgN/0OICUgMP0O/W4hOCA4IDEgJv1R/XghOSA2IDn9DQAQARECEgMTBBQFFQYWBxchOiAyIDr9DQABEBECAxITBAUUFQYHFhchPCAP/QkCACEuIDwgLv3mASFAIEAgHv1OIUQgQCBEICf9OyAo/VH9uAEhSCAYIEj9CwQAIDIgOv0NCAkYGQoLGhsMDRwdDg8eHyE9ID0gLv3mASFBIEEgHv1OIUUgQSBFICf9OyAo/VH9uAEhSSAYIEn9CwQQIDEgMf0NCBgJGQoaCxsMHA0dDh4PHyEzIDYgOf0NCBgJGQoaCxsMHA0dDh4PHyE7IDMgO/0NAAEQEQIDEhMEBRQVBgcWFyE+ID4gLv3mASFCIEIgHv1OIUYgQiBGICf9OyAo/VH9uAEhSiAYIEr9CwQgIDMgO/0NCAkYGQoLGhsMDRwdDg8eHyE/ID8gLv3mASFDIEMgHv1OIUcgQyBHICf9OyAo/VH9uAEhSyAYIEv9CwQwIBZBAWoiFkECSQ0ACyASQQFqIhIgEEkNAAsLIAZBAWoiBiAESQ0ACwsL";
 
 /** Assembled from wat/blocks/mxfp8_e5m2.wat. */
 const mxfp8E5m2Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGuAQbewH9DP///3////9/////f////38LewH9DA8AAAAPAAAADwAAAA8AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAYEcAAGBHAABgRwAAYEcLewH9DHEAAABxAAAAcQAAAHEAAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DDz+fwo8/n8KPP5/Cjz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DHx8fHx8fHx8fHx8fHx8fHwLewH9DAAgQGCAoMDgACBAYICgwOALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DABgwOAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAQEBAQEBAQELewH9DDg6PD5AQkRGuLq8vsDCxMYLewH9DMj/AAAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAAAAADgAAAALewH9DHBwcHBwcHBwcHBwcHBwcHALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCtgQApwJAhh/SXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJkEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhpBgCAiGyAaIBtJGyEIIAhBH2pBBXYhCSAGQQ50IQpBACELA0AgAiAKIAtBB3RqaiEMQQAgC0ECdGohDSAM/QAEACEnICcgHP1OISggDP0ABBAhKSApIBz9TiEqIAz9AAQgISsgKyAc/U4hLCAM/QAEMCEtIC0gHP1OIS4gDP0ABEAhLyAvIBz9TiEwIAz9AARQITEgMSAc/U4hMiAM/QAEYCEzIDMgHP1OITQgDP0ABHAhNSA1IBz9TiE2ICggKv25ASAsIC79uQH9uQEgMCAy/bkBIDQgNv25Af25Af25ASE3IDcgNyA3/Q0EBQYHAAECAwwNDg8ICQoL/bkBITggOCA4IDj9DQgJCgsMDQ4PAAECAwQFBgf9uQEhOSANIDn9CwQAIAtBAWoiCyAJSQ0ACyAJQQNqQQJ2IQ5BACEPA0BBACAPQQR0aiENQZAIIA9BBHRqIRBBkAQgD0EEdGohESAN/QAEACE5IDlBF/2tASE6IDogHf25ASAd/bEBITsgHyA5/TshPCA7IB4gPP1SIT0gICA7/bEBQRf9qwEgHCA8/VIhPiAQID39CwQAIBEgPv0LBAAgD0EBaiIPIA5JDQALIAhBBXYhEiAGQQd0IRNBACEUAkAgFCASTw0AA0AgACATIBRqaiAUQQJ0KAKQCDoAACAUQQFqIhQgEkkNAAsLQQAhFAJAIBQgEk8NAANAIAcgFEEFdGohFSAKIBRBB3RqIRYgFEECdCEXQQAhGANAIAEgFSAYQQR0amohGSACIBYgGEEGdGpqIQxBkAQgF2ohESAM/QAEACE/IBH9CQIAIT4gPyA+/eYBIUMgDP0ABBAhQCBAID795gEhRCAM/QAEICFBIEEgPv3mASFFIAz9AAQwIUIgQiA+/eYBIUYgQyBE/YUBIEUgRv2FAf1lIUcgRyAh/U4hSCBDIBz9TiFJIEkgIv23ASFNIE1BF/2tASAj/bkBICT9tQEhUSBRICX9rgEhVSBNIFX95AEhWSBZICb9TiFdIEQgHP1OIUogSiAi/bcBIU4gTkEX/a0BICP9uQEgJP21ASFSIFIgJf2uASFWIE4gVv3kASFaIFogJv1OIV4gRSAc/U4hSyBLICL9twEhTyBPQRf9rQEgI/25ASAk/bUBIVMgUyAl/a4BIVcgTyBX/eQBIVsgWyAm/U4hXyBGIBz9TiFMIEwgIv23ASFQIFBBF/2tASAj/bkBICT9tQEhVCBUICX9rgEhWCBQIFj95AEhXCBcICb9TiFgIF0gXv2GASBfIGD9hgH9ZiFhID4gHP03IWIgYiBi/YUBIGIgYv2FAf1lIWMgSCBh/VAgY/1PIWQgGSBk/QsEACAYQQFqIhhBAkkNAAsgFEEBaiIUIBJJDQALCyAGQQFqIgYgBEkNAAsLC7cHAhZ/NHsjCyEaIwwhGyMNIRwjDiEdIw8hHiMQIR8jESEgIxIhISMTISIjFCEjIxUhJCMWISUjFyEmIxghJyMZISgjGiEpQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhhBgCAiGSAYIBlJGyEIIAhBBXYhCSAGQQd0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAQgDkEEdGohECAP/QAEACEqICpBF/2rASErICsgGv25ASEsICogG/07IS0gLCAtIBz9Tv25ASEuIBAgLv0LBAAgDkEBaiIOIA1JDQALIAZBDnQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAQgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhLyAvIB39TiEwIDAgHv0nITEgMSAx/Q0AEAERAhIDEwQUBRUGFgcXITIgLyAg/U4hNCAfIDT9DiAhIDD9Dv1uITUgNSAx/VAhNiAvQQT9jQEgIP1OITcgIiA0/Q4gIyA3/Q79biE4IDAgJv1RITkgOCAkIDD9Dv1uICUgOf0O/W4hOiA6IDEgJ/1R/XghOyA2IDv9DQAQARECEgMTBBQFFQYWBxchPCAyIDz9DQABEBECAxITBAUUFQYHFhchPiAQ/QkCACEuID4gLv3mASFCIEIgHP1OIUYgRiAo/TshSiAXIEIgSiAp/VH9uAH9CwQAIDIgPP0NCAkYGQoLGhsMDRwdDg8eHyE/ID8gLv3mASFDIEMgHP1OIUcgRyAo/TshSyAXIEMgSyAp/VH9uAH9CwQQIDEgMf0NCBgJGQoaCxsMHA0dDh4PHyEzIDYgO/0NCBgJGQoaCxsMHA0dDh4PHyE9IDMgPf0NAAEQEQIDEhMEBRQVBgcWFyFAIEAgLv3mASFEIEQgHP1OIUggSCAo/TshTCAXIEQgTCAp/VH9uAH9CwQgIDMgPf0NCAkYGQoLGhsMDRwdDg8eHyFBIEEgLv3mASFFIEUgHP1OIUkgSSAo/TshTSAXIEUgTSAp/VH9uAH9CwQwIBVBAWoiFUECSQ0ACyALQQFqIgsgCUkNAAsLIAZBAWoiBiAESQ0ACwsL";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGzQQcewH9DP///3////9/////f////38LewH9DA8AAAAPAAAADwAAAA8AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DICAgICAgICAgICAgICAgIALewH9DAAAYEcAAGBHAABgRwAAYEcLewH9DHEAAABxAAAAcQAAAHEAAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DDz+fwo8/n8KPP5/Cjz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DACAgIABgICAAoCAgAOAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DH9/f39/f39/f39/f39/f38LewH9DHx8fHx8fHx8fHx8fHx8fHwLewH9DAAgQGCAoMDgACBAYICgwOALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DABgwOAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAQEBAQEBAQELewH9DDg6PD5AQkRGuLq8vsDCxMYLewH9DMj/AAAAAAAAAAAAAAAAAAALewH9DAAAAAAAAAAAAAAAADgAAAALewH9DHBwcHBwcHBwcHBwcHBwcHALewH9DICAgICAgICAgICAgICAgIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCvcQApwJAhh/SXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJkEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhpBgCAiGyAaIBtJGyEIIAhBH2pBBXYhCSAGQQ50IQpBACELA0AgAiAKIAtBB3RqaiEMQQAgC0ECdGohDSAM/QAEACEnICcgHP1OISggDP0ABBAhKSApIBz9TiEqIAz9AAQgISsgKyAc/U4hLCAM/QAEMCEtIC0gHP1OIS4gDP0ABEAhLyAvIBz9TiEwIAz9AARQITEgMSAc/U4hMiAM/QAEYCEzIDMgHP1OITQgDP0ABHAhNSA1IBz9TiE2ICggKv25ASAsIC79uQH9uQEgMCAy/bkBIDQgNv25Af25Af25ASE3IDcgNyA3/Q0EBQYHAAECAwwNDg8ICQoL/bkBITggOCA4IDj9DQgJCgsMDQ4PAAECAwQFBgf9uQEhOSANIDn9CwQAIAtBAWoiCyAJSQ0ACyAJQQNqQQJ2IQ5BACEPA0BBACAPQQR0aiENQZAIIA9BBHRqIRBBkAQgD0EEdGohESAN/QAEACE5IDlBF/2tASE6IDogHf25ASAd/bEBITsgHyA5/TshPCA7IB4gPP1SIT0gICA7/bEBQRf9qwEgHCA8/VIhPiAQID39CwQAIBEgPv0LBAAgD0EBaiIPIA5JDQALIAhBBXYhEiAGQQd0IRNBACEUAkAgFCASTw0AA0AgACATIBRqaiAUQQJ0KAKQCDoAACAUQQFqIhQgEkkNAAsLQQAhFAJAIBQgEk8NAANAIAcgFEEFdGohFSAKIBRBB3RqIRYgFEECdCEXQQAhGANAIAEgFSAYQQR0amohGSACIBYgGEEGdGpqIQxBkAQgF2ohESAM/QAEACE/IBH9CQIAIT4gPyA+/eYBIUMgDP0ABBAhQCBAID795gEhRCAM/QAEICFBIEEgPv3mASFFIAz9AAQwIUIgQiA+/eYBIUYgQyBE/YUBIEUgRv2FAf1lIUcgRyAh/U4hSCBDIBz9TiFJIEkgIv23ASFNIE1BF/2tASAj/bkBICT9tQEhUSBRICX9rgEhVSBNIFX95AEhWSBZICb9TiFdIEQgHP1OIUogSiAi/bcBIU4gTkEX/a0BICP9uQEgJP21ASFSIFIgJf2uASFWIE4gVv3kASFaIFogJv1OIV4gRSAc/U4hSyBLICL9twEhTyBPQRf9rQEgI/25ASAk/bUBIVMgUyAl/a4BIVcgTyBX/eQBIVsgWyAm/U4hXyBGIBz9TiFMIEwgIv23ASFQIFBBF/2tASAj/bkBICT9tQEhVCBUICX9rgEhWCBQIFj95AEhXCBcICb9TiFgIF0gXv2GASBfIGD9hgH9ZiFhID4gHP03IWIgYiBi/YUBIGIgYv2FAf1lIWMgSCBh/VAgY/1PIWQgGSBk/QsEACAYQQFqIhhBAkkNAAsgFEEBaiIUIBJJDQALCyAGQQFqIgYgBEkNAAsLC9YHAhd/NnsjCyEbIwwhHCMNIR0jDiEeIw8hHyMQISAjESEhIxIhIiMTISMjFCEkIxUhJSMWISYjFyEnIxghKCMZISkjGiEqIxshK0EAQQBBgAT8CwBBgARBAEGABPwLACADQf8AakEHdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAGQQx0IQcgBSAHayIZQYAgIhogGSAaSRshCCAIQQd2IQkgBkEHdCEKQQAhCwJAIAsgCU8NAANAIAAgCiALQQJ0amohDEEAIAtBBHRqIQ0gDP1cAgAhLCANICwgG/0O/QsEACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDkEAIQsDQEEAIAtBBHRqIQ1BgAQgC0EEdGohDyAN/QAEACEtIC1BF/2rASEuIC4gHP25ASEvIC0gHf07ITAgLyAwIB79Tv25ASExIA8gMf0LBAAgC0EBaiILIA5JDQALIAhBBXYhECAGQQ50IRFBACESAkAgEiAQTw0AA0AgByASQQV0aiETIBJBAnQhFCARIBJBB3RqIRVBACEWA0AgASATIBZBBHRqaiEXQYAEIBRqIQ8gAiAVIBZBBnRqaiEYIBf9AAQAITIgMiAf/U4hMyAzICD9JyE0IDQgNP0NABABEQISAxMEFAUVBhYHFyE1IDIgIv1OITcgISA3/Q4gIyAz/Q79biE4IDggNP1QITkgMkEE/Y0BICL9TiE6ICQgN/0OICUgOv0O/W4hOyAzICj9USE8IDsgJiAz/Q79biAnIDz9Dv1uIT0gPSA0ICn9Uf14IT4gOSA+/Q0AEAERAhIDEwQUBRUGFgcXIT8gNSA//Q0AARARAgMSEwQFFBUGBxYXIUEgD/0JAgAhMSBBIDH95gEhRSBFIB79TiFJIEUgSSAq/TsgK/1R/bgBIU0gGCBN/QsEACA1ID/9DQgJGBkKCxobDA0cHQ4PHh8hQiBCIDH95gEhRiBGIB79TiFKIEYgSiAq/TsgK/1R/bgBIU4gGCBO/QsEECA0IDT9DQgYCRkKGgsbDBwNHQ4eDx8hNiA5ID79DQgYCRkKGgsbDBwNHQ4eDx8hQCA2IED9DQABEBECAxITBAUUFQYHFhchQyBDIDH95gEhRyBHIB79TiFLIEcgSyAq/TsgK/1R/bgBIU8gGCBP/QsEICA2IED9DQgJGBkKCxobDA0cHQ4PHh8hRCBEIDH95gEhSCBIIB79TiFMIEggTCAq/TsgK/1R/bgBIVAgGCBQ/QsEMCAWQQFqIhZBAkkNAAsgEkEBaiISIBBJDQALCyAGQQFqIgYgBEkNAAsLCw==";
 
 /** Assembled from wat/blocks/mxfp6_e3m2.wat. */
 const mxfp6E3m2Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG9QUkewH9DP///3////9/////f////38LewH9DAQAAAAEAAAABAAAAAQAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA4EEAAOBBAADgQQAA4EELewH9DH0AAAB9AAAAfQAAAH0AAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DAz+fwoM/n8KDP5/Cgz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DACAAECAoMDgACBAYICgwOALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DACgQCAAAAAAAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA9Pj4+Pj4+Pz8/Pz8/Pz8LewH9DAACgIIAAAAAAAAAAAAAAAALewH9DD4BAAAAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCusQAvkJAhh/VHsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLEEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGkGAICIbIBogG0kbIQcgB0EfakEFdiEIIAZBDnQhCUEAIQoDQCACIAkgCkEHdGpqIQtBACAKQQJ0aiEMIAv9AAQAIS0gLSAc/U4hLiAL/QAEECEvIC8gHP1OITAgC/0ABCAhMSAxIBz9TiEyIAv9AAQwITMgMyAc/U4hNCAL/QAEQCE1IDUgHP1OITYgC/0ABFAhNyA3IBz9TiE4IAv9AARgITkgOSAc/U4hOiAL/QAEcCE7IDsgHP1OITwgLiAw/bkBIDIgNP25Af25ASA2IDj9uQEgOiA8/bkB/bkB/bkBIT0gPSA9ID39DQQFBgcAAQIDDA0ODwgJCgv9uQEhPiA+ID4gPv0NCAkKCwwNDg8AAQIDBAUGB/25ASE/IAwgP/0LBAAgCkEBaiIKIAhJDQALIAhBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQxBkAggDkEEdGohD0GQBCAOQQR0aiEQIAz9AAQAIT8gP0EX/a0BIUAgQCAd/bkBIB39sQEhQSAfID/9OyFCIEEgHiBC/VIhQyAgIEH9sQFBF/2rASAcIEL9UiFEIA8gQ/0LBAAgECBE/QsEACAOQQFqIg4gDUkNAAsgB0EFdiERIAZBB3QhEkEAIRMCQCATIBFPDQADQCAAIBIgE2pqIBNBAnQoApAIOgAAIBNBAWoiEyARSQ0ACwsgBkGAGGwhFEEAIRMCQCATIBFPDQADQCAUIBNBGGxqIRUgCSATQQd0aiEWIBNBAnQhF0EAIRgDQCABIBUgGEEMbGpqIRkgAiAWIBhBBnRqaiELQZAEIBdqIRAgC/0ABAAhRSAQ/QkCACFEIEUgRP3mASFJIAv9AAQQIUYgRiBE/eYBIUogC/0ABCAhRyBHIET95gEhSyAL/QAEMCFIIEggRP3mASFMIEkgSv2FASBLIEz9hQH9ZSFNICEgTf0nICL9TiFOIEkgHP1OIU8gTyAj/bcBIVMgU0EX/a0BICT9uQEgJf21ASFXIFcgJv2uASFbIFMgW/3kASFfIF8gJ/1OIWMgSiAc/U4hUCBQICP9twEhVCBUQRf9rQEgJP25ASAl/bUBIVggWCAm/a4BIVwgVCBc/eQBIWAgYCAn/U4hZCBLIBz9TiFRIFEgI/23ASFVIFVBF/2tASAk/bkBICX9tQEhWSBZICb9rgEhXSBVIF395AEhYSBhICf9TiFlIEwgHP1OIVIgUiAj/bcBIVYgVkEX/a0BICT9uQEgJf21ASFaIFogJv2uASFeIFYgXv3kASFiIGIgJ/1OIWYgYyBk/YYBIGUgZv2GAf1mIWcgRCAc/TchaCBoIGj9hQEgaCBo/YUB/WUhaSBOIGf9UCBp/U8haiBqIWsgayAo/U4gKf2VASFsIGtBCP2NASAr/ZUBIW0gbCAq/Q4gbSAs/Q79UCFuIG4hbyAZIG/9WwMAACAZIG/9WgIIAiAYQQFqIhhBAkkNAAsgE0EBaiITIBFJDQALCyAGQQFqIgYgBEkNAAsLC+0GAhZ/LnsjESEaIxIhGyMTIRwjFCEdIxUhHiMWIR8jFyEgIxghISMZISIjGiEjIxshJCMcISUjHSEmIx4hJyMfISgjICEpIyEhKiMiISsjIyEsQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGEGAICIZIBggGUkbIQcgB0EFdiEIIAZBB3QhCUEAIQoCQCAKIAhPDQADQCAAIAkgCmpqLQAAIQsgCkECdCALNgIAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiEMQQAhDQNAQQAgDUEEdGohDkGABCANQQR0aiEPIA79AAQAIS0gLUEX/asBIS4gLiAa/bkBIS8gLSAb/TshMCAvIDAgHP1O/bkBITEgDyAx/QsEACANQQFqIg0gDEkNAAsgBkGAGGwhECAGQQ50IRFBACEKAkAgCiAITw0AA0AgECAKQRhsaiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBDGxqaiEWQYAEIBNqIQ8gAiAUIBVBBnRqaiEXIBYgFv1dAwD9VgIIAiEyIDIgH/0OICD9lQFBCv2NASEzIDIgIf0OICL9lQEgI/1OITQgMyA0/VAhNSA1ICT9TiE2IDUgJv1OITcgNyAn/VEhOCAeIDb9DiAlIDj9Dv1uITkgNUEE/Y0BICT9TiE6ICggNv0OICkgOv0O/W4hOyA7ICogOP0O/W4hPCA5IDz9DQAQARECEgMTBBQFFQYWBxchPSAdID39DQABEBECAxITBAUUFQYHFhchPyAP/QkCACExID8gMf3mASFDIDEgK/07IUcgFyBDIEcgLP1R/bgB/QsEACAdID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDH95gEhRCAXIEQgRyAs/VH9uAH9CwQQIDkgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IB0gPv0NAAEQEQIDEhMEBRQVBgcWFyFBIEEgMf3mASFFIBcgRSBHICz9Uf24Af0LBCAgHSA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAx/eYBIUYgFyBGIEcgLP1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG4AUjewH9DP///3////9/////f////38LewH9DAQAAAAEAAAABAAAAAQAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA4EEAAOBBAADgQQAA4EELewH9DH0AAAB9AAAAfQAAAH0AAAALewH9DAQAgAAEAIAABACAAAQAgAALewH9DAz+fwoM/n8KDP5/Cgz+fwoLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DACAgIABgICAAoCAgAOAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DACAAECAoMDgACBAYICgwOALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DACgQCAAAAAAAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA9Pj4+Pj4+Pz8/Pz8/Pz8LewH9DAACgIIAAAAAAAAAAAAAAAALewH9DD4BAAAAAAAAAAAAAAAAAAALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCvURAvkJAhh/VHsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLEEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGkGAICIbIBogG0kbIQcgB0EfakEFdiEIIAZBDnQhCUEAIQoDQCACIAkgCkEHdGpqIQtBACAKQQJ0aiEMIAv9AAQAIS0gLSAc/U4hLiAL/QAEECEvIC8gHP1OITAgC/0ABCAhMSAxIBz9TiEyIAv9AAQwITMgMyAc/U4hNCAL/QAEQCE1IDUgHP1OITYgC/0ABFAhNyA3IBz9TiE4IAv9AARgITkgOSAc/U4hOiAL/QAEcCE7IDsgHP1OITwgLiAw/bkBIDIgNP25Af25ASA2IDj9uQEgOiA8/bkB/bkB/bkBIT0gPSA9ID39DQQFBgcAAQIDDA0ODwgJCgv9uQEhPiA+ID4gPv0NCAkKCwwNDg8AAQIDBAUGB/25ASE/IAwgP/0LBAAgCkEBaiIKIAhJDQALIAhBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQxBkAggDkEEdGohD0GQBCAOQQR0aiEQIAz9AAQAIT8gP0EX/a0BIUAgQCAd/bkBIB39sQEhQSAfID/9OyFCIEEgHiBC/VIhQyAgIEH9sQFBF/2rASAcIEL9UiFEIA8gQ/0LBAAgECBE/QsEACAOQQFqIg4gDUkNAAsgB0EFdiERIAZBB3QhEkEAIRMCQCATIBFPDQADQCAAIBIgE2pqIBNBAnQoApAIOgAAIBNBAWoiEyARSQ0ACwsgBkGAGGwhFEEAIRMCQCATIBFPDQADQCAUIBNBGGxqIRUgCSATQQd0aiEWIBNBAnQhF0EAIRgDQCABIBUgGEEMbGpqIRkgAiAWIBhBBnRqaiELQZAEIBdqIRAgC/0ABAAhRSAQ/QkCACFEIEUgRP3mASFJIAv9AAQQIUYgRiBE/eYBIUogC/0ABCAhRyBHIET95gEhSyAL/QAEMCFIIEggRP3mASFMIEkgSv2FASBLIEz9hQH9ZSFNICEgTf0nICL9TiFOIEkgHP1OIU8gTyAj/bcBIVMgU0EX/a0BICT9uQEgJf21ASFXIFcgJv2uASFbIFMgW/3kASFfIF8gJ/1OIWMgSiAc/U4hUCBQICP9twEhVCBUQRf9rQEgJP25ASAl/bUBIVggWCAm/a4BIVwgVCBc/eQBIWAgYCAn/U4hZCBLIBz9TiFRIFEgI/23ASFVIFVBF/2tASAk/bkBICX9tQEhWSBZICb9rgEhXSBVIF395AEhYSBhICf9TiFlIEwgHP1OIVIgUiAj/bcBIVYgVkEX/a0BICT9uQEgJf21ASFaIFogJv2uASFeIFYgXv3kASFiIGIgJ/1OIWYgYyBk/YYBIGUgZv2GAf1mIWcgRCAc/TchaCBoIGj9hQEgaCBo/YUB/WUhaSBOIGf9UCBp/U8haiBqIWsgayAo/U4gKf2VASFsIGtBCP2NASAr/ZUBIW0gbCAq/Q4gbSAs/Q79UCFuIG4hbyAZIG/9WwMAACAZIG/9WgIIAiAYQQFqIhhBAkkNAAsgE0EBaiITIBFJDQALCyAGQQFqIgYgBEkNAAsLC/cHAhx/KXsjESEgIxIhISMTISIjFCEjIxUhJCMWISUjFyEmIxghJyMZISgjGiEpIxshKiMcISsjHSEsIx4hLSMfIS4jICEvIyEhMCMiITFBAEEAQYAE/AsAQYAEQQBBgAT8CwBBgAhBAEEQ/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiHkGAICIfIB4gH0kbIQcgB0EHdiEIIAZBB3QhCUEAIQoCQCAKIAhPDQADQCAAIAkgCkECdGpqIQtBACAKQQR0aiEMIAv9XAIAITIgDCAyICD9Dv0LBAAgCkEBaiIKIAhJDQALCyAHQR9qQQV2QQNqQQJ2IQ1BACEKA0BBACAKQQR0aiEMQYAEIApBBHRqIQ5BgAhBAGohDyAM/QAEACEzIDNBF/2rASE0IDQgIf25ASE1IDMgIv07ITYgNSA2ICP9Tv25ASE3IA4gN/0LBAAgDyA3IA/9AAQA/bkB/QsEACAKQQFqIgogDUkNAAsgB0EFdiEQIAZBgBhsIREgBkEOdCESQQAhEwJAIBMgEE8NAANAIBEgE0EYbGohFCATQQJ0IRUgEiATQQd0aiEWQQAhFwNAIAEgFCAXQQxsamohGEGABCAVaiEOIAIgFiAXQQZ0amohGSAYIBj9XQMA/VYCCAIhOCA4ICb9DiAn/ZUBQQr9jQEhOSA4ICj9DiAp/ZUBICr9TiE6IDkgOv1QITsgOyAr/U4hPCA7IC39TiE9ID0gLv1RIT4gJSA8/Q4gLCA+/Q79biE/IDtBBP2NASAr/U4hQCAvIDz9DiAwIED9Dv1uIUEgQSAxID79Dv1uIUIgPyBC/Q0AEAERAhIDEwQUBRUGFgcXIUMgJCBD/Q0AARARAgMSEwQFFBUGBxYXIUUgDv0JAgAhNyAZIEUgN/3mAf0LBAAgJCBD/Q0ICRgZCgsaGwwNHB0ODx4fIUYgGSBGIDf95gH9CwQQID8gQv0NCBgJGQoaCxsMHA0dDh4PHyFEICQgRP0NAAEQEQIDEhMEBRQVBgcWFyFHIBkgRyA3/eYB/QsEICAkIET9DQgJGBkKCxobDA0cHQ4PHh8hSCAZIEggN/3mAf0LBDAgF0EBaiIXQQJJDQALIBNBAWoiEyAQSQ0ACwsgBkEBaiIGIARJDQALC0EAIRpBACEbA0AgGiIeIBtBAnQoAoAIIh8gHiAfSxshGiAbQQFqIhtBBEkNAAsgGkGAgID8B08EQEEAIRsCQCAbIAVPDQADQCACIBtBAnRqKAIAIRwgHEH/////B3EhHSACIBtBAnRqQf////8HIBwgHUGAgID8B0sbNgIAIBtBAWoiGyAFSQ0ACwsLCw==";
 
 /** Assembled from wat/blocks/mxfp6_e2m3.wat. */
 const mxfp6E2m3Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG9QUkewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA8EAAAPBAAADwQAAA8EALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DAj8/wkI/P8JCPz/CQj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAIEBggJCgsMDQ4PALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAAQoHBAMCAQAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA+Pj4/Pz8/Pz8/Pz8/Pz8LewH9DAABgIEAAAAAAAAAAAAAAAALewH9DD8BAQEAAAAAAAAAAAAAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCusQAvkJAhh/VHsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLEEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGkGAICIbIBogG0kbIQcgB0EfakEFdiEIIAZBDnQhCUEAIQoDQCACIAkgCkEHdGpqIQtBACAKQQJ0aiEMIAv9AAQAIS0gLSAc/U4hLiAL/QAEECEvIC8gHP1OITAgC/0ABCAhMSAxIBz9TiEyIAv9AAQwITMgMyAc/U4hNCAL/QAEQCE1IDUgHP1OITYgC/0ABFAhNyA3IBz9TiE4IAv9AARgITkgOSAc/U4hOiAL/QAEcCE7IDsgHP1OITwgLiAw/bkBIDIgNP25Af25ASA2IDj9uQEgOiA8/bkB/bkB/bkBIT0gPSA9ID39DQQFBgcAAQIDDA0ODwgJCgv9uQEhPiA+ID4gPv0NCAkKCwwNDg8AAQIDBAUGB/25ASE/IAwgP/0LBAAgCkEBaiIKIAhJDQALIAhBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQxBkAggDkEEdGohD0GQBCAOQQR0aiEQIAz9AAQAIT8gP0EX/a0BIUAgQCAd/bkBIB39sQEhQSAfID/9OyFCIEEgHiBC/VIhQyAgIEH9sQFBF/2rASAcIEL9UiFEIA8gQ/0LBAAgECBE/QsEACAOQQFqIg4gDUkNAAsgB0EFdiERIAZBB3QhEkEAIRMCQCATIBFPDQADQCAAIBIgE2pqIBNBAnQoApAIOgAAIBNBAWoiEyARSQ0ACwsgBkGAGGwhFEEAIRMCQCATIBFPDQADQCAUIBNBGGxqIRUgCSATQQd0aiEWIBNBAnQhF0EAIRgDQCABIBUgGEEMbGpqIRkgAiAWIBhBBnRqaiELQZAEIBdqIRAgC/0ABAAhRSAQ/QkCACFEIEUgRP3mASFJIAv9AAQQIUYgRiBE/eYBIUogC/0ABCAhRyBHIET95gEhSyAL/QAEMCFIIEggRP3mASFMIEkgSv2FASBLIEz9hQH9ZSFNICEgTf0nICL9TiFOIEkgHP1OIU8gTyAj/bcBIVMgU0EX/a0BICT9uQEgJf21ASFXIFcgJv2uASFbIFMgW/3kASFfIF8gJ/1OIWMgSiAc/U4hUCBQICP9twEhVCBUQRf9rQEgJP25ASAl/bUBIVggWCAm/a4BIVwgVCBc/eQBIWAgYCAn/U4hZCBLIBz9TiFRIFEgI/23ASFVIFVBF/2tASAk/bkBICX9tQEhWSBZICb9rgEhXSBVIF395AEhYSBhICf9TiFlIEwgHP1OIVIgUiAj/bcBIVYgVkEX/a0BICT9uQEgJf21ASFaIFogJv2uASFeIFYgXv3kASFiIGIgJ/1OIWYgYyBk/YYBIGUgZv2GAf1mIWcgRCAc/TchaCBoIGj9hQEgaCBo/YUB/WUhaSBOIGf9UCBp/U8haiBqIWsgayAo/U4gKf2VASFsIGtBCP2NASAr/ZUBIW0gbCAq/Q4gbSAs/Q79UCFuIG4hbyAZIG/9WwMAACAZIG/9WgIIAiAYQQFqIhhBAkkNAAsgE0EBaiITIBFJDQALCyAGQQFqIgYgBEkNAAsLC+0GAhZ/LnsjESEaIxIhGyMTIRwjFCEdIxUhHiMWIR8jFyEgIxghISMZISIjGiEjIxshJCMcISUjHSEmIx4hJyMfISgjICEpIyEhKiMiISsjIyEsQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGEGAICIZIBggGUkbIQcgB0EFdiEIIAZBB3QhCUEAIQoCQCAKIAhPDQADQCAAIAkgCmpqLQAAIQsgCkECdCALNgIAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiEMQQAhDQNAQQAgDUEEdGohDkGABCANQQR0aiEPIA79AAQAIS0gLUEX/asBIS4gLiAa/bkBIS8gLSAb/TshMCAvIDAgHP1O/bkBITEgDyAx/QsEACANQQFqIg0gDEkNAAsgBkGAGGwhECAGQQ50IRFBACEKAkAgCiAITw0AA0AgECAKQRhsaiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBDGxqaiEWQYAEIBNqIQ8gAiAUIBVBBnRqaiEXIBYgFv1dAwD9VgIIAiEyIDIgH/0OICD9lQFBCv2NASEzIDIgIf0OICL9lQEgI/1OITQgMyA0/VAhNSA1ICT9TiE2IDUgJv1OITcgNyAn/VEhOCAeIDb9DiAlIDj9Dv1uITkgNUEE/Y0BICT9TiE6ICggNv0OICkgOv0O/W4hOyA7ICogOP0O/W4hPCA5IDz9DQAQARECEgMTBBQFFQYWBxchPSAdID39DQABEBECAxITBAUUFQYHFhchPyAP/QkCACExID8gMf3mASFDIDEgK/07IUcgFyBDIEcgLP1R/bgB/QsEACAdID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDH95gEhRCAXIEQgRyAs/VH9uAH9CwQQIDkgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IB0gPv0NAAEQEQIDEhMEBRQVBgcWFyFBIEEgMf3mASFFIBcgRSBHICz9Uf24Af0LBCAgHSA+/Q0ICRgZCgsaGwwNHB0ODx4fIUIgQiAx/eYBIUYgFyBGIEcgLP1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG4AUjewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DCAgICAgICAgICAgICAgICALewH9DAAA8EAAAPBAAADwQAAA8EALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DAj8/wkI/P8JCPz/CQj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DP8A/wD/AP8A/wD/AP8A/wALewH9DAEAEAABABAAAQAQAAEAEAALewH9DAACAwQGBwgKCwwOD4CAgIALewH9DEAABABAAAQAQAAEAEAABAALewH9DAABAgQFBggJCgwNDoCAgIALewH9DACAgIABgICAAoCAgAOAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAIEBggJCgsMDQ4PALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAAQoHBAMCAQAAAAAAAAAAALewH9DB8fHx8fHx8fHx8fHx8fHx8LewH9DBAQEBAQEBAQEBAQEBAQEBALewH9DAA+Pj4/Pz8/Pz8/Pz8/Pz8LewH9DAABgIEAAAAAAAAAAAAAAAALewH9DD8BAQEAAAAAAAAAAAAAAAALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCvURAvkJAhh/VHsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLEEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiGkGAICIbIBogG0kbIQcgB0EfakEFdiEIIAZBDnQhCUEAIQoDQCACIAkgCkEHdGpqIQtBACAKQQJ0aiEMIAv9AAQAIS0gLSAc/U4hLiAL/QAEECEvIC8gHP1OITAgC/0ABCAhMSAxIBz9TiEyIAv9AAQwITMgMyAc/U4hNCAL/QAEQCE1IDUgHP1OITYgC/0ABFAhNyA3IBz9TiE4IAv9AARgITkgOSAc/U4hOiAL/QAEcCE7IDsgHP1OITwgLiAw/bkBIDIgNP25Af25ASA2IDj9uQEgOiA8/bkB/bkB/bkBIT0gPSA9ID39DQQFBgcAAQIDDA0ODwgJCgv9uQEhPiA+ID4gPv0NCAkKCwwNDg8AAQIDBAUGB/25ASE/IAwgP/0LBAAgCkEBaiIKIAhJDQALIAhBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQxBkAggDkEEdGohD0GQBCAOQQR0aiEQIAz9AAQAIT8gP0EX/a0BIUAgQCAd/bkBIB39sQEhQSAfID/9OyFCIEEgHiBC/VIhQyAgIEH9sQFBF/2rASAcIEL9UiFEIA8gQ/0LBAAgECBE/QsEACAOQQFqIg4gDUkNAAsgB0EFdiERIAZBB3QhEkEAIRMCQCATIBFPDQADQCAAIBIgE2pqIBNBAnQoApAIOgAAIBNBAWoiEyARSQ0ACwsgBkGAGGwhFEEAIRMCQCATIBFPDQADQCAUIBNBGGxqIRUgCSATQQd0aiEWIBNBAnQhF0EAIRgDQCABIBUgGEEMbGpqIRkgAiAWIBhBBnRqaiELQZAEIBdqIRAgC/0ABAAhRSAQ/QkCACFEIEUgRP3mASFJIAv9AAQQIUYgRiBE/eYBIUogC/0ABCAhRyBHIET95gEhSyAL/QAEMCFIIEggRP3mASFMIEkgSv2FASBLIEz9hQH9ZSFNICEgTf0nICL9TiFOIEkgHP1OIU8gTyAj/bcBIVMgU0EX/a0BICT9uQEgJf21ASFXIFcgJv2uASFbIFMgW/3kASFfIF8gJ/1OIWMgSiAc/U4hUCBQICP9twEhVCBUQRf9rQEgJP25ASAl/bUBIVggWCAm/a4BIVwgVCBc/eQBIWAgYCAn/U4hZCBLIBz9TiFRIFEgI/23ASFVIFVBF/2tASAk/bkBICX9tQEhWSBZICb9rgEhXSBVIF395AEhYSBhICf9TiFlIEwgHP1OIVIgUiAj/bcBIVYgVkEX/a0BICT9uQEgJf21ASFaIFogJv2uASFeIFYgXv3kASFiIGIgJ/1OIWYgYyBk/YYBIGUgZv2GAf1mIWcgRCAc/TchaCBoIGj9hQEgaCBo/YUB/WUhaSBOIGf9UCBp/U8haiBqIWsgayAo/U4gKf2VASFsIGtBCP2NASAr/ZUBIW0gbCAq/Q4gbSAs/Q79UCFuIG4hbyAZIG/9WwMAACAZIG/9WgIIAiAYQQFqIhhBAkkNAAsgE0EBaiITIBFJDQALCyAGQQFqIgYgBEkNAAsLC/cHAhx/KXsjESEgIxIhISMTISIjFCEjIxUhJCMWISUjFyEmIxghJyMZISgjGiEpIxshKiMcISsjHSEsIx4hLSMfIS4jICEvIyEhMCMiITFBAEEAQYAE/AsAQYAEQQBBgAT8CwBBgAhBAEEQ/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAUgBkEMdGsiHkGAICIfIB4gH0kbIQcgB0EHdiEIIAZBB3QhCUEAIQoCQCAKIAhPDQADQCAAIAkgCkECdGpqIQtBACAKQQR0aiEMIAv9XAIAITIgDCAyICD9Dv0LBAAgCkEBaiIKIAhJDQALCyAHQR9qQQV2QQNqQQJ2IQ1BACEKA0BBACAKQQR0aiEMQYAEIApBBHRqIQ5BgAhBAGohDyAM/QAEACEzIDNBF/2rASE0IDQgIf25ASE1IDMgIv07ITYgNSA2ICP9Tv25ASE3IA4gN/0LBAAgDyA3IA/9AAQA/bkB/QsEACAKQQFqIgogDUkNAAsgB0EFdiEQIAZBgBhsIREgBkEOdCESQQAhEwJAIBMgEE8NAANAIBEgE0EYbGohFCATQQJ0IRUgEiATQQd0aiEWQQAhFwNAIAEgFCAXQQxsamohGEGABCAVaiEOIAIgFiAXQQZ0amohGSAYIBj9XQMA/VYCCAIhOCA4ICb9DiAn/ZUBQQr9jQEhOSA4ICj9DiAp/ZUBICr9TiE6IDkgOv1QITsgOyAr/U4hPCA7IC39TiE9ID0gLv1RIT4gJSA8/Q4gLCA+/Q79biE/IDtBBP2NASAr/U4hQCAvIDz9DiAwIED9Dv1uIUEgQSAxID79Dv1uIUIgPyBC/Q0AEAERAhIDEwQUBRUGFgcXIUMgJCBD/Q0AARARAgMSEwQFFBUGBxYXIUUgDv0JAgAhNyAZIEUgN/3mAf0LBAAgJCBD/Q0ICRgZCgsaGwwNHB0ODx4fIUYgGSBGIDf95gH9CwQQID8gQv0NCBgJGQoaCxsMHA0dDh4PHyFEICQgRP0NAAEQEQIDEhMEBRQVBgcWFyFHIBkgRyA3/eYB/QsEICAkIET9DQgJGBkKCxobDA0cHQ4PHh8hSCAZIEggN/3mAf0LBDAgF0EBaiIXQQJJDQALIBNBAWoiEyAQSQ0ACwsgBkEBaiIGIARJDQALC0EAIRpBACEbA0AgGiIeIBtBAnQoAoAIIh8gHiAfSxshGiAbQQFqIhtBBEkNAAsgGkGAgID8B08EQEEAIRsCQCAbIAVPDQADQCACIBtBAnRqKAIAIRwgHEH/////B3EhHSACIBtBAnRqQf////8HIBwgHUGAgID8B0sbNgIAIBtBAWoiGyAFSQ0ACwsLCw==";
 
 /** Assembled from wat/blocks/mxfp4.wat. */
 const mxfp4Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG5AMXewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAAAwEAAAMBAAADAQAAAwEALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DP//fwD//38A//9/AP//fwALewH9DAACBAYICgwOgICAgICAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCrQPAsEJAhh/TXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoQQBBAEGQBPwLAEGQBEEAQYAE/AsAQZAIQQBBgAT8CwAgA0H/AGpBB3YhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBSAGQQx0ayIaQYAgIhsgGiAbSRshByAHQR9qQQV2IQggBkEOdCEJQQAhCgNAIAIgCSAKQQd0amohC0EAIApBAnRqIQwgC/0ABAAhKSApIBz9TiEqIAv9AAQQISsgKyAc/U4hLCAL/QAEICEtIC0gHP1OIS4gC/0ABDAhLyAvIBz9TiEwIAv9AARAITEgMSAc/U4hMiAL/QAEUCEzIDMgHP1OITQgC/0ABGAhNSA1IBz9TiE2IAv9AARwITcgNyAc/U4hOCAqICz9uQEgLiAw/bkB/bkBIDIgNP25ASA2IDj9uQH9uQH9uQEhOSA5IDkgOf0NBAUGBwABAgMMDQ4PCAkKC/25ASE6IDogOiA6/Q0ICQoLDA0ODwABAgMEBQYH/bkBITsgDCA7/QsEACAKQQFqIgogCEkNAAsgCEEDakECdiENQQAhDgNAQQAgDkEEdGohDEGQCCAOQQR0aiEPQZAEIA5BBHRqIRAgDP0ABAAhOyA7QRf9rQEhPCA8IB39uQEgHf2xASE9IB8gO/07IT4gPSAeID79UiE/ICAgPf2xAUEX/asBIBwgPv1SIUAgDyA//QsEACAQIED9CwQAIA5BAWoiDiANSQ0ACyAHQQV2IREgBkEHdCESQQAhEwJAIBMgEU8NAANAIAAgEiATamogE0ECdCgCkAg6AAAgE0EBaiITIBFJDQALCyAGQQt0IRRBACETAkAgEyARTw0AA0AgFCATQQR0aiEVIAkgE0EHdGohFiATQQJ0IRdBACEYA0AgASAVIBhBA3RqaiEZIAIgFiAYQQZ0amohC0GQBCAXaiEQIAv9AAQAIUEgEP0JAgAhQCBBIED95gEhRSAL/QAEECFCIEIgQP3mASFGIAv9AAQgIUMgQyBA/eYBIUcgC/0ABDAhRCBEIED95gEhSCBFIEb9hQEgRyBI/YUB/WUhSSAhIEn9JyAi/U4hSiBFIBz9TiFLIEsgI/23ASFPIE9BF/2tASAk/bkBICX9tQEhUyBTICb9rgEhVyBPIFf95AEhWyBbICf9TiFfIEYgHP1OIUwgTCAj/bcBIVAgUEEX/a0BICT9uQEgJf21ASFUIFQgJv2uASFYIFAgWP3kASFcIFwgJ/1OIWAgRyAc/U4hTSBNICP9twEhUSBRQRf9rQEgJP25ASAl/bUBIVUgVSAm/a4BIVkgUSBZ/eQBIV0gXSAn/U4hYSBIIBz9TiFOIE4gI/23ASFSIFJBF/2tASAk/bkBICX9tQEhViBWICb9rgEhWiBSIFr95AEhXiBeICf9TiFiIF8gYP2GASBhIGL9hgH9ZiFjIEAgHP03IWQgZCBk/YUBIGQgZP2FAf1lIWUgSiBj/VAgZf1PIWYgZiFnIGcgZ0EE/Y0B/VAgKP0OIWggGSBo/VsDAAAgGEEBaiIYQQJJDQALIBNBAWoiEyARSQ0ACwsgBkEBaiIGIARJDQALCwvuBQIWfx97Iw0hGiMOIRsjDyEcIxAhHSMRIR4jEiEfIxMhICMUISEjFSEiIxYhI0EAQQBBgAT8CwBBgARBAEGABPwLACADQf8AakEHdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAFIAZBDHRrIhhBgCAiGSAYIBlJGyEHIAdBBXYhCCAGQQd0IQlBACEKAkAgCiAITw0AA0AgACAJIApqai0AACELIApBAnQgCzYCACAKQQFqIgogCEkNAAsLIAdBH2pBBXZBA2pBAnYhDEEAIQ0DQEEAIA1BBHRqIQ5BgAQgDUEEdGohDyAO/QAEACEkICRBF/2rASElICUgGv25ASEmICQgG/07IScgJiAnIBz9Tv25ASEoIA8gKP0LBAAgDUEBaiINIAxJDQALIAZBC3QhECAGQQ50IRFBACEKAkAgCiAITw0AA0AgECAKQQR0aiESIApBAnQhEyARIApBB3RqIRRBACEVA0AgASASIBVBA3RqaiEWQYAEIBNqIQ8gAiAUIBVBBnRqaiEXIBb9XQMAISkgKSAf/Q4hKiAqICpBBP2LAf1QICD9TiErIB4gK/0OISwgISAr/Q4hLSAsIC39DQAQARECEgMTBBQFFQYWBxchLiAdIC79DQABEBECAxITBAUUFQYHFhchMCAP/QkCACEoIDAgKP3mASE0ICggIv07ITggFyA0IDggI/1R/bgB/QsEACAdIC79DQgJGBkKCxobDA0cHQ4PHh8hMSAxICj95gEhNSAXIDUgOCAj/VH9uAH9CwQQICwgLf0NCBgJGQoaCxsMHA0dDh4PHyEvIB0gL/0NAAEQEQIDEhMEBRQVBgcWFyEyIDIgKP3mASE2IBcgNiA4ICP9Uf24Af0LBCAgHSAv/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyAo/eYBITcgFyA3IDggI/1R/bgB/QsEMCAVQQFqIhVBAkkNAAsgCkEBaiIKIAhJDQALCyAGQQFqIgYgBEkNAAsLCw==";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGzwMWewH9DP///3////9/////f////38LewH9DAIAAAACAAAAAgAAAAIAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAAAwEAAAMBAAADAQAAAwEALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DP//fwD//38A//9/AP//fwALewH9DAACBAYICgwOgICAgICAgIALewH9DACAgIABgICAAoCAgAOAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCr4QAsEJAhh/TXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoQQBBAEGQBPwLAEGQBEEAQYAE/AsAQZAIQQBBgAT8CwAgA0H/AGpBB3YhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBSAGQQx0ayIaQYAgIhsgGiAbSRshByAHQR9qQQV2IQggBkEOdCEJQQAhCgNAIAIgCSAKQQd0amohC0EAIApBAnRqIQwgC/0ABAAhKSApIBz9TiEqIAv9AAQQISsgKyAc/U4hLCAL/QAEICEtIC0gHP1OIS4gC/0ABDAhLyAvIBz9TiEwIAv9AARAITEgMSAc/U4hMiAL/QAEUCEzIDMgHP1OITQgC/0ABGAhNSA1IBz9TiE2IAv9AARwITcgNyAc/U4hOCAqICz9uQEgLiAw/bkB/bkBIDIgNP25ASA2IDj9uQH9uQH9uQEhOSA5IDkgOf0NBAUGBwABAgMMDQ4PCAkKC/25ASE6IDogOiA6/Q0ICQoLDA0ODwABAgMEBQYH/bkBITsgDCA7/QsEACAKQQFqIgogCEkNAAsgCEEDakECdiENQQAhDgNAQQAgDkEEdGohDEGQCCAOQQR0aiEPQZAEIA5BBHRqIRAgDP0ABAAhOyA7QRf9rQEhPCA8IB39uQEgHf2xASE9IB8gO/07IT4gPSAeID79UiE/ICAgPf2xAUEX/asBIBwgPv1SIUAgDyA//QsEACAQIED9CwQAIA5BAWoiDiANSQ0ACyAHQQV2IREgBkEHdCESQQAhEwJAIBMgEU8NAANAIAAgEiATamogE0ECdCgCkAg6AAAgE0EBaiITIBFJDQALCyAGQQt0IRRBACETAkAgEyARTw0AA0AgFCATQQR0aiEVIAkgE0EHdGohFiATQQJ0IRdBACEYA0AgASAVIBhBA3RqaiEZIAIgFiAYQQZ0amohC0GQBCAXaiEQIAv9AAQAIUEgEP0JAgAhQCBBIED95gEhRSAL/QAEECFCIEIgQP3mASFGIAv9AAQgIUMgQyBA/eYBIUcgC/0ABDAhRCBEIED95gEhSCBFIEb9hQEgRyBI/YUB/WUhSSAhIEn9JyAi/U4hSiBFIBz9TiFLIEsgI/23ASFPIE9BF/2tASAk/bkBICX9tQEhUyBTICb9rgEhVyBPIFf95AEhWyBbICf9TiFfIEYgHP1OIUwgTCAj/bcBIVAgUEEX/a0BICT9uQEgJf21ASFUIFQgJv2uASFYIFAgWP3kASFcIFwgJ/1OIWAgRyAc/U4hTSBNICP9twEhUSBRQRf9rQEgJP25ASAl/bUBIVUgVSAm/a4BIVkgUSBZ/eQBIV0gXSAn/U4hYSBIIBz9TiFOIE4gI/23ASFSIFJBF/2tASAk/bkBICX9tQEhViBWICb9rgEhWiBSIFr95AEhXiBeICf9TiFiIF8gYP2GASBhIGL9hgH9ZiFjIEAgHP03IWQgZCBk/YUBIGQgZP2FAf1lIWUgSiBj/VAgZf1PIWYgZiFnIGcgZ0EE/Y0B/VAgKP0OIWggGSBo/VsDAAAgGEEBaiIYQQJJDQALIBNBAWoiEyARSQ0ACwsgBkEBaiIGIARJDQALCwv4BgIcfxp7Iw0hICMOISEjDyEiIxAhIyMRISQjEiElIxMhJiMUIScjFSEoQQBBAEGABPwLAEGABEEAQYAE/AsAQYAIQQBBEPwLACADQf8AakEHdiEEIANBBXQhBUEAIQYCQCAGIARPDQADQCAFIAZBDHRrIh5BgCAiHyAeIB9JGyEHIAdBB3YhCCAGQQd0IQlBACEKAkAgCiAITw0AA0AgACAJIApBAnRqaiELQQAgCkEEdGohDCAL/VwCACEpIAwgKSAg/Q79CwQAIApBAWoiCiAISQ0ACwsgB0EfakEFdkEDakECdiENQQAhCgNAQQAgCkEEdGohDEGABCAKQQR0aiEOQYAIQQBqIQ8gDP0ABAAhKiAqQRf9qwEhKyArICH9uQEhLCAqICL9OyEtICwgLSAj/U79uQEhLiAOIC79CwQAIA8gLiAP/QAEAP25Af0LBAAgCkEBaiIKIA1JDQALIAdBBXYhECAGQQt0IREgBkEOdCESQQAhEwJAIBMgEE8NAANAIBEgE0EEdGohFCATQQJ0IRUgEiATQQd0aiEWQQAhFwNAIAEgFCAXQQN0amohGEGABCAVaiEOIAIgFiAXQQZ0amohGSAY/V0DACEvIC8gJv0OITAgMCAwQQT9iwH9UCAn/U4hMSAlIDH9DiEyICggMf0OITMgMiAz/Q0AEAERAhIDEwQUBRUGFgcXITQgJCA0/Q0AARARAgMSEwQFFBUGBxYXITYgDv0JAgAhLiAZIDYgLv3mAf0LBAAgJCA0/Q0ICRgZCgsaGwwNHB0ODx4fITcgGSA3IC795gH9CwQQIDIgM/0NCBgJGQoaCxsMHA0dDh4PHyE1ICQgNf0NAAEQEQIDEhMEBRQVBgcWFyE4IBkgOCAu/eYB/QsEICAkIDX9DQgJGBkKCxobDA0cHQ4PHh8hOSAZIDkgLv3mAf0LBDAgF0EBaiIXQQJJDQALIBNBAWoiEyAQSQ0ACwsgBkEBaiIGIARJDQALC0EAIRpBACEbA0AgGiIeIBtBAnQoAoAIIh8gHiAfSxshGiAbQQFqIhtBBEkNAAsgGkGAgID8B08EQEEAIRsCQCAbIAVPDQADQCACIBtBAnRqKAIAIRwgHEH/////B3EhHSACIBtBAnRqQf////8HIBwgHUGAgID8B0sbNgIAIBtBAWoiGyAFSQ0ACwsLCw==";
 
 /** Assembled from wat/blocks/mxint8.wat. */
 const mxint8Wasm =
-  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAGywUiewH9DP///3////9/////f////38LewH9DBAAAAAQAAAAEAAAABAAAAALewH9DI4AAACOAAAAjgAAAI4AAAALewH9DAAAgAAAAIAAAACAAAAAgAALewH9DJ4AAACeAAAAngAAAJ4AAAALewH9DP//fwD//38A//9/AP//fwALewH9DAAAAEsAAABLAAAASwAAAEsLewH9DAAAAMsAAADLAAAAywAAAMsLewH9DCAAAAAgAAAAIAAAACAAAAALewH9DAgAAAAIAAAACAAAAAgAAAALewH9DBcAAAAXAAAAFwAAABcAAAALewH9DA8AAAAPAAAADwAAAA8AAAALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAQAAAAEAAAABAAAAAQAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgEAAAIBAAACAQAAAgEALewH9DAAAAEgAAABIAAAASAAAAEgLewH9DIAAAACAAAAAgAAAAIAAAAALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DICAgICAgICAgICAgICAgIALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DAAAAEAAAABAAAAAQAAAAEALewH9DAAAAMAAAADAAAAAwAAAAMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCtoTAvkLAhh/aXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLCMRIS0jEiEuIxMhLyMUITAjFSExQQBBAEGQBPwLAEGQBEEAQYAE/AsAQZAIQQBBgAT8CwAgA0H/AGpBB3YhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBkEMdCEHIAUgB2siGkGAICIbIBogG0kbIQggCEEfakEFdiEJIAZBDnQhCkEAIQsDQCACIAogC0EHdGpqIQxBACALQQJ0aiENIAz9AAQAITIgMiAc/U4hMyAM/QAEECE0IDQgHP1OITUgDP0ABCAhNiA2IBz9TiE3IAz9AAQwITggOCAc/U4hOSAM/QAEQCE6IDogHP1OITsgDP0ABFAhPCA8IBz9TiE9IAz9AARgIT4gPiAc/U4hPyAM/QAEcCFAIEAgHP1OIUEgMyA1/bkBIDcgOf25Af25ASA7ID39uQEgPyBB/bkB/bkB/bkBIUIgQiBCIEL9DQQFBgcAAQIDDA0ODwgJCgv9uQEhQyBDIEMgQ/0NCAkKCwwNDg8AAQIDBAUGB/25ASFEIA0gRP0LBAAgC0EBaiILIAlJDQALIAlBA2pBAnYhDkEAIQ8DQEEAIA9BBHRqIQ1BkAggD0EEdGohEEGQBCAPQQR0aiERIA39AAQAIUQgHyBE/TshRSBEIERBEP2tASBF/VIgIf1OIUYgRiAi/VAgI/3kAUEX/a0BIUcgHiBFICD9Tv25ASBH/bEBIUggSCAk/bcBICX9uQEgJf2xASFJIEkgJv23ASFKIEQgREEQ/asBIB0gSv07/VIhSyBKICf9TiAo/a4BQRf9qwEhTCBLIEwgIv3kASAh/U79tQEhTSAmIEr9sQEhTiBNIE5BF/2rAf2uAUEX/a0BIU8gTyAm/bkBICb9sQEgKf23ASFQICsgRP07IVEgUCAqIFH9UiFSICkgUP2xASFTIC0gUyAt/bcB/bEBIVQgLCBUIC79NyAf/U79uQEhVSBTIC39uQEgLf2xASFWIFUgVkEX/asB/a4BIVcgVyAcIFH9UiFYIBAgUv0LBAAgESBY/QsEACAPQQFqIg8gDkkNAAsgCEEFdiESIAZBB3QhE0EAIRQCQCAUIBJPDQADQCAAIBMgFGpqIBRBAnQoApAIOgAAIBRBAWoiFCASSQ0ACwtBACEUAkAgFCASTw0AA0AgByAUQQV0aiEVIAogFEEHdGohFiAUQQJ0IRdBACEYA0AgASAVIBhBBHRqaiEZIAIgFiAYQQZ0amohDEGQBCAXaiERIAz9AAQAIVkgEf0JAgAhWCBZIFj95gEhXSBdIBz9TiFhIGEgL/23ASFlIGUgMP3kASFpIGkgIf1OIW0gLiBd/TshcSAoIHEgMf1O/bkBIXUgbSB1/bcBIXkgDP0ABBAhWiBaIFj95gEhXiBeIBz9TiFiIGIgL/23ASFmIGYgMP3kASFqIGogIf1OIW4gLiBe/TshciAoIHIgMf1O/bkBIXYgbiB2/bcBIXogLiB5/bEBICr9TiAuIHr9sQEgKv1O/YYBIX0gDP0ABCAhWyBbIFj95gEhXyBfIBz9TiFjIGMgL/23ASFnIGcgMP3kASFrIGsgIf1OIW8gLiBf/TshcyAoIHMgMf1O/bkBIXcgbyB3/bcBIXsgDP0ABDAhXCBcIFj95gEhYCBgIBz9TiFkIGQgL/23ASFoIGggMP3kASFsIGwgIf1OIXAgLiBg/TshdCAoIHQgMf1O/bkBIXggcCB4/bcBIXwgLiB7/bEBICr9TiAuIHz9sQEgKv1O/YYBIX4geSB6/YYBIHsgfP2GAf1mIX8gcSBy/YUBIHMgdP2FAf1lIYABIH0gfv1mIH8ggAH9UiGBASBYIBz9NyGCASCCASCCAf2FASCCASCCAf2FAf1lIYMBIIEBIIMB/U8hhAEgGSCEAf0LBAAgGEEBaiIYQQJJDQALIBRBAWoiFCASSQ0ACwsgBkEBaiIGIARJDQALCwvcBwIWfz97IxYhGiMXIRsjGCEcIxkhHSMaIR4jGyEfIxwhICMdISEjHiEiIx8hIyMgISQjISElQQBBAEGABPwLAEGABEEAQYAE/AsAIANB/wBqQQd2IQQgA0EFdCEFQQAhBgJAIAYgBE8NAANAIAZBDHQhByAFIAdrIhhBgCAiGSAYIBlJGyEIIAhBBXYhCSAGQQd0IQpBACELAkAgCyAJTw0AA0AgACAKIAtqai0AACEMIAtBAnQgDDYCACALQQFqIgsgCUkNAAsLIAhBH2pBBXZBA2pBAnYhDUEAIQ4DQEEAIA5BBHRqIQ9BgAQgDkEEdGohECAP/QAEACEmICZBF/2rASEnICcgGv25ASEoICYgG/07ISkgKCApIBz9Tv25ASEqIBAgKv0LBAAgDkEBaiIOIA1JDQALIAZBDnQhEUEAIQsCQCALIAlPDQADQCAHIAtBBXRqIRIgC0ECdCETIBEgC0EHdGohFEEAIRUDQCABIBIgFUEEdGpqIRZBgAQgE2ohECACIBQgFUEGdGpqIRcgFv0ABAAhKyArIB39TiEsICz9iQEhLSAt/akBQRj9qwEhLyAr/YkBITMgM/2pASE1ICAgK/0nITkgOf2HASE6IB4gNf2xASAf/U4gNSA6/acB/VIhPCA8QRD9qwEhQCBAICH9rgEhRCBAICL9rgEgI/3kASFIIEQgSP23ASFMIC8gTP1QIVAgEP0JAgAhKiBQICr95gEhVCAqICT9OyFYIBcgVCBYICX9Uf24Af0LBAAgLf2qAUEY/asBITAgM/2qASE2IB4gNv2xASAf/U4gNiA6/agB/VIhPSA9QRD9qwEhQSBBICH9rgEhRSBBICL9rgEgI/3kASFJIEUgSf23ASFNIDAgTf1QIVEgUSAq/eYBIVUgFyBVIFggJf1R/bgB/QsEECAs/YoBIS4gLv2pAUEY/asBITEgK/2KASE0IDT9qQEhNyA5/YgBITsgHiA3/bEBIB/9TiA3IDv9pwH9UiE+ID5BEP2rASFCIEIgIf2uASFGIEIgIv2uASAj/eQBIUogRiBK/bcBIU4gMSBO/VAhUiBSICr95gEhViAXIFYgWCAl/VH9uAH9CwQgIC79qgFBGP2rASEyIDT9qgEhOCAeIDj9sQEgH/1OIDggO/2oAf1SIT8gP0EQ/asBIUMgQyAh/a4BIUcgQyAi/a4BICP95AEhSyBHIEv9twEhTyAyIE/9UCFTIFMgKv3mASFXIBcgVyBYICX9Uf24Af0LBDAgFUEBaiIVQQJJDQALIAtBAWoiCyAJSQ0ACwsgBkEBaiIGIARJDQALCws=";
+  "AGFzbQEAAAABCAFgBH9/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAAG4gQdewH9DP///3////9/////f////38LewH9DBAAAAAQAAAAEAAAABAAAAALewH9DI4AAACOAAAAjgAAAI4AAAALewH9DAAAgAAAAIAAAACAAAAAgAALewH9DJ4AAACeAAAAngAAAJ4AAAALewH9DP//fwD//38A//9/AP//fwALewH9DAAAAEsAAABLAAAASwAAAEsLewH9DAAAAMsAAADLAAAAywAAAMsLewH9DCAAAAAgAAAAIAAAACAAAAALewH9DAgAAAAIAAAACAAAAAgAAAALewH9DBcAAAAXAAAAFwAAABcAAAALewH9DA8AAAAPAAAADwAAAA8AAAALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP8AAAD/AAAA/wAAAP8AAAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAQAAAAEAAAABAAAAAQAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgEAAAIBAAACAQAAAgEALewH9DAAAAEgAAABIAAAASAAAAEgLewH9DIAAAACAAAAAgAAAAIAAAAALewH9DACAgIABgICAAoCAgAOAgIALewH9DAAAQAAAAEAAAABAAAAAQAALewH9DP4AAAD+AAAA/gAAAP4AAAALewH9DP///3////9/////f////38LewH9DICAgICAgICAgICAgICAgIALewH9DIAAAACAAAAAgAAAAIAAAAALewH9DAAAgDwAAIA8AACAPAAAgDwLBxkCCHF1YW50aXplAAAKZGVxdWFudGl6ZQABCpgSAvkLAhh/aXsjACEcIwEhHSMCIR4jAyEfIwQhICMFISEjBiEiIwchIyMIISQjCSElIwohJiMLIScjDCEoIw0hKSMOISojDyErIxAhLCMRIS0jEiEuIxMhLyMUITAjFSExQQBBAEGQBPwLAEGQBEEAQYAE/AsAQZAIQQBBgAT8CwAgA0H/AGpBB3YhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBkEMdCEHIAUgB2siGkGAICIbIBogG0kbIQggCEEfakEFdiEJIAZBDnQhCkEAIQsDQCACIAogC0EHdGpqIQxBACALQQJ0aiENIAz9AAQAITIgMiAc/U4hMyAM/QAEECE0IDQgHP1OITUgDP0ABCAhNiA2IBz9TiE3IAz9AAQwITggOCAc/U4hOSAM/QAEQCE6IDogHP1OITsgDP0ABFAhPCA8IBz9TiE9IAz9AARgIT4gPiAc/U4hPyAM/QAEcCFAIEAgHP1OIUEgMyA1/bkBIDcgOf25Af25ASA7ID39uQEgPyBB/bkB/bkB/bkBIUIgQiBCIEL9DQQFBgcAAQIDDA0ODwgJCgv9uQEhQyBDIEMgQ/0NCAkKCwwNDg8AAQIDBAUGB/25ASFEIA0gRP0LBAAgC0EBaiILIAlJDQALIAlBA2pBAnYhDkEAIQ8DQEEAIA9BBHRqIQ1BkAggD0EEdGohEEGQBCAPQQR0aiERIA39AAQAIUQgHyBE/TshRSBEIERBEP2tASBF/VIgIf1OIUYgRiAi/VAgI/3kAUEX/a0BIUcgHiBFICD9Tv25ASBH/bEBIUggSCAk/bcBICX9uQEgJf2xASFJIEkgJv23ASFKIEQgREEQ/asBIB0gSv07/VIhSyBKICf9TiAo/a4BQRf9qwEhTCBLIEwgIv3kASAh/U79tQEhTSAmIEr9sQEhTiBNIE5BF/2rAf2uAUEX/a0BIU8gTyAm/bkBICb9sQEgKf23ASFQICsgRP07IVEgUCAqIFH9UiFSICkgUP2xASFTIC0gUyAt/bcB/bEBIVQgLCBUIC79NyAf/U79uQEhVSBTIC39uQEgLf2xASFWIFUgVkEX/asB/a4BIVcgVyAcIFH9UiFYIBAgUv0LBAAgESBY/QsEACAPQQFqIg8gDkkNAAsgCEEFdiESIAZBB3QhE0EAIRQCQCAUIBJPDQADQCAAIBMgFGpqIBRBAnQoApAIOgAAIBRBAWoiFCASSQ0ACwtBACEUAkAgFCASTw0AA0AgByAUQQV0aiEVIAogFEEHdGohFiAUQQJ0IRdBACEYA0AgASAVIBhBBHRqaiEZIAIgFiAYQQZ0amohDEGQBCAXaiERIAz9AAQAIVkgEf0JAgAhWCBZIFj95gEhXSBdIBz9TiFhIGEgL/23ASFlIGUgMP3kASFpIGkgIf1OIW0gLiBd/TshcSAoIHEgMf1O/bkBIXUgbSB1/bcBIXkgDP0ABBAhWiBaIFj95gEhXiBeIBz9TiFiIGIgL/23ASFmIGYgMP3kASFqIGogIf1OIW4gLiBe/TshciAoIHIgMf1O/bkBIXYgbiB2/bcBIXogLiB5/bEBICr9TiAuIHr9sQEgKv1O/YYBIX0gDP0ABCAhWyBbIFj95gEhXyBfIBz9TiFjIGMgL/23ASFnIGcgMP3kASFrIGsgIf1OIW8gLiBf/TshcyAoIHMgMf1O/bkBIXcgbyB3/bcBIXsgDP0ABDAhXCBcIFj95gEhYCBgIBz9TiFkIGQgL/23ASFoIGggMP3kASFsIGwgIf1OIXAgLiBg/TshdCAoIHQgMf1O/bkBIXggcCB4/bcBIXwgLiB7/bEBICr9TiAuIHz9sQEgKv1O/YYBIX4geSB6/YYBIHsgfP2GAf1mIX8gcSBy/YUBIHMgdP2FAf1lIYABIH0gfv1mIH8ggAH9UiGBASBYIBz9NyGCASCCASCCAf2FASCCASCCAf2FAf1lIYMBIIEBIIMB/U8hhAEgGSCEAf0LBAAgGEEBaiIYQQJJDQALIBRBAWoiFCASSQ0ACwsgBkEBaiIGIARJDQALCwuaBgIcfxV7IxYhICMXISEjGCEiIxkhIyMaISQjGyElIxwhJkEAQQBBgAT8CwBBgARBAEGABPwLAEGACEEAQRD8CwAgA0H/AGpBB3YhBCADQQV0IQVBACEGAkAgBiAETw0AA0AgBkEMdCEHIAUgB2siHkGAICIfIB4gH0kbIQggCEEHdiEJIAZBB3QhCkEAIQsCQCALIAlPDQADQCAAIAogC0ECdGpqIQxBACALQQR0aiENIAz9XAIAIScgDSAnICD9Dv0LBAAgC0EBaiILIAlJDQALCyAIQR9qQQV2QQNqQQJ2IQ5BACELA0BBACALQQR0aiENQYAEIAtBBHRqIQ9BgAhBAGohECAN/QAEACEoIChBF/2rASEpICkgIf25ASEqICggIv07ISsgKiArICP9Tv25ASEsIA8gLP0LBAAgECAsIBD9AAQA/bkB/QsEACALQQFqIgsgDkkNAAsgCEEFdiERIAZBDnQhEkEAIRMCQCATIBFPDQADQCAHIBNBBXRqIRQgE0ECdCEVIBIgE0EHdGohFkEAIRcDQCABIBQgF0EEdGpqIRhBgAQgFWohDyACIBYgF0EGdGpqIRkgGP0ABAAhLSAtICT9USEuIC79iQEhLyAv/akBICX9sQH9+gEhMSAP/QkCACEsIBkgMSAm/eYBICz95gH9CwQAIC/9qgEgJf2xAf36ASEyIBkgMiAm/eYBICz95gH9CwQQIC79igEhMCAw/akBICX9sQH9+gEhMyAZIDMgJv3mASAs/eYB/QsEICAw/aoBICX9sQH9+gEhNCAZIDQgJv3mASAs/eYB/QsEMCAXQQFqIhdBAkkNAAsgE0EBaiITIBFJDQALCyAGQQFqIgYgBEkNAAsLQQAhGkEAIRsDQCAaIh4gG0ECdCgCgAgiHyAeIB9LGyEaIBtBAWoiG0EESQ0ACyAaQYCAgPwHTwRAQQAhGwJAIBsgBU8NAANAIAIgG0ECdGooAgAhHCAcQf////8HcSEdIAIgG0ECdGpB/////wcgHCAdQYCAgPwHSxs2AgAgG0EBaiIbIAVJDQALCwsL";
 
 /** Assembled from wat/blocks/nvfp4.wat. */
 const nvfp4Wasm =
-  "AGFzbQEAAAABEAJgBX9/f39/AGADf39/AX8CEAEEaG9zdAZtZW1vcnkCAAEDBAMAAAEGnQcsewH9DKqqKn6qqip+qqoqfqqqKn4LewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAA8P8AAPD/AADw/wAA8P8LewH9DAAAEAAAABAAAAAQAAAAEAALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DKqqKv6qqir+qqoq/qqqKv4LewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DP///3////9/////f////38LewH9DAAAwEAAAMBAAADAQAAAwEALewH9DAAACAAAAAgAAAAIAAAACAALewH9DAAACIAAAAiAAAAIgAAACIALewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAgP8AAID/AACA/wAAgP8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DAAAgN8AAIDfAACA3wAAgN8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DAACBAYICgwOgICAgICAgIALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP///3////9/////f////38LByADCHF1YW50aXplAAAKZGVxdWFudGl6ZQABBGFtYXgAAgrkFgOiDgIZf3V7IwAhHiMBIR8jAiEgIwMhISMEISIjBSEjIwYhJCMHISUjCCEmIwkhJyMKISgjCyEpIwwhKiMNISsjDiEsIw8hLSMQIS4jESEvIxIhMCMTITEjFCEyIxUhMyMWITQjFyE1IxghNiMZITcjGiE4IxshOSMcITpBAEEAQZAI/AsAQZAIQQBBgAj8CwBBkBBBAEGACPwLAEGQGEEAQYAI/AsAQZAgQQBBEPwLAEGgIEEAQRD8CwBBkCBBAGohBUGgIEEAaiEGIAP9ESE7IB4gO/3nASAf/bcBICD9rgEhPCA8ICH9TiAfIB8gPP07/VIhPSA9IDv95gEgI/1RICT9OyE+ID0gIv25ASAi/bEBID0gPv1SIT8gBSA//QsEACAGICUgO/3nAf0LBAAgBEH/AWpBCHYhByAEQQR0IQhBACEJAkAgCSAHTw0AA0AgCCAJQQx0ayIcQYAgIh0gHCAdSRshCiAKQQ9qQQR2IQsgCUEOdCEMQQAhDQNAIAIgDCANQQZ0amohDkEAIA1BAnRqIQ8gDv0ABAAhQCBAICb9TiFBIA79AAQQIUIgQiAm/U4hQyAO/QAEICFEIEQgJv1OIUUgDv0ABDAhRiBGICb9TiFHIEEgQ/25ASBFIEf9uQH9uQEhSCBIIEggSP0NBAUGBwABAgMMDQ4PCAkKC/25ASFJIEkgSSBJ/Q0ICQoLDA0ODwABAgMEBQYH/bkBIUogDyBK/QsEACANQQFqIg0gC0kNAAsgC0EDakECdiEQQQAhEQNAQQAgEUEEdGohD0GQIEEAaiESQZAYIBFBBHRqIRMgD/0ABAAhSiBKICf95wEhSyBKICP9USBLICf95gEgI/1R/TshTCApIEsgI/1R/TsgTP1OIU0gSyAo/bcBICD9rgEgSyBN/VIhTiAD/REhTyBOIE/95wEhUCAS/QAEACFRIFAgUf23ASAq/bkBIVIgLCBPICP9Uf07IE8gLf03/U8hViArIEr9OyBW/U4hVyBSICYgV/1SIVggWCAf/bcBIVkgWUEX/a0BIC79tQEgL/2uASFaIFkgWv3kASFbIFsgMP1OIVwgWCAr/TshXSBcIF0gMf1O/bkBIV4gEyBe/QsEACARQQFqIhEgEEkNAAtBACERA0BBoCBBAGohFEGQGCARQQR0aiETQQAgEUEEdGohD0GQCCARQQR0aiEVQZAQIBFBBHRqIRYgFP0ABAAhXyAT/QAEACFeIF5BFP2rASFgIGAgMv2uASFhIGAgKv2uASAz/eQBIWIgYSBi/bcBIWMgXiA0/TshZCBjIGQgJv1O/bkBIWUgXyBl/ecBIWYgA/0RIU8gJSBPIGX95gEgNf3mAf3nASFnICsgZiAm/U79OyFoIA/9AAQAIUogLCBPICP9Uf07IE8gLf03/U8hViArIEr9OyBW/U4hVyBmIGcgaP1SICYgV/1SIWkgLSBp/TshaiAlIGogNf1O/bkBIWsgFSBr/QsEACAWIGn9CwQAIBFBAWoiESAQSQ0ACyAKQQR2IRcgCUEIdCEYQQAhGQJAIBkgF08NAANAIAAgGCAZamogGUECdCgCkBg6AAAgGUEBaiIZIBdJDQALCyAJQQt0IRpBACEZAkAgGSAXTw0AA0AgASAaIBlBA3RqaiEbQZAQIBlBAnRqIRYgAiAMIBlBBnRqaiEOQZAIIBlBAnRqIRUgFv0JAgAhaSArIGkgJv1O/TshVyBXIFf9hQEgVyBX/YUB/WUhbCAO/QAEACFtIBX9CQIAIWsgbSBr/eYBIXEgcSBp/eYBIXUgDv0ABBAhbiBuIGv95gEhciByIGn95gEhdiAO/QAEICFvIG8ga/3mASFzIHMgaf3mASF3IA79AAQwIXAgcCBr/eYBIXQgdCBp/eYBIXggdSB2/YUBIHcgeP2FAf1lIXkgNiB5/ScgN/1OIXogdSAm/U4heyB7ICf9twEhUiBSQRf9rQEgMf25ASA4/bUBIX8gfyA5/a4BIYMBIFIggwH95AEhhwEghwEgMP1OIYsBIHYgJv1OIXwgfCAn/bcBIVMgU0EX/a0BIDH9uQEgOP21ASGAASCAASA5/a4BIYQBIFMghAH95AEhiAEgiAEgMP1OIYwBIHcgJv1OIX0gfSAn/bcBIVQgVEEX/a0BIDH9uQEgOP21ASGBASCBASA5/a4BIYUBIFQghQH95AEhiQEgiQEgMP1OIY0BIHggJv1OIX4gfiAn/bcBIVUgVUEX/a0BIDH9uQEgOP21ASGCASCCASA5/a4BIYYBIFUghgH95AEhigEgigEgMP1OIY4BIIsBIIwB/YYBII0BII4B/YYB/WYhjwEgbCB6II8B/VD9TiGQASCQASGRASCRASCRAUEE/Y0B/VAgOv0OIZIBIBsgkgH9WwMAACAZQQFqIhkgF0kNAAsLIAlBAWoiCSAHSQ0ACwsLtQYCEn8ueyMdIRcjHiEYIx8hGSMgIRojISEbIyIhHCMjIR0jJCEeIyUhHyMmISAjJyEhIyghIiMpISNBAEEAQYAI/AsAQYAIQQBBgAj8CwAgBEH/AWpBCHYhBSAEQQR0IQZBACEHAkAgByAFTw0AA0AgBiAHQQx0ayIVQYAgIhYgFSAWSRshCCAIQQR2IQkgB0EIdCEKQQAhCwJAIAsgCU8NAANAIAAgCiALamotAAAhDCALQQJ0IAw2AgAgC0EBaiILIAlJDQALCyAIQQ9qQQR2QQNqQQJ2IQ1BACEOA0BBACAOQQR0aiEPQYAIIA5BBHRqIRAgA/0RISQgD/0ABAAhJSAlIBf9TiEmICZBFP2rASEnICcgGP2uASEoICcgGf2uASAa/eQBISkgKCAp/bcBISogJiAb/TshKyAqICsgHP1O/bkBISwgJCAs/eYBIS0gECAt/QsEACAOQQFqIg4gDUkNAAsgB0ELdCERIAdBDnQhEkEAIQsCQCALIAlPDQADQCABIBEgC0EDdGpqIRNBgAggC0ECdGohECACIBIgC0EGdGpqIRQgE/1dAwAhLiAuIB/9DiEvIC8gL0EE/YsB/VAgIP1OITAgHiAw/Q4hMSAhIDD9DiEyIDEgMv0NABABEQISAxMEFAUVBhYHFyEzIB0gM/0NAAEQEQIDEhMEBRQVBgcWFyE1IBD9CQIAIS0gNSAt/eYBITkgOSAc/U4hPSA9ICL9OyFBIBQgOSBBICP9Uf24Af0LBAAgHSAz/Q0ICRgZCgsaGwwNHB0ODx4fITYgNiAt/eYBITogOiAc/U4hPiA+ICL9OyFCIBQgOiBCICP9Uf24Af0LBBAgMSAy/Q0IGAkZChoLGwwcDR0OHg8fITQgHSA0/Q0AARARAgMSEwQFFBUGBxYXITcgNyAt/eYBITsgOyAc/U4hPyA/ICL9OyFDIBQgOyBDICP9Uf24Af0LBCAgHSA0/Q0ICRgZCgsaGwwNHB0ODx4fITggOCAt/eYBITwgPCAc/U4hQCBAICL9OyFEIBQgPCBEICP9Uf24Af0LBDAgC0EBaiILIAlJDQALCyAHQQFqIgcgBUkNAAsLC4YCAgt/BnsjKiEOIyshD0EAQQBBEPwLAEEAIQMCQCADIAFBBHZPDQADQCAAIANBBnRqIQRBAEEAaiEFIAT9AAQAIA/9TiEQIAT9AAQQIA/9TiERIAT9AAQgIA/9TiESIAT9AAQwIA/9TiETIAUgDiAQ/TsgEP1OIA4gEf07IBH9Tv25ASAOIBL9OyAS/U4gDiAT/TsgE/1O/bkB/bkBIAX9AAQA/bkB/QsEACADQQFqIgMgAUEEdkkNAAsLIAIiBkEAQQJ0KAIAIgcgBiAHSxsiCEEBQQJ0KAIAIgkgCCAJSxsiCkECQQJ0KAIAIgsgCiALSxsiDEEDQQJ0KAIAIg0gDCANSxsPCw==";
+  "AGFzbQEAAAABEAJgBX9/f39/AGADf39/AX8CEAEEaG9zdAZtZW1vcnkCAAEDBAMAAAEGiAcrewH9DKqqKn6qqip+qqoqfqqqKn4LewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAA8P8AAPD/AADw/wAA8P8LewH9DAAAEAAAABAAAAAQAAAAEAALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DKqqKv6qqir+qqoq/qqqKv4LewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DP///3////9/////f////38LewH9DAAAwEAAAMBAAADAQAAAwEALewH9DAAACAAAAAgAAAAIAAAACAALewH9DAAACIAAAAiAAAAIgAAACIALewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAgP8AAID/AACA/wAAgP8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DAAAgN8AAIDfAACA3wAAgN8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DAACBAYICgwOgICAgICAgIALewH9DACAgIABgICAAoCAgAOAgIALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP///3////9/////f////38LByADCHF1YW50aXplAAAKZGVxdWFudGl6ZQABBGFtYXgAAgqtGAOiDgIZf3V7IwAhHiMBIR8jAiEgIwMhISMEISIjBSEjIwYhJCMHISUjCCEmIwkhJyMKISgjCyEpIwwhKiMNISsjDiEsIw8hLSMQIS4jESEvIxIhMCMTITEjFCEyIxUhMyMWITQjFyE1IxghNiMZITcjGiE4IxshOSMcITpBAEEAQZAI/AsAQZAIQQBBgAj8CwBBkBBBAEGACPwLAEGQGEEAQYAI/AsAQZAgQQBBEPwLAEGgIEEAQRD8CwBBkCBBAGohBUGgIEEAaiEGIAP9ESE7IB4gO/3nASAf/bcBICD9rgEhPCA8ICH9TiAfIB8gPP07/VIhPSA9IDv95gEgI/1RICT9OyE+ID0gIv25ASAi/bEBID0gPv1SIT8gBSA//QsEACAGICUgO/3nAf0LBAAgBEH/AWpBCHYhByAEQQR0IQhBACEJAkAgCSAHTw0AA0AgCCAJQQx0ayIcQYAgIh0gHCAdSRshCiAKQQ9qQQR2IQsgCUEOdCEMQQAhDQNAIAIgDCANQQZ0amohDkEAIA1BAnRqIQ8gDv0ABAAhQCBAICb9TiFBIA79AAQQIUIgQiAm/U4hQyAO/QAEICFEIEQgJv1OIUUgDv0ABDAhRiBGICb9TiFHIEEgQ/25ASBFIEf9uQH9uQEhSCBIIEggSP0NBAUGBwABAgMMDQ4PCAkKC/25ASFJIEkgSSBJ/Q0ICQoLDA0ODwABAgMEBQYH/bkBIUogDyBK/QsEACANQQFqIg0gC0kNAAsgC0EDakECdiEQQQAhEQNAQQAgEUEEdGohD0GQIEEAaiESQZAYIBFBBHRqIRMgD/0ABAAhSiBKICf95wEhSyBKICP9USBLICf95gEgI/1R/TshTCApIEsgI/1R/TsgTP1OIU0gSyAo/bcBICD9rgEgSyBN/VIhTiAD/REhTyBOIE/95wEhUCAS/QAEACFRIFAgUf23ASAq/bkBIVIgLCBPICP9Uf07IE8gLf03/U8hViArIEr9OyBW/U4hVyBSICYgV/1SIVggWCAf/bcBIVkgWUEX/a0BIC79tQEgL/2uASFaIFkgWv3kASFbIFsgMP1OIVwgWCAr/TshXSBcIF0gMf1O/bkBIV4gEyBe/QsEACARQQFqIhEgEEkNAAtBACERA0BBoCBBAGohFEGQGCARQQR0aiETQQAgEUEEdGohD0GQCCARQQR0aiEVQZAQIBFBBHRqIRYgFP0ABAAhXyAT/QAEACFeIF5BFP2rASFgIGAgMv2uASFhIGAgKv2uASAz/eQBIWIgYSBi/bcBIWMgXiA0/TshZCBjIGQgJv1O/bkBIWUgXyBl/ecBIWYgA/0RIU8gJSBPIGX95gEgNf3mAf3nASFnICsgZiAm/U79OyFoIA/9AAQAIUogLCBPICP9Uf07IE8gLf03/U8hViArIEr9OyBW/U4hVyBmIGcgaP1SICYgV/1SIWkgLSBp/TshaiAlIGogNf1O/bkBIWsgFSBr/QsEACAWIGn9CwQAIBFBAWoiESAQSQ0ACyAKQQR2IRcgCUEIdCEYQQAhGQJAIBkgF08NAANAIAAgGCAZamogGUECdCgCkBg6AAAgGUEBaiIZIBdJDQALCyAJQQt0IRpBACEZAkAgGSAXTw0AA0AgASAaIBlBA3RqaiEbQZAQIBlBAnRqIRYgAiAMIBlBBnRqaiEOQZAIIBlBAnRqIRUgFv0JAgAhaSArIGkgJv1O/TshVyBXIFf9hQEgVyBX/YUB/WUhbCAO/QAEACFtIBX9CQIAIWsgbSBr/eYBIXEgcSBp/eYBIXUgDv0ABBAhbiBuIGv95gEhciByIGn95gEhdiAO/QAEICFvIG8ga/3mASFzIHMgaf3mASF3IA79AAQwIXAgcCBr/eYBIXQgdCBp/eYBIXggdSB2/YUBIHcgeP2FAf1lIXkgNiB5/ScgN/1OIXogdSAm/U4heyB7ICf9twEhUiBSQRf9rQEgMf25ASA4/bUBIX8gfyA5/a4BIYMBIFIggwH95AEhhwEghwEgMP1OIYsBIHYgJv1OIXwgfCAn/bcBIVMgU0EX/a0BIDH9uQEgOP21ASGAASCAASA5/a4BIYQBIFMghAH95AEhiAEgiAEgMP1OIYwBIHcgJv1OIX0gfSAn/bcBIVQgVEEX/a0BIDH9uQEgOP21ASGBASCBASA5/a4BIYUBIFQghQH95AEhiQEgiQEgMP1OIY0BIHggJv1OIX4gfiAn/bcBIVUgVUEX/a0BIDH9uQEgOP21ASGCASCCASA5/a4BIYYBIFUghgH95AEhigEgigEgMP1OIY4BIIsBIIwB/YYBII0BII4B/YYB/WYhjwEgbCB6II8B/VD9TiGQASCQASGRASCRASCRAUEE/Y0B/VAgOv0OIZIBIBsgkgH9WwMAACAZQQFqIhkgF0kNAAsLIAlBAWoiCSAHSQ0ACwsLiwcCGH8ieyMdIR0jHiEeIx8hHyMgISAjISEhIyIhIiMjISMjJCEkIyUhJSMmISYjJyEnIyghKEEAQQBBgAj8CwBBgAhBAEGACPwLAEGAEEEAQRD8CwAgBEH/AWpBCHYhBSAEQQR0IQZBACEHAkAgByAFTw0AA0AgBiAHQQx0ayIbQYAgIhwgGyAcSRshCCAIQQZ2IQkgB0EIdCEKQQAhCwJAIAsgCU8NAANAIAAgCiALQQJ0amohDEEAIAtBBHRqIQ0gDP1cAgAhKSANICkgHf0O/QsEACALQQFqIgsgCUkNAAsLIAhBD2pBBHZBA2pBAnYhDkEAIQsDQEEAIAtBBHRqIQ1BgAggC0EEdGohD0GAEEEAaiEQIAP9ESEqIA39AAQAISsgKyAe/U4hLCAsQRT9qwEhLSAtIB/9rgEhLiAtICD9rgEgIf3kASEvIC4gL/23ASEwICwgIv07ITEgKiAwIDEgI/1O/bkB/eYBITIgMiAj/U4hMyAPIDL9CwQAIBAgMyAQ/QAEAP25Af0LBAAgC0EBaiILIA5JDQALIAhBBHYhESAHQQt0IRIgB0EOdCETQQAhFAJAIBQgEU8NAANAIAEgEiAUQQN0amohFUGACCAUQQJ0aiEPIAIgEyAUQQZ0amohFiAV/V0DACE0IDQgJv0OITUgNSA1QQT9iwH9UCAn/U4hNiAlIDb9DiE3ICggNv0OITggNyA4/Q0AEAERAhIDEwQUBRUGFgcXITkgJCA5/Q0AARARAgMSEwQFFBUGBxYXITsgD/0JAgAhMiAWIDsgMv3mAf0LBAAgJCA5/Q0ICRgZCgsaGwwNHB0ODx4fITwgFiA8IDL95gH9CwQQIDcgOP0NCBgJGQoaCxsMHA0dDh4PHyE6ICQgOv0NAAEQEQIDEhMEBRQVBgcWFyE9IBYgPSAy/eYB/QsEICAkIDr9DQgJGBkKCxobDA0cHQ4PHh8hPiAWID4gMv3mAf0LBDAgFEEBaiIUIBFJDQALCyAHQQFqIgcgBUkNAAsLQQAhF0EAIRgDQCAXIhsgGEECdCgCgBAiHCAbIBxLGyEXIBhBAWoiGEEESQ0ACyAXQYCAgPwHTwRAQQAhGAJAIBggBk8NAANAIAIgGEECdGooAgAhGSAZQf////8HcSEaIAIgGEECdGpB/////wcgGSAaQYCAgPwHSxs2AgAgGEEBaiIYIAZJDQALCwsL+QICEH8KeyMpIRMjKiEUQQBBAEEQ/AsAQQAhAwJAIAMgAUEEdk8NAANAIAAgA0EGdGohBEEAQQBqIQUgBP0ABAAhFSAVIBT9TiEZIAT9AAQQIRYgFiAU/U4hGiAE/QAEICEXIBcgFP1OIRsgBP0ABDAhGCAYIBT9TiEcIAUgEyAZ/TsgGf1OIBMgGv07IBr9Tv25ASATIBv9OyAb/U4gEyAc/TsgHP1O/bkB/bkBIAX9AAQA/bkB/QsEACADQQFqIgMgAUEEdkkNAAsLQQAhBiABQQR2QQR0IQcCQCAHIAFPDQADQCAAIAdBAnRqKAIAQf////8HcSEIIAYiCSAIQQAgCEGAgID8B0kbIgogCSAKSxshBiAHQQFqIgcgAUkNAAsLIAYiCSACIgogCSAKSxsiC0EAQQJ0KAIAIgwgCyAMSxsiDUEBQQJ0KAIAIg4gDSAOSxsiD0ECQQJ0KAIAIhAgDyAQSxsiEUEDQQJ0KAIAIhIgESASSxsPCw==";
 
 /** Assembled from wat/blocks/gguf_mxfp4.wat. */
 const ggufMxfp4Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAb5Axh7Af0M////f////3////9/////fwt7Af0MAgAAAAIAAAACAAAAAgAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MCAgICAgICAgICAgICAgICAt7Af0MAADAQAAAwEAAAMBAAADAQAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MCPz/CQj8/wkI/P8JCPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAQEBAQEBAQEBAQEBAQEBAQt7Af0MPz8/Pz8/Pz8/Pz8/Pz8/Pwt7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQEAAv7+/wMDAwAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKhRcCwA8CE3+KAXsjACEWIwEhFyMCIRgjAyEZIwQhGiMFIRsjBiEcIwchHSMIIR4jCSEfIwohICMLISEjDCEiIw0hIyMOISRBAEEAQZAE/AsAQZAEQQBBgAT8CwBBkAhBAEGABPwLACACQf8AakEHdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBDHRrIhRBgCAiFSAUIBVJGyEGIAZBH2pBBXYhByAFQQ50IQhBACEJA0AgASAIIAlBB3RqaiEKQQAgCUECdGohCyAK/QAEACElICUgFv1OISYgCv0ABBAhJyAnIBb9TiEoIAr9AAQgISkgKSAW/U4hKiAK/QAEMCErICsgFv1OISwgCv0ABEAhLSAtIBb9TiEuIAr9AARQIS8gLyAW/U4hMCAK/QAEYCExIDEgFv1OITIgCv0ABHAhMyAzIBb9TiE0ICYgKP25ASAqICz9uQH9uQEgLiAw/bkBIDIgNP25Af25Af25ASE1IDUgNSA1/Q0EBQYHAAECAwwNDg8ICQoL/bkBITYgNiA2IDb9DQgJCgsMDQ4PAAECAwQFBgf9uQEhNyALIDf9CwQAIAlBAWoiCSAHSQ0ACyAHQQNqQQJ2IQxBACENA0BBACANQQR0aiELQZAIIA1BBHRqIQ5BkAQgDUEEdGohDyAL/QAEACE3IDdBF/2tASE4IDggF/25ASAX/bEBITkgGSA3/TshOiA5IBggOv1SITsgGiA5/bEBQRf9qwEgFiA6/VIhPCAOIDv9CwQAIA8gPP0LBAAgDUEBaiINIAxJDQALIAZBBXYhECAFQYARbCERQQAhEgJAIBIgEE8NAANAIAAgESASQRFsamogEkECdCgCkAg6AAAgEkEBaiISIBBJDQALC0EAIRICQCASIBBPDQADQCABIAggEkEHdGpqIQpBkAQgEkECdGohDyAAIBEgEkERbGpqIRMgCv0ABAAhPSAP/QkCACE8ID0gPP3mASFBIAr9AAQQIT4gPiA8/eYBIUIgCv0ABCAhPyA/IDz95gEhQyAK/QAEMCFAIEAgPP3mASFEIEEgQv2FASBDIET9hQH9ZSFFIBsgRf0nIBz9TiFGIEEgFv1OIUcgRyAd/bcBIUsgS0EX/a0BIB79uQEgH/21ASFPIE8gIP2uASFTIEsgU/3kASFXIFcgIf1OIVsgQiAW/U4hSCBIIB39twEhTCBMQRf9rQEgHv25ASAf/bUBIVAgUCAg/a4BIVQgTCBU/eQBIVggWCAh/U4hXCBDIBb9TiFJIEkgHf23ASFNIE1BF/2tASAe/bkBIB/9tQEhUSBRICD9rgEhVSBNIFX95AEhWSBZICH9TiFdIEQgFv1OIUogSiAd/bcBIU4gTkEX/a0BIB79uQEgH/21ASFSIFIgIP2uASFWIE4gVv3kASFaIFogIf1OIV4gWyBc/YYBIF0gXv2GAf1mIV8gVyBTICL9UP3kASFgIFggVCAi/VD95AEhYSBgIEv9OyBhIEz9O/2FASFkIFkgVSAi/VD95AEhYiBaIFYgIv1Q/eQBIWMgYiBN/TsgYyBO/Tv9hQEhZSBfIGQgZf1l/W4hZiBgIEv9NyBhIEz9N/2FASFnIGIgTf03IGMgTv03/YUBIWggZiAjIGcgaP1l/U/9UCFpIGkgI/1uQQL9jQEgJP1OIWogPCAW/TchayBrIGv9hQEgayBr/YUB/WUhbCBGIGr9UCBs/U8hbSBtIG0gHP0j/U8hbiBuIW8gCv0ABEAhcCBwIDz95gEhdCAK/QAEUCFxIHEgPP3mASF1IAr9AARgIXIgciA8/eYBIXYgCv0ABHAhcyBzIDz95gEhdyB0IHX9hQEgdiB3/YUB/WUheCAbIHj9JyAc/U4heSB0IBb9TiF6IHogHf23ASF+IH5BF/2tASAe/bkBIB/9tQEhggEgggEgIP2uASGGASB+IIYB/eQBIYoBIIoBICH9TiGOASB1IBb9TiF7IHsgHf23ASF/IH9BF/2tASAe/bkBIB/9tQEhgwEggwEgIP2uASGHASB/IIcB/eQBIYsBIIsBICH9TiGPASB2IBb9TiF8IHwgHf23ASGAASCAAUEX/a0BIB79uQEgH/21ASGEASCEASAg/a4BIYgBIIABIIgB/eQBIYwBIIwBICH9TiGQASB3IBb9TiF9IH0gHf23ASGBASCBAUEX/a0BIB79uQEgH/21ASGFASCFASAg/a4BIYkBIIEBIIkB/eQBIY0BII0BICH9TiGRASCOASCPAf2GASCQASCRAf2GAf1mIZIBIIoBIIYBICL9UP3kASGTASCLASCHASAi/VD95AEhlAEgkwEgfv07IJQBIH/9O/2FASGXASCMASCIASAi/VD95AEhlQEgjQEgiQEgIv1Q/eQBIZYBIJUBIIAB/TsglgEggQH9O/2FASGYASCSASCXASCYAf1l/W4hmQEgkwEgfv03IJQBIH/9N/2FASGaASCVASCAAf03IJYBIIEB/Tf9hQEhmwEgmQEgIyCaASCbAf1l/U/9UCGcASCcASAj/W5BAv2NASAk/U4hnQEgeSCdAf1QIGz9TyGeASCeASCeASAc/SP9TyGfASATIG8gnwFBBP2LAf1Q/QsEASASQQFqIhIgEEkNAAsLIAVBAWoiBSADSQ0ACwsLwAcCEX8qeyMPIRQjECEVIxEhFiMSIRcjEyEYIxQhGSMVIRojFiEbIxchHEEAQQBBgAT8CwBBgARBAEGABPwLACACQf8AakEHdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBDHRrIhJBgCAiEyASIBNJGyEGIAZBBXYhByAFQYARbCEIQQAhCQJAIAkgB08NAANAIAAgCCAJQRFsamotAAAhCiAJQQJ0IAo2AgAgCUEBaiIJIAdJDQALCyAGQR9qQQV2QQNqQQJ2IQtBACEMA0BBACAMQQR0aiENQYAEIAxBBHRqIQ4gDf0ABAAhHSAdQRf9qwEhHiAeIBT9uQEhHyAdIBX9OyEgIB8gICAW/U79uQEhISAOICH9CwQAIAxBAWoiDCALSQ0ACyAFQQ50IQ9BACEJAkAgCSAHTw0AA0AgACAIIAlBEWxqaiEQQYAEIAlBAnRqIQ4gASAPIAlBB3RqaiERIBD9AAQBISIgIiAZ/U4hIyAYICP9DiEkIBogI/0OISUgJCAl/Q0AEAERAhIDEwQUBRUGFgcXISYgFyAm/Q0AARARAgMSEwQFFBUGBxYXISggDv0JAgAhISAoICH95gEhLCAhIBv9OyEwIBEgLCAwIBz9Uf24Af0LBAAgFyAm/Q0ICRgZCgsaGwwNHB0ODx4fISkgKSAh/eYBIS0gESAtIDAgHP1R/bgB/QsEECAkICX9DQgYCRkKGgsbDBwNHQ4eDx8hJyAXICf9DQABEBECAxITBAUUFQYHFhchKiAqICH95gEhLiARIC4gMCAc/VH9uAH9CwQgIBcgJ/0NCAkYGQoLGhsMDRwdDg8eHyErICsgIf3mASEvIBEgLyAwIBz9Uf24Af0LBDAgIkEE/Y0BIBn9TiExIBggMf0OITIgGiAx/Q4hMyAyIDP9DQAQARECEgMTBBQFFQYWBxchNCAXIDT9DQABEBECAxITBAUUFQYHFhchNiA2ICH95gEhOiARIDogMCAc/VH9uAH9CwRAIBcgNP0NCAkYGQoLGhsMDRwdDg8eHyE3IDcgIf3mASE7IBEgOyAwIBz9Uf24Af0LBFAgMiAz/Q0IGAkZChoLGwwcDR0OHg8fITUgFyA1/Q0AARARAgMSEwQFFBUGBxYXITggOCAh/eYBITwgESA8IDAgHP1R/bgB/QsEYCAXIDX9DQgJGBkKCxobDA0cHQ4PHh8hOSA5ICH95gEhPSARID0gMCAc/VH9uAH9CwRwIAlBAWoiCSAHSQ0ACwsgBUEBaiIFIANJDQALCws=";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbPAxZ7Af0M////f////3////9/////fwt7Af0MAgAAAAIAAAACAAAAAgAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MCAgICAgICAgICAgICAgICAt7Af0MAADAQAAAwEAAAMBAAADAQAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MCPz/CQj8/wkI/P8JCPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAQEBAQEBAQEBAQEBAQEBAQt7Af0MPz8/Pz8/Pz8/Pz8/Pz8/Pwt7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQEAAv7+/wMDAwAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKvBcCwA8CE3+KAXsjACEWIwEhFyMCIRgjAyEZIwQhGiMFIRsjBiEcIwchHSMIIR4jCSEfIwohICMLISEjDCEiIw0hIyMOISRBAEEAQZAE/AsAQZAEQQBBgAT8CwBBkAhBAEGABPwLACACQf8AakEHdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBDHRrIhRBgCAiFSAUIBVJGyEGIAZBH2pBBXYhByAFQQ50IQhBACEJA0AgASAIIAlBB3RqaiEKQQAgCUECdGohCyAK/QAEACElICUgFv1OISYgCv0ABBAhJyAnIBb9TiEoIAr9AAQgISkgKSAW/U4hKiAK/QAEMCErICsgFv1OISwgCv0ABEAhLSAtIBb9TiEuIAr9AARQIS8gLyAW/U4hMCAK/QAEYCExIDEgFv1OITIgCv0ABHAhMyAzIBb9TiE0ICYgKP25ASAqICz9uQH9uQEgLiAw/bkBIDIgNP25Af25Af25ASE1IDUgNSA1/Q0EBQYHAAECAwwNDg8ICQoL/bkBITYgNiA2IDb9DQgJCgsMDQ4PAAECAwQFBgf9uQEhNyALIDf9CwQAIAlBAWoiCSAHSQ0ACyAHQQNqQQJ2IQxBACENA0BBACANQQR0aiELQZAIIA1BBHRqIQ5BkAQgDUEEdGohDyAL/QAEACE3IDdBF/2tASE4IDggF/25ASAX/bEBITkgGSA3/TshOiA5IBggOv1SITsgGiA5/bEBQRf9qwEgFiA6/VIhPCAOIDv9CwQAIA8gPP0LBAAgDUEBaiINIAxJDQALIAZBBXYhECAFQYARbCERQQAhEgJAIBIgEE8NAANAIAAgESASQRFsamogEkECdCgCkAg6AAAgEkEBaiISIBBJDQALC0EAIRICQCASIBBPDQADQCABIAggEkEHdGpqIQpBkAQgEkECdGohDyAAIBEgEkERbGpqIRMgCv0ABAAhPSAP/QkCACE8ID0gPP3mASFBIAr9AAQQIT4gPiA8/eYBIUIgCv0ABCAhPyA/IDz95gEhQyAK/QAEMCFAIEAgPP3mASFEIEEgQv2FASBDIET9hQH9ZSFFIBsgRf0nIBz9TiFGIEEgFv1OIUcgRyAd/bcBIUsgS0EX/a0BIB79uQEgH/21ASFPIE8gIP2uASFTIEsgU/3kASFXIFcgIf1OIVsgQiAW/U4hSCBIIB39twEhTCBMQRf9rQEgHv25ASAf/bUBIVAgUCAg/a4BIVQgTCBU/eQBIVggWCAh/U4hXCBDIBb9TiFJIEkgHf23ASFNIE1BF/2tASAe/bkBIB/9tQEhUSBRICD9rgEhVSBNIFX95AEhWSBZICH9TiFdIEQgFv1OIUogSiAd/bcBIU4gTkEX/a0BIB79uQEgH/21ASFSIFIgIP2uASFWIE4gVv3kASFaIFogIf1OIV4gWyBc/YYBIF0gXv2GAf1mIV8gVyBTICL9UP3kASFgIFggVCAi/VD95AEhYSBgIEv9OyBhIEz9O/2FASFkIFkgVSAi/VD95AEhYiBaIFYgIv1Q/eQBIWMgYiBN/TsgYyBO/Tv9hQEhZSBfIGQgZf1l/W4hZiBgIEv9NyBhIEz9N/2FASFnIGIgTf03IGMgTv03/YUBIWggZiAjIGcgaP1l/U/9UCFpIGkgI/1uQQL9jQEgJP1OIWogPCAW/TchayBrIGv9hQEgayBr/YUB/WUhbCBGIGr9UCBs/U8hbSBtIG0gHP0j/U8hbiBuIW8gCv0ABEAhcCBwIDz95gEhdCAK/QAEUCFxIHEgPP3mASF1IAr9AARgIXIgciA8/eYBIXYgCv0ABHAhcyBzIDz95gEhdyB0IHX9hQEgdiB3/YUB/WUheCAbIHj9JyAc/U4heSB0IBb9TiF6IHogHf23ASF+IH5BF/2tASAe/bkBIB/9tQEhggEgggEgIP2uASGGASB+IIYB/eQBIYoBIIoBICH9TiGOASB1IBb9TiF7IHsgHf23ASF/IH9BF/2tASAe/bkBIB/9tQEhgwEggwEgIP2uASGHASB/IIcB/eQBIYsBIIsBICH9TiGPASB2IBb9TiF8IHwgHf23ASGAASCAAUEX/a0BIB79uQEgH/21ASGEASCEASAg/a4BIYgBIIABIIgB/eQBIYwBIIwBICH9TiGQASB3IBb9TiF9IH0gHf23ASGBASCBAUEX/a0BIB79uQEgH/21ASGFASCFASAg/a4BIYkBIIEBIIkB/eQBIY0BII0BICH9TiGRASCOASCPAf2GASCQASCRAf2GAf1mIZIBIIoBIIYBICL9UP3kASGTASCLASCHASAi/VD95AEhlAEgkwEgfv07IJQBIH/9O/2FASGXASCMASCIASAi/VD95AEhlQEgjQEgiQEgIv1Q/eQBIZYBIJUBIIAB/TsglgEggQH9O/2FASGYASCSASCXASCYAf1l/W4hmQEgkwEgfv03IJQBIH/9N/2FASGaASCVASCAAf03IJYBIIEB/Tf9hQEhmwEgmQEgIyCaASCbAf1l/U/9UCGcASCcASAj/W5BAv2NASAk/U4hnQEgeSCdAf1QIGz9TyGeASCeASCeASAc/SP9TyGfASATIG8gnwFBBP2LAf1Q/QsEASASQQFqIhIgEEkNAAsLIAVBAWoiBSADSQ0ACwsL9wcCFn8feyMPIRkjECEaIxEhGyMSIRwjEyEdIxQhHiMVIR9BAEEAQYAE/AsAQYAEQQBBgAT8CwBBgAhBAEEQ/AsAIAJB/wBqQQd2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEMdGsiF0GAICIYIBcgGEkbIQYgBkEFdiEHIAVBgBFsIQhBACEJAkAgCSAHTw0AA0AgACAIIAlBEWxqai0AACEKIAlBAnQgCjYCACAJQQFqIgkgB0kNAAsLIAZBH2pBBXZBA2pBAnYhC0EAIQwDQEEAIAxBBHRqIQ1BgAQgDEEEdGohDkGACEEAaiEPIA39AAQAISAgIEEX/asBISEgISAZ/bkBISIgICAa/TshIyAiICMgG/1O/bkBISQgDiAk/QsEACAPICQgD/0ABAD9uQH9CwQAIAxBAWoiDCALSQ0ACyAFQQ50IRBBACEJAkAgCSAHTw0AA0AgACAIIAlBEWxqaiERQYAEIAlBAnRqIQ4gASAQIAlBB3RqaiESIBH9AAQBISUgJSAe/U4hJiAdICb9DiEnIB8gJv0OISggJyAo/Q0AEAERAhIDEwQUBRUGFgcXISkgHCAp/Q0AARARAgMSEwQFFBUGBxYXISsgDv0JAgAhJCASICsgJP3mAf0LBAAgHCAp/Q0ICRgZCgsaGwwNHB0ODx4fISwgEiAsICT95gH9CwQQICcgKP0NCBgJGQoaCxsMHA0dDh4PHyEqIBwgKv0NAAEQEQIDEhMEBRQVBgcWFyEtIBIgLSAk/eYB/QsEICAcICr9DQgJGBkKCxobDA0cHQ4PHh8hLiASIC4gJP3mAf0LBDAgJUEE/Y0BIB79TiEvIB0gL/0OITAgHyAv/Q4hMSAwIDH9DQAQARECEgMTBBQFFQYWBxchMiAcIDL9DQABEBECAxITBAUUFQYHFhchNCASIDQgJP3mAf0LBEAgHCAy/Q0ICRgZCgsaGwwNHB0ODx4fITUgEiA1ICT95gH9CwRQIDAgMf0NCBgJGQoaCxsMHA0dDh4PHyEzIBwgM/0NAAEQEQIDEhMEBRQVBgcWFyE2IBIgNiAk/eYB/QsEYCAcIDP9DQgJGBkKCxobDA0cHQ4PHh8hNyASIDcgJP3mAf0LBHAgCUEBaiIJIAdJDQALCyAFQQFqIgUgA0kNAAsLQQAhE0EAIRQDQCATIhcgFEECdCgCgAgiGCAXIBhLGyETIBRBAWoiFEEESQ0ACyATQYCAgPwHTwRAQQAhFAJAIBQgBE8NAANAIAEgFEECdGooAgAhFSAVQf////8HcSEWIAEgFEECdGpB/////wcgFSAWQYCAgPwHSxs2AgAgFEEBaiIUIARJDQALCwsL";
 
 /** Assembled from wat/blocks/gguf_q8_0.wat. */
 const ggufQ80Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbgBSN7Af0M////f////3////9/////fwt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAD+QgAA/kIAAP5CAAD+Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAACASgAAgEoAAIBKAACASgt7Af0MAACAygAAgMoAAIDKAACAygt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQgAAgEIAAIBCAACAQgt7Af0MAAAAQwAAAEMAAABDAAAAQwt7Af0MAAAAwwAAAMMAAADDAAAAwwt7Af0M////f////3////9/////fwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKghUClAwCF39veyMAIRojASEbIwIhHCMDIR0jBCEeIwUhHyMGISAjByEhIwghIiMJISMjCiEkIwshJSMMISYjDSEnIw4hKCMPISkjECEqIxEhKyMSISxBAEEAQZAE/AsAQZAEQQBBgAT8CwBBkAhBAEGABPwLACACQf8AakEHdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBDHRrIhhBgCAiGSAYIBlJGyEGIAZBH2pBBXYhByAFQQ50IQhBACEJA0AgASAIIAlBB3RqaiEKQQAgCUECdGohCyAK/QAEACEtIC0gGv1OIS4gCv0ABBAhLyAvIBr9TiEwIAr9AAQgITEgMSAa/U4hMiAK/QAEMCEzIDMgGv1OITQgCv0ABEAhNSA1IBr9TiE2IAr9AARQITcgNyAa/U4hOCAK/QAEYCE5IDkgGv1OITogCv0ABHAhOyA7IBr9TiE8IC4gMP25ASAyIDT9uQH9uQEgNiA4/bkBIDogPP25Af25Af25ASE9ID0gPSA9/Q0EBQYHAAECAwwNDg8ICQoL/bkBIT4gPiA+ID79DQgJCgsMDQ4PAAECAwQFBgf9uQEhPyALID/9CwQAIAlBAWoiCSAHSQ0ACyAHQQNqQQJ2IQxBACENA0BBACANQQR0aiELQZAIIA1BBHRqIQ5BkAQgDUEEdGohDyAL/QAEACE/ID8gHP3nASFAIB0gP/07IUEgQCAaIEH9UiFCIEJBEP2tASAe/U4hQyBCIBr9TiFEIEQgH/23ASFFIEVBF/2tASAg/bkBICH9tQEhRiBGICL9rgEhRyBFIEf95AEhSCBIICP9TiFJIEQgHf07IUogGyBDIEn9UCBK/VIhSyAkIED95wEgQCAa/U4gJf03/U8hTCBMIBogQf1SIU0gDiBL/QsEACAPIE39CwQAIA1BAWoiDSAMSQ0ACyAGQQV2IRAgBUGAImwhEUEAIRICQCASIBBPDQADQCAAIBEgEkEibGpqIBJBAnQoApAIOwEAIBJBAWoiEiAQSQ0ACwtBACESAkAgEiAQTw0AA0AgESASQSJsaiETIAggEkEHdGohFCASQQJ0IRVBACEWA0AgACATIBZBBHRqaiEXIAEgFCAWQQZ0amohCkGQBCAVaiEPIAr9AAQAIU4gD/0JAgAhTSBOIE395gEhUiBSIBr9TiFWIFYgJv23ASFaIFogJ/3kASFeIF4gI/1OIWIgXiAo/eQBIWYgYiBmIFr9O/2uASFqIGogKf2uAUEB/a0BIW4gJSBS/TshciAqIHIgK/1O/bkBIXYgbiB2/bcBIXogCv0ABBAhTyBPIE395gEhUyBTIBr9TiFXIFcgJv23ASFbIFsgJ/3kASFfIF8gI/1OIWMgXyAo/eQBIWcgYyBnIFv9O/2uASFrIGsgKf2uAUEB/a0BIW8gJSBT/TshcyAqIHMgK/1O/bkBIXcgbyB3/bcBIXsgJSB6/bEBICz9TiAlIHv9sQEgLP1O/YYBIX4gCv0ABCAhUCBQIE395gEhVCBUIBr9TiFYIFggJv23ASFcIFwgJ/3kASFgIGAgI/1OIWQgYCAo/eQBIWggZCBoIFz9O/2uASFsIGwgKf2uAUEB/a0BIXAgJSBU/TshdCAqIHQgK/1O/bkBIXggcCB4/bcBIXwgCv0ABDAhUSBRIE395gEhVSBVIBr9TiFZIFkgJv23ASFdIF0gJ/3kASFhIGEgI/1OIWUgYSAo/eQBIWkgZSBpIF39O/2uASFtIG0gKf2uAUEB/a0BIXEgJSBV/TshdSAqIHUgK/1O/bkBIXkgcSB5/bcBIX0gJSB8/bEBICz9TiAlIH39sQEgLP1O/YYBIX8geiB7/YYBIHwgff2GAf1mIYABIHIgc/2FASB0IHX9hQH9ZSGBASB+IH/9ZiCAASCBAf1SIYIBIFYgHf07IYMBIFcgHf07IYQBIFggHf07IYUBIFkgHf07IYYBIIMBIIQB/YUBIIUBIIYB/YUB/WUhhwEgggEghwH9TyGIASAXIIgB/QsEAiAWQQFqIhZBAkkNAAsgEkEBaiISIBBJDQALCyAFQQFqIgUgA0kNAAsLC+kIAhV/UHsjEyEYIxQhGSMVIRojFiEbIxchHCMYIR0jGSEeIxohHyMbISAjHCEhIx0hIiMeISMjHyEkIyAhJSMhISYjIiEnQQBBAEGABPwLAEGABEEAQYAE/AsAIAJB/wBqQQd2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEMdGsiFkGAICIXIBYgF0kbIQYgBkEFdiEHIAVBgCJsIQhBACEJAkAgCSAHTw0AA0AgACAIIAlBImxqai8BACEKIAlBAnQgCjYCACAJQQFqIgkgB0kNAAsLIAZBH2pBBXZBA2pBAnYhC0EAIQwDQEEAIAxBBHRqIQ1BgAQgDEEEdGohDiAN/QAEACEoICggGP1OQRD9qwEhKSAoIBn9TiEqICpBDf2rASErICsgGv2uASEsICsgG/2uASAc/eQBIS0gLCAt/bcBIS4gKiAd/TchLyAuIC8gHv1O/bkBITAgKiAd/TshMSApIDD9UCAxIB/9Uf24ASEyIA4gMv0LBAAgDEEBaiIMIAtJDQALIAVBDnQhD0EAIQkCQCAJIAdPDQADQCAIIAlBImxqIRAgCUECdCERIA8gCUEHdGohEkEAIRMDQCAAIBAgE0EEdGpqIRRBgAQgEWohDiABIBIgE0EGdGpqIRUgFP0ABAIhMyAzICD9TiE0IDT9iQEhNSA1/akBQRj9qwEhNyAz/YkBITsgO/2pASE9ICMgM/0nIUEgQf2HASFCICEgPf2xASAi/U4gPSBC/acB/VIhRCBEQRD9qwEhSCBIICT9rgEhTCBIICX9rgEgJv3kASFQIEwgUP23ASFUIDcgVP1QIVggDv0JAgAhMiBYIDL95gEhXCBcICf9TiFgIGAgHv07IWQgFSBcIGQgH/1R/bgB/QsEACA1/aoBQRj9qwEhOCA7/aoBIT4gISA+/bEBICL9TiA+IEL9qAH9UiFFIEVBEP2rASFJIEkgJP2uASFNIEkgJf2uASAm/eQBIVEgTSBR/bcBIVUgOCBV/VAhWSBZIDL95gEhXSBdICf9TiFhIGEgHv07IWUgFSBdIGUgH/1R/bgB/QsEECA0/YoBITYgNv2pAUEY/asBITkgM/2KASE8IDz9qQEhPyBB/YgBIUMgISA//bEBICL9TiA/IEP9pwH9UiFGIEZBEP2rASFKIEogJP2uASFOIEogJf2uASAm/eQBIVIgTiBS/bcBIVYgOSBW/VAhWiBaIDL95gEhXiBeICf9TiFiIGIgHv07IWYgFSBeIGYgH/1R/bgB/QsEICA2/aoBQRj9qwEhOiA8/aoBIUAgISBA/bEBICL9TiBAIEP9qAH9UiFHIEdBEP2rASFLIEsgJP2uASFPIEsgJf2uASAm/eQBIVMgTyBT/bcBIVcgOiBX/VAhWyBbIDL95gEhXyBfICf9TiFjIGMgHv07IWcgFSBfIGcgH/1R/bgB/QsEMCATQQFqIhNBAkkNAAsgCUEBaiIJIAdJDQALCyAFQQFqIgUgA0kNAAsLCw==";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAb3BB57Af0M////f////3////9/////fwt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAD+QgAA/kIAAP5CAAD+Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAACASgAAgEoAAIBKAACASgt7Af0MAACAygAAgMoAAIDKAACAygt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0M////f////3////9/////fwt7Af0MgICAgICAgICAgICAgICAgAt7Af0MgAAAAIAAAACAAAAAgAAAAAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEK4RIClAwCF39veyMAIRojASEbIwIhHCMDIR0jBCEeIwUhHyMGISAjByEhIwghIiMJISMjCiEkIwshJSMMISYjDSEnIw4hKCMPISkjECEqIxEhKyMSISxBAEEAQZAE/AsAQZAEQQBBgAT8CwBBkAhBAEGABPwLACACQf8AakEHdiEDIAJBBXQhBEEAIQUCQCAFIANPDQADQCAEIAVBDHRrIhhBgCAiGSAYIBlJGyEGIAZBH2pBBXYhByAFQQ50IQhBACEJA0AgASAIIAlBB3RqaiEKQQAgCUECdGohCyAK/QAEACEtIC0gGv1OIS4gCv0ABBAhLyAvIBr9TiEwIAr9AAQgITEgMSAa/U4hMiAK/QAEMCEzIDMgGv1OITQgCv0ABEAhNSA1IBr9TiE2IAr9AARQITcgNyAa/U4hOCAK/QAEYCE5IDkgGv1OITogCv0ABHAhOyA7IBr9TiE8IC4gMP25ASAyIDT9uQH9uQEgNiA4/bkBIDogPP25Af25Af25ASE9ID0gPSA9/Q0EBQYHAAECAwwNDg8ICQoL/bkBIT4gPiA+ID79DQgJCgsMDQ4PAAECAwQFBgf9uQEhPyALID/9CwQAIAlBAWoiCSAHSQ0ACyAHQQNqQQJ2IQxBACENA0BBACANQQR0aiELQZAIIA1BBHRqIQ5BkAQgDUEEdGohDyAL/QAEACE/ID8gHP3nASFAIB0gP/07IUEgQCAaIEH9UiFCIEJBEP2tASAe/U4hQyBCIBr9TiFEIEQgH/23ASFFIEVBF/2tASAg/bkBICH9tQEhRiBGICL9rgEhRyBFIEf95AEhSCBIICP9TiFJIEQgHf07IUogGyBDIEn9UCBK/VIhSyAkIED95wEgQCAa/U4gJf03/U8hTCBMIBogQf1SIU0gDiBL/QsEACAPIE39CwQAIA1BAWoiDSAMSQ0ACyAGQQV2IRAgBUGAImwhEUEAIRICQCASIBBPDQADQCAAIBEgEkEibGpqIBJBAnQoApAIOwEAIBJBAWoiEiAQSQ0ACwtBACESAkAgEiAQTw0AA0AgESASQSJsaiETIAggEkEHdGohFCASQQJ0IRVBACEWA0AgACATIBZBBHRqaiEXIAEgFCAWQQZ0amohCkGQBCAVaiEPIAr9AAQAIU4gD/0JAgAhTSBOIE395gEhUiBSIBr9TiFWIFYgJv23ASFaIFogJ/3kASFeIF4gI/1OIWIgXiAo/eQBIWYgYiBmIFr9O/2uASFqIGogKf2uAUEB/a0BIW4gJSBS/TshciAqIHIgK/1O/bkBIXYgbiB2/bcBIXogCv0ABBAhTyBPIE395gEhUyBTIBr9TiFXIFcgJv23ASFbIFsgJ/3kASFfIF8gI/1OIWMgXyAo/eQBIWcgYyBnIFv9O/2uASFrIGsgKf2uAUEB/a0BIW8gJSBT/TshcyAqIHMgK/1O/bkBIXcgbyB3/bcBIXsgJSB6/bEBICz9TiAlIHv9sQEgLP1O/YYBIX4gCv0ABCAhUCBQIE395gEhVCBUIBr9TiFYIFggJv23ASFcIFwgJ/3kASFgIGAgI/1OIWQgYCAo/eQBIWggZCBoIFz9O/2uASFsIGwgKf2uAUEB/a0BIXAgJSBU/TshdCAqIHQgK/1O/bkBIXggcCB4/bcBIXwgCv0ABDAhUSBRIE395gEhVSBVIBr9TiFZIFkgJv23ASFdIF0gJ/3kASFhIGEgI/1OIWUgYSAo/eQBIWkgZSBpIF39O/2uASFtIG0gKf2uAUEB/a0BIXEgJSBV/TshdSAqIHUgK/1O/bkBIXkgcSB5/bcBIX0gJSB8/bEBICz9TiAlIH39sQEgLP1O/YYBIX8geiB7/YYBIHwgff2GAf1mIYABIHIgc/2FASB0IHX9hQH9ZSGBASB+IH/9ZiCAASCBAf1SIYIBIFYgHf07IYMBIFcgHf07IYQBIFggHf07IYUBIFkgHf07IYYBIIMBIIQB/YUBIIUBIIYB/YUB/WUhhwEgggEghwH9TyGIASAXIIgB/QsEAiAWQQFqIhZBAkkNAAsgEkEBaiISIBBJDQALCyAFQQFqIgUgA0kNAAsLC8gGAhp/H3sjEyEdIxQhHiMVIR8jFiEgIxchISMYISIjGSEjIxohJCMbISUjHCEmIx0hJ0EAQQBBgAT8CwBBgARBAEGABPwLAEGACEEAQRD8CwAgAkH/AGpBB3YhAyACQQV0IQRBACEFAkAgBSADTw0AA0AgBCAFQQx0ayIbQYAgIhwgGyAcSRshBiAGQQV2IQcgBUGAImwhCEEAIQkCQCAJIAdPDQADQCAAIAggCUEibGpqLwEAIQogCUECdCAKNgIAIAlBAWoiCSAHSQ0ACwsgBkEfakEFdkEDakECdiELQQAhDANAQQAgDEEEdGohDUGABCAMQQR0aiEOQYAIQQBqIQ8gDf0ABAAhKCAoIB39TkEQ/asBISkgKCAe/U4hKiAqQQ39qwEhKyArIB/9rgEhLCArICD9rgEgIf3kASEtICwgLf23ASEuICogIv03IS8gLiAvICP9Tv25ASEwICogIv07ITEgKSAw/VAgMSAk/VH9uAEhMiAyICX9TiEzIA4gMv0LBAAgDyAzIA/9AAQA/bkB/QsEACAMQQFqIgwgC0kNAAsgBUEOdCEQQQAhCQJAIAkgB08NAANAIAggCUEibGohESAJQQJ0IRIgECAJQQd0aiETQQAhFANAIAAgESAUQQR0amohFUGABCASaiEOIAEgEyAUQQZ0amohFiAV/QAEAiE0IDQgJv1RITUgNf2JASE2IDb9qQEgJ/2xAf36ASE4IA79CQIAITIgFiA4IDL95gH9CwQAIDb9qgEgJ/2xAf36ASE5IBYgOSAy/eYB/QsEECA1/YoBITcgN/2pASAn/bEB/foBITogFiA6IDL95gH9CwQgIDf9qgEgJ/2xAf36ASE7IBYgOyAy/eYB/QsEMCAUQQFqIhRBAkkNAAsgCUEBaiIJIAdJDQALCyAFQQFqIgUgA0kNAAsLQQAhF0EAIRgDQCAXIhsgGEECdCgCgAgiHCAbIBxLGyEXIBhBAWoiGEEESQ0ACyAXQYCAgPwHTwRAQQAhGAJAIBggBE8NAANAIAEgGEECdGooAgAhGSAZQf////8HcSEaIAEgGEECdGpB/////wcgGSAaQYCAgPwHSxs2AgAgGEEBaiIYIARJDQALCwsL";
 
 /** Assembled from wat/blocks/gguf_q4_0.wat. */
 const ggufQ40Wasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbJBih7Af0M////f////3////9/////fwt7Af0MPgAAADwAAAA6AAAAOAAAAAt7Af0MNgAAADQAAAAyAAAAMAAAAAt7Af0MLgAAACwAAAAqAAAAKAAAAAt7Af0MJgAAACQAAAAiAAAAIAAAAAt7Af0MHgAAABwAAAAaAAAAGAAAAAt7Af0MFgAAABQAAAASAAAAEAAAAAt7Af0MDgAAAAwAAAAKAAAACAAAAAt7Af0MBgAAAAQAAAACAAAAAAAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAwQAAAMEAAADBAAAAwQt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAAAIQQAACEEAAAhBAAAIQQt7Af0MAABwQQAAcEEAAHBBAABwQQt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0M////Sv///0r///9K////Sgt7Af0MDwAAAA8AAAAPAAAADwAAAAt7Af0MAAAAQQAAAEEAAABBAAAAQQt7Af0MAACAwAAAgMAAAIDAAACAwAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAt7Af0M////f////3////9/////fwsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKqBgClg8CFH+HAXsjACEXIwEhGCMCIRkjAyEaIwQhGyMFIRwjBiEdIwchHiMIIR8jCSEgIwohISMLISIjDCEjIw0hJCMOISUjDyEmIxAhJyMRISgjEiEpIxMhKiMUISsjFSEsIxYhLSMXIS4jGCEvIxkhMCMaITFBAEEAQZAE/AsAQZAEQQBBkAT8CwBBoAhBAEGABPwLAEGgDEEAQYAE/AsAIAJB/wBqQQd2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEMdGsiFUGAICIWIBUgFkkbIQYgBkEfakEFdiEHIAVBDnQhCEEAIQkDQCABIAggCUEHdGpqIQpBACAJQQJ0aiELQZAEIAlBAnRqIQwgCv0ABAAhMiAyIBf9TiEzIAr9AAQQITQgNCAX/U4hNSAK/QAEICE2IDYgF/1OITcgCv0ABDAhOCA4IBf9TiE5IAr9AARAITogOiAX/U4hOyAK/QAEUCE8IDwgF/1OIT0gCv0ABGAhPiA+IBf9TiE/IAr9AARwIUAgQCAX/U4hQSAzIDX9uQEgNyA5/bkB/bkBIDsgPf25ASA/IEH9uQH9uQH9uQEhQiBCIEIgQv0NBAUGBwABAgMMDQ4PCAkKC/25ASFDIEMgQyBD/Q0ICQoLDA0ODwABAgMEBQYH/bkBIUQgCyBE/QsEACAzIET9NyAYIDJBH/2tAf1Q/U4hRSA1IET9NyAZIDRBH/2tAf1Q/U4hRiA3IET9NyAaIDZBH/2tAf1Q/U4hRyA5IET9NyAbIDhBH/2tAf1Q/U4hSCA7IET9NyAcIDpBH/2tAf1Q/U4hSSA9IET9NyAdIDxBH/2tAf1Q/U4hSiA/IET9NyAeID5BH/2tAf1Q/U4hSyBBIET9NyAfIEBBH/2tAf1Q/U4hTCBFIEb9uQEgRyBI/bkB/bkBIEkgSv25ASBLIEz9uQH9uQH9uQEhTSBNIE0gTf0NBAUGBwABAgMMDQ4PCAkKC/25ASFOIE4gTiBO/Q0ICQoLDA0ODwABAgMEBQYH/bkBIU8gDCBP/QsEACAJQQFqIgkgB0kNAAsgB0EDakECdiENQQAhDgNAQQAgDkEEdGohC0GQBCAOQQR0aiEMQaAMIA5BBHRqIQ9BoAggDkEEdGohECAL/QAEACFEIAz9AAQAIU8gRCBPQR/9qwH9UCFQIFAgIf3nASFRICIgRP07IVIgUSAXIFL9UiFTIFNBEP2tASAj/U4hVCBTIBf9TiFVIFUgJP23ASFWIFZBF/2tASAl/bkBICb9tQEhVyBXICf9rgEhWCBWIFj95AEhWSBZICj9TiFaIFUgIv07IVsgICBUIFr9UCBb/VIhXCApIFH95wEgUSAX/U4gKv03/U8hXSBdIBcgUv1SIV4gDyBc/QsEACAQIF79CwQAIA5BAWoiDiANSQ0ACyAGQQV2IREgBUGAEmwhEkEAIRMCQCATIBFPDQADQCAAIBIgE0ESbGpqIBNBAnQoAqAMOwEAIBNBAWoiEyARSQ0ACwtBACETAkAgEyARTw0AA0AgASAIIBNBB3RqaiEKQaAIIBNBAnRqIRAgACASIBNBEmxqaiEUIAr9AAQAIV8gEP0JAgAhXiBfIF795gEhYyBjICv95AEhZyBnICz9twEgLf1QIWsgayAu/eQBIW8gbyAv/U4hcyAK/QAEECFgIGAgXv3mASFkIGQgK/3kASFoIGggLP23ASAt/VAhbCBsIC795AEhcCBwIC/9TiF0IAr9AAQgIWEgYSBe/eYBIWUgZSAr/eQBIWkgaSAs/bcBIC39UCFtIG0gLv3kASFxIHEgL/1OIXUgCv0ABDAhYiBiIF795gEhZiBmICv95AEhaiBqICz9twEgLf1QIW4gbiAu/eQBIXIgciAv/U4hdiBzIHT9hgEgdSB2/YYB/WYhdyBnIDD9rgEgMf07IXggaCAw/a4BIDH9OyF5IGkgMP2uASAx/TsheiBqIDD9rgEgMf07IXsgeCB5/YUBIHoge/2FAf1lIXwgdyB8/U8hfSB9IX4gCv0ABEAhfyB/IF795gEhgwEggwEgK/3kASGHASCHASAs/bcBIC39UCGLASCLASAu/eQBIY8BII8BIC/9TiGTASAK/QAEUCGAASCAASBe/eYBIYQBIIQBICv95AEhiAEgiAEgLP23ASAt/VAhjAEgjAEgLv3kASGQASCQASAv/U4hlAEgCv0ABGAhgQEggQEgXv3mASGFASCFASAr/eQBIYkBIIkBICz9twEgLf1QIY0BII0BIC795AEhkQEgkQEgL/1OIZUBIAr9AARwIYIBIIIBIF795gEhhgEghgEgK/3kASGKASCKASAs/bcBIC39UCGOASCOASAu/eQBIZIBIJIBIC/9TiGWASCTASCUAf2GASCVASCWAf2GAf1mIZcBIIcBIDD9rgEgMf07IZgBIIgBIDD9rgEgMf07IZkBIIkBIDD9rgEgMf07IZoBIIoBIDD9rgEgMf07IZsBIJgBIJkB/YUBIJoBIJsB/YUB/WUhnAEglwEgnAH9TyGdASAUIH4gnQFBBP2LAf1Q/QsEAiATQQFqIhMgEUkNAAsLIAVBAWoiBSADSQ0ACwsLjQkCEX9DeyMbIRQjHCEVIx0hFiMeIRcjHyEYIyAhGSMhIRojIiEbIyMhHCMkIR0jJSEeIyYhHyMnISBBAEEAQYAE/AsAQYAEQQBBgAT8CwAgAkH/AGpBB3YhAyACQQV0IQRBACEFAkAgBSADTw0AA0AgBCAFQQx0ayISQYAgIhMgEiATSRshBiAGQQV2IQcgBUGAEmwhCEEAIQkCQCAJIAdPDQADQCAAIAggCUESbGpqLwEAIQogCUECdCAKNgIAIAlBAWoiCSAHSQ0ACwsgBkEfakEFdkEDakECdiELQQAhDANAQQAgDEEEdGohDUGABCAMQQR0aiEOIA39AAQAISEgISAU/U5BEP2rASEiICEgFf1OISMgI0EN/asBISQgJCAW/a4BISUgJCAX/a4BIBj95AEhJiAlICb9twEhJyAjIBn9NyEoICcgKCAa/U79uQEhKSAjIBn9OyEqICIgKf1QICogG/1R/bgBISsgDiAr/QsEACAMQQFqIgwgC0kNAAsgBUEOdCEPQQAhCQJAIAkgB08NAANAIAAgCCAJQRJsamohEEGABCAJQQJ0aiEOIAEgDyAJQQd0amohESAQ/QAEAiEsICwgHv1OIS0gHSAt/Q4hLiAfIC39DiEvIC4gL/0NABABEQISAxMEFAUVBhYHFyEwIBwgMP0NAAEQEQIDEhMEBRQVBgcWFyEyIA79CQIAISsgMiAr/eYBITYgNiAg/U4hOiA6IBr9OyE+IBEgNiA+IBv9Uf24Af0LBAAgHCAw/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyAr/eYBITcgNyAg/U4hOyA7IBr9OyE/IBEgNyA/IBv9Uf24Af0LBBAgLiAv/Q0IGAkZChoLGwwcDR0OHg8fITEgHCAx/Q0AARARAgMSEwQFFBUGBxYXITQgNCAr/eYBITggOCAg/U4hPCA8IBr9OyFAIBEgOCBAIBv9Uf24Af0LBCAgHCAx/Q0ICRgZCgsaGwwNHB0ODx4fITUgNSAr/eYBITkgOSAg/U4hPSA9IBr9OyFBIBEgOSBBIBv9Uf24Af0LBDAgLEEE/Y0BIB79TiFCIB0gQv0OIUMgHyBC/Q4hRCBDIET9DQAQARECEgMTBBQFFQYWBxchRSAcIEX9DQABEBECAxITBAUUFQYHFhchRyBHICv95gEhSyBLICD9TiFPIE8gGv07IVMgESBLIFMgG/1R/bgB/QsEQCAcIEX9DQgJGBkKCxobDA0cHQ4PHh8hSCBIICv95gEhTCBMICD9TiFQIFAgGv07IVQgESBMIFQgG/1R/bgB/QsEUCBDIET9DQgYCRkKGgsbDBwNHQ4eDx8hRiAcIEb9DQABEBECAxITBAUUFQYHFhchSSBJICv95gEhTSBNICD9TiFRIFEgGv07IVUgESBNIFUgG/1R/bgB/QsEYCAcIEb9DQgJGBkKCxobDA0cHQ4PHh8hSiBKICv95gEhTiBOICD9TiFSIFIgGv07IVYgESBOIFYgG/1R/bgB/QsEcCAJQQFqIgkgB0kNAAsLIAVBAWoiBSADSQ0ACwsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAAbJBih7Af0M////f////3////9/////fwt7Af0MPgAAADwAAAA6AAAAOAAAAAt7Af0MNgAAADQAAAAyAAAAMAAAAAt7Af0MLgAAACwAAAAqAAAAKAAAAAt7Af0MJgAAACQAAAAiAAAAIAAAAAt7Af0MHgAAABwAAAAaAAAAGAAAAAt7Af0MFgAAABQAAAASAAAAEAAAAAt7Af0MDgAAAAwAAAAKAAAACAAAAAt7Af0MBgAAAAQAAAACAAAAAAAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAwQAAAMEAAADBAAAAwQt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAACARwAAgEcAAIBHAACARwt7Af0McQAAAHEAAABxAAAAcQAAAAt7Af0MAASAAAAEgAAABIAAAASAAAt7Af0MADx+BgA8fgYAPH4GADx+Bgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAAAIQQAACEEAAAhBAAAIQQt7Af0MAABwQQAAcEEAAHBBAABwQQt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0M////Sv///0r///9K////Sgt7Af0MDwAAAA8AAAAPAAAADwAAAAt7Af0MAAAAQQAAAEEAAABBAAAAQQt7Af0MAACAwAAAgMAAAIDAAACAwAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAOAAAADgAAAA4AAAAOAt7Af0MAACAOAAAgDgAAIA4AACAOAt7Af0MAACAuAAAgLgAAIC4AACAuAt7Af0MAHwAAAB8AAAAfAAAAHwAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEK9xcClg8CFH+HAXsjACEXIwEhGCMCIRkjAyEaIwQhGyMFIRwjBiEdIwchHiMIIR8jCSEgIwohISMLISIjDCEjIw0hJCMOISUjDyEmIxAhJyMRISgjEiEpIxMhKiMUISsjFSEsIxYhLSMXIS4jGCEvIxkhMCMaITFBAEEAQZAE/AsAQZAEQQBBkAT8CwBBoAhBAEGABPwLAEGgDEEAQYAE/AsAIAJB/wBqQQd2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEMdGsiFUGAICIWIBUgFkkbIQYgBkEfakEFdiEHIAVBDnQhCEEAIQkDQCABIAggCUEHdGpqIQpBACAJQQJ0aiELQZAEIAlBAnRqIQwgCv0ABAAhMiAyIBf9TiEzIAr9AAQQITQgNCAX/U4hNSAK/QAEICE2IDYgF/1OITcgCv0ABDAhOCA4IBf9TiE5IAr9AARAITogOiAX/U4hOyAK/QAEUCE8IDwgF/1OIT0gCv0ABGAhPiA+IBf9TiE/IAr9AARwIUAgQCAX/U4hQSAzIDX9uQEgNyA5/bkB/bkBIDsgPf25ASA/IEH9uQH9uQH9uQEhQiBCIEIgQv0NBAUGBwABAgMMDQ4PCAkKC/25ASFDIEMgQyBD/Q0ICQoLDA0ODwABAgMEBQYH/bkBIUQgCyBE/QsEACAzIET9NyAYIDJBH/2tAf1Q/U4hRSA1IET9NyAZIDRBH/2tAf1Q/U4hRiA3IET9NyAaIDZBH/2tAf1Q/U4hRyA5IET9NyAbIDhBH/2tAf1Q/U4hSCA7IET9NyAcIDpBH/2tAf1Q/U4hSSA9IET9NyAdIDxBH/2tAf1Q/U4hSiA/IET9NyAeID5BH/2tAf1Q/U4hSyBBIET9NyAfIEBBH/2tAf1Q/U4hTCBFIEb9uQEgRyBI/bkB/bkBIEkgSv25ASBLIEz9uQH9uQH9uQEhTSBNIE0gTf0NBAUGBwABAgMMDQ4PCAkKC/25ASFOIE4gTiBO/Q0ICQoLDA0ODwABAgMEBQYH/bkBIU8gDCBP/QsEACAJQQFqIgkgB0kNAAsgB0EDakECdiENQQAhDgNAQQAgDkEEdGohC0GQBCAOQQR0aiEMQaAMIA5BBHRqIQ9BoAggDkEEdGohECAL/QAEACFEIAz9AAQAIU8gRCBPQR/9qwH9UCFQIFAgIf3nASFRICIgRP07IVIgUSAXIFL9UiFTIFNBEP2tASAj/U4hVCBTIBf9TiFVIFUgJP23ASFWIFZBF/2tASAl/bkBICb9tQEhVyBXICf9rgEhWCBWIFj95AEhWSBZICj9TiFaIFUgIv07IVsgICBUIFr9UCBb/VIhXCApIFH95wEgUSAX/U4gKv03/U8hXSBdIBcgUv1SIV4gDyBc/QsEACAQIF79CwQAIA5BAWoiDiANSQ0ACyAGQQV2IREgBUGAEmwhEkEAIRMCQCATIBFPDQADQCAAIBIgE0ESbGpqIBNBAnQoAqAMOwEAIBNBAWoiEyARSQ0ACwtBACETAkAgEyARTw0AA0AgASAIIBNBB3RqaiEKQaAIIBNBAnRqIRAgACASIBNBEmxqaiEUIAr9AAQAIV8gEP0JAgAhXiBfIF795gEhYyBjICv95AEhZyBnICz9twEgLf1QIWsgayAu/eQBIW8gbyAv/U4hcyAK/QAEECFgIGAgXv3mASFkIGQgK/3kASFoIGggLP23ASAt/VAhbCBsIC795AEhcCBwIC/9TiF0IAr9AAQgIWEgYSBe/eYBIWUgZSAr/eQBIWkgaSAs/bcBIC39UCFtIG0gLv3kASFxIHEgL/1OIXUgCv0ABDAhYiBiIF795gEhZiBmICv95AEhaiBqICz9twEgLf1QIW4gbiAu/eQBIXIgciAv/U4hdiBzIHT9hgEgdSB2/YYB/WYhdyBnIDD9rgEgMf07IXggaCAw/a4BIDH9OyF5IGkgMP2uASAx/TsheiBqIDD9rgEgMf07IXsgeCB5/YUBIHoge/2FAf1lIXwgdyB8/U8hfSB9IX4gCv0ABEAhfyB/IF795gEhgwEggwEgK/3kASGHASCHASAs/bcBIC39UCGLASCLASAu/eQBIY8BII8BIC/9TiGTASAK/QAEUCGAASCAASBe/eYBIYQBIIQBICv95AEhiAEgiAEgLP23ASAt/VAhjAEgjAEgLv3kASGQASCQASAv/U4hlAEgCv0ABGAhgQEggQEgXv3mASGFASCFASAr/eQBIYkBIIkBICz9twEgLf1QIY0BII0BIC795AEhkQEgkQEgL/1OIZUBIAr9AARwIYIBIIIBIF795gEhhgEghgEgK/3kASGKASCKASAs/bcBIC39UCGOASCOASAu/eQBIZIBIJIBIC/9TiGWASCTASCUAf2GASCVASCWAf2GAf1mIZcBIIcBIDD9rgEgMf07IZgBIIgBIDD9rgEgMf07IZkBIIkBIDD9rgEgMf07IZoBIIoBIDD9rgEgMf07IZsBIJgBIJkB/YUBIJoBIJsB/YUB/WUhnAEglwEgnAH9TyGdASAUIH4gnQFBBP2LAf1Q/QsEAiATQQFqIhMgEUkNAAsLIAVBAWoiBSADSQ0ACwsL3AgCFn8seyMbIRkjHCEaIx0hGyMeIRwjHyEdIyAhHiMhIR8jIiEgIyMhISMkISIjJSEjIyYhJCMnISVBAEEAQYAE/AsAQYAEQQBBgAT8CwBBgAhBAEEQ/AsAIAJB/wBqQQd2IQMgAkEFdCEEQQAhBQJAIAUgA08NAANAIAQgBUEMdGsiF0GAICIYIBcgGEkbIQYgBkEFdiEHIAVBgBJsIQhBACEJAkAgCSAHTw0AA0AgACAIIAlBEmxqai8BACEKIAlBAnQgCjYCACAJQQFqIgkgB0kNAAsLIAZBH2pBBXZBA2pBAnYhC0EAIQwDQEEAIAxBBHRqIQ1BgAQgDEEEdGohDkGACEEAaiEPIA39AAQAISYgJiAZ/U5BEP2rASEnICYgGv1OISggKEEN/asBISkgKSAb/a4BISogKSAc/a4BIB395AEhKyAqICv9twEhLCAoIB79NyEtICwgLSAf/U79uQEhLiAoIB79OyEvICcgLv1QIC8gIP1R/bgBITAgMCAh/U4hMSAOIDD9CwQAIA8gMSAP/QAEAP25Af0LBAAgDEEBaiIMIAtJDQALIAVBDnQhEEEAIQkCQCAJIAdPDQADQCAAIAggCUESbGpqIRFBgAQgCUECdGohDiABIBAgCUEHdGpqIRIgEf0ABAIhMiAyICT9TiEzICMgM/0OITQgJSAz/Q4hNSA0IDX9DQAQARECEgMTBBQFFQYWBxchNiAiIDb9DQABEBECAxITBAUUFQYHFhchOCAO/QkCACEwIBIgOCAw/eYB/QsEACAiIDb9DQgJGBkKCxobDA0cHQ4PHh8hOSASIDkgMP3mAf0LBBAgNCA1/Q0IGAkZChoLGwwcDR0OHg8fITcgIiA3/Q0AARARAgMSEwQFFBUGBxYXITogEiA6IDD95gH9CwQgICIgN/0NCAkYGQoLGhsMDRwdDg8eHyE7IBIgOyAw/eYB/QsEMCAyQQT9jQEgJP1OITwgIyA8/Q4hPSAlIDz9DiE+ID0gPv0NABABEQISAxMEFAUVBhYHFyE/ICIgP/0NAAEQEQIDEhMEBRQVBgcWFyFBIBIgQSAw/eYB/QsEQCAiID/9DQgJGBkKCxobDA0cHQ4PHh8hQiASIEIgMP3mAf0LBFAgPSA+/Q0IGAkZChoLGwwcDR0OHg8fIUAgIiBA/Q0AARARAgMSEwQFFBUGBxYXIUMgEiBDIDD95gH9CwRgICIgQP0NCAkYGQoLGhsMDRwdDg8eHyFEIBIgRCAw/eYB/QsEcCAJQQFqIgkgB0kNAAsLIAVBAWoiBSADSQ0ACwtBACETQQAhFANAIBMiFyAUQQJ0KAKACCIYIBcgGEsbIRMgFEEBaiIUQQRJDQALIBNBgICA/AdPBEBBACEUAkAgFCAETw0AA0AgASAUQQJ0aigCACEVIBVB/////wdxIRYgASAUQQJ0akH/////ByAVIBZBgICA/AdLGzYCACAUQQFqIhQgBEkNAAsLCws=";

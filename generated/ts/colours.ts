@@ -29,7 +29,7 @@
  */
 export function rg11b10ufloatQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"packed">,
 ): Record<"packed", Uint8Array> {
   const layout = {
     keys: ["packed"],
@@ -38,8 +38,13 @@ export function rg11b10ufloatQuantize(
     onlyCols: 3,
     sizes: rg11b10ufloatSizes,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, rg11b10ufloatQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: rg11b10ufloatQuantizeSerial,
+    wasm: { base64: rg11b10ufloatWasm, scratchBytes: 0 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /**
@@ -47,7 +52,7 @@ export function rg11b10ufloatQuantize(
  */
 export function rg11b10ufloatDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"packed">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["packed"],
@@ -59,7 +64,8 @@ export function rg11b10ufloatDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: rg11b10ufloatDequantizeSerial,
-    compiled: { wasm: { base64: rg11b10ufloatWasm, scratchBytes: 0 }, spans: rg11b10ufloatSpans },
+    wasm: { base64: rg11b10ufloatWasm, scratchBytes: 0 },
+    spans: rg11b10ufloatSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -82,7 +88,7 @@ export function rg11b10ufloatDequantize<Format extends ValueFormat = "f32">(
  */
 export function rgb9e5Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"packed">,
 ): Record<"packed", Uint8Array> {
   const layout = {
     keys: ["packed"],
@@ -91,14 +97,19 @@ export function rgb9e5Quantize(
     onlyCols: 3,
     sizes: rgb9e5Sizes,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, rgb9e5QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: rgb9e5QuantizeSerial,
+    wasm: { base64: rgb9e5Wasm, scratchBytes: 0 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `rgb9e5Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function rgb9e5Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"packed">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["packed"],
@@ -109,7 +120,8 @@ export function rgb9e5Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: rgb9e5DequantizeSerial,
-    compiled: { wasm: { base64: rgb9e5Wasm, scratchBytes: 0 }, spans: rgb9e5Spans },
+    wasm: { base64: rgb9e5Wasm, scratchBytes: 0 },
+    spans: rgb9e5Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -177,6 +189,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -204,11 +224,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -221,7 +237,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -238,17 +254,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -259,6 +294,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -299,13 +337,21 @@ function floatOfInteger(word: number): number {
   return bitsOfFloat(word | 0);
 }
 
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+export interface MatrixQuantizeOptions<Key extends string> extends MatrixShape, ResidentOptions {
+  /** Where to write, in place of new arrays. */
+  readonly dst?: Tensors<Key> | undefined;
+}
+
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -313,94 +359,128 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
-function quantizeMatrix<Key extends string>(
+interface MatrixEncoder {
+  readonly kernel: PlainKernel;
+  readonly wasm?: WasmKernels;
+  /** Where each band of a multiple of this many rows is stored as a matrix of its own would be. */
+  readonly bandRows?: number;
+}
+
+/** A checked request to quantise a matrix. */
+interface MatrixJob extends CheckedShape {
+  readonly layout: MatrixLayout;
+  readonly encoder: MatrixEncoder;
+  readonly src: Float32Array | Uint16Array;
+  /** Absent where new arrays are wanted. */
+  readonly dst: readonly Uint8Array[] | undefined;
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
+}
+
+function prepareMatrix(
   layout: MatrixLayout,
-  kernel: PlainKernel,
+  encoder: MatrixEncoder,
   src: Float32Array | Uint16Array,
-  shape: CheckedShape,
-  words: readonly number[] = [],
+  options: MatrixQuantizeOptions<never>,
+): MatrixJob {
+  const shape = checkSource(src, checkMatrix(layout, options, "dst", "memory"));
+  const { memory } = options;
+  const given = options.dst && checkTensors(layout, options.dst, shape);
+  const dst = given?.map((tensor, at) => bytesOf(tensor, 0, shape.sizes[at]!));
+  checkResident(memory, [src, ...(dst ?? [new Uint8Array()])]);
+  dst?.forEach((tensor, at) => checkApart(tensor, [src, ...dst.slice(0, at)]));
+  return { ...shape, layout, encoder, src, dst, wasm: wasmFor(encoder, src.length), memory };
+}
+
+/** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
+function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
+  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+  if (height >= rows || layout.checkShape?.(height, cols)) return rows;
+  const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
+  return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
+}
+
+function quantizeMatrix<Key extends string>(
+  job: MatrixJob,
+  scales: readonly number[],
+  stream?: RandomStream,
 ): Record<Key, Uint8Array> {
-  const buffers = layout.keys.map((_, at) => new ArrayBuffer(shape.sizes[at]!));
-  const floats = shape.format === "f32" ? src : new Float32Array(src.length);
-  if (floats !== src) widenInto(floats as Float32Array, src, shape.format);
-  const views = [
-    ...buffers.map((buffer) => new DataView(buffer)),
-    new DataView(floats.buffer, floats.byteOffset, floats.byteLength),
-  ];
-  if (src.length > 0) kernel(...([...views, shape.rows, shape.cols, ...words] as never[]));
-  return tensorsOf(layout, buffers);
+  const { layout, encoder, src, rows, cols, sizes, wasm, format, memory } = job;
+  const tensors =
+    job.dst?.map((tensor) => tensor.fill(0)) ??
+    layout.keys.map((_, at) => new Uint8Array(sizes[at]!));
+  if (src.length > 0) {
+    const height = bandHeight(job);
+    const steps = layout.sizes(height, cols);
+    const pieces = rangesOf(rows, 1, height).map(([first, end], band) => ({
+      stored: tensors.map((tensor, at) =>
+        tensor.subarray(band * steps[at]!, (band + 1) * steps[at]!),
+      ),
+      values: src.subarray(first * cols, end * cols),
+      numbers: [end - first, cols, ...scales, ...wordsAfter(stream, first * cols)],
+    }));
+    runPieces(
+      { name: "quantize", kernel: encoder.kernel, wasm, format, memory },
+      pieces,
+      fromValues,
+    );
+  }
+  return Object.fromEntries(layout.keys.map((key, at) => [key, tensors[at]])) as Record<
+    Key,
+    Uint8Array
+  >;
 }
 
 function checkWhole(role: string, value: number, max: number): number {
@@ -408,6 +488,206 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -471,7 +751,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -519,7 +799,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -535,16 +815,6 @@ function checkSource(src: Float32Array | Uint16Array, shape: CheckedShape): Chec
       `src has length ${src.length}, but ${rows} rows of ${cols} need ${rows * cols}`,
     );
   return shape;
-}
-
-function tensorsOf<Key extends string>(
-  { keys }: MatrixLayout,
-  buffers: readonly ArrayBufferLike[],
-): Record<Key, Uint8Array> {
-  return Object.fromEntries(keys.map((key, at) => [key, new Uint8Array(buffers[at]!)])) as Record<
-    Key,
-    Uint8Array
-  >;
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -671,12 +941,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -686,7 +965,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -699,35 +978,53 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 /**
@@ -813,6 +1110,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -875,6 +1174,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1336,6 +1637,65 @@ function decodeF16Bits(bits: number): number {
   return (isNan ? 0x7fffffff : sign | unsignedCode) >>> 0;
 }
 
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
+}
+
 function rgb9e5QuantizeSerial(packed: DataView, values: DataView, rows: number): void {
   for (let tile = 0; tile < rows; tile++) {
     let highest = 0;
@@ -1500,8 +1860,8 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/colours/rg11b10ufloat.wat. */
 const rg11b10ufloatWasm =
-  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABw4BCmRlcXVhbnRpemUAAArGAgHDAgEYfyACQQFrIQZBACEHAkAgByAFTw0AA0AgB0EDbCEIIAQgB2oiGiAGIhsgGiAbSRtBAnQhCSAAIAlqLwEAQf8PcSEKIApBBHQhCyAAIAlBAWpqLwEAQQN2Qf8PcSEMIAxBBHQhDSAAIAlBAmpqLwEAQQZ2IQ4gDkEFdCEPQQAhEANAIAsgDSAPIBBBAUYbIBBBAEYbIREgEUGA+AFLIRIgEUGA+AFGIRMgEWciGkEVIhsgGiAbSxtBFWsiHEEKIh0gHCAdSRshFCARIBR0IRVBAEHwACAUayARQQBGGyEWIBVBDXQgFkEXdGohF0GAgID8ByAXIBMbIRhB/////wcgGCASGyEZIAEgCCAQakECdGpB/////wcgGSAZQYCAgPwHSxs2AgAgEEEBaiIQQQNJDQALIAdBAWoiByAFSQ0ACwsL";
+  "AGFzbQEAAAABEQJgBH9/f38AYAZ/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAEHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKnzQC1zEBb39BACEEA0BBACEFIARBA2whBkEAIQcDQCABIAYgB2pBAnRqKAIAIQggCEH/////B3EhCSAJQYCAgPwHTSEKIAhBf0GAgICAeCAIQYCAgIB4TxtzIQtBBkEFIAdBAkkbIQxBHyAMdCENQfEAIAxrQRd0IQ4gDUEBayEPQf////8HIAggCUGAgID8B0sbIRAgEEH/////B3EhESARQYCAgPwHSyESQf////8HIBAgEhtBF3ZB/wFxIRNBciATQf8AayATQfEASRshFEEQIBQgFEEOakEeSxshFSAVQQ5qIRYgCL5BpAEgFmtBF3S+lLwhFyAXQf////8HcSEYIBhBgICA/AdLIRkgF0GAgICAeHFBAEchGiAYQYCAgOAETyEbQYCAgAhB////ByAaGyEcIBhBF3Yib0EBInAgbyBwSxshHSAYIB1BAWtBF3RrIR5BlgEgHSJvQZYBInAgbyBwSRtrInFBGSJyIHEgckkbIR8gHiAfdiEgIB0ib0GWASJwIG8gcEsbQZYBayJxQQEiciBxIHJJGyEhICAgIXQhIiAcICIibyAcInAgbyBwSRsgGxshI0EAICNrQf///w9xICMgGhshJEEAICQgGRtBgICACHNBgICACGshJSAlsry+IAxB6ABqQRd0vpS8ISYgJkH/////B3EhJyAnQYCAgPwHSyEoICZBgICAgHhxQQBHISkgJ0GAgIDgBE8hKkGAgIAIQf///wcgKRshKyAnQRd2Im9BASJwIG8gcEsbISwgJyAsQQFrQRd0ayEtIC1BAXQhLkGXASAsIm9BlgEicCBvIHBJG2sicUEaInIgcSBySRshL0EBIC9BAWt0QQFrITAgLiAvdkEBcSExIC4gMGogMWogL3YhMiAsIm9BlgEicCBvIHBLG0GWAWsicUEBInIgcSBySRshMyAyIDN0Qf///w9xITQgKyA0Im8gKyJwIG8gcEkbICobITVBACA1a0H///8PcSA1ICkbITYgFiAMdEEAIDYgKBtBgICACHNqITdBACA3QYCAgAhrIDdBgICACEkbITggDyA4IA8gOEkbITkgDUEAIDkgCyAOQYCAgIB4c0kgCnEbIAtB////e0sgCnEbITogOkEgIAx0QQFrIAobITsgO0EAIAdBAEYbsrwhPCA8Qf////8HcSE9IAUib0F/IDxBf0GAgICAeCA8QYCAgIB4TxtzID1BgICA/AdLGyJwIG8gcEsbIQUgB0EBaiIHQQNJDQALQQAhPkEAIQcDQCABIAYgB2pBAnRqKAIAIQggCEH/////B3EhCSAJQYCAgPwHTSEKIAhBf0GAgICAeCAIQYCAgIB4TxtzIQtBBkEFIAdBAkkbIQxBHyAMdCENQfEAIAxrQRd0IQ4gDUEBayEPQf////8HIAggCUGAgID8B0sbIRAgEEH/////B3EhESARQYCAgPwHSyESQf////8HIBAgEhtBF3ZB/wFxIRNBciATQf8AayATQfEASRshFEEQIBQgFEEOakEeSxshFSAVQQ5qIRYgCL5BpAEgFmtBF3S+lLwhFyAXQf////8HcSEYIBhBgICA/AdLIRkgF0GAgICAeHFBAEchGiAYQYCAgOAETyEbQYCAgAhB////ByAaGyEcIBhBF3Yib0EBInAgbyBwSxshHSAYIB1BAWtBF3RrIR5BlgEgHSJvQZYBInAgbyBwSRtrInFBGSJyIHEgckkbIR8gHiAfdiEgIB0ib0GWASJwIG8gcEsbQZYBayJxQQEiciBxIHJJGyEhICAgIXQhIiAcICIibyAcInAgbyBwSRsgGxshI0EAICNrQf///w9xICMgGhshJEEAICQgGRtBgICACHNBgICACGshJSAlsry+IAxB6ABqQRd0vpS8ISYgJkH/////B3EhJyAnQYCAgPwHSyEoICZBgICAgHhxQQBHISkgJ0GAgIDgBE8hKkGAgIAIQf///wcgKRshKyAnQRd2Im9BASJwIG8gcEsbISwgJyAsQQFrQRd0ayEtIC1BAXQhLkGXASAsIm9BlgEicCBvIHBJG2sicUEaInIgcSBySRshL0EBIC9BAWt0QQFrITAgLiAvdkEBcSExIC4gMGogMWogL3YhMiAsIm9BlgEicCBvIHBLG0GWAWsicUEBInIgcSBySRshMyAyIDN0Qf///w9xITQgKyA0Im8gKyJwIG8gcEkbICobITVBACA1a0H///8PcSA1ICkbITYgFiAMdEEAIDYgKBtBgICACHNqITdBACA3QYCAgAhrIDdBgICACEkbITggDyA4IA8gOEkbITkgDUEAIDkgCyAOQYCAgIB4c0kgCnEbIAtB////e0sgCnEbITogOkEgIAx0QQFrIAobITsgO0EAIAdBAEYbsrwhPCA8Qf////8HcSE9ID4ib0ECIAdrQQF0IDxBH3ZyQQAgPUEARhsicCBvIHBLGyE+IAdBAWoiB0EDSQ0AC0EAIT9BACEHA0AgASAGIAdqQQJ0aigCACEIIAhB/////wdxIQkgCUGAgID8B00hCiAIQX9BgICAgHggCEGAgICAeE8bcyELQQZBBSAHQQJJGyEMQR8gDHQhDUHxACAMa0EXdCEOIA1BAWshD0H/////ByAIIAlBgICA/AdLGyEQIBBB/////wdxIREgEUGAgID8B0shEkH/////ByAQIBIbQRd2Qf8BcSETQXIgE0H/AGsgE0HxAEkbIRRBECAUIBRBDmpBHksbIRUgFUEOaiEWIAi+QaQBIBZrQRd0vpS8IRcgF0H/////B3EhGCAYQYCAgPwHSyEZIBdBgICAgHhxQQBHIRogGEGAgIDgBE8hG0GAgIAIQf///wcgGhshHCAYQRd2Im9BASJwIG8gcEsbIR0gGCAdQQFrQRd0ayEeQZYBIB0ib0GWASJwIG8gcEkbayJxQRkiciBxIHJJGyEfIB4gH3YhICAdIm9BlgEicCBvIHBLG0GWAWsicUEBInIgcSBySRshISAgICF0ISIgHCAiIm8gHCJwIG8gcEkbIBsbISNBACAja0H///8PcSAjIBobISRBACAkIBkbQYCAgAhzQYCAgAhrISUgJbK8viAMQegAakEXdL6UvCEmICZB/////wdxIScgJ0GAgID8B0shKCAmQYCAgIB4cUEARyEpICdBgICA4ARPISpBgICACEH///8HICkbISsgJ0EXdiJvQQEicCBvIHBLGyEsICcgLEEBa0EXdGshLSAtQQF0IS5BlwEgLCJvQZYBInAgbyBwSRtrInFBGiJyIHEgckkbIS9BASAvQQFrdEEBayEwIC4gL3ZBAXEhMSAuIDBqIDFqIC92ITIgLCJvQZYBInAgbyBwSxtBlgFrInFBASJyIHEgckkbITMgMiAzdEH///8PcSE0ICsgNCJvICsicCBvIHBJGyAqGyE1QQAgNWtB////D3EgNSApGyE2IBYgDHRBACA2ICgbQYCAgAhzaiE3QQAgN0GAgIAIayA3QYCAgAhJGyE4IA8gOCAPIDhJGyE5IA1BACA5IAsgDkGAgICAeHNJIApxGyALQf///3tLIApxGyE6IDpBICAMdEEBayAKGyE7IDtBACAHQQFGG7K8ITwgPEH/////B3EhPSA/Im9BfyA8QX9BgICAgHggPEGAgICAeE8bcyA9QYCAgPwHSxsicCBvIHBLGyE/IAdBAWoiB0EDSQ0AC0EAIUBBACEHA0AgASAGIAdqQQJ0aigCACEIIAhB/////wdxIQkgCUGAgID8B00hCiAIQX9BgICAgHggCEGAgICAeE8bcyELQQZBBSAHQQJJGyEMQR8gDHQhDUHxACAMa0EXdCEOIA1BAWshD0H/////ByAIIAlBgICA/AdLGyEQIBBB/////wdxIREgEUGAgID8B0shEkH/////ByAQIBIbQRd2Qf8BcSETQXIgE0H/AGsgE0HxAEkbIRRBECAUIBRBDmpBHksbIRUgFUEOaiEWIAi+QaQBIBZrQRd0vpS8IRcgF0H/////B3EhGCAYQYCAgPwHSyEZIBdBgICAgHhxQQBHIRogGEGAgIDgBE8hG0GAgIAIQf///wcgGhshHCAYQRd2Im9BASJwIG8gcEsbIR0gGCAdQQFrQRd0ayEeQZYBIB0ib0GWASJwIG8gcEkbayJxQRkiciBxIHJJGyEfIB4gH3YhICAdIm9BlgEicCBvIHBLG0GWAWsicUEBInIgcSBySRshISAgICF0ISIgHCAiIm8gHCJwIG8gcEkbIBsbISNBACAja0H///8PcSAjIBobISRBACAkIBkbQYCAgAhzQYCAgAhrISUgJbK8viAMQegAakEXdL6UvCEmICZB/////wdxIScgJ0GAgID8B0shKCAmQYCAgIB4cUEARyEpICdBgICA4ARPISpBgICACEH///8HICkbISsgJ0EXdiJvQQEicCBvIHBLGyEsICcgLEEBa0EXdGshLSAtQQF0IS5BlwEgLCJvQZYBInAgbyBwSRtrInFBGiJyIHEgckkbIS9BASAvQQFrdEEBayEwIC4gL3ZBAXEhMSAuIDBqIDFqIC92ITIgLCJvQZYBInAgbyBwSxtBlgFrInFBASJyIHEgckkbITMgMiAzdEH///8PcSE0ICsgNCJvICsicCBvIHBJGyAqGyE1QQAgNWtB////D3EgNSApGyE2IBYgDHRBACA2ICgbQYCAgAhzaiE3QQAgN0GAgIAIayA3QYCAgAhJGyE4IA8gOCAPIDhJGyE5IA1BACA5IAsgDkGAgICAeHNJIApxGyALQf///3tLIApxGyE6IDpBICAMdEEBayAKGyE7IDtBACAHQQFGG7K8ITwgPEH/////B3EhPSBAIm9BAiAHa0EBdCA8QR92ckEAID1BAEYbInAgbyBwSxshQCAHQQFqIgdBA0kNAAtBACFBQQAhBwNAIAEgBiAHakECdGooAgAhCCAIQf////8HcSEJIAlBgICA/AdNIQogCEF/QYCAgIB4IAhBgICAgHhPG3MhC0EGQQUgB0ECSRshDEEfIAx0IQ1B8QAgDGtBF3QhDiANQQFrIQ9B/////wcgCCAJQYCAgPwHSxshECAQQf////8HcSERIBFBgICA/AdLIRJB/////wcgECASG0EXdkH/AXEhE0FyIBNB/wBrIBNB8QBJGyEUQRAgFCAUQQ5qQR5LGyEVIBVBDmohFiAIvkGkASAWa0EXdL6UvCEXIBdB/////wdxIRggGEGAgID8B0shGSAXQYCAgIB4cUEARyEaIBhBgICA4ARPIRtBgICACEH///8HIBobIRwgGEEXdiJvQQEicCBvIHBLGyEdIBggHUEBa0EXdGshHkGWASAdIm9BlgEicCBvIHBJG2sicUEZInIgcSBySRshHyAeIB92ISAgHSJvQZYBInAgbyBwSxtBlgFrInFBASJyIHEgckkbISEgICAhdCEiIBwgIiJvIBwicCBvIHBJGyAbGyEjQQAgI2tB////D3EgIyAaGyEkQQAgJCAZG0GAgIAIc0GAgIAIayElICWyvL4gDEHoAGpBF3S+lLwhJiAmQf////8HcSEnICdBgICA/AdLISggJkGAgICAeHFBAEchKSAnQYCAgOAETyEqQYCAgAhB////ByApGyErICdBF3Yib0EBInAgbyBwSxshLCAnICxBAWtBF3RrIS0gLUEBdCEuQZcBICwib0GWASJwIG8gcEkbayJxQRoiciBxIHJJGyEvQQEgL0EBa3RBAWshMCAuIC92QQFxITEgLiAwaiAxaiAvdiEyICwib0GWASJwIG8gcEsbQZYBayJxQQEiciBxIHJJGyEzIDIgM3RB////D3EhNCArIDQibyArInAgbyBwSRsgKhshNUEAIDVrQf///w9xIDUgKRshNiAWIAx0QQAgNiAoG0GAgIAIc2ohN0EAIDdBgICACGsgN0GAgIAISRshOCAPIDggDyA4SRshOSANQQAgOSALIA5BgICAgHhzSSAKcRsgC0H///97SyAKcRshOiA6QSAgDHRBAWsgChshOyA7QQAgB0ECRhuyvCE8IDxB/////wdxIT0gQSJvQX8gPEF/QYCAgIB4IDxBgICAgHhPG3MgPUGAgID8B0sbInAgbyBwSxshQSAHQQFqIgdBA0kNAAtBACFCQQAhBwNAIAEgBiAHakECdGooAgAhCCAIQf////8HcSEJIAlBgICA/AdNIQogCEF/QYCAgIB4IAhBgICAgHhPG3MhC0EGQQUgB0ECSRshDEEfIAx0IQ1B8QAgDGtBF3QhDiANQQFrIQ9B/////wcgCCAJQYCAgPwHSxshECAQQf////8HcSERIBFBgICA/AdLIRJB/////wcgECASG0EXdkH/AXEhE0FyIBNB/wBrIBNB8QBJGyEUQRAgFCAUQQ5qQR5LGyEVIBVBDmohFiAIvkGkASAWa0EXdL6UvCEXIBdB/////wdxIRggGEGAgID8B0shGSAXQYCAgIB4cUEARyEaIBhBgICA4ARPIRtBgICACEH///8HIBobIRwgGEEXdiJvQQEicCBvIHBLGyEdIBggHUEBa0EXdGshHkGWASAdIm9BlgEicCBvIHBJG2sicUEZInIgcSBySRshHyAeIB92ISAgHSJvQZYBInAgbyBwSxtBlgFrInFBASJyIHEgckkbISEgICAhdCEiIBwgIiJvIBwicCBvIHBJGyAbGyEjQQAgI2tB////D3EgIyAaGyEkQQAgJCAZG0GAgIAIc0GAgIAIayElICWyvL4gDEHoAGpBF3S+lLwhJiAmQf////8HcSEnICdBgICA/AdLISggJkGAgICAeHFBAEchKSAnQYCAgOAETyEqQYCAgAhB////ByApGyErICdBF3Yib0EBInAgbyBwSxshLCAnICxBAWtBF3RrIS0gLUEBdCEuQZcBICwib0GWASJwIG8gcEkbayJxQRoiciBxIHJJGyEvQQEgL0EBa3RBAWshMCAuIC92QQFxITEgLiAwaiAxaiAvdiEyICwib0GWASJwIG8gcEsbQZYBayJxQQEiciBxIHJJGyEzIDIgM3RB////D3EhNCArIDQibyArInAgbyBwSRsgKhshNUEAIDVrQf///w9xIDUgKRshNiAWIAx0QQAgNiAoG0GAgIAIc2ohN0EAIDdBgICACGsgN0GAgIAISRshOCAPIDggDyA4SRshOSANQQAgOSALIA5BgICAgHhzSSAKcRsgC0H///97SyAKcRshOiA6QSAgDHRBAWsgChshOyA7QQAgB0ECRhuyvCE8IDxB/////wdxIT0gQiJvQQIgB2tBAXQgPEEfdnJBACA9QQBGGyJwIG8gcEsbIUIgB0EBaiIHQQNJDQALIAVBgICAgHhBfyAFQYCAgIB4TxtzIUMgPkEfdCBDIENB/////wdxQQBGGyFEIERB/////wdxIUUgRUGAgID8B0shRiBFQRd2Im9BASJwIG8gcEsbInFBigEiciBxIHJJGyFHIEUgR0EBa0EXdGshSEGWASBHayJvQRkicCBvIHBJGyFJQQEgSUEBa3RBAWshSiBIIEl2QQFxIUsgSCBKaiBLaiBJdiFMIERBgICAgHhxQQBHIU1BAEH/DyBNGyFOIEwibyBOInAgbyBwSRshT0EAIE8gRhshUCAAIARBAnRqIAAgBEECdGotAAAgUHI6AAAgBEECdEEBaiFRIAAgUWogACBRai0AACBQQQh2cjoAACA/QYCAgIB4QX8gP0GAgICAeE8bcyFSIEBBH3QgUiBSQf////8HcUEARhshUyBTQf////8HcSFUIFRBgICA/AdLIVUgVEEXdiJvQQEicCBvIHBLGyJxQYoBInIgcSBySRshViBUIFZBAWtBF3RrIVdBlgEgVmsib0EZInAgbyBwSRshWEEBIFhBAWt0QQFrIVkgVyBYdkEBcSFaIFcgWWogWmogWHYhWyBTQYCAgIB4cUEARyFcQQBB/w8gXBshXSBbIm8gXSJwIG8gcEkbIV5BACBeIFUbIV8gACBRaiAAIFFqLQAAIF9BA3RyOgAAIARBAnRBAmohYCAAIGBqIAAgYGotAAAgX0EFdnI6AAAgQUGAgICAeEF/IEFBgICAgHhPG3MhYSBCQR90IGEgYUH/////B3FBAEYbIWIgYkH/////B3EhYyBjQYCAgPwHSyFkIGNBF3Yib0EBInAgbyBwSxsicUGJASJyIHEgckkbIWUgYyBlQQFrQRd0ayFmQZYBIGVrIm9BGSJwIG8gcEkbIWdBASBnQQFrdEEBayFoIGYgZ3ZBAXEhaSBmIGhqIGlqIGd2IWogYkGAgICAeHFBAEcha0EAQf8HIGsbIWwgaiJvIGwicCBvIHBJGyFtQQAgbSBkGyFuIAAgYGogACBgai0AACBuQQZ0cjoAACAAIARBAnRBA2pqIAAgBEECdEEDamotAAAgbkECdnI6AAAgBEEBaiIEIAJJDQALC8MCARh/IAJBAWshBkEAIQcCQCAHIAVPDQADQCAHQQNsIQggBCAHaiIaIAYiGyAaIBtJG0ECdCEJIAAgCWovAQBB/w9xIQogCkEEdCELIAAgCUEBamovAQBBA3ZB/w9xIQwgDEEEdCENIAAgCUECamovAQBBBnYhDiAOQQV0IQ9BACEQA0AgCyANIA8gEEEBRhsgEEEARhshESARQYD4AUshEiARQYD4AUYhEyARZyIaQRUiGyAaIBtLG0EVayIcQQoiHSAcIB1JGyEUIBEgFHQhFUEAQfAAIBRrIBFBAEYbIRYgFUENdCAWQRd0aiEXQYCAgPwHIBcgExshGEH/////ByAYIBIbIRkgASAIIBBqQQJ0akH/////ByAZIBlBgICA/AdLGzYCACAQQQFqIhBBA0kNAAsgB0EBaiIHIAVJDQALCws=";
 
 /** Assembled from wat/colours/rgb9e5.wat. */
 const rgb9e5Wasm =
-  "AGFzbQEAAAABCgFgBn9/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABw4BCmRlcXVhbnRpemUAAAqiAQGfAQEIfyAEQQJ0IQZBACEHAkAgByAFTw0AA0AgB0EDbCEIIAYgB0ECdGohCSAAIAlBA2pqLQAAQQN2IQogCkHnAGpBF3QhC0EAIQwDQCAAIAkgDEEJbEEDdmpqLwEAIAxBCWxBB3F2Qf8DcSENIAEgCCAMakECdGogDbK8viALvpS8NgIAIAxBAWoiDEEDSQ0ACyAHQQFqIgcgBUkNAAsLCw==";
+  "AGFzbQEAAAABEQJgBH9/f38AYAZ/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwMCAAEHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKhQwC4QoBQX9BACEEA0BBACEFIARBA2whBkEAIQcDQCABIAYgB2pBAnRqKAIAIQggCEF/QYCAgIB4IAhBgICAgHhPG3MhCSAIQf////8HcSEKIApBgICA/AdNIQtBgID+uwQgCCAJQYCA/rt8SyALcRtBACAJQYCAgIB4SyAKQQBHcSALcRshDCAMQf////8HcSENIAUiQUF/IAxBf0GAgICAeCAMQYCAgIB4TxtzIA1BgICA/AdLGyJCIEEgQksbIQUgB0EBaiIHQQNJDQALQQAhDkEAIQcDQCABIAYgB2pBAnRqKAIAIQggCEF/QYCAgIB4IAhBgICAgHhPG3MhCSAIQf////8HcSEKIApBgICA/AdNIQtBgID+uwQgCCAJQYCA/rt8SyALcRtBACAJQYCAgIB4SyAKQQBHcSALcRshDCAMQf////8HcSENIA4iQUECIAdrQQF0IAxBH3ZyQQAgDUEARhsiQiBBIEJLGyEOIAdBAWoiB0EDSQ0ACyAEQQJ0IQ8gBUGAgICAeEF/IAVBgICAgHhPG3MhECAOQR90IBAgEEH/////B3FBAEYbIREgEUH/////B3EhEkH/////ByARIBJBgICA/AdLGyETIBNB/////wdxIRQgFEGAgID8B0shFUH/////ByATIBUbQRd2Qf8BcSEWQQAgFkHvAGsgFkHvAEkbIRdBHyAXIBdBH0sbIRggEb5BlwEgGGtBF3S+lLwhGSAZQf////8HcSEaIBpBgICA/AdLIRsgGUGAgICAeHFBAEchHCAaQYCAgOAETyEdQYCAgAhB////ByAcGyEeIBpBF3YiQUEBIkIgQSBCSxshHyAaIB9BAWtBF3RrISAgIEEBdCEhQZcBIB8iQUGWASJCIEEgQkkbayJDQRoiRCBDIERJGyEiQQEgIkEBa3QhIyAhICNqICJ2ISQgHyJBQZYBIkIgQSBCSxtBlgFrIkNBASJEIEMgREkbISUgJCAldEH///8PcSEmIB4gJiJBIB4iQiBBIEJJGyAdGyEnQQAgJ2tB////D3EgJyAcGyEoIBhBAUEAQQAgKCAbG0GAgIAIc0GAhIAIRhtqISlBHyApIClBH0sbISogACAPQQNqaiAAIA9BA2pqLQAAICpBA3RyOgAAQZcBICprQRd0IStBACEHA0AgDyAHQQlsQQN2aiEsIAEgBiAHakECdGooAgAhCCAIQX9BgICAgHggCEGAgICAeE8bcyEJIAhB/////wdxIQogCkGAgID8B00hC0GAgP67BCAIIAlBgID+u3xLIAtxG0EAIAlBgICAgHhLIApBAEdxIAtxGyEMIAy+ICu+lLwhLSAtQf////8HcSEuIC5BgICA/AdLIS8gLUGAgICAeHFBAEchMCAuQYCAgOAETyExQYCAgAhB////ByAwGyEyIC5BF3YiQUEBIkIgQSBCSxshMyAuIDNBAWtBF3RrITQgNEEBdCE1QZcBIDMiQUGWASJCIEEgQkkbayJDQRoiRCBDIERJGyE2QQEgNkEBa3QhNyA1IDdqIDZ2ITggMyJBQZYBIkIgQSBCSxtBlgFrIkNBASJEIEMgREkbITkgOCA5dEH///8PcSE6IDIgOiJBIDIiQiBBIEJJGyAxGyE7QQAgO2tB////D3EgOyAwGyE8QQAgPCAvG0GAgIAIcyE9QQAgPUGAgIAIayA9QYCAgAhJGyE+Qf8DID4gPkH/A0sbIT8gPyAHQQlsQQdxdCFAIAAgLGogACAsai0AACBAcjoAACAAICxBAWpqIAAgLEEBamotAAAgQEEIdnI6AAAgB0EBaiIHQQNJDQALIARBAWoiBCACSQ0ACwufAQEIfyAEQQJ0IQZBACEHAkAgByAFTw0AA0AgB0EDbCEIIAYgB0ECdGohCSAAIAlBA2pqLQAAQQN2IQogCkHnAGpBF3QhC0EAIQwDQCAAIAkgDEEJbEEDdmpqLwEAIAxBCWxBB3F2Qf8DcSENIAEgCCAMakECdGogDbK8viALvpS8NgIAIAxBAWoiDEEDSQ0ACyAHQQFqIgcgBUkNAAsLCw==";

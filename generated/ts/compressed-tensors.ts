@@ -27,7 +27,7 @@
  */
 export function ctInt4Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight_packed" | "weight_scale">,
 ): Record<"weight_packed" | "weight_scale", Uint8Array> {
   const layout = {
     keys: ["weight_packed", "weight_scale"],
@@ -36,14 +36,19 @@ export function ctInt4Quantize(
     sizes: ctInt4Sizes,
     checkShape: ctInt4CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, ctInt4QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: ctInt4QuantizeSerial,
+    wasm: { base64: ctInt4Wasm, scratchBytes: 400 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `ctInt4Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function ctInt4Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight_packed" | "weight_scale">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight_packed", "weight_scale"],
@@ -54,7 +59,8 @@ export function ctInt4Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: ctInt4DequantizeSerial,
-    compiled: { wasm: { base64: ctInt4Wasm, scratchBytes: 256 }, spans: ctInt4Spans },
+    wasm: { base64: ctInt4Wasm, scratchBytes: 400 },
+    spans: ctInt4Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -79,7 +85,7 @@ export function ctInt4Dequantize<Format extends ValueFormat = "f32">(
  */
 export function ctInt4ActorderDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight_packed" | "weight_scale" | "weight_g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight_packed", "weight_scale", "weight_g_idx"],
@@ -91,10 +97,8 @@ export function ctInt4ActorderDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: ctInt4ActorderDequantizeSerial,
-    compiled: {
-      wasm: { base64: ctInt4ActorderWasm, scratchBytes: 16384 },
-      spans: ctInt4ActorderSpans,
-    },
+    wasm: { base64: ctInt4ActorderWasm, scratchBytes: 16384 },
+    spans: ctInt4ActorderSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -127,7 +131,7 @@ export function ctInt4ActorderDequantize<Format extends ValueFormat = "f32">(
  */
 export function ctInt4AsymQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight_packed" | "weight_scale" | "weight_zero_point">,
 ): Record<"weight_packed" | "weight_scale" | "weight_zero_point", Uint8Array> {
   const layout = {
     keys: ["weight_packed", "weight_scale", "weight_zero_point"],
@@ -136,14 +140,19 @@ export function ctInt4AsymQuantize(
     sizes: ctInt4AsymSizes,
     checkShape: ctInt4AsymCheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, ctInt4AsymQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: ctInt4AsymQuantizeSerial,
+    wasm: { base64: ctInt4AsymWasm, scratchBytes: 944 },
+    bandRows: 8,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `ctInt4AsymQuantize` stored, as f32 unless `options.format` says otherwise. */
 export function ctInt4AsymDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight_packed" | "weight_scale" | "weight_zero_point">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight_packed", "weight_scale", "weight_zero_point"],
@@ -154,7 +163,8 @@ export function ctInt4AsymDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: ctInt4AsymDequantizeSerial,
-    compiled: { wasm: { base64: ctInt4AsymWasm, scratchBytes: 384 }, spans: ctInt4AsymSpans },
+    wasm: { base64: ctInt4AsymWasm, scratchBytes: 944 },
+    spans: ctInt4AsymSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -181,7 +191,7 @@ export function ctInt4AsymDequantize<Format extends ValueFormat = "f32">(
  */
 export function ctInt8Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight_packed" | "weight_scale">,
 ): Record<"weight_packed" | "weight_scale", Uint8Array> {
   const layout = {
     keys: ["weight_packed", "weight_scale"],
@@ -190,14 +200,19 @@ export function ctInt8Quantize(
     sizes: ctInt8Sizes,
     checkShape: ctInt8CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, ctInt8QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: ctInt8QuantizeSerial,
+    wasm: { base64: ctInt8Wasm, scratchBytes: 400 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `ctInt8Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function ctInt8Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight_packed" | "weight_scale">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight_packed", "weight_scale"],
@@ -208,7 +223,8 @@ export function ctInt8Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: ctInt8DequantizeSerial,
-    compiled: { wasm: { base64: ctInt8Wasm, scratchBytes: 256 }, spans: ctInt8Spans },
+    wasm: { base64: ctInt8Wasm, scratchBytes: 400 },
+    spans: ctInt8Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -276,6 +292,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -303,11 +327,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -320,7 +340,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -337,17 +357,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -358,6 +397,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -406,13 +448,21 @@ function floatOfInteger(word: number): number {
   return bitsOfFloat(word | 0);
 }
 
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+export interface MatrixQuantizeOptions<Key extends string> extends MatrixShape, ResidentOptions {
+  /** Where to write, in place of new arrays. */
+  readonly dst?: Tensors<Key> | undefined;
+}
+
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -420,94 +470,128 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
-function quantizeMatrix<Key extends string>(
+interface MatrixEncoder {
+  readonly kernel: PlainKernel;
+  readonly wasm?: WasmKernels;
+  /** Where each band of a multiple of this many rows is stored as a matrix of its own would be. */
+  readonly bandRows?: number;
+}
+
+/** A checked request to quantise a matrix. */
+interface MatrixJob extends CheckedShape {
+  readonly layout: MatrixLayout;
+  readonly encoder: MatrixEncoder;
+  readonly src: Float32Array | Uint16Array;
+  /** Absent where new arrays are wanted. */
+  readonly dst: readonly Uint8Array[] | undefined;
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
+}
+
+function prepareMatrix(
   layout: MatrixLayout,
-  kernel: PlainKernel,
+  encoder: MatrixEncoder,
   src: Float32Array | Uint16Array,
-  shape: CheckedShape,
-  words: readonly number[] = [],
+  options: MatrixQuantizeOptions<never>,
+): MatrixJob {
+  const shape = checkSource(src, checkMatrix(layout, options, "dst", "memory"));
+  const { memory } = options;
+  const given = options.dst && checkTensors(layout, options.dst, shape);
+  const dst = given?.map((tensor, at) => bytesOf(tensor, 0, shape.sizes[at]!));
+  checkResident(memory, [src, ...(dst ?? [new Uint8Array()])]);
+  dst?.forEach((tensor, at) => checkApart(tensor, [src, ...dst.slice(0, at)]));
+  return { ...shape, layout, encoder, src, dst, wasm: wasmFor(encoder, src.length), memory };
+}
+
+/** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
+function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
+  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+  if (height >= rows || layout.checkShape?.(height, cols)) return rows;
+  const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
+  return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
+}
+
+function quantizeMatrix<Key extends string>(
+  job: MatrixJob,
+  scales: readonly number[],
+  stream?: RandomStream,
 ): Record<Key, Uint8Array> {
-  const buffers = layout.keys.map((_, at) => new ArrayBuffer(shape.sizes[at]!));
-  const floats = shape.format === "f32" ? src : new Float32Array(src.length);
-  if (floats !== src) widenInto(floats as Float32Array, src, shape.format);
-  const views = [
-    ...buffers.map((buffer) => new DataView(buffer)),
-    new DataView(floats.buffer, floats.byteOffset, floats.byteLength),
-  ];
-  if (src.length > 0) kernel(...([...views, shape.rows, shape.cols, ...words] as never[]));
-  return tensorsOf(layout, buffers);
+  const { layout, encoder, src, rows, cols, sizes, wasm, format, memory } = job;
+  const tensors =
+    job.dst?.map((tensor) => tensor.fill(0)) ??
+    layout.keys.map((_, at) => new Uint8Array(sizes[at]!));
+  if (src.length > 0) {
+    const height = bandHeight(job);
+    const steps = layout.sizes(height, cols);
+    const pieces = rangesOf(rows, 1, height).map(([first, end], band) => ({
+      stored: tensors.map((tensor, at) =>
+        tensor.subarray(band * steps[at]!, (band + 1) * steps[at]!),
+      ),
+      values: src.subarray(first * cols, end * cols),
+      numbers: [end - first, cols, ...scales, ...wordsAfter(stream, first * cols)],
+    }));
+    runPieces(
+      { name: "quantize", kernel: encoder.kernel, wasm, format, memory },
+      pieces,
+      fromValues,
+    );
+  }
+  return Object.fromEntries(layout.keys.map((key, at) => [key, tensors[at]])) as Record<
+    Key,
+    Uint8Array
+  >;
 }
 
 function checkWhole(role: string, value: number, max: number): number {
@@ -515,6 +599,206 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -578,7 +862,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -626,7 +910,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -642,16 +926,6 @@ function checkSource(src: Float32Array | Uint16Array, shape: CheckedShape): Chec
       `src has length ${src.length}, but ${rows} rows of ${cols} need ${rows * cols}`,
     );
   return shape;
-}
-
-function tensorsOf<Key extends string>(
-  { keys }: MatrixLayout,
-  buffers: readonly ArrayBufferLike[],
-): Record<Key, Uint8Array> {
-  return Object.fromEntries(keys.map((key, at) => [key, new Uint8Array(buffers[at]!)])) as Record<
-    Key,
-    Uint8Array
-  >;
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -778,12 +1052,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -793,7 +1076,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -806,35 +1089,53 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 /**
@@ -920,6 +1221,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -982,6 +1285,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1193,6 +1498,65 @@ function ctInt4CheckShape(rows: number, cols: number): number {
     }
   }
   return 0;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
 }
 
 function ctInt4ActorderDequantizeSerial(
@@ -1721,16 +2085,16 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/compressed-tensors/ct_int4.wat. */
 const ctInt4Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAbTAQp7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MgH8AAIB/AACAfwAAgH8AAAt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwsHDgEKZGVxdWFudGl6ZQAACoQIAYEIAiN/JXsjACEqIwEhKyMCISwjAyEtIwQhLiMFIS8jBiEwIwchMSMIITIjCSEzQQBBAEGAAfwLAEGAAUEAQYAB/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARB/wBqQQd2IQkgBEEHakEDdiEKQQAhCwJAIAsgBk8NAANAIAUgC2ogCWxBAXQhDCAFIAtqIApsQQJ0IQ0gCyAEbCEOIA5BAnQhD0EAIRACQCAQIAdPDQADQCAIIBBBDHRrIihBgCAiKSAoIClJGyERIBFB/wBqQQd2IRIgDCAQQQZ0aiETQQAhFANAIBRBAnQgASATIBRBAXRqai8BADYCACAUQQFqIhQgEkkNAAsgEkEDakECdiEVQQAhFgNAQQAgFkEEdGohF0GAASAWQQR0aiEYIBf9AAQAITQgNCAq/U4hNSA1ICv9OyE2IDRBEP2rASA2ICz9Uf24ASE3IBggN/0LBAAgFkEBaiIWIBVJDQALIBFBD2pBBHYhGSANIBBBC3RqIRogDyAQQQ50aiEbQQAhHANAIAAgGiAcQQN0amohHUGAASAcQQN2QQJ0aiEYIAIgGyAcQQZ0amohHiAd/V0DACE4IDggL/0OITkgOSA5QQT9iwH9UCAw/U4hOiAuIDr9DiE7IDEgOv0OITwgOyA8/Q0AEAERAhIDEwQUBRUGFgcXIT0gLSA9/Q0AARARAgMSEwQFFBUGBxYXIT8gGP0JAgAhNyA/IDf95gEhQyBDIDL9TiFHIEMgRyAz/TsgLP1R/bgBIUsgHiBL/QsEACAtID39DQgJGBkKCxobDA0cHQ4PHh8hQCBAIDf95gEhRCBEIDL9TiFIIEQgSCAz/TsgLP1R/bgBIUwgHiBM/QsEECA7IDz9DQgYCRkKGgsbDBwNHQ4eDx8hPiAtID79DQABEBECAxITBAUUFQYHFhchQSBBIDf95gEhRSBFIDL9TiFJIEUgSSAz/TsgLP1R/bgBIU0gHiBN/QsEICAtID79DQgJGBkKCxobDA0cHQ4PHh8hQiBCIDf95gEhRiBGIDL9TiFKIEYgSiAz/TsgLP1R/bgBIU4gHiBO/QsEMCAcQQFqIhwgGUkNAAsgEEEBaiIQIAdJDQALCyAIIR8CQCAfIARPDQADQCAAIA0gH0EBdmpqLQAAIB9BAXFBAnR2QQ9xISAgH0EHdiEhIAEgDCAhQQF0amovAQAhIiAiQf//AXEhIyAjQYD/AUshJEH/////ByAiQRB0ICQbISUgIEEIa7K8viAlvpS8ISYgJkH/////B3EhJyACIA4gH2pBAnRqQf////8HICYgJ0GAgID8B0sbNgIAIB9BAWoiHyAESQ0ACwsgC0EBaiILIAZJDQALCws=";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQa4BBt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAPAAAADwAAAA8AAAAPAt7Af0MAADwQAAA8EAAAPBAAADwQAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MgH8AAIB/AACAfwAAgH8AAAt7Af0MAACAQQAAgEEAAIBBAACAQQt7Af0MAAAASwAAAEsAAABLAAAASwt7Af0M//9/AP//fwD//38A//9/AAt7Af0MBwAAAAcAAAAHAAAABwAAAAt7Af0MCAAAAAgAAAAIAAAACAAAAAt7Af0MDwAAAA8AAAAPAAAADwAAAAt7Af0MCAgICAgICAgICAgICAgICAt7Af0MAAIEBggKDA6AgICAgICAgAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MgH8AAIB/AACAfwAAgH8AAAt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKyiUC6xwCZX+UAXsjACFqIwEhayMCIWwjAyFtIwQhbiMFIW8jBiFwIwchcSMIIXIjCSFzIwohdCMLIXUjDCF2Iw0hdyMOIXgjDyF5IxAheiMRIXsgBEH/AHFBAEYEQEEAQQBBkAH8CwBBkAFBAEGAAfwLAEGQAkEAQYAB/AsAIARBB3ZBH2pBBXYhBSAEQQd2QQd0IQYgBEH/AGpBB3YhByAEQQdqQQN2IQhBACEJA0AgCSAEbEECdCEKIAkgB2xBAXQhCyAJIAhsQQJ0IQxBACENAkAgDSAFTw0AA0AgBiANQQx0ayJmQYAgImcgZiBnSRshDiAOQf8AakEHdiEPIAogDUEOdGohEEEAIREDQCARQQJ0IRJBACASaiETIBMgav0LBAAgECARQQl0aiEUQQAhFQNAIAIgFCAVQQd0amohFkEAIBJqIRcgFv0ABAAhfCB8IGv9TiF9IBb9AAQQIX4gfiBr/U4hfyAW/QAEICGAASCAASBr/U4hgQEgFv0ABDAhggEgggEga/1OIYMBIBb9AARAIYQBIIQBIGv9TiGFASAW/QAEUCGGASCGASBr/U4hhwEgFv0ABGAhiAEgiAEga/1OIYkBIBb9AARwIYoBIIoBIGv9TiGLASAXIH0gf/25ASCBASCDAf25Af25ASCFASCHAf25ASCJASCLAf25Af25Af25ASAX/QAEAP25Af0LBAAgFUEBaiIVQQRJDQALQQAgEmohFyAX/QAEACGMASCMASCMASCMAf0NBAUGBwABAgMMDQ4PCAkKC/25ASGNASCNASCNASCNAf0NCAkKCwwNDg8AAQIDBAUGB/25ASGOASAXII4B/QsEACARQQFqIhEgD0kNAAsgD0EDakECdiEYQQAhGQNAQQAgGUEEdGohE0GQAiAZQQR0aiEaIBP9AAQAIY4BII4BIG795wEhjwEgjwEga/1OIZMBII8BIJMBIG/9OyBw/VH9uAEhlwEglwFBEP2tASBx/U4hmwEglwEga/1OIZ8BIJ8BQRD9rQEgcv1OIaMBIJ8BIGz9rgEgowH9rgFBEP2tASGnASCfASBv/TshqwEgbCCbASCnAf1QIKsB/VIhrwEgrwEgbP1OIbABILABIHP9OyGxASCvAUEQ/asBILEBIHD9Uf24ASGyASCyASBr/U4hswEgsgEgav03ILMBIGr9N/1QIbQBIG0gsgEgtAEgswEgb/07/U/9UiG1ASC1ASBr/U4htgEgtQEgtgEgb/07IHD9Uf24ASG3ASC3AUEQ/a0BIHH9TiG4ASC3ASBr/U4huQEguQFBEP2tASBy/U4hugEguQEgbP2uASC6Af2uAUEQ/a0BIbsBILkBIG/9OyG8ASBsILgBILsB/VAgvAH9UiG9ASAaIL0B/QsEACAZQQFqIhkgGEkNAAtBACEZA0BBkAIgGUEEdGohGkGQASAZQQR0aiEbIBr9AAQAIb0BIL0BIGz9TiG+ASC+ASBz/TshvwEgvQFBEP2rASC/ASBw/VH9uAEhwAEgGyDAAf0LBAAgGUEBaiIZIBhJDQALIAsgDUEGdGohHEEAIREDQCABIBwgEUEBdGpqIBFBAnQoApACOwEAIBFBAWoiESAPSQ0ACyAOQQ9qQQR2IR0gDCANQQt0aiEeQQAhHwNAIAAgHiAfQQN0amohICACIBAgH0EGdGpqIRZBkAEgH0EDdkECdGohGyAW/QAEACHBASAb/QkCACHAASDBASDAAf3nASGPASCPASBr/U4hkwEgjwEgkwEgb/07IHD9Uf24ASGXASCXAUEQ/a0BIHH9TiGbASCXASBr/U4hnwEgnwFBEP2tASBy/U4howEgnwEgbP2uASCjAf2uAUEQ/a0BIacBIJ8BIG/9OyGrASBsIJsBIKcB/VAgqwH9UiHFASDFASBs/U4hyQEgyQEgc/07Ic0BIMUBQRD9qwEgzQEgcP1R/bgBIdEBINEBIGv9TiHVASDVASB0/bcBIdkBINkBIHX95AEh3QEg3QEgdv1OIeEBIGog0QH9OyHlASB3IOUBIHj9Tv25ASHpASDhASDpAf23ASHtASAW/QAEECHCASDCASDAAf3nASGQASCQASBr/U4hlAEgkAEglAEgb/07IHD9Uf24ASGYASCYAUEQ/a0BIHH9TiGcASCYASBr/U4hoAEgoAFBEP2tASBy/U4hpAEgoAEgbP2uASCkAf2uAUEQ/a0BIagBIKABIG/9OyGsASBsIJwBIKgB/VAgrAH9UiHGASDGASBs/U4hygEgygEgc/07Ic4BIMYBQRD9qwEgzgEgcP1R/bgBIdIBINIBIGv9TiHWASDWASB0/bcBIdoBINoBIHX95AEh3gEg3gEgdv1OIeIBIGog0gH9OyHmASB3IOYBIHj9Tv25ASHqASDiASDqAf23ASHuASBqIO0B/bEBIHn9TiBqIO4B/bEBIHn9Tv2GASHxASAW/QAEICHDASDDASDAAf3nASGRASCRASBr/U4hlQEgkQEglQEgb/07IHD9Uf24ASGZASCZAUEQ/a0BIHH9TiGdASCZASBr/U4hoQEgoQFBEP2tASBy/U4hpQEgoQEgbP2uASClAf2uAUEQ/a0BIakBIKEBIG/9OyGtASBsIJ0BIKkB/VAgrQH9UiHHASDHASBs/U4hywEgywEgc/07Ic8BIMcBQRD9qwEgzwEgcP1R/bgBIdMBINMBIGv9TiHXASDXASB0/bcBIdsBINsBIHX95AEh3wEg3wEgdv1OIeMBIGog0wH9OyHnASB3IOcBIHj9Tv25ASHrASDjASDrAf23ASHvASAW/QAEMCHEASDEASDAAf3nASGSASCSASBr/U4hlgEgkgEglgEgb/07IHD9Uf24ASGaASCaAUEQ/a0BIHH9TiGeASCaASBr/U4hogEgogFBEP2tASBy/U4hpgEgogEgbP2uASCmAf2uAUEQ/a0BIaoBIKIBIG/9OyGuASBsIJ4BIKoB/VAgrgH9UiHIASDIASBs/U4hzAEgzAEgc/07IdABIMgBQRD9qwEg0AEgcP1R/bgBIdQBINQBIGv9TiHYASDYASB0/bcBIdwBINwBIHX95AEh4AEg4AEgdv1OIeQBIGog1AH9OyHoASB3IOgBIHj9Tv25ASHsASDkASDsAf23ASHwASBqIO8B/bEBIHn9TiBqIPAB/bEBIHn9Tv2GASHyASDtASDuAf2GASDvASDwAf2GAf1mIfMBIOUBIOYB/YUBIOcBIOgB/YUB/WUh9AEg8QEg8gH9ZiDzASD0Af1SIfUBINUBIG/9OyH2ASDWASBv/Tsh9wEg1wEgb/07IfgBINgBIG/9OyH5ASD2ASD3Af2FASD4ASD5Af2FAf1lIfoBIPUBIPoB/U8gev1RIfsBIPsBIfwBIPwBIPwBQQT9jQH9UCB7/Q4h/QEgICD9Af1bAwAAIB9BAWoiHyAdSQ0ACyANQQFqIg0gBUkNAAsLIAlBAWoiCSADSQ0ACwsgBEH/AHFBAEcEQCAEQf8AakEHdiEhIAMgIWwhIiAEQQdqQQN2ISNBACEkA0BBACElICQgIW4hJiAmICFsIScgJCAnayEoIChBB3QhKSAEIClrImZBgAEiZyBmIGdJGyEqICkgJiAEbGohK0EAISwDQCACICsgLGpBAnRqKAIAIS0gLUH/////B3EhLiAlImYgLiJnIGYgZ0sbISUgLEEBaiIsICpJDQALICW+QYCAwIcEvpW8Qf////8HcSEvQf////8HICW+QYCAwIcEvpW8IC9BgICA/AdLGyEwIDBB/////wdxITEgMUGAgID8B0shMiAwQRB2QYCAAnEhMyAxQRB2QQFxITQgMUH//wFqIDRqQRB2ITVB//8BIDMgNXIgMhshNiA2Qf//AXEhNyA3QYD/AUshOEH/////ByA2QRB0IDgbITkgOUH/////B3EhOkGAgIDgAyA5IDlBAEYgOkEARnIgOkGAgID8B01xGyE7IDtB/////wdxITxB/////wcgOyA8QYCAgPwHSxshPSA9Qf////8HcSE+ID5BgICA/AdLIT8gPUEQdkGAgAJxIUAgPkEQdkEBcSFBID5B//8BaiBBakEQdiFCQf//ASBAIEJyID8bIUMgASAnQQF0IChBAXRqaiBDOwEAIChBBnQgJiAjbEECdGohRCBDQf//AXEhRSBFQYD/AUshRkH/////ByBDQRB0IEYbIUdBACEsA0AgAiArICxqQQJ0aigCACEtIC2+IEe+lbwhSCBIQf////8HcSEuQf////8HIEggLkGAgID8B0sbIUkgSUH/////B3EhSiBKQYCAgPwHSyFLIElBEHZBgIACcSFMIEpBEHZBAXEhTSBKQf//AWogTWpBEHYhTkH//wEgTCBOciBLGyFPIE9B//8BcSFQIFBBgP8BSyFRQf////8HIE9BEHQgURshUiBSQf////8HcSFTIFNBgICA/AdLIVQgUkGAgICAeHFBAEchVSBTQYCAgOAETyFWQYCAgAhB////ByBVGyFXIFNBF3YiZkEBImcgZiBnSxshWCBTIFhBAWtBF3RrIVkgWUEBdCFaQZcBIFgiZkGWASJnIGYgZ0kbayJoQRoiaSBoIGlJGyFbQQEgW0EBa3RBAWshXCBaIFt2QQFxIV0gWiBcaiBdaiBbdiFeIFgiZkGWASJnIGYgZ0sbQZYBayJoQQEiaSBoIGlJGyFfIF4gX3RB////D3EhYCBXIGAiZiBXImcgZiBnSRsgVhshYUEAIGFrQf///w9xIGEgVRshYkEAIGIgVBtBgICACHMhY0EAIGNB+P//B2sgY0H4//8HSRshZEEPIGQgZEEPSxshZSAAIEQgLEEBdmpqIAAgRCAsQQF2amotAAAgZSAsQQFxQQJ0dHI6AAAgLEEBaiIsICpJDQALICRBAWoiJCAiSQ0ACwsL2ggCKH8ZeyMSIS8jEyEwIxQhMSMVITIjFiEzIxchNCMYITUjGSE2IxohN0EAQQBBgAH8CwBBgAFBAEGAAfwLAEGAAkEAQRD8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBEH/AGpBB3YhCSAEQQdqQQN2IQogBCAIayELQQAhDAJAIAwgBk8NAANAIAUgDGogCWxBAXQhDSAFIAxqIApsQQJ0IQ4gDCAEbEECdCEPQQAhEAJAIBAgB08NAANAIAggEEEMdGsiLUGAICIuIC0gLkkbIREgEUH/AGpBB3YhEiANIBBBBnRqIRNBACEUA0AgFEECdCABIBMgFEEBdGpqLwEANgIAIBRBAWoiFCASSQ0ACyASQQNqQQJ2IRVBACEWA0BBACAWQQR0aiEXQYABIBZBBHRqIRhBgAJBAGohGSAX/QAEACE4IDggL/1OITkgOSAw/TshOiA4QRD9qwEgOiAx/VH9uAEhOyA7IDL9TiE8IBggO/0LBAAgGSA8IBn9AAQA/bkB/QsEACAWQQFqIhYgFUkNAAsgEUEPakEEdiEaIA4gEEELdGohGyAPIBBBDnRqIRxBACEdA0AgACAbIB1BA3RqaiEeQYABIB1BA3ZBAnRqIRggAiAcIB1BBnRqaiEfIB79XQMAIT0gPSA1/Q4hPiA+ID5BBP2LAf1QIDb9TiE/IDQgP/0OIUAgNyA//Q4hQSBAIEH9DQAQARECEgMTBBQFFQYWBxchQiAzIEL9DQABEBECAxITBAUUFQYHFhchRCAY/QkCACE7IB8gRCA7/eYB/QsEACAzIEL9DQgJGBkKCxobDA0cHQ4PHh8hRSAfIEUgO/3mAf0LBBAgQCBB/Q0IGAkZChoLGwwcDR0OHg8fIUMgMyBD/Q0AARARAgMSEwQFFBUGBxYXIUYgHyBGIDv95gH9CwQgIDMgQ/0NCAkYGQoLGhsMDRwdDg8eHyFHIB8gRyA7/eYB/QsEMCAdQQFqIh0gGkkNAAsgEEEBaiIQIAdJDQALCyAIIAwgBGxqISBBACEhAkAgISALTw0AA0AgCCAhaiEiIAAgDiAiQQF2amotAAAgIkEBcUECdHZBD3EhIyAiQQd2ISQgASANICRBAXRqai8BACElICVB//8BcSEmICZBgP8BSyEnQf////8HICVBEHQgJxshKCAjQQhrsry+ICi+lLwhKSApQf////8HcSEqIAIgICAhakECdGpB/////wcgKSAqQYCAgPwHSxs2AgAgIUEBaiIhIAtJDQALCyAMQQFqIgwgBkkNAAsLQQAhK0EAISwDQCArIi0gLEECdCgCgAIiLiAtIC5LGyErICxBAWoiLEEESQ0ACyArQYCAgPwHTwRAQQAhLAJAICwgBiAEbE8NAANAIAIgLEECdGooAgAhKSApQf////8HcSEqIAIgLEECdGpB/////wcgKSAqQYCAgPwHSxs2AgAgLEEBaiIsIAYgBGxJDQALCwsL";
 
 /** Assembled from wat/compressed-tensors/ct_int4_actorder.wat. */
 const ctInt4ActorderWasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAG0wEKewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DADgwKCAQACAAIAAQICgwOALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DMHAwMDAwMC/AD9AQEBAQEALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DIB/AACAfwAAgH8AAIB/AAALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP///3////9/////f////38LewH9DAAAgH8AAIB/AACAfwAAgH8LBw4BCmRlcXVhbnRpemUAAAqkCQGhCQIjfzF7IwAhKyMBISwjAiEtIwMhLiMEIS8jBSEwIwYhMSMHITIjCCEzIwkhNEEAQQBBgIAB/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIARBAWshCiAFQf8AakEHdiELIAtBAWshDCAFQQdqQQN2IQ1BACEOAkAgDiAHTw0AA0AgBiAOaiIpIAoiKiApICpJGyALbEEBdCEPIAYgDmogDWxBAnQhECAOIAVsIREgEUECdCESQQAhEwJAIBMgCE8NAANAIAkgE0EMdGsiKUGAICIqICkgKkkbIRQgFEEPakEEdiEVIBNBDnQhFkEAIRcDQCAXQQR0IRggFiAXQQZ0aiEZQQAhGgNAIBggGmpBAnQgASAPIAIgGSAaQQJ0amooAgBBgICAgHhzQYCAgIB4ayIpIAwiKiApICpJG0EBdGpqLwEANgIAIBpBAWoiGkEQSQ0ACyAXQQFqIhcgFUkNAAsgECATQQt0aiEbIBIgFmohHEEAIR0DQCAAIBsgHUEDdGpqIR5BACAdQQZ0aiEfIAMgHCAdQQZ0amohICAe/V0DACE1IDUgLf0OITYgNiA2QQT9iwH9UCAu/U4hNyAsIDf9DiE4IC8gN/0OITkgOCA5/Q0AEAERAhIDEwQUBRUGFgcXITogKyA6/Q0AARARAgMSEwQFFBUGBxYXITwgH/0ABAAhQCBAIDD9TiFEIEQgMf07IUggQEEQ/asBIEggMv1R/bgBIUwgPCBM/eYBIVAgUCAz/U4hVCBQIFQgNP07IDL9Uf24ASFYICAgWP0LBAAgKyA6/Q0ICRgZCgsaGwwNHB0ODx4fIT0gH/0ABBAhQSBBIDD9TiFFIEUgMf07IUkgQUEQ/asBIEkgMv1R/bgBIU0gPSBN/eYBIVEgUSAz/U4hVSBRIFUgNP07IDL9Uf24ASFZICAgWf0LBBAgOCA5/Q0IGAkZChoLGwwcDR0OHg8fITsgKyA7/Q0AARARAgMSEwQFFBUGBxYXIT4gH/0ABCAhQiBCIDD9TiFGIEYgMf07IUogQkEQ/asBIEogMv1R/bgBIU4gPiBO/eYBIVIgUiAz/U4hViBSIFYgNP07IDL9Uf24ASFaICAgWv0LBCAgKyA7/Q0ICRgZCgsaGwwNHB0ODx4fIT8gH/0ABDAhQyBDIDD9TiFHIEcgMf07IUsgQ0EQ/asBIEsgMv1R/bgBIU8gPyBP/eYBIVMgUyAz/U4hVyBTIFcgNP07IDL9Uf24ASFbICAgW/0LBDAgHUEBaiIdIBVJDQALIBNBAWoiEyAISQ0ACwsgCSEhAkAgISAFTw0AA0AgACAQICFBAXZqai0AACAhQQFxQQJ0dkEPcSEiIAEgDyACICFBAnRqKAIAQYCAgIB4c0GAgICAeGsiKSAMIiogKSAqSRtBAXRqai8BACEjICNB//8BcSEkICRBgP8BSyElQf////8HICNBEHQgJRshJiAiQQhrsry+ICa+lLwhJyAnQf////8HcSEoIAMgESAhakECdGpB/////wcgJyAoQYCAgPwHSxs2AgAgIUEBaiIhIAVJDQALCyAOQQFqIg4gB0kNAAsLCw==";
+  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAG0wEKewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DADgwKCAQACAAIAAQICgwOALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DMHAwMDAwMC/AD9AQEBAQEALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DIB/AACAfwAAgH8AAIB/AAALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP///3////9/////f////38LewH9DAAAgH8AAIB/AACAfwAAgH8LBw4BCmRlcXVhbnRpemUAAArFCQHCCQImfzF7IwAhLiMBIS8jAiEwIwMhMSMEITIjBSEzIwYhNCMHITUjCCE2IwkhN0EAQQBBgIAB/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIARBAWshCiAFQf8AakEHdiELIAtBAWshDCAFQQdqQQN2IQ0gBSAJayEOIAVBBHZBBnQhD0EAIRACQCAQIAdPDQADQCAGIBBqIiwgCiItICwgLUkbIAtsQQF0IREgBiAQaiANbEECdCESIBAgBWxBAnQhE0EAIRQCQCAUIAhPDQADQCAJIBRBDHRrIixBgCAiLSAsIC1JGyEVIBVBD2pBBHYhFiAUQQ50IRdBACEYA0AgGEEEdCEZIBcgGEEGdGohGkEAIRsDQCAZIBtqQQJ0IAEgESACIBogG0ECdGpqKAIAQYCAgIB4c0GAgICAeGsiLCAMIi0gLCAtSRtBAXRqai8BADYCACAbQQFqIhtBEEkNAAsgGEEBaiIYIBZJDQALIBIgFEELdGohHCATIBdqIR1BACEeA0AgACAcIB5BA3RqaiEfQQAgHkEGdGohICADIB0gHkEGdGpqISEgH/1dAwAhOCA4IDD9DiE5IDkgOUEE/YsB/VAgMf1OITogLyA6/Q4hOyAyIDr9DiE8IDsgPP0NABABEQISAxMEFAUVBhYHFyE9IC4gPf0NAAEQEQIDEhMEBRQVBgcWFyE/ICD9AAQAIUMgQyAz/U4hRyBHIDT9OyFLIENBEP2rASBLIDX9Uf24ASFPID8gT/3mASFTIFMgNv1OIVcgUyBXIDf9OyA1/VH9uAEhWyAhIFv9CwQAIC4gPf0NCAkYGQoLGhsMDRwdDg8eHyFAICD9AAQQIUQgRCAz/U4hSCBIIDT9OyFMIERBEP2rASBMIDX9Uf24ASFQIEAgUP3mASFUIFQgNv1OIVggVCBYIDf9OyA1/VH9uAEhXCAhIFz9CwQQIDsgPP0NCBgJGQoaCxsMHA0dDh4PHyE+IC4gPv0NAAEQEQIDEhMEBRQVBgcWFyFBICD9AAQgIUUgRSAz/U4hSSBJIDT9OyFNIEVBEP2rASBNIDX9Uf24ASFRIEEgUf3mASFVIFUgNv1OIVkgVSBZIDf9OyA1/VH9uAEhXSAhIF39CwQgIC4gPv0NCAkYGQoLGhsMDRwdDg8eHyFCICD9AAQwIUYgRiAz/U4hSiBKIDT9OyFOIEZBEP2rASBOIDX9Uf24ASFSIEIgUv3mASFWIFYgNv1OIVogViBaIDf9OyA1/VH9uAEhXiAhIF79CwQwIB5BAWoiHiAWSQ0ACyAUQQFqIhQgCEkNAAsLIAkgECAFbGohIkEAISMCQCAjIA5PDQADQCAJICNqISQgACASICRBAXZqai0AACAkQQFxQQJ0dkEPcSElIAEgESACIA8gI0ECdGpqKAIAQYCAgIB4c0GAgICAeGsiLCAMIi0gLCAtSRtBAXRqai8BACEmICZB//8BcSEnICdBgP8BSyEoQf////8HICZBEHQgKBshKSAlQQhrsry+ICm+lLwhKiAqQf////8HcSErIAMgIiAjakECdGpB/////wcgKiArQYCAgPwHSxs2AgAgI0EBaiIjIA5JDQALCyAQQQFqIhAgB0kNAAsLCw==";
 
 /** Assembled from wat/compressed-tensors/ct_int4_asym.wat. */
 const ctInt4AsymWasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGlAEHewH9DP9/AAD/fwAA/38AAP9/AAALewH9DIB/AACAfwAAgH8AAIB/AAALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DP///3////9/////f////38LewH9DAAAgH8AAIB/AACAfwAAgH8LBw4BCmRlcXVhbnRpemUAAAqrCAGoCAIpfyF7IwAhMSMBITIjAiEzIwMhNCMEITUjBSE2IwYhN0EAQQBBgAH8CwBBgAFBAEGAAfwLAEGAAkEAQYAB/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVB/wBqQQd2IQogBUEHakEDdiELQQAhDAJAIAwgB08NAANAIAYgDGpBA3YgCmxBAnQgBiAMakEHcUEBdmohDSAGIAxqQQFxQQJ0IQ4gBiAMaiAKbEEBdCEPIAYgDGogC2xBAnQhECAMIAVsIREgEUECdCESQQAhEwJAIBMgCE8NAANAIAkgE0EMdGsiL0GAICIwIC8gMEkbIRQgFEH/AGpBB3YhFSANIBNBB3RqIRYgDyATQQZ0aiEXQQAhGANAIAIgFiAYQQJ0amotAAAgDnZBD3EhGSAYQQJ0IBk2AgAgGEECdCABIBcgGEEBdGpqLwEANgKAASAYQQFqIhggFUkNAAsgFUEDakECdiEaQQAhGwNAQYABIBtBBHRqIRxBgAIgG0EEdGohHSAc/QAEACE4IDggMf1OITkgOSAy/TshOiA4QRD9qwEgOiAz/VH9uAEhOyAdIDv9CwQAIBtBAWoiGyAaSQ0ACyAUQQ9qQQR2IR4gECATQQt0aiEfIBIgE0EOdGohIEEAISEDQCAAIB8gIUEDdGpqISIgIUEDdkECdCEjQQAgI2ohJEGAAiAjaiEdIAMgICAhQQZ0amohJSAi/V0DACE8IDwgNP0OIT0gPSA9QQT9iwH9UCA1/U4hPiA+/YkBIT8gJP0JAgAhQSA//akBIEH9sQH9+gEhQiAd/QkCACE7IEIgO/3mASFGIEYgNv1OIUogRiBKIDf9OyAz/VH9uAEhTiAlIE79CwQAID/9qgEgQf2xAf36ASFDIEMgO/3mASFHIEcgNv1OIUsgRyBLIDf9OyAz/VH9uAEhTyAlIE/9CwQQID79igEhQCBA/akBIEH9sQH9+gEhRCBEIDv95gEhSCBIIDb9TiFMIEggTCA3/TsgM/1R/bgBIVAgJSBQ/QsEICBA/aoBIEH9sQH9+gEhRSBFIDv95gEhSSBJIDb9TiFNIEkgTSA3/TsgM/1R/bgBIVEgJSBR/QsEMCAhQQFqIiEgHkkNAAsgE0EBaiITIAhJDQALCyAJISYCQCAmIAVPDQADQCAAIBAgJkEBdmpqLQAAICZBAXFBAnR2QQ9xIScgJkEHdiEoIAIgDSAoQQJ0amotAAAgDnZBD3EhGSABIA8gKEEBdGpqLwEAISkgKUH//wFxISogKkGA/wFLIStB/////wcgKUEQdCArGyEsICcgGWuyvL4gLL6UvCEtIC1B/////wdxIS4gAyARICZqQQJ0akH/////ByAtIC5BgICA/AdLGzYCACAmQQFqIiYgBUkNAAsLIAxBAWoiDCAHSQ0ACwsL";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBssFInsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA8AAAAPAAAADwAAAA8C3sB/Qz/////////////////////C3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QyAfwAAgH8AAIB/AACAfwAAC3sB/QwAAHBBAABwQQAAcEEAAHBBC3sB/QwAAADBAAAAwQAAAMEAAADBC3sB/QwAAIBBAACAQQAAgEEAAIBBC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QwHAAAABwAAAAcAAAAHAAAAC3sB/QwIAAAACAAAAAgAAAAIAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwICAgICAgICAgICAgICAgIC3sB/QwAAgQGCAoMDoCAgICAgICAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QyAfwAAgH8AAIB/AACAfwAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAgAGAAoADgASABYAGgAeAC3sB/QwPDw8PDw8PDw8PDw8PDw8PCwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQqxUQKrSAK8AX+PAnsjACHCASMBIcMBIwIhxAEjAyHFASMEIcYBIwUhxwEjBiHIASMHIckBIwghygEjCSHLASMKIcwBIwshzQEjDCHOASMNIc8BIw4h0AEjDyHRASMQIdIBIxEh0wEjEiHUASMTIdUBIxQh1gEjFSHXASMWIdgBIxch2QEjGCHaASMZIdsBIxoh3AEjGyHdASAFQf8AcUEARgRAQQBBAEGQAfwLAEGQAUEAQZAB/AsAQaACQQBBkAH8CwBBsANBAEGAAfwLAEGwBEEAQYAB/AsAQbAFQQBBgAH8CwBBsAZBAEGAAfwLACAFQQd2QR9qQQV2IQYgBUEHdkEHdCEHIAVB/wBqQQd2IQggBUEHakEDdiEJQQAhCgNAIAogBWxBAnQhCyAKIAhsQQF0IQwgCkEDdiAIbEECdCAKQQdxQQF2aiENIApBAXFBAnQhDiAKIAlsQQJ0IQ9BACEQAkAgECAGTw0AA0AgByAQQQx0ayK+AUGAICK/ASC+ASC/AUkbIREgEUH/AGpBB3YhEiALIBBBDnRqIRNBACEUA0AgFEECdCEVQQAgFWohFiAWIMIB/QsEACATIBRBCXRqIRdBACEYA0AgAyAXIBhBB3RqaiEZQQAgFWohGiAZ/QAEACHeASDeASDDASDCASDeAf07/VD9USHfASDeASDEAf1OIeABIN8BIOABIMUB/Tv9UCHkASAZ/QAEECHlASDlASDDASDCASDlAf07/VD9USHmASDlASDEAf1OIecBIOYBIOcBIMUB/Tv9UCHrASAZ/QAEICHsASDsASDDASDCASDsAf07/VD9USHtASDsASDEAf1OIe4BIO0BIO4BIMUB/Tv9UCHvASAZ/QAEMCHwASDwASDDASDCASDwAf07/VD9USHxASDwASDEAf1OIfIBIPEBIPIBIMUB/Tv9UCHzASAZ/QAEQCH0ASD0ASDDASDCASD0Af07/VD9USH1ASD0ASDEAf1OIfYBIPUBIPYBIMUB/Tv9UCH3ASAZ/QAEUCH4ASD4ASDDASDCASD4Af07/VD9USH5ASD4ASDEAf1OIfoBIPkBIPoBIMUB/Tv9UCH7ASAZ/QAEYCH8ASD8ASDDASDCASD8Af07/VD9USH9ASD8ASDEAf1OIf4BIP0BIP4BIMUB/Tv9UCH/ASAZ/QAEcCGAAiCAAiDDASDCASCAAv07/VD9USGBAiCAAiDEAf1OIYICIIECIIICIMUB/Tv9UCGDAiAaIOQBIOsB/bkBIO8BIPMB/bkB/bkBIPcBIPsB/bkBIP8BIIMC/bkB/bkB/bkBIBr9AAQA/bkB/QsEACAYQQFqIhhBBEkNAAtBACAVaiEaIBr9AAQAIYQCIIQCIIQCIIQC/Q0EBQYHAAECAwwNDg8ICQoL/bkBIYUCIIUCIIUCIIUC/Q0ICQoLDA0ODwABAgMEBQYH/bkBIYYCIBoghgL9CwQAQZABIBVqIRsgGyDCAf0LBABBACEYA0AgAyAXIBhBB3RqaiEZQcABIBhBBnRrIRxBkAEgFWohHSAZ/QAEACHeASDeASDEAf1OIeABIOABIMIB/TcgxgEgHP0R/a4BIN4BQR/9rQH9UP1OIYcCIIcCIeQBIBn9AAQQIeUBIOUBIMQB/U4h5wEg5wEgwgH9NyDHASAc/RH9rgEg5QFBH/2tAf1Q/U4hiAIgiAIh6wEgGf0ABCAh7AEg7AEgxAH9TiHuASDuASDCAf03IMgBIBz9Ef2uASDsAUEf/a0B/VD9TiGJAiCJAiHvASAZ/QAEMCHwASDwASDEAf1OIfIBIPIBIMIB/TcgyQEgHP0R/a4BIPABQR/9rQH9UP1OIYoCIIoCIfMBIBn9AARAIfQBIPQBIMQB/U4h9gEg9gEgwgH9NyDKASAc/RH9rgEg9AFBH/2tAf1Q/U4hiwIgiwIh9wEgGf0ABFAh+AEg+AEgxAH9TiH6ASD6ASDCAf03IMsBIBz9Ef2uASD4AUEf/a0B/VD9TiGMAiCMAiH7ASAZ/QAEYCH8ASD8ASDEAf1OIf4BIP4BIMIB/TcgzAEgHP0R/a4BIPwBQR/9rQH9UP1OIY0CII0CIf8BIBn9AARwIYACIIACIMQB/U4hggIgggIgwgH9NyDNASAc/RH9rgEggAJBH/2tAf1Q/U4hjgIgjgIhgwIgHSDkASDrAf25ASDvASDzAf25Af25ASD3ASD7Af25ASD/ASCDAv25Af25Af25ASAd/QAEAP25Af0LBAAgGEEBaiIYQQRJDQALQZABIBVqIR0gHf0ABAAhjwIgjwIgjwIgjwL9DQQFBgcAAQIDDA0ODwgJCgv9uQEhkAIgkAIgkAIgkAL9DQgJCgsMDQ4PAAECAwQFBgf9uQEhkQIgHSCRAv0LBABBoAIgFWohHiAeIMIB/QsEAEEAIRgDQCADIBcgGEEHdGpqIRlBoAIgFWohHyAZ/QAEACHeASDeASDDAf1RId8BIN8BIMMBIMIBIN8B/Tv9UP1RIeYBIN4BIMQB/U4h4AEg5gEg4AEgxQH9O/1QIeQBIBn9AAQQIeUBIOUBIMMB/VEh7QEg7QEgwwEgwgEg7QH9O/1Q/VEh8QEg5QEgxAH9TiHnASDxASDnASDFAf07/VAh6wEgGf0ABCAh7AEg7AEgwwH9USH1ASD1ASDDASDCASD1Af07/VD9USH5ASDsASDEAf1OIe4BIPkBIO4BIMUB/Tv9UCHvASAZ/QAEMCHwASDwASDDAf1RIf0BIP0BIMMBIMIBIP0B/Tv9UP1RIYECIPABIMQB/U4h8gEggQIg8gEgxQH9O/1QIfMBIBn9AARAIfQBIPQBIMMB/VEhkgIgkgIgwwEgwgEgkgL9O/1Q/VEhkwIg9AEgxAH9TiH2ASCTAiD2ASDFAf07/VAh9wEgGf0ABFAh+AEg+AEgwwH9USGUAiCUAiDDASDCASCUAv07/VD9USGVAiD4ASDEAf1OIfoBIJUCIPoBIMUB/Tv9UCH7ASAZ/QAEYCH8ASD8ASDDAf1RIZYCIJYCIMMBIMIBIJYC/Tv9UP1RIZcCIPwBIMQB/U4h/gEglwIg/gEgxQH9O/1QIf8BIBn9AARwIYACIIACIMMB/VEhmAIgmAIgwwEgwgEgmAL9O/1Q/VEhmQIggAIgxAH9TiGCAiCZAiCCAiDFAf07/VAhgwIgHyDkASDrAf25ASDvASDzAf25Af25ASD3ASD7Af25ASD/ASCDAv25Af25Af25ASAf/QAEAP25Af0LBAAgGEEBaiIYQQRJDQALQaACIBVqIR8gH/0ABAAhmgIgmgIgmgIgmgL9DQQFBgcAAQIDDA0ODwgJCgv9uQEhmwIgmwIgmwIgmwL9DQgJCgsMDQ4PAAECAwQFBgf9uQEhnAIgHyCcAv0LBAAgFEEBaiIUIBJJDQALIBJBA2pBAnYhIEEAISEDQEGQASAhQQR0aiEbQQAgIUEEdGohFkGgAiAhQQR0aiEeQbAFICFBBHRqISJBsAYgIUEEdGohIyAb/QAEACGRAiCRAkEf/asBIZ0CIBb9AAQAIYYCIIYCIMMBINABIMIBIIYC/Tv9Uv1RIZ4CIJ0CIJ4CIJ4CIMQB/U4gwgH9N/1SIZ8CIJ8CIMMBIMIBIJ8C/Tv9UP1RIaACIJ8CIMQB/U4h4AEgwgEgoAL9OyDgASDCAf03/VAhpAIgpAIg4AEgxQH9O/1QIJ8C/U4hpQIgHv0ABAAhnAIgnAIgwwEg0AEgwgEgnAL9O/1S/VEhpgIgpgIgwwH9USGnAiCdAiCnAiCnAiDEAf1OIMIB/Tf9UiGoAiCoAiDDASDCASCoAv07/VD9USGpAiCoAiDEAf1OIecBIKkCIMMB/VEgwgH9OyDnASDCAf03/U8hqgIgqAIgqgIg5wEgxQH9O/1P/U8hqwIgpQIgqwIgwwH9Uf3kASGsAiCsAiDEAf1OIe4BIKwCIO4BIMUB/TsgwwH9Uf24ASGwAiCwAkEQ/a0BINEB/U4htAIgsAIgxAH9TiG4AiC4AkEQ/a0BINIB/U4hvAIguAIgzgH9rgEgvAL9rgFBEP2tASHAAiC4AiDFAf07IcQCIM4BILQCIMAC/VAgxAL9UiHIAiDIAiDOAf1OIcwCIMwCINMB/Tsh0AIgyAJBEP2rASDQAiDDAf1R/bgBIdQCINQCINQB/ecBIdUCINUCIMQB/U4h8gEg1QIg8gEgxQH9OyDDAf1R/bgBIdkCINkCQRD9rQEg0QH9TiHdAiDZAiDEAf1OIeECIOECQRD9rQEg0gH9TiHlAiDhAiDOAf2uASDlAv2uAUEQ/a0BIekCIOECIMUB/Tsh7QIgzgEg3QIg6QL9UCDtAv1SIfECIPECIM4B/U4h8gIg8gIg0wH9OyHzAiDxAkEQ/asBIPMCIMMB/VH9uAEh9AIg9AIgxAH9TiH2ASD0AiDCAf03IPYBIMIB/Tf9UCH1AiDPASD0AiD1AiD2ASDFAf07/U/9UiH2AiD2AiDEAf1OIfoBIPYCIPoBIMUB/TsgwwH9Uf24ASH3AiD3AkEQ/a0BINEB/U4h+AIg9wIgxAH9TiH5AiD5AkEQ/a0BINIB/U4h+gIg+QIgzgH9rgEg+gL9rgFBEP2tASH7AiD5AiDFAf07IfwCIM4BIPgCIPsC/VAg/AL9UiH9AiCrAiD0Av3nASH+AiD+AiDEAf1OIf4BIP4CIP4BIMUB/TsgwwH9Uf24ASH/AiD/AkEQ/a0BINEB/U4hgwMg/wIgxAH9TiGEAyCEA0EQ/a0BINIB/U4hiAMghAMgzgH9rgEgiAP9rgFBEP2tASGJAyCEAyDFAf07IYoDIM4BIIMDIIkD/VAgigP9UiGOAyCOAyDOAf1OIY8DII8DINMB/TshkAMgjgNBEP2rASCQAyDDAf1R/bgBIZEDINUBIJEDIMMB/VH95AEhkgMgkgMgxAH9TiGCAiCSAyCCAiDFAf07IMMB/VH9uAEhkwMgkwNBEP2tASDRAf1OIZQDIJMDIMQB/U4hlQMglQNBEP2tASDSAf1OIZYDIJUDIM4B/a4BIJYD/a4BQRD9rQEhlwMglQMgxQH9OyGYAyDOASCUAyCXA/1QIJgD/VIhmQMgmQMgzgH9TiGaAyCaAyDTAf07IZsDIJkDQRD9qwEgmwMgwwH9Uf24ASGcAyCcAyDEAf1OIaADIKADINYB/bcBIaQDIKQDINcB/eQBIagDIKgDINgB/U4hrAMgwgEgnAP9OyGwAyDZASCwAyDaAf1O/bkBIbQDIKwDILQD/bcBIbgDIMIBILgD/bEBINsB/U4guAMgsAP9UiG8AyCgAyDFAf07Ib0DILwDIL0D/U8g2gH9USHBAyAiIP0C/QsEACAjIMED/QsEACAhQQFqIiEgIEkNAAtBACEhA0BBsAUgIUEEdGohIkGwBiAhQQR0aiEjQbADICFBBHRqISRBsAQgIUEEdGohJSAi/QAEACH9AiD9AiDOAf1OIcIDIMIDINMB/TshwwMg/QJBEP2rASDDAyDDAf1R/bgBIcQDICP9AAQAIcEDICQgxAP9CwQAICUgwQMg2gH9sQH9+gH9CwQAICFBAWoiISAgSQ0ACyAMIBBBBnRqISYgDSAQQQd0aiEnQQAhFANAIAEgJiAUQQF0amogFEECdCgCsAU7AQAgAiAnIBRBAnRqaiACICcgFEECdGpqLQAAIBRBAnQoArAGIA50cjoAACAUQQFqIhQgEkkNAAsgEUEPakEEdiEoIA8gEEELdGohKUEAISoDQCAAICkgKkEDdGpqISsgAyATICpBBnRqaiEZICpBA3ZBAnQhLEGwAyAsaiEkQbAEICxqISUgGf0ABAAhxQMgJP0JAgAhxAMgxQMgxAP95wEhrAIgrAIgxAH9TiHgASCsAiDgASDFAf07IMMB/VH9uAEhsAIgsAJBEP2tASDRAf1OIbQCILACIMQB/U4huAIguAJBEP2tASDSAf1OIbwCILgCIM4B/a4BILwC/a4BQRD9rQEhwAIguAIgxQH9OyHEAiDOASC0AiDAAv1QIMQC/VIhyAIgyAIgzgH9TiHMAiDMAiDTAf07IdACIMgCQRD9qwEg0AIgwwH9Uf24ASGgAiAl/QkCACHJAyCgAiDJA/3kASHVAiDVAiDEAf1OIecBINUCIOcBIMUB/TsgwwH9Uf24ASHZAiDZAkEQ/a0BINEB/U4h3QIg2QIgxAH9TiHhAiDhAkEQ/a0BINIB/U4h5QIg4QIgzgH9rgEg5QL9rgFBEP2tASHpAiDhAiDFAf07Ie0CIM4BIN0CIOkC/VAg7QL9UiH/AiD/AiDOAf1OIYQDIIQDINMB/TshigMg/wJBEP2rASCKAyDDAf1R/bgBIZwDIJwDIMQB/U4hoAMgoAMg1gH9twEhpAMgpAMg1wH95AEhqAMgqAMg2AH9TiGsAyDCASCcA/07IbADINkBILADINoB/U79uQEhtAMgrAMgtAP9twEhuAMgGf0ABBAhxgMgxgMgxAP95wEhrQIgrQIgxAH9TiHhASCtAiDhASDFAf07IMMB/VH9uAEhsQIgsQJBEP2tASDRAf1OIbUCILECIMQB/U4huQIguQJBEP2tASDSAf1OIb0CILkCIM4B/a4BIL0C/a4BQRD9rQEhwQIguQIgxQH9OyHFAiDOASC1AiDBAv1QIMUC/VIhyQIgyQIgzgH9TiHNAiDNAiDTAf07IdECIMkCQRD9qwEg0QIgwwH9Uf24ASGhAiChAiDJA/3kASHWAiDWAiDEAf1OIegBINYCIOgBIMUB/TsgwwH9Uf24ASHaAiDaAkEQ/a0BINEB/U4h3gIg2gIgxAH9TiHiAiDiAkEQ/a0BINIB/U4h5gIg4gIgzgH9rgEg5gL9rgFBEP2tASHqAiDiAiDFAf07Ie4CIM4BIN4CIOoC/VAg7gL9UiGAAyCAAyDOAf1OIYUDIIUDINMB/TshiwMggANBEP2rASCLAyDDAf1R/bgBIZ0DIJ0DIMQB/U4hoQMgoQMg1gH9twEhpQMgpQMg1wH95AEhqQMgqQMg2AH9TiGtAyDCASCdA/07IbEDINkBILEDINoB/U79uQEhtQMgrQMgtQP9twEhuQMgwgEguAP9sQEg2wH9TiDCASC5A/2xASDbAf1O/YYBIcoDIBn9AAQgIccDIMcDIMQD/ecBIa4CIK4CIMQB/U4h4gEgrgIg4gEgxQH9OyDDAf1R/bgBIbICILICQRD9rQEg0QH9TiG2AiCyAiDEAf1OIboCILoCQRD9rQEg0gH9TiG+AiC6AiDOAf2uASC+Av2uAUEQ/a0BIcICILoCIMUB/TshxgIgzgEgtgIgwgL9UCDGAv1SIcoCIMoCIM4B/U4hzgIgzgIg0wH9OyHSAiDKAkEQ/asBINICIMMB/VH9uAEhogIgogIgyQP95AEh1wIg1wIgxAH9TiHpASDXAiDpASDFAf07IMMB/VH9uAEh2wIg2wJBEP2tASDRAf1OId8CINsCIMQB/U4h4wIg4wJBEP2tASDSAf1OIecCIOMCIM4B/a4BIOcC/a4BQRD9rQEh6wIg4wIgxQH9OyHvAiDOASDfAiDrAv1QIO8C/VIhgQMggQMgzgH9TiGGAyCGAyDTAf07IYwDIIEDQRD9qwEgjAMgwwH9Uf24ASGeAyCeAyDEAf1OIaIDIKIDINYB/bcBIaYDIKYDINcB/eQBIaoDIKoDINgB/U4hrgMgwgEgngP9OyGyAyDZASCyAyDaAf1O/bkBIbYDIK4DILYD/bcBIboDIBn9AAQwIcgDIMgDIMQD/ecBIa8CIK8CIMQB/U4h4wEgrwIg4wEgxQH9OyDDAf1R/bgBIbMCILMCQRD9rQEg0QH9TiG3AiCzAiDEAf1OIbsCILsCQRD9rQEg0gH9TiG/AiC7AiDOAf2uASC/Av2uAUEQ/a0BIcMCILsCIMUB/TshxwIgzgEgtwIgwwL9UCDHAv1SIcsCIMsCIM4B/U4hzwIgzwIg0wH9OyHTAiDLAkEQ/asBINMCIMMB/VH9uAEhowIgowIgyQP95AEh2AIg2AIgxAH9TiHqASDYAiDqASDFAf07IMMB/VH9uAEh3AIg3AJBEP2tASDRAf1OIeACINwCIMQB/U4h5AIg5AJBEP2tASDSAf1OIegCIOQCIM4B/a4BIOgC/a4BQRD9rQEh7AIg5AIgxQH9OyHwAiDOASDgAiDsAv1QIPAC/VIhggMgggMgzgH9TiGHAyCHAyDTAf07IY0DIIIDQRD9qwEgjQMgwwH9Uf24ASGfAyCfAyDEAf1OIaMDIKMDINYB/bcBIacDIKcDINcB/eQBIasDIKsDINgB/U4hrwMgwgEgnwP9OyGzAyDZASCzAyDaAf1O/bkBIbcDIK8DILcD/bcBIbsDIMIBILoD/bEBINsB/U4gwgEguwP9sQEg2wH9Tv2GASHLAyC4AyC5A/2GASC6AyC7A/2GAf1mIcwDILADILED/YUBILIDILMD/YUB/WUhzQMgygMgywP9ZiDMAyDNA/1SIbwDIKADIMUB/TshvQMgoQMgxQH9OyG+AyCiAyDFAf07Ib8DIKMDIMUB/TshwAMgvQMgvgP9hQEgvwMgwAP9hQH9ZSHOAyC8AyDOA/1PINwB/VEhzwMgzwMh0AMg0AMg0ANBBP2NAf1QIN0B/Q4hhwIgKyCHAv1bAwAAICpBAWoiKiAoSQ0ACyAQQQFqIhAgBkkNAAsLIApBAWoiCiAESQ0ACwsgBUH/AHFBAEcEQCAFQf8AakEHdiEtIAQgLWwhLiAFQQdqQQN2IS9BACEwA0BBACExIDAgLW4hMiAyIC1sITMgMCAzayE0IDRBB3QhNSAFIDVrIr4BQYABIr8BIL4BIL8BSRshNiA1IDIgBWxqITdBACE4A0AgAyA3IDhqQQJ0aigCACE5IDlB/////wdxITogMSK+AUF/IDlBf0GAgICAeCA5QYCAgIB4TxtzIDpBgICA/AdLGyK/ASC+ASC/AUsbITEgOEEBaiI4IDZJDQALQQAhO0EAITgDQCADIDcgOGpBAnRqKAIAITkgOUH/////B3EhOiA7Ir4BQf8AIDhrQQF0IDlBH3ZyQQAgOkEARhsivwEgvgEgvwFLGyE7IDhBAWoiOCA2SQ0AC0EAITxBACE4A0AgAyA3IDhqQQJ0aigCACE5IDlB/////wdxITogOUGAgICAeHMhPSA8Ir4BQX8gPUF/QYCAgIB4ID1BgICAgHhPG3MgOkGAgID8B0sbIr8BIL4BIL8BSxshPCA4QQFqIjggNkkNAAsgMUGAgICAeEF/IDFBgICAgHhPG3MhPiA7QR90ID4gPkH/////B3FBAEYbIT8gP0H/////B3EhQCA8QYCAgIB4QX8gPEGAgICAeE8bc0GAgICAeHMhQSA7QR90IEEgQUH/////B3FBAEYbIUIgQkH/////B3EhQ0EAIEIgQkF/QYCAgIB4IEJBgICAgHhPG3NBgICAgHhLIENBAEdxIENBgICA/AdNcRshREEAID8gP0F/QYCAgIB4ID9BgICAgHhPG3NBgICAgHhJIEBBAEdxIEBBgICA/AdNcRu+IERBgICAgHhzvpK8IUUgRUH/////B3EhRkH/////ByBFIEZBgICA/AdLGyFHIEdB/////wdxIUggSEGAgID8B0shSSBHQRB2QYCAAnEhSiBIQRB2QQFxIUsgSEH//wFqIEtqQRB2IUxB//8BIEogTHIgSRshTSBNQf//AXEhTiBOQYD/AUshT0H/////ByBNQRB0IE8bvkGAgMCLBL6VvCFQIFBB/////wdxIVFB/////wcgUCBRQYCAgPwHSxshUiBSQf////8HcSFTIFNBgICA/AdLIVQgUkEQdkGAgAJxIVUgU0EQdkEBcSFWIFNB//8BaiBWakEQdiFXQf//ASBVIFdyIFQbIVggWEH//wFxIVkgWUGA/wFLIVpB/////wcgWEEQdCBaGyFbIFtB/////wdxIVxBgICA4AMgWyBbQQBGIFxBAEZyIFxBgICA/AdNcRshXSBdQf////8HcSFeQf////8HIF0gXkGAgID8B0sbIV8gX0H/////B3EhYCBgQYCAgPwHSyFhIF9BEHZBgIACcSFiIGBBEHZBAXEhYyBgQf//AWogY2pBEHYhZEH//wEgYiBkciBhGyFlIAEgM0EBdCA0QQF0amogZTsBACBEviBbvpW8IWYgZkH/////B3EhZ0H/////ByBmIGdBgICA/AdLGyFoIGhB/////wdxIWkgaUGAgID8B0shaiBoQRB2QYCAAnEhayBpQRB2QQFxIWwgaUH//wFqIGxqQRB2IW1B//8BIGsgbXIgahshbiBuQf//AXEhbyBvQYD/AUshcEGAgICIfL5B/////wcgbkEQdCBwG0GAgICAeHO+krwhcSBxQf////8HcSFyQf////8HIHEgckGAgID8B0sbIXMgc0H/////B3EhdCB0QYCAgPwHSyF1IHNBEHZBgIACcSF2IHRBEHZBAXEhdyB0Qf//AWogd2pBEHYheEH//wEgdiB4ciB1GyF5IHlB//8BcSF6IHpBgP8BSyF7Qf////8HIHlBEHQgexshfCB8Qf////8HcSF9IH1BgICA/AdLIX4gfEGAgICAeHFBAEchfyB9QYCAgOAETyGAAUGAgIAIQf///wcgfxshgQEgfUEXdiK+AUEBIr8BIL4BIL8BSxshggEgfSCCAUEBa0EXdGshgwEggwFBAXQhhAFBlwEgggEivgFBlgEivwEgvgEgvwFJG2siwAFBGiLBASDAASDBAUkbIYUBQQEghQFBAWt0QQFrIYYBIIQBIIUBdkEBcSGHASCEASCGAWoghwFqIIUBdiGIASCCASK+AUGWASK/ASC+ASC/AUsbQZYBayLAAUEBIsEBIMABIMEBSRshiQEgiAEgiQF0Qf///w9xIYoBIIEBIIoBIr4BIIEBIr8BIL4BIL8BSRsggAEbIYsBQQAgiwFrQf///w9xIIsBIH8bIYwBQQAgjAEgfhtBgICACHMhjQFBACCNAUH4//8HayCNAUH4//8HSRshjgFBDyCOASCOAUEPSxshjwEgAiA0QQJ0IDJBA3YgLWxBAnRqIDJBB3FBAXZqaiACIDRBAnQgMkEDdiAtbEECdGogMkEHcUEBdmpqLQAAII8BIDJBAXFBAnR0cjoAACA0QQZ0IDIgL2xBAnRqIZABIGVB//8BcSGRASCRAUGA/wFLIZIBQf////8HIGVBEHQgkgEbIZMBII8BQQhrsrwhlAFBACE4A0AgAyA3IDhqQQJ0aigCACE5IDm+IJMBvpW8IZUBIJUBQf////8HcSE6Qf////8HIJUBIDpBgICA/AdLGyGWASCWAUH/////B3EhlwEglwFBgICA/AdLIZgBIJYBQRB2QYCAAnEhmQEglwFBEHZBAXEhmgEglwFB//8BaiCaAWpBEHYhmwFB//8BIJkBIJsBciCYARshnAEgnAFB//8BcSGdASCdAUGA/wFLIZ4BQf////8HIJwBQRB0IJ4BG74glAG+krwhnwEgnwFB/////wdxIaABQf////8HIJ8BIKABQYCAgPwHSxshoQEgoQFB/////wdxIaIBIKIBQYCAgPwHSyGjASChAUEQdkGAgAJxIaQBIKIBQRB2QQFxIaUBIKIBQf//AWogpQFqQRB2IaYBQf//ASCkASCmAXIgowEbIacBIKcBQf//AXEhqAEgqAFBgP8BSyGpAUH/////ByCnAUEQdCCpARshqgEgqgFB/////wdxIasBIKsBQYCAgPwHSyGsASCqAUGAgICAeHFBAEchrQEgqwFBgICA4ARPIa4BQYCAgAhB////ByCtARshrwEgqwFBF3YivgFBASK/ASC+ASC/AUsbIbABIKsBILABQQFrQRd0ayGxASCxAUEBdCGyAUGXASCwASK+AUGWASK/ASC+ASC/AUkbayLAAUEaIsEBIMABIMEBSRshswFBASCzAUEBa3RBAWshtAEgsgEgswF2QQFxIbUBILIBILQBaiC1AWogswF2IbYBILABIr4BQZYBIr8BIL4BIL8BSxtBlgFrIsABQQEiwQEgwAEgwQFJGyG3ASC2ASC3AXRB////D3EhuAEgrwEguAEivgEgrwEivwEgvgEgvwFJGyCuARshuQFBACC5AWtB////D3EguQEgrQEbIboBQQAgugEgrAEbQYCAgAhzIbsBQQAguwFB+P//B2sguwFB+P//B0kbIbwBQQ8gvAEgvAFBD0sbIb0BIAAgkAEgOEEBdmpqIAAgkAEgOEEBdmpqLQAAIL0BIDhBAXFBAnR0cjoAACA4QQFqIjggNkkNAAsgMEEBaiIwIC5JDQALCwuBCQIufxV7IxwhNiMdITcjHiE4Ix8hOSMgITojISE7QQBBAEGAAfwLAEGAAUEAQYAB/AsAQYACQQBBgAH8CwBBgANBAEEQ/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVB/wBqQQd2IQogBUEHakEDdiELIAUgCWshDEEAIQ0CQCANIAdPDQADQCAGIA1qQQN2IApsQQJ0IAYgDWpBB3FBAXZqIQ4gBiANakEBcUECdCEPIAYgDWogCmxBAXQhECAGIA1qIAtsQQJ0IREgDSAFbEECdCESQQAhEwJAIBMgCE8NAANAIAkgE0EMdGsiNEGAICI1IDQgNUkbIRQgFEH/AGpBB3YhFSAOIBNBB3RqIRYgECATQQZ0aiEXQQAhGANAIAIgFiAYQQJ0amotAAAgD3ZBD3EhGSAYQQJ0IBk2AgAgGEECdCABIBcgGEEBdGpqLwEANgKAASAYQQFqIhggFUkNAAsgFUEDakECdiEaQQAhGwNAQYABIBtBBHRqIRxBgAIgG0EEdGohHUGAA0EAaiEeIBz9AAQAITwgPCA2/U4hPSA9IDf9OyE+IDxBEP2rASA+IDj9Uf24ASE/ID8gOf1OIUAgHSA//QsEACAeIEAgHv0ABAD9uQH9CwQAIBtBAWoiGyAaSQ0ACyAUQQ9qQQR2IR8gESATQQt0aiEgIBIgE0EOdGohIUEAISIDQCAAICAgIkEDdGpqISMgIkEDdkECdCEkQQAgJGohJUGAAiAkaiEdIAMgISAiQQZ0amohJiAj/V0DACFBIEEgOv0OIUIgQiBCQQT9iwH9UCA7/U4hQyBD/YkBIUQgJf0JAgAhRiBE/akBIEb9sQH9+gEhRyAd/QkCACE/ICYgRyA//eYB/QsEACBE/aoBIEb9sQH9+gEhSCAmIEggP/3mAf0LBBAgQ/2KASFFIEX9qQEgRv2xAf36ASFJICYgSSA//eYB/QsEICBF/aoBIEb9sQH9+gEhSiAmIEogP/3mAf0LBDAgIkEBaiIiIB9JDQALIBNBAWoiEyAISQ0ACwsgCSANIAVsaiEnQQAhKAJAICggDE8NAANAIAkgKGohKSAAIBEgKUEBdmpqLQAAIClBAXFBAnR2QQ9xISogKUEHdiErIAIgDiArQQJ0amotAAAgD3ZBD3EhGSABIBAgK0EBdGpqLwEAISwgLEH//wFxIS0gLUGA/wFLIS5B/////wcgLEEQdCAuGyEvICogGWuyvL4gL76UvCEwIDBB/////wdxITEgAyAnIChqQQJ0akH/////ByAwIDFBgICA/AdLGzYCACAoQQFqIiggDEkNAAsLIA1BAWoiDSAHSQ0ACwtBACEyQQAhMwNAIDIiNCAzQQJ0KAKAAyI1IDQgNUsbITIgM0EBaiIzQQRJDQALIDJBgICA/AdPBEBBACEzAkAgMyAHIAVsTw0AA0AgAyAzQQJ0aigCACEwIDBB/////wdxITEgAyAzQQJ0akH/////ByAwIDFBgICA/AdLGzYCACAzQQFqIjMgByAFbEkNAAsLCws=";
 
 /** Assembled from wat/compressed-tensors/ct_int8.wat. */
 const ctInt8Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZ/BnsB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QyAfwAAgH8AAIB/AACAfwAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/CwcOAQpkZXF1YW50aXplAAAK9wYB9AYCI38deyMAISojASErIwIhLCMDIS0jBCEuIwUhL0EAQQBBgAH8CwBBgAFBAEGAAfwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCCAEQf8AakEHdiEJIARBA2pBAnYhCkEAIQsCQCALIAZPDQADQCAFIAtqIAlsQQF0IQwgBSALaiAKbEECdCENIAsgBGwhDiAOQQJ0IQ9BACEQAkAgECAHTw0AA0AgCCAQQQx0ayIoQYAgIikgKCApSRshESARQf8AakEHdiESIAwgEEEGdGohE0EAIRQDQCAUQQJ0IAEgEyAUQQF0amovAQA2AgAgFEEBaiIUIBJJDQALIBJBA2pBAnYhFUEAIRYDQEEAIBZBBHRqIRdBgAEgFkEEdGohGCAX/QAEACEwIDAgKv1OITEgMSAr/TshMiAwQRD9qwEgMiAs/VH9uAEhMyAYIDP9CwQAIBZBAWoiFiAVSQ0ACyARQQ9qQQR2IRkgDSAQQQx0aiEaIA8gEEEOdGohG0EAIRwDQCAAIBogHEEEdGpqIR1BgAEgHEEDdkECdGohGCACIBsgHEEGdGpqIR4gHf0ABAAhNCA0/YkBITUgNf2pASAt/bEB/foBITcgGP0JAgAhMyA3IDP95gEhOyA7IC79TiE/IDsgPyAv/TsgLP1R/bgBIUMgHiBD/QsEACA1/aoBIC39sQH9+gEhOCA4IDP95gEhPCA8IC79TiFAIDwgQCAv/TsgLP1R/bgBIUQgHiBE/QsEECA0/YoBITYgNv2pASAt/bEB/foBITkgOSAz/eYBIT0gPSAu/U4hQSA9IEEgL/07ICz9Uf24ASFFIB4gRf0LBCAgNv2qASAt/bEB/foBITogOiAz/eYBIT4gPiAu/U4hQiA+IEIgL/07ICz9Uf24ASFGIB4gRv0LBDAgHEEBaiIcIBlJDQALIBBBAWoiECAHSQ0ACwsgCCEfAkAgHyAETw0AA0AgACANIB9qai0AACEgIB9BB3YhISABIAwgIUEBdGpqLwEAISIgIkH//wFxISMgI0GA/wFLISRB/////wcgIkEQdCAkGyElICBBgAFrsry+ICW+lLwhJiAmQf////8HcSEnIAIgDiAfakECdGpB/////wcgJiAnQYCAgPwHSxs2AgAgH0EBaiIfIARJDQALCyALQQFqIgsgBkkNAAsLCw==";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQbPAxZ7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MAAAAPAAAADwAAAA8AAAAPAt7Af0MAAD/QgAA/0IAAP9CAAD/Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAIAAAACAAAAAgAAAAIAAAAt7Af0MAQAAAAEAAAABAAAAAQAAAAt7Af0MgH8AAIB/AACAfwAAgH8AAAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAAAASwAAAEsAAABLAAAASwt7Af0M//9/AP//fwD//38A//9/AAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0M/38AAP9/AAD/fwAA/38AAAt7Af0MgH8AAIB/AACAfwAAgH8AAAt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0M////f////3////9/////fwt7Af0MgAAAAIAAAACAAAAAgAAAAAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKgyQCrhwCZX+RAXsjACFqIwEhayMCIWwjAyFtIwQhbiMFIW8jBiFwIwchcSMIIXIjCSFzIwohdCMLIXUjDCF2Iw0hdyMOIXgjDyF5IxAheiAEQf8AcUEARgRAQQBBAEGQAfwLAEGQAUEAQYAB/AsAQZACQQBBgAH8CwAgBEEHdkEfakEFdiEFIARBB3ZBB3QhBiAEQf8AakEHdiEHIARBA2pBAnYhCEEAIQkDQCAJIARsQQJ0IQogCSAHbEEBdCELIAkgCGxBAnQhDEEAIQ0CQCANIAVPDQADQCAGIA1BDHRrImZBgCAiZyBmIGdJGyEOIA5B/wBqQQd2IQ8gCiANQQ50aiEQQQAhEQNAIBFBAnQhEkEAIBJqIRMgEyBq/QsEACAQIBFBCXRqIRRBACEVA0AgAiAUIBVBB3RqaiEWQQAgEmohFyAW/QAEACF7IHsga/1OIXwgFv0ABBAhfSB9IGv9TiF+IBb9AAQgIX8gfyBr/U4hgAEgFv0ABDAhgQEggQEga/1OIYIBIBb9AARAIYMBIIMBIGv9TiGEASAW/QAEUCGFASCFASBr/U4hhgEgFv0ABGAhhwEghwEga/1OIYgBIBb9AARwIYkBIIkBIGv9TiGKASAXIHwgfv25ASCAASCCAf25Af25ASCEASCGAf25ASCIASCKAf25Af25Af25ASAX/QAEAP25Af0LBAAgFUEBaiIVQQRJDQALQQAgEmohFyAX/QAEACGLASCLASCLASCLAf0NBAUGBwABAgMMDQ4PCAkKC/25ASGMASCMASCMASCMAf0NCAkKCwwNDg8AAQIDBAUGB/25ASGNASAXII0B/QsEACARQQFqIhEgD0kNAAsgD0EDakECdiEYQQAhGQNAQQAgGUEEdGohE0GQAiAZQQR0aiEaIBP9AAQAIY0BII0BIG795wEhjgEgjgEga/1OIZIBII4BIJIBIG/9OyBw/VH9uAEhlgEglgFBEP2tASBx/U4hmgEglgEga/1OIZ4BIJ4BQRD9rQEgcv1OIaIBIJ4BIGz9rgEgogH9rgFBEP2tASGmASCeASBv/TshqgEgbCCaASCmAf1QIKoB/VIhrgEgrgEgbP1OIa8BIK8BIHP9OyGwASCuAUEQ/asBILABIHD9Uf24ASGxASCxASBr/U4hsgEgsQEgav03ILIBIGr9N/1QIbMBIG0gsQEgswEgsgEgb/07/U/9UiG0ASC0ASBr/U4htQEgtAEgtQEgb/07IHD9Uf24ASG2ASC2AUEQ/a0BIHH9TiG3ASC2ASBr/U4huAEguAFBEP2tASBy/U4huQEguAEgbP2uASC5Af2uAUEQ/a0BIboBILgBIG/9OyG7ASBsILcBILoB/VAguwH9UiG8ASAaILwB/QsEACAZQQFqIhkgGEkNAAtBACEZA0BBkAIgGUEEdGohGkGQASAZQQR0aiEbIBr9AAQAIbwBILwBIGz9TiG9ASC9ASBz/TshvgEgvAFBEP2rASC+ASBw/VH9uAEhvwEgGyC/Af0LBAAgGUEBaiIZIBhJDQALIAsgDUEGdGohHEEAIREDQCABIBwgEUEBdGpqIBFBAnQoApACOwEAIBFBAWoiESAPSQ0ACyAOQQ9qQQR2IR0gDCANQQx0aiEeQQAhHwNAIAAgHiAfQQR0amohICACIBAgH0EGdGpqIRZBkAEgH0EDdkECdGohGyAW/QAEACHAASAb/QkCACG/ASDAASC/Af3nASGOASCOASBr/U4hkgEgjgEgkgEgb/07IHD9Uf24ASGWASCWAUEQ/a0BIHH9TiGaASCWASBr/U4hngEgngFBEP2tASBy/U4hogEgngEgbP2uASCiAf2uAUEQ/a0BIaYBIJ4BIG/9OyGqASBsIJoBIKYB/VAgqgH9UiHEASDEASBs/U4hyAEgyAEgc/07IcwBIMQBQRD9qwEgzAEgcP1R/bgBIdABINABIGv9TiHUASDUASB0/bcBIdgBINgBIHX95AEh3AEg3AEgdv1OIeABIGog0AH9OyHkASB3IOQBIHj9Tv25ASHoASDgASDoAf23ASHsASAW/QAEECHBASDBASC/Af3nASGPASCPASBr/U4hkwEgjwEgkwEgb/07IHD9Uf24ASGXASCXAUEQ/a0BIHH9TiGbASCXASBr/U4hnwEgnwFBEP2tASBy/U4howEgnwEgbP2uASCjAf2uAUEQ/a0BIacBIJ8BIG/9OyGrASBsIJsBIKcB/VAgqwH9UiHFASDFASBs/U4hyQEgyQEgc/07Ic0BIMUBQRD9qwEgzQEgcP1R/bgBIdEBINEBIGv9TiHVASDVASB0/bcBIdkBINkBIHX95AEh3QEg3QEgdv1OIeEBIGog0QH9OyHlASB3IOUBIHj9Tv25ASHpASDhASDpAf23ASHtASBqIOwB/bEBIHn9TiBqIO0B/bEBIHn9Tv2GASHwASAW/QAEICHCASDCASC/Af3nASGQASCQASBr/U4hlAEgkAEglAEgb/07IHD9Uf24ASGYASCYAUEQ/a0BIHH9TiGcASCYASBr/U4hoAEgoAFBEP2tASBy/U4hpAEgoAEgbP2uASCkAf2uAUEQ/a0BIagBIKABIG/9OyGsASBsIJwBIKgB/VAgrAH9UiHGASDGASBs/U4hygEgygEgc/07Ic4BIMYBQRD9qwEgzgEgcP1R/bgBIdIBINIBIGv9TiHWASDWASB0/bcBIdoBINoBIHX95AEh3gEg3gEgdv1OIeIBIGog0gH9OyHmASB3IOYBIHj9Tv25ASHqASDiASDqAf23ASHuASAW/QAEMCHDASDDASC/Af3nASGRASCRASBr/U4hlQEgkQEglQEgb/07IHD9Uf24ASGZASCZAUEQ/a0BIHH9TiGdASCZASBr/U4hoQEgoQFBEP2tASBy/U4hpQEgoQEgbP2uASClAf2uAUEQ/a0BIakBIKEBIG/9OyGtASBsIJ0BIKkB/VAgrQH9UiHHASDHASBs/U4hywEgywEgc/07Ic8BIMcBQRD9qwEgzwEgcP1R/bgBIdMBINMBIGv9TiHXASDXASB0/bcBIdsBINsBIHX95AEh3wEg3wEgdv1OIeMBIGog0wH9OyHnASB3IOcBIHj9Tv25ASHrASDjASDrAf23ASHvASBqIO4B/bEBIHn9TiBqIO8B/bEBIHn9Tv2GASHxASDsASDtAf2GASDuASDvAf2GAf1mIfIBIOQBIOUB/YUBIOYBIOcB/YUB/WUh8wEg8AEg8QH9ZiDyASDzAf1SIfQBINQBIG/9OyH1ASDVASBv/Tsh9gEg1gEgb/07IfcBINcBIG/9OyH4ASD1ASD2Af2FASD3ASD4Af2FAf1lIfkBIPQBIPkB/U8gev1RIfoBICAg+gH9CwQAIB9BAWoiHyAdSQ0ACyANQQFqIg0gBUkNAAsLIAlBAWoiCSADSQ0ACwsgBEH/AHFBAEcEQCAEQf8AakEHdiEhIAMgIWwhIiAEQQNqQQJ2ISNBACEkA0BBACElICQgIW4hJiAmICFsIScgJCAnayEoIChBB3QhKSAEIClrImZBgAEiZyBmIGdJGyEqICkgJiAEbGohK0EAISwDQCACICsgLGpBAnRqKAIAIS0gLUH/////B3EhLiAlImYgLiJnIGYgZ0sbISUgLEEBaiIsICpJDQALICW+QYCA/JcEvpW8Qf////8HcSEvQf////8HICW+QYCA/JcEvpW8IC9BgICA/AdLGyEwIDBB/////wdxITEgMUGAgID8B0shMiAwQRB2QYCAAnEhMyAxQRB2QQFxITQgMUH//wFqIDRqQRB2ITVB//8BIDMgNXIgMhshNiA2Qf//AXEhNyA3QYD/AUshOEH/////ByA2QRB0IDgbITkgOUH/////B3EhOkGAgIDgAyA5IDlBAEYgOkEARnIgOkGAgID8B01xGyE7IDtB/////wdxITxB/////wcgOyA8QYCAgPwHSxshPSA9Qf////8HcSE+ID5BgICA/AdLIT8gPUEQdkGAgAJxIUAgPkEQdkEBcSFBID5B//8BaiBBakEQdiFCQf//ASBAIEJyID8bIUMgASAnQQF0IChBAXRqaiBDOwEAICkgJiAjbEECdGohRCBDQf//AXEhRSBFQYD/AUshRkH/////ByBDQRB0IEYbIUdBACEsA0AgAiArICxqQQJ0aigCACEtIC2+IEe+lbwhSCBIQf////8HcSEuQf////8HIEggLkGAgID8B0sbIUkgSUH/////B3EhSiBKQYCAgPwHSyFLIElBEHZBgIACcSFMIEpBEHZBAXEhTSBKQf//AWogTWpBEHYhTkH//wEgTCBOciBLGyFPIE9B//8BcSFQIFBBgP8BSyFRQf////8HIE9BEHQgURshUiBSQf////8HcSFTIFNBgICA/AdLIVQgUkGAgICAeHFBAEchVSBTQYCAgOAETyFWQYCAgAhB////ByBVGyFXIFNBF3YiZkEBImcgZiBnSxshWCBTIFhBAWtBF3RrIVkgWUEBdCFaQZcBIFgiZkGWASJnIGYgZ0kbayJoQRoiaSBoIGlJGyFbQQEgW0EBa3RBAWshXCBaIFt2QQFxIV0gWiBcaiBdaiBbdiFeIFgiZkGWASJnIGYgZ0sbQZYBayJoQQEiaSBoIGlJGyFfIF4gX3RB////D3EhYCBXIGAiZiBXImcgZiBnSRsgVhshYUEAIGFrQf///w9xIGEgVRshYkEAIGIgVBtBgICACHMhY0EAIGNBgP//B2sgY0GA//8HSRshZEH/ASBkIGRB/wFLGyFlIAAgRCAsamogZToAACAsQQFqIiwgKkkNAAsgJEEBaiIkICJJDQALCwvQBwIofxF7IxEhLyMSITAjEyExIxQhMiMVITNBAEEAQYAB/AsAQYABQQBBgAH8CwBBgAJBAEEQ/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARB/wBqQQd2IQkgBEEDakECdiEKIAQgCGshC0EAIQwCQCAMIAZPDQADQCAFIAxqIAlsQQF0IQ0gBSAMaiAKbEECdCEOIAwgBGxBAnQhD0EAIRACQCAQIAdPDQADQCAIIBBBDHRrIi1BgCAiLiAtIC5JGyERIBFB/wBqQQd2IRIgDSAQQQZ0aiETQQAhFANAIBRBAnQgASATIBRBAXRqai8BADYCACAUQQFqIhQgEkkNAAsgEkEDakECdiEVQQAhFgNAQQAgFkEEdGohF0GAASAWQQR0aiEYQYACQQBqIRkgF/0ABAAhNCA0IC/9TiE1IDUgMP07ITYgNEEQ/asBIDYgMf1R/bgBITcgNyAy/U4hOCAYIDf9CwQAIBkgOCAZ/QAEAP25Af0LBAAgFkEBaiIWIBVJDQALIBFBD2pBBHYhGiAOIBBBDHRqIRsgDyAQQQ50aiEcQQAhHQNAIAAgGyAdQQR0amohHkGAASAdQQN2QQJ0aiEYIAIgHCAdQQZ0amohHyAe/QAEACE5IDn9iQEhOiA6/akBIDP9sQH9+gEhPCAY/QkCACE3IB8gPCA3/eYB/QsEACA6/aoBIDP9sQH9+gEhPSAfID0gN/3mAf0LBBAgOf2KASE7IDv9qQEgM/2xAf36ASE+IB8gPiA3/eYB/QsEICA7/aoBIDP9sQH9+gEhPyAfID8gN/3mAf0LBDAgHUEBaiIdIBpJDQALIBBBAWoiECAHSQ0ACwsgCCAMIARsaiEgIAggDmohIUEAISICQCAiIAtPDQADQCAAICEgImpqLQAAISMgCCAiakEHdiEkIAEgDSAkQQF0amovAQAhJSAlQf//AXEhJiAmQYD/AUshJ0H/////ByAlQRB0ICcbISggI0GAAWuyvL4gKL6UvCEpIClB/////wdxISogAiAgICJqQQJ0akH/////ByApICpBgICA/AdLGzYCACAiQQFqIiIgC0kNAAsLIAxBAWoiDCAGSQ0ACwtBACErQQAhLANAICsiLSAsQQJ0KAKAAiIuIC0gLksbISsgLEEBaiIsQQRJDQALICtBgICA/AdPBEBBACEsAkAgLCAGIARsTw0AA0AgAiAsQQJ0aigCACEpIClB/////wdxISogAiAsQQJ0akH/////ByApICpBgICA/AdLGzYCACAsQQFqIiwgBiAEbEkNAAsLCws=";

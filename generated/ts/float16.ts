@@ -84,6 +84,8 @@ export function f32ToF16Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToF16Wasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f32ToF16Chunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f32ToF16Bits(words[i]!);
   return job.dst;
 }
@@ -160,6 +162,8 @@ export function f32ToBf16Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToBf16Wasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f32ToBf16Chunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f32ToBf16Bits(words[i]!);
   return job.dst;
 }
@@ -378,6 +382,8 @@ export function f32ToF16SatArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToF16SatWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f32ToF16SatChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f32ToF16SatBits(words[i]!);
   return job.dst;
 }
@@ -439,6 +445,8 @@ export function f32ToBf16SatArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToBf16SatWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f32ToBf16SatChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f32ToBf16SatBits(words[i]!);
   return job.dst;
 }
@@ -505,6 +513,8 @@ export function f32ToF16RzArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToF16RzWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f32ToF16RzChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f32ToF16RzBits(words[i]!);
   return job.dst;
 }
@@ -634,6 +644,8 @@ export function f32ToBf16RzArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToBf16RzWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f32ToBf16RzChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f32ToBf16RzBits(words[i]!);
   return job.dst;
 }
@@ -771,6 +783,8 @@ export function f32ToF16RpArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToF16RpWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f32ToF16RpChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f32ToF16RpBits(words[i]!);
   return job.dst;
 }
@@ -842,6 +856,8 @@ export function f32ToF16RmArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f32ToF16RmWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f32ToF16RmChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f32ToF16RmBits(words[i]!);
   return job.dst;
 }
@@ -858,28 +874,19 @@ export function f64ToF16Bits(bits: bigint): number {
   return f64ToF16Words(Number(bits & 0xffffffffn), Number((bits >> 32n) & 0xffffffffn));
 }
 
-/** `f64ToF16Bits` on 32-bit words, which spares arrays a bigint for each element. */
-function f64ToF16Words(low: number, high: number): number {
-  const magnitudeHigh = high & 0x7fffffff;
-  const sign = (high >>> 16) & 0x8000;
+/** `f64ToF16Bits` by a table of binades, on 32-bit words. */
+const f64ToF16Words = (low: number, high: number): number => {
+  const entry = tabled(f64ToF16Table, f64ToF16Entry, 4096, high >>> 20);
+  const dropped = entry & 0x1f;
+  const lifted = (high + (entry & 0xffffffe0)) >>> 0;
+  const rounded = lifted >>> dropped;
 
-  // Exponent 1009 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 1009);
-  const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
-
-  // Of the low 32 bits, it only matters whether any is set.
-  const shortened = rebasedHigh | (low >>> 0 !== 0 ? 1 : 0);
-  const dropped = Math.min(1019 - exponent, 22);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const underHalf = (1 << (dropped - 1)) - 1;
-  const lastKept = (shortened >>> dropped) & 1;
-  const rounded = (shortened + underHalf + lastKept) >>> dropped;
-
-  const bounded = Math.min(rounded, 0x7c00);
-  const isNan = magnitudeHigh > 0x7ff00000 || (magnitudeHigh === 0x7ff00000 && low >>> 0 > 0);
-  return isNan ? 0x7fff : sign | bounded;
-}
+  // With two words, a value so seldom lies on a boundary that it can take the long way.
+  const excess = (low | (lifted & ((1 << dropped) - 1))) >>> 0;
+  return entry === 0 || excess === 0
+    ? f64ToF16InFull(low, high)
+    : ((high >>> 16) & 0x8000) | rounded;
+};
 
 /** `f64ToF16Bits`, taking the f64 as a number. */
 export function f64ToF16(value: number): number {
@@ -917,6 +924,8 @@ export function f64ToF16Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f64ToF16Wasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f64ToF16Chunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f64ToF16Words(words[2 * i]!, words[2 * i + 1]!);
   return job.dst;
 }
@@ -933,28 +942,19 @@ export function f64ToBf16Bits(bits: bigint): number {
   return f64ToBf16Words(Number(bits & 0xffffffffn), Number((bits >> 32n) & 0xffffffffn));
 }
 
-/** `f64ToBf16Bits` on 32-bit words, which spares arrays a bigint for each element. */
-function f64ToBf16Words(low: number, high: number): number {
-  const magnitudeHigh = high & 0x7fffffff;
-  const sign = (high >>> 16) & 0x8000;
+/** `f64ToBf16Bits` by a table of binades, on 32-bit words. */
+const f64ToBf16Words = (low: number, high: number): number => {
+  const entry = tabled(f64ToBf16Table, f64ToBf16Entry, 4096, high >>> 20);
+  const dropped = entry & 0x1f;
+  const lifted = (high + (entry & 0xffffffe0)) >>> 0;
+  const rounded = lifted >>> dropped;
 
-  // Exponent 897 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 897);
-  const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
-
-  // Of the low 32 bits, it only matters whether any is set.
-  const shortened = rebasedHigh | (low >>> 0 !== 0 ? 1 : 0);
-  const dropped = Math.min(910 - exponent, 22);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const underHalf = (1 << (dropped - 1)) - 1;
-  const lastKept = (shortened >>> dropped) & 1;
-  const rounded = (shortened + underHalf + lastKept) >>> dropped;
-
-  const bounded = Math.min(rounded, 0x7f80);
-  const isNan = magnitudeHigh > 0x7ff00000 || (magnitudeHigh === 0x7ff00000 && low >>> 0 > 0);
-  return isNan ? 0x7fff : sign | bounded;
-}
+  // With two words, a value so seldom lies on a boundary that it can take the long way.
+  const excess = (low | (lifted & ((1 << dropped) - 1))) >>> 0;
+  return entry === 0 || excess === 0
+    ? f64ToBf16InFull(low, high)
+    : ((high >>> 16) & 0x8000) | rounded;
+};
 
 /** `f64ToBf16Bits`, taking the f64 as a number. */
 export function f64ToBf16(value: number): number {
@@ -992,6 +992,8 @@ export function f64ToBf16Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f64ToBf16Wasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f64ToBf16Chunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f64ToBf16Words(words[2 * i]!, words[2 * i + 1]!);
   return job.dst;
 }
@@ -1442,6 +1444,14 @@ function checkVectorType(role: string, array: unknown, expected: TypedArrayClass
     checkArrayType(role, array, expected.name);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -1469,11 +1479,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -1486,7 +1492,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -1503,17 +1509,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -1524,6 +1549,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -1693,6 +1721,352 @@ function hashIndex(key: number, indexLow: number, indexHigh: number): number {
   const stirred = (Math.imul(counter ^ (counter >>> 16), 0x7feb352d) ^ salt) >>> 0;
   const mixed = Math.imul(stirred ^ (stirred >>> 15), 0x846ca68b) >>> 0;
   return (mixed ^ (mixed >>> 16)) >>> 0;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f32ToF16Entry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f32ToF16Table: TableCache = {};
+
+/** `f32ToF16Bits` by a table of binades. */
+const f32ToF16ByTable = (bits: number): number => {
+  const entry = tabled(f32ToF16Table, f32ToF16Entry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? f32ToF16Bits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f32ToF16Chunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f32ToF16ByTable(words[i]!);
+    out[i + 1] = f32ToF16ByTable(words[i + 1]!);
+    out[i + 2] = f32ToF16ByTable(words[i + 2]!);
+    out[i + 3] = f32ToF16ByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f32ToBf16Chunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f32ToBf16Bits(words[i]!);
+    out[i + 1] = f32ToBf16Bits(words[i + 1]!);
+    out[i + 2] = f32ToBf16Bits(words[i + 2]!);
+    out[i + 3] = f32ToBf16Bits(words[i + 3]!);
+  }
+  return i;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f32ToF16SatEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f32ToF16SatTable: TableCache = {};
+
+/** `f32ToF16SatBits` by a table of binades. */
+const f32ToF16SatByTable = (bits: number): number => {
+  const entry = tabled(f32ToF16SatTable, f32ToF16SatEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? f32ToF16SatBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f32ToF16SatChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f32ToF16SatByTable(words[i]!);
+    out[i + 1] = f32ToF16SatByTable(words[i + 1]!);
+    out[i + 2] = f32ToF16SatByTable(words[i + 2]!);
+    out[i + 3] = f32ToF16SatByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f32ToBf16SatChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f32ToBf16SatBits(words[i]!);
+    out[i + 1] = f32ToBf16SatBits(words[i + 1]!);
+    out[i + 2] = f32ToBf16SatBits(words[i + 2]!);
+    out[i + 3] = f32ToBf16SatBits(words[i + 3]!);
+  }
+  return i;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f32ToF16RzEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const addend = (rebased + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f32ToF16RzTable: TableCache = {};
+
+/** `f32ToF16RzBits` by a table of binades. */
+const f32ToF16RzByTable = (bits: number): number => {
+  const entry = tabled(f32ToF16RzTable, f32ToF16RzEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0)) >>> 0;
+  const rounded = lifted >>> dropped;
+  return entry === 0 ? f32ToF16RzBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f32ToF16RzChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f32ToF16RzByTable(words[i]!);
+    out[i + 1] = f32ToF16RzByTable(words[i + 1]!);
+    out[i + 2] = f32ToF16RzByTable(words[i + 2]!);
+    out[i + 3] = f32ToF16RzByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f32ToBf16RzChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f32ToBf16RzBits(words[i]!);
+    out[i + 1] = f32ToBf16RzBits(words[i + 1]!);
+    out[i + 2] = f32ToBf16RzBits(words[i + 2]!);
+    out[i + 3] = f32ToBf16RzBits(words[i + 3]!);
+  }
+  return i;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f32ToF16RpEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + ((((first >>> 31) ^ 1) << 1) << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f32ToF16RpTable: TableCache = {};
+
+/** `f32ToF16RpBits` by a table of binades. */
+const f32ToF16RpByTable = (bits: number): number => {
+  const entry = tabled(f32ToF16RpTable, f32ToF16RpEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - ((bits >>> 31) ^ 1)) >>> 0;
+  const rounded = lifted >>> dropped;
+  return entry === 0 ? f32ToF16RpBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f32ToF16RpChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f32ToF16RpByTable(words[i]!);
+    out[i + 1] = f32ToF16RpByTable(words[i + 1]!);
+    out[i + 2] = f32ToF16RpByTable(words[i + 2]!);
+    out[i + 3] = f32ToF16RpByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f32ToF16RmEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (((first >>> 31) << 1) << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f32ToF16RmTable: TableCache = {};
+
+/** `f32ToF16RmBits` by a table of binades. */
+const f32ToF16RmByTable = (bits: number): number => {
+  const entry = tabled(f32ToF16RmTable, f32ToF16RmEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - (bits >>> 31)) >>> 0;
+  const rounded = lifted >>> dropped;
+  return entry === 0 ? f32ToF16RmBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f32ToF16RmChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f32ToF16RmByTable(words[i]!);
+    out[i + 1] = f32ToF16RmByTable(words[i + 1]!);
+    out[i + 2] = f32ToF16RmByTable(words[i + 2]!);
+    out[i + 3] = f32ToF16RmByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** `f64ToF16Bits` on 32-bit words, for the values that its table leaves open. */
+function f64ToF16InFull(low: number, high: number): number {
+  const magnitudeHigh = high & 0x7fffffff;
+  const sign = (high >>> 16) & 0x8000;
+
+  // Exponent 1009 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 1009);
+  const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
+
+  // Of the low 32 bits, it only matters whether any is set.
+  const shortened = rebasedHigh | (low >>> 0 !== 0 ? 1 : 0);
+  const dropped = Math.min(1019 - exponent, 22);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (shortened >>> dropped) & 1;
+  const rounded = (shortened + underHalf + lastKept) >>> dropped;
+
+  const bounded = Math.min(rounded, 0x7c00);
+  const isNan = magnitudeHigh > 0x7ff00000 || (magnitudeHigh === 0x7ff00000 && low >>> 0 > 0);
+  return isNan ? 0x7fff : sign | bounded;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f64ToF16Entry(index: number): number {
+  const first = (index << 20) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 1009 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 20, 1), 1009);
+  const rebased = magnitude - ((exponent - 1) << 20);
+  const dropped = Math.min(1019 - exponent, 22);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x40e00000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f64ToF16Table: TableCache = {};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f64ToF16Chunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f64ToF16Words(words[2 * i]!, words[2 * i + 1]!);
+    out[i + 1] = f64ToF16Words(words[2 * (i + 1)]!, words[2 * (i + 1) + 1]!);
+    out[i + 2] = f64ToF16Words(words[2 * (i + 2)]!, words[2 * (i + 2) + 1]!);
+    out[i + 3] = f64ToF16Words(words[2 * (i + 3)]!, words[2 * (i + 3) + 1]!);
+  }
+  return i;
+}
+
+/** `f64ToBf16Bits` on 32-bit words, for the values that its table leaves open. */
+function f64ToBf16InFull(low: number, high: number): number {
+  const magnitudeHigh = high & 0x7fffffff;
+  const sign = (high >>> 16) & 0x8000;
+
+  // Exponent 897 is 2^-126, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 897);
+  const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
+
+  // Of the low 32 bits, it only matters whether any is set.
+  const shortened = rebasedHigh | (low >>> 0 !== 0 ? 1 : 0);
+  const dropped = Math.min(910 - exponent, 22);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (shortened >>> dropped) & 1;
+  const rounded = (shortened + underHalf + lastKept) >>> dropped;
+
+  const bounded = Math.min(rounded, 0x7f80);
+  const isNan = magnitudeHigh > 0x7ff00000 || (magnitudeHigh === 0x7ff00000 && low >>> 0 > 0);
+  return isNan ? 0x7fff : sign | bounded;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f64ToBf16Entry(index: number): number {
+  const first = (index << 20) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 897 is 2^-126, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 20, 1), 897);
+  const rebased = magnitude - ((exponent - 1) << 20);
+  const dropped = Math.min(910 - exponent, 22);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47e00000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f64ToBf16Table: TableCache = {};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f64ToBf16Chunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f64ToBf16Words(words[2 * i]!, words[2 * i + 1]!);
+    out[i + 1] = f64ToBf16Words(words[2 * (i + 1)]!, words[2 * (i + 1) + 1]!);
+    out[i + 2] = f64ToBf16Words(words[2 * (i + 2)]!, words[2 * (i + 2) + 1]!);
+    out[i + 3] = f64ToBf16Words(words[2 * (i + 3)]!, words[2 * (i + 3) + 1]!);
+  }
+  return i;
 }
 
 /** Assembled from wat/float16/f32_to_f16.wat. */

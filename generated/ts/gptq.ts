@@ -31,7 +31,7 @@
  */
 export function gptqInt2Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales" | "g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales", "g_idx"],
@@ -43,7 +43,8 @@ export function gptqInt2Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: gptqInt2DequantizeSerial,
-    compiled: { wasm: { base64: gptqInt2Wasm, scratchBytes: 49152 }, spans: gptqInt2Spans },
+    wasm: { base64: gptqInt2Wasm, scratchBytes: 49152 },
+    spans: gptqInt2Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -74,7 +75,7 @@ export function gptqInt2Dequantize<Format extends ValueFormat = "f32">(
  */
 export function gptqInt3Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales" | "g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales", "g_idx"],
@@ -86,7 +87,8 @@ export function gptqInt3Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: gptqInt3DequantizeSerial,
-    compiled: { wasm: { base64: gptqInt3Wasm, scratchBytes: 98304 }, spans: gptqInt3Spans },
+    wasm: { base64: gptqInt3Wasm, scratchBytes: 65536 },
+    spans: gptqInt3Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -117,7 +119,7 @@ export function gptqInt3Dequantize<Format extends ValueFormat = "f32">(
  */
 export function gptqInt4Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales" | "g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales", "g_idx"],
@@ -129,7 +131,8 @@ export function gptqInt4Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: gptqInt4DequantizeSerial,
-    compiled: { wasm: { base64: gptqInt4Wasm, scratchBytes: 49152 }, spans: gptqInt4Spans },
+    wasm: { base64: gptqInt4Wasm, scratchBytes: 49152 },
+    spans: gptqInt4Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -160,7 +163,7 @@ export function gptqInt4Dequantize<Format extends ValueFormat = "f32">(
  */
 export function gptqInt8Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales" | "g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales", "g_idx"],
@@ -172,7 +175,8 @@ export function gptqInt8Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: gptqInt8DequantizeSerial,
-    compiled: { wasm: { base64: gptqInt8Wasm, scratchBytes: 49152 }, spans: gptqInt8Spans },
+    wasm: { base64: gptqInt8Wasm, scratchBytes: 49152 },
+    spans: gptqInt8Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -203,7 +207,7 @@ export function gptqInt8Dequantize<Format extends ValueFormat = "f32">(
  */
 export function gptqV2Int2Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales" | "g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales", "g_idx"],
@@ -215,7 +219,8 @@ export function gptqV2Int2Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: gptqV2Int2DequantizeSerial,
-    compiled: { wasm: { base64: gptqV2Int2Wasm, scratchBytes: 49152 }, spans: gptqV2Int2Spans },
+    wasm: { base64: gptqV2Int2Wasm, scratchBytes: 49152 },
+    spans: gptqV2Int2Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -246,7 +251,7 @@ export function gptqV2Int2Dequantize<Format extends ValueFormat = "f32">(
  */
 export function gptqV2Int3Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales" | "g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales", "g_idx"],
@@ -258,7 +263,8 @@ export function gptqV2Int3Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: gptqV2Int3DequantizeSerial,
-    compiled: { wasm: { base64: gptqV2Int3Wasm, scratchBytes: 98304 }, spans: gptqV2Int3Spans },
+    wasm: { base64: gptqV2Int3Wasm, scratchBytes: 65536 },
+    spans: gptqV2Int3Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -289,7 +295,7 @@ export function gptqV2Int3Dequantize<Format extends ValueFormat = "f32">(
  */
 export function gptqV2Int4Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales" | "g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales", "g_idx"],
@@ -301,7 +307,8 @@ export function gptqV2Int4Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: gptqV2Int4DequantizeSerial,
-    compiled: { wasm: { base64: gptqV2Int4Wasm, scratchBytes: 49152 }, spans: gptqV2Int4Spans },
+    wasm: { base64: gptqV2Int4Wasm, scratchBytes: 49152 },
+    spans: gptqV2Int4Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -332,7 +339,7 @@ export function gptqV2Int4Dequantize<Format extends ValueFormat = "f32">(
  */
 export function gptqV2Int8Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"qweight" | "qzeros" | "scales" | "g_idx">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["qweight", "qzeros", "scales", "g_idx"],
@@ -344,7 +351,8 @@ export function gptqV2Int8Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: gptqV2Int8DequantizeSerial,
-    compiled: { wasm: { base64: gptqV2Int8Wasm, scratchBytes: 49152 }, spans: gptqV2Int8Spans },
+    wasm: { base64: gptqV2Int8Wasm, scratchBytes: 49152 },
+    spans: gptqV2Int8Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -412,6 +420,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -439,11 +455,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -456,7 +468,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -473,17 +485,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -494,6 +525,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 function bitsOfFloat(value: number): number {
   const { words, f32 } = scratchViews();
@@ -516,13 +550,16 @@ function floatOfInteger(word: number): number {
   return bitsOfFloat(word | 0);
 }
 
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -530,75 +567,55 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
@@ -607,6 +624,181 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -670,7 +862,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -718,7 +910,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -850,12 +1042,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -865,7 +1066,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -878,26 +1079,40 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 /**
@@ -937,6 +1152,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -971,6 +1188,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1137,6 +1356,65 @@ function decodeF16Bits(bits: number): number {
   const unsignedCode = isInfinite ? 0x7f800000 : converted;
   const isNan = magnitude > 0x7c00;
   return (isNan ? 0x7fffffff : sign | unsignedCode) >>> 0;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
 }
 
 function gptqInt3DequantizeSerial(
@@ -2133,32 +2411,32 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/gptq/gptq_int2.wat. */
 const gptqInt2Wasm =
-  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAK7w4B7A4COX9PeyMAIUIjASFDIwIhRCMDIUUjBCFGIwUhRyMGIUgjByFJIwghSiMJIUsjCiFMQQBBAEGAgAH8CwBBgIABQQBBgIAB/AsAQYCAAkEAQYCAAfwLACAGQQR2Qf8BakEIdiEJIAZBBHZBBHQhCiAFQQFrIQsgBkEPakEEdiEMIAxBAWshDSAMIAVsQQJ0QQFrIQ4gBkH/AGpBB3YhDyAPQQFrIRAgBUEPakEEdiERIA8gEWxBAnRBAWshEkEAIRMCQCATIAhPDQADQCAHIBNqIj4gCyI/ID4gP0kbIRQgFEECdCEVIAcgE2pBAnYhFiAHIBNqQQNxQQF0IRcgFEEBdCEYIBMgBmwhGSAZQQJ0IRpBACEbAkAgGyAJTw0AA0AgCiAbQQx0ayI+QYAgIj8gPiA/SRshHCAcQQ9qQQR2IR0gG0EIdCEeIBtBDnQhH0EAISADQCAgQQR0ISEgFSAeICBqIj4gDSI/ID4gP0kbIAVsQQJ0aiEiIB8gIEEGdGohI0EAISQDQCAhICRqISUgJUECdCAAICIgJEECdmoiPiAOIj8gPiA/SRtqLQAAICRBA3FBAXR2QQNxNgIAIAMgIyAkQQJ0amooAgBBgICAgHhzQYCAgIB4ayEmICYiPiAQIj8gPiA/SRshJyAlQQJ0IAEgFiAnIBFsQQJ0aiI+IBIiPyA+ID9JG2otAAAgF3ZBA3E2AoCAASAlQQJ0IAIgGCAnIAVsQQF0amovAQA2AoCAAiAkQQFqIiRBEEkNAAsgIEEBaiIgIB1JDQALIBogH2ohKEEAISkDQEEAIClBBnRqISpBgIABIClBBnRqIStBgIACIClBBnRqISwgBCAoIClBBnRqaiEtICr9AAQAIU0gK/0ABAAhUSBRIEL9rgEgQ/1OIVUgLP0ABAAhWSBZIET9TkEQ/asBIV0gWSBF/U4hYSBhQQ39qwEhZSBlIEb9rgEhaSBlIEf9rgEgSP3kASFtIGkgbf23ASFxIGEgSf03IXUgcSB1IEr9Tv25ASF5IGEgSf07IX0gXSB5/VAgfSBL/VH9uAEhgQEgTSBV/bEB/foBIIEB/eYBIYUBIIUBIEz9TiGJASCFASCJASBK/TsgS/1R/bgBIY0BIC0gjQH9CwQAICr9AAQQIU4gK/0ABBAhUiBSIEL9rgEgQ/1OIVYgLP0ABBAhWiBaIET9TkEQ/asBIV4gWiBF/U4hYiBiQQ39qwEhZiBmIEb9rgEhaiBmIEf9rgEgSP3kASFuIGogbv23ASFyIGIgSf03IXYgciB2IEr9Tv25ASF6IGIgSf07IX4gXiB6/VAgfiBL/VH9uAEhggEgTiBW/bEB/foBIIIB/eYBIYYBIIYBIEz9TiGKASCGASCKASBK/TsgS/1R/bgBIY4BIC0gjgH9CwQQICr9AAQgIU8gK/0ABCAhUyBTIEL9rgEgQ/1OIVcgLP0ABCAhWyBbIET9TkEQ/asBIV8gWyBF/U4hYyBjQQ39qwEhZyBnIEb9rgEhayBnIEf9rgEgSP3kASFvIGsgb/23ASFzIGMgSf03IXcgcyB3IEr9Tv25ASF7IGMgSf07IX8gXyB7/VAgfyBL/VH9uAEhgwEgTyBX/bEB/foBIIMB/eYBIYcBIIcBIEz9TiGLASCHASCLASBK/TsgS/1R/bgBIY8BIC0gjwH9CwQgICr9AAQwIVAgK/0ABDAhVCBUIEL9rgEgQ/1OIVggLP0ABDAhXCBcIET9TkEQ/asBIWAgXCBF/U4hZCBkQQ39qwEhaCBoIEb9rgEhbCBoIEf9rgEgSP3kASFwIGwgcP23ASF0IGQgSf03IXggdCB4IEr9Tv25ASF8IGQgSf07IYABIGAgfP1QIIABIEv9Uf24ASGEASBQIFj9sQH9+gEghAH95gEhiAEgiAEgTP1OIYwBIIgBIIwBIEr9OyBL/VH9uAEhkAEgLSCQAf0LBDAgKUEBaiIpIB1JDQALIBtBAWoiGyAJSQ0ACwsgCiEuAkAgLiAGTw0AA0AgACAVIC5BBHYiPiANIj8gPiA/SRsgBWxBAnRqIC5BD3FBAnZqIkAgDiJBIEAgQUkbai0AACAuQQNxQQF0dkEDcSEvIAMgLkECdGooAgBBgICAgHhzQYCAgIB4ayEmICYiPiAQIj8gPiA/SRshMCABIBYgMCARbEECdGoiPiASIj8gPiA/SRtqLQAAIBd2QQNxQQFqQQNxITEgAiAYIDAgBWxBAXRqai8BACEyIDJB//8BcSEzIDNBgPgBSyE0IDJBgIACcUEQdCE1IDNBgPgBRiE2IDNnIj5BFSI/ID4gP0sbQRVrIkBBCiJBIEAgQUkbITcgMyA3dCE4QQBB8AAgN2sgM0EARhshOSA4QQ10IDlBF3RqITpBgICA/AcgOiA2GyE7IC8gMWuyvL5B/////wcgNSA7ciA0G76UvCE8IDxB/////wdxIT0gBCAZIC5qQQJ0akH/////ByA8ID1BgICA/AdLGzYCACAuQQFqIi4gBkkNAAsLIBNBAWoiEyAISQ0ACwsL";
+  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwDAAAAAwAAAAMAAAADAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKlg8Bkw8CPH9PeyMAIUUjASFGIwIhRyMDIUgjBCFJIwUhSiMGIUsjByFMIwghTSMJIU4jCiFPQQBBAEGAgAH8CwBBgIABQQBBgIAB/AsAQYCAAkEAQYCAAfwLACAGQQR2Qf8BakEIdiEJIAZBBHZBBHQhCiAFQQFrIQsgBkEPakEEdiEMIAxBAWshDSAMIAVsQQJ0QQFrIQ4gBkH/AGpBB3YhDyAPQQFrIRAgBUEPakEEdiERIA8gEWxBAnRBAWshEiAGIAprIRMgBkEEdkEGdCEUQQAhFQJAIBUgCE8NAANAIAcgFWoiQSALIkIgQSBCSRshFiAWQQJ0IRcgByAVakECdiEYIAcgFWpBA3FBAXQhGSAWQQF0IRogFSAGbEECdCEbQQAhHAJAIBwgCU8NAANAIAogHEEMdGsiQUGAICJCIEEgQkkbIR0gHUEPakEEdiEeIBxBCHQhHyAcQQ50ISBBACEhA0AgIUEEdCEiIBcgHyAhaiJBIA0iQiBBIEJJGyAFbEECdGohIyAgICFBBnRqISRBACElA0AgIiAlaiEmICZBAnQgACAjICVBAnZqIkEgDiJCIEEgQkkbai0AACAlQQNxQQF0dkEDcTYCACADICQgJUECdGpqKAIAQYCAgIB4c0GAgICAeGshJyAnIkEgECJCIEEgQkkbISggJkECdCABIBggKCARbEECdGoiQSASIkIgQSBCSRtqLQAAIBl2QQNxNgKAgAEgJkECdCACIBogKCAFbEEBdGpqLwEANgKAgAIgJUEBaiIlQRBJDQALICFBAWoiISAeSQ0ACyAbICBqISlBACEqA0BBACAqQQZ0aiErQYCAASAqQQZ0aiEsQYCAAiAqQQZ0aiEtIAQgKSAqQQZ0amohLiAr/QAEACFQICz9AAQAIVQgVCBF/a4BIEb9TiFYIC39AAQAIVwgXCBH/U5BEP2rASFgIFwgSP1OIWQgZEEN/asBIWggaCBJ/a4BIWwgaCBK/a4BIEv95AEhcCBsIHD9twEhdCBkIEz9NyF4IHQgeCBN/U79uQEhfCBkIEz9OyGAASBgIHz9UCCAASBO/VH9uAEhhAEgUCBY/bEB/foBIIQB/eYBIYgBIIgBIE/9TiGMASCIASCMASBN/TsgTv1R/bgBIZABIC4gkAH9CwQAICv9AAQQIVEgLP0ABBAhVSBVIEX9rgEgRv1OIVkgLf0ABBAhXSBdIEf9TkEQ/asBIWEgXSBI/U4hZSBlQQ39qwEhaSBpIEn9rgEhbSBpIEr9rgEgS/3kASFxIG0gcf23ASF1IGUgTP03IXkgdSB5IE39Tv25ASF9IGUgTP07IYEBIGEgff1QIIEBIE79Uf24ASGFASBRIFn9sQH9+gEghQH95gEhiQEgiQEgT/1OIY0BIIkBII0BIE39OyBO/VH9uAEhkQEgLiCRAf0LBBAgK/0ABCAhUiAs/QAEICFWIFYgRf2uASBG/U4hWiAt/QAEICFeIF4gR/1OQRD9qwEhYiBeIEj9TiFmIGZBDf2rASFqIGogSf2uASFuIGogSv2uASBL/eQBIXIgbiBy/bcBIXYgZiBM/TcheiB2IHogTf1O/bkBIX4gZiBM/TshggEgYiB+/VAgggEgTv1R/bgBIYYBIFIgWv2xAf36ASCGAf3mASGKASCKASBP/U4hjgEgigEgjgEgTf07IE79Uf24ASGSASAuIJIB/QsEICAr/QAEMCFTICz9AAQwIVcgVyBF/a4BIEb9TiFbIC39AAQwIV8gXyBH/U5BEP2rASFjIF8gSP1OIWcgZ0EN/asBIWsgayBJ/a4BIW8gayBK/a4BIEv95AEhcyBvIHP9twEhdyBnIEz9NyF7IHcgeyBN/U79uQEhfyBnIEz9OyGDASBjIH/9UCCDASBO/VH9uAEhhwEgUyBb/bEB/foBIIcB/eYBIYsBIIsBIE/9TiGPASCLASCPASBN/TsgTv1R/bgBIZMBIC4gkwH9CwQwICpBAWoiKiAeSQ0ACyAcQQFqIhwgCUkNAAsLIAogFSAGbGohL0EAITACQCAwIBNPDQADQCAKIDBqITEgACAXIDFBBHYiQSANIkIgQSBCSRsgBWxBAnRqIDFBD3FBAnZqIkMgDiJEIEMgREkbai0AACAxQQNxQQF0dkEDcSEyIAMgFCAwQQJ0amooAgBBgICAgHhzQYCAgIB4ayEnICciQSAQIkIgQSBCSRshMyABIBggMyARbEECdGoiQSASIkIgQSBCSRtqLQAAIBl2QQNxQQFqQQNxITQgAiAaIDMgBWxBAXRqai8BACE1IDVB//8BcSE2IDZBgPgBSyE3IDVBgIACcUEQdCE4IDZBgPgBRiE5IDZnIkFBFSJCIEEgQksbQRVrIkNBCiJEIEMgREkbITogNiA6dCE7QQBB8AAgOmsgNkEARhshPCA7QQ10IDxBF3RqIT1BgICA/AcgPSA5GyE+IDIgNGuyvL5B/////wcgOCA+ciA3G76UvCE/ID9B/////wdxIUAgBCAvIDBqQQJ0akH/////ByA/IEBBgICA/AdLGzYCACAwQQFqIjAgE0kNAAsLIBVBAWoiFSAISQ0ACwsL";
 
 /** Assembled from wat/gptq/gptq_int3.wat. */
 const gptqInt3Wasm =
-  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABvsCEnsB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwHAAAABwAAAAcAAAAHAAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKnxcBnBcCRX+CAXsjACFOIwEhTyMCIVAjAyFRIwQhUiMFIVMjBiFUIwchVSMIIVYjCSFXIwohWCMLIVkjDCFaIw0hWyMOIVwjDyFdIxAhXiMRIV9BAEEAQYCAAfwLAEGAgAFBAEGAgAH8CwBBgIACQQBBgIAB/AsAQYCAA0EAQYCAAfwLAEGAgARBAEGAgAH8CwBBgIAFQQBBgIAB/AsAIAZBBHZB/wFqQQh2IQkgBkEEdkEEdCEKIAVBAWshCyAGQQNsQR9qQQV2QQFrIQwgB0EDbCENIAZB/wBqQQd2IQ4gDkEBayEPIAVBA2xBH2pBBXYhECAOIBBsQQJ0QQFrIRFBACESAkAgEiAITw0AA0AgByASaiJKIAsiSyBKIEtJGyETIBNBAnQhFCANIBJBA2xqIRUgFUEDdiEWIBVBB3EhFyAWIBdBAmpBA3ZqIRggE0EBdCEZIBIgBmwhGiAaQQJ0IRtBACEcAkAgHCAJTw0AA0AgCiAcQQx0ayJKQYAgIksgSiBLSRshHSAdQQ9qQQR2IR4gHEGAA2whHyAcQQ50ISBBACEhA0AgIUEEdCEiICFBMGwhIyAgICFBBnRqISRBACElA0AgIiAlaiEmICMgJUEDbGohJyAmQQJ0IAAgFCAfICdBBXZqIkogDCJLIEogS0kbIAVsQQJ0amooAgA2AgAgJ0EfcSEoICZBAnQgKDYCgIABICZBAnQgACAUIB8gJ0ECakEFdmoiSiAMIksgSiBLSRsgBWxBAnRqai0AAEEHcTYCgIACQSAgKGshKSAmQQJ0QQMgKSApQQNLGzYCgIADIAMgJCAlQQJ0amooAgBBgICAgHhzQYCAgIB4ayEqICoiSiAPIksgSiBLSRshKyArIBBsQQJ0ISwgJkECdCABIBYgLGoiSiARIksgSiBLSRtqLQAAIAEgGCAsaiJKIBEiSyBKIEtJG2otAABBCHRyIBd2QQdxNgKAgAQgJkECdCACIBkgKyAFbEEBdGpqLwEANgKAgAUgJUEBaiIlQRBJDQALICFBAWoiISAeSQ0ACyAbICBqIS1BACEuA0BBACAuQQZ0aiEvQYCAASAuQQZ0aiEwQYCAAiAuQQZ0aiExQYCAAyAuQQZ0aiEyQYCABCAuQQZ0aiEzQYCABSAuQQZ0aiE0IAQgLSAuQQZ0amohNSAv/QAEACFgIDD9AAQAIWQgYCBgQRD9rQEgTiBk/Tv9UiFoIE8gZCBQ/U79sQFBF/2rASFsIGwgUf3kASBS/U4hcCBoIFP9TiBw/bUBQRD9rQEhdCBoQRD9rQEgcP21ASB0/VAheCAx/QAEACF8IDL9AAQAIYABIIABIFT9rgFBF/2rASBR/eQBIYQBIHwghAEgUv1O/bUBIYgBIHggiAH9UCBV/U4hjAEgM/0ABAAhkAEgkAEgVv2uASBV/U4hlAEgNP0ABAAhmAEgmAEgV/1OQRD9qwEhnAEgmAEgWP1OIaABIKABQQ39qwEhpAEgpAEgWf2uASGoASCkASBa/a4BIFv95AEhrAEgqAEgrAH9twEhsAEgoAEgXP03IbQBILABILQBIF39Tv25ASG4ASCgASBc/TshvAEgnAEguAH9UCC8ASBe/VH9uAEhwAEgjAEglAH9sQH9+gEgwAH95gEhxAEgxAEgX/1OIcgBIMQBIMgBIF39OyBe/VH9uAEhzAEgNSDMAf0LBAAgL/0ABBAhYSAw/QAEECFlIGEgYUEQ/a0BIE4gZf07/VIhaSBPIGUgUP1O/bEBQRf9qwEhbSBtIFH95AEgUv1OIXEgaSBT/U4gcf21AUEQ/a0BIXUgaUEQ/a0BIHH9tQEgdf1QIXkgMf0ABBAhfSAy/QAEECGBASCBASBU/a4BQRf9qwEgUf3kASGFASB9IIUBIFL9Tv21ASGJASB5IIkB/VAgVf1OIY0BIDP9AAQQIZEBIJEBIFb9rgEgVf1OIZUBIDT9AAQQIZkBIJkBIFf9TkEQ/asBIZ0BIJkBIFj9TiGhASChAUEN/asBIaUBIKUBIFn9rgEhqQEgpQEgWv2uASBb/eQBIa0BIKkBIK0B/bcBIbEBIKEBIFz9NyG1ASCxASC1ASBd/U79uQEhuQEgoQEgXP07Ib0BIJ0BILkB/VAgvQEgXv1R/bgBIcEBII0BIJUB/bEB/foBIMEB/eYBIcUBIMUBIF/9TiHJASDFASDJASBd/TsgXv1R/bgBIc0BIDUgzQH9CwQQIC/9AAQgIWIgMP0ABCAhZiBiIGJBEP2tASBOIGb9O/1SIWogTyBmIFD9Tv2xAUEX/asBIW4gbiBR/eQBIFL9TiFyIGogU/1OIHL9tQFBEP2tASF2IGpBEP2tASBy/bUBIHb9UCF6IDH9AAQgIX4gMv0ABCAhggEgggEgVP2uAUEX/asBIFH95AEhhgEgfiCGASBS/U79tQEhigEgeiCKAf1QIFX9TiGOASAz/QAEICGSASCSASBW/a4BIFX9TiGWASA0/QAEICGaASCaASBX/U5BEP2rASGeASCaASBY/U4hogEgogFBDf2rASGmASCmASBZ/a4BIaoBIKYBIFr9rgEgW/3kASGuASCqASCuAf23ASGyASCiASBc/TchtgEgsgEgtgEgXf1O/bkBIboBIKIBIFz9OyG+ASCeASC6Af1QIL4BIF79Uf24ASHCASCOASCWAf2xAf36ASDCAf3mASHGASDGASBf/U4hygEgxgEgygEgXf07IF79Uf24ASHOASA1IM4B/QsEICAv/QAEMCFjIDD9AAQwIWcgYyBjQRD9rQEgTiBn/Tv9UiFrIE8gZyBQ/U79sQFBF/2rASFvIG8gUf3kASBS/U4hcyBrIFP9TiBz/bUBQRD9rQEhdyBrQRD9rQEgc/21ASB3/VAheyAx/QAEMCF/IDL9AAQwIYMBIIMBIFT9rgFBF/2rASBR/eQBIYcBIH8ghwEgUv1O/bUBIYsBIHsgiwH9UCBV/U4hjwEgM/0ABDAhkwEgkwEgVv2uASBV/U4hlwEgNP0ABDAhmwEgmwEgV/1OQRD9qwEhnwEgmwEgWP1OIaMBIKMBQQ39qwEhpwEgpwEgWf2uASGrASCnASBa/a4BIFv95AEhrwEgqwEgrwH9twEhswEgowEgXP03IbcBILMBILcBIF39Tv25ASG7ASCjASBc/TshvwEgnwEguwH9UCC/ASBe/VH9uAEhwwEgjwEglwH9sQH9+gEgwwH95gEhxwEgxwEgX/1OIcsBIMcBIMsBIF39OyBe/VH9uAEhzwEgNSDPAf0LBDAgLkEBaiIuIB5JDQALIBxBAWoiHCAJSQ0ACwsgCiE2AkAgNiAGTw0AA0AgNkEDbEEfcSEoIAAgFCA2QQNsQQV2IkogDCJLIEogS0kbIAVsQQJ0amooAgAgKHYhN0EgIChrITggACAUIDZBA2xBAmpBBXYiSiAMIksgSiBLSRsgBWxBAnRqai0AAEEHcUEDIDggOEEDSxt0ITkgNyA5ckEHcSE6IAMgNkECdGooAgBBgICAgHhzQYCAgIB4ayEqICoiSiAPIksgSiBLSRshOyA7IBBsQQJ0ITwgASAWIDxqIkogESJLIEogS0kbai0AACABIBggPGoiSiARIksgSiBLSRtqLQAAQQh0ciAXdkEHcUEBakEHcSE9IAIgGSA7IAVsQQF0amovAQAhPiA+Qf//AXEhPyA/QYD4AUshQCA+QYCAAnFBEHQhQSA/QYD4AUYhQiA/ZyJKQRUiSyBKIEtLG0EVayJMQQoiTSBMIE1JGyFDID8gQ3QhREEAQfAAIENrID9BAEYbIUUgREENdCBFQRd0aiFGQYCAgPwHIEYgQhshRyA6ID1rsry+Qf////8HIEEgR3IgQBu+lLwhSCBIQf////8HcSFJIAQgGiA2akECdGpB/////wcgSCBJQYCAgPwHSxs2AgAgNkEBaiI2IAZJDQALCyASQQFqIhIgCEkNAAsLCw==";
+  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABs8DFnsB/QwQEBAQEBAQEBAQEBAQEBAQC3sB/QwAAwYJDA8SFRgbHgEEBwoNC3sB/QyPj4+Pj4+Pj4+Pj4+Pj4+PC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwDAwMDAwMDAwMDAgMDAwMDC3sB/Qx/f39/f39/f39/f39/f39/C3sB/QwHAAAABwAAAAcAAAAHAAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwQExYZHB8CBQgLDhEUFxodC3sB/QwDAwMDAwEDAwMDAwMDAwMDCwcOAQpkZXF1YW50aXplAAAKwCMBvSMCRX/4AXsjACFOIwEhTyMCIVAjAyFRIwQhUiMFIVMjBiFUIwchVSMIIVYjCSFXIwohWCMLIVkjDCFaIw0hWyMOIVwjDyFdIxAhXiMRIV8jEiFgIxMhYSMUIWIjFSFjQQBBAEGAgAH8CwBBgIABQQBBgIAB/AsAQYCAAkEAQYCAAfwLAEGAgANBAEGAgAH8CwAgBkEFdkH/AGpBB3YhCSAGQQV2QQV0IQogBUEBayELIAZBA2xBH2pBBXZBAWshDCAHQQNsIQ0gBkH/AGpBB3YhDiAOQQFrIQ8gBUEDbEEfakEFdiEQIA4gEGxBAnRBAWshESAGIAprIRIgCkEDbCETIAZBBXZBB3QhFEEAIRUCQCAVIAhPDQADQCAHIBVqIkogCyJLIEogS0kbIRYgFkECdCEXIA0gFUEDbGohGCAYQQN2IRkgGEEHcSEaIBkgGkECakEDdmohGyAWQQF0IRwgFSAGbEECdCEdQQAhHgJAIB4gCU8NAANAIAogHkEMdGsiSkGAICJLIEogS0kbIR8gH0EfakEFdiEgIB5BgANsISEgHkEOdCEiQQAhIwNAICNBBXQhJCAhICNBA2xqISUgIiAjQQd0aiEmQQAhJwNAICQgJ2ohKCAoQQJ0IAAgFyAlICdBA2xBBXZqIkogDCJLIEogS0kbIAVsQQJ0amooAgA2AgAgKEECdCAAIBcgJSAnQQNsQQJqQQV2aiJKIAwiSyBKIEtJGyAFbEECdGpqLQAAQQdxNgKAgAEgAyAmICdBAnRqaigCAEGAgICAeHNBgICAgHhrISkgKSJKIA8iSyBKIEtJGyEqICogEGxBAnQhKyAoQQJ0IAEgGSAraiJKIBEiSyBKIEtJG2otAAAgASAbICtqIkogESJLIEogS0kbai0AAEEIdHIgGnZBB3E2AoCAAiAoQQJ0IAIgHCAqIAVsQQF0amovAQA2AoCAAyAnQQFqIidBIEkNAAsgI0EBaiIjICBJDQALIB0gImohLEEAIS0DQEEAIC1BB3RqIS5BgIABIC1BB3RqIS9BgIACIC1BB3RqITBBgIADIC1BB3RqITEgBCAsIC1BB3RqaiEyIC79AAQAIWQgTiBP/SchaCBo/YcBIWkgZCBkQRD9rQEgaf2nAf1SIWsgUCBPIFH9Tv1xIW8gb/2JASFwIHD9qQFBF/2rASBS/eQBIXIgciBT/U4hdiBrIFT9TiB2/bUBQRD9rQEheiBrQRD9rQEgdv21ASB6/VAhfiAv/QAEACGCASBVIFb9biGGASCGAf2JASGHASCHAf2pAUEX/asBIFL95AEhiQEgggEgiQEgU/1O/bUBIY0BIH4gjQH9UCBX/U4hkQEgMP0ABAAhlQEglQEgWP2uASBX/U4hmQEgMf0ABAAhnQEgnQEgWf1OQRD9qwEhoQEgnQEgWv1OIaUBIKUBQQ39qwEhqQEgqQEgW/2uASGtASCpASBc/a4BIF395AEhsQEgrQEgsQH9twEhtQEgpQEgXv03IbkBILUBILkBIF/9Tv25ASG9ASClASBe/TshwQEgoQEgvQH9UCDBASBg/VH9uAEhxQEgkQEgmQH9sQH9+gEgxQH95gEhyQEgyQEgYf1OIc0BIMkBIM0BIF/9OyBg/VH9uAEh0QEgMiDRAf0LBAAgLv0ABBAhZSBlIGVBEP2tASBp/agB/VIhbCBw/aoBQRf9qwEgUv3kASFzIHMgU/1OIXcgbCBU/U4gd/21AUEQ/a0BIXsgbEEQ/a0BIHf9tQEge/1QIX8gL/0ABBAhgwEghwH9qgFBF/2rASBS/eQBIYoBIIMBIIoBIFP9Tv21ASGOASB/II4B/VAgV/1OIZIBIDD9AAQQIZYBIJYBIFj9rgEgV/1OIZoBIDH9AAQQIZ4BIJ4BIFn9TkEQ/asBIaIBIJ4BIFr9TiGmASCmAUEN/asBIaoBIKoBIFv9rgEhrgEgqgEgXP2uASBd/eQBIbIBIK4BILIB/bcBIbYBIKYBIF79NyG6ASC2ASC6ASBf/U79uQEhvgEgpgEgXv07IcIBIKIBIL4B/VAgwgEgYP1R/bgBIcYBIJIBIJoB/bEB/foBIMYB/eYBIcoBIMoBIGH9TiHOASDKASDOASBf/TsgYP1R/bgBIdIBIDIg0gH9CwQQIC79AAQgIWYgaP2IASFqIGYgZkEQ/a0BIGr9pwH9UiFtIG/9igEhcSBx/akBQRf9qwEgUv3kASF0IHQgU/1OIXggbSBU/U4geP21AUEQ/a0BIXwgbUEQ/a0BIHj9tQEgfP1QIYABIC/9AAQgIYQBIIYB/YoBIYgBIIgB/akBQRf9qwEgUv3kASGLASCEASCLASBT/U79tQEhjwEggAEgjwH9UCBX/U4hkwEgMP0ABCAhlwEglwEgWP2uASBX/U4hmwEgMf0ABCAhnwEgnwEgWf1OQRD9qwEhowEgnwEgWv1OIacBIKcBQQ39qwEhqwEgqwEgW/2uASGvASCrASBc/a4BIF395AEhswEgrwEgswH9twEhtwEgpwEgXv03IbsBILcBILsBIF/9Tv25ASG/ASCnASBe/TshwwEgowEgvwH9UCDDASBg/VH9uAEhxwEgkwEgmwH9sQH9+gEgxwH95gEhywEgywEgYf1OIc8BIMsBIM8BIF/9OyBg/VH9uAEh0wEgMiDTAf0LBCAgLv0ABDAhZyBnIGdBEP2tASBq/agB/VIhbiBx/aoBQRf9qwEgUv3kASF1IHUgU/1OIXkgbiBU/U4gef21AUEQ/a0BIX0gbkEQ/a0BIHn9tQEgff1QIYEBIC/9AAQwIYUBIIgB/aoBQRf9qwEgUv3kASGMASCFASCMASBT/U79tQEhkAEggQEgkAH9UCBX/U4hlAEgMP0ABDAhmAEgmAEgWP2uASBX/U4hnAEgMf0ABDAhoAEgoAEgWf1OQRD9qwEhpAEgoAEgWv1OIagBIKgBQQ39qwEhrAEgrAEgW/2uASGwASCsASBc/a4BIF395AEhtAEgsAEgtAH9twEhuAEgqAEgXv03IbwBILgBILwBIF/9Tv25ASHAASCoASBe/TshxAEgpAEgwAH9UCDEASBg/VH9uAEhyAEglAEgnAH9sQH9+gEgyAH95gEhzAEgzAEgYf1OIdABIMwBINABIF/9OyBg/VH9uAEh1AEgMiDUAf0LBDAgLv0ABEAh1QEgTiBi/Sch2QEg2QH9hwEh2gEg1QEg1QFBEP2tASDaAf2nAf1SIdwBIFAgYiBR/U79cSHgASDgAf2JASHhASDhAf2pAUEX/asBIFL95AEh4wEg4wEgU/1OIecBINwBIFT9TiDnAf21AUEQ/a0BIesBINwBQRD9rQEg5wH9tQEg6wH9UCHvASAv/QAEQCHzASBjIFb9biH3ASD3Af2JASH4ASD4Af2pAUEX/asBIFL95AEh+gEg8wEg+gEgU/1O/bUBIf4BIO8BIP4B/VAgV/1OIYICIDD9AARAIYYCIIYCIFj9rgEgV/1OIYoCIDH9AARAIY4CII4CIFn9TkEQ/asBIZICII4CIFr9TiGWAiCWAkEN/asBIZoCIJoCIFv9rgEhngIgmgIgXP2uASBd/eQBIaICIJ4CIKIC/bcBIaYCIJYCIF79NyGqAiCmAiCqAiBf/U79uQEhrgIglgIgXv07IbICIJICIK4C/VAgsgIgYP1R/bgBIbYCIIICIIoC/bEB/foBILYC/eYBIboCILoCIGH9TiG+AiC6AiC+AiBf/TsgYP1R/bgBIcICIDIgwgL9CwRAIC79AARQIdYBINYBINYBQRD9rQEg2gH9qAH9UiHdASDhAf2qAUEX/asBIFL95AEh5AEg5AEgU/1OIegBIN0BIFT9TiDoAf21AUEQ/a0BIewBIN0BQRD9rQEg6AH9tQEg7AH9UCHwASAv/QAEUCH0ASD4Af2qAUEX/asBIFL95AEh+wEg9AEg+wEgU/1O/bUBIf8BIPABIP8B/VAgV/1OIYMCIDD9AARQIYcCIIcCIFj9rgEgV/1OIYsCIDH9AARQIY8CII8CIFn9TkEQ/asBIZMCII8CIFr9TiGXAiCXAkEN/asBIZsCIJsCIFv9rgEhnwIgmwIgXP2uASBd/eQBIaMCIJ8CIKMC/bcBIacCIJcCIF79NyGrAiCnAiCrAiBf/U79uQEhrwIglwIgXv07IbMCIJMCIK8C/VAgswIgYP1R/bgBIbcCIIMCIIsC/bEB/foBILcC/eYBIbsCILsCIGH9TiG/AiC7AiC/AiBf/TsgYP1R/bgBIcMCIDIgwwL9CwRQIC79AARgIdcBINkB/YgBIdsBINcBINcBQRD9rQEg2wH9pwH9UiHeASDgAf2KASHiASDiAf2pAUEX/asBIFL95AEh5QEg5QEgU/1OIekBIN4BIFT9TiDpAf21AUEQ/a0BIe0BIN4BQRD9rQEg6QH9tQEg7QH9UCHxASAv/QAEYCH1ASD3Af2KASH5ASD5Af2pAUEX/asBIFL95AEh/AEg9QEg/AEgU/1O/bUBIYACIPEBIIAC/VAgV/1OIYQCIDD9AARgIYgCIIgCIFj9rgEgV/1OIYwCIDH9AARgIZACIJACIFn9TkEQ/asBIZQCIJACIFr9TiGYAiCYAkEN/asBIZwCIJwCIFv9rgEhoAIgnAIgXP2uASBd/eQBIaQCIKACIKQC/bcBIagCIJgCIF79NyGsAiCoAiCsAiBf/U79uQEhsAIgmAIgXv07IbQCIJQCILAC/VAgtAIgYP1R/bgBIbgCIIQCIIwC/bEB/foBILgC/eYBIbwCILwCIGH9TiHAAiC8AiDAAiBf/TsgYP1R/bgBIcQCIDIgxAL9CwRgIC79AARwIdgBINgBINgBQRD9rQEg2wH9qAH9UiHfASDiAf2qAUEX/asBIFL95AEh5gEg5gEgU/1OIeoBIN8BIFT9TiDqAf21AUEQ/a0BIe4BIN8BQRD9rQEg6gH9tQEg7gH9UCHyASAv/QAEcCH2ASD5Af2qAUEX/asBIFL95AEh/QEg9gEg/QEgU/1O/bUBIYECIPIBIIEC/VAgV/1OIYUCIDD9AARwIYkCIIkCIFj9rgEgV/1OIY0CIDH9AARwIZECIJECIFn9TkEQ/asBIZUCIJECIFr9TiGZAiCZAkEN/asBIZ0CIJ0CIFv9rgEhoQIgnQIgXP2uASBd/eQBIaUCIKECIKUC/bcBIakCIJkCIF79NyGtAiCpAiCtAiBf/U79uQEhsQIgmQIgXv07IbUCIJUCILEC/VAgtQIgYP1R/bgBIbkCIIUCII0C/bEB/foBILkC/eYBIb0CIL0CIGH9TiHBAiC9AiDBAiBf/TsgYP1R/bgBIcUCIDIgxQL9CwRwIC1BAWoiLSAgSQ0ACyAeQQFqIh4gCUkNAAsLIAogFSAGbGohM0EAITQCQCA0IBJPDQADQCATIDRBA2xqITUgNUEfcSE2IAAgFyA1QQV2IkogDCJLIEogS0kbIAVsQQJ0amooAgAgNnYhN0EgIDZrITggACAXIDVBAmpBBXYiSiAMIksgSiBLSRsgBWxBAnRqai0AAEEHcUEDIDggOEEDSxt0ITkgNyA5ckEHcSE6IAMgFCA0QQJ0amooAgBBgICAgHhzQYCAgIB4ayEpICkiSiAPIksgSiBLSRshOyA7IBBsQQJ0ITwgASAZIDxqIkogESJLIEogS0kbai0AACABIBsgPGoiSiARIksgSiBLSRtqLQAAQQh0ciAadkEHcUEBakEHcSE9IAIgHCA7IAVsQQF0amovAQAhPiA+Qf//AXEhPyA/QYD4AUshQCA+QYCAAnFBEHQhQSA/QYD4AUYhQiA/ZyJKQRUiSyBKIEtLG0EVayJMQQoiTSBMIE1JGyFDID8gQ3QhREEAQfAAIENrID9BAEYbIUUgREENdCBFQRd0aiFGQYCAgPwHIEYgQhshRyA6ID1rsry+Qf////8HIEEgR3IgQBu+lLwhSCBIQf////8HcSFJIAQgMyA0akECdGpB/////wcgSCBJQYCAgPwHSxs2AgAgNEEBaiI0IBJJDQALCyAVQQFqIhUgCEkNAAsLCw==";
 
 /** Assembled from wat/gptq/gptq_int4.wat. */
 const gptqInt4Wasm =
-  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKgQ8B/g4CO39PeyMAIUQjASFFIwIhRiMDIUcjBCFIIwUhSSMGIUojByFLIwghTCMJIU0jCiFOQQBBAEGAgAH8CwBBgIABQQBBgIAB/AsAQYCAAkEAQYCAAfwLACAGQQR2Qf8BakEIdiEJIAZBBHZBBHQhCiAFQQFrIQsgBkEHakEDdiEMIAxBAWshDSAMIAVsQQJ0QQFrIQ4gBkH/AGpBB3YhDyAPQQFrIRAgBUEHakEDdiERIA8gEWxBAnRBAWshEkEAIRMCQCATIAhPDQADQCAHIBNqIkAgCyJBIEAgQUkbIRQgFEECdCEVIAcgE2pBAXYhFiAHIBNqQQFxQQJ0IRcgFEEBdCEYIBMgBmwhGSAZQQJ0IRpBACEbAkAgGyAJTw0AA0AgCiAbQQx0ayJAQYAgIkEgQCBBSRshHCAcQQdqQQN2IR0gG0EJdCEeIBtBDnQhH0EAISADQCAgQQN0ISEgFSAeICBqIkAgDSJBIEAgQUkbIAVsQQJ0aiEiIB8gIEEFdGohI0EAISQDQCAhICRqISUgJUECdCAAICIgJEEBdmoiQCAOIkEgQCBBSRtqLQAAICRBAXFBAnR2QQ9xNgIAICRBAnQhJiADICMgJmpqKAIAQYCAgIB4c0GAgICAeGshJyAnIkAgECJBIEAgQUkbISggJUECdCABIBYgKCARbEECdGoiQCASIkEgQCBBSRtqLQAAIBd2QQ9xNgKAgAEgJUECdCACIBggKCAFbEEBdGpqLwEANgKAgAIgJEEBaiIkQQhJDQALICBBAWoiICAdSQ0ACyAcQQ9qQQR2ISkgGiAfaiEqQQAhKwNAQQAgK0EGdGohLEGAgAEgK0EGdGohLUGAgAIgK0EGdGohLiAEICogK0EGdGpqIS8gLP0ABAAhTyAt/QAEACFTIFMgRP2uASBF/U4hVyAu/QAEACFbIFsgRv1OQRD9qwEhXyBbIEf9TiFjIGNBDf2rASFnIGcgSP2uASFrIGcgSf2uASBK/eQBIW8gayBv/bcBIXMgYyBL/TchdyBzIHcgTP1O/bkBIXsgYyBL/TshfyBfIHv9UCB/IE39Uf24ASGDASBPIFf9sQH9+gEggwH95gEhhwEghwEgTv1OIYsBIIcBIIsBIEz9OyBN/VH9uAEhjwEgLyCPAf0LBAAgLP0ABBAhUCAt/QAEECFUIFQgRP2uASBF/U4hWCAu/QAEECFcIFwgRv1OQRD9qwEhYCBcIEf9TiFkIGRBDf2rASFoIGggSP2uASFsIGggSf2uASBK/eQBIXAgbCBw/bcBIXQgZCBL/TcheCB0IHggTP1O/bkBIXwgZCBL/TshgAEgYCB8/VAggAEgTf1R/bgBIYQBIFAgWP2xAf36ASCEAf3mASGIASCIASBO/U4hjAEgiAEgjAEgTP07IE39Uf24ASGQASAvIJAB/QsEECAs/QAEICFRIC39AAQgIVUgVSBE/a4BIEX9TiFZIC79AAQgIV0gXSBG/U5BEP2rASFhIF0gR/1OIWUgZUEN/asBIWkgaSBI/a4BIW0gaSBJ/a4BIEr95AEhcSBtIHH9twEhdSBlIEv9NyF5IHUgeSBM/U79uQEhfSBlIEv9OyGBASBhIH39UCCBASBN/VH9uAEhhQEgUSBZ/bEB/foBIIUB/eYBIYkBIIkBIE79TiGNASCJASCNASBM/TsgTf1R/bgBIZEBIC8gkQH9CwQgICz9AAQwIVIgLf0ABDAhViBWIET9rgEgRf1OIVogLv0ABDAhXiBeIEb9TkEQ/asBIWIgXiBH/U4hZiBmQQ39qwEhaiBqIEj9rgEhbiBqIEn9rgEgSv3kASFyIG4gcv23ASF2IGYgS/03IXogdiB6IEz9Tv25ASF+IGYgS/07IYIBIGIgfv1QIIIBIE39Uf24ASGGASBSIFr9sQH9+gEghgH95gEhigEgigEgTv1OIY4BIIoBII4BIEz9OyBN/VH9uAEhkgEgLyCSAf0LBDAgK0EBaiIrIClJDQALIBtBAWoiGyAJSQ0ACwsgCiEwAkAgMCAGTw0AA0AgACAVIDBBA3YiQCANIkEgQCBBSRsgBWxBAnRqIDBBB3FBAXZqIkIgDiJDIEIgQ0kbai0AACAwQQFxQQJ0dkEPcSExIAMgMEECdGooAgBBgICAgHhzQYCAgIB4ayEnICciQCAQIkEgQCBBSRshMiABIBYgMiARbEECdGoiQCASIkEgQCBBSRtqLQAAIBd2QQ9xQQFqQQ9xITMgAiAYIDIgBWxBAXRqai8BACE0IDRB//8BcSE1IDVBgPgBSyE2IDRBgIACcUEQdCE3IDVBgPgBRiE4IDVnIkBBFSJBIEAgQUsbQRVrIkJBCiJDIEIgQ0kbITkgNSA5dCE6QQBB8AAgOWsgNUEARhshOyA6QQ10IDtBF3RqITxBgICA/AcgPCA4GyE9IDEgM2uyvL5B/////wcgNyA9ciA2G76UvCE+ID5B/////wdxIT8gBCAZIDBqQQJ0akH/////ByA+ID9BgICA/AdLGzYCACAwQQFqIjAgBkkNAAsLIBNBAWoiEyAISQ0ACwsL";
+  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKqA8BpQ8CPn9PeyMAIUcjASFIIwIhSSMDIUojBCFLIwUhTCMGIU0jByFOIwghTyMJIVAjCiFRQQBBAEGAgAH8CwBBgIABQQBBgIAB/AsAQYCAAkEAQYCAAfwLACAGQQR2Qf8BakEIdiEJIAZBBHZBBHQhCiAFQQFrIQsgBkEHakEDdiEMIAxBAWshDSAMIAVsQQJ0QQFrIQ4gBkH/AGpBB3YhDyAPQQFrIRAgBUEHakEDdiERIA8gEWxBAnRBAWshEiAGIAprIRMgBkEEdkEGdCEUQQAhFQJAIBUgCE8NAANAIAcgFWoiQyALIkQgQyBESRshFiAWQQJ0IRcgByAVakEBdiEYIAcgFWpBAXFBAnQhGSAWQQF0IRogFSAGbEECdCEbQQAhHAJAIBwgCU8NAANAIAogHEEMdGsiQ0GAICJEIEMgREkbIR0gHUEHakEDdiEeIBxBCXQhHyAcQQ50ISBBACEhA0AgIUEDdCEiIBcgHyAhaiJDIA0iRCBDIERJGyAFbEECdGohIyAgICFBBXRqISRBACElA0AgIiAlaiEmICZBAnQgACAjICVBAXZqIkMgDiJEIEMgREkbai0AACAlQQFxQQJ0dkEPcTYCACAlQQJ0IScgAyAkICdqaigCAEGAgICAeHNBgICAgHhrISggKCJDIBAiRCBDIERJGyEpICZBAnQgASAYICkgEWxBAnRqIkMgEiJEIEMgREkbai0AACAZdkEPcTYCgIABICZBAnQgAiAaICkgBWxBAXRqai8BADYCgIACICVBAWoiJUEISQ0ACyAhQQFqIiEgHkkNAAsgHUEPakEEdiEqIBsgIGohK0EAISwDQEEAICxBBnRqIS1BgIABICxBBnRqIS5BgIACICxBBnRqIS8gBCArICxBBnRqaiEwIC39AAQAIVIgLv0ABAAhViBWIEf9rgEgSP1OIVogL/0ABAAhXiBeIEn9TkEQ/asBIWIgXiBK/U4hZiBmQQ39qwEhaiBqIEv9rgEhbiBqIEz9rgEgTf3kASFyIG4gcv23ASF2IGYgTv03IXogdiB6IE/9Tv25ASF+IGYgTv07IYIBIGIgfv1QIIIBIFD9Uf24ASGGASBSIFr9sQH9+gEghgH95gEhigEgigEgUf1OIY4BIIoBII4BIE/9OyBQ/VH9uAEhkgEgMCCSAf0LBAAgLf0ABBAhUyAu/QAEECFXIFcgR/2uASBI/U4hWyAv/QAEECFfIF8gSf1OQRD9qwEhYyBfIEr9TiFnIGdBDf2rASFrIGsgS/2uASFvIGsgTP2uASBN/eQBIXMgbyBz/bcBIXcgZyBO/TcheyB3IHsgT/1O/bkBIX8gZyBO/TshgwEgYyB//VAggwEgUP1R/bgBIYcBIFMgW/2xAf36ASCHAf3mASGLASCLASBR/U4hjwEgiwEgjwEgT/07IFD9Uf24ASGTASAwIJMB/QsEECAt/QAEICFUIC79AAQgIVggWCBH/a4BIEj9TiFcIC/9AAQgIWAgYCBJ/U5BEP2rASFkIGAgSv1OIWggaEEN/asBIWwgbCBL/a4BIXAgbCBM/a4BIE395AEhdCBwIHT9twEheCBoIE79NyF8IHggfCBP/U79uQEhgAEgaCBO/TshhAEgZCCAAf1QIIQBIFD9Uf24ASGIASBUIFz9sQH9+gEgiAH95gEhjAEgjAEgUf1OIZABIIwBIJABIE/9OyBQ/VH9uAEhlAEgMCCUAf0LBCAgLf0ABDAhVSAu/QAEMCFZIFkgR/2uASBI/U4hXSAv/QAEMCFhIGEgSf1OQRD9qwEhZSBhIEr9TiFpIGlBDf2rASFtIG0gS/2uASFxIG0gTP2uASBN/eQBIXUgcSB1/bcBIXkgaSBO/TchfSB5IH0gT/1O/bkBIYEBIGkgTv07IYUBIGUggQH9UCCFASBQ/VH9uAEhiQEgVSBd/bEB/foBIIkB/eYBIY0BII0BIFH9TiGRASCNASCRASBP/TsgUP1R/bgBIZUBIDAglQH9CwQwICxBAWoiLCAqSQ0ACyAcQQFqIhwgCUkNAAsLIAogFSAGbGohMUEAITICQCAyIBNPDQADQCAKIDJqITMgACAXIDNBA3YiQyANIkQgQyBESRsgBWxBAnRqIDNBB3FBAXZqIkUgDiJGIEUgRkkbai0AACAzQQFxQQJ0dkEPcSE0IAMgFCAyQQJ0amooAgBBgICAgHhzQYCAgIB4ayEoICgiQyAQIkQgQyBESRshNSABIBggNSARbEECdGoiQyASIkQgQyBESRtqLQAAIBl2QQ9xQQFqQQ9xITYgAiAaIDUgBWxBAXRqai8BACE3IDdB//8BcSE4IDhBgPgBSyE5IDdBgIACcUEQdCE6IDhBgPgBRiE7IDhnIkNBFSJEIEMgREsbQRVrIkVBCiJGIEUgRkkbITwgOCA8dCE9QQBB8AAgPGsgOEEARhshPiA9QQ10ID5BF3RqIT9BgICA/AcgPyA7GyFAIDQgNmuyvL5B/////wcgOiBAciA5G76UvCFBIEFB/////wdxIUIgBCAxIDJqQQJ0akH/////ByBBIEJBgICA/AdLGzYCACAyQQFqIjIgE0kNAAsLIBVBAWoiFSAISQ0ACwsL";
 
 /** Assembled from wat/gptq/gptq_int8.wat. */
 const gptqInt8Wasm =
-  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/Qz/AAAA/wAAAP8AAAD/AAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKvQ4Bug4COX9PeyMAIUIjASFDIwIhRCMDIUUjBCFGIwUhRyMGIUgjByFJIwghSiMJIUsjCiFMQQBBAEGAgAH8CwBBgIABQQBBgIAB/AsAQYCAAkEAQYCAAfwLACAGQQR2Qf8BakEIdiEJIAZBBHZBBHQhCiAFQQFrIQsgBkEDakECdiEMIAxBAWshDSAMIAVsQQJ0QQFrIQ4gBkH/AGpBB3YhDyAPQQFrIRAgBUEDakECdiERIA8gEWxBAnRBAWshEkEAIRMCQCATIAhPDQADQCAHIBNqIRQgFCI+IAsiPyA+ID9JGyEVIBVBAnQhFiAVQQF0IRcgEyAGbCEYIBhBAnQhGUEAIRoCQCAaIAlPDQADQCAKIBpBDHRrIj5BgCAiPyA+ID9JGyEbIBtBA2pBAnYhHCAaQQp0IR0gGkEOdCEeQQAhHwNAIB9BAnQhICAWIB0gH2oiPiANIj8gPiA/SRsgBWxBAnRqISEgHiAfQQR0aiEiQQAhIwNAICAgI2ohJCAkQQJ0IAAgISAjaiI+IA4iPyA+ID9JG2otAAA2AgAgAyAiICNBAnRqaigCAEGAgICAeHNBgICAgHhrISUgJSI+IBAiPyA+ID9JGyEmICRBAnQgASAUICYgEWxBAnRqIj4gEiI/ID4gP0kbai0AADYCgIABICRBAnQgAiAXICYgBWxBAXRqai8BADYCgIACICNBAWoiI0EESQ0ACyAfQQFqIh8gHEkNAAsgG0EPakEEdiEnIBkgHmohKEEAISkDQEEAIClBBnRqISpBgIABIClBBnRqIStBgIACIClBBnRqISwgBCAoIClBBnRqaiEtICr9AAQAIU0gK/0ABAAhUSBRIEL9rgEgQ/1OIVUgLP0ABAAhWSBZIET9TkEQ/asBIV0gWSBF/U4hYSBhQQ39qwEhZSBlIEb9rgEhaSBlIEf9rgEgSP3kASFtIGkgbf23ASFxIGEgSf03IXUgcSB1IEr9Tv25ASF5IGEgSf07IX0gXSB5/VAgfSBL/VH9uAEhgQEgTSBV/bEB/foBIIEB/eYBIYUBIIUBIEz9TiGJASCFASCJASBK/TsgS/1R/bgBIY0BIC0gjQH9CwQAICr9AAQQIU4gK/0ABBAhUiBSIEL9rgEgQ/1OIVYgLP0ABBAhWiBaIET9TkEQ/asBIV4gWiBF/U4hYiBiQQ39qwEhZiBmIEb9rgEhaiBmIEf9rgEgSP3kASFuIGogbv23ASFyIGIgSf03IXYgciB2IEr9Tv25ASF6IGIgSf07IX4gXiB6/VAgfiBL/VH9uAEhggEgTiBW/bEB/foBIIIB/eYBIYYBIIYBIEz9TiGKASCGASCKASBK/TsgS/1R/bgBIY4BIC0gjgH9CwQQICr9AAQgIU8gK/0ABCAhUyBTIEL9rgEgQ/1OIVcgLP0ABCAhWyBbIET9TkEQ/asBIV8gWyBF/U4hYyBjQQ39qwEhZyBnIEb9rgEhayBnIEf9rgEgSP3kASFvIGsgb/23ASFzIGMgSf03IXcgcyB3IEr9Tv25ASF7IGMgSf07IX8gXyB7/VAgfyBL/VH9uAEhgwEgTyBX/bEB/foBIIMB/eYBIYcBIIcBIEz9TiGLASCHASCLASBK/TsgS/1R/bgBIY8BIC0gjwH9CwQgICr9AAQwIVAgK/0ABDAhVCBUIEL9rgEgQ/1OIVggLP0ABDAhXCBcIET9TkEQ/asBIWAgXCBF/U4hZCBkQQ39qwEhaCBoIEb9rgEhbCBoIEf9rgEgSP3kASFwIGwgcP23ASF0IGQgSf03IXggdCB4IEr9Tv25ASF8IGQgSf07IYABIGAgfP1QIIABIEv9Uf24ASGEASBQIFj9sQH9+gEghAH95gEhiAEgiAEgTP1OIYwBIIgBIIwBIEr9OyBL/VH9uAEhkAEgLSCQAf0LBDAgKUEBaiIpICdJDQALIBpBAWoiGiAJSQ0ACwsgCiEuAkAgLiAGTw0AA0AgACAWIC5BA3FqIC5BAnYiPiANIj8gPiA/SRsgBWxBAnRqIkAgDiJBIEAgQUkbai0AACEvIAMgLkECdGooAgBBgICAgHhzQYCAgIB4ayElICUiPiAQIj8gPiA/SRshMCABIBQgMCARbEECdGoiPiASIj8gPiA/SRtqLQAAQQFqQf8BcSExIAIgFyAwIAVsQQF0amovAQAhMiAyQf//AXEhMyAzQYD4AUshNCAyQYCAAnFBEHQhNSAzQYD4AUYhNiAzZyI+QRUiPyA+ID9LG0EVayJAQQoiQSBAIEFJGyE3IDMgN3QhOEEAQfAAIDdrIDNBAEYbITkgOEENdCA5QRd0aiE6QYCAgPwHIDogNhshOyAvIDFrsry+Qf////8HIDUgO3IgNBu+lLwhPCA8Qf////8HcSE9IAQgGCAuakECdGpB/////wcgPCA9QYCAgPwHSxs2AgAgLkEBaiIuIAZJDQALCyATQQFqIhMgCEkNAAsLCw==";
+  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABugBC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/Qz/AAAA/wAAAP8AAAD/AAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAK5A4B4Q4CPH9PeyMAIUUjASFGIwIhRyMDIUgjBCFJIwUhSiMGIUsjByFMIwghTSMJIU4jCiFPQQBBAEGAgAH8CwBBgIABQQBBgIAB/AsAQYCAAkEAQYCAAfwLACAGQQR2Qf8BakEIdiEJIAZBBHZBBHQhCiAFQQFrIQsgBkEDakECdiEMIAxBAWshDSAMIAVsQQJ0QQFrIQ4gBkH/AGpBB3YhDyAPQQFrIRAgBUEDakECdiERIA8gEWxBAnRBAWshEiAGIAprIRMgBkEEdkEGdCEUQQAhFQJAIBUgCE8NAANAIAcgFWohFiAWIkEgCyJCIEEgQkkbIRcgF0ECdCEYIBdBAXQhGSAVIAZsQQJ0IRpBACEbAkAgGyAJTw0AA0AgCiAbQQx0ayJBQYAgIkIgQSBCSRshHCAcQQNqQQJ2IR0gG0EKdCEeIBtBDnQhH0EAISADQCAgQQJ0ISEgGCAeICBqIkEgDSJCIEEgQkkbIAVsQQJ0aiEiIB8gIEEEdGohI0EAISQDQCAhICRqISUgJUECdCAAICIgJGoiQSAOIkIgQSBCSRtqLQAANgIAIAMgIyAkQQJ0amooAgBBgICAgHhzQYCAgIB4ayEmICYiQSAQIkIgQSBCSRshJyAlQQJ0IAEgFiAnIBFsQQJ0aiJBIBIiQiBBIEJJG2otAAA2AoCAASAlQQJ0IAIgGSAnIAVsQQF0amovAQA2AoCAAiAkQQFqIiRBBEkNAAsgIEEBaiIgIB1JDQALIBxBD2pBBHYhKCAaIB9qISlBACEqA0BBACAqQQZ0aiErQYCAASAqQQZ0aiEsQYCAAiAqQQZ0aiEtIAQgKSAqQQZ0amohLiAr/QAEACFQICz9AAQAIVQgVCBF/a4BIEb9TiFYIC39AAQAIVwgXCBH/U5BEP2rASFgIFwgSP1OIWQgZEEN/asBIWggaCBJ/a4BIWwgaCBK/a4BIEv95AEhcCBsIHD9twEhdCBkIEz9NyF4IHQgeCBN/U79uQEhfCBkIEz9OyGAASBgIHz9UCCAASBO/VH9uAEhhAEgUCBY/bEB/foBIIQB/eYBIYgBIIgBIE/9TiGMASCIASCMASBN/TsgTv1R/bgBIZABIC4gkAH9CwQAICv9AAQQIVEgLP0ABBAhVSBVIEX9rgEgRv1OIVkgLf0ABBAhXSBdIEf9TkEQ/asBIWEgXSBI/U4hZSBlQQ39qwEhaSBpIEn9rgEhbSBpIEr9rgEgS/3kASFxIG0gcf23ASF1IGUgTP03IXkgdSB5IE39Tv25ASF9IGUgTP07IYEBIGEgff1QIIEBIE79Uf24ASGFASBRIFn9sQH9+gEghQH95gEhiQEgiQEgT/1OIY0BIIkBII0BIE39OyBO/VH9uAEhkQEgLiCRAf0LBBAgK/0ABCAhUiAs/QAEICFWIFYgRf2uASBG/U4hWiAt/QAEICFeIF4gR/1OQRD9qwEhYiBeIEj9TiFmIGZBDf2rASFqIGogSf2uASFuIGogSv2uASBL/eQBIXIgbiBy/bcBIXYgZiBM/TcheiB2IHogTf1O/bkBIX4gZiBM/TshggEgYiB+/VAgggEgTv1R/bgBIYYBIFIgWv2xAf36ASCGAf3mASGKASCKASBP/U4hjgEgigEgjgEgTf07IE79Uf24ASGSASAuIJIB/QsEICAr/QAEMCFTICz9AAQwIVcgVyBF/a4BIEb9TiFbIC39AAQwIV8gXyBH/U5BEP2rASFjIF8gSP1OIWcgZ0EN/asBIWsgayBJ/a4BIW8gayBK/a4BIEv95AEhcyBvIHP9twEhdyBnIEz9NyF7IHcgeyBN/U79uQEhfyBnIEz9OyGDASBjIH/9UCCDASBO/VH9uAEhhwEgUyBb/bEB/foBIIcB/eYBIYsBIIsBIE/9TiGPASCLASCPASBN/TsgTv1R/bgBIZMBIC4gkwH9CwQwICpBAWoiKiAoSQ0ACyAbQQFqIhsgCUkNAAsLIAogFSAGbGohL0EAITACQCAwIBNPDQADQCAKIDBqITEgACAYIDFBA3FqIDFBAnYiQSANIkIgQSBCSRsgBWxBAnRqIkMgDiJEIEMgREkbai0AACEyIAMgFCAwQQJ0amooAgBBgICAgHhzQYCAgIB4ayEmICYiQSAQIkIgQSBCSRshMyABIBYgMyARbEECdGoiQSASIkIgQSBCSRtqLQAAQQFqQf8BcSE0IAIgGSAzIAVsQQF0amovAQAhNSA1Qf//AXEhNiA2QYD4AUshNyA1QYCAAnFBEHQhOCA2QYD4AUYhOSA2ZyJBQRUiQiBBIEJLG0EVayJDQQoiRCBDIERJGyE6IDYgOnQhO0EAQfAAIDprIDZBAEYbITwgO0ENdCA8QRd0aiE9QYCAgPwHID0gORshPiAyIDRrsry+Qf////8HIDggPnIgNxu+lLwhPyA/Qf////8HcSFAIAQgLyAwakECdGpB/////wcgPyBAQYCAgPwHSxs2AgAgMEEBaiIwIBNJDQALCyAVQQFqIhUgCEkNAAsLCw==";
 
 /** Assembled from wat/gptq/gptq_v2_int2.wat. */
 const gptqV2Int2Wasm =
-  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKoA4BnQ4COX9JeyMAIUIjASFDIwIhRCMDIUUjBCFGIwUhRyMGIUgjByFJIwghSkEAQQBBgIAB/AsAQYCAAUEAQYCAAfwLAEGAgAJBAEGAgAH8CwAgBkEEdkH/AWpBCHYhCSAGQQR2QQR0IQogBUEBayELIAZBD2pBBHYhDCAMQQFrIQ0gDCAFbEECdEEBayEOIAZB/wBqQQd2IQ8gD0EBayEQIAVBD2pBBHYhESAPIBFsQQJ0QQFrIRJBACETAkAgEyAITw0AA0AgByATaiI+IAsiPyA+ID9JGyEUIBRBAnQhFSAHIBNqQQJ2IRYgByATakEDcUEBdCEXIBRBAXQhGCATIAZsIRkgGUECdCEaQQAhGwJAIBsgCU8NAANAIAogG0EMdGsiPkGAICI/ID4gP0kbIRwgHEEPakEEdiEdIBtBCHQhHiAbQQ50IR9BACEgA0AgIEEEdCEhIBUgHiAgaiI+IA0iPyA+ID9JGyAFbEECdGohIiAfICBBBnRqISNBACEkA0AgISAkaiElICVBAnQgACAiICRBAnZqIj4gDiI/ID4gP0kbai0AACAkQQNxQQF0dkEDcTYCACADICMgJEECdGpqKAIAQYCAgIB4c0GAgICAeGshJiAmIj4gECI/ID4gP0kbIScgJUECdCABIBYgJyARbEECdGoiPiASIj8gPiA/SRtqLQAAIBd2QQNxNgKAgAEgJUECdCACIBggJyAFbEEBdGpqLwEANgKAgAIgJEEBaiIkQRBJDQALICBBAWoiICAdSQ0ACyAaIB9qIShBACEpA0BBACApQQZ0aiEqQYCAASApQQZ0aiErQYCAAiApQQZ0aiEsIAQgKCApQQZ0amohLSAq/QAEACFLICv9AAQAIU8gLP0ABAAhUyBTIEL9TkEQ/asBIVcgUyBD/U4hWyBbQQ39qwEhXyBfIET9rgEhYyBfIEX9rgEgRv3kASFnIGMgZ/23ASFrIFsgR/03IW8gayBvIEj9Tv25ASFzIFsgR/07IXcgVyBz/VAgdyBJ/VH9uAEheyBLIE/9sQH9+gEge/3mASF/IH8gSv1OIYMBIH8ggwEgSP07IEn9Uf24ASGHASAtIIcB/QsEACAq/QAEECFMICv9AAQQIVAgLP0ABBAhVCBUIEL9TkEQ/asBIVggVCBD/U4hXCBcQQ39qwEhYCBgIET9rgEhZCBgIEX9rgEgRv3kASFoIGQgaP23ASFsIFwgR/03IXAgbCBwIEj9Tv25ASF0IFwgR/07IXggWCB0/VAgeCBJ/VH9uAEhfCBMIFD9sQH9+gEgfP3mASGAASCAASBK/U4hhAEggAEghAEgSP07IEn9Uf24ASGIASAtIIgB/QsEECAq/QAEICFNICv9AAQgIVEgLP0ABCAhVSBVIEL9TkEQ/asBIVkgVSBD/U4hXSBdQQ39qwEhYSBhIET9rgEhZSBhIEX9rgEgRv3kASFpIGUgaf23ASFtIF0gR/03IXEgbSBxIEj9Tv25ASF1IF0gR/07IXkgWSB1/VAgeSBJ/VH9uAEhfSBNIFH9sQH9+gEgff3mASGBASCBASBK/U4hhQEggQEghQEgSP07IEn9Uf24ASGJASAtIIkB/QsEICAq/QAEMCFOICv9AAQwIVIgLP0ABDAhViBWIEL9TkEQ/asBIVogViBD/U4hXiBeQQ39qwEhYiBiIET9rgEhZiBiIEX9rgEgRv3kASFqIGYgav23ASFuIF4gR/03IXIgbiByIEj9Tv25ASF2IF4gR/07IXogWiB2/VAgeiBJ/VH9uAEhfiBOIFL9sQH9+gEgfv3mASGCASCCASBK/U4hhgEgggEghgEgSP07IEn9Uf24ASGKASAtIIoB/QsEMCApQQFqIikgHUkNAAsgG0EBaiIbIAlJDQALCyAKIS4CQCAuIAZPDQADQCAAIBUgLkEEdiI+IA0iPyA+ID9JGyAFbEECdGogLkEPcUECdmoiQCAOIkEgQCBBSRtqLQAAIC5BA3FBAXR2QQNxIS8gAyAuQQJ0aigCAEGAgICAeHNBgICAgHhrISYgJiI+IBAiPyA+ID9JGyEwIAEgFiAwIBFsQQJ0aiI+IBIiPyA+ID9JG2otAAAgF3ZBA3EhMSACIBggMCAFbEEBdGpqLwEAITIgMkH//wFxITMgM0GA+AFLITQgMkGAgAJxQRB0ITUgM0GA+AFGITYgM2ciPkEVIj8gPiA/SxtBFWsiQEEKIkEgQCBBSRshNyAzIDd0IThBAEHwACA3ayAzQQBGGyE5IDhBDXQgOUEXdGohOkGAgID8ByA6IDYbITsgLyAxa7K8vkH/////ByA1IDtyIDQbvpS8ITwgPEH/////B3EhPSAEIBkgLmpBAnRqQf////8HIDwgPUGAgID8B0sbNgIAIC5BAWoiLiAGSQ0ACwsgE0EBaiITIAhJDQALCws=";
+  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKyA4BxQ4CPH9JeyMAIUUjASFGIwIhRyMDIUgjBCFJIwUhSiMGIUsjByFMIwghTUEAQQBBgIAB/AsAQYCAAUEAQYCAAfwLAEGAgAJBAEGAgAH8CwAgBkEEdkH/AWpBCHYhCSAGQQR2QQR0IQogBUEBayELIAZBD2pBBHYhDCAMQQFrIQ0gDCAFbEECdEEBayEOIAZB/wBqQQd2IQ8gD0EBayEQIAVBD2pBBHYhESAPIBFsQQJ0QQFrIRIgBiAKayETIAZBBHZBBnQhFEEAIRUCQCAVIAhPDQADQCAHIBVqIkEgCyJCIEEgQkkbIRYgFkECdCEXIAcgFWpBAnYhGCAHIBVqQQNxQQF0IRkgFkEBdCEaIBUgBmxBAnQhG0EAIRwCQCAcIAlPDQADQCAKIBxBDHRrIkFBgCAiQiBBIEJJGyEdIB1BD2pBBHYhHiAcQQh0IR8gHEEOdCEgQQAhIQNAICFBBHQhIiAXIB8gIWoiQSANIkIgQSBCSRsgBWxBAnRqISMgICAhQQZ0aiEkQQAhJQNAICIgJWohJiAmQQJ0IAAgIyAlQQJ2aiJBIA4iQiBBIEJJG2otAAAgJUEDcUEBdHZBA3E2AgAgAyAkICVBAnRqaigCAEGAgICAeHNBgICAgHhrIScgJyJBIBAiQiBBIEJJGyEoICZBAnQgASAYICggEWxBAnRqIkEgEiJCIEEgQkkbai0AACAZdkEDcTYCgIABICZBAnQgAiAaICggBWxBAXRqai8BADYCgIACICVBAWoiJUEQSQ0ACyAhQQFqIiEgHkkNAAsgGyAgaiEpQQAhKgNAQQAgKkEGdGohK0GAgAEgKkEGdGohLEGAgAIgKkEGdGohLSAEICkgKkEGdGpqIS4gK/0ABAAhTiAs/QAEACFSIC39AAQAIVYgViBF/U5BEP2rASFaIFYgRv1OIV4gXkEN/asBIWIgYiBH/a4BIWYgYiBI/a4BIEn95AEhaiBmIGr9twEhbiBeIEr9NyFyIG4gciBL/U79uQEhdiBeIEr9OyF6IFogdv1QIHogTP1R/bgBIX4gTiBS/bEB/foBIH795gEhggEgggEgTf1OIYYBIIIBIIYBIEv9OyBM/VH9uAEhigEgLiCKAf0LBAAgK/0ABBAhTyAs/QAEECFTIC39AAQQIVcgVyBF/U5BEP2rASFbIFcgRv1OIV8gX0EN/asBIWMgYyBH/a4BIWcgYyBI/a4BIEn95AEhayBnIGv9twEhbyBfIEr9NyFzIG8gcyBL/U79uQEhdyBfIEr9OyF7IFsgd/1QIHsgTP1R/bgBIX8gTyBT/bEB/foBIH/95gEhgwEggwEgTf1OIYcBIIMBIIcBIEv9OyBM/VH9uAEhiwEgLiCLAf0LBBAgK/0ABCAhUCAs/QAEICFUIC39AAQgIVggWCBF/U5BEP2rASFcIFggRv1OIWAgYEEN/asBIWQgZCBH/a4BIWggZCBI/a4BIEn95AEhbCBoIGz9twEhcCBgIEr9NyF0IHAgdCBL/U79uQEheCBgIEr9OyF8IFwgeP1QIHwgTP1R/bgBIYABIFAgVP2xAf36ASCAAf3mASGEASCEASBN/U4hiAEghAEgiAEgS/07IEz9Uf24ASGMASAuIIwB/QsEICAr/QAEMCFRICz9AAQwIVUgLf0ABDAhWSBZIEX9TkEQ/asBIV0gWSBG/U4hYSBhQQ39qwEhZSBlIEf9rgEhaSBlIEj9rgEgSf3kASFtIGkgbf23ASFxIGEgSv03IXUgcSB1IEv9Tv25ASF5IGEgSv07IX0gXSB5/VAgfSBM/VH9uAEhgQEgUSBV/bEB/foBIIEB/eYBIYUBIIUBIE39TiGJASCFASCJASBL/TsgTP1R/bgBIY0BIC4gjQH9CwQwICpBAWoiKiAeSQ0ACyAcQQFqIhwgCUkNAAsLIAogFSAGbGohL0EAITACQCAwIBNPDQADQCAKIDBqITEgACAXIDFBBHYiQSANIkIgQSBCSRsgBWxBAnRqIDFBD3FBAnZqIkMgDiJEIEMgREkbai0AACAxQQNxQQF0dkEDcSEyIAMgFCAwQQJ0amooAgBBgICAgHhzQYCAgIB4ayEnICciQSAQIkIgQSBCSRshMyABIBggMyARbEECdGoiQSASIkIgQSBCSRtqLQAAIBl2QQNxITQgAiAaIDMgBWxBAXRqai8BACE1IDVB//8BcSE2IDZBgPgBSyE3IDVBgIACcUEQdCE4IDZBgPgBRiE5IDZnIkFBFSJCIEEgQksbQRVrIkNBCiJEIEMgREkbITogNiA6dCE7QQBB8AAgOmsgNkEARhshPCA7QQ10IDxBF3RqIT1BgICA/AcgPSA5GyE+IDIgNGuyvL5B/////wcgOCA+ciA3G76UvCE/ID9B/////wdxIUAgBCAvIDBqQQJ0akH/////ByA/IEBBgICA/AdLGzYCACAwQQFqIjAgE0kNAAsLIBVBAWoiFSAISQ0ACwsL";
 
 /** Assembled from wat/gptq/gptq_v2_int3.wat. */
 const gptqV2Int3Wasm =
-  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABuYCEXsB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwHAAAABwAAAAcAAAAHAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAK1hYB0xYCRX99eyMAIU4jASFPIwIhUCMDIVEjBCFSIwUhUyMGIVQjByFVIwghViMJIVcjCiFYIwshWSMMIVojDSFbIw4hXCMPIV0jECFeQQBBAEGAgAH8CwBBgIABQQBBgIAB/AsAQYCAAkEAQYCAAfwLAEGAgANBAEGAgAH8CwBBgIAEQQBBgIAB/AsAQYCABUEAQYCAAfwLACAGQQR2Qf8BakEIdiEJIAZBBHZBBHQhCiAFQQFrIQsgBkEDbEEfakEFdkEBayEMIAdBA2whDSAGQf8AakEHdiEOIA5BAWshDyAFQQNsQR9qQQV2IRAgDiAQbEECdEEBayERQQAhEgJAIBIgCE8NAANAIAcgEmoiSiALIksgSiBLSRshEyATQQJ0IRQgDSASQQNsaiEVIBVBA3YhFiAVQQdxIRcgFiAXQQJqQQN2aiEYIBNBAXQhGSASIAZsIRogGkECdCEbQQAhHAJAIBwgCU8NAANAIAogHEEMdGsiSkGAICJLIEogS0kbIR0gHUEPakEEdiEeIBxBgANsIR8gHEEOdCEgQQAhIQNAICFBBHQhIiAhQTBsISMgICAhQQZ0aiEkQQAhJQNAICIgJWohJiAjICVBA2xqIScgJkECdCAAIBQgHyAnQQV2aiJKIAwiSyBKIEtJGyAFbEECdGpqKAIANgIAICdBH3EhKCAmQQJ0ICg2AoCAASAmQQJ0IAAgFCAfICdBAmpBBXZqIkogDCJLIEogS0kbIAVsQQJ0amotAABBB3E2AoCAAkEgIChrISkgJkECdEEDICkgKUEDSxs2AoCAAyADICQgJUECdGpqKAIAQYCAgIB4c0GAgICAeGshKiAqIkogDyJLIEogS0kbISsgKyAQbEECdCEsICZBAnQgASAWICxqIkogESJLIEogS0kbai0AACABIBggLGoiSiARIksgSiBLSRtqLQAAQQh0ciAXdkEHcTYCgIAEICZBAnQgAiAZICsgBWxBAXRqai8BADYCgIAFICVBAWoiJUEQSQ0ACyAhQQFqIiEgHkkNAAsgGyAgaiEtQQAhLgNAQQAgLkEGdGohL0GAgAEgLkEGdGohMEGAgAIgLkEGdGohMUGAgAMgLkEGdGohMkGAgAQgLkEGdGohM0GAgAUgLkEGdGohNCAEIC0gLkEGdGpqITUgL/0ABAAhXyAw/QAEACFjIF8gX0EQ/a0BIE4gY/07/VIhZyBPIGMgUP1O/bEBQRf9qwEhayBrIFH95AEgUv1OIW8gZyBT/U4gb/21AUEQ/a0BIXMgZ0EQ/a0BIG/9tQEgc/1QIXcgMf0ABAAheyAy/QAEACF/IH8gVP2uAUEX/asBIFH95AEhgwEgeyCDASBS/U79tQEhhwEgdyCHAf1QIFX9TiGLASAz/QAEACGPASA0/QAEACGTASCTASBW/U5BEP2rASGXASCTASBX/U4hmwEgmwFBDf2rASGfASCfASBY/a4BIaMBIJ8BIFn9rgEgWv3kASGnASCjASCnAf23ASGrASCbASBb/TchrwEgqwEgrwEgXP1O/bkBIbMBIJsBIFv9OyG3ASCXASCzAf1QILcBIF39Uf24ASG7ASCLASCPAf2xAf36ASC7Af3mASG/ASC/ASBe/U4hwwEgvwEgwwEgXP07IF39Uf24ASHHASA1IMcB/QsEACAv/QAEECFgIDD9AAQQIWQgYCBgQRD9rQEgTiBk/Tv9UiFoIE8gZCBQ/U79sQFBF/2rASFsIGwgUf3kASBS/U4hcCBoIFP9TiBw/bUBQRD9rQEhdCBoQRD9rQEgcP21ASB0/VAheCAx/QAEECF8IDL9AAQQIYABIIABIFT9rgFBF/2rASBR/eQBIYQBIHwghAEgUv1O/bUBIYgBIHggiAH9UCBV/U4hjAEgM/0ABBAhkAEgNP0ABBAhlAEglAEgVv1OQRD9qwEhmAEglAEgV/1OIZwBIJwBQQ39qwEhoAEgoAEgWP2uASGkASCgASBZ/a4BIFr95AEhqAEgpAEgqAH9twEhrAEgnAEgW/03IbABIKwBILABIFz9Tv25ASG0ASCcASBb/TshuAEgmAEgtAH9UCC4ASBd/VH9uAEhvAEgjAEgkAH9sQH9+gEgvAH95gEhwAEgwAEgXv1OIcQBIMABIMQBIFz9OyBd/VH9uAEhyAEgNSDIAf0LBBAgL/0ABCAhYSAw/QAEICFlIGEgYUEQ/a0BIE4gZf07/VIhaSBPIGUgUP1O/bEBQRf9qwEhbSBtIFH95AEgUv1OIXEgaSBT/U4gcf21AUEQ/a0BIXUgaUEQ/a0BIHH9tQEgdf1QIXkgMf0ABCAhfSAy/QAEICGBASCBASBU/a4BQRf9qwEgUf3kASGFASB9IIUBIFL9Tv21ASGJASB5IIkB/VAgVf1OIY0BIDP9AAQgIZEBIDT9AAQgIZUBIJUBIFb9TkEQ/asBIZkBIJUBIFf9TiGdASCdAUEN/asBIaEBIKEBIFj9rgEhpQEgoQEgWf2uASBa/eQBIakBIKUBIKkB/bcBIa0BIJ0BIFv9NyGxASCtASCxASBc/U79uQEhtQEgnQEgW/07IbkBIJkBILUB/VAguQEgXf1R/bgBIb0BII0BIJEB/bEB/foBIL0B/eYBIcEBIMEBIF79TiHFASDBASDFASBc/TsgXf1R/bgBIckBIDUgyQH9CwQgIC/9AAQwIWIgMP0ABDAhZiBiIGJBEP2tASBOIGb9O/1SIWogTyBmIFD9Tv2xAUEX/asBIW4gbiBR/eQBIFL9TiFyIGogU/1OIHL9tQFBEP2tASF2IGpBEP2tASBy/bUBIHb9UCF6IDH9AAQwIX4gMv0ABDAhggEgggEgVP2uAUEX/asBIFH95AEhhgEgfiCGASBS/U79tQEhigEgeiCKAf1QIFX9TiGOASAz/QAEMCGSASA0/QAEMCGWASCWASBW/U5BEP2rASGaASCWASBX/U4hngEgngFBDf2rASGiASCiASBY/a4BIaYBIKIBIFn9rgEgWv3kASGqASCmASCqAf23ASGuASCeASBb/TchsgEgrgEgsgEgXP1O/bkBIbYBIJ4BIFv9OyG6ASCaASC2Af1QILoBIF39Uf24ASG+ASCOASCSAf2xAf36ASC+Af3mASHCASDCASBe/U4hxgEgwgEgxgEgXP07IF39Uf24ASHKASA1IMoB/QsEMCAuQQFqIi4gHkkNAAsgHEEBaiIcIAlJDQALCyAKITYCQCA2IAZPDQADQCA2QQNsQR9xISggACAUIDZBA2xBBXYiSiAMIksgSiBLSRsgBWxBAnRqaigCACAodiE3QSAgKGshOCAAIBQgNkEDbEECakEFdiJKIAwiSyBKIEtJGyAFbEECdGpqLQAAQQdxQQMgOCA4QQNLG3QhOSA3IDlyQQdxITogAyA2QQJ0aigCAEGAgICAeHNBgICAgHhrISogKiJKIA8iSyBKIEtJGyE7IDsgEGxBAnQhPCABIBYgPGoiSiARIksgSiBLSRtqLQAAIAEgGCA8aiJKIBEiSyBKIEtJG2otAABBCHRyIBd2QQdxIT0gAiAZIDsgBWxBAXRqai8BACE+ID5B//8BcSE/ID9BgPgBSyFAID5BgIACcUEQdCFBID9BgPgBRiFCID9nIkpBFSJLIEogS0sbQRVrIkxBCiJNIEwgTUkbIUMgPyBDdCFEQQBB8AAgQ2sgP0EARhshRSBEQQ10IEVBF3RqIUZBgICA/AcgRiBCGyFHIDogPWuyvL5B/////wcgQSBHciBAG76UvCFIIEhB/////wdxIUkgBCAaIDZqQQJ0akH/////ByBIIElBgICA/AdLGzYCACA2QQFqIjYgBkkNAAsLIBJBAWoiEiAISQ0ACwsL";
+  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABroDFXsB/QwQEBAQEBAQEBAQEBAQEBAQC3sB/QwAAwYJDA8SFRgbHgEEBwoNC3sB/QyPj4+Pj4+Pj4+Pj4+Pj4+PC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/QwDAwMDAwMDAwMDAgMDAwMDC3sB/Qx/f39/f39/f39/f39/f39/C3sB/QwHAAAABwAAAAcAAAAHAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwQExYZHB8CBQgLDhEUFxodC3sB/QwDAwMDAwEDAwMDAwMDAwMDCwcOAQpkZXF1YW50aXplAAAKvCIBuSICRX/vAXsjACFOIwEhTyMCIVAjAyFRIwQhUiMFIVMjBiFUIwchVSMIIVYjCSFXIwohWCMLIVkjDCFaIw0hWyMOIVwjDyFdIxAhXiMRIV8jEiFgIxMhYSMUIWJBAEEAQYCAAfwLAEGAgAFBAEGAgAH8CwBBgIACQQBBgIAB/AsAQYCAA0EAQYCAAfwLACAGQQV2Qf8AakEHdiEJIAZBBXZBBXQhCiAFQQFrIQsgBkEDbEEfakEFdkEBayEMIAdBA2whDSAGQf8AakEHdiEOIA5BAWshDyAFQQNsQR9qQQV2IRAgDiAQbEECdEEBayERIAYgCmshEiAKQQNsIRMgBkEFdkEHdCEUQQAhFQJAIBUgCE8NAANAIAcgFWoiSiALIksgSiBLSRshFiAWQQJ0IRcgDSAVQQNsaiEYIBhBA3YhGSAYQQdxIRogGSAaQQJqQQN2aiEbIBZBAXQhHCAVIAZsQQJ0IR1BACEeAkAgHiAJTw0AA0AgCiAeQQx0ayJKQYAgIksgSiBLSRshHyAfQR9qQQV2ISAgHkGAA2whISAeQQ50ISJBACEjA0AgI0EFdCEkICEgI0EDbGohJSAiICNBB3RqISZBACEnA0AgJCAnaiEoIChBAnQgACAXICUgJ0EDbEEFdmoiSiAMIksgSiBLSRsgBWxBAnRqaigCADYCACAoQQJ0IAAgFyAlICdBA2xBAmpBBXZqIkogDCJLIEogS0kbIAVsQQJ0amotAABBB3E2AoCAASADICYgJ0ECdGpqKAIAQYCAgIB4c0GAgICAeGshKSApIkogDyJLIEogS0kbISogKiAQbEECdCErIChBAnQgASAZICtqIkogESJLIEogS0kbai0AACABIBsgK2oiSiARIksgSiBLSRtqLQAAQQh0ciAadkEHcTYCgIACIChBAnQgAiAcICogBWxBAXRqai8BADYCgIADICdBAWoiJ0EgSQ0ACyAjQQFqIiMgIEkNAAsgHSAiaiEsQQAhLQNAQQAgLUEHdGohLkGAgAEgLUEHdGohL0GAgAIgLUEHdGohMEGAgAMgLUEHdGohMSAEICwgLUEHdGpqITIgLv0ABAAhYyBOIE/9JyFnIGf9hwEhaCBjIGNBEP2tASBo/acB/VIhaiBQIE8gUf1O/XEhbiBu/YkBIW8gb/2pAUEX/asBIFL95AEhcSBxIFP9TiF1IGogVP1OIHX9tQFBEP2tASF5IGpBEP2tASB1/bUBIHn9UCF9IC/9AAQAIYEBIFUgVv1uIYUBIIUB/YkBIYYBIIYB/akBQRf9qwEgUv3kASGIASCBASCIASBT/U79tQEhjAEgfSCMAf1QIFf9TiGQASAw/QAEACGUASAx/QAEACGYASCYASBY/U5BEP2rASGcASCYASBZ/U4hoAEgoAFBDf2rASGkASCkASBa/a4BIagBIKQBIFv9rgEgXP3kASGsASCoASCsAf23ASGwASCgASBd/TchtAEgsAEgtAEgXv1O/bkBIbgBIKABIF39OyG8ASCcASC4Af1QILwBIF/9Uf24ASHAASCQASCUAf2xAf36ASDAAf3mASHEASDEASBg/U4hyAEgxAEgyAEgXv07IF/9Uf24ASHMASAyIMwB/QsEACAu/QAEECFkIGQgZEEQ/a0BIGj9qAH9UiFrIG/9qgFBF/2rASBS/eQBIXIgciBT/U4hdiBrIFT9TiB2/bUBQRD9rQEheiBrQRD9rQEgdv21ASB6/VAhfiAv/QAEECGCASCGAf2qAUEX/asBIFL95AEhiQEgggEgiQEgU/1O/bUBIY0BIH4gjQH9UCBX/U4hkQEgMP0ABBAhlQEgMf0ABBAhmQEgmQEgWP1OQRD9qwEhnQEgmQEgWf1OIaEBIKEBQQ39qwEhpQEgpQEgWv2uASGpASClASBb/a4BIFz95AEhrQEgqQEgrQH9twEhsQEgoQEgXf03IbUBILEBILUBIF79Tv25ASG5ASChASBd/TshvQEgnQEguQH9UCC9ASBf/VH9uAEhwQEgkQEglQH9sQH9+gEgwQH95gEhxQEgxQEgYP1OIckBIMUBIMkBIF79OyBf/VH9uAEhzQEgMiDNAf0LBBAgLv0ABCAhZSBn/YgBIWkgZSBlQRD9rQEgaf2nAf1SIWwgbv2KASFwIHD9qQFBF/2rASBS/eQBIXMgcyBT/U4hdyBsIFT9TiB3/bUBQRD9rQEheyBsQRD9rQEgd/21ASB7/VAhfyAv/QAEICGDASCFAf2KASGHASCHAf2pAUEX/asBIFL95AEhigEggwEgigEgU/1O/bUBIY4BIH8gjgH9UCBX/U4hkgEgMP0ABCAhlgEgMf0ABCAhmgEgmgEgWP1OQRD9qwEhngEgmgEgWf1OIaIBIKIBQQ39qwEhpgEgpgEgWv2uASGqASCmASBb/a4BIFz95AEhrgEgqgEgrgH9twEhsgEgogEgXf03IbYBILIBILYBIF79Tv25ASG6ASCiASBd/TshvgEgngEgugH9UCC+ASBf/VH9uAEhwgEgkgEglgH9sQH9+gEgwgH95gEhxgEgxgEgYP1OIcoBIMYBIMoBIF79OyBf/VH9uAEhzgEgMiDOAf0LBCAgLv0ABDAhZiBmIGZBEP2tASBp/agB/VIhbSBw/aoBQRf9qwEgUv3kASF0IHQgU/1OIXggbSBU/U4geP21AUEQ/a0BIXwgbUEQ/a0BIHj9tQEgfP1QIYABIC/9AAQwIYQBIIcB/aoBQRf9qwEgUv3kASGLASCEASCLASBT/U79tQEhjwEggAEgjwH9UCBX/U4hkwEgMP0ABDAhlwEgMf0ABDAhmwEgmwEgWP1OQRD9qwEhnwEgmwEgWf1OIaMBIKMBQQ39qwEhpwEgpwEgWv2uASGrASCnASBb/a4BIFz95AEhrwEgqwEgrwH9twEhswEgowEgXf03IbcBILMBILcBIF79Tv25ASG7ASCjASBd/TshvwEgnwEguwH9UCC/ASBf/VH9uAEhwwEgkwEglwH9sQH9+gEgwwH95gEhxwEgxwEgYP1OIcsBIMcBIMsBIF79OyBf/VH9uAEhzwEgMiDPAf0LBDAgLv0ABEAh0AEgTiBh/Sch1AEg1AH9hwEh1QEg0AEg0AFBEP2tASDVAf2nAf1SIdcBIFAgYSBR/U79cSHbASDbAf2JASHcASDcAf2pAUEX/asBIFL95AEh3gEg3gEgU/1OIeIBINcBIFT9TiDiAf21AUEQ/a0BIeYBINcBQRD9rQEg4gH9tQEg5gH9UCHqASAv/QAEQCHuASBiIFb9biHyASDyAf2JASHzASDzAf2pAUEX/asBIFL95AEh9QEg7gEg9QEgU/1O/bUBIfkBIOoBIPkB/VAgV/1OIf0BIDD9AARAIYECIDH9AARAIYUCIIUCIFj9TkEQ/asBIYkCIIUCIFn9TiGNAiCNAkEN/asBIZECIJECIFr9rgEhlQIgkQIgW/2uASBc/eQBIZkCIJUCIJkC/bcBIZ0CII0CIF39NyGhAiCdAiChAiBe/U79uQEhpQIgjQIgXf07IakCIIkCIKUC/VAgqQIgX/1R/bgBIa0CIP0BIIEC/bEB/foBIK0C/eYBIbECILECIGD9TiG1AiCxAiC1AiBe/TsgX/1R/bgBIbkCIDIguQL9CwRAIC79AARQIdEBINEBINEBQRD9rQEg1QH9qAH9UiHYASDcAf2qAUEX/asBIFL95AEh3wEg3wEgU/1OIeMBINgBIFT9TiDjAf21AUEQ/a0BIecBINgBQRD9rQEg4wH9tQEg5wH9UCHrASAv/QAEUCHvASDzAf2qAUEX/asBIFL95AEh9gEg7wEg9gEgU/1O/bUBIfoBIOsBIPoB/VAgV/1OIf4BIDD9AARQIYICIDH9AARQIYYCIIYCIFj9TkEQ/asBIYoCIIYCIFn9TiGOAiCOAkEN/asBIZICIJICIFr9rgEhlgIgkgIgW/2uASBc/eQBIZoCIJYCIJoC/bcBIZ4CII4CIF39NyGiAiCeAiCiAiBe/U79uQEhpgIgjgIgXf07IaoCIIoCIKYC/VAgqgIgX/1R/bgBIa4CIP4BIIIC/bEB/foBIK4C/eYBIbICILICIGD9TiG2AiCyAiC2AiBe/TsgX/1R/bgBIboCIDIgugL9CwRQIC79AARgIdIBINQB/YgBIdYBINIBINIBQRD9rQEg1gH9pwH9UiHZASDbAf2KASHdASDdAf2pAUEX/asBIFL95AEh4AEg4AEgU/1OIeQBINkBIFT9TiDkAf21AUEQ/a0BIegBINkBQRD9rQEg5AH9tQEg6AH9UCHsASAv/QAEYCHwASDyAf2KASH0ASD0Af2pAUEX/asBIFL95AEh9wEg8AEg9wEgU/1O/bUBIfsBIOwBIPsB/VAgV/1OIf8BIDD9AARgIYMCIDH9AARgIYcCIIcCIFj9TkEQ/asBIYsCIIcCIFn9TiGPAiCPAkEN/asBIZMCIJMCIFr9rgEhlwIgkwIgW/2uASBc/eQBIZsCIJcCIJsC/bcBIZ8CII8CIF39NyGjAiCfAiCjAiBe/U79uQEhpwIgjwIgXf07IasCIIsCIKcC/VAgqwIgX/1R/bgBIa8CIP8BIIMC/bEB/foBIK8C/eYBIbMCILMCIGD9TiG3AiCzAiC3AiBe/TsgX/1R/bgBIbsCIDIguwL9CwRgIC79AARwIdMBINMBINMBQRD9rQEg1gH9qAH9UiHaASDdAf2qAUEX/asBIFL95AEh4QEg4QEgU/1OIeUBINoBIFT9TiDlAf21AUEQ/a0BIekBINoBQRD9rQEg5QH9tQEg6QH9UCHtASAv/QAEcCHxASD0Af2qAUEX/asBIFL95AEh+AEg8QEg+AEgU/1O/bUBIfwBIO0BIPwB/VAgV/1OIYACIDD9AARwIYQCIDH9AARwIYgCIIgCIFj9TkEQ/asBIYwCIIgCIFn9TiGQAiCQAkEN/asBIZQCIJQCIFr9rgEhmAIglAIgW/2uASBc/eQBIZwCIJgCIJwC/bcBIaACIJACIF39NyGkAiCgAiCkAiBe/U79uQEhqAIgkAIgXf07IawCIIwCIKgC/VAgrAIgX/1R/bgBIbACIIACIIQC/bEB/foBILAC/eYBIbQCILQCIGD9TiG4AiC0AiC4AiBe/TsgX/1R/bgBIbwCIDIgvAL9CwRwIC1BAWoiLSAgSQ0ACyAeQQFqIh4gCUkNAAsLIAogFSAGbGohM0EAITQCQCA0IBJPDQADQCATIDRBA2xqITUgNUEfcSE2IAAgFyA1QQV2IkogDCJLIEogS0kbIAVsQQJ0amooAgAgNnYhN0EgIDZrITggACAXIDVBAmpBBXYiSiAMIksgSiBLSRsgBWxBAnRqai0AAEEHcUEDIDggOEEDSxt0ITkgNyA5ckEHcSE6IAMgFCA0QQJ0amooAgBBgICAgHhzQYCAgIB4ayEpICkiSiAPIksgSiBLSRshOyA7IBBsQQJ0ITwgASAZIDxqIkogESJLIEogS0kbai0AACABIBsgPGoiSiARIksgSiBLSRtqLQAAQQh0ciAadkEHcSE9IAIgHCA7IAVsQQF0amovAQAhPiA+Qf//AXEhPyA/QYD4AUshQCA+QYCAAnFBEHQhQSA/QYD4AUYhQiA/ZyJKQRUiSyBKIEtLG0EVayJMQQoiTSBMIE1JGyFDID8gQ3QhREEAQfAAIENrID9BAEYbIUUgREENdCBFQRd0aiFGQYCAgPwHIEYgQhshRyA6ID1rsry+Qf////8HIEEgR3IgQBu+lLwhSCBIQf////8HcSFJIAQgMyA0akECdGpB/////wcgSCBJQYCAgPwHSxs2AgAgNEEBaiI0IBJJDQALCyAVQQFqIhUgCEkNAAsLCw==";
 
 /** Assembled from wat/gptq/gptq_v2_int4.wat. */
 const gptqV2Int4Wasm =
-  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKsw4BsA4CO39JeyMAIUQjASFFIwIhRiMDIUcjBCFIIwUhSSMGIUojByFLIwghTEEAQQBBgIAB/AsAQYCAAUEAQYCAAfwLAEGAgAJBAEGAgAH8CwAgBkEEdkH/AWpBCHYhCSAGQQR2QQR0IQogBUEBayELIAZBB2pBA3YhDCAMQQFrIQ0gDCAFbEECdEEBayEOIAZB/wBqQQd2IQ8gD0EBayEQIAVBB2pBA3YhESAPIBFsQQJ0QQFrIRJBACETAkAgEyAITw0AA0AgByATaiJAIAsiQSBAIEFJGyEUIBRBAnQhFSAHIBNqQQF2IRYgByATakEBcUECdCEXIBRBAXQhGCATIAZsIRkgGUECdCEaQQAhGwJAIBsgCU8NAANAIAogG0EMdGsiQEGAICJBIEAgQUkbIRwgHEEHakEDdiEdIBtBCXQhHiAbQQ50IR9BACEgA0AgIEEDdCEhIBUgHiAgaiJAIA0iQSBAIEFJGyAFbEECdGohIiAfICBBBXRqISNBACEkA0AgISAkaiElICVBAnQgACAiICRBAXZqIkAgDiJBIEAgQUkbai0AACAkQQFxQQJ0dkEPcTYCACAkQQJ0ISYgAyAjICZqaigCAEGAgICAeHNBgICAgHhrIScgJyJAIBAiQSBAIEFJGyEoICVBAnQgASAWICggEWxBAnRqIkAgEiJBIEAgQUkbai0AACAXdkEPcTYCgIABICVBAnQgAiAYICggBWxBAXRqai8BADYCgIACICRBAWoiJEEISQ0ACyAgQQFqIiAgHUkNAAsgHEEPakEEdiEpIBogH2ohKkEAISsDQEEAICtBBnRqISxBgIABICtBBnRqIS1BgIACICtBBnRqIS4gBCAqICtBBnRqaiEvICz9AAQAIU0gLf0ABAAhUSAu/QAEACFVIFUgRP1OQRD9qwEhWSBVIEX9TiFdIF1BDf2rASFhIGEgRv2uASFlIGEgR/2uASBI/eQBIWkgZSBp/bcBIW0gXSBJ/TchcSBtIHEgSv1O/bkBIXUgXSBJ/TsheSBZIHX9UCB5IEv9Uf24ASF9IE0gUf2xAf36ASB9/eYBIYEBIIEBIEz9TiGFASCBASCFASBK/TsgS/1R/bgBIYkBIC8giQH9CwQAICz9AAQQIU4gLf0ABBAhUiAu/QAEECFWIFYgRP1OQRD9qwEhWiBWIEX9TiFeIF5BDf2rASFiIGIgRv2uASFmIGIgR/2uASBI/eQBIWogZiBq/bcBIW4gXiBJ/TchciBuIHIgSv1O/bkBIXYgXiBJ/TsheiBaIHb9UCB6IEv9Uf24ASF+IE4gUv2xAf36ASB+/eYBIYIBIIIBIEz9TiGGASCCASCGASBK/TsgS/1R/bgBIYoBIC8gigH9CwQQICz9AAQgIU8gLf0ABCAhUyAu/QAEICFXIFcgRP1OQRD9qwEhWyBXIEX9TiFfIF9BDf2rASFjIGMgRv2uASFnIGMgR/2uASBI/eQBIWsgZyBr/bcBIW8gXyBJ/TchcyBvIHMgSv1O/bkBIXcgXyBJ/TsheyBbIHf9UCB7IEv9Uf24ASF/IE8gU/2xAf36ASB//eYBIYMBIIMBIEz9TiGHASCDASCHASBK/TsgS/1R/bgBIYsBIC8giwH9CwQgICz9AAQwIVAgLf0ABDAhVCAu/QAEMCFYIFggRP1OQRD9qwEhXCBYIEX9TiFgIGBBDf2rASFkIGQgRv2uASFoIGQgR/2uASBI/eQBIWwgaCBs/bcBIXAgYCBJ/TchdCBwIHQgSv1O/bkBIXggYCBJ/TshfCBcIHj9UCB8IEv9Uf24ASGAASBQIFT9sQH9+gEggAH95gEhhAEghAEgTP1OIYgBIIQBIIgBIEr9OyBL/VH9uAEhjAEgLyCMAf0LBDAgK0EBaiIrIClJDQALIBtBAWoiGyAJSQ0ACwsgCiEwAkAgMCAGTw0AA0AgACAVIDBBA3YiQCANIkEgQCBBSRsgBWxBAnRqIDBBB3FBAXZqIkIgDiJDIEIgQ0kbai0AACAwQQFxQQJ0dkEPcSExIAMgMEECdGooAgBBgICAgHhzQYCAgIB4ayEnICciQCAQIkEgQCBBSRshMiABIBYgMiARbEECdGoiQCASIkEgQCBBSRtqLQAAIBd2QQ9xITMgAiAYIDIgBWxBAXRqai8BACE0IDRB//8BcSE1IDVBgPgBSyE2IDRBgIACcUEQdCE3IDVBgPgBRiE4IDVnIkBBFSJBIEAgQUsbQRVrIkJBCiJDIEIgQ0kbITkgNSA5dCE6QQBB8AAgOWsgNUEARhshOyA6QQ10IDtBF3RqITxBgICA/AcgPCA4GyE9IDEgM2uyvL5B/////wcgNyA9ciA2G76UvCE+ID5B/////wdxIT8gBCAZIDBqQQJ0akH/////ByA+ID9BgICA/AdLGzYCACAwQQFqIjAgBkkNAAsLIBNBAWoiEyAISQ0ACwsL";
+  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAK2g4B1w4CPn9JeyMAIUcjASFIIwIhSSMDIUojBCFLIwUhTCMGIU0jByFOIwghT0EAQQBBgIAB/AsAQYCAAUEAQYCAAfwLAEGAgAJBAEGAgAH8CwAgBkEEdkH/AWpBCHYhCSAGQQR2QQR0IQogBUEBayELIAZBB2pBA3YhDCAMQQFrIQ0gDCAFbEECdEEBayEOIAZB/wBqQQd2IQ8gD0EBayEQIAVBB2pBA3YhESAPIBFsQQJ0QQFrIRIgBiAKayETIAZBBHZBBnQhFEEAIRUCQCAVIAhPDQADQCAHIBVqIkMgCyJEIEMgREkbIRYgFkECdCEXIAcgFWpBAXYhGCAHIBVqQQFxQQJ0IRkgFkEBdCEaIBUgBmxBAnQhG0EAIRwCQCAcIAlPDQADQCAKIBxBDHRrIkNBgCAiRCBDIERJGyEdIB1BB2pBA3YhHiAcQQl0IR8gHEEOdCEgQQAhIQNAICFBA3QhIiAXIB8gIWoiQyANIkQgQyBESRsgBWxBAnRqISMgICAhQQV0aiEkQQAhJQNAICIgJWohJiAmQQJ0IAAgIyAlQQF2aiJDIA4iRCBDIERJG2otAAAgJUEBcUECdHZBD3E2AgAgJUECdCEnIAMgJCAnamooAgBBgICAgHhzQYCAgIB4ayEoICgiQyAQIkQgQyBESRshKSAmQQJ0IAEgGCApIBFsQQJ0aiJDIBIiRCBDIERJG2otAAAgGXZBD3E2AoCAASAmQQJ0IAIgGiApIAVsQQF0amovAQA2AoCAAiAlQQFqIiVBCEkNAAsgIUEBaiIhIB5JDQALIB1BD2pBBHYhKiAbICBqIStBACEsA0BBACAsQQZ0aiEtQYCAASAsQQZ0aiEuQYCAAiAsQQZ0aiEvIAQgKyAsQQZ0amohMCAt/QAEACFQIC79AAQAIVQgL/0ABAAhWCBYIEf9TkEQ/asBIVwgWCBI/U4hYCBgQQ39qwEhZCBkIEn9rgEhaCBkIEr9rgEgS/3kASFsIGggbP23ASFwIGAgTP03IXQgcCB0IE39Tv25ASF4IGAgTP07IXwgXCB4/VAgfCBO/VH9uAEhgAEgUCBU/bEB/foBIIAB/eYBIYQBIIQBIE/9TiGIASCEASCIASBN/TsgTv1R/bgBIYwBIDAgjAH9CwQAIC39AAQQIVEgLv0ABBAhVSAv/QAEECFZIFkgR/1OQRD9qwEhXSBZIEj9TiFhIGFBDf2rASFlIGUgSf2uASFpIGUgSv2uASBL/eQBIW0gaSBt/bcBIXEgYSBM/TchdSBxIHUgTf1O/bkBIXkgYSBM/TshfSBdIHn9UCB9IE79Uf24ASGBASBRIFX9sQH9+gEggQH95gEhhQEghQEgT/1OIYkBIIUBIIkBIE39OyBO/VH9uAEhjQEgMCCNAf0LBBAgLf0ABCAhUiAu/QAEICFWIC/9AAQgIVogWiBH/U5BEP2rASFeIFogSP1OIWIgYkEN/asBIWYgZiBJ/a4BIWogZiBK/a4BIEv95AEhbiBqIG79twEhciBiIEz9NyF2IHIgdiBN/U79uQEheiBiIEz9OyF+IF4gev1QIH4gTv1R/bgBIYIBIFIgVv2xAf36ASCCAf3mASGGASCGASBP/U4higEghgEgigEgTf07IE79Uf24ASGOASAwII4B/QsEICAt/QAEMCFTIC79AAQwIVcgL/0ABDAhWyBbIEf9TkEQ/asBIV8gWyBI/U4hYyBjQQ39qwEhZyBnIEn9rgEhayBnIEr9rgEgS/3kASFvIGsgb/23ASFzIGMgTP03IXcgcyB3IE39Tv25ASF7IGMgTP07IX8gXyB7/VAgfyBO/VH9uAEhgwEgUyBX/bEB/foBIIMB/eYBIYcBIIcBIE/9TiGLASCHASCLASBN/TsgTv1R/bgBIY8BIDAgjwH9CwQwICxBAWoiLCAqSQ0ACyAcQQFqIhwgCUkNAAsLIAogFSAGbGohMUEAITICQCAyIBNPDQADQCAKIDJqITMgACAXIDNBA3YiQyANIkQgQyBESRsgBWxBAnRqIDNBB3FBAXZqIkUgDiJGIEUgRkkbai0AACAzQQFxQQJ0dkEPcSE0IAMgFCAyQQJ0amooAgBBgICAgHhzQYCAgIB4ayEoICgiQyAQIkQgQyBESRshNSABIBggNSARbEECdGoiQyASIkQgQyBESRtqLQAAIBl2QQ9xITYgAiAaIDUgBWxBAXRqai8BACE3IDdB//8BcSE4IDhBgPgBSyE5IDdBgIACcUEQdCE6IDhBgPgBRiE7IDhnIkNBFSJEIEMgREsbQRVrIkVBCiJGIEUgRkkbITwgOCA8dCE9QQBB8AAgPGsgOEEARhshPiA9QQ10ID5BF3RqIT9BgICA/AcgPyA7GyFAIDQgNmuyvL5B/////wcgOiBAciA5G76UvCFBIEFB/////wdxIUIgBCAxIDJqQQJ0akH/////ByBBIEJBgICA/AdLGzYCACAyQQFqIjIgE0kNAAsLIBVBAWoiFSAISQ0ACwsL";
 
 /** Assembled from wat/gptq/gptq_v2_int8.wat. */
 const gptqV2Int8Wasm =
-  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAK7Q0B6g0COX9JeyMAIUIjASFDIwIhRCMDIUUjBCFGIwUhRyMGIUgjByFJIwghSkEAQQBBgIAB/AsAQYCAAUEAQYCAAfwLAEGAgAJBAEGAgAH8CwAgBkEEdkH/AWpBCHYhCSAGQQR2QQR0IQogBUEBayELIAZBA2pBAnYhDCAMQQFrIQ0gDCAFbEECdEEBayEOIAZB/wBqQQd2IQ8gD0EBayEQIAVBA2pBAnYhESAPIBFsQQJ0QQFrIRJBACETAkAgEyAITw0AA0AgByATaiEUIBQiPiALIj8gPiA/SRshFSAVQQJ0IRYgFUEBdCEXIBMgBmwhGCAYQQJ0IRlBACEaAkAgGiAJTw0AA0AgCiAaQQx0ayI+QYAgIj8gPiA/SRshGyAbQQNqQQJ2IRwgGkEKdCEdIBpBDnQhHkEAIR8DQCAfQQJ0ISAgFiAdIB9qIj4gDSI/ID4gP0kbIAVsQQJ0aiEhIB4gH0EEdGohIkEAISMDQCAgICNqISQgJEECdCAAICEgI2oiPiAOIj8gPiA/SRtqLQAANgIAIAMgIiAjQQJ0amooAgBBgICAgHhzQYCAgIB4ayElICUiPiAQIj8gPiA/SRshJiAkQQJ0IAEgFCAmIBFsQQJ0aiI+IBIiPyA+ID9JG2otAAA2AoCAASAkQQJ0IAIgFyAmIAVsQQF0amovAQA2AoCAAiAjQQFqIiNBBEkNAAsgH0EBaiIfIBxJDQALIBtBD2pBBHYhJyAZIB5qIShBACEpA0BBACApQQZ0aiEqQYCAASApQQZ0aiErQYCAAiApQQZ0aiEsIAQgKCApQQZ0amohLSAq/QAEACFLICv9AAQAIU8gLP0ABAAhUyBTIEL9TkEQ/asBIVcgUyBD/U4hWyBbQQ39qwEhXyBfIET9rgEhYyBfIEX9rgEgRv3kASFnIGMgZ/23ASFrIFsgR/03IW8gayBvIEj9Tv25ASFzIFsgR/07IXcgVyBz/VAgdyBJ/VH9uAEheyBLIE/9sQH9+gEge/3mASF/IH8gSv1OIYMBIH8ggwEgSP07IEn9Uf24ASGHASAtIIcB/QsEACAq/QAEECFMICv9AAQQIVAgLP0ABBAhVCBUIEL9TkEQ/asBIVggVCBD/U4hXCBcQQ39qwEhYCBgIET9rgEhZCBgIEX9rgEgRv3kASFoIGQgaP23ASFsIFwgR/03IXAgbCBwIEj9Tv25ASF0IFwgR/07IXggWCB0/VAgeCBJ/VH9uAEhfCBMIFD9sQH9+gEgfP3mASGAASCAASBK/U4hhAEggAEghAEgSP07IEn9Uf24ASGIASAtIIgB/QsEECAq/QAEICFNICv9AAQgIVEgLP0ABCAhVSBVIEL9TkEQ/asBIVkgVSBD/U4hXSBdQQ39qwEhYSBhIET9rgEhZSBhIEX9rgEgRv3kASFpIGUgaf23ASFtIF0gR/03IXEgbSBxIEj9Tv25ASF1IF0gR/07IXkgWSB1/VAgeSBJ/VH9uAEhfSBNIFH9sQH9+gEgff3mASGBASCBASBK/U4hhQEggQEghQEgSP07IEn9Uf24ASGJASAtIIkB/QsEICAq/QAEMCFOICv9AAQwIVIgLP0ABDAhViBWIEL9TkEQ/asBIVogViBD/U4hXiBeQQ39qwEhYiBiIET9rgEhZiBiIEX9rgEgRv3kASFqIGYgav23ASFuIF4gR/03IXIgbiByIEj9Tv25ASF2IF4gR/07IXogWiB2/VAgeiBJ/VH9uAEhfiBOIFL9sQH9+gEgfv3mASGCASCCASBK/U4hhgEgggEghgEgSP07IEn9Uf24ASGKASAtIIoB/QsEMCApQQFqIikgJ0kNAAsgGkEBaiIaIAlJDQALCyAKIS4CQCAuIAZPDQADQCAAIBYgLkEDcWogLkECdiI+IA0iPyA+ID9JGyAFbEECdGoiQCAOIkEgQCBBSRtqLQAAIS8gAyAuQQJ0aigCAEGAgICAeHNBgICAgHhrISUgJSI+IBAiPyA+ID9JGyEwIAEgFCAwIBFsQQJ0aiI+IBIiPyA+ID9JG2otAAAhMSACIBcgMCAFbEEBdGpqLwEAITIgMkH//wFxITMgM0GA+AFLITQgMkGAgAJxQRB0ITUgM0GA+AFGITYgM2ciPkEVIj8gPiA/SxtBFWsiQEEKIkEgQCBBSRshNyAzIDd0IThBAEHwACA3ayAzQQBGGyE5IDhBDXQgOUEXdGohOkGAgID8ByA6IDYbITsgLyAxa7K8vkH/////ByA1IDtyIDQbvpS8ITwgPEH/////B3EhPSAEIBggLmpBAnRqQf////8HIDwgPUGAgID8B0sbNgIAIC5BAWoiLiAGSQ0ACwsgE0EBaiITIAhJDQALCws=";
+  "AGFzbQEAAAABDQFgCX9/f39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABr4BCXsB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcOAQpkZXF1YW50aXplAAAKlQ4Bkg4CPH9JeyMAIUUjASFGIwIhRyMDIUgjBCFJIwUhSiMGIUsjByFMIwghTUEAQQBBgIAB/AsAQYCAAUEAQYCAAfwLAEGAgAJBAEGAgAH8CwAgBkEEdkH/AWpBCHYhCSAGQQR2QQR0IQogBUEBayELIAZBA2pBAnYhDCAMQQFrIQ0gDCAFbEECdEEBayEOIAZB/wBqQQd2IQ8gD0EBayEQIAVBA2pBAnYhESAPIBFsQQJ0QQFrIRIgBiAKayETIAZBBHZBBnQhFEEAIRUCQCAVIAhPDQADQCAHIBVqIRYgFiJBIAsiQiBBIEJJGyEXIBdBAnQhGCAXQQF0IRkgFSAGbEECdCEaQQAhGwJAIBsgCU8NAANAIAogG0EMdGsiQUGAICJCIEEgQkkbIRwgHEEDakECdiEdIBtBCnQhHiAbQQ50IR9BACEgA0AgIEECdCEhIBggHiAgaiJBIA0iQiBBIEJJGyAFbEECdGohIiAfICBBBHRqISNBACEkA0AgISAkaiElICVBAnQgACAiICRqIkEgDiJCIEEgQkkbai0AADYCACADICMgJEECdGpqKAIAQYCAgIB4c0GAgICAeGshJiAmIkEgECJCIEEgQkkbIScgJUECdCABIBYgJyARbEECdGoiQSASIkIgQSBCSRtqLQAANgKAgAEgJUECdCACIBkgJyAFbEEBdGpqLwEANgKAgAIgJEEBaiIkQQRJDQALICBBAWoiICAdSQ0ACyAcQQ9qQQR2ISggGiAfaiEpQQAhKgNAQQAgKkEGdGohK0GAgAEgKkEGdGohLEGAgAIgKkEGdGohLSAEICkgKkEGdGpqIS4gK/0ABAAhTiAs/QAEACFSIC39AAQAIVYgViBF/U5BEP2rASFaIFYgRv1OIV4gXkEN/asBIWIgYiBH/a4BIWYgYiBI/a4BIEn95AEhaiBmIGr9twEhbiBeIEr9NyFyIG4gciBL/U79uQEhdiBeIEr9OyF6IFogdv1QIHogTP1R/bgBIX4gTiBS/bEB/foBIH795gEhggEgggEgTf1OIYYBIIIBIIYBIEv9OyBM/VH9uAEhigEgLiCKAf0LBAAgK/0ABBAhTyAs/QAEECFTIC39AAQQIVcgVyBF/U5BEP2rASFbIFcgRv1OIV8gX0EN/asBIWMgYyBH/a4BIWcgYyBI/a4BIEn95AEhayBnIGv9twEhbyBfIEr9NyFzIG8gcyBL/U79uQEhdyBfIEr9OyF7IFsgd/1QIHsgTP1R/bgBIX8gTyBT/bEB/foBIH/95gEhgwEggwEgTf1OIYcBIIMBIIcBIEv9OyBM/VH9uAEhiwEgLiCLAf0LBBAgK/0ABCAhUCAs/QAEICFUIC39AAQgIVggWCBF/U5BEP2rASFcIFggRv1OIWAgYEEN/asBIWQgZCBH/a4BIWggZCBI/a4BIEn95AEhbCBoIGz9twEhcCBgIEr9NyF0IHAgdCBL/U79uQEheCBgIEr9OyF8IFwgeP1QIHwgTP1R/bgBIYABIFAgVP2xAf36ASCAAf3mASGEASCEASBN/U4hiAEghAEgiAEgS/07IEz9Uf24ASGMASAuIIwB/QsEICAr/QAEMCFRICz9AAQwIVUgLf0ABDAhWSBZIEX9TkEQ/asBIV0gWSBG/U4hYSBhQQ39qwEhZSBlIEf9rgEhaSBlIEj9rgEgSf3kASFtIGkgbf23ASFxIGEgSv03IXUgcSB1IEv9Tv25ASF5IGEgSv07IX0gXSB5/VAgfSBM/VH9uAEhgQEgUSBV/bEB/foBIIEB/eYBIYUBIIUBIE39TiGJASCFASCJASBL/TsgTP1R/bgBIY0BIC4gjQH9CwQwICpBAWoiKiAoSQ0ACyAbQQFqIhsgCUkNAAsLIAogFSAGbGohL0EAITACQCAwIBNPDQADQCAKIDBqITEgACAYIDFBA3FqIDFBAnYiQSANIkIgQSBCSRsgBWxBAnRqIkMgDiJEIEMgREkbai0AACEyIAMgFCAwQQJ0amooAgBBgICAgHhzQYCAgIB4ayEmICYiQSAQIkIgQSBCSRshMyABIBYgMyARbEECdGoiQSASIkIgQSBCSRtqLQAAITQgAiAZIDMgBWxBAXRqai8BACE1IDVB//8BcSE2IDZBgPgBSyE3IDVBgIACcUEQdCE4IDZBgPgBRiE5IDZnIkFBFSJCIEEgQksbQRVrIkNBCiJEIEMgREkbITogNiA6dCE7QQBB8AAgOmsgNkEARhshPCA7QQ10IDxBF3RqIT1BgICA/AcgPSA5GyE+IDIgNGuyvL5B/////wcgOCA+ciA3G76UvCE/ID9B/////wdxIUAgBCAvIDBqQQJ0akH/////ByA/IEBBgICA/AdLGzYCACAwQQFqIjAgE0kNAAsLIBVBAWoiFSAISQ0ACwsL";

@@ -37,7 +37,7 @@
  */
 export function mlxAffine2Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "scales" | "biases">,
 ): Record<"weight" | "scales" | "biases", Uint8Array> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -46,14 +46,19 @@ export function mlxAffine2Quantize(
     sizes: mlxAffine2Sizes,
     checkShape: mlxAffine2CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mlxAffine2QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mlxAffine2QuantizeSerial,
+    wasm: { base64: mlxAffine2Wasm, scratchBytes: 1840 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `mlxAffine2Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function mlxAffine2Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "scales" | "biases">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -64,7 +69,8 @@ export function mlxAffine2Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mlxAffine2DequantizeSerial,
-    compiled: { wasm: { base64: mlxAffine2Wasm, scratchBytes: 1024 }, spans: mlxAffine2Spans },
+    wasm: { base64: mlxAffine2Wasm, scratchBytes: 1840 },
+    spans: mlxAffine2Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -101,7 +107,7 @@ export function mlxAffine2Dequantize<Format extends ValueFormat = "f32">(
  */
 export function mlxAffine3Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "scales" | "biases">,
 ): Record<"weight" | "scales" | "biases", Uint8Array> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -110,14 +116,19 @@ export function mlxAffine3Quantize(
     sizes: mlxAffine3Sizes,
     checkShape: mlxAffine3CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mlxAffine3QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mlxAffine3QuantizeSerial,
+    wasm: { base64: mlxAffine3Wasm, scratchBytes: 1840 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `mlxAffine3Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function mlxAffine3Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "scales" | "biases">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -128,7 +139,8 @@ export function mlxAffine3Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mlxAffine3DequantizeSerial,
-    compiled: { wasm: { base64: mlxAffine3Wasm, scratchBytes: 1024 }, spans: mlxAffine3Spans },
+    wasm: { base64: mlxAffine3Wasm, scratchBytes: 1840 },
+    spans: mlxAffine3Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -165,7 +177,7 @@ export function mlxAffine3Dequantize<Format extends ValueFormat = "f32">(
  */
 export function mlxAffine4Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "scales" | "biases">,
 ): Record<"weight" | "scales" | "biases", Uint8Array> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -174,14 +186,19 @@ export function mlxAffine4Quantize(
     sizes: mlxAffine4Sizes,
     checkShape: mlxAffine4CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mlxAffine4QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mlxAffine4QuantizeSerial,
+    wasm: { base64: mlxAffine4Wasm, scratchBytes: 1840 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `mlxAffine4Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function mlxAffine4Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "scales" | "biases">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -192,7 +209,8 @@ export function mlxAffine4Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mlxAffine4DequantizeSerial,
-    compiled: { wasm: { base64: mlxAffine4Wasm, scratchBytes: 1024 }, spans: mlxAffine4Spans },
+    wasm: { base64: mlxAffine4Wasm, scratchBytes: 1840 },
+    spans: mlxAffine4Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -229,7 +247,7 @@ export function mlxAffine4Dequantize<Format extends ValueFormat = "f32">(
  */
 export function mlxAffine5Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "scales" | "biases">,
 ): Record<"weight" | "scales" | "biases", Uint8Array> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -238,14 +256,19 @@ export function mlxAffine5Quantize(
     sizes: mlxAffine5Sizes,
     checkShape: mlxAffine5CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mlxAffine5QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mlxAffine5QuantizeSerial,
+    wasm: { base64: mlxAffine5Wasm, scratchBytes: 1840 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `mlxAffine5Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function mlxAffine5Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "scales" | "biases">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -256,7 +279,8 @@ export function mlxAffine5Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mlxAffine5DequantizeSerial,
-    compiled: { wasm: { base64: mlxAffine5Wasm, scratchBytes: 1024 }, spans: mlxAffine5Spans },
+    wasm: { base64: mlxAffine5Wasm, scratchBytes: 1840 },
+    spans: mlxAffine5Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -293,7 +317,7 @@ export function mlxAffine5Dequantize<Format extends ValueFormat = "f32">(
  */
 export function mlxAffine6Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "scales" | "biases">,
 ): Record<"weight" | "scales" | "biases", Uint8Array> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -302,14 +326,19 @@ export function mlxAffine6Quantize(
     sizes: mlxAffine6Sizes,
     checkShape: mlxAffine6CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mlxAffine6QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mlxAffine6QuantizeSerial,
+    wasm: { base64: mlxAffine6Wasm, scratchBytes: 1840 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `mlxAffine6Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function mlxAffine6Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "scales" | "biases">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -320,7 +349,8 @@ export function mlxAffine6Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mlxAffine6DequantizeSerial,
-    compiled: { wasm: { base64: mlxAffine6Wasm, scratchBytes: 1024 }, spans: mlxAffine6Spans },
+    wasm: { base64: mlxAffine6Wasm, scratchBytes: 1840 },
+    spans: mlxAffine6Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -357,7 +387,7 @@ export function mlxAffine6Dequantize<Format extends ValueFormat = "f32">(
  */
 export function mlxAffine8Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "scales" | "biases">,
 ): Record<"weight" | "scales" | "biases", Uint8Array> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -366,14 +396,19 @@ export function mlxAffine8Quantize(
     sizes: mlxAffine8Sizes,
     checkShape: mlxAffine8CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mlxAffine8QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mlxAffine8QuantizeSerial,
+    wasm: { base64: mlxAffine8Wasm, scratchBytes: 1840 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `mlxAffine8Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function mlxAffine8Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "scales" | "biases">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "scales", "biases"],
@@ -384,7 +419,8 @@ export function mlxAffine8Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mlxAffine8DequantizeSerial,
-    compiled: { wasm: { base64: mlxAffine8Wasm, scratchBytes: 1024 }, spans: mlxAffine8Spans },
+    wasm: { base64: mlxAffine8Wasm, scratchBytes: 1840 },
+    spans: mlxAffine8Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -452,6 +488,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -479,11 +523,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -496,7 +536,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -513,17 +553,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -534,6 +593,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -582,13 +644,21 @@ function floatOfInteger(word: number): number {
   return bitsOfFloat(word | 0);
 }
 
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+export interface MatrixQuantizeOptions<Key extends string> extends MatrixShape, ResidentOptions {
+  /** Where to write, in place of new arrays. */
+  readonly dst?: Tensors<Key> | undefined;
+}
+
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -596,94 +666,128 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
-function quantizeMatrix<Key extends string>(
+interface MatrixEncoder {
+  readonly kernel: PlainKernel;
+  readonly wasm?: WasmKernels;
+  /** Where each band of a multiple of this many rows is stored as a matrix of its own would be. */
+  readonly bandRows?: number;
+}
+
+/** A checked request to quantise a matrix. */
+interface MatrixJob extends CheckedShape {
+  readonly layout: MatrixLayout;
+  readonly encoder: MatrixEncoder;
+  readonly src: Float32Array | Uint16Array;
+  /** Absent where new arrays are wanted. */
+  readonly dst: readonly Uint8Array[] | undefined;
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
+}
+
+function prepareMatrix(
   layout: MatrixLayout,
-  kernel: PlainKernel,
+  encoder: MatrixEncoder,
   src: Float32Array | Uint16Array,
-  shape: CheckedShape,
-  words: readonly number[] = [],
+  options: MatrixQuantizeOptions<never>,
+): MatrixJob {
+  const shape = checkSource(src, checkMatrix(layout, options, "dst", "memory"));
+  const { memory } = options;
+  const given = options.dst && checkTensors(layout, options.dst, shape);
+  const dst = given?.map((tensor, at) => bytesOf(tensor, 0, shape.sizes[at]!));
+  checkResident(memory, [src, ...(dst ?? [new Uint8Array()])]);
+  dst?.forEach((tensor, at) => checkApart(tensor, [src, ...dst.slice(0, at)]));
+  return { ...shape, layout, encoder, src, dst, wasm: wasmFor(encoder, src.length), memory };
+}
+
+/** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
+function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
+  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+  if (height >= rows || layout.checkShape?.(height, cols)) return rows;
+  const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
+  return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
+}
+
+function quantizeMatrix<Key extends string>(
+  job: MatrixJob,
+  scales: readonly number[],
+  stream?: RandomStream,
 ): Record<Key, Uint8Array> {
-  const buffers = layout.keys.map((_, at) => new ArrayBuffer(shape.sizes[at]!));
-  const floats = shape.format === "f32" ? src : new Float32Array(src.length);
-  if (floats !== src) widenInto(floats as Float32Array, src, shape.format);
-  const views = [
-    ...buffers.map((buffer) => new DataView(buffer)),
-    new DataView(floats.buffer, floats.byteOffset, floats.byteLength),
-  ];
-  if (src.length > 0) kernel(...([...views, shape.rows, shape.cols, ...words] as never[]));
-  return tensorsOf(layout, buffers);
+  const { layout, encoder, src, rows, cols, sizes, wasm, format, memory } = job;
+  const tensors =
+    job.dst?.map((tensor) => tensor.fill(0)) ??
+    layout.keys.map((_, at) => new Uint8Array(sizes[at]!));
+  if (src.length > 0) {
+    const height = bandHeight(job);
+    const steps = layout.sizes(height, cols);
+    const pieces = rangesOf(rows, 1, height).map(([first, end], band) => ({
+      stored: tensors.map((tensor, at) =>
+        tensor.subarray(band * steps[at]!, (band + 1) * steps[at]!),
+      ),
+      values: src.subarray(first * cols, end * cols),
+      numbers: [end - first, cols, ...scales, ...wordsAfter(stream, first * cols)],
+    }));
+    runPieces(
+      { name: "quantize", kernel: encoder.kernel, wasm, format, memory },
+      pieces,
+      fromValues,
+    );
+  }
+  return Object.fromEntries(layout.keys.map((key, at) => [key, tensors[at]])) as Record<
+    Key,
+    Uint8Array
+  >;
 }
 
 function checkWhole(role: string, value: number, max: number): number {
@@ -691,6 +795,206 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -754,7 +1058,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -802,7 +1106,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -818,16 +1122,6 @@ function checkSource(src: Float32Array | Uint16Array, shape: CheckedShape): Chec
       `src has length ${src.length}, but ${rows} rows of ${cols} need ${rows * cols}`,
     );
   return shape;
-}
-
-function tensorsOf<Key extends string>(
-  { keys }: MatrixLayout,
-  buffers: readonly ArrayBufferLike[],
-): Record<Key, Uint8Array> {
-  return Object.fromEntries(keys.map((key, at) => [key, new Uint8Array(buffers[at]!)])) as Record<
-    Key,
-    Uint8Array
-  >;
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -954,12 +1248,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -969,7 +1272,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -982,35 +1285,53 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 /**
@@ -1096,6 +1417,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1158,6 +1481,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1453,6 +1778,65 @@ function decodeF16Bits(bits: number): number {
   const unsignedCode = isInfinite ? 0x7f800000 : converted;
   const isNan = magnitude > 0x7c00;
   return (isNan ? 0x7fffffff : sign | unsignedCode) >>> 0;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
 }
 
 function mlxAffine3QuantizeSerial(
@@ -2542,24 +2926,24 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/mlx/mlx_affine2.wat. */
 const mlxAffine2Wasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGkgINewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAABAAEBAgECAgMCAwMEAwQLewH9DABAAAQAQAAEAEAABABAAAQLewH9DEAABABAAAQAQAAEAEAABAALewH9DAADAAMAAwADAAMAAwADAAMLewH9DP///3////9/////f////38LBw4BCmRlcXVhbnRpemUAAArgCwHdCwI7fzl7IwAhQyMBIUQjAiFFIwMhRiMEIUcjBSFIIwYhSSMHIUojCCFLIwkhTCMKIU0jCyFOIwwhT0EAQQBBgAL8CwBBgAJBAEGAAvwLAEGABEEAQYAC/AsAQYAGQQBBgAL8CwAgBUEEdkH/AWpBCHYhCCAFQQR2QQR0IQkgBUE/akEGdiEKIAVBD2pBBHYhC0EAIQwCQCAMIAdPDQADQCAGIAxqIApsQQF0IQ0gBiAMaiALbEECdCEOIAwgBWwhDyAPQQJ0IRBBACERAkAgESAITw0AA0AgCSARQQx0ayI/QYAgIkAgPyBASRshEiASQT9qQQZ2IRMgDSARQQd0aiEUQQAhFQNAIBQgFUEBdGohFiAVQQJ0IAEgFmovAQA2AgAgFUECdCACIBZqLwEANgKAAiAVQQFqIhUgE0kNAAsgE0EDakECdiEXQQAhGANAQQAgGEEEdGohGUGAAiAYQQR0aiEaQYAEIBhBBHRqIRtBgAYgGEEEdGohHCAZ/QAEACFQIFAgQ/1OQRD9qwEhUSBQIET9TiFSIFJBDf2rASFTIFMgRf2uASFUIFMgRv2uASBH/eQBIVUgVCBV/bcBIVYgUiBI/TchVyBWIFcgSf1O/bkBIVggUiBI/TshWSBRIFj9UCBZIEr9Uf24ASFaIBr9AAQAIVsgWyBD/U5BEP2rASFcIFsgRP1OIV0gXUEN/asBIV4gXiBF/a4BIV8gXiBG/a4BIEf95AEhYCBfIGD9twEhYSBdIEj9NyFiIGEgYiBJ/U79uQEhYyBdIEj9OyFkIFwgY/1QIGQgSv1R/bgBIWUgGyBa/QsEACAcIGX9CwQAIBhBAWoiGCAXSQ0ACyASQQ9qQQR2IR0gDiARQQp0aiEeIBAgEUEOdGohH0EAISADQCAAIB4gIEECdGpqISEgIEECdkECdCEiQYAEICJqIRtBgAYgImohHCADIB8gIEEGdGpqISMgIf1cAgAhZiBmIEv9DiBM/ZUBQQ79jQEhZyBmIEv9DiBN/ZUBIE79TiFoIGcgaP1QIWkgaf2JASFqIBv9CQIAIVogav2pAf36ASBa/eYBIWwgHP0JAgAhZSBsIGX95AEhcCBwIE/9TiF0IHAgdCBJ/TsgSv1R/bgBIXggIyB4/QsEACBq/aoB/foBIFr95gEhbSBtIGX95AEhcSBxIE/9TiF1IHEgdSBJ/TsgSv1R/bgBIXkgIyB5/QsEECBp/YoBIWsga/2pAf36ASBa/eYBIW4gbiBl/eQBIXIgciBP/U4hdiByIHYgSf07IEr9Uf24ASF6ICMgev0LBCAga/2qAf36ASBa/eYBIW8gbyBl/eQBIXMgcyBP/U4hdyBzIHcgSf07IEr9Uf24ASF7ICMge/0LBDAgIEEBaiIgIB1JDQALIBFBAWoiESAISQ0ACwsgCSEkAkAgJCAFTw0AA0AgACAOICRBAnZqai0AACAkQQNxQQF0dkEDcSElIA0gJEEGdkEBdGohJiABICZqLwEAIScgJ0H//wFxISggKEGA+AFLISkgJ0GAgAJxQRB0ISogKEGA+AFGISsgKGciP0EVIkAgPyBASxtBFWsiQUEKIkIgQSBCSRshLCAoICx0IS1BAEHwACAsayAoQQBGGyEuIC1BDXQgLkEXdGohL0GAgID8ByAvICsbITBB/////wcgKiAwciApGyExIAIgJmovAQAhMiAyQf//AXEhMyAzQYD4AUshNCAyQYCAAnFBEHQhNSAzQYD4AUYhNiAzZyI/QRUiQCA/IEBLG0EVayJBQQoiQiBBIEJJGyE3IDMgN3QhOEEAQfAAIDdrIDNBAEYbITkgOEENdCA5QRd0aiE6QYCAgPwHIDogNhshO0H/////ByA1IDtyIDQbITwgJbK8viAxvpS8viA8vpK8IT0gPUH/////B3EhPiADIA8gJGpBAnRqQf////8HID0gPkGAgID8B0sbNgIAICRBAWoiJCAFSQ0ACwsgDEEBaiIMIAdJDQALCws=";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBsMJOnsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QyVv9Yzlb/WM5W/1jOVv9YzC3sB/Qz/////////////////////C3sB/QwAAEBAAABAQAAAQEAAAEBAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAEAAAABAAAAAQAAAAEAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyXAAAAlwAAAJcAAACXAAAAC3sB/QyWAAAAlgAAAJYAAACWAAAAC3sB/QwaAAAAGgAAABoAAAAaAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qz///8B////Af///wH///8BC3sB/Qz///8A////AP///wD///8AC3sB/QwAAAABAAAAAQAAAAEAAAABC3sB/QwAAABMAAAATAAAAEwAAABMC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/QwAAIBAAACAQAAAgEAAAIBAC3sB/QwDAwMDAwMDAwMDAwMDAwMDC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwABAgMgICAgICAgICAgICAC3sB/QwCBgoOgICAgICAgICAgICAC3sB/QwEAEAABABAAAQAQAAEAEAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAQABAQIBAgIDAgMDBAMEC3sB/QwAQAAEAEAABABAAAQAQAAEC3sB/QxAAAQAQAAEAEAABABAAAQAC3sB/QwAAwADAAMAAwADAAMAAwADCwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQqpQgLhNQKMAX/WAXsjACGSASMBIZMBIwIhlAEjAyGVASMEIZYBIwUhlwEjBiGYASMHIZkBIwghmgEjCSGbASMKIZwBIwshnQEjDCGeASMNIZ8BIw4hoAEjDyGhASMQIaIBIxEhowEjEiGkASMTIaUBIxQhpgEjFSGnASMWIagBIxchqQEjGCGqASMZIasBIxohrAEjGyGtASMcIa4BIx0hrwEjHiGwASMfIbEBIyAhsgEjISGzASMiIbQBIyMhtQEjJCG2ASMlIbcBIyYhuAEjJyG5ASMoIboBIykhuwEjKiG8ASMrIb0BIywhvgEgBUE/cUEARgRAQQBBAEGQAvwLAEGQAkEAQZAC/AsAQaAEQQBBkAL8CwBBsAZBAEGAAvwLAEGwCEEAQYAC/AsAQbAKQQBBgAL8CwBBsAxBAEGAAvwLACAFQQZ2QT9qQQZ2IQYgBUEGdkEGdCEHIAVBP2pBBnYhCCAFQQ9qQQR2IQlBACEKA0AgCiAFbEECdCELIAogCGxBAXQhDCAKIAlsQQJ0IQ1BACEOAkAgDiAGTw0AA0AgByAOQQx0ayKOAUGAICKPASCOASCPAUkbIQ8gD0E/akEGdiEQIAsgDkEOdGohEUEAIRIDQCASQQJ0IRNBACATaiEUIBQgkgH9CwQAIBEgEkEIdGohFUEAIRYDQCADIBUgFkEHdGpqIRdBACATaiEYIBf9AAQAIb8BIL8BIJMB/VEhwAEgwAEgkwEgkgEgwAH9O/1Q/VEhwQEgvwEglAH9TiHCASDBASDCASCVAf07/VAhwwEgF/0ABBAhxAEgxAEgkwH9USHFASDFASCTASCSASDFAf07/VD9USHGASDEASCUAf1OIccBIMYBIMcBIJUB/Tv9UCHIASAX/QAEICHJASDJASCTAf1RIcoBIMoBIJMBIJIBIMoB/Tv9UP1RIcsBIMkBIJQB/U4hzAEgywEgzAEglQH9O/1QIc0BIBf9AAQwIc4BIM4BIJMB/VEhzwEgzwEgkwEgkgEgzwH9O/1Q/VEh0AEgzgEglAH9TiHRASDQASDRASCVAf07/VAh0gEgF/0ABEAh0wEg0wEgkwH9USHUASDUASCTASCSASDUAf07/VD9USHVASDTASCUAf1OIdYBINUBINYBIJUB/Tv9UCHXASAX/QAEUCHYASDYASCTAf1RIdkBINkBIJMBIJIBINkB/Tv9UP1RIdoBINgBIJQB/U4h2wEg2gEg2wEglQH9O/1QIdwBIBf9AARgId0BIN0BIJMB/VEh3gEg3gEgkwEgkgEg3gH9O/1Q/VEh3wEg3QEglAH9TiHgASDfASDgASCVAf07/VAh4QEgF/0ABHAh4gEg4gEgkwH9USHjASDjASCTASCSASDjAf07/VD9USHkASDiASCUAf1OIeUBIOQBIOUBIJUB/Tv9UCHmASAYIMMBIMgB/bkBIM0BINIB/bkB/bkBINcBINwB/bkBIOEBIOYB/bkB/bkB/bkBIBj9AAQA/bkB/QsEACAWQQFqIhZBAkkNAAtBACATaiEYIBj9AAQAIecBIOcBIOcBIOcB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIegBIOgBIOgBIOgB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIekBIBgg6QH9CwQAQZACIBNqIRkgGSCSAf0LBABBACEWA0AgAyAVIBZBB3RqaiEXQcAAIBZBBnRrIRpBkAIgE2ohGyAX/QAEACG/ASC/ASCUAf1OIcIBIMIBIJIB/TcglgEgGv0R/a4BIL8BQR/9rQH9UP1OIeoBIOoBIcMBIBf9AAQQIcQBIMQBIJQB/U4hxwEgxwEgkgH9NyCXASAa/RH9rgEgxAFBH/2tAf1Q/U4h6wEg6wEhyAEgF/0ABCAhyQEgyQEglAH9TiHMASDMASCSAf03IJgBIBr9Ef2uASDJAUEf/a0B/VD9TiHsASDsASHNASAX/QAEMCHOASDOASCUAf1OIdEBINEBIJIB/TcgmQEgGv0R/a4BIM4BQR/9rQH9UP1OIe0BIO0BIdIBIBf9AARAIdMBINMBIJQB/U4h1gEg1gEgkgH9NyCaASAa/RH9rgEg0wFBH/2tAf1Q/U4h7gEg7gEh1wEgF/0ABFAh2AEg2AEglAH9TiHbASDbASCSAf03IJsBIBr9Ef2uASDYAUEf/a0B/VD9TiHvASDvASHcASAX/QAEYCHdASDdASCUAf1OIeABIOABIJIB/TcgnAEgGv0R/a4BIN0BQR/9rQH9UP1OIfABIPABIeEBIBf9AARwIeIBIOIBIJQB/U4h5QEg5QEgkgH9NyCdASAa/RH9rgEg4gFBH/2tAf1Q/U4h8QEg8QEh5gEgGyDDASDIAf25ASDNASDSAf25Af25ASDXASDcAf25ASDhASDmAf25Af25Af25ASAb/QAEAP25Af0LBAAgFkEBaiIWQQJJDQALQZACIBNqIRsgG/0ABAAh8gEg8gEg8gEg8gH9DQQFBgcAAQIDDA0ODwgJCgv9uQEh8wEg8wEg8wEg8wH9DQgJCgsMDQ4PAAECAwQFBgf9uQEh9AEgGyD0Af0LBABBoAQgE2ohHCAcIJIB/QsEAEEAIRYDQCADIBUgFkEHdGpqIRdBoAQgE2ohHSAX/QAEACG/ASC/ASCTASCSASC/Af07/VD9USHAASC/ASCUAf1OIcIBIMABIMIBIJUB/Tv9UCHDASAX/QAEECHEASDEASCTASCSASDEAf07/VD9USHBASDEASCUAf1OIccBIMEBIMcBIJUB/Tv9UCHIASAX/QAEICHJASDJASCTASCSASDJAf07/VD9USHFASDJASCUAf1OIcwBIMUBIMwBIJUB/Tv9UCHNASAX/QAEMCHOASDOASCTASCSASDOAf07/VD9USHGASDOASCUAf1OIdEBIMYBINEBIJUB/Tv9UCHSASAX/QAEQCHTASDTASCTASCSASDTAf07/VD9USHKASDTASCUAf1OIdYBIMoBINYBIJUB/Tv9UCHXASAX/QAEUCHYASDYASCTASCSASDYAf07/VD9USHLASDYASCUAf1OIdsBIMsBINsBIJUB/Tv9UCHcASAX/QAEYCHdASDdASCTASCSASDdAf07/VD9USHPASDdASCUAf1OIeABIM8BIOABIJUB/Tv9UCHhASAX/QAEcCHiASDiASCTASCSASDiAf07/VD9USHQASDiASCUAf1OIeUBINABIOUBIJUB/Tv9UCHmASAdIMMBIMgB/bkBIM0BINIB/bkB/bkBINcBINwB/bkBIOEBIOYB/bkB/bkB/bkBIB39AAQA/bkB/QsEACAWQQFqIhZBAkkNAAtBoAQgE2ohHSAd/QAEACH1ASD1ASD1ASD1Af0NBAUGBwABAgMMDQ4PCAkKC/25ASH2ASD2ASD2ASD2Af0NCAkKCwwNDg8AAQIDBAUGB/25ASH3ASAdIPcB/QsEACASQQFqIhIgEEkNAAsgEEEDakECdiEeQQAhHwNAQZACIB9BBHRqIRlBoAQgH0EEdGohHEEAIB9BBHRqIRRBsAogH0EEdGohIEGwDCAfQQR0aiEhQbAGIB9BBHRqISJBsAggH0EEdGohIyAZ/QAEACH0ASD0AUEf/asBIfgBIBz9AAQAIfcBIPcBIJMBIKABIJIBIPcB/Tv9Uv1RIfkBIPgBIPkBIPkBIJQB/U4gkgH9N/1SIfoBIBT9AAQAIekBIOkBIJMBIKABIJIBIOkB/Tv9Uv1RIfsBIPsBIJMB/VEh/AEg+AEg/AEg/AEglAH9TiCSAf03/VIh/QEg+gEg/QEgkwH9Uf3kASChAf3nASH+ASD+ASCTASCSASD+Af07/VD9USH/ASD+ASCUAf1OIcwBIJ8BIP8BIJMB/VH9OyDMASCVAf07/U8hgAIgnwEg/gEggAL9UiGBAiD9ASCUAf1OIccBIPoBIJQB/U4hwgEgxwEgkwH9USCTAf1RIMIBIJMB/VEgkwH9Uf07IYICIIICIMcBIMIB/VAgkgH9N/1PIYMCIMcBIJUB/TsgwgEglQH9O/1QIYQCIIMCIIQC/U8hhQIggQIggQIgkwH9USCFAv1SIYYCIP0BIPoBIIUC/VIhhwIghwIghgL95wEhiAIgiAIglAH9TiHRASDRAUEX/a0BIKIB/bkBIYkCINEBIIkCIKIB/bEBQRf9qwH9sQEhigIgigJBAf2rASGLAiClASCJAiCmAf23Af2xASCnAf23ASGMAiCMAiCiAf2xASGNAiCkASCNAv07IY4CII0CIKgB/U4hjwIgjwIgqQH9rgFBF/2rASCqAf3kASGQAiCiASCjASCOAv1SIJACIKsB/U79tQEhkQIgkQIgogH9sQEhkgIgiwJBAf2tASCLAkER/a0BII4C/VIhkwIgrAEgjwL9sQFBF/2rASCqAf3kASGUAiCUAiCrAf1OIZUCIJMCIK0B/U4glQL9tQFBEP2tASGWAiCTAkEQ/a0BIJUC/bUBIJYC/VAhlwIglwIgogH9TiGYAiCLAiCSAv2uASCYAv2uASGZAiCZAkEB/a0BIJkCQRH9rQEgjgL9UiGaAiCaAiCtAf1OIJUC/bUBQRD9rQEhmwIgmgJBEP2tASCVAv21ASCbAv1QIZwCIIkCIKYB/bkBIKYB/bEBIKIB/bcBIZ0CIJwCIJwCQQH9qwEgnQIgkgH9N/1SIZ4CIJ4CIK4B/U4hnwIgkgEgiAL9OyGgAiCvASCgAiCwAf1O/bkBIaECILEBINEB/TshogIgnwIgoQL9twEgoQIgogL9UiGjAiCSASCjAv2xASCuAf1OIKMCIKAC/VIhpAIg0QEglQH9OyGlAiCkAiClAv1PILAB/VEgsAH9sQEhpgIgqgEg0QEgkwH9USCTAf1R/TshpwIgpgL9+gEgiAIgpwIg0QEglQH9O/1P/VIhqAIgqAIglAH9TiHWASCoAiCSAf03INYBIJIB/Tf9UCGpAiCpAiDWASCVAf07/U8hqgIghgIghwIgqAL95wEgqgL9UiGrAiCrAiCUAf1OIdsBIKsCINsBIJUB/TsgkwH9Uf24ASGsAiCsAkEQ/a0BILIB/U4hrQIgrAIglAH9TiGuAiCuAiCzAf23ASGvAiCvAkEX/a0BILQB/bkBILUB/bUBIbACILACILYB/a4BIbECIK8CILEC/eQBIbICILICIKsB/U4hswIgrgIglQH9OyG0AiCeASCtAiCzAv1QILQC/VIhtQIghwIgqgL9TyG2AiC2AiCUAf1OIeABILYCIOABIJUB/TsgkwH9Uf24ASG3AiC3AkEQ/a0BILIB/U4huAIgtwIglAH9TiG5AiC5AiCzAf23ASG6AiC6AkEX/a0BILQB/bkBILUB/bUBIbsCILsCILYB/a4BIbwCILoCILwC/eQBIb0CIL0CIKsB/U4hvgIguQIglQH9OyG/AiCeASC4AiC+Av1QIL8C/VIhwAIgICC1Av0LBAAgISDAAv0LBAAgIiC2AiCTAf1R/QsEACAjIKsC/QsEACAfQQFqIh8gHkkNAAsgDCAOQQd0aiEkQQAhEgNAICQgEkEBdGohJSABICVqIBJBAnQoArAKOwEAIAIgJWogEkECdCgCsAw7AQAgEkEBaiISIBBJDQALIA9BD2pBBHYhJiANIA5BCnRqISdBACEoA0AgACAnIChBAnRqaiEpIAMgESAoQQZ0amohFyAoQQJ2QQJ0ISpBsAYgKmohIkGwCCAqaiEjIBf9AAQAIcECICL9CQIAIcUCICP9CQIAIasCIMECIMUC/eQBIKsC/ecBIcYCIMYCIJQB/U4hygIgygIgtwH9twEhzgIgzgIgqgH95AEh0gIg0gIgqwH9TiHWAiAX/QAEECHCAiDCAiDFAv3kASCrAv3nASHHAiDHAiCUAf1OIcsCIMsCILcB/bcBIc8CIM8CIKoB/eQBIdMCINMCIKsB/U4h1wIgF/0ABCAhwwIgwwIgxQL95AEgqwL95wEhyAIgyAIglAH9TiHMAiDMAiC3Af23ASHQAiDQAiCqAf3kASHUAiDUAiCrAf1OIdgCIBf9AAQwIcQCIMQCIMUC/eQBIKsC/ecBIckCIMkCIJQB/U4hzQIgzQIgtwH9twEh0QIg0QIgqgH95AEh1QIg1QIgqwH9TiHZAiDWAiDXAv2GASDYAiDZAv2GAf1mIdoCIMYCIMcC/YUBIMgCIMkC/YUB/WUh2wIguQEg2wL9JyHcAiC4ASDcAv1PId0CINoCIN0C/Xch3gIgygIglQH9OyHfAiDLAiCVAf07IeACIMwCIJUB/Tsh4QIgzQIglQH9OyHiAiDfAiDgAv2FASDhAiDiAv2FAf1lIeMCIN4CIOMC/U8h5AIg5AIh5QIg5QIgugH9TiC7Af2VASHmAiDmAiC8Af0OIOYCIL0B/Q79UCHAASDlAkEI/Y0BIL4B/ZUBIecCIMABIOcCILwB/Q79UCDnAiC9Af0O/VAh6gEgKSDqAf1aAgAAIChBAWoiKCAmSQ0ACyAOQQFqIg4gBkkNAAsLIApBAWoiCiAESQ0ACwsgBUE/cUEARwRAIAVBP2pBBnYhKyAEICtsISwgBUEPakEEdiEtQQAhLgNAQQAhLyAuICtuITAgMCArbCExIC4gMWshMiAyQQZ0ITMgBSAzayKOAUHAACKPASCOASCPAUkbITQgMyAwIAVsaiE1QQAhNgNAIAMgNSA2akECdGooAgAhNyA3Qf////8HcSE4IDdBgICAgHhzITkgLyKOAUF/IDlBf0GAgICAeCA5QYCAgIB4TxtzIDhBgICA/AdLGyKPASCOASCPAUsbIS8gNkEBaiI2IDRJDQALQQAhOkEAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA6Io4BQT8gNmtBAXQgN0EfdnJBACA4QQBGGyKPASCOASCPAUsbITogNkEBaiI2IDRJDQALQQAhO0EAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA7Io4BQX8gN0F/QYCAgIB4IDdBgICAgHhPG3MgOEGAgID8B0sbIo8BII4BII8BSxshOyA2QQFqIjYgNEkNAAsgMUEBdCAyQQF0aiEkIDtBgICAgHhBfyA7QYCAgIB4TxtzITwgOkEfdCA8IDxB/////wdxQQBGGyE9ID1B/////wdxIT4gL0GAgICAeEF/IC9BgICAgHhPG3NBgICAgHhzIT8gOkEfdCA/ID9B/////wdxQQBGGyFAIEBB/////wdxIUEgPkGAgICAeHMgQUGAgICAeHNJIEEgPnJBAEdxIEFBgICA/AdLID5BgICA/AdLckVxIUIgQCA9IEIbIUMgPb4gQEGAgICAeHO+kry+QYCAgIIEvpW8IUQgREH/////B3EhRUGV/9qeAyBEIERBf0GAgICAeCBEQYCAgIB4TxtzQZX/2p57SSBFQYCAgPwHTXEbIUYgRiBGQYCAgIB4cyBCGyFHIEO+IEe+lbwhSCBIQf////8HcSFJIElBgICAgHhzQYCAgNh8SSFKIElBgICA/AdLIUsgSEGAgICAeHFBAEchTCBJQYCAgOAETyFNQYCAgAhB////ByBMGyFOIElBF3YijgFBASKPASCOASCPAUsbIU8gSSBPQQFrQRd0ayFQIFBBAXQhUUGXASBPIo4BQZYBIo8BII4BII8BSRtrIpABQRoikQEgkAEgkQFJGyFSQQEgUkEBa3RBAWshUyBRIFJ2QQFxIVQgUSBTaiBUaiBSdiFVIE8ijgFBlgEijwEgjgEgjwFLG0GWAWsikAFBASKRASCQASCRAUkbIVYgVSBWdEH///8PcSFXIE4gVyKOASBOIo8BII4BII8BSRsgTRshWEEAIFhrQf///w9xIFggTBshWUEAIFkgSxtBgICACHNBgICACGuyvCFaIFogSCBKIElBgICA/AdNcRshWyBbQf////8HcSFcIFtBAEYgXEEARnIgXEGAgID8B01xIV0gRyBDviBbvpW8IF0bIV4gXkH/////B3EhX0H/////ByBeIF9BgICA/AdLGyFgIGBB/////wdxIWEgYUGAgID8B0shYiBgQRB2QYCAAnEhYyBhQRd2Io4BQQEijwEgjgEgjwFLGyKQAUHxACKRASCQASCRAUkbIWQgYSBkQQFrQRd0ayFlQf4AIGRrIo4BQRkijwEgjgEgjwFJGyFmQQEgZkEBa3RBAWshZyBlIGZ2QQFxIWggZSBnaiBoaiBmdiFpIGkijgFBgPgBIo8BII4BII8BSRshakH//wEgYyBqciBiGyFrIAEgJGogazsBAEEAIEMgXRshbCBsQf////8HcSFtQf////8HIGwgbUGAgID8B0sbIW4gbkH/////B3EhbyBvQYCAgPwHSyFwIG5BEHZBgIACcSFxIG9BF3YijgFBASKPASCOASCPAUsbIpABQfEAIpEBIJABIJEBSRshciBvIHJBAWtBF3RrIXNB/gAgcmsijgFBGSKPASCOASCPAUkbIXRBASB0QQFrdEEBayF1IHMgdHZBAXEhdiBzIHVqIHZqIHR2IXcgdyKOAUGA+AEijwEgjgEgjwFJGyF4Qf//ASBxIHhyIHAbIXkgAiAkaiB5OwEAIDJBBHQgMCAtbEECdGoheiBaIEggSiBLRXEbIXsge0H/////B3EhfCB7QQBGIHxBAEZyIHxBgICA/AdNcSF9QQAgQyB9GyF+IH5BgICAgHhzIX8gRyBDviB7vpW8IH0bIYABQQAhNgNAIAMgNSA2akECdGooAgAhNyA3viB/vpK8viCAAb6VvCGBASCBAUH/////B3EhggEgggFBgICA/AdLIYMBIIIBQRd2Io4BQQEijwEgjgEgjwFLGyKQAUGBASKRASCQASCRAUkbIYQBIIIBIIQBQQFrQRd0ayGFAUGWASCEAWsijgFBGSKPASCOASCPAUkbIYYBQQEghgFBAWt0QQFrIYcBIIUBIIYBdkEBcSGIASCFASCHAWogiAFqIIYBdiGJASCBAUGAgICAeHFBAEchigFBAEEDIIoBGyGLASCJASKOASCLASKPASCOASCPAUkbIYwBQQAgjAEggwEbIY0BIAAgeiA2QQJ2amogACB6IDZBAnZqai0AACCNASA2QQNxQQF0dHI6AAAgNkEBaiI2IDRJDQALIC5BAWoiLiAsSQ0ACwsLwwwCQH8ueyMtIUgjLiFJIy8hSiMwIUsjMSFMIzIhTSMzIU4jNCFPIzUhUCM2IVEjNyFSIzghUyM5IVRBAEEAQYAC/AsAQYACQQBBgAL8CwBBgARBAEGAAvwLAEGABkEAQYAC/AsAQYAIQQBBEPwLACAFQQR2Qf8BakEIdiEIIAVBBHZBBHQhCSAFQT9qQQZ2IQogBUEPakEEdiELIAUgCWshDEEAIQ0CQCANIAdPDQADQCAGIA1qIApsQQF0IQ4gBiANaiALbEECdCEPIA0gBWxBAnQhEEEAIRECQCARIAhPDQADQCAJIBFBDHRrIkRBgCAiRSBEIEVJGyESIBJBP2pBBnYhEyAOIBFBB3RqIRRBACEVA0AgFCAVQQF0aiEWIBVBAnQgASAWai8BADYCACAVQQJ0IAIgFmovAQA2AoACIBVBAWoiFSATSQ0ACyATQQNqQQJ2IRdBACEYA0BBACAYQQR0aiEZQYACIBhBBHRqIRpBgAQgGEEEdGohG0GABiAYQQR0aiEcQYAIQQBqIR0gGf0ABAAhVSBVIEj9TkEQ/asBIVYgVSBJ/U4hVyBXQQ39qwEhWCBYIEr9rgEhWSBYIEv9rgEgTP3kASFaIFkgWv23ASFbIFcgTf03IVwgWyBcIE79Tv25ASFdIFcgTf07IV4gViBd/VAgXiBP/VH9uAEhXyAa/QAEACFgIGAgSP1OQRD9qwEhYSBgIEn9TiFiIGJBDf2rASFjIGMgSv2uASFkIGMgS/2uASBM/eQBIWUgZCBl/bcBIWYgYiBN/TchZyBmIGcgTv1O/bkBIWggYiBN/TshaSBhIGj9UCBpIE/9Uf24ASFqIF8gUP1OIGogUP1O/bkBIWsgGyBf/QsEACAcIGr9CwQAIB0gayAd/QAEAP25Af0LBAAgGEEBaiIYIBdJDQALIBJBD2pBBHYhHiAPIBFBCnRqIR8gECARQQ50aiEgQQAhIQNAIAAgHyAhQQJ0amohIiAhQQJ2QQJ0ISNBgAQgI2ohG0GABiAjaiEcIAMgICAhQQZ0amohJCAi/VwCACFsIGwgUf0OIFL9lQFBDv2NASFtIGwgUf0OIFP9lQEgVP1OIW4gbSBu/VAhbyBv/YkBIXAgG/0JAgAhXyBw/akB/foBIF/95gEhciAc/QkCACFqICQgciBq/eQB/QsEACBw/aoB/foBIF/95gEhcyAkIHMgav3kAf0LBBAgb/2KASFxIHH9qQH9+gEgX/3mASF0ICQgdCBq/eQB/QsEICBx/aoB/foBIF/95gEhdSAkIHUgav3kAf0LBDAgIUEBaiIhIB5JDQALIBFBAWoiESAISQ0ACwsgCSANIAVsaiElQQAhJgJAICYgDE8NAANAIAkgJmohJyAAIA8gJ0ECdmpqLQAAICdBA3FBAXR2QQNxISggDiAnQQZ2QQF0aiEpIAEgKWovAQAhKiAqQf//AXEhKyArQYD4AUshLCAqQYCAAnFBEHQhLSArQYD4AUYhLiArZyJEQRUiRSBEIEVLG0EVayJGQQoiRyBGIEdJGyEvICsgL3QhMEEAQfAAIC9rICtBAEYbITEgMEENdCAxQRd0aiEyQYCAgPwHIDIgLhshM0H/////ByAtIDNyICwbITQgAiApai8BACE1IDVB//8BcSE2IDZBgPgBSyE3IDVBgIACcUEQdCE4IDZBgPgBRiE5IDZnIkRBFSJFIEQgRUsbQRVrIkZBCiJHIEYgR0kbITogNiA6dCE7QQBB8AAgOmsgNkEARhshPCA7QQ10IDxBF3RqIT1BgICA/AcgPSA5GyE+Qf////8HIDggPnIgNxshPyAosry+IDS+lLy+ID++krwhQCBAQf////8HcSFBIAMgJSAmakECdGpB/////wcgQCBBQYCAgPwHSxs2AgAgJkEBaiImIAxJDQALCyANQQFqIg0gB0kNAAsLQQAhQkEAIUMDQCBCIkQgQ0ECdCgCgAgiRSBEIEVLGyFCIENBAWoiQ0EESQ0ACyBCQYCAgPwHTwRAQQAhQwJAIEMgByAFbE8NAANAIAMgQ0ECdGooAgAhQCBAQf////8HcSFBIAMgQ0ECdGpB/////wcgQCBBQYCAgPwHSxs2AgAgQ0EBaiJDIAcgBWxJDQALCwsL";
 
 /** Assembled from wat/mlx/mlx_affine3.wat. */
 const mlxAffine3Wasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGpwIOewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAABAAEBAgIDAwQDBAQFBQYLewH9DAAggAAAAgAIACCAAAACAAgLewH9DAABAQIBAgIDAwQEBQQFBQYLewH9DCAAgAACAAgAIACAAAIACAALewH9DAAHAAcABwAHAAcABwAHAAcLewH9DP///3////9/////f////38LBw4BCmRlcXVhbnRpemUAAAqPDAGMDAI9fzp7IwAhRSMBIUYjAiFHIwMhSCMEIUkjBSFKIwYhSyMHIUwjCCFNIwkhTiMKIU8jCyFQIwwhUSMNIVJBAEEAQYAC/AsAQYACQQBBgAL8CwBBgARBAEGAAvwLAEGABkEAQYAC/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBP2pBBnYhCiAFQQNsQR9qQQV2IQtBACEMAkAgDCAHTw0AA0AgBiAMaiAKbEEBdCENIAYgDGogC2xBAnQhDiAMIAVsIQ8gD0ECdCEQQQAhEQJAIBEgCE8NAANAIAkgEUEMdGsiQUGAICJCIEEgQkkbIRIgEkE/akEGdiETIA0gEUEHdGohFEEAIRUDQCAUIBVBAXRqIRYgFUECdCABIBZqLwEANgIAIBVBAnQgAiAWai8BADYCgAIgFUEBaiIVIBNJDQALIBNBA2pBAnYhF0EAIRgDQEEAIBhBBHRqIRlBgAIgGEEEdGohGkGABCAYQQR0aiEbQYAGIBhBBHRqIRwgGf0ABAAhUyBTIEX9TkEQ/asBIVQgUyBG/U4hVSBVQQ39qwEhViBWIEf9rgEhVyBWIEj9rgEgSf3kASFYIFcgWP23ASFZIFUgSv03IVogWSBaIEv9Tv25ASFbIFUgSv07IVwgVCBb/VAgXCBM/VH9uAEhXSAa/QAEACFeIF4gRf1OQRD9qwEhXyBeIEb9TiFgIGBBDf2rASFhIGEgR/2uASFiIGEgSP2uASBJ/eQBIWMgYiBj/bcBIWQgYCBK/TchZSBkIGUgS/1O/bkBIWYgYCBK/TshZyBfIGb9UCBnIEz9Uf24ASFoIBsgXf0LBAAgHCBo/QsEACAYQQFqIhggF0kNAAsgEkEPakEEdiEdIA4gEUGADGxqIR4gECARQQ50aiEfQQAhIANAIAAgHiAgQQZsamohISAgQQJ2QQJ0ISJBgAQgImohG0GABiAiaiEcIAMgHyAgQQZ0amohIyAhICH9XAIA/VUBBAIhaSBpIE39DiBO/ZUBQQ39jQEhaiBpIE/9DiBQ/ZUBIFH9TiFrIGoga/1QIWwgbP2JASFtIBv9CQIAIV0gbf2pAf36ASBd/eYBIW8gHP0JAgAhaCBvIGj95AEhcyBzIFL9TiF3IHMgdyBL/TsgTP1R/bgBIXsgIyB7/QsEACBt/aoB/foBIF395gEhcCBwIGj95AEhdCB0IFL9TiF4IHQgeCBL/TsgTP1R/bgBIXwgIyB8/QsEECBs/YoBIW4gbv2pAf36ASBd/eYBIXEgcSBo/eQBIXUgdSBS/U4heSB1IHkgS/07IEz9Uf24ASF9ICMgff0LBCAgbv2qAf36ASBd/eYBIXIgciBo/eQBIXYgdiBS/U4heiB2IHogS/07IEz9Uf24ASF+ICMgfv0LBDAgIEEBaiIgIB1JDQALIBFBAWoiESAISQ0ACwsgCSEkAkAgJCAFTw0AA0AgDiAkQQNsQQN2aiElICRBA2xBB3EhJiAAICVqLQAAIAAgJSAmQQJqQQN2amotAABBCHRyICZ2QQdxIScgDSAkQQZ2QQF0aiEoIAEgKGovAQAhKSApQf//AXEhKiAqQYD4AUshKyApQYCAAnFBEHQhLCAqQYD4AUYhLSAqZyJBQRUiQiBBIEJLG0EVayJDQQoiRCBDIERJGyEuICogLnQhL0EAQfAAIC5rICpBAEYbITAgL0ENdCAwQRd0aiExQYCAgPwHIDEgLRshMkH/////ByAsIDJyICsbITMgAiAoai8BACE0IDRB//8BcSE1IDVBgPgBSyE2IDRBgIACcUEQdCE3IDVBgPgBRiE4IDVnIkFBFSJCIEEgQksbQRVrIkNBCiJEIEMgREkbITkgNSA5dCE6QQBB8AAgOWsgNUEARhshOyA6QQ10IDtBF3RqITxBgICA/AcgPCA4GyE9Qf////8HIDcgPXIgNhshPiAnsry+IDO+lLy+ID6+krwhPyA/Qf////8HcSFAIAMgDyAkakECdGpB/////wcgPyBAQYCAgPwHSxs2AgAgJEEBaiIkIAVJDQALCyAMQQFqIgwgB0kNAAsLCw==";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBoIKPXsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QyVv9Yzlb/WM5W/1jOVv9YzC3sB/Qz/////////////////////C3sB/QwAAOBAAADgQAAA4EAAAOBAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAEAAAABAAAAAQAAAAEAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyXAAAAlwAAAJcAAACXAAAAC3sB/QyWAAAAlgAAAJYAAACWAAAAC3sB/QwaAAAAGgAAABoAAAAaAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qz///8B////Af///wH///8BC3sB/Qz///8A////AP///wD///8AC3sB/QwAAAABAAAAAQAAAAEAAAABC3sB/QwAAABMAAAATAAAAEwAAABMC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/QwAAABBAAAAQQAAAEEAAABBC3sB/QwHBwcHBwcHBwcHBwcHBwcHC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwBAEAAEAAEAAEAQAAQAAQAC3sB/QwAAwYICw6AgICAgICAgICAC3sB/QwCBIAKDICAgICAgICAgICAC3sB/QwIAAIAgAAgAAgAAgCAACAAC3sB/QwAAgUICg2AgICAgICAgICAC3sB/QyABAaADA6AgICAgICAgICAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAQABAQICAwMEAwQEBQUGC3sB/QwAIIAAAAIACAAggAAAAgAIC3sB/QwAAQECAQICAwMEBAUEBQUGC3sB/QwgAIAAAgAIACAAgAACAAgAC3sB/QwABwAHAAcABwAHAAcABwAHCwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQq9QwK/NgKPAX/ZAXsjACGVASMBIZYBIwIhlwEjAyGYASMEIZkBIwUhmgEjBiGbASMHIZwBIwghnQEjCSGeASMKIZ8BIwshoAEjDCGhASMNIaIBIw4howEjDyGkASMQIaUBIxEhpgEjEiGnASMTIagBIxQhqQEjFSGqASMWIasBIxchrAEjGCGtASMZIa4BIxohrwEjGyGwASMcIbEBIx0hsgEjHiGzASMfIbQBIyAhtQEjISG2ASMiIbcBIyMhuAEjJCG5ASMlIboBIyYhuwEjJyG8ASMoIb0BIykhvgEjKiG/ASMrIcABIywhwQEjLSHCASMuIcMBIAVBP3FBAEYEQEEAQQBBkAL8CwBBkAJBAEGQAvwLAEGgBEEAQZAC/AsAQbAGQQBBgAL8CwBBsAhBAEGAAvwLAEGwCkEAQYAC/AsAQbAMQQBBgAL8CwAgBUEGdkE/akEGdiEGIAVBBnZBBnQhByAFQT9qQQZ2IQggBUEDbEEfakEFdiEJQQAhCgNAIAogBWxBAnQhCyAKIAhsQQF0IQwgCiAJbEECdCENQQAhDgJAIA4gBk8NAANAIAcgDkEMdGsikQFBgCAikgEgkQEgkgFJGyEPIA9BP2pBBnYhECALIA5BDnRqIRFBACESA0AgEkECdCETQQAgE2ohFCAUIJUB/QsEACARIBJBCHRqIRVBACEWA0AgAyAVIBZBB3RqaiEXQQAgE2ohGCAX/QAEACHEASDEASCWAf1RIcUBIMUBIJYBIJUBIMUB/Tv9UP1RIcYBIMQBIJcB/U4hxwEgxgEgxwEgmAH9O/1QIcgBIBf9AAQQIckBIMkBIJYB/VEhygEgygEglgEglQEgygH9O/1Q/VEhywEgyQEglwH9TiHMASDLASDMASCYAf07/VAhzQEgF/0ABCAhzgEgzgEglgH9USHPASDPASCWASCVASDPAf07/VD9USHQASDOASCXAf1OIdEBINABINEBIJgB/Tv9UCHSASAX/QAEMCHTASDTASCWAf1RIdQBINQBIJYBIJUBINQB/Tv9UP1RIdUBINMBIJcB/U4h1gEg1QEg1gEgmAH9O/1QIdcBIBf9AARAIdgBINgBIJYB/VEh2QEg2QEglgEglQEg2QH9O/1Q/VEh2gEg2AEglwH9TiHbASDaASDbASCYAf07/VAh3AEgF/0ABFAh3QEg3QEglgH9USHeASDeASCWASCVASDeAf07/VD9USHfASDdASCXAf1OIeABIN8BIOABIJgB/Tv9UCHhASAX/QAEYCHiASDiASCWAf1RIeMBIOMBIJYBIJUBIOMB/Tv9UP1RIeQBIOIBIJcB/U4h5QEg5AEg5QEgmAH9O/1QIeYBIBf9AARwIecBIOcBIJYB/VEh6AEg6AEglgEglQEg6AH9O/1Q/VEh6QEg5wEglwH9TiHqASDpASDqASCYAf07/VAh6wEgGCDIASDNAf25ASDSASDXAf25Af25ASDcASDhAf25ASDmASDrAf25Af25Af25ASAY/QAEAP25Af0LBAAgFkEBaiIWQQJJDQALQQAgE2ohGCAY/QAEACHsASDsASDsASDsAf0NBAUGBwABAgMMDQ4PCAkKC/25ASHtASDtASDtASDtAf0NCAkKCwwNDg8AAQIDBAUGB/25ASHuASAYIO4B/QsEAEGQAiATaiEZIBkglQH9CwQAQQAhFgNAIAMgFSAWQQd0amohF0HAACAWQQZ0ayEaQZACIBNqIRsgF/0ABAAhxAEgxAEglwH9TiHHASDHASCVAf03IJkBIBr9Ef2uASDEAUEf/a0B/VD9TiHvASDvASHIASAX/QAEECHJASDJASCXAf1OIcwBIMwBIJUB/TcgmgEgGv0R/a4BIMkBQR/9rQH9UP1OIfABIPABIc0BIBf9AAQgIc4BIM4BIJcB/U4h0QEg0QEglQH9NyCbASAa/RH9rgEgzgFBH/2tAf1Q/U4h8QEg8QEh0gEgF/0ABDAh0wEg0wEglwH9TiHWASDWASCVAf03IJwBIBr9Ef2uASDTAUEf/a0B/VD9TiHyASDyASHXASAX/QAEQCHYASDYASCXAf1OIdsBINsBIJUB/TcgnQEgGv0R/a4BINgBQR/9rQH9UP1OIfMBIPMBIdwBIBf9AARQId0BIN0BIJcB/U4h4AEg4AEglQH9NyCeASAa/RH9rgEg3QFBH/2tAf1Q/U4h9AEg9AEh4QEgF/0ABGAh4gEg4gEglwH9TiHlASDlASCVAf03IJ8BIBr9Ef2uASDiAUEf/a0B/VD9TiH1ASD1ASHmASAX/QAEcCHnASDnASCXAf1OIeoBIOoBIJUB/TcgoAEgGv0R/a4BIOcBQR/9rQH9UP1OIfYBIPYBIesBIBsgyAEgzQH9uQEg0gEg1wH9uQH9uQEg3AEg4QH9uQEg5gEg6wH9uQH9uQH9uQEgG/0ABAD9uQH9CwQAIBZBAWoiFkECSQ0AC0GQAiATaiEbIBv9AAQAIfcBIPcBIPcBIPcB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIfgBIPgBIPgBIPgB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIfkBIBsg+QH9CwQAQaAEIBNqIRwgHCCVAf0LBABBACEWA0AgAyAVIBZBB3RqaiEXQaAEIBNqIR0gF/0ABAAhxAEgxAEglgEglQEgxAH9O/1Q/VEhxQEgxAEglwH9TiHHASDFASDHASCYAf07/VAhyAEgF/0ABBAhyQEgyQEglgEglQEgyQH9O/1Q/VEhxgEgyQEglwH9TiHMASDGASDMASCYAf07/VAhzQEgF/0ABCAhzgEgzgEglgEglQEgzgH9O/1Q/VEhygEgzgEglwH9TiHRASDKASDRASCYAf07/VAh0gEgF/0ABDAh0wEg0wEglgEglQEg0wH9O/1Q/VEhywEg0wEglwH9TiHWASDLASDWASCYAf07/VAh1wEgF/0ABEAh2AEg2AEglgEglQEg2AH9O/1Q/VEhzwEg2AEglwH9TiHbASDPASDbASCYAf07/VAh3AEgF/0ABFAh3QEg3QEglgEglQEg3QH9O/1Q/VEh0AEg3QEglwH9TiHgASDQASDgASCYAf07/VAh4QEgF/0ABGAh4gEg4gEglgEglQEg4gH9O/1Q/VEh1AEg4gEglwH9TiHlASDUASDlASCYAf07/VAh5gEgF/0ABHAh5wEg5wEglgEglQEg5wH9O/1Q/VEh1QEg5wEglwH9TiHqASDVASDqASCYAf07/VAh6wEgHSDIASDNAf25ASDSASDXAf25Af25ASDcASDhAf25ASDmASDrAf25Af25Af25ASAd/QAEAP25Af0LBAAgFkEBaiIWQQJJDQALQaAEIBNqIR0gHf0ABAAh+gEg+gEg+gEg+gH9DQQFBgcAAQIDDA0ODwgJCgv9uQEh+wEg+wEg+wEg+wH9DQgJCgsMDQ4PAAECAwQFBgf9uQEh/AEgHSD8Af0LBAAgEkEBaiISIBBJDQALIBBBA2pBAnYhHkEAIR8DQEGQAiAfQQR0aiEZQaAEIB9BBHRqIRxBACAfQQR0aiEUQbAKIB9BBHRqISBBsAwgH0EEdGohIUGwBiAfQQR0aiEiQbAIIB9BBHRqISMgGf0ABAAh+QEg+QFBH/2rASH9ASAc/QAEACH8ASD8ASCWASCjASCVASD8Af07/VL9USH+ASD9ASD+ASD+ASCXAf1OIJUB/Tf9UiH/ASAU/QAEACHuASDuASCWASCjASCVASDuAf07/VL9USGAAiCAAiCWAf1RIYECIP0BIIECIIECIJcB/U4glQH9N/1SIYICIP8BIIICIJYB/VH95AEgpAH95wEhgwIggwIglgEglQEggwL9O/1Q/VEhhAIggwIglwH9TiHRASCiASCEAiCWAf1R/Tsg0QEgmAH9O/1PIYUCIKIBIIMCIIUC/VIhhgIgggIglwH9TiHMASD/ASCXAf1OIccBIMwBIJYB/VEglgH9USDHASCWAf1RIJYB/VH9OyGHAiCHAiDMASDHAf1QIJUB/Tf9TyGIAiDMASCYAf07IMcBIJgB/Tv9UCGJAiCIAiCJAv1PIYoCIIYCIIYCIJYB/VEgigL9UiGLAiCCAiD/ASCKAv1SIYwCIIwCIIsC/ecBIY0CII0CIJcB/U4h1gEg1gFBF/2tASClAf25ASGOAiDWASCOAiClAf2xAUEX/asB/bEBIY8CII8CQQH9qwEhkAIgqAEgjgIgqQH9twH9sQEgqgH9twEhkQIgkQIgpQH9sQEhkgIgpwEgkgL9OyGTAiCSAiCrAf1OIZQCIJQCIKwB/a4BQRf9qwEgrQH95AEhlQIgpQEgpgEgkwL9UiCVAiCuAf1O/bUBIZYCIJYCIKUB/bEBIZcCIJACQQH9rQEgkAJBEf2tASCTAv1SIZgCIK8BIJQC/bEBQRf9qwEgrQH95AEhmQIgmQIgrgH9TiGaAiCYAiCwAf1OIJoC/bUBQRD9rQEhmwIgmAJBEP2tASCaAv21ASCbAv1QIZwCIJwCIKUB/U4hnQIgkAIglwL9rgEgnQL9rgEhngIgngJBAf2tASCeAkER/a0BIJMC/VIhnwIgnwIgsAH9TiCaAv21AUEQ/a0BIaACIJ8CQRD9rQEgmgL9tQEgoAL9UCGhAiCOAiCpAf25ASCpAf2xASClAf23ASGiAiChAiChAkEB/asBIKICIJUB/Tf9UiGjAiCjAiCxAf1OIaQCIJUBII0C/TshpQIgsgEgpQIgswH9Tv25ASGmAiC0ASDWAf07IacCIKQCIKYC/bcBIKYCIKcC/VIhqAIglQEgqAL9sQEgsQH9TiCoAiClAv1SIakCINYBIJgB/TshqgIgqQIgqgL9TyCzAf1RILMB/bEBIasCIK0BINYBIJYB/VEglgH9Uf07IawCIKsC/foBII0CIKwCINYBIJgB/Tv9T/1SIa0CIK0CIJcB/U4h2wEgrQIglQH9NyDbASCVAf03/VAhrgIgrgIg2wEgmAH9O/1PIa8CIIsCIIwCIK0C/ecBIK8C/VIhsAIgsAIglwH9TiHgASCwAiDgASCYAf07IJYB/VH9uAEhsQIgsQJBEP2tASC1Af1OIbICILECIJcB/U4hswIgswIgtgH9twEhtAIgtAJBF/2tASC3Af25ASC4Af21ASG1AiC1AiC5Af2uASG2AiC0AiC2Av3kASG3AiC3AiCuAf1OIbgCILMCIJgB/TshuQIgoQEgsgIguAL9UCC5Av1SIboCIIwCIK8C/U8huwIguwIglwH9TiHlASC7AiDlASCYAf07IJYB/VH9uAEhvAIgvAJBEP2tASC1Af1OIb0CILwCIJcB/U4hvgIgvgIgtgH9twEhvwIgvwJBF/2tASC3Af25ASC4Af21ASHAAiDAAiC5Af2uASHBAiC/AiDBAv3kASHCAiDCAiCuAf1OIcMCIL4CIJgB/TshxAIgoQEgvQIgwwL9UCDEAv1SIcUCICAgugL9CwQAICEgxQL9CwQAICIguwIglgH9Uf0LBAAgIyCwAv0LBAAgH0EBaiIfIB5JDQALIAwgDkEHdGohJEEAIRIDQCAkIBJBAXRqISUgASAlaiASQQJ0KAKwCjsBACACICVqIBJBAnQoArAMOwEAIBJBAWoiEiAQSQ0ACyAPQQ9qQQR2ISYgDSAOQYAMbGohJ0EAISgDQCAAICcgKEEGbGpqISkgAyARIChBBnRqaiEXIChBAnZBAnQhKkGwBiAqaiEiQbAIICpqISMgF/0ABAAhxgIgIv0JAgAhygIgI/0JAgAhsAIgxgIgygL95AEgsAL95wEhywIgywIglwH9TiHPAiDPAiC6Af23ASHTAiDTAiCtAf3kASHXAiDXAiCuAf1OIdsCIBf9AAQQIccCIMcCIMoC/eQBILAC/ecBIcwCIMwCIJcB/U4h0AIg0AIgugH9twEh1AIg1AIgrQH95AEh2AIg2AIgrgH9TiHcAiAX/QAEICHIAiDIAiDKAv3kASCwAv3nASHNAiDNAiCXAf1OIdECINECILoB/bcBIdUCINUCIK0B/eQBIdkCINkCIK4B/U4h3QIgF/0ABDAhyQIgyQIgygL95AEgsAL95wEhzgIgzgIglwH9TiHSAiDSAiC6Af23ASHWAiDWAiCtAf3kASHaAiDaAiCuAf1OId4CINsCINwC/YYBIN0CIN4C/YYB/WYh3wIgywIgzAL9hQEgzQIgzgL9hQH9ZSHgAiC8ASDgAv0nIeECILsBIOEC/U8h4gIg3wIg4gL9dyHjAiDPAiCYAf07IeQCINACIJgB/Tsh5QIg0QIgmAH9OyHmAiDSAiCYAf07IecCIOQCIOUC/YUBIOYCIOcC/YUB/WUh6AIg4wIg6AL9TyHpAiDpAiHqAiDqAiC9Af1OIL4B/ZUBIesCIOsCIL8B/Q4g6wIgwAH9Dv1QIcUBIOoCQQj9jQEgwQH9lQEh7AIgxQEg7AIgwgH9Dv1QIOwCIMMB/Q79UCHvASDvASHtAiApIO0C/VoCAAAgKSDtAv1ZAQQCIChBAWoiKCAmSQ0ACyAOQQFqIg4gBkkNAAsLIApBAWoiCiAESQ0ACwsgBUE/cUEARwRAIAVBP2pBBnYhKyAEICtsISwgBUEDbEEfakEFdiEtQQAhLgNAQQAhLyAuICtuITAgMCArbCExIC4gMWshMiAyQQZ0ITMgBSAzayKRAUHAACKSASCRASCSAUkbITQgMyAwIAVsaiE1QQAhNgNAIAMgNSA2akECdGooAgAhNyA3Qf////8HcSE4IDdBgICAgHhzITkgLyKRAUF/IDlBf0GAgICAeCA5QYCAgIB4TxtzIDhBgICA/AdLGyKSASCRASCSAUsbIS8gNkEBaiI2IDRJDQALQQAhOkEAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA6IpEBQT8gNmtBAXQgN0EfdnJBACA4QQBGGyKSASCRASCSAUsbITogNkEBaiI2IDRJDQALQQAhO0EAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA7IpEBQX8gN0F/QYCAgIB4IDdBgICAgHhPG3MgOEGAgID8B0sbIpIBIJEBIJIBSxshOyA2QQFqIjYgNEkNAAsgMUEBdCAyQQF0aiEkIDtBgICAgHhBfyA7QYCAgIB4TxtzITwgOkEfdCA8IDxB/////wdxQQBGGyE9ID1B/////wdxIT4gL0GAgICAeEF/IC9BgICAgHhPG3NBgICAgHhzIT8gOkEfdCA/ID9B/////wdxQQBGGyFAIEBB/////wdxIUEgPkGAgICAeHMgQUGAgICAeHNJIEEgPnJBAEdxIEFBgICA/AdLID5BgICA/AdLckVxIUIgQCA9IEIbIUMgPb4gQEGAgICAeHO+kry+QYCAgIcEvpW8IUQgREH/////B3EhRUGV/9qeAyBEIERBf0GAgICAeCBEQYCAgIB4TxtzQZX/2p57SSBFQYCAgPwHTXEbIUYgRiBGQYCAgIB4cyBCGyFHIEO+IEe+lbwhSCBIQf////8HcSFJIElBgICAgHhzQYCAgNh8SSFKIElBgICA/AdLIUsgSEGAgICAeHFBAEchTCBJQYCAgOAETyFNQYCAgAhB////ByBMGyFOIElBF3YikQFBASKSASCRASCSAUsbIU8gSSBPQQFrQRd0ayFQIFBBAXQhUUGXASBPIpEBQZYBIpIBIJEBIJIBSRtrIpMBQRoilAEgkwEglAFJGyFSQQEgUkEBa3RBAWshUyBRIFJ2QQFxIVQgUSBTaiBUaiBSdiFVIE8ikQFBlgEikgEgkQEgkgFLG0GWAWsikwFBASKUASCTASCUAUkbIVYgVSBWdEH///8PcSFXIE4gVyKRASBOIpIBIJEBIJIBSRsgTRshWEEAIFhrQf///w9xIFggTBshWUEAIFkgSxtBgICACHNBgICACGuyvCFaIFogSCBKIElBgICA/AdNcRshWyBbQf////8HcSFcIFtBAEYgXEEARnIgXEGAgID8B01xIV0gRyBDviBbvpW8IF0bIV4gXkH/////B3EhX0H/////ByBeIF9BgICA/AdLGyFgIGBB/////wdxIWEgYUGAgID8B0shYiBgQRB2QYCAAnEhYyBhQRd2IpEBQQEikgEgkQEgkgFLGyKTAUHxACKUASCTASCUAUkbIWQgYSBkQQFrQRd0ayFlQf4AIGRrIpEBQRkikgEgkQEgkgFJGyFmQQEgZkEBa3RBAWshZyBlIGZ2QQFxIWggZSBnaiBoaiBmdiFpIGkikQFBgPgBIpIBIJEBIJIBSRshakH//wEgYyBqciBiGyFrIAEgJGogazsBAEEAIEMgXRshbCBsQf////8HcSFtQf////8HIGwgbUGAgID8B0sbIW4gbkH/////B3EhbyBvQYCAgPwHSyFwIG5BEHZBgIACcSFxIG9BF3YikQFBASKSASCRASCSAUsbIpMBQfEAIpQBIJMBIJQBSRshciBvIHJBAWtBF3RrIXNB/gAgcmsikQFBGSKSASCRASCSAUkbIXRBASB0QQFrdEEBayF1IHMgdHZBAXEhdiBzIHVqIHZqIHR2IXcgdyKRAUGA+AEikgEgkQEgkgFJGyF4Qf//ASBxIHhyIHAbIXkgAiAkaiB5OwEAIDJBGGwgMCAtbEECdGoheiBaIEggSiBLRXEbIXsge0H/////B3EhfCB7QQBGIHxBAEZyIHxBgICA/AdNcSF9QQAgQyB9GyF+IH5BgICAgHhzIX8gRyBDviB7vpW8IH0bIYABQQAhNgNAIHogNkEDbEEDdmohgQEgAyA1IDZqQQJ0aigCACE3IDe+IH++kry+IIABvpW8IYIBIIIBQf////8HcSGDASCDAUGAgID8B0shhAEggwFBF3YikQFBASKSASCRASCSAUsbIpMBQYIBIpQBIJMBIJQBSRshhQEggwEghQFBAWtBF3RrIYYBQZYBIIUBayKRAUEZIpIBIJEBIJIBSRshhwFBASCHAUEBa3RBAWshiAEghgEghwF2QQFxIYkBIIYBIIgBaiCJAWoghwF2IYoBIIIBQYCAgIB4cUEARyGLAUEAQQcgiwEbIYwBIIoBIpEBIIwBIpIBIJEBIJIBSRshjQFBACCNASCEARshjgEgNkEDbEEHcSGPASCOASCPAXQhkAEgACCBAWogACCBAWotAAAgkAFyOgAAIAAggQEgjwFBAmpBA3ZqaiAAIIEBII8BQQJqQQN2amotAAAgkAFBCHZyOgAAIDZBAWoiNiA0SQ0ACyAuQQFqIi4gLEkNAAsLC/kMAkN/L3sjLyFLIzAhTCMxIU0jMiFOIzMhTyM0IVAjNSFRIzYhUiM3IVMjOCFUIzkhVSM6IVYjOyFXIzwhWEEAQQBBgAL8CwBBgAJBAEGAAvwLAEGABEEAQYAC/AsAQYAGQQBBgAL8CwBBgAhBAEEQ/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBP2pBBnYhCiAFQQNsQR9qQQV2IQsgBSAJayEMIAlBA2whDUEAIQ4CQCAOIAdPDQADQCAGIA5qIApsQQF0IQ8gBiAOaiALbEECdCEQIA4gBWxBAnQhEUEAIRICQCASIAhPDQADQCAJIBJBDHRrIkdBgCAiSCBHIEhJGyETIBNBP2pBBnYhFCAPIBJBB3RqIRVBACEWA0AgFSAWQQF0aiEXIBZBAnQgASAXai8BADYCACAWQQJ0IAIgF2ovAQA2AoACIBZBAWoiFiAUSQ0ACyAUQQNqQQJ2IRhBACEZA0BBACAZQQR0aiEaQYACIBlBBHRqIRtBgAQgGUEEdGohHEGABiAZQQR0aiEdQYAIQQBqIR4gGv0ABAAhWSBZIEv9TkEQ/asBIVogWSBM/U4hWyBbQQ39qwEhXCBcIE39rgEhXSBcIE79rgEgT/3kASFeIF0gXv23ASFfIFsgUP03IWAgXyBgIFH9Tv25ASFhIFsgUP07IWIgWiBh/VAgYiBS/VH9uAEhYyAb/QAEACFkIGQgS/1OQRD9qwEhZSBkIEz9TiFmIGZBDf2rASFnIGcgTf2uASFoIGcgTv2uASBP/eQBIWkgaCBp/bcBIWogZiBQ/TchayBqIGsgUf1O/bkBIWwgZiBQ/TshbSBlIGz9UCBtIFL9Uf24ASFuIGMgU/1OIG4gU/1O/bkBIW8gHCBj/QsEACAdIG79CwQAIB4gbyAe/QAEAP25Af0LBAAgGUEBaiIZIBhJDQALIBNBD2pBBHYhHyAQIBJBgAxsaiEgIBEgEkEOdGohIUEAISIDQCAAICAgIkEGbGpqISMgIkECdkECdCEkQYAEICRqIRxBgAYgJGohHSADICEgIkEGdGpqISUgIyAj/VwCAP1VAQQCIXAgcCBU/Q4gVf2VAUEN/Y0BIXEgcCBW/Q4gV/2VASBY/U4hciBxIHL9UCFzIHP9iQEhdCAc/QkCACFjIHT9qQH9+gEgY/3mASF2IB39CQIAIW4gJSB2IG795AH9CwQAIHT9qgH9+gEgY/3mASF3ICUgdyBu/eQB/QsEECBz/YoBIXUgdf2pAf36ASBj/eYBIXggJSB4IG795AH9CwQgIHX9qgH9+gEgY/3mASF5ICUgeSBu/eQB/QsEMCAiQQFqIiIgH0kNAAsgEkEBaiISIAhJDQALCyAJIA4gBWxqISZBACEnAkAgJyAMTw0AA0AgDSAnQQNsaiEoIBAgKEEDdmohKSAoQQdxISogACApai0AACAAICkgKkECakEDdmpqLQAAQQh0ciAqdkEHcSErIA8gCSAnakEGdkEBdGohLCABICxqLwEAIS0gLUH//wFxIS4gLkGA+AFLIS8gLUGAgAJxQRB0ITAgLkGA+AFGITEgLmciR0EVIkggRyBISxtBFWsiSUEKIkogSSBKSRshMiAuIDJ0ITNBAEHwACAyayAuQQBGGyE0IDNBDXQgNEEXdGohNUGAgID8ByA1IDEbITZB/////wcgMCA2ciAvGyE3IAIgLGovAQAhOCA4Qf//AXEhOSA5QYD4AUshOiA4QYCAAnFBEHQhOyA5QYD4AUYhPCA5ZyJHQRUiSCBHIEhLG0EVayJJQQoiSiBJIEpJGyE9IDkgPXQhPkEAQfAAID1rIDlBAEYbIT8gPkENdCA/QRd0aiFAQYCAgPwHIEAgPBshQUH/////ByA7IEFyIDobIUIgK7K8viA3vpS8viBCvpK8IUMgQ0H/////B3EhRCADICYgJ2pBAnRqQf////8HIEMgREGAgID8B0sbNgIAICdBAWoiJyAMSQ0ACwsgDkEBaiIOIAdJDQALC0EAIUVBACFGA0AgRSJHIEZBAnQoAoAIIkggRyBISxshRSBGQQFqIkZBBEkNAAsgRUGAgID8B08EQEEAIUYCQCBGIAcgBWxPDQADQCADIEZBAnRqKAIAIUMgQ0H/////B3EhRCADIEZBAnRqQf////8HIEMgREGAgID8B0sbNgIAIEZBAWoiRiAHIAVsSQ0ACwsLCw==";
 
 /** Assembled from wat/mlx/mlx_affine4.wat. */
 const mlxAffine4Wasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAG6AELewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DP///3////9/////f////38LBw4BCmRlcXVhbnRpemUAAArGCwHDCwI7fzZ7IwAhQyMBIUQjAiFFIwMhRiMEIUcjBSFIIwYhSSMHIUojCCFLIwkhTCMKIU1BAEEAQYAC/AsAQYACQQBBgAL8CwBBgARBAEGAAvwLAEGABkEAQYAC/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBP2pBBnYhCiAFQQdqQQN2IQtBACEMAkAgDCAHTw0AA0AgBiAMaiAKbEEBdCENIAYgDGogC2xBAnQhDiAMIAVsIQ8gD0ECdCEQQQAhEQJAIBEgCE8NAANAIAkgEUEMdGsiP0GAICJAID8gQEkbIRIgEkE/akEGdiETIA0gEUEHdGohFEEAIRUDQCAUIBVBAXRqIRYgFUECdCABIBZqLwEANgIAIBVBAnQgAiAWai8BADYCgAIgFUEBaiIVIBNJDQALIBNBA2pBAnYhF0EAIRgDQEEAIBhBBHRqIRlBgAIgGEEEdGohGkGABCAYQQR0aiEbQYAGIBhBBHRqIRwgGf0ABAAhTiBOIEP9TkEQ/asBIU8gTiBE/U4hUCBQQQ39qwEhUSBRIEX9rgEhUiBRIEb9rgEgR/3kASFTIFIgU/23ASFUIFAgSP03IVUgVCBVIEn9Tv25ASFWIFAgSP07IVcgTyBW/VAgVyBK/VH9uAEhWCAa/QAEACFZIFkgQ/1OQRD9qwEhWiBZIET9TiFbIFtBDf2rASFcIFwgRf2uASFdIFwgRv2uASBH/eQBIV4gXSBe/bcBIV8gWyBI/TchYCBfIGAgSf1O/bkBIWEgWyBI/TshYiBaIGH9UCBiIEr9Uf24ASFjIBsgWP0LBAAgHCBj/QsEACAYQQFqIhggF0kNAAsgEkEPakEEdiEdIA4gEUELdGohHiAQIBFBDnRqIR9BACEgA0AgACAeICBBA3RqaiEhICBBAnZBAnQhIkGABCAiaiEbQYAGICJqIRwgAyAfICBBBnRqaiEjICH9XQMAIWQgZCBL/Q4hZSBlIGVBBP2LAf1QIEz9TiFmIGb9iQEhZyAb/QkCACFYIGf9qQH9+gEgWP3mASFpIBz9CQIAIWMgaSBj/eQBIW0gbSBN/U4hcSBtIHEgSf07IEr9Uf24ASF1ICMgdf0LBAAgZ/2qAf36ASBY/eYBIWogaiBj/eQBIW4gbiBN/U4hciBuIHIgSf07IEr9Uf24ASF2ICMgdv0LBBAgZv2KASFoIGj9qQH9+gEgWP3mASFrIGsgY/3kASFvIG8gTf1OIXMgbyBzIEn9OyBK/VH9uAEhdyAjIHf9CwQgIGj9qgH9+gEgWP3mASFsIGwgY/3kASFwIHAgTf1OIXQgcCB0IEn9OyBK/VH9uAEheCAjIHj9CwQwICBBAWoiICAdSQ0ACyARQQFqIhEgCEkNAAsLIAkhJAJAICQgBU8NAANAIAAgDiAkQQF2amotAAAgJEEBcUECdHZBD3EhJSANICRBBnZBAXRqISYgASAmai8BACEnICdB//8BcSEoIChBgPgBSyEpICdBgIACcUEQdCEqIChBgPgBRiErIChnIj9BFSJAID8gQEsbQRVrIkFBCiJCIEEgQkkbISwgKCAsdCEtQQBB8AAgLGsgKEEARhshLiAtQQ10IC5BF3RqIS9BgICA/AcgLyArGyEwQf////8HICogMHIgKRshMSACICZqLwEAITIgMkH//wFxITMgM0GA+AFLITQgMkGAgAJxQRB0ITUgM0GA+AFGITYgM2ciP0EVIkAgPyBASxtBFWsiQUEKIkIgQSBCSRshNyAzIDd0IThBAEHwACA3ayAzQQBGGyE5IDhBDXQgOUEXdGohOkGAgID8ByA6IDYbITtB/////wcgNSA7ciA0GyE8ICWyvL4gMb6UvL4gPL6SvCE9ID1B/////wdxIT4gAyAPICRqQQJ0akH/////ByA9ID5BgICA/AdLGzYCACAkQQFqIiQgBUkNAAsLIAxBAWoiDCAHSQ0ACwsL";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBsUINHsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QyVv9Yzlb/WM5W/1jOVv9YzC3sB/Qz/////////////////////C3sB/QwAAHBBAABwQQAAcEEAAHBBC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAEAAAABAAAAAQAAAAEAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyXAAAAlwAAAJcAAACXAAAAC3sB/QyWAAAAlgAAAJYAAACWAAAAC3sB/QwaAAAAGgAAABoAAAAaAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qz///8B////Af///wH///8BC3sB/Qz///8A////AP///wD///8AC3sB/QwAAAABAAAAAQAAAAEAAAABC3sB/QwAAABMAAAATAAAAEwAAABMC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/QwAAIBBAACAQQAAgEEAAIBBC3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAgQGCAoMDoCAgICAgICAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAgAGAAoADgASABYAGgAeAC3sB/QwPDw8PDw8PDw8PDw8PDw8PCwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQq/QQKRNQKMAX/QAXsjACGSASMBIZMBIwIhlAEjAyGVASMEIZYBIwUhlwEjBiGYASMHIZkBIwghmgEjCSGbASMKIZwBIwshnQEjDCGeASMNIZ8BIw4hoAEjDyGhASMQIaIBIxEhowEjEiGkASMTIaUBIxQhpgEjFSGnASMWIagBIxchqQEjGCGqASMZIasBIxohrAEjGyGtASMcIa4BIx0hrwEjHiGwASMfIbEBIyAhsgEjISGzASMiIbQBIyMhtQEjJCG2ASMlIbcBIyYhuAEjJyG5ASMoIboBIAVBP3FBAEYEQEEAQQBBkAL8CwBBkAJBAEGQAvwLAEGgBEEAQZAC/AsAQbAGQQBBgAL8CwBBsAhBAEGAAvwLAEGwCkEAQYAC/AsAQbAMQQBBgAL8CwAgBUEGdkE/akEGdiEGIAVBBnZBBnQhByAFQT9qQQZ2IQggBUEHakEDdiEJQQAhCgNAIAogBWxBAnQhCyAKIAhsQQF0IQwgCiAJbEECdCENQQAhDgJAIA4gBk8NAANAIAcgDkEMdGsijgFBgCAijwEgjgEgjwFJGyEPIA9BP2pBBnYhECALIA5BDnRqIRFBACESA0AgEkECdCETQQAgE2ohFCAUIJIB/QsEACARIBJBCHRqIRVBACEWA0AgAyAVIBZBB3RqaiEXQQAgE2ohGCAX/QAEACG7ASC7ASCTAf1RIbwBILwBIJMBIJIBILwB/Tv9UP1RIb0BILsBIJQB/U4hvgEgvQEgvgEglQH9O/1QIb8BIBf9AAQQIcABIMABIJMB/VEhwQEgwQEgkwEgkgEgwQH9O/1Q/VEhwgEgwAEglAH9TiHDASDCASDDASCVAf07/VAhxAEgF/0ABCAhxQEgxQEgkwH9USHGASDGASCTASCSASDGAf07/VD9USHHASDFASCUAf1OIcgBIMcBIMgBIJUB/Tv9UCHJASAX/QAEMCHKASDKASCTAf1RIcsBIMsBIJMBIJIBIMsB/Tv9UP1RIcwBIMoBIJQB/U4hzQEgzAEgzQEglQH9O/1QIc4BIBf9AARAIc8BIM8BIJMB/VEh0AEg0AEgkwEgkgEg0AH9O/1Q/VEh0QEgzwEglAH9TiHSASDRASDSASCVAf07/VAh0wEgF/0ABFAh1AEg1AEgkwH9USHVASDVASCTASCSASDVAf07/VD9USHWASDUASCUAf1OIdcBINYBINcBIJUB/Tv9UCHYASAX/QAEYCHZASDZASCTAf1RIdoBINoBIJMBIJIBINoB/Tv9UP1RIdsBINkBIJQB/U4h3AEg2wEg3AEglQH9O/1QId0BIBf9AARwId4BIN4BIJMB/VEh3wEg3wEgkwEgkgEg3wH9O/1Q/VEh4AEg3gEglAH9TiHhASDgASDhASCVAf07/VAh4gEgGCC/ASDEAf25ASDJASDOAf25Af25ASDTASDYAf25ASDdASDiAf25Af25Af25ASAY/QAEAP25Af0LBAAgFkEBaiIWQQJJDQALQQAgE2ohGCAY/QAEACHjASDjASDjASDjAf0NBAUGBwABAgMMDQ4PCAkKC/25ASHkASDkASDkASDkAf0NCAkKCwwNDg8AAQIDBAUGB/25ASHlASAYIOUB/QsEAEGQAiATaiEZIBkgkgH9CwQAQQAhFgNAIAMgFSAWQQd0amohF0HAACAWQQZ0ayEaQZACIBNqIRsgF/0ABAAhuwEguwEglAH9TiG+ASC+ASCSAf03IJYBIBr9Ef2uASC7AUEf/a0B/VD9TiHmASDmASG/ASAX/QAEECHAASDAASCUAf1OIcMBIMMBIJIB/TcglwEgGv0R/a4BIMABQR/9rQH9UP1OIecBIOcBIcQBIBf9AAQgIcUBIMUBIJQB/U4hyAEgyAEgkgH9NyCYASAa/RH9rgEgxQFBH/2tAf1Q/U4h6AEg6AEhyQEgF/0ABDAhygEgygEglAH9TiHNASDNASCSAf03IJkBIBr9Ef2uASDKAUEf/a0B/VD9TiHpASDpASHOASAX/QAEQCHPASDPASCUAf1OIdIBINIBIJIB/TcgmgEgGv0R/a4BIM8BQR/9rQH9UP1OIeoBIOoBIdMBIBf9AARQIdQBINQBIJQB/U4h1wEg1wEgkgH9NyCbASAa/RH9rgEg1AFBH/2tAf1Q/U4h6wEg6wEh2AEgF/0ABGAh2QEg2QEglAH9TiHcASDcASCSAf03IJwBIBr9Ef2uASDZAUEf/a0B/VD9TiHsASDsASHdASAX/QAEcCHeASDeASCUAf1OIeEBIOEBIJIB/TcgnQEgGv0R/a4BIN4BQR/9rQH9UP1OIe0BIO0BIeIBIBsgvwEgxAH9uQEgyQEgzgH9uQH9uQEg0wEg2AH9uQEg3QEg4gH9uQH9uQH9uQEgG/0ABAD9uQH9CwQAIBZBAWoiFkECSQ0AC0GQAiATaiEbIBv9AAQAIe4BIO4BIO4BIO4B/Q0EBQYHAAECAwwNDg8ICQoL/bkBIe8BIO8BIO8BIO8B/Q0ICQoLDA0ODwABAgMEBQYH/bkBIfABIBsg8AH9CwQAQaAEIBNqIRwgHCCSAf0LBABBACEWA0AgAyAVIBZBB3RqaiEXQaAEIBNqIR0gF/0ABAAhuwEguwEgkwEgkgEguwH9O/1Q/VEhvAEguwEglAH9TiG+ASC8ASC+ASCVAf07/VAhvwEgF/0ABBAhwAEgwAEgkwEgkgEgwAH9O/1Q/VEhvQEgwAEglAH9TiHDASC9ASDDASCVAf07/VAhxAEgF/0ABCAhxQEgxQEgkwEgkgEgxQH9O/1Q/VEhwQEgxQEglAH9TiHIASDBASDIASCVAf07/VAhyQEgF/0ABDAhygEgygEgkwEgkgEgygH9O/1Q/VEhwgEgygEglAH9TiHNASDCASDNASCVAf07/VAhzgEgF/0ABEAhzwEgzwEgkwEgkgEgzwH9O/1Q/VEhxgEgzwEglAH9TiHSASDGASDSASCVAf07/VAh0wEgF/0ABFAh1AEg1AEgkwEgkgEg1AH9O/1Q/VEhxwEg1AEglAH9TiHXASDHASDXASCVAf07/VAh2AEgF/0ABGAh2QEg2QEgkwEgkgEg2QH9O/1Q/VEhywEg2QEglAH9TiHcASDLASDcASCVAf07/VAh3QEgF/0ABHAh3gEg3gEgkwEgkgEg3gH9O/1Q/VEhzAEg3gEglAH9TiHhASDMASDhASCVAf07/VAh4gEgHSC/ASDEAf25ASDJASDOAf25Af25ASDTASDYAf25ASDdASDiAf25Af25Af25ASAd/QAEAP25Af0LBAAgFkEBaiIWQQJJDQALQaAEIBNqIR0gHf0ABAAh8QEg8QEg8QEg8QH9DQQFBgcAAQIDDA0ODwgJCgv9uQEh8gEg8gEg8gEg8gH9DQgJCgsMDQ4PAAECAwQFBgf9uQEh8wEgHSDzAf0LBAAgEkEBaiISIBBJDQALIBBBA2pBAnYhHkEAIR8DQEGQAiAfQQR0aiEZQaAEIB9BBHRqIRxBACAfQQR0aiEUQbAKIB9BBHRqISBBsAwgH0EEdGohIUGwBiAfQQR0aiEiQbAIIB9BBHRqISMgGf0ABAAh8AEg8AFBH/2rASH0ASAc/QAEACHzASDzASCTASCgASCSASDzAf07/VL9USH1ASD0ASD1ASD1ASCUAf1OIJIB/Tf9UiH2ASAU/QAEACHlASDlASCTASCgASCSASDlAf07/VL9USH3ASD3ASCTAf1RIfgBIPQBIPgBIPgBIJQB/U4gkgH9N/1SIfkBIPYBIPkBIJMB/VH95AEgoQH95wEh+gEg+gEgkwEgkgEg+gH9O/1Q/VEh+wEg+gEglAH9TiHIASCfASD7ASCTAf1R/TsgyAEglQH9O/1PIfwBIJ8BIPoBIPwB/VIh/QEg+QEglAH9TiHDASD2ASCUAf1OIb4BIMMBIJMB/VEgkwH9USC+ASCTAf1RIJMB/VH9OyH+ASD+ASDDASC+Af1QIJIB/Tf9TyH/ASDDASCVAf07IL4BIJUB/Tv9UCGAAiD/ASCAAv1PIYECIP0BIP0BIJMB/VEggQL9UiGCAiD5ASD2ASCBAv1SIYMCIIMCIIIC/ecBIYQCIIQCIJQB/U4hzQEgzQFBF/2tASCiAf25ASGFAiDNASCFAiCiAf2xAUEX/asB/bEBIYYCIIYCQQH9qwEhhwIgpQEghQIgpgH9twH9sQEgpwH9twEhiAIgiAIgogH9sQEhiQIgpAEgiQL9OyGKAiCJAiCoAf1OIYsCIIsCIKkB/a4BQRf9qwEgqgH95AEhjAIgogEgowEgigL9UiCMAiCrAf1O/bUBIY0CII0CIKIB/bEBIY4CIIcCQQH9rQEghwJBEf2tASCKAv1SIY8CIKwBIIsC/bEBQRf9qwEgqgH95AEhkAIgkAIgqwH9TiGRAiCPAiCtAf1OIJEC/bUBQRD9rQEhkgIgjwJBEP2tASCRAv21ASCSAv1QIZMCIJMCIKIB/U4hlAIghwIgjgL9rgEglAL9rgEhlQIglQJBAf2tASCVAkER/a0BIIoC/VIhlgIglgIgrQH9TiCRAv21AUEQ/a0BIZcCIJYCQRD9rQEgkQL9tQEglwL9UCGYAiCFAiCmAf25ASCmAf2xASCiAf23ASGZAiCYAiCYAkEB/asBIJkCIJIB/Tf9UiGaAiCaAiCuAf1OIZsCIJIBIIQC/TshnAIgrwEgnAIgsAH9Tv25ASGdAiCxASDNAf07IZ4CIJsCIJ0C/bcBIJ0CIJ4C/VIhnwIgkgEgnwL9sQEgrgH9TiCfAiCcAv1SIaACIM0BIJUB/TshoQIgoAIgoQL9TyCwAf1RILAB/bEBIaICIKoBIM0BIJMB/VEgkwH9Uf07IaMCIKIC/foBIIQCIKMCIM0BIJUB/Tv9T/1SIaQCIKQCIJQB/U4h0gEgpAIgkgH9NyDSASCSAf03/VAhpQIgpQIg0gEglQH9O/1PIaYCIIICIIMCIKQC/ecBIKYC/VIhpwIgpwIglAH9TiHXASCnAiDXASCVAf07IJMB/VH9uAEhqAIgqAJBEP2tASCyAf1OIakCIKgCIJQB/U4hqgIgqgIgswH9twEhqwIgqwJBF/2tASC0Af25ASC1Af21ASGsAiCsAiC2Af2uASGtAiCrAiCtAv3kASGuAiCuAiCrAf1OIa8CIKoCIJUB/TshsAIgngEgqQIgrwL9UCCwAv1SIbECIIMCIKYC/U8hsgIgsgIglAH9TiHcASCyAiDcASCVAf07IJMB/VH9uAEhswIgswJBEP2tASCyAf1OIbQCILMCIJQB/U4htQIgtQIgswH9twEhtgIgtgJBF/2tASC0Af25ASC1Af21ASG3AiC3AiC2Af2uASG4AiC2AiC4Av3kASG5AiC5AiCrAf1OIboCILUCIJUB/TshuwIgngEgtAIgugL9UCC7Av1SIbwCICAgsQL9CwQAICEgvAL9CwQAICIgsgIgkwH9Uf0LBAAgIyCnAv0LBAAgH0EBaiIfIB5JDQALIAwgDkEHdGohJEEAIRIDQCAkIBJBAXRqISUgASAlaiASQQJ0KAKwCjsBACACICVqIBJBAnQoArAMOwEAIBJBAWoiEiAQSQ0ACyAPQQ9qQQR2ISYgDSAOQQt0aiEnQQAhKANAIAAgJyAoQQN0amohKSADIBEgKEEGdGpqIRcgKEECdkECdCEqQbAGICpqISJBsAggKmohIyAX/QAEACG9AiAi/QkCACHBAiAj/QkCACGnAiC9AiDBAv3kASCnAv3nASHCAiDCAiCUAf1OIcYCIMYCILcB/bcBIcoCIMoCIKoB/eQBIc4CIM4CIKsB/U4h0gIgF/0ABBAhvgIgvgIgwQL95AEgpwL95wEhwwIgwwIglAH9TiHHAiDHAiC3Af23ASHLAiDLAiCqAf3kASHPAiDPAiCrAf1OIdMCIBf9AAQgIb8CIL8CIMEC/eQBIKcC/ecBIcQCIMQCIJQB/U4hyAIgyAIgtwH9twEhzAIgzAIgqgH95AEh0AIg0AIgqwH9TiHUAiAX/QAEMCHAAiDAAiDBAv3kASCnAv3nASHFAiDFAiCUAf1OIckCIMkCILcB/bcBIc0CIM0CIKoB/eQBIdECINECIKsB/U4h1QIg0gIg0wL9hgEg1AIg1QL9hgH9ZiHWAiDCAiDDAv2FASDEAiDFAv2FAf1lIdcCILkBINcC/Sch2AIguAEg2AL9TyHZAiDWAiDZAv13IdoCIMYCIJUB/Tsh2wIgxwIglQH9OyHcAiDIAiCVAf07Id0CIMkCIJUB/Tsh3gIg2wIg3AL9hQEg3QIg3gL9hQH9ZSHfAiDaAiDfAv1PIeACIOACIeECIOECIOECQQT9jQH9UCC6Af0OIeYBICkg5gH9WwMAACAoQQFqIiggJkkNAAsgDkEBaiIOIAZJDQALCyAKQQFqIgogBEkNAAsLIAVBP3FBAEcEQCAFQT9qQQZ2ISsgBCArbCEsIAVBB2pBA3YhLUEAIS4DQEEAIS8gLiArbiEwIDAgK2whMSAuIDFrITIgMkEGdCEzIAUgM2sijgFBwAAijwEgjgEgjwFJGyE0IDMgMCAFbGohNUEAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA3QYCAgIB4cyE5IC8ijgFBfyA5QX9BgICAgHggOUGAgICAeE8bcyA4QYCAgPwHSxsijwEgjgEgjwFLGyEvIDZBAWoiNiA0SQ0AC0EAITpBACE2A0AgAyA1IDZqQQJ0aigCACE3IDdB/////wdxITggOiKOAUE/IDZrQQF0IDdBH3ZyQQAgOEEARhsijwEgjgEgjwFLGyE6IDZBAWoiNiA0SQ0AC0EAITtBACE2A0AgAyA1IDZqQQJ0aigCACE3IDdB/////wdxITggOyKOAUF/IDdBf0GAgICAeCA3QYCAgIB4TxtzIDhBgICA/AdLGyKPASCOASCPAUsbITsgNkEBaiI2IDRJDQALIDFBAXQgMkEBdGohJCA7QYCAgIB4QX8gO0GAgICAeE8bcyE8IDpBH3QgPCA8Qf////8HcUEARhshPSA9Qf////8HcSE+IC9BgICAgHhBfyAvQYCAgIB4TxtzQYCAgIB4cyE/IDpBH3QgPyA/Qf////8HcUEARhshQCBAQf////8HcSFBID5BgICAgHhzIEFBgICAgHhzSSBBID5yQQBHcSBBQYCAgPwHSyA+QYCAgPwHS3JFcSFCIEAgPSBCGyFDID2+IEBBgICAgHhzvpK8vkGAgMCLBL6VvCFEIERB/////wdxIUVBlf/angMgRCBEQX9BgICAgHggREGAgICAeE8bc0GV/9qee0kgRUGAgID8B01xGyFGIEYgRkGAgICAeHMgQhshRyBDviBHvpW8IUggSEH/////B3EhSSBJQYCAgIB4c0GAgIDYfEkhSiBJQYCAgPwHSyFLIEhBgICAgHhxQQBHIUwgSUGAgIDgBE8hTUGAgIAIQf///wcgTBshTiBJQRd2Io4BQQEijwEgjgEgjwFLGyFPIEkgT0EBa0EXdGshUCBQQQF0IVFBlwEgTyKOAUGWASKPASCOASCPAUkbayKQAUEaIpEBIJABIJEBSRshUkEBIFJBAWt0QQFrIVMgUSBSdkEBcSFUIFEgU2ogVGogUnYhVSBPIo4BQZYBIo8BII4BII8BSxtBlgFrIpABQQEikQEgkAEgkQFJGyFWIFUgVnRB////D3EhVyBOIFcijgEgTiKPASCOASCPAUkbIE0bIVhBACBYa0H///8PcSBYIEwbIVlBACBZIEsbQYCAgAhzQYCAgAhrsrwhWiBaIEggSiBJQYCAgPwHTXEbIVsgW0H/////B3EhXCBbQQBGIFxBAEZyIFxBgICA/AdNcSFdIEcgQ74gW76VvCBdGyFeIF5B/////wdxIV9B/////wcgXiBfQYCAgPwHSxshYCBgQf////8HcSFhIGFBgICA/AdLIWIgYEEQdkGAgAJxIWMgYUEXdiKOAUEBIo8BII4BII8BSxsikAFB8QAikQEgkAEgkQFJGyFkIGEgZEEBa0EXdGshZUH+ACBkayKOAUEZIo8BII4BII8BSRshZkEBIGZBAWt0QQFrIWcgZSBmdkEBcSFoIGUgZ2ogaGogZnYhaSBpIo4BQYD4ASKPASCOASCPAUkbIWpB//8BIGMganIgYhshayABICRqIGs7AQBBACBDIF0bIWwgbEH/////B3EhbUH/////ByBsIG1BgICA/AdLGyFuIG5B/////wdxIW8gb0GAgID8B0shcCBuQRB2QYCAAnEhcSBvQRd2Io4BQQEijwEgjgEgjwFLGyKQAUHxACKRASCQASCRAUkbIXIgbyByQQFrQRd0ayFzQf4AIHJrIo4BQRkijwEgjgEgjwFJGyF0QQEgdEEBa3RBAWshdSBzIHR2QQFxIXYgcyB1aiB2aiB0diF3IHcijgFBgPgBIo8BII4BII8BSRsheEH//wEgcSB4ciBwGyF5IAIgJGogeTsBACAyQQV0IDAgLWxBAnRqIXogWiBIIEogS0VxGyF7IHtB/////wdxIXwge0EARiB8QQBGciB8QYCAgPwHTXEhfUEAIEMgfRshfiB+QYCAgIB4cyF/IEcgQ74ge76VvCB9GyGAAUEAITYDQCADIDUgNmpBAnRqKAIAITcgN74gf76SvL4ggAG+lbwhgQEggQFB/////wdxIYIBIIIBQYCAgPwHSyGDASCCAUEXdiKOAUEBIo8BII4BII8BSxsikAFBgwEikQEgkAEgkQFJGyGEASCCASCEAUEBa0EXdGshhQFBlgEghAFrIo4BQRkijwEgjgEgjwFJGyGGAUEBIIYBQQFrdEEBayGHASCFASCGAXZBAXEhiAEghQEghwFqIIgBaiCGAXYhiQEggQFBgICAgHhxQQBHIYoBQQBBDyCKARshiwEgiQEijgEgiwEijwEgjgEgjwFJGyGMAUEAIIwBIIMBGyGNASAAIHogNkEBdmpqIAAgeiA2QQF2amotAAAgjQEgNkEBcUECdHRyOgAAIDZBAWoiNiA0SQ0ACyAuQQFqIi4gLEkNAAsLC6kMAkB/K3sjKSFIIyohSSMrIUojLCFLIy0hTCMuIU0jLyFOIzAhTyMxIVAjMiFRIzMhUkEAQQBBgAL8CwBBgAJBAEGAAvwLAEGABEEAQYAC/AsAQYAGQQBBgAL8CwBBgAhBAEEQ/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBP2pBBnYhCiAFQQdqQQN2IQsgBSAJayEMQQAhDQJAIA0gB08NAANAIAYgDWogCmxBAXQhDiAGIA1qIAtsQQJ0IQ8gDSAFbEECdCEQQQAhEQJAIBEgCE8NAANAIAkgEUEMdGsiREGAICJFIEQgRUkbIRIgEkE/akEGdiETIA4gEUEHdGohFEEAIRUDQCAUIBVBAXRqIRYgFUECdCABIBZqLwEANgIAIBVBAnQgAiAWai8BADYCgAIgFUEBaiIVIBNJDQALIBNBA2pBAnYhF0EAIRgDQEEAIBhBBHRqIRlBgAIgGEEEdGohGkGABCAYQQR0aiEbQYAGIBhBBHRqIRxBgAhBAGohHSAZ/QAEACFTIFMgSP1OQRD9qwEhVCBTIEn9TiFVIFVBDf2rASFWIFYgSv2uASFXIFYgS/2uASBM/eQBIVggVyBY/bcBIVkgVSBN/TchWiBZIFogTv1O/bkBIVsgVSBN/TshXCBUIFv9UCBcIE/9Uf24ASFdIBr9AAQAIV4gXiBI/U5BEP2rASFfIF4gSf1OIWAgYEEN/asBIWEgYSBK/a4BIWIgYSBL/a4BIEz95AEhYyBiIGP9twEhZCBgIE39NyFlIGQgZSBO/U79uQEhZiBgIE39OyFnIF8gZv1QIGcgT/1R/bgBIWggXSBQ/U4gaCBQ/U79uQEhaSAbIF39CwQAIBwgaP0LBAAgHSBpIB39AAQA/bkB/QsEACAYQQFqIhggF0kNAAsgEkEPakEEdiEeIA8gEUELdGohHyAQIBFBDnRqISBBACEhA0AgACAfICFBA3RqaiEiICFBAnZBAnQhI0GABCAjaiEbQYAGICNqIRwgAyAgICFBBnRqaiEkICL9XQMAIWogaiBR/Q4hayBrIGtBBP2LAf1QIFL9TiFsIGz9iQEhbSAb/QkCACFdIG39qQH9+gEgXf3mASFvIBz9CQIAIWggJCBvIGj95AH9CwQAIG39qgH9+gEgXf3mASFwICQgcCBo/eQB/QsEECBs/YoBIW4gbv2pAf36ASBd/eYBIXEgJCBxIGj95AH9CwQgIG79qgH9+gEgXf3mASFyICQgciBo/eQB/QsEMCAhQQFqIiEgHkkNAAsgEUEBaiIRIAhJDQALCyAJIA0gBWxqISVBACEmAkAgJiAMTw0AA0AgCSAmaiEnIAAgDyAnQQF2amotAAAgJ0EBcUECdHZBD3EhKCAOICdBBnZBAXRqISkgASApai8BACEqICpB//8BcSErICtBgPgBSyEsICpBgIACcUEQdCEtICtBgPgBRiEuICtnIkRBFSJFIEQgRUsbQRVrIkZBCiJHIEYgR0kbIS8gKyAvdCEwQQBB8AAgL2sgK0EARhshMSAwQQ10IDFBF3RqITJBgICA/AcgMiAuGyEzQf////8HIC0gM3IgLBshNCACIClqLwEAITUgNUH//wFxITYgNkGA+AFLITcgNUGAgAJxQRB0ITggNkGA+AFGITkgNmciREEVIkUgRCBFSxtBFWsiRkEKIkcgRiBHSRshOiA2IDp0ITtBAEHwACA6ayA2QQBGGyE8IDtBDXQgPEEXdGohPUGAgID8ByA9IDkbIT5B/////wcgOCA+ciA3GyE/ICiyvL4gNL6UvL4gP76SvCFAIEBB/////wdxIUEgAyAlICZqQQJ0akH/////ByBAIEFBgICA/AdLGzYCACAmQQFqIiYgDEkNAAsLIA1BAWoiDSAHSQ0ACwtBACFCQQAhQwNAIEIiRCBDQQJ0KAKACCJFIEQgRUsbIUIgQ0EBaiJDQQRJDQALIEJBgICA/AdPBEBBACFDAkAgQyAHIAVsTw0AA0AgAyBDQQJ0aigCACFAIEBB/////wdxIUEgAyBDQQJ0akH/////ByBAIEFBgICA/AdLGzYCACBDQQFqIkMgByAFbEkNAAsLCws=";
 
 /** Assembled from wat/mlx/mlx_affine5.wat. */
 const mlxAffine5Wasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGpwIOewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAABAQICAwMEBQYGBwcICAkLewH9DAAIAAKAACAAAAgAAoAAIAALewH9DAABAQIDBAQFBQYGBwgJCQoLewH9DAgAAgCAACAACAACAIAAIAALewH9DAAfAB8AHwAfAB8AHwAfAB8LewH9DP///3////9/////f////38LBw4BCmRlcXVhbnRpemUAAAqPDAGMDAI9fzp7IwAhRSMBIUYjAiFHIwMhSCMEIUkjBSFKIwYhSyMHIUwjCCFNIwkhTiMKIU8jCyFQIwwhUSMNIVJBAEEAQYAC/AsAQYACQQBBgAL8CwBBgARBAEGAAvwLAEGABkEAQYAC/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBP2pBBnYhCiAFQQVsQR9qQQV2IQtBACEMAkAgDCAHTw0AA0AgBiAMaiAKbEEBdCENIAYgDGogC2xBAnQhDiAMIAVsIQ8gD0ECdCEQQQAhEQJAIBEgCE8NAANAIAkgEUEMdGsiQUGAICJCIEEgQkkbIRIgEkE/akEGdiETIA0gEUEHdGohFEEAIRUDQCAUIBVBAXRqIRYgFUECdCABIBZqLwEANgIAIBVBAnQgAiAWai8BADYCgAIgFUEBaiIVIBNJDQALIBNBA2pBAnYhF0EAIRgDQEEAIBhBBHRqIRlBgAIgGEEEdGohGkGABCAYQQR0aiEbQYAGIBhBBHRqIRwgGf0ABAAhUyBTIEX9TkEQ/asBIVQgUyBG/U4hVSBVQQ39qwEhViBWIEf9rgEhVyBWIEj9rgEgSf3kASFYIFcgWP23ASFZIFUgSv03IVogWSBaIEv9Tv25ASFbIFUgSv07IVwgVCBb/VAgXCBM/VH9uAEhXSAa/QAEACFeIF4gRf1OQRD9qwEhXyBeIEb9TiFgIGBBDf2rASFhIGEgR/2uASFiIGEgSP2uASBJ/eQBIWMgYiBj/bcBIWQgYCBK/TchZSBkIGUgS/1O/bkBIWYgYCBK/TshZyBfIGb9UCBnIEz9Uf24ASFoIBsgXf0LBAAgHCBo/QsEACAYQQFqIhggF0kNAAsgEkEPakEEdiEdIA4gEUGAFGxqIR4gECARQQ50aiEfQQAhIANAIAAgHiAgQQpsamohISAgQQJ2QQJ0ISJBgAQgImohG0GABiAiaiEcIAMgHyAgQQZ0amohIyAhICH9XQMA/VUBCAQhaSBpIE39DiBO/ZUBQQv9jQEhaiBpIE/9DiBQ/ZUBIFH9TiFrIGoga/1QIWwgbP2JASFtIBv9CQIAIV0gbf2pAf36ASBd/eYBIW8gHP0JAgAhaCBvIGj95AEhcyBzIFL9TiF3IHMgdyBL/TsgTP1R/bgBIXsgIyB7/QsEACBt/aoB/foBIF395gEhcCBwIGj95AEhdCB0IFL9TiF4IHQgeCBL/TsgTP1R/bgBIXwgIyB8/QsEECBs/YoBIW4gbv2pAf36ASBd/eYBIXEgcSBo/eQBIXUgdSBS/U4heSB1IHkgS/07IEz9Uf24ASF9ICMgff0LBCAgbv2qAf36ASBd/eYBIXIgciBo/eQBIXYgdiBS/U4heiB2IHogS/07IEz9Uf24ASF+ICMgfv0LBDAgIEEBaiIgIB1JDQALIBFBAWoiESAISQ0ACwsgCSEkAkAgJCAFTw0AA0AgDiAkQQVsQQN2aiElICRBBWxBB3EhJiAAICVqLQAAIAAgJSAmQQRqQQN2amotAABBCHRyICZ2QR9xIScgDSAkQQZ2QQF0aiEoIAEgKGovAQAhKSApQf//AXEhKiAqQYD4AUshKyApQYCAAnFBEHQhLCAqQYD4AUYhLSAqZyJBQRUiQiBBIEJLG0EVayJDQQoiRCBDIERJGyEuICogLnQhL0EAQfAAIC5rICpBAEYbITAgL0ENdCAwQRd0aiExQYCAgPwHIDEgLRshMkH/////ByAsIDJyICsbITMgAiAoai8BACE0IDRB//8BcSE1IDVBgPgBSyE2IDRBgIACcUEQdCE3IDVBgPgBRiE4IDVnIkFBFSJCIEEgQksbQRVrIkNBCiJEIEMgREkbITkgNSA5dCE6QQBB8AAgOWsgNUEARhshOyA6QQ10IDtBF3RqITxBgICA/AcgPCA4GyE9Qf////8HIDcgPXIgNhshPiAnsry+IDO+lLy+ID6+krwhPyA/Qf////8HcSFAIAMgDyAkakECdGpB/////wcgPyBAQYCAgPwHSxs2AgAgJEEBaiIkIAVJDQALCyAMQQFqIgwgB0kNAAsLCw==";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBoIKPXsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QyVv9Yzlb/WM5W/1jOVv9YzC3sB/Qz/////////////////////C3sB/QwAAPhBAAD4QQAA+EEAAPhBC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAEAAAABAAAAAQAAAAEAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyXAAAAlwAAAJcAAACXAAAAC3sB/QyWAAAAlgAAAJYAAACWAAAAC3sB/QwaAAAAGgAAABoAAAAaAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qz///8B////Af///wH///8BC3sB/Qz///8A////AP///wD///8AC3sB/QwAAAABAAAAAQAAAAEAAAABC3sB/QwAAABMAAAATAAAAEwAAABMC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/QwAAABCAAAAQgAAAEIAAABCC3sB/QwfHx8fHx8fHx8fHx8fHx8fC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwBAAQAEABAAAEABAAQAEAAC3sB/QwAAgQFBwgKDA0PgICAgICAC3sB/QyAgIAGgICAgA6AgICAgICAC3sB/QwgAIAAAgAIACAAgAACAAgAC3sB/QwAAQMEBggJCwwOgICAgICAC3sB/QyAAoCAgIAKgICAgICAgICAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAQECAgMDBAUGBgcHCAgJC3sB/QwACAACgAAgAAAIAAKAACAAC3sB/QwAAQECAwQEBQUGBgcICQkKC3sB/QwIAAIAgAAgAAgAAgCAACAAC3sB/QwAHwAfAB8AHwAfAB8AHwAfCwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQrTQwK/NgKPAX/ZAXsjACGVASMBIZYBIwIhlwEjAyGYASMEIZkBIwUhmgEjBiGbASMHIZwBIwghnQEjCSGeASMKIZ8BIwshoAEjDCGhASMNIaIBIw4howEjDyGkASMQIaUBIxEhpgEjEiGnASMTIagBIxQhqQEjFSGqASMWIasBIxchrAEjGCGtASMZIa4BIxohrwEjGyGwASMcIbEBIx0hsgEjHiGzASMfIbQBIyAhtQEjISG2ASMiIbcBIyMhuAEjJCG5ASMlIboBIyYhuwEjJyG8ASMoIb0BIykhvgEjKiG/ASMrIcABIywhwQEjLSHCASMuIcMBIAVBP3FBAEYEQEEAQQBBkAL8CwBBkAJBAEGQAvwLAEGgBEEAQZAC/AsAQbAGQQBBgAL8CwBBsAhBAEGAAvwLAEGwCkEAQYAC/AsAQbAMQQBBgAL8CwAgBUEGdkE/akEGdiEGIAVBBnZBBnQhByAFQT9qQQZ2IQggBUEFbEEfakEFdiEJQQAhCgNAIAogBWxBAnQhCyAKIAhsQQF0IQwgCiAJbEECdCENQQAhDgJAIA4gBk8NAANAIAcgDkEMdGsikQFBgCAikgEgkQEgkgFJGyEPIA9BP2pBBnYhECALIA5BDnRqIRFBACESA0AgEkECdCETQQAgE2ohFCAUIJUB/QsEACARIBJBCHRqIRVBACEWA0AgAyAVIBZBB3RqaiEXQQAgE2ohGCAX/QAEACHEASDEASCWAf1RIcUBIMUBIJYBIJUBIMUB/Tv9UP1RIcYBIMQBIJcB/U4hxwEgxgEgxwEgmAH9O/1QIcgBIBf9AAQQIckBIMkBIJYB/VEhygEgygEglgEglQEgygH9O/1Q/VEhywEgyQEglwH9TiHMASDLASDMASCYAf07/VAhzQEgF/0ABCAhzgEgzgEglgH9USHPASDPASCWASCVASDPAf07/VD9USHQASDOASCXAf1OIdEBINABINEBIJgB/Tv9UCHSASAX/QAEMCHTASDTASCWAf1RIdQBINQBIJYBIJUBINQB/Tv9UP1RIdUBINMBIJcB/U4h1gEg1QEg1gEgmAH9O/1QIdcBIBf9AARAIdgBINgBIJYB/VEh2QEg2QEglgEglQEg2QH9O/1Q/VEh2gEg2AEglwH9TiHbASDaASDbASCYAf07/VAh3AEgF/0ABFAh3QEg3QEglgH9USHeASDeASCWASCVASDeAf07/VD9USHfASDdASCXAf1OIeABIN8BIOABIJgB/Tv9UCHhASAX/QAEYCHiASDiASCWAf1RIeMBIOMBIJYBIJUBIOMB/Tv9UP1RIeQBIOIBIJcB/U4h5QEg5AEg5QEgmAH9O/1QIeYBIBf9AARwIecBIOcBIJYB/VEh6AEg6AEglgEglQEg6AH9O/1Q/VEh6QEg5wEglwH9TiHqASDpASDqASCYAf07/VAh6wEgGCDIASDNAf25ASDSASDXAf25Af25ASDcASDhAf25ASDmASDrAf25Af25Af25ASAY/QAEAP25Af0LBAAgFkEBaiIWQQJJDQALQQAgE2ohGCAY/QAEACHsASDsASDsASDsAf0NBAUGBwABAgMMDQ4PCAkKC/25ASHtASDtASDtASDtAf0NCAkKCwwNDg8AAQIDBAUGB/25ASHuASAYIO4B/QsEAEGQAiATaiEZIBkglQH9CwQAQQAhFgNAIAMgFSAWQQd0amohF0HAACAWQQZ0ayEaQZACIBNqIRsgF/0ABAAhxAEgxAEglwH9TiHHASDHASCVAf03IJkBIBr9Ef2uASDEAUEf/a0B/VD9TiHvASDvASHIASAX/QAEECHJASDJASCXAf1OIcwBIMwBIJUB/TcgmgEgGv0R/a4BIMkBQR/9rQH9UP1OIfABIPABIc0BIBf9AAQgIc4BIM4BIJcB/U4h0QEg0QEglQH9NyCbASAa/RH9rgEgzgFBH/2tAf1Q/U4h8QEg8QEh0gEgF/0ABDAh0wEg0wEglwH9TiHWASDWASCVAf03IJwBIBr9Ef2uASDTAUEf/a0B/VD9TiHyASDyASHXASAX/QAEQCHYASDYASCXAf1OIdsBINsBIJUB/TcgnQEgGv0R/a4BINgBQR/9rQH9UP1OIfMBIPMBIdwBIBf9AARQId0BIN0BIJcB/U4h4AEg4AEglQH9NyCeASAa/RH9rgEg3QFBH/2tAf1Q/U4h9AEg9AEh4QEgF/0ABGAh4gEg4gEglwH9TiHlASDlASCVAf03IJ8BIBr9Ef2uASDiAUEf/a0B/VD9TiH1ASD1ASHmASAX/QAEcCHnASDnASCXAf1OIeoBIOoBIJUB/TcgoAEgGv0R/a4BIOcBQR/9rQH9UP1OIfYBIPYBIesBIBsgyAEgzQH9uQEg0gEg1wH9uQH9uQEg3AEg4QH9uQEg5gEg6wH9uQH9uQH9uQEgG/0ABAD9uQH9CwQAIBZBAWoiFkECSQ0AC0GQAiATaiEbIBv9AAQAIfcBIPcBIPcBIPcB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIfgBIPgBIPgBIPgB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIfkBIBsg+QH9CwQAQaAEIBNqIRwgHCCVAf0LBABBACEWA0AgAyAVIBZBB3RqaiEXQaAEIBNqIR0gF/0ABAAhxAEgxAEglgEglQEgxAH9O/1Q/VEhxQEgxAEglwH9TiHHASDFASDHASCYAf07/VAhyAEgF/0ABBAhyQEgyQEglgEglQEgyQH9O/1Q/VEhxgEgyQEglwH9TiHMASDGASDMASCYAf07/VAhzQEgF/0ABCAhzgEgzgEglgEglQEgzgH9O/1Q/VEhygEgzgEglwH9TiHRASDKASDRASCYAf07/VAh0gEgF/0ABDAh0wEg0wEglgEglQEg0wH9O/1Q/VEhywEg0wEglwH9TiHWASDLASDWASCYAf07/VAh1wEgF/0ABEAh2AEg2AEglgEglQEg2AH9O/1Q/VEhzwEg2AEglwH9TiHbASDPASDbASCYAf07/VAh3AEgF/0ABFAh3QEg3QEglgEglQEg3QH9O/1Q/VEh0AEg3QEglwH9TiHgASDQASDgASCYAf07/VAh4QEgF/0ABGAh4gEg4gEglgEglQEg4gH9O/1Q/VEh1AEg4gEglwH9TiHlASDUASDlASCYAf07/VAh5gEgF/0ABHAh5wEg5wEglgEglQEg5wH9O/1Q/VEh1QEg5wEglwH9TiHqASDVASDqASCYAf07/VAh6wEgHSDIASDNAf25ASDSASDXAf25Af25ASDcASDhAf25ASDmASDrAf25Af25Af25ASAd/QAEAP25Af0LBAAgFkEBaiIWQQJJDQALQaAEIBNqIR0gHf0ABAAh+gEg+gEg+gEg+gH9DQQFBgcAAQIDDA0ODwgJCgv9uQEh+wEg+wEg+wEg+wH9DQgJCgsMDQ4PAAECAwQFBgf9uQEh/AEgHSD8Af0LBAAgEkEBaiISIBBJDQALIBBBA2pBAnYhHkEAIR8DQEGQAiAfQQR0aiEZQaAEIB9BBHRqIRxBACAfQQR0aiEUQbAKIB9BBHRqISBBsAwgH0EEdGohIUGwBiAfQQR0aiEiQbAIIB9BBHRqISMgGf0ABAAh+QEg+QFBH/2rASH9ASAc/QAEACH8ASD8ASCWASCjASCVASD8Af07/VL9USH+ASD9ASD+ASD+ASCXAf1OIJUB/Tf9UiH/ASAU/QAEACHuASDuASCWASCjASCVASDuAf07/VL9USGAAiCAAiCWAf1RIYECIP0BIIECIIECIJcB/U4glQH9N/1SIYICIP8BIIICIJYB/VH95AEgpAH95wEhgwIggwIglgEglQEggwL9O/1Q/VEhhAIggwIglwH9TiHRASCiASCEAiCWAf1R/Tsg0QEgmAH9O/1PIYUCIKIBIIMCIIUC/VIhhgIgggIglwH9TiHMASD/ASCXAf1OIccBIMwBIJYB/VEglgH9USDHASCWAf1RIJYB/VH9OyGHAiCHAiDMASDHAf1QIJUB/Tf9TyGIAiDMASCYAf07IMcBIJgB/Tv9UCGJAiCIAiCJAv1PIYoCIIYCIIYCIJYB/VEgigL9UiGLAiCCAiD/ASCKAv1SIYwCIIwCIIsC/ecBIY0CII0CIJcB/U4h1gEg1gFBF/2tASClAf25ASGOAiDWASCOAiClAf2xAUEX/asB/bEBIY8CII8CQQH9qwEhkAIgqAEgjgIgqQH9twH9sQEgqgH9twEhkQIgkQIgpQH9sQEhkgIgpwEgkgL9OyGTAiCSAiCrAf1OIZQCIJQCIKwB/a4BQRf9qwEgrQH95AEhlQIgpQEgpgEgkwL9UiCVAiCuAf1O/bUBIZYCIJYCIKUB/bEBIZcCIJACQQH9rQEgkAJBEf2tASCTAv1SIZgCIK8BIJQC/bEBQRf9qwEgrQH95AEhmQIgmQIgrgH9TiGaAiCYAiCwAf1OIJoC/bUBQRD9rQEhmwIgmAJBEP2tASCaAv21ASCbAv1QIZwCIJwCIKUB/U4hnQIgkAIglwL9rgEgnQL9rgEhngIgngJBAf2tASCeAkER/a0BIJMC/VIhnwIgnwIgsAH9TiCaAv21AUEQ/a0BIaACIJ8CQRD9rQEgmgL9tQEgoAL9UCGhAiCOAiCpAf25ASCpAf2xASClAf23ASGiAiChAiChAkEB/asBIKICIJUB/Tf9UiGjAiCjAiCxAf1OIaQCIJUBII0C/TshpQIgsgEgpQIgswH9Tv25ASGmAiC0ASDWAf07IacCIKQCIKYC/bcBIKYCIKcC/VIhqAIglQEgqAL9sQEgsQH9TiCoAiClAv1SIakCINYBIJgB/TshqgIgqQIgqgL9TyCzAf1RILMB/bEBIasCIK0BINYBIJYB/VEglgH9Uf07IawCIKsC/foBII0CIKwCINYBIJgB/Tv9T/1SIa0CIK0CIJcB/U4h2wEgrQIglQH9NyDbASCVAf03/VAhrgIgrgIg2wEgmAH9O/1PIa8CIIsCIIwCIK0C/ecBIK8C/VIhsAIgsAIglwH9TiHgASCwAiDgASCYAf07IJYB/VH9uAEhsQIgsQJBEP2tASC1Af1OIbICILECIJcB/U4hswIgswIgtgH9twEhtAIgtAJBF/2tASC3Af25ASC4Af21ASG1AiC1AiC5Af2uASG2AiC0AiC2Av3kASG3AiC3AiCuAf1OIbgCILMCIJgB/TshuQIgoQEgsgIguAL9UCC5Av1SIboCIIwCIK8C/U8huwIguwIglwH9TiHlASC7AiDlASCYAf07IJYB/VH9uAEhvAIgvAJBEP2tASC1Af1OIb0CILwCIJcB/U4hvgIgvgIgtgH9twEhvwIgvwJBF/2tASC3Af25ASC4Af21ASHAAiDAAiC5Af2uASHBAiC/AiDBAv3kASHCAiDCAiCuAf1OIcMCIL4CIJgB/TshxAIgoQEgvQIgwwL9UCDEAv1SIcUCICAgugL9CwQAICEgxQL9CwQAICIguwIglgH9Uf0LBAAgIyCwAv0LBAAgH0EBaiIfIB5JDQALIAwgDkEHdGohJEEAIRIDQCAkIBJBAXRqISUgASAlaiASQQJ0KAKwCjsBACACICVqIBJBAnQoArAMOwEAIBJBAWoiEiAQSQ0ACyAPQQ9qQQR2ISYgDSAOQYAUbGohJ0EAISgDQCAAICcgKEEKbGpqISkgAyARIChBBnRqaiEXIChBAnZBAnQhKkGwBiAqaiEiQbAIICpqISMgF/0ABAAhxgIgIv0JAgAhygIgI/0JAgAhsAIgxgIgygL95AEgsAL95wEhywIgywIglwH9TiHPAiDPAiC6Af23ASHTAiDTAiCtAf3kASHXAiDXAiCuAf1OIdsCIBf9AAQQIccCIMcCIMoC/eQBILAC/ecBIcwCIMwCIJcB/U4h0AIg0AIgugH9twEh1AIg1AIgrQH95AEh2AIg2AIgrgH9TiHcAiAX/QAEICHIAiDIAiDKAv3kASCwAv3nASHNAiDNAiCXAf1OIdECINECILoB/bcBIdUCINUCIK0B/eQBIdkCINkCIK4B/U4h3QIgF/0ABDAhyQIgyQIgygL95AEgsAL95wEhzgIgzgIglwH9TiHSAiDSAiC6Af23ASHWAiDWAiCtAf3kASHaAiDaAiCuAf1OId4CINsCINwC/YYBIN0CIN4C/YYB/WYh3wIgywIgzAL9hQEgzQIgzgL9hQH9ZSHgAiC8ASDgAv0nIeECILsBIOEC/U8h4gIg3wIg4gL9dyHjAiDPAiCYAf07IeQCINACIJgB/Tsh5QIg0QIgmAH9OyHmAiDSAiCYAf07IecCIOQCIOUC/YUBIOYCIOcC/YUB/WUh6AIg4wIg6AL9TyHpAiDpAiHqAiDqAiC9Af1OIL4B/ZUBIesCIOsCIL8B/Q4g6wIgwAH9Dv1QIcUBIOoCQQj9jQEgwQH9lQEh7AIgxQEg7AIgwgH9Dv1QIOwCIMMB/Q79UCHvASDvASHtAiApIO0C/VsDAAAgKSDtAv1ZAQgEIChBAWoiKCAmSQ0ACyAOQQFqIg4gBkkNAAsLIApBAWoiCiAESQ0ACwsgBUE/cUEARwRAIAVBP2pBBnYhKyAEICtsISwgBUEFbEEfakEFdiEtQQAhLgNAQQAhLyAuICtuITAgMCArbCExIC4gMWshMiAyQQZ0ITMgBSAzayKRAUHAACKSASCRASCSAUkbITQgMyAwIAVsaiE1QQAhNgNAIAMgNSA2akECdGooAgAhNyA3Qf////8HcSE4IDdBgICAgHhzITkgLyKRAUF/IDlBf0GAgICAeCA5QYCAgIB4TxtzIDhBgICA/AdLGyKSASCRASCSAUsbIS8gNkEBaiI2IDRJDQALQQAhOkEAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA6IpEBQT8gNmtBAXQgN0EfdnJBACA4QQBGGyKSASCRASCSAUsbITogNkEBaiI2IDRJDQALQQAhO0EAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA7IpEBQX8gN0F/QYCAgIB4IDdBgICAgHhPG3MgOEGAgID8B0sbIpIBIJEBIJIBSxshOyA2QQFqIjYgNEkNAAsgMUEBdCAyQQF0aiEkIDtBgICAgHhBfyA7QYCAgIB4TxtzITwgOkEfdCA8IDxB/////wdxQQBGGyE9ID1B/////wdxIT4gL0GAgICAeEF/IC9BgICAgHhPG3NBgICAgHhzIT8gOkEfdCA/ID9B/////wdxQQBGGyFAIEBB/////wdxIUEgPkGAgICAeHMgQUGAgICAeHNJIEEgPnJBAEdxIEFBgICA/AdLID5BgICA/AdLckVxIUIgQCA9IEIbIUMgPb4gQEGAgICAeHO+kry+QYCA4I8EvpW8IUQgREH/////B3EhRUGV/9qeAyBEIERBf0GAgICAeCBEQYCAgIB4TxtzQZX/2p57SSBFQYCAgPwHTXEbIUYgRiBGQYCAgIB4cyBCGyFHIEO+IEe+lbwhSCBIQf////8HcSFJIElBgICAgHhzQYCAgNh8SSFKIElBgICA/AdLIUsgSEGAgICAeHFBAEchTCBJQYCAgOAETyFNQYCAgAhB////ByBMGyFOIElBF3YikQFBASKSASCRASCSAUsbIU8gSSBPQQFrQRd0ayFQIFBBAXQhUUGXASBPIpEBQZYBIpIBIJEBIJIBSRtrIpMBQRoilAEgkwEglAFJGyFSQQEgUkEBa3RBAWshUyBRIFJ2QQFxIVQgUSBTaiBUaiBSdiFVIE8ikQFBlgEikgEgkQEgkgFLG0GWAWsikwFBASKUASCTASCUAUkbIVYgVSBWdEH///8PcSFXIE4gVyKRASBOIpIBIJEBIJIBSRsgTRshWEEAIFhrQf///w9xIFggTBshWUEAIFkgSxtBgICACHNBgICACGuyvCFaIFogSCBKIElBgICA/AdNcRshWyBbQf////8HcSFcIFtBAEYgXEEARnIgXEGAgID8B01xIV0gRyBDviBbvpW8IF0bIV4gXkH/////B3EhX0H/////ByBeIF9BgICA/AdLGyFgIGBB/////wdxIWEgYUGAgID8B0shYiBgQRB2QYCAAnEhYyBhQRd2IpEBQQEikgEgkQEgkgFLGyKTAUHxACKUASCTASCUAUkbIWQgYSBkQQFrQRd0ayFlQf4AIGRrIpEBQRkikgEgkQEgkgFJGyFmQQEgZkEBa3RBAWshZyBlIGZ2QQFxIWggZSBnaiBoaiBmdiFpIGkikQFBgPgBIpIBIJEBIJIBSRshakH//wEgYyBqciBiGyFrIAEgJGogazsBAEEAIEMgXRshbCBsQf////8HcSFtQf////8HIGwgbUGAgID8B0sbIW4gbkH/////B3EhbyBvQYCAgPwHSyFwIG5BEHZBgIACcSFxIG9BF3YikQFBASKSASCRASCSAUsbIpMBQfEAIpQBIJMBIJQBSRshciBvIHJBAWtBF3RrIXNB/gAgcmsikQFBGSKSASCRASCSAUkbIXRBASB0QQFrdEEBayF1IHMgdHZBAXEhdiBzIHVqIHZqIHR2IXcgdyKRAUGA+AEikgEgkQEgkgFJGyF4Qf//ASBxIHhyIHAbIXkgAiAkaiB5OwEAIDJBKGwgMCAtbEECdGoheiBaIEggSiBLRXEbIXsge0H/////B3EhfCB7QQBGIHxBAEZyIHxBgICA/AdNcSF9QQAgQyB9GyF+IH5BgICAgHhzIX8gRyBDviB7vpW8IH0bIYABQQAhNgNAIHogNkEFbEEDdmohgQEgAyA1IDZqQQJ0aigCACE3IDe+IH++kry+IIABvpW8IYIBIIIBQf////8HcSGDASCDAUGAgID8B0shhAEggwFBF3YikQFBASKSASCRASCSAUsbIpMBQYQBIpQBIJMBIJQBSRshhQEggwEghQFBAWtBF3RrIYYBQZYBIIUBayKRAUEZIpIBIJEBIJIBSRshhwFBASCHAUEBa3RBAWshiAEghgEghwF2QQFxIYkBIIYBIIgBaiCJAWoghwF2IYoBIIIBQYCAgIB4cUEARyGLAUEAQR8giwEbIYwBIIoBIpEBIIwBIpIBIJEBIJIBSRshjQFBACCNASCEARshjgEgNkEFbEEHcSGPASCOASCPAXQhkAEgACCBAWogACCBAWotAAAgkAFyOgAAIAAggQEgjwFBBGpBA3ZqaiAAIIEBII8BQQRqQQN2amotAAAgkAFBCHZyOgAAIDZBAWoiNiA0SQ0ACyAuQQFqIi4gLEkNAAsLC48NAkR/L3sjLyFMIzAhTSMxIU4jMiFPIzMhUCM0IVEjNSFSIzYhUyM3IVQjOCFVIzkhViM6IVcjOyFYIzwhWUEAQQBBgAL8CwBBgAJBAEGAAvwLAEGABEEAQYAC/AsAQYAGQQBBgAL8CwBBgAhBAEEQ/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBP2pBBnYhCiAFQQVsQR9qQQV2IQsgBSAJayEMIAVBBHZBAXRBBWwhDUEAIQ4CQCAOIAdPDQADQCAGIA5qIApsQQF0IQ8gBiAOaiALbEECdCEQIA4gBWxBAnQhEUEAIRICQCASIAhPDQADQCAJIBJBDHRrIkhBgCAiSSBIIElJGyETIBNBP2pBBnYhFCAPIBJBB3RqIRVBACEWA0AgFSAWQQF0aiEXIBZBAnQgASAXai8BADYCACAWQQJ0IAIgF2ovAQA2AoACIBZBAWoiFiAUSQ0ACyAUQQNqQQJ2IRhBACEZA0BBACAZQQR0aiEaQYACIBlBBHRqIRtBgAQgGUEEdGohHEGABiAZQQR0aiEdQYAIQQBqIR4gGv0ABAAhWiBaIEz9TkEQ/asBIVsgWiBN/U4hXCBcQQ39qwEhXSBdIE79rgEhXiBdIE/9rgEgUP3kASFfIF4gX/23ASFgIFwgUf03IWEgYCBhIFL9Tv25ASFiIFwgUf07IWMgWyBi/VAgYyBT/VH9uAEhZCAb/QAEACFlIGUgTP1OQRD9qwEhZiBlIE39TiFnIGdBDf2rASFoIGggTv2uASFpIGggT/2uASBQ/eQBIWogaSBq/bcBIWsgZyBR/TchbCBrIGwgUv1O/bkBIW0gZyBR/TshbiBmIG39UCBuIFP9Uf24ASFvIGQgVP1OIG8gVP1O/bkBIXAgHCBk/QsEACAdIG/9CwQAIB4gcCAe/QAEAP25Af0LBAAgGUEBaiIZIBhJDQALIBNBD2pBBHYhHyAQIBJBgBRsaiEgIBEgEkEOdGohIUEAISIDQCAAICAgIkEKbGpqISMgIkECdkECdCEkQYAEICRqIRxBgAYgJGohHSADICEgIkEGdGpqISUgIyAj/V0DAP1VAQgEIXEgcSBV/Q4gVv2VAUEL/Y0BIXIgcSBX/Q4gWP2VASBZ/U4hcyByIHP9UCF0IHT9iQEhdSAc/QkCACFkIHX9qQH9+gEgZP3mASF3IB39CQIAIW8gJSB3IG/95AH9CwQAIHX9qgH9+gEgZP3mASF4ICUgeCBv/eQB/QsEECB0/YoBIXYgdv2pAf36ASBk/eYBIXkgJSB5IG/95AH9CwQgIHb9qgH9+gEgZP3mASF6ICUgeiBv/eQB/QsEMCAiQQFqIiIgH0kNAAsgEkEBaiISIAhJDQALCyAJIA4gBWxqISYgDSAQaiEnQQAhKAJAICggDE8NAANAIChBB3FBBWwhKSAnIChBA3ZBBWxqIClBA3ZqISogKUEHcSErIAAgKmotAAAgACAqICtBBGpBA3Zqai0AAEEIdHIgK3ZBH3EhLCAPIAkgKGpBBnZBAXRqIS0gASAtai8BACEuIC5B//8BcSEvIC9BgPgBSyEwIC5BgIACcUEQdCExIC9BgPgBRiEyIC9nIkhBFSJJIEggSUsbQRVrIkpBCiJLIEogS0kbITMgLyAzdCE0QQBB8AAgM2sgL0EARhshNSA0QQ10IDVBF3RqITZBgICA/AcgNiAyGyE3Qf////8HIDEgN3IgMBshOCACIC1qLwEAITkgOUH//wFxITogOkGA+AFLITsgOUGAgAJxQRB0ITwgOkGA+AFGIT0gOmciSEEVIkkgSCBJSxtBFWsiSkEKIksgSiBLSRshPiA6ID50IT9BAEHwACA+ayA6QQBGGyFAID9BDXQgQEEXdGohQUGAgID8ByBBID0bIUJB/////wcgPCBCciA7GyFDICyyvL4gOL6UvL4gQ76SvCFEIERB/////wdxIUUgAyAmIChqQQJ0akH/////ByBEIEVBgICA/AdLGzYCACAoQQFqIiggDEkNAAsLIA5BAWoiDiAHSQ0ACwtBACFGQQAhRwNAIEYiSCBHQQJ0KAKACCJJIEggSUsbIUYgR0EBaiJHQQRJDQALIEZBgICA/AdPBEBBACFHAkAgRyAHIAVsTw0AA0AgAyBHQQJ0aigCACFEIERB/////wdxIUUgAyBHQQJ0akH/////ByBEIEVBgICA/AdLGzYCACBHQQFqIkcgByAFbEkNAAsLCws=";
 
 /** Assembled from wat/mlx/mlx_affine6.wat. */
 const mlxAffine6Wasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGpwIOewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DAABAQIDBAQFBgcHCAkKCgsLewH9DAAEQAAABEAAAARAAAAEQAALewH9DAABAgMDBAUGBgcICQkKCwwLewH9DAQAQAAEAEAABABAAAQAQAALewH9DAA/AD8APwA/AD8APwA/AD8LewH9DP///3////9/////f////38LBw4BCmRlcXVhbnRpemUAAAqSDAGPDAI9fzp7IwAhRSMBIUYjAiFHIwMhSCMEIUkjBSFKIwYhSyMHIUwjCCFNIwkhTiMKIU8jCyFQIwwhUSMNIVJBAEEAQYAC/AsAQYACQQBBgAL8CwBBgARBAEGAAvwLAEGABkEAQYAC/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBP2pBBnYhCiAFQQNsQQ9qQQR2IQtBACEMAkAgDCAHTw0AA0AgBiAMaiAKbEEBdCENIAYgDGogC2xBAnQhDiAMIAVsIQ8gD0ECdCEQQQAhEQJAIBEgCE8NAANAIAkgEUEMdGsiQUGAICJCIEEgQkkbIRIgEkE/akEGdiETIA0gEUEHdGohFEEAIRUDQCAUIBVBAXRqIRYgFUECdCABIBZqLwEANgIAIBVBAnQgAiAWai8BADYCgAIgFUEBaiIVIBNJDQALIBNBA2pBAnYhF0EAIRgDQEEAIBhBBHRqIRlBgAIgGEEEdGohGkGABCAYQQR0aiEbQYAGIBhBBHRqIRwgGf0ABAAhUyBTIEX9TkEQ/asBIVQgUyBG/U4hVSBVQQ39qwEhViBWIEf9rgEhVyBWIEj9rgEgSf3kASFYIFcgWP23ASFZIFUgSv03IVogWSBaIEv9Tv25ASFbIFUgSv07IVwgVCBb/VAgXCBM/VH9uAEhXSAa/QAEACFeIF4gRf1OQRD9qwEhXyBeIEb9TiFgIGBBDf2rASFhIGEgR/2uASFiIGEgSP2uASBJ/eQBIWMgYiBj/bcBIWQgYCBK/TchZSBkIGUgS/1O/bkBIWYgYCBK/TshZyBfIGb9UCBnIEz9Uf24ASFoIBsgXf0LBAAgHCBo/QsEACAYQQFqIhggF0kNAAsgEkEPakEEdiEdIA4gEUGAGGxqIR4gECARQQ50aiEfQQAhIANAIAAgHiAgQQxsamohISAgQQJ2QQJ0ISJBgAQgImohG0GABiAiaiEcIAMgHyAgQQZ0amohIyAhICH9XQMA/VYCCAIhaSBpIE39DiBO/ZUBQQr9jQEhaiBpIE/9DiBQ/ZUBIFH9TiFrIGoga/1QIWwgbP2JASFtIBv9CQIAIV0gbf2pAf36ASBd/eYBIW8gHP0JAgAhaCBvIGj95AEhcyBzIFL9TiF3IHMgdyBL/TsgTP1R/bgBIXsgIyB7/QsEACBt/aoB/foBIF395gEhcCBwIGj95AEhdCB0IFL9TiF4IHQgeCBL/TsgTP1R/bgBIXwgIyB8/QsEECBs/YoBIW4gbv2pAf36ASBd/eYBIXEgcSBo/eQBIXUgdSBS/U4heSB1IHkgS/07IEz9Uf24ASF9ICMgff0LBCAgbv2qAf36ASBd/eYBIXIgciBo/eQBIXYgdiBS/U4heiB2IHogS/07IEz9Uf24ASF+ICMgfv0LBDAgIEEBaiIgIB1JDQALIBFBAWoiESAISQ0ACwsgCSEkAkAgJCAFTw0AA0AgDiAkQQNsQQJ2aiElICRBA2xBA3EhJiAAICVqLQAAIAAgJSAmQQJqQQJ2amotAABBCHRyICZBAXR2QT9xIScgDSAkQQZ2QQF0aiEoIAEgKGovAQAhKSApQf//AXEhKiAqQYD4AUshKyApQYCAAnFBEHQhLCAqQYD4AUYhLSAqZyJBQRUiQiBBIEJLG0EVayJDQQoiRCBDIERJGyEuICogLnQhL0EAQfAAIC5rICpBAEYbITAgL0ENdCAwQRd0aiExQYCAgPwHIDEgLRshMkH/////ByAsIDJyICsbITMgAiAoai8BACE0IDRB//8BcSE1IDVBgPgBSyE2IDRBgIACcUEQdCE3IDVBgPgBRiE4IDVnIkFBFSJCIEEgQksbQRVrIkNBCiJEIEMgREkbITkgNSA5dCE6QQBB8AAgOWsgNUEARhshOyA6QQ10IDtBF3RqITxBgICA/AcgPCA4GyE9Qf////8HIDcgPXIgNhshPiAnsry+IDO+lLy+ID6+krwhPyA/Qf////8HcSFAIAMgDyAkakECdGpB/////wcgPyBAQYCAgPwHSxs2AgAgJEEBaiIkIAVJDQALCyAMQQFqIgwgB0kNAAsLCw==";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBtgJO3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QyVv9Yzlb/WM5W/1jOVv9YzC3sB/Qz/////////////////////C3sB/QwAAHxCAAB8QgAAfEIAAHxCC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAEAAAABAAAAAQAAAAEAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyXAAAAlwAAAJcAAACXAAAAC3sB/QyWAAAAlgAAAJYAAACWAAAAC3sB/QwaAAAAGgAAABoAAAAaAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qz///8B////Af///wH///8BC3sB/Qz///8A////AP///wD///8AC3sB/QwAAAABAAAAAQAAAAEAAAABC3sB/QwAAABMAAAATAAAAEwAAABMC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/QwAAIBCAACAQgAAgEIAAIBCC3sB/Qw/Pz8/Pz8/Pz8/Pz8/Pz8/C3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwBABAAAQAQAAEAEAABABAAC3sB/QwAAgMEBgcICgsMDg+AgICAC3sB/QxAAAQAQAAEAEAABABAAAQAC3sB/QwAAQIEBQYICQoMDQ6AgICAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAQECAwQEBQYHBwgJCgoLC3sB/QwABEAAAARAAAAEQAAABEAAC3sB/QwAAQIDAwQFBgYHCAkJCgsMC3sB/QwEAEAABABAAAQAQAAEAEAAC3sB/QwAPwA/AD8APwA/AD8APwA/CwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQqfQwKeNgKPAX/XAXsjACGVASMBIZYBIwIhlwEjAyGYASMEIZkBIwUhmgEjBiGbASMHIZwBIwghnQEjCSGeASMKIZ8BIwshoAEjDCGhASMNIaIBIw4howEjDyGkASMQIaUBIxEhpgEjEiGnASMTIagBIxQhqQEjFSGqASMWIasBIxchrAEjGCGtASMZIa4BIxohrwEjGyGwASMcIbEBIx0hsgEjHiGzASMfIbQBIyAhtQEjISG2ASMiIbcBIyMhuAEjJCG5ASMlIboBIyYhuwEjJyG8ASMoIb0BIykhvgEjKiG/ASMrIcABIywhwQEgBUE/cUEARgRAQQBBAEGQAvwLAEGQAkEAQZAC/AsAQaAEQQBBkAL8CwBBsAZBAEGAAvwLAEGwCEEAQYAC/AsAQbAKQQBBgAL8CwBBsAxBAEGAAvwLACAFQQZ2QT9qQQZ2IQYgBUEGdkEGdCEHIAVBP2pBBnYhCCAFQQNsQQ9qQQR2IQlBACEKA0AgCiAFbEECdCELIAogCGxBAXQhDCAKIAlsQQJ0IQ1BACEOAkAgDiAGTw0AA0AgByAOQQx0ayKRAUGAICKSASCRASCSAUkbIQ8gD0E/akEGdiEQIAsgDkEOdGohEUEAIRIDQCASQQJ0IRNBACATaiEUIBQglQH9CwQAIBEgEkEIdGohFUEAIRYDQCADIBUgFkEHdGpqIRdBACATaiEYIBf9AAQAIcIBIMIBIJYB/VEhwwEgwwEglgEglQEgwwH9O/1Q/VEhxAEgwgEglwH9TiHFASDEASDFASCYAf07/VAhxgEgF/0ABBAhxwEgxwEglgH9USHIASDIASCWASCVASDIAf07/VD9USHJASDHASCXAf1OIcoBIMkBIMoBIJgB/Tv9UCHLASAX/QAEICHMASDMASCWAf1RIc0BIM0BIJYBIJUBIM0B/Tv9UP1RIc4BIMwBIJcB/U4hzwEgzgEgzwEgmAH9O/1QIdABIBf9AAQwIdEBINEBIJYB/VEh0gEg0gEglgEglQEg0gH9O/1Q/VEh0wEg0QEglwH9TiHUASDTASDUASCYAf07/VAh1QEgF/0ABEAh1gEg1gEglgH9USHXASDXASCWASCVASDXAf07/VD9USHYASDWASCXAf1OIdkBINgBINkBIJgB/Tv9UCHaASAX/QAEUCHbASDbASCWAf1RIdwBINwBIJYBIJUBINwB/Tv9UP1RId0BINsBIJcB/U4h3gEg3QEg3gEgmAH9O/1QId8BIBf9AARgIeABIOABIJYB/VEh4QEg4QEglgEglQEg4QH9O/1Q/VEh4gEg4AEglwH9TiHjASDiASDjASCYAf07/VAh5AEgF/0ABHAh5QEg5QEglgH9USHmASDmASCWASCVASDmAf07/VD9USHnASDlASCXAf1OIegBIOcBIOgBIJgB/Tv9UCHpASAYIMYBIMsB/bkBINABINUB/bkB/bkBINoBIN8B/bkBIOQBIOkB/bkB/bkB/bkBIBj9AAQA/bkB/QsEACAWQQFqIhZBAkkNAAtBACATaiEYIBj9AAQAIeoBIOoBIOoBIOoB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIesBIOsBIOsBIOsB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIewBIBgg7AH9CwQAQZACIBNqIRkgGSCVAf0LBABBACEWA0AgAyAVIBZBB3RqaiEXQcAAIBZBBnRrIRpBkAIgE2ohGyAX/QAEACHCASDCASCXAf1OIcUBIMUBIJUB/TcgmQEgGv0R/a4BIMIBQR/9rQH9UP1OIe0BIO0BIcYBIBf9AAQQIccBIMcBIJcB/U4hygEgygEglQH9NyCaASAa/RH9rgEgxwFBH/2tAf1Q/U4h7gEg7gEhywEgF/0ABCAhzAEgzAEglwH9TiHPASDPASCVAf03IJsBIBr9Ef2uASDMAUEf/a0B/VD9TiHvASDvASHQASAX/QAEMCHRASDRASCXAf1OIdQBINQBIJUB/TcgnAEgGv0R/a4BINEBQR/9rQH9UP1OIfABIPABIdUBIBf9AARAIdYBINYBIJcB/U4h2QEg2QEglQH9NyCdASAa/RH9rgEg1gFBH/2tAf1Q/U4h8QEg8QEh2gEgF/0ABFAh2wEg2wEglwH9TiHeASDeASCVAf03IJ4BIBr9Ef2uASDbAUEf/a0B/VD9TiHyASDyASHfASAX/QAEYCHgASDgASCXAf1OIeMBIOMBIJUB/TcgnwEgGv0R/a4BIOABQR/9rQH9UP1OIfMBIPMBIeQBIBf9AARwIeUBIOUBIJcB/U4h6AEg6AEglQH9NyCgASAa/RH9rgEg5QFBH/2tAf1Q/U4h9AEg9AEh6QEgGyDGASDLAf25ASDQASDVAf25Af25ASDaASDfAf25ASDkASDpAf25Af25Af25ASAb/QAEAP25Af0LBAAgFkEBaiIWQQJJDQALQZACIBNqIRsgG/0ABAAh9QEg9QEg9QEg9QH9DQQFBgcAAQIDDA0ODwgJCgv9uQEh9gEg9gEg9gEg9gH9DQgJCgsMDQ4PAAECAwQFBgf9uQEh9wEgGyD3Af0LBABBoAQgE2ohHCAcIJUB/QsEAEEAIRYDQCADIBUgFkEHdGpqIRdBoAQgE2ohHSAX/QAEACHCASDCASCWASCVASDCAf07/VD9USHDASDCASCXAf1OIcUBIMMBIMUBIJgB/Tv9UCHGASAX/QAEECHHASDHASCWASCVASDHAf07/VD9USHEASDHASCXAf1OIcoBIMQBIMoBIJgB/Tv9UCHLASAX/QAEICHMASDMASCWASCVASDMAf07/VD9USHIASDMASCXAf1OIc8BIMgBIM8BIJgB/Tv9UCHQASAX/QAEMCHRASDRASCWASCVASDRAf07/VD9USHJASDRASCXAf1OIdQBIMkBINQBIJgB/Tv9UCHVASAX/QAEQCHWASDWASCWASCVASDWAf07/VD9USHNASDWASCXAf1OIdkBIM0BINkBIJgB/Tv9UCHaASAX/QAEUCHbASDbASCWASCVASDbAf07/VD9USHOASDbASCXAf1OId4BIM4BIN4BIJgB/Tv9UCHfASAX/QAEYCHgASDgASCWASCVASDgAf07/VD9USHSASDgASCXAf1OIeMBINIBIOMBIJgB/Tv9UCHkASAX/QAEcCHlASDlASCWASCVASDlAf07/VD9USHTASDlASCXAf1OIegBINMBIOgBIJgB/Tv9UCHpASAdIMYBIMsB/bkBINABINUB/bkB/bkBINoBIN8B/bkBIOQBIOkB/bkB/bkB/bkBIB39AAQA/bkB/QsEACAWQQFqIhZBAkkNAAtBoAQgE2ohHSAd/QAEACH4ASD4ASD4ASD4Af0NBAUGBwABAgMMDQ4PCAkKC/25ASH5ASD5ASD5ASD5Af0NCAkKCwwNDg8AAQIDBAUGB/25ASH6ASAdIPoB/QsEACASQQFqIhIgEEkNAAsgEEEDakECdiEeQQAhHwNAQZACIB9BBHRqIRlBoAQgH0EEdGohHEEAIB9BBHRqIRRBsAogH0EEdGohIEGwDCAfQQR0aiEhQbAGIB9BBHRqISJBsAggH0EEdGohIyAZ/QAEACH3ASD3AUEf/asBIfsBIBz9AAQAIfoBIPoBIJYBIKMBIJUBIPoB/Tv9Uv1RIfwBIPsBIPwBIPwBIJcB/U4glQH9N/1SIf0BIBT9AAQAIewBIOwBIJYBIKMBIJUBIOwB/Tv9Uv1RIf4BIP4BIJYB/VEh/wEg+wEg/wEg/wEglwH9TiCVAf03/VIhgAIg/QEggAIglgH9Uf3kASCkAf3nASGBAiCBAiCWASCVASCBAv07/VD9USGCAiCBAiCXAf1OIc8BIKIBIIICIJYB/VH9OyDPASCYAf07/U8hgwIgogEggQIggwL9UiGEAiCAAiCXAf1OIcoBIP0BIJcB/U4hxQEgygEglgH9USCWAf1RIMUBIJYB/VEglgH9Uf07IYUCIIUCIMoBIMUB/VAglQH9N/1PIYYCIMoBIJgB/TsgxQEgmAH9O/1QIYcCIIYCIIcC/U8hiAIghAIghAIglgH9USCIAv1SIYkCIIACIP0BIIgC/VIhigIgigIgiQL95wEhiwIgiwIglwH9TiHUASDUAUEX/a0BIKUB/bkBIYwCINQBIIwCIKUB/bEBQRf9qwH9sQEhjQIgjQJBAf2rASGOAiCoASCMAiCpAf23Af2xASCqAf23ASGPAiCPAiClAf2xASGQAiCnASCQAv07IZECIJACIKsB/U4hkgIgkgIgrAH9rgFBF/2rASCtAf3kASGTAiClASCmASCRAv1SIJMCIK4B/U79tQEhlAIglAIgpQH9sQEhlQIgjgJBAf2tASCOAkER/a0BIJEC/VIhlgIgrwEgkgL9sQFBF/2rASCtAf3kASGXAiCXAiCuAf1OIZgCIJYCILAB/U4gmAL9tQFBEP2tASGZAiCWAkEQ/a0BIJgC/bUBIJkC/VAhmgIgmgIgpQH9TiGbAiCOAiCVAv2uASCbAv2uASGcAiCcAkEB/a0BIJwCQRH9rQEgkQL9UiGdAiCdAiCwAf1OIJgC/bUBQRD9rQEhngIgnQJBEP2tASCYAv21ASCeAv1QIZ8CIIwCIKkB/bkBIKkB/bEBIKUB/bcBIaACIJ8CIJ8CQQH9qwEgoAIglQH9N/1SIaECIKECILEB/U4hogIglQEgiwL9OyGjAiCyASCjAiCzAf1O/bkBIaQCILQBINQB/TshpQIgogIgpAL9twEgpAIgpQL9UiGmAiCVASCmAv2xASCxAf1OIKYCIKMC/VIhpwIg1AEgmAH9OyGoAiCnAiCoAv1PILMB/VEgswH9sQEhqQIgrQEg1AEglgH9USCWAf1R/TshqgIgqQL9+gEgiwIgqgIg1AEgmAH9O/1P/VIhqwIgqwIglwH9TiHZASCrAiCVAf03INkBIJUB/Tf9UCGsAiCsAiDZASCYAf07/U8hrQIgiQIgigIgqwL95wEgrQL9UiGuAiCuAiCXAf1OId4BIK4CIN4BIJgB/TsglgH9Uf24ASGvAiCvAkEQ/a0BILUB/U4hsAIgrwIglwH9TiGxAiCxAiC2Af23ASGyAiCyAkEX/a0BILcB/bkBILgB/bUBIbMCILMCILkB/a4BIbQCILICILQC/eQBIbUCILUCIK4B/U4htgIgsQIgmAH9OyG3AiChASCwAiC2Av1QILcC/VIhuAIgigIgrQL9TyG5AiC5AiCXAf1OIeMBILkCIOMBIJgB/TsglgH9Uf24ASG6AiC6AkEQ/a0BILUB/U4huwIgugIglwH9TiG8AiC8AiC2Af23ASG9AiC9AkEX/a0BILcB/bkBILgB/bUBIb4CIL4CILkB/a4BIb8CIL0CIL8C/eQBIcACIMACIK4B/U4hwQIgvAIgmAH9OyHCAiChASC7AiDBAv1QIMIC/VIhwwIgICC4Av0LBAAgISDDAv0LBAAgIiC5AiCWAf1R/QsEACAjIK4C/QsEACAfQQFqIh8gHkkNAAsgDCAOQQd0aiEkQQAhEgNAICQgEkEBdGohJSABICVqIBJBAnQoArAKOwEAIAIgJWogEkECdCgCsAw7AQAgEkEBaiISIBBJDQALIA9BD2pBBHYhJiANIA5BgBhsaiEnQQAhKANAIAAgJyAoQQxsamohKSADIBEgKEEGdGpqIRcgKEECdkECdCEqQbAGICpqISJBsAggKmohIyAX/QAEACHEAiAi/QkCACHIAiAj/QkCACGuAiDEAiDIAv3kASCuAv3nASHJAiDJAiCXAf1OIc0CIM0CILoB/bcBIdECINECIK0B/eQBIdUCINUCIK4B/U4h2QIgF/0ABBAhxQIgxQIgyAL95AEgrgL95wEhygIgygIglwH9TiHOAiDOAiC6Af23ASHSAiDSAiCtAf3kASHWAiDWAiCuAf1OIdoCIBf9AAQgIcYCIMYCIMgC/eQBIK4C/ecBIcsCIMsCIJcB/U4hzwIgzwIgugH9twEh0wIg0wIgrQH95AEh1wIg1wIgrgH9TiHbAiAX/QAEMCHHAiDHAiDIAv3kASCuAv3nASHMAiDMAiCXAf1OIdACINACILoB/bcBIdQCINQCIK0B/eQBIdgCINgCIK4B/U4h3AIg2QIg2gL9hgEg2wIg3AL9hgH9ZiHdAiDJAiDKAv2FASDLAiDMAv2FAf1lId4CILwBIN4C/Sch3wIguwEg3wL9TyHgAiDdAiDgAv13IeECIM0CIJgB/Tsh4gIgzgIgmAH9OyHjAiDPAiCYAf07IeQCINACIJgB/Tsh5QIg4gIg4wL9hQEg5AIg5QL9hQH9ZSHmAiDhAiDmAv1PIecCIOcCIegCIOgCIL0B/U4gvgH9lQEh6QIg6AJBCP2NASDAAf2VASHqAiDpAiC/Af0OIOoCIMEB/Q79UCHtASDtASHrAiApIOsC/VsDAAAgKSDrAv1aAggCIChBAWoiKCAmSQ0ACyAOQQFqIg4gBkkNAAsLIApBAWoiCiAESQ0ACwsgBUE/cUEARwRAIAVBP2pBBnYhKyAEICtsISwgBUEDbEEPakEEdiEtQQAhLgNAQQAhLyAuICtuITAgMCArbCExIC4gMWshMiAyQQZ0ITMgBSAzayKRAUHAACKSASCRASCSAUkbITQgMyAwIAVsaiE1QQAhNgNAIAMgNSA2akECdGooAgAhNyA3Qf////8HcSE4IDdBgICAgHhzITkgLyKRAUF/IDlBf0GAgICAeCA5QYCAgIB4TxtzIDhBgICA/AdLGyKSASCRASCSAUsbIS8gNkEBaiI2IDRJDQALQQAhOkEAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA6IpEBQT8gNmtBAXQgN0EfdnJBACA4QQBGGyKSASCRASCSAUsbITogNkEBaiI2IDRJDQALQQAhO0EAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA7IpEBQX8gN0F/QYCAgIB4IDdBgICAgHhPG3MgOEGAgID8B0sbIpIBIJEBIJIBSxshOyA2QQFqIjYgNEkNAAsgMUEBdCAyQQF0aiEkIDtBgICAgHhBfyA7QYCAgIB4TxtzITwgOkEfdCA8IDxB/////wdxQQBGGyE9ID1B/////wdxIT4gL0GAgICAeEF/IC9BgICAgHhPG3NBgICAgHhzIT8gOkEfdCA/ID9B/////wdxQQBGGyFAIEBB/////wdxIUEgPkGAgICAeHMgQUGAgICAeHNJIEEgPnJBAEdxIEFBgICA/AdLID5BgICA/AdLckVxIUIgQCA9IEIbIUMgPb4gQEGAgICAeHO+kry+QYCA8JMEvpW8IUQgREH/////B3EhRUGV/9qeAyBEIERBf0GAgICAeCBEQYCAgIB4TxtzQZX/2p57SSBFQYCAgPwHTXEbIUYgRiBGQYCAgIB4cyBCGyFHIEO+IEe+lbwhSCBIQf////8HcSFJIElBgICAgHhzQYCAgNh8SSFKIElBgICA/AdLIUsgSEGAgICAeHFBAEchTCBJQYCAgOAETyFNQYCAgAhB////ByBMGyFOIElBF3YikQFBASKSASCRASCSAUsbIU8gSSBPQQFrQRd0ayFQIFBBAXQhUUGXASBPIpEBQZYBIpIBIJEBIJIBSRtrIpMBQRoilAEgkwEglAFJGyFSQQEgUkEBa3RBAWshUyBRIFJ2QQFxIVQgUSBTaiBUaiBSdiFVIE8ikQFBlgEikgEgkQEgkgFLG0GWAWsikwFBASKUASCTASCUAUkbIVYgVSBWdEH///8PcSFXIE4gVyKRASBOIpIBIJEBIJIBSRsgTRshWEEAIFhrQf///w9xIFggTBshWUEAIFkgSxtBgICACHNBgICACGuyvCFaIFogSCBKIElBgICA/AdNcRshWyBbQf////8HcSFcIFtBAEYgXEEARnIgXEGAgID8B01xIV0gRyBDviBbvpW8IF0bIV4gXkH/////B3EhX0H/////ByBeIF9BgICA/AdLGyFgIGBB/////wdxIWEgYUGAgID8B0shYiBgQRB2QYCAAnEhYyBhQRd2IpEBQQEikgEgkQEgkgFLGyKTAUHxACKUASCTASCUAUkbIWQgYSBkQQFrQRd0ayFlQf4AIGRrIpEBQRkikgEgkQEgkgFJGyFmQQEgZkEBa3RBAWshZyBlIGZ2QQFxIWggZSBnaiBoaiBmdiFpIGkikQFBgPgBIpIBIJEBIJIBSRshakH//wEgYyBqciBiGyFrIAEgJGogazsBAEEAIEMgXRshbCBsQf////8HcSFtQf////8HIGwgbUGAgID8B0sbIW4gbkH/////B3EhbyBvQYCAgPwHSyFwIG5BEHZBgIACcSFxIG9BF3YikQFBASKSASCRASCSAUsbIpMBQfEAIpQBIJMBIJQBSRshciBvIHJBAWtBF3RrIXNB/gAgcmsikQFBGSKSASCRASCSAUkbIXRBASB0QQFrdEEBayF1IHMgdHZBAXEhdiBzIHVqIHZqIHR2IXcgdyKRAUGA+AEikgEgkQEgkgFJGyF4Qf//ASBxIHhyIHAbIXkgAiAkaiB5OwEAIDJBMGwgMCAtbEECdGoheiBaIEggSiBLRXEbIXsge0H/////B3EhfCB7QQBGIHxBAEZyIHxBgICA/AdNcSF9QQAgQyB9GyF+IH5BgICAgHhzIX8gRyBDviB7vpW8IH0bIYABQQAhNgNAIHogNkEDbEECdmohgQEgAyA1IDZqQQJ0aigCACE3IDe+IH++kry+IIABvpW8IYIBIIIBQf////8HcSGDASCDAUGAgID8B0shhAEggwFBF3YikQFBASKSASCRASCSAUsbIpMBQYUBIpQBIJMBIJQBSRshhQEggwEghQFBAWtBF3RrIYYBQZYBIIUBayKRAUEZIpIBIJEBIJIBSRshhwFBASCHAUEBa3RBAWshiAEghgEghwF2QQFxIYkBIIYBIIgBaiCJAWoghwF2IYoBIIIBQYCAgIB4cUEARyGLAUEAQT8giwEbIYwBIIoBIpEBIIwBIpIBIJEBIJIBSRshjQFBACCNASCEARshjgEgNkEDbEEDcSGPASCOASCPAUEBdHQhkAEgACCBAWogACCBAWotAAAgkAFyOgAAIAAggQEgjwFBAmpBAnZqaiAAIIEBII8BQQJqQQJ2amotAAAgkAFBCHZyOgAAIDZBAWoiNiA0SQ0ACyAuQQFqIi4gLEkNAAsLC/wMAkN/L3sjLSFLIy4hTCMvIU0jMCFOIzEhTyMyIVAjMyFRIzQhUiM1IVMjNiFUIzchVSM4IVYjOSFXIzohWEEAQQBBgAL8CwBBgAJBAEGAAvwLAEGABEEAQYAC/AsAQYAGQQBBgAL8CwBBgAhBAEEQ/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBP2pBBnYhCiAFQQNsQQ9qQQR2IQsgBSAJayEMIAlBA2whDUEAIQ4CQCAOIAdPDQADQCAGIA5qIApsQQF0IQ8gBiAOaiALbEECdCEQIA4gBWxBAnQhEUEAIRICQCASIAhPDQADQCAJIBJBDHRrIkdBgCAiSCBHIEhJGyETIBNBP2pBBnYhFCAPIBJBB3RqIRVBACEWA0AgFSAWQQF0aiEXIBZBAnQgASAXai8BADYCACAWQQJ0IAIgF2ovAQA2AoACIBZBAWoiFiAUSQ0ACyAUQQNqQQJ2IRhBACEZA0BBACAZQQR0aiEaQYACIBlBBHRqIRtBgAQgGUEEdGohHEGABiAZQQR0aiEdQYAIQQBqIR4gGv0ABAAhWSBZIEv9TkEQ/asBIVogWSBM/U4hWyBbQQ39qwEhXCBcIE39rgEhXSBcIE79rgEgT/3kASFeIF0gXv23ASFfIFsgUP03IWAgXyBgIFH9Tv25ASFhIFsgUP07IWIgWiBh/VAgYiBS/VH9uAEhYyAb/QAEACFkIGQgS/1OQRD9qwEhZSBkIEz9TiFmIGZBDf2rASFnIGcgTf2uASFoIGcgTv2uASBP/eQBIWkgaCBp/bcBIWogZiBQ/TchayBqIGsgUf1O/bkBIWwgZiBQ/TshbSBlIGz9UCBtIFL9Uf24ASFuIGMgU/1OIG4gU/1O/bkBIW8gHCBj/QsEACAdIG79CwQAIB4gbyAe/QAEAP25Af0LBAAgGUEBaiIZIBhJDQALIBNBD2pBBHYhHyAQIBJBgBhsaiEgIBEgEkEOdGohIUEAISIDQCAAICAgIkEMbGpqISMgIkECdkECdCEkQYAEICRqIRxBgAYgJGohHSADICEgIkEGdGpqISUgIyAj/V0DAP1WAggCIXAgcCBU/Q4gVf2VAUEK/Y0BIXEgcCBW/Q4gV/2VASBY/U4hciBxIHL9UCFzIHP9iQEhdCAc/QkCACFjIHT9qQH9+gEgY/3mASF2IB39CQIAIW4gJSB2IG795AH9CwQAIHT9qgH9+gEgY/3mASF3ICUgdyBu/eQB/QsEECBz/YoBIXUgdf2pAf36ASBj/eYBIXggJSB4IG795AH9CwQgIHX9qgH9+gEgY/3mASF5ICUgeSBu/eQB/QsEMCAiQQFqIiIgH0kNAAsgEkEBaiISIAhJDQALCyAJIA4gBWxqISZBACEnAkAgJyAMTw0AA0AgDSAnQQNsaiEoIBAgKEECdmohKSAoQQNxISogACApai0AACAAICkgKkECakECdmpqLQAAQQh0ciAqQQF0dkE/cSErIA8gCSAnakEGdkEBdGohLCABICxqLwEAIS0gLUH//wFxIS4gLkGA+AFLIS8gLUGAgAJxQRB0ITAgLkGA+AFGITEgLmciR0EVIkggRyBISxtBFWsiSUEKIkogSSBKSRshMiAuIDJ0ITNBAEHwACAyayAuQQBGGyE0IDNBDXQgNEEXdGohNUGAgID8ByA1IDEbITZB/////wcgMCA2ciAvGyE3IAIgLGovAQAhOCA4Qf//AXEhOSA5QYD4AUshOiA4QYCAAnFBEHQhOyA5QYD4AUYhPCA5ZyJHQRUiSCBHIEhLG0EVayJJQQoiSiBJIEpJGyE9IDkgPXQhPkEAQfAAID1rIDlBAEYbIT8gPkENdCA/QRd0aiFAQYCAgPwHIEAgPBshQUH/////ByA7IEFyIDobIUIgK7K8viA3vpS8viBCvpK8IUMgQ0H/////B3EhRCADICYgJ2pBAnRqQf////8HIEMgREGAgID8B0sbNgIAICdBAWoiJyAMSQ0ACwsgDkEBaiIOIAdJDQALC0EAIUVBACFGA0AgRSJHIEZBAnQoAoAIIkggRyBISxshRSBGQQFqIkZBBEkNAAsgRUGAgID8B08EQEEAIUYCQCBGIAcgBWxPDQADQCADIEZBAnRqKAIAIUMgQ0H/////B3EhRCADIEZBAnRqQf////8HIEMgREGAgID8B0sbNgIAIEZBAWoiRiAHIAVsSQ0ACwsLCw==";
 
 /** Assembled from wat/mlx/mlx_affine8.wat. */
 const mlxAffine8Wasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGvgEJewH9DACAAAAAgAAAAIAAAACAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAAAADgAAAA4AAAAOAAAADgLewH9DAAAgDgAAIA4AACAOAAAgDgLewH9DAAAgLgAAIC4AACAuAAAgLgLewH9DAB8AAAAfAAAAHwAAAB8AAALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAAIAAAACAAAAAgAAAAIALewH9DP///3////9/////f////38LBw4BCmRlcXVhbnRpemUAAAqWCwGTCwI7fzJ7IwAhQyMBIUQjAiFFIwMhRiMEIUcjBSFIIwYhSSMHIUojCCFLQQBBAEGAAvwLAEGAAkEAQYAC/AsAQYAEQQBBgAL8CwBBgAZBAEGAAvwLACAFQQR2Qf8BakEIdiEIIAVBBHZBBHQhCSAFQT9qQQZ2IQogBUEDakECdiELQQAhDAJAIAwgB08NAANAIAYgDGogCmxBAXQhDSAGIAxqIAtsQQJ0IQ4gDCAFbCEPIA9BAnQhEEEAIRECQCARIAhPDQADQCAJIBFBDHRrIj9BgCAiQCA/IEBJGyESIBJBP2pBBnYhEyANIBFBB3RqIRRBACEVA0AgFCAVQQF0aiEWIBVBAnQgASAWai8BADYCACAVQQJ0IAIgFmovAQA2AoACIBVBAWoiFSATSQ0ACyATQQNqQQJ2IRdBACEYA0BBACAYQQR0aiEZQYACIBhBBHRqIRpBgAQgGEEEdGohG0GABiAYQQR0aiEcIBn9AAQAIUwgTCBD/U5BEP2rASFNIEwgRP1OIU4gTkEN/asBIU8gTyBF/a4BIVAgTyBG/a4BIEf95AEhUSBQIFH9twEhUiBOIEj9NyFTIFIgUyBJ/U79uQEhVCBOIEj9OyFVIE0gVP1QIFUgSv1R/bgBIVYgGv0ABAAhVyBXIEP9TkEQ/asBIVggVyBE/U4hWSBZQQ39qwEhWiBaIEX9rgEhWyBaIEb9rgEgR/3kASFcIFsgXP23ASFdIFkgSP03IV4gXSBeIEn9Tv25ASFfIFkgSP07IWAgWCBf/VAgYCBK/VH9uAEhYSAbIFb9CwQAIBwgYf0LBAAgGEEBaiIYIBdJDQALIBJBD2pBBHYhHSAOIBFBDHRqIR4gECARQQ50aiEfQQAhIANAIAAgHiAgQQR0amohISAgQQJ2QQJ0ISJBgAQgImohG0GABiAiaiEcIAMgHyAgQQZ0amohIyAh/QAEACFiIGL9iQEhYyAb/QkCACFWIGP9qQH9+gEgVv3mASFlIBz9CQIAIWEgZSBh/eQBIWkgaSBL/U4hbSBpIG0gSf07IEr9Uf24ASFxICMgcf0LBAAgY/2qAf36ASBW/eYBIWYgZiBh/eQBIWogaiBL/U4hbiBqIG4gSf07IEr9Uf24ASFyICMgcv0LBBAgYv2KASFkIGT9qQH9+gEgVv3mASFnIGcgYf3kASFrIGsgS/1OIW8gayBvIEn9OyBK/VH9uAEhcyAjIHP9CwQgIGT9qgH9+gEgVv3mASFoIGggYf3kASFsIGwgS/1OIXAgbCBwIEn9OyBK/VH9uAEhdCAjIHT9CwQwICBBAWoiICAdSQ0ACyARQQFqIhEgCEkNAAsLIAkhJAJAICQgBU8NAANAIAAgDiAkamotAAAhJSANICRBBnZBAXRqISYgASAmai8BACEnICdB//8BcSEoIChBgPgBSyEpICdBgIACcUEQdCEqIChBgPgBRiErIChnIj9BFSJAID8gQEsbQRVrIkFBCiJCIEEgQkkbISwgKCAsdCEtQQBB8AAgLGsgKEEARhshLiAtQQ10IC5BF3RqIS9BgICA/AcgLyArGyEwQf////8HICogMHIgKRshMSACICZqLwEAITIgMkH//wFxITMgM0GA+AFLITQgMkGAgAJxQRB0ITUgM0GA+AFGITYgM2ciP0EVIkAgPyBASxtBFWsiQUEKIkIgQSBCSRshNyAzIDd0IThBAEHwACA3ayAzQQBGGyE5IDhBDXQgOUEXdGohOkGAgID8ByA6IDYbITtB/////wcgNSA7ciA0GyE8ICWyvL4gMb6UvL4gPL6SvCE9ID1B/////wdxIT4gAyAPICRqQQJ0akH/////ByA9ID5BgICA/AdLGzYCACAkQQFqIiQgBUkNAAsLIAxBAWoiDCAHSQ0ACwsL";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBoYIMXsB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QyVv9Yzlb/WM5W/1jOVv9YzC3sB/Qz/////////////////////C3sB/QwAAH9DAAB/QwAAf0MAAH9DC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAEAAAABAAAAAQAAAAEAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyXAAAAlwAAAJcAAACXAAAAC3sB/QyWAAAAlgAAAJYAAACWAAAAC3sB/QwaAAAAGgAAABoAAAAaAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qz///8B////Af///wH///8BC3sB/Qz///8A////AP///wD///8AC3sB/QwAAAABAAAAAQAAAAEAAAABC3sB/QwAAABMAAAATAAAAEwAAABMC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/QwAAIBHAACARwAAgEcAAIBHC3sB/QxxAAAAcQAAAHEAAABxAAAAC3sB/QwABIAAAASAAAAEgAAABIAAC3sB/QwAPH4GADx+BgA8fgYAPH4GC3sB/QwAAIBDAACAQwAAgEMAAIBDC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAgAAAAIAAAACAAAAAgAAAC3sB/Qz/fwAA/38AAP9/AAD/fwAAC3sB/QwAAAA4AAAAOAAAADgAAAA4C3sB/QwAAIA4AACAOAAAgDgAAIA4C3sB/QwAAIC4AACAuAAAgLgAAIC4C3sB/QwAfAAAAHwAAAB8AAAAfAAAC3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/Qz///9/////f////3////9/CwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQrmQALlNAKMAX/PAXsjACGSASMBIZMBIwIhlAEjAyGVASMEIZYBIwUhlwEjBiGYASMHIZkBIwghmgEjCSGbASMKIZwBIwshnQEjDCGeASMNIZ8BIw4hoAEjDyGhASMQIaIBIxEhowEjEiGkASMTIaUBIxQhpgEjFSGnASMWIagBIxchqQEjGCGqASMZIasBIxohrAEjGyGtASMcIa4BIx0hrwEjHiGwASMfIbEBIyAhsgEjISGzASMiIbQBIyMhtQEjJCG2ASMlIbcBIyYhuAEjJyG5ASAFQT9xQQBGBEBBAEEAQZAC/AsAQZACQQBBkAL8CwBBoARBAEGQAvwLAEGwBkEAQYAC/AsAQbAIQQBBgAL8CwBBsApBAEGAAvwLAEGwDEEAQYAC/AsAIAVBBnZBP2pBBnYhBiAFQQZ2QQZ0IQcgBUE/akEGdiEIIAVBA2pBAnYhCUEAIQoDQCAKIAVsQQJ0IQsgCiAIbEEBdCEMIAogCWxBAnQhDUEAIQ4CQCAOIAZPDQADQCAHIA5BDHRrIo4BQYAgIo8BII4BII8BSRshDyAPQT9qQQZ2IRAgCyAOQQ50aiERQQAhEgNAIBJBAnQhE0EAIBNqIRQgFCCSAf0LBAAgESASQQh0aiEVQQAhFgNAIAMgFSAWQQd0amohF0EAIBNqIRggF/0ABAAhugEgugEgkwH9USG7ASC7ASCTASCSASC7Af07/VD9USG8ASC6ASCUAf1OIb0BILwBIL0BIJUB/Tv9UCG+ASAX/QAEECG/ASC/ASCTAf1RIcABIMABIJMBIJIBIMAB/Tv9UP1RIcEBIL8BIJQB/U4hwgEgwQEgwgEglQH9O/1QIcMBIBf9AAQgIcQBIMQBIJMB/VEhxQEgxQEgkwEgkgEgxQH9O/1Q/VEhxgEgxAEglAH9TiHHASDGASDHASCVAf07/VAhyAEgF/0ABDAhyQEgyQEgkwH9USHKASDKASCTASCSASDKAf07/VD9USHLASDJASCUAf1OIcwBIMsBIMwBIJUB/Tv9UCHNASAX/QAEQCHOASDOASCTAf1RIc8BIM8BIJMBIJIBIM8B/Tv9UP1RIdABIM4BIJQB/U4h0QEg0AEg0QEglQH9O/1QIdIBIBf9AARQIdMBINMBIJMB/VEh1AEg1AEgkwEgkgEg1AH9O/1Q/VEh1QEg0wEglAH9TiHWASDVASDWASCVAf07/VAh1wEgF/0ABGAh2AEg2AEgkwH9USHZASDZASCTASCSASDZAf07/VD9USHaASDYASCUAf1OIdsBINoBINsBIJUB/Tv9UCHcASAX/QAEcCHdASDdASCTAf1RId4BIN4BIJMBIJIBIN4B/Tv9UP1RId8BIN0BIJQB/U4h4AEg3wEg4AEglQH9O/1QIeEBIBggvgEgwwH9uQEgyAEgzQH9uQH9uQEg0gEg1wH9uQEg3AEg4QH9uQH9uQH9uQEgGP0ABAD9uQH9CwQAIBZBAWoiFkECSQ0AC0EAIBNqIRggGP0ABAAh4gEg4gEg4gEg4gH9DQQFBgcAAQIDDA0ODwgJCgv9uQEh4wEg4wEg4wEg4wH9DQgJCgsMDQ4PAAECAwQFBgf9uQEh5AEgGCDkAf0LBABBkAIgE2ohGSAZIJIB/QsEAEEAIRYDQCADIBUgFkEHdGpqIRdBwAAgFkEGdGshGkGQAiATaiEbIBf9AAQAIboBILoBIJQB/U4hvQEgvQEgkgH9NyCWASAa/RH9rgEgugFBH/2tAf1Q/U4h5QEg5QEhvgEgF/0ABBAhvwEgvwEglAH9TiHCASDCASCSAf03IJcBIBr9Ef2uASC/AUEf/a0B/VD9TiHmASDmASHDASAX/QAEICHEASDEASCUAf1OIccBIMcBIJIB/TcgmAEgGv0R/a4BIMQBQR/9rQH9UP1OIecBIOcBIcgBIBf9AAQwIckBIMkBIJQB/U4hzAEgzAEgkgH9NyCZASAa/RH9rgEgyQFBH/2tAf1Q/U4h6AEg6AEhzQEgF/0ABEAhzgEgzgEglAH9TiHRASDRASCSAf03IJoBIBr9Ef2uASDOAUEf/a0B/VD9TiHpASDpASHSASAX/QAEUCHTASDTASCUAf1OIdYBINYBIJIB/TcgmwEgGv0R/a4BINMBQR/9rQH9UP1OIeoBIOoBIdcBIBf9AARgIdgBINgBIJQB/U4h2wEg2wEgkgH9NyCcASAa/RH9rgEg2AFBH/2tAf1Q/U4h6wEg6wEh3AEgF/0ABHAh3QEg3QEglAH9TiHgASDgASCSAf03IJ0BIBr9Ef2uASDdAUEf/a0B/VD9TiHsASDsASHhASAbIL4BIMMB/bkBIMgBIM0B/bkB/bkBINIBINcB/bkBINwBIOEB/bkB/bkB/bkBIBv9AAQA/bkB/QsEACAWQQFqIhZBAkkNAAtBkAIgE2ohGyAb/QAEACHtASDtASDtASDtAf0NBAUGBwABAgMMDQ4PCAkKC/25ASHuASDuASDuASDuAf0NCAkKCwwNDg8AAQIDBAUGB/25ASHvASAbIO8B/QsEAEGgBCATaiEcIBwgkgH9CwQAQQAhFgNAIAMgFSAWQQd0amohF0GgBCATaiEdIBf9AAQAIboBILoBIJMBIJIBILoB/Tv9UP1RIbsBILoBIJQB/U4hvQEguwEgvQEglQH9O/1QIb4BIBf9AAQQIb8BIL8BIJMBIJIBIL8B/Tv9UP1RIbwBIL8BIJQB/U4hwgEgvAEgwgEglQH9O/1QIcMBIBf9AAQgIcQBIMQBIJMBIJIBIMQB/Tv9UP1RIcABIMQBIJQB/U4hxwEgwAEgxwEglQH9O/1QIcgBIBf9AAQwIckBIMkBIJMBIJIBIMkB/Tv9UP1RIcEBIMkBIJQB/U4hzAEgwQEgzAEglQH9O/1QIc0BIBf9AARAIc4BIM4BIJMBIJIBIM4B/Tv9UP1RIcUBIM4BIJQB/U4h0QEgxQEg0QEglQH9O/1QIdIBIBf9AARQIdMBINMBIJMBIJIBINMB/Tv9UP1RIcYBINMBIJQB/U4h1gEgxgEg1gEglQH9O/1QIdcBIBf9AARgIdgBINgBIJMBIJIBINgB/Tv9UP1RIcoBINgBIJQB/U4h2wEgygEg2wEglQH9O/1QIdwBIBf9AARwId0BIN0BIJMBIJIBIN0B/Tv9UP1RIcsBIN0BIJQB/U4h4AEgywEg4AEglQH9O/1QIeEBIB0gvgEgwwH9uQEgyAEgzQH9uQH9uQEg0gEg1wH9uQEg3AEg4QH9uQH9uQH9uQEgHf0ABAD9uQH9CwQAIBZBAWoiFkECSQ0AC0GgBCATaiEdIB39AAQAIfABIPABIPABIPAB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIfEBIPEBIPEBIPEB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIfIBIB0g8gH9CwQAIBJBAWoiEiAQSQ0ACyAQQQNqQQJ2IR5BACEfA0BBkAIgH0EEdGohGUGgBCAfQQR0aiEcQQAgH0EEdGohFEGwCiAfQQR0aiEgQbAMIB9BBHRqISFBsAYgH0EEdGohIkGwCCAfQQR0aiEjIBn9AAQAIe8BIO8BQR/9qwEh8wEgHP0ABAAh8gEg8gEgkwEgoAEgkgEg8gH9O/1S/VEh9AEg8wEg9AEg9AEglAH9TiCSAf03/VIh9QEgFP0ABAAh5AEg5AEgkwEgoAEgkgEg5AH9O/1S/VEh9gEg9gEgkwH9USH3ASDzASD3ASD3ASCUAf1OIJIB/Tf9UiH4ASD1ASD4ASCTAf1R/eQBIKEB/ecBIfkBIPkBIJMBIJIBIPkB/Tv9UP1RIfoBIPkBIJQB/U4hxwEgnwEg+gEgkwH9Uf07IMcBIJUB/Tv9TyH7ASCfASD5ASD7Af1SIfwBIPgBIJQB/U4hwgEg9QEglAH9TiG9ASDCASCTAf1RIJMB/VEgvQEgkwH9USCTAf1R/Tsh/QEg/QEgwgEgvQH9UCCSAf03/U8h/gEgwgEglQH9OyC9ASCVAf07/VAh/wEg/gEg/wH9TyGAAiD8ASD8ASCTAf1RIIAC/VIhgQIg+AEg9QEggAL9UiGCAiCCAiCBAv3nASGDAiCDAiCUAf1OIcwBIMwBQRf9rQEgogH9uQEhhAIgzAEghAIgogH9sQFBF/2rAf2xASGFAiCFAkEB/asBIYYCIKUBIIQCIKYB/bcB/bEBIKcB/bcBIYcCIIcCIKIB/bEBIYgCIKQBIIgC/TshiQIgiAIgqAH9TiGKAiCKAiCpAf2uAUEX/asBIKoB/eQBIYsCIKIBIKMBIIkC/VIgiwIgqwH9Tv21ASGMAiCMAiCiAf2xASGNAiCGAkEB/a0BIIYCQRH9rQEgiQL9UiGOAiCsASCKAv2xAUEX/asBIKoB/eQBIY8CII8CIKsB/U4hkAIgjgIgrQH9TiCQAv21AUEQ/a0BIZECII4CQRD9rQEgkAL9tQEgkQL9UCGSAiCSAiCiAf1OIZMCIIYCII0C/a4BIJMC/a4BIZQCIJQCQQH9rQEglAJBEf2tASCJAv1SIZUCIJUCIK0B/U4gkAL9tQFBEP2tASGWAiCVAkEQ/a0BIJAC/bUBIJYC/VAhlwIghAIgpgH9uQEgpgH9sQEgogH9twEhmAIglwIglwJBAf2rASCYAiCSAf03/VIhmQIgmQIgrgH9TiGaAiCSASCDAv07IZsCIK8BIJsCILAB/U79uQEhnAIgsQEgzAH9OyGdAiCaAiCcAv23ASCcAiCdAv1SIZ4CIJIBIJ4C/bEBIK4B/U4gngIgmwL9UiGfAiDMASCVAf07IaACIJ8CIKAC/U8gsAH9USCwAf2xASGhAiCqASDMASCTAf1RIJMB/VH9OyGiAiChAv36ASCDAiCiAiDMASCVAf07/U/9UiGjAiCjAiCUAf1OIdEBIKMCIJIB/Tcg0QEgkgH9N/1QIaQCIKQCINEBIJUB/Tv9TyGlAiCBAiCCAiCjAv3nASClAv1SIaYCIKYCIJQB/U4h1gEgpgIg1gEglQH9OyCTAf1R/bgBIacCIKcCQRD9rQEgsgH9TiGoAiCnAiCUAf1OIakCIKkCILMB/bcBIaoCIKoCQRf9rQEgtAH9uQEgtQH9tQEhqwIgqwIgtgH9rgEhrAIgqgIgrAL95AEhrQIgrQIgqwH9TiGuAiCpAiCVAf07Ia8CIJ4BIKgCIK4C/VAgrwL9UiGwAiCCAiClAv1PIbECILECIJQB/U4h2wEgsQIg2wEglQH9OyCTAf1R/bgBIbICILICQRD9rQEgsgH9TiGzAiCyAiCUAf1OIbQCILQCILMB/bcBIbUCILUCQRf9rQEgtAH9uQEgtQH9tQEhtgIgtgIgtgH9rgEhtwIgtQIgtwL95AEhuAIguAIgqwH9TiG5AiC0AiCVAf07IboCIJ4BILMCILkC/VAgugL9UiG7AiAgILAC/QsEACAhILsC/QsEACAiILECIJMB/VH9CwQAICMgpgL9CwQAIB9BAWoiHyAeSQ0ACyAMIA5BB3RqISRBACESA0AgJCASQQF0aiElIAEgJWogEkECdCgCsAo7AQAgAiAlaiASQQJ0KAKwDDsBACASQQFqIhIgEEkNAAsgD0EPakEEdiEmIA0gDkEMdGohJ0EAISgDQCAAICcgKEEEdGpqISkgAyARIChBBnRqaiEXIChBAnZBAnQhKkGwBiAqaiEiQbAIICpqISMgF/0ABAAhvAIgIv0JAgAhwAIgI/0JAgAhpgIgvAIgwAL95AEgpgL95wEhwQIgwQIglAH9TiHFAiDFAiC3Af23ASHJAiDJAiCqAf3kASHNAiDNAiCrAf1OIdECIBf9AAQQIb0CIL0CIMAC/eQBIKYC/ecBIcICIMICIJQB/U4hxgIgxgIgtwH9twEhygIgygIgqgH95AEhzgIgzgIgqwH9TiHSAiC5ASDBAiDCAv2FAf0xIdUCILgBINUC/U8h1wIg0QIg0gL9hgEg1wL9lwEh2QIgF/0ABCAhvgIgvgIgwAL95AEgpgL95wEhwwIgwwIglAH9TiHHAiDHAiC3Af23ASHLAiDLAiCqAf3kASHPAiDPAiCrAf1OIdMCIBf9AAQwIb8CIL8CIMAC/eQBIKYC/ecBIcQCIMQCIJQB/U4hyAIgyAIgtwH9twEhzAIgzAIgqgH95AEh0AIg0AIgqwH9TiHUAiC5ASDDAiDEAv2FAf0xIdYCILgBINYC/U8h2AIg0wIg1AL9hgEg2AL9lwEh2gIgxQIglQH9OyHbAiDGAiCVAf07IdwCIMcCIJUB/Tsh3QIgyAIglQH9OyHeAiDbAiDcAv2FASDdAiDeAv2FAf1lId8CINkCINoC/WYg3wL9TyHgAiApIOAC/QsEACAoQQFqIiggJkkNAAsgDkEBaiIOIAZJDQALCyAKQQFqIgogBEkNAAsLIAVBP3FBAEcEQCAFQT9qQQZ2ISsgBCArbCEsIAVBA2pBAnYhLUEAIS4DQEEAIS8gLiArbiEwIDAgK2whMSAuIDFrITIgMkEGdCEzIAUgM2sijgFBwAAijwEgjgEgjwFJGyE0IDMgMCAFbGohNUEAITYDQCADIDUgNmpBAnRqKAIAITcgN0H/////B3EhOCA3QYCAgIB4cyE5IC8ijgFBfyA5QX9BgICAgHggOUGAgICAeE8bcyA4QYCAgPwHSxsijwEgjgEgjwFLGyEvIDZBAWoiNiA0SQ0AC0EAITpBACE2A0AgAyA1IDZqQQJ0aigCACE3IDdB/////wdxITggOiKOAUE/IDZrQQF0IDdBH3ZyQQAgOEEARhsijwEgjgEgjwFLGyE6IDZBAWoiNiA0SQ0AC0EAITtBACE2A0AgAyA1IDZqQQJ0aigCACE3IDdB/////wdxITggOyKOAUF/IDdBf0GAgICAeCA3QYCAgIB4TxtzIDhBgICA/AdLGyKPASCOASCPAUsbITsgNkEBaiI2IDRJDQALIDFBAXQgMkEBdGohJCA7QYCAgIB4QX8gO0GAgICAeE8bcyE8IDpBH3QgPCA8Qf////8HcUEARhshPSA9Qf////8HcSE+IC9BgICAgHhBfyAvQYCAgIB4TxtzQYCAgIB4cyE/IDpBH3QgPyA/Qf////8HcUEARhshQCBAQf////8HcSFBID5BgICAgHhzIEFBgICAgHhzSSBBID5yQQBHcSBBQYCAgPwHSyA+QYCAgPwHS3JFcSFCIEAgPSBCGyFDID2+IEBBgICAgHhzvpK8vkGAgPybBL6VvCFEIERB/////wdxIUVBlf/angMgRCBEQX9BgICAgHggREGAgICAeE8bc0GV/9qee0kgRUGAgID8B01xGyFGIEYgRkGAgICAeHMgQhshRyBDviBHvpW8IUggSEH/////B3EhSSBJQYCAgIB4c0GAgIDYfEkhSiBJQYCAgPwHSyFLIEhBgICAgHhxQQBHIUwgSUGAgIDgBE8hTUGAgIAIQf///wcgTBshTiBJQRd2Io4BQQEijwEgjgEgjwFLGyFPIEkgT0EBa0EXdGshUCBQQQF0IVFBlwEgTyKOAUGWASKPASCOASCPAUkbayKQAUEaIpEBIJABIJEBSRshUkEBIFJBAWt0QQFrIVMgUSBSdkEBcSFUIFEgU2ogVGogUnYhVSBPIo4BQZYBIo8BII4BII8BSxtBlgFrIpABQQEikQEgkAEgkQFJGyFWIFUgVnRB////D3EhVyBOIFcijgEgTiKPASCOASCPAUkbIE0bIVhBACBYa0H///8PcSBYIEwbIVlBACBZIEsbQYCAgAhzQYCAgAhrsrwhWiBaIEggSiBJQYCAgPwHTXEbIVsgW0H/////B3EhXCBbQQBGIFxBAEZyIFxBgICA/AdNcSFdIEcgQ74gW76VvCBdGyFeIF5B/////wdxIV9B/////wcgXiBfQYCAgPwHSxshYCBgQf////8HcSFhIGFBgICA/AdLIWIgYEEQdkGAgAJxIWMgYUEXdiKOAUEBIo8BII4BII8BSxsikAFB8QAikQEgkAEgkQFJGyFkIGEgZEEBa0EXdGshZUH+ACBkayKOAUEZIo8BII4BII8BSRshZkEBIGZBAWt0QQFrIWcgZSBmdkEBcSFoIGUgZ2ogaGogZnYhaSBpIo4BQYD4ASKPASCOASCPAUkbIWpB//8BIGMganIgYhshayABICRqIGs7AQBBACBDIF0bIWwgbEH/////B3EhbUH/////ByBsIG1BgICA/AdLGyFuIG5B/////wdxIW8gb0GAgID8B0shcCBuQRB2QYCAAnEhcSBvQRd2Io4BQQEijwEgjgEgjwFLGyKQAUHxACKRASCQASCRAUkbIXIgbyByQQFrQRd0ayFzQf4AIHJrIo4BQRkijwEgjgEgjwFJGyF0QQEgdEEBa3RBAWshdSBzIHR2QQFxIXYgcyB1aiB2aiB0diF3IHcijgFBgPgBIo8BII4BII8BSRsheEH//wEgcSB4ciBwGyF5IAIgJGogeTsBACAzIDAgLWxBAnRqIXogWiBIIEogS0VxGyF7IHtB/////wdxIXwge0EARiB8QQBGciB8QYCAgPwHTXEhfUEAIEMgfRshfiB+QYCAgIB4cyF/IEcgQ74ge76VvCB9GyGAAUEAITYDQCADIDUgNmpBAnRqKAIAITcgN74gf76SvL4ggAG+lbwhgQEggQFB/////wdxIYIBIIIBQYCAgPwHSyGDASCCAUEXdiKOAUEBIo8BII4BII8BSxsikAFBhwEikQEgkAEgkQFJGyGEASCCASCEAUEBa0EXdGshhQFBlgEghAFrIo4BQRkijwEgjgEgjwFJGyGGAUEBIIYBQQFrdEEBayGHASCFASCGAXZBAXEhiAEghQEghwFqIIgBaiCGAXYhiQEggQFBgICAgHhxQQBHIYoBQQBB/wEgigEbIYsBIIkBIo4BIIsBIo8BII4BII8BSRshjAFBACCMASCDARshjQEgACB6IDZqaiCNAToAACA2QQFqIjYgNEkNAAsgLkEBaiIuICxJDQALCwv8CwJAfyd7IyghSCMpIUkjKiFKIyshSyMsIUwjLSFNIy4hTiMvIU8jMCFQQQBBAEGAAvwLAEGAAkEAQYAC/AsAQYAEQQBBgAL8CwBBgAZBAEGAAvwLAEGACEEAQRD8CwAgBUEEdkH/AWpBCHYhCCAFQQR2QQR0IQkgBUE/akEGdiEKIAVBA2pBAnYhCyAFIAlrIQxBACENAkAgDSAHTw0AA0AgBiANaiAKbEEBdCEOIAYgDWogC2xBAnQhDyANIAVsQQJ0IRBBACERAkAgESAITw0AA0AgCSARQQx0ayJEQYAgIkUgRCBFSRshEiASQT9qQQZ2IRMgDiARQQd0aiEUQQAhFQNAIBQgFUEBdGohFiAVQQJ0IAEgFmovAQA2AgAgFUECdCACIBZqLwEANgKAAiAVQQFqIhUgE0kNAAsgE0EDakECdiEXQQAhGANAQQAgGEEEdGohGUGAAiAYQQR0aiEaQYAEIBhBBHRqIRtBgAYgGEEEdGohHEGACEEAaiEdIBn9AAQAIVEgUSBI/U5BEP2rASFSIFEgSf1OIVMgU0EN/asBIVQgVCBK/a4BIVUgVCBL/a4BIEz95AEhViBVIFb9twEhVyBTIE39NyFYIFcgWCBO/U79uQEhWSBTIE39OyFaIFIgWf1QIFogT/1R/bgBIVsgGv0ABAAhXCBcIEj9TkEQ/asBIV0gXCBJ/U4hXiBeQQ39qwEhXyBfIEr9rgEhYCBfIEv9rgEgTP3kASFhIGAgYf23ASFiIF4gTf03IWMgYiBjIE79Tv25ASFkIF4gTf07IWUgXSBk/VAgZSBP/VH9uAEhZiBbIFD9TiBmIFD9Tv25ASFnIBsgW/0LBAAgHCBm/QsEACAdIGcgHf0ABAD9uQH9CwQAIBhBAWoiGCAXSQ0ACyASQQ9qQQR2IR4gDyARQQx0aiEfIBAgEUEOdGohIEEAISEDQCAAIB8gIUEEdGpqISIgIUECdkECdCEjQYAEICNqIRtBgAYgI2ohHCADICAgIUEGdGpqISQgIv0ABAAhaCBo/YkBIWkgG/0JAgAhWyBp/akB/foBIFv95gEhayAc/QkCACFmICQgayBm/eQB/QsEACBp/aoB/foBIFv95gEhbCAkIGwgZv3kAf0LBBAgaP2KASFqIGr9qQH9+gEgW/3mASFtICQgbSBm/eQB/QsEICBq/aoB/foBIFv95gEhbiAkIG4gZv3kAf0LBDAgIUEBaiIhIB5JDQALIBFBAWoiESAISQ0ACwsgCSANIAVsaiElIAkgD2ohJkEAIScCQCAnIAxPDQADQCAAICYgJ2pqLQAAISggDiAJICdqQQZ2QQF0aiEpIAEgKWovAQAhKiAqQf//AXEhKyArQYD4AUshLCAqQYCAAnFBEHQhLSArQYD4AUYhLiArZyJEQRUiRSBEIEVLG0EVayJGQQoiRyBGIEdJGyEvICsgL3QhMEEAQfAAIC9rICtBAEYbITEgMEENdCAxQRd0aiEyQYCAgPwHIDIgLhshM0H/////ByAtIDNyICwbITQgAiApai8BACE1IDVB//8BcSE2IDZBgPgBSyE3IDVBgIACcUEQdCE4IDZBgPgBRiE5IDZnIkRBFSJFIEQgRUsbQRVrIkZBCiJHIEYgR0kbITogNiA6dCE7QQBB8AAgOmsgNkEARhshPCA7QQ10IDxBF3RqIT1BgICA/AcgPSA5GyE+Qf////8HIDggPnIgNxshPyAosry+IDS+lLy+ID++krwhQCBAQf////8HcSFBIAMgJSAnakECdGpB/////wcgQCBBQYCAgPwHSxs2AgAgJ0EBaiInIAxJDQALCyANQQFqIg0gB0kNAAsLQQAhQkEAIUMDQCBCIkQgQ0ECdCgCgAgiRSBEIEVLGyFCIENBAWoiQ0EESQ0ACyBCQYCAgPwHTwRAQQAhQwJAIEMgByAFbE8NAANAIAMgQ0ECdGooAgAhQCBAQf////8HcSFBIAMgQ0ECdGpB/////wcgQCBBQYCAgPwHSxs2AgAgQ0EBaiJDIAcgBWxJDQALCwsL";

@@ -26,7 +26,7 @@
  */
 export function onnxNbits4Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"B" | "scales">,
 ): Record<"B" | "scales", Uint8Array> {
   const layout = {
     keys: ["B", "scales"],
@@ -35,14 +35,19 @@ export function onnxNbits4Quantize(
     sizes: onnxNbits4Sizes,
     checkShape: onnxNbits4CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, onnxNbits4QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: onnxNbits4QuantizeSerial,
+    wasm: { base64: onnxNbits4Wasm, scratchBytes: 2608 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `onnxNbits4Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function onnxNbits4Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"B" | "scales">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["B", "scales"],
@@ -53,7 +58,8 @@ export function onnxNbits4Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: onnxNbits4DequantizeSerial,
-    compiled: { wasm: { base64: onnxNbits4Wasm, scratchBytes: 512 }, spans: onnxNbits4Spans },
+    wasm: { base64: onnxNbits4Wasm, scratchBytes: 2608 },
+    spans: onnxNbits4Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -84,7 +90,7 @@ export function onnxNbits4Dequantize<Format extends ValueFormat = "f32">(
  */
 export function onnxNbits4AsymQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"B" | "scales" | "zero_points">,
 ): Record<"B" | "scales" | "zero_points", Uint8Array> {
   const layout = {
     keys: ["B", "scales", "zero_points"],
@@ -93,8 +99,13 @@ export function onnxNbits4AsymQuantize(
     sizes: onnxNbits4AsymSizes,
     checkShape: onnxNbits4AsymCheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, onnxNbits4AsymQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: onnxNbits4AsymQuantizeSerial,
+    wasm: { base64: onnxNbits4AsymWasm, scratchBytes: 3632 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /**
@@ -102,7 +113,7 @@ export function onnxNbits4AsymQuantize(
  */
 export function onnxNbits4AsymDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"B" | "scales" | "zero_points">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["B", "scales", "zero_points"],
@@ -113,10 +124,8 @@ export function onnxNbits4AsymDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: onnxNbits4AsymDequantizeSerial,
-    compiled: {
-      wasm: { base64: onnxNbits4AsymWasm, scratchBytes: 1024 },
-      spans: onnxNbits4AsymSpans,
-    },
+    wasm: { base64: onnxNbits4AsymWasm, scratchBytes: 3632 },
+    spans: onnxNbits4AsymSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -142,7 +151,7 @@ export function onnxNbits4AsymDequantize<Format extends ValueFormat = "f32">(
  */
 export function onnxNbits8Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"B" | "scales">,
 ): Record<"B" | "scales", Uint8Array> {
   const layout = {
     keys: ["B", "scales"],
@@ -151,14 +160,19 @@ export function onnxNbits8Quantize(
     sizes: onnxNbits8Sizes,
     checkShape: onnxNbits8CheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, onnxNbits8QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: onnxNbits8QuantizeSerial,
+    wasm: { base64: onnxNbits8Wasm, scratchBytes: 2608 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `onnxNbits8Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function onnxNbits8Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"B" | "scales">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["B", "scales"],
@@ -169,7 +183,8 @@ export function onnxNbits8Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: onnxNbits8DequantizeSerial,
-    compiled: { wasm: { base64: onnxNbits8Wasm, scratchBytes: 512 }, spans: onnxNbits8Spans },
+    wasm: { base64: onnxNbits8Wasm, scratchBytes: 2608 },
+    spans: onnxNbits8Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -200,7 +215,7 @@ export function onnxNbits8Dequantize<Format extends ValueFormat = "f32">(
  */
 export function onnxNbits8AsymQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"B" | "scales" | "zero_points">,
 ): Record<"B" | "scales" | "zero_points", Uint8Array> {
   const layout = {
     keys: ["B", "scales", "zero_points"],
@@ -209,8 +224,13 @@ export function onnxNbits8AsymQuantize(
     sizes: onnxNbits8AsymSizes,
     checkShape: onnxNbits8AsymCheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, onnxNbits8AsymQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: onnxNbits8AsymQuantizeSerial,
+    wasm: { base64: onnxNbits8AsymWasm, scratchBytes: 3632 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /**
@@ -218,7 +238,7 @@ export function onnxNbits8AsymQuantize(
  */
 export function onnxNbits8AsymDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"B" | "scales" | "zero_points">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["B", "scales", "zero_points"],
@@ -229,10 +249,8 @@ export function onnxNbits8AsymDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: onnxNbits8AsymDequantizeSerial,
-    compiled: {
-      wasm: { base64: onnxNbits8AsymWasm, scratchBytes: 1024 },
-      spans: onnxNbits8AsymSpans,
-    },
+    wasm: { base64: onnxNbits8AsymWasm, scratchBytes: 3632 },
+    spans: onnxNbits8AsymSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -300,6 +318,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -327,11 +353,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -344,7 +366,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -361,17 +383,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -382,6 +423,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -430,13 +474,21 @@ function floatOfInteger(word: number): number {
   return bitsOfFloat(word | 0);
 }
 
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+export interface MatrixQuantizeOptions<Key extends string> extends MatrixShape, ResidentOptions {
+  /** Where to write, in place of new arrays. */
+  readonly dst?: Tensors<Key> | undefined;
+}
+
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -444,94 +496,128 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
-function quantizeMatrix<Key extends string>(
+interface MatrixEncoder {
+  readonly kernel: PlainKernel;
+  readonly wasm?: WasmKernels;
+  /** Where each band of a multiple of this many rows is stored as a matrix of its own would be. */
+  readonly bandRows?: number;
+}
+
+/** A checked request to quantise a matrix. */
+interface MatrixJob extends CheckedShape {
+  readonly layout: MatrixLayout;
+  readonly encoder: MatrixEncoder;
+  readonly src: Float32Array | Uint16Array;
+  /** Absent where new arrays are wanted. */
+  readonly dst: readonly Uint8Array[] | undefined;
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
+}
+
+function prepareMatrix(
   layout: MatrixLayout,
-  kernel: PlainKernel,
+  encoder: MatrixEncoder,
   src: Float32Array | Uint16Array,
-  shape: CheckedShape,
-  words: readonly number[] = [],
+  options: MatrixQuantizeOptions<never>,
+): MatrixJob {
+  const shape = checkSource(src, checkMatrix(layout, options, "dst", "memory"));
+  const { memory } = options;
+  const given = options.dst && checkTensors(layout, options.dst, shape);
+  const dst = given?.map((tensor, at) => bytesOf(tensor, 0, shape.sizes[at]!));
+  checkResident(memory, [src, ...(dst ?? [new Uint8Array()])]);
+  dst?.forEach((tensor, at) => checkApart(tensor, [src, ...dst.slice(0, at)]));
+  return { ...shape, layout, encoder, src, dst, wasm: wasmFor(encoder, src.length), memory };
+}
+
+/** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
+function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
+  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+  if (height >= rows || layout.checkShape?.(height, cols)) return rows;
+  const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
+  return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
+}
+
+function quantizeMatrix<Key extends string>(
+  job: MatrixJob,
+  scales: readonly number[],
+  stream?: RandomStream,
 ): Record<Key, Uint8Array> {
-  const buffers = layout.keys.map((_, at) => new ArrayBuffer(shape.sizes[at]!));
-  const floats = shape.format === "f32" ? src : new Float32Array(src.length);
-  if (floats !== src) widenInto(floats as Float32Array, src, shape.format);
-  const views = [
-    ...buffers.map((buffer) => new DataView(buffer)),
-    new DataView(floats.buffer, floats.byteOffset, floats.byteLength),
-  ];
-  if (src.length > 0) kernel(...([...views, shape.rows, shape.cols, ...words] as never[]));
-  return tensorsOf(layout, buffers);
+  const { layout, encoder, src, rows, cols, sizes, wasm, format, memory } = job;
+  const tensors =
+    job.dst?.map((tensor) => tensor.fill(0)) ??
+    layout.keys.map((_, at) => new Uint8Array(sizes[at]!));
+  if (src.length > 0) {
+    const height = bandHeight(job);
+    const steps = layout.sizes(height, cols);
+    const pieces = rangesOf(rows, 1, height).map(([first, end], band) => ({
+      stored: tensors.map((tensor, at) =>
+        tensor.subarray(band * steps[at]!, (band + 1) * steps[at]!),
+      ),
+      values: src.subarray(first * cols, end * cols),
+      numbers: [end - first, cols, ...scales, ...wordsAfter(stream, first * cols)],
+    }));
+    runPieces(
+      { name: "quantize", kernel: encoder.kernel, wasm, format, memory },
+      pieces,
+      fromValues,
+    );
+  }
+  return Object.fromEntries(layout.keys.map((key, at) => [key, tensors[at]])) as Record<
+    Key,
+    Uint8Array
+  >;
 }
 
 function checkWhole(role: string, value: number, max: number): number {
@@ -539,6 +625,206 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -602,7 +888,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -650,7 +936,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -666,16 +952,6 @@ function checkSource(src: Float32Array | Uint16Array, shape: CheckedShape): Chec
       `src has length ${src.length}, but ${rows} rows of ${cols} need ${rows * cols}`,
     );
   return shape;
-}
-
-function tensorsOf<Key extends string>(
-  { keys }: MatrixLayout,
-  buffers: readonly ArrayBufferLike[],
-): Record<Key, Uint8Array> {
-  return Object.fromEntries(keys.map((key, at) => [key, new Uint8Array(buffers[at]!)])) as Record<
-    Key,
-    Uint8Array
-  >;
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -802,12 +1078,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -817,7 +1102,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -830,35 +1115,53 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 /**
@@ -944,6 +1247,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1006,6 +1311,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1216,6 +1523,65 @@ function onnxNbits4CheckShape(rows: number, cols: number): number {
     }
   }
   return 0;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
 }
 
 function onnxNbits4AsymQuantizeSerial(
@@ -1803,16 +2169,16 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/onnx/onnx_nbits4.wat. */
 const onnxNbits4Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAapAQh7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACtgGAdUGAhx/IHsjACEjIwEhJCMCISUjAyEmIwQhJyMFISgjBiEpIwchKkEAQQBBgAT8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBEEfakEFdiEJQQAhCgJAIAogBk8NAANAIAUgCmogCWwhCyALQQJ0IQwgC0EEdCENIAogBGwhDiAOQQJ0IQ9BACEQAkAgECAHTw0AA0AgCCAQQQx0ayIhQYAgIiIgISAiSRshESARQR9qQQV2IRIgDCAQQQl0aiETQQAhFANAIBRBAnQgASATIBRBAnRqaigCADYCACAUQQFqIhQgEkkNAAsgEUEPakEEdiEVIA0gEEELdGohFiAPIBBBDnRqIRdBACEYA0AgACAWIBhBA3RqaiEZQQAgGEEBdkECdGohGiACIBcgGEEGdGpqIRsgGf1dAwAhKyArICX9DiEsICwgLEEE/YsB/VAgJv1OIS0gJCAt/Q4hLiAnIC39DiEvIC4gL/0NABABEQISAxMEFAUVBhYHFyEwICMgMP0NAAEQEQIDEhMEBRQVBgcWFyEyIBr9CQIAITYgMiA2/eYBITcgNyAo/U4hOyA3IDsgKf07ICr9Uf24ASE/IBsgP/0LBAAgIyAw/Q0ICRgZCgsaGwwNHB0ODx4fITMgMyA2/eYBITggOCAo/U4hPCA4IDwgKf07ICr9Uf24ASFAIBsgQP0LBBAgLiAv/Q0IGAkZChoLGwwcDR0OHg8fITEgIyAx/Q0AARARAgMSEwQFFBUGBxYXITQgNCA2/eYBITkgOSAo/U4hPSA5ID0gKf07ICr9Uf24ASFBIBsgQf0LBCAgIyAx/Q0ICRgZCgsaGwwNHB0ODx4fITUgNSA2/eYBITogOiAo/U4hPiA6ID4gKf07ICr9Uf24ASFCIBsgQv0LBDAgGEEBaiIYIBVJDQALIBBBAWoiECAHSQ0ACwsgCCEcAkAgHCAETw0AA0AgACANIBxBAXZqai0AACAcQQFxQQJ0dkEPcSEdIAEgDCAcQQV2QQJ0amooAgAhHiAdQQhrsry+IB6+lLwhHyAfQf////8HcSEgIAIgDiAcakECdGpB/////wcgHyAgQYCAgPwHSxs2AgAgHEEBaiIcIARJDQALCyAKQQFqIgogBkkNAAsLCw==";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQaMBR97Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MPgAAADwAAAA6AAAAOAAAAAt7Af0MNgAAADQAAAAyAAAAMAAAAAt7Af0MLgAAACwAAAAqAAAAKAAAAAt7Af0MJgAAACQAAAAiAAAAIAAAAAt7Af0MHgAAABwAAAAaAAAAGAAAAAt7Af0MFgAAABQAAAASAAAAEAAAAAt7Af0MDgAAAAwAAAAKAAAACAAAAAt7Af0MBgAAAAQAAAACAAAAAAAAAAt7Af0M/////////////////////wt7Af0MAAAAwQAAAMEAAADBAAAAwQt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAQQAAAEEAAABBAAAAQQt7Af0MAACAQQAAgEEAAIBBAACAQQt7Af0MAACASgAAgEoAAIBKAACASgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAygAAgMoAAIDKAACAygt7Af0MAQEBAQEBAQEBAQEBAQEBAQt7Af0Mf39/f39/f39/f39/f39/fwt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAAIEBggKDA6AgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAODAoIBAAIAAgABAgKDA4At7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MwcDAwMDAwL8AP0BAQEBAQAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKmycCwR8CUH+lAXsjACFVIwEhViMCIVcjAyFYIwQhWSMFIVojBiFbIwchXCMIIV0jCSFeIwohXyMLIWAjDCFhIw0hYiMOIWMjDyFkIxAhZSMRIWYjEiFnIxMhaCMUIWkjFSFqIxYhayMXIWwjGCFtIARBH3FBAEYEQEEAQQBBkAT8CwBBkARBAEGQBPwLAEGgCEEAQZAE/AsAQbAMQQBBgAT8CwBBsBBBAEGABPwLACAEQQV2Qf8AakEHdiEFIARBBXZBBXQhBiAEQR9qQQV2IQdBACEIA0AgCCAEbEECdCEJIAggB2whCiAKQQJ0IQsgCkEEdCEMQQAhDQJAIA0gBU8NAANAIAYgDUEMdGsiUUGAICJSIFEgUkkbIQ4gDkEfakEFdiEPIAkgDUEOdGohEEEAIREDQCACIBAgEUEHdGpqIRJBACARQQJ0aiETQZAEIBFBAnRqIRRBoAggEUECdGohFSAS/QAEACFuIG4gVSBWIG79O/1Q/VEhbyBuIFf9TiFwIG8gcCBY/Tv9UCFxIBL9AAQQIXIgciBVIFYgcv07/VD9USFzIHIgV/1OIXQgcyB0IFj9O/1QIXUgEv0ABCAhdiB2IFUgViB2/Tv9UP1RIXcgdiBX/U4heCB3IHggWP07/VAheSAS/QAEMCF6IHogVSBWIHr9O/1Q/VEheyB6IFf9TiF8IHsgfCBY/Tv9UCF9IBL9AARAIX4gfiBVIFYgfv07/VD9USF/IH4gV/1OIYABIH8ggAEgWP07/VAhgQEgEv0ABFAhggEgggEgVSBWIIIB/Tv9UP1RIYMBIIIBIFf9TiGEASCDASCEASBY/Tv9UCGFASAS/QAEYCGGASCGASBVIFYghgH9O/1Q/VEhhwEghgEgV/1OIYgBIIcBIIgBIFj9O/1QIYkBIBL9AARwIYoBIIoBIFUgViCKAf07/VD9USGLASCKASBX/U4hjAEgiwEgjAEgWP07/VAhjQEgcSB1/bkBIHkgff25Af25ASCBASCFAf25ASCJASCNAf25Af25Af25ASGOASCOASCOASCOAf0NBAUGBwABAgMMDQ4PCAkKC/25ASGPASCPASCPASCPAf0NCAkKCwwNDg8AAQIDBAUGB/25ASGQASATIJAB/QsEACBwIFb9NyBZIG5BH/2tAf1Q/U4hkQEgkQEhkgEgdCBW/TcgWiByQR/9rQH9UP1OIZMBIJMBIZQBIHggVv03IFsgdkEf/a0B/VD9TiGVASCVASGWASB8IFb9NyBcIHpBH/2tAf1Q/U4hlwEglwEhmAEggAEgVv03IF0gfkEf/a0B/VD9TiGZASCZASGaASCEASBW/TcgXiCCAUEf/a0B/VD9TiGbASCbASGcASCIASBW/TcgXyCGAUEf/a0B/VD9TiGdASCdASGeASCMASBW/TcgYCCKAUEf/a0B/VD9TiGfASCfASGgASCSASCUAf25ASCWASCYAf25Af25ASCaASCcAf25ASCeASCgAf25Af25Af25ASGhASChASChASChAf0NBAUGBwABAgMMDQ4PCAkKC/25ASGiASCiASCiASCiAf0NCAkKCwwNDg8AAQIDBAUGB/25ASGjASAUIKMB/QsEACBuIFX9USGkASCkASBVIFYgpAH9O/1Q/VEhpQEgpQEgcCBY/Tv9UCGmASByIFX9USGnASCnASBVIFYgpwH9O/1Q/VEhqAEgqAEgdCBY/Tv9UCGpASB2IFX9USGqASCqASBVIFYgqgH9O/1Q/VEhqwEgqwEgeCBY/Tv9UCGsASB6IFX9USGtASCtASBVIFYgrQH9O/1Q/VEhrgEgrgEgfCBY/Tv9UCGvASB+IFX9USGwASCwASBVIFYgsAH9O/1Q/VEhsQEgsQEggAEgWP07/VAhsgEgggEgVf1RIbMBILMBIFUgViCzAf07/VD9USG0ASC0ASCEASBY/Tv9UCG1ASCGASBV/VEhtgEgtgEgVSBWILYB/Tv9UP1RIbcBILcBIIgBIFj9O/1QIbgBIIoBIFX9USG5ASC5ASBVIFYguQH9O/1Q/VEhugEgugEgjAEgWP07/VAhuwEgpgEgqQH9uQEgrAEgrwH9uQH9uQEgsgEgtQH9uQEguAEguwH9uQH9uQH9uQEhvAEgvAEgvAEgvAH9DQQFBgcAAQIDDA0ODwgJCgv9uQEhvQEgvQEgvQEgvQH9DQgJCgsMDQ4PAAECAwQFBgf9uQEhvgEgFSC+Af0LBAAgEUEBaiIRIA9JDQALIA9BA2pBAnYhFkEAIRcDQEGQBCAXQQR0aiEUQQAgF0EEdGohE0GgCCAXQQR0aiEVQbAQIBdBBHRqIRggFP0ABAAhowEgowFBH/2rASG/ASAT/QAEACGQASCQASBVIGEgViCQAf07/VL9USHAASC/ASDAASDAASBX/U4gVv03/VIhwQEgFf0ABAAhvgEgvgEgVSBhIFYgvgH9O/1S/VEhwgEgwgEgVf1RIcMBIL8BIMMBIMMBIFf9TiBW/Tf9UiHEASDBASBX/U4hdCDEASBX/U4hcCB0IFX9USBV/VEgcCBV/VEgVf1R/TshxQEgxQEgdCBw/VAgVv03/U8hxgEgdCBY/TsgcCBY/Tv9UCHHASDBASDEASDGASDHAf1P/VIgYv3nASHIASDIASBX/U4heCDIASB4IFj9OyBV/VH9uAEhyQEgyQEgV/1OIcoBIMoBIFj9OyHLASDJASDLASBV/VH9uAEhzAEgGCDMAf0LBAAgF0EBaiIXIBZJDQALQQAhFwNAQbAQIBdBBHRqIRhBsAwgF0EEdGohGSAY/QAEACHMASDMASBX/U4hcCDMASBW/TcgcCBW/Tf9UCFvIGMgzAH95wEgbyBwIFj9O/1P/U8hkQEgGSCRAf0LBAAgF0EBaiIXIBZJDQALIAsgDUEJdGohGkEAIREDQCABIBogEUECdGpqIBFBAnQoArAQNgIAIBFBAWoiESAPSQ0ACyAOQQ9qQQR2IRsgDCANQQt0aiEcQQAhHQNAIAAgHCAdQQN0amohHiACIBAgHUEGdGpqIRJBsAwgHUEBdkECdGohGSAS/QAEACHNASAZ/QkCACHRASDNASDRAf3mASBk/eQBIdIBINIBIFf9TiHWASDWASBl/bcBIdoBINoBIGb95AEh3gEg3gEgZ/1OIeIBIBL9AAQQIc4BIM4BINEB/eYBIGT95AEh0wEg0wEgV/1OIdcBINcBIGX9twEh2wEg2wEgZv3kASHfASDfASBn/U4h4wEgEv0ABCAhzwEgzwEg0QH95gEgZP3kASHUASDUASBX/U4h2AEg2AEgZf23ASHcASDcASBm/eQBIeABIOABIGf9TiHkASAS/QAEMCHQASDQASDRAf3mASBk/eQBIdUBINUBIFf9TiHZASDZASBl/bcBId0BIN0BIGb95AEh4QEg4QEgZ/1OIeUBIOIBIOMB/YYBIOQBIOUB/YYB/WYh5gEg3gEgaP3kASHnASDfASBo/eQBIegBIOcBINoB/Tsg6AEg2wH9O/2FASHrASDgASBo/eQBIekBIOEBIGj95AEh6gEg6QEg3AH9OyDqASDdAf07/YUBIewBIOYBIOsBIOwB/WX9biHtASDtASBp/W5BAf2NASBq/U4h7gEg0gEg0wH9hQEg1AEg1QH9hQH9ZSHvASBsIO8B/Sch8AEgayDwAf1PIfEBIO4BIPEB/Xch8gEg1gEgWP07IfMBINcBIFj9OyH0ASDYASBY/Tsh9QEg2QEgWP07IfYBIPMBIPQB/YUBIPUBIPYB/YUB/WUh9wEg8gEg9wH9TyH4ASD4ASH5ASD5ASD5AUEE/Y0B/VAgbf0OIZEBIB4gkQH9WwMAACAdQQFqIh0gG0kNAAsgDUEBaiINIAVJDQALCyAIQQFqIgggA0kNAAsLIARBH3FBAEcEQCAEQR9qQQV2IR8gAyAfbCEgQQAhIQNAQQAhIiAhIB9uISMgIyAfbCEkICEgJGshJSAlQQV0ISYgBCAmayJRQSAiUiBRIFJJGyEnICYgIyAEbGohKEEAISkDQCACICggKWpBAnRqKAIAISogKkH/////B3EhKyAiIlFBfyAqQX9BgICAgHggKkGAgICAeE8bcyArQYCAgPwHSxsiUiBRIFJLGyEiIClBAWoiKSAnSQ0AC0EAISxBACEpA0AgAiAoIClqQQJ0aigCACEqICpB/////wdxISsgLCJRQR8gKWtBAXQgKkEfdnJBACArQQBGGyJSIFEgUksbISwgKUEBaiIpICdJDQALQQAhLUEAISkDQCACICggKWpBAnRqKAIAISogKkH/////B3EhKyAqQYCAgIB4cyEuIC0iUUF/IC5Bf0GAgICAeCAuQYCAgIB4TxtzICtBgICA/AdLGyJSIFEgUksbIS0gKUEBaiIpICdJDQALIC1BgICAgHhBfyAtQYCAgIB4TxtzQYCAgIB4cyEvICxBH3QgLyAvQf////8HcUEARhshMCAwQf////8HcSExICJBgICAgHhBfyAiQYCAgIB4TxtzITIgLEEfdCAyIDJB/////wdxQQBGGyEzIDNB/////wdxITQgMyAwIDFBgICAgHhzIDRBgICAgHhzSSA0IDFyQQBHcSA0QYCAgPwHSyAxQYCAgPwHS3JFcRu+QYCAgIh8vpW8ITUgNUH/////B3EhNkH/////ByA1IDZBgICA/AdLGyE3IDdB/////wdxITggOEGAgID8B0shOUH/////ByA3IDkbITogASAkQQJ0ICVBAnRqaiA6NgIAICRBBHQgJUEEdGohOyA6Qf////8HcSE8QQBBgICA/AO+IDq+lbwgOkEARiA8QQBGciA8QYCAgPwHTXEbIT1BACEpA0AgAiAoIClqQQJ0aigCACEqICq+ID2+lLy+QYCAgIgEvpK8IT4gPkH/////B3EhPyA/QYCAgPwHSyFAID5BgICAgHhxQQBHIUEgP0GAgIDgBE8hQkGAgIAIQf///wcgQRshQyA/QRd2IlFBASJSIFEgUksbIUQgPyBEQQFrQRd0ayFFIEVBAXQhRkGXASBEIlFBlgEiUiBRIFJJG2siU0EaIlQgUyBUSRshR0EBIEdBAWt0IUggRiBIaiBHdiFJIEQiUUGWASJSIFEgUksbQZYBayJTQQEiVCBTIFRJGyFKIEkgSnRB////D3EhSyBDIEsiUSBDIlIgUSBSSRsgQhshTEEAIExrQf///w9xIEwgQRshTUEAIE0gQBtBgICACHMhTkEAIE5BgICACGsgTkGAgIAISRshT0EPIE8gT0EPSxshUCAAIDsgKUEBdmpqIAAgOyApQQF2amotAAAgUCApQQFxQQJ0dHI6AAAgKUEBaiIpICdJDQALICFBAWoiISAgSQ0ACwsL1QcCI38SeyMZISojGiErIxshLCMcIS0jHSEuIx4hL0EAQQBBgAT8CwBBgARBAEEQ/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCSAEIAhrIQpBACELAkAgCyAGTw0AA0AgBSALaiAJbCEMIAxBAnQhDSAMQQR0IQ4gCyAEbEECdCEPQQAhEAJAIBAgB08NAANAIAggEEEMdGsiKEGAICIpICggKUkbIREgEUEfakEFdiESIA0gEEEJdGohE0EAIRQDQCAUQQJ0IAEgEyAUQQJ0amooAgA2AgAgFEEBaiIUIBJJDQALIBJBA2pBAnYhFUEAIRYDQEEAIBZBBHRqIRdBgARBAGohGCAX/QAEACEwIBggMCAq/U4gGP0ABAD9uQH9CwQAIBZBAWoiFiAVSQ0ACyARQQ9qQQR2IRkgDiAQQQt0aiEaIA8gEEEOdGohG0EAIRwDQCAAIBogHEEDdGpqIR1BACAcQQF2QQJ0aiEXIAIgGyAcQQZ0amohHiAd/V0DACExIDEgLf0OITIgMiAyQQT9iwH9UCAu/U4hMyAsIDP9DiE0IC8gM/0OITUgNCA1/Q0AEAERAhIDEwQUBRUGFgcXITYgKyA2/Q0AARARAgMSEwQFFBUGBxYXITggF/0JAgAhMCAeIDggMP3mAf0LBAAgKyA2/Q0ICRgZCgsaGwwNHB0ODx4fITkgHiA5IDD95gH9CwQQIDQgNf0NCBgJGQoaCxsMHA0dDh4PHyE3ICsgN/0NAAEQEQIDEhMEBRQVBgcWFyE6IB4gOiAw/eYB/QsEICArIDf9DQgJGBkKCxobDA0cHQ4PHh8hOyAeIDsgMP3mAf0LBDAgHEEBaiIcIBlJDQALIBBBAWoiECAHSQ0ACwsgCCALIARsaiEfQQAhIAJAICAgCk8NAANAIAggIGohISAAIA4gIUEBdmpqLQAAICFBAXFBAnR2QQ9xISIgASANICFBBXZBAnRqaigCACEjICJBCGuyvL4gI76UvCEkICRB/////wdxISUgAiAfICBqQQJ0akH/////ByAkICVBgICA/AdLGzYCACAgQQFqIiAgCkkNAAsLIAtBAWoiCyAGSQ0ACwtBACEmQQAhJwNAICYiKCAnQQJ0KAKABCIpICggKUsbISYgJ0EBaiInQQRJDQALICZBgICA/AdPBEBBACEnAkAgJyAGIARsTw0AA0AgAiAnQQJ0aigCACEkICRB/////wdxISUgAiAnQQJ0akH/////ByAkICVBgICA/AdLGzYCACAnQQFqIicgBiAEbEkNAAsLCws=";
 
 /** Assembled from wat/onnx/onnx_nbits4_asym.wat. */
 const onnxNbits4AsymWasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGagV7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACvkGAfYGAiJ/HHsjACEqIwEhKyMCISwjAyEtIwQhLkEAQQBBgAT8CwBBgARBAEGABPwLACAFQQR2Qf8BakEIdiEIIAVBBHZBBHQhCSAFQR9qQQV2IQogCkEBakEBdiELQQAhDAJAIAwgB08NAANAIAYgDGogC2whDSAGIAxqIApsIQ4gDkECdCEPIA5BBHQhECAMIAVsIREgEUECdCESQQAhEwJAIBMgCE8NAANAIAkgE0EMdGsiKEGAICIpICggKUkbIRQgFEEfakEFdiEVIA0gE0EGdGohFiAPIBNBCXRqIRdBACEYA0AgAiAWIBhBAXZqai0AACAYQQFxQQJ0dkEPcSEZIBhBAnQgGTYCACAYQQJ0IAEgFyAYQQJ0amooAgA2AoAEIBhBAWoiGCAVSQ0ACyAUQQ9qQQR2IRogECATQQt0aiEbIBIgE0EOdGohHEEAIR0DQCAAIBsgHUEDdGpqIR4gHUEBdkECdCEfQQAgH2ohIEGABCAfaiEhIAMgHCAdQQZ0amohIiAe/V0DACEvIC8gKv0OITAgMCAwQQT9iwH9UCAr/U4hMSAx/YkBITIgIP0JAgAhNCAy/akBIDT9sQH9+gEhNSAh/QkCACE5IDUgOf3mASE6IDogLP1OIT4gOiA+IC39OyAu/VH9uAEhQiAiIEL9CwQAIDL9qgEgNP2xAf36ASE2IDYgOf3mASE7IDsgLP1OIT8gOyA/IC39OyAu/VH9uAEhQyAiIEP9CwQQIDH9igEhMyAz/akBIDT9sQH9+gEhNyA3IDn95gEhPCA8ICz9TiFAIDwgQCAt/TsgLv1R/bgBIUQgIiBE/QsEICAz/aoBIDT9sQH9+gEhOCA4IDn95gEhPSA9ICz9TiFBID0gQSAt/TsgLv1R/bgBIUUgIiBF/QsEMCAdQQFqIh0gGkkNAAsgE0EBaiITIAhJDQALCyAJISMCQCAjIAVPDQADQCAAIBAgI0EBdmpqLQAAICNBAXFBAnR2QQ9xISQgAiANICNBBnZqai0AACAjQQV2QQFxQQJ0dkEPcSEZIAEgDyAjQQV2QQJ0amooAgAhJSAkIBlrsry+ICW+lLwhJiAmQf////8HcSEnIAMgESAjakECdGpB/////wcgJiAnQYCAgPwHSxs2AgAgI0EBaiIjIAVJDQALCyAMQQFqIgwgB0kNAAsLCw==";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBvMGKnsB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/////////////////////C3sB/QwAAHBBAABwQQAAcEEAAHBBC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAEAAAABAAAAAQAAAAEAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyXAAAAlwAAAJcAAACXAAAAC3sB/QyWAAAAlgAAAJYAAACWAAAAC3sB/QwaAAAAGgAAABoAAAAaAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qz///8B////Af///wH///8BC3sB/Qz///8A////AP///wD///8AC3sB/QwAAAABAAAAAQAAAAEAAAABC3sB/QwAAABMAAAATAAAAEwAAABMC3sB/QwAAIA/AACAPwAAgD8AAIA/C3sB/QwAAIBBAACAQQAAgEEAAIBBC3sB/QwAAIBKAACASgAAgEoAAIBKC3sB/QwAAIDKAACAygAAgMoAAIDKC3sB/QwBAQEBAQEBAQEBAQEBAQEBC3sB/Qx/f39/f39/f39/f39/f39/C3sB/QwPDw8PDw8PDw8PDw8PDw8PC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/QwAAgQGCAoMDoCAgICAgICAC3sB/Qz///9/////f////3////9/C3sB/QwAgAGAAoADgASABYAGgAeAC3sB/QwPDw8PDw8PDw8PDw8PDw8PCwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQrCMgLFKgJrf9cBeyMAIXEjASFyIwIhcyMDIXQjBCF1IwUhdiMGIXcjByF4IwgheSMJIXojCiF7IwshfCMMIX0jDSF+Iw4hfyMPIYABIxAhgQEjESGCASMSIYMBIxMhhAEjFCGFASMVIYYBIxYhhwEjFyGIASMYIYkBIxkhigEjGiGLASMbIYwBIxwhjQEjHSGOASMeIY8BIx8hkAEjICGRASMhIZIBIyIhkwEjIyGUASMkIZUBIyUhlgEjJiGXASAFQR9xQQBGBEBBAEEAQZAE/AsAQZAEQQBBkAT8CwBBoAhBAEGQBPwLAEGwDEEAQYAE/AsAQbAQQQBBgAT8CwBBsBRBAEGABPwLAEGwGEEAQYAE/AsAIAVBBXZB/wBqQQd2IQYgBUEFdkEFdCEHIAVBH2pBBXYhCCAIQQFqQQF2IQlBACEKA0AgCiAFbEECdCELIAogCGwhDCAMQQJ0IQ0gCiAJbCEOIAxBBHQhD0EAIRACQCAQIAZPDQADQCAHIBBBDHRrIm1BgCAibiBtIG5JGyERIBFBH2pBBXYhEiALIBBBDnRqIRNBACEUA0AgAyATIBRBB3RqaiEVQQAgFEECdGohFkGQBCAUQQJ0aiEXQaAIIBRBAnRqIRggFf0ABAAhmAEgmAEgcSByIJgB/Tv9UP1RIZkBIJgBIHP9TiGaASCZASCaASB0/Tv9UCGbASAV/QAEECGcASCcASBxIHIgnAH9O/1Q/VEhnQEgnAEgc/1OIZ4BIJ0BIJ4BIHT9O/1QIZ8BIBX9AAQgIaABIKABIHEgciCgAf07/VD9USGhASCgASBz/U4hogEgoQEgogEgdP07/VAhowEgFf0ABDAhpAEgpAEgcSByIKQB/Tv9UP1RIaUBIKQBIHP9TiGmASClASCmASB0/Tv9UCGnASAV/QAEQCGoASCoASBxIHIgqAH9O/1Q/VEhqQEgqAEgc/1OIaoBIKkBIKoBIHT9O/1QIasBIBX9AARQIawBIKwBIHEgciCsAf07/VD9USGtASCsASBz/U4hrgEgrQEgrgEgdP07/VAhrwEgFf0ABGAhsAEgsAEgcSByILAB/Tv9UP1RIbEBILABIHP9TiGyASCxASCyASB0/Tv9UCGzASAV/QAEcCG0ASC0ASBxIHIgtAH9O/1Q/VEhtQEgtAEgc/1OIbYBILUBILYBIHT9O/1QIbcBIJsBIJ8B/bkBIKMBIKcB/bkB/bkBIKsBIK8B/bkBILMBILcB/bkB/bkB/bkBIbgBILgBILgBILgB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIbkBILkBILkBILkB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIboBIBYgugH9CwQAIJoBIHL9NyB1IJgBQR/9rQH9UP1OIbsBILsBIbwBIJ4BIHL9NyB2IJwBQR/9rQH9UP1OIb0BIL0BIb4BIKIBIHL9NyB3IKABQR/9rQH9UP1OIb8BIL8BIcABIKYBIHL9NyB4IKQBQR/9rQH9UP1OIcEBIMEBIcIBIKoBIHL9NyB5IKgBQR/9rQH9UP1OIcMBIMMBIcQBIK4BIHL9NyB6IKwBQR/9rQH9UP1OIcUBIMUBIcYBILIBIHL9NyB7ILABQR/9rQH9UP1OIccBIMcBIcgBILYBIHL9NyB8ILQBQR/9rQH9UP1OIckBIMkBIcoBILwBIL4B/bkBIMABIMIB/bkB/bkBIMQBIMYB/bkBIMgBIMoB/bkB/bkB/bkBIcsBIMsBIMsBIMsB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIcwBIMwBIMwBIMwB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIc0BIBcgzQH9CwQAIJgBIHH9USHOASDOASBxIHIgzgH9O/1Q/VEhzwEgzwEgmgEgdP07/VAh0AEgnAEgcf1RIdEBINEBIHEgciDRAf07/VD9USHSASDSASCeASB0/Tv9UCHTASCgASBx/VEh1AEg1AEgcSByINQB/Tv9UP1RIdUBINUBIKIBIHT9O/1QIdYBIKQBIHH9USHXASDXASBxIHIg1wH9O/1Q/VEh2AEg2AEgpgEgdP07/VAh2QEgqAEgcf1RIdoBINoBIHEgciDaAf07/VD9USHbASDbASCqASB0/Tv9UCHcASCsASBx/VEh3QEg3QEgcSByIN0B/Tv9UP1RId4BIN4BIK4BIHT9O/1QId8BILABIHH9USHgASDgASBxIHIg4AH9O/1Q/VEh4QEg4QEgsgEgdP07/VAh4gEgtAEgcf1RIeMBIOMBIHEgciDjAf07/VD9USHkASDkASC2ASB0/Tv9UCHlASDQASDTAf25ASDWASDZAf25Af25ASDcASDfAf25ASDiASDlAf25Af25Af25ASHmASDmASDmASDmAf0NBAUGBwABAgMMDQ4PCAkKC/25ASHnASDnASDnASDnAf0NCAkKCwwNDg8AAQIDBAUGB/25ASHoASAYIOgB/QsEACAUQQFqIhQgEkkNAAsgEkEDakECdiEZQQAhGgNAQZAEIBpBBHRqIRdBACAaQQR0aiEWQaAIIBpBBHRqIRhBsBQgGkEEdGohG0GwGCAaQQR0aiEcIBf9AAQAIc0BIM0BQR/9qwEh6QEgFv0ABAAhugEgugEgcSB9IHIgugH9O/1S/VEh6gEg6QEg6gEg6gEgc/1OIHL9N/1SIesBIOsBIHEgciDrAf07/VD9USHsASDrASBz/U4hmgEgciDsAf07IJoBIHL9N/1QIe0BIO0BIJoBIHT9O/1QIOsB/U4h7gEgGP0ABAAh6AEg6AEgcSB9IHIg6AH9O/1S/VEh7wEg7wEgcf1RIfABIOkBIPABIPABIHP9TiBy/Tf9UiHxASDxASBxIHIg8QH9O/1Q/VEh8gEg8QEgc/1OIZ4BIPIBIHH9USBy/TsgngEgcv03/U8h8wEg8QEg8wEgngEgdP07/U/9TyH0ASD0ASBx/VEh9QEg7gEg9QH95AEgfv3nASH2ASD2ASBz/U4hogEg9gEgogEgdP07IHH9Uf24ASH3ASD3ASBz/U4h+AEg+AEgdP07IfkBIPcBIPkBIHH9Uf24ASH6ASD1ASD2Af3nASH7ASD7ASBz/U4h/AEg/AFBF/2tASCAAf25ASH9ASD8ASD9ASCAAf2xAUEX/asB/bEBIf4BIP4BQQH9qwEh/wEggwEg/QEghAH9twH9sQEghQH9twEhgAIggAIggAH9sQEhgQIgggEggQL9OyGCAiCBAiB//U4hgwIggwIghgH9rgFBF/2rASCHAf3kASGEAiCAASCBASCCAv1SIIQCIIgB/U79tQEhhQIg/wEghQL9rgEhhgIghgJBAf2tASCGAkER/a0BIIIC/VIhhwIgiQEggwL9sQFBF/2rASCHAf3kASGIAiCIAiCIAf1OIYkCIIcCIIoB/U4giQL9tQFBEP2tASGKAiCHAkEQ/a0BIIkC/bUBIIoC/VAhiwIg/QEghAH9uQEghAH9sQEggAH9twEhjAIgiwIgiwJBAf2rASCMAiBy/Tf9UiGNAiCNAiCLAf1OIY4CIHIg+wH9OyGPAiCMASCPAiCNAf1O/bkBIZACII4BIPwB/TshkQIgjgIgkAL9twEgkAIgkQL9UiGSAiByIJIC/bEBIIsB/U4gkgIgjwL9UiGTAiD8ASB0/TshlAIgkwIglAL9TyCNAf1RII0B/bEBIZUCIPYBIHL9NyCiASBy/Tf9UCGWAiCVAiCWAiCiASB0/Tv9T/1PIZcCIJcCII0BIJcCII0B/a4B/Tv9TyGYAiB/IJgCIJgCIH/9O/1SIZkCIBsg+gH9CwQAIBwgmQL9CwQAIBpBAWoiGiAZSQ0AC0EAIRoDQEGwFCAaQQR0aiEbQbAYIBpBBHRqIRxBsAwgGkEEdGohHUGwECAaQQR0aiEeIBv9AAQAIfoBIPoBIHP9TiGaASD6ASBy/TcgmgEgcv03/VAhmQEgjwEg+gH95wEgmQEgmgEgdP07/U/9TyG7ASAc/QAEACGZAiAdILsB/QsEACAeIJkC/foB/QsEACAaQQFqIhogGUkNAAsgDSAQQQl0aiEfIA4gEEEGdGohIEEAIRQDQCABIB8gFEECdGpqIBRBAnQoArAUNgIAIAIgICAUQQF2amogAiAgIBRBAXZqai0AACAUQQJ0KAKwGCAUQQFxQQJ0dHI6AAAgFEEBaiIUIBJJDQALIBFBD2pBBHYhISAPIBBBC3RqISJBACEjA0AgACAiICNBA3RqaiEkIAMgEyAjQQZ0amohFSAjQQF2QQJ0ISVBsAwgJWohHUGwECAlaiEeIBX9AAQAIZoCIB39CQIAIZ4CIB79CQIAIZ8CIJoCIJ4C/eYBIJ8C/eQBIaACIKACIHP9TiGkAiCkAiCQAf23ASGoAiCoAiCRAf3kASGsAiCsAiCIAf1OIbACIBX9AAQQIZsCIJsCIJ4C/eYBIJ8C/eQBIaECIKECIHP9TiGlAiClAiCQAf23ASGpAiCpAiCRAf3kASGtAiCtAiCIAf1OIbECIBX9AAQgIZwCIJwCIJ4C/eYBIJ8C/eQBIaICIKICIHP9TiGmAiCmAiCQAf23ASGqAiCqAiCRAf3kASGuAiCuAiCIAf1OIbICIBX9AAQwIZ0CIJ0CIJ4C/eYBIJ8C/eQBIaMCIKMCIHP9TiGnAiCnAiCQAf23ASGrAiCrAiCRAf3kASGvAiCvAiCIAf1OIbMCILACILEC/YYBILICILMC/YYB/WYhtAIgrAIgkgH95AEhtQIgrQIgkgH95AEhtgIgtQIgqAL9OyC2AiCpAv07/YUBIbkCIK4CIJIB/eQBIbcCIK8CIJIB/eQBIbgCILcCIKoC/TsguAIgqwL9O/2FASG6AiC0AiC5AiC6Av1l/W4huwIguwIgkwH9bkEB/Y0BIJQB/U4hvAIgoAIgoQL9hQEgogIgowL9hQH9ZSG9AiCWASC9Av0nIb4CIJUBIL4C/U8hvwIgvAIgvwL9dyHAAiCkAiB0/TshwQIgpQIgdP07IcICIKYCIHT9OyHDAiCnAiB0/TshxAIgwQIgwgL9hQEgwwIgxAL9hQH9ZSHFAiDAAiDFAv1PIcYCIMYCIccCIMcCIMcCQQT9jQH9UCCXAf0OIbsBICQguwH9WwMAACAjQQFqIiMgIUkNAAsgEEEBaiIQIAZJDQALCyAKQQFqIgogBEkNAAsLIAVBH3FBAEcEQCAFQR9qQQV2ISYgBCAmbCEnICZBAWpBAXYhCUEAISgDQEEAISkgKCAmbiEqICogJmwhKyAoICtrISwgLEEFdCEtIAUgLWsibUEgIm4gbSBuSRshLiAtICogBWxqIS9BACEwA0AgAyAvIDBqQQJ0aigCACExIDFB/////wdxITIgKSJtQX8gMUF/QYCAgIB4IDFBgICAgHhPG3MgMkGAgID8B0sbIm4gbSBuSxshKSAwQQFqIjAgLkkNAAtBACEzQQAhMANAIAMgLyAwakECdGooAgAhMSAxQf////8HcSEyIDMibUEfIDBrQQF0IDFBH3ZyQQAgMkEARhsibiBtIG5LGyEzIDBBAWoiMCAuSQ0AC0EAITRBACEwA0AgAyAvIDBqQQJ0aigCACExIDFB/////wdxITIgMUGAgICAeHMhNSA0Im1BfyA1QX9BgICAgHggNUGAgICAeE8bcyAyQYCAgPwHSxsibiBtIG5LGyE0IDBBAWoiMCAuSQ0ACyApQYCAgIB4QX8gKUGAgICAeE8bcyE2IDNBH3QgNiA2Qf////8HcUEARhshNyA3Qf////8HcSE4IDRBgICAgHhBfyA0QYCAgIB4TxtzQYCAgIB4cyE5IDNBH3QgOSA5Qf////8HcUEARhshOiA6Qf////8HcSE7QQAgOiA6QX9BgICAgHggOkGAgICAeE8bc0GAgICAeEsgO0EAR3EgO0GAgID8B01xGyE8IDxBgICAgHhzISFBACA3IDdBf0GAgICAeCA3QYCAgIB4TxtzQYCAgIB4SSA4QQBHcSA4QYCAgPwHTXEbviAhvpK8vkGAgMCLBL6VvCE9ID1B/////wdxIT5B/////wcgPSA+QYCAgPwHSxshPyA/Qf////8HcSFAIEBBgICA/AdLIUFB/////wcgPyBBGyFCIAEgK0ECdCAsQQJ0amogQjYCACAhviA9vpW8IUMgQ0H/////B3EhRCBEQYCAgPwHSyFFIENBgICAgHhxQQBHIUYgREGAgIDgBE8hR0GAgIAIQf///wcgRhshSCBEQRd2Im1BASJuIG0gbksbIUkgRCBJQQFrQRd0ayFKIEpBAXQhS0GXASBJIm1BlgEibiBtIG5JG2sib0EaInAgbyBwSRshTEEBIExBAWt0IU0gSyBNaiBMdiFOIEkibUGWASJuIG0gbksbQZYBayJvQQEicCBvIHBJGyFPIE4gT3RB////D3EhUCBIIFAibSBIIm4gbSBuSRsgRxshUUEAIFFrQf///w9xIFEgRhshUkEAQQAgUiBFG0GAgIAIc0GAgIAIayA9QQBGID5BAEZyID5BgICA/AdNcRshU0EAIFMgU0GAgIAIakGAgIAISRshVEEPIFQgVEEPSxshVSACICogCWwgLEEBdmpqIAIgKiAJbCAsQQF2amotAAAgVSAsQQFxQQJ0dHI6AAAgK0EEdCAsQQR0aiFWIEJB/////wdxIVdBAEGAgID8A74gQr6VvCBCQQBGIFdBAEZyIFdBgICA/AdNcRshWCBVsrwhWUEAITADQCADIC8gMGpBAnRqKAIAITEgMb4gWL6UvL4gWb6SvCFaIFpB/////wdxIVsgW0GAgID8B0shXCBaQYCAgIB4cUEARyFdIFtBgICA4ARPIV5BgICACEH///8HIF0bIV8gW0EXdiJtQQEibiBtIG5LGyFgIFsgYEEBa0EXdGshYSBhQQF0IWJBlwEgYCJtQZYBIm4gbSBuSRtrIm9BGiJwIG8gcEkbIWNBASBjQQFrdCFkIGIgZGogY3YhZSBgIm1BlgEibiBtIG5LG0GWAWsib0EBInAgbyBwSRshZiBlIGZ0Qf///w9xIWcgXyBnIm0gXyJuIG0gbkkbIF4bIWhBACBoa0H///8PcSBoIF0bIWlBACBpIFwbQYCAgAhzIWpBACBqQYCAgAhrIGpBgICACEkbIWtBDyBrIGtBD0sbIWwgACBWIDBBAXZqaiAAIFYgMEEBdmpqLQAAIGwgMEEBcUECdHRyOgAAIDBBAWoiMCAuSQ0ACyAoQQFqIiggJ0kNAAsLC/gHAip/DnsjJyEyIyghMyMpITRBAEEAQYAE/AsAQYAEQQBBgAT8CwBBgAhBAEEQ/AsAIAVBBHZB/wFqQQh2IQggBUEEdkEEdCEJIAVBH2pBBXYhCiAKQQFqQQF2IQsgBSAJayEMQQAhDQJAIA0gB08NAANAIAYgDWogC2whDiAGIA1qIApsIQ8gD0ECdCEQIA9BBHQhESANIAVsQQJ0IRJBACETAkAgEyAITw0AA0AgCSATQQx0ayIwQYAgIjEgMCAxSRshFCAUQR9qQQV2IRUgDiATQQZ0aiEWIBAgE0EJdGohF0EAIRgDQCACIBYgGEEBdmpqLQAAIBhBAXFBAnR2QQ9xIRkgGEECdCAZNgIAIBhBAnQgASAXIBhBAnRqaigCADYCgAQgGEEBaiIYIBVJDQALIBVBA2pBAnYhGkEAIRsDQEGABCAbQQR0aiEcQYAIQQBqIR0gHP0ABAAhNSAdIDUgMv1OIB39AAQA/bkB/QsEACAbQQFqIhsgGkkNAAsgFEEPakEEdiEeIBEgE0ELdGohHyASIBNBDnRqISBBACEhA0AgACAfICFBA3RqaiEiICFBAXZBAnQhI0EAICNqISRBgAQgI2ohHCADICAgIUEGdGpqISUgIv1dAwAhNiA2IDP9DiE3IDcgN0EE/YsB/VAgNP1OITggOP2JASE5ICT9CQIAITsgOf2pASA7/bEB/foBITwgHP0JAgAhNSAlIDwgNf3mAf0LBAAgOf2qASA7/bEB/foBIT0gJSA9IDX95gH9CwQQIDj9igEhOiA6/akBIDv9sQH9+gEhPiAlID4gNf3mAf0LBCAgOv2qASA7/bEB/foBIT8gJSA/IDX95gH9CwQwICFBAWoiISAeSQ0ACyATQQFqIhMgCEkNAAsLIAkgDSAFbGohJkEAIScCQCAnIAxPDQADQCAJICdqISggACARIChBAXZqai0AACAoQQFxQQJ0dkEPcSEpIChBBXYhKiACIA4gKEEGdmpqLQAAICpBAXFBAnR2QQ9xIRkgASAQICpBAnRqaigCACErICkgGWuyvL4gK76UvCEsICxB/////wdxIS0gAyAmICdqQQJ0akH/////ByAsIC1BgICA/AdLGzYCACAnQQFqIicgDEkNAAsLIA1BAWoiDSAHSQ0ACwtBACEuQQAhLwNAIC4iMCAvQQJ0KAKACCIxIDAgMUsbIS4gL0EBaiIvQQRJDQALIC5BgICA/AdPBEBBACEvAkAgLyAHIAVsTw0AA0AgAyAvQQJ0aigCACEsICxB/////wdxIS0gAyAvQQJ0akH/////ByAsIC1BgICA/AdLGzYCACAvQQFqIi8gByAFbEkNAAsLCws=";
 
 /** Assembled from wat/onnx/onnx_nbits8.wat. */
 const onnxNbits8Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZVBHsB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAKywUByAUCHH8YeyMAISMjASEkIwIhJSMDISZBAEEAQYAE/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCUEAIQoCQCAKIAZPDQADQCAFIApqIAlsIQsgC0ECdCEMIAtBBXQhDSAKIARsIQ4gDkECdCEPQQAhEAJAIBAgB08NAANAIAggEEEMdGsiIUGAICIiICEgIkkbIREgEUEfakEFdiESIAwgEEEJdGohE0EAIRQDQCAUQQJ0IAEgEyAUQQJ0amooAgA2AgAgFEEBaiIUIBJJDQALIBFBD2pBBHYhFSANIBBBDHRqIRYgDyAQQQ50aiEXQQAhGANAIAAgFiAYQQR0amohGUEAIBhBAXZBAnRqIRogAiAXIBhBBnRqaiEbIBn9AAQAIScgJ/2JASEoICj9qQEgI/2xAf36ASEqIBr9CQIAIS4gKiAu/eYBIS8gLyAk/U4hMyAvIDMgJf07ICb9Uf24ASE3IBsgN/0LBAAgKP2qASAj/bEB/foBISsgKyAu/eYBITAgMCAk/U4hNCAwIDQgJf07ICb9Uf24ASE4IBsgOP0LBBAgJ/2KASEpICn9qQEgI/2xAf36ASEsICwgLv3mASExIDEgJP1OITUgMSA1ICX9OyAm/VH9uAEhOSAbIDn9CwQgICn9qgEgI/2xAf36ASEtIC0gLv3mASEyIDIgJP1OITYgMiA2ICX9OyAm/VH9uAEhOiAbIDr9CwQwIBhBAWoiGCAVSQ0ACyAQQQFqIhAgB0kNAAsLIAghHAJAIBwgBE8NAANAIAAgDSAcamotAAAhHSABIAwgHEEFdkECdGpqKAIAIR4gHUGAAWuyvL4gHr6UvCEfIB9B/////wdxISAgAiAOIBxqQQJ0akH/////ByAfICBBgICA/AdLGzYCACAcQQFqIhwgBEkNAAsLIApBAWoiCiAGSQ0ACwsL";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQaOBBl7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MPgAAADwAAAA6AAAAOAAAAAt7Af0MNgAAADQAAAAyAAAAMAAAAAt7Af0MLgAAACwAAAAqAAAAKAAAAAt7Af0MJgAAACQAAAAiAAAAIAAAAAt7Af0MHgAAABwAAAAaAAAAGAAAAAt7Af0MFgAAABQAAAASAAAAEAAAAAt7Af0MDgAAAAwAAAAKAAAACAAAAAt7Af0MBgAAAAQAAAACAAAAAAAAAAt7Af0M/////////////////////wt7Af0MAAAAwwAAAMMAAADDAAAAwwt7Af0MAACAPwAAgD8AAIA/AACAPwt7Af0MAAAAQwAAAEMAAABDAAAAQwt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAACASgAAgEoAAIBKAACASgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAACAygAAgMoAAIDKAACAygt7Af0MAQABAAEAAQABAAEAAQABAAt7Af0M/wD/AP8A/wD/AP8A/wD/AAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MgAAAAIAAAACAAAAAgAAAAAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEK8SUCoR8CUH+lAXsjACFVIwEhViMCIVcjAyFYIwQhWSMFIVojBiFbIwchXCMIIV0jCSFeIwohXyMLIWAjDCFhIw0hYiMOIWMjDyFkIxAhZSMRIWYjEiFnIxMhaCMUIWkjFSFqIxYhayAEQR9xQQBGBEBBAEEAQZAE/AsAQZAEQQBBkAT8CwBBoAhBAEGQBPwLAEGwDEEAQYAE/AsAQbAQQQBBgAT8CwAgBEEFdkH/AGpBB3YhBSAEQQV2QQV0IQYgBEEfakEFdiEHQQAhCANAIAggBGxBAnQhCSAIIAdsIQogCkECdCELIApBBXQhDEEAIQ0CQCANIAVPDQADQCAGIA1BDHRrIlFBgCAiUiBRIFJJGyEOIA5BH2pBBXYhDyAJIA1BDnRqIRBBACERA0AgAiAQIBFBB3RqaiESQQAgEUECdGohE0GQBCARQQJ0aiEUQaAIIBFBAnRqIRUgEv0ABAAhbCBsIFUgViBs/Tv9UP1RIW0gbCBX/U4hbiBtIG4gWP07/VAhbyAS/QAEECFwIHAgVSBWIHD9O/1Q/VEhcSBwIFf9TiFyIHEgciBY/Tv9UCFzIBL9AAQgIXQgdCBVIFYgdP07/VD9USF1IHQgV/1OIXYgdSB2IFj9O/1QIXcgEv0ABDAheCB4IFUgViB4/Tv9UP1RIXkgeCBX/U4heiB5IHogWP07/VAheyAS/QAEQCF8IHwgVSBWIHz9O/1Q/VEhfSB8IFf9TiF+IH0gfiBY/Tv9UCF/IBL9AARQIYABIIABIFUgViCAAf07/VD9USGBASCAASBX/U4hggEggQEgggEgWP07/VAhgwEgEv0ABGAhhAEghAEgVSBWIIQB/Tv9UP1RIYUBIIQBIFf9TiGGASCFASCGASBY/Tv9UCGHASAS/QAEcCGIASCIASBVIFYgiAH9O/1Q/VEhiQEgiAEgV/1OIYoBIIkBIIoBIFj9O/1QIYsBIG8gc/25ASB3IHv9uQH9uQEgfyCDAf25ASCHASCLAf25Af25Af25ASGMASCMASCMASCMAf0NBAUGBwABAgMMDQ4PCAkKC/25ASGNASCNASCNASCNAf0NCAkKCwwNDg8AAQIDBAUGB/25ASGOASATII4B/QsEACBuIFb9NyBZIGxBH/2tAf1Q/U4hjwEgjwEhkAEgciBW/TcgWiBwQR/9rQH9UP1OIZEBIJEBIZIBIHYgVv03IFsgdEEf/a0B/VD9TiGTASCTASGUASB6IFb9NyBcIHhBH/2tAf1Q/U4hlQEglQEhlgEgfiBW/TcgXSB8QR/9rQH9UP1OIZcBIJcBIZgBIIIBIFb9NyBeIIABQR/9rQH9UP1OIZkBIJkBIZoBIIYBIFb9NyBfIIQBQR/9rQH9UP1OIZsBIJsBIZwBIIoBIFb9NyBgIIgBQR/9rQH9UP1OIZ0BIJ0BIZ4BIJABIJIB/bkBIJQBIJYB/bkB/bkBIJgBIJoB/bkBIJwBIJ4B/bkB/bkB/bkBIZ8BIJ8BIJ8BIJ8B/Q0EBQYHAAECAwwNDg8ICQoL/bkBIaABIKABIKABIKAB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIaEBIBQgoQH9CwQAIGwgVf1RIaIBIKIBIFUgViCiAf07/VD9USGjASCjASBuIFj9O/1QIaQBIHAgVf1RIaUBIKUBIFUgViClAf07/VD9USGmASCmASByIFj9O/1QIacBIHQgVf1RIagBIKgBIFUgViCoAf07/VD9USGpASCpASB2IFj9O/1QIaoBIHggVf1RIasBIKsBIFUgViCrAf07/VD9USGsASCsASB6IFj9O/1QIa0BIHwgVf1RIa4BIK4BIFUgViCuAf07/VD9USGvASCvASB+IFj9O/1QIbABIIABIFX9USGxASCxASBVIFYgsQH9O/1Q/VEhsgEgsgEgggEgWP07/VAhswEghAEgVf1RIbQBILQBIFUgViC0Af07/VD9USG1ASC1ASCGASBY/Tv9UCG2ASCIASBV/VEhtwEgtwEgVSBWILcB/Tv9UP1RIbgBILgBIIoBIFj9O/1QIbkBIKQBIKcB/bkBIKoBIK0B/bkB/bkBILABILMB/bkBILYBILkB/bkB/bkB/bkBIboBILoBILoBILoB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIbsBILsBILsBILsB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIbwBIBUgvAH9CwQAIBFBAWoiESAPSQ0ACyAPQQNqQQJ2IRZBACEXA0BBkAQgF0EEdGohFEEAIBdBBHRqIRNBoAggF0EEdGohFUGwECAXQQR0aiEYIBT9AAQAIaEBIKEBQR/9qwEhvQEgE/0ABAAhjgEgjgEgVSBhIFYgjgH9O/1S/VEhvgEgvQEgvgEgvgEgV/1OIFb9N/1SIb8BIBX9AAQAIbwBILwBIFUgYSBWILwB/Tv9Uv1RIcABIMABIFX9USHBASC9ASDBASDBASBX/U4gVv03/VIhwgEgvwEgV/1OIXIgwgEgV/1OIW4gciBV/VEgVf1RIG4gVf1RIFX9Uf07IcMBIMMBIHIgbv1QIFb9N/1PIcQBIHIgWP07IG4gWP07/VAhxQEgvwEgwgEgxAEgxQH9T/1SIGL95wEhxgEgxgEgV/1OIXYgxgEgdiBY/TsgVf1R/bgBIccBIMcBIFf9TiHIASDIASBY/TshyQEgxwEgyQEgVf1R/bgBIcoBIBggygH9CwQAIBdBAWoiFyAWSQ0AC0EAIRcDQEGwECAXQQR0aiEYQbAMIBdBBHRqIRkgGP0ABAAhygEgygEgV/1OIW4gygEgVv03IG4gVv03/VAhbSBjIMoB/ecBIG0gbiBY/Tv9T/1PIY8BIBkgjwH9CwQAIBdBAWoiFyAWSQ0ACyALIA1BCXRqIRpBACERA0AgASAaIBFBAnRqaiARQQJ0KAKwEDYCACARQQFqIhEgD0kNAAsgDkEPakEEdiEbIAwgDUEMdGohHEEAIR0DQCAAIBwgHUEEdGpqIR4gAiAQIB1BBnRqaiESQbAMIB1BAXZBAnRqIRkgEv0ABAAhywEgGf0JAgAhzwEgywEgzwH95gEgZP3kASHQASDQASBX/U4h1AEg1AEgZf23ASHYASDYASBm/eQBIdwBINwBIGf9TiHgASAS/QAEECHMASDMASDPAf3mASBk/eQBIdEBINEBIFf9TiHVASDVASBl/bcBIdkBINkBIGb95AEh3QEg3QEgZ/1OIeEBINwBIGj95AEh5AEg3QEgaP3kASHlASDkASDYAf07IOUBINkB/Tv9hQEh6AEg4AEg4QH9hgEg6AH9jgEh6gEg6gEgaf2OAUEB/Y0BIewBIGsg0AEg0QH9hQH9MSHuASBqIO4B/U8h8AEg7AEg8AH9lwEh8gEgEv0ABCAhzQEgzQEgzwH95gEgZP3kASHSASDSASBX/U4h1gEg1gEgZf23ASHaASDaASBm/eQBId4BIN4BIGf9TiHiASAS/QAEMCHOASDOASDPAf3mASBk/eQBIdMBINMBIFf9TiHXASDXASBl/bcBIdsBINsBIGb95AEh3wEg3wEgZ/1OIeMBIN4BIGj95AEh5gEg3wEgaP3kASHnASDmASDaAf07IOcBINsB/Tv9hQEh6QEg4gEg4wH9hgEg6QH9jgEh6wEg6wEgaf2OAUEB/Y0BIe0BIGsg0gEg0wH9hQH9MSHvASBqIO8B/U8h8QEg7QEg8QH9lwEh8wEg1AEgWP07IfQBINUBIFj9OyH1ASDWASBY/Tsh9gEg1wEgWP07IfcBIPQBIPUB/YUBIPYBIPcB/YUB/WUh+AEg8gEg8wH9ZiD4Af1PIfkBIB4g+QH9CwQAIB1BAWoiHSAbSQ0ACyANQQFqIg0gBUkNAAsLIAhBAWoiCCADSQ0ACwsgBEEfcUEARwRAIARBH2pBBXYhHyADIB9sISBBACEhA0BBACEiICEgH24hIyAjIB9sISQgISAkayElICVBBXQhJiAEICZrIlFBICJSIFEgUkkbIScgJiAjIARsaiEoQQAhKQNAIAIgKCApakECdGooAgAhKiAqQf////8HcSErICIiUUF/ICpBf0GAgICAeCAqQYCAgIB4TxtzICtBgICA/AdLGyJSIFEgUksbISIgKUEBaiIpICdJDQALQQAhLEEAISkDQCACICggKWpBAnRqKAIAISogKkH/////B3EhKyAsIlFBHyApa0EBdCAqQR92ckEAICtBAEYbIlIgUSBSSxshLCApQQFqIikgJ0kNAAtBACEtQQAhKQNAIAIgKCApakECdGooAgAhKiAqQf////8HcSErICpBgICAgHhzIS4gLSJRQX8gLkF/QYCAgIB4IC5BgICAgHhPG3MgK0GAgID8B0sbIlIgUSBSSxshLSApQQFqIikgJ0kNAAsgLUGAgICAeEF/IC1BgICAgHhPG3NBgICAgHhzIS8gLEEfdCAvIC9B/////wdxQQBGGyEwIDBB/////wdxITEgIkGAgICAeEF/ICJBgICAgHhPG3MhMiAsQR90IDIgMkH/////B3FBAEYbITMgM0H/////B3EhNCAzIDAgMUGAgICAeHMgNEGAgICAeHNJIDQgMXJBAEdxIDRBgICA/AdLIDFBgICA/AdLckVxG75BgICAmHy+lbwhNSA1Qf////8HcSE2Qf////8HIDUgNkGAgID8B0sbITcgN0H/////B3EhOCA4QYCAgPwHSyE5Qf////8HIDcgORshOiABICRBAnQgJUECdGpqIDo2AgAgJEEFdCAmaiE7IDpB/////wdxITxBAEGAgID8A74gOr6VvCA6QQBGIDxBAEZyIDxBgICA/AdNcRshPUEAISkDQCACICggKWpBAnRqKAIAISogKr4gPb6UvL5BgICAmAS+krwhPiA+Qf////8HcSE/ID9BgICA/AdLIUAgPkGAgICAeHFBAEchQSA/QYCAgOAETyFCQYCAgAhB////ByBBGyFDID9BF3YiUUEBIlIgUSBSSxshRCA/IERBAWtBF3RrIUUgRUEBdCFGQZcBIEQiUUGWASJSIFEgUkkbayJTQRoiVCBTIFRJGyFHQQEgR0EBa3QhSCBGIEhqIEd2IUkgRCJRQZYBIlIgUSBSSxtBlgFrIlNBASJUIFMgVEkbIUogSSBKdEH///8PcSFLIEMgSyJRIEMiUiBRIFJJGyBCGyFMQQAgTGtB////D3EgTCBBGyFNQQAgTSBAG0GAgIAIcyFOQQAgTkGAgIAIayBOQYCAgAhJGyFPQf8BIE8gT0H/AUsbIVAgACA7IClqaiBQOgAAIClBAWoiKSAnSQ0ACyAhQQFqIiEgIEkNAAsLC8sGAiN/CnsjFyEqIxghK0EAQQBBgAT8CwBBgARBAEEQ/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCSAEIAhrIQpBACELAkAgCyAGTw0AA0AgBSALaiAJbCEMIAxBAnQhDSAMQQV0IQ4gCyAEbEECdCEPQQAhEAJAIBAgB08NAANAIAggEEEMdGsiKEGAICIpICggKUkbIREgEUEfakEFdiESIA0gEEEJdGohE0EAIRQDQCAUQQJ0IAEgEyAUQQJ0amooAgA2AgAgFEEBaiIUIBJJDQALIBJBA2pBAnYhFUEAIRYDQEEAIBZBBHRqIRdBgARBAGohGCAX/QAEACEsIBggLCAq/U4gGP0ABAD9uQH9CwQAIBZBAWoiFiAVSQ0ACyARQQ9qQQR2IRkgDiAQQQx0aiEaIA8gEEEOdGohG0EAIRwDQCAAIBogHEEEdGpqIR1BACAcQQF2QQJ0aiEXIAIgGyAcQQZ0amohHiAd/QAEACEtIC39iQEhLiAu/akBICv9sQH9+gEhMCAX/QkCACEsIB4gMCAs/eYB/QsEACAu/aoBICv9sQH9+gEhMSAeIDEgLP3mAf0LBBAgLf2KASEvIC/9qQEgK/2xAf36ASEyIB4gMiAs/eYB/QsEICAv/aoBICv9sQH9+gEhMyAeIDMgLP3mAf0LBDAgHEEBaiIcIBlJDQALIBBBAWoiECAHSQ0ACwsgCCALIARsaiEfIAggDmohIEEAISECQCAhIApPDQADQCAAICAgIWpqLQAAISIgASANIAggIWpBBXZBAnRqaigCACEjICJBgAFrsry+ICO+lLwhJCAkQf////8HcSElIAIgHyAhakECdGpB/////wcgJCAlQYCAgPwHSxs2AgAgIUEBaiIhIApJDQALCyALQQFqIgsgBkkNAAsLQQAhJkEAIScDQCAmIiggJ0ECdCgCgAQiKSAoIClLGyEmICdBAWoiJ0EESQ0ACyAmQYCAgPwHTwRAQQAhJwJAICcgBiAEbE8NAANAIAIgJ0ECdGooAgAhJCAkQf////8HcSElIAIgJ0ECdGpB/////wcgJCAlQYCAgPwHSxs2AgAgJ0EBaiInIAYgBGxJDQALCwsL";
 
 /** Assembled from wat/onnx/onnx_nbits8_asym.wat. */
 const onnxNbits8AsymWasm =
-  "AGFzbQEAAAABDAFgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMCAQAGQAN7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACpcGAZQGAiB/GHsjACEoIwEhKSMCISpBAEEAQYAE/AsAQYAEQQBBgAT8CwAgBUEEdkH/AWpBCHYhCCAFQQR2QQR0IQkgBUEfakEFdiEKQQAhCwJAIAsgB08NAANAIAYgC2ogCmwhDCAMQQJ0IQ0gDEEFdCEOIAsgBWwhDyAPQQJ0IRBBACERAkAgESAITw0AA0AgCSARQQx0ayImQYAgIicgJiAnSRshEiASQR9qQQV2IRMgDCARQQd0aiEUIA0gEUEJdGohFUEAIRYDQCACIBQgFmpqLQAAIRcgFkECdCAXNgIAIBZBAnQgASAVIBZBAnRqaigCADYCgAQgFkEBaiIWIBNJDQALIBJBD2pBBHYhGCAOIBFBDHRqIRkgECARQQ50aiEaQQAhGwNAIAAgGSAbQQR0amohHCAbQQF2QQJ0IR1BACAdaiEeQYAEIB1qIR8gAyAaIBtBBnRqaiEgIBz9AAQAISsgK/2JASEsIB79CQIAIS4gLP2pASAu/bEB/foBIS8gH/0JAgAhMyAvIDP95gEhNCA0ICj9TiE4IDQgOCAp/TsgKv1R/bgBITwgICA8/QsEACAs/aoBIC79sQH9+gEhMCAwIDP95gEhNSA1ICj9TiE5IDUgOSAp/TsgKv1R/bgBIT0gICA9/QsEECAr/YoBIS0gLf2pASAu/bEB/foBITEgMSAz/eYBITYgNiAo/U4hOiA2IDogKf07ICr9Uf24ASE+ICAgPv0LBCAgLf2qASAu/bEB/foBITIgMiAz/eYBITcgNyAo/U4hOyA3IDsgKf07ICr9Uf24ASE/ICAgP/0LBDAgG0EBaiIbIBhJDQALIBFBAWoiESAISQ0ACwsgCSEhAkAgISAFTw0AA0AgACAOICFqai0AACEiIAIgDCAhQQV2amotAAAhFyABIA0gIUEFdkECdGpqKAIAISMgIiAXa7K8viAjvpS8ISQgJEH/////B3EhJSADIA8gIWpBAnRqQf////8HICQgJUGAgID8B0sbNgIAICFBAWoiISAFSQ0ACwsgC0EBaiILIAdJDQALCws=";
+  "AGFzbQEAAAABFQJgBn9/f39/fwBgCH9/f39/f39/AAIQAQRob3N0Bm1lbW9yeQIAAQMDAgABBrQGJ3sB/QwAAACAAAAAgAAAAIAAAACAC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/Qw+AAAAPAAAADoAAAA4AAAAC3sB/Qw2AAAANAAAADIAAAAwAAAAC3sB/QwuAAAALAAAACoAAAAoAAAAC3sB/QwmAAAAJAAAACIAAAAgAAAAC3sB/QweAAAAHAAAABoAAAAYAAAAC3sB/QwWAAAAFAAAABIAAAAQAAAAC3sB/QwOAAAADAAAAAoAAAAIAAAAC3sB/QwGAAAABAAAAAIAAAAAAAAAC3sB/Qz/////////////////////C3sB/QwAAH9DAAB/QwAAf0MAAH9DC3sB/Qz/AAAA/wAAAP8AAAD/AAAAC3sB/QwBAAAAAQAAAAEAAAABAAAAC3sB/QwAAAEAAAABAAAAAQAAAAEAC3sB/QwQAAAAEAAAABAAAAAQAAAAC3sB/QyXAAAAlwAAAJcAAACXAAAAC3sB/QyWAAAAlgAAAJYAAACWAAAAC3sB/QwaAAAAGgAAABoAAAAaAAAAC3sB/QwPAAAADwAAAA8AAAAPAAAAC3sB/Qx/AAAAfwAAAH8AAAB/AAAAC3sB/QwAAABLAAAASwAAAEsAAABLC3sB/Qz//38A//9/AP//fwD//38AC3sB/QyPAAAAjwAAAI8AAACPAAAAC3sB/Qz//wAA//8AAP//AAD//wAAC3sB/Qz///8B////Af///wH///8BC3sB/Qz///8A////AP///wD///8AC3sB/QwAAAABAAAAAQAAAAEAAAABC3sB/QwAAABMAAAATAAAAEwAAABMC3sB/QwAAIA/AACAPwAAgD8AAIA/C3sB/QwAAIBDAACAQwAAgEMAAIBDC3sB/QwAAIBKAACASgAAgEoAAIBKC3sB/QwAAIDKAACAygAAgMoAAIDKC3sB/QwBAAEAAQABAAEAAQABAAEAC3sB/Qz/AP8A/wD/AP8A/wD/AP8AC3sB/QwAAAAAAAAAAAAAAAAAAAAAC3sB/Qz///9/////f////3////9/CwcZAghxdWFudGl6ZQAACmRlcXVhbnRpemUAAQrxMALTKQJpf9gBeyMAIW8jASFwIwIhcSMDIXIjBCFzIwUhdCMGIXUjByF2IwghdyMJIXgjCiF5IwsheiMMIXsjDSF8Iw4hfSMPIX4jECF/IxEhgAEjEiGBASMTIYIBIxQhgwEjFSGEASMWIYUBIxchhgEjGCGHASMZIYgBIxohiQEjGyGKASMcIYsBIx0hjAEjHiGNASMfIY4BIyAhjwEjISGQASMiIZEBIyMhkgEjJCGTASMlIZQBIAVBH3FBAEYEQEEAQQBBkAT8CwBBkARBAEGQBPwLAEGgCEEAQZAE/AsAQbAMQQBBgAT8CwBBsBBBAEGABPwLAEGwFEEAQYAE/AsAQbAYQQBBgAT8CwAgBUEFdkH/AGpBB3YhBiAFQQV2QQV0IQcgBUEfakEFdiEIQQAhCQNAIAkgBWxBAnQhCiAJIAhsIQsgC0ECdCEMIAtBBXQhDUEAIQ4CQCAOIAZPDQADQCAHIA5BDHRrImtBgCAibCBrIGxJGyEPIA9BH2pBBXYhECAKIA5BDnRqIRFBACESA0AgAyARIBJBB3RqaiETQQAgEkECdGohFEGQBCASQQJ0aiEVQaAIIBJBAnRqIRYgE/0ABAAhlQEglQEgbyBwIJUB/Tv9UP1RIZYBIJUBIHH9TiGXASCWASCXASBy/Tv9UCGYASAT/QAEECGZASCZASBvIHAgmQH9O/1Q/VEhmgEgmQEgcf1OIZsBIJoBIJsBIHL9O/1QIZwBIBP9AAQgIZ0BIJ0BIG8gcCCdAf07/VD9USGeASCdASBx/U4hnwEgngEgnwEgcv07/VAhoAEgE/0ABDAhoQEgoQEgbyBwIKEB/Tv9UP1RIaIBIKEBIHH9TiGjASCiASCjASBy/Tv9UCGkASAT/QAEQCGlASClASBvIHAgpQH9O/1Q/VEhpgEgpQEgcf1OIacBIKYBIKcBIHL9O/1QIagBIBP9AARQIakBIKkBIG8gcCCpAf07/VD9USGqASCpASBx/U4hqwEgqgEgqwEgcv07/VAhrAEgE/0ABGAhrQEgrQEgbyBwIK0B/Tv9UP1RIa4BIK0BIHH9TiGvASCuASCvASBy/Tv9UCGwASAT/QAEcCGxASCxASBvIHAgsQH9O/1Q/VEhsgEgsQEgcf1OIbMBILIBILMBIHL9O/1QIbQBIJgBIJwB/bkBIKABIKQB/bkB/bkBIKgBIKwB/bkBILABILQB/bkB/bkB/bkBIbUBILUBILUBILUB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIbYBILYBILYBILYB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIbcBIBQgtwH9CwQAIJcBIHD9NyBzIJUBQR/9rQH9UP1OIbgBILgBIbkBIJsBIHD9NyB0IJkBQR/9rQH9UP1OIboBILoBIbsBIJ8BIHD9NyB1IJ0BQR/9rQH9UP1OIbwBILwBIb0BIKMBIHD9NyB2IKEBQR/9rQH9UP1OIb4BIL4BIb8BIKcBIHD9NyB3IKUBQR/9rQH9UP1OIcABIMABIcEBIKsBIHD9NyB4IKkBQR/9rQH9UP1OIcIBIMIBIcMBIK8BIHD9NyB5IK0BQR/9rQH9UP1OIcQBIMQBIcUBILMBIHD9NyB6ILEBQR/9rQH9UP1OIcYBIMYBIccBILkBILsB/bkBIL0BIL8B/bkB/bkBIMEBIMMB/bkBIMUBIMcB/bkB/bkB/bkBIcgBIMgBIMgBIMgB/Q0EBQYHAAECAwwNDg8ICQoL/bkBIckBIMkBIMkBIMkB/Q0ICQoLDA0ODwABAgMEBQYH/bkBIcoBIBUgygH9CwQAIJUBIG/9USHLASDLASBvIHAgywH9O/1Q/VEhzAEgzAEglwEgcv07/VAhzQEgmQEgb/1RIc4BIM4BIG8gcCDOAf07/VD9USHPASDPASCbASBy/Tv9UCHQASCdASBv/VEh0QEg0QEgbyBwINEB/Tv9UP1RIdIBINIBIJ8BIHL9O/1QIdMBIKEBIG/9USHUASDUASBvIHAg1AH9O/1Q/VEh1QEg1QEgowEgcv07/VAh1gEgpQEgb/1RIdcBINcBIG8gcCDXAf07/VD9USHYASDYASCnASBy/Tv9UCHZASCpASBv/VEh2gEg2gEgbyBwINoB/Tv9UP1RIdsBINsBIKsBIHL9O/1QIdwBIK0BIG/9USHdASDdASBvIHAg3QH9O/1Q/VEh3gEg3gEgrwEgcv07/VAh3wEgsQEgb/1RIeABIOABIG8gcCDgAf07/VD9USHhASDhASCzASBy/Tv9UCHiASDNASDQAf25ASDTASDWAf25Af25ASDZASDcAf25ASDfASDiAf25Af25Af25ASHjASDjASDjASDjAf0NBAUGBwABAgMMDQ4PCAkKC/25ASHkASDkASDkASDkAf0NCAkKCwwNDg8AAQIDBAUGB/25ASHlASAWIOUB/QsEACASQQFqIhIgEEkNAAsgEEEDakECdiEXQQAhGANAQZAEIBhBBHRqIRVBACAYQQR0aiEUQaAIIBhBBHRqIRZBsBQgGEEEdGohGUGwGCAYQQR0aiEaIBX9AAQAIcoBIMoBQR/9qwEh5gEgFP0ABAAhtwEgtwEgbyB7IHAgtwH9O/1S/VEh5wEg5gEg5wEg5wEgcf1OIHD9N/1SIegBIOgBIG8gcCDoAf07/VD9USHpASDoASBx/U4hlwEgcCDpAf07IJcBIHD9N/1QIeoBIOoBIJcBIHL9O/1QIOgB/U4h6wEgFv0ABAAh5QEg5QEgbyB7IHAg5QH9O/1S/VEh7AEg7AEgb/1RIe0BIOYBIO0BIO0BIHH9TiBw/Tf9UiHuASDuASBvIHAg7gH9O/1Q/VEh7wEg7gEgcf1OIZsBIO8BIG/9USBw/TsgmwEgcP03/U8h8AEg7gEg8AEgmwEgcv07/U/9TyHxASDxASBv/VEh8gEg6wEg8gH95AEgfP3nASHzASDzASBx/U4hnwEg8wEgnwEgcv07IG/9Uf24ASH0ASD0ASBx/U4h9QEg9QEgcv07IfYBIPQBIPYBIG/9Uf24ASH3ASDyASDzAf3nASH4ASD4ASBx/U4h+QEg+QFBF/2tASB+/bkBIfoBIPkBIPoBIH79sQFBF/2rAf2xASH7ASD7AUEB/asBIfwBIIEBIPoBIIIB/bcB/bEBIIMB/bcBIf0BIP0BIH79sQEh/gEggAEg/gH9OyH/ASD+ASCEAf1OIYACIIACIIUB/a4BQRf9qwEghgH95AEhgQIgfiB/IP8B/VIggQIghwH9Tv21ASGCAiD8ASCCAv2uASGDAiCDAkEB/a0BIIMCQRH9rQEg/wH9UiGEAiCIASCAAv2xAUEX/asBIIYB/eQBIYUCIIUCIIcB/U4hhgIghAIgiQH9TiCGAv21AUEQ/a0BIYcCIIQCQRD9rQEghgL9tQEghwL9UCGIAiD6ASCCAf25ASCCAf2xASB+/bcBIYkCIIgCIIgCQQH9qwEgiQIgcP03/VIhigIgigIgigH9TiGLAiBwIPgB/TshjAIgiwEgjAIgjAH9Tv25ASGNAiCNASD5Af07IY4CIIsCII0C/bcBII0CII4C/VIhjwIgcCCPAv2xASCKAf1OII8CIIwC/VIhkAIg+QEgcv07IZECIJACIJEC/U8gjAH9USCMAf2xASGSAiDzASBw/TcgnwEgcP03/VAhkwIgkgIgkwIgnwEgcv07/U/9TyGUAiCUAiCMASCUAiCMAf2uAf07/U8hlQIgfSCVAiCVAiB9/Tv9UiGWAiAZIPcB/QsEACAaIJYC/QsEACAYQQFqIhggF0kNAAtBACEYA0BBsBQgGEEEdGohGUGwGCAYQQR0aiEaQbAMIBhBBHRqIRtBsBAgGEEEdGohHCAZ/QAEACH3ASD3ASBx/U4hlwEg9wEgcP03IJcBIHD9N/1QIZYBII4BIPcB/ecBIJYBIJcBIHL9O/1P/U8huAEgGv0ABAAhlgIgGyC4Af0LBAAgHCCWAv36Af0LBAAgGEEBaiIYIBdJDQALIAwgDkEJdGohHSALIA5BB3RqIR5BACESA0AgASAdIBJBAnRqaiASQQJ0KAKwFDYCACACIB4gEmpqIBJBAnQoArAYOgAAIBJBAWoiEiAQSQ0ACyAPQQ9qQQR2IR8gDSAOQQx0aiEgQQAhIQNAIAAgICAhQQR0amohIiADIBEgIUEGdGpqIRMgIUEBdkECdCEjQbAMICNqIRtBsBAgI2ohHCAT/QAEACGXAiAb/QkCACGbAiAc/QkCACGcAiCXAiCbAv3mASCcAv3kASGdAiCdAiBx/U4hoQIgoQIgjwH9twEhpQIgpQIgkAH95AEhqQIgqQIghwH9TiGtAiAT/QAEECGYAiCYAiCbAv3mASCcAv3kASGeAiCeAiBx/U4hogIgogIgjwH9twEhpgIgpgIgkAH95AEhqgIgqgIghwH9TiGuAiCpAiCRAf3kASGxAiCqAiCRAf3kASGyAiCxAiClAv07ILICIKYC/Tv9hQEhtQIgrQIgrgL9hgEgtQL9jgEhtwIgtwIgkgH9jgFBAf2NASG5AiCUASCdAiCeAv2FAf0xIbsCIJMBILsC/U8hvQIguQIgvQL9lwEhvwIgE/0ABCAhmQIgmQIgmwL95gEgnAL95AEhnwIgnwIgcf1OIaMCIKMCII8B/bcBIacCIKcCIJAB/eQBIasCIKsCIIcB/U4hrwIgE/0ABDAhmgIgmgIgmwL95gEgnAL95AEhoAIgoAIgcf1OIaQCIKQCII8B/bcBIagCIKgCIJAB/eQBIawCIKwCIIcB/U4hsAIgqwIgkQH95AEhswIgrAIgkQH95AEhtAIgswIgpwL9OyC0AiCoAv07/YUBIbYCIK8CILAC/YYBILYC/Y4BIbgCILgCIJIB/Y4BQQH9jQEhugIglAEgnwIgoAL9hQH9MSG8AiCTASC8Av1PIb4CILoCIL4C/ZcBIcACIKECIHL9OyHBAiCiAiBy/TshwgIgowIgcv07IcMCIKQCIHL9OyHEAiDBAiDCAv2FASDDAiDEAv2FAf1lIcUCIL8CIMAC/WYgxQL9TyHGAiAiIMYC/QsEACAhQQFqIiEgH0kNAAsgDkEBaiIOIAZJDQALCyAJQQFqIgkgBEkNAAsLIAVBH3FBAEcEQCAFQR9qQQV2ISQgBCAkbCElQQAhJgNAQQAhJyAmICRuISggKCAkbCEpICYgKWshKiAqQQV0ISsgBSArayJrQSAibCBrIGxJGyEsICsgKCAFbGohLUEAIS4DQCADIC0gLmpBAnRqKAIAIS8gL0H/////B3EhMCAnImtBfyAvQX9BgICAgHggL0GAgICAeE8bcyAwQYCAgPwHSxsibCBrIGxLGyEnIC5BAWoiLiAsSQ0AC0EAITFBACEuA0AgAyAtIC5qQQJ0aigCACEvIC9B/////wdxITAgMSJrQR8gLmtBAXQgL0EfdnJBACAwQQBGGyJsIGsgbEsbITEgLkEBaiIuICxJDQALQQAhMkEAIS4DQCADIC0gLmpBAnRqKAIAIS8gL0H/////B3EhMCAvQYCAgIB4cyEzIDIia0F/IDNBf0GAgICAeCAzQYCAgIB4TxtzIDBBgICA/AdLGyJsIGsgbEsbITIgLkEBaiIuICxJDQALICdBgICAgHhBfyAnQYCAgIB4TxtzITQgMUEfdCA0IDRB/////wdxQQBGGyE1IDVB/////wdxITYgMkGAgICAeEF/IDJBgICAgHhPG3NBgICAgHhzITcgMUEfdCA3IDdB/////wdxQQBGGyE4IDhB/////wdxITlBACA4IDhBf0GAgICAeCA4QYCAgIB4TxtzQYCAgIB4SyA5QQBHcSA5QYCAgPwHTXEbITogOkGAgICAeHMhH0EAIDUgNUF/QYCAgIB4IDVBgICAgHhPG3NBgICAgHhJIDZBAEdxIDZBgICA/AdNcRu+IB++kry+QYCA/JsEvpW8ITsgO0H/////B3EhPEH/////ByA7IDxBgICA/AdLGyE9ID1B/////wdxIT4gPkGAgID8B0shP0H/////ByA9ID8bIUAgASApQQJ0ICpBAnRqaiBANgIAIB++IDu+lbwhQSBBQf////8HcSFCIEJBgICA/AdLIUMgQUGAgICAeHFBAEchRCBCQYCAgOAETyFFQYCAgAhB////ByBEGyFGIEJBF3Yia0EBImwgayBsSxshRyBCIEdBAWtBF3RrIUggSEEBdCFJQZcBIEcia0GWASJsIGsgbEkbayJtQRoibiBtIG5JGyFKQQEgSkEBa3QhSyBJIEtqIEp2IUwgRyJrQZYBImwgayBsSxtBlgFrIm1BASJuIG0gbkkbIU0gTCBNdEH///8PcSFOIEYgTiJrIEYibCBrIGxJGyBFGyFPQQAgT2tB////D3EgTyBEGyFQQQBBACBQIEMbQYCAgAhzQYCAgAhrIDtBAEYgPEEARnIgPEGAgID8B01xGyFRQQAgUSBRQYCAgAhqQYCAgAhJGyFSQf8BIFIgUkH/AUsbIVMgAiApICpqaiBTOgAAIClBBXQgK2ohVCBAQf////8HcSFVQQBBgICA/AO+IEC+lbwgQEEARiBVQQBGciBVQYCAgPwHTXEbIVYgU7K8IVdBACEuA0AgAyAtIC5qQQJ0aigCACEvIC++IFa+lLy+IFe+krwhWCBYQf////8HcSFZIFlBgICA/AdLIVogWEGAgICAeHFBAEchWyBZQYCAgOAETyFcQYCAgAhB////ByBbGyFdIFlBF3Yia0EBImwgayBsSxshXiBZIF5BAWtBF3RrIV8gX0EBdCFgQZcBIF4ia0GWASJsIGsgbEkbayJtQRoibiBtIG5JGyFhQQEgYUEBa3QhYiBgIGJqIGF2IWMgXiJrQZYBImwgayBsSxtBlgFrIm1BASJuIG0gbkkbIWQgYyBkdEH///8PcSFlIF0gZSJrIF0ibCBrIGxJGyBcGyFmQQAgZmtB////D3EgZiBbGyFnQQAgZyBaG0GAgIAIcyFoQQAgaEGAgIAIayBoQYCAgAhJGyFpQf8BIGkgaUH/AUsbIWogACBUIC5qaiBqOgAAIC5BAWoiLiAsSQ0ACyAmQQFqIiYgJUkNAAsLC5kHAih/CnsjJiEwQQBBAEGABPwLAEGABEEAQYAE/AsAQYAIQQBBEPwLACAFQQR2Qf8BakEIdiEIIAVBBHZBBHQhCSAFQR9qQQV2IQogBSAJayELQQAhDAJAIAwgB08NAANAIAYgDGogCmwhDSANQQJ0IQ4gDUEFdCEPIAwgBWxBAnQhEEEAIRECQCARIAhPDQADQCAJIBFBDHRrIi5BgCAiLyAuIC9JGyESIBJBH2pBBXYhEyANIBFBB3RqIRQgDiARQQl0aiEVQQAhFgNAIAIgFCAWamotAAAhFyAWQQJ0IBc2AgAgFkECdCABIBUgFkECdGpqKAIANgKABCAWQQFqIhYgE0kNAAsgE0EDakECdiEYQQAhGQNAQYAEIBlBBHRqIRpBgAhBAGohGyAa/QAEACExIBsgMSAw/U4gG/0ABAD9uQH9CwQAIBlBAWoiGSAYSQ0ACyASQQ9qQQR2IRwgDyARQQx0aiEdIBAgEUEOdGohHkEAIR8DQCAAIB0gH0EEdGpqISAgH0EBdkECdCEhQQAgIWohIkGABCAhaiEaIAMgHiAfQQZ0amohIyAg/QAEACEyIDL9iQEhMyAi/QkCACE1IDP9qQEgNf2xAf36ASE2IBr9CQIAITEgIyA2IDH95gH9CwQAIDP9qgEgNf2xAf36ASE3ICMgNyAx/eYB/QsEECAy/YoBITQgNP2pASA1/bEB/foBITggIyA4IDH95gH9CwQgIDT9qgEgNf2xAf36ASE5ICMgOSAx/eYB/QsEMCAfQQFqIh8gHEkNAAsgEUEBaiIRIAhJDQALCyAJIAwgBWxqISQgCSAPaiElQQAhJgJAICYgC08NAANAIAAgJSAmamotAAAhJyAJICZqQQV2ISggAiANIChqai0AACEXIAEgDiAoQQJ0amooAgAhKSAnIBdrsry+ICm+lLwhKiAqQf////8HcSErIAMgJCAmakECdGpB/////wcgKiArQYCAgPwHSxs2AgAgJkEBaiImIAtJDQALCyAMQQFqIgwgB0kNAAsLQQAhLEEAIS0DQCAsIi4gLUECdCgCgAgiLyAuIC9LGyEsIC1BAWoiLUEESQ0ACyAsQYCAgPwHTwRAQQAhLQJAIC0gByAFbE8NAANAIAMgLUECdGooAgAhKiAqQf////8HcSErIAMgLUECdGpB/////wcgKiArQYCAgPwHSxs2AgAgLUEBaiItIAcgBWxJDQALCwsL";

@@ -23,7 +23,7 @@
  */
 export function mxfp4RowsQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"scales" | "elements">,
 ): Record<"scales" | "elements", Uint8Array> {
   const layout = {
     keys: ["scales", "elements"],
@@ -32,14 +32,19 @@ export function mxfp4RowsQuantize(
     sizes: mxfp4RowsSizes,
     checkShape: mxfp4RowsCheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mxfp4RowsQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mxfp4RowsQuantizeSerial,
+    wasm: { base64: mxfp4RowsWasm, scratchBytes: 1552 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `mxfp4RowsQuantize` stored, as f32 unless `options.format` says otherwise. */
 export function mxfp4RowsDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"scales" | "elements">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["scales", "elements"],
@@ -49,7 +54,8 @@ export function mxfp4RowsDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mxfp4RowsDequantizeSerial,
-    compiled: { wasm: { base64: mxfp4RowsWasm, scratchBytes: 1024 }, spans: mxfp4RowsSpans },
+    wasm: { base64: mxfp4RowsWasm, scratchBytes: 1552 },
+    spans: mxfp4RowsSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -150,7 +156,7 @@ export function mxfp4RowsOffset(index: number): number {
  */
 export function mxfp8E4m3TiledQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"scales" | "elements">,
 ): Record<"scales" | "elements", Uint8Array> {
   const layout = {
     keys: ["scales", "elements"],
@@ -159,8 +165,13 @@ export function mxfp8E4m3TiledQuantize(
     sizes: mxfp8E4m3TiledSizes,
     checkShape: mxfp8E4m3TiledCheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mxfp8E4m3TiledQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mxfp8E4m3TiledQuantizeSerial,
+    wasm: { base64: mxfp8E4m3TiledWasm, scratchBytes: 1552 },
+    bandRows: 128,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /**
@@ -168,7 +179,7 @@ export function mxfp8E4m3TiledQuantize(
  */
 export function mxfp8E4m3TiledDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"scales" | "elements">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["scales", "elements"],
@@ -178,10 +189,8 @@ export function mxfp8E4m3TiledDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mxfp8E4m3TiledDequantizeSerial,
-    compiled: {
-      wasm: { base64: mxfp8E4m3TiledWasm, scratchBytes: 1024 },
-      spans: mxfp8E4m3TiledSpans,
-    },
+    wasm: { base64: mxfp8E4m3TiledWasm, scratchBytes: 1552 },
+    spans: mxfp8E4m3TiledSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -283,7 +292,7 @@ export function mxfp8E4m3TiledOffset(index: number): number {
  */
 export function mxfp4TiledQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"scales" | "elements">,
 ): Record<"scales" | "elements", Uint8Array> {
   const layout = {
     keys: ["scales", "elements"],
@@ -292,14 +301,19 @@ export function mxfp4TiledQuantize(
     sizes: mxfp4TiledSizes,
     checkShape: mxfp4TiledCheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, mxfp4TiledQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: mxfp4TiledQuantizeSerial,
+    wasm: { base64: mxfp4TiledWasm, scratchBytes: 1552 },
+    bandRows: 128,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `mxfp4TiledQuantize` stored, as f32 unless `options.format` says otherwise. */
 export function mxfp4TiledDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"scales" | "elements">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["scales", "elements"],
@@ -309,7 +323,8 @@ export function mxfp4TiledDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: mxfp4TiledDequantizeSerial,
-    compiled: { wasm: { base64: mxfp4TiledWasm, scratchBytes: 1024 }, spans: mxfp4TiledSpans },
+    wasm: { base64: mxfp4TiledWasm, scratchBytes: 1552 },
+    spans: mxfp4TiledSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -414,7 +429,7 @@ export function mxfp4TiledOffset(index: number): number {
  */
 export function nvfp4TiledQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape & Partial<TensorScaled>,
+  options: MatrixQuantizeOptions<"scales" | "elements"> & Partial<TensorScaled>,
 ): Record<"scales" | "elements", Uint8Array> & TensorScaled {
   const layout = {
     keys: ["scales", "elements"],
@@ -424,22 +439,23 @@ export function nvfp4TiledQuantize(
     sizes: nvfp4TiledSizes,
     checkShape: nvfp4TiledCheckStores,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  const tensorScale = checkTensorScale(
-    options.tensorScale ?? nvfp4TiledTensorScale(largestFinite(src, shape.format)),
-  );
-  return {
-    ...quantizeMatrix<"scales" | "elements">(layout, nvfp4TiledQuantizeSerial, src, shape, [
-      bitsOfFloat(tensorScale),
-    ]),
-    tensorScale,
+  const encoder = {
+    kernel: nvfp4TiledQuantizeSerial,
+    wasm: { base64: nvfp4TiledWasm, scratchBytes: 4144 },
+    bandRows: 128,
   };
+  const job = prepareMatrix(layout, encoder, src, options);
+  const tensorScale = checkTensorScale(
+    options.tensorScale ?? nvfp4TiledTensorScale(finiteAmax(src, job)),
+  );
+  const tensors = quantizeMatrix<"scales" | "elements">(job, [bitsOfFloat(tensorScale)]);
+  return alsoInto(options.dst, { ...tensors, tensorScale }, ["tensorScale"]);
 }
 
 /** The values that `nvfp4TiledQuantize` stored, as f32 unless `options.format` says otherwise. */
 export function nvfp4TiledDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"scales" | "elements">,
-  options: MatrixOptions<Format> & Partial<TensorScaled>,
+  options: ResidentOptions & MatrixOptions<Format> & Partial<TensorScaled>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["scales", "elements"],
@@ -450,7 +466,8 @@ export function nvfp4TiledDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: nvfp4TiledDequantizeSerial,
-    compiled: { wasm: { base64: nvfp4TiledWasm, scratchBytes: 2048 }, spans: nvfp4TiledSpans },
+    wasm: { base64: nvfp4TiledWasm, scratchBytes: 4144 },
+    spans: nvfp4TiledSpans,
   };
   const tensorScale = storedTensorScale(tensors, options);
   return dequantizeMatrix(layout, decoder, tensors, options, [
@@ -684,6 +701,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -711,11 +736,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -728,7 +749,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -745,17 +766,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -766,6 +806,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -805,32 +848,21 @@ function divF32(a: number, b: number): number {
   return bitsOfFloat(floatOfBits(a) / floatOfBits(b));
 }
 
-/** Gives the bits of the largest finite magnitude among some codes, and no less than `least`. */
-type Search = (codes: DataView, count: number, least: number) => number;
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
 
-/** The most codes that a search takes at a time. */
-const SEARCH_CHUNK = 0x1000000;
-
-function largestIn(codes: TypedArray, search: Search): number {
-  const size = codes.byteLength / codes.length;
-  let largest = 0;
-  for (let first = 0; first < codes.length; first += SEARCH_CHUNK) {
-    largest = search(
-      new DataView(codes.buffer, codes.byteOffset + first * size),
-      Math.min(SEARCH_CHUNK, codes.length - first),
-      largest,
-    );
-  }
-  return floatOfBits(largest);
+export interface MatrixQuantizeOptions<Key extends string> extends MatrixShape, ResidentOptions {
+  /** Where to write, in place of new arrays. */
+  readonly dst?: Tensors<Key> | undefined;
 }
 
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -838,94 +870,128 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
-function quantizeMatrix<Key extends string>(
+interface MatrixEncoder {
+  readonly kernel: PlainKernel;
+  readonly wasm?: WasmKernels;
+  /** Where each band of a multiple of this many rows is stored as a matrix of its own would be. */
+  readonly bandRows?: number;
+}
+
+/** A checked request to quantise a matrix. */
+interface MatrixJob extends CheckedShape {
+  readonly layout: MatrixLayout;
+  readonly encoder: MatrixEncoder;
+  readonly src: Float32Array | Uint16Array;
+  /** Absent where new arrays are wanted. */
+  readonly dst: readonly Uint8Array[] | undefined;
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
+}
+
+function prepareMatrix(
   layout: MatrixLayout,
-  kernel: PlainKernel,
+  encoder: MatrixEncoder,
   src: Float32Array | Uint16Array,
-  shape: CheckedShape,
-  words: readonly number[] = [],
+  options: MatrixQuantizeOptions<never>,
+): MatrixJob {
+  const shape = checkSource(src, checkMatrix(layout, options, "dst", "memory"));
+  const { memory } = options;
+  const given = options.dst && checkTensors(layout, options.dst, shape);
+  const dst = given?.map((tensor, at) => bytesOf(tensor, 0, shape.sizes[at]!));
+  checkResident(memory, [src, ...(dst ?? [new Uint8Array()])]);
+  dst?.forEach((tensor, at) => checkApart(tensor, [src, ...dst.slice(0, at)]));
+  return { ...shape, layout, encoder, src, dst, wasm: wasmFor(encoder, src.length), memory };
+}
+
+/** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
+function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
+  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+  if (height >= rows || layout.checkShape?.(height, cols)) return rows;
+  const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
+  return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
+}
+
+function quantizeMatrix<Key extends string>(
+  job: MatrixJob,
+  scales: readonly number[],
+  stream?: RandomStream,
 ): Record<Key, Uint8Array> {
-  const buffers = layout.keys.map((_, at) => new ArrayBuffer(shape.sizes[at]!));
-  const floats = shape.format === "f32" ? src : new Float32Array(src.length);
-  if (floats !== src) widenInto(floats as Float32Array, src, shape.format);
-  const views = [
-    ...buffers.map((buffer) => new DataView(buffer)),
-    new DataView(floats.buffer, floats.byteOffset, floats.byteLength),
-  ];
-  if (src.length > 0) kernel(...([...views, shape.rows, shape.cols, ...words] as never[]));
-  return tensorsOf(layout, buffers);
+  const { layout, encoder, src, rows, cols, sizes, wasm, format, memory } = job;
+  const tensors =
+    job.dst?.map((tensor) => tensor.fill(0)) ??
+    layout.keys.map((_, at) => new Uint8Array(sizes[at]!));
+  if (src.length > 0) {
+    const height = bandHeight(job);
+    const steps = layout.sizes(height, cols);
+    const pieces = rangesOf(rows, 1, height).map(([first, end], band) => ({
+      stored: tensors.map((tensor, at) =>
+        tensor.subarray(band * steps[at]!, (band + 1) * steps[at]!),
+      ),
+      values: src.subarray(first * cols, end * cols),
+      numbers: [end - first, cols, ...scales, ...wordsAfter(stream, first * cols)],
+    }));
+    runPieces(
+      { name: "quantize", kernel: encoder.kernel, wasm, format, memory },
+      pieces,
+      fromValues,
+    );
+  }
+  return Object.fromEntries(layout.keys.map((key, at) => [key, tensors[at]])) as Record<
+    Key,
+    Uint8Array
+  >;
 }
 
 function checkWhole(role: string, value: number, max: number): number {
@@ -933,6 +999,227 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** The compiled search takes a multiple of this many values. */
+const SEARCH_STEP = 16;
+
+function finiteAmax(
+  values: Float32Array | Uint16Array,
+  { wasm, format, memory }: Pick<BlockWork, "wasm" | "format" | "memory">,
+): number {
+  const pieces = rangesOf(values.length, SEARCH_STEP, WORKSPACE_VALUES).map(([first, end]) => ({
+    stored: [],
+    values: values.subarray(first, end),
+    numbers: [Math.max(end - first, SEARCH_STEP), 0],
+    padded: end - first < SEARCH_STEP ? [4 * SEARCH_STEP] : undefined,
+  }));
+  const found = runPieces(
+    { name: "amax", kernel: searchF32Codes, wasm, format, memory },
+    pieces,
+    fromValues,
+  );
+  return floatOfBits(found.reduce((a, b) => Math.max(a, b), 0));
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -949,6 +1236,18 @@ function checkApart(written: ArrayBufferView, others: readonly ArrayBufferView[]
       throw new RangeError("dst overlaps another array of the call");
     }
   }
+}
+
+/** An earlier result that serves as `dst` must not keep the count and scale of what it held. */
+function alsoInto<Stored extends object>(
+  dst: object | undefined,
+  stored: Stored,
+  keys = ["count", "tensorScale"],
+): Stored {
+  for (const key of keys) {
+    if (dst && key in dst) Reflect.set(dst, key, Reflect.get(stored, key));
+  }
+  return stored;
 }
 
 /** A matrix format's tensors by their names in a checkpoint, each as any view of its bytes. Other keys are ignored. */
@@ -996,7 +1295,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -1044,7 +1343,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -1066,16 +1365,6 @@ function storedTensorScale(tensors: object, options: Partial<TensorScaled>): num
   return checkTensorScale(
     (options?.tensorScale ?? (tensors as Partial<TensorScaled>)?.tensorScale)!,
   );
-}
-
-function tensorsOf<Key extends string>(
-  { keys }: MatrixLayout,
-  buffers: readonly ArrayBufferLike[],
-): Record<Key, Uint8Array> {
-  return Object.fromEntries(keys.map((key, at) => [key, new Uint8Array(buffers[at]!)])) as Record<
-    Key,
-    Uint8Array
-  >;
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -1204,13 +1493,6 @@ function checkTensorScale(given: number): number {
   throw new RangeError(`tensorScale must be positive and finite as an f32, not ${given}`);
 }
 
-function largestFinite(values: Float32Array | Uint16Array, format: ValueFormat): number {
-  return largestIn(
-    values,
-    { f32: searchF32Codes, f16: searchF16Codes, bf16: searchBf16Codes }[format],
-  );
-}
-
 /** A kernel in plain JavaScript. It takes its buffers, and then its numbers. */
 type PlainKernel = (...parameters: never[]) => number | void;
 
@@ -1220,12 +1502,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -1235,7 +1526,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -1248,35 +1539,53 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 function searchF32Codes(codes: DataView, count: number, least: number): number {
@@ -1284,28 +1593,6 @@ function searchF32Codes(codes: DataView, count: number, least: number): number {
   for (let at = 0; at < count; at++) {
     const code = codes.getUint32(4 * at, true);
     const largestPart = code & 0x7fffffff;
-    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
-  }
-  return Math.max(largest >>> 0, least >>> 0);
-}
-
-function searchF16Codes(codes: DataView, count: number, least: number): number {
-  let largest = 0;
-  for (let at = 0; at < count; at++) {
-    const code = codes.getUint16(at << 1, true);
-    const value = decodeF16Bits(code);
-    const largestPart = value & 0x7fffffff;
-    largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
-  }
-  return Math.max(largest >>> 0, least >>> 0);
-}
-
-function searchBf16Codes(codes: DataView, count: number, least: number): number {
-  let largest = 0;
-  for (let at = 0; at < count; at++) {
-    const code = codes.getUint16(at << 1, true);
-    const value = decodeBf16Bits(code);
-    const largestPart = value & 0x7fffffff;
     largest = Math.max(largest >>> 0, largestPart < 0x7f800000 ? largestPart : 0);
   }
   return Math.max(largest >>> 0, least >>> 0);
@@ -1394,6 +1681,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1456,6 +1745,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1560,6 +1851,65 @@ function mxfp4RowsDequantizeSerial(
       }
     }
   }
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
 }
 
 function mxfp8E4m3TiledQuantizeSerial(
@@ -1905,45 +2255,6 @@ function nvfp4TiledCheckStores(rows: number, cols: number): number {
 }
 
 /**
- * Converts f16 to f32, with no rounding needed.
- *
- * Input:    any f16 bit pattern; bits above the low 16 are ignored.
- * Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
- * Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
- * NaN:      becomes 0x7fffffff; sign and payload are lost.
- */
-function decodeF16Bits(bits: number): number {
-  const magnitude = bits & 0x7fff;
-  const sign = ((bits & 0x8000) << 16) >>> 0;
-
-  // Move the leading one up to bit 10, at a binade a step.
-  const shift = Math.min(Math.max(Math.clz32(magnitude), 21) - 21, 10);
-  const normalised = magnitude << shift;
-  const binades = magnitude === 0 ? 0 : 112 - shift;
-  const converted = (normalised << 13) + (binades << 23);
-
-  const isInfinite = magnitude === 0x7c00;
-  const unsignedCode = isInfinite ? 0x7f800000 : converted;
-  const isNan = magnitude > 0x7c00;
-  return (isNan ? 0x7fffffff : sign | unsignedCode) >>> 0;
-}
-
-/**
- * Converts bf16 to f32, with no rounding needed.
- *
- * Input:    any bf16 bit pattern; bits above the low 16 are ignored.
- * Output:   0x00000000..0xffffffff, keeping the sign, even for zero.
- * Overflow: every finite value is in range; infinity becomes 0x7f800000 (infinity).
- * NaN:      becomes 0x7fffffff; sign and payload are lost.
- */
-function decodeBf16Bits(bits: number): number {
-  const magnitude = bits & 0x7fff;
-
-  const isNan = magnitude > 0x7f80;
-  return (isNan ? 0x7fffffff : bits << 16) >>> 0;
-}
-
-/**
  * Rounds f32 to ue4m3: nearest, ties to even, saturating.
  *
  * Input:    any f32 bit pattern.
@@ -2043,16 +2354,16 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/rows/mxfp4_rows.wat. */
 const mxfp4RowsWasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAbTAQp7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQECAv7+/wMDAwAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACpsIAZgIAip/H3sjACExIwEhMiMCITMjAyE0IwQhNSMFITYjBiE3IwchOCMIITkjCSE6QQBBAEGABPwLAEGABEEAQYAE/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCUEAIQoCQCAKIAZPDQADQCAFIApqIAlsIQsgC0EEdCEMIAogBGwhDSANQQJ0IQ5BACEPAkAgDyAHTw0AA0AgCCAPQQx0ayIvQYAgIjAgLyAwSRshECAQQR9qQQV2IREgCyAPQQd0aiESQQAhEwNAIAAgEiATamotAAAhFCATQQJ0IBQ2AgAgE0EBaiITIBFJDQALIBFBA2pBAnYhFUEAIRYDQEEAIBZBBHRqIRdBgAQgFkEEdGohGCAX/QAEACE7IDtBF/2rASE8IDwgMf25ASE9IDsgMv07IT4gPSA+IDP9Tv25ASE/IBggP/0LBAAgFkEBaiIWIBVJDQALIBBBD2pBBHYhGSAMIA9BC3RqIRogDiAPQQ50aiEbQQAhHANAIAEgGiAcQQFxQQN0aiAcQQF2QQR0amohHUGABCAcQQF2QQJ0aiEYIAIgGyAcQQZ0amohHiAd/V0DACFAIEAgNv0OIUEgQSBBQQT9iwH9UCA3/U4hQiA1IEL9DiFDIDggQv0OIUQgQyBE/Q0AEAERAhIDEwQUBRUGFgcXIUUgNCBF/Q0AARARAgMSEwQFFBUGBxYXIUcgGP0JAgAhPyBHID/95gEhSyA/IDn9OyFPIB4gSyBPIDr9Uf24Af0LBAAgNCBF/Q0ICRgZCgsaGwwNHB0ODx4fIUggSCA//eYBIUwgHiBMIE8gOv1R/bgB/QsEECBDIET9DQgYCRkKGgsbDBwNHQ4eDx8hRiA0IEb9DQABEBECAxITBAUUFQYHFhchSSBJID/95gEhTSAeIE0gTyA6/VH9uAH9CwQgIDQgRv0NCAkYGQoLGhsMDRwdDg8eHyFKIEogP/3mASFOIB4gTiBPIDr9Uf24Af0LBDAgHEEBaiIcIBlJDQALIA9BAWoiDyAHSQ0ACwsgCCEfAkAgHyAETw0AA0AgACALIB9BBXZqai0AACEUIBRB/gFLISAgFEEXdCEhICEiL0GAgIACIjAgLyAwSxshIkH/////ByAiICAbISMgI0GAgID8B0shJCAfQR9xISUgASAMIB9BBXZBBHRqICVBAXZqai0AACAlQQFxQQJ0dkEPcSEmICZBCHFBHHQhJyAmQQdxIShBAUEAIChBAkkbISkgKCApdCEqQQBB/gAgKWsgKEEARhshKyAqQRZ0ICtBF3RqISwgJyAsciEtIC2+ICO+lLwhLiACIA0gH2pBAnRqQf////8HIC4gJBs2AgAgH0EBaiIfIARJDQALCyAKQQFqIgogBkkNAAsLCw==";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQa6AxV7Af0M////f////3////9/////fwt7Af0MAgAAAAIAAAACAAAAAgAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MCAgICAgICAgICAgICAgICAt7Af0MAADAQAAAwEAAAMBAAADAQAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MAgCAAAIAgAACAIAAAgCAAAt7Af0MAv//CgL//woC//8KAv//Cgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAAIEBggKDA6AgICAgICAgAt7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQECAv7+/wMDAwAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKgxgC3Q4CO39NeyMAIUAjASFBIwIhQiMDIUMjBCFEIwUhRSMGIUYjByFHIwghSCMJIUkjCiFKIwshSyMMIUwgBEEfcUEARgRAQQBBAEGQBPwLAEGQBEEAQYAE/AsAQZAIQQBBgAT8CwAgBEEFdkH/AGpBB3YhBSAEQQV2QQV0IQYgBEEfakEFdiEHQQAhCANAIAggBGxBAnQhCSAIIAdsIQogCkEEdCELQQAhDAJAIAwgBU8NAANAIAYgDEEMdGsiPEGAICI9IDwgPUkbIQ0gDUEfakEFdiEOIAkgDEEOdGohD0EAIRADQCACIA8gEEEHdGpqIRFBACAQQQJ0aiESIBH9AAQAIU0gTSBA/U4hTiAR/QAEECFPIE8gQP1OIVAgEf0ABCAhUSBRIED9TiFSIBH9AAQwIVMgUyBA/U4hVCAR/QAEQCFVIFUgQP1OIVYgEf0ABFAhVyBXIED9TiFYIBH9AARgIVkgWSBA/U4hWiAR/QAEcCFbIFsgQP1OIVwgTiBQ/bkBIFIgVP25Af25ASBWIFj9uQEgWiBc/bkB/bkB/bkBIV0gXSBdIF39DQQFBgcAAQIDDA0ODwgJCgv9uQEhXiBeIF4gXv0NCAkKCwwNDg8AAQIDBAUGB/25ASFfIBIgX/0LBAAgEEEBaiIQIA5JDQALIA5BA2pBAnYhE0EAIRQDQEEAIBRBBHRqIRJBkAggFEEEdGohFUGQBCAUQQR0aiEWIBL9AAQAIV8gX0EX/a0BIWAgYCBB/bkBIEH9sQEhYSBDIF/9OyFiIGEgQiBi/VIhYyBEIGH9sQFBF/2rASBAIGL9UiFkIBUgY/0LBAAgFiBk/QsEACAUQQFqIhQgE0kNAAsgCiAMQQd0aiEXQQAhEANAIAAgFyAQamogEEECdCgCkAg6AAAgEEEBaiIQIA5JDQALIA1BD2pBBHYhGCALIAxBC3RqIRlBACEaA0AgASAZIBpBAXFBA3RqIBpBAXZBBHRqaiEbIAIgDyAaQQZ0amohEUGQBCAaQQF2QQJ0aiEWIBH9AAQAIWUgFv0JAgAhZCBlIGT95gEhaSAR/QAEECFmIGYgZP3mASFqIBH9AAQgIWcgZyBk/eYBIWsgEf0ABDAhaCBoIGT95gEhbCBpIGr9hQEgayBs/YUB/WUhbSBFIG39JyBG/U4hbiBpIED9TiFvIG8gR/23ASFzIHNBF/2tASBI/bkBIEn9tQEhdyB3IEr9rgEheyBzIHv95AEhfyB/IEv9TiGDASBqIED9TiFwIHAgR/23ASF0IHRBF/2tASBI/bkBIEn9tQEheCB4IEr9rgEhfCB0IHz95AEhgAEggAEgS/1OIYQBIGsgQP1OIXEgcSBH/bcBIXUgdUEX/a0BIEj9uQEgSf21ASF5IHkgSv2uASF9IHUgff3kASGBASCBASBL/U4hhQEgbCBA/U4hciByIEf9twEhdiB2QRf9rQEgSP25ASBJ/bUBIXogeiBK/a4BIX4gdiB+/eQBIYIBIIIBIEv9TiGGASCDASCEAf2GASCFASCGAf2GAf1mIYcBIGQgQP03IYgBIIgBIIgB/YUBIIgBIIgB/YUB/WUhiQEgbiCHAf1QIIkB/U8higEgigEhiwEgiwEgiwFBBP2NAf1QIEz9DiGMASAbIIwB/VsDAAAgGkEBaiIaIBhJDQALIAxBAWoiDCAFSQ0ACwsgCEEBaiIIIANJDQALCyAEQR9xQQBHBEAgBEEfakEfcSEcIARBHmogHGtBBXZBAWohHSADIB1sIR4gBEEfaiAcayEfIAMgBGxBAWshICAEQR9qQQV2IQdBACEhA0BBACEiICEgHW4hIyAhICMgHWxrISQgJEEFdCElIB8gJWsiPEEgIj0gPCA9SRshJiAlICMgBGxqISdBACEoA0AgAiAnIChqIjwgICI9IDwgPUkbQQJ0aigCAEEAICUgKGogBEkbISkgKUH/////B3EhKiAiIjwgKiI9IDwgPUsbISIgKEEBaiIoICZJDQALICMgB2whCiAiQYCAgPwHTyErICJBF3YhLCAsIjxBAiI9IDwgPUsbQQJrIS1B/wEgLSArGyEuIAAgJCAKamogLjoAACAkQQR0IApBBHRqIS9B/////wdB/gEgLWtBF3QgKxshMCAwQf////8HRiExQQAhKANAIAIgJyAoaiI8ICAiPSA8ID1JG0ECdGooAgBBACAlIChqIARJGyEpICm+IDC+lLwhMiAyQRx2QQhxITMgMkH/////B3EhKiAqQRd2IjxBASI9IDwgPUsbIj5B/wAiPyA+ID9JGyE0ICogNEEBa0EXdGshNUGVASA0ayI8QRkiPSA8ID1JGyE2QQEgNkEBa3RBAWshNyA1IDZ2QQFxITggNSA3aiA4aiA2diE5IDkiPEEHIj0gPCA9SRshOkEAIDMgOnIgMRshOyABIC8gKEEBdmpqIAEgLyAoQQF2amotAAAgOyAoQQFxQQJ0dHI6AAAgKEEBaiIoICZJDQALICFBAWoiISAeSQ0ACwsLoQkCL38YeyMNITYjDiE3Iw8hOCMQITkjESE6IxIhOyMTITwjFCE9QQBBAEGABPwLAEGABEEAQYAE/AsAQYAIQQBBEPwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCCAEQR9qQQV2IQkgBCAIayEKQQAhCwJAIAsgBk8NAANAIAUgC2ogCWwhDCAMQQR0IQ0gCyAEbEECdCEOQQAhDwJAIA8gB08NAANAIAggD0EMdGsiNEGAICI1IDQgNUkbIRAgEEEfakEFdiERIAwgD0EHdGohEkEAIRMDQCAAIBIgE2pqLQAAIRQgE0ECdCAUNgIAIBNBAWoiEyARSQ0ACyARQQNqQQJ2IRVBACEWA0BBACAWQQR0aiEXQYAEIBZBBHRqIRhBgAhBAGohGSAX/QAEACE+ID5BF/2rASE/ID8gNv25ASFAID4gN/07IUEgQCBBIDj9Tv25ASFCIBggQv0LBAAgGSBCIBn9AAQA/bkB/QsEACAWQQFqIhYgFUkNAAsgEEEPakEEdiEaIA0gD0ELdGohGyAOIA9BDnRqIRxBACEdA0AgASAbIB1BAXFBA3RqIB1BAXZBBHRqaiEeQYAEIB1BAXZBAnRqIRggAiAcIB1BBnRqaiEfIB79XQMAIUMgQyA7/Q4hRCBEIERBBP2LAf1QIDz9TiFFIDogRf0OIUYgPSBF/Q4hRyBGIEf9DQAQARECEgMTBBQFFQYWBxchSCA5IEj9DQABEBECAxITBAUUFQYHFhchSiAY/QkCACFCIB8gSiBC/eYB/QsEACA5IEj9DQgJGBkKCxobDA0cHQ4PHh8hSyAfIEsgQv3mAf0LBBAgRiBH/Q0IGAkZChoLGwwcDR0OHg8fIUkgOSBJ/Q0AARARAgMSEwQFFBUGBxYXIUwgHyBMIEL95gH9CwQgIDkgSf0NCAkYGQoLGhsMDRwdDg8eHyFNIB8gTSBC/eYB/QsEMCAdQQFqIh0gGkkNAAsgD0EBaiIPIAdJDQALCyAIIAsgBGxqISBBACEhAkAgISAKTw0AA0AgCCAhaiEiICJBBXYhIyAiQR9xISQgASANICNBBHRqICRBAXZqai0AACAkQQFxQQJ0dkEPcSElICVBCHFBHHQhJiAlQQdxISdBAUEAICdBAkkbISggJyAodCEpQQBB/gAgKGsgJ0EARhshKiApQRZ0ICpBF3RqISsgACAMICNqai0AACEUIBRB/gFLISwgFEEXdCEtIC0iNEGAgIACIjUgNCA1SxshLkH/////ByAuICwbIS8gJiArcr4gL76UvCEwIDBB/////wdxITEgAiAgICFqQQJ0akH/////ByAwIDFBgICA/AdLGzYCACAhQQFqIiEgCkkNAAsLIAtBAWoiCyAGSQ0ACwtBACEyQQAhMwNAIDIiNCAzQQJ0KAKACCI1IDQgNUsbITIgM0EBaiIzQQRJDQALIDJBgICA/AdPBEBBACEzAkAgMyAGIARsTw0AA0AgAiAzQQJ0aigCACEwIDBB/////wdxITEgAiAzQQJ0akH/////ByAwIDFBgICA/AdLGzYCACAzQQFqIjMgBiAEbEkNAAsLCws=";
 
 /** Assembled from wat/rows/mxfp8_e4m3_tiled.wat. */
 const mxfp8E4m3TiledWasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAaSAg17Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0Mf39/f39/f39/f39/f39/fwt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MABAgMEBQYHCAkKCwwNDg8At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAPBgkMDQ4PAAAAAAAAAAAAt7Af0MPD0+P0BBQkO8vb6/wMHCwwt7Af0MxP///wAAAAAAAAAAAAAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACrAKAa0KAi9/L3sjACE2IwEhNyMCITgjAyE5IwQhOiMFITsjBiE8IwchPSMIIT4jCSE/IwohQCMLIUEjDCFCQQBBAEGABPwLAEGABEEAQYAE/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCSAJQQNqQQJ2IQpBACELAkAgCyAGTw0AA0AgBSALakEHdiAKbEEJdCAFIAtqQR9xQQR0aiAFIAtqQf8AcUEFdkECdGohDCAFIAtqIAlsQQV0IQ0gCyAEbCEOIA5BAnQhD0EAIRACQCAQIAdPDQADQCAIIBBBDHRrIjJBgCAiMyAyIDNJGyERIBFBH2pBBXYhEiAMIBBBDnRqIRNBACEUA0AgACATIBRBA3FqIBRBAnZBCXRqai0AACEVIBRBAnQgFTYCACAUQQFqIhQgEkkNAAsgEkEDakECdiEWQQAhFwNAQQAgF0EEdGohGEGABCAXQQR0aiEZIBj9AAQAIUMgQ0EX/asBIUQgRCA2/bkBIUUgQyA3/TshRiBFIEYgOP1O/bkBIUcgGSBH/QsEACAXQQFqIhcgFkkNAAsgEUEPakEEdiEaIA0gEEEMdGohGyAPIBBBDnRqIRxBACEdA0AgHUEBcUEEdCEeIAEgGyAeaiAdQQF2QQV0amohH0GABCAdQQF2QQJ0aiEZIAIgHCAdQQZ0amohICAf/QAEACFIIEggOf1OIUkgSSA6/SchSiBKIEr9DQAQARECEgMTBBQFFQYWBxchSyBIIDz9TiFNIDsgTf0OID0gSf0O/W4hTiBOIEr9UCFPIEhBBP2NASA8/U4hUCA+IFD9DiA/IEn9Dv1uIVEgUSBKIED9Uf14IVIgTyBS/Q0AEAERAhIDEwQUBRUGFgcXIVMgSyBT/Q0AARARAgMSEwQFFBUGBxYXIVUgGf0JAgAhRyBVIEf95gEhWSBZIDj9TiFdIF0gQf07IWEgICBZIGEgQv1R/bgB/QsEACBLIFP9DQgJGBkKCxobDA0cHQ4PHh8hViBWIEf95gEhWiBaIDj9TiFeIF4gQf07IWIgICBaIGIgQv1R/bgB/QsEECBKIEr9DQgYCRkKGgsbDBwNHQ4eDx8hTCBPIFL9DQgYCRkKGgsbDBwNHQ4eDx8hVCBMIFT9DQABEBECAxITBAUUFQYHFhchVyBXIEf95gEhWyBbIDj9TiFfIF8gQf07IWMgICBbIGMgQv1R/bgB/QsEICBMIFT9DQgJGBkKCxobDA0cHQ4PHh8hWCBYIEf95gEhXCBcIDj9TiFgIGAgQf07IWQgICBcIGQgQv1R/bgB/QsEMCAdQQFqIh0gGkkNAAsgEEEBaiIQIAdJDQALCyAIISECQCAhIARPDQADQCAhQR9xIR4gASANIB5qICFBBXZBBXRqai0AACEiICJB/wBxISMgI0H+AEshJCAiQYABcUEYdCElICNnIjJBHCIzIDIgM0sbQRxrIjRBAyI1IDQgNUkbISYgIyAmdCEnQQBB+AAgJmsgI0EARhshKCAnQRR0IChBF3RqISlB/////wcgJSApciAkGyEqIAAgDCAhQQV2QQNxaiAhQQd2QQl0amotAAAhFSAVQf4BSyErIBVBF3QhLCAsIjJBgICAAiIzIDIgM0sbIS1B/////wcgLSArGyEuICq+IC6+lLwhLyAvQf////8HcSEwIDBBgICA/AdLITEgAiAOICFqQQJ0akH/////ByAvIDEbNgIAICFBAWoiISAESQ0ACwsgC0EBaiILIAZJDQALCws=";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQb5Axh7Af0M////f////3////9/////fwt7Af0MCAAAAAgAAAAIAAAACAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MAADgQwAA4EMAAOBDAADgQwt7Af0MeQAAAHkAAAB5AAAAeQAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MOPz/CTj8/wk4/P8JOPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0Mf39/f39/f39/f39/f39/fwt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MABAgMEBQYHCAkKCwwNDg8At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAPBgkMDQ4PAAAAAAAAAAAAt7Af0MPD0+P0BBQkO8vb6/wMHCwwt7Af0MxP///wAAAAAAAAAAAAAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKwxkChA8CPX9JeyMAIUIjASFDIwIhRCMDIUUjBCFGIwUhRyMGIUgjByFJIwghSiMJIUsjCiFMIARBH3FBAEYEQEEAQQBBkAT8CwBBkARBAEGABPwLAEGQCEEAQYAE/AsAIARBBXZB/wBqQQd2IQUgBEEFdkEFdCEGIARBH2pBBXYhByAHQQNqQQJ2IQhBACEJA0AgCSAEbEECdCEKIAlBB3YgCGxBCXQgCUEfcUEEdGogCUH/AHFBBXZBAnRqIQsgCSAHbEEFdCEMQQAhDQJAIA0gBU8NAANAIAYgDUEMdGsiPkGAICI/ID4gP0kbIQ4gDkEfakEFdiEPIAogDUEOdGohEEEAIREDQCACIBAgEUEHdGpqIRJBACARQQJ0aiETIBL9AAQAIU0gTSBC/U4hTiAS/QAEECFPIE8gQv1OIVAgEv0ABCAhUSBRIEL9TiFSIBL9AAQwIVMgUyBC/U4hVCAS/QAEQCFVIFUgQv1OIVYgEv0ABFAhVyBXIEL9TiFYIBL9AARgIVkgWSBC/U4hWiAS/QAEcCFbIFsgQv1OIVwgTiBQ/bkBIFIgVP25Af25ASBWIFj9uQEgWiBc/bkB/bkB/bkBIV0gXSBdIF39DQQFBgcAAQIDDA0ODwgJCgv9uQEhXiBeIF4gXv0NCAkKCwwNDg8AAQIDBAUGB/25ASFfIBMgX/0LBAAgEUEBaiIRIA9JDQALIA9BA2pBAnYhFEEAIRUDQEEAIBVBBHRqIRNBkAggFUEEdGohFkGQBCAVQQR0aiEXIBP9AAQAIV8gX0EX/a0BIWAgYCBD/bkBIEP9sQEhYSBFIF/9OyFiIGEgRCBi/VIhYyBGIGH9sQFBF/2rASBCIGL9UiFkIBYgY/0LBAAgFyBk/QsEACAVQQFqIhUgFEkNAAsgCyANQQ50aiEYQQAhEQNAIAAgGCARQQNxaiARQQJ2QQl0amogEUECdCgCkAg6AAAgEUEBaiIRIA9JDQALIA5BD2pBBHYhGSAMIA1BDHRqIRpBACEbA0AgG0EBcUEEdCEcIAEgGiAcaiAbQQF2QQV0amohHSACIBAgG0EGdGpqIRJBkAQgG0EBdkECdGohFyAS/QAEACFlIBf9CQIAIWQgZSBk/eYBIWkgEv0ABBAhZiBmIGT95gEhaiAS/QAEICFnIGcgZP3mASFrIBL9AAQwIWggaCBk/eYBIWwgaSBq/YUBIGsgbP2FAf1lIW0gbSBH/U4hbiBpIEL9TiFvIG8gSP23ASFzIHNBF/2tASBJ/bkBIEr9tQEhdyB3IEv9rgEheyBzIHv95AEhfyB/IEz9TiGDASBqIEL9TiFwIHAgSP23ASF0IHRBF/2tASBJ/bkBIEr9tQEheCB4IEv9rgEhfCB0IHz95AEhgAEggAEgTP1OIYQBIGsgQv1OIXEgcSBI/bcBIXUgdUEX/a0BIEn9uQEgSv21ASF5IHkgS/2uASF9IHUgff3kASGBASCBASBM/U4hhQEgbCBC/U4hciByIEj9twEhdiB2QRf9rQEgSf25ASBK/bUBIXogeiBL/a4BIX4gdiB+/eQBIYIBIIIBIEz9TiGGASCDASCEAf2GASCFASCGAf2GAf1mIYcBIGQgQv03IYgBIIgBIIgB/YUBIIgBIIgB/YUB/WUhiQEgbiCHAf1QIIkB/U8higEgHSCKAf0LBAAgG0EBaiIbIBlJDQALIA1BAWoiDSAFSQ0ACwsgCUEBaiIJIANJDQALCyAEQR9xQQBHBEAgBEEfakEfcSEeIARBHmogHmtBBXZBAWohHyADIB9sISAgBEEfaiAeayEhIAMgBGxBAWshIiAEQR9qQQV2IQcgB0EDakECdiEIQQAhIwNAQQAhJCAjIB9uISUgIyAlIB9sayEmICZBBXQhJyAhICdrIj5BICI/ID4gP0kbISggJyAlIARsaiEpQQAhKgNAIAIgKSAqaiI+ICIiPyA+ID9JG0ECdGooAgBBACAnICpqIARJGyErICtB/////wdxISwgJCI+ICwiPyA+ID9LGyEkICpBAWoiKiAoSQ0ACyAkQYCAgPwHTyEtICRBF3YhLiAuIj5BCCI/ID4gP0sbQQhrIS9B/wEgLyAtGyEwIAAgJkEDcSAmQQJ2QQl0aiAlQR9xQQR0aiAlQf8AcUEFdkECdGogJUEHdiAIbEEJdGpqIDA6AAAgJyAlIAdsQQV0aiExQf////8HQf4BIC9rQRd0IC0bITIgMkH/////B0YhM0EAISoDQCACICkgKmoiPiAiIj8gPiA/SRtBAnRqKAIAQQAgJyAqaiAESRshKyArviAyvpS8ITQgNEEYdkGAAXEhNSA0Qf////8HcSEsICxBF3YiPkEBIj8gPiA/SxsiQEH5ACJBIEAgQUkbITYgLCA2QQFrQRd0ayE3QY0BIDZrIj5BGSI/ID4gP0kbIThBASA4QQFrdEEBayE5IDcgOHZBAXEhOiA3IDlqIDpqIDh2ITsgOyI+Qf4AIj8gPiA/SRshPEEAIDUgPHIgMxshPSABIDEgKmpqID06AAAgKkEBaiIqIChJDQALICNBAWoiIyAgSQ0ACwsLugoCMH8veyMLITcjDCE4Iw0hOSMOITojDyE7IxAhPCMRIT0jEiE+IxMhPyMUIUAjFSFBIxYhQiMXIUNBAEEAQYAE/AsAQYAEQQBBgAT8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBEEfakEFdiEJIAlBA2pBAnYhCiAEIAhrIQtBACEMAkAgDCAGTw0AA0AgBSAMakEHdiAKbEEJdCAFIAxqQR9xQQR0aiAFIAxqQf8AcUEFdkECdGohDSAFIAxqIAlsQQV0IQ4gDCAEbEECdCEPQQAhEAJAIBAgB08NAANAIAggEEEMdGsiM0GAICI0IDMgNEkbIREgEUEfakEFdiESIA0gEEEOdGohE0EAIRQDQCAAIBMgFEEDcWogFEECdkEJdGpqLQAAIRUgFEECdCAVNgIAIBRBAWoiFCASSQ0ACyASQQNqQQJ2IRZBACEXA0BBACAXQQR0aiEYQYAEIBdBBHRqIRkgGP0ABAAhRCBEQRf9qwEhRSBFIDf9uQEhRiBEIDj9OyFHIEYgRyA5/U79uQEhSCAZIEj9CwQAIBdBAWoiFyAWSQ0ACyARQQ9qQQR2IRogDiAQQQx0aiEbIA8gEEEOdGohHEEAIR0DQCAdQQFxQQR0IR4gASAbIB5qIB1BAXZBBXRqaiEfQYAEIB1BAXZBAnRqIRkgAiAcIB1BBnRqaiEgIB/9AAQAIUkgSSA6/U4hSiBKIDv9JyFLIEsgS/0NABABEQISAxMEFAUVBhYHFyFMIEkgPf1OIU4gPCBO/Q4gPiBK/Q79biFPIE8gS/1QIVAgSUEE/Y0BID39TiFRID8gUf0OIEAgSv0O/W4hUiBSIEsgQf1R/XghUyBQIFP9DQAQARECEgMTBBQFFQYWBxchVCBMIFT9DQABEBECAxITBAUUFQYHFhchViAZ/QkCACFIIFYgSP3mASFaIFogOf1OIV4gWiBeIEL9OyBD/VH9uAEhYiAgIGL9CwQAIEwgVP0NCAkYGQoLGhsMDRwdDg8eHyFXIFcgSP3mASFbIFsgOf1OIV8gWyBfIEL9OyBD/VH9uAEhYyAgIGP9CwQQIEsgS/0NCBgJGQoaCxsMHA0dDh4PHyFNIFAgU/0NCBgJGQoaCxsMHA0dDh4PHyFVIE0gVf0NAAEQEQIDEhMEBRQVBgcWFyFYIFggSP3mASFcIFwgOf1OIWAgXCBgIEL9OyBD/VH9uAEhZCAgIGT9CwQgIE0gVf0NCAkYGQoLGhsMDRwdDg8eHyFZIFkgSP3mASFdIF0gOf1OIWEgXSBhIEL9OyBD/VH9uAEhZSAgIGX9CwQwIB1BAWoiHSAaSQ0ACyAQQQFqIhAgB0kNAAsLIAggDCAEbGohIUEAISICQCAiIAtPDQADQCAIICJqISMgI0EfcSEeICNBBXYhJCABIA4gHmogJEEFdGpqLQAAISUgJUH/AHEhJiAmQf4ASyEnICVBgAFxQRh0ISggJmciM0EcIjQgMyA0SxtBHGsiNUEDIjYgNSA2SRshKSAmICl0ISpBAEH4ACApayAmQQBGGyErICpBFHQgK0EXdGohLCAAIA0gJEEDcWogI0EHdkEJdGpqLQAAIRUgFUH+AUshLSAVQRd0IS4gLiIzQYCAgAIiNCAzIDRLGyEvQf////8HIC8gLRshMEH/////ByAoICxyICcbviAwvpS8ITEgMUH/////B3EhMiACICEgImpBAnRqQf////8HIDEgMkGAgID8B0sbNgIAICJBAWoiIiALSQ0ACwsgDEEBaiIMIAZJDQALCws=";
 
 /** Assembled from wat/rows/mxfp4_tiled.wat. */
 const mxfp4TiledWasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAbTAQp7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQECAv7+/wMDAwAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACuUIAeIIAit/H3sjACEyIwEhMyMCITQjAyE1IwQhNiMFITcjBiE4IwchOSMIITojCSE7QQBBAEGABPwLAEGABEEAQYAE/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCSAJQQNqQQJ2IQpBACELAkAgCyAGTw0AA0AgBSALakEHdiAKbEEJdCAFIAtqQR9xQQR0aiAFIAtqQf8AcUEFdkECdGohDCAFIAtqIAlsQQR0IQ0gCyAEbCEOIA5BAnQhD0EAIRACQCAQIAdPDQADQCAIIBBBDHRrIjBBgCAiMSAwIDFJGyERIBFBH2pBBXYhEiAMIBBBDnRqIRNBACEUA0AgACATIBRBA3FqIBRBAnZBCXRqai0AACEVIBRBAnQgFTYCACAUQQFqIhQgEkkNAAsgEkEDakECdiEWQQAhFwNAQQAgF0EEdGohGEGABCAXQQR0aiEZIBj9AAQAITwgPEEX/asBIT0gPSAy/bkBIT4gPCAz/TshPyA+ID8gNP1O/bkBIUAgGSBA/QsEACAXQQFqIhcgFkkNAAsgEUEPakEEdiEaIA0gEEELdGohGyAPIBBBDnRqIRxBACEdA0AgASAbIB1BAXFBA3RqIB1BAXZBBHRqaiEeQYAEIB1BAXZBAnRqIRkgAiAcIB1BBnRqaiEfIB79XQMAIUEgQSA3/Q4hQiBCIEJBBP2LAf1QIDj9TiFDIDYgQ/0OIUQgOSBD/Q4hRSBEIEX9DQAQARECEgMTBBQFFQYWBxchRiA1IEb9DQABEBECAxITBAUUFQYHFhchSCAZ/QkCACFAIEggQP3mASFMIEAgOv07IVAgHyBMIFAgO/1R/bgB/QsEACA1IEb9DQgJGBkKCxobDA0cHQ4PHh8hSSBJIED95gEhTSAfIE0gUCA7/VH9uAH9CwQQIEQgRf0NCBgJGQoaCxsMHA0dDh4PHyFHIDUgR/0NAAEQEQIDEhMEBRQVBgcWFyFKIEogQP3mASFOIB8gTiBQIDv9Uf24Af0LBCAgNSBH/Q0ICRgZCgsaGwwNHB0ODx4fIUsgSyBA/eYBIU8gHyBPIFAgO/1R/bgB/QsEMCAdQQFqIh0gGkkNAAsgEEEBaiIQIAdJDQALCyAIISACQCAgIARPDQADQCAAIAwgIEEFdkEDcWogIEEHdkEJdGpqLQAAIRUgFUH+AUshISAVQRd0ISIgIiIwQYCAgAIiMSAwIDFLGyEjQf////8HICMgIRshJCAkQYCAgPwHSyElICBBH3EhJiABIA0gIEEFdkEEdGogJkEBdmpqLQAAICZBAXFBAnR2QQ9xIScgJ0EIcUEcdCEoICdBB3EhKUEBQQAgKUECSRshKiApICp0IStBAEH+ACAqayApQQBGGyEsICtBFnQgLEEXdGohLSAoIC1yIS4gLr4gJL6UvCEvIAIgDiAgakECdGpB/////wcgLyAlGzYCACAgQQFqIiAgBEkNAAsLIAtBAWoiCyAGSQ0ACwsL";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQa6AxV7Af0M////f////3////9/////fwt7Af0MAgAAAAIAAAACAAAAAgAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MCAgICAgICAgICAgICAgICAt7Af0MAADAQAAAwEAAAMBAAADAQAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MAgCAAAIAgAACAIAAAgCAAAt7Af0MAv//CgL//woC//8KAv//Cgt7Af0M//9/AP//fwD//38A//9/AAt7Af0MAAIEBggKDA6AgICAgICAgAt7Af0MAABAAAAAQAAAAEAAAABAAAt7Af0M/gAAAP4AAAD+AAAA/gAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQECAv7+/wMDAwAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKtRkCxQ8CPH9NeyMAIUEjASFCIwIhQyMDIUQjBCFFIwUhRiMGIUcjByFIIwghSSMJIUojCiFLIwshTCMMIU0gBEEfcUEARgRAQQBBAEGQBPwLAEGQBEEAQYAE/AsAQZAIQQBBgAT8CwAgBEEFdkH/AGpBB3YhBSAEQQV2QQV0IQYgBEEfakEFdiEHIAdBA2pBAnYhCEEAIQkDQCAJIARsQQJ0IQogCUEHdiAIbEEJdCAJQR9xQQR0aiAJQf8AcUEFdkECdGohCyAJIAdsQQR0IQxBACENAkAgDSAFTw0AA0AgBiANQQx0ayI9QYAgIj4gPSA+SRshDiAOQR9qQQV2IQ8gCiANQQ50aiEQQQAhEQNAIAIgECARQQd0amohEkEAIBFBAnRqIRMgEv0ABAAhTiBOIEH9TiFPIBL9AAQQIVAgUCBB/U4hUSAS/QAEICFSIFIgQf1OIVMgEv0ABDAhVCBUIEH9TiFVIBL9AARAIVYgViBB/U4hVyAS/QAEUCFYIFggQf1OIVkgEv0ABGAhWiBaIEH9TiFbIBL9AARwIVwgXCBB/U4hXSBPIFH9uQEgUyBV/bkB/bkBIFcgWf25ASBbIF39uQH9uQH9uQEhXiBeIF4gXv0NBAUGBwABAgMMDQ4PCAkKC/25ASFfIF8gXyBf/Q0ICQoLDA0ODwABAgMEBQYH/bkBIWAgEyBg/QsEACARQQFqIhEgD0kNAAsgD0EDakECdiEUQQAhFQNAQQAgFUEEdGohE0GQCCAVQQR0aiEWQZAEIBVBBHRqIRcgE/0ABAAhYCBgQRf9rQEhYSBhIEL9uQEgQv2xASFiIEQgYP07IWMgYiBDIGP9UiFkIEUgYv2xAUEX/asBIEEgY/1SIWUgFiBk/QsEACAXIGX9CwQAIBVBAWoiFSAUSQ0ACyALIA1BDnRqIRhBACERA0AgACAYIBFBA3FqIBFBAnZBCXRqaiARQQJ0KAKQCDoAACARQQFqIhEgD0kNAAsgDkEPakEEdiEZIAwgDUELdGohGkEAIRsDQCABIBogG0EBcUEDdGogG0EBdkEEdGpqIRwgAiAQIBtBBnRqaiESQZAEIBtBAXZBAnRqIRcgEv0ABAAhZiAX/QkCACFlIGYgZf3mASFqIBL9AAQQIWcgZyBl/eYBIWsgEv0ABCAhaCBoIGX95gEhbCAS/QAEMCFpIGkgZf3mASFtIGoga/2FASBsIG39hQH9ZSFuIEYgbv0nIEf9TiFvIGogQf1OIXAgcCBI/bcBIXQgdEEX/a0BIEn9uQEgSv21ASF4IHggS/2uASF8IHQgfP3kASGAASCAASBM/U4hhAEgayBB/U4hcSBxIEj9twEhdSB1QRf9rQEgSf25ASBK/bUBIXkgeSBL/a4BIX0gdSB9/eQBIYEBIIEBIEz9TiGFASBsIEH9TiFyIHIgSP23ASF2IHZBF/2tASBJ/bkBIEr9tQEheiB6IEv9rgEhfiB2IH795AEhggEgggEgTP1OIYYBIG0gQf1OIXMgcyBI/bcBIXcgd0EX/a0BIEn9uQEgSv21ASF7IHsgS/2uASF/IHcgf/3kASGDASCDASBM/U4hhwEghAEghQH9hgEghgEghwH9hgH9ZiGIASBlIEH9NyGJASCJASCJAf2FASCJASCJAf2FAf1lIYoBIG8giAH9UCCKAf1PIYsBIIsBIYwBIIwBIIwBQQT9jQH9UCBN/Q4hjQEgHCCNAf1bAwAAIBtBAWoiGyAZSQ0ACyANQQFqIg0gBUkNAAsLIAlBAWoiCSADSQ0ACwsgBEEfcUEARwRAIARBH2pBH3EhHSAEQR5qIB1rQQV2QQFqIR4gAyAebCEfIARBH2ogHWshICADIARsQQFrISEgBEEfakEFdiEHIAdBA2pBAnYhCEEAISIDQEEAISMgIiAebiEkICIgJCAebGshJSAlQQV0ISYgICAmayI9QSAiPiA9ID5JGyEnICYgJCAEbGohKEEAISkDQCACICggKWoiPSAhIj4gPSA+SRtBAnRqKAIAQQAgJiApaiAESRshKiAqQf////8HcSErICMiPSArIj4gPSA+SxshIyApQQFqIikgJ0kNAAsgI0GAgID8B08hLCAjQRd2IS0gLSI9QQIiPiA9ID5LG0ECayEuQf8BIC4gLBshLyAAICVBA3EgJUECdkEJdGogJEEfcUEEdGogJEH/AHFBBXZBAnRqICRBB3YgCGxBCXRqaiAvOgAAICVBBHQgJCAHbEEEdGohMEH/////B0H+ASAua0EXdCAsGyExIDFB/////wdGITJBACEpA0AgAiAoIClqIj0gISI+ID0gPkkbQQJ0aigCAEEAICYgKWogBEkbISogKr4gMb6UvCEzIDNBHHZBCHEhNCAzQf////8HcSErICtBF3YiPUEBIj4gPSA+SxsiP0H/ACJAID8gQEkbITUgKyA1QQFrQRd0ayE2QZUBIDVrIj1BGSI+ID0gPkkbITdBASA3QQFrdEEBayE4IDYgN3ZBAXEhOSA2IDhqIDlqIDd2ITogOiI9QQciPiA9ID5JGyE7QQAgNCA7ciAyGyE8IAEgMCApQQF2amogASAwIClBAXZqai0AACA8IClBAXFBAnR0cjoAACApQQFqIikgJ0kNAAsgIkEBaiIiIB9JDQALCwvrCQIwfxh7Iw0hNyMOITgjDyE5IxAhOiMRITsjEiE8IxMhPSMUIT5BAEEAQYAE/AsAQYAEQQBBgAT8CwBBgAhBAEEQ/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIARBH2pBBXYhCSAJQQNqQQJ2IQogBCAIayELQQAhDAJAIAwgBk8NAANAIAUgDGpBB3YgCmxBCXQgBSAMakEfcUEEdGogBSAMakH/AHFBBXZBAnRqIQ0gBSAMaiAJbEEEdCEOIAwgBGxBAnQhD0EAIRACQCAQIAdPDQADQCAIIBBBDHRrIjVBgCAiNiA1IDZJGyERIBFBH2pBBXYhEiANIBBBDnRqIRNBACEUA0AgACATIBRBA3FqIBRBAnZBCXRqai0AACEVIBRBAnQgFTYCACAUQQFqIhQgEkkNAAsgEkEDakECdiEWQQAhFwNAQQAgF0EEdGohGEGABCAXQQR0aiEZQYAIQQBqIRogGP0ABAAhPyA/QRf9qwEhQCBAIDf9uQEhQSA/IDj9OyFCIEEgQiA5/U79uQEhQyAZIEP9CwQAIBogQyAa/QAEAP25Af0LBAAgF0EBaiIXIBZJDQALIBFBD2pBBHYhGyAOIBBBC3RqIRwgDyAQQQ50aiEdQQAhHgNAIAEgHCAeQQFxQQN0aiAeQQF2QQR0amohH0GABCAeQQF2QQJ0aiEZIAIgHSAeQQZ0amohICAf/V0DACFEIEQgPP0OIUUgRSBFQQT9iwH9UCA9/U4hRiA7IEb9DiFHID4gRv0OIUggRyBI/Q0AEAERAhIDEwQUBRUGFgcXIUkgOiBJ/Q0AARARAgMSEwQFFBUGBxYXIUsgGf0JAgAhQyAgIEsgQ/3mAf0LBAAgOiBJ/Q0ICRgZCgsaGwwNHB0ODx4fIUwgICBMIEP95gH9CwQQIEcgSP0NCBgJGQoaCxsMHA0dDh4PHyFKIDogSv0NAAEQEQIDEhMEBRQVBgcWFyFNICAgTSBD/eYB/QsEICA6IEr9DQgJGBkKCxobDA0cHQ4PHh8hTiAgIE4gQ/3mAf0LBDAgHkEBaiIeIBtJDQALIBBBAWoiECAHSQ0ACwsgCCAMIARsaiEhQQAhIgJAICIgC08NAANAIAggImohIyAjQQV2ISQgI0EfcSElIAEgDiAkQQR0aiAlQQF2amotAAAgJUEBcUECdHZBD3EhJiAmQQhxQRx0IScgJkEHcSEoQQFBACAoQQJJGyEpICggKXQhKkEAQf4AIClrIChBAEYbISsgKkEWdCArQRd0aiEsIAAgDSAkQQNxaiAjQQd2QQl0amotAAAhFSAVQf4BSyEtIBVBF3QhLiAuIjVBgICAAiI2IDUgNksbIS9B/////wcgLyAtGyEwICcgLHK+IDC+lLwhMSAxQf////8HcSEyIAIgISAiakECdGpB/////wcgMSAyQYCAgPwHSxs2AgAgIkEBaiIiIAtJDQALCyAMQQFqIgwgBkkNAAsLQQAhM0EAITQDQCAzIjUgNEECdCgCgAgiNiA1IDZLGyEzIDRBAWoiNEEESQ0ACyAzQYCAgPwHTwRAQQAhNAJAIDQgBiAEbE8NAANAIAIgNEECdGooAgAhMSAxQf////8HcSEyIAIgNEECdGpB/////wcgMSAyQYCAgPwHSxs2AgAgNEEBaiI0IAYgBGxJDQALCwsL";
 
 /** Assembled from wat/rows/nvfp4_tiled.wat. */
 const nvfp4TiledWasm =
-  "AGFzbQEAAAABEwJgCH9/f39/f39/AGADf39/AX8CEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQa8Ag97Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MAAAAPAAAADwAAAA8AAAAPAt7Af0MAACAPAAAgDwAAIA8AACAPAt7Af0MAACAvAAAgLwAAIC8AACAvAt7Af0MfgAAAH4AAAB+AAAAfgAAAAt7Af0M////f////3////9/////fwt7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0MAACAwABAgMAAAIDAAECAwAt7Af0MAIABgAKAA4AEgAWABoAHgAt7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAD8/P0BAQECAv7+/wMDAwAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0M////f////3////9/////fwsHFQIKZGVxdWFudGl6ZQAABGFtYXgAAQqNDAKCCgIxfy57IwAhOSMBITojAiE7IwMhPCMEIT0jBSE+IwYhPyMHIUAjCCFBIwkhQiMKIUMjCyFEIwwhRUEAQQBBgAj8CwBBgAhBAEGACPwLACAEQQR2Qf8BakEIdiEIIARBBHZBBHQhCSAEQQ9qQQR2IQogCkEDakECdiELQQAhDAJAIAwgB08NAANAIAYgDGpBB3YgC2xBCXQgBiAMakEfcUEEdGogBiAMakH/AHFBBXZBAnRqIQ0gBiAMaiAKbEEDdCEOIAwgBGwhDyAPQQJ0IRBBACERAkAgESAITw0AA0AgCSARQQx0ayI1QYAgIjYgNSA2SRshEiASQQ9qQQR2IRMgDSARQQ90aiEUQQAhFQNAIAAgFCAVQQNxaiAVQQJ2QQl0amotAAAhFiAVQQJ0IBY2AgAgFUEBaiIVIBNJDQALIBNBA2pBAnYhF0EAIRgDQEEAIBhBBHRqIRlBgAggGEEEdGohGiAF/REhRiAZ/QAEACFHIEcgOf1OIUggSEEU/asBIUkgSSA6/a4BIUogSSA7/a4BIDz95AEhSyBKIEv9twEhTCBIID39OyFNIEwgTSA+/U79uQEhTiBGIE795gEhTyAaIE/9CwQAIBhBAWoiGCAXSQ0ACyAOIBFBC3RqIRsgECARQQ50aiEcQQAhHQNAIAEgGyAdQQN0amohHkGACCAdQQJ0aiEaIAIgHCAdQQZ0amohHyAe/V0DACFQIFAgQf0OIVEgUSBRQQT9iwH9UCBC/U4hUiBAIFL9DiFTIEMgUv0OIVQgUyBU/Q0AEAERAhIDEwQUBRUGFgcXIVUgPyBV/Q0AARARAgMSEwQFFBUGBxYXIVcgGv0JAgAhTyBXIE/95gEhWyBbID79TiFfIF8gRP07IWMgHyBbIGMgRf1R/bgB/QsEACA/IFX9DQgJGBkKCxobDA0cHQ4PHh8hWCBYIE/95gEhXCBcID79TiFgIGAgRP07IWQgHyBcIGQgRf1R/bgB/QsEECBTIFT9DQgYCRkKGgsbDBwNHQ4eDx8hViA/IFb9DQABEBECAxITBAUUFQYHFhchWSBZIE/95gEhXSBdID79TiFhIGEgRP07IWUgHyBdIGUgRf1R/bgB/QsEICA/IFb9DQgJGBkKCxobDA0cHQ4PHh8hWiBaIE/95gEhXiBeID79TiFiIGIgRP07IWYgHyBeIGYgRf1R/bgB/QsEMCAdQQFqIh0gE0kNAAsgEUEBaiIRIAhJDQALCyAJISACQCAgIARPDQADQCAgQQ9xISEgASAOICBBBHZBA3RqICFBAXZqai0AACAhQQFxQQJ0dkEPcSEiICJBCHFBHHQhIyAiQQdxISRBAUEAICRBAkkbISUgJCAldCEmQQBB/gAgJWsgJEEARhshJyAmQRZ0ICdBF3RqISggIyAociEpIAAgDSAgQQR2QQNxaiAgQQZ2QQl0amotAAAhFiAWQf8AcSEqICpB/gBLISsgKmciNUEcIjYgNSA2SxtBHGsiN0EDIjggNyA4SRshLCAqICx0IS1BAEH4ACAsayAqQQBGGyEuIC1BFHQgLkEXdGohL0H/////ByAvICsbITAgBb4gML6UvCExICm+IDG+lLwhMiAyQf////8HcSEzIDNBgICA/AdLITQgAiAPICBqQQJ0akH/////ByAyIDQbNgIAICBBAWoiICAESQ0ACwsgDEEBaiIMIAdJDQALCwuGAgILfwZ7Iw0hDiMOIQ9BAEEAQRD8CwBBACEDAkAgAyABQQR2Tw0AA0AgACADQQZ0aiEEQQBBAGohBSAE/QAEACAP/U4hECAE/QAEECAP/U4hESAE/QAEICAP/U4hEiAE/QAEMCAP/U4hEyAFIA4gEP07IBD9TiAOIBH9OyAR/U79uQEgDiAS/TsgEv1OIA4gE/07IBP9Tv25Af25ASAF/QAEAP25Af0LBAAgA0EBaiIDIAFBBHZJDQALCyACIgZBAEECdCgCACIHIAYgB0sbIghBAUECdCgCACIJIAggCUsbIgpBAkECdCgCACILIAogC0sbIgxBA0ECdCgCACINIAwgDUsbDws=";
+  "AGFzbQEAAAABHANgBn9/f39/fwBgCH9/f39/f39/AGADf39/AX8CEAEEaG9zdAZtZW1vcnkCAAEDBAMAAQIG8wYqewH9DKqqKn6qqip+qqoqfqqqKn4LewH9DAAA4EMAAOBDAADgQwAA4EMLewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAA8P8AAPD/AADw/wAA8P8LewH9DAAAEAAAABAAAAAQAAAAEAALewH9DAAAAIAAAACAAAAAgAAAAIALewH9DKqqKv6qqir+qqoq/qqqKv4LewH9DAAAgD8AAIA/AACAPwAAgD8LewH9DP///3////9/////f////38LewH9DAAAwEAAAMBAAADAQAAAwEALewH9DAAACAAAAAgAAAAIAAAACAALewH9DAAACIAAAAiAAAAIgAAACIALewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DAAAgP8AAID/AACA/wAAgP8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgAgAAIAIAACACAAAgAgAALewH9DDj8/wk4/P8JOPz/CTj8/wkLewH9DP//fwD//38A//9/AP//fwALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DAAAgN8AAIDfAACA3wAAgN8LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAgICAgICAgICAgICAgICAgLewH9DAIAgAACAIAAAgCAAAIAgAALewH9DAL//woC//8KAv//CgL//woLewH9DAACBAYICgwOgICAgICAgIALewH9DH8AAAB/AAAAfwAAAH8AAAALewH9DAAAADwAAAA8AAAAPAAAADwLewH9DAAAgDwAAIA8AACAPAAAgDwLewH9DAAAgLwAAIC8AACAvAAAgLwLewH9DH4AAAB+AAAAfgAAAH4AAAALewH9DP///3////9/////f////38LewH9DAAAAAAAAAAAAAAAAAAAAAALewH9DAAAgMAAQIDAAACAwABAgMALewH9DACAAYACgAOABIAFgAaAB4ALewH9DA8PDw8PDw8PDw8PDw8PDw8LewH9DAA/Pz9AQEBAgL+/v8DAwMALewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DP///3////9/////f////38LByADCHF1YW50aXplAAAKZGVxdWFudGl6ZQABBGFtYXgAAgqyJgPqGAJVf3V7IwAhWyMBIVwjAiFdIwMhXiMEIV8jBSFgIwYhYSMHIWIjCCFjIwkhZCMKIWUjCyFmIwwhZyMNIWgjDiFpIw8haiMQIWsjESFsIxIhbSMTIW4jFCFvIxUhcCMWIXEjFyFyIxghcyMZIXQjGiF1IxshdiMcIXcgBEEPcUEARgRAQQBBAEGQCPwLAEGQCEEAQYAI/AsAQZAQQQBBgAj8CwBBkBhBAEGACPwLAEGQIEEAQRD8CwBBoCBBAEEQ/AsAQZAgQQBqIQZBoCBBAGohByAF/REheCBbIHj95wEgXP23ASBd/a4BIXkgeSBe/U4gXCBcIHn9O/1SIXogeiB4/eYBIGD9USBh/TsheyB6IF/9uQEgX/2xASB6IHv9UiF8IAYgfP0LBAAgByBiIHj95wH9CwQAIARBBHZB/wFqQQh2IQggBEEEdkEEdCEJIARBD2pBBHYhCiAKQQNqQQJ2IQtBACEMA0AgDCAEbEECdCENIAxBB3YgC2xBCXQgDEEfcUEEdGogDEH/AHFBBXZBAnRqIQ4gDCAKbEEDdCEPQQAhEAJAIBAgCE8NAANAIAkgEEEMdGsiV0GAICJYIFcgWEkbIREgEUEPakEEdiESIA0gEEEOdGohE0EAIRQDQCACIBMgFEEGdGpqIRVBACAUQQJ0aiEWIBX9AAQAIX0gfSBj/U4hfiAV/QAEECF/IH8gY/1OIYABIBX9AAQgIYEBIIEBIGP9TiGCASAV/QAEMCGDASCDASBj/U4hhAEgfiCAAf25ASCCASCEAf25Af25ASGFASCFASCFASCFAf0NBAUGBwABAgMMDQ4PCAkKC/25ASGGASCGASCGASCGAf0NCAkKCwwNDg8AAQIDBAUGB/25ASGHASAWIIcB/QsEACAUQQFqIhQgEkkNAAsgEkEDakECdiEXQQAhGANAQQAgGEEEdGohFkGQIEEAaiEZQZAYIBhBBHRqIRogFv0ABAAhhwEghwEgZP3nASGIASCHASBg/VEgiAEgZP3mASBg/VH9OyGJASBmIIgBIGD9Uf07IIkB/U4higEgiAEgZf23ASBd/a4BIIgBIIoB/VIhiwEgBf0RIYwBIIsBIIwB/ecBIY0BIBn9AAQAIY4BII0BII4B/bcBIGf9uQEhjwEgaSCMASBg/VH9OyCMASBq/Tf9TyGTASBoIIcB/TsgkwH9TiGUASCPASBjIJQB/VIhlQEglQEgXP23ASGWASCWAUEX/a0BIGv9tQEgbP2uASGXASCWASCXAf3kASGYASCYASBt/U4hmQEglQEgaP07IZoBIJkBIJoBIG79Tv25ASGbASAaIJsB/QsEACAYQQFqIhggF0kNAAtBACEYA0BBoCBBAGohG0GQGCAYQQR0aiEaQQAgGEEEdGohFkGQCCAYQQR0aiEcQZAQIBhBBHRqIR0gG/0ABAAhnAEgGv0ABAAhmwEgmwFBFP2rASGdASCdASBv/a4BIZ4BIJ0BIGf9rgEgcP3kASGfASCeASCfAf23ASGgASCbASBx/TshoQEgoAEgoQEgY/1O/bkBIaIBIJwBIKIB/ecBIaMBIAX9ESGMASBiIIwBIKIB/eYBIHL95gH95wEhpAEgaCCjASBj/U79OyGlASAW/QAEACGHASBpIIwBIGD9Uf07IIwBIGr9N/1PIZMBIGgghwH9OyCTAf1OIZQBIKMBIKQBIKUB/VIgYyCUAf1SIaYBIGogpgH9OyGnASBiIKcBIHL9Tv25ASGoASAcIKgB/QsEACAdIKYB/QsEACAYQQFqIhggF0kNAAsgDiAQQQ90aiEeQQAhFANAIAAgHiAUQQNxaiAUQQJ2QQl0amogFEECdCgCkBg6AAAgFEEBaiIUIBJJDQALIA8gEEELdGohH0EAISADQCABIB8gIEEDdGpqISFBkBAgIEECdGohHSACIBMgIEEGdGpqIRVBkAggIEECdGohHCAd/QkCACGmASBoIKYBIGP9Tv07IZQBIJQBIJQB/YUBIJQBIJQB/YUB/WUhqQEgFf0ABAAhqgEgHP0JAgAhqAEgqgEgqAH95gEhrgEgrgEgpgH95gEhsgEgFf0ABBAhqwEgqwEgqAH95gEhrwEgrwEgpgH95gEhswEgFf0ABCAhrAEgrAEgqAH95gEhsAEgsAEgpgH95gEhtAEgFf0ABDAhrQEgrQEgqAH95gEhsQEgsQEgpgH95gEhtQEgsgEgswH9hQEgtAEgtQH9hQH9ZSG2ASBzILYB/ScgdP1OIbcBILIBIGP9TiG4ASC4ASBk/bcBIY8BII8BQRf9rQEgbv25ASB1/bUBIbwBILwBIHb9rgEhwAEgjwEgwAH95AEhxAEgxAEgbf1OIcgBILMBIGP9TiG5ASC5ASBk/bcBIZABIJABQRf9rQEgbv25ASB1/bUBIb0BIL0BIHb9rgEhwQEgkAEgwQH95AEhxQEgxQEgbf1OIckBILQBIGP9TiG6ASC6ASBk/bcBIZEBIJEBQRf9rQEgbv25ASB1/bUBIb4BIL4BIHb9rgEhwgEgkQEgwgH95AEhxgEgxgEgbf1OIcoBILUBIGP9TiG7ASC7ASBk/bcBIZIBIJIBQRf9rQEgbv25ASB1/bUBIb8BIL8BIHb9rgEhwwEgkgEgwwH95AEhxwEgxwEgbf1OIcsBIMgBIMkB/YYBIMoBIMsB/YYB/WYhzAEgqQEgtwEgzAH9UP1OIc0BIM0BIc4BIM4BIM4BQQT9jQH9UCB3/Q4hzwEgISDPAf1bAwAAICBBAWoiICASSQ0ACyAQQQFqIhAgCEkNAAsLIAxBAWoiDCADSQ0ACwsgBEEPcUEARwRAIARBD2pBD3EhIiAEQQ5qICJrQQR2QQFqISMgAyAjbCEkIARBD2ogImshJSADIARsQQFrISYgBEEPakEEdiEKIApBA2pBAnYhCyAFQQBGIAVBgICA/AdPciEnQarVqvEHviAFvpW8IldBgICAnwQiWCBXIFhJG0EBaiEoQYCAgJ8EIChBgIBAcSAoQYCAgJ8ETxshKSApIldBgIDAACJYIFcgWEsbQYCAwABrICkgKb4gBb6UvEGq1arxB0sbISpBgICA/AO+IAW+lbwhK0EAISwDQEEAIS0gLCAjbiEuICwgLiAjbGshLyAvQQR0ITAgJSAwayJXQRAiWCBXIFhJGyExIDAgLiAEbGohMkEAITMDQCACIDIgM2oiVyAmIlggVyBYSRtBAnRqKAIAQQAgMCAzaiAESRshNCA0Qf////8HcSE1IC0iVyA1IlggVyBYSxshLSAzQQFqIjMgMUkNAAsgLUGAgID8B08gJ3IhNiAtvkGAgICGBL6VvCE3IDdBgIAgSSA3vkGAgICGBL6UvCAtSXEhOCA3IldBgIAgIlggVyBYSRtBAWogNyA4G74gBb6VvCE5IDkiVyAqIlggVyBYSRsiWUGAgIDkAyJaIFkgWksbITpB/////wcgOiA2GyE7IDtBgICA/AdLITwgO0GAgIDgA2shPSA9QRR2QQFxIT4gPUH//x9qID5qQRR2IT8gPyJXQf4AIlggVyBYSRshQEH/ACBAIDwbIUEgACAvQQNxIC9BAnZBCXRqIC5BH3FBBHRqIC5B/wBxQQV2QQJ0aiAuQQd2IAtsQQl0amogQToAACAvQQN0IC4gCmxBA3RqIUIgQUH+AEshQyBBQRR0QYCAgOADaiFEQf////8HIEQgQxshRSArviBFvpW8IUYgRkH/////B3FBgICA/AdPIUdB/////wdBgICA/AO+IAW+IEW+lLy+QYCAgPx9vpS8vpW8IEYgRxsgNhshSCBIQYCAgIB4TyFJQYCAgPx9QYCAgPwDIEkbIUpBACEzA0AgAiAyIDNqIlcgJiJYIFcgWEkbQQJ0aigCAEEAIDAgM2ogBEkbITQgNL4gSr6UvCFLIEu+IEi+lLwhTCBMQf////8HcSE1IDVBgICA/AdLIU0gTEEcdkEIcSFOIDVBF3YiV0EBIlggVyBYSxsiWUH/ACJaIFkgWkkbIU8gNSBPQQFrQRd0ayFQQZUBIE9rIldBGSJYIFcgWEkbIVFBASBRQQFrdEEBayFSIFAgUXZBAXEhUyBQIFJqIFNqIFF2IVQgVCJXQQciWCBXIFhJGyFVQQAgTiBVciBNGyFWIAEgQiAzQQF2amogASBCIDNBAXZqai0AACBWIDNBAXFBAnR0cjoAACAzQQFqIjMgMUkNAAsgLEEBaiIsICRJDQALCwvICgI0fyB7Ix0hPCMeIT0jHyE+IyAhPyMhIUAjIiFBIyMhQiMkIUMjJSFEIyYhRSMnIUZBAEEAQYAI/AsAQYAIQQBBgAj8CwBBgBBBAEEQ/AsAIARBBHZB/wFqQQh2IQggBEEEdkEEdCEJIARBD2pBBHYhCiAKQQNqQQJ2IQsgBCAJayEMQQAhDQJAIA0gB08NAANAIAYgDWpBB3YgC2xBCXQgBiANakEfcUEEdGogBiANakH/AHFBBXZBAnRqIQ4gBiANaiAKbEEDdCEPIA0gBGxBAnQhEEEAIRECQCARIAhPDQADQCAJIBFBDHRrIjhBgCAiOSA4IDlJGyESIBJBD2pBBHYhEyAOIBFBD3RqIRRBACEVA0AgACAUIBVBA3FqIBVBAnZBCXRqai0AACEWIBVBAnQgFjYCACAVQQFqIhUgE0kNAAsgE0EDakECdiEXQQAhGANAQQAgGEEEdGohGUGACCAYQQR0aiEaQYAQQQBqIRsgBf0RIUcgGf0ABAAhSCBIIDz9TiFJIElBFP2rASFKIEogPf2uASFLIEogPv2uASA//eQBIUwgSyBM/bcBIU0gSSBA/TshTiBHIE0gTiBB/U79uQH95gEhTyBPIEH9TiFQIBogT/0LBAAgGyBQIBv9AAQA/bkB/QsEACAYQQFqIhggF0kNAAsgDyARQQt0aiEcIBAgEUEOdGohHUEAIR4DQCABIBwgHkEDdGpqIR9BgAggHkECdGohGiACIB0gHkEGdGpqISAgH/1dAwAhUSBRIET9DiFSIFIgUkEE/YsB/VAgRf1OIVMgQyBT/Q4hVCBGIFP9DiFVIFQgVf0NABABEQISAxMEFAUVBhYHFyFWIEIgVv0NAAEQEQIDEhMEBRQVBgcWFyFYIBr9CQIAIU8gICBYIE/95gH9CwQAIEIgVv0NCAkYGQoLGhsMDRwdDg8eHyFZICAgWSBP/eYB/QsEECBUIFX9DQgYCRkKGgsbDBwNHQ4eDx8hVyBCIFf9DQABEBECAxITBAUUFQYHFhchWiAgIFogT/3mAf0LBCAgQiBX/Q0ICRgZCgsaGwwNHB0ODx4fIVsgICBbIE/95gH9CwQwIB5BAWoiHiATSQ0ACyARQQFqIhEgCEkNAAsLIAkgDSAEbGohIUEAISICQCAiIAxPDQADQCAJICJqISMgI0EEdiEkICNBD3EhJSABIA8gJEEDdGogJUEBdmpqLQAAICVBAXFBAnR2QQ9xISYgJkEIcUEcdCEnICZBB3EhKEEBQQAgKEECSRshKSAoICl0ISpBAEH+ACApayAoQQBGGyErICpBFnQgK0EXdGohLCAAIA4gJEEDcWogI0EGdkEJdGpqLQAAIRYgFkH/AHEhLSAtQf4ASyEuIC1nIjhBHCI5IDggOUsbQRxrIjpBAyI7IDogO0kbIS8gLSAvdCEwQQBB+AAgL2sgLUEARhshMSAwQRR0IDFBF3RqITIgBb5B/////wcgMiAuG76UvCEzICcgLHK+IDO+lLwhNCA0Qf////8HcSE1IAIgISAiakECdGpB/////wcgNCA1QYCAgPwHSxs2AgAgIkEBaiIiIAxJDQALCyANQQFqIg0gB0kNAAsLQQAhNkEAITcDQCA2IjggN0ECdCgCgBAiOSA4IDlLGyE2IDdBAWoiN0EESQ0ACyA2QYCAgPwHTwRAQQAhNwJAIDcgByAEbE8NAANAIAIgN0ECdGooAgAhNCA0Qf////8HcSE1IAIgN0ECdGpB/////wcgNCA1QYCAgPwHSxs2AgAgN0EBaiI3IAcgBGxJDQALCwsL+QICEH8KeyMoIRMjKSEUQQBBAEEQ/AsAQQAhAwJAIAMgAUEEdk8NAANAIAAgA0EGdGohBEEAQQBqIQUgBP0ABAAhFSAVIBT9TiEZIAT9AAQQIRYgFiAU/U4hGiAE/QAEICEXIBcgFP1OIRsgBP0ABDAhGCAYIBT9TiEcIAUgEyAZ/TsgGf1OIBMgGv07IBr9Tv25ASATIBv9OyAb/U4gEyAc/TsgHP1O/bkB/bkBIAX9AAQA/bkB/QsEACADQQFqIgMgAUEEdkkNAAsLQQAhBiABQQR2QQR0IQcCQCAHIAFPDQADQCAAIAdBAnRqKAIAQf////8HcSEIIAYiCSAIQQAgCEGAgID8B0kbIgogCSAKSxshBiAHQQFqIgcgAUkNAAsLIAYiCSACIgogCSAKSxsiC0EAQQJ0KAIAIgwgCyAMSxsiDUEBQQJ0KAIAIg4gDSAOSxsiD0ECQQJ0KAIAIhAgDyAQSxsiEUEDQQJ0KAIAIhIgESASSxsPCw==";

@@ -27,7 +27,7 @@
  */
 export function fp8Block128Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "weight_scale_inv">,
 ): Record<"weight" | "weight_scale_inv", Uint8Array> {
   const layout = {
     keys: ["weight", "weight_scale_inv"],
@@ -35,14 +35,19 @@ export function fp8Block128Quantize(
     mostValues: 2147483648,
     sizes: fp8Block128Sizes,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, fp8Block128QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: fp8Block128QuantizeSerial,
+    wasm: { base64: fp8Block128Wasm, scratchBytes: 560 },
+    bandRows: 128,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `fp8Block128Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function fp8Block128Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "weight_scale_inv">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "weight_scale_inv"],
@@ -52,7 +57,8 @@ export function fp8Block128Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: fp8Block128DequantizeSerial,
-    compiled: { wasm: { base64: fp8Block128Wasm, scratchBytes: 128 }, spans: fp8Block128Spans },
+    wasm: { base64: fp8Block128Wasm, scratchBytes: 560 },
+    spans: fp8Block128Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -77,7 +83,7 @@ export function fp8Block128Dequantize<Format extends ValueFormat = "f32">(
  */
 export function fp8RowQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "weight_scale">,
 ): Record<"weight" | "weight_scale", Uint8Array> {
   const layout = {
     keys: ["weight", "weight_scale"],
@@ -85,14 +91,19 @@ export function fp8RowQuantize(
     mostValues: 2147483648,
     sizes: fp8RowSizes,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, fp8RowQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: fp8RowQuantizeSerial,
+    wasm: { base64: fp8RowWasm, scratchBytes: 128 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `fp8RowQuantize` stored, as f32 unless `options.format` says otherwise. */
 export function fp8RowDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "weight_scale">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "weight_scale"],
@@ -102,7 +113,8 @@ export function fp8RowDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: fp8RowDequantizeSerial,
-    compiled: { wasm: { base64: fp8RowWasm, scratchBytes: 128 }, spans: fp8RowSpans },
+    wasm: { base64: fp8RowWasm, scratchBytes: 128 },
+    spans: fp8RowSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -128,7 +140,7 @@ export function fp8RowDequantize<Format extends ValueFormat = "f32">(
  */
 export function fp8TensorQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "weight_scale">,
 ): Record<"weight" | "weight_scale", Uint8Array> {
   const layout = {
     keys: ["weight", "weight_scale"],
@@ -136,14 +148,18 @@ export function fp8TensorQuantize(
     mostValues: 2147483648,
     sizes: fp8TensorSizes,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, fp8TensorQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: fp8TensorQuantizeSerial,
+    wasm: { base64: fp8TensorWasm, scratchBytes: 128 },
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `fp8TensorQuantize` stored, as f32 unless `options.format` says otherwise. */
 export function fp8TensorDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "weight_scale">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "weight_scale"],
@@ -153,7 +169,8 @@ export function fp8TensorDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: fp8TensorDequantizeSerial,
-    compiled: { wasm: { base64: fp8TensorWasm, scratchBytes: 128 }, spans: fp8TensorSpans },
+    wasm: { base64: fp8TensorWasm, scratchBytes: 128 },
+    spans: fp8TensorSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -180,7 +197,7 @@ export function fp8TensorDequantize<Format extends ValueFormat = "f32">(
  */
 export function int8Block128Quantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "weight_scale_inv">,
 ): Record<"weight" | "weight_scale_inv", Uint8Array> {
   const layout = {
     keys: ["weight", "weight_scale_inv"],
@@ -188,14 +205,19 @@ export function int8Block128Quantize(
     mostValues: 2147483648,
     sizes: int8Block128Sizes,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, int8Block128QuantizeSerial, src, shape);
+  const encoder = {
+    kernel: int8Block128QuantizeSerial,
+    wasm: { base64: int8Block128Wasm, scratchBytes: 560 },
+    bandRows: 128,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `int8Block128Quantize` stored, as f32 unless `options.format` says otherwise. */
 export function int8Block128Dequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "weight_scale_inv">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "weight_scale_inv"],
@@ -205,7 +227,8 @@ export function int8Block128Dequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: int8Block128DequantizeSerial,
-    compiled: { wasm: { base64: int8Block128Wasm, scratchBytes: 128 }, spans: int8Block128Spans },
+    wasm: { base64: int8Block128Wasm, scratchBytes: 560 },
+    spans: int8Block128Spans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -231,7 +254,7 @@ export function int8Block128Dequantize<Format extends ValueFormat = "f32">(
  */
 export function int8RowQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "weight_scale">,
 ): Record<"weight" | "weight_scale", Uint8Array> {
   const layout = {
     keys: ["weight", "weight_scale"],
@@ -239,14 +262,19 @@ export function int8RowQuantize(
     mostValues: 2147483648,
     sizes: int8RowSizes,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, int8RowQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: int8RowQuantizeSerial,
+    wasm: { base64: int8RowWasm, scratchBytes: 144 },
+    bandRows: 1,
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `int8RowQuantize` stored, as f32 unless `options.format` says otherwise. */
 export function int8RowDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "weight_scale">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "weight_scale"],
@@ -256,7 +284,8 @@ export function int8RowDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: int8RowDequantizeSerial,
-    compiled: { wasm: { base64: int8RowWasm, scratchBytes: 128 }, spans: int8RowSpans },
+    wasm: { base64: int8RowWasm, scratchBytes: 144 },
+    spans: int8RowSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -282,7 +311,7 @@ export function int8RowDequantize<Format extends ValueFormat = "f32">(
  */
 export function int8TensorQuantize(
   src: Float32Array | Uint16Array,
-  options: MatrixShape,
+  options: MatrixQuantizeOptions<"weight" | "weight_scale">,
 ): Record<"weight" | "weight_scale", Uint8Array> {
   const layout = {
     keys: ["weight", "weight_scale"],
@@ -290,14 +319,18 @@ export function int8TensorQuantize(
     mostValues: 2147483648,
     sizes: int8TensorSizes,
   };
-  const shape = checkSource(src, checkMatrix(layout, options));
-  return quantizeMatrix(layout, int8TensorQuantizeSerial, src, shape);
+  const encoder = {
+    kernel: int8TensorQuantizeSerial,
+    wasm: { base64: int8TensorWasm, scratchBytes: 144 },
+  };
+  const job = prepareMatrix(layout, encoder, src, options);
+  return quantizeMatrix(job, []);
 }
 
 /** The values that `int8TensorQuantize` stored, as f32 unless `options.format` says otherwise. */
 export function int8TensorDequantize<Format extends ValueFormat = "f32">(
   tensors: Tensors<"weight" | "weight_scale">,
-  options: MatrixOptions<Format>,
+  options: ResidentOptions & MatrixOptions<Format>,
 ): ValueArray<Format> {
   const layout = {
     keys: ["weight", "weight_scale"],
@@ -307,7 +340,8 @@ export function int8TensorDequantize<Format extends ValueFormat = "f32">(
   };
   const decoder = {
     kernel: int8TensorDequantizeSerial,
-    compiled: { wasm: { base64: int8TensorWasm, scratchBytes: 128 }, spans: int8TensorSpans },
+    wasm: { base64: int8TensorWasm, scratchBytes: 144 },
+    spans: int8TensorSpans,
   };
   return dequantizeMatrix(layout, decoder, tensors, options) as ValueArray<Format>;
 }
@@ -375,6 +409,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -402,11 +444,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -419,7 +457,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -436,17 +474,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -457,6 +514,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -501,13 +561,21 @@ function floatOfInteger(word: number): number {
   return bitsOfFloat(word | 0);
 }
 
+export interface ResidentOptions {
+  /** A `WebAssembly.Memory` that holds the tensors and the values, which then need no copies. */
+  readonly memory?: SimdMemory | undefined;
+}
+
+export interface MatrixQuantizeOptions<Key extends string> extends MatrixShape, ResidentOptions {
+  /** Where to write, in place of new arrays. */
+  readonly dst?: Tensors<Key> | undefined;
+}
+
 interface MatrixDecoder {
   readonly kernel: PlainKernel;
-  /** `spans` gives the first byte and the end of what some rows read in each tensor. */
-  readonly compiled?: {
-    readonly wasm: WasmKernels;
-    spans(rows: number, cols: number, firstRow: number, lastRow: number): number[];
-  };
+  readonly wasm?: WasmKernels;
+  /** Gives the first byte and the end of what some rows read in each tensor. */
+  spans?(rows: number, cols: number, firstRow: number, lastRow: number): number[];
 }
 
 /** WebAssembly works on copies, which do not pay where they are this many bytes a value. */
@@ -515,94 +583,128 @@ const MOST_COPIED_BYTES = 32;
 
 function dequantizeMatrix(
   layout: MatrixLayout,
-  { kernel, compiled }: MatrixDecoder,
-  tensors: object,
-  options: MatrixOptions<ValueFormat>,
+  decoder: MatrixDecoder,
+  stored: object,
+  options: MatrixOptions<ValueFormat> & ResidentOptions,
   words: readonly number[] = [],
 ): Float32Array | Uint16Array {
-  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst");
+  const shape = checkMatrix(layout, options, "firstRow", "rowCount", "dst", "memory");
   const { rows, cols, firstRow, rowCount, format } = shape;
-  const views = checkTensors(layout, tensors, shape);
+  const { dst, memory } = options;
+  const tensors = checkTensors(layout, stored, shape);
   const count = rowCount * cols;
-  const values =
-    options.dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
+  const values = dst ?? (format === "f32" ? new Float32Array(count) : new Uint16Array(count));
   checkValues("dst", values, format);
   if (values.length < count)
     throw new RangeError(
       `dst has length ${values.length}, but ${rowCount} rows of ${cols} need ${count}`,
     );
-  checkApart(values, views);
+  checkResident(memory, [values, ...tensors]);
+  checkApart(values, tensors);
   if (count === 0) return values;
 
-  const height = Math.ceil(WORKSPACE_VALUES / cols);
-  const bands = Array.from({ length: Math.ceil(rowCount / height) }, (_, band) => {
-    const [first, length] = [firstRow + band * height, Math.min(height, rowCount - band * height)];
-    return { first, length, spans: compiled?.spans(rows, cols, first, first + length - 1) ?? [] };
+  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
+    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+    return {
+      stored: spans
+        ? tensors.map((tensor, at) =>
+            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+          )
+        : [],
+      values: values.subarray(first * cols, end * cols),
+      numbers: [rows, cols, ...words, firstRow + first, end - first],
+    };
   });
-  const copied = views.map((_, at) =>
-    bands.reduce((most, { spans }) => Math.max(most, spans[2 * at + 1]! - spans[2 * at]!), 0),
-  );
-  const pays =
-    compiled && count >= LONG_ARRAY && copied.reduce((a, b) => a + b) <= MOST_COPIED_BYTES * count;
-  const bandBytes = 4 * Math.min(height, rowCount) * cols;
-  const workspace = pays
-    ? workspaceFor([bandBytes, ...copied], compiled.wasm, "dequantize")
-    : workspaceFor([bandBytes]);
-  const {
-    buffer,
-    places: [output, ...places],
-  } = workspace;
-  let held: number[] = [];
-  for (const { first, length, spans } of bands) {
-    if (workspace.compiled) {
-      const origins = views.map((view, at) => {
-        const [start, end] = [spans[2 * at]!, spans[2 * at + 1]!];
-        if (held[2 * at] !== start || held[2 * at + 1] !== end)
-          new Uint8Array(buffer, places[at]).set(
-            new Uint8Array(view.buffer, view.byteOffset + start, end - start),
-          );
-        return places[at]! - start;
-      });
-      held = spans;
-      workspace.compiled(...origins, output!, rows, cols, ...words, first, length);
-    } else {
-      kernel(
-        ...([
-          ...views,
-          new DataView(buffer, output),
-          rows,
-          cols,
-          ...words,
-          first,
-          length,
-        ] as never[]),
-      );
-    }
-    narrowInto(
-      values.subarray((first - firstRow) * cols, (first - firstRow + length) * cols),
-      new Float32Array(buffer, output, length * cols),
+  const copied = roomFor(pieces, format, false)
+    .slice(0, -1)
+    .reduce((a, b) => a + b, 0);
+  const avoidsCopies = copied > MOST_COPIED_BYTES * count;
+  runPieces(
+    {
+      name: "dequantize",
+      kernel: decoder.kernel,
+      wasm: wasmFor(decoder, count),
       format,
-    );
-  }
+      memory,
+      tensors,
+      avoidsCopies,
+    },
+    pieces,
+    toValues,
+  );
   return values;
 }
 
-function quantizeMatrix<Key extends string>(
+interface MatrixEncoder {
+  readonly kernel: PlainKernel;
+  readonly wasm?: WasmKernels;
+  /** Where each band of a multiple of this many rows is stored as a matrix of its own would be. */
+  readonly bandRows?: number;
+}
+
+/** A checked request to quantise a matrix. */
+interface MatrixJob extends CheckedShape {
+  readonly layout: MatrixLayout;
+  readonly encoder: MatrixEncoder;
+  readonly src: Float32Array | Uint16Array;
+  /** Absent where new arrays are wanted. */
+  readonly dst: readonly Uint8Array[] | undefined;
+  readonly wasm: WasmKernels | undefined;
+  readonly memory: SimdMemory | undefined;
+}
+
+function prepareMatrix(
   layout: MatrixLayout,
-  kernel: PlainKernel,
+  encoder: MatrixEncoder,
   src: Float32Array | Uint16Array,
-  shape: CheckedShape,
-  words: readonly number[] = [],
+  options: MatrixQuantizeOptions<never>,
+): MatrixJob {
+  const shape = checkSource(src, checkMatrix(layout, options, "dst", "memory"));
+  const { memory } = options;
+  const given = options.dst && checkTensors(layout, options.dst, shape);
+  const dst = given?.map((tensor, at) => bytesOf(tensor, 0, shape.sizes[at]!));
+  checkResident(memory, [src, ...(dst ?? [new Uint8Array()])]);
+  dst?.forEach((tensor, at) => checkApart(tensor, [src, ...dst.slice(0, at)]));
+  return { ...shape, layout, encoder, src, dst, wasm: wasmFor(encoder, src.length), memory };
+}
+
+/** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
+function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
+  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+  if (height >= rows || layout.checkShape?.(height, cols)) return rows;
+  const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
+  return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
+}
+
+function quantizeMatrix<Key extends string>(
+  job: MatrixJob,
+  scales: readonly number[],
+  stream?: RandomStream,
 ): Record<Key, Uint8Array> {
-  const buffers = layout.keys.map((_, at) => new ArrayBuffer(shape.sizes[at]!));
-  const floats = shape.format === "f32" ? src : new Float32Array(src.length);
-  if (floats !== src) widenInto(floats as Float32Array, src, shape.format);
-  const views = [
-    ...buffers.map((buffer) => new DataView(buffer)),
-    new DataView(floats.buffer, floats.byteOffset, floats.byteLength),
-  ];
-  if (src.length > 0) kernel(...([...views, shape.rows, shape.cols, ...words] as never[]));
-  return tensorsOf(layout, buffers);
+  const { layout, encoder, src, rows, cols, sizes, wasm, format, memory } = job;
+  const tensors =
+    job.dst?.map((tensor) => tensor.fill(0)) ??
+    layout.keys.map((_, at) => new Uint8Array(sizes[at]!));
+  if (src.length > 0) {
+    const height = bandHeight(job);
+    const steps = layout.sizes(height, cols);
+    const pieces = rangesOf(rows, 1, height).map(([first, end], band) => ({
+      stored: tensors.map((tensor, at) =>
+        tensor.subarray(band * steps[at]!, (band + 1) * steps[at]!),
+      ),
+      values: src.subarray(first * cols, end * cols),
+      numbers: [end - first, cols, ...scales, ...wordsAfter(stream, first * cols)],
+    }));
+    runPieces(
+      { name: "quantize", kernel: encoder.kernel, wasm, format, memory },
+      pieces,
+      fromValues,
+    );
+  }
+  return Object.fromEntries(layout.keys.map((key, at) => [key, tensors[at]])) as Record<
+    Key,
+    Uint8Array
+  >;
 }
 
 function checkWhole(role: string, value: number, max: number): number {
@@ -610,6 +712,206 @@ function checkWhole(role: string, value: number, max: number): number {
   throw new RangeError(
     `${role} must be a whole number from 0 to ${max}, not ${typeof value === "string" ? `"${value}"` : value}`,
   );
+}
+
+/** A block format's kernel, and what one call asks of it. */
+interface BlockWork {
+  readonly name: "quantize" | "dequantize" | "amax";
+  readonly kernel: PlainKernel;
+  readonly wasm: WasmKernels | undefined;
+  readonly format: ValueFormat;
+  readonly memory: SimdMemory | undefined;
+  /** Present where the kernel takes whole tensors, and finds a piece's bytes in them itself. */
+  readonly tensors?: readonly DataView[];
+  /** Whether copying the stored bytes would cost more than WebAssembly saves. */
+  readonly avoidsCopies?: boolean;
+}
+
+/** One run of a kernel: the parts of the caller's arrays that it concerns, and its numbers. */
+interface Piece {
+  readonly stored: readonly Uint8Array[];
+  readonly values: Float32Array | Uint16Array;
+  readonly numbers: readonly number[];
+  /** The bytes of each of the kernel's buffers, where it would reach beyond the caller's arrays. */
+  readonly padded?: readonly number[] | undefined;
+}
+
+/** Readies a piece's buffers, runs the kernel by `run`, and hands the results over. */
+type Transfer = (run: () => void, piece: Piece, buffers: PieceBuffers, format: ValueFormat) => void;
+
+/** Where the kernel finds a piece. These are the piece's own arrays if it can reach them. */
+interface PieceBuffers {
+  readonly stored: readonly Uint8Array[];
+  readonly floats: Float32Array;
+  readonly memory: SimdMemory | undefined;
+  /** What the buffers held last. */
+  readonly earlier: Piece | undefined;
+}
+
+function fromValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  if (floats !== piece.values)
+    widenInto(floats.fill(0, piece.values.length), piece.values, format, memory);
+  if (stored === piece.stored) return run();
+  for (const bytes of stored) bytes.fill(0);
+  run();
+  piece.stored.forEach((bytes, at) => bytes.set(stored[at]!.subarray(0, bytes.length)));
+}
+
+function toValues(
+  run: () => void,
+  piece: Piece,
+  { stored, floats, memory, earlier }: PieceBuffers,
+  format: ValueFormat,
+): void {
+  for (const [at, bytes] of stored === piece.stored ? [] : piece.stored.entries()) {
+    const held = earlier?.stored[at];
+    if (held?.byteOffset !== bytes.byteOffset || held.length !== bytes.length)
+      stored[at]!.set(bytes);
+  }
+  run();
+  if (floats !== piece.values)
+    narrowInto(piece.values, floats.subarray(0, piece.values.length), format, memory);
+}
+
+function sizesOf({ stored, values, padded }: Piece): readonly number[] {
+  return padded ?? [...stored.map(({ length }) => length), 4 * values.length];
+}
+
+/** The most bytes that each buffer needs. Of a piece that is reached where it lies, only narrow values need any. */
+function roomFor(pieces: readonly Piece[], format: ValueFormat, isReached: boolean): number[] {
+  const room = sizesOf(pieces[0]!).map(() => 0);
+  for (const piece of pieces) {
+    for (const [at, size] of sizesOf(piece).entries()) {
+      const isWidened = at === piece.stored.length && format !== "f32";
+      if (!isReached || piece.padded || isWidened) room[at] = Math.max(room[at]!, size);
+    }
+  }
+  return room;
+}
+
+function runKernelOn(
+  { stored, floats }: PieceBuffers,
+  piece: Piece,
+  { kernel, tensors }: BlockWork,
+  compiled: SimdKernel | undefined,
+): number | void {
+  if (!compiled)
+    return kernel(
+      ...([
+        ...(tensors ?? stored.map(dataViewOf)),
+        dataViewOf(floats),
+        ...piece.numbers,
+      ] as never[]),
+    );
+  const origins = stored.map(({ byteOffset }, at) =>
+    tensors ? byteOffset - (piece.stored[at]!.byteOffset - tensors[at]!.byteOffset) : byteOffset,
+  );
+  return compiled(...origins, floats.byteOffset, ...piece.numbers);
+}
+
+function runIn(
+  { buffer, places, compiled, memory }: Workspace,
+  work: BlockWork,
+  pieces: readonly Piece[],
+  transfer: Transfer,
+): number[] {
+  const { format } = work;
+  return pieces.map((piece, index) => {
+    const isReached = !piece.padded && (!compiled || memory);
+    const sizes = sizesOf(piece);
+    const stored = isReached
+      ? piece.stored
+      : piece.stored.map((_, at) => new Uint8Array(buffer, places[at], sizes[at]));
+    const floats =
+      isReached && format === "f32"
+        ? (piece.values as Float32Array)
+        : new Float32Array(buffer, places[stored.length], sizes[stored.length]! / 4);
+    const buffers = { stored, floats, memory, earlier: pieces[index - 1] };
+    let result = 0;
+    transfer(
+      () => void (result = runKernelOn(buffers, piece, work, compiled) ?? 0),
+      piece,
+      buffers,
+      format,
+    );
+    return result;
+  });
+}
+
+function runInWorkspace(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  if (pieces.length === 0) return [];
+  const { name, wasm, format, avoidsCopies } = work;
+  const compiled =
+    wasm && !avoidsCopies
+      ? compiledWorkspace(roomFor(pieces, format, false), wasm, name)
+      : undefined;
+  return runIn(compiled ?? plainWorkspace(roomFor(pieces, format, true)), work, pieces, transfer);
+}
+
+/**
+ * Gives the kernel's results, in any order. In the caller's memory it borrows the first bytes, so
+ * pieces that lie there go through a workspace. No other thread can notice: a shared memory has no kernels.
+ */
+function runPieces(work: BlockWork, pieces: readonly Piece[], transfer: Transfer): number[] {
+  const { name, wasm, format, memory } = work;
+  const compiled = memory && wasm && kernelOn(memory, wasm.base64, name);
+  if (!compiled) return runInWorkspace(work, pieces, transfer);
+
+  const { scratchBytes } = wasm;
+  const borrowed =
+    scratchBytes +
+    (format === "f32"
+      ? 0
+      : pieces.reduce((most, { values }) => Math.max(most, 4 * values.length), 0));
+  const stays = ({ stored, values, padded }: Piece): boolean =>
+    !padded && [...stored, values].every(({ byteOffset }) => byteOffset >= borrowed);
+  const results = runInWorkspace(
+    work,
+    pieces.filter((piece) => !stays(piece)),
+    transfer,
+  );
+  const resident = pieces.filter(stays);
+  if (resident.length === 0) return results;
+
+  const { buffer } = memory;
+  const lent = new Uint8Array(buffer, 0, borrowed);
+  const saved = lent.slice();
+  const places = [...resident[0]!.stored.map(() => 0), scratchBytes];
+  try {
+    return results.concat(runIn({ buffer, places, compiled, memory }, work, resident, transfer));
+  } finally {
+    lent.set(saved);
+  }
+}
+
+function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** Cuts a count into ranges of whole units that are no longer than `most`, and one range for the rest. */
+function rangesOf(count: number, unit: number, most: number): [first: number, end: number][] {
+  const whole = count - (count % unit);
+  const ranges: [number, number][] = [];
+  for (let first = 0; first < whole; first += most)
+    ranges.push([first, Math.min(first + most, whole)]);
+  if (whole < count) ranges.push([whole, count]);
+  return ranges;
+}
+
+/** A stream's words for a kernel whose first value lies this far into the array. */
+function wordsAfter(stream: RandomStream | undefined, distance: number): number[] {
+  return stream
+    ? [
+        stream.key,
+        (stream.low + distance) >>> 0,
+        stream.high + Math.floor((stream.low + distance) / 2 ** 32),
+      ]
+    : [];
 }
 
 /** The random words of one array: a key, and the 64-bit index of its first element. */
@@ -673,7 +975,7 @@ interface CheckedShape {
 
 function checkMatrix(
   layout: MatrixLayout,
-  options: MatrixOptions<ValueFormat>,
+  options: Omit<MatrixOptions<ValueFormat>, "dst">,
   ...moreOptions: string[]
 ): CheckedShape {
   if (options === undefined || options === null)
@@ -721,7 +1023,7 @@ function checkTensors(
       );
     if (rows * cols > 0 && tensor.byteLength !== sizes[at])
       throw new RangeError(`${key} has ${tensor.byteLength} bytes, but ${need}`);
-    return new DataView(tensor.buffer, tensor.byteOffset, tensor.byteLength);
+    return dataViewOf(tensor);
   });
   const stray =
     checkData && rows * cols > 0 && keys[checkData(...([...views, rows, cols] as never[])) - 1];
@@ -737,16 +1039,6 @@ function checkSource(src: Float32Array | Uint16Array, shape: CheckedShape): Chec
       `src has length ${src.length}, but ${rows} rows of ${cols} need ${rows * cols}`,
     );
   return shape;
-}
-
-function tensorsOf<Key extends string>(
-  { keys }: MatrixLayout,
-  buffers: readonly ArrayBufferLike[],
-): Record<Key, Uint8Array> {
-  return Object.fromEntries(keys.map((key, at) => [key, new Uint8Array(buffers[at]!)])) as Record<
-    Key,
-    Uint8Array
-  >;
 }
 
 type SimdKernel = (...parameters: number[]) => number;
@@ -873,12 +1165,21 @@ interface WasmKernels {
   readonly scratchBytes: number;
 }
 
-/** Room for a kernel's buffers, which stays in the cache while chunks pass through it. */
+function wasmFor(
+  { wasm }: { readonly wasm?: WasmKernels | undefined },
+  count: number,
+): WasmKernels | undefined {
+  return count < LONG_ARRAY ? undefined : wasm;
+}
+
+/** Room for a kernel's buffers, which stays in the cache while pieces pass through it. */
 interface Workspace {
   readonly buffer: ArrayBufferLike;
   readonly places: readonly number[];
   /** Absent where the kernel must run in plain JavaScript. */
   readonly compiled: SimdKernel | undefined;
+  /** Present where the room is borrowed from the memory that holds the caller's arrays. */
+  readonly memory?: SimdMemory;
 }
 
 const WORKSPACE_VALUES = 32768;
@@ -888,7 +1189,7 @@ const PAGE_BYTES = 0x10000;
 /** A larger memory is left to the garbage collector. */
 const KEPT_WORKSPACE_BYTES = 0x1000000;
 
-/** Apart from the memory of conversions, which widen and narrow values while a chunk is here. */
+/** Apart from the memory of conversions, which widen and narrow values while a piece is here. */
 let keptWorkspaces: { compiled?: SimdMemory; plain?: SimdMemory } | undefined;
 
 function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory | null {
@@ -901,35 +1202,53 @@ function workspaceMemory(kind: "compiled" | "plain", bytes: number): SimdMemory 
   return memory;
 }
 
-function workspaceFor(sizes: readonly number[], wasm?: WasmKernels, name?: string): Workspace {
-  let end = Math.max(wasm?.scratchBytes ?? 0, PAGE_BYTES);
-  const places = sizes.map((size) => {
-    const place = end;
-    end += 64 * Math.ceil(size / 64);
-    return place;
-  });
-  const memory = wasm && workspaceMemory("compiled", end);
-  const compiled = memory ? kernelOn(memory, wasm.base64, name) : undefined;
-  return { buffer: (compiled ? memory : workspaceMemory("plain", end))!.buffer, places, compiled };
+/** The start of each buffer, and then their end. */
+function placesFor(sizes: readonly number[], start: number): number[] {
+  const places = [start];
+  sizes.forEach((size, at) => places.push(places[at]! + 64 * Math.ceil(size / 64)));
+  return places;
+}
+
+function compiledWorkspace(
+  sizes: readonly number[],
+  wasm: WasmKernels,
+  name: string,
+): Workspace | undefined {
+  const places = placesFor(sizes, Math.max(wasm.scratchBytes, PAGE_BYTES));
+  const memory = workspaceMemory("compiled", places.pop()!);
+  const compiled = memory && kernelOn(memory, wasm.base64, name);
+  return compiled ? { buffer: memory.buffer, places, compiled } : undefined;
+}
+
+function plainWorkspace(sizes: readonly number[]): Workspace {
+  const places = placesFor(sizes, 0);
+  return { buffer: workspaceMemory("plain", places.pop()!)!.buffer, places, compiled: undefined };
 }
 
 function widenInto(
   floats: Float32Array,
   values: Float32Array | Uint16Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") floats.set(values);
-  else (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats);
+  else
+    (format === "f16" ? widenF16ValueArray : widenBf16ValueArray)(values as Uint16Array, floats, {
+      memory,
+    });
 }
 
 function narrowInto(
   values: Float32Array | Uint16Array,
   floats: Float32Array,
   format: ValueFormat,
+  memory?: SimdMemory,
 ): void {
   if (format === "f32") values.set(floats);
   else
-    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array);
+    (format === "f16" ? narrowF16ValueArray : narrowBf16ValueArray)(floats, values as Uint16Array, {
+      memory,
+    });
 }
 
 /**
@@ -1015,6 +1334,8 @@ function narrowF16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowF16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowF16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowF16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1077,6 +1398,8 @@ function narrowBf16ValueArray(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(narrowBf16ValueWasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = narrowBf16ValueChunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = narrowBf16ValueBits(words[i]!);
   return job.dst;
 }
@@ -1255,6 +1578,65 @@ function decodeE4m3Bits(bits: number): number {
 
   const isNan = magnitude > 0x7e;
   return (isNan ? 0x7fffffff : sign | converted) >>> 0;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function narrowF16ValueEntry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const narrowF16ValueTable: TableCache = {};
+
+/** `narrowF16ValueBits` by a table of binades. */
+const narrowF16ValueByTable = (bits: number): number => {
+  const entry = tabled(narrowF16ValueTable, narrowF16ValueEntry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? narrowF16ValueBits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowF16ValueChunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowF16ValueByTable(words[i]!);
+    out[i + 1] = narrowF16ValueByTable(words[i + 1]!);
+    out[i + 2] = narrowF16ValueByTable(words[i + 2]!);
+    out[i + 3] = narrowF16ValueByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function narrowBf16ValueChunk(
+  words: Uint32Array,
+  out: Uint16Array,
+  i: number,
+  end: number,
+): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = narrowBf16ValueBits(words[i]!);
+    out[i + 1] = narrowBf16ValueBits(words[i + 1]!);
+    out[i + 2] = narrowBf16ValueBits(words[i + 2]!);
+    out[i + 3] = narrowBf16ValueBits(words[i + 3]!);
+  }
+  return i;
 }
 
 function fp8RowQuantizeSerial(
@@ -1734,24 +2116,24 @@ const narrowBf16ValueWasm =
 
 /** Assembled from wat/scaled-weights/fp8_block128.wat. */
 const fp8Block128Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAboAQt7Af0Mf39/f39/f39/f39/f39/fwt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MABAgMEBQYHCAkKCwwNDg8At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAPBgkMDQ4PAAAAAAAAAAAAt7Af0MPD0+P0BBQkO8vb6/wMHCwwt7Af0MxP///wAAAAAAAAAAAAAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACqMIAaAIAiV/KXsjACEsIwEhLSMCIS4jAyEvIwQhMCMFITEjBiEyIwchMyMIITQjCSE1IwohNkEAQQBBgAH8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBEH/AGpBB3YhCUEAIQoCQCAKIAZPDQADQCAFIApqQQd2IAlsQQJ0IQsgBSAKaiAEbCEMIAogBGwhDSANQQJ0IQ5BACEPAkAgDyAHTw0AA0AgCCAPQQx0ayIoQYAgIikgKCApSRshECAQQf8AakEHdiERIAsgD0EHdGohEkEAIRMDQCATQQJ0IAEgEiATQQJ0amooAgA2AgAgE0EBaiITIBFJDQALIBBBD2pBBHYhFCAMIA9BDHRqIRUgDiAPQQ50aiEWQQAhFwNAIAAgFSAXQQR0amohGEEAIBdBA3ZBAnRqIRkgAiAWIBdBBnRqaiEaIBj9AAQAITcgNyAs/U4hOCA4IC39JyE5IDkgOf0NABABEQISAxMEFAUVBhYHFyE6IDcgL/1OITwgLiA8/Q4gMCA4/Q79biE9ID0gOf1QIT4gN0EE/Y0BIC/9TiE/IDEgP/0OIDIgOP0O/W4hQCBAIDkgM/1R/XghQSA+IEH9DQAQARECEgMTBBQFFQYWBxchQiA6IEL9DQABEBECAxITBAUUFQYHFhchRCAZ/QkCACFIIEQgSP3mASFJIEkgNP1OIU0gSSBNIDX9OyA2/VH9uAEhUSAaIFH9CwQAIDogQv0NCAkYGQoLGhsMDRwdDg8eHyFFIEUgSP3mASFKIEogNP1OIU4gSiBOIDX9OyA2/VH9uAEhUiAaIFL9CwQQIDkgOf0NCBgJGQoaCxsMHA0dDh4PHyE7ID4gQf0NCBgJGQoaCxsMHA0dDh4PHyFDIDsgQ/0NAAEQEQIDEhMEBRQVBgcWFyFGIEYgSP3mASFLIEsgNP1OIU8gSyBPIDX9OyA2/VH9uAEhUyAaIFP9CwQgIDsgQ/0NCAkYGQoLGhsMDRwdDg8eHyFHIEcgSP3mASFMIEwgNP1OIVAgTCBQIDX9OyA2/VH9uAEhVCAaIFT9CwQwIBdBAWoiFyAUSQ0ACyAPQQFqIg8gB0kNAAsLIAghGwJAIBsgBE8NAANAIAAgDCAbamotAAAhHCAcQf8AcSEdIB1B/gBLIR4gHEGAAXFBGHQhHyAdZyIoQRwiKSAoIClLG0EcayIqQQMiKyAqICtJGyEgIB0gIHQhIUEAQfgAICBrIB1BAEYbISIgIUEUdCAiQRd0aiEjQf////8HIB8gI3IgHhshJCABIAsgG0EHdkECdGpqKAIAISUgJL4gJb6UvCEmICZB/////wdxIScgAiANIBtqQQJ0akH/////ByAmICdBgICA/AdLGzYCACAbQQFqIhsgBEkNAAsLIApBAWoiCiAGSQ0ACwsL";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQbPAxZ7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAAAANAAAADQAAAA0AAAANAt7Af0MAADgQwAA4EMAAOBDAADgQwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MeQAAAHkAAAB5AAAAeQAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MOPz/CTj8/wk4/P8JOPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0Mf39/f39/f39/f39/f39/fwt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MABAgMEBQYHCAkKCwwNDg8At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAPBgkMDQ4PAAAAAAAAAAAAt7Af0MPD0+P0BBQkO8vb6/wMHCwwt7Af0MxP///wAAAAAAAAAAAAAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEK0hkClhECSH9SeyMAIU0jASFOIwIhTyMDIVAjBCFRIwUhUiMGIVMjByFUIwghVSMJIVYjCiFXIARBD3FBAEYEQEEAQQBBIPwLAEEgQQBBEPwLAEEwQQBBgAT8CwAgBEH/AGpBB3YhBSADQf8AakEHdiAFbCEGQQAhBwNAQQBBAGohCCAIIE39CwQAIAcgBW4hCSAJQQd0IQogAyAKayJJQYABIkogSSBKSRshCyAJIAVsIQwgByAMayENIA1BB3QhDiAEIA5rIklBgAEiSiBJIEpJG0EEdiEPIA9BB2pBA3YhECAPQQR0IREgEUEEdiESIA1BCXQhE0EAIRQDQCATIAogFGogBGxBAnRqIRVBACEWAkAgFiAQTw0AA0BBACEXAkAgFyASTw0AA0AgAiAVIBdBBnRqaiEYQQBBAGohGSAY/QAEACFYIFggTv1OIVkgGP0ABBAhWiBaIE79TiFbIBj9AAQgIVwgXCBO/U4hXSAY/QAEMCFeIF4gTv1OIV8gGSBZIFv9uQEgXSBf/bkB/bkBIBn9AAQA/bkB/QsEACAXQQFqIhcgEkkNAAsLIBZBAWoiFiAQSQ0ACwsgFEEBaiIUIAtJDQALQQBBAGohGSAZ/QAEACFgIGAgYCBg/Q0EBQYHAAECAwwNDg8ICQoL/bkBIWEgYSBhIGH9DQgJCgsMDQ4PAAECAwQFBgf9uQEhYiAZIGL9CwQAQQBBAGohGkEgQQBqIRsgGv0ABAAhYyBjIFD95wEhZCBkIE79TiFlIGQgTf03IGUgTf03/VAhZiBPIGQgZiBlIFH9O/1P/VIhZyBnIE79TiFoIGcgaCBR/TsgUv1R/bgBIWkgaSBO/U4haiBqIFH9OyFrIGkgayBS/VH9uAEhbCAbIGz9CwQAIBFBD2pBBHYhHCAMQQJ0IA1BAnRqIR1BACEUA0AgCiAUaiAEbCEeIA4gHmohHyATIB5BAnRqIRVBACEWAkAgFiAQTw0AA0BBACEgA0BBIEEAaiEhQTAgIEEGdGohIiAAIB8gIEEEdGpqISMgAiAVICBBBnRqaiEYICH9CQIAIW0gIiBt/QsEACAiIG39CwQQICIgbf0LBCAgIiBt/QsEMCAY/QAEACFuIG4gbf3nASFyIHIgTv1OIXYgciB2IFH9OyBS/VH9uAEheiAY/QAEECFvIG8gbf3nASFzIHMgTv1OIXcgcyB3IFH9OyBS/VH9uAEheyAY/QAEICFwIHAgbf3nASF0IHQgTv1OIXggdCB4IFH9OyBS/VH9uAEhfCAY/QAEMCFxIHEgbf3nASF1IHUgTv1OIXkgdSB5IFH9OyBS/VH9uAEhfSB6IHv9hQEgfCB9/YUB/WUhfiB+IFP9TiF/IHogTv1OIYABIIABIFD9twEhhAEghAFBF/2tASBU/bkBIFX9tQEhiAEgiAEgVv2uASGMASCEASCMAf3kASGQASCQASBX/U4hlAEgeyBO/U4hgQEggQEgUP23ASGFASCFAUEX/a0BIFT9uQEgVf21ASGJASCJASBW/a4BIY0BIIUBII0B/eQBIZEBIJEBIFf9TiGVASB8IE79TiGCASCCASBQ/bcBIYYBIIYBQRf9rQEgVP25ASBV/bUBIYoBIIoBIFb9rgEhjgEghgEgjgH95AEhkgEgkgEgV/1OIZYBIH0gTv1OIYMBIIMBIFD9twEhhwEghwFBF/2tASBU/bkBIFX9tQEhiwEgiwEgVv2uASGPASCHASCPAf3kASGTASCTASBX/U4hlwEglAEglQH9hgEglgEglwH9hgH9ZiGYASCAASBR/TshmQEggQEgUf07IZoBIIIBIFH9OyGbASCDASBR/TshnAEgmQEgmgH9hQEgmwEgnAH9hQH9ZSGdASB/IJgB/VAgnQEgU/1R/XghngEgIyCeAf0LBAAgIEEBaiIgIBxJDQALQQAhJANAICRBBHQhJUEAISYDQCABIB1qICUgJmpBAnQoAjA2AgAgJkEBaiImQRBJDQALICRBAWoiJCAcSQ0ACyAWQQFqIhYgEEkNAAsLIBRBAWoiFCALSQ0ACyAHQQFqIgcgBkkNAAsLIARBD3FBAEcEQCAEQf8AakEHdiEFIANB/wBqQQd2IAVsIQZBACEHA0BBACEnIAcgBW4hKCAoQQd0ISkgByAoIAVsayEqICpBB3QhKyAEICtrIklBgAEiSiBJIEpJGyEsIAMgKWsiSUGAASJKIEkgSkkbICxsIS1BACEuA0AgLiAsbiEvIAIgKyAuIC8gLGxraiApIC9qIARsakECdGooAgAhMCAwQf////8HcSExICciSSAxIkogSSBKSxshJyAuQQFqIi4gLUkNAAsgKkECdCElICe+QYCAgJ8EvpW8ITIgMkH/////B3EhM0GAgICgAyAyIDJBAEYgM0EARnIgM0GAgID8B01xGyE0IDRB/////wdxITVB/////wcgNCA1QYCAgPwHSxshNiA2Qf////8HcSE3IDdBgICA/AdLIThB/////wcgNiA4GyE5QQAhLgNAIC4gLG4hOiABICUgKCA6QQd2aiAFbEECdGpqIDk2AgAgKyAuIDogLGxraiApIDpqIARsaiE7IAIgO0ECdGooAgAhMCAwviA5vpW8ITwgPEH/////B3EhMUH/////ByA8IDFBgICA/AdLGyE9ID1B/////wdxIT4gPkGAgID8B0shPyA9QRh2QYABcSFAID5BF3YiSUEBIkogSSBKSxsiS0H5ACJMIEsgTEkbIUEgPiBBQQFrQRd0ayFCQY0BIEFrIklBGSJKIEkgSkkbIUNBASBDQQFrdEEBayFEIEIgQ3ZBAXEhRSBCIERqIEVqIEN2IUYgRiJJQf4AIkogSSBKSRshR0H/ACBAIEdyID8bIUggACA7aiBIOgAAIC5BAWoiLiAtSQ0ACyAHQQFqIgcgBkkNAAsLC7cIAid/KXsjCyEuIwwhLyMNITAjDiExIw8hMiMQITMjESE0IxIhNSMTITYjFCE3IxUhOEEAQQBBgAH8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBEH/AGpBB3YhCSAEIAhrIQpBACELAkAgCyAGTw0AA0AgBSALakEHdiAJbEECdCEMIAUgC2ogBGwhDSALIARsQQJ0IQ5BACEPAkAgDyAHTw0AA0AgCCAPQQx0ayIqQYAgIisgKiArSRshECAQQf8AakEHdiERIAwgD0EHdGohEkEAIRMDQCATQQJ0IAEgEiATQQJ0amooAgA2AgAgE0EBaiITIBFJDQALIBBBD2pBBHYhFCANIA9BDHRqIRUgDiAPQQ50aiEWQQAhFwNAIAAgFSAXQQR0amohGEEAIBdBA3ZBAnRqIRkgAiAWIBdBBnRqaiEaIBj9AAQAITkgOSAu/U4hOiA6IC/9JyE7IDsgO/0NABABEQISAxMEFAUVBhYHFyE8IDkgMf1OIT4gMCA+/Q4gMiA6/Q79biE/ID8gO/1QIUAgOUEE/Y0BIDH9TiFBIDMgQf0OIDQgOv0O/W4hQiBCIDsgNf1R/XghQyBAIEP9DQAQARECEgMTBBQFFQYWBxchRCA8IET9DQABEBECAxITBAUUFQYHFhchRiAZ/QkCACFKIEYgSv3mASFLIEsgNv1OIU8gSyBPIDf9OyA4/VH9uAEhUyAaIFP9CwQAIDwgRP0NCAkYGQoLGhsMDRwdDg8eHyFHIEcgSv3mASFMIEwgNv1OIVAgTCBQIDf9OyA4/VH9uAEhVCAaIFT9CwQQIDsgO/0NCBgJGQoaCxsMHA0dDh4PHyE9IEAgQ/0NCBgJGQoaCxsMHA0dDh4PHyFFID0gRf0NAAEQEQIDEhMEBRQVBgcWFyFIIEggSv3mASFNIE0gNv1OIVEgTSBRIDf9OyA4/VH9uAEhVSAaIFX9CwQgID0gRf0NCAkYGQoLGhsMDRwdDg8eHyFJIEkgSv3mASFOIE4gNv1OIVIgTiBSIDf9OyA4/VH9uAEhViAaIFb9CwQwIBdBAWoiFyAUSQ0ACyAPQQFqIg8gB0kNAAsLIAggCyAEbGohGyAIIA1qIRxBACEdAkAgHSAKTw0AA0AgACAcIB1qai0AACEeIB5B/wBxIR8gH0H+AEshICAeQYABcUEYdCEhIB9nIipBHCIrICogK0sbQRxrIixBAyItICwgLUkbISIgHyAidCEjQQBB+AAgImsgH0EARhshJCAjQRR0ICRBF3RqISVB/////wcgISAlciAgGyEmIAEgDCAIIB1qQQd2QQJ0amooAgAhJyAmviAnvpS8ISggKEH/////B3EhKSACIBsgHWpBAnRqQf////8HICggKUGAgID8B0sbNgIAIB1BAWoiHSAKSQ0ACwsgC0EBaiILIAZJDQALCws=";
 
 /** Assembled from wat/scaled-weights/fp8_row.wat. */
 const fp8RowWasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAboAQt7Af0Mf39/f39/f39/f39/f39/fwt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MABAgMEBQYHCAkKCwwNDg8At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAPBgkMDQ4PAAAAAAAAAAAAt7Af0MPD0+P0BBQkO8vb6/wMHCwwt7Af0MxP///wAAAAAAAAAAAAAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACvYHAfMHAiN/KXsjACEqIwEhKyMCISwjAyEtIwQhLiMFIS8jBiEwIwchMSMIITIjCSEzIwohNEEAQQBBgAH8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBUECdCEJQQAhCgJAIAogBk8NAANAIAEgCSAKQQJ0amooAgAhCyAFIApqIARsIQwgCiAEbCENIA1BAnQhDkEAIQ8CQCAPIAdPDQADQCAIIA9BDHRrIiZBgCAiJyAmICdJGyEQIBBB/wBqQQd2IRFBACESA0AgEkECdCALNgIAIBJBAWoiEiARSQ0ACyAQQQ9qQQR2IRMgDCAPQQx0aiEUIA4gD0EOdGohFUEAIRYDQCAAIBQgFkEEdGpqIRdBACAWQQN2QQJ0aiEYIAIgFSAWQQZ0amohGSAX/QAEACE1IDUgKv1OITYgNiAr/SchNyA3IDf9DQAQARECEgMTBBQFFQYWBxchOCA1IC39TiE6ICwgOv0OIC4gNv0O/W4hOyA7IDf9UCE8IDVBBP2NASAt/U4hPSAvID39DiAwIDb9Dv1uIT4gPiA3IDH9Uf14IT8gPCA//Q0AEAERAhIDEwQUBRUGFgcXIUAgOCBA/Q0AARARAgMSEwQFFBUGBxYXIUIgGP0JAgAhRiBCIEb95gEhRyBHIDL9TiFLIEcgSyAz/TsgNP1R/bgBIU8gGSBP/QsEACA4IED9DQgJGBkKCxobDA0cHQ4PHh8hQyBDIEb95gEhSCBIIDL9TiFMIEggTCAz/TsgNP1R/bgBIVAgGSBQ/QsEECA3IDf9DQgYCRkKGgsbDBwNHQ4eDx8hOSA8ID/9DQgYCRkKGgsbDBwNHQ4eDx8hQSA5IEH9DQABEBECAxITBAUUFQYHFhchRCBEIEb95gEhSSBJIDL9TiFNIEkgTSAz/TsgNP1R/bgBIVEgGSBR/QsEICA5IEH9DQgJGBkKCxobDA0cHQ4PHh8hRSBFIEb95gEhSiBKIDL9TiFOIEogTiAz/TsgNP1R/bgBIVIgGSBS/QsEMCAWQQFqIhYgE0kNAAsgD0EBaiIPIAdJDQALCyAIIRoCQCAaIARPDQADQCAAIAwgGmpqLQAAIRsgG0H/AHEhHCAcQf4ASyEdIBtBgAFxQRh0IR4gHGciJkEcIicgJiAnSxtBHGsiKEEDIikgKCApSRshHyAcIB90ISBBAEH4ACAfayAcQQBGGyEhICBBFHQgIUEXdGohIkH/////ByAeICJyIB0bISMgI74gC76UvCEkICRB/////wdxISUgAiANIBpqQQJ0akH/////ByAkICVBgICA/AdLGzYCACAaQQFqIhogBEkNAAsLIApBAWoiCiAGSQ0ACwsL";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQbPAxZ7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAAAANAAAADQAAAA0AAAANAt7Af0MAADgQwAA4EMAAOBDAADgQwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MeQAAAHkAAAB5AAAAeQAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MOPz/CTj8/wk4/P8JOPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0Mf39/f39/f39/f39/f39/fwt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MABAgMEBQYHCAkKCwwNDg8At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAPBgkMDQ4PAAAAAAAAAAAAt7Af0MPD0+P0BBQkO8vb6/wMHCwwt7Af0MxP///wAAAAAAAAAAAAAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKiBYC/A0CM39SeyMAITgjASE5IwIhOiMDITsjBCE8IwUhPSMGIT4jByE/IwghQCMJIUEjCiFCIARBD3FBAEYEQEEAQQBBIPwLAEEgQQBBEPwLACAEQQR2QT9qQQZ2IQUgBEEEdkEEdCEGQQAhBwNAQQBBAGohCCAIIDj9CwQAIAcgBGwhCSAJQQJ0IQpBACELAkAgCyAFTw0AA0AgBiALQQp0ayI0QYAIIjUgNCA1SRshDCAMQQR2IQ0gCiALQQx0aiEOQQAhDwJAIA8gDU8NAANAIAIgDiAPQQZ0amohEEEAQQBqIREgEP0ABAAhQyBDIDn9TiFEIBD9AAQQIUUgRSA5/U4hRiAQ/QAEICFHIEcgOf1OIUggEP0ABDAhSSBJIDn9TiFKIBEgRCBG/bkBIEggSv25Af25ASAR/QAEAP25Af0LBAAgD0EBaiIPIA1JDQALCyALQQFqIgsgBUkNAAsLQQBBAGohESAR/QAEACFLIEsgSyBL/Q0EBQYHAAECAwwNDg8ICQoL/bkBIUwgTCBMIEz9DQgJCgsMDQ4PAAECAwQFBgf9uQEhTSARIE39CwQAQQBBAGohEkEgQQBqIRMgEv0ABAAhTiBOIDv95wEhTyBPIDn9TiFQIE8gOP03IFAgOP03/VAhUSA6IE8gUSBQIDz9O/1P/VIhUiBSIDn9TiFTIFIgUyA8/TsgPf1R/bgBIVQgVCA5/U4hVSBVIDz9OyFWIFQgViA9/VH9uAEhVyATIFf9CwQAIAEgB0ECdGpBAEECdCgCIDYCAEEAIQsCQCALIAVPDQADQCAGIAtBCnRrIjRBgAgiNSA0IDVJGyEMIAxBD2pBBHYhFCAJIAtBCnRqIRUgCiALQQx0aiEOQQAhFgNAIAAgFSAWQQR0amohFyACIA4gFkEGdGpqIRBBIEEAaiEYIBD9AAQAIVggGP0JAgAhXCBYIFz95wEhXSBdIDn9TiFhIF0gYSA8/TsgPf1R/bgBIWUgEP0ABBAhWSBZIFz95wEhXiBeIDn9TiFiIF4gYiA8/TsgPf1R/bgBIWYgEP0ABCAhWiBaIFz95wEhXyBfIDn9TiFjIF8gYyA8/TsgPf1R/bgBIWcgEP0ABDAhWyBbIFz95wEhYCBgIDn9TiFkIGAgZCA8/TsgPf1R/bgBIWggZSBm/YUBIGcgaP2FAf1lIWkgaSA+/U4haiBlIDn9TiFrIGsgO/23ASFvIG9BF/2tASA//bkBIED9tQEhcyBzIEH9rgEhdyBvIHf95AEheyB7IEL9TiF/IGYgOf1OIWwgbCA7/bcBIXAgcEEX/a0BID/9uQEgQP21ASF0IHQgQf2uASF4IHAgeP3kASF8IHwgQv1OIYABIGcgOf1OIW0gbSA7/bcBIXEgcUEX/a0BID/9uQEgQP21ASF1IHUgQf2uASF5IHEgef3kASF9IH0gQv1OIYEBIGggOf1OIW4gbiA7/bcBIXIgckEX/a0BID/9uQEgQP21ASF2IHYgQf2uASF6IHIgev3kASF+IH4gQv1OIYIBIH8ggAH9hgEggQEgggH9hgH9ZiGDASBrIDz9OyGEASBsIDz9OyGFASBtIDz9OyGGASBuIDz9OyGHASCEASCFAf2FASCGASCHAf2FAf1lIYgBIGoggwH9UCCIASA+/VH9eCGJASAXIIkB/QsEACAWQQFqIhYgFEkNAAsgC0EBaiILIAVJDQALCyAHQQFqIgcgA0kNAAsLIARBD3FBAEcEQEEAIQcDQEEAIRkgByAEbCEaQQAhGwNAIAIgGiAbakECdGooAgAhHCAcQf////8HcSEdIBkiNCAdIjUgNCA1SxshGSAbQQFqIhsgBEkNAAsgGb5BgICAnwS+lbwhHiAeQf////8HcSEfQYCAgKADIB4gHkEARiAfQQBGciAfQYCAgPwHTXEbISAgIEH/////B3EhIUH/////ByAgICFBgICA/AdLGyEiICJB/////wdxISMgI0GAgID8B0shJEH/////ByAiICQbISUgASAHQQJ0aiAlNgIAQQAhGwNAIBogG2ohJiACICZBAnRqKAIAIRwgHL4gJb6VvCEnICdB/////wdxIR1B/////wcgJyAdQYCAgPwHSxshKCAoQf////8HcSEpIClBgICA/AdLISogKEEYdkGAAXEhKyApQRd2IjRBASI1IDQgNUsbIjZB+QAiNyA2IDdJGyEsICkgLEEBa0EXdGshLUGNASAsayI0QRkiNSA0IDVJGyEuQQEgLkEBa3RBAWshLyAtIC52QQFxITAgLSAvaiAwaiAudiExIDEiNEH+ACI1IDQgNUkbITJB/wAgKyAyciAqGyEzIAAgJmogMzoAACAbQQFqIhsgBEkNAAsgB0EBaiIHIANJDQALCwuHCAIlfyl7IwshLCMMIS0jDSEuIw4hLyMPITAjECExIxEhMiMSITMjEyE0IxQhNSMVITZBAEEAQYAB/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIAVBAnQhCSAEIAhrIQpBACELAkAgCyAGTw0AA0AgASAJIAtBAnRqaigCACEMIAUgC2ogBGwhDSALIARsQQJ0IQ5BACEPAkAgDyAHTw0AA0AgCCAPQQx0ayIoQYAgIikgKCApSRshECAQQf8AakEHdiERQQAhEgNAIBJBAnQgDDYCACASQQFqIhIgEUkNAAsgEEEPakEEdiETIA0gD0EMdGohFCAOIA9BDnRqIRVBACEWA0AgACAUIBZBBHRqaiEXQQAgFkEDdkECdGohGCACIBUgFkEGdGpqIRkgF/0ABAAhNyA3ICz9TiE4IDggLf0nITkgOSA5/Q0AEAERAhIDEwQUBRUGFgcXITogNyAv/U4hPCAuIDz9DiAwIDj9Dv1uIT0gPSA5/VAhPiA3QQT9jQEgL/1OIT8gMSA//Q4gMiA4/Q79biFAIEAgOSAz/VH9eCFBID4gQf0NABABEQISAxMEFAUVBhYHFyFCIDogQv0NAAEQEQIDEhMEBRQVBgcWFyFEIBj9CQIAIUggRCBI/eYBIUkgSSA0/U4hTSBJIE0gNf07IDb9Uf24ASFRIBkgUf0LBAAgOiBC/Q0ICRgZCgsaGwwNHB0ODx4fIUUgRSBI/eYBIUogSiA0/U4hTiBKIE4gNf07IDb9Uf24ASFSIBkgUv0LBBAgOSA5/Q0IGAkZChoLGwwcDR0OHg8fITsgPiBB/Q0IGAkZChoLGwwcDR0OHg8fIUMgOyBD/Q0AARARAgMSEwQFFBUGBxYXIUYgRiBI/eYBIUsgSyA0/U4hTyBLIE8gNf07IDb9Uf24ASFTIBkgU/0LBCAgOyBD/Q0ICRgZCgsaGwwNHB0ODx4fIUcgRyBI/eYBIUwgTCA0/U4hUCBMIFAgNf07IDb9Uf24ASFUIBkgVP0LBDAgFkEBaiIWIBNJDQALIA9BAWoiDyAHSQ0ACwsgCCALIARsaiEaIAggDWohG0EAIRwCQCAcIApPDQADQCAAIBsgHGpqLQAAIR0gHUH/AHEhHiAeQf4ASyEfIB1BgAFxQRh0ISAgHmciKEEcIikgKCApSxtBHGsiKkEDIisgKiArSRshISAeICF0ISJBAEH4ACAhayAeQQBGGyEjICJBFHQgI0EXdGohJEH/////ByAgICRyIB8bISUgJb4gDL6UvCEmICZB/////wdxIScgAiAaIBxqQQJ0akH/////ByAmICdBgICA/AdLGzYCACAcQQFqIhwgCkkNAAsLIAtBAWoiCyAGSQ0ACwsL";
 
 /** Assembled from wat/scaled-weights/fp8_tensor.wat. */
 const fp8TensorWasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAboAQt7Af0Mf39/f39/f39/f39/f39/fwt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MABAgMEBQYHCAkKCwwNDg8At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAPBgkMDQ4PAAAAAAAAAAAAt7Af0MPD0+P0BBQkO8vb6/wMHCwwt7Af0MxP///wAAAAAAAAAAAAAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHDgEKZGVxdWFudGl6ZQAACuYHAeMHAiJ/KXsjACEpIwEhKiMCISsjAyEsIwQhLSMFIS4jBiEvIwchMCMIITEjCSEyIwohM0EAQQBBgAH8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggASgCACEJQQAhCgJAIAogBk8NAANAIAUgCmogBGwhCyAKIARsIQwgDEECdCENQQAhDgJAIA4gB08NAANAIAggDkEMdGsiJUGAICImICUgJkkbIQ8gD0H/AGpBB3YhEEEAIREDQCARQQJ0IAk2AgAgEUEBaiIRIBBJDQALIA9BD2pBBHYhEiALIA5BDHRqIRMgDSAOQQ50aiEUQQAhFQNAIAAgEyAVQQR0amohFkEAIBVBA3ZBAnRqIRcgAiAUIBVBBnRqaiEYIBb9AAQAITQgNCAp/U4hNSA1ICr9JyE2IDYgNv0NABABEQISAxMEFAUVBhYHFyE3IDQgLP1OITkgKyA5/Q4gLSA1/Q79biE6IDogNv1QITsgNEEE/Y0BICz9TiE8IC4gPP0OIC8gNf0O/W4hPSA9IDYgMP1R/XghPiA7ID79DQAQARECEgMTBBQFFQYWBxchPyA3ID/9DQABEBECAxITBAUUFQYHFhchQSAX/QkCACFFIEEgRf3mASFGIEYgMf1OIUogRiBKIDL9OyAz/VH9uAEhTiAYIE79CwQAIDcgP/0NCAkYGQoLGhsMDRwdDg8eHyFCIEIgRf3mASFHIEcgMf1OIUsgRyBLIDL9OyAz/VH9uAEhTyAYIE/9CwQQIDYgNv0NCBgJGQoaCxsMHA0dDh4PHyE4IDsgPv0NCBgJGQoaCxsMHA0dDh4PHyFAIDggQP0NAAEQEQIDEhMEBRQVBgcWFyFDIEMgRf3mASFIIEggMf1OIUwgSCBMIDL9OyAz/VH9uAEhUCAYIFD9CwQgIDggQP0NCAkYGQoLGhsMDRwdDg8eHyFEIEQgRf3mASFJIEkgMf1OIU0gSSBNIDL9OyAz/VH9uAEhUSAYIFH9CwQwIBVBAWoiFSASSQ0ACyAOQQFqIg4gB0kNAAsLIAghGQJAIBkgBE8NAANAIAAgCyAZamotAAAhGiAaQf8AcSEbIBtB/gBLIRwgGkGAAXFBGHQhHSAbZyIlQRwiJiAlICZLG0EcayInQQMiKCAnIChJGyEeIBsgHnQhH0EAQfgAIB5rIBtBAEYbISAgH0EUdCAgQRd0aiEhQf////8HIB0gIXIgHBshIiAiviAJvpS8ISMgI0H/////B3EhJCACIAwgGWpBAnRqQf////8HICMgJEGAgID8B0sbNgIAIBlBAWoiGSAESQ0ACwsgCkEBaiIKIAZJDQALCws=";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQbPAxZ7Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAAAANAAAADQAAAA0AAAANAt7Af0MAADgQwAA4EMAAOBDAADgQwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MgICAgICAgICAgICAgICAgAt7Af0MeQAAAHkAAAB5AAAAeQAAAAt7Af0MCACAAAgAgAAIAIAACACAAAt7Af0MOPz/CTj8/wk4/P8JOPz/CQt7Af0M//9/AP//fwD//38A//9/AAt7Af0Mf39/f39/f39/f39/f39/fwt7Af0Mfn5+fn5+fn5+fn5+fn5+fgt7Af0MABAgMEBQYHCAkKCwwNDg8At7Af0MDw8PDw8PDw8PDw8PDw8PDwt7Af0MAPBgkMDQ4PAAAAAAAAAAAAt7Af0MPD0+P0BBQkO8vb6/wMHCwwt7Af0MxP///wAAAAAAAAAAAAAAAAt7Af0MgICAgICAgICAgICAgICAgAt7Af0M////f////3////9/////fwt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEK+RUC/Q0CMn9SeyMAITcjASE4IwIhOSMDITojBCE7IwUhPCMGIT0jByE+IwghPyMJIUAjCiFBIARBD3FBAEYEQEEAQQBBIPwLAEEgQQBBEPwLAEEAQQBqIQUgBSA3/QsEACAEQQR2QT9qQQZ2IQYgBEEEdkEEdCEHQQAhCANAIAggBGxBAnQhCUEAIQoCQCAKIAZPDQADQCAHIApBCnRrIjNBgAgiNCAzIDRJGyELIAtBBHYhDCAJIApBDHRqIQ1BACEOAkAgDiAMTw0AA0AgAiANIA5BBnRqaiEPQQBBAGohECAP/QAEACFCIEIgOP1OIUMgD/0ABBAhRCBEIDj9TiFFIA/9AAQgIUYgRiA4/U4hRyAP/QAEMCFIIEggOP1OIUkgECBDIEX9uQEgRyBJ/bkB/bkBIBD9AAQA/bkB/QsEACAOQQFqIg4gDEkNAAsLIApBAWoiCiAGSQ0ACwsgCEEBaiIIIANJDQALQQBBAGohECAQ/QAEACFKIEogSiBK/Q0EBQYHAAECAwwNDg8ICQoL/bkBIUsgSyBLIEv9DQgJCgsMDQ4PAAECAwQFBgf9uQEhTCAQIEz9CwQAQQBBAGohEUEgQQBqIRIgEf0ABAAhTSBNIDr95wEhTiBOIDj9TiFPIE4gN/03IE8gN/03/VAhUCA5IE4gUCBPIDv9O/1P/VIhUSBRIDj9TiFSIFEgUiA7/TsgPP1R/bgBIVMgUyA4/U4hVCBUIDv9OyFVIFMgVSA8/VH9uAEhViASIFb9CwQAIAFBAEECdCgCIDYCAEEAIQgDQCAIIARsIRMgE0ECdCEJQQAhCgJAIAogBk8NAANAIAcgCkEKdGsiM0GACCI0IDMgNEkbIQsgC0EPakEEdiEUIBMgCkEKdGohFSAJIApBDHRqIQ1BACEWA0AgACAVIBZBBHRqaiEXIAIgDSAWQQZ0amohD0EgQQBqIRggD/0ABAAhVyAY/QkCACFbIFcgW/3nASFcIFwgOP1OIWAgXCBgIDv9OyA8/VH9uAEhZCAP/QAEECFYIFggW/3nASFdIF0gOP1OIWEgXSBhIDv9OyA8/VH9uAEhZSAP/QAEICFZIFkgW/3nASFeIF4gOP1OIWIgXiBiIDv9OyA8/VH9uAEhZiAP/QAEMCFaIFogW/3nASFfIF8gOP1OIWMgXyBjIDv9OyA8/VH9uAEhZyBkIGX9hQEgZiBn/YUB/WUhaCBoID39TiFpIGQgOP1OIWogaiA6/bcBIW4gbkEX/a0BID79uQEgP/21ASFyIHIgQP2uASF2IG4gdv3kASF6IHogQf1OIX4gZSA4/U4hayBrIDr9twEhbyBvQRf9rQEgPv25ASA//bUBIXMgcyBA/a4BIXcgbyB3/eQBIXsgeyBB/U4hfyBmIDj9TiFsIGwgOv23ASFwIHBBF/2tASA+/bkBID/9tQEhdCB0IED9rgEheCBwIHj95AEhfCB8IEH9TiGAASBnIDj9TiFtIG0gOv23ASFxIHFBF/2tASA+/bkBID/9tQEhdSB1IED9rgEheSBxIHn95AEhfSB9IEH9TiGBASB+IH/9hgEggAEggQH9hgH9ZiGCASBqIDv9OyGDASBrIDv9OyGEASBsIDv9OyGFASBtIDv9OyGGASCDASCEAf2FASCFASCGAf2FAf1lIYcBIGkgggH9UCCHASA9/VH9eCGIASAXIIgB/QsEACAWQQFqIhYgFEkNAAsgCkEBaiIKIAZJDQALCyAIQQFqIgggA0kNAAsLIARBD3FBAEcEQEEAIRlBACEaA0AgAiAaQQJ0aigCACEbIBtB/////wdxIRwgGSIzIBwiNCAzIDRLGyEZIBpBAWoiGiADIARsSQ0ACyAZvkGAgICfBL6VvCEdIB1B/////wdxIR5BgICAoAMgHSAdQQBGIB5BAEZyIB5BgICA/AdNcRshHyAfQf////8HcSEgQf////8HIB8gIEGAgID8B0sbISEgIUH/////B3EhIiAiQYCAgPwHSyEjQf////8HICEgIxshJCABICQ2AgBBACEaA0AgGiAEbiAEbCElIAIgGkECdGooAgAhGyAbviAkvpW8ISYgJkH/////B3EhHEH/////ByAmIBxBgICA/AdLGyEnICdB/////wdxISggKEGAgID8B0shKSAnQRh2QYABcSEqIChBF3YiM0EBIjQgMyA0SxsiNUH5ACI2IDUgNkkbISsgKCArQQFrQRd0ayEsQY0BICtrIjNBGSI0IDMgNEkbIS1BASAtQQFrdEEBayEuICwgLXZBAXEhLyAsIC5qIC9qIC12ITAgMCIzQf4AIjQgMyA0SRshMUH/ACAqIDFyICkbITIgACAlIBogJWtqaiAyOgAAIBpBAWoiGiADIARsSQ0ACwsL9wcCJH8peyMLISsjDCEsIw0hLSMOIS4jDyEvIxAhMCMRITEjEiEyIxMhMyMUITQjFSE1QQBBAEGAAfwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCCABKAIAIQkgBCAIayEKQQAhCwJAIAsgBk8NAANAIAUgC2ogBGwhDCALIARsQQJ0IQ1BACEOAkAgDiAHTw0AA0AgCCAOQQx0ayInQYAgIiggJyAoSRshDyAPQf8AakEHdiEQQQAhEQNAIBFBAnQgCTYCACARQQFqIhEgEEkNAAsgD0EPakEEdiESIAwgDkEMdGohEyANIA5BDnRqIRRBACEVA0AgACATIBVBBHRqaiEWQQAgFUEDdkECdGohFyACIBQgFUEGdGpqIRggFv0ABAAhNiA2ICv9TiE3IDcgLP0nITggOCA4/Q0AEAERAhIDEwQUBRUGFgcXITkgNiAu/U4hOyAtIDv9DiAvIDf9Dv1uITwgPCA4/VAhPSA2QQT9jQEgLv1OIT4gMCA+/Q4gMSA3/Q79biE/ID8gOCAy/VH9eCFAID0gQP0NABABEQISAxMEFAUVBhYHFyFBIDkgQf0NAAEQEQIDEhMEBRQVBgcWFyFDIBf9CQIAIUcgQyBH/eYBIUggSCAz/U4hTCBIIEwgNP07IDX9Uf24ASFQIBggUP0LBAAgOSBB/Q0ICRgZCgsaGwwNHB0ODx4fIUQgRCBH/eYBIUkgSSAz/U4hTSBJIE0gNP07IDX9Uf24ASFRIBggUf0LBBAgOCA4/Q0IGAkZChoLGwwcDR0OHg8fITogPSBA/Q0IGAkZChoLGwwcDR0OHg8fIUIgOiBC/Q0AARARAgMSEwQFFBUGBxYXIUUgRSBH/eYBIUogSiAz/U4hTiBKIE4gNP07IDX9Uf24ASFSIBggUv0LBCAgOiBC/Q0ICRgZCgsaGwwNHB0ODx4fIUYgRiBH/eYBIUsgSyAz/U4hTyBLIE8gNP07IDX9Uf24ASFTIBggU/0LBDAgFUEBaiIVIBJJDQALIA5BAWoiDiAHSQ0ACwsgCCALIARsaiEZIAggDGohGkEAIRsCQCAbIApPDQADQCAAIBogG2pqLQAAIRwgHEH/AHEhHSAdQf4ASyEeIBxBgAFxQRh0IR8gHWciJ0EcIiggJyAoSxtBHGsiKUEDIiogKSAqSRshICAdICB0ISFBAEH4ACAgayAdQQBGGyEiICFBFHQgIkEXdGohI0H/////ByAfICNyIB4bISQgJL4gCb6UvCElICVB/////wdxISYgAiAZIBtqQQJ0akH/////ByAlICZBgICA/AdLGzYCACAbQQFqIhsgCkkNAAsLIAtBAWoiCyAGSQ0ACwsL";
 
 /** Assembled from wat/scaled-weights/int8_block128.wat. */
 const int8Block128Wasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZqBXsB/QyAgICAgICAgICAgICAgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAK3wUB3AUCG38aeyMAISIjASEjIwIhJCMDISUjBCEmQQBBAEGAAfwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCCAEQf8AakEHdiEJQQAhCgJAIAogBk8NAANAIAUgCmpBB3YgCWxBAnQhCyAFIApqIARsIQwgCiAEbCENIA1BAnQhDkEAIQ8CQCAPIAdPDQADQCAIIA9BDHRrIiBBgCAiISAgICFJGyEQIBBB/wBqQQd2IREgCyAPQQd0aiESQQAhEwNAIBNBAnQgASASIBNBAnRqaigCADYCACATQQFqIhMgEUkNAAsgEEEPakEEdiEUIAwgD0EMdGohFSAOIA9BDnRqIRZBACEXA0AgACAVIBdBBHRqaiEYQQAgF0EDdkECdGohGSACIBYgF0EGdGpqIRogGP0ABAAhJyAnICL9USEoICj9iQEhKSAp/akBICP9sQEhKyAZ/QkCACEvICv9+gEgL/3mASEwIDAgJP1OITQgMCA0ICX9OyAm/VH9uAEhOCAaIDj9CwQAICn9qgEgI/2xASEsICz9+gEgL/3mASExIDEgJP1OITUgMSA1ICX9OyAm/VH9uAEhOSAaIDn9CwQQICj9igEhKiAq/akBICP9sQEhLSAt/foBIC/95gEhMiAyICT9TiE2IDIgNiAl/TsgJv1R/bgBITogGiA6/QsEICAq/aoBICP9sQEhLiAu/foBIC/95gEhMyAzICT9TiE3IDMgNyAl/TsgJv1R/bgBITsgGiA7/QsEMCAXQQFqIhcgFEkNAAsgD0EBaiIPIAdJDQALCyAIIRsCQCAbIARPDQADQCAAIAwgG2pqLQAAQYABc0GAAWshHCABIAsgG0EHdkECdGpqKAIAIR0gHLK8viAdvpS8IR4gHkH/////B3EhHyACIA0gG2pBAnRqQf////8HIB4gH0GAgID8B0sbNgIAIBtBAWoiGyAESQ0ACwsgCkEBaiIKIAZJDQALCws=";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQa8Ag97Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAAAANAAAADQAAAA0AAAANAt7Af0MAAD/QgAA/0IAAP9CAAD/Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAAAASwAAAEsAAABLAAAASwt7Af0M//9/AP//fwD//38A//9/AAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0M////f////3////9/////fwt7Af0MgICAgICAgICAgICAgICAgAt7Af0MgAAAAIAAAACAAAAAgAAAAAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEK4BcC7BACSX9ReyMAIU4jASFPIwIhUCMDIVEjBCFSIwUhUyMGIVQjByFVIwghViMJIVcjCiFYIwshWSAEQQ9xQQBGBEBBAEEAQSD8CwBBIEEAQRD8CwBBMEEAQYAE/AsAIARB/wBqQQd2IQUgA0H/AGpBB3YgBWwhBkEAIQcDQEEAQQBqIQggCCBO/QsEACAHIAVuIQkgCUEHdCEKIAMgCmsiSkGAASJLIEogS0kbIQsgCSAFbCEMIAcgDGshDSANQQd0IQ4gBCAOayJKQYABIksgSiBLSRtBBHYhDyAPQQdqQQN2IRAgD0EEdCERIBFBBHYhEiANQQl0IRNBACEUA0AgEyAKIBRqIARsQQJ0aiEVQQAhFgJAIBYgEE8NAANAQQAhFwJAIBcgEk8NAANAIAIgFSAXQQZ0amohGEEAQQBqIRkgGP0ABAAhWiBaIE/9TiFbIBj9AAQQIVwgXCBP/U4hXSAY/QAEICFeIF4gT/1OIV8gGP0ABDAhYCBgIE/9TiFhIBkgWyBd/bkBIF8gYf25Af25ASAZ/QAEAP25Af0LBAAgF0EBaiIXIBJJDQALCyAWQQFqIhYgEEkNAAsLIBRBAWoiFCALSQ0AC0EAQQBqIRkgGf0ABAAhYiBiIGIgYv0NBAUGBwABAgMMDQ4PCAkKC/25ASFjIGMgYyBj/Q0ICQoLDA0ODwABAgMEBQYH/bkBIWQgGSBk/QsEAEEAQQBqIRpBIEEAaiEbIBr9AAQAIWUgZSBR/ecBIWYgZiBP/U4hZyBmIE79NyBnIE79N/1QIWggUCBmIGggZyBS/Tv9T/1SIWkgaSBP/U4haiBpIGogUv07IFP9Uf24ASFrIGsgT/1OIWwgbCBS/TshbSBrIG0gU/1R/bgBIW4gGyBu/QsEACARQQ9qQQR2IRwgDEECdCANQQJ0aiEdQQAhFANAIAogFGogBGwhHiAOIB5qIR8gEyAeQQJ0aiEVQQAhFgJAIBYgEE8NAANAQQAhIANAQSBBAGohIUEwICBBBnRqISIgACAfICBBBHRqaiEjIAIgFSAgQQZ0amohGCAh/QkCACFvICIgb/0LBAAgIiBv/QsEECAiIG/9CwQgICIgb/0LBDAgGP0ABAAhcCBwIG/95wEhdCB0IE/9TiF4IHggVP23ASF8IHwgVf3kASGAASCAASBW/U4hhAEgTiB0/TshiAEgVyCIASBY/U79uQEhjAEghAEgjAH9twEhkAEgGP0ABBAhcSBxIG/95wEhdSB1IE/9TiF5IHkgVP23ASF9IH0gVf3kASGBASCBASBW/U4hhQEgTiB1/TshiQEgVyCJASBY/U79uQEhjQEghQEgjQH9twEhkQEgTiCQAf2xASBZ/U4gTiCRAf2xASBZ/U79hgEhlAEgGP0ABCAhciByIG/95wEhdiB2IE/9TiF6IHogVP23ASF+IH4gVf3kASGCASCCASBW/U4hhgEgTiB2/TshigEgVyCKASBY/U79uQEhjgEghgEgjgH9twEhkgEgGP0ABDAhcyBzIG/95wEhdyB3IE/9TiF7IHsgVP23ASF/IH8gVf3kASGDASCDASBW/U4hhwEgTiB3/TshiwEgVyCLASBY/U79uQEhjwEghwEgjwH9twEhkwEgTiCSAf2xASBZ/U4gTiCTAf2xASBZ/U79hgEhlQEgkAEgkQH9hgEgkgEgkwH9hgH9ZiGWASCIASCJAf2FASCKASCLAf2FAf1lIZcBIJQBIJUB/WYglgEglwH9UiGYASB4IFL9OyGZASB5IFL9OyGaASB6IFL9OyGbASB7IFL9OyGcASCZASCaAf2FASCbASCcAf2FAf1lIZ0BIJgBIJ0B/U8hngEgIyCeAf0LBAAgIEEBaiIgIBxJDQALQQAhJANAICRBBHQhJUEAISYDQCABIB1qICUgJmpBAnQoAjA2AgAgJkEBaiImQRBJDQALICRBAWoiJCAcSQ0ACyAWQQFqIhYgEEkNAAsLIBRBAWoiFCALSQ0ACyAHQQFqIgcgBkkNAAsLIARBD3FBAEcEQCAEQf8AakEHdiEFIANB/wBqQQd2IAVsIQZBACEHA0BBACEnIAcgBW4hKCAoQQd0ISkgByAoIAVsayEqICpBB3QhKyAEICtrIkpBgAEiSyBKIEtJGyEsIAMgKWsiSkGAASJLIEogS0kbICxsIS1BACEuA0AgLiAsbiEvIAIgKyAuIC8gLGxraiApIC9qIARsakECdGooAgAhMCAwQf////8HcSExICciSiAxIksgSiBLSxshJyAuQQFqIi4gLUkNAAsgKkECdCElICe+QYCA/JcEvpW8ITIgMkH/////B3EhM0GAgICgAyAyIDJBAEYgM0EARnIgM0GAgID8B01xGyE0IDRB/////wdxITVB/////wcgNCA1QYCAgPwHSxshNiA2Qf////8HcSE3IDdBgICA/AdLIThB/////wcgNiA4GyE5QQAhLgNAIC4gLG4hOiABICUgKCA6QQd2aiAFbEECdGpqIDk2AgAgKyAuIDogLGxraiApIDpqIARsaiE7IAIgO0ECdGooAgAhMCAwviA5vpW8ITwgPEH/////B3EhPSA9QYCAgPwHSyE+IDxBgICAgHhxQQBHIT8gPUEXdiJKQQEiSyBKIEtLGyJMQYcBIk0gTCBNSRshQCA9IEBBAWtBF3RrIUFBlgEgQGsiSkEZIksgSiBLSRshQkEBIEJBAWt0QQFrIUMgQSBCdkEBcSFEIEEgQ2ogRGogQnYhRUGAAUH/ACA/GyFGIEUiSiBGIksgSiBLSRshR0EAIEdrQf8BcSBHID8bIUhBACBIID4bIUkgACA7aiBJOgAAIC5BAWoiLiAtSQ0ACyAHQQFqIgcgBkkNAAsLC+8GAiJ/EHsjDCEpIw0hKiMOIStBAEEAQYAB/AsAQYABQQBBEPwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCCAEQf8AakEHdiEJIAQgCGshCkEAIQsCQCALIAZPDQADQCAFIAtqQQd2IAlsQQJ0IQwgBSALaiAEbCENIAsgBGxBAnQhDkEAIQ8CQCAPIAdPDQADQCAIIA9BDHRrIidBgCAiKCAnIChJGyEQIBBB/wBqQQd2IREgDCAPQQd0aiESQQAhEwNAIBNBAnQgASASIBNBAnRqaigCADYCACATQQFqIhMgEUkNAAsgEUEDakECdiEUQQAhFQNAQQAgFUEEdGohFkGAAUEAaiEXIBb9AAQAISwgFyAsICn9TiAX/QAEAP25Af0LBAAgFUEBaiIVIBRJDQALIBBBD2pBBHYhGCANIA9BDHRqIRkgDiAPQQ50aiEaQQAhGwNAIAAgGSAbQQR0amohHEEAIBtBA3ZBAnRqIRYgAiAaIBtBBnRqaiEdIBz9AAQAISwgLCAq/VEhLSAt/YkBIS4gLv2pASAr/bEBITAgFv0JAgAhNCAw/foBIDT95gEhNSAdIDX9CwQAIC79qgEgK/2xASExIDH9+gEgNP3mASE2IB0gNv0LBBAgLf2KASEvIC/9qQEgK/2xASEyIDL9+gEgNP3mASE3IB0gN/0LBCAgL/2qASAr/bEBITMgM/36ASA0/eYBITggHSA4/QsEMCAbQQFqIhsgGEkNAAsgD0EBaiIPIAdJDQALCyAIIAsgBGxqIR4gCCANaiEfQQAhIAJAICAgCk8NAANAIAAgHyAgamotAABBgAFzQYABayEhIAEgDCAIICBqQQd2QQJ0amooAgAhIiAhsry+ICK+lLwhIyAjQf////8HcSEkIAIgHiAgakECdGpB/////wcgIyAkQYCAgPwHSxs2AgAgIEEBaiIgIApJDQALCyALQQFqIgsgBkkNAAsLQQAhJUEAISYDQCAlIicgJkECdCgCgAEiKCAnIChLGyElICZBAWoiJkEESQ0ACyAlQYCAgPwHTwRAQQAhJgJAICYgBiAEbE8NAANAIAIgJkECdGooAgAhIyAjQf////8HcSEkIAIgJkECdGpB/////wcgIyAkQYCAgPwHSxs2AgAgJkEBaiImIAYgBGxJDQALCwsL";
 
 /** Assembled from wat/scaled-weights/int8_row.wat. */
 const int8RowWasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZqBXsB/QyAgICAgICAgICAgICAgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAKsgUBrwUCGX8aeyMAISAjASEhIwIhIiMDISMjBCEkQQBBAEGAAfwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCCAFQQJ0IQlBACEKAkAgCiAGTw0AA0AgASAJIApBAnRqaigCACELIAUgCmogBGwhDCAKIARsIQ0gDUECdCEOQQAhDwJAIA8gB08NAANAIAggD0EMdGsiHkGAICIfIB4gH0kbIRAgEEH/AGpBB3YhEUEAIRIDQCASQQJ0IAs2AgAgEkEBaiISIBFJDQALIBBBD2pBBHYhEyAMIA9BDHRqIRQgDiAPQQ50aiEVQQAhFgNAIAAgFCAWQQR0amohF0EAIBZBA3ZBAnRqIRggAiAVIBZBBnRqaiEZIBf9AAQAISUgJSAg/VEhJiAm/YkBIScgJ/2pASAh/bEBISkgGP0JAgAhLSAp/foBIC395gEhLiAuICL9TiEyIC4gMiAj/TsgJP1R/bgBITYgGSA2/QsEACAn/aoBICH9sQEhKiAq/foBIC395gEhLyAvICL9TiEzIC8gMyAj/TsgJP1R/bgBITcgGSA3/QsEECAm/YoBISggKP2pASAh/bEBISsgK/36ASAt/eYBITAgMCAi/U4hNCAwIDQgI/07ICT9Uf24ASE4IBkgOP0LBCAgKP2qASAh/bEBISwgLP36ASAt/eYBITEgMSAi/U4hNSAxIDUgI/07ICT9Uf24ASE5IBkgOf0LBDAgFkEBaiIWIBNJDQALIA9BAWoiDyAHSQ0ACwsgCCEaAkAgGiAETw0AA0AgACAMIBpqai0AAEGAAXNBgAFrIRsgG7K8viALvpS8IRwgHEH/////B3EhHSACIA0gGmpBAnRqQf////8HIBwgHUGAgID8B0sbNgIAIBpBAWoiGiAESQ0ACwsgCkEBaiIKIAZJDQALCws=";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQa8Ag97Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAAAANAAAADQAAAA0AAAANAt7Af0MAAD/QgAA/0IAAP9CAAD/Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAAAASwAAAEsAAABLAAAASwt7Af0M//9/AP//fwD//38A//9/AAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0M////f////3////9/////fwt7Af0MgICAgICAgICAgICAgICAgAt7Af0MgAAAAIAAAACAAAAAgAAAAAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKlhQC0g0CNH9ReyMAITkjASE6IwIhOyMDITwjBCE9IwUhPiMGIT8jByFAIwghQSMJIUIjCiFDIwshRCAEQQ9xQQBGBEBBAEEAQSD8CwBBIEEAQRD8CwAgBEEEdkE/akEGdiEFIARBBHZBBHQhBkEAIQcDQEEAQQBqIQggCCA5/QsEACAHIARsIQkgCUECdCEKQQAhCwJAIAsgBU8NAANAIAYgC0EKdGsiNUGACCI2IDUgNkkbIQwgDEEEdiENIAogC0EMdGohDkEAIQ8CQCAPIA1PDQADQCACIA4gD0EGdGpqIRBBAEEAaiERIBD9AAQAIUUgRSA6/U4hRiAQ/QAEECFHIEcgOv1OIUggEP0ABCAhSSBJIDr9TiFKIBD9AAQwIUsgSyA6/U4hTCARIEYgSP25ASBKIEz9uQH9uQEgEf0ABAD9uQH9CwQAIA9BAWoiDyANSQ0ACwsgC0EBaiILIAVJDQALC0EAQQBqIREgEf0ABAAhTSBNIE0gTf0NBAUGBwABAgMMDQ4PCAkKC/25ASFOIE4gTiBO/Q0ICQoLDA0ODwABAgMEBQYH/bkBIU8gESBP/QsEAEEAQQBqIRJBIEEAaiETIBL9AAQAIVAgUCA8/ecBIVEgUSA6/U4hUiBRIDn9NyBSIDn9N/1QIVMgOyBRIFMgUiA9/Tv9T/1SIVQgVCA6/U4hVSBUIFUgPf07ID79Uf24ASFWIFYgOv1OIVcgVyA9/TshWCBWIFggPv1R/bgBIVkgEyBZ/QsEACABIAdBAnRqQQBBAnQoAiA2AgBBACELAkAgCyAFTw0AA0AgBiALQQp0ayI1QYAIIjYgNSA2SRshDCAMQQ9qQQR2IRQgCSALQQp0aiEVIAogC0EMdGohDkEAIRYDQCAAIBUgFkEEdGpqIRcgAiAOIBZBBnRqaiEQQSBBAGohGCAQ/QAEACFaIBj9CQIAIV4gWiBe/ecBIV8gXyA6/U4hYyBjID/9twEhZyBnIED95AEhayBrIEH9TiFvIDkgX/07IXMgQiBzIEP9Tv25ASF3IG8gd/23ASF7IBD9AAQQIVsgWyBe/ecBIWAgYCA6/U4hZCBkID/9twEhaCBoIED95AEhbCBsIEH9TiFwIDkgYP07IXQgQiB0IEP9Tv25ASF4IHAgeP23ASF8IDkge/2xASBE/U4gOSB8/bEBIET9Tv2GASF/IBD9AAQgIVwgXCBe/ecBIWEgYSA6/U4hZSBlID/9twEhaSBpIED95AEhbSBtIEH9TiFxIDkgYf07IXUgQiB1IEP9Tv25ASF5IHEgef23ASF9IBD9AAQwIV0gXSBe/ecBIWIgYiA6/U4hZiBmID/9twEhaiBqIED95AEhbiBuIEH9TiFyIDkgYv07IXYgQiB2IEP9Tv25ASF6IHIgev23ASF+IDkgff2xASBE/U4gOSB+/bEBIET9Tv2GASGAASB7IHz9hgEgfSB+/YYB/WYhgQEgcyB0/YUBIHUgdv2FAf1lIYIBIH8ggAH9ZiCBASCCAf1SIYMBIGMgPf07IYQBIGQgPf07IYUBIGUgPf07IYYBIGYgPf07IYcBIIQBIIUB/YUBIIYBIIcB/YUB/WUhiAEggwEgiAH9TyGJASAXIIkB/QsEACAWQQFqIhYgFEkNAAsgC0EBaiILIAVJDQALCyAHQQFqIgcgA0kNAAsLIARBD3FBAEcEQEEAIQcDQEEAIRkgByAEbCEaQQAhGwNAIAIgGiAbakECdGooAgAhHCAcQf////8HcSEdIBkiNSAdIjYgNSA2SxshGSAbQQFqIhsgBEkNAAsgGb5BgID8lwS+lbwhHiAeQf////8HcSEfQYCAgKADIB4gHkEARiAfQQBGciAfQYCAgPwHTXEbISAgIEH/////B3EhIUH/////ByAgICFBgICA/AdLGyEiICJB/////wdxISMgI0GAgID8B0shJEH/////ByAiICQbISUgASAHQQJ0aiAlNgIAQQAhGwNAIBogG2ohJiACICZBAnRqKAIAIRwgHL4gJb6VvCEnICdB/////wdxISggKEGAgID8B0shKSAnQYCAgIB4cUEARyEqIChBF3YiNUEBIjYgNSA2SxsiN0GHASI4IDcgOEkbISsgKCArQQFrQRd0ayEsQZYBICtrIjVBGSI2IDUgNkkbIS1BASAtQQFrdEEBayEuICwgLXZBAXEhLyAsIC5qIC9qIC12ITBBgAFB/wAgKhshMSAwIjUgMSI2IDUgNkkbITJBACAya0H/AXEgMiAqGyEzQQAgMyApGyE0IAAgJmogNDoAACAbQQFqIhsgBEkNAAsgB0EBaiIHIANJDQALCwu/BgIgfxB7IwwhJyMNISgjDiEpQQBBAEGAAfwLAEGAAUEAQRD8CwAgBEEEdkH/AWpBCHYhByAEQQR2QQR0IQggBUECdCEJIAQgCGshCkEAIQsCQCALIAZPDQADQCABIAkgC0ECdGpqKAIAIQwgBSALaiAEbCENIAsgBGxBAnQhDkEAIQ8CQCAPIAdPDQADQCAIIA9BDHRrIiVBgCAiJiAlICZJGyEQIBBB/wBqQQd2IRFBACESA0AgEkECdCAMNgIAIBJBAWoiEiARSQ0ACyARQQNqQQJ2IRNBACEUA0BBACAUQQR0aiEVQYABQQBqIRYgFf0ABAAhKiAWICogJ/1OIBb9AAQA/bkB/QsEACAUQQFqIhQgE0kNAAsgEEEPakEEdiEXIA0gD0EMdGohGCAOIA9BDnRqIRlBACEaA0AgACAYIBpBBHRqaiEbQQAgGkEDdkECdGohFSACIBkgGkEGdGpqIRwgG/0ABAAhKiAqICj9USErICv9iQEhLCAs/akBICn9sQEhLiAV/QkCACEyIC79+gEgMv3mASEzIBwgM/0LBAAgLP2qASAp/bEBIS8gL/36ASAy/eYBITQgHCA0/QsEECAr/YoBIS0gLf2pASAp/bEBITAgMP36ASAy/eYBITUgHCA1/QsEICAt/aoBICn9sQEhMSAx/foBIDL95gEhNiAcIDb9CwQwIBpBAWoiGiAXSQ0ACyAPQQFqIg8gB0kNAAsLIAggCyAEbGohHSAIIA1qIR5BACEfAkAgHyAKTw0AA0AgACAeIB9qai0AAEGAAXNBgAFrISAgILK8viAMvpS8ISEgIUH/////B3EhIiACIB0gH2pBAnRqQf////8HICEgIkGAgID8B0sbNgIAIB9BAWoiHyAKSQ0ACwsgC0EBaiILIAZJDQALC0EAISNBACEkA0AgIyIlICRBAnQoAoABIiYgJSAmSxshIyAkQQFqIiRBBEkNAAsgI0GAgID8B08EQEEAISQCQCAkIAYgBGxPDQADQCACICRBAnRqKAIAISEgIUH/////B3EhIiACICRBAnRqQf////8HICEgIkGAgID8B0sbNgIAICRBAWoiJCAGIARsSQ0ACwsLCw==";
 
 /** Assembled from wat/scaled-weights/int8_tensor.wat. */
 const int8TensorWasm =
-  "AGFzbQEAAAABCwFgB39/f39/f38AAhABBGhvc3QGbWVtb3J5AgABAwIBAAZqBXsB/QyAgICAgICAgICAgICAgICAC3sB/QyAAAAAgAAAAIAAAACAAAAAC3sB/Qz///9/////f////3////9/C3sB/QwAAIB/AACAfwAAgH8AAIB/C3sB/QwAAACAAAAAgAAAAIAAAACACwcOAQpkZXF1YW50aXplAAAKogUBnwUCGH8aeyMAIR8jASEgIwIhISMDISIjBCEjQQBBAEGAAfwLACAEQQR2Qf8BakEIdiEHIARBBHZBBHQhCCABKAIAIQlBACEKAkAgCiAGTw0AA0AgBSAKaiAEbCELIAogBGwhDCAMQQJ0IQ1BACEOAkAgDiAHTw0AA0AgCCAOQQx0ayIdQYAgIh4gHSAeSRshDyAPQf8AakEHdiEQQQAhEQNAIBFBAnQgCTYCACARQQFqIhEgEEkNAAsgD0EPakEEdiESIAsgDkEMdGohEyANIA5BDnRqIRRBACEVA0AgACATIBVBBHRqaiEWQQAgFUEDdkECdGohFyACIBQgFUEGdGpqIRggFv0ABAAhJCAkIB/9USElICX9iQEhJiAm/akBICD9sQEhKCAX/QkCACEsICj9+gEgLP3mASEtIC0gIf1OITEgLSAxICL9OyAj/VH9uAEhNSAYIDX9CwQAICb9qgEgIP2xASEpICn9+gEgLP3mASEuIC4gIf1OITIgLiAyICL9OyAj/VH9uAEhNiAYIDb9CwQQICX9igEhJyAn/akBICD9sQEhKiAq/foBICz95gEhLyAvICH9TiEzIC8gMyAi/TsgI/1R/bgBITcgGCA3/QsEICAn/aoBICD9sQEhKyAr/foBICz95gEhMCAwICH9TiE0IDAgNCAi/TsgI/1R/bgBITggGCA4/QsEMCAVQQFqIhUgEkkNAAsgDkEBaiIOIAdJDQALCyAIIRkCQCAZIARPDQADQCAAIAsgGWpqLQAAQYABc0GAAWshGiAasry+IAm+lLwhGyAbQf////8HcSEcIAIgDCAZakECdGpB/////wcgGyAcQYCAgPwHSxs2AgAgGUEBaiIZIARJDQALCyAKQQFqIgogBkkNAAsLCw==";
+  "AGFzbQEAAAABEwJgBX9/f39/AGAHf39/f39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAwIAAQa8Ag97Af0MAAAAAAAAAAAAAAAAAAAAAAt7Af0M////f////3////9/////fwt7Af0MAAAANAAAADQAAAA0AAAANAt7Af0MAAD/QgAA/0IAAP9CAAD/Qgt7Af0MAACAfwAAgH8AAIB/AACAfwt7Af0MAAAAgAAAAIAAAACAAAAAgAt7Af0MAACAQwAAgEMAAIBDAACAQwt7Af0MAAAASwAAAEsAAABLAAAASwt7Af0M//9/AP//fwD//38A//9/AAt7Af0MfwAAAH8AAAB/AAAAfwAAAAt7Af0MgAAAAIAAAACAAAAAgAAAAAt7Af0M/wAAAP8AAAD/AAAA/wAAAAt7Af0M////f////3////9/////fwt7Af0MgICAgICAgICAgICAgICAgAt7Af0MgAAAAIAAAACAAAAAgAAAAAsHGQIIcXVhbnRpemUAAApkZXF1YW50aXplAAEKhxQC0w0CM39ReyMAITgjASE5IwIhOiMDITsjBCE8IwUhPSMGIT4jByE/IwghQCMJIUEjCiFCIwshQyAEQQ9xQQBGBEBBAEEAQSD8CwBBIEEAQRD8CwBBAEEAaiEFIAUgOP0LBAAgBEEEdkE/akEGdiEGIARBBHZBBHQhB0EAIQgDQCAIIARsQQJ0IQlBACEKAkAgCiAGTw0AA0AgByAKQQp0ayI0QYAIIjUgNCA1SRshCyALQQR2IQwgCSAKQQx0aiENQQAhDgJAIA4gDE8NAANAIAIgDSAOQQZ0amohD0EAQQBqIRAgD/0ABAAhRCBEIDn9TiFFIA/9AAQQIUYgRiA5/U4hRyAP/QAEICFIIEggOf1OIUkgD/0ABDAhSiBKIDn9TiFLIBAgRSBH/bkBIEkgS/25Af25ASAQ/QAEAP25Af0LBAAgDkEBaiIOIAxJDQALCyAKQQFqIgogBkkNAAsLIAhBAWoiCCADSQ0AC0EAQQBqIRAgEP0ABAAhTCBMIEwgTP0NBAUGBwABAgMMDQ4PCAkKC/25ASFNIE0gTSBN/Q0ICQoLDA0ODwABAgMEBQYH/bkBIU4gECBO/QsEAEEAQQBqIRFBIEEAaiESIBH9AAQAIU8gTyA7/ecBIVAgUCA5/U4hUSBQIDj9NyBRIDj9N/1QIVIgOiBQIFIgUSA8/Tv9T/1SIVMgUyA5/U4hVCBTIFQgPP07ID39Uf24ASFVIFUgOf1OIVYgViA8/TshVyBVIFcgPf1R/bgBIVggEiBY/QsEACABQQBBAnQoAiA2AgBBACEIA0AgCCAEbCETIBNBAnQhCUEAIQoCQCAKIAZPDQADQCAHIApBCnRrIjRBgAgiNSA0IDVJGyELIAtBD2pBBHYhFCATIApBCnRqIRUgCSAKQQx0aiENQQAhFgNAIAAgFSAWQQR0amohFyACIA0gFkEGdGpqIQ9BIEEAaiEYIA/9AAQAIVkgGP0JAgAhXSBZIF395wEhXiBeIDn9TiFiIGIgPv23ASFmIGYgP/3kASFqIGogQP1OIW4gOCBe/TshciBBIHIgQv1O/bkBIXYgbiB2/bcBIXogD/0ABBAhWiBaIF395wEhXyBfIDn9TiFjIGMgPv23ASFnIGcgP/3kASFrIGsgQP1OIW8gOCBf/TshcyBBIHMgQv1O/bkBIXcgbyB3/bcBIXsgOCB6/bEBIEP9TiA4IHv9sQEgQ/1O/YYBIX4gD/0ABCAhWyBbIF395wEhYCBgIDn9TiFkIGQgPv23ASFoIGggP/3kASFsIGwgQP1OIXAgOCBg/TshdCBBIHQgQv1O/bkBIXggcCB4/bcBIXwgD/0ABDAhXCBcIF395wEhYSBhIDn9TiFlIGUgPv23ASFpIGkgP/3kASFtIG0gQP1OIXEgOCBh/TshdSBBIHUgQv1O/bkBIXkgcSB5/bcBIX0gOCB8/bEBIEP9TiA4IH39sQEgQ/1O/YYBIX8geiB7/YYBIHwgff2GAf1mIYABIHIgc/2FASB0IHX9hQH9ZSGBASB+IH/9ZiCAASCBAf1SIYIBIGIgPP07IYMBIGMgPP07IYQBIGQgPP07IYUBIGUgPP07IYYBIIMBIIQB/YUBIIUBIIYB/YUB/WUhhwEgggEghwH9TyGIASAXIIgB/QsEACAWQQFqIhYgFEkNAAsgCkEBaiIKIAZJDQALCyAIQQFqIgggA0kNAAsLIARBD3FBAEcEQEEAIRlBACEaA0AgAiAaQQJ0aigCACEbIBtB/////wdxIRwgGSI0IBwiNSA0IDVLGyEZIBpBAWoiGiADIARsSQ0ACyAZvkGAgPyXBL6VvCEdIB1B/////wdxIR5BgICAoAMgHSAdQQBGIB5BAEZyIB5BgICA/AdNcRshHyAfQf////8HcSEgQf////8HIB8gIEGAgID8B0sbISEgIUH/////B3EhIiAiQYCAgPwHSyEjQf////8HICEgIxshJCABICQ2AgBBACEaA0AgGiAEbiAEbCElIAIgGkECdGooAgAhGyAbviAkvpW8ISYgJkH/////B3EhJyAnQYCAgPwHSyEoICZBgICAgHhxQQBHISkgJ0EXdiI0QQEiNSA0IDVLGyI2QYcBIjcgNiA3SRshKiAnICpBAWtBF3RrIStBlgEgKmsiNEEZIjUgNCA1SRshLEEBICxBAWt0QQFrIS0gKyAsdkEBcSEuICsgLWogLmogLHYhL0GAAUH/ACApGyEwIC8iNCAwIjUgNCA1SRshMUEAIDFrQf8BcSAxICkbITJBACAyICgbITMgACAlIBogJWtqaiAzOgAAIBpBAWoiGiADIARsSQ0ACwsLrwYCH38QeyMMISYjDSEnIw4hKEEAQQBBgAH8CwBBgAFBAEEQ/AsAIARBBHZB/wFqQQh2IQcgBEEEdkEEdCEIIAEoAgAhCSAEIAhrIQpBACELAkAgCyAGTw0AA0AgBSALaiAEbCEMIAsgBGxBAnQhDUEAIQ4CQCAOIAdPDQADQCAIIA5BDHRrIiRBgCAiJSAkICVJGyEPIA9B/wBqQQd2IRBBACERA0AgEUECdCAJNgIAIBFBAWoiESAQSQ0ACyAQQQNqQQJ2IRJBACETA0BBACATQQR0aiEUQYABQQBqIRUgFP0ABAAhKSAVICkgJv1OIBX9AAQA/bkB/QsEACATQQFqIhMgEkkNAAsgD0EPakEEdiEWIAwgDkEMdGohFyANIA5BDnRqIRhBACEZA0AgACAXIBlBBHRqaiEaQQAgGUEDdkECdGohFCACIBggGUEGdGpqIRsgGv0ABAAhKSApICf9USEqICr9iQEhKyAr/akBICj9sQEhLSAU/QkCACExIC39+gEgMf3mASEyIBsgMv0LBAAgK/2qASAo/bEBIS4gLv36ASAx/eYBITMgGyAz/QsEECAq/YoBISwgLP2pASAo/bEBIS8gL/36ASAx/eYBITQgGyA0/QsEICAs/aoBICj9sQEhMCAw/foBIDH95gEhNSAbIDX9CwQwIBlBAWoiGSAWSQ0ACyAOQQFqIg4gB0kNAAsLIAggCyAEbGohHCAIIAxqIR1BACEeAkAgHiAKTw0AA0AgACAdIB5qai0AAEGAAXNBgAFrIR8gH7K8viAJvpS8ISAgIEH/////B3EhISACIBwgHmpBAnRqQf////8HICAgIUGAgID8B0sbNgIAIB5BAWoiHiAKSQ0ACwsgC0EBaiILIAZJDQALC0EAISJBACEjA0AgIiIkICNBAnQoAoABIiUgJCAlSxshIiAjQQFqIiNBBEkNAAsgIkGAgID8B08EQEEAISMCQCAjIAYgBGxPDQADQCACICNBAnRqKAIAISAgIEH/////B3EhISACICNBAnRqQf////8HICAgIUGAgID8B0sbNgIAICNBAWoiIyAGIARsSQ0ACwsLCw==";

@@ -768,6 +768,8 @@ export function f16FromF32Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f16FromF32Wasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f16FromF32Chunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f16FromF32Bits(words[i]!);
   return job.dst;
 }
@@ -784,28 +786,19 @@ export function f16FromF64Bits(bits: bigint): number {
   return f16FromF64Words(Number(bits & 0xffffffffn), Number((bits >> 32n) & 0xffffffffn));
 }
 
-/** `f16FromF64Bits` on 32-bit words, which spares arrays a bigint for each element. */
-function f16FromF64Words(low: number, high: number): number {
-  const magnitudeHigh = high & 0x7fffffff;
-  const sign = (high >>> 16) & 0x8000;
+/** `f16FromF64Bits` by a table of binades, on 32-bit words. */
+const f16FromF64Words = (low: number, high: number): number => {
+  const entry = tabled(f16FromF64Table, f16FromF64Entry, 4096, high >>> 20);
+  const dropped = entry & 0x1f;
+  const lifted = (high + (entry & 0xffffffe0)) >>> 0;
+  const rounded = lifted >>> dropped;
 
-  // Exponent 1009 is 2^-14, the smallest normal. Each step below it costs a bit.
-  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 1009);
-  const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
-
-  // Of the low 32 bits, it only matters whether any is set.
-  const shortened = rebasedHigh | (low >>> 0 !== 0 ? 1 : 0);
-  const dropped = Math.min(1019 - exponent, 22);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const underHalf = (1 << (dropped - 1)) - 1;
-  const lastKept = (shortened >>> dropped) & 1;
-  const rounded = (shortened + underHalf + lastKept) >>> dropped;
-
-  const bounded = Math.min(rounded, 0x7c00);
-  const isNan = magnitudeHigh > 0x7ff00000 || (magnitudeHigh === 0x7ff00000 && low >>> 0 > 0);
-  return isNan ? 0x7fff : sign | bounded;
-}
+  // With two words, a value so seldom lies on a boundary that it can take the long way.
+  const excess = (low | (lifted & ((1 << dropped) - 1))) >>> 0;
+  return entry === 0 || excess === 0
+    ? f16FromF64InFull(low, high)
+    : ((high >>> 16) & 0x8000) | rounded;
+};
 
 /** `f16FromF64Bits`, taking the f64 as a number. */
 export function f16FromF64(value: number): number {
@@ -824,6 +817,8 @@ export function f16FromF64Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(f16FromF64Wasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = f16FromF64Chunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = f16FromF64Words(words[2 * i]!, words[2 * i + 1]!);
   return job.dst;
 }
@@ -1440,6 +1435,8 @@ export function bf16FromF32Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(bf16FromF32Wasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = bf16FromF32Chunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = bf16FromF32Bits(words[i]!);
   return job.dst;
 }
@@ -1456,28 +1453,19 @@ export function bf16FromF64Bits(bits: bigint): number {
   return bf16FromF64Words(Number(bits & 0xffffffffn), Number((bits >> 32n) & 0xffffffffn));
 }
 
-/** `bf16FromF64Bits` on 32-bit words, which spares arrays a bigint for each element. */
-function bf16FromF64Words(low: number, high: number): number {
-  const magnitudeHigh = high & 0x7fffffff;
-  const sign = (high >>> 16) & 0x8000;
+/** `bf16FromF64Bits` by a table of binades, on 32-bit words. */
+const bf16FromF64Words = (low: number, high: number): number => {
+  const entry = tabled(bf16FromF64Table, bf16FromF64Entry, 4096, high >>> 20);
+  const dropped = entry & 0x1f;
+  const lifted = (high + (entry & 0xffffffe0)) >>> 0;
+  const rounded = lifted >>> dropped;
 
-  // Exponent 897 is 2^-126, the smallest normal. Each step below it costs a bit.
-  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 897);
-  const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
-
-  // Of the low 32 bits, it only matters whether any is set.
-  const shortened = rebasedHigh | (low >>> 0 !== 0 ? 1 : 0);
-  const dropped = Math.min(910 - exponent, 22);
-
-  // Adding just under half, plus the last kept bit, lifts only odd ties.
-  const underHalf = (1 << (dropped - 1)) - 1;
-  const lastKept = (shortened >>> dropped) & 1;
-  const rounded = (shortened + underHalf + lastKept) >>> dropped;
-
-  const bounded = Math.min(rounded, 0x7f80);
-  const isNan = magnitudeHigh > 0x7ff00000 || (magnitudeHigh === 0x7ff00000 && low >>> 0 > 0);
-  return isNan ? 0x7fff : sign | bounded;
-}
+  // With two words, a value so seldom lies on a boundary that it can take the long way.
+  const excess = (low | (lifted & ((1 << dropped) - 1))) >>> 0;
+  return entry === 0 || excess === 0
+    ? bf16FromF64InFull(low, high)
+    : ((high >>> 16) & 0x8000) | rounded;
+};
 
 /** `bf16FromF64Bits`, taking the f64 as a number. */
 export function bf16FromF64(value: number): number {
@@ -1496,6 +1484,8 @@ export function bf16FromF64Array(
   const words = wordsOf(src);
   const out = job.dst;
   let i = runSimd(bf16FromF64Wasm, job);
+  while (job.count - i >= LONG_ARRAY)
+    i = bf16FromF64Chunk(words, out, i, Math.min(i + PLAIN_CHUNK, job.count));
   for (; i < job.count; i++) out[i] = bf16FromF64Words(words[2 * i]!, words[2 * i + 1]!);
   return job.dst;
 }
@@ -7331,6 +7321,14 @@ function checkOptions(options: object | undefined, ...beyondArrayOptions: string
   checkOptionNames(options, ["count", "seed", "startIndex", "memory", ...beyondArrayOptions]);
 }
 
+function checkResident(memory: SimdMemory | undefined, arrays: readonly ArrayBufferView[]): void {
+  if (memory !== undefined && arrays.some(({ buffer }) => buffer !== memory?.buffer)) {
+    throw new TypeError(
+      "src and dst must be views of memory.buffer, made since the memory last grew",
+    );
+  }
+}
+
 /** Throws before anything is written; then clears the spare bits of a packed destination. */
 function prepareJob<Destination extends TypedArray>(
   src: TypedArray,
@@ -7358,11 +7356,7 @@ function prepareJob<Destination extends TypedArray>(
   }
 
   const memory = options?.memory;
-  if (memory !== undefined && (src.buffer !== memory?.buffer || dst.buffer !== src.buffer)) {
-    throw new TypeError(
-      "src and dst must be views of memory.buffer, made since the memory last grew",
-    );
-  }
+  checkResident(memory, [src, dst]);
   if (dst.buffer === src.buffer) {
     const lead = dst.byteOffset - src.byteOffset;
     const overlaps = -dstBytes < lead && lead < Math.ceil((count * srcBits) / 8);
@@ -7375,7 +7369,7 @@ function prepareJob<Destination extends TypedArray>(
   return { src, srcBits, dst, dstBits, count, memory };
 }
 
-function bytesOf(array: TypedArray, start: number, length: number): Uint8Array {
+function bytesOf(array: ArrayBufferView, start: number, length: number): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset + start, length);
 }
 
@@ -7392,17 +7386,36 @@ interface ScratchViews {
 /** Engines treat a property that is set only once as a constant, which they do not for a `let`. */
 const scratchCache: { views?: ScratchViews } = {};
 
-/** Three views of the same eight bytes. */
-function scratchViews(): ScratchViews {
-  if (!scratchCache.views) {
-    const f64 = new Float64Array(1);
-    scratchCache.views = {
-      words: new Uint32Array(f64.buffer),
-      f32: new Float32Array(f64.buffer),
-      f64,
-    };
-  }
-  return scratchCache.views;
+/** Three views of the same eight bytes. Engines check a `function` at each call, but not a constant. */
+const scratchViews = (): ScratchViews => scratchCache.views ?? createViews();
+
+function createViews(): ScratchViews {
+  const f64 = new Float64Array(1);
+  return (scratchCache.views = {
+    words: new Uint32Array(f64.buffer),
+    f32: new Float32Array(f64.buffer),
+    f64,
+  });
+}
+
+interface TableCache {
+  entries?: Int32Array;
+}
+
+/** `entryOf(index)`, from a table that is filled on first use. */
+const tabled = (
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+  index: number,
+): number => (cache.entries ?? fillTable(cache, entryOf, length))[index]!;
+
+function fillTable(
+  cache: TableCache,
+  entryOf: (index: number) => number,
+  length: number,
+): Int32Array {
+  return (cache.entries = new Int32Array(length).map((_, index) => entryOf(index)));
 }
 
 /** Some engines branch in `Math.min`, which is slow where subnormal and normal values are mixed. */
@@ -7413,6 +7426,9 @@ function minWithoutBranch(a: number, b: number): number {
 
 /** A shorter array does not repay compiling WebAssembly or building a table. */
 const LONG_ARRAY = 128;
+
+/** Engines optimise a function that is called often better than one that runs long. */
+const PLAIN_CHUNK = 16384;
 
 let resultTables: Map<unknown, TypedArray> | undefined;
 
@@ -7652,6 +7668,168 @@ function writeDense4(bytes: Uint8Array, index: number, code: number): void {
   const slot = 0xf << shift;
   const placed = code << shift;
   bytes[at] = (bytes[at]! & (slot ^ 0xff)) | placed;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f16FromF32Entry(index: number): number {
+  const first = (index << 23) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 113 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 23, 1), 113);
+  const rebased = magnitude - ((exponent - 1) << 23);
+  const dropped = Math.min(126 - exponent, 25);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47000000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f16FromF32Table: TableCache = {};
+
+/** `f16FromF32Bits` by a table of binades. */
+const f16FromF32ByTable = (bits: number): number => {
+  const entry = tabled(f16FromF32Table, f16FromF32Entry, 512, bits >>> 23);
+  const dropped = entry & 0x1f;
+  const lifted = (bits + (entry & 0xffffffe0) - 1) >>> 0;
+
+  // The last kept bit lifts only odd ties.
+  const lastKept = (lifted >>> dropped) & 1;
+  const rounded = (lifted + lastKept) >>> dropped;
+  return entry === 0 ? f16FromF32Bits(bits) : ((bits >>> 16) & 0x8000) | rounded;
+};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f16FromF32Chunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f16FromF32ByTable(words[i]!);
+    out[i + 1] = f16FromF32ByTable(words[i + 1]!);
+    out[i + 2] = f16FromF32ByTable(words[i + 2]!);
+    out[i + 3] = f16FromF32ByTable(words[i + 3]!);
+  }
+  return i;
+}
+
+/** `f16FromF64Bits` on 32-bit words, for the values that its table leaves open. */
+function f16FromF64InFull(low: number, high: number): number {
+  const magnitudeHigh = high & 0x7fffffff;
+  const sign = (high >>> 16) & 0x8000;
+
+  // Exponent 1009 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 1009);
+  const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
+
+  // Of the low 32 bits, it only matters whether any is set.
+  const shortened = rebasedHigh | (low >>> 0 !== 0 ? 1 : 0);
+  const dropped = Math.min(1019 - exponent, 22);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (shortened >>> dropped) & 1;
+  const rounded = (shortened + underHalf + lastKept) >>> dropped;
+
+  const bounded = Math.min(rounded, 0x7c00);
+  const isNan = magnitudeHigh > 0x7ff00000 || (magnitudeHigh === 0x7ff00000 && low >>> 0 > 0);
+  return isNan ? 0x7fff : sign | bounded;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function f16FromF64Entry(index: number): number {
+  const first = (index << 20) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 1009 is 2^-14, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 20, 1), 1009);
+  const rebased = magnitude - ((exponent - 1) << 20);
+  const dropped = Math.min(1019 - exponent, 22);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x40e00000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const f16FromF64Table: TableCache = {};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function f16FromF64Chunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = f16FromF64Words(words[2 * i]!, words[2 * i + 1]!);
+    out[i + 1] = f16FromF64Words(words[2 * (i + 1)]!, words[2 * (i + 1) + 1]!);
+    out[i + 2] = f16FromF64Words(words[2 * (i + 2)]!, words[2 * (i + 2) + 1]!);
+    out[i + 3] = f16FromF64Words(words[2 * (i + 3)]!, words[2 * (i + 3) + 1]!);
+  }
+  return i;
+}
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function bf16FromF32Chunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = bf16FromF32Bits(words[i]!);
+    out[i + 1] = bf16FromF32Bits(words[i + 1]!);
+    out[i + 2] = bf16FromF32Bits(words[i + 2]!);
+    out[i + 3] = bf16FromF32Bits(words[i + 3]!);
+  }
+  return i;
+}
+
+/** `bf16FromF64Bits` on 32-bit words, for the values that its table leaves open. */
+function bf16FromF64InFull(low: number, high: number): number {
+  const magnitudeHigh = high & 0x7fffffff;
+  const sign = (high >>> 16) & 0x8000;
+
+  // Exponent 897 is 2^-126, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitudeHigh >>> 20, 1), 897);
+  const rebasedHigh = magnitudeHigh - ((exponent - 1) << 20);
+
+  // Of the low 32 bits, it only matters whether any is set.
+  const shortened = rebasedHigh | (low >>> 0 !== 0 ? 1 : 0);
+  const dropped = Math.min(910 - exponent, 22);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (shortened >>> dropped) & 1;
+  const rounded = (shortened + underHalf + lastKept) >>> dropped;
+
+  const bounded = Math.min(rounded, 0x7f80);
+  const isNan = magnitudeHigh > 0x7ff00000 || (magnitudeHigh === 0x7ff00000 && low >>> 0 > 0);
+  return isNan ? 0x7fff : sign | bounded;
+}
+
+/** For one sign and exponent: what to add to a code, and in the low bits how many bits to drop. */
+function bf16FromF64Entry(index: number): number {
+  const first = (index << 20) >>> 0;
+  const magnitude = first & 0x7fffffff;
+
+  // Exponent 897 is 2^-126, the smallest normal. Each step below it costs a bit.
+  const exponent = minWithoutBranch(Math.max(magnitude >>> 20, 1), 897);
+  const rebased = magnitude - ((exponent - 1) << 20);
+  const dropped = Math.min(910 - exponent, 22);
+
+  const lifted = rebased + (1 << (dropped - 1));
+  const addend = (lifted + (0 - first)) >>> 0;
+
+  // The top binades may overflow, or hold infinity and NaN.
+  const isServed = magnitude < 0x47e00000;
+  return (isServed ? addend | dropped : 0) >>> 0;
+}
+
+const bf16FromF64Table: TableCache = {};
+
+/** Converts whole groups from `i` on, and gives the index that follows them. */
+function bf16FromF64Chunk(words: Uint32Array, out: Uint16Array, i: number, end: number): number {
+  for (; i + 4 <= end; i += 4) {
+    out[i] = bf16FromF64Words(words[2 * i]!, words[2 * i + 1]!);
+    out[i + 1] = bf16FromF64Words(words[2 * (i + 1)]!, words[2 * (i + 1) + 1]!);
+    out[i + 2] = bf16FromF64Words(words[2 * (i + 2)]!, words[2 * (i + 2) + 1]!);
+    out[i + 3] = bf16FromF64Words(words[2 * (i + 3)]!, words[2 * (i + 3) + 1]!);
+  }
+  return i;
 }
 
 /** Assembled from wat/types/f16_from_f32.wat. */

@@ -69,7 +69,9 @@ export function lowerForSimd(program: Program, unit: SimdUnit = "wasm"): Program
         ? node.isFlag
           ? graph.flag(node.lo === 1)
           : graph.constant(node.lo, node.isCode)
-        : node.source ? graph.load(node.source.buffer, args[0]!) : lowerNode(graph, node.op as Operation, args, unit);
+        : node.source
+          ? graph.load(node.source.buffer, args[0]!)
+          : lowerNode(graph, node.op as Operation, args, unit);
     if (node.label) graph.name(copy, node.label.name);
     lowered.set(node, graph.assume(copy, node.lo, node.hi));
   }

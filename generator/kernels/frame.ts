@@ -59,7 +59,10 @@ export function variablesAt(
     outer.within(0, extent.side - 1),
     inner.within(0, (extent.cols ?? extent.side) - 1),
   ];
-  const n = (flat ?? (formula.isOneLine ? inner : r.times(shape!.cols).plus(c))).within(0, extent.values - 1);
+  const n = (flat ?? (formula.isOneLine ? inner : r.times(shape!.cols).plus(c))).within(
+    0,
+    extent.values - 1,
+  );
   return { variables: { ...shape, r, c, n } };
 }
 

@@ -53,7 +53,10 @@ export function tileCount(formula: MatrixFormula, shape: Shape): Linear {
 }
 
 /** The rows and the columns of a tile, where groups are not runs of the whole matrix. */
-export function tileBounds(kernel: BlockKernel, tile: Linear): Record<"down" | "across", ReturnType<typeof partOf>> {
+export function tileBounds(
+  kernel: BlockKernel,
+  tile: Linear,
+): Record<"down" | "across", ReturnType<typeof partOf>> {
   const formula = kernel.formula as MatrixFormula;
   const group = formula.quantizer!.group as { rows: number; cols: number };
   const filled = filledLength(formula, kernel.shape!);
@@ -118,7 +121,10 @@ function tileAt(kernel: BlockKernel, tile: Linear): { count: Linear; member(at: 
   };
 }
 
-export function varianceInTile(kernel: BlockKernel, tile = kernel.unknown(tileCount(kernel.formula as MatrixFormula, kernel.shape!).hi)): Variance {
+export function varianceInTile(
+  kernel: BlockKernel,
+  tile = kernel.unknown(tileCount(kernel.formula as MatrixFormula, kernel.shape!).hi),
+): Variance {
   const { count, member } = tileAt(kernel, tile);
   const anyPosition = kernel.unknown(count.hi);
   return varianceWith(kernel.at(member(anyPosition).place), anyPosition);

@@ -113,7 +113,8 @@ export class SimdFrame implements Registers {
     const length = (8 * this.groupSize) / bits;
     const values = Array.from({ length: this.groupSize }, (_, element) => valueOf(element));
     if (new Set(values).size === 1) return { bits, vector: () => this.splat(bits, values[0]!) };
-    const vector = (at: number): string => this.constant("lanes", bits, values.slice(at * length, (at + 1) * length));
+    const vector = (at: number): string =>
+      this.constant("lanes", bits, values.slice(at * length, (at + 1) * length));
     return this.reordered({ bits, vector }, false);
   }
 

@@ -61,7 +61,8 @@ export const NEON: InstructionSet = {
     ...floatOperations("neon"),
     add: onLanes("add"),
     sub: onLanes("sub"),
-    mul: (operands) => (operands.pairBits === 32 ? byHelper("neon", "mul32") : onLanes("mul"))(operands),
+    mul: (operands) =>
+      (operands.pairBits === 32 ? byHelper("neon", "mul32") : onLanes("mul"))(operands),
     min: onLanes("min"),
     max: onLanes("max"),
     maxSigned: onLanes("max", "s"),

@@ -1,6 +1,12 @@
 /** C++ syntax, for the host and the device alike. */
 import { isBuffer, type Argument, type KernelFunction } from "../ir/kernel/function.ts";
-import { FLOAT_OPERATIONS, isConstant, isFloatOperation, type Buffer, type Node } from "../ir/node.ts";
+import {
+  FLOAT_OPERATIONS,
+  isConstant,
+  isFloatOperation,
+  type Buffer,
+  type Node,
+} from "../ir/node.ts";
 import type { Program } from "../ir/program.ts";
 import { refer } from "../link/reference.ts";
 import { snakeVariable } from "../model/names.ts";

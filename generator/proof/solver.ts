@@ -1,4 +1,5 @@
 /** Asks Z3 whether a formula can be true. Each instance of Z3 solves on a thread of its own. */
+import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { init, Z3_context, Z3_solver } from "z3-solver";
 import type { ProofCache } from "./cache.ts";
@@ -35,6 +36,8 @@ export class Solver {
   readonly #options: SolverOptions;
   readonly #instances: Instance[] = [];
   readonly #idle: Instance[] = [];
+  /** Instruction sets often share a program, which is then solved once. */
+  readonly #asked = new Map<string, Promise<Answer>>();
   #busy = 0;
 
   constructor(options: SolverOptions) {
@@ -44,8 +47,14 @@ export class Solver {
   /** An example lacks the variables that do not matter. */
   async find(formula: Bool): Promise<Answer> {
     if (formula.value === false) return { kind: "never", wasCached: false };
-    const { cache } = this.#options;
     const text = script(formula.term);
+    const key = createHash("sha256").update(text).digest("hex");
+    if (!this.#asked.has(key)) this.#asked.set(key, this.#answer(text));
+    return this.#asked.get(key)!;
+  }
+
+  async #answer(text: string): Promise<Answer> {
+    const { cache } = this.#options;
     if (cache?.has(text)) return { kind: "never", wasCached: true };
 
     const instance = this.#idle.pop() ?? (await this.#start());

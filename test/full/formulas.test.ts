@@ -12,7 +12,10 @@ const seed = Number(process.env.NARROWCAST_SEED ?? 1);
 
 for (const [index, entries] of inBatches(drawFormulas(new Dice(seed), 16), 8).entries()) {
   describe(`invented formats, seed ${seed}, batch ${index + 1}`, () => {
-    const machines = [...(index === 0 ? [fastMathAvx2, arm] : [fastMathPortable, fastMathArm]), blackwell];
+    const machines = [
+      ...(index === 0 ? [fastMathAvx2, arm] : [fastMathPortable, fastMathArm]),
+      blackwell,
+    ];
     const suite = testBlocksEverywhere(formulaSpec(entries), undefined, machines);
     if (index === 0) for (const [kind, part] of byKind(suite)) RUNNERS[kind].cuda.testFile(part);
   });

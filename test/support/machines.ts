@@ -12,7 +12,9 @@ const including = (name) => ["-include", fileURLToPath(new URL(name, import.meta
 export function onX86(machine, ...programs) {
   const missing = programs.find((program) => !isOnPath(program));
   const unavailable = () =>
-    process.arch === "x64" ? missing && `${missing} is not on the PATH` : "the processor is not x86-64";
+    process.arch === "x64"
+      ? missing && `${missing} is not on the PATH`
+      : "the processor is not x86-64";
   return { ...machine, unavailable };
 }
 
@@ -39,7 +41,10 @@ function inStates(states, through) {
 
 function inOddFloatStates(title, settings, ...flags) {
   return {
-    ...hostMachine("cuda", `${title} with -ffast-math, in other float states`, [...flags, ...ODD_FLAGS]),
+    ...hostMachine("cuda", `${title} with -ffast-math, in other float states`, [
+      ...flags,
+      ...ODD_FLAGS,
+    ]),
     hasOddFloats: true,
     settings,
   };
@@ -50,7 +55,13 @@ export const fastMathAvx2 = onX86(
   inOddFloatStates("AVX2", inStates(MXCSR), "-O2", "-march=x86-64-v3", "-mtune=icelake-server"),
 );
 export const fastMathPortable = onX86(
-  inOddFloatStates("Portable C++", inStates(MXCSR), "-O3", "-march=x86-64-v3", "-DNARROWCAST_PORTABLE"),
+  inOddFloatStates(
+    "Portable C++",
+    inStates(MXCSR),
+    "-O3",
+    "-march=x86-64-v3",
+    "-DNARROWCAST_PORTABLE",
+  ),
 );
 
 /** An instruction that the processor lacks ends the program. Nehalem has no AVX, and Conroe no SSE4.1. */
@@ -68,7 +79,8 @@ export const olderX86 = onX86(
 );
 
 function onArm(machine, ...flags) {
-  const build = (folder, source) => buildForHost(folder, source, ["-O2", "-static", ...flags], ARM_COMPILER);
+  const build = (folder, source) =>
+    buildForHost(folder, source, ["-O2", "-static", ...flags], ARM_COMPILER);
   return onX86({ name: "cuda", ...machine, build }, ARM_COMPILER, "qemu-aarch64");
 }
 
@@ -78,4 +90,12 @@ const CORTEX = ["qemu-aarch64", "-cpu", "cortex-a53"];
 export const arm = onArm({ title: "NEON", settings: [{ skews: [1, 1], through: CORTEX }] });
 export const fastMathArm = onArm(inOddFloatStates("NEON", inStates(FPCR, CORTEX)), ...ODD_FLAGS);
 
-export const OWN_MACHINES = [fastMathAvx2, fastMathPortable, olderX86, arm, ampere, hopper, blackwell];
+export const OWN_MACHINES = [
+  fastMathAvx2,
+  fastMathPortable,
+  olderX86,
+  arm,
+  ampere,
+  hopper,
+  blackwell,
+];

@@ -1,6 +1,17 @@
 /** The table of counts as text, and the differences between two. */
 
-export const COLUMNS = ["bytes", "wgsl", "wasm", "avx2", "avx2/32", "sse/32", "neon/32", "sm_80", "sm_90", "sm_100a"] as const;
+export const COLUMNS = [
+  "bytes",
+  "wgsl",
+  "wasm",
+  "avx2",
+  "avx2/32",
+  "sse/32",
+  "neon/32",
+  "sm_80",
+  "sm_90",
+  "sm_100a",
+] as const;
 export type Column = (typeof COLUMNS)[number];
 
 export type Count = readonly [subject: string, column: Column, count: number];

@@ -21,8 +21,9 @@ export async function buildForHost(
   folder: string,
   source: string,
   flags: readonly string[],
+  command = process.env["CXX"],
 ): Promise<string> {
-  const [compiler = "g++", ...ownFlags] = process.env["CXX"]?.match(/\S+/g) ?? [];
+  const [compiler = "g++", ...ownFlags] = command?.match(/\S+/g) ?? [];
   try {
     return await buildOnce(compiler, [...ownFlags, "-std=c++17", ...flags], folder, source);
   } catch (error) {

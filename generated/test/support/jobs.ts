@@ -179,7 +179,10 @@ function wides(...numbers: (number | boolean)[]): Uint8Array {
 export async function start(machine: Machine, files: Files, routines: Routines): Promise<Program> {
   const path = await machine.build(files.folder, serverSource(files, routines));
   const names = [...routines.bodies.keys()];
-  const servers = machine.settings.map(({ skews, env }) => serve(path, skews.map(String), env));
+  const servers = machine.settings.map(({ skews, env, through = [] }) => {
+    const [program, ...args] = [...through, path, ...skews.map(String)];
+    return serve(program!, args, env);
+  });
   return {
     async run({ routine, numbers = [], sources, destinations }) {
       if (!names.includes(routine)) throw new Error(`the program has no routine ${routine}`);

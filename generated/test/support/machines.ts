@@ -9,6 +9,8 @@ export interface Setting {
   /** How many entries past a multiple of 16 bytes sources and destinations start. */
   readonly skews: readonly [source: number, destination: number];
   readonly env?: Readonly<Record<string, string>>;
+  /** The command of an emulator, which is given the program. */
+  readonly through?: readonly string[] | undefined;
 }
 
 export interface Machine {
@@ -26,7 +28,7 @@ export interface Machine {
   build(folder: string, source: string): Promise<string>;
 }
 
-/** What a user who wants speed would pass, so that guarded SIMD paths run too. */
+/** With these, only the loops that this processor would choose are compiled. */
 export const FAST_FLAGS = ["-O2", ...(process.arch === "x64" ? ["-march=native"] : [])];
 
 export const SANITIZER_FLAGS = ["-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];

@@ -15,21 +15,22 @@
   (func (export "dequantize")
     (param $weight i32) (param $scb i32) (param $values i32) (param $rows i32) (param $cols i32)
     (param $firstRow i32) (param $rowCount i32)
-    (local $batchPart i32) (local $lengthPart i32) (local $codeByRunPart i32) (local $row i32)
-    (local $codeByRunStored i32) (local $weightHerePart i32) (local $valuesHerePart i32)
-    (local $valuesHerePart2 i32) (local $batch i32) (local $length i32) (local $runPart i32)
-    (local $run i32) (local $stepPart i32) (local $weightHereSum i32) (local $valuesHereSum i32)
-    (local $step i32) (local $weightHere i32) (local $codeByRunHere i32) (local $valuesHere i32)
-    (local $c i32) (local $value i32) (local $magnitude i32) (local $spare.0 i32)
-    (local $spare.1 i32) (local $u8:0x80 v128) (local $u32:0x80 v128)
-    (local $u32:0x3c010204 v128) (local $u32:0x7fffffff v128) (local $u32:0x7f800000 v128)
-    (local $u32:0x80000000 v128) (local $code.0 v128) (local $valuePart.0 v128)
-    (local $valuePart2.0 v128) (local $valuePart2.1 v128) (local $valuePart3.0 v128)
-    (local $valuePart3.1 v128) (local $valuePart3.2 v128) (local $valuePart3.3 v128)
-    (local $code2.0 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
-    (local $value.3 v128) (local $magnitude.0 v128) (local $magnitude.1 v128)
-    (local $magnitude.2 v128) (local $magnitude.3 v128) (local $result.0 v128)
-    (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
+    (local $batchPart i32) (local $lengthPart i32) (local $codeByRunPart i32)
+    (local $leftPart i32) (local $row i32) (local $codeByRunStored i32)
+    (local $weightHerePart i32) (local $valuesHerePart i32) (local $batch i32)
+    (local $length i32) (local $runPart i32) (local $run i32) (local $stepPart i32)
+    (local $weightHereSum i32) (local $valuesHereSum i32) (local $step i32)
+    (local $weightHere i32) (local $codeByRunHere i32) (local $valuesHere i32)
+    (local $valuesSum i32) (local $valueSum i32) (local $left i32) (local $value i32)
+    (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32) (local $u8:0x80 v128)
+    (local $u32:0x80 v128) (local $u32:0x3c010204 v128) (local $u32:0x7fffffff v128)
+    (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $code.0 v128)
+    (local $valuePart.0 v128) (local $valuePart2.0 v128) (local $valuePart2.1 v128)
+    (local $valuePart3.0 v128) (local $valuePart3.1 v128) (local $valuePart3.2 v128)
+    (local $valuePart3.3 v128) (local $code2.0 v128) (local $value.0 v128) (local $value.1 v128)
+    (local $value.2 v128) (local $value.3 v128) (local $magnitude.0 v128)
+    (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
+    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
 
     (local.set $u8:0x80 (global.get $dequantize/u8:0x80))
     (local.set $u32:0x80 (global.get $dequantize/u32:0x80))
@@ -44,6 +45,7 @@
         (i32.const 8)))
     (local.set $lengthPart (i32.shl (i32.shr_u (local.get $cols) (i32.const 4)) (i32.const 4)))
     (local.set $codeByRunPart (i32.shl (local.get $firstRow) (i32.const 2)))
+    (local.set $leftPart (i32.sub (local.get $cols) (local.get $lengthPart)))
     (local.set $row (i32.const 0))
     (block $no_row
       (br_if $no_row (i32.ge_u (local.get $row) (local.get $rowCount)))
@@ -55,8 +57,8 @@
               (i32.add (local.get $codeByRunPart) (i32.shl (local.get $row) (i32.const 2))))))
         (local.set $weightHerePart
           (i32.mul (i32.add (local.get $firstRow) (local.get $row)) (local.get $cols)))
-        (local.set $valuesHerePart (i32.mul (local.get $row) (local.get $cols)))
-        (local.set $valuesHerePart2 (i32.shl (local.get $valuesHerePart) (i32.const 2)))
+        (local.set $valuesHerePart
+          (i32.shl (i32.mul (local.get $row) (local.get $cols)) (i32.const 2)))
         (local.set $batch (i32.const 0))
         (block $no_batch
           (br_if $no_batch (i32.ge_u (local.get $batch) (local.get $batchPart)))
@@ -83,7 +85,7 @@
             (local.set $weightHereSum
               (i32.add (local.get $weightHerePart) (i32.shl (local.get $batch) (i32.const 12))))
             (local.set $valuesHereSum
-              (i32.add (local.get $valuesHerePart2) (i32.shl (local.get $batch) (i32.const 14))))
+              (i32.add (local.get $valuesHerePart) (i32.shl (local.get $batch) (i32.const 14))))
             (local.set $step (i32.const 0))
             (loop $step
               (local.set $weightHere
@@ -179,10 +181,13 @@
               (i32.lt_u
                 (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
                 (local.get $batchPart)))))
-        (local.set $c (local.get $lengthPart))
-        (block $no_c
-          (br_if $no_c (i32.ge_u (local.get $c) (local.get $cols)))
-          (loop $c
+        (local.set $valuesSum
+          (i32.add (local.get $lengthPart) (i32.mul (local.get $row) (local.get $cols))))
+        (local.set $valueSum (i32.add (local.get $lengthPart) (local.get $weightHerePart)))
+        (local.set $left (i32.const 0))
+        (block $no_left
+          (br_if $no_left (i32.ge_u (local.get $left) (local.get $leftPart)))
+          (loop $left
             (local.set $value
               (i32.reinterpret_f32
                 (f32.mul
@@ -197,7 +202,7 @@
                                   (i32.load8_u
                                     (i32.add
                                       (local.get $weight)
-                                      (i32.add (local.get $weightHerePart) (local.get $c))))
+                                      (i32.add (local.get $valueSum) (local.get $left))))
                                   (i32.const 0x80))
                                 (i32.const 128)))))
                         (f32.reinterpret_i32 (local.get $codeByRunStored)))))
@@ -206,13 +211,15 @@
             (i32.store
               (i32.add
                 (local.get $values)
-                (i32.shl (i32.add (local.get $valuesHerePart) (local.get $c)) (i32.const 2)))
+                (i32.shl (i32.add (local.get $valuesSum) (local.get $left)) (i32.const 2)))
               (select
                 (i32.const 0x7fffffff)
                 (local.get $value)
                 (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
-            (br_if $c
-              (i32.lt_u (local.tee $c (i32.add (local.get $c) (i32.const 1))) (local.get $cols)))))
+            (br_if $left
+              (i32.lt_u
+                (local.tee $left (i32.add (local.get $left) (i32.const 1)))
+                (local.get $leftPart)))))
         (br_if $row
           (i32.lt_u (local.tee $row (i32.add (local.get $row) (i32.const 1))) (local.get $rowCount))))))
 )

@@ -486,28 +486,23 @@
   (global $dequantize/table (mut v128) (v128.const i8x16 0x0 0x0 0x80 0xc0 0x0 0x40 0x80 0xc0 0x0 0x0 0x80 0xc0 0x0 0x40 0x80 0xc0))
   (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
   (global $dequantize/table2 (mut v128) (v128.const i8x16 0x0 0x3f 0x3f 0x3f 0x40 0x40 0x40 0x40 0x0 0xbf 0xbf 0xbf 0xc0 0xc0 0xc0 0xc0))
-  (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
-  (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
     (local $recordPart i32) (local $scalePart i32) (local $record i32) (local $scale i32)
     (local $runsPart i32) (local $runs i32) (local $scaleByRunHere i32)
-    (local $valueByRunHere i32) (local $valuesHerePart i32) (local $blocksHere i32)
-    (local $valuesHere i32) (local $spare.0 i32) (local $spare.1 i32) (local $u32:0x400000 v128)
-    (local $u32:0xfe v128) (local $u32:0x7fffffff v128) (local $u16:0x0 v128)
-    (local $table v128) (local $u8:0xf v128) (local $table2 v128) (local $u32:0x7f800000 v128)
-    (local $u32:0x80000000 v128) (local $scale.0 v128) (local $valueAsNormal.0 v128)
-    (local $valueConverted.0 v128) (local $valueIsNan.0 v128) (local $value.0 v128)
-    (local $bytes.0 v128) (local $code.0 v128) (local $byte2.0 v128) (local $byte3.0 v128)
-    (local $elementPart.0 v128) (local $elementPart.1 v128) (local $element.0 v128)
-    (local $element.1 v128) (local $element.2 v128) (local $element.3 v128)
-    (local $product.0 v128) (local $product.1 v128) (local $product.2 v128)
-    (local $product.3 v128) (local $isNan.0 v128) (local $code2.0 v128) (local $byte22.0 v128)
-    (local $byte32.0 v128) (local $elementPart2.0 v128) (local $elementPart2.1 v128)
-    (local $element2.0 v128) (local $element2.1 v128) (local $element2.2 v128)
-    (local $element2.3 v128) (local $product2.0 v128) (local $product2.1 v128)
-    (local $product2.2 v128) (local $product2.3 v128)
+    (local $factorByRunHere i32) (local $largestFactorHere i32) (local $valuesHerePart i32)
+    (local $blocksHere i32) (local $valuesHere i32) (local $worst i32) (local $at i32)
+    (local $value i32) (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32)
+    (local $u32:0x400000 v128) (local $u32:0xfe v128) (local $u32:0x7fffffff v128)
+    (local $u16:0x0 v128) (local $table v128) (local $u8:0xf v128) (local $table2 v128)
+    (local $scale.0 v128) (local $factorAsNormal.0 v128) (local $factorConverted.0 v128)
+    (local $factorIsNan.0 v128) (local $factor.0 v128) (local $bytes.0 v128)
+    (local $code.0 v128) (local $byte2.0 v128) (local $byte3.0 v128) (local $valuePart.0 v128)
+    (local $valuePart.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
+    (local $value.3 v128) (local $code2.0 v128) (local $byte22.0 v128) (local $byte32.0 v128)
+    (local $valuePart2.0 v128) (local $valuePart2.1 v128) (local $value2.0 v128)
+    (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128)
 
     (local.set $u32:0x400000 (global.get $dequantize/u32:0x400000))
     (local.set $u32:0xfe (global.get $dequantize/u32:0xfe))
@@ -516,10 +511,9 @@
     (local.set $table (global.get $dequantize/table))
     (local.set $u8:0xf (global.get $dequantize/u8:0xf))
     (local.set $table2 (global.get $dequantize/table2))
-    (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
-    (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 512))
+    (memory.fill (i32.const 1024) (i32.const 0) (i32.const 16))
     (local.set $batchPart (i32.shr_u (i32.add (local.get $records) (i32.const 127)) (i32.const 7)))
     (local.set $lengthPart (i32.shl (local.get $records) (i32.const 5)))
     (local.set $batch (i32.const 0))
@@ -558,18 +552,22 @@
         (loop $runs
           (local.set $scaleByRunHere
             (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
-          (local.set $valueByRunHere
+          (local.set $factorByRunHere
             (i32.add (i32.const 512) (i32.shl (local.get $runs) (i32.const 4))))
+          (local.set $largestFactorHere (i32.add (i32.const 1024) (i32.const 0)))
           (local.set $scale.0 (v128.load offset=0 (local.get $scaleByRunHere)))
-          (local.set $valueAsNormal.0 (i32x4.shl (local.get $scale.0) (i32.const 23)))
-          (local.set $valueConverted.0
-            (i32x4.max_u (local.get $valueAsNormal.0) (local.get $u32:0x400000)))
-          (local.set $valueIsNan.0 (i32x4.gt_s (local.get $scale.0) (local.get $u32:0xfe)))
-          (local.set $value.0
+          (local.set $factorAsNormal.0 (i32x4.shl (local.get $scale.0) (i32.const 23)))
+          (local.set $factorConverted.0
+            (i32x4.max_u (local.get $factorAsNormal.0) (local.get $u32:0x400000)))
+          (local.set $factorIsNan.0 (i32x4.gt_s (local.get $scale.0) (local.get $u32:0xfe)))
+          (local.set $factor.0
             (i32x4.max_u
-              (local.get $valueConverted.0)
-              (v128.and (local.get $valueIsNan.0) (local.get $u32:0x7fffffff))))
-          (v128.store offset=0 (local.get $valueByRunHere) (local.get $value.0))
+              (local.get $factorConverted.0)
+              (v128.and (local.get $factorIsNan.0) (local.get $u32:0x7fffffff))))
+          (v128.store offset=0 (local.get $factorByRunHere) (local.get $factor.0))
+          (v128.store offset=0
+            (local.get $largestFactorHere)
+            (i32x4.max_u (local.get $factor.0) (v128.load offset=0 (local.get $largestFactorHere))))
           (br_if $runs
             (i32.lt_u
               (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
@@ -583,7 +581,7 @@
               (i32.add
                 (local.get $blocks)
                 (i32.add (local.get $scalePart) (i32.mul (local.get $record) (i32.const 17)))))
-            (local.set $valueByRunHere
+            (local.set $factorByRunHere
               (i32.add (i32.const 512) (i32.shl (local.get $record) (i32.const 2))))
             (local.set $valuesHere
               (i32.add
@@ -593,108 +591,83 @@
             (local.set $code.0 (v128.and (local.get $bytes.0) (local.get $u8:0xf)))
             (local.set $byte2.0 (i8x16.swizzle (local.get $table) (local.get $code.0)))
             (local.set $byte3.0 (i8x16.swizzle (local.get $table2) (local.get $code.0)))
-            (local.set $elementPart.0
+            (local.set $valuePart.0
               (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
                 (local.get $byte2.0)
                 (local.get $byte3.0)))
-            (local.set $element.0
+            (local.set $value.0
               (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                 (local.get $u16:0x0)
-                (local.get $elementPart.0)))
-            (local.set $value.0 (v128.load32_splat offset=0 (local.get $valueByRunHere)))
-            (local.set $product.0 (f32x4.mul (local.get $element.0) (local.get $value.0)))
-            (local.set $isNan.0 (i32x4.gt_s (local.get $value.0) (local.get $u32:0x7f800000)))
+                (local.get $valuePart.0)))
+            (local.set $factor.0 (v128.load32_splat offset=0 (local.get $factorByRunHere)))
             (v128.store offset=0
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product.0)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-            (local.set $element.1
+              (f32x4.mul (local.get $value.0) (local.get $factor.0)))
+            (local.set $value.1
               (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                 (local.get $u16:0x0)
-                (local.get $elementPart.0)))
-            (local.set $product.1 (f32x4.mul (local.get $element.1) (local.get $value.0)))
+                (local.get $valuePart.0)))
             (v128.store offset=16
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product.1)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-            (local.set $elementPart.1
+              (f32x4.mul (local.get $value.1) (local.get $factor.0)))
+            (local.set $valuePart.1
               (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
                 (local.get $byte2.0)
                 (local.get $byte3.0)))
-            (local.set $element.2
+            (local.set $value.2
               (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                 (local.get $u16:0x0)
-                (local.get $elementPart.1)))
-            (local.set $product.2 (f32x4.mul (local.get $element.2) (local.get $value.0)))
+                (local.get $valuePart.1)))
             (v128.store offset=32
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product.2)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-            (local.set $element.3
+              (f32x4.mul (local.get $value.2) (local.get $factor.0)))
+            (local.set $value.3
               (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                 (local.get $u16:0x0)
-                (local.get $elementPart.1)))
-            (local.set $product.3 (f32x4.mul (local.get $element.3) (local.get $value.0)))
+                (local.get $valuePart.1)))
             (v128.store offset=48
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product.3)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
+              (f32x4.mul (local.get $value.3) (local.get $factor.0)))
             (local.set $code2.0
               (v128.and (i16x8.shr_u (local.get $bytes.0) (i32.const 4)) (local.get $u8:0xf)))
             (local.set $byte22.0 (i8x16.swizzle (local.get $table) (local.get $code2.0)))
             (local.set $byte32.0 (i8x16.swizzle (local.get $table2) (local.get $code2.0)))
-            (local.set $elementPart2.0
+            (local.set $valuePart2.0
               (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
                 (local.get $byte22.0)
                 (local.get $byte32.0)))
-            (local.set $element2.0
+            (local.set $value2.0
               (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                 (local.get $u16:0x0)
-                (local.get $elementPart2.0)))
-            (local.set $product2.0 (f32x4.mul (local.get $element2.0) (local.get $value.0)))
+                (local.get $valuePart2.0)))
             (v128.store offset=64
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product2.0)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-            (local.set $element2.1
+              (f32x4.mul (local.get $value2.0) (local.get $factor.0)))
+            (local.set $value2.1
               (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                 (local.get $u16:0x0)
-                (local.get $elementPart2.0)))
-            (local.set $product2.1 (f32x4.mul (local.get $element2.1) (local.get $value.0)))
+                (local.get $valuePart2.0)))
             (v128.store offset=80
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product2.1)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-            (local.set $elementPart2.1
+              (f32x4.mul (local.get $value2.1) (local.get $factor.0)))
+            (local.set $valuePart2.1
               (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
                 (local.get $byte22.0)
                 (local.get $byte32.0)))
-            (local.set $element2.2
+            (local.set $value2.2
               (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                 (local.get $u16:0x0)
-                (local.get $elementPart2.1)))
-            (local.set $product2.2 (f32x4.mul (local.get $element2.2) (local.get $value.0)))
+                (local.get $valuePart2.1)))
             (v128.store offset=96
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product2.2)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-            (local.set $element2.3
+              (f32x4.mul (local.get $value2.2) (local.get $factor.0)))
+            (local.set $value2.3
               (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                 (local.get $u16:0x0)
-                (local.get $elementPart2.1)))
-            (local.set $product2.3 (f32x4.mul (local.get $element2.3) (local.get $value.0)))
+                (local.get $valuePart2.1)))
             (v128.store offset=112
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product2.3)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
+              (f32x4.mul (local.get $value2.3) (local.get $factor.0)))
             (br_if $record
               (i32.lt_u
                 (local.tee $record (i32.add (local.get $record) (i32.const 1)))
@@ -702,5 +675,32 @@
         (br_if $batch
           (i32.lt_u
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
-            (local.get $batchPart))))))
+            (local.get $batchPart)))))
+    (local.set $worst (i32.const 0))
+    (local.set $at (i32.const 0))
+    (loop $at
+      (local.set $worst
+        (select
+          (local.tee $spare.0 (local.get $worst))
+          (local.tee $spare.1 (i32.load offset=1024 (i32.shl (local.get $at) (i32.const 2))))
+          (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+      (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 4))))
+    (if (i32.ge_u (local.get $worst) (i32.const 0x7f800000)) (then
+      (local.set $at (i32.const 0))
+      (block $no_at
+        (br_if $no_at (i32.ge_u (local.get $at) (local.get $lengthPart)))
+        (loop $at
+          (local.set $value
+            (i32.load (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))))
+          (local.set $magnitude (i32.and (local.get $value) (i32.const 0x7fffffff)))
+          (i32.store
+            (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))
+            (select
+              (i32.const 0x7fffffff)
+              (local.get $value)
+              (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+          (br_if $at
+            (i32.lt_u
+              (local.tee $at (i32.add (local.get $at) (i32.const 1)))
+              (local.get $lengthPart))))))))
 )

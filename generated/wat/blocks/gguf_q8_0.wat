@@ -394,54 +394,30 @@
   (global $dequantize/u32:0x7c00 (mut v128) (v128.const i32x4 0x7c00 0x7c00 0x7c00 0x7c00))
   (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $dequantize/u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $dequantize/u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
-  (global $dequantize/u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
-  (global $dequantize/u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/u32:0x42800000 (mut v128) (v128.const i32x4 0x42800000 0x42800000 0x42800000 0x42800000))
-  (global $dequantize/u32:0x43000000 (mut v128) (v128.const i32x4 0x43000000 0x43000000 0x43000000 0x43000000))
-  (global $dequantize/u32:0xc3000000 (mut v128) (v128.const i32x4 0xc3000000 0xc3000000 0xc3000000 0xc3000000))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
+  (global $dequantize/u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $dequantize/u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
     (local $recordPart i32) (local $scalePart i32) (local $record i32) (local $scale i32)
     (local $runsPart i32) (local $runs i32) (local $scaleByRunHere i32)
-    (local $valueByRunHere i32) (local $valuesHerePart i32) (local $blocksHereSum i32)
-    (local $valueByRunHerePart i32) (local $valuesHereSum i32) (local $step i32)
-    (local $blocksHere i32) (local $valuesHere i32) (local $spare.0 i32) (local $spare.1 i32)
-    (local $u32:0x8000 v128) (local $u32:0x7fff v128) (local $u32:0x38000000 v128)
-    (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128)
-    (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u8:0x80 v128)
-    (local $u32:0x0 v128) (local $u32:0xff v128) (local $u8:0x0 v128)
-    (local $u32:0x42800000 v128) (local $u32:0x43000000 v128) (local $u32:0xc3000000 v128)
-    (local $u32:0x7fffffff v128) (local $scale.0 v128) (local $valueSign.0 v128)
-    (local $valueMagnitude.0 v128) (local $valueWidened.0 v128) (local $valueAsNormal.0 v128)
-    (local $valueAsSubnormal.0 v128) (local $valueNormalised.0 v128)
-    (local $valueIsInfinite.0 v128) (local $valueUnsignedCode.0 v128) (local $valueIsNan.0 v128)
-    (local $value.0 v128) (local $code.0 v128) (local $elementSignPart.0 v128)
-    (local $elementSignPart2.0 v128) (local $elementSignPart2.1 v128)
-    (local $elementSign.0 v128) (local $elementSign.1 v128) (local $elementSign.2 v128)
-    (local $elementSign.3 v128) (local $elementMagnitudePart.0 v128)
-    (local $elementMagnitudePart.1 v128) (local $elementMagnitudePart2.0 v128)
-    (local $elementMagnitudePart2.1 v128) (local $elementMagnitudePart2.2 v128)
-    (local $elementMagnitudePart2.3 v128) (local $elementIsNegative.0 v128)
-    (local $elementIsNegativeIn16.0 v128) (local $elementIsNegativeIn16.1 v128)
-    (local $elementMagnitude.0 v128) (local $elementMagnitude.1 v128)
-    (local $elementMagnitude.2 v128) (local $elementMagnitude.3 v128)
-    (local $elementWidened.0 v128) (local $elementWidened.1 v128) (local $elementWidened.2 v128)
-    (local $elementWidened.3 v128) (local $elementAsNormal.0 v128)
-    (local $elementAsNormal.1 v128) (local $elementAsNormal.2 v128)
-    (local $elementAsNormal.3 v128) (local $elementAsSubnormal.0 v128)
-    (local $elementAsSubnormal.1 v128) (local $elementAsSubnormal.2 v128)
-    (local $elementAsSubnormal.3 v128) (local $elementNormalised.0 v128)
-    (local $elementNormalised.1 v128) (local $elementNormalised.2 v128)
-    (local $elementNormalised.3 v128) (local $element.0 v128) (local $element.1 v128)
-    (local $element.2 v128) (local $element.3 v128) (local $product.0 v128)
-    (local $product.1 v128) (local $product.2 v128) (local $product.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128)
-    (local $magnitude.3 v128) (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128)
-    (local $isNan.3 v128)
+    (local $factorByRunHere i32) (local $largestScaleSizeHere i32) (local $valuesHerePart i32)
+    (local $blocksHereSum i32) (local $factorByRunHerePart i32) (local $valuesHereSum i32)
+    (local $step i32) (local $blocksHere i32) (local $valuesHere i32) (local $worst i32)
+    (local $at i32) (local $value i32) (local $magnitude i32) (local $spare.0 i32)
+    (local $spare.1 i32) (local $u32:0x8000 v128) (local $u32:0x7fff v128)
+    (local $u32:0x38000000 v128) (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128)
+    (local $u32:0x7c00 v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
+    (local $u32:0x7fffffff v128) (local $u8:0x80 v128) (local $u32:0x80 v128)
+    (local $scale.0 v128) (local $factorSign.0 v128) (local $factorMagnitude.0 v128)
+    (local $factorWidened.0 v128) (local $factorAsNormal.0 v128)
+    (local $factorAsSubnormal.0 v128) (local $factorNormalised.0 v128)
+    (local $factorIsInfinite.0 v128) (local $factorUnsignedCode.0 v128)
+    (local $factorIsNan.0 v128) (local $factor.0 v128) (local $scaleSize.0 v128)
+    (local $code.0 v128) (local $resultPart.0 v128) (local $resultPart2.0 v128)
+    (local $resultPart2.1 v128) (local $resultPart3.0 v128) (local $resultPart3.1 v128)
+    (local $resultPart3.2 v128) (local $resultPart3.3 v128)
 
     (local.set $u32:0x8000 (global.get $dequantize/u32:0x8000))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
@@ -451,16 +427,12 @@
     (local.set $u32:0x7c00 (global.get $dequantize/u32:0x7c00))
     (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
     (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
-    (local.set $u8:0x80 (global.get $dequantize/u8:0x80))
-    (local.set $u32:0x0 (global.get $dequantize/u32:0x0))
-    (local.set $u32:0xff (global.get $dequantize/u32:0xff))
-    (local.set $u8:0x0 (global.get $dequantize/u8:0x0))
-    (local.set $u32:0x42800000 (global.get $dequantize/u32:0x42800000))
-    (local.set $u32:0x43000000 (global.get $dequantize/u32:0x43000000))
-    (local.set $u32:0xc3000000 (global.get $dequantize/u32:0xc3000000))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
+    (local.set $u8:0x80 (global.get $dequantize/u8:0x80))
+    (local.set $u32:0x80 (global.get $dequantize/u32:0x80))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 512))
+    (memory.fill (i32.const 1024) (i32.const 0) (i32.const 16))
     (local.set $batchPart (i32.shr_u (i32.add (local.get $records) (i32.const 127)) (i32.const 7)))
     (local.set $lengthPart (i32.shl (local.get $records) (i32.const 5)))
     (local.set $batch (i32.const 0))
@@ -499,34 +471,41 @@
         (loop $runs
           (local.set $scaleByRunHere
             (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
-          (local.set $valueByRunHere
+          (local.set $factorByRunHere
             (i32.add (i32.const 512) (i32.shl (local.get $runs) (i32.const 4))))
+          (local.set $largestScaleSizeHere (i32.add (i32.const 1024) (i32.const 0)))
           (local.set $scale.0 (v128.load offset=0 (local.get $scaleByRunHere)))
-          (local.set $valueSign.0
+          (local.set $factorSign.0
             (i32x4.shl (v128.and (local.get $scale.0) (local.get $u32:0x8000)) (i32.const 16)))
-          (local.set $valueMagnitude.0 (v128.and (local.get $scale.0) (local.get $u32:0x7fff)))
-          (local.set $valueWidened.0 (i32x4.shl (local.get $valueMagnitude.0) (i32.const 13)))
-          (local.set $valueAsNormal.0
-            (i32x4.add (local.get $valueWidened.0) (local.get $u32:0x38000000)))
-          (local.set $valueAsSubnormal.0
+          (local.set $factorMagnitude.0 (v128.and (local.get $scale.0) (local.get $u32:0x7fff)))
+          (local.set $factorWidened.0 (i32x4.shl (local.get $factorMagnitude.0) (i32.const 13)))
+          (local.set $factorAsNormal.0
+            (i32x4.add (local.get $factorWidened.0) (local.get $u32:0x38000000)))
+          (local.set $factorAsSubnormal.0
             (f32x4.add
-              (i32x4.add (local.get $valueWidened.0) (local.get $u32:0x38800000))
+              (i32x4.add (local.get $factorWidened.0) (local.get $u32:0x38800000))
               (local.get $u32:0xb8800000)))
-          (local.set $valueNormalised.0
-            (i32x4.min_u (local.get $valueAsNormal.0) (local.get $valueAsSubnormal.0)))
-          (local.set $valueIsInfinite.0
-            (i32x4.eq (local.get $valueMagnitude.0) (local.get $u32:0x7c00)))
-          (local.set $valueUnsignedCode.0
+          (local.set $factorNormalised.0
+            (i32x4.min_u (local.get $factorAsNormal.0) (local.get $factorAsSubnormal.0)))
+          (local.set $factorIsInfinite.0
+            (i32x4.eq (local.get $factorMagnitude.0) (local.get $u32:0x7c00)))
+          (local.set $factorUnsignedCode.0
             (i32x4.max_u
-              (local.get $valueNormalised.0)
-              (v128.and (local.get $valueIsInfinite.0) (local.get $u32:0x7f800000))))
-          (local.set $valueIsNan.0
-            (i32x4.gt_s (local.get $valueMagnitude.0) (local.get $u32:0x7c00)))
-          (local.set $value.0
+              (local.get $factorNormalised.0)
+              (v128.and (local.get $factorIsInfinite.0) (local.get $u32:0x7f800000))))
+          (local.set $factorIsNan.0
+            (i32x4.gt_s (local.get $factorMagnitude.0) (local.get $u32:0x7c00)))
+          (local.set $factor.0
             (i32x4.max_s
-              (v128.or (local.get $valueSign.0) (local.get $valueUnsignedCode.0))
-              (v128.xor (local.get $valueIsNan.0) (local.get $u32:0x80000000))))
-          (v128.store offset=0 (local.get $valueByRunHere) (local.get $value.0))
+              (v128.or (local.get $factorSign.0) (local.get $factorUnsignedCode.0))
+              (v128.xor (local.get $factorIsNan.0) (local.get $u32:0x80000000))))
+          (local.set $scaleSize.0 (v128.and (local.get $factor.0) (local.get $u32:0x7fffffff)))
+          (v128.store offset=0 (local.get $factorByRunHere) (local.get $factor.0))
+          (v128.store offset=0
+            (local.get $largestScaleSizeHere)
+            (i32x4.max_u
+              (local.get $scaleSize.0)
+              (v128.load offset=0 (local.get $largestScaleSizeHere))))
           (br_if $runs
             (i32.lt_u
               (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
@@ -538,7 +517,7 @@
           (loop $record
             (local.set $blocksHereSum
               (i32.add (local.get $scalePart) (i32.mul (local.get $record) (i32.const 34))))
-            (local.set $valueByRunHerePart (i32.shl (local.get $record) (i32.const 2)))
+            (local.set $factorByRunHerePart (i32.shl (local.get $record) (i32.const 2)))
             (local.set $valuesHereSum
               (i32.add (local.get $valuesHerePart) (i32.shl (local.get $record) (i32.const 7))))
             (local.set $step (i32.const 0))
@@ -547,157 +526,49 @@
                 (i32.add
                   (local.get $blocks)
                   (i32.add (local.get $blocksHereSum) (i32.shl (local.get $step) (i32.const 4)))))
-              (local.set $valueByRunHere (i32.add (i32.const 512) (local.get $valueByRunHerePart)))
+              (local.set $factorByRunHere
+                (i32.add (i32.const 512) (local.get $factorByRunHerePart)))
               (local.set $valuesHere
                 (i32.add
                   (local.get $values)
                   (i32.add (local.get $valuesHereSum) (i32.shl (local.get $step) (i32.const 6)))))
               (local.set $code.0 (v128.load offset=2 (local.get $blocksHere)))
-              (local.set $elementSignPart.0 (v128.and (local.get $code.0) (local.get $u8:0x80)))
-              (local.set $elementSignPart2.0
-                (i16x8.extend_low_i8x16_u (local.get $elementSignPart.0)))
-              (local.set $elementSign.0
-                (i32x4.shl
-                  (i32x4.extend_low_i16x8_u (local.get $elementSignPart2.0))
-                  (i32.const 24)))
-              (local.set $elementMagnitudePart.0 (i16x8.extend_low_i8x16_u (local.get $code.0)))
-              (local.set $elementMagnitudePart2.0
-                (i32x4.extend_low_i16x8_u (local.get $elementMagnitudePart.0)))
-              (local.set $elementIsNegative.0 (i8x16.gt_s (local.get $u8:0x0) (local.get $code.0)))
-              (local.set $elementIsNegativeIn16.0
-                (i16x8.extend_low_i8x16_s (local.get $elementIsNegative.0)))
-              (local.set $elementMagnitude.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $elementMagnitudePart2.0))
-                    (local.get $u32:0xff))
-                  (local.get $elementMagnitudePart2.0)
-                  (i32x4.extend_low_i16x8_s (local.get $elementIsNegativeIn16.0))))
-              (local.set $elementWidened.0
-                (i32x4.shl (local.get $elementMagnitude.0) (i32.const 16)))
-              (local.set $elementAsNormal.0
-                (i32x4.add (local.get $elementWidened.0) (local.get $u32:0x42800000)))
-              (local.set $elementAsSubnormal.0
-                (f32x4.add
-                  (i32x4.add (local.get $elementWidened.0) (local.get $u32:0x43000000))
-                  (local.get $u32:0xc3000000)))
-              (local.set $elementNormalised.0
-                (i32x4.min_u (local.get $elementAsNormal.0) (local.get $elementAsSubnormal.0)))
-              (local.set $element.0
-                (v128.or (local.get $elementSign.0) (local.get $elementNormalised.0)))
-              (local.set $value.0 (v128.load32_splat offset=0 (local.get $valueByRunHere)))
-              (local.set $product.0 (f32x4.mul (local.get $element.0) (local.get $value.0)))
-              (local.set $magnitude.0 (v128.and (local.get $product.0) (local.get $u32:0x7fffffff)))
-              (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $resultPart.0 (v128.xor (local.get $code.0) (local.get $u8:0x80)))
+              (local.set $resultPart2.0 (i16x8.extend_low_i8x16_u (local.get $resultPart.0)))
+              (local.set $resultPart3.0
+                (f32x4.convert_i32x4_s
+                  (i32x4.sub
+                    (i32x4.extend_low_i16x8_u (local.get $resultPart2.0))
+                    (local.get $u32:0x80))))
+              (local.set $factor.0 (v128.load32_splat offset=0 (local.get $factorByRunHere)))
               (v128.store offset=0
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.0)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-              (local.set $elementSign.1
-                (i32x4.shl
-                  (i32x4.extend_high_i16x8_u (local.get $elementSignPart2.0))
-                  (i32.const 24)))
-              (local.set $elementMagnitudePart2.1
-                (i32x4.extend_high_i16x8_u (local.get $elementMagnitudePart.0)))
-              (local.set $elementMagnitude.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $elementMagnitudePart2.1))
-                    (local.get $u32:0xff))
-                  (local.get $elementMagnitudePart2.1)
-                  (i32x4.extend_high_i16x8_s (local.get $elementIsNegativeIn16.0))))
-              (local.set $elementWidened.1
-                (i32x4.shl (local.get $elementMagnitude.1) (i32.const 16)))
-              (local.set $elementAsNormal.1
-                (i32x4.add (local.get $elementWidened.1) (local.get $u32:0x42800000)))
-              (local.set $elementAsSubnormal.1
-                (f32x4.add
-                  (i32x4.add (local.get $elementWidened.1) (local.get $u32:0x43000000))
-                  (local.get $u32:0xc3000000)))
-              (local.set $elementNormalised.1
-                (i32x4.min_u (local.get $elementAsNormal.1) (local.get $elementAsSubnormal.1)))
-              (local.set $element.1
-                (v128.or (local.get $elementSign.1) (local.get $elementNormalised.1)))
-              (local.set $product.1 (f32x4.mul (local.get $element.1) (local.get $value.0)))
-              (local.set $magnitude.1 (v128.and (local.get $product.1) (local.get $u32:0x7fffffff)))
-              (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
+                (f32x4.mul (local.get $resultPart3.0) (local.get $factor.0)))
+              (local.set $resultPart3.1
+                (f32x4.convert_i32x4_s
+                  (i32x4.sub
+                    (i32x4.extend_high_i16x8_u (local.get $resultPart2.0))
+                    (local.get $u32:0x80))))
               (v128.store offset=16
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.1)
-                  (v128.xor (local.get $isNan.1) (local.get $u32:0x80000000))))
-              (local.set $elementSignPart2.1
-                (i16x8.extend_high_i8x16_u (local.get $elementSignPart.0)))
-              (local.set $elementSign.2
-                (i32x4.shl
-                  (i32x4.extend_low_i16x8_u (local.get $elementSignPart2.1))
-                  (i32.const 24)))
-              (local.set $elementMagnitudePart.1 (i16x8.extend_high_i8x16_u (local.get $code.0)))
-              (local.set $elementMagnitudePart2.2
-                (i32x4.extend_low_i16x8_u (local.get $elementMagnitudePart.1)))
-              (local.set $elementIsNegativeIn16.1
-                (i16x8.extend_high_i8x16_s (local.get $elementIsNegative.0)))
-              (local.set $elementMagnitude.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $elementMagnitudePart2.2))
-                    (local.get $u32:0xff))
-                  (local.get $elementMagnitudePart2.2)
-                  (i32x4.extend_low_i16x8_s (local.get $elementIsNegativeIn16.1))))
-              (local.set $elementWidened.2
-                (i32x4.shl (local.get $elementMagnitude.2) (i32.const 16)))
-              (local.set $elementAsNormal.2
-                (i32x4.add (local.get $elementWidened.2) (local.get $u32:0x42800000)))
-              (local.set $elementAsSubnormal.2
-                (f32x4.add
-                  (i32x4.add (local.get $elementWidened.2) (local.get $u32:0x43000000))
-                  (local.get $u32:0xc3000000)))
-              (local.set $elementNormalised.2
-                (i32x4.min_u (local.get $elementAsNormal.2) (local.get $elementAsSubnormal.2)))
-              (local.set $element.2
-                (v128.or (local.get $elementSign.2) (local.get $elementNormalised.2)))
-              (local.set $product.2 (f32x4.mul (local.get $element.2) (local.get $value.0)))
-              (local.set $magnitude.2 (v128.and (local.get $product.2) (local.get $u32:0x7fffffff)))
-              (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
+                (f32x4.mul (local.get $resultPart3.1) (local.get $factor.0)))
+              (local.set $resultPart2.1 (i16x8.extend_high_i8x16_u (local.get $resultPart.0)))
+              (local.set $resultPart3.2
+                (f32x4.convert_i32x4_s
+                  (i32x4.sub
+                    (i32x4.extend_low_i16x8_u (local.get $resultPart2.1))
+                    (local.get $u32:0x80))))
               (v128.store offset=32
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.2)
-                  (v128.xor (local.get $isNan.2) (local.get $u32:0x80000000))))
-              (local.set $elementSign.3
-                (i32x4.shl
-                  (i32x4.extend_high_i16x8_u (local.get $elementSignPart2.1))
-                  (i32.const 24)))
-              (local.set $elementMagnitudePart2.3
-                (i32x4.extend_high_i16x8_u (local.get $elementMagnitudePart.1)))
-              (local.set $elementMagnitude.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $elementMagnitudePart2.3))
-                    (local.get $u32:0xff))
-                  (local.get $elementMagnitudePart2.3)
-                  (i32x4.extend_high_i16x8_s (local.get $elementIsNegativeIn16.1))))
-              (local.set $elementWidened.3
-                (i32x4.shl (local.get $elementMagnitude.3) (i32.const 16)))
-              (local.set $elementAsNormal.3
-                (i32x4.add (local.get $elementWidened.3) (local.get $u32:0x42800000)))
-              (local.set $elementAsSubnormal.3
-                (f32x4.add
-                  (i32x4.add (local.get $elementWidened.3) (local.get $u32:0x43000000))
-                  (local.get $u32:0xc3000000)))
-              (local.set $elementNormalised.3
-                (i32x4.min_u (local.get $elementAsNormal.3) (local.get $elementAsSubnormal.3)))
-              (local.set $element.3
-                (v128.or (local.get $elementSign.3) (local.get $elementNormalised.3)))
-              (local.set $product.3 (f32x4.mul (local.get $element.3) (local.get $value.0)))
-              (local.set $magnitude.3 (v128.and (local.get $product.3) (local.get $u32:0x7fffffff)))
-              (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
+                (f32x4.mul (local.get $resultPart3.2) (local.get $factor.0)))
+              (local.set $resultPart3.3
+                (f32x4.convert_i32x4_s
+                  (i32x4.sub
+                    (i32x4.extend_high_i16x8_u (local.get $resultPart2.1))
+                    (local.get $u32:0x80))))
               (v128.store offset=48
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.3)
-                  (v128.xor (local.get $isNan.3) (local.get $u32:0x80000000))))
+                (f32x4.mul (local.get $resultPart3.3) (local.get $factor.0)))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 2))))
             (br_if $record
@@ -707,5 +578,32 @@
         (br_if $batch
           (i32.lt_u
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
-            (local.get $batchPart))))))
+            (local.get $batchPart)))))
+    (local.set $worst (i32.const 0))
+    (local.set $at (i32.const 0))
+    (loop $at
+      (local.set $worst
+        (select
+          (local.tee $spare.0 (local.get $worst))
+          (local.tee $spare.1 (i32.load offset=1024 (i32.shl (local.get $at) (i32.const 2))))
+          (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+      (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 4))))
+    (if (i32.ge_u (local.get $worst) (i32.const 0x7f800000)) (then
+      (local.set $at (i32.const 0))
+      (block $no_at
+        (br_if $no_at (i32.ge_u (local.get $at) (local.get $lengthPart)))
+        (loop $at
+          (local.set $value
+            (i32.load (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))))
+          (local.set $magnitude (i32.and (local.get $value) (i32.const 0x7fffffff)))
+          (i32.store
+            (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))
+            (select
+              (i32.const 0x7fffffff)
+              (local.get $value)
+              (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+          (br_if $at
+            (i32.lt_u
+              (local.tee $at (i32.add (local.get $at) (i32.const 1)))
+              (local.get $lengthPart))))))))
 )

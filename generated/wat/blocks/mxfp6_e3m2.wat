@@ -312,14 +312,15 @@
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
             (local.get $batchPart))))))
 
+  (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x2 0x80 0x80 0x80 0x3 0x80 0x80 0x80))
   (global $dequantize/u32:0x400000 (mut v128) (v128.const i32x4 0x400000 0x400000 0x400000 0x400000))
   (global $dequantize/u32:0xfe (mut v128) (v128.const i32x4 0xfe 0xfe 0xfe 0xfe))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
   (global $dequantize/table (mut v128) (v128.const i8x16 0x0 0x80 0x0 0x40 0x80 0xa0 0xc0 0xe0 0x0 0x20 0x40 0x60 0x80 0xa0 0xc0 0xe0))
-  (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x1 0x1 0x2 0x3 0x4 0x4 0x5 0x6 0x7 0x7 0x8 0x9 0xa 0xa 0xb))
+  (global $dequantize/order2 (mut v128) (v128.const i8x16 0x0 0x1 0x1 0x2 0x3 0x4 0x4 0x5 0x6 0x7 0x7 0x8 0x9 0xa 0xa 0xb))
   (global $dequantize/factors (mut v128) (v128.const i16x8 0x400 0x40 0x400 0x40 0x400 0x40 0x400 0x40))
-  (global $dequantize/order2 (mut v128) (v128.const i8x16 0x0 0x1 0x2 0x3 0x3 0x4 0x5 0x6 0x6 0x7 0x8 0x9 0x9 0xa 0xb 0xc))
+  (global $dequantize/order3 (mut v128) (v128.const i8x16 0x0 0x1 0x2 0x3 0x3 0x4 0x5 0x6 0x6 0x7 0x8 0x9 0x9 0xa 0xb 0xc))
   (global $dequantize/factors2 (mut v128) (v128.const i16x8 0x4 0x40 0x4 0x40 0x4 0x40 0x4 0x40))
   (global $dequantize/u16:0x3f00 (mut v128) (v128.const i16x8 0x3f00 0x3f00 0x3f00 0x3f00 0x3f00 0x3f00 0x3f00 0x3f00))
   (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
@@ -329,39 +330,38 @@
   (global $dequantize/table3 (mut v128) (v128.const i8x16 0x0 0x3d 0x3e 0x3e 0x3e 0x3e 0x3e 0x3e 0x3f 0x3f 0x3f 0x3f 0x3f 0x3f 0x3f 0x3f))
   (global $dequantize/table4 (mut v128) (v128.const i8x16 0x0 0x2 0x80 0x82 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
   (global $dequantize/table5 (mut v128) (v128.const i8x16 0x3e 0x1 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
-  (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (func (export "dequantize")
     (param $scales i32) (param $elements i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
-    (local $recordPart i32) (local $scalePart i32) (local $record i32) (local $scale i32)
-    (local $runsPart i32) (local $runs i32) (local $scaleByRunHere i32)
-    (local $valueByRunHere i32) (local $elementsHerePart i32) (local $valuesHerePart i32)
-    (local $elementsHereSum i32) (local $valueByRunHerePart i32) (local $valuesHereSum i32)
-    (local $step i32) (local $elementsHere i32) (local $valuesHere i32) (local $spare.0 i32)
-    (local $spare.1 i32) (local $u32:0x400000 v128) (local $u32:0xfe v128)
-    (local $u32:0x7fffffff v128) (local $u16:0x0 v128) (local $table v128) (local $order v128)
-    (local $factors v128) (local $order2 v128) (local $factors2 v128) (local $u16:0x3f00 v128)
+    (local $runsPart i32) (local $scalesHerePart i32) (local $runs i32) (local $scalesHere i32)
+    (local $scaleByRunHere i32) (local $runsPart2 i32) (local $factorByRunHere i32)
+    (local $largestFactorHere i32) (local $recordPart i32) (local $elementsHerePart i32)
+    (local $valuesHerePart i32) (local $record i32) (local $elementsHereSum i32)
+    (local $factorByRunHerePart i32) (local $valuesHereSum i32) (local $step i32)
+    (local $elementsHere i32) (local $valuesHere i32) (local $worst i32) (local $at i32)
+    (local $value i32) (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32)
+    (local $order v128) (local $u32:0x400000 v128) (local $u32:0xfe v128)
+    (local $u32:0x7fffffff v128) (local $u16:0x0 v128) (local $table v128) (local $order2 v128)
+    (local $factors v128) (local $order3 v128) (local $factors2 v128) (local $u16:0x3f00 v128)
     (local $u8:0xf v128) (local $table2 v128) (local $u8:0x1f v128) (local $u8:0x10 v128)
-    (local $table3 v128) (local $table4 v128) (local $table5 v128) (local $u32:0x7f800000 v128)
-    (local $u32:0x80000000 v128) (local $scale.0 v128) (local $valueAsNormal.0 v128)
-    (local $valueConverted.0 v128) (local $valueIsNan.0 v128) (local $value.0 v128)
-    (local $packed.0 v128) (local $even.0 v128) (local $odd.0 v128) (local $code.0 v128)
-    (local $column.0 v128) (local $belowTop.0 v128) (local $inRow1.0 v128) (local $byte2.0 v128)
-    (local $row.0 v128) (local $byte3Part.0 v128) (local $byte3.0 v128)
-    (local $elementPart.0 v128) (local $elementPart.1 v128) (local $element.0 v128)
-    (local $element.1 v128) (local $element.2 v128) (local $element.3 v128)
-    (local $product.0 v128) (local $product.1 v128) (local $product.2 v128)
-    (local $product.3 v128) (local $isNan.0 v128)
+    (local $table3 v128) (local $table4 v128) (local $table5 v128) (local $scaleBytes.0 v128)
+    (local $scale.0 v128) (local $factorAsNormal.0 v128) (local $factorConverted.0 v128)
+    (local $factorIsNan.0 v128) (local $factor.0 v128) (local $packed.0 v128)
+    (local $even.0 v128) (local $odd.0 v128) (local $code.0 v128) (local $column.0 v128)
+    (local $belowTop.0 v128) (local $inRow1.0 v128) (local $byte2.0 v128) (local $row.0 v128)
+    (local $byte3Part.0 v128) (local $byte3.0 v128) (local $valuePart.0 v128)
+    (local $valuePart.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
+    (local $value.3 v128)
 
+    (local.set $order (global.get $dequantize/order))
     (local.set $u32:0x400000 (global.get $dequantize/u32:0x400000))
     (local.set $u32:0xfe (global.get $dequantize/u32:0xfe))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u16:0x0 (global.get $dequantize/u16:0x0))
     (local.set $table (global.get $dequantize/table))
-    (local.set $order (global.get $dequantize/order))
-    (local.set $factors (global.get $dequantize/factors))
     (local.set $order2 (global.get $dequantize/order2))
+    (local.set $factors (global.get $dequantize/factors))
+    (local.set $order3 (global.get $dequantize/order3))
     (local.set $factors2 (global.get $dequantize/factors2))
     (local.set $u16:0x3f00 (global.get $dequantize/u16:0x3f00))
     (local.set $u8:0xf (global.get $dequantize/u8:0xf))
@@ -371,10 +371,9 @@
     (local.set $table3 (global.get $dequantize/table3))
     (local.set $table4 (global.get $dequantize/table4))
     (local.set $table5 (global.get $dequantize/table5))
-    (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
-    (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 512))
+    (memory.fill (i32.const 1024) (i32.const 0) (i32.const 16))
     (local.set $batchPart (i32.shr_u (i32.add (local.get $records) (i32.const 127)) (i32.const 7)))
     (local.set $lengthPart (i32.shl (local.get $records) (i32.const 5)))
     (local.set $batch (i32.const 0))
@@ -387,21 +386,27 @@
               (i32.sub (local.get $lengthPart) (i32.shl (local.get $batch) (i32.const 12))))
             (local.tee $spare.1 (i32.const 4096))
             (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
-        (local.set $recordPart (i32.shr_u (local.get $length) (i32.const 5)))
-        (local.set $scalePart (i32.shl (local.get $batch) (i32.const 7)))
-        (local.set $record (i32.const 0))
-        (block $no_record
-          (br_if $no_record (i32.ge_u (local.get $record) (local.get $recordPart)))
-          (loop $record
-            (local.set $scale
-              (i32.load8_u
-                (i32.add (local.get $scales) (i32.add (local.get $scalePart) (local.get $record)))))
-            (i32.store offset=0 (i32.shl (local.get $record) (i32.const 2)) (local.get $scale))
-            (br_if $record
+        (local.set $runsPart (i32.shr_u (local.get $length) (i32.const 7)))
+        (local.set $scalesHerePart (i32.shl (local.get $batch) (i32.const 7)))
+        (local.set $runs (i32.const 0))
+        (block $no_runs
+          (br_if $no_runs (i32.ge_u (local.get $runs) (local.get $runsPart)))
+          (loop $runs
+            (local.set $scalesHere
+              (i32.add
+                (local.get $scales)
+                (i32.add (local.get $scalesHerePart) (i32.shl (local.get $runs) (i32.const 2)))))
+            (local.set $scaleByRunHere
+              (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
+            (local.set $scaleBytes.0 (v128.load32_zero offset=0 (local.get $scalesHere)))
+            (v128.store offset=0
+              (local.get $scaleByRunHere)
+              (i8x16.swizzle (local.get $scaleBytes.0) (local.get $order)))
+            (br_if $runs
               (i32.lt_u
-                (local.tee $record (i32.add (local.get $record) (i32.const 1)))
-                (local.get $recordPart)))))
-        (local.set $runsPart
+                (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
+                (local.get $runsPart)))))
+        (local.set $runsPart2
           (i32.shr_u
             (i32.add
               (i32.shr_u (i32.add (local.get $length) (i32.const 31)) (i32.const 5))
@@ -411,22 +416,27 @@
         (loop $runs
           (local.set $scaleByRunHere
             (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
-          (local.set $valueByRunHere
+          (local.set $factorByRunHere
             (i32.add (i32.const 512) (i32.shl (local.get $runs) (i32.const 4))))
+          (local.set $largestFactorHere (i32.add (i32.const 1024) (i32.const 0)))
           (local.set $scale.0 (v128.load offset=0 (local.get $scaleByRunHere)))
-          (local.set $valueAsNormal.0 (i32x4.shl (local.get $scale.0) (i32.const 23)))
-          (local.set $valueConverted.0
-            (i32x4.max_u (local.get $valueAsNormal.0) (local.get $u32:0x400000)))
-          (local.set $valueIsNan.0 (i32x4.gt_s (local.get $scale.0) (local.get $u32:0xfe)))
-          (local.set $value.0
+          (local.set $factorAsNormal.0 (i32x4.shl (local.get $scale.0) (i32.const 23)))
+          (local.set $factorConverted.0
+            (i32x4.max_u (local.get $factorAsNormal.0) (local.get $u32:0x400000)))
+          (local.set $factorIsNan.0 (i32x4.gt_s (local.get $scale.0) (local.get $u32:0xfe)))
+          (local.set $factor.0
             (i32x4.max_u
-              (local.get $valueConverted.0)
-              (v128.and (local.get $valueIsNan.0) (local.get $u32:0x7fffffff))))
-          (v128.store offset=0 (local.get $valueByRunHere) (local.get $value.0))
+              (local.get $factorConverted.0)
+              (v128.and (local.get $factorIsNan.0) (local.get $u32:0x7fffffff))))
+          (v128.store offset=0 (local.get $factorByRunHere) (local.get $factor.0))
+          (v128.store offset=0
+            (local.get $largestFactorHere)
+            (i32x4.max_u (local.get $factor.0) (v128.load offset=0 (local.get $largestFactorHere))))
           (br_if $runs
             (i32.lt_u
               (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
-              (local.get $runsPart))))
+              (local.get $runsPart2))))
+        (local.set $recordPart (i32.shr_u (local.get $length) (i32.const 5)))
         (local.set $elementsHerePart (i32.mul (local.get $batch) (i32.const 3072)))
         (local.set $valuesHerePart (i32.shl (local.get $batch) (i32.const 14)))
         (local.set $record (i32.const 0))
@@ -435,7 +445,7 @@
           (loop $record
             (local.set $elementsHereSum
               (i32.add (local.get $elementsHerePart) (i32.mul (local.get $record) (i32.const 24))))
-            (local.set $valueByRunHerePart (i32.shl (local.get $record) (i32.const 2)))
+            (local.set $factorByRunHerePart (i32.shl (local.get $record) (i32.const 2)))
             (local.set $valuesHereSum
               (i32.add (local.get $valuesHerePart) (i32.shl (local.get $record) (i32.const 7))))
             (local.set $step (i32.const 0))
@@ -444,7 +454,8 @@
                 (i32.add
                   (local.get $elements)
                   (i32.add (local.get $elementsHereSum) (i32.mul (local.get $step) (i32.const 12)))))
-              (local.set $valueByRunHere (i32.add (i32.const 512) (local.get $valueByRunHerePart)))
+              (local.set $factorByRunHere
+                (i32.add (i32.const 512) (local.get $factorByRunHerePart)))
               (local.set $valuesHere
                 (i32.add
                   (local.get $values)
@@ -456,13 +467,13 @@
               (local.set $even.0
                 (i16x8.shr_u
                   (i16x8.mul
-                    (i8x16.swizzle (local.get $packed.0) (local.get $order))
+                    (i8x16.swizzle (local.get $packed.0) (local.get $order2))
                     (local.get $factors))
                   (i32.const 10)))
               (local.set $odd.0
                 (v128.and
                   (i16x8.mul
-                    (i8x16.swizzle (local.get $packed.0) (local.get $order2))
+                    (i8x16.swizzle (local.get $packed.0) (local.get $order3))
                     (local.get $factors2))
                   (local.get $u16:0x3f00)))
               (local.set $code.0 (v128.or (local.get $even.0) (local.get $odd.0)))
@@ -483,56 +494,43 @@
                 (i8x16.add
                   (local.get $byte3Part.0)
                   (i8x16.swizzle (local.get $table5) (local.get $inRow1.0))))
-              (local.set $elementPart.0
+              (local.set $valuePart.0
                 (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
                   (local.get $byte2.0)
                   (local.get $byte3.0)))
-              (local.set $element.0
+              (local.set $value.0
                 (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                   (local.get $u16:0x0)
-                  (local.get $elementPart.0)))
-              (local.set $value.0 (v128.load32_splat offset=0 (local.get $valueByRunHere)))
-              (local.set $product.0 (f32x4.mul (local.get $element.0) (local.get $value.0)))
-              (local.set $isNan.0 (i32x4.gt_s (local.get $value.0) (local.get $u32:0x7f800000)))
+                  (local.get $valuePart.0)))
+              (local.set $factor.0 (v128.load32_splat offset=0 (local.get $factorByRunHere)))
               (v128.store offset=0
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.0)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-              (local.set $element.1
+                (f32x4.mul (local.get $value.0) (local.get $factor.0)))
+              (local.set $value.1
                 (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                   (local.get $u16:0x0)
-                  (local.get $elementPart.0)))
-              (local.set $product.1 (f32x4.mul (local.get $element.1) (local.get $value.0)))
+                  (local.get $valuePart.0)))
               (v128.store offset=16
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.1)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-              (local.set $elementPart.1
+                (f32x4.mul (local.get $value.1) (local.get $factor.0)))
+              (local.set $valuePart.1
                 (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
                   (local.get $byte2.0)
                   (local.get $byte3.0)))
-              (local.set $element.2
+              (local.set $value.2
                 (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                   (local.get $u16:0x0)
-                  (local.get $elementPart.1)))
-              (local.set $product.2 (f32x4.mul (local.get $element.2) (local.get $value.0)))
+                  (local.get $valuePart.1)))
               (v128.store offset=32
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.2)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-              (local.set $element.3
+                (f32x4.mul (local.get $value.2) (local.get $factor.0)))
+              (local.set $value.3
                 (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                   (local.get $u16:0x0)
-                  (local.get $elementPart.1)))
-              (local.set $product.3 (f32x4.mul (local.get $element.3) (local.get $value.0)))
+                  (local.get $valuePart.1)))
               (v128.store offset=48
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.3)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
+                (f32x4.mul (local.get $value.3) (local.get $factor.0)))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 2))))
             (br_if $record
@@ -542,5 +540,32 @@
         (br_if $batch
           (i32.lt_u
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
-            (local.get $batchPart))))))
+            (local.get $batchPart)))))
+    (local.set $worst (i32.const 0))
+    (local.set $at (i32.const 0))
+    (loop $at
+      (local.set $worst
+        (select
+          (local.tee $spare.0 (local.get $worst))
+          (local.tee $spare.1 (i32.load offset=1024 (i32.shl (local.get $at) (i32.const 2))))
+          (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+      (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 4))))
+    (if (i32.ge_u (local.get $worst) (i32.const 0x7f800000)) (then
+      (local.set $at (i32.const 0))
+      (block $no_at
+        (br_if $no_at (i32.ge_u (local.get $at) (local.get $lengthPart)))
+        (loop $at
+          (local.set $value
+            (i32.load (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))))
+          (local.set $magnitude (i32.and (local.get $value) (i32.const 0x7fffffff)))
+          (i32.store
+            (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))
+            (select
+              (i32.const 0x7fffffff)
+              (local.get $value)
+              (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+          (br_if $at
+            (i32.lt_u
+              (local.tee $at (i32.add (local.get $at) (i32.const 1)))
+              (local.get $lengthPart))))))))
 )

@@ -281,6 +281,7 @@
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
             (local.get $batchPart))))))
 
+  (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x2 0x80 0x80 0x80 0x3 0x80 0x80 0x80))
   (global $dequantize/u32:0x400000 (mut v128) (v128.const i32x4 0x400000 0x400000 0x400000 0x400000))
   (global $dequantize/u32:0xfe (mut v128) (v128.const i32x4 0xfe 0xfe 0xfe 0xfe))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
@@ -300,28 +301,30 @@
   (func (export "dequantize")
     (param $scales i32) (param $elements i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $lengthPart2 i32)
-    (local $length i32) (local $recordPart i32) (local $scalePart i32) (local $record i32)
-    (local $scale i32) (local $runsPart i32) (local $runs i32) (local $scaleByRunHere i32)
-    (local $valueByRunHere i32) (local $valuesHerePart i32) (local $elementsHereSum i32)
-    (local $valueByRunHerePart i32) (local $valuesHereSum i32) (local $step i32)
-    (local $elementsHere i32) (local $valuesHere i32) (local $spare.0 i32) (local $spare.1 i32)
+    (local $length i32) (local $runsPart i32) (local $scalesHerePart i32) (local $runs i32)
+    (local $scalesHere i32) (local $scaleByRunHere i32) (local $runsPart2 i32)
+    (local $factorByRunHere i32) (local $recordPart i32) (local $valuesHerePart i32)
+    (local $record i32) (local $elementsHereSum i32) (local $factorByRunHerePart i32)
+    (local $valuesHereSum i32) (local $step i32) (local $elementsHere i32)
+    (local $valuesHere i32) (local $spare.0 i32) (local $spare.1 i32) (local $order v128)
     (local $u32:0x400000 v128) (local $u32:0xfe v128) (local $u32:0x7fffffff v128)
     (local $u8:0x7f v128) (local $u8:0x7c v128) (local $table v128) (local $u8:0xf v128)
     (local $table2 v128) (local $table3 v128) (local $table4 v128) (local $table5 v128)
     (local $table6 v128) (local $u8:0x70 v128) (local $u8:0x80 v128)
-    (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $scale.0 v128)
-    (local $valueAsNormal.0 v128) (local $valueConverted.0 v128) (local $valueIsNan.0 v128)
-    (local $value.0 v128) (local $code.0 v128) (local $magnitude.0 v128) (local $isNan.0 v128)
-    (local $elementPart.0 v128) (local $elementPart.1 v128) (local $column.0 v128)
-    (local $byte2Part.0 v128) (local $byte2.0 v128) (local $row.0 v128)
-    (local $byte3Part.0 v128) (local $inRow7.0 v128) (local $byte3Part2.0 v128)
-    (local $byte3.0 v128) (local $elementPart2.0 v128) (local $elementPart2.1 v128)
-    (local $element.0 v128) (local $element.1 v128) (local $element.2 v128)
-    (local $element.3 v128) (local $product.0 v128) (local $product.1 v128)
-    (local $product.2 v128) (local $product.3 v128) (local $magnitude2.0 v128)
-    (local $magnitude2.1 v128) (local $magnitude2.2 v128) (local $magnitude2.3 v128)
-    (local $isNan2.0 v128) (local $isNan2.1 v128) (local $isNan2.2 v128) (local $isNan2.3 v128)
+    (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $scaleBytes.0 v128)
+    (local $scale.0 v128) (local $factorAsNormal.0 v128) (local $factorConverted.0 v128)
+    (local $factorIsNan.0 v128) (local $factor.0 v128) (local $code.0 v128)
+    (local $magnitude.0 v128) (local $isNan.0 v128) (local $valuePart.0 v128)
+    (local $valuePart.1 v128) (local $column.0 v128) (local $byte2Part.0 v128)
+    (local $byte2.0 v128) (local $row.0 v128) (local $byte3Part.0 v128) (local $inRow7.0 v128)
+    (local $byte3Part2.0 v128) (local $byte3.0 v128) (local $valuePart2.0 v128)
+    (local $valuePart2.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
+    (local $value.3 v128) (local $value2.0 v128) (local $value2.1 v128) (local $value2.2 v128)
+    (local $value2.3 v128) (local $magnitude2.0 v128) (local $magnitude2.1 v128)
+    (local $magnitude2.2 v128) (local $magnitude2.3 v128) (local $result.0 v128)
+    (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
 
+    (local.set $order (global.get $dequantize/order))
     (local.set $u32:0x400000 (global.get $dequantize/u32:0x400000))
     (local.set $u32:0xfe (global.get $dequantize/u32:0xfe))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
@@ -352,21 +355,27 @@
             (local.tee $spare.0 (i32.sub (local.get $lengthPart) (local.get $lengthPart2)))
             (local.tee $spare.1 (i32.const 4096))
             (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
-        (local.set $recordPart (i32.shr_u (local.get $length) (i32.const 5)))
-        (local.set $scalePart (i32.shl (local.get $batch) (i32.const 7)))
-        (local.set $record (i32.const 0))
-        (block $no_record
-          (br_if $no_record (i32.ge_u (local.get $record) (local.get $recordPart)))
-          (loop $record
-            (local.set $scale
-              (i32.load8_u
-                (i32.add (local.get $scales) (i32.add (local.get $scalePart) (local.get $record)))))
-            (i32.store offset=0 (i32.shl (local.get $record) (i32.const 2)) (local.get $scale))
-            (br_if $record
+        (local.set $runsPart (i32.shr_u (local.get $length) (i32.const 7)))
+        (local.set $scalesHerePart (i32.shl (local.get $batch) (i32.const 7)))
+        (local.set $runs (i32.const 0))
+        (block $no_runs
+          (br_if $no_runs (i32.ge_u (local.get $runs) (local.get $runsPart)))
+          (loop $runs
+            (local.set $scalesHere
+              (i32.add
+                (local.get $scales)
+                (i32.add (local.get $scalesHerePart) (i32.shl (local.get $runs) (i32.const 2)))))
+            (local.set $scaleByRunHere
+              (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
+            (local.set $scaleBytes.0 (v128.load32_zero offset=0 (local.get $scalesHere)))
+            (v128.store offset=0
+              (local.get $scaleByRunHere)
+              (i8x16.swizzle (local.get $scaleBytes.0) (local.get $order)))
+            (br_if $runs
               (i32.lt_u
-                (local.tee $record (i32.add (local.get $record) (i32.const 1)))
-                (local.get $recordPart)))))
-        (local.set $runsPart
+                (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
+                (local.get $runsPart)))))
+        (local.set $runsPart2
           (i32.shr_u
             (i32.add
               (i32.shr_u (i32.add (local.get $length) (i32.const 31)) (i32.const 5))
@@ -376,22 +385,23 @@
         (loop $runs
           (local.set $scaleByRunHere
             (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
-          (local.set $valueByRunHere
+          (local.set $factorByRunHere
             (i32.add (i32.const 512) (i32.shl (local.get $runs) (i32.const 4))))
           (local.set $scale.0 (v128.load offset=0 (local.get $scaleByRunHere)))
-          (local.set $valueAsNormal.0 (i32x4.shl (local.get $scale.0) (i32.const 23)))
-          (local.set $valueConverted.0
-            (i32x4.max_u (local.get $valueAsNormal.0) (local.get $u32:0x400000)))
-          (local.set $valueIsNan.0 (i32x4.gt_s (local.get $scale.0) (local.get $u32:0xfe)))
-          (local.set $value.0
+          (local.set $factorAsNormal.0 (i32x4.shl (local.get $scale.0) (i32.const 23)))
+          (local.set $factorConverted.0
+            (i32x4.max_u (local.get $factorAsNormal.0) (local.get $u32:0x400000)))
+          (local.set $factorIsNan.0 (i32x4.gt_s (local.get $scale.0) (local.get $u32:0xfe)))
+          (local.set $factor.0
             (i32x4.max_u
-              (local.get $valueConverted.0)
-              (v128.and (local.get $valueIsNan.0) (local.get $u32:0x7fffffff))))
-          (v128.store offset=0 (local.get $valueByRunHere) (local.get $value.0))
+              (local.get $factorConverted.0)
+              (v128.and (local.get $factorIsNan.0) (local.get $u32:0x7fffffff))))
+          (v128.store offset=0 (local.get $factorByRunHere) (local.get $factor.0))
           (br_if $runs
             (i32.lt_u
               (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
-              (local.get $runsPart))))
+              (local.get $runsPart2))))
+        (local.set $recordPart (i32.shr_u (local.get $length) (i32.const 5)))
         (local.set $valuesHerePart (i32.shl (local.get $batch) (i32.const 14)))
         (local.set $record (i32.const 0))
         (block $no_record
@@ -399,7 +409,7 @@
           (loop $record
             (local.set $elementsHereSum
               (i32.add (local.get $lengthPart2) (i32.shl (local.get $record) (i32.const 5))))
-            (local.set $valueByRunHerePart (i32.shl (local.get $record) (i32.const 2)))
+            (local.set $factorByRunHerePart (i32.shl (local.get $record) (i32.const 2)))
             (local.set $valuesHereSum
               (i32.add (local.get $valuesHerePart) (i32.shl (local.get $record) (i32.const 7))))
             (local.set $step (i32.const 0))
@@ -408,7 +418,8 @@
                 (i32.add
                   (local.get $elements)
                   (i32.add (local.get $elementsHereSum) (i32.shl (local.get $step) (i32.const 4)))))
-              (local.set $valueByRunHere (i32.add (i32.const 512) (local.get $valueByRunHerePart)))
+              (local.set $factorByRunHere
+                (i32.add (i32.const 512) (local.get $factorByRunHerePart)))
               (local.set $valuesHere
                 (i32.add
                   (local.get $values)
@@ -416,7 +427,7 @@
               (local.set $code.0 (v128.load offset=0 (local.get $elementsHere)))
               (local.set $magnitude.0 (v128.and (local.get $code.0) (local.get $u8:0x7f)))
               (local.set $isNan.0 (i8x16.gt_s (local.get $magnitude.0) (local.get $u8:0x7c)))
-              (local.set $elementPart.0
+              (local.set $valuePart.0
                 (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
                   (local.get $isNan.0)
                   (local.get $isNan.0)))
@@ -443,75 +454,71 @@
                 (i8x16.max_s
                   (local.get $byte3Part2.0)
                   (v128.xor (local.get $isNan.0) (local.get $u8:0x80))))
-              (local.set $elementPart2.0
+              (local.set $valuePart2.0
                 (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
                   (local.get $byte2.0)
                   (local.get $byte3.0)))
-              (local.set $element.0
+              (local.set $value.0
                 (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $elementPart.0)
-                  (local.get $elementPart2.0)))
-              (local.set $value.0 (v128.load32_splat offset=0 (local.get $valueByRunHere)))
-              (local.set $product.0 (f32x4.mul (local.get $element.0) (local.get $value.0)))
-              (local.set $magnitude2.0
-                (v128.and (local.get $product.0) (local.get $u32:0x7fffffff)))
-              (local.set $isNan2.0
-                (i32x4.gt_s (local.get $magnitude2.0) (local.get $u32:0x7f800000)))
-              (v128.store offset=0
-                (local.get $valuesHere)
+                  (local.get $valuePart.0)
+                  (local.get $valuePart2.0)))
+              (local.set $factor.0 (v128.load32_splat offset=0 (local.get $factorByRunHere)))
+              (local.set $value2.0 (f32x4.mul (local.get $value.0) (local.get $factor.0)))
+              (local.set $magnitude2.0 (v128.and (local.get $value2.0) (local.get $u32:0x7fffffff)))
+              (local.set $result.0
                 (i32x4.max_s
-                  (local.get $product.0)
-                  (v128.xor (local.get $isNan2.0) (local.get $u32:0x80000000))))
-              (local.set $element.1
+                  (local.get $value2.0)
+                  (v128.xor
+                    (i32x4.gt_s (local.get $magnitude2.0) (local.get $u32:0x7f800000))
+                    (local.get $u32:0x80000000))))
+              (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
+              (local.set $value.1
                 (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $elementPart.0)
-                  (local.get $elementPart2.0)))
-              (local.set $product.1 (f32x4.mul (local.get $element.1) (local.get $value.0)))
-              (local.set $magnitude2.1
-                (v128.and (local.get $product.1) (local.get $u32:0x7fffffff)))
-              (local.set $isNan2.1
-                (i32x4.gt_s (local.get $magnitude2.1) (local.get $u32:0x7f800000)))
-              (v128.store offset=16
-                (local.get $valuesHere)
+                  (local.get $valuePart.0)
+                  (local.get $valuePart2.0)))
+              (local.set $value2.1 (f32x4.mul (local.get $value.1) (local.get $factor.0)))
+              (local.set $magnitude2.1 (v128.and (local.get $value2.1) (local.get $u32:0x7fffffff)))
+              (local.set $result.1
                 (i32x4.max_s
-                  (local.get $product.1)
-                  (v128.xor (local.get $isNan2.1) (local.get $u32:0x80000000))))
-              (local.set $elementPart.1
+                  (local.get $value2.1)
+                  (v128.xor
+                    (i32x4.gt_s (local.get $magnitude2.1) (local.get $u32:0x7f800000))
+                    (local.get $u32:0x80000000))))
+              (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
+              (local.set $valuePart.1
                 (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
                   (local.get $isNan.0)
                   (local.get $isNan.0)))
-              (local.set $elementPart2.1
+              (local.set $valuePart2.1
                 (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
                   (local.get $byte2.0)
                   (local.get $byte3.0)))
-              (local.set $element.2
+              (local.set $value.2
                 (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $elementPart.1)
-                  (local.get $elementPart2.1)))
-              (local.set $product.2 (f32x4.mul (local.get $element.2) (local.get $value.0)))
-              (local.set $magnitude2.2
-                (v128.and (local.get $product.2) (local.get $u32:0x7fffffff)))
-              (local.set $isNan2.2
-                (i32x4.gt_s (local.get $magnitude2.2) (local.get $u32:0x7f800000)))
-              (v128.store offset=32
-                (local.get $valuesHere)
+                  (local.get $valuePart.1)
+                  (local.get $valuePart2.1)))
+              (local.set $value2.2 (f32x4.mul (local.get $value.2) (local.get $factor.0)))
+              (local.set $magnitude2.2 (v128.and (local.get $value2.2) (local.get $u32:0x7fffffff)))
+              (local.set $result.2
                 (i32x4.max_s
-                  (local.get $product.2)
-                  (v128.xor (local.get $isNan2.2) (local.get $u32:0x80000000))))
-              (local.set $element.3
+                  (local.get $value2.2)
+                  (v128.xor
+                    (i32x4.gt_s (local.get $magnitude2.2) (local.get $u32:0x7f800000))
+                    (local.get $u32:0x80000000))))
+              (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
+              (local.set $value.3
                 (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $elementPart.1)
-                  (local.get $elementPart2.1)))
-              (local.set $product.3 (f32x4.mul (local.get $element.3) (local.get $value.0)))
-              (local.set $magnitude2.3
-                (v128.and (local.get $product.3) (local.get $u32:0x7fffffff)))
-              (local.set $isNan2.3
-                (i32x4.gt_s (local.get $magnitude2.3) (local.get $u32:0x7f800000)))
-              (v128.store offset=48
-                (local.get $valuesHere)
+                  (local.get $valuePart.1)
+                  (local.get $valuePart2.1)))
+              (local.set $value2.3 (f32x4.mul (local.get $value.3) (local.get $factor.0)))
+              (local.set $magnitude2.3 (v128.and (local.get $value2.3) (local.get $u32:0x7fffffff)))
+              (local.set $result.3
                 (i32x4.max_s
-                  (local.get $product.3)
-                  (v128.xor (local.get $isNan2.3) (local.get $u32:0x80000000))))
+                  (local.get $value2.3)
+                  (v128.xor
+                    (i32x4.gt_s (local.get $magnitude2.3) (local.get $u32:0x7f800000))
+                    (local.get $u32:0x80000000))))
+              (v128.store offset=48 (local.get $valuesHere) (local.get $result.3))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 2))))
             (br_if $record

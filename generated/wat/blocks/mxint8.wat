@@ -395,67 +395,41 @@
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
             (local.get $batchPart))))))
 
+  (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x2 0x80 0x80 0x80 0x3 0x80 0x80 0x80))
   (global $dequantize/u32:0x400000 (mut v128) (v128.const i32x4 0x400000 0x400000 0x400000 0x400000))
   (global $dequantize/u32:0xfe (mut v128) (v128.const i32x4 0xfe 0xfe 0xfe 0xfe))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $dequantize/u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
-  (global $dequantize/u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
-  (global $dequantize/u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/u32:0x3f800000 (mut v128) (v128.const i32x4 0x3f800000 0x3f800000 0x3f800000 0x3f800000))
-  (global $dequantize/u32:0x40000000 (mut v128) (v128.const i32x4 0x40000000 0x40000000 0x40000000 0x40000000))
-  (global $dequantize/u32:0xc0000000 (mut v128) (v128.const i32x4 0xc0000000 0xc0000000 0xc0000000 0xc0000000))
-  (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
-  (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
+  (global $dequantize/u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
+  (global $dequantize/u32:0x3c800000 (mut v128) (v128.const i32x4 0x3c800000 0x3c800000 0x3c800000 0x3c800000))
   (func (export "dequantize")
     (param $scales i32) (param $elements i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $lengthPart2 i32)
-    (local $length i32) (local $recordPart i32) (local $scalePart i32) (local $record i32)
-    (local $scale i32) (local $runsPart i32) (local $runs i32) (local $scaleByRunHere i32)
-    (local $valueByRunHere i32) (local $valuesHerePart i32) (local $elementsHereSum i32)
-    (local $valueByRunHerePart i32) (local $valuesHereSum i32) (local $step i32)
-    (local $elementsHere i32) (local $valuesHere i32) (local $spare.0 i32) (local $spare.1 i32)
-    (local $u32:0x400000 v128) (local $u32:0xfe v128) (local $u32:0x7fffffff v128)
-    (local $u8:0x80 v128) (local $u32:0x0 v128) (local $u32:0xff v128) (local $u8:0x0 v128)
-    (local $u32:0x3f800000 v128) (local $u32:0x40000000 v128) (local $u32:0xc0000000 v128)
-    (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $scale.0 v128)
-    (local $valueAsNormal.0 v128) (local $valueConverted.0 v128) (local $valueIsNan.0 v128)
-    (local $value.0 v128) (local $code.0 v128) (local $elementSignPart.0 v128)
-    (local $elementSignPart2.0 v128) (local $elementSignPart2.1 v128)
-    (local $elementSign.0 v128) (local $elementSign.1 v128) (local $elementSign.2 v128)
-    (local $elementSign.3 v128) (local $elementMagnitudePart.0 v128)
-    (local $elementMagnitudePart.1 v128) (local $elementMagnitudePart2.0 v128)
-    (local $elementMagnitudePart2.1 v128) (local $elementMagnitudePart2.2 v128)
-    (local $elementMagnitudePart2.3 v128) (local $elementIsNegative.0 v128)
-    (local $elementIsNegativeIn16.0 v128) (local $elementIsNegativeIn16.1 v128)
-    (local $elementMagnitude.0 v128) (local $elementMagnitude.1 v128)
-    (local $elementMagnitude.2 v128) (local $elementMagnitude.3 v128)
-    (local $elementWidened.0 v128) (local $elementWidened.1 v128) (local $elementWidened.2 v128)
-    (local $elementWidened.3 v128) (local $elementAsNormal.0 v128)
-    (local $elementAsNormal.1 v128) (local $elementAsNormal.2 v128)
-    (local $elementAsNormal.3 v128) (local $elementAsSubnormal.0 v128)
-    (local $elementAsSubnormal.1 v128) (local $elementAsSubnormal.2 v128)
-    (local $elementAsSubnormal.3 v128) (local $elementNormalised.0 v128)
-    (local $elementNormalised.1 v128) (local $elementNormalised.2 v128)
-    (local $elementNormalised.3 v128) (local $element.0 v128) (local $element.1 v128)
-    (local $element.2 v128) (local $element.3 v128) (local $product.0 v128)
-    (local $product.1 v128) (local $product.2 v128) (local $product.3 v128)
-    (local $isNan.0 v128)
+    (local $length i32) (local $runsPart i32) (local $scalesHerePart i32) (local $runs i32)
+    (local $scalesHere i32) (local $scaleByRunHere i32) (local $runsPart2 i32)
+    (local $factorByRunHere i32) (local $largestFactorHere i32) (local $recordPart i32)
+    (local $valuesHerePart i32) (local $record i32) (local $elementsHereSum i32)
+    (local $factorByRunHerePart i32) (local $valuesHereSum i32) (local $step i32)
+    (local $elementsHere i32) (local $valuesHere i32) (local $worst i32) (local $at i32)
+    (local $value i32) (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32)
+    (local $order v128) (local $u32:0x400000 v128) (local $u32:0xfe v128)
+    (local $u32:0x7fffffff v128) (local $u8:0x80 v128) (local $u32:0x80 v128)
+    (local $u32:0x3c800000 v128) (local $scaleBytes.0 v128) (local $scale.0 v128)
+    (local $factorAsNormal.0 v128) (local $factorConverted.0 v128) (local $factorIsNan.0 v128)
+    (local $factor.0 v128) (local $code.0 v128) (local $resultPart.0 v128)
+    (local $resultPart2.0 v128) (local $resultPart2.1 v128) (local $resultPart3.0 v128)
+    (local $resultPart3.1 v128) (local $resultPart3.2 v128) (local $resultPart3.3 v128)
 
+    (local.set $order (global.get $dequantize/order))
     (local.set $u32:0x400000 (global.get $dequantize/u32:0x400000))
     (local.set $u32:0xfe (global.get $dequantize/u32:0xfe))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u8:0x80 (global.get $dequantize/u8:0x80))
-    (local.set $u32:0x0 (global.get $dequantize/u32:0x0))
-    (local.set $u32:0xff (global.get $dequantize/u32:0xff))
-    (local.set $u8:0x0 (global.get $dequantize/u8:0x0))
-    (local.set $u32:0x3f800000 (global.get $dequantize/u32:0x3f800000))
-    (local.set $u32:0x40000000 (global.get $dequantize/u32:0x40000000))
-    (local.set $u32:0xc0000000 (global.get $dequantize/u32:0xc0000000))
-    (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
-    (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
+    (local.set $u32:0x80 (global.get $dequantize/u32:0x80))
+    (local.set $u32:0x3c800000 (global.get $dequantize/u32:0x3c800000))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 512))
+    (memory.fill (i32.const 1024) (i32.const 0) (i32.const 16))
     (local.set $batchPart (i32.shr_u (i32.add (local.get $records) (i32.const 127)) (i32.const 7)))
     (local.set $lengthPart (i32.shl (local.get $records) (i32.const 5)))
     (local.set $batch (i32.const 0))
@@ -468,21 +442,27 @@
             (local.tee $spare.0 (i32.sub (local.get $lengthPart) (local.get $lengthPart2)))
             (local.tee $spare.1 (i32.const 4096))
             (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
-        (local.set $recordPart (i32.shr_u (local.get $length) (i32.const 5)))
-        (local.set $scalePart (i32.shl (local.get $batch) (i32.const 7)))
-        (local.set $record (i32.const 0))
-        (block $no_record
-          (br_if $no_record (i32.ge_u (local.get $record) (local.get $recordPart)))
-          (loop $record
-            (local.set $scale
-              (i32.load8_u
-                (i32.add (local.get $scales) (i32.add (local.get $scalePart) (local.get $record)))))
-            (i32.store offset=0 (i32.shl (local.get $record) (i32.const 2)) (local.get $scale))
-            (br_if $record
+        (local.set $runsPart (i32.shr_u (local.get $length) (i32.const 7)))
+        (local.set $scalesHerePart (i32.shl (local.get $batch) (i32.const 7)))
+        (local.set $runs (i32.const 0))
+        (block $no_runs
+          (br_if $no_runs (i32.ge_u (local.get $runs) (local.get $runsPart)))
+          (loop $runs
+            (local.set $scalesHere
+              (i32.add
+                (local.get $scales)
+                (i32.add (local.get $scalesHerePart) (i32.shl (local.get $runs) (i32.const 2)))))
+            (local.set $scaleByRunHere
+              (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
+            (local.set $scaleBytes.0 (v128.load32_zero offset=0 (local.get $scalesHere)))
+            (v128.store offset=0
+              (local.get $scaleByRunHere)
+              (i8x16.swizzle (local.get $scaleBytes.0) (local.get $order)))
+            (br_if $runs
               (i32.lt_u
-                (local.tee $record (i32.add (local.get $record) (i32.const 1)))
-                (local.get $recordPart)))))
-        (local.set $runsPart
+                (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
+                (local.get $runsPart)))))
+        (local.set $runsPart2
           (i32.shr_u
             (i32.add
               (i32.shr_u (i32.add (local.get $length) (i32.const 31)) (i32.const 5))
@@ -492,22 +472,27 @@
         (loop $runs
           (local.set $scaleByRunHere
             (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
-          (local.set $valueByRunHere
+          (local.set $factorByRunHere
             (i32.add (i32.const 512) (i32.shl (local.get $runs) (i32.const 4))))
+          (local.set $largestFactorHere (i32.add (i32.const 1024) (i32.const 0)))
           (local.set $scale.0 (v128.load offset=0 (local.get $scaleByRunHere)))
-          (local.set $valueAsNormal.0 (i32x4.shl (local.get $scale.0) (i32.const 23)))
-          (local.set $valueConverted.0
-            (i32x4.max_u (local.get $valueAsNormal.0) (local.get $u32:0x400000)))
-          (local.set $valueIsNan.0 (i32x4.gt_s (local.get $scale.0) (local.get $u32:0xfe)))
-          (local.set $value.0
+          (local.set $factorAsNormal.0 (i32x4.shl (local.get $scale.0) (i32.const 23)))
+          (local.set $factorConverted.0
+            (i32x4.max_u (local.get $factorAsNormal.0) (local.get $u32:0x400000)))
+          (local.set $factorIsNan.0 (i32x4.gt_s (local.get $scale.0) (local.get $u32:0xfe)))
+          (local.set $factor.0
             (i32x4.max_u
-              (local.get $valueConverted.0)
-              (v128.and (local.get $valueIsNan.0) (local.get $u32:0x7fffffff))))
-          (v128.store offset=0 (local.get $valueByRunHere) (local.get $value.0))
+              (local.get $factorConverted.0)
+              (v128.and (local.get $factorIsNan.0) (local.get $u32:0x7fffffff))))
+          (v128.store offset=0 (local.get $factorByRunHere) (local.get $factor.0))
+          (v128.store offset=0
+            (local.get $largestFactorHere)
+            (i32x4.max_u (local.get $factor.0) (v128.load offset=0 (local.get $largestFactorHere))))
           (br_if $runs
             (i32.lt_u
               (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
-              (local.get $runsPart))))
+              (local.get $runsPart2))))
+        (local.set $recordPart (i32.shr_u (local.get $length) (i32.const 5)))
         (local.set $valuesHerePart (i32.shl (local.get $batch) (i32.const 14)))
         (local.set $record (i32.const 0))
         (block $no_record
@@ -515,7 +500,7 @@
           (loop $record
             (local.set $elementsHereSum
               (i32.add (local.get $lengthPart2) (i32.shl (local.get $record) (i32.const 5))))
-            (local.set $valueByRunHerePart (i32.shl (local.get $record) (i32.const 2)))
+            (local.set $factorByRunHerePart (i32.shl (local.get $record) (i32.const 2)))
             (local.set $valuesHereSum
               (i32.add (local.get $valuesHerePart) (i32.shl (local.get $record) (i32.const 7))))
             (local.set $step (i32.const 0))
@@ -524,150 +509,57 @@
                 (i32.add
                   (local.get $elements)
                   (i32.add (local.get $elementsHereSum) (i32.shl (local.get $step) (i32.const 4)))))
-              (local.set $valueByRunHere (i32.add (i32.const 512) (local.get $valueByRunHerePart)))
+              (local.set $factorByRunHere
+                (i32.add (i32.const 512) (local.get $factorByRunHerePart)))
               (local.set $valuesHere
                 (i32.add
                   (local.get $values)
                   (i32.add (local.get $valuesHereSum) (i32.shl (local.get $step) (i32.const 6)))))
               (local.set $code.0 (v128.load offset=0 (local.get $elementsHere)))
-              (local.set $elementSignPart.0 (v128.and (local.get $code.0) (local.get $u8:0x80)))
-              (local.set $elementSignPart2.0
-                (i16x8.extend_low_i8x16_u (local.get $elementSignPart.0)))
-              (local.set $elementSign.0
-                (i32x4.shl
-                  (i32x4.extend_low_i16x8_u (local.get $elementSignPart2.0))
-                  (i32.const 24)))
-              (local.set $elementMagnitudePart.0 (i16x8.extend_low_i8x16_u (local.get $code.0)))
-              (local.set $elementMagnitudePart2.0
-                (i32x4.extend_low_i16x8_u (local.get $elementMagnitudePart.0)))
-              (local.set $elementIsNegative.0 (i8x16.gt_s (local.get $u8:0x0) (local.get $code.0)))
-              (local.set $elementIsNegativeIn16.0
-                (i16x8.extend_low_i8x16_s (local.get $elementIsNegative.0)))
-              (local.set $elementMagnitude.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $elementMagnitudePart2.0))
-                    (local.get $u32:0xff))
-                  (local.get $elementMagnitudePart2.0)
-                  (i32x4.extend_low_i16x8_s (local.get $elementIsNegativeIn16.0))))
-              (local.set $elementWidened.0
-                (i32x4.shl (local.get $elementMagnitude.0) (i32.const 16)))
-              (local.set $elementAsNormal.0
-                (i32x4.add (local.get $elementWidened.0) (local.get $u32:0x3f800000)))
-              (local.set $elementAsSubnormal.0
-                (f32x4.add
-                  (i32x4.add (local.get $elementWidened.0) (local.get $u32:0x40000000))
-                  (local.get $u32:0xc0000000)))
-              (local.set $elementNormalised.0
-                (i32x4.min_u (local.get $elementAsNormal.0) (local.get $elementAsSubnormal.0)))
-              (local.set $element.0
-                (v128.or (local.get $elementSign.0) (local.get $elementNormalised.0)))
-              (local.set $value.0 (v128.load32_splat offset=0 (local.get $valueByRunHere)))
-              (local.set $product.0 (f32x4.mul (local.get $element.0) (local.get $value.0)))
-              (local.set $isNan.0 (i32x4.gt_s (local.get $value.0) (local.get $u32:0x7f800000)))
+              (local.set $resultPart.0 (v128.xor (local.get $code.0) (local.get $u8:0x80)))
+              (local.set $resultPart2.0 (i16x8.extend_low_i8x16_u (local.get $resultPart.0)))
+              (local.set $resultPart3.0
+                (f32x4.convert_i32x4_s
+                  (i32x4.sub
+                    (i32x4.extend_low_i16x8_u (local.get $resultPart2.0))
+                    (local.get $u32:0x80))))
+              (local.set $factor.0 (v128.load32_splat offset=0 (local.get $factorByRunHere)))
               (v128.store offset=0
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.0)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-              (local.set $elementSign.1
-                (i32x4.shl
-                  (i32x4.extend_high_i16x8_u (local.get $elementSignPart2.0))
-                  (i32.const 24)))
-              (local.set $elementMagnitudePart2.1
-                (i32x4.extend_high_i16x8_u (local.get $elementMagnitudePart.0)))
-              (local.set $elementMagnitude.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $elementMagnitudePart2.1))
-                    (local.get $u32:0xff))
-                  (local.get $elementMagnitudePart2.1)
-                  (i32x4.extend_high_i16x8_s (local.get $elementIsNegativeIn16.0))))
-              (local.set $elementWidened.1
-                (i32x4.shl (local.get $elementMagnitude.1) (i32.const 16)))
-              (local.set $elementAsNormal.1
-                (i32x4.add (local.get $elementWidened.1) (local.get $u32:0x3f800000)))
-              (local.set $elementAsSubnormal.1
-                (f32x4.add
-                  (i32x4.add (local.get $elementWidened.1) (local.get $u32:0x40000000))
-                  (local.get $u32:0xc0000000)))
-              (local.set $elementNormalised.1
-                (i32x4.min_u (local.get $elementAsNormal.1) (local.get $elementAsSubnormal.1)))
-              (local.set $element.1
-                (v128.or (local.get $elementSign.1) (local.get $elementNormalised.1)))
-              (local.set $product.1 (f32x4.mul (local.get $element.1) (local.get $value.0)))
+                (f32x4.mul
+                  (f32x4.mul (local.get $resultPart3.0) (local.get $u32:0x3c800000))
+                  (local.get $factor.0)))
+              (local.set $resultPart3.1
+                (f32x4.convert_i32x4_s
+                  (i32x4.sub
+                    (i32x4.extend_high_i16x8_u (local.get $resultPart2.0))
+                    (local.get $u32:0x80))))
               (v128.store offset=16
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.1)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-              (local.set $elementSignPart2.1
-                (i16x8.extend_high_i8x16_u (local.get $elementSignPart.0)))
-              (local.set $elementSign.2
-                (i32x4.shl
-                  (i32x4.extend_low_i16x8_u (local.get $elementSignPart2.1))
-                  (i32.const 24)))
-              (local.set $elementMagnitudePart.1 (i16x8.extend_high_i8x16_u (local.get $code.0)))
-              (local.set $elementMagnitudePart2.2
-                (i32x4.extend_low_i16x8_u (local.get $elementMagnitudePart.1)))
-              (local.set $elementIsNegativeIn16.1
-                (i16x8.extend_high_i8x16_s (local.get $elementIsNegative.0)))
-              (local.set $elementMagnitude.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $elementMagnitudePart2.2))
-                    (local.get $u32:0xff))
-                  (local.get $elementMagnitudePart2.2)
-                  (i32x4.extend_low_i16x8_s (local.get $elementIsNegativeIn16.1))))
-              (local.set $elementWidened.2
-                (i32x4.shl (local.get $elementMagnitude.2) (i32.const 16)))
-              (local.set $elementAsNormal.2
-                (i32x4.add (local.get $elementWidened.2) (local.get $u32:0x3f800000)))
-              (local.set $elementAsSubnormal.2
-                (f32x4.add
-                  (i32x4.add (local.get $elementWidened.2) (local.get $u32:0x40000000))
-                  (local.get $u32:0xc0000000)))
-              (local.set $elementNormalised.2
-                (i32x4.min_u (local.get $elementAsNormal.2) (local.get $elementAsSubnormal.2)))
-              (local.set $element.2
-                (v128.or (local.get $elementSign.2) (local.get $elementNormalised.2)))
-              (local.set $product.2 (f32x4.mul (local.get $element.2) (local.get $value.0)))
+                (f32x4.mul
+                  (f32x4.mul (local.get $resultPart3.1) (local.get $u32:0x3c800000))
+                  (local.get $factor.0)))
+              (local.set $resultPart2.1 (i16x8.extend_high_i8x16_u (local.get $resultPart.0)))
+              (local.set $resultPart3.2
+                (f32x4.convert_i32x4_s
+                  (i32x4.sub
+                    (i32x4.extend_low_i16x8_u (local.get $resultPart2.1))
+                    (local.get $u32:0x80))))
               (v128.store offset=32
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.2)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-              (local.set $elementSign.3
-                (i32x4.shl
-                  (i32x4.extend_high_i16x8_u (local.get $elementSignPart2.1))
-                  (i32.const 24)))
-              (local.set $elementMagnitudePart2.3
-                (i32x4.extend_high_i16x8_u (local.get $elementMagnitudePart.1)))
-              (local.set $elementMagnitude.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $elementMagnitudePart2.3))
-                    (local.get $u32:0xff))
-                  (local.get $elementMagnitudePart2.3)
-                  (i32x4.extend_high_i16x8_s (local.get $elementIsNegativeIn16.1))))
-              (local.set $elementWidened.3
-                (i32x4.shl (local.get $elementMagnitude.3) (i32.const 16)))
-              (local.set $elementAsNormal.3
-                (i32x4.add (local.get $elementWidened.3) (local.get $u32:0x3f800000)))
-              (local.set $elementAsSubnormal.3
-                (f32x4.add
-                  (i32x4.add (local.get $elementWidened.3) (local.get $u32:0x40000000))
-                  (local.get $u32:0xc0000000)))
-              (local.set $elementNormalised.3
-                (i32x4.min_u (local.get $elementAsNormal.3) (local.get $elementAsSubnormal.3)))
-              (local.set $element.3
-                (v128.or (local.get $elementSign.3) (local.get $elementNormalised.3)))
-              (local.set $product.3 (f32x4.mul (local.get $element.3) (local.get $value.0)))
+                (f32x4.mul
+                  (f32x4.mul (local.get $resultPart3.2) (local.get $u32:0x3c800000))
+                  (local.get $factor.0)))
+              (local.set $resultPart3.3
+                (f32x4.convert_i32x4_s
+                  (i32x4.sub
+                    (i32x4.extend_high_i16x8_u (local.get $resultPart2.1))
+                    (local.get $u32:0x80))))
               (v128.store offset=48
                 (local.get $valuesHere)
-                (i32x4.max_s
-                  (local.get $product.3)
-                  (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
+                (f32x4.mul
+                  (f32x4.mul (local.get $resultPart3.3) (local.get $u32:0x3c800000))
+                  (local.get $factor.0)))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 2))))
             (br_if $record
@@ -677,5 +569,32 @@
         (br_if $batch
           (i32.lt_u
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
-            (local.get $batchPart))))))
+            (local.get $batchPart)))))
+    (local.set $worst (i32.const 0))
+    (local.set $at (i32.const 0))
+    (loop $at
+      (local.set $worst
+        (select
+          (local.tee $spare.0 (local.get $worst))
+          (local.tee $spare.1 (i32.load offset=1024 (i32.shl (local.get $at) (i32.const 2))))
+          (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+      (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 4))))
+    (if (i32.ge_u (local.get $worst) (i32.const 0x7f800000)) (then
+      (local.set $at (i32.const 0))
+      (block $no_at
+        (br_if $no_at (i32.ge_u (local.get $at) (local.get $lengthPart)))
+        (loop $at
+          (local.set $value
+            (i32.load (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))))
+          (local.set $magnitude (i32.and (local.get $value) (i32.const 0x7fffffff)))
+          (i32.store
+            (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))
+            (select
+              (i32.const 0x7fffffff)
+              (local.get $value)
+              (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+          (br_if $at
+            (i32.lt_u
+              (local.tee $at (i32.add (local.get $at) (i32.const 1)))
+              (local.get $lengthPart))))))))
 )

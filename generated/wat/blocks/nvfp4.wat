@@ -473,6 +473,7 @@
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
             (local.get $batchPart))))))
 
+  (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x80 0x80 0x80 0x1 0x80 0x80 0x80 0x2 0x80 0x80 0x80 0x3 0x80 0x80 0x80))
   (global $dequantize/u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
   (global $dequantize/u32:0x3c000000 (mut v128) (v128.const i32x4 0x3c000000 0x3c000000 0x3c000000 0x3c000000))
   (global $dequantize/u32:0x3c800000 (mut v128) (v128.const i32x4 0x3c800000 0x3c800000 0x3c800000 0x3c800000))
@@ -481,35 +482,32 @@
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
   (global $dequantize/table (mut v128) (v128.const i8x16 0x0 0x0 0x80 0xc0 0x0 0x40 0x80 0xc0 0x0 0x0 0x80 0xc0 0x0 0x40 0x80 0xc0))
-  (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x80 0x1 0x80 0x2 0x80 0x3 0x80 0x4 0x80 0x5 0x80 0x6 0x80 0x7 0x80))
+  (global $dequantize/order2 (mut v128) (v128.const i8x16 0x0 0x80 0x1 0x80 0x2 0x80 0x3 0x80 0x4 0x80 0x5 0x80 0x6 0x80 0x7 0x80))
   (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
   (global $dequantize/table2 (mut v128) (v128.const i8x16 0x0 0x3f 0x3f 0x3f 0x40 0x40 0x40 0x40 0x80 0xbf 0xbf 0xbf 0xc0 0xc0 0xc0 0xc0))
-  (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
-  (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (func (export "dequantize")
     (param $scales i32) (param $elements i32) (param $values i32) (param $tensorScale i32)
     (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
-    (local $recordPart i32) (local $scalePart i32) (local $record i32) (local $scale i32)
-    (local $runsPart i32) (local $runs i32) (local $scaleByRunHere i32)
-    (local $factorByRunHere i32) (local $elementsHerePart i32) (local $valuesHerePart i32)
-    (local $elementsHere i32) (local $valuesHere i32) (local $spare.0 i32) (local $spare.1 i32)
+    (local $runsPart i32) (local $scalesHerePart i32) (local $runs i32) (local $scalesHere i32)
+    (local $scaleByRunHere i32) (local $runsPart2 i32) (local $factorByRunHere i32)
+    (local $largestScaleSizeHere i32) (local $recordPart i32) (local $elementsHerePart i32)
+    (local $valuesHerePart i32) (local $record i32) (local $elementsHere i32)
+    (local $valuesHere i32) (local $worst i32) (local $at i32) (local $value i32)
+    (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32) (local $order v128)
     (local $u32:0x7f v128) (local $u32:0x3c000000 v128) (local $u32:0x3c800000 v128)
     (local $u32:0xbc800000 v128) (local $u32:0x7e v128) (local $u32:0x7fffffff v128)
-    (local $u16:0x0 v128) (local $table v128) (local $order v128) (local $u8:0xf v128)
-    (local $table2 v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
-    (local $tensorScale.0 v128) (local $scale.0 v128) (local $valueMagnitude.0 v128)
-    (local $valueWidened.0 v128) (local $valueAsNormal.0 v128) (local $valueAsSubnormal.0 v128)
-    (local $valueNormalised.0 v128) (local $valueIsNan.0 v128) (local $value.0 v128)
-    (local $factor.0 v128) (local $packed.0 v128) (local $spread.0 v128) (local $code.0 v128)
-    (local $byte2.0 v128) (local $byte3.0 v128) (local $elementPart.0 v128)
-    (local $elementPart.1 v128) (local $element.0 v128) (local $element.1 v128)
-    (local $element.2 v128) (local $element.3 v128) (local $product.0 v128)
-    (local $product.1 v128) (local $product.2 v128) (local $product.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128)
-    (local $magnitude.3 v128) (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128)
-    (local $isNan.3 v128)
+    (local $u16:0x0 v128) (local $table v128) (local $order2 v128) (local $u8:0xf v128)
+    (local $table2 v128) (local $scaleBytes.0 v128) (local $tensorScale.0 v128)
+    (local $scale.0 v128) (local $ue4m3Magnitude.0 v128) (local $ue4m3Widened.0 v128)
+    (local $ue4m3AsNormal.0 v128) (local $ue4m3AsSubnormal.0 v128)
+    (local $ue4m3Normalised.0 v128) (local $ue4m3IsNan.0 v128) (local $factor.0 v128)
+    (local $scaleSize.0 v128) (local $packed.0 v128) (local $spread.0 v128) (local $code.0 v128)
+    (local $byte2.0 v128) (local $byte3.0 v128) (local $valuePart.0 v128)
+    (local $valuePart.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
+    (local $value.3 v128)
 
+    (local.set $order (global.get $dequantize/order))
     (local.set $u32:0x7f (global.get $dequantize/u32:0x7f))
     (local.set $u32:0x3c000000 (global.get $dequantize/u32:0x3c000000))
     (local.set $u32:0x3c800000 (global.get $dequantize/u32:0x3c800000))
@@ -518,13 +516,12 @@
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u16:0x0 (global.get $dequantize/u16:0x0))
     (local.set $table (global.get $dequantize/table))
-    (local.set $order (global.get $dequantize/order))
+    (local.set $order2 (global.get $dequantize/order2))
     (local.set $u8:0xf (global.get $dequantize/u8:0xf))
     (local.set $table2 (global.get $dequantize/table2))
-    (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
-    (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 1024))
     (memory.fill (i32.const 1024) (i32.const 0) (i32.const 1024))
+    (memory.fill (i32.const 2048) (i32.const 0) (i32.const 16))
     (local.set $batchPart (i32.shr_u (i32.add (local.get $records) (i32.const 255)) (i32.const 8)))
     (local.set $lengthPart (i32.shl (local.get $records) (i32.const 4)))
     (local.set $batch (i32.const 0))
@@ -537,21 +534,27 @@
               (i32.sub (local.get $lengthPart) (i32.shl (local.get $batch) (i32.const 12))))
             (local.tee $spare.1 (i32.const 4096))
             (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
-        (local.set $recordPart (i32.shr_u (local.get $length) (i32.const 4)))
-        (local.set $scalePart (i32.shl (local.get $batch) (i32.const 8)))
-        (local.set $record (i32.const 0))
-        (block $no_record
-          (br_if $no_record (i32.ge_u (local.get $record) (local.get $recordPart)))
-          (loop $record
-            (local.set $scale
-              (i32.load8_u
-                (i32.add (local.get $scales) (i32.add (local.get $scalePart) (local.get $record)))))
-            (i32.store offset=0 (i32.shl (local.get $record) (i32.const 2)) (local.get $scale))
-            (br_if $record
+        (local.set $runsPart (i32.shr_u (local.get $length) (i32.const 6)))
+        (local.set $scalesHerePart (i32.shl (local.get $batch) (i32.const 8)))
+        (local.set $runs (i32.const 0))
+        (block $no_runs
+          (br_if $no_runs (i32.ge_u (local.get $runs) (local.get $runsPart)))
+          (loop $runs
+            (local.set $scalesHere
+              (i32.add
+                (local.get $scales)
+                (i32.add (local.get $scalesHerePart) (i32.shl (local.get $runs) (i32.const 2)))))
+            (local.set $scaleByRunHere
+              (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
+            (local.set $scaleBytes.0 (v128.load32_zero offset=0 (local.get $scalesHere)))
+            (v128.store offset=0
+              (local.get $scaleByRunHere)
+              (i8x16.swizzle (local.get $scaleBytes.0) (local.get $order)))
+            (br_if $runs
               (i32.lt_u
-                (local.tee $record (i32.add (local.get $record) (i32.const 1)))
-                (local.get $recordPart)))))
-        (local.set $runsPart
+                (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
+                (local.get $runsPart)))))
+        (local.set $runsPart2
           (i32.shr_u
             (i32.add
               (i32.shr_u (i32.add (local.get $length) (i32.const 15)) (i32.const 4))
@@ -563,29 +566,38 @@
             (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
           (local.set $factorByRunHere
             (i32.add (i32.const 1024) (i32.shl (local.get $runs) (i32.const 4))))
+          (local.set $largestScaleSizeHere (i32.add (i32.const 2048) (i32.const 0)))
           (local.set $tensorScale.0 (i32x4.splat (local.get $tensorScale)))
           (local.set $scale.0 (v128.load offset=0 (local.get $scaleByRunHere)))
-          (local.set $valueMagnitude.0 (v128.and (local.get $scale.0) (local.get $u32:0x7f)))
-          (local.set $valueWidened.0 (i32x4.shl (local.get $valueMagnitude.0) (i32.const 20)))
-          (local.set $valueAsNormal.0
-            (i32x4.add (local.get $valueWidened.0) (local.get $u32:0x3c000000)))
-          (local.set $valueAsSubnormal.0
+          (local.set $ue4m3Magnitude.0 (v128.and (local.get $scale.0) (local.get $u32:0x7f)))
+          (local.set $ue4m3Widened.0 (i32x4.shl (local.get $ue4m3Magnitude.0) (i32.const 20)))
+          (local.set $ue4m3AsNormal.0
+            (i32x4.add (local.get $ue4m3Widened.0) (local.get $u32:0x3c000000)))
+          (local.set $ue4m3AsSubnormal.0
             (f32x4.add
-              (i32x4.add (local.get $valueWidened.0) (local.get $u32:0x3c800000))
+              (i32x4.add (local.get $ue4m3Widened.0) (local.get $u32:0x3c800000))
               (local.get $u32:0xbc800000)))
-          (local.set $valueNormalised.0
-            (i32x4.min_u (local.get $valueAsNormal.0) (local.get $valueAsSubnormal.0)))
-          (local.set $valueIsNan.0 (i32x4.gt_s (local.get $valueMagnitude.0) (local.get $u32:0x7e)))
-          (local.set $value.0
-            (i32x4.max_u
-              (local.get $valueNormalised.0)
-              (v128.and (local.get $valueIsNan.0) (local.get $u32:0x7fffffff))))
-          (local.set $factor.0 (f32x4.mul (local.get $tensorScale.0) (local.get $value.0)))
+          (local.set $ue4m3Normalised.0
+            (i32x4.min_u (local.get $ue4m3AsNormal.0) (local.get $ue4m3AsSubnormal.0)))
+          (local.set $ue4m3IsNan.0 (i32x4.gt_s (local.get $ue4m3Magnitude.0) (local.get $u32:0x7e)))
+          (local.set $factor.0
+            (f32x4.mul
+              (local.get $tensorScale.0)
+              (i32x4.max_u
+                (local.get $ue4m3Normalised.0)
+                (v128.and (local.get $ue4m3IsNan.0) (local.get $u32:0x7fffffff)))))
+          (local.set $scaleSize.0 (v128.and (local.get $factor.0) (local.get $u32:0x7fffffff)))
           (v128.store offset=0 (local.get $factorByRunHere) (local.get $factor.0))
+          (v128.store offset=0
+            (local.get $largestScaleSizeHere)
+            (i32x4.max_u
+              (local.get $scaleSize.0)
+              (v128.load offset=0 (local.get $largestScaleSizeHere))))
           (br_if $runs
             (i32.lt_u
               (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
-              (local.get $runsPart))))
+              (local.get $runsPart2))))
+        (local.set $recordPart (i32.shr_u (local.get $length) (i32.const 4)))
         (local.set $elementsHerePart (i32.shl (local.get $batch) (i32.const 11)))
         (local.set $valuesHerePart (i32.shl (local.get $batch) (i32.const 14)))
         (local.set $record (i32.const 0))
@@ -603,70 +615,50 @@
                 (local.get $values)
                 (i32.add (local.get $valuesHerePart) (i32.shl (local.get $record) (i32.const 6)))))
             (local.set $packed.0 (v128.load64_zero offset=0 (local.get $elementsHere)))
-            (local.set $spread.0 (i8x16.swizzle (local.get $packed.0) (local.get $order)))
+            (local.set $spread.0 (i8x16.swizzle (local.get $packed.0) (local.get $order2)))
             (local.set $code.0
               (v128.and
                 (v128.or (local.get $spread.0) (i16x8.shl (local.get $spread.0) (i32.const 4)))
                 (local.get $u8:0xf)))
             (local.set $byte2.0 (i8x16.swizzle (local.get $table) (local.get $code.0)))
             (local.set $byte3.0 (i8x16.swizzle (local.get $table2) (local.get $code.0)))
-            (local.set $elementPart.0
+            (local.set $valuePart.0
               (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
                 (local.get $byte2.0)
                 (local.get $byte3.0)))
-            (local.set $element.0
+            (local.set $value.0
               (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                 (local.get $u16:0x0)
-                (local.get $elementPart.0)))
+                (local.get $valuePart.0)))
             (local.set $factor.0 (v128.load32_splat offset=0 (local.get $factorByRunHere)))
-            (local.set $product.0 (f32x4.mul (local.get $element.0) (local.get $factor.0)))
-            (local.set $magnitude.0 (v128.and (local.get $product.0) (local.get $u32:0x7fffffff)))
-            (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
             (v128.store offset=0
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product.0)
-                (v128.xor (local.get $isNan.0) (local.get $u32:0x80000000))))
-            (local.set $element.1
+              (f32x4.mul (local.get $value.0) (local.get $factor.0)))
+            (local.set $value.1
               (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                 (local.get $u16:0x0)
-                (local.get $elementPart.0)))
-            (local.set $product.1 (f32x4.mul (local.get $element.1) (local.get $factor.0)))
-            (local.set $magnitude.1 (v128.and (local.get $product.1) (local.get $u32:0x7fffffff)))
-            (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
+                (local.get $valuePart.0)))
             (v128.store offset=16
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product.1)
-                (v128.xor (local.get $isNan.1) (local.get $u32:0x80000000))))
-            (local.set $elementPart.1
+              (f32x4.mul (local.get $value.1) (local.get $factor.0)))
+            (local.set $valuePart.1
               (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
                 (local.get $byte2.0)
                 (local.get $byte3.0)))
-            (local.set $element.2
+            (local.set $value.2
               (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                 (local.get $u16:0x0)
-                (local.get $elementPart.1)))
-            (local.set $product.2 (f32x4.mul (local.get $element.2) (local.get $factor.0)))
-            (local.set $magnitude.2 (v128.and (local.get $product.2) (local.get $u32:0x7fffffff)))
-            (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
+                (local.get $valuePart.1)))
             (v128.store offset=32
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product.2)
-                (v128.xor (local.get $isNan.2) (local.get $u32:0x80000000))))
-            (local.set $element.3
+              (f32x4.mul (local.get $value.2) (local.get $factor.0)))
+            (local.set $value.3
               (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                 (local.get $u16:0x0)
-                (local.get $elementPart.1)))
-            (local.set $product.3 (f32x4.mul (local.get $element.3) (local.get $factor.0)))
-            (local.set $magnitude.3 (v128.and (local.get $product.3) (local.get $u32:0x7fffffff)))
-            (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
+                (local.get $valuePart.1)))
             (v128.store offset=48
               (local.get $valuesHere)
-              (i32x4.max_s
-                (local.get $product.3)
-                (v128.xor (local.get $isNan.3) (local.get $u32:0x80000000))))
+              (f32x4.mul (local.get $value.3) (local.get $factor.0)))
             (br_if $record
               (i32.lt_u
                 (local.tee $record (i32.add (local.get $record) (i32.const 1)))
@@ -674,17 +666,46 @@
         (br_if $batch
           (i32.lt_u
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
-            (local.get $batchPart))))))
+            (local.get $batchPart)))))
+    (local.set $worst (i32.const 0))
+    (local.set $at (i32.const 0))
+    (loop $at
+      (local.set $worst
+        (select
+          (local.tee $spare.0 (local.get $worst))
+          (local.tee $spare.1 (i32.load offset=2048 (i32.shl (local.get $at) (i32.const 2))))
+          (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+      (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 4))))
+    (if (i32.ge_u (local.get $worst) (i32.const 0x7f800000)) (then
+      (local.set $at (i32.const 0))
+      (block $no_at
+        (br_if $no_at (i32.ge_u (local.get $at) (local.get $lengthPart)))
+        (loop $at
+          (local.set $value
+            (i32.load (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))))
+          (local.set $magnitude (i32.and (local.get $value) (i32.const 0x7fffffff)))
+          (i32.store
+            (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))
+            (select
+              (i32.const 0x7fffffff)
+              (local.get $value)
+              (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+          (br_if $at
+            (i32.lt_u
+              (local.tee $at (i32.add (local.get $at) (i32.const 1)))
+              (local.get $lengthPart))))))))
 
   (global $amax/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $amax/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (func (export "amax")
     (param $codes i32) (param $count i32) (param $least i32) (result i32)
-    (local $step i32) (local $codesHere i32) (local $bestHere i32) (local $spare.0 i32)
-    (local $spare.1 i32) (local $spare.2 i32) (local $spare.3 i32) (local $spare.4 i32)
-    (local $spare.5 i32) (local $spare.6 i32) (local $spare.7 i32) (local $u32:0x7f800000 v128)
-    (local $u32:0x7fffffff v128) (local $resultPart.0 v128) (local $resultPart2.0 v128)
-    (local $resultPart3.0 v128) (local $resultPart4.0 v128)
+    (local $step i32) (local $codesHere i32) (local $bestHere i32) (local $largest i32)
+    (local $at i32) (local $largestPart i32) (local $spare.0 i32) (local $spare.1 i32)
+    (local $spare.2 i32) (local $spare.3 i32) (local $spare.4 i32) (local $spare.5 i32)
+    (local $spare.6 i32) (local $spare.7 i32) (local $spare.8 i32) (local $spare.9 i32)
+    (local $u32:0x7f800000 v128) (local $u32:0x7fffffff v128) (local $bits.0 v128)
+    (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128) (local $resultPart.0 v128)
+    (local $resultPart.1 v128) (local $resultPart.2 v128) (local $resultPart.3 v128)
 
     (local.set $u32:0x7f800000 (global.get $amax/u32:0x7f800000))
     (local.set $u32:0x7fffffff (global.get $amax/u32:0x7fffffff))
@@ -696,14 +717,14 @@
         (local.set $codesHere
           (i32.add (local.get $codes) (i32.shl (local.get $step) (i32.const 6))))
         (local.set $bestHere (i32.add (i32.const 0) (i32.const 0)))
-        (local.set $resultPart.0
-          (v128.and (v128.load offset=0 (local.get $codesHere)) (local.get $u32:0x7fffffff)))
-        (local.set $resultPart2.0
-          (v128.and (v128.load offset=16 (local.get $codesHere)) (local.get $u32:0x7fffffff)))
-        (local.set $resultPart3.0
-          (v128.and (v128.load offset=32 (local.get $codesHere)) (local.get $u32:0x7fffffff)))
-        (local.set $resultPart4.0
-          (v128.and (v128.load offset=48 (local.get $codesHere)) (local.get $u32:0x7fffffff)))
+        (local.set $bits.0 (v128.load offset=0 (local.get $codesHere)))
+        (local.set $resultPart.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
+        (local.set $bits.1 (v128.load offset=16 (local.get $codesHere)))
+        (local.set $resultPart.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
+        (local.set $bits.2 (v128.load offset=32 (local.get $codesHere)))
+        (local.set $resultPart.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
+        (local.set $bits.3 (v128.load offset=48 (local.get $codesHere)))
+        (local.set $resultPart.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
         (v128.store offset=0
           (local.get $bestHere)
           (i32x4.max_u
@@ -713,35 +734,59 @@
                   (i32x4.gt_s (local.get $u32:0x7f800000) (local.get $resultPart.0))
                   (local.get $resultPart.0))
                 (v128.and
-                  (i32x4.gt_s (local.get $u32:0x7f800000) (local.get $resultPart2.0))
-                  (local.get $resultPart2.0)))
+                  (i32x4.gt_s (local.get $u32:0x7f800000) (local.get $resultPart.1))
+                  (local.get $resultPart.1)))
               (i32x4.max_u
                 (v128.and
-                  (i32x4.gt_s (local.get $u32:0x7f800000) (local.get $resultPart3.0))
-                  (local.get $resultPart3.0))
+                  (i32x4.gt_s (local.get $u32:0x7f800000) (local.get $resultPart.2))
+                  (local.get $resultPart.2))
                 (v128.and
-                  (i32x4.gt_s (local.get $u32:0x7f800000) (local.get $resultPart4.0))
-                  (local.get $resultPart4.0))))
+                  (i32x4.gt_s (local.get $u32:0x7f800000) (local.get $resultPart.3))
+                  (local.get $resultPart.3))))
             (v128.load offset=0 (local.get $bestHere))))
         (br_if $step
           (i32.lt_u
             (local.tee $step (i32.add (local.get $step) (i32.const 1)))
             (i32.shr_u (local.get $count) (i32.const 4))))))
+    (local.set $largest (i32.const 0))
+    (local.set $at (i32.shl (i32.shr_u (local.get $count) (i32.const 4)) (i32.const 4)))
+    (block $no_at
+      (br_if $no_at (i32.ge_u (local.get $at) (local.get $count)))
+      (loop $at
+        (local.set $largestPart
+          (i32.and
+            (i32.load (i32.add (local.get $codes) (i32.shl (local.get $at) (i32.const 2))))
+            (i32.const 0x7fffffff)))
+        (local.set $largest
+          (select
+            (local.tee $spare.0 (local.get $largest))
+            (local.tee $spare.1
+              (select
+                (local.get $largestPart)
+                (i32.const 0)
+                (i32.lt_u (local.get $largestPart) (i32.const 0x7f800000))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at
+          (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (local.get $count)))))
     (return
       (select
-        (local.tee $spare.6
+        (local.tee $spare.8
           (select
-            (local.tee $spare.4
+            (local.tee $spare.6
               (select
-                (local.tee $spare.2
+                (local.tee $spare.4
                   (select
-                    (local.tee $spare.0 (local.get $least))
-                    (local.tee $spare.1 (i32.load offset=0 (i32.shl (i32.const 0) (i32.const 2))))
-                    (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
-                (local.tee $spare.3 (i32.load offset=0 (i32.shl (i32.const 1) (i32.const 2))))
-                (i32.gt_u (local.get $spare.2) (local.get $spare.3))))
-            (local.tee $spare.5 (i32.load offset=0 (i32.shl (i32.const 2) (i32.const 2))))
-            (i32.gt_u (local.get $spare.4) (local.get $spare.5))))
-        (local.tee $spare.7 (i32.load offset=0 (i32.shl (i32.const 3) (i32.const 2))))
-        (i32.gt_u (local.get $spare.6) (local.get $spare.7)))))
+                    (local.tee $spare.2
+                      (select
+                        (local.tee $spare.0 (local.get $largest))
+                        (local.tee $spare.1 (local.get $least))
+                        (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+                    (local.tee $spare.3 (i32.load offset=0 (i32.shl (i32.const 0) (i32.const 2))))
+                    (i32.gt_u (local.get $spare.2) (local.get $spare.3))))
+                (local.tee $spare.5 (i32.load offset=0 (i32.shl (i32.const 1) (i32.const 2))))
+                (i32.gt_u (local.get $spare.4) (local.get $spare.5))))
+            (local.tee $spare.7 (i32.load offset=0 (i32.shl (i32.const 2) (i32.const 2))))
+            (i32.gt_u (local.get $spare.6) (local.get $spare.7))))
+        (local.tee $spare.9 (i32.load offset=0 (i32.shl (i32.const 3) (i32.const 2))))
+        (i32.gt_u (local.get $spare.8) (local.get $spare.9)))))
 )

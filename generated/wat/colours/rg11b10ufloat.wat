@@ -6,6 +6,1669 @@
 (module
   (import "host" "memory" (memory 1))
 
+  (func (export "quantize")
+    (param $packed i32) (param $values i32) (param $rows i32) (param $cols i32)
+    (local $tile i32) (local $highest i32) (local $xPart i32) (local $at i32) (local $x i32)
+    (local $magnitude i32) (local $codeTest i32) (local $numberPart i32) (local $w i32)
+    (local $numberPart2 i32) (local $magnitude2 i32) (local $finitePart i32)
+    (local $f32MagnitudeChoice i32) (local $f32Magnitude i32) (local $f32IsNan i32)
+    (local $ePart i32) (local $eChoice i32) (local $e i32) (local $finiteSum i32)
+    (local $i25MagnitudePart i32) (local $i25Magnitude i32) (local $i25IsNan i32)
+    (local $i25IsNegative i32) (local $i25IsHuge i32) (local $i25Limit i32)
+    (local $i25Exponent i32) (local $i25Significand i32) (local $i25Dropped i32)
+    (local $i25Rounded i32) (local $i25Shift i32) (local $i25Scaled i32)
+    (local $i25Saturated i32) (local $i25Code i32) (local $cut i32)
+    (local $i25MagnitudePart2 i32) (local $i25Magnitude2 i32) (local $i25IsNan2 i32)
+    (local $i25IsNegative2 i32) (local $i25IsHuge2 i32) (local $i25Limit2 i32)
+    (local $i25Exponent2 i32) (local $i25Significand2 i32) (local $i25Lengthened i32)
+    (local $i25Dropped2 i32) (local $i25UnderHalf i32) (local $i25LastKept i32)
+    (local $i25Rounded2 i32) (local $i25Shift2 i32) (local $i25Scaled2 i32)
+    (local $i25Saturated2 i32) (local $i25Code2 i32) (local $finiteSum2 i32)
+    (local $finiteChoice i32) (local $finite i32) (local $number i32) (local $code i32)
+    (local $magnitudePart i32) (local $magnitude3 i32) (local $firstZero i32)
+    (local $highest2 i32) (local $firstZero2 i32) (local $highest3 i32) (local $firstZero3 i32)
+    (local $maxOfPart i32) (local $maxOf i32) (local $redCodeMagnitude i32)
+    (local $redCodeIsNan i32) (local $redCodeExponent i32) (local $redCodeRebased i32)
+    (local $redCodeDropped i32) (local $redCodeUnderHalf i32) (local $redCodeLastKept i32)
+    (local $redCodeRounded i32) (local $redCodeIsNegative i32) (local $redCodeLimit i32)
+    (local $redCodeSaturated i32) (local $redCode i32) (local $packedSum i32)
+    (local $maxOfPart2 i32) (local $maxOf2 i32) (local $greenCodeMagnitude i32)
+    (local $greenCodeIsNan i32) (local $greenCodeExponent i32) (local $greenCodeRebased i32)
+    (local $greenCodeDropped i32) (local $greenCodeUnderHalf i32) (local $greenCodeLastKept i32)
+    (local $greenCodeRounded i32) (local $greenCodeIsNegative i32) (local $greenCodeLimit i32)
+    (local $greenCodeSaturated i32) (local $greenCode i32) (local $packedSum2 i32)
+    (local $maxOfPart3 i32) (local $maxOf3 i32) (local $blueCodeMagnitude i32)
+    (local $blueCodeIsNan i32) (local $blueCodeExponent i32) (local $blueCodeRebased i32)
+    (local $blueCodeDropped i32) (local $blueCodeUnderHalf i32) (local $blueCodeLastKept i32)
+    (local $blueCodeRounded i32) (local $blueCodeIsNegative i32) (local $blueCodeLimit i32)
+    (local $blueCodeSaturated i32) (local $blueCode i32) (local $spare.0 i32)
+    (local $spare.1 i32) (local $spare.2 i32) (local $spare.3 i32)
+
+    (local.set $tile (i32.const 0))
+    (loop $tile
+      (local.set $highest (i32.const 0))
+      (local.set $xPart (i32.mul (local.get $tile) (i32.const 3)))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $magnitude (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $codeTest (i32.le_u (local.get $magnitude) (i32.const 0x7f800000)))
+        (local.set $numberPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $w (select (i32.const 6) (i32.const 5) (i32.lt_u (local.get $at) (i32.const 2))))
+        (local.set $numberPart2 (i32.shl (i32.const 31) (local.get $w)))
+        (local.set $magnitude2 (i32.shl (i32.sub (i32.const 113) (local.get $w)) (i32.const 23)))
+        (local.set $finitePart (i32.sub (local.get $numberPart2) (i32.const 1)))
+        (local.set $f32MagnitudeChoice
+          (select
+            (i32.const 0x7fffffff)
+            (local.get $x)
+            (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+        (local.set $f32Magnitude (i32.and (local.get $f32MagnitudeChoice) (i32.const 0x7fffffff)))
+        (local.set $f32IsNan (i32.gt_u (local.get $f32Magnitude) (i32.const 0x7f800000)))
+        (local.set $ePart
+          (i32.and
+            (i32.shr_u
+              (select (i32.const 0x7fffffff) (local.get $f32MagnitudeChoice) (local.get $f32IsNan))
+              (i32.const 23))
+            (i32.const 0xff)))
+        (local.set $eChoice
+          (select
+            (i32.const 4294967282)
+            (i32.sub (local.get $ePart) (i32.const 127))
+            (i32.lt_u (local.get $ePart) (i32.const 113))))
+        (local.set $e
+          (select
+            (i32.const 16)
+            (local.get $eChoice)
+            (i32.gt_u (i32.add (local.get $eChoice) (i32.const 14)) (i32.const 30))))
+        (local.set $finiteSum (i32.add (local.get $e) (i32.const 14)))
+        (local.set $i25MagnitudePart
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (local.get $x))
+              (f32.reinterpret_i32
+                (i32.shl (i32.sub (i32.const 164) (local.get $finiteSum)) (i32.const 23))))))
+        (local.set $i25Magnitude (i32.and (local.get $i25MagnitudePart) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan (i32.gt_u (local.get $i25Magnitude) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative
+          (i32.ne (i32.and (local.get $i25MagnitudePart) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge (i32.ge_u (local.get $i25Magnitude) (i32.const 0x4c000000)))
+        (local.set $i25Limit
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative)))
+        (local.set $i25Exponent
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand
+          (i32.sub
+            (local.get $i25Magnitude)
+            (i32.shl (i32.sub (local.get $i25Exponent) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Dropped
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 150)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 25))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Rounded (i32.shr_u (local.get $i25Significand) (local.get $i25Dropped)))
+        (local.set $i25Shift
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled (i32.shl (local.get $i25Rounded) (local.get $i25Shift)))
+        (local.set $i25Saturated
+          (select
+            (local.get $i25Limit)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled))
+              (local.tee $spare.1 (local.get $i25Limit))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge)))
+        (local.set $i25Code
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated)
+            (local.get $i25IsNegative)))
+        (local.set $cut
+          (i32.sub
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code) (local.get $i25IsNan))
+              (i32.const 0x1000000))
+            (i32.const 16777216)))
+        (local.set $i25MagnitudePart2
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (i32.reinterpret_f32 (f32.convert_i32_s (local.get $cut))))
+              (f32.reinterpret_i32
+                (i32.shl (i32.add (local.get $w) (i32.const 104)) (i32.const 23))))))
+        (local.set $i25Magnitude2 (i32.and (local.get $i25MagnitudePart2) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan2 (i32.gt_u (local.get $i25Magnitude2) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative2
+          (i32.ne (i32.and (local.get $i25MagnitudePart2) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge2 (i32.ge_u (local.get $i25Magnitude2) (i32.const 0x4c000000)))
+        (local.set $i25Limit2
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative2)))
+        (local.set $i25Exponent2
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude2) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand2
+          (i32.sub
+            (local.get $i25Magnitude2)
+            (i32.shl (i32.sub (local.get $i25Exponent2) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Lengthened (i32.shl (local.get $i25Significand2) (i32.const 1)))
+        (local.set $i25Dropped2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 151)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 26))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25UnderHalf
+          (i32.sub
+            (i32.shl (i32.const 1) (i32.sub (local.get $i25Dropped2) (i32.const 1)))
+            (i32.const 1)))
+        (local.set $i25LastKept
+          (i32.and (i32.shr_u (local.get $i25Lengthened) (local.get $i25Dropped2)) (i32.const 1)))
+        (local.set $i25Rounded2
+          (i32.shr_u
+            (i32.add
+              (i32.add (local.get $i25Lengthened) (local.get $i25UnderHalf))
+              (local.get $i25LastKept))
+            (local.get $i25Dropped2)))
+        (local.set $i25Shift2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled2
+          (i32.and (i32.shl (local.get $i25Rounded2) (local.get $i25Shift2)) (i32.const 0x1ffffff)))
+        (local.set $i25Saturated2
+          (select
+            (local.get $i25Limit2)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled2))
+              (local.tee $spare.1 (local.get $i25Limit2))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge2)))
+        (local.set $i25Code2
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated2)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated2)
+            (local.get $i25IsNegative2)))
+        (local.set $finiteSum2
+          (i32.add
+            (i32.shl (local.get $finiteSum) (local.get $w))
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code2) (local.get $i25IsNan2))
+              (i32.const 0x1000000))))
+        (local.set $finiteChoice
+          (select
+            (i32.const 0)
+            (i32.sub (local.get $finiteSum2) (i32.const 16777216))
+            (i32.lt_u (local.get $finiteSum2) (i32.const 16777216))))
+        (local.set $finite
+          (select
+            (local.get $finitePart)
+            (local.get $finiteChoice)
+            (i32.lt_u (local.get $finitePart) (local.get $finiteChoice))))
+        (local.set $number
+          (select
+            (local.get $numberPart2)
+            (select
+              (i32.const 0)
+              (local.get $finite)
+              (i32.and
+                (i32.lt_u
+                  (local.get $numberPart)
+                  (i32.xor (local.get $magnitude2) (i32.const 0x80000000)))
+                (local.get $codeTest)))
+            (i32.and
+              (i32.gt_u (local.get $numberPart) (i32.const 0xff7fffff))
+              (local.get $codeTest))))
+        (local.set $code
+          (select
+            (local.get $number)
+            (i32.sub (i32.shl (i32.const 32) (local.get $w)) (i32.const 1))
+            (local.get $codeTest)))
+        (local.set $magnitudePart
+          (i32.reinterpret_f32
+            (f32.convert_i32_s
+              (select (local.get $code) (i32.const 0) (i32.eq (local.get $at) (i32.const 0))))))
+        (local.set $magnitude3 (i32.and (local.get $magnitudePart) (i32.const 0x7fffffff)))
+        (local.set $highest
+          (select
+            (local.tee $spare.0 (local.get $highest))
+            (local.tee $spare.1
+              (select
+                (i32.const 0xffffffff)
+                (i32.xor
+                  (local.get $magnitudePart)
+                  (select
+                    (i32.const 0xffffffff)
+                    (i32.const 0x80000000)
+                    (i32.ge_u (local.get $magnitudePart) (i32.const 0x80000000))))
+                (i32.gt_u (local.get $magnitude3) (i32.const 0x7f800000))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (local.set $firstZero (i32.const 0))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $magnitude (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $codeTest (i32.le_u (local.get $magnitude) (i32.const 0x7f800000)))
+        (local.set $numberPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $w (select (i32.const 6) (i32.const 5) (i32.lt_u (local.get $at) (i32.const 2))))
+        (local.set $numberPart2 (i32.shl (i32.const 31) (local.get $w)))
+        (local.set $magnitude2 (i32.shl (i32.sub (i32.const 113) (local.get $w)) (i32.const 23)))
+        (local.set $finitePart (i32.sub (local.get $numberPart2) (i32.const 1)))
+        (local.set $f32MagnitudeChoice
+          (select
+            (i32.const 0x7fffffff)
+            (local.get $x)
+            (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+        (local.set $f32Magnitude (i32.and (local.get $f32MagnitudeChoice) (i32.const 0x7fffffff)))
+        (local.set $f32IsNan (i32.gt_u (local.get $f32Magnitude) (i32.const 0x7f800000)))
+        (local.set $ePart
+          (i32.and
+            (i32.shr_u
+              (select (i32.const 0x7fffffff) (local.get $f32MagnitudeChoice) (local.get $f32IsNan))
+              (i32.const 23))
+            (i32.const 0xff)))
+        (local.set $eChoice
+          (select
+            (i32.const 4294967282)
+            (i32.sub (local.get $ePart) (i32.const 127))
+            (i32.lt_u (local.get $ePart) (i32.const 113))))
+        (local.set $e
+          (select
+            (i32.const 16)
+            (local.get $eChoice)
+            (i32.gt_u (i32.add (local.get $eChoice) (i32.const 14)) (i32.const 30))))
+        (local.set $finiteSum (i32.add (local.get $e) (i32.const 14)))
+        (local.set $i25MagnitudePart
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (local.get $x))
+              (f32.reinterpret_i32
+                (i32.shl (i32.sub (i32.const 164) (local.get $finiteSum)) (i32.const 23))))))
+        (local.set $i25Magnitude (i32.and (local.get $i25MagnitudePart) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan (i32.gt_u (local.get $i25Magnitude) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative
+          (i32.ne (i32.and (local.get $i25MagnitudePart) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge (i32.ge_u (local.get $i25Magnitude) (i32.const 0x4c000000)))
+        (local.set $i25Limit
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative)))
+        (local.set $i25Exponent
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand
+          (i32.sub
+            (local.get $i25Magnitude)
+            (i32.shl (i32.sub (local.get $i25Exponent) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Dropped
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 150)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 25))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Rounded (i32.shr_u (local.get $i25Significand) (local.get $i25Dropped)))
+        (local.set $i25Shift
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled (i32.shl (local.get $i25Rounded) (local.get $i25Shift)))
+        (local.set $i25Saturated
+          (select
+            (local.get $i25Limit)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled))
+              (local.tee $spare.1 (local.get $i25Limit))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge)))
+        (local.set $i25Code
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated)
+            (local.get $i25IsNegative)))
+        (local.set $cut
+          (i32.sub
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code) (local.get $i25IsNan))
+              (i32.const 0x1000000))
+            (i32.const 16777216)))
+        (local.set $i25MagnitudePart2
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (i32.reinterpret_f32 (f32.convert_i32_s (local.get $cut))))
+              (f32.reinterpret_i32
+                (i32.shl (i32.add (local.get $w) (i32.const 104)) (i32.const 23))))))
+        (local.set $i25Magnitude2 (i32.and (local.get $i25MagnitudePart2) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan2 (i32.gt_u (local.get $i25Magnitude2) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative2
+          (i32.ne (i32.and (local.get $i25MagnitudePart2) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge2 (i32.ge_u (local.get $i25Magnitude2) (i32.const 0x4c000000)))
+        (local.set $i25Limit2
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative2)))
+        (local.set $i25Exponent2
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude2) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand2
+          (i32.sub
+            (local.get $i25Magnitude2)
+            (i32.shl (i32.sub (local.get $i25Exponent2) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Lengthened (i32.shl (local.get $i25Significand2) (i32.const 1)))
+        (local.set $i25Dropped2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 151)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 26))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25UnderHalf
+          (i32.sub
+            (i32.shl (i32.const 1) (i32.sub (local.get $i25Dropped2) (i32.const 1)))
+            (i32.const 1)))
+        (local.set $i25LastKept
+          (i32.and (i32.shr_u (local.get $i25Lengthened) (local.get $i25Dropped2)) (i32.const 1)))
+        (local.set $i25Rounded2
+          (i32.shr_u
+            (i32.add
+              (i32.add (local.get $i25Lengthened) (local.get $i25UnderHalf))
+              (local.get $i25LastKept))
+            (local.get $i25Dropped2)))
+        (local.set $i25Shift2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled2
+          (i32.and (i32.shl (local.get $i25Rounded2) (local.get $i25Shift2)) (i32.const 0x1ffffff)))
+        (local.set $i25Saturated2
+          (select
+            (local.get $i25Limit2)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled2))
+              (local.tee $spare.1 (local.get $i25Limit2))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge2)))
+        (local.set $i25Code2
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated2)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated2)
+            (local.get $i25IsNegative2)))
+        (local.set $finiteSum2
+          (i32.add
+            (i32.shl (local.get $finiteSum) (local.get $w))
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code2) (local.get $i25IsNan2))
+              (i32.const 0x1000000))))
+        (local.set $finiteChoice
+          (select
+            (i32.const 0)
+            (i32.sub (local.get $finiteSum2) (i32.const 16777216))
+            (i32.lt_u (local.get $finiteSum2) (i32.const 16777216))))
+        (local.set $finite
+          (select
+            (local.get $finitePart)
+            (local.get $finiteChoice)
+            (i32.lt_u (local.get $finitePart) (local.get $finiteChoice))))
+        (local.set $number
+          (select
+            (local.get $numberPart2)
+            (select
+              (i32.const 0)
+              (local.get $finite)
+              (i32.and
+                (i32.lt_u
+                  (local.get $numberPart)
+                  (i32.xor (local.get $magnitude2) (i32.const 0x80000000)))
+                (local.get $codeTest)))
+            (i32.and
+              (i32.gt_u (local.get $numberPart) (i32.const 0xff7fffff))
+              (local.get $codeTest))))
+        (local.set $code
+          (select
+            (local.get $number)
+            (i32.sub (i32.shl (i32.const 32) (local.get $w)) (i32.const 1))
+            (local.get $codeTest)))
+        (local.set $magnitudePart
+          (i32.reinterpret_f32
+            (f32.convert_i32_s
+              (select (local.get $code) (i32.const 0) (i32.eq (local.get $at) (i32.const 0))))))
+        (local.set $magnitude3 (i32.and (local.get $magnitudePart) (i32.const 0x7fffffff)))
+        (local.set $firstZero
+          (select
+            (local.tee $spare.0 (local.get $firstZero))
+            (local.tee $spare.1
+              (select
+                (i32.or
+                  (i32.shl (i32.sub (i32.const 2) (local.get $at)) (i32.const 1))
+                  (i32.shr_u (local.get $magnitudePart) (i32.const 31)))
+                (i32.const 0)
+                (i32.eq (local.get $magnitude3) (i32.const 0))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (local.set $highest2 (i32.const 0))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $magnitude (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $codeTest (i32.le_u (local.get $magnitude) (i32.const 0x7f800000)))
+        (local.set $numberPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $w (select (i32.const 6) (i32.const 5) (i32.lt_u (local.get $at) (i32.const 2))))
+        (local.set $numberPart2 (i32.shl (i32.const 31) (local.get $w)))
+        (local.set $magnitude2 (i32.shl (i32.sub (i32.const 113) (local.get $w)) (i32.const 23)))
+        (local.set $finitePart (i32.sub (local.get $numberPart2) (i32.const 1)))
+        (local.set $f32MagnitudeChoice
+          (select
+            (i32.const 0x7fffffff)
+            (local.get $x)
+            (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+        (local.set $f32Magnitude (i32.and (local.get $f32MagnitudeChoice) (i32.const 0x7fffffff)))
+        (local.set $f32IsNan (i32.gt_u (local.get $f32Magnitude) (i32.const 0x7f800000)))
+        (local.set $ePart
+          (i32.and
+            (i32.shr_u
+              (select (i32.const 0x7fffffff) (local.get $f32MagnitudeChoice) (local.get $f32IsNan))
+              (i32.const 23))
+            (i32.const 0xff)))
+        (local.set $eChoice
+          (select
+            (i32.const 4294967282)
+            (i32.sub (local.get $ePart) (i32.const 127))
+            (i32.lt_u (local.get $ePart) (i32.const 113))))
+        (local.set $e
+          (select
+            (i32.const 16)
+            (local.get $eChoice)
+            (i32.gt_u (i32.add (local.get $eChoice) (i32.const 14)) (i32.const 30))))
+        (local.set $finiteSum (i32.add (local.get $e) (i32.const 14)))
+        (local.set $i25MagnitudePart
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (local.get $x))
+              (f32.reinterpret_i32
+                (i32.shl (i32.sub (i32.const 164) (local.get $finiteSum)) (i32.const 23))))))
+        (local.set $i25Magnitude (i32.and (local.get $i25MagnitudePart) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan (i32.gt_u (local.get $i25Magnitude) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative
+          (i32.ne (i32.and (local.get $i25MagnitudePart) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge (i32.ge_u (local.get $i25Magnitude) (i32.const 0x4c000000)))
+        (local.set $i25Limit
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative)))
+        (local.set $i25Exponent
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand
+          (i32.sub
+            (local.get $i25Magnitude)
+            (i32.shl (i32.sub (local.get $i25Exponent) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Dropped
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 150)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 25))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Rounded (i32.shr_u (local.get $i25Significand) (local.get $i25Dropped)))
+        (local.set $i25Shift
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled (i32.shl (local.get $i25Rounded) (local.get $i25Shift)))
+        (local.set $i25Saturated
+          (select
+            (local.get $i25Limit)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled))
+              (local.tee $spare.1 (local.get $i25Limit))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge)))
+        (local.set $i25Code
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated)
+            (local.get $i25IsNegative)))
+        (local.set $cut
+          (i32.sub
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code) (local.get $i25IsNan))
+              (i32.const 0x1000000))
+            (i32.const 16777216)))
+        (local.set $i25MagnitudePart2
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (i32.reinterpret_f32 (f32.convert_i32_s (local.get $cut))))
+              (f32.reinterpret_i32
+                (i32.shl (i32.add (local.get $w) (i32.const 104)) (i32.const 23))))))
+        (local.set $i25Magnitude2 (i32.and (local.get $i25MagnitudePart2) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan2 (i32.gt_u (local.get $i25Magnitude2) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative2
+          (i32.ne (i32.and (local.get $i25MagnitudePart2) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge2 (i32.ge_u (local.get $i25Magnitude2) (i32.const 0x4c000000)))
+        (local.set $i25Limit2
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative2)))
+        (local.set $i25Exponent2
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude2) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand2
+          (i32.sub
+            (local.get $i25Magnitude2)
+            (i32.shl (i32.sub (local.get $i25Exponent2) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Lengthened (i32.shl (local.get $i25Significand2) (i32.const 1)))
+        (local.set $i25Dropped2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 151)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 26))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25UnderHalf
+          (i32.sub
+            (i32.shl (i32.const 1) (i32.sub (local.get $i25Dropped2) (i32.const 1)))
+            (i32.const 1)))
+        (local.set $i25LastKept
+          (i32.and (i32.shr_u (local.get $i25Lengthened) (local.get $i25Dropped2)) (i32.const 1)))
+        (local.set $i25Rounded2
+          (i32.shr_u
+            (i32.add
+              (i32.add (local.get $i25Lengthened) (local.get $i25UnderHalf))
+              (local.get $i25LastKept))
+            (local.get $i25Dropped2)))
+        (local.set $i25Shift2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled2
+          (i32.and (i32.shl (local.get $i25Rounded2) (local.get $i25Shift2)) (i32.const 0x1ffffff)))
+        (local.set $i25Saturated2
+          (select
+            (local.get $i25Limit2)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled2))
+              (local.tee $spare.1 (local.get $i25Limit2))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge2)))
+        (local.set $i25Code2
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated2)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated2)
+            (local.get $i25IsNegative2)))
+        (local.set $finiteSum2
+          (i32.add
+            (i32.shl (local.get $finiteSum) (local.get $w))
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code2) (local.get $i25IsNan2))
+              (i32.const 0x1000000))))
+        (local.set $finiteChoice
+          (select
+            (i32.const 0)
+            (i32.sub (local.get $finiteSum2) (i32.const 16777216))
+            (i32.lt_u (local.get $finiteSum2) (i32.const 16777216))))
+        (local.set $finite
+          (select
+            (local.get $finitePart)
+            (local.get $finiteChoice)
+            (i32.lt_u (local.get $finitePart) (local.get $finiteChoice))))
+        (local.set $number
+          (select
+            (local.get $numberPart2)
+            (select
+              (i32.const 0)
+              (local.get $finite)
+              (i32.and
+                (i32.lt_u
+                  (local.get $numberPart)
+                  (i32.xor (local.get $magnitude2) (i32.const 0x80000000)))
+                (local.get $codeTest)))
+            (i32.and
+              (i32.gt_u (local.get $numberPart) (i32.const 0xff7fffff))
+              (local.get $codeTest))))
+        (local.set $code
+          (select
+            (local.get $number)
+            (i32.sub (i32.shl (i32.const 32) (local.get $w)) (i32.const 1))
+            (local.get $codeTest)))
+        (local.set $magnitudePart
+          (i32.reinterpret_f32
+            (f32.convert_i32_s
+              (select (local.get $code) (i32.const 0) (i32.eq (local.get $at) (i32.const 1))))))
+        (local.set $magnitude3 (i32.and (local.get $magnitudePart) (i32.const 0x7fffffff)))
+        (local.set $highest2
+          (select
+            (local.tee $spare.0 (local.get $highest2))
+            (local.tee $spare.1
+              (select
+                (i32.const 0xffffffff)
+                (i32.xor
+                  (local.get $magnitudePart)
+                  (select
+                    (i32.const 0xffffffff)
+                    (i32.const 0x80000000)
+                    (i32.ge_u (local.get $magnitudePart) (i32.const 0x80000000))))
+                (i32.gt_u (local.get $magnitude3) (i32.const 0x7f800000))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (local.set $firstZero2 (i32.const 0))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $magnitude (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $codeTest (i32.le_u (local.get $magnitude) (i32.const 0x7f800000)))
+        (local.set $numberPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $w (select (i32.const 6) (i32.const 5) (i32.lt_u (local.get $at) (i32.const 2))))
+        (local.set $numberPart2 (i32.shl (i32.const 31) (local.get $w)))
+        (local.set $magnitude2 (i32.shl (i32.sub (i32.const 113) (local.get $w)) (i32.const 23)))
+        (local.set $finitePart (i32.sub (local.get $numberPart2) (i32.const 1)))
+        (local.set $f32MagnitudeChoice
+          (select
+            (i32.const 0x7fffffff)
+            (local.get $x)
+            (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+        (local.set $f32Magnitude (i32.and (local.get $f32MagnitudeChoice) (i32.const 0x7fffffff)))
+        (local.set $f32IsNan (i32.gt_u (local.get $f32Magnitude) (i32.const 0x7f800000)))
+        (local.set $ePart
+          (i32.and
+            (i32.shr_u
+              (select (i32.const 0x7fffffff) (local.get $f32MagnitudeChoice) (local.get $f32IsNan))
+              (i32.const 23))
+            (i32.const 0xff)))
+        (local.set $eChoice
+          (select
+            (i32.const 4294967282)
+            (i32.sub (local.get $ePart) (i32.const 127))
+            (i32.lt_u (local.get $ePart) (i32.const 113))))
+        (local.set $e
+          (select
+            (i32.const 16)
+            (local.get $eChoice)
+            (i32.gt_u (i32.add (local.get $eChoice) (i32.const 14)) (i32.const 30))))
+        (local.set $finiteSum (i32.add (local.get $e) (i32.const 14)))
+        (local.set $i25MagnitudePart
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (local.get $x))
+              (f32.reinterpret_i32
+                (i32.shl (i32.sub (i32.const 164) (local.get $finiteSum)) (i32.const 23))))))
+        (local.set $i25Magnitude (i32.and (local.get $i25MagnitudePart) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan (i32.gt_u (local.get $i25Magnitude) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative
+          (i32.ne (i32.and (local.get $i25MagnitudePart) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge (i32.ge_u (local.get $i25Magnitude) (i32.const 0x4c000000)))
+        (local.set $i25Limit
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative)))
+        (local.set $i25Exponent
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand
+          (i32.sub
+            (local.get $i25Magnitude)
+            (i32.shl (i32.sub (local.get $i25Exponent) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Dropped
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 150)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 25))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Rounded (i32.shr_u (local.get $i25Significand) (local.get $i25Dropped)))
+        (local.set $i25Shift
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled (i32.shl (local.get $i25Rounded) (local.get $i25Shift)))
+        (local.set $i25Saturated
+          (select
+            (local.get $i25Limit)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled))
+              (local.tee $spare.1 (local.get $i25Limit))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge)))
+        (local.set $i25Code
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated)
+            (local.get $i25IsNegative)))
+        (local.set $cut
+          (i32.sub
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code) (local.get $i25IsNan))
+              (i32.const 0x1000000))
+            (i32.const 16777216)))
+        (local.set $i25MagnitudePart2
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (i32.reinterpret_f32 (f32.convert_i32_s (local.get $cut))))
+              (f32.reinterpret_i32
+                (i32.shl (i32.add (local.get $w) (i32.const 104)) (i32.const 23))))))
+        (local.set $i25Magnitude2 (i32.and (local.get $i25MagnitudePart2) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan2 (i32.gt_u (local.get $i25Magnitude2) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative2
+          (i32.ne (i32.and (local.get $i25MagnitudePart2) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge2 (i32.ge_u (local.get $i25Magnitude2) (i32.const 0x4c000000)))
+        (local.set $i25Limit2
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative2)))
+        (local.set $i25Exponent2
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude2) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand2
+          (i32.sub
+            (local.get $i25Magnitude2)
+            (i32.shl (i32.sub (local.get $i25Exponent2) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Lengthened (i32.shl (local.get $i25Significand2) (i32.const 1)))
+        (local.set $i25Dropped2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 151)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 26))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25UnderHalf
+          (i32.sub
+            (i32.shl (i32.const 1) (i32.sub (local.get $i25Dropped2) (i32.const 1)))
+            (i32.const 1)))
+        (local.set $i25LastKept
+          (i32.and (i32.shr_u (local.get $i25Lengthened) (local.get $i25Dropped2)) (i32.const 1)))
+        (local.set $i25Rounded2
+          (i32.shr_u
+            (i32.add
+              (i32.add (local.get $i25Lengthened) (local.get $i25UnderHalf))
+              (local.get $i25LastKept))
+            (local.get $i25Dropped2)))
+        (local.set $i25Shift2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled2
+          (i32.and (i32.shl (local.get $i25Rounded2) (local.get $i25Shift2)) (i32.const 0x1ffffff)))
+        (local.set $i25Saturated2
+          (select
+            (local.get $i25Limit2)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled2))
+              (local.tee $spare.1 (local.get $i25Limit2))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge2)))
+        (local.set $i25Code2
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated2)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated2)
+            (local.get $i25IsNegative2)))
+        (local.set $finiteSum2
+          (i32.add
+            (i32.shl (local.get $finiteSum) (local.get $w))
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code2) (local.get $i25IsNan2))
+              (i32.const 0x1000000))))
+        (local.set $finiteChoice
+          (select
+            (i32.const 0)
+            (i32.sub (local.get $finiteSum2) (i32.const 16777216))
+            (i32.lt_u (local.get $finiteSum2) (i32.const 16777216))))
+        (local.set $finite
+          (select
+            (local.get $finitePart)
+            (local.get $finiteChoice)
+            (i32.lt_u (local.get $finitePart) (local.get $finiteChoice))))
+        (local.set $number
+          (select
+            (local.get $numberPart2)
+            (select
+              (i32.const 0)
+              (local.get $finite)
+              (i32.and
+                (i32.lt_u
+                  (local.get $numberPart)
+                  (i32.xor (local.get $magnitude2) (i32.const 0x80000000)))
+                (local.get $codeTest)))
+            (i32.and
+              (i32.gt_u (local.get $numberPart) (i32.const 0xff7fffff))
+              (local.get $codeTest))))
+        (local.set $code
+          (select
+            (local.get $number)
+            (i32.sub (i32.shl (i32.const 32) (local.get $w)) (i32.const 1))
+            (local.get $codeTest)))
+        (local.set $magnitudePart
+          (i32.reinterpret_f32
+            (f32.convert_i32_s
+              (select (local.get $code) (i32.const 0) (i32.eq (local.get $at) (i32.const 1))))))
+        (local.set $magnitude3 (i32.and (local.get $magnitudePart) (i32.const 0x7fffffff)))
+        (local.set $firstZero2
+          (select
+            (local.tee $spare.0 (local.get $firstZero2))
+            (local.tee $spare.1
+              (select
+                (i32.or
+                  (i32.shl (i32.sub (i32.const 2) (local.get $at)) (i32.const 1))
+                  (i32.shr_u (local.get $magnitudePart) (i32.const 31)))
+                (i32.const 0)
+                (i32.eq (local.get $magnitude3) (i32.const 0))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (local.set $highest3 (i32.const 0))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $magnitude (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $codeTest (i32.le_u (local.get $magnitude) (i32.const 0x7f800000)))
+        (local.set $numberPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $w (select (i32.const 6) (i32.const 5) (i32.lt_u (local.get $at) (i32.const 2))))
+        (local.set $numberPart2 (i32.shl (i32.const 31) (local.get $w)))
+        (local.set $magnitude2 (i32.shl (i32.sub (i32.const 113) (local.get $w)) (i32.const 23)))
+        (local.set $finitePart (i32.sub (local.get $numberPart2) (i32.const 1)))
+        (local.set $f32MagnitudeChoice
+          (select
+            (i32.const 0x7fffffff)
+            (local.get $x)
+            (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+        (local.set $f32Magnitude (i32.and (local.get $f32MagnitudeChoice) (i32.const 0x7fffffff)))
+        (local.set $f32IsNan (i32.gt_u (local.get $f32Magnitude) (i32.const 0x7f800000)))
+        (local.set $ePart
+          (i32.and
+            (i32.shr_u
+              (select (i32.const 0x7fffffff) (local.get $f32MagnitudeChoice) (local.get $f32IsNan))
+              (i32.const 23))
+            (i32.const 0xff)))
+        (local.set $eChoice
+          (select
+            (i32.const 4294967282)
+            (i32.sub (local.get $ePart) (i32.const 127))
+            (i32.lt_u (local.get $ePart) (i32.const 113))))
+        (local.set $e
+          (select
+            (i32.const 16)
+            (local.get $eChoice)
+            (i32.gt_u (i32.add (local.get $eChoice) (i32.const 14)) (i32.const 30))))
+        (local.set $finiteSum (i32.add (local.get $e) (i32.const 14)))
+        (local.set $i25MagnitudePart
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (local.get $x))
+              (f32.reinterpret_i32
+                (i32.shl (i32.sub (i32.const 164) (local.get $finiteSum)) (i32.const 23))))))
+        (local.set $i25Magnitude (i32.and (local.get $i25MagnitudePart) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan (i32.gt_u (local.get $i25Magnitude) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative
+          (i32.ne (i32.and (local.get $i25MagnitudePart) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge (i32.ge_u (local.get $i25Magnitude) (i32.const 0x4c000000)))
+        (local.set $i25Limit
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative)))
+        (local.set $i25Exponent
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand
+          (i32.sub
+            (local.get $i25Magnitude)
+            (i32.shl (i32.sub (local.get $i25Exponent) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Dropped
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 150)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 25))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Rounded (i32.shr_u (local.get $i25Significand) (local.get $i25Dropped)))
+        (local.set $i25Shift
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled (i32.shl (local.get $i25Rounded) (local.get $i25Shift)))
+        (local.set $i25Saturated
+          (select
+            (local.get $i25Limit)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled))
+              (local.tee $spare.1 (local.get $i25Limit))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge)))
+        (local.set $i25Code
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated)
+            (local.get $i25IsNegative)))
+        (local.set $cut
+          (i32.sub
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code) (local.get $i25IsNan))
+              (i32.const 0x1000000))
+            (i32.const 16777216)))
+        (local.set $i25MagnitudePart2
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (i32.reinterpret_f32 (f32.convert_i32_s (local.get $cut))))
+              (f32.reinterpret_i32
+                (i32.shl (i32.add (local.get $w) (i32.const 104)) (i32.const 23))))))
+        (local.set $i25Magnitude2 (i32.and (local.get $i25MagnitudePart2) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan2 (i32.gt_u (local.get $i25Magnitude2) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative2
+          (i32.ne (i32.and (local.get $i25MagnitudePart2) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge2 (i32.ge_u (local.get $i25Magnitude2) (i32.const 0x4c000000)))
+        (local.set $i25Limit2
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative2)))
+        (local.set $i25Exponent2
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude2) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand2
+          (i32.sub
+            (local.get $i25Magnitude2)
+            (i32.shl (i32.sub (local.get $i25Exponent2) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Lengthened (i32.shl (local.get $i25Significand2) (i32.const 1)))
+        (local.set $i25Dropped2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 151)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 26))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25UnderHalf
+          (i32.sub
+            (i32.shl (i32.const 1) (i32.sub (local.get $i25Dropped2) (i32.const 1)))
+            (i32.const 1)))
+        (local.set $i25LastKept
+          (i32.and (i32.shr_u (local.get $i25Lengthened) (local.get $i25Dropped2)) (i32.const 1)))
+        (local.set $i25Rounded2
+          (i32.shr_u
+            (i32.add
+              (i32.add (local.get $i25Lengthened) (local.get $i25UnderHalf))
+              (local.get $i25LastKept))
+            (local.get $i25Dropped2)))
+        (local.set $i25Shift2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled2
+          (i32.and (i32.shl (local.get $i25Rounded2) (local.get $i25Shift2)) (i32.const 0x1ffffff)))
+        (local.set $i25Saturated2
+          (select
+            (local.get $i25Limit2)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled2))
+              (local.tee $spare.1 (local.get $i25Limit2))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge2)))
+        (local.set $i25Code2
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated2)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated2)
+            (local.get $i25IsNegative2)))
+        (local.set $finiteSum2
+          (i32.add
+            (i32.shl (local.get $finiteSum) (local.get $w))
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code2) (local.get $i25IsNan2))
+              (i32.const 0x1000000))))
+        (local.set $finiteChoice
+          (select
+            (i32.const 0)
+            (i32.sub (local.get $finiteSum2) (i32.const 16777216))
+            (i32.lt_u (local.get $finiteSum2) (i32.const 16777216))))
+        (local.set $finite
+          (select
+            (local.get $finitePart)
+            (local.get $finiteChoice)
+            (i32.lt_u (local.get $finitePart) (local.get $finiteChoice))))
+        (local.set $number
+          (select
+            (local.get $numberPart2)
+            (select
+              (i32.const 0)
+              (local.get $finite)
+              (i32.and
+                (i32.lt_u
+                  (local.get $numberPart)
+                  (i32.xor (local.get $magnitude2) (i32.const 0x80000000)))
+                (local.get $codeTest)))
+            (i32.and
+              (i32.gt_u (local.get $numberPart) (i32.const 0xff7fffff))
+              (local.get $codeTest))))
+        (local.set $code
+          (select
+            (local.get $number)
+            (i32.sub (i32.shl (i32.const 32) (local.get $w)) (i32.const 1))
+            (local.get $codeTest)))
+        (local.set $magnitudePart
+          (i32.reinterpret_f32
+            (f32.convert_i32_s
+              (select (local.get $code) (i32.const 0) (i32.eq (local.get $at) (i32.const 2))))))
+        (local.set $magnitude3 (i32.and (local.get $magnitudePart) (i32.const 0x7fffffff)))
+        (local.set $highest3
+          (select
+            (local.tee $spare.0 (local.get $highest3))
+            (local.tee $spare.1
+              (select
+                (i32.const 0xffffffff)
+                (i32.xor
+                  (local.get $magnitudePart)
+                  (select
+                    (i32.const 0xffffffff)
+                    (i32.const 0x80000000)
+                    (i32.ge_u (local.get $magnitudePart) (i32.const 0x80000000))))
+                (i32.gt_u (local.get $magnitude3) (i32.const 0x7f800000))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (local.set $firstZero3 (i32.const 0))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $magnitude (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $codeTest (i32.le_u (local.get $magnitude) (i32.const 0x7f800000)))
+        (local.set $numberPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $w (select (i32.const 6) (i32.const 5) (i32.lt_u (local.get $at) (i32.const 2))))
+        (local.set $numberPart2 (i32.shl (i32.const 31) (local.get $w)))
+        (local.set $magnitude2 (i32.shl (i32.sub (i32.const 113) (local.get $w)) (i32.const 23)))
+        (local.set $finitePart (i32.sub (local.get $numberPart2) (i32.const 1)))
+        (local.set $f32MagnitudeChoice
+          (select
+            (i32.const 0x7fffffff)
+            (local.get $x)
+            (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+        (local.set $f32Magnitude (i32.and (local.get $f32MagnitudeChoice) (i32.const 0x7fffffff)))
+        (local.set $f32IsNan (i32.gt_u (local.get $f32Magnitude) (i32.const 0x7f800000)))
+        (local.set $ePart
+          (i32.and
+            (i32.shr_u
+              (select (i32.const 0x7fffffff) (local.get $f32MagnitudeChoice) (local.get $f32IsNan))
+              (i32.const 23))
+            (i32.const 0xff)))
+        (local.set $eChoice
+          (select
+            (i32.const 4294967282)
+            (i32.sub (local.get $ePart) (i32.const 127))
+            (i32.lt_u (local.get $ePart) (i32.const 113))))
+        (local.set $e
+          (select
+            (i32.const 16)
+            (local.get $eChoice)
+            (i32.gt_u (i32.add (local.get $eChoice) (i32.const 14)) (i32.const 30))))
+        (local.set $finiteSum (i32.add (local.get $e) (i32.const 14)))
+        (local.set $i25MagnitudePart
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (local.get $x))
+              (f32.reinterpret_i32
+                (i32.shl (i32.sub (i32.const 164) (local.get $finiteSum)) (i32.const 23))))))
+        (local.set $i25Magnitude (i32.and (local.get $i25MagnitudePart) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan (i32.gt_u (local.get $i25Magnitude) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative
+          (i32.ne (i32.and (local.get $i25MagnitudePart) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge (i32.ge_u (local.get $i25Magnitude) (i32.const 0x4c000000)))
+        (local.set $i25Limit
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative)))
+        (local.set $i25Exponent
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand
+          (i32.sub
+            (local.get $i25Magnitude)
+            (i32.shl (i32.sub (local.get $i25Exponent) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Dropped
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 150)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 25))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Rounded (i32.shr_u (local.get $i25Significand) (local.get $i25Dropped)))
+        (local.set $i25Shift
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled (i32.shl (local.get $i25Rounded) (local.get $i25Shift)))
+        (local.set $i25Saturated
+          (select
+            (local.get $i25Limit)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled))
+              (local.tee $spare.1 (local.get $i25Limit))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge)))
+        (local.set $i25Code
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated)
+            (local.get $i25IsNegative)))
+        (local.set $cut
+          (i32.sub
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code) (local.get $i25IsNan))
+              (i32.const 0x1000000))
+            (i32.const 16777216)))
+        (local.set $i25MagnitudePart2
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (i32.reinterpret_f32 (f32.convert_i32_s (local.get $cut))))
+              (f32.reinterpret_i32
+                (i32.shl (i32.add (local.get $w) (i32.const 104)) (i32.const 23))))))
+        (local.set $i25Magnitude2 (i32.and (local.get $i25MagnitudePart2) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan2 (i32.gt_u (local.get $i25Magnitude2) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative2
+          (i32.ne (i32.and (local.get $i25MagnitudePart2) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge2 (i32.ge_u (local.get $i25Magnitude2) (i32.const 0x4c000000)))
+        (local.set $i25Limit2
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative2)))
+        (local.set $i25Exponent2
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude2) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand2
+          (i32.sub
+            (local.get $i25Magnitude2)
+            (i32.shl (i32.sub (local.get $i25Exponent2) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Lengthened (i32.shl (local.get $i25Significand2) (i32.const 1)))
+        (local.set $i25Dropped2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 151)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 26))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25UnderHalf
+          (i32.sub
+            (i32.shl (i32.const 1) (i32.sub (local.get $i25Dropped2) (i32.const 1)))
+            (i32.const 1)))
+        (local.set $i25LastKept
+          (i32.and (i32.shr_u (local.get $i25Lengthened) (local.get $i25Dropped2)) (i32.const 1)))
+        (local.set $i25Rounded2
+          (i32.shr_u
+            (i32.add
+              (i32.add (local.get $i25Lengthened) (local.get $i25UnderHalf))
+              (local.get $i25LastKept))
+            (local.get $i25Dropped2)))
+        (local.set $i25Shift2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled2
+          (i32.and (i32.shl (local.get $i25Rounded2) (local.get $i25Shift2)) (i32.const 0x1ffffff)))
+        (local.set $i25Saturated2
+          (select
+            (local.get $i25Limit2)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled2))
+              (local.tee $spare.1 (local.get $i25Limit2))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge2)))
+        (local.set $i25Code2
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated2)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated2)
+            (local.get $i25IsNegative2)))
+        (local.set $finiteSum2
+          (i32.add
+            (i32.shl (local.get $finiteSum) (local.get $w))
+            (i32.xor
+              (select (i32.const 0) (local.get $i25Code2) (local.get $i25IsNan2))
+              (i32.const 0x1000000))))
+        (local.set $finiteChoice
+          (select
+            (i32.const 0)
+            (i32.sub (local.get $finiteSum2) (i32.const 16777216))
+            (i32.lt_u (local.get $finiteSum2) (i32.const 16777216))))
+        (local.set $finite
+          (select
+            (local.get $finitePart)
+            (local.get $finiteChoice)
+            (i32.lt_u (local.get $finitePart) (local.get $finiteChoice))))
+        (local.set $number
+          (select
+            (local.get $numberPart2)
+            (select
+              (i32.const 0)
+              (local.get $finite)
+              (i32.and
+                (i32.lt_u
+                  (local.get $numberPart)
+                  (i32.xor (local.get $magnitude2) (i32.const 0x80000000)))
+                (local.get $codeTest)))
+            (i32.and
+              (i32.gt_u (local.get $numberPart) (i32.const 0xff7fffff))
+              (local.get $codeTest))))
+        (local.set $code
+          (select
+            (local.get $number)
+            (i32.sub (i32.shl (i32.const 32) (local.get $w)) (i32.const 1))
+            (local.get $codeTest)))
+        (local.set $magnitudePart
+          (i32.reinterpret_f32
+            (f32.convert_i32_s
+              (select (local.get $code) (i32.const 0) (i32.eq (local.get $at) (i32.const 2))))))
+        (local.set $magnitude3 (i32.and (local.get $magnitudePart) (i32.const 0x7fffffff)))
+        (local.set $firstZero3
+          (select
+            (local.tee $spare.0 (local.get $firstZero3))
+            (local.tee $spare.1
+              (select
+                (i32.or
+                  (i32.shl (i32.sub (i32.const 2) (local.get $at)) (i32.const 1))
+                  (i32.shr_u (local.get $magnitudePart) (i32.const 31)))
+                (i32.const 0)
+                (i32.eq (local.get $magnitude3) (i32.const 0))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (local.set $maxOfPart
+        (i32.xor
+          (local.get $highest)
+          (select
+            (i32.const 0x80000000)
+            (i32.const 0xffffffff)
+            (i32.ge_u (local.get $highest) (i32.const 0x80000000)))))
+      (local.set $maxOf
+        (select
+          (i32.shl (local.get $firstZero) (i32.const 31))
+          (local.get $maxOfPart)
+          (i32.eq (i32.and (local.get $maxOfPart) (i32.const 0x7fffffff)) (i32.const 0))))
+      (local.set $redCodeMagnitude (i32.and (local.get $maxOf) (i32.const 0x7fffffff)))
+      (local.set $redCodeIsNan (i32.gt_u (local.get $redCodeMagnitude) (i32.const 0x7f800000)))
+      (local.set $redCodeExponent
+        (select
+          (local.tee $spare.2
+            (select
+              (local.tee $spare.0 (i32.shr_u (local.get $redCodeMagnitude) (i32.const 23)))
+              (local.tee $spare.1 (i32.const 1))
+              (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+          (local.tee $spare.3 (i32.const 138))
+          (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+      (local.set $redCodeRebased
+        (i32.sub
+          (local.get $redCodeMagnitude)
+          (i32.shl (i32.sub (local.get $redCodeExponent) (i32.const 1)) (i32.const 23))))
+      (local.set $redCodeDropped
+        (select
+          (local.tee $spare.0 (i32.sub (i32.const 150) (local.get $redCodeExponent)))
+          (local.tee $spare.1 (i32.const 25))
+          (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+      (local.set $redCodeUnderHalf
+        (i32.sub
+          (i32.shl (i32.const 1) (i32.sub (local.get $redCodeDropped) (i32.const 1)))
+          (i32.const 1)))
+      (local.set $redCodeLastKept
+        (i32.and (i32.shr_u (local.get $redCodeRebased) (local.get $redCodeDropped)) (i32.const 1)))
+      (local.set $redCodeRounded
+        (i32.shr_u
+          (i32.add
+            (i32.add (local.get $redCodeRebased) (local.get $redCodeUnderHalf))
+            (local.get $redCodeLastKept))
+          (local.get $redCodeDropped)))
+      (local.set $redCodeIsNegative
+        (i32.ne (i32.and (local.get $maxOf) (i32.const 0x80000000)) (i32.const 0)))
+      (local.set $redCodeLimit
+        (select (i32.const 0) (i32.const 0x7ff) (local.get $redCodeIsNegative)))
+      (local.set $redCodeSaturated
+        (select
+          (local.tee $spare.0 (local.get $redCodeRounded))
+          (local.tee $spare.1 (local.get $redCodeLimit))
+          (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+      (local.set $redCode
+        (select (i32.const 0) (local.get $redCodeSaturated) (local.get $redCodeIsNan)))
+      (i32.store8
+        (i32.add (local.get $packed) (i32.shl (local.get $tile) (i32.const 2)))
+        (i32.or
+          (i32.load8_u (i32.add (local.get $packed) (i32.shl (local.get $tile) (i32.const 2))))
+          (local.get $redCode)))
+      (local.set $packedSum (i32.add (i32.shl (local.get $tile) (i32.const 2)) (i32.const 1)))
+      (i32.store8
+        (i32.add (local.get $packed) (local.get $packedSum))
+        (i32.or
+          (i32.load8_u (i32.add (local.get $packed) (local.get $packedSum)))
+          (i32.shr_u (local.get $redCode) (i32.const 8))))
+      (local.set $maxOfPart2
+        (i32.xor
+          (local.get $highest2)
+          (select
+            (i32.const 0x80000000)
+            (i32.const 0xffffffff)
+            (i32.ge_u (local.get $highest2) (i32.const 0x80000000)))))
+      (local.set $maxOf2
+        (select
+          (i32.shl (local.get $firstZero2) (i32.const 31))
+          (local.get $maxOfPart2)
+          (i32.eq (i32.and (local.get $maxOfPart2) (i32.const 0x7fffffff)) (i32.const 0))))
+      (local.set $greenCodeMagnitude (i32.and (local.get $maxOf2) (i32.const 0x7fffffff)))
+      (local.set $greenCodeIsNan (i32.gt_u (local.get $greenCodeMagnitude) (i32.const 0x7f800000)))
+      (local.set $greenCodeExponent
+        (select
+          (local.tee $spare.2
+            (select
+              (local.tee $spare.0 (i32.shr_u (local.get $greenCodeMagnitude) (i32.const 23)))
+              (local.tee $spare.1 (i32.const 1))
+              (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+          (local.tee $spare.3 (i32.const 138))
+          (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+      (local.set $greenCodeRebased
+        (i32.sub
+          (local.get $greenCodeMagnitude)
+          (i32.shl (i32.sub (local.get $greenCodeExponent) (i32.const 1)) (i32.const 23))))
+      (local.set $greenCodeDropped
+        (select
+          (local.tee $spare.0 (i32.sub (i32.const 150) (local.get $greenCodeExponent)))
+          (local.tee $spare.1 (i32.const 25))
+          (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+      (local.set $greenCodeUnderHalf
+        (i32.sub
+          (i32.shl (i32.const 1) (i32.sub (local.get $greenCodeDropped) (i32.const 1)))
+          (i32.const 1)))
+      (local.set $greenCodeLastKept
+        (i32.and
+          (i32.shr_u (local.get $greenCodeRebased) (local.get $greenCodeDropped))
+          (i32.const 1)))
+      (local.set $greenCodeRounded
+        (i32.shr_u
+          (i32.add
+            (i32.add (local.get $greenCodeRebased) (local.get $greenCodeUnderHalf))
+            (local.get $greenCodeLastKept))
+          (local.get $greenCodeDropped)))
+      (local.set $greenCodeIsNegative
+        (i32.ne (i32.and (local.get $maxOf2) (i32.const 0x80000000)) (i32.const 0)))
+      (local.set $greenCodeLimit
+        (select (i32.const 0) (i32.const 0x7ff) (local.get $greenCodeIsNegative)))
+      (local.set $greenCodeSaturated
+        (select
+          (local.tee $spare.0 (local.get $greenCodeRounded))
+          (local.tee $spare.1 (local.get $greenCodeLimit))
+          (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+      (local.set $greenCode
+        (select (i32.const 0) (local.get $greenCodeSaturated) (local.get $greenCodeIsNan)))
+      (i32.store8
+        (i32.add (local.get $packed) (local.get $packedSum))
+        (i32.or
+          (i32.load8_u (i32.add (local.get $packed) (local.get $packedSum)))
+          (i32.shl (local.get $greenCode) (i32.const 3))))
+      (local.set $packedSum2 (i32.add (i32.shl (local.get $tile) (i32.const 2)) (i32.const 2)))
+      (i32.store8
+        (i32.add (local.get $packed) (local.get $packedSum2))
+        (i32.or
+          (i32.load8_u (i32.add (local.get $packed) (local.get $packedSum2)))
+          (i32.shr_u (local.get $greenCode) (i32.const 5))))
+      (local.set $maxOfPart3
+        (i32.xor
+          (local.get $highest3)
+          (select
+            (i32.const 0x80000000)
+            (i32.const 0xffffffff)
+            (i32.ge_u (local.get $highest3) (i32.const 0x80000000)))))
+      (local.set $maxOf3
+        (select
+          (i32.shl (local.get $firstZero3) (i32.const 31))
+          (local.get $maxOfPart3)
+          (i32.eq (i32.and (local.get $maxOfPart3) (i32.const 0x7fffffff)) (i32.const 0))))
+      (local.set $blueCodeMagnitude (i32.and (local.get $maxOf3) (i32.const 0x7fffffff)))
+      (local.set $blueCodeIsNan (i32.gt_u (local.get $blueCodeMagnitude) (i32.const 0x7f800000)))
+      (local.set $blueCodeExponent
+        (select
+          (local.tee $spare.2
+            (select
+              (local.tee $spare.0 (i32.shr_u (local.get $blueCodeMagnitude) (i32.const 23)))
+              (local.tee $spare.1 (i32.const 1))
+              (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+          (local.tee $spare.3 (i32.const 137))
+          (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+      (local.set $blueCodeRebased
+        (i32.sub
+          (local.get $blueCodeMagnitude)
+          (i32.shl (i32.sub (local.get $blueCodeExponent) (i32.const 1)) (i32.const 23))))
+      (local.set $blueCodeDropped
+        (select
+          (local.tee $spare.0 (i32.sub (i32.const 150) (local.get $blueCodeExponent)))
+          (local.tee $spare.1 (i32.const 25))
+          (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+      (local.set $blueCodeUnderHalf
+        (i32.sub
+          (i32.shl (i32.const 1) (i32.sub (local.get $blueCodeDropped) (i32.const 1)))
+          (i32.const 1)))
+      (local.set $blueCodeLastKept
+        (i32.and
+          (i32.shr_u (local.get $blueCodeRebased) (local.get $blueCodeDropped))
+          (i32.const 1)))
+      (local.set $blueCodeRounded
+        (i32.shr_u
+          (i32.add
+            (i32.add (local.get $blueCodeRebased) (local.get $blueCodeUnderHalf))
+            (local.get $blueCodeLastKept))
+          (local.get $blueCodeDropped)))
+      (local.set $blueCodeIsNegative
+        (i32.ne (i32.and (local.get $maxOf3) (i32.const 0x80000000)) (i32.const 0)))
+      (local.set $blueCodeLimit
+        (select (i32.const 0) (i32.const 0x3ff) (local.get $blueCodeIsNegative)))
+      (local.set $blueCodeSaturated
+        (select
+          (local.tee $spare.0 (local.get $blueCodeRounded))
+          (local.tee $spare.1 (local.get $blueCodeLimit))
+          (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+      (local.set $blueCode
+        (select (i32.const 0) (local.get $blueCodeSaturated) (local.get $blueCodeIsNan)))
+      (i32.store8
+        (i32.add (local.get $packed) (local.get $packedSum2))
+        (i32.or
+          (i32.load8_u (i32.add (local.get $packed) (local.get $packedSum2)))
+          (i32.shl (local.get $blueCode) (i32.const 6))))
+      (i32.store8
+        (i32.add
+          (local.get $packed)
+          (i32.add (i32.shl (local.get $tile) (i32.const 2)) (i32.const 3)))
+        (i32.or
+          (i32.load8_u
+            (i32.add
+              (local.get $packed)
+              (i32.add (i32.shl (local.get $tile) (i32.const 2)) (i32.const 3))))
+          (i32.shr_u (local.get $blueCode) (i32.const 2))))
+      (br_if $tile
+        (i32.lt_u (local.tee $tile (i32.add (local.get $tile) (i32.const 1))) (local.get $rows)))))
+
   (func (export "dequantize")
     (param $packed i32) (param $values i32) (param $rows i32) (param $cols i32)
     (param $firstRow i32) (param $rowCount i32)

@@ -6,6 +6,382 @@
 (module
   (import "host" "memory" (memory 1))
 
+  (func (export "quantize")
+    (param $packed i32) (param $values i32) (param $rows i32) (param $cols i32)
+    (local $tile i32) (local $highest i32) (local $xPart i32) (local $at i32) (local $x i32)
+    (local $heldPart i32) (local $magnitude2 i32) (local $heldTest i32) (local $held i32)
+    (local $magnitude3 i32) (local $firstZero i32) (local $packedPart i32)
+    (local $maxOfPart i32) (local $maxOf i32) (local $magnitude i32)
+    (local $f32MagnitudeChoice i32) (local $f32Magnitude i32) (local $f32IsNan i32)
+    (local $leastPart i32) (local $leastChoice i32) (local $least i32)
+    (local $i25MagnitudePart i32) (local $i25Magnitude i32) (local $i25IsNan i32)
+    (local $i25IsNegative i32) (local $i25IsHuge i32) (local $i25Limit i32)
+    (local $i25Exponent i32) (local $i25Significand i32) (local $i25Lengthened i32)
+    (local $i25Dropped i32) (local $i25HalfUnit i32) (local $i25Rounded i32)
+    (local $i25Shift i32) (local $i25Scaled i32) (local $i25Saturated i32) (local $i25Code i32)
+    (local $eCodeSum i32) (local $eCode i32) (local $i25MagnitudePart2 i32)
+    (local $packedSum i32) (local $i25MagnitudePart3 i32) (local $i25Magnitude2 i32)
+    (local $i25IsNan2 i32) (local $i25IsNegative2 i32) (local $i25IsHuge2 i32)
+    (local $i25Limit2 i32) (local $i25Exponent2 i32) (local $i25Significand2 i32)
+    (local $i25Lengthened2 i32) (local $i25Dropped2 i32) (local $i25HalfUnit2 i32)
+    (local $i25Rounded2 i32) (local $i25Shift2 i32) (local $i25Scaled2 i32)
+    (local $i25Saturated2 i32) (local $i25Code2 i32) (local $mCodePart i32)
+    (local $mCodeChoice i32) (local $mCode i32) (local $packedPart2 i32) (local $spare.0 i32)
+    (local $spare.1 i32) (local $spare.2 i32) (local $spare.3 i32)
+
+    (local.set $tile (i32.const 0))
+    (loop $tile
+      (local.set $highest (i32.const 0))
+      (local.set $xPart (i32.mul (local.get $tile) (i32.const 3)))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $heldPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $magnitude2 (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $heldTest (i32.le_u (local.get $magnitude2) (i32.const 0x7f800000)))
+        (local.set $held
+          (select
+            (select
+              (i32.const 0x477f8000)
+              (local.get $x)
+              (i32.and
+                (i32.gt_u (local.get $heldPart) (i32.const 0xc77f8000))
+                (local.get $heldTest)))
+            (i32.const 0)
+            (i32.and
+              (i32.and
+                (i32.gt_u (local.get $heldPart) (i32.const 0x80000000))
+                (i32.ne (local.get $magnitude2) (i32.const 0)))
+              (local.get $heldTest))))
+        (local.set $magnitude3 (i32.and (local.get $held) (i32.const 0x7fffffff)))
+        (local.set $highest
+          (select
+            (local.tee $spare.0 (local.get $highest))
+            (local.tee $spare.1
+              (select
+                (i32.const 0xffffffff)
+                (i32.xor
+                  (local.get $held)
+                  (select
+                    (i32.const 0xffffffff)
+                    (i32.const 0x80000000)
+                    (i32.ge_u (local.get $held) (i32.const 0x80000000))))
+                (i32.gt_u (local.get $magnitude3) (i32.const 0x7f800000))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (local.set $firstZero (i32.const 0))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $heldPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $magnitude2 (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $heldTest (i32.le_u (local.get $magnitude2) (i32.const 0x7f800000)))
+        (local.set $held
+          (select
+            (select
+              (i32.const 0x477f8000)
+              (local.get $x)
+              (i32.and
+                (i32.gt_u (local.get $heldPart) (i32.const 0xc77f8000))
+                (local.get $heldTest)))
+            (i32.const 0)
+            (i32.and
+              (i32.and
+                (i32.gt_u (local.get $heldPart) (i32.const 0x80000000))
+                (i32.ne (local.get $magnitude2) (i32.const 0)))
+              (local.get $heldTest))))
+        (local.set $magnitude3 (i32.and (local.get $held) (i32.const 0x7fffffff)))
+        (local.set $firstZero
+          (select
+            (local.tee $spare.0 (local.get $firstZero))
+            (local.tee $spare.1
+              (select
+                (i32.or
+                  (i32.shl (i32.sub (i32.const 2) (local.get $at)) (i32.const 1))
+                  (i32.shr_u (local.get $held) (i32.const 31)))
+                (i32.const 0)
+                (i32.eq (local.get $magnitude3) (i32.const 0))))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (local.set $packedPart (i32.shl (local.get $tile) (i32.const 2)))
+      (local.set $maxOfPart
+        (i32.xor
+          (local.get $highest)
+          (select
+            (i32.const 0x80000000)
+            (i32.const 0xffffffff)
+            (i32.ge_u (local.get $highest) (i32.const 0x80000000)))))
+      (local.set $maxOf
+        (select
+          (i32.shl (local.get $firstZero) (i32.const 31))
+          (local.get $maxOfPart)
+          (i32.eq (i32.and (local.get $maxOfPart) (i32.const 0x7fffffff)) (i32.const 0))))
+      (local.set $magnitude (i32.and (local.get $maxOf) (i32.const 0x7fffffff)))
+      (local.set $f32MagnitudeChoice
+        (select
+          (i32.const 0x7fffffff)
+          (local.get $maxOf)
+          (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+      (local.set $f32Magnitude (i32.and (local.get $f32MagnitudeChoice) (i32.const 0x7fffffff)))
+      (local.set $f32IsNan (i32.gt_u (local.get $f32Magnitude) (i32.const 0x7f800000)))
+      (local.set $leastPart
+        (i32.and
+          (i32.shr_u
+            (select (i32.const 0x7fffffff) (local.get $f32MagnitudeChoice) (local.get $f32IsNan))
+            (i32.const 23))
+          (i32.const 0xff)))
+      (local.set $leastChoice
+        (select
+          (i32.const 0)
+          (i32.sub (local.get $leastPart) (i32.const 111))
+          (i32.lt_u (local.get $leastPart) (i32.const 111))))
+      (local.set $least
+        (select
+          (i32.const 31)
+          (local.get $leastChoice)
+          (i32.gt_u (local.get $leastChoice) (i32.const 31))))
+      (local.set $i25MagnitudePart
+        (i32.reinterpret_f32
+          (f32.mul
+            (f32.reinterpret_i32 (local.get $maxOf))
+            (f32.reinterpret_i32
+              (i32.shl (i32.sub (i32.const 151) (local.get $least)) (i32.const 23))))))
+      (local.set $i25Magnitude (i32.and (local.get $i25MagnitudePart) (i32.const 0x7fffffff)))
+      (local.set $i25IsNan (i32.gt_u (local.get $i25Magnitude) (i32.const 0x7f800000)))
+      (local.set $i25IsNegative
+        (i32.ne (i32.and (local.get $i25MagnitudePart) (i32.const 0x80000000)) (i32.const 0)))
+      (local.set $i25IsHuge (i32.ge_u (local.get $i25Magnitude) (i32.const 0x4c000000)))
+      (local.set $i25Limit
+        (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative)))
+      (local.set $i25Exponent
+        (select
+          (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude) (i32.const 23)))
+          (local.tee $spare.1 (i32.const 1))
+          (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+      (local.set $i25Significand
+        (i32.sub
+          (local.get $i25Magnitude)
+          (i32.shl (i32.sub (local.get $i25Exponent) (i32.const 1)) (i32.const 23))))
+      (local.set $i25Lengthened (i32.shl (local.get $i25Significand) (i32.const 1)))
+      (local.set $i25Dropped
+        (select
+          (local.tee $spare.2
+            (i32.sub
+              (i32.const 151)
+              (select
+                (local.tee $spare.0 (local.get $i25Exponent))
+                (local.tee $spare.1 (i32.const 150))
+                (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+          (local.tee $spare.3 (i32.const 26))
+          (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+      (local.set $i25HalfUnit
+        (i32.shl (i32.const 1) (i32.sub (local.get $i25Dropped) (i32.const 1))))
+      (local.set $i25Rounded
+        (i32.shr_u
+          (i32.add (local.get $i25Lengthened) (local.get $i25HalfUnit))
+          (local.get $i25Dropped)))
+      (local.set $i25Shift
+        (select
+          (local.tee $spare.2
+            (i32.sub
+              (select
+                (local.tee $spare.0 (local.get $i25Exponent))
+                (local.tee $spare.1 (i32.const 150))
+                (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+              (i32.const 150)))
+          (local.tee $spare.3 (i32.const 1))
+          (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+      (local.set $i25Scaled
+        (i32.and (i32.shl (local.get $i25Rounded) (local.get $i25Shift)) (i32.const 0x1ffffff)))
+      (local.set $i25Saturated
+        (select
+          (local.get $i25Limit)
+          (select
+            (local.tee $spare.0 (local.get $i25Scaled))
+            (local.tee $spare.1 (local.get $i25Limit))
+            (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+          (local.get $i25IsHuge)))
+      (local.set $i25Code
+        (select
+          (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated)) (i32.const 0x1ffffff))
+          (local.get $i25Saturated)
+          (local.get $i25IsNegative)))
+      (local.set $eCodeSum
+        (i32.add
+          (local.get $least)
+          (select
+            (i32.const 1)
+            (i32.const 0)
+            (i32.eq
+              (i32.xor
+                (select (i32.const 0) (local.get $i25Code) (local.get $i25IsNan))
+                (i32.const 0x1000000))
+              (i32.const 16777728)))))
+      (local.set $eCode
+        (select
+          (i32.const 31)
+          (local.get $eCodeSum)
+          (i32.gt_u (local.get $eCodeSum) (i32.const 31))))
+      (i32.store8
+        (i32.add (local.get $packed) (i32.add (local.get $packedPart) (i32.const 3)))
+        (i32.or
+          (i32.load8_u
+            (i32.add (local.get $packed) (i32.add (local.get $packedPart) (i32.const 3))))
+          (i32.shl (local.get $eCode) (i32.const 3))))
+      (local.set $i25MagnitudePart2
+        (i32.shl (i32.sub (i32.const 151) (local.get $eCode)) (i32.const 23)))
+      (local.set $at (i32.const 0))
+      (loop $at
+        (local.set $packedSum
+          (i32.add
+            (local.get $packedPart)
+            (i32.shr_u (i32.mul (local.get $at) (i32.const 9)) (i32.const 3))))
+        (local.set $x
+          (i32.load
+            (i32.add
+              (local.get $values)
+              (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+        (local.set $heldPart
+          (i32.xor
+            (local.get $x)
+            (select
+              (i32.const 0xffffffff)
+              (i32.const 0x80000000)
+              (i32.ge_u (local.get $x) (i32.const 0x80000000)))))
+        (local.set $magnitude2 (i32.and (local.get $x) (i32.const 0x7fffffff)))
+        (local.set $heldTest (i32.le_u (local.get $magnitude2) (i32.const 0x7f800000)))
+        (local.set $held
+          (select
+            (select
+              (i32.const 0x477f8000)
+              (local.get $x)
+              (i32.and
+                (i32.gt_u (local.get $heldPart) (i32.const 0xc77f8000))
+                (local.get $heldTest)))
+            (i32.const 0)
+            (i32.and
+              (i32.and
+                (i32.gt_u (local.get $heldPart) (i32.const 0x80000000))
+                (i32.ne (local.get $magnitude2) (i32.const 0)))
+              (local.get $heldTest))))
+        (local.set $i25MagnitudePart3
+          (i32.reinterpret_f32
+            (f32.mul
+              (f32.reinterpret_i32 (local.get $held))
+              (f32.reinterpret_i32 (local.get $i25MagnitudePart2)))))
+        (local.set $i25Magnitude2 (i32.and (local.get $i25MagnitudePart3) (i32.const 0x7fffffff)))
+        (local.set $i25IsNan2 (i32.gt_u (local.get $i25Magnitude2) (i32.const 0x7f800000)))
+        (local.set $i25IsNegative2
+          (i32.ne (i32.and (local.get $i25MagnitudePart3) (i32.const 0x80000000)) (i32.const 0)))
+        (local.set $i25IsHuge2 (i32.ge_u (local.get $i25Magnitude2) (i32.const 0x4c000000)))
+        (local.set $i25Limit2
+          (select (i32.const 0x1000000) (i32.const 0xffffff) (local.get $i25IsNegative2)))
+        (local.set $i25Exponent2
+          (select
+            (local.tee $spare.0 (i32.shr_u (local.get $i25Magnitude2) (i32.const 23)))
+            (local.tee $spare.1 (i32.const 1))
+            (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+        (local.set $i25Significand2
+          (i32.sub
+            (local.get $i25Magnitude2)
+            (i32.shl (i32.sub (local.get $i25Exponent2) (i32.const 1)) (i32.const 23))))
+        (local.set $i25Lengthened2 (i32.shl (local.get $i25Significand2) (i32.const 1)))
+        (local.set $i25Dropped2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (i32.const 151)
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.lt_u (local.get $spare.0) (local.get $spare.1)))))
+            (local.tee $spare.3 (i32.const 26))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25HalfUnit2
+          (i32.shl (i32.const 1) (i32.sub (local.get $i25Dropped2) (i32.const 1))))
+        (local.set $i25Rounded2
+          (i32.shr_u
+            (i32.add (local.get $i25Lengthened2) (local.get $i25HalfUnit2))
+            (local.get $i25Dropped2)))
+        (local.set $i25Shift2
+          (select
+            (local.tee $spare.2
+              (i32.sub
+                (select
+                  (local.tee $spare.0 (local.get $i25Exponent2))
+                  (local.tee $spare.1 (i32.const 150))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1)))
+                (i32.const 150)))
+            (local.tee $spare.3 (i32.const 1))
+            (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+        (local.set $i25Scaled2
+          (i32.and (i32.shl (local.get $i25Rounded2) (local.get $i25Shift2)) (i32.const 0x1ffffff)))
+        (local.set $i25Saturated2
+          (select
+            (local.get $i25Limit2)
+            (select
+              (local.tee $spare.0 (local.get $i25Scaled2))
+              (local.tee $spare.1 (local.get $i25Limit2))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
+            (local.get $i25IsHuge2)))
+        (local.set $i25Code2
+          (select
+            (i32.and (i32.sub (i32.const 0) (local.get $i25Saturated2)) (i32.const 0x1ffffff))
+            (local.get $i25Saturated2)
+            (local.get $i25IsNegative2)))
+        (local.set $mCodePart
+          (i32.xor
+            (select (i32.const 0) (local.get $i25Code2) (local.get $i25IsNan2))
+            (i32.const 0x1000000)))
+        (local.set $mCodeChoice
+          (select
+            (i32.const 0)
+            (i32.sub (local.get $mCodePart) (i32.const 16777216))
+            (i32.lt_u (local.get $mCodePart) (i32.const 16777216))))
+        (local.set $mCode
+          (select
+            (i32.const 511)
+            (local.get $mCodeChoice)
+            (i32.gt_u (local.get $mCodeChoice) (i32.const 511))))
+        (local.set $packedPart2
+          (i32.shl
+            (local.get $mCode)
+            (i32.and (i32.mul (local.get $at) (i32.const 9)) (i32.const 0x7))))
+        (i32.store8
+          (i32.add (local.get $packed) (local.get $packedSum))
+          (i32.or
+            (i32.load8_u (i32.add (local.get $packed) (local.get $packedSum)))
+            (local.get $packedPart2)))
+        (i32.store8
+          (i32.add (local.get $packed) (i32.add (local.get $packedSum) (i32.const 1)))
+          (i32.or
+            (i32.load8_u
+              (i32.add (local.get $packed) (i32.add (local.get $packedSum) (i32.const 1))))
+            (i32.shr_u (local.get $packedPart2) (i32.const 8))))
+        (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 3))))
+      (br_if $tile
+        (i32.lt_u (local.tee $tile (i32.add (local.get $tile) (i32.const 1))) (local.get $rows)))))
+
   (func (export "dequantize")
     (param $packed i32) (param $values i32) (param $rows i32) (param $cols i32)
     (param $firstRow i32) (param $rowCount i32)

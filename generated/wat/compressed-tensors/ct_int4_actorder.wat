@@ -22,26 +22,27 @@
     (param $rowCount i32)
     (local $batchPart i32) (local $lengthPart i32) (local $codeByValuePart i32)
     (local $codeByValuePart2 i32) (local $codeByValuePart3 i32)
-    (local $weightPackedHerePart i32) (local $row i32) (local $codeByValuePart4 i32)
-    (local $weightPackedHerePart2 i32) (local $valuesHerePart i32) (local $valuesHerePart2 i32)
-    (local $batch i32) (local $length i32) (local $runPart i32) (local $codeByValuePart5 i32)
-    (local $run i32) (local $codeByValuePart6 i32) (local $codeByValueSum i32) (local $lane i32)
-    (local $weightPackedHereSum i32) (local $valuesHereSum i32) (local $step i32)
-    (local $weightPackedHere i32) (local $codeByValueHere i32) (local $valuesHere i32)
-    (local $c i32) (local $q i32) (local $dMagnitudeStored i32) (local $dMagnitude i32)
-    (local $dIsNan i32) (local $d i32) (local $value i32) (local $magnitude i32)
-    (local $spare.0 i32) (local $spare.1 i32) (local $u16:0x0 v128) (local $table v128)
-    (local $order v128) (local $u8:0xf v128) (local $table2 v128) (local $u32:0x7fff v128)
-    (local $u32:0x7f80 v128) (local $u32:0x80000000 v128) (local $u32:0x7fffffff v128)
-    (local $u32:0x7f800000 v128) (local $packed.0 v128) (local $spread.0 v128) (local $q.0 v128)
-    (local $byte2.0 v128) (local $byte3.0 v128) (local $valuePart.0 v128)
-    (local $valuePart.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
-    (local $value.3 v128) (local $code.0 v128) (local $code.1 v128) (local $code.2 v128)
-    (local $code.3 v128) (local $dMagnitude.0 v128) (local $dMagnitude.1 v128)
-    (local $dMagnitude.2 v128) (local $dMagnitude.3 v128) (local $dIsNan.0 v128)
-    (local $dIsNan.1 v128) (local $dIsNan.2 v128) (local $dIsNan.3 v128) (local $d.0 v128)
-    (local $d.1 v128) (local $d.2 v128) (local $d.3 v128) (local $value2.0 v128)
-    (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128)
+    (local $weightPackedHerePart i32) (local $leftPart i32) (local $dMagnitudePart i32)
+    (local $row i32) (local $codeByValuePart4 i32) (local $weightPackedHerePart2 i32)
+    (local $valuesHerePart i32) (local $batch i32) (local $length i32) (local $runPart i32)
+    (local $codeByValuePart5 i32) (local $run i32) (local $codeByValuePart6 i32)
+    (local $codeByValueSum i32) (local $lane i32) (local $weightPackedHereSum i32)
+    (local $valuesHereSum i32) (local $step i32) (local $weightPackedHere i32)
+    (local $codeByValueHere i32) (local $valuesHere i32) (local $valuesSum i32)
+    (local $left i32) (local $qSum i32) (local $q i32) (local $dMagnitudeStored i32)
+    (local $dMagnitude i32) (local $dIsNan i32) (local $d i32) (local $value i32)
+    (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32) (local $u16:0x0 v128)
+    (local $table v128) (local $order v128) (local $u8:0xf v128) (local $table2 v128)
+    (local $u32:0x7fff v128) (local $u32:0x7f80 v128) (local $u32:0x80000000 v128)
+    (local $u32:0x7fffffff v128) (local $u32:0x7f800000 v128) (local $packed.0 v128)
+    (local $spread.0 v128) (local $q.0 v128) (local $byte2.0 v128) (local $byte3.0 v128)
+    (local $valuePart.0 v128) (local $valuePart.1 v128) (local $value.0 v128)
+    (local $value.1 v128) (local $value.2 v128) (local $value.3 v128) (local $code.0 v128)
+    (local $code.1 v128) (local $code.2 v128) (local $code.3 v128) (local $dMagnitude.0 v128)
+    (local $dMagnitude.1 v128) (local $dMagnitude.2 v128) (local $dMagnitude.3 v128)
+    (local $dIsNan.0 v128) (local $dIsNan.1 v128) (local $dIsNan.2 v128) (local $dIsNan.3 v128)
+    (local $d.0 v128) (local $d.1 v128) (local $d.2 v128) (local $d.3 v128)
+    (local $value2.0 v128) (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128)
     (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128)
     (local $magnitude.3 v128) (local $result.0 v128) (local $result.1 v128)
     (local $result.2 v128) (local $result.3 v128)
@@ -68,6 +69,8 @@
     (local.set $codeByValuePart3 (i32.sub (local.get $codeByValuePart2) (i32.const 1)))
     (local.set $weightPackedHerePart
       (i32.shr_u (i32.add (local.get $cols) (i32.const 7)) (i32.const 3)))
+    (local.set $leftPart (i32.sub (local.get $cols) (local.get $lengthPart)))
+    (local.set $dMagnitudePart (i32.shl (i32.shr_u (local.get $cols) (i32.const 4)) (i32.const 6)))
     (local.set $row (i32.const 0))
     (block $no_row
       (br_if $no_row (i32.ge_u (local.get $row) (local.get $rowCount)))
@@ -87,8 +90,8 @@
               (i32.add (local.get $firstRow) (local.get $row))
               (local.get $weightPackedHerePart))
             (i32.const 2)))
-        (local.set $valuesHerePart (i32.mul (local.get $row) (local.get $cols)))
-        (local.set $valuesHerePart2 (i32.shl (local.get $valuesHerePart) (i32.const 2)))
+        (local.set $valuesHerePart
+          (i32.shl (i32.mul (local.get $row) (local.get $cols)) (i32.const 2)))
         (local.set $batch (i32.const 0))
         (block $no_batch
           (br_if $no_batch (i32.ge_u (local.get $batch) (local.get $batchPart)))
@@ -145,7 +148,7 @@
                 (local.get $weightPackedHerePart2)
                 (i32.shl (local.get $batch) (i32.const 11))))
             (local.set $valuesHereSum
-              (i32.add (local.get $valuesHerePart2) (local.get $codeByValuePart5)))
+              (i32.add (local.get $valuesHerePart) (local.get $codeByValuePart5)))
             (local.set $step (i32.const 0))
             (loop $step
               (local.set $weightPackedHere
@@ -264,10 +267,13 @@
               (i32.lt_u
                 (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
                 (local.get $batchPart)))))
-        (local.set $c (local.get $lengthPart))
-        (block $no_c
-          (br_if $no_c (i32.ge_u (local.get $c) (local.get $cols)))
-          (loop $c
+        (local.set $valuesSum
+          (i32.add (local.get $lengthPart) (i32.mul (local.get $row) (local.get $cols))))
+        (local.set $left (i32.const 0))
+        (block $no_left
+          (br_if $no_left (i32.ge_u (local.get $left) (local.get $leftPart)))
+          (loop $left
+            (local.set $qSum (i32.add (local.get $lengthPart) (local.get $left)))
             (local.set $q
               (i32.and
                 (i32.shr_u
@@ -276,8 +282,8 @@
                       (local.get $weightPacked)
                       (i32.add
                         (local.get $weightPackedHerePart2)
-                        (i32.shr_u (local.get $c) (i32.const 1)))))
-                  (i32.shl (i32.and (local.get $c) (i32.const 1)) (i32.const 2)))
+                        (i32.shr_u (local.get $qSum) (i32.const 1)))))
+                  (i32.shl (i32.and (local.get $qSum) (i32.const 1)) (i32.const 2)))
                 (i32.const 0xf)))
             (local.set $dMagnitudeStored
               (i32.load16_u
@@ -293,7 +299,9 @@
                               (i32.load
                                 (i32.add
                                   (local.get $weightGIdx)
-                                  (i32.shl (local.get $c) (i32.const 2))))
+                                  (i32.add
+                                    (local.get $dMagnitudePart)
+                                    (i32.shl (local.get $left) (i32.const 2)))))
                               (i32.const 0x80000000))
                             (i32.const 2147483648)))
                         (local.tee $spare.1 (local.get $codeByValuePart3))
@@ -316,13 +324,15 @@
             (i32.store
               (i32.add
                 (local.get $values)
-                (i32.shl (i32.add (local.get $valuesHerePart) (local.get $c)) (i32.const 2)))
+                (i32.shl (i32.add (local.get $valuesSum) (local.get $left)) (i32.const 2)))
               (select
                 (i32.const 0x7fffffff)
                 (local.get $value)
                 (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
-            (br_if $c
-              (i32.lt_u (local.tee $c (i32.add (local.get $c) (i32.const 1))) (local.get $cols)))))
+            (br_if $left
+              (i32.lt_u
+                (local.tee $left (i32.add (local.get $left) (i32.const 1)))
+                (local.get $leftPart)))))
         (br_if $row
           (i32.lt_u (local.tee $row (i32.add (local.get $row) (i32.const 1))) (local.get $rowCount))))))
 )

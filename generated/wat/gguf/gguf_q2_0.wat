@@ -16,22 +16,14 @@
   (global $quantize/u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $quantize/u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $quantize/u32:0x3f800000 (mut v128) (v128.const i32x4 0x3f800000 0x3f800000 0x3f800000 0x3f800000))
-  (global $quantize/u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
+  (global $quantize/u8:0x3 (mut v128) (v128.const i8x16 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
+  (global $quantize/u32:0x41000000 (mut v128) (v128.const i32x4 0x41000000 0x41000000 0x41000000 0x41000000))
+  (global $quantize/u32:0x4a800000 (mut v128) (v128.const i32x4 0x4a800000 0x4a800000 0x4a800000 0x4a800000))
+  (global $quantize/u32:0xca800000 (mut v128) (v128.const i32x4 0xca800000 0xca800000 0xca800000 0xca800000))
   (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $quantize/u32:0x10000 (mut v128) (v128.const i32x4 0x10000 0x10000 0x10000 0x10000))
-  (global $quantize/u32:0x10 (mut v128) (v128.const i32x4 0x10 0x10 0x10 0x10))
-  (global $quantize/u32:0x97 (mut v128) (v128.const i32x4 0x97 0x97 0x97 0x97))
-  (global $quantize/u32:0x96 (mut v128) (v128.const i32x4 0x96 0x96 0x96 0x96))
-  (global $quantize/u32:0x1a (mut v128) (v128.const i32x4 0x1a 0x1a 0x1a 0x1a))
-  (global $quantize/u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
-  (global $quantize/u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
-  (global $quantize/u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
-  (global $quantize/u32:0x8f (mut v128) (v128.const i32x4 0x8f 0x8f 0x8f 0x8f))
-  (global $quantize/u32:0xffff (mut v128) (v128.const i32x4 0xffff 0xffff 0xffff 0xffff))
-  (global $quantize/u32:0x1ffffff (mut v128) (v128.const i32x4 0x1ffffff 0x1ffffff 0x1ffffff 0x1ffffff))
-  (global $quantize/u32:0xffffff (mut v128) (v128.const i32x4 0xffffff 0xffffff 0xffffff 0xffffff))
-  (global $quantize/u32:0x1000000 (mut v128) (v128.const i32x4 0x1000000 0x1000000 0x1000000 0x1000000))
-  (global $quantize/u32:0x4c000000 (mut v128) (v128.const i32x4 0x4c000000 0x4c000000 0x4c000000 0x4c000000))
+  (global $quantize/u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
+  (global $quantize/u32:0x4 (mut v128) (v128.const i32x4 0x4 0x4 0x4 0x4))
+  (global $quantize/u32:0x7 (mut v128) (v128.const i32x4 0x7 0x7 0x7 0x7))
   (global $quantize/u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
   (global $quantize/factors (mut v128) (v128.const i16x8 0x1 0x10 0x1 0x10 0x1 0x10 0x1 0x10))
   (global $quantize/order (mut v128) (v128.const i8x16 0x0 0x4 0x8 0xc 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
@@ -50,67 +42,41 @@
     (local $u32:0x7fffffff v128) (local $u32:0x7f800000 v128) (local $u32:0x47800000 v128)
     (local $u32:0x71 v128) (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128)
     (local $u32:0x7fffff v128) (local $u32:0x7fff v128) (local $u32:0x3f800000 v128)
-    (local $u32:0x3 v128) (local $u32:0x1 v128) (local $u32:0x10000 v128) (local $u32:0x10 v128)
-    (local $u32:0x97 v128) (local $u32:0x96 v128) (local $u32:0x1a v128) (local $u32:0xf v128)
-    (local $u32:0x7f v128) (local $u32:0x4b000000 v128) (local $u32:0x8f v128)
-    (local $u32:0xffff v128) (local $u32:0x1ffffff v128) (local $u32:0xffffff v128)
-    (local $u32:0x1000000 v128) (local $u32:0x4c000000 v128) (local $u16:0xff v128)
-    (local $factors v128) (local $order v128) (local $order2 v128) (local $factors2 v128)
-    (local $bits.0 v128) (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128)
-    (local $bits3.0 v128) (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128)
-    (local $bits5.0 v128) (local $key5.0 v128) (local $bits6.0 v128) (local $key6.0 v128)
-    (local $bits7.0 v128) (local $key7.0 v128) (local $bits8.0 v128) (local $key8.0 v128)
-    (local $amaxOf1.0 v128) (local $amaxOf2.0 v128) (local $amax.0 v128)
-    (local $dCodeMagnitude.0 v128) (local $dCodeClamped.0 v128) (local $dCodeAddendPart.0 v128)
-    (local $dCodeAddend.0 v128) (local $dCodeSum.0 v128) (local $dCodeNearest.0 v128)
-    (local $dCodeIsNan.0 v128) (local $dCode.0 v128) (local $inversePart.0 v128)
-    (local $inverse.0 v128) (local $x.0 v128) (local $x.1 v128) (local $x.2 v128)
-    (local $x.3 v128) (local $i25IsNegativePart.0 v128) (local $i25IsNegativePart.1 v128)
-    (local $i25IsNegativePart.2 v128) (local $i25IsNegativePart.3 v128)
-    (local $i25Magnitude.0 v128) (local $i25Magnitude.1 v128) (local $i25Magnitude.2 v128)
-    (local $i25Magnitude.3 v128) (local $i25Exponent.0 v128) (local $i25Exponent.1 v128)
-    (local $i25Exponent.2 v128) (local $i25Exponent.3 v128) (local $i25Significand.0 v128)
-    (local $i25Significand.1 v128) (local $i25Significand.2 v128) (local $i25Significand.3 v128)
-    (local $i25Lengthened.0 v128) (local $i25Lengthened.1 v128) (local $i25Lengthened.2 v128)
-    (local $i25Lengthened.3 v128) (local $i25Dropped.0 v128) (local $i25Dropped.1 v128)
-    (local $i25Dropped.2 v128) (local $i25Dropped.3 v128) (local $notI25HalfUnitTestPart.0 v128)
-    (local $notI25HalfUnitTestPart.1 v128) (local $notI25HalfUnitTestPart.2 v128)
-    (local $notI25HalfUnitTestPart.3 v128) (local $notI25HalfUnitTest.0 v128)
-    (local $notI25HalfUnitTest.1 v128) (local $notI25HalfUnitTest.2 v128)
-    (local $notI25HalfUnitTest.3 v128) (local $i25HalfUnitPart.0 v128)
-    (local $i25HalfUnitPart.1 v128) (local $i25HalfUnitPart.2 v128)
-    (local $i25HalfUnitPart.3 v128) (local $i25HalfUnitPart2.0 v128)
-    (local $i25HalfUnitPart2.1 v128) (local $i25HalfUnitPart2.2 v128)
-    (local $i25HalfUnitPart2.3 v128) (local $i25HalfUnit.0 v128) (local $i25HalfUnit.1 v128)
-    (local $i25HalfUnit.2 v128) (local $i25HalfUnit.3 v128) (local $i25RoundedChoicePart.0 v128)
-    (local $i25RoundedChoicePart.1 v128) (local $i25RoundedChoicePart.2 v128)
-    (local $i25RoundedChoicePart.3 v128) (local $i25RoundedChoice.0 v128)
-    (local $i25RoundedChoice.1 v128) (local $i25RoundedChoice.2 v128)
-    (local $i25RoundedChoice.3 v128) (local $i25RoundedPartPart.0 v128)
-    (local $i25RoundedPartPart.1 v128) (local $i25RoundedPartPart.2 v128)
-    (local $i25RoundedPartPart.3 v128) (local $i25RoundedPart.0 v128)
-    (local $i25RoundedPart.1 v128) (local $i25RoundedPart.2 v128) (local $i25RoundedPart.3 v128)
-    (local $i25RoundedPart2.0 v128) (local $i25RoundedPart2.1 v128)
-    (local $i25RoundedPart2.2 v128) (local $i25RoundedPart2.3 v128) (local $i25Rounded.0 v128)
-    (local $i25Rounded.1 v128) (local $i25Rounded.2 v128) (local $i25Rounded.3 v128)
-    (local $i25Shift.0 v128) (local $i25Shift.1 v128) (local $i25Shift.2 v128)
-    (local $i25Shift.3 v128) (local $i25ScaledPart.0 v128) (local $i25ScaledPart.1 v128)
-    (local $i25ScaledPart.2 v128) (local $i25ScaledPart.3 v128) (local $i25Scaled.0 v128)
-    (local $i25Scaled.1 v128) (local $i25Scaled.2 v128) (local $i25Scaled.3 v128)
-    (local $i25IsNegative.0 v128) (local $i25IsNegative.1 v128) (local $i25IsNegative.2 v128)
-    (local $i25IsNegative.3 v128) (local $i25Limit.0 v128) (local $i25Limit.1 v128)
-    (local $i25Limit.2 v128) (local $i25Limit.3 v128) (local $notI25IsHuge.0 v128)
-    (local $notI25IsHuge.1 v128) (local $notI25IsHuge.2 v128) (local $notI25IsHuge.3 v128)
-    (local $i25Saturated.0 v128) (local $i25Saturated.1 v128) (local $i25Saturated.2 v128)
-    (local $i25Saturated.3 v128) (local $i25Code.0 v128) (local $i25Code.1 v128)
-    (local $i25Code.2 v128) (local $i25Code.3 v128) (local $i25IsNan.0 v128)
-    (local $i25IsNan.1 v128) (local $i25IsNan.2 v128) (local $i25IsNan.3 v128)
+    (local $u8:0x3 v128) (local $u32:0x41000000 v128) (local $u32:0x4a800000 v128)
+    (local $u32:0xca800000 v128) (local $u32:0x1 v128) (local $u32:0x3 v128)
+    (local $u32:0x4 v128) (local $u32:0x7 v128) (local $u16:0xff v128) (local $factors v128)
+    (local $order v128) (local $order2 v128) (local $factors2 v128) (local $bits.0 v128)
+    (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
+    (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128) (local $bits5.0 v128)
+    (local $key5.0 v128) (local $bits6.0 v128) (local $key6.0 v128) (local $bits7.0 v128)
+    (local $key7.0 v128) (local $bits8.0 v128) (local $key8.0 v128) (local $amaxOf1.0 v128)
+    (local $amaxOf2.0 v128) (local $amax.0 v128) (local $dCodeMagnitude.0 v128)
+    (local $dCodeClamped.0 v128) (local $dCodeAddendPart.0 v128) (local $dCodeAddend.0 v128)
+    (local $dCodeSum.0 v128) (local $dCodeNearest.0 v128) (local $dCodeIsNan.0 v128)
+    (local $dCode.0 v128) (local $inversePart.0 v128) (local $inverse.0 v128) (local $x.0 v128)
+    (local $x.1 v128) (local $x.2 v128) (local $x.3 v128) (local $i3IsNegativePart.0 v128)
+    (local $i3IsNegativePart.1 v128) (local $i3IsNegativePart.2 v128)
+    (local $i3IsNegativePart.3 v128) (local $i3Magnitude.0 v128) (local $i3Magnitude.1 v128)
+    (local $i3Magnitude.2 v128) (local $i3Magnitude.3 v128) (local $i3Clamped.0 v128)
+    (local $i3Clamped.1 v128) (local $i3Clamped.2 v128) (local $i3Clamped.3 v128)
+    (local $i3Sum.0 v128) (local $i3Sum.1 v128) (local $i3Sum.2 v128) (local $i3Sum.3 v128)
+    (local $i3Nearest.0 v128) (local $i3Nearest.1 v128) (local $i3Nearest.2 v128)
+    (local $i3Nearest.3 v128) (local $i3RoundTrip.0 v128) (local $i3RoundTrip.1 v128)
+    (local $i3RoundTrip.2 v128) (local $i3RoundTrip.3 v128) (local $i3Truncated.0 v128)
+    (local $i3Truncated.1 v128) (local $i3Truncated.2 v128) (local $i3Truncated.3 v128)
+    (local $i3Rounded.0 v128) (local $i3Rounded.1 v128) (local $i3Rounded.2 v128)
+    (local $i3Rounded.3 v128) (local $i3IsNegative.0 v128) (local $i3IsNegative.1 v128)
+    (local $i3IsNegative.2 v128) (local $i3IsNegative.3 v128) (local $i3Limit.0 v128)
+    (local $i3Limit.1 v128) (local $i3Limit.2 v128) (local $i3Limit.3 v128)
+    (local $i3Saturated.0 v128) (local $i3Saturated.1 v128) (local $i3Saturated.2 v128)
+    (local $i3Saturated.3 v128) (local $i3Code.0 v128) (local $i3Code.1 v128)
+    (local $i3Code.2 v128) (local $i3Code.3 v128) (local $i3IsNan.0 v128)
+    (local $i3IsNan.1 v128) (local $i3IsNan.2 v128) (local $i3IsNan.3 v128)
     (local $qCodePart.0 v128) (local $qCodePart.1 v128) (local $qCodePart.2 v128)
     (local $qCodePart.3 v128) (local $qCodeChoice.0 v128) (local $qCodeChoice.1 v128)
-    (local $qCodeChoice.2 v128) (local $qCodeChoice.3 v128) (local $qCode.0 v128)
-    (local $qCode.1 v128) (local $qCode.2 v128) (local $qCode.3 v128) (local $qCodeIn8.0 v128)
-    (local $codes.0 v128) (local $placed.0 v128) (local $resultPart.0 v128)
-    (local $placed2.0 v128) (local $result.0 v128)
+    (local $qCodeChoice.2 v128) (local $qCodeChoice.3 v128) (local $qCodeChoiceIn8.0 v128)
+    (local $qCode.0 v128) (local $codes.0 v128) (local $placed.0 v128)
+    (local $resultPart.0 v128) (local $placed2.0 v128) (local $result.0 v128)
 
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
     (local.set $u32:0x7fffffff (global.get $quantize/u32:0x7fffffff))
@@ -122,22 +88,14 @@
     (local.set $u32:0x7fffff (global.get $quantize/u32:0x7fffff))
     (local.set $u32:0x7fff (global.get $quantize/u32:0x7fff))
     (local.set $u32:0x3f800000 (global.get $quantize/u32:0x3f800000))
-    (local.set $u32:0x3 (global.get $quantize/u32:0x3))
+    (local.set $u8:0x3 (global.get $quantize/u8:0x3))
+    (local.set $u32:0x41000000 (global.get $quantize/u32:0x41000000))
+    (local.set $u32:0x4a800000 (global.get $quantize/u32:0x4a800000))
+    (local.set $u32:0xca800000 (global.get $quantize/u32:0xca800000))
     (local.set $u32:0x1 (global.get $quantize/u32:0x1))
-    (local.set $u32:0x10000 (global.get $quantize/u32:0x10000))
-    (local.set $u32:0x10 (global.get $quantize/u32:0x10))
-    (local.set $u32:0x97 (global.get $quantize/u32:0x97))
-    (local.set $u32:0x96 (global.get $quantize/u32:0x96))
-    (local.set $u32:0x1a (global.get $quantize/u32:0x1a))
-    (local.set $u32:0xf (global.get $quantize/u32:0xf))
-    (local.set $u32:0x7f (global.get $quantize/u32:0x7f))
-    (local.set $u32:0x4b000000 (global.get $quantize/u32:0x4b000000))
-    (local.set $u32:0x8f (global.get $quantize/u32:0x8f))
-    (local.set $u32:0xffff (global.get $quantize/u32:0xffff))
-    (local.set $u32:0x1ffffff (global.get $quantize/u32:0x1ffffff))
-    (local.set $u32:0xffffff (global.get $quantize/u32:0xffffff))
-    (local.set $u32:0x1000000 (global.get $quantize/u32:0x1000000))
-    (local.set $u32:0x4c000000 (global.get $quantize/u32:0x4c000000))
+    (local.set $u32:0x3 (global.get $quantize/u32:0x3))
+    (local.set $u32:0x4 (global.get $quantize/u32:0x4))
+    (local.set $u32:0x7 (global.get $quantize/u32:0x7))
     (local.set $u16:0xff (global.get $quantize/u16:0xff))
     (local.set $factors (global.get $quantize/factors))
     (local.set $order (global.get $quantize/order))
@@ -308,470 +266,187 @@
                 (i32.add (i32.const 272) (local.get $inverseByRunHerePart)))
               (local.set $x.0 (v128.load offset=0 (local.get $valuesHere)))
               (local.set $inverse.0 (v128.load32_splat offset=0 (local.get $inverseByRunHere)))
-              (local.set $i25IsNegativePart.0 (f32x4.mul (local.get $x.0) (local.get $inverse.0)))
-              (local.set $i25Magnitude.0
-                (v128.and (local.get $i25IsNegativePart.0) (local.get $u32:0x7fffffff)))
-              (local.set $i25Exponent.0
-                (i32x4.max_u
-                  (i32x4.shr_u (local.get $i25Magnitude.0) (i32.const 23))
-                  (local.get $u32:0x1)))
-              (local.set $i25Significand.0
-                (i32x4.sub
-                  (local.get $i25Magnitude.0)
-                  (i32x4.shl
-                    (i32x4.sub (local.get $i25Exponent.0) (local.get $u32:0x1))
-                    (i32.const 23))))
-              (local.set $i25Lengthened.0 (i32x4.shl (local.get $i25Significand.0) (i32.const 1)))
-              (local.set $i25Dropped.0
-                (i32x4.min_u
-                  (i32x4.sub
-                    (local.get $u32:0x97)
-                    (i32x4.min_u (local.get $i25Exponent.0) (local.get $u32:0x96)))
-                  (local.get $u32:0x1a)))
-              (local.set $notI25HalfUnitTestPart.0
-                (i32x4.sub (local.get $i25Dropped.0) (local.get $u32:0x1)))
-              (local.set $notI25HalfUnitTest.0
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $notI25HalfUnitTestPart.0)))
-              (local.set $i25HalfUnitPart.0
-                (v128.and (local.get $notI25HalfUnitTestPart.0) (local.get $u32:0xf)))
-              (local.set $i25HalfUnitPart2.0
-                (f32x4.add
-                  (i32x4.shl
-                    (i32x4.add (local.get $i25HalfUnitPart.0) (local.get $u32:0x7f))
-                    (i32.const 23))
-                  (local.get $u32:0x4b000000)))
-              (local.set $i25HalfUnit.0
-                (i32x4.mul
-                  (v128.bitselect
-                    (local.get $u32:0x1)
-                    (local.get $u32:0x10000)
-                    (local.get $notI25HalfUnitTest.0))
-                  (v128.and (local.get $i25HalfUnitPart2.0) (local.get $u32:0x7fffff))))
-              (local.set $i25RoundedChoicePart.0
-                (i32x4.add (local.get $i25Lengthened.0) (local.get $i25HalfUnit.0)))
-              (local.set $i25RoundedChoice.0
-                (v128.bitselect
-                  (i32x4.shr_u (local.get $i25RoundedChoicePart.0) (i32.const 1))
-                  (i32x4.shr_u (local.get $i25RoundedChoicePart.0) (i32.const 17))
-                  (local.get $notI25HalfUnitTest.0)))
-              (local.set $i25RoundedPartPart.0
-                (f32x4.add
-                  (i32x4.shl
-                    (i32x4.sub (local.get $u32:0x8f) (local.get $i25HalfUnitPart.0))
-                    (i32.const 23))
-                  (local.get $u32:0x4b000000)))
-              (local.set $i25RoundedPart.0
-                (v128.and (local.get $i25RoundedPartPart.0) (local.get $u32:0x7fffff)))
-              (local.set $i25RoundedPart2.0
+              (local.set $i3IsNegativePart.0 (f32x4.mul (local.get $x.0) (local.get $inverse.0)))
+              (local.set $i3Magnitude.0
+                (v128.and (local.get $i3IsNegativePart.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3Clamped.0
+                (i32x4.min_u (local.get $i3Magnitude.0) (local.get $u32:0x41000000)))
+              (local.set $i3Sum.0 (f32x4.add (local.get $i3Clamped.0) (local.get $u32:0x4a800000)))
+              (local.set $i3Nearest.0 (v128.and (local.get $i3Sum.0) (local.get $u32:0x7fffff)))
+              (local.set $i3RoundTrip.0
+                (f32x4.add (local.get $i3Sum.0) (local.get $u32:0xca800000)))
+              (local.set $i3Truncated.0
+                (i32x4.add
+                  (local.get $i3Nearest.0)
+                  (i32x4.gt_s (local.get $i3RoundTrip.0) (local.get $i3Clamped.0))))
+              (local.set $i3Rounded.0
                 (i32x4.shr_u
-                  (i32x4.mul
-                    (v128.and (local.get $i25RoundedChoice.0) (local.get $u32:0xffff))
-                    (local.get $i25RoundedPart.0))
-                  (i32.const 16)))
-              (local.set $i25Rounded.0
-                (v128.or
-                  (i32x4.mul
-                    (i32x4.shr_u (local.get $i25RoundedChoice.0) (i32.const 16))
-                    (local.get $i25RoundedPart.0))
-                  (local.get $i25RoundedPart2.0)))
-              (local.set $i25Shift.0
-                (i32x4.min_u
-                  (i32x4.sub
-                    (i32x4.max_u (local.get $i25Exponent.0) (local.get $u32:0x96))
-                    (local.get $u32:0x96))
-                  (local.get $u32:0x1)))
-              (local.set $i25ScaledPart.0
-                (v128.bitselect
-                  (local.get $i25Rounded.0)
-                  (i32x4.shl (local.get $i25Rounded.0) (i32.const 1))
-                  (i32x4.eq (local.get $i25Shift.0) (local.get $u32:0x0))))
-              (local.set $i25Scaled.0
-                (v128.and (local.get $i25ScaledPart.0) (local.get $u32:0x1ffffff)))
-              (local.set $i25IsNegative.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i25IsNegativePart.0)))
-              (local.set $i25Limit.0
+                  (i32x4.add (local.get $i3Truncated.0) (local.get $u32:0x1))
+                  (i32.const 1)))
+              (local.set $i3IsNegative.0
+                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.0)))
+              (local.set $i3Limit.0
                 (i32x4.max_u
-                  (local.get $u32:0xffffff)
-                  (v128.and (local.get $i25IsNegative.0) (local.get $u32:0x1000000))))
-              (local.set $notI25IsHuge.0
-                (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude.0)))
-              (local.set $i25Saturated.0
-                (v128.bitselect
-                  (i32x4.min_u (local.get $i25Scaled.0) (local.get $i25Limit.0))
-                  (local.get $i25Limit.0)
-                  (local.get $notI25IsHuge.0)))
-              (local.set $i25Code.0
+                  (local.get $u32:0x3)
+                  (v128.and (local.get $i3IsNegative.0) (local.get $u32:0x4))))
+              (local.set $i3Saturated.0
+                (i32x4.min_u (local.get $i3Rounded.0) (local.get $i3Limit.0)))
+              (local.set $i3Code.0
                 (v128.bitselect
                   (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated.0))
-                    (local.get $u32:0x1ffffff))
-                  (local.get $i25Saturated.0)
-                  (local.get $i25IsNegative.0)))
-              (local.set $i25IsNan.0
-                (i32x4.gt_s (local.get $i25Magnitude.0) (local.get $u32:0x7f800000)))
+                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.0))
+                    (local.get $u32:0x7))
+                  (local.get $i3Saturated.0)
+                  (local.get $i3IsNegative.0)))
+              (local.set $i3IsNan.0
+                (i32x4.gt_s (local.get $i3Magnitude.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.0
                 (v128.xor
-                  (v128.andnot (local.get $i25Code.0) (local.get $i25IsNan.0))
-                  (local.get $u32:0x1000000)))
+                  (v128.andnot (local.get $i3Code.0) (local.get $i3IsNan.0))
+                  (local.get $u32:0x4)))
               (local.set $qCodeChoice.0
                 (v128.andnot
-                  (i32x4.sub (local.get $qCodePart.0) (local.get $u32:0xffffff))
-                  (i32x4.gt_s (local.get $u32:0xffffff) (local.get $qCodePart.0))))
-              (local.set $qCode.0
-                (v128.bitselect
-                  (local.get $u32:0x3)
-                  (local.get $qCodeChoice.0)
-                  (i32x4.gt_s (local.get $qCodeChoice.0) (local.get $u32:0x3))))
+                  (i32x4.sub (local.get $qCodePart.0) (local.get $u32:0x3))
+                  (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.0))))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
-              (local.set $i25IsNegativePart.1 (f32x4.mul (local.get $x.1) (local.get $inverse.0)))
-              (local.set $i25Magnitude.1
-                (v128.and (local.get $i25IsNegativePart.1) (local.get $u32:0x7fffffff)))
-              (local.set $i25Exponent.1
-                (i32x4.max_u
-                  (i32x4.shr_u (local.get $i25Magnitude.1) (i32.const 23))
-                  (local.get $u32:0x1)))
-              (local.set $i25Significand.1
-                (i32x4.sub
-                  (local.get $i25Magnitude.1)
-                  (i32x4.shl
-                    (i32x4.sub (local.get $i25Exponent.1) (local.get $u32:0x1))
-                    (i32.const 23))))
-              (local.set $i25Lengthened.1 (i32x4.shl (local.get $i25Significand.1) (i32.const 1)))
-              (local.set $i25Dropped.1
-                (i32x4.min_u
-                  (i32x4.sub
-                    (local.get $u32:0x97)
-                    (i32x4.min_u (local.get $i25Exponent.1) (local.get $u32:0x96)))
-                  (local.get $u32:0x1a)))
-              (local.set $notI25HalfUnitTestPart.1
-                (i32x4.sub (local.get $i25Dropped.1) (local.get $u32:0x1)))
-              (local.set $notI25HalfUnitTest.1
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $notI25HalfUnitTestPart.1)))
-              (local.set $i25HalfUnitPart.1
-                (v128.and (local.get $notI25HalfUnitTestPart.1) (local.get $u32:0xf)))
-              (local.set $i25HalfUnitPart2.1
-                (f32x4.add
-                  (i32x4.shl
-                    (i32x4.add (local.get $i25HalfUnitPart.1) (local.get $u32:0x7f))
-                    (i32.const 23))
-                  (local.get $u32:0x4b000000)))
-              (local.set $i25HalfUnit.1
-                (i32x4.mul
-                  (v128.bitselect
-                    (local.get $u32:0x1)
-                    (local.get $u32:0x10000)
-                    (local.get $notI25HalfUnitTest.1))
-                  (v128.and (local.get $i25HalfUnitPart2.1) (local.get $u32:0x7fffff))))
-              (local.set $i25RoundedChoicePart.1
-                (i32x4.add (local.get $i25Lengthened.1) (local.get $i25HalfUnit.1)))
-              (local.set $i25RoundedChoice.1
-                (v128.bitselect
-                  (i32x4.shr_u (local.get $i25RoundedChoicePart.1) (i32.const 1))
-                  (i32x4.shr_u (local.get $i25RoundedChoicePart.1) (i32.const 17))
-                  (local.get $notI25HalfUnitTest.1)))
-              (local.set $i25RoundedPartPart.1
-                (f32x4.add
-                  (i32x4.shl
-                    (i32x4.sub (local.get $u32:0x8f) (local.get $i25HalfUnitPart.1))
-                    (i32.const 23))
-                  (local.get $u32:0x4b000000)))
-              (local.set $i25RoundedPart.1
-                (v128.and (local.get $i25RoundedPartPart.1) (local.get $u32:0x7fffff)))
-              (local.set $i25RoundedPart2.1
+              (local.set $i3IsNegativePart.1 (f32x4.mul (local.get $x.1) (local.get $inverse.0)))
+              (local.set $i3Magnitude.1
+                (v128.and (local.get $i3IsNegativePart.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3Clamped.1
+                (i32x4.min_u (local.get $i3Magnitude.1) (local.get $u32:0x41000000)))
+              (local.set $i3Sum.1 (f32x4.add (local.get $i3Clamped.1) (local.get $u32:0x4a800000)))
+              (local.set $i3Nearest.1 (v128.and (local.get $i3Sum.1) (local.get $u32:0x7fffff)))
+              (local.set $i3RoundTrip.1
+                (f32x4.add (local.get $i3Sum.1) (local.get $u32:0xca800000)))
+              (local.set $i3Truncated.1
+                (i32x4.add
+                  (local.get $i3Nearest.1)
+                  (i32x4.gt_s (local.get $i3RoundTrip.1) (local.get $i3Clamped.1))))
+              (local.set $i3Rounded.1
                 (i32x4.shr_u
-                  (i32x4.mul
-                    (v128.and (local.get $i25RoundedChoice.1) (local.get $u32:0xffff))
-                    (local.get $i25RoundedPart.1))
-                  (i32.const 16)))
-              (local.set $i25Rounded.1
-                (v128.or
-                  (i32x4.mul
-                    (i32x4.shr_u (local.get $i25RoundedChoice.1) (i32.const 16))
-                    (local.get $i25RoundedPart.1))
-                  (local.get $i25RoundedPart2.1)))
-              (local.set $i25Shift.1
-                (i32x4.min_u
-                  (i32x4.sub
-                    (i32x4.max_u (local.get $i25Exponent.1) (local.get $u32:0x96))
-                    (local.get $u32:0x96))
-                  (local.get $u32:0x1)))
-              (local.set $i25ScaledPart.1
-                (v128.bitselect
-                  (local.get $i25Rounded.1)
-                  (i32x4.shl (local.get $i25Rounded.1) (i32.const 1))
-                  (i32x4.eq (local.get $i25Shift.1) (local.get $u32:0x0))))
-              (local.set $i25Scaled.1
-                (v128.and (local.get $i25ScaledPart.1) (local.get $u32:0x1ffffff)))
-              (local.set $i25IsNegative.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i25IsNegativePart.1)))
-              (local.set $i25Limit.1
+                  (i32x4.add (local.get $i3Truncated.1) (local.get $u32:0x1))
+                  (i32.const 1)))
+              (local.set $i3IsNegative.1
+                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.1)))
+              (local.set $i3Limit.1
                 (i32x4.max_u
-                  (local.get $u32:0xffffff)
-                  (v128.and (local.get $i25IsNegative.1) (local.get $u32:0x1000000))))
-              (local.set $notI25IsHuge.1
-                (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude.1)))
-              (local.set $i25Saturated.1
-                (v128.bitselect
-                  (i32x4.min_u (local.get $i25Scaled.1) (local.get $i25Limit.1))
-                  (local.get $i25Limit.1)
-                  (local.get $notI25IsHuge.1)))
-              (local.set $i25Code.1
+                  (local.get $u32:0x3)
+                  (v128.and (local.get $i3IsNegative.1) (local.get $u32:0x4))))
+              (local.set $i3Saturated.1
+                (i32x4.min_u (local.get $i3Rounded.1) (local.get $i3Limit.1)))
+              (local.set $i3Code.1
                 (v128.bitselect
                   (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated.1))
-                    (local.get $u32:0x1ffffff))
-                  (local.get $i25Saturated.1)
-                  (local.get $i25IsNegative.1)))
-              (local.set $i25IsNan.1
-                (i32x4.gt_s (local.get $i25Magnitude.1) (local.get $u32:0x7f800000)))
+                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.1))
+                    (local.get $u32:0x7))
+                  (local.get $i3Saturated.1)
+                  (local.get $i3IsNegative.1)))
+              (local.set $i3IsNan.1
+                (i32x4.gt_s (local.get $i3Magnitude.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.1
                 (v128.xor
-                  (v128.andnot (local.get $i25Code.1) (local.get $i25IsNan.1))
-                  (local.get $u32:0x1000000)))
+                  (v128.andnot (local.get $i3Code.1) (local.get $i3IsNan.1))
+                  (local.get $u32:0x4)))
               (local.set $qCodeChoice.1
                 (v128.andnot
-                  (i32x4.sub (local.get $qCodePart.1) (local.get $u32:0xffffff))
-                  (i32x4.gt_s (local.get $u32:0xffffff) (local.get $qCodePart.1))))
-              (local.set $qCode.1
-                (v128.bitselect
-                  (local.get $u32:0x3)
-                  (local.get $qCodeChoice.1)
-                  (i32x4.gt_s (local.get $qCodeChoice.1) (local.get $u32:0x3))))
+                  (i32x4.sub (local.get $qCodePart.1) (local.get $u32:0x3))
+                  (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.1))))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
-              (local.set $i25IsNegativePart.2 (f32x4.mul (local.get $x.2) (local.get $inverse.0)))
-              (local.set $i25Magnitude.2
-                (v128.and (local.get $i25IsNegativePart.2) (local.get $u32:0x7fffffff)))
-              (local.set $i25Exponent.2
-                (i32x4.max_u
-                  (i32x4.shr_u (local.get $i25Magnitude.2) (i32.const 23))
-                  (local.get $u32:0x1)))
-              (local.set $i25Significand.2
-                (i32x4.sub
-                  (local.get $i25Magnitude.2)
-                  (i32x4.shl
-                    (i32x4.sub (local.get $i25Exponent.2) (local.get $u32:0x1))
-                    (i32.const 23))))
-              (local.set $i25Lengthened.2 (i32x4.shl (local.get $i25Significand.2) (i32.const 1)))
-              (local.set $i25Dropped.2
-                (i32x4.min_u
-                  (i32x4.sub
-                    (local.get $u32:0x97)
-                    (i32x4.min_u (local.get $i25Exponent.2) (local.get $u32:0x96)))
-                  (local.get $u32:0x1a)))
-              (local.set $notI25HalfUnitTestPart.2
-                (i32x4.sub (local.get $i25Dropped.2) (local.get $u32:0x1)))
-              (local.set $notI25HalfUnitTest.2
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $notI25HalfUnitTestPart.2)))
-              (local.set $i25HalfUnitPart.2
-                (v128.and (local.get $notI25HalfUnitTestPart.2) (local.get $u32:0xf)))
-              (local.set $i25HalfUnitPart2.2
-                (f32x4.add
-                  (i32x4.shl
-                    (i32x4.add (local.get $i25HalfUnitPart.2) (local.get $u32:0x7f))
-                    (i32.const 23))
-                  (local.get $u32:0x4b000000)))
-              (local.set $i25HalfUnit.2
-                (i32x4.mul
-                  (v128.bitselect
-                    (local.get $u32:0x1)
-                    (local.get $u32:0x10000)
-                    (local.get $notI25HalfUnitTest.2))
-                  (v128.and (local.get $i25HalfUnitPart2.2) (local.get $u32:0x7fffff))))
-              (local.set $i25RoundedChoicePart.2
-                (i32x4.add (local.get $i25Lengthened.2) (local.get $i25HalfUnit.2)))
-              (local.set $i25RoundedChoice.2
-                (v128.bitselect
-                  (i32x4.shr_u (local.get $i25RoundedChoicePart.2) (i32.const 1))
-                  (i32x4.shr_u (local.get $i25RoundedChoicePart.2) (i32.const 17))
-                  (local.get $notI25HalfUnitTest.2)))
-              (local.set $i25RoundedPartPart.2
-                (f32x4.add
-                  (i32x4.shl
-                    (i32x4.sub (local.get $u32:0x8f) (local.get $i25HalfUnitPart.2))
-                    (i32.const 23))
-                  (local.get $u32:0x4b000000)))
-              (local.set $i25RoundedPart.2
-                (v128.and (local.get $i25RoundedPartPart.2) (local.get $u32:0x7fffff)))
-              (local.set $i25RoundedPart2.2
+              (local.set $i3IsNegativePart.2 (f32x4.mul (local.get $x.2) (local.get $inverse.0)))
+              (local.set $i3Magnitude.2
+                (v128.and (local.get $i3IsNegativePart.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3Clamped.2
+                (i32x4.min_u (local.get $i3Magnitude.2) (local.get $u32:0x41000000)))
+              (local.set $i3Sum.2 (f32x4.add (local.get $i3Clamped.2) (local.get $u32:0x4a800000)))
+              (local.set $i3Nearest.2 (v128.and (local.get $i3Sum.2) (local.get $u32:0x7fffff)))
+              (local.set $i3RoundTrip.2
+                (f32x4.add (local.get $i3Sum.2) (local.get $u32:0xca800000)))
+              (local.set $i3Truncated.2
+                (i32x4.add
+                  (local.get $i3Nearest.2)
+                  (i32x4.gt_s (local.get $i3RoundTrip.2) (local.get $i3Clamped.2))))
+              (local.set $i3Rounded.2
                 (i32x4.shr_u
-                  (i32x4.mul
-                    (v128.and (local.get $i25RoundedChoice.2) (local.get $u32:0xffff))
-                    (local.get $i25RoundedPart.2))
-                  (i32.const 16)))
-              (local.set $i25Rounded.2
-                (v128.or
-                  (i32x4.mul
-                    (i32x4.shr_u (local.get $i25RoundedChoice.2) (i32.const 16))
-                    (local.get $i25RoundedPart.2))
-                  (local.get $i25RoundedPart2.2)))
-              (local.set $i25Shift.2
-                (i32x4.min_u
-                  (i32x4.sub
-                    (i32x4.max_u (local.get $i25Exponent.2) (local.get $u32:0x96))
-                    (local.get $u32:0x96))
-                  (local.get $u32:0x1)))
-              (local.set $i25ScaledPart.2
-                (v128.bitselect
-                  (local.get $i25Rounded.2)
-                  (i32x4.shl (local.get $i25Rounded.2) (i32.const 1))
-                  (i32x4.eq (local.get $i25Shift.2) (local.get $u32:0x0))))
-              (local.set $i25Scaled.2
-                (v128.and (local.get $i25ScaledPart.2) (local.get $u32:0x1ffffff)))
-              (local.set $i25IsNegative.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i25IsNegativePart.2)))
-              (local.set $i25Limit.2
+                  (i32x4.add (local.get $i3Truncated.2) (local.get $u32:0x1))
+                  (i32.const 1)))
+              (local.set $i3IsNegative.2
+                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.2)))
+              (local.set $i3Limit.2
                 (i32x4.max_u
-                  (local.get $u32:0xffffff)
-                  (v128.and (local.get $i25IsNegative.2) (local.get $u32:0x1000000))))
-              (local.set $notI25IsHuge.2
-                (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude.2)))
-              (local.set $i25Saturated.2
-                (v128.bitselect
-                  (i32x4.min_u (local.get $i25Scaled.2) (local.get $i25Limit.2))
-                  (local.get $i25Limit.2)
-                  (local.get $notI25IsHuge.2)))
-              (local.set $i25Code.2
+                  (local.get $u32:0x3)
+                  (v128.and (local.get $i3IsNegative.2) (local.get $u32:0x4))))
+              (local.set $i3Saturated.2
+                (i32x4.min_u (local.get $i3Rounded.2) (local.get $i3Limit.2)))
+              (local.set $i3Code.2
                 (v128.bitselect
                   (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated.2))
-                    (local.get $u32:0x1ffffff))
-                  (local.get $i25Saturated.2)
-                  (local.get $i25IsNegative.2)))
-              (local.set $i25IsNan.2
-                (i32x4.gt_s (local.get $i25Magnitude.2) (local.get $u32:0x7f800000)))
+                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.2))
+                    (local.get $u32:0x7))
+                  (local.get $i3Saturated.2)
+                  (local.get $i3IsNegative.2)))
+              (local.set $i3IsNan.2
+                (i32x4.gt_s (local.get $i3Magnitude.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.2
                 (v128.xor
-                  (v128.andnot (local.get $i25Code.2) (local.get $i25IsNan.2))
-                  (local.get $u32:0x1000000)))
+                  (v128.andnot (local.get $i3Code.2) (local.get $i3IsNan.2))
+                  (local.get $u32:0x4)))
               (local.set $qCodeChoice.2
                 (v128.andnot
-                  (i32x4.sub (local.get $qCodePart.2) (local.get $u32:0xffffff))
-                  (i32x4.gt_s (local.get $u32:0xffffff) (local.get $qCodePart.2))))
-              (local.set $qCode.2
-                (v128.bitselect
-                  (local.get $u32:0x3)
-                  (local.get $qCodeChoice.2)
-                  (i32x4.gt_s (local.get $qCodeChoice.2) (local.get $u32:0x3))))
+                  (i32x4.sub (local.get $qCodePart.2) (local.get $u32:0x3))
+                  (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.2))))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
-              (local.set $i25IsNegativePart.3 (f32x4.mul (local.get $x.3) (local.get $inverse.0)))
-              (local.set $i25Magnitude.3
-                (v128.and (local.get $i25IsNegativePart.3) (local.get $u32:0x7fffffff)))
-              (local.set $i25Exponent.3
-                (i32x4.max_u
-                  (i32x4.shr_u (local.get $i25Magnitude.3) (i32.const 23))
-                  (local.get $u32:0x1)))
-              (local.set $i25Significand.3
-                (i32x4.sub
-                  (local.get $i25Magnitude.3)
-                  (i32x4.shl
-                    (i32x4.sub (local.get $i25Exponent.3) (local.get $u32:0x1))
-                    (i32.const 23))))
-              (local.set $i25Lengthened.3 (i32x4.shl (local.get $i25Significand.3) (i32.const 1)))
-              (local.set $i25Dropped.3
-                (i32x4.min_u
-                  (i32x4.sub
-                    (local.get $u32:0x97)
-                    (i32x4.min_u (local.get $i25Exponent.3) (local.get $u32:0x96)))
-                  (local.get $u32:0x1a)))
-              (local.set $notI25HalfUnitTestPart.3
-                (i32x4.sub (local.get $i25Dropped.3) (local.get $u32:0x1)))
-              (local.set $notI25HalfUnitTest.3
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $notI25HalfUnitTestPart.3)))
-              (local.set $i25HalfUnitPart.3
-                (v128.and (local.get $notI25HalfUnitTestPart.3) (local.get $u32:0xf)))
-              (local.set $i25HalfUnitPart2.3
-                (f32x4.add
-                  (i32x4.shl
-                    (i32x4.add (local.get $i25HalfUnitPart.3) (local.get $u32:0x7f))
-                    (i32.const 23))
-                  (local.get $u32:0x4b000000)))
-              (local.set $i25HalfUnit.3
-                (i32x4.mul
-                  (v128.bitselect
-                    (local.get $u32:0x1)
-                    (local.get $u32:0x10000)
-                    (local.get $notI25HalfUnitTest.3))
-                  (v128.and (local.get $i25HalfUnitPart2.3) (local.get $u32:0x7fffff))))
-              (local.set $i25RoundedChoicePart.3
-                (i32x4.add (local.get $i25Lengthened.3) (local.get $i25HalfUnit.3)))
-              (local.set $i25RoundedChoice.3
-                (v128.bitselect
-                  (i32x4.shr_u (local.get $i25RoundedChoicePart.3) (i32.const 1))
-                  (i32x4.shr_u (local.get $i25RoundedChoicePart.3) (i32.const 17))
-                  (local.get $notI25HalfUnitTest.3)))
-              (local.set $i25RoundedPartPart.3
-                (f32x4.add
-                  (i32x4.shl
-                    (i32x4.sub (local.get $u32:0x8f) (local.get $i25HalfUnitPart.3))
-                    (i32.const 23))
-                  (local.get $u32:0x4b000000)))
-              (local.set $i25RoundedPart.3
-                (v128.and (local.get $i25RoundedPartPart.3) (local.get $u32:0x7fffff)))
-              (local.set $i25RoundedPart2.3
+              (local.set $i3IsNegativePart.3 (f32x4.mul (local.get $x.3) (local.get $inverse.0)))
+              (local.set $i3Magnitude.3
+                (v128.and (local.get $i3IsNegativePart.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3Clamped.3
+                (i32x4.min_u (local.get $i3Magnitude.3) (local.get $u32:0x41000000)))
+              (local.set $i3Sum.3 (f32x4.add (local.get $i3Clamped.3) (local.get $u32:0x4a800000)))
+              (local.set $i3Nearest.3 (v128.and (local.get $i3Sum.3) (local.get $u32:0x7fffff)))
+              (local.set $i3RoundTrip.3
+                (f32x4.add (local.get $i3Sum.3) (local.get $u32:0xca800000)))
+              (local.set $i3Truncated.3
+                (i32x4.add
+                  (local.get $i3Nearest.3)
+                  (i32x4.gt_s (local.get $i3RoundTrip.3) (local.get $i3Clamped.3))))
+              (local.set $i3Rounded.3
                 (i32x4.shr_u
-                  (i32x4.mul
-                    (v128.and (local.get $i25RoundedChoice.3) (local.get $u32:0xffff))
-                    (local.get $i25RoundedPart.3))
-                  (i32.const 16)))
-              (local.set $i25Rounded.3
-                (v128.or
-                  (i32x4.mul
-                    (i32x4.shr_u (local.get $i25RoundedChoice.3) (i32.const 16))
-                    (local.get $i25RoundedPart.3))
-                  (local.get $i25RoundedPart2.3)))
-              (local.set $i25Shift.3
-                (i32x4.min_u
-                  (i32x4.sub
-                    (i32x4.max_u (local.get $i25Exponent.3) (local.get $u32:0x96))
-                    (local.get $u32:0x96))
-                  (local.get $u32:0x1)))
-              (local.set $i25ScaledPart.3
-                (v128.bitselect
-                  (local.get $i25Rounded.3)
-                  (i32x4.shl (local.get $i25Rounded.3) (i32.const 1))
-                  (i32x4.eq (local.get $i25Shift.3) (local.get $u32:0x0))))
-              (local.set $i25Scaled.3
-                (v128.and (local.get $i25ScaledPart.3) (local.get $u32:0x1ffffff)))
-              (local.set $i25IsNegative.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i25IsNegativePart.3)))
-              (local.set $i25Limit.3
+                  (i32x4.add (local.get $i3Truncated.3) (local.get $u32:0x1))
+                  (i32.const 1)))
+              (local.set $i3IsNegative.3
+                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.3)))
+              (local.set $i3Limit.3
                 (i32x4.max_u
-                  (local.get $u32:0xffffff)
-                  (v128.and (local.get $i25IsNegative.3) (local.get $u32:0x1000000))))
-              (local.set $notI25IsHuge.3
-                (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude.3)))
-              (local.set $i25Saturated.3
-                (v128.bitselect
-                  (i32x4.min_u (local.get $i25Scaled.3) (local.get $i25Limit.3))
-                  (local.get $i25Limit.3)
-                  (local.get $notI25IsHuge.3)))
-              (local.set $i25Code.3
+                  (local.get $u32:0x3)
+                  (v128.and (local.get $i3IsNegative.3) (local.get $u32:0x4))))
+              (local.set $i3Saturated.3
+                (i32x4.min_u (local.get $i3Rounded.3) (local.get $i3Limit.3)))
+              (local.set $i3Code.3
                 (v128.bitselect
                   (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated.3))
-                    (local.get $u32:0x1ffffff))
-                  (local.get $i25Saturated.3)
-                  (local.get $i25IsNegative.3)))
-              (local.set $i25IsNan.3
-                (i32x4.gt_s (local.get $i25Magnitude.3) (local.get $u32:0x7f800000)))
+                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.3))
+                    (local.get $u32:0x7))
+                  (local.get $i3Saturated.3)
+                  (local.get $i3IsNegative.3)))
+              (local.set $i3IsNan.3
+                (i32x4.gt_s (local.get $i3Magnitude.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.3
                 (v128.xor
-                  (v128.andnot (local.get $i25Code.3) (local.get $i25IsNan.3))
-                  (local.get $u32:0x1000000)))
+                  (v128.andnot (local.get $i3Code.3) (local.get $i3IsNan.3))
+                  (local.get $u32:0x4)))
               (local.set $qCodeChoice.3
                 (v128.andnot
-                  (i32x4.sub (local.get $qCodePart.3) (local.get $u32:0xffffff))
-                  (i32x4.gt_s (local.get $u32:0xffffff) (local.get $qCodePart.3))))
-              (local.set $qCode.3
-                (v128.bitselect
-                  (local.get $u32:0x3)
-                  (local.get $qCodeChoice.3)
-                  (i32x4.gt_s (local.get $qCodeChoice.3) (local.get $u32:0x3))))
-              (local.set $qCodeIn8.0
+                  (i32x4.sub (local.get $qCodePart.3) (local.get $u32:0x3))
+                  (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.3))))
+              (local.set $qCodeChoiceIn8.0
                 (i8x16.narrow_i16x8_u
-                  (i16x8.narrow_i32x4_u (local.get $qCode.0) (local.get $qCode.1))
-                  (i16x8.narrow_i32x4_u (local.get $qCode.2) (local.get $qCode.3))))
-              (local.set $codes.0 (local.get $qCodeIn8.0))
+                  (i16x8.narrow_i32x4_u (local.get $qCodeChoice.0) (local.get $qCodeChoice.1))
+                  (i16x8.narrow_i32x4_u (local.get $qCodeChoice.2) (local.get $qCodeChoice.3))))
+              (local.set $qCode.0
+                (v128.bitselect
+                  (local.get $u8:0x3)
+                  (local.get $qCodeChoiceIn8.0)
+                  (i8x16.gt_s (local.get $qCodeChoiceIn8.0) (local.get $u8:0x3))))
+              (local.set $codes.0 (local.get $qCode.0))
               (local.set $placed.0
                 (i16x8.mul
                   (v128.and (local.get $codes.0) (local.get $u16:0xff))
@@ -808,6 +483,7 @@
   (global $dequantize/u32:0x7c00 (mut v128) (v128.const i32x4 0x7c00 0x7c00 0x7c00 0x7c00))
   (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
+  (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
   (global $dequantize/table (mut v128) (v128.const i8x16 0x80 0x0 0x80 0x0 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x1 0x0 0x1 0x1 0x2 0x1 0x2 0x2 0x3 0x2 0x3 0x3 0x4 0x3 0x4))
@@ -815,30 +491,27 @@
   (global $dequantize/factors2 (mut v128) (v128.const i16x8 0x40 0x4 0x40 0x4 0x40 0x4 0x40 0x4))
   (global $dequantize/u16:0x300 (mut v128) (v128.const i16x8 0x300 0x300 0x300 0x300 0x300 0x300 0x300 0x300))
   (global $dequantize/table2 (mut v128) (v128.const i8x16 0xbf 0x0 0x3f 0x40 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf))
-  (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
     (local $recordPart i32) (local $codeByRunPart i32) (local $record i32) (local $runsPart i32)
     (local $runs i32) (local $codeByRunHere i32) (local $dByRunHere i32)
-    (local $valuesHerePart i32) (local $blocksHereSum i32) (local $dByRunHerePart i32)
-    (local $valuesHereSum i32) (local $step i32) (local $blocksHere i32) (local $valuesHere i32)
-    (local $spare.0 i32) (local $spare.1 i32) (local $u32:0x8000 v128) (local $u32:0x7fff v128)
-    (local $u32:0x38000000 v128) (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128)
-    (local $u32:0x7c00 v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
+    (local $largestScaleSizeHere i32) (local $valuesHerePart i32) (local $blocksHereSum i32)
+    (local $dByRunHerePart i32) (local $valuesHereSum i32) (local $step i32)
+    (local $blocksHere i32) (local $valuesHere i32) (local $worst i32) (local $at i32)
+    (local $value i32) (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32)
+    (local $u32:0x8000 v128) (local $u32:0x7fff v128) (local $u32:0x38000000 v128)
+    (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128)
+    (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u32:0x7fffffff v128)
     (local $u16:0x0 v128) (local $table v128) (local $order v128) (local $factors v128)
-    (local $factors2 v128) (local $u16:0x300 v128) (local $table2 v128)
-    (local $u32:0x7fffffff v128) (local $code.0 v128) (local $dSign.0 v128)
-    (local $dMagnitude.0 v128) (local $dWidened.0 v128) (local $dAsNormal.0 v128)
-    (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128) (local $dIsInfinite.0 v128)
-    (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128) (local $d.0 v128)
-    (local $packed.0 v128) (local $even.0 v128) (local $odd.0 v128) (local $q.0 v128)
-    (local $byte2.0 v128) (local $byte3.0 v128) (local $valuePart.0 v128)
-    (local $valuePart.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
-    (local $value.3 v128) (local $value2.0 v128) (local $value2.1 v128) (local $value2.2 v128)
-    (local $value2.3 v128) (local $magnitude.0 v128) (local $magnitude.1 v128)
-    (local $magnitude.2 v128) (local $magnitude.3 v128) (local $result.0 v128)
-    (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
+    (local $factors2 v128) (local $u16:0x300 v128) (local $table2 v128) (local $code.0 v128)
+    (local $dSign.0 v128) (local $dMagnitude.0 v128) (local $dWidened.0 v128)
+    (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128)
+    (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128)
+    (local $d.0 v128) (local $scaleSize.0 v128) (local $packed.0 v128) (local $even.0 v128)
+    (local $odd.0 v128) (local $q.0 v128) (local $byte2.0 v128) (local $byte3.0 v128)
+    (local $valuePart.0 v128) (local $valuePart.1 v128) (local $value.0 v128)
+    (local $value.1 v128) (local $value.2 v128) (local $value.3 v128)
 
     (local.set $u32:0x8000 (global.get $dequantize/u32:0x8000))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
@@ -848,6 +521,7 @@
     (local.set $u32:0x7c00 (global.get $dequantize/u32:0x7c00))
     (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
     (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
+    (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u16:0x0 (global.get $dequantize/u16:0x0))
     (local.set $table (global.get $dequantize/table))
     (local.set $order (global.get $dequantize/order))
@@ -855,9 +529,9 @@
     (local.set $factors2 (global.get $dequantize/factors2))
     (local.set $u16:0x300 (global.get $dequantize/u16:0x300))
     (local.set $table2 (global.get $dequantize/table2))
-    (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 256))
     (memory.fill (i32.const 256) (i32.const 0) (i32.const 256))
+    (memory.fill (i32.const 512) (i32.const 0) (i32.const 16))
     (local.set $batchPart (i32.shr_u (i32.add (local.get $records) (i32.const 63)) (i32.const 6)))
     (local.set $lengthPart (i32.shl (local.get $records) (i32.const 6)))
     (local.set $batch (i32.const 0))
@@ -898,6 +572,7 @@
             (i32.add (i32.const 0) (i32.shl (local.get $runs) (i32.const 4))))
           (local.set $dByRunHere
             (i32.add (i32.const 256) (i32.shl (local.get $runs) (i32.const 4))))
+          (local.set $largestScaleSizeHere (i32.add (i32.const 512) (i32.const 0)))
           (local.set $code.0 (v128.load offset=0 (local.get $codeByRunHere)))
           (local.set $dSign.0
             (i32x4.shl (v128.and (local.get $code.0) (local.get $u32:0x8000)) (i32.const 16)))
@@ -920,7 +595,13 @@
             (i32x4.max_s
               (v128.or (local.get $dSign.0) (local.get $dUnsignedCode.0))
               (v128.xor (local.get $dIsNan.0) (local.get $u32:0x80000000))))
+          (local.set $scaleSize.0 (v128.and (local.get $d.0) (local.get $u32:0x7fffffff)))
           (v128.store offset=0 (local.get $dByRunHere) (local.get $d.0))
+          (v128.store offset=0
+            (local.get $largestScaleSizeHere)
+            (i32x4.max_u
+              (local.get $scaleSize.0)
+              (v128.load offset=0 (local.get $largestScaleSizeHere))))
           (br_if $runs
             (i32.lt_u
               (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
@@ -971,28 +652,16 @@
                   (local.get $u16:0x0)
                   (local.get $valuePart.0)))
               (local.set $d.0 (v128.load32_splat offset=0 (local.get $dByRunHere)))
-              (local.set $value2.0 (f32x4.mul (local.get $value.0) (local.get $d.0)))
-              (local.set $magnitude.0 (v128.and (local.get $value2.0) (local.get $u32:0x7fffffff)))
-              (local.set $result.0
-                (i32x4.max_s
-                  (local.get $value2.0)
-                  (v128.xor
-                    (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000))
-                    (local.get $u32:0x80000000))))
-              (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
+              (v128.store offset=0
+                (local.get $valuesHere)
+                (f32x4.mul (local.get $value.0) (local.get $d.0)))
               (local.set $value.1
                 (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                   (local.get $u16:0x0)
                   (local.get $valuePart.0)))
-              (local.set $value2.1 (f32x4.mul (local.get $value.1) (local.get $d.0)))
-              (local.set $magnitude.1 (v128.and (local.get $value2.1) (local.get $u32:0x7fffffff)))
-              (local.set $result.1
-                (i32x4.max_s
-                  (local.get $value2.1)
-                  (v128.xor
-                    (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000))
-                    (local.get $u32:0x80000000))))
-              (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
+              (v128.store offset=16
+                (local.get $valuesHere)
+                (f32x4.mul (local.get $value.1) (local.get $d.0)))
               (local.set $valuePart.1
                 (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
                   (local.get $byte2.0)
@@ -1001,28 +670,16 @@
                 (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
                   (local.get $u16:0x0)
                   (local.get $valuePart.1)))
-              (local.set $value2.2 (f32x4.mul (local.get $value.2) (local.get $d.0)))
-              (local.set $magnitude.2 (v128.and (local.get $value2.2) (local.get $u32:0x7fffffff)))
-              (local.set $result.2
-                (i32x4.max_s
-                  (local.get $value2.2)
-                  (v128.xor
-                    (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000))
-                    (local.get $u32:0x80000000))))
-              (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
+              (v128.store offset=32
+                (local.get $valuesHere)
+                (f32x4.mul (local.get $value.2) (local.get $d.0)))
               (local.set $value.3
                 (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
                   (local.get $u16:0x0)
                   (local.get $valuePart.1)))
-              (local.set $value2.3 (f32x4.mul (local.get $value.3) (local.get $d.0)))
-              (local.set $magnitude.3 (v128.and (local.get $value2.3) (local.get $u32:0x7fffffff)))
-              (local.set $result.3
-                (i32x4.max_s
-                  (local.get $value2.3)
-                  (v128.xor
-                    (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000))
-                    (local.get $u32:0x80000000))))
-              (v128.store offset=48 (local.get $valuesHere) (local.get $result.3))
+              (v128.store offset=48
+                (local.get $valuesHere)
+                (f32x4.mul (local.get $value.3) (local.get $d.0)))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 4))))
             (br_if $record
@@ -1032,5 +689,32 @@
         (br_if $batch
           (i32.lt_u
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
-            (local.get $batchPart))))))
+            (local.get $batchPart)))))
+    (local.set $worst (i32.const 0))
+    (local.set $at (i32.const 0))
+    (loop $at
+      (local.set $worst
+        (select
+          (local.tee $spare.0 (local.get $worst))
+          (local.tee $spare.1 (i32.load offset=512 (i32.shl (local.get $at) (i32.const 2))))
+          (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+      (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 4))))
+    (if (i32.ge_u (local.get $worst) (i32.const 0x7f800000)) (then
+      (local.set $at (i32.const 0))
+      (block $no_at
+        (br_if $no_at (i32.ge_u (local.get $at) (local.get $lengthPart)))
+        (loop $at
+          (local.set $value
+            (i32.load (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))))
+          (local.set $magnitude (i32.and (local.get $value) (i32.const 0x7fffffff)))
+          (i32.store
+            (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))
+            (select
+              (i32.const 0x7fffffff)
+              (local.get $value)
+              (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+          (br_if $at
+            (i32.lt_u
+              (local.tee $at (i32.add (local.get $at) (i32.const 1)))
+              (local.get $lengthPart))))))))
 )

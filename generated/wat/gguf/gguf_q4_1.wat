@@ -28,19 +28,12 @@
   (global $quantize/u32:0x67e3c00 (mut v128) (v128.const i32x4 0x67e3c00 0x67e3c00 0x67e3c00 0x67e3c00))
   (global $quantize/u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $quantize/u32:0x3f800000 (mut v128) (v128.const i32x4 0x3f800000 0x3f800000 0x3f800000 0x3f800000))
-  (global $quantize/u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
   (global $quantize/u32:0x3f000000 (mut v128) (v128.const i32x4 0x3f000000 0x3f000000 0x3f000000 0x3f000000))
   (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $quantize/u32:0x10 (mut v128) (v128.const i32x4 0x10 0x10 0x10 0x10))
-  (global $quantize/u32:0x96 (mut v128) (v128.const i32x4 0x96 0x96 0x96 0x96))
-  (global $quantize/u32:0x19 (mut v128) (v128.const i32x4 0x19 0x19 0x19 0x19))
-  (global $quantize/u32:0x8f (mut v128) (v128.const i32x4 0x8f 0x8f 0x8f 0x8f))
-  (global $quantize/u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
-  (global $quantize/u32:0xffff (mut v128) (v128.const i32x4 0xffff 0xffff 0xffff 0xffff))
-  (global $quantize/u32:0xffffff (mut v128) (v128.const i32x4 0xffffff 0xffffff 0xffffff 0xffffff))
-  (global $quantize/u32:0x1000000 (mut v128) (v128.const i32x4 0x1000000 0x1000000 0x1000000 0x1000000))
-  (global $quantize/u32:0x4c000000 (mut v128) (v128.const i32x4 0x4c000000 0x4c000000 0x4c000000 0x4c000000))
-  (global $quantize/u32:0x1ffffff (mut v128) (v128.const i32x4 0x1ffffff 0x1ffffff 0x1ffffff 0x1ffffff))
+  (global $quantize/u32:0x4affffff (mut v128) (v128.const i32x4 0x4affffff 0x4affffff 0x4affffff 0x4affffff))
+  (global $quantize/u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
+  (global $quantize/u32:0x41000000 (mut v128) (v128.const i32x4 0x41000000 0x41000000 0x41000000 0x41000000))
+  (global $quantize/u32:0xc0800000 (mut v128) (v128.const i32x4 0xc0800000 0xc0800000 0xc0800000 0xc0800000))
   (func (export "quantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -56,112 +49,61 @@
     (local $rank8 v128) (local $u32:0x7fff v128) (local $u32:0xffffffff v128)
     (local $u32:0x41700000 v128) (local $u32:0x8000 v128) (local $u32:0x47800000 v128)
     (local $u32:0x71 v128) (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128)
-    (local $u32:0x7fffff v128) (local $u32:0x3f800000 v128) (local $u32:0xf v128)
-    (local $u32:0x3f000000 v128) (local $u32:0x1 v128) (local $u32:0x10 v128)
-    (local $u32:0x96 v128) (local $u32:0x19 v128) (local $u32:0x8f v128)
-    (local $u32:0x4b000000 v128) (local $u32:0xffff v128) (local $u32:0xffffff v128)
-    (local $u32:0x1000000 v128) (local $u32:0x4c000000 v128) (local $u32:0x1ffffff v128)
-    (local $bits.0 v128) (local $resultPart.0 v128) (local $magnitude.0 v128)
-    (local $key.0 v128) (local $bits2.0 v128) (local $resultPart2.0 v128)
-    (local $magnitude2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
-    (local $resultPart3.0 v128) (local $magnitude3.0 v128) (local $key3.0 v128)
-    (local $bits4.0 v128) (local $resultPart4.0 v128) (local $magnitude4.0 v128)
-    (local $key4.0 v128) (local $bits5.0 v128) (local $resultPart5.0 v128)
-    (local $magnitude5.0 v128) (local $key5.0 v128) (local $bits6.0 v128)
-    (local $resultPart6.0 v128) (local $magnitude6.0 v128) (local $key6.0 v128)
-    (local $bits7.0 v128) (local $resultPart7.0 v128) (local $magnitude7.0 v128)
-    (local $key7.0 v128) (local $bits8.0 v128) (local $resultPart8.0 v128)
-    (local $magnitude8.0 v128) (local $key8.0 v128) (local $highestOf1.0 v128)
-    (local $highestOf2.0 v128) (local $highest.0 v128) (local $result.0 v128)
-    (local $key9.0 v128) (local $result2.0 v128) (local $key10.0 v128) (local $result3.0 v128)
-    (local $key11.0 v128) (local $result4.0 v128) (local $key12.0 v128) (local $result5.0 v128)
-    (local $key13.0 v128) (local $result6.0 v128) (local $key14.0 v128) (local $result7.0 v128)
-    (local $key15.0 v128) (local $result8.0 v128) (local $key16.0 v128)
-    (local $firstZeroOf1.0 v128) (local $firstZeroOf2.0 v128) (local $firstZero.0 v128)
-    (local $resultPart9.0 v128) (local $resultPart10.0 v128) (local $key17.0 v128)
-    (local $resultPart11.0 v128) (local $resultPart12.0 v128) (local $key18.0 v128)
-    (local $resultPart13.0 v128) (local $resultPart14.0 v128) (local $key19.0 v128)
-    (local $resultPart15.0 v128) (local $resultPart16.0 v128) (local $key20.0 v128)
-    (local $resultPart17.0 v128) (local $resultPart18.0 v128) (local $key21.0 v128)
-    (local $resultPart19.0 v128) (local $resultPart20.0 v128) (local $key22.0 v128)
-    (local $resultPart21.0 v128) (local $resultPart22.0 v128) (local $key23.0 v128)
-    (local $resultPart23.0 v128) (local $resultPart24.0 v128) (local $key24.0 v128)
-    (local $lowestOf1.0 v128) (local $lowestOf2.0 v128) (local $lowest.0 v128)
-    (local $maxOfPart.0 v128) (local $maxOfPart2.0 v128) (local $maxOf.0 v128)
-    (local $minOfPartPart.0 v128) (local $minOfPart.0 v128) (local $minOf.0 v128)
-    (local $stepPart.0 v128) (local $step.0 v128) (local $dCodeMagnitudeChoice.0 v128)
-    (local $dCodeSign.0 v128) (local $dCodeMagnitude.0 v128) (local $dCodeClamped.0 v128)
-    (local $dCodeAddendPart.0 v128) (local $dCodeAddend.0 v128) (local $dCodeSum.0 v128)
-    (local $dCodeNearest.0 v128) (local $dCodeIsNan.0 v128) (local $dCode.0 v128)
-    (local $mCodeMagnitudeChoice.0 v128) (local $mCodeSign.0 v128)
-    (local $mCodeMagnitude.0 v128) (local $mCodeClamped.0 v128) (local $mCodeAddendPart.0 v128)
-    (local $mCodeAddend.0 v128) (local $mCodeSum.0 v128) (local $mCodeNearest.0 v128)
-    (local $mCodeIsNan.0 v128) (local $mCode.0 v128) (local $inversePart.0 v128)
-    (local $inverse.0 v128) (local $x.0 v128) (local $x.1 v128) (local $x.2 v128)
-    (local $x.3 v128) (local $shared.0 v128) (local $i25MagnitudePart.0 v128)
-    (local $i25MagnitudePart.1 v128) (local $i25MagnitudePart.2 v128)
-    (local $i25MagnitudePart.3 v128) (local $i25Magnitude.0 v128) (local $i25Magnitude.1 v128)
-    (local $i25Magnitude.2 v128) (local $i25Magnitude.3 v128) (local $i25Exponent.0 v128)
-    (local $i25Exponent.1 v128) (local $i25Exponent.2 v128) (local $i25Exponent.3 v128)
-    (local $i25Significand.0 v128) (local $i25Significand.1 v128) (local $i25Significand.2 v128)
-    (local $i25Significand.3 v128) (local $i25Dropped.0 v128) (local $i25Dropped.1 v128)
-    (local $i25Dropped.2 v128) (local $i25Dropped.3 v128) (local $i25RoundedChoice.0 v128)
-    (local $i25RoundedChoice.1 v128) (local $i25RoundedChoice.2 v128)
-    (local $i25RoundedChoice.3 v128) (local $i25RoundedPartPart.0 v128)
-    (local $i25RoundedPartPart.1 v128) (local $i25RoundedPartPart.2 v128)
-    (local $i25RoundedPartPart.3 v128) (local $i25RoundedPart.0 v128)
-    (local $i25RoundedPart.1 v128) (local $i25RoundedPart.2 v128) (local $i25RoundedPart.3 v128)
-    (local $i25RoundedPart2.0 v128) (local $i25RoundedPart2.1 v128)
-    (local $i25RoundedPart2.2 v128) (local $i25RoundedPart2.3 v128) (local $i25Rounded.0 v128)
-    (local $i25Rounded.1 v128) (local $i25Rounded.2 v128) (local $i25Rounded.3 v128)
-    (local $i25Shift.0 v128) (local $i25Shift.1 v128) (local $i25Shift.2 v128)
-    (local $i25Shift.3 v128) (local $i25Scaled.0 v128) (local $i25Scaled.1 v128)
-    (local $i25Scaled.2 v128) (local $i25Scaled.3 v128) (local $i25IsNegative.0 v128)
-    (local $i25IsNegative.1 v128) (local $i25IsNegative.2 v128) (local $i25IsNegative.3 v128)
-    (local $i25Limit.0 v128) (local $i25Limit.1 v128) (local $i25Limit.2 v128)
-    (local $i25Limit.3 v128) (local $notI25IsHuge.0 v128) (local $notI25IsHuge.1 v128)
-    (local $notI25IsHuge.2 v128) (local $notI25IsHuge.3 v128) (local $i25Saturated.0 v128)
-    (local $i25Saturated.1 v128) (local $i25Saturated.2 v128) (local $i25Saturated.3 v128)
-    (local $i25Code.0 v128) (local $i25Code.1 v128) (local $i25Code.2 v128)
-    (local $i25Code.3 v128) (local $i25IsNan.0 v128) (local $i25IsNan.1 v128)
-    (local $i25IsNan.2 v128) (local $i25IsNan.3 v128) (local $qCodePart.0 v128)
-    (local $qCodePart.1 v128) (local $qCodePart.2 v128) (local $qCodePart.3 v128)
-    (local $qCodeChoice.0 v128) (local $qCodeChoice.1 v128) (local $qCodeChoice.2 v128)
-    (local $qCodeChoice.3 v128) (local $qCode.0 v128) (local $qCode.1 v128)
-    (local $qCode.2 v128) (local $qCode.3 v128) (local $qCodeIn8.0 v128) (local $earlier.0 v128)
-    (local $x2.0 v128) (local $x2.1 v128) (local $x2.2 v128) (local $x2.3 v128)
-    (local $i25MagnitudePart2.0 v128) (local $i25MagnitudePart2.1 v128)
-    (local $i25MagnitudePart2.2 v128) (local $i25MagnitudePart2.3 v128)
-    (local $i25Magnitude2.0 v128) (local $i25Magnitude2.1 v128) (local $i25Magnitude2.2 v128)
-    (local $i25Magnitude2.3 v128) (local $i25Exponent2.0 v128) (local $i25Exponent2.1 v128)
-    (local $i25Exponent2.2 v128) (local $i25Exponent2.3 v128) (local $i25Significand2.0 v128)
-    (local $i25Significand2.1 v128) (local $i25Significand2.2 v128)
-    (local $i25Significand2.3 v128) (local $i25Dropped2.0 v128) (local $i25Dropped2.1 v128)
-    (local $i25Dropped2.2 v128) (local $i25Dropped2.3 v128) (local $i25RoundedChoice2.0 v128)
-    (local $i25RoundedChoice2.1 v128) (local $i25RoundedChoice2.2 v128)
-    (local $i25RoundedChoice2.3 v128) (local $i25RoundedPartPart2.0 v128)
-    (local $i25RoundedPartPart2.1 v128) (local $i25RoundedPartPart2.2 v128)
-    (local $i25RoundedPartPart2.3 v128) (local $i25RoundedPart3.0 v128)
-    (local $i25RoundedPart3.1 v128) (local $i25RoundedPart3.2 v128)
-    (local $i25RoundedPart3.3 v128) (local $i25RoundedPart4.0 v128)
-    (local $i25RoundedPart4.1 v128) (local $i25RoundedPart4.2 v128)
-    (local $i25RoundedPart4.3 v128) (local $i25Rounded2.0 v128) (local $i25Rounded2.1 v128)
-    (local $i25Rounded2.2 v128) (local $i25Rounded2.3 v128) (local $i25Shift2.0 v128)
-    (local $i25Shift2.1 v128) (local $i25Shift2.2 v128) (local $i25Shift2.3 v128)
-    (local $i25Scaled2.0 v128) (local $i25Scaled2.1 v128) (local $i25Scaled2.2 v128)
-    (local $i25Scaled2.3 v128) (local $i25IsNegative2.0 v128) (local $i25IsNegative2.1 v128)
-    (local $i25IsNegative2.2 v128) (local $i25IsNegative2.3 v128) (local $i25Limit2.0 v128)
-    (local $i25Limit2.1 v128) (local $i25Limit2.2 v128) (local $i25Limit2.3 v128)
-    (local $notI25IsHuge2.0 v128) (local $notI25IsHuge2.1 v128) (local $notI25IsHuge2.2 v128)
-    (local $notI25IsHuge2.3 v128) (local $i25Saturated2.0 v128) (local $i25Saturated2.1 v128)
-    (local $i25Saturated2.2 v128) (local $i25Saturated2.3 v128) (local $i25Code2.0 v128)
-    (local $i25Code2.1 v128) (local $i25Code2.2 v128) (local $i25Code2.3 v128)
-    (local $i25IsNan2.0 v128) (local $i25IsNan2.1 v128) (local $i25IsNan2.2 v128)
-    (local $i25IsNan2.3 v128) (local $qCodePart2.0 v128) (local $qCodePart2.1 v128)
-    (local $qCodePart2.2 v128) (local $qCodePart2.3 v128) (local $qCodeChoice2.0 v128)
-    (local $qCodeChoice2.1 v128) (local $qCodeChoice2.2 v128) (local $qCodeChoice2.3 v128)
-    (local $qCode2.0 v128) (local $qCode2.1 v128) (local $qCode2.2 v128) (local $qCode2.3 v128)
-    (local $qCodeIn82.0 v128)
+    (local $u32:0x7fffff v128) (local $u32:0x3f800000 v128) (local $u32:0x3f000000 v128)
+    (local $u32:0x1 v128) (local $u32:0x4affffff v128) (local $u32:0xf v128)
+    (local $u32:0x41000000 v128) (local $u32:0xc0800000 v128) (local $bits.0 v128)
+    (local $resultPart.0 v128) (local $magnitude.0 v128) (local $key.0 v128)
+    (local $bits2.0 v128) (local $resultPart2.0 v128) (local $magnitude2.0 v128)
+    (local $key2.0 v128) (local $bits3.0 v128) (local $resultPart3.0 v128)
+    (local $magnitude3.0 v128) (local $key3.0 v128) (local $bits4.0 v128)
+    (local $resultPart4.0 v128) (local $magnitude4.0 v128) (local $key4.0 v128)
+    (local $bits5.0 v128) (local $resultPart5.0 v128) (local $magnitude5.0 v128)
+    (local $key5.0 v128) (local $bits6.0 v128) (local $resultPart6.0 v128)
+    (local $magnitude6.0 v128) (local $key6.0 v128) (local $bits7.0 v128)
+    (local $resultPart7.0 v128) (local $magnitude7.0 v128) (local $key7.0 v128)
+    (local $bits8.0 v128) (local $resultPart8.0 v128) (local $magnitude8.0 v128)
+    (local $key8.0 v128) (local $highestOf1.0 v128) (local $highestOf2.0 v128)
+    (local $highest.0 v128) (local $result.0 v128) (local $key9.0 v128) (local $result2.0 v128)
+    (local $key10.0 v128) (local $result3.0 v128) (local $key11.0 v128) (local $result4.0 v128)
+    (local $key12.0 v128) (local $result5.0 v128) (local $key13.0 v128) (local $result6.0 v128)
+    (local $key14.0 v128) (local $result7.0 v128) (local $key15.0 v128) (local $result8.0 v128)
+    (local $key16.0 v128) (local $firstZeroOf1.0 v128) (local $firstZeroOf2.0 v128)
+    (local $firstZero.0 v128) (local $resultPart9.0 v128) (local $resultPart10.0 v128)
+    (local $key17.0 v128) (local $resultPart11.0 v128) (local $resultPart12.0 v128)
+    (local $key18.0 v128) (local $resultPart13.0 v128) (local $resultPart14.0 v128)
+    (local $key19.0 v128) (local $resultPart15.0 v128) (local $resultPart16.0 v128)
+    (local $key20.0 v128) (local $resultPart17.0 v128) (local $resultPart18.0 v128)
+    (local $key21.0 v128) (local $resultPart19.0 v128) (local $resultPart20.0 v128)
+    (local $key22.0 v128) (local $resultPart21.0 v128) (local $resultPart22.0 v128)
+    (local $key23.0 v128) (local $resultPart23.0 v128) (local $resultPart24.0 v128)
+    (local $key24.0 v128) (local $lowestOf1.0 v128) (local $lowestOf2.0 v128)
+    (local $lowest.0 v128) (local $maxOfPart.0 v128) (local $maxOfPart2.0 v128)
+    (local $maxOf.0 v128) (local $minOfPartPart.0 v128) (local $minOfPart.0 v128)
+    (local $minOf.0 v128) (local $stepPart.0 v128) (local $step.0 v128)
+    (local $dCodeMagnitudeChoice.0 v128) (local $dCodeSign.0 v128)
+    (local $dCodeMagnitude.0 v128) (local $dCodeClamped.0 v128) (local $dCodeAddendPart.0 v128)
+    (local $dCodeAddend.0 v128) (local $dCodeSum.0 v128) (local $dCodeNearest.0 v128)
+    (local $dCodeIsNan.0 v128) (local $dCode.0 v128) (local $mCodeMagnitudeChoice.0 v128)
+    (local $mCodeSign.0 v128) (local $mCodeMagnitude.0 v128) (local $mCodeClamped.0 v128)
+    (local $mCodeAddendPart.0 v128) (local $mCodeAddend.0 v128) (local $mCodeSum.0 v128)
+    (local $mCodeNearest.0 v128) (local $mCodeIsNan.0 v128) (local $mCode.0 v128)
+    (local $inversePart.0 v128) (local $inverse.0 v128) (local $x.0 v128) (local $x.1 v128)
+    (local $x.2 v128) (local $x.3 v128) (local $shared.0 v128) (local $isZeroPart.0 v128)
+    (local $isZeroPart.1 v128) (local $isZeroPart.2 v128) (local $isZeroPart.3 v128)
+    (local $inexact.0 v128) (local $inexact.1 v128) (local $inexact.2 v128)
+    (local $inexact.3 v128) (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128)
+    (local $sum.3 v128) (local $whole.0 v128) (local $whole.1 v128) (local $whole.2 v128)
+    (local $whole.3 v128) (local $wholeIn8.0 v128) (local $isZero.0 v128) (local $isZero.1 v128)
+    (local $isZero.2 v128) (local $isZero.3 v128) (local $isZeroIn8.0 v128)
+    (local $qCode.0 v128) (local $earlier.0 v128) (local $x2.0 v128) (local $x2.1 v128)
+    (local $x2.2 v128) (local $x2.3 v128) (local $isZeroPart2.0 v128)
+    (local $isZeroPart2.1 v128) (local $isZeroPart2.2 v128) (local $isZeroPart2.3 v128)
+    (local $inexact2.0 v128) (local $inexact2.1 v128) (local $inexact2.2 v128)
+    (local $inexact2.3 v128) (local $sum2.0 v128) (local $sum2.1 v128) (local $sum2.2 v128)
+    (local $sum2.3 v128) (local $whole2.0 v128) (local $whole2.1 v128) (local $whole2.2 v128)
+    (local $whole2.3 v128) (local $wholeIn82.0 v128) (local $isZero2.0 v128)
+    (local $isZero2.1 v128) (local $isZero2.2 v128) (local $isZero2.3 v128)
+    (local $isZeroIn82.0 v128) (local $qCode2.0 v128)
 
     (local.set $u32:0x80000000 (global.get $quantize/u32:0x80000000))
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
@@ -185,19 +127,12 @@
     (local.set $u32:0x67e3c00 (global.get $quantize/u32:0x67e3c00))
     (local.set $u32:0x7fffff (global.get $quantize/u32:0x7fffff))
     (local.set $u32:0x3f800000 (global.get $quantize/u32:0x3f800000))
-    (local.set $u32:0xf (global.get $quantize/u32:0xf))
     (local.set $u32:0x3f000000 (global.get $quantize/u32:0x3f000000))
     (local.set $u32:0x1 (global.get $quantize/u32:0x1))
-    (local.set $u32:0x10 (global.get $quantize/u32:0x10))
-    (local.set $u32:0x96 (global.get $quantize/u32:0x96))
-    (local.set $u32:0x19 (global.get $quantize/u32:0x19))
-    (local.set $u32:0x8f (global.get $quantize/u32:0x8f))
-    (local.set $u32:0x4b000000 (global.get $quantize/u32:0x4b000000))
-    (local.set $u32:0xffff (global.get $quantize/u32:0xffff))
-    (local.set $u32:0xffffff (global.get $quantize/u32:0xffffff))
-    (local.set $u32:0x1000000 (global.get $quantize/u32:0x1000000))
-    (local.set $u32:0x4c000000 (global.get $quantize/u32:0x4c000000))
-    (local.set $u32:0x1ffffff (global.get $quantize/u32:0x1ffffff))
+    (local.set $u32:0x4affffff (global.get $quantize/u32:0x4affffff))
+    (local.set $u32:0xf (global.get $quantize/u32:0xf))
+    (local.set $u32:0x41000000 (global.get $quantize/u32:0x41000000))
+    (local.set $u32:0xc0800000 (global.get $quantize/u32:0xc0800000))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 528))
     (memory.fill (i32.const 528) (i32.const 0) (i32.const 528))
     (memory.fill (i32.const 1056) (i32.const 0) (i32.const 528))
@@ -697,801 +632,163 @@
             (local.set $x.0 (v128.load offset=0 (local.get $valuesHere)))
             (local.set $shared.0 (v128.load32_splat offset=0 (local.get $sharedByRunHere)))
             (local.set $inverse.0 (v128.load32_splat offset=0 (local.get $inverseByRunHere)))
-            (local.set $i25MagnitudePart.0
+            (local.set $isZeroPart.0
               (f32x4.add
                 (f32x4.mul
                   (f32x4.add (local.get $x.0) (local.get $shared.0))
                   (local.get $inverse.0))
                 (local.get $u32:0x3f000000)))
-            (local.set $i25Magnitude.0
-              (v128.and (local.get $i25MagnitudePart.0) (local.get $u32:0x7fffffff)))
-            (local.set $i25Exponent.0
-              (i32x4.max_u
-                (i32x4.shr_u (local.get $i25Magnitude.0) (i32.const 23))
-                (local.get $u32:0x1)))
-            (local.set $i25Significand.0
-              (i32x4.sub
-                (local.get $i25Magnitude.0)
-                (i32x4.shl
-                  (i32x4.sub (local.get $i25Exponent.0) (local.get $u32:0x1))
-                  (i32.const 23))))
-            (local.set $i25Dropped.0
-              (i32x4.min_u
-                (i32x4.sub
-                  (local.get $u32:0x96)
-                  (i32x4.min_u (local.get $i25Exponent.0) (local.get $u32:0x96)))
-                (local.get $u32:0x19)))
-            (local.set $i25RoundedChoice.0
-              (v128.bitselect
-                (local.get $i25Significand.0)
-                (i32x4.shr_u (local.get $i25Significand.0) (i32.const 16))
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $i25Dropped.0))))
-            (local.set $i25RoundedPartPart.0
-              (i32x4.shl
-                (i32x4.sub
-                  (local.get $u32:0x8f)
-                  (v128.and (local.get $i25Dropped.0) (local.get $u32:0xf)))
-                (i32.const 23)))
-            (local.set $i25RoundedPart.0
-              (v128.and
-                (f32x4.add (local.get $i25RoundedPartPart.0) (local.get $u32:0x4b000000))
-                (local.get $u32:0x7fffff)))
-            (local.set $i25RoundedPart2.0
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $i25RoundedChoice.0) (local.get $u32:0xffff))
-                  (local.get $i25RoundedPart.0))
-                (i32.const 16)))
-            (local.set $i25Rounded.0
+            (local.set $inexact.0
               (v128.or
-                (i32x4.mul
-                  (i32x4.shr_u (local.get $i25RoundedChoice.0) (i32.const 16))
-                  (local.get $i25RoundedPart.0))
-                (local.get $i25RoundedPart2.0)))
-            (local.set $i25Shift.0
-              (i32x4.min_u
-                (i32x4.sub
-                  (i32x4.max_u (local.get $i25Exponent.0) (local.get $u32:0x96))
-                  (local.get $u32:0x96))
+                (i32x4.min_u (local.get $isZeroPart.0) (local.get $u32:0x41700000))
                 (local.get $u32:0x1)))
-            (local.set $i25Scaled.0
-              (v128.bitselect
-                (local.get $i25Rounded.0)
-                (i32x4.shl (local.get $i25Rounded.0) (i32.const 1))
-                (i32x4.eq (local.get $i25Shift.0) (local.get $u32:0x0))))
-            (local.set $i25IsNegative.0
-              (i32x4.gt_s (local.get $u32:0x0) (local.get $i25MagnitudePart.0)))
-            (local.set $i25Limit.0
-              (i32x4.max_u
-                (local.get $u32:0xffffff)
-                (v128.and (local.get $i25IsNegative.0) (local.get $u32:0x1000000))))
-            (local.set $notI25IsHuge.0
-              (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude.0)))
-            (local.set $i25Saturated.0
-              (v128.bitselect
-                (i32x4.min_u (local.get $i25Scaled.0) (local.get $i25Limit.0))
-                (local.get $i25Limit.0)
-                (local.get $notI25IsHuge.0)))
-            (local.set $i25Code.0
-              (v128.bitselect
-                (v128.and
-                  (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated.0))
-                  (local.get $u32:0x1ffffff))
-                (local.get $i25Saturated.0)
-                (local.get $i25IsNegative.0)))
-            (local.set $i25IsNan.0
-              (i32x4.gt_s (local.get $i25Magnitude.0) (local.get $u32:0x7f800000)))
-            (local.set $qCodePart.0
-              (v128.xor
-                (v128.andnot (local.get $i25Code.0) (local.get $i25IsNan.0))
-                (local.get $u32:0x1000000)))
-            (local.set $qCodeChoice.0
-              (v128.andnot
-                (i32x4.sub (local.get $qCodePart.0) (local.get $u32:0x1000000))
-                (i32x4.gt_s (local.get $u32:0x1000000) (local.get $qCodePart.0))))
-            (local.set $qCode.0
-              (v128.bitselect
-                (local.get $u32:0xf)
-                (local.get $qCodeChoice.0)
-                (i32x4.gt_s (local.get $qCodeChoice.0) (local.get $u32:0xf))))
+            (local.set $sum.0 (f32x4.add (local.get $inexact.0) (local.get $u32:0x4affffff)))
+            (local.set $whole.0 (v128.and (local.get $sum.0) (local.get $u32:0xf)))
             (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
-            (local.set $i25MagnitudePart.1
+            (local.set $isZeroPart.1
               (f32x4.add
                 (f32x4.mul
                   (f32x4.add (local.get $x.1) (local.get $shared.0))
                   (local.get $inverse.0))
                 (local.get $u32:0x3f000000)))
-            (local.set $i25Magnitude.1
-              (v128.and (local.get $i25MagnitudePart.1) (local.get $u32:0x7fffffff)))
-            (local.set $i25Exponent.1
-              (i32x4.max_u
-                (i32x4.shr_u (local.get $i25Magnitude.1) (i32.const 23))
-                (local.get $u32:0x1)))
-            (local.set $i25Significand.1
-              (i32x4.sub
-                (local.get $i25Magnitude.1)
-                (i32x4.shl
-                  (i32x4.sub (local.get $i25Exponent.1) (local.get $u32:0x1))
-                  (i32.const 23))))
-            (local.set $i25Dropped.1
-              (i32x4.min_u
-                (i32x4.sub
-                  (local.get $u32:0x96)
-                  (i32x4.min_u (local.get $i25Exponent.1) (local.get $u32:0x96)))
-                (local.get $u32:0x19)))
-            (local.set $i25RoundedChoice.1
-              (v128.bitselect
-                (local.get $i25Significand.1)
-                (i32x4.shr_u (local.get $i25Significand.1) (i32.const 16))
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $i25Dropped.1))))
-            (local.set $i25RoundedPartPart.1
-              (i32x4.shl
-                (i32x4.sub
-                  (local.get $u32:0x8f)
-                  (v128.and (local.get $i25Dropped.1) (local.get $u32:0xf)))
-                (i32.const 23)))
-            (local.set $i25RoundedPart.1
-              (v128.and
-                (f32x4.add (local.get $i25RoundedPartPart.1) (local.get $u32:0x4b000000))
-                (local.get $u32:0x7fffff)))
-            (local.set $i25RoundedPart2.1
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $i25RoundedChoice.1) (local.get $u32:0xffff))
-                  (local.get $i25RoundedPart.1))
-                (i32.const 16)))
-            (local.set $i25Rounded.1
+            (local.set $inexact.1
               (v128.or
-                (i32x4.mul
-                  (i32x4.shr_u (local.get $i25RoundedChoice.1) (i32.const 16))
-                  (local.get $i25RoundedPart.1))
-                (local.get $i25RoundedPart2.1)))
-            (local.set $i25Shift.1
-              (i32x4.min_u
-                (i32x4.sub
-                  (i32x4.max_u (local.get $i25Exponent.1) (local.get $u32:0x96))
-                  (local.get $u32:0x96))
+                (i32x4.min_u (local.get $isZeroPart.1) (local.get $u32:0x41700000))
                 (local.get $u32:0x1)))
-            (local.set $i25Scaled.1
-              (v128.bitselect
-                (local.get $i25Rounded.1)
-                (i32x4.shl (local.get $i25Rounded.1) (i32.const 1))
-                (i32x4.eq (local.get $i25Shift.1) (local.get $u32:0x0))))
-            (local.set $i25IsNegative.1
-              (i32x4.gt_s (local.get $u32:0x0) (local.get $i25MagnitudePart.1)))
-            (local.set $i25Limit.1
-              (i32x4.max_u
-                (local.get $u32:0xffffff)
-                (v128.and (local.get $i25IsNegative.1) (local.get $u32:0x1000000))))
-            (local.set $notI25IsHuge.1
-              (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude.1)))
-            (local.set $i25Saturated.1
-              (v128.bitselect
-                (i32x4.min_u (local.get $i25Scaled.1) (local.get $i25Limit.1))
-                (local.get $i25Limit.1)
-                (local.get $notI25IsHuge.1)))
-            (local.set $i25Code.1
-              (v128.bitselect
-                (v128.and
-                  (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated.1))
-                  (local.get $u32:0x1ffffff))
-                (local.get $i25Saturated.1)
-                (local.get $i25IsNegative.1)))
-            (local.set $i25IsNan.1
-              (i32x4.gt_s (local.get $i25Magnitude.1) (local.get $u32:0x7f800000)))
-            (local.set $qCodePart.1
-              (v128.xor
-                (v128.andnot (local.get $i25Code.1) (local.get $i25IsNan.1))
-                (local.get $u32:0x1000000)))
-            (local.set $qCodeChoice.1
-              (v128.andnot
-                (i32x4.sub (local.get $qCodePart.1) (local.get $u32:0x1000000))
-                (i32x4.gt_s (local.get $u32:0x1000000) (local.get $qCodePart.1))))
-            (local.set $qCode.1
-              (v128.bitselect
-                (local.get $u32:0xf)
-                (local.get $qCodeChoice.1)
-                (i32x4.gt_s (local.get $qCodeChoice.1) (local.get $u32:0xf))))
+            (local.set $sum.1 (f32x4.add (local.get $inexact.1) (local.get $u32:0x4affffff)))
+            (local.set $whole.1 (v128.and (local.get $sum.1) (local.get $u32:0xf)))
             (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
-            (local.set $i25MagnitudePart.2
+            (local.set $isZeroPart.2
               (f32x4.add
                 (f32x4.mul
                   (f32x4.add (local.get $x.2) (local.get $shared.0))
                   (local.get $inverse.0))
                 (local.get $u32:0x3f000000)))
-            (local.set $i25Magnitude.2
-              (v128.and (local.get $i25MagnitudePart.2) (local.get $u32:0x7fffffff)))
-            (local.set $i25Exponent.2
-              (i32x4.max_u
-                (i32x4.shr_u (local.get $i25Magnitude.2) (i32.const 23))
-                (local.get $u32:0x1)))
-            (local.set $i25Significand.2
-              (i32x4.sub
-                (local.get $i25Magnitude.2)
-                (i32x4.shl
-                  (i32x4.sub (local.get $i25Exponent.2) (local.get $u32:0x1))
-                  (i32.const 23))))
-            (local.set $i25Dropped.2
-              (i32x4.min_u
-                (i32x4.sub
-                  (local.get $u32:0x96)
-                  (i32x4.min_u (local.get $i25Exponent.2) (local.get $u32:0x96)))
-                (local.get $u32:0x19)))
-            (local.set $i25RoundedChoice.2
-              (v128.bitselect
-                (local.get $i25Significand.2)
-                (i32x4.shr_u (local.get $i25Significand.2) (i32.const 16))
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $i25Dropped.2))))
-            (local.set $i25RoundedPartPart.2
-              (i32x4.shl
-                (i32x4.sub
-                  (local.get $u32:0x8f)
-                  (v128.and (local.get $i25Dropped.2) (local.get $u32:0xf)))
-                (i32.const 23)))
-            (local.set $i25RoundedPart.2
-              (v128.and
-                (f32x4.add (local.get $i25RoundedPartPart.2) (local.get $u32:0x4b000000))
-                (local.get $u32:0x7fffff)))
-            (local.set $i25RoundedPart2.2
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $i25RoundedChoice.2) (local.get $u32:0xffff))
-                  (local.get $i25RoundedPart.2))
-                (i32.const 16)))
-            (local.set $i25Rounded.2
+            (local.set $inexact.2
               (v128.or
-                (i32x4.mul
-                  (i32x4.shr_u (local.get $i25RoundedChoice.2) (i32.const 16))
-                  (local.get $i25RoundedPart.2))
-                (local.get $i25RoundedPart2.2)))
-            (local.set $i25Shift.2
-              (i32x4.min_u
-                (i32x4.sub
-                  (i32x4.max_u (local.get $i25Exponent.2) (local.get $u32:0x96))
-                  (local.get $u32:0x96))
+                (i32x4.min_u (local.get $isZeroPart.2) (local.get $u32:0x41700000))
                 (local.get $u32:0x1)))
-            (local.set $i25Scaled.2
-              (v128.bitselect
-                (local.get $i25Rounded.2)
-                (i32x4.shl (local.get $i25Rounded.2) (i32.const 1))
-                (i32x4.eq (local.get $i25Shift.2) (local.get $u32:0x0))))
-            (local.set $i25IsNegative.2
-              (i32x4.gt_s (local.get $u32:0x0) (local.get $i25MagnitudePart.2)))
-            (local.set $i25Limit.2
-              (i32x4.max_u
-                (local.get $u32:0xffffff)
-                (v128.and (local.get $i25IsNegative.2) (local.get $u32:0x1000000))))
-            (local.set $notI25IsHuge.2
-              (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude.2)))
-            (local.set $i25Saturated.2
-              (v128.bitselect
-                (i32x4.min_u (local.get $i25Scaled.2) (local.get $i25Limit.2))
-                (local.get $i25Limit.2)
-                (local.get $notI25IsHuge.2)))
-            (local.set $i25Code.2
-              (v128.bitselect
-                (v128.and
-                  (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated.2))
-                  (local.get $u32:0x1ffffff))
-                (local.get $i25Saturated.2)
-                (local.get $i25IsNegative.2)))
-            (local.set $i25IsNan.2
-              (i32x4.gt_s (local.get $i25Magnitude.2) (local.get $u32:0x7f800000)))
-            (local.set $qCodePart.2
-              (v128.xor
-                (v128.andnot (local.get $i25Code.2) (local.get $i25IsNan.2))
-                (local.get $u32:0x1000000)))
-            (local.set $qCodeChoice.2
-              (v128.andnot
-                (i32x4.sub (local.get $qCodePart.2) (local.get $u32:0x1000000))
-                (i32x4.gt_s (local.get $u32:0x1000000) (local.get $qCodePart.2))))
-            (local.set $qCode.2
-              (v128.bitselect
-                (local.get $u32:0xf)
-                (local.get $qCodeChoice.2)
-                (i32x4.gt_s (local.get $qCodeChoice.2) (local.get $u32:0xf))))
+            (local.set $sum.2 (f32x4.add (local.get $inexact.2) (local.get $u32:0x4affffff)))
+            (local.set $whole.2 (v128.and (local.get $sum.2) (local.get $u32:0xf)))
             (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
-            (local.set $i25MagnitudePart.3
+            (local.set $isZeroPart.3
               (f32x4.add
                 (f32x4.mul
                   (f32x4.add (local.get $x.3) (local.get $shared.0))
                   (local.get $inverse.0))
                 (local.get $u32:0x3f000000)))
-            (local.set $i25Magnitude.3
-              (v128.and (local.get $i25MagnitudePart.3) (local.get $u32:0x7fffffff)))
-            (local.set $i25Exponent.3
-              (i32x4.max_u
-                (i32x4.shr_u (local.get $i25Magnitude.3) (i32.const 23))
-                (local.get $u32:0x1)))
-            (local.set $i25Significand.3
-              (i32x4.sub
-                (local.get $i25Magnitude.3)
-                (i32x4.shl
-                  (i32x4.sub (local.get $i25Exponent.3) (local.get $u32:0x1))
-                  (i32.const 23))))
-            (local.set $i25Dropped.3
-              (i32x4.min_u
-                (i32x4.sub
-                  (local.get $u32:0x96)
-                  (i32x4.min_u (local.get $i25Exponent.3) (local.get $u32:0x96)))
-                (local.get $u32:0x19)))
-            (local.set $i25RoundedChoice.3
-              (v128.bitselect
-                (local.get $i25Significand.3)
-                (i32x4.shr_u (local.get $i25Significand.3) (i32.const 16))
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $i25Dropped.3))))
-            (local.set $i25RoundedPartPart.3
-              (i32x4.shl
-                (i32x4.sub
-                  (local.get $u32:0x8f)
-                  (v128.and (local.get $i25Dropped.3) (local.get $u32:0xf)))
-                (i32.const 23)))
-            (local.set $i25RoundedPart.3
-              (v128.and
-                (f32x4.add (local.get $i25RoundedPartPart.3) (local.get $u32:0x4b000000))
-                (local.get $u32:0x7fffff)))
-            (local.set $i25RoundedPart2.3
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $i25RoundedChoice.3) (local.get $u32:0xffff))
-                  (local.get $i25RoundedPart.3))
-                (i32.const 16)))
-            (local.set $i25Rounded.3
+            (local.set $inexact.3
               (v128.or
-                (i32x4.mul
-                  (i32x4.shr_u (local.get $i25RoundedChoice.3) (i32.const 16))
-                  (local.get $i25RoundedPart.3))
-                (local.get $i25RoundedPart2.3)))
-            (local.set $i25Shift.3
-              (i32x4.min_u
-                (i32x4.sub
-                  (i32x4.max_u (local.get $i25Exponent.3) (local.get $u32:0x96))
-                  (local.get $u32:0x96))
+                (i32x4.min_u (local.get $isZeroPart.3) (local.get $u32:0x41700000))
                 (local.get $u32:0x1)))
-            (local.set $i25Scaled.3
-              (v128.bitselect
-                (local.get $i25Rounded.3)
-                (i32x4.shl (local.get $i25Rounded.3) (i32.const 1))
-                (i32x4.eq (local.get $i25Shift.3) (local.get $u32:0x0))))
-            (local.set $i25IsNegative.3
-              (i32x4.gt_s (local.get $u32:0x0) (local.get $i25MagnitudePart.3)))
-            (local.set $i25Limit.3
-              (i32x4.max_u
-                (local.get $u32:0xffffff)
-                (v128.and (local.get $i25IsNegative.3) (local.get $u32:0x1000000))))
-            (local.set $notI25IsHuge.3
-              (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude.3)))
-            (local.set $i25Saturated.3
-              (v128.bitselect
-                (i32x4.min_u (local.get $i25Scaled.3) (local.get $i25Limit.3))
-                (local.get $i25Limit.3)
-                (local.get $notI25IsHuge.3)))
-            (local.set $i25Code.3
-              (v128.bitselect
-                (v128.and
-                  (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated.3))
-                  (local.get $u32:0x1ffffff))
-                (local.get $i25Saturated.3)
-                (local.get $i25IsNegative.3)))
-            (local.set $i25IsNan.3
-              (i32x4.gt_s (local.get $i25Magnitude.3) (local.get $u32:0x7f800000)))
-            (local.set $qCodePart.3
-              (v128.xor
-                (v128.andnot (local.get $i25Code.3) (local.get $i25IsNan.3))
-                (local.get $u32:0x1000000)))
-            (local.set $qCodeChoice.3
-              (v128.andnot
-                (i32x4.sub (local.get $qCodePart.3) (local.get $u32:0x1000000))
-                (i32x4.gt_s (local.get $u32:0x1000000) (local.get $qCodePart.3))))
-            (local.set $qCode.3
-              (v128.bitselect
-                (local.get $u32:0xf)
-                (local.get $qCodeChoice.3)
-                (i32x4.gt_s (local.get $qCodeChoice.3) (local.get $u32:0xf))))
-            (local.set $qCodeIn8.0
+            (local.set $sum.3 (f32x4.add (local.get $inexact.3) (local.get $u32:0x4affffff)))
+            (local.set $whole.3 (v128.and (local.get $sum.3) (local.get $u32:0xf)))
+            (local.set $wholeIn8.0
               (i8x16.narrow_i16x8_u
-                (i16x8.narrow_i32x4_u (local.get $qCode.0) (local.get $qCode.1))
-                (i16x8.narrow_i32x4_u (local.get $qCode.2) (local.get $qCode.3))))
-            (local.set $earlier.0 (local.get $qCodeIn8.0))
+                (i16x8.narrow_i32x4_u (local.get $whole.0) (local.get $whole.1))
+                (i16x8.narrow_i32x4_u (local.get $whole.2) (local.get $whole.3))))
+            (local.set $isZero.0
+              (i32x4.gt_s
+                (i32x4.add (local.get $isZeroPart.0) (local.get $u32:0x41000000))
+                (local.get $u32:0xc0800000)))
+            (local.set $isZero.1
+              (i32x4.gt_s
+                (i32x4.add (local.get $isZeroPart.1) (local.get $u32:0x41000000))
+                (local.get $u32:0xc0800000)))
+            (local.set $isZero.2
+              (i32x4.gt_s
+                (i32x4.add (local.get $isZeroPart.2) (local.get $u32:0x41000000))
+                (local.get $u32:0xc0800000)))
+            (local.set $isZero.3
+              (i32x4.gt_s
+                (i32x4.add (local.get $isZeroPart.3) (local.get $u32:0x41000000))
+                (local.get $u32:0xc0800000)))
+            (local.set $isZeroIn8.0
+              (i8x16.narrow_i16x8_s
+                (i16x8.narrow_i32x4_s (local.get $isZero.0) (local.get $isZero.1))
+                (i16x8.narrow_i32x4_s (local.get $isZero.2) (local.get $isZero.3))))
+            (local.set $qCode.0 (v128.andnot (local.get $wholeIn8.0) (local.get $isZeroIn8.0)))
+            (local.set $earlier.0 (local.get $qCode.0))
             (local.set $x2.0 (v128.load offset=64 (local.get $valuesHere)))
-            (local.set $i25MagnitudePart2.0
+            (local.set $isZeroPart2.0
               (f32x4.add
                 (f32x4.mul
                   (f32x4.add (local.get $x2.0) (local.get $shared.0))
                   (local.get $inverse.0))
                 (local.get $u32:0x3f000000)))
-            (local.set $i25Magnitude2.0
-              (v128.and (local.get $i25MagnitudePart2.0) (local.get $u32:0x7fffffff)))
-            (local.set $i25Exponent2.0
-              (i32x4.max_u
-                (i32x4.shr_u (local.get $i25Magnitude2.0) (i32.const 23))
-                (local.get $u32:0x1)))
-            (local.set $i25Significand2.0
-              (i32x4.sub
-                (local.get $i25Magnitude2.0)
-                (i32x4.shl
-                  (i32x4.sub (local.get $i25Exponent2.0) (local.get $u32:0x1))
-                  (i32.const 23))))
-            (local.set $i25Dropped2.0
-              (i32x4.min_u
-                (i32x4.sub
-                  (local.get $u32:0x96)
-                  (i32x4.min_u (local.get $i25Exponent2.0) (local.get $u32:0x96)))
-                (local.get $u32:0x19)))
-            (local.set $i25RoundedChoice2.0
-              (v128.bitselect
-                (local.get $i25Significand2.0)
-                (i32x4.shr_u (local.get $i25Significand2.0) (i32.const 16))
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $i25Dropped2.0))))
-            (local.set $i25RoundedPartPart2.0
-              (i32x4.shl
-                (i32x4.sub
-                  (local.get $u32:0x8f)
-                  (v128.and (local.get $i25Dropped2.0) (local.get $u32:0xf)))
-                (i32.const 23)))
-            (local.set $i25RoundedPart3.0
-              (v128.and
-                (f32x4.add (local.get $i25RoundedPartPart2.0) (local.get $u32:0x4b000000))
-                (local.get $u32:0x7fffff)))
-            (local.set $i25RoundedPart4.0
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $i25RoundedChoice2.0) (local.get $u32:0xffff))
-                  (local.get $i25RoundedPart3.0))
-                (i32.const 16)))
-            (local.set $i25Rounded2.0
+            (local.set $inexact2.0
               (v128.or
-                (i32x4.mul
-                  (i32x4.shr_u (local.get $i25RoundedChoice2.0) (i32.const 16))
-                  (local.get $i25RoundedPart3.0))
-                (local.get $i25RoundedPart4.0)))
-            (local.set $i25Shift2.0
-              (i32x4.min_u
-                (i32x4.sub
-                  (i32x4.max_u (local.get $i25Exponent2.0) (local.get $u32:0x96))
-                  (local.get $u32:0x96))
+                (i32x4.min_u (local.get $isZeroPart2.0) (local.get $u32:0x41700000))
                 (local.get $u32:0x1)))
-            (local.set $i25Scaled2.0
-              (v128.bitselect
-                (local.get $i25Rounded2.0)
-                (i32x4.shl (local.get $i25Rounded2.0) (i32.const 1))
-                (i32x4.eq (local.get $i25Shift2.0) (local.get $u32:0x0))))
-            (local.set $i25IsNegative2.0
-              (i32x4.gt_s (local.get $u32:0x0) (local.get $i25MagnitudePart2.0)))
-            (local.set $i25Limit2.0
-              (i32x4.max_u
-                (local.get $u32:0xffffff)
-                (v128.and (local.get $i25IsNegative2.0) (local.get $u32:0x1000000))))
-            (local.set $notI25IsHuge2.0
-              (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude2.0)))
-            (local.set $i25Saturated2.0
-              (v128.bitselect
-                (i32x4.min_u (local.get $i25Scaled2.0) (local.get $i25Limit2.0))
-                (local.get $i25Limit2.0)
-                (local.get $notI25IsHuge2.0)))
-            (local.set $i25Code2.0
-              (v128.bitselect
-                (v128.and
-                  (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated2.0))
-                  (local.get $u32:0x1ffffff))
-                (local.get $i25Saturated2.0)
-                (local.get $i25IsNegative2.0)))
-            (local.set $i25IsNan2.0
-              (i32x4.gt_s (local.get $i25Magnitude2.0) (local.get $u32:0x7f800000)))
-            (local.set $qCodePart2.0
-              (v128.xor
-                (v128.andnot (local.get $i25Code2.0) (local.get $i25IsNan2.0))
-                (local.get $u32:0x1000000)))
-            (local.set $qCodeChoice2.0
-              (v128.andnot
-                (i32x4.sub (local.get $qCodePart2.0) (local.get $u32:0x1000000))
-                (i32x4.gt_s (local.get $u32:0x1000000) (local.get $qCodePart2.0))))
-            (local.set $qCode2.0
-              (v128.bitselect
-                (local.get $u32:0xf)
-                (local.get $qCodeChoice2.0)
-                (i32x4.gt_s (local.get $qCodeChoice2.0) (local.get $u32:0xf))))
+            (local.set $sum2.0 (f32x4.add (local.get $inexact2.0) (local.get $u32:0x4affffff)))
+            (local.set $whole2.0 (v128.and (local.get $sum2.0) (local.get $u32:0xf)))
             (local.set $x2.1 (v128.load offset=80 (local.get $valuesHere)))
-            (local.set $i25MagnitudePart2.1
+            (local.set $isZeroPart2.1
               (f32x4.add
                 (f32x4.mul
                   (f32x4.add (local.get $x2.1) (local.get $shared.0))
                   (local.get $inverse.0))
                 (local.get $u32:0x3f000000)))
-            (local.set $i25Magnitude2.1
-              (v128.and (local.get $i25MagnitudePart2.1) (local.get $u32:0x7fffffff)))
-            (local.set $i25Exponent2.1
-              (i32x4.max_u
-                (i32x4.shr_u (local.get $i25Magnitude2.1) (i32.const 23))
-                (local.get $u32:0x1)))
-            (local.set $i25Significand2.1
-              (i32x4.sub
-                (local.get $i25Magnitude2.1)
-                (i32x4.shl
-                  (i32x4.sub (local.get $i25Exponent2.1) (local.get $u32:0x1))
-                  (i32.const 23))))
-            (local.set $i25Dropped2.1
-              (i32x4.min_u
-                (i32x4.sub
-                  (local.get $u32:0x96)
-                  (i32x4.min_u (local.get $i25Exponent2.1) (local.get $u32:0x96)))
-                (local.get $u32:0x19)))
-            (local.set $i25RoundedChoice2.1
-              (v128.bitselect
-                (local.get $i25Significand2.1)
-                (i32x4.shr_u (local.get $i25Significand2.1) (i32.const 16))
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $i25Dropped2.1))))
-            (local.set $i25RoundedPartPart2.1
-              (i32x4.shl
-                (i32x4.sub
-                  (local.get $u32:0x8f)
-                  (v128.and (local.get $i25Dropped2.1) (local.get $u32:0xf)))
-                (i32.const 23)))
-            (local.set $i25RoundedPart3.1
-              (v128.and
-                (f32x4.add (local.get $i25RoundedPartPart2.1) (local.get $u32:0x4b000000))
-                (local.get $u32:0x7fffff)))
-            (local.set $i25RoundedPart4.1
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $i25RoundedChoice2.1) (local.get $u32:0xffff))
-                  (local.get $i25RoundedPart3.1))
-                (i32.const 16)))
-            (local.set $i25Rounded2.1
+            (local.set $inexact2.1
               (v128.or
-                (i32x4.mul
-                  (i32x4.shr_u (local.get $i25RoundedChoice2.1) (i32.const 16))
-                  (local.get $i25RoundedPart3.1))
-                (local.get $i25RoundedPart4.1)))
-            (local.set $i25Shift2.1
-              (i32x4.min_u
-                (i32x4.sub
-                  (i32x4.max_u (local.get $i25Exponent2.1) (local.get $u32:0x96))
-                  (local.get $u32:0x96))
+                (i32x4.min_u (local.get $isZeroPart2.1) (local.get $u32:0x41700000))
                 (local.get $u32:0x1)))
-            (local.set $i25Scaled2.1
-              (v128.bitselect
-                (local.get $i25Rounded2.1)
-                (i32x4.shl (local.get $i25Rounded2.1) (i32.const 1))
-                (i32x4.eq (local.get $i25Shift2.1) (local.get $u32:0x0))))
-            (local.set $i25IsNegative2.1
-              (i32x4.gt_s (local.get $u32:0x0) (local.get $i25MagnitudePart2.1)))
-            (local.set $i25Limit2.1
-              (i32x4.max_u
-                (local.get $u32:0xffffff)
-                (v128.and (local.get $i25IsNegative2.1) (local.get $u32:0x1000000))))
-            (local.set $notI25IsHuge2.1
-              (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude2.1)))
-            (local.set $i25Saturated2.1
-              (v128.bitselect
-                (i32x4.min_u (local.get $i25Scaled2.1) (local.get $i25Limit2.1))
-                (local.get $i25Limit2.1)
-                (local.get $notI25IsHuge2.1)))
-            (local.set $i25Code2.1
-              (v128.bitselect
-                (v128.and
-                  (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated2.1))
-                  (local.get $u32:0x1ffffff))
-                (local.get $i25Saturated2.1)
-                (local.get $i25IsNegative2.1)))
-            (local.set $i25IsNan2.1
-              (i32x4.gt_s (local.get $i25Magnitude2.1) (local.get $u32:0x7f800000)))
-            (local.set $qCodePart2.1
-              (v128.xor
-                (v128.andnot (local.get $i25Code2.1) (local.get $i25IsNan2.1))
-                (local.get $u32:0x1000000)))
-            (local.set $qCodeChoice2.1
-              (v128.andnot
-                (i32x4.sub (local.get $qCodePart2.1) (local.get $u32:0x1000000))
-                (i32x4.gt_s (local.get $u32:0x1000000) (local.get $qCodePart2.1))))
-            (local.set $qCode2.1
-              (v128.bitselect
-                (local.get $u32:0xf)
-                (local.get $qCodeChoice2.1)
-                (i32x4.gt_s (local.get $qCodeChoice2.1) (local.get $u32:0xf))))
+            (local.set $sum2.1 (f32x4.add (local.get $inexact2.1) (local.get $u32:0x4affffff)))
+            (local.set $whole2.1 (v128.and (local.get $sum2.1) (local.get $u32:0xf)))
             (local.set $x2.2 (v128.load offset=96 (local.get $valuesHere)))
-            (local.set $i25MagnitudePart2.2
+            (local.set $isZeroPart2.2
               (f32x4.add
                 (f32x4.mul
                   (f32x4.add (local.get $x2.2) (local.get $shared.0))
                   (local.get $inverse.0))
                 (local.get $u32:0x3f000000)))
-            (local.set $i25Magnitude2.2
-              (v128.and (local.get $i25MagnitudePart2.2) (local.get $u32:0x7fffffff)))
-            (local.set $i25Exponent2.2
-              (i32x4.max_u
-                (i32x4.shr_u (local.get $i25Magnitude2.2) (i32.const 23))
-                (local.get $u32:0x1)))
-            (local.set $i25Significand2.2
-              (i32x4.sub
-                (local.get $i25Magnitude2.2)
-                (i32x4.shl
-                  (i32x4.sub (local.get $i25Exponent2.2) (local.get $u32:0x1))
-                  (i32.const 23))))
-            (local.set $i25Dropped2.2
-              (i32x4.min_u
-                (i32x4.sub
-                  (local.get $u32:0x96)
-                  (i32x4.min_u (local.get $i25Exponent2.2) (local.get $u32:0x96)))
-                (local.get $u32:0x19)))
-            (local.set $i25RoundedChoice2.2
-              (v128.bitselect
-                (local.get $i25Significand2.2)
-                (i32x4.shr_u (local.get $i25Significand2.2) (i32.const 16))
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $i25Dropped2.2))))
-            (local.set $i25RoundedPartPart2.2
-              (i32x4.shl
-                (i32x4.sub
-                  (local.get $u32:0x8f)
-                  (v128.and (local.get $i25Dropped2.2) (local.get $u32:0xf)))
-                (i32.const 23)))
-            (local.set $i25RoundedPart3.2
-              (v128.and
-                (f32x4.add (local.get $i25RoundedPartPart2.2) (local.get $u32:0x4b000000))
-                (local.get $u32:0x7fffff)))
-            (local.set $i25RoundedPart4.2
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $i25RoundedChoice2.2) (local.get $u32:0xffff))
-                  (local.get $i25RoundedPart3.2))
-                (i32.const 16)))
-            (local.set $i25Rounded2.2
+            (local.set $inexact2.2
               (v128.or
-                (i32x4.mul
-                  (i32x4.shr_u (local.get $i25RoundedChoice2.2) (i32.const 16))
-                  (local.get $i25RoundedPart3.2))
-                (local.get $i25RoundedPart4.2)))
-            (local.set $i25Shift2.2
-              (i32x4.min_u
-                (i32x4.sub
-                  (i32x4.max_u (local.get $i25Exponent2.2) (local.get $u32:0x96))
-                  (local.get $u32:0x96))
+                (i32x4.min_u (local.get $isZeroPart2.2) (local.get $u32:0x41700000))
                 (local.get $u32:0x1)))
-            (local.set $i25Scaled2.2
-              (v128.bitselect
-                (local.get $i25Rounded2.2)
-                (i32x4.shl (local.get $i25Rounded2.2) (i32.const 1))
-                (i32x4.eq (local.get $i25Shift2.2) (local.get $u32:0x0))))
-            (local.set $i25IsNegative2.2
-              (i32x4.gt_s (local.get $u32:0x0) (local.get $i25MagnitudePart2.2)))
-            (local.set $i25Limit2.2
-              (i32x4.max_u
-                (local.get $u32:0xffffff)
-                (v128.and (local.get $i25IsNegative2.2) (local.get $u32:0x1000000))))
-            (local.set $notI25IsHuge2.2
-              (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude2.2)))
-            (local.set $i25Saturated2.2
-              (v128.bitselect
-                (i32x4.min_u (local.get $i25Scaled2.2) (local.get $i25Limit2.2))
-                (local.get $i25Limit2.2)
-                (local.get $notI25IsHuge2.2)))
-            (local.set $i25Code2.2
-              (v128.bitselect
-                (v128.and
-                  (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated2.2))
-                  (local.get $u32:0x1ffffff))
-                (local.get $i25Saturated2.2)
-                (local.get $i25IsNegative2.2)))
-            (local.set $i25IsNan2.2
-              (i32x4.gt_s (local.get $i25Magnitude2.2) (local.get $u32:0x7f800000)))
-            (local.set $qCodePart2.2
-              (v128.xor
-                (v128.andnot (local.get $i25Code2.2) (local.get $i25IsNan2.2))
-                (local.get $u32:0x1000000)))
-            (local.set $qCodeChoice2.2
-              (v128.andnot
-                (i32x4.sub (local.get $qCodePart2.2) (local.get $u32:0x1000000))
-                (i32x4.gt_s (local.get $u32:0x1000000) (local.get $qCodePart2.2))))
-            (local.set $qCode2.2
-              (v128.bitselect
-                (local.get $u32:0xf)
-                (local.get $qCodeChoice2.2)
-                (i32x4.gt_s (local.get $qCodeChoice2.2) (local.get $u32:0xf))))
+            (local.set $sum2.2 (f32x4.add (local.get $inexact2.2) (local.get $u32:0x4affffff)))
+            (local.set $whole2.2 (v128.and (local.get $sum2.2) (local.get $u32:0xf)))
             (local.set $x2.3 (v128.load offset=112 (local.get $valuesHere)))
-            (local.set $i25MagnitudePart2.3
+            (local.set $isZeroPart2.3
               (f32x4.add
                 (f32x4.mul
                   (f32x4.add (local.get $x2.3) (local.get $shared.0))
                   (local.get $inverse.0))
                 (local.get $u32:0x3f000000)))
-            (local.set $i25Magnitude2.3
-              (v128.and (local.get $i25MagnitudePart2.3) (local.get $u32:0x7fffffff)))
-            (local.set $i25Exponent2.3
-              (i32x4.max_u
-                (i32x4.shr_u (local.get $i25Magnitude2.3) (i32.const 23))
-                (local.get $u32:0x1)))
-            (local.set $i25Significand2.3
-              (i32x4.sub
-                (local.get $i25Magnitude2.3)
-                (i32x4.shl
-                  (i32x4.sub (local.get $i25Exponent2.3) (local.get $u32:0x1))
-                  (i32.const 23))))
-            (local.set $i25Dropped2.3
-              (i32x4.min_u
-                (i32x4.sub
-                  (local.get $u32:0x96)
-                  (i32x4.min_u (local.get $i25Exponent2.3) (local.get $u32:0x96)))
-                (local.get $u32:0x19)))
-            (local.set $i25RoundedChoice2.3
-              (v128.bitselect
-                (local.get $i25Significand2.3)
-                (i32x4.shr_u (local.get $i25Significand2.3) (i32.const 16))
-                (i32x4.gt_s (local.get $u32:0x10) (local.get $i25Dropped2.3))))
-            (local.set $i25RoundedPartPart2.3
-              (i32x4.shl
-                (i32x4.sub
-                  (local.get $u32:0x8f)
-                  (v128.and (local.get $i25Dropped2.3) (local.get $u32:0xf)))
-                (i32.const 23)))
-            (local.set $i25RoundedPart3.3
-              (v128.and
-                (f32x4.add (local.get $i25RoundedPartPart2.3) (local.get $u32:0x4b000000))
-                (local.get $u32:0x7fffff)))
-            (local.set $i25RoundedPart4.3
-              (i32x4.shr_u
-                (i32x4.mul
-                  (v128.and (local.get $i25RoundedChoice2.3) (local.get $u32:0xffff))
-                  (local.get $i25RoundedPart3.3))
-                (i32.const 16)))
-            (local.set $i25Rounded2.3
+            (local.set $inexact2.3
               (v128.or
-                (i32x4.mul
-                  (i32x4.shr_u (local.get $i25RoundedChoice2.3) (i32.const 16))
-                  (local.get $i25RoundedPart3.3))
-                (local.get $i25RoundedPart4.3)))
-            (local.set $i25Shift2.3
-              (i32x4.min_u
-                (i32x4.sub
-                  (i32x4.max_u (local.get $i25Exponent2.3) (local.get $u32:0x96))
-                  (local.get $u32:0x96))
+                (i32x4.min_u (local.get $isZeroPart2.3) (local.get $u32:0x41700000))
                 (local.get $u32:0x1)))
-            (local.set $i25Scaled2.3
-              (v128.bitselect
-                (local.get $i25Rounded2.3)
-                (i32x4.shl (local.get $i25Rounded2.3) (i32.const 1))
-                (i32x4.eq (local.get $i25Shift2.3) (local.get $u32:0x0))))
-            (local.set $i25IsNegative2.3
-              (i32x4.gt_s (local.get $u32:0x0) (local.get $i25MagnitudePart2.3)))
-            (local.set $i25Limit2.3
-              (i32x4.max_u
-                (local.get $u32:0xffffff)
-                (v128.and (local.get $i25IsNegative2.3) (local.get $u32:0x1000000))))
-            (local.set $notI25IsHuge2.3
-              (i32x4.gt_s (local.get $u32:0x4c000000) (local.get $i25Magnitude2.3)))
-            (local.set $i25Saturated2.3
-              (v128.bitselect
-                (i32x4.min_u (local.get $i25Scaled2.3) (local.get $i25Limit2.3))
-                (local.get $i25Limit2.3)
-                (local.get $notI25IsHuge2.3)))
-            (local.set $i25Code2.3
-              (v128.bitselect
-                (v128.and
-                  (i32x4.sub (local.get $u32:0x0) (local.get $i25Saturated2.3))
-                  (local.get $u32:0x1ffffff))
-                (local.get $i25Saturated2.3)
-                (local.get $i25IsNegative2.3)))
-            (local.set $i25IsNan2.3
-              (i32x4.gt_s (local.get $i25Magnitude2.3) (local.get $u32:0x7f800000)))
-            (local.set $qCodePart2.3
-              (v128.xor
-                (v128.andnot (local.get $i25Code2.3) (local.get $i25IsNan2.3))
-                (local.get $u32:0x1000000)))
-            (local.set $qCodeChoice2.3
-              (v128.andnot
-                (i32x4.sub (local.get $qCodePart2.3) (local.get $u32:0x1000000))
-                (i32x4.gt_s (local.get $u32:0x1000000) (local.get $qCodePart2.3))))
-            (local.set $qCode2.3
-              (v128.bitselect
-                (local.get $u32:0xf)
-                (local.get $qCodeChoice2.3)
-                (i32x4.gt_s (local.get $qCodeChoice2.3) (local.get $u32:0xf))))
-            (local.set $qCodeIn82.0
+            (local.set $sum2.3 (f32x4.add (local.get $inexact2.3) (local.get $u32:0x4affffff)))
+            (local.set $whole2.3 (v128.and (local.get $sum2.3) (local.get $u32:0xf)))
+            (local.set $wholeIn82.0
               (i8x16.narrow_i16x8_u
-                (i16x8.narrow_i32x4_u (local.get $qCode2.0) (local.get $qCode2.1))
-                (i16x8.narrow_i32x4_u (local.get $qCode2.2) (local.get $qCode2.3))))
+                (i16x8.narrow_i32x4_u (local.get $whole2.0) (local.get $whole2.1))
+                (i16x8.narrow_i32x4_u (local.get $whole2.2) (local.get $whole2.3))))
+            (local.set $isZero2.0
+              (i32x4.gt_s
+                (i32x4.add (local.get $isZeroPart2.0) (local.get $u32:0x41000000))
+                (local.get $u32:0xc0800000)))
+            (local.set $isZero2.1
+              (i32x4.gt_s
+                (i32x4.add (local.get $isZeroPart2.1) (local.get $u32:0x41000000))
+                (local.get $u32:0xc0800000)))
+            (local.set $isZero2.2
+              (i32x4.gt_s
+                (i32x4.add (local.get $isZeroPart2.2) (local.get $u32:0x41000000))
+                (local.get $u32:0xc0800000)))
+            (local.set $isZero2.3
+              (i32x4.gt_s
+                (i32x4.add (local.get $isZeroPart2.3) (local.get $u32:0x41000000))
+                (local.get $u32:0xc0800000)))
+            (local.set $isZeroIn82.0
+              (i8x16.narrow_i16x8_s
+                (i16x8.narrow_i32x4_s (local.get $isZero2.0) (local.get $isZero2.1))
+                (i16x8.narrow_i32x4_s (local.get $isZero2.2) (local.get $isZero2.3))))
+            (local.set $qCode2.0 (v128.andnot (local.get $wholeIn82.0) (local.get $isZeroIn82.0)))
             (v128.store offset=4
               (local.get $blocksHere)
-              (v128.or (local.get $earlier.0) (i16x8.shl (local.get $qCodeIn82.0) (i32.const 4))))
+              (v128.or (local.get $earlier.0) (i16x8.shl (local.get $qCode2.0) (i32.const 4))))
             (br_if $record
               (i32.lt_u
                 (local.tee $record (i32.add (local.get $record) (i32.const 1)))
@@ -1509,38 +806,32 @@
   (global $dequantize/u32:0x7c00 (mut v128) (v128.const i32x4 0x7c00 0x7c00 0x7c00 0x7c00))
   (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
+  (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
     (local $recordPart i32) (local $codeByRunPart i32) (local $record i32)
     (local $codeByRunAt i32) (local $runsPart i32) (local $runs i32) (local $codeByRunHere i32)
     (local $codeByRun2Here i32) (local $dByRunHere i32) (local $mByRunHere i32)
-    (local $valuesHerePart i32) (local $blocksHere i32) (local $valuesHere i32)
-    (local $spare.0 i32) (local $spare.1 i32) (local $u32:0x8000 v128) (local $u32:0x7fff v128)
-    (local $u32:0x38000000 v128) (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128)
-    (local $u32:0x7c00 v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
-    (local $u8:0xf v128) (local $u32:0x7fffffff v128) (local $code.0 v128) (local $dSign.0 v128)
-    (local $dMagnitude.0 v128) (local $dWidened.0 v128) (local $dAsNormal.0 v128)
-    (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128) (local $dIsInfinite.0 v128)
-    (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128) (local $d.0 v128) (local $code2.0 v128)
-    (local $mSign.0 v128) (local $mMagnitude.0 v128) (local $mWidened.0 v128)
-    (local $mAsNormal.0 v128) (local $mAsSubnormal.0 v128) (local $mNormalised.0 v128)
-    (local $mIsInfinite.0 v128) (local $mUnsignedCode.0 v128) (local $mIsNan.0 v128)
-    (local $m.0 v128) (local $bytes.0 v128) (local $q.0 v128) (local $valuePart.0 v128)
-    (local $valuePart.1 v128) (local $valuePart2.0 v128) (local $valuePart2.1 v128)
-    (local $valuePart2.2 v128) (local $valuePart2.3 v128) (local $value.0 v128)
-    (local $value.1 v128) (local $value.2 v128) (local $value.3 v128) (local $magnitude.0 v128)
-    (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
-    (local $q2.0 v128) (local $valuePart3.0 v128) (local $valuePart3.1 v128)
-    (local $valuePart4.0 v128) (local $valuePart4.1 v128) (local $valuePart4.2 v128)
-    (local $valuePart4.3 v128) (local $value2.0 v128) (local $value2.1 v128)
-    (local $value2.2 v128) (local $value2.3 v128) (local $magnitude2.0 v128)
-    (local $magnitude2.1 v128) (local $magnitude2.2 v128) (local $magnitude2.3 v128)
-    (local $result2.0 v128) (local $result2.1 v128) (local $result2.2 v128)
-    (local $result2.3 v128)
+    (local $largestScaleSizeHere i32) (local $valuesHerePart i32) (local $blocksHere i32)
+    (local $valuesHere i32) (local $worst i32) (local $at i32) (local $value i32)
+    (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32) (local $u32:0x8000 v128)
+    (local $u32:0x7fff v128) (local $u32:0x38000000 v128) (local $u32:0x38800000 v128)
+    (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128) (local $u32:0x7f800000 v128)
+    (local $u32:0x80000000 v128) (local $u32:0x7fffffff v128) (local $u8:0xf v128)
+    (local $code.0 v128) (local $dSign.0 v128) (local $dMagnitude.0 v128)
+    (local $dWidened.0 v128) (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128)
+    (local $dNormalised.0 v128) (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128)
+    (local $dIsNan.0 v128) (local $d.0 v128) (local $code2.0 v128) (local $mSign.0 v128)
+    (local $mMagnitude.0 v128) (local $mWidened.0 v128) (local $mAsNormal.0 v128)
+    (local $mAsSubnormal.0 v128) (local $mNormalised.0 v128) (local $mIsInfinite.0 v128)
+    (local $mUnsignedCode.0 v128) (local $mIsNan.0 v128) (local $m.0 v128)
+    (local $scaleSize.0 v128) (local $bytes.0 v128) (local $q.0 v128) (local $resultPart.0 v128)
+    (local $resultPart.1 v128) (local $resultPart2.0 v128) (local $resultPart2.1 v128)
+    (local $resultPart2.2 v128) (local $resultPart2.3 v128) (local $q2.0 v128)
+    (local $resultPart3.0 v128) (local $resultPart3.1 v128) (local $resultPart4.0 v128)
+    (local $resultPart4.1 v128) (local $resultPart4.2 v128) (local $resultPart4.3 v128)
 
     (local.set $u32:0x8000 (global.get $dequantize/u32:0x8000))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
@@ -1550,12 +841,13 @@
     (local.set $u32:0x7c00 (global.get $dequantize/u32:0x7c00))
     (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
     (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
-    (local.set $u8:0xf (global.get $dequantize/u8:0xf))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
+    (local.set $u8:0xf (global.get $dequantize/u8:0xf))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 1024) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 1536) (i32.const 0) (i32.const 512))
+    (memory.fill (i32.const 2048) (i32.const 0) (i32.const 16))
     (local.set $batchPart (i32.shr_u (i32.add (local.get $records) (i32.const 127)) (i32.const 7)))
     (local.set $lengthPart (i32.shl (local.get $records) (i32.const 5)))
     (local.set $batch (i32.const 0))
@@ -1603,6 +895,7 @@
             (i32.add (i32.const 1024) (i32.shl (local.get $runs) (i32.const 4))))
           (local.set $mByRunHere
             (i32.add (i32.const 1536) (i32.shl (local.get $runs) (i32.const 4))))
+          (local.set $largestScaleSizeHere (i32.add (i32.const 2048) (i32.const 0)))
           (local.set $code.0 (v128.load offset=0 (local.get $codeByRunHere)))
           (local.set $dSign.0
             (i32x4.shl (v128.and (local.get $code.0) (local.get $u32:0x8000)) (i32.const 16)))
@@ -1647,8 +940,17 @@
             (i32x4.max_s
               (v128.or (local.get $mSign.0) (local.get $mUnsignedCode.0))
               (v128.xor (local.get $mIsNan.0) (local.get $u32:0x80000000))))
+          (local.set $scaleSize.0
+            (i32x4.max_u
+              (v128.and (local.get $d.0) (local.get $u32:0x7fffffff))
+              (v128.and (local.get $m.0) (local.get $u32:0x7fffffff))))
           (v128.store offset=0 (local.get $dByRunHere) (local.get $d.0))
           (v128.store offset=0 (local.get $mByRunHere) (local.get $m.0))
+          (v128.store offset=0
+            (local.get $largestScaleSizeHere)
+            (i32x4.max_u
+              (local.get $scaleSize.0)
+              (v128.load offset=0 (local.get $largestScaleSizeHere))))
           (br_if $runs
             (i32.lt_u
               (local.tee $runs (i32.add (local.get $runs) (i32.const 1)))
@@ -1672,118 +974,70 @@
                 (i32.add (local.get $valuesHerePart) (i32.shl (local.get $record) (i32.const 7)))))
             (local.set $bytes.0 (v128.load offset=4 (local.get $blocksHere)))
             (local.set $q.0 (v128.and (local.get $bytes.0) (local.get $u8:0xf)))
-            (local.set $valuePart.0 (i16x8.extend_low_i8x16_u (local.get $q.0)))
+            (local.set $resultPart.0 (i16x8.extend_low_i8x16_u (local.get $q.0)))
             (local.set $d.0 (v128.load32_splat offset=0 (local.get $dByRunHere)))
-            (local.set $valuePart2.0
+            (local.set $resultPart2.0
               (f32x4.mul
-                (f32x4.convert_i32x4_s (i32x4.extend_low_i16x8_u (local.get $valuePart.0)))
+                (f32x4.convert_i32x4_s (i32x4.extend_low_i16x8_u (local.get $resultPart.0)))
                 (local.get $d.0)))
             (local.set $m.0 (v128.load32_splat offset=0 (local.get $mByRunHere)))
-            (local.set $value.0 (f32x4.add (local.get $valuePart2.0) (local.get $m.0)))
-            (local.set $magnitude.0 (v128.and (local.get $value.0) (local.get $u32:0x7fffffff)))
-            (local.set $result.0
-              (i32x4.max_s
-                (local.get $value.0)
-                (v128.xor
-                  (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000))
-                  (local.get $u32:0x80000000))))
-            (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
-            (local.set $valuePart2.1
+            (v128.store offset=0
+              (local.get $valuesHere)
+              (f32x4.add (local.get $resultPart2.0) (local.get $m.0)))
+            (local.set $resultPart2.1
               (f32x4.mul
-                (f32x4.convert_i32x4_s (i32x4.extend_high_i16x8_u (local.get $valuePart.0)))
+                (f32x4.convert_i32x4_s (i32x4.extend_high_i16x8_u (local.get $resultPart.0)))
                 (local.get $d.0)))
-            (local.set $value.1 (f32x4.add (local.get $valuePart2.1) (local.get $m.0)))
-            (local.set $magnitude.1 (v128.and (local.get $value.1) (local.get $u32:0x7fffffff)))
-            (local.set $result.1
-              (i32x4.max_s
-                (local.get $value.1)
-                (v128.xor
-                  (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000))
-                  (local.get $u32:0x80000000))))
-            (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
-            (local.set $valuePart.1 (i16x8.extend_high_i8x16_u (local.get $q.0)))
-            (local.set $valuePart2.2
+            (v128.store offset=16
+              (local.get $valuesHere)
+              (f32x4.add (local.get $resultPart2.1) (local.get $m.0)))
+            (local.set $resultPart.1 (i16x8.extend_high_i8x16_u (local.get $q.0)))
+            (local.set $resultPart2.2
               (f32x4.mul
-                (f32x4.convert_i32x4_s (i32x4.extend_low_i16x8_u (local.get $valuePart.1)))
+                (f32x4.convert_i32x4_s (i32x4.extend_low_i16x8_u (local.get $resultPart.1)))
                 (local.get $d.0)))
-            (local.set $value.2 (f32x4.add (local.get $valuePart2.2) (local.get $m.0)))
-            (local.set $magnitude.2 (v128.and (local.get $value.2) (local.get $u32:0x7fffffff)))
-            (local.set $result.2
-              (i32x4.max_s
-                (local.get $value.2)
-                (v128.xor
-                  (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000))
-                  (local.get $u32:0x80000000))))
-            (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
-            (local.set $valuePart2.3
+            (v128.store offset=32
+              (local.get $valuesHere)
+              (f32x4.add (local.get $resultPart2.2) (local.get $m.0)))
+            (local.set $resultPart2.3
               (f32x4.mul
-                (f32x4.convert_i32x4_s (i32x4.extend_high_i16x8_u (local.get $valuePart.1)))
+                (f32x4.convert_i32x4_s (i32x4.extend_high_i16x8_u (local.get $resultPart.1)))
                 (local.get $d.0)))
-            (local.set $value.3 (f32x4.add (local.get $valuePart2.3) (local.get $m.0)))
-            (local.set $magnitude.3 (v128.and (local.get $value.3) (local.get $u32:0x7fffffff)))
-            (local.set $result.3
-              (i32x4.max_s
-                (local.get $value.3)
-                (v128.xor
-                  (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000))
-                  (local.get $u32:0x80000000))))
-            (v128.store offset=48 (local.get $valuesHere) (local.get $result.3))
+            (v128.store offset=48
+              (local.get $valuesHere)
+              (f32x4.add (local.get $resultPart2.3) (local.get $m.0)))
             (local.set $q2.0
               (v128.and (i16x8.shr_u (local.get $bytes.0) (i32.const 4)) (local.get $u8:0xf)))
-            (local.set $valuePart3.0 (i16x8.extend_low_i8x16_u (local.get $q2.0)))
-            (local.set $valuePart4.0
+            (local.set $resultPart3.0 (i16x8.extend_low_i8x16_u (local.get $q2.0)))
+            (local.set $resultPart4.0
               (f32x4.mul
-                (f32x4.convert_i32x4_s (i32x4.extend_low_i16x8_u (local.get $valuePart3.0)))
+                (f32x4.convert_i32x4_s (i32x4.extend_low_i16x8_u (local.get $resultPart3.0)))
                 (local.get $d.0)))
-            (local.set $value2.0 (f32x4.add (local.get $valuePart4.0) (local.get $m.0)))
-            (local.set $magnitude2.0 (v128.and (local.get $value2.0) (local.get $u32:0x7fffffff)))
-            (local.set $result2.0
-              (i32x4.max_s
-                (local.get $value2.0)
-                (v128.xor
-                  (i32x4.gt_s (local.get $magnitude2.0) (local.get $u32:0x7f800000))
-                  (local.get $u32:0x80000000))))
-            (v128.store offset=64 (local.get $valuesHere) (local.get $result2.0))
-            (local.set $valuePart4.1
+            (v128.store offset=64
+              (local.get $valuesHere)
+              (f32x4.add (local.get $resultPart4.0) (local.get $m.0)))
+            (local.set $resultPart4.1
               (f32x4.mul
-                (f32x4.convert_i32x4_s (i32x4.extend_high_i16x8_u (local.get $valuePart3.0)))
+                (f32x4.convert_i32x4_s (i32x4.extend_high_i16x8_u (local.get $resultPart3.0)))
                 (local.get $d.0)))
-            (local.set $value2.1 (f32x4.add (local.get $valuePart4.1) (local.get $m.0)))
-            (local.set $magnitude2.1 (v128.and (local.get $value2.1) (local.get $u32:0x7fffffff)))
-            (local.set $result2.1
-              (i32x4.max_s
-                (local.get $value2.1)
-                (v128.xor
-                  (i32x4.gt_s (local.get $magnitude2.1) (local.get $u32:0x7f800000))
-                  (local.get $u32:0x80000000))))
-            (v128.store offset=80 (local.get $valuesHere) (local.get $result2.1))
-            (local.set $valuePart3.1 (i16x8.extend_high_i8x16_u (local.get $q2.0)))
-            (local.set $valuePart4.2
+            (v128.store offset=80
+              (local.get $valuesHere)
+              (f32x4.add (local.get $resultPart4.1) (local.get $m.0)))
+            (local.set $resultPart3.1 (i16x8.extend_high_i8x16_u (local.get $q2.0)))
+            (local.set $resultPart4.2
               (f32x4.mul
-                (f32x4.convert_i32x4_s (i32x4.extend_low_i16x8_u (local.get $valuePart3.1)))
+                (f32x4.convert_i32x4_s (i32x4.extend_low_i16x8_u (local.get $resultPart3.1)))
                 (local.get $d.0)))
-            (local.set $value2.2 (f32x4.add (local.get $valuePart4.2) (local.get $m.0)))
-            (local.set $magnitude2.2 (v128.and (local.get $value2.2) (local.get $u32:0x7fffffff)))
-            (local.set $result2.2
-              (i32x4.max_s
-                (local.get $value2.2)
-                (v128.xor
-                  (i32x4.gt_s (local.get $magnitude2.2) (local.get $u32:0x7f800000))
-                  (local.get $u32:0x80000000))))
-            (v128.store offset=96 (local.get $valuesHere) (local.get $result2.2))
-            (local.set $valuePart4.3
+            (v128.store offset=96
+              (local.get $valuesHere)
+              (f32x4.add (local.get $resultPart4.2) (local.get $m.0)))
+            (local.set $resultPart4.3
               (f32x4.mul
-                (f32x4.convert_i32x4_s (i32x4.extend_high_i16x8_u (local.get $valuePart3.1)))
+                (f32x4.convert_i32x4_s (i32x4.extend_high_i16x8_u (local.get $resultPart3.1)))
                 (local.get $d.0)))
-            (local.set $value2.3 (f32x4.add (local.get $valuePart4.3) (local.get $m.0)))
-            (local.set $magnitude2.3 (v128.and (local.get $value2.3) (local.get $u32:0x7fffffff)))
-            (local.set $result2.3
-              (i32x4.max_s
-                (local.get $value2.3)
-                (v128.xor
-                  (i32x4.gt_s (local.get $magnitude2.3) (local.get $u32:0x7f800000))
-                  (local.get $u32:0x80000000))))
-            (v128.store offset=112 (local.get $valuesHere) (local.get $result2.3))
+            (v128.store offset=112
+              (local.get $valuesHere)
+              (f32x4.add (local.get $resultPart4.3) (local.get $m.0)))
             (br_if $record
               (i32.lt_u
                 (local.tee $record (i32.add (local.get $record) (i32.const 1)))
@@ -1791,5 +1045,32 @@
         (br_if $batch
           (i32.lt_u
             (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
-            (local.get $batchPart))))))
+            (local.get $batchPart)))))
+    (local.set $worst (i32.const 0))
+    (local.set $at (i32.const 0))
+    (loop $at
+      (local.set $worst
+        (select
+          (local.tee $spare.0 (local.get $worst))
+          (local.tee $spare.1 (i32.load offset=2048 (i32.shl (local.get $at) (i32.const 2))))
+          (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+      (br_if $at (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 4))))
+    (if (i32.ge_u (local.get $worst) (i32.const 0x7f800000)) (then
+      (local.set $at (i32.const 0))
+      (block $no_at
+        (br_if $no_at (i32.ge_u (local.get $at) (local.get $lengthPart)))
+        (loop $at
+          (local.set $value
+            (i32.load (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))))
+          (local.set $magnitude (i32.and (local.get $value) (i32.const 0x7fffffff)))
+          (i32.store
+            (i32.add (local.get $values) (i32.shl (local.get $at) (i32.const 2)))
+            (select
+              (i32.const 0x7fffffff)
+              (local.get $value)
+              (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
+          (br_if $at
+            (i32.lt_u
+              (local.tee $at (i32.add (local.get $at) (i32.const 1)))
+              (local.get $lengthPart))))))))
 )

@@ -24,18 +24,18 @@
     (local $batchPart i32) (local $lengthPart i32) (local $codeByValuePart i32)
     (local $codeByValuePart2 i32) (local $codeByValuePart3 i32) (local $codeByValuePart4 i32)
     (local $codeByValue2Part i32) (local $codeByValue2Part2 i32) (local $codeByValue2Part3 i32)
-    (local $codeByValue2Part4 i32) (local $row i32) (local $codeByValuePart5 i32)
-    (local $codeByValuePart6 i32) (local $codeByValue2Part5 i32) (local $codeByValue2Shift i32)
-    (local $codeByValue3Part i32) (local $valuesHerePart i32) (local $valuesHerePart2 i32)
+    (local $codeByValue2Part4 i32) (local $leftPart i32) (local $gPart i32) (local $row i32)
+    (local $codeByValuePart5 i32) (local $codeByValuePart6 i32) (local $codeByValue2Part5 i32)
+    (local $codeByValue2Shift i32) (local $codeByValue3Part i32) (local $valuesHerePart i32)
     (local $batch i32) (local $length i32) (local $runPart i32) (local $codeByValuePart7 i32)
-    (local $gPart i32) (local $run i32) (local $codeByValuePart8 i32)
+    (local $gPart2 i32) (local $run i32) (local $codeByValuePart8 i32)
     (local $codeByValueSum i32) (local $gSum i32) (local $lane i32) (local $codeByValueSum2 i32)
     (local $place i32) (local $g i32) (local $codeByValue2Part6 i32) (local $stepPart i32)
     (local $valuesHereSum i32) (local $step i32) (local $codeByValueHere i32)
     (local $codeByValue2Here i32) (local $codeByValue3Here i32) (local $valuesHere i32)
-    (local $c i32) (local $q i32) (local $zPart i32) (local $z i32)
-    (local $f16MagnitudeStored i32) (local $f16Magnitude i32) (local $f16IsNan i32)
-    (local $f16Sign i32) (local $f16IsInfinite i32) (local $f16Shift i32)
+    (local $valuesSum i32) (local $left i32) (local $qSum i32) (local $q i32) (local $zPart i32)
+    (local $z i32) (local $f16MagnitudeStored i32) (local $f16Magnitude i32)
+    (local $f16IsNan i32) (local $f16Sign i32) (local $f16IsInfinite i32) (local $f16Shift i32)
     (local $f16Normalised i32) (local $f16Binades i32) (local $f16Converted i32)
     (local $f16UnsignedCode i32) (local $value i32) (local $magnitude i32) (local $spare.0 i32)
     (local $spare.1 i32) (local $spare.2 i32) (local $spare.3 i32) (local $u32:0x1 v128)
@@ -103,6 +103,8 @@
           (i32.mul (local.get $codeByValue2Part) (local.get $codeByValue2Part3))
           (i32.const 2))
         (i32.const 1)))
+    (local.set $leftPart (i32.sub (local.get $cols) (local.get $lengthPart)))
+    (local.set $gPart (i32.shl (i32.shr_u (local.get $cols) (i32.const 4)) (i32.const 6)))
     (local.set $row (i32.const 0))
     (block $no_row
       (br_if $no_row (i32.ge_u (local.get $row) (local.get $rowCount)))
@@ -120,8 +122,8 @@
             (i32.and (i32.add (local.get $firstRow) (local.get $row)) (i32.const 1))
             (i32.const 2)))
         (local.set $codeByValue3Part (i32.shl (local.get $codeByValuePart5) (i32.const 1)))
-        (local.set $valuesHerePart (i32.mul (local.get $row) (local.get $cols)))
-        (local.set $valuesHerePart2 (i32.shl (local.get $valuesHerePart) (i32.const 2)))
+        (local.set $valuesHerePart
+          (i32.shl (i32.mul (local.get $row) (local.get $cols)) (i32.const 2)))
         (local.set $batch (i32.const 0))
         (block $no_batch
           (br_if $no_batch (i32.ge_u (local.get $batch) (local.get $batchPart)))
@@ -135,7 +137,7 @@
             (local.set $runPart
               (i32.shr_u (i32.add (local.get $length) (i32.const 7)) (i32.const 3)))
             (local.set $codeByValuePart7 (i32.shl (local.get $batch) (i32.const 9)))
-            (local.set $gPart (i32.shl (local.get $batch) (i32.const 14)))
+            (local.set $gPart2 (i32.shl (local.get $batch) (i32.const 14)))
             (local.set $run (i32.const 0))
             (loop $run
               (local.set $codeByValuePart8 (i32.shl (local.get $run) (i32.const 3)))
@@ -152,7 +154,7 @@
                       (local.get $rows))
                     (i32.const 2))))
               (local.set $gSum
-                (i32.add (local.get $gPart) (i32.shl (local.get $run) (i32.const 5))))
+                (i32.add (local.get $gPart2) (i32.shl (local.get $run) (i32.const 5))))
               (local.set $lane (i32.const 0))
               (loop $lane
                 (local.set $codeByValueSum2
@@ -226,7 +228,7 @@
                   (local.get $runPart))))
             (local.set $stepPart
               (i32.shr_u (i32.add (local.get $length) (i32.const 15)) (i32.const 4)))
-            (local.set $valuesHereSum (i32.add (local.get $valuesHerePart2) (local.get $gPart)))
+            (local.set $valuesHereSum (i32.add (local.get $valuesHerePart) (local.get $gPart2)))
             (local.set $step (i32.const 0))
             (loop $step
               (local.set $codeByValueHere
@@ -419,10 +421,13 @@
               (i32.lt_u
                 (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
                 (local.get $batchPart)))))
-        (local.set $c (local.get $lengthPart))
-        (block $no_c
-          (br_if $no_c (i32.ge_u (local.get $c) (local.get $cols)))
-          (loop $c
+        (local.set $valuesSum
+          (i32.add (local.get $lengthPart) (i32.mul (local.get $row) (local.get $cols))))
+        (local.set $left (i32.const 0))
+        (block $no_left
+          (br_if $no_left (i32.ge_u (local.get $left) (local.get $leftPart)))
+          (loop $left
+            (local.set $qSum (i32.add (local.get $lengthPart) (local.get $left)))
             (local.set $q
               (i32.and
                 (i32.shr_u
@@ -437,20 +442,23 @@
                               (i32.shl
                                 (i32.mul
                                   (select
-                                    (local.tee $spare.0 (i32.shr_u (local.get $c) (i32.const 3)))
+                                    (local.tee $spare.0 (i32.shr_u (local.get $qSum) (i32.const 3)))
                                     (local.tee $spare.1 (local.get $codeByValuePart3))
                                     (i32.lt_u (local.get $spare.0) (local.get $spare.1)))
                                   (local.get $rows))
                                 (i32.const 2)))
-                            (i32.shr_u (i32.and (local.get $c) (i32.const 0x7)) (i32.const 1))))
+                            (i32.shr_u (i32.and (local.get $qSum) (i32.const 0x7)) (i32.const 1))))
                         (local.tee $spare.3 (local.get $codeByValuePart4))
                         (i32.lt_u (local.get $spare.2) (local.get $spare.3)))))
-                  (i32.shl (i32.and (local.get $c) (i32.const 1)) (i32.const 2)))
+                  (i32.shl (i32.and (local.get $qSum) (i32.const 1)) (i32.const 2)))
                 (i32.const 0xf)))
             (local.set $g
               (i32.sub
                 (i32.xor
-                  (i32.load (i32.add (local.get $gIdx) (i32.shl (local.get $c) (i32.const 2))))
+                  (i32.load
+                    (i32.add
+                      (local.get $gIdx)
+                      (i32.add (local.get $gPart) (i32.shl (local.get $left) (i32.const 2)))))
                   (i32.const 0x80000000))
                 (i32.const 2147483648)))
             (local.set $zPart
@@ -529,13 +537,15 @@
             (i32.store
               (i32.add
                 (local.get $values)
-                (i32.shl (i32.add (local.get $valuesHerePart) (local.get $c)) (i32.const 2)))
+                (i32.shl (i32.add (local.get $valuesSum) (local.get $left)) (i32.const 2)))
               (select
                 (i32.const 0x7fffffff)
                 (local.get $value)
                 (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
-            (br_if $c
-              (i32.lt_u (local.tee $c (i32.add (local.get $c) (i32.const 1))) (local.get $cols)))))
+            (br_if $left
+              (i32.lt_u
+                (local.tee $left (i32.add (local.get $left) (i32.const 1)))
+                (local.get $leftPart)))))
         (br_if $row
           (i32.lt_u (local.tee $row (i32.add (local.get $row) (i32.const 1))) (local.get $rowCount))))))
 )

@@ -6,6 +6,474 @@
 (module
   (import "host" "memory" (memory 1))
 
+  (global $quantize/u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
+  (global $quantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
+  (global $quantize/u32:0x34000000 (mut v128) (v128.const i32x4 0x34000000 0x34000000 0x34000000 0x34000000))
+  (global $quantize/u32:0x43e00000 (mut v128) (v128.const i32x4 0x43e00000 0x43e00000 0x43e00000 0x43e00000))
+  (global $quantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
+  (global $quantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
+  (global $quantize/u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
+  (global $quantize/u32:0x79 (mut v128) (v128.const i32x4 0x79 0x79 0x79 0x79))
+  (global $quantize/u32:0x800008 (mut v128) (v128.const i32x4 0x800008 0x800008 0x800008 0x800008))
+  (global $quantize/u32:0x9fffc38 (mut v128) (v128.const i32x4 0x9fffc38 0x9fffc38 0x9fffc38 0x9fffc38))
+  (global $quantize/u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
+  (func (export "quantize")
+    (param $weight i32) (param $weightScale i32) (param $values i32) (param $rows i32)
+    (param $cols i32)
+    (local $batchPart i32) (local $lengthPart i32) (local $tile i32) (local $amaxByRunHere i32)
+    (local $valuesHerePart i32) (local $valuesHerePart2 i32) (local $batch i32)
+    (local $length i32) (local $turnPart i32) (local $valuesHereSum i32) (local $turn i32)
+    (local $valuesHere i32) (local $amaxByRunHere2 i32) (local $amaxByRunHere3 i32)
+    (local $dCodeByRunHere i32) (local $stepPart i32) (local $weightHereSum i32)
+    (local $step i32) (local $weightHere i32) (local $dCodeByRunHere2 i32) (local $amax i32)
+    (local $xPart i32) (local $at i32) (local $x i32) (local $magnitude3 i32)
+    (local $fitted i32) (local $magnitude i32) (local $magnitudeChoice i32)
+    (local $magnitude2 i32) (local $dCodeMagnitudeChoice i32) (local $dCodeMagnitude i32)
+    (local $dCodeIsNan i32) (local $dCode i32) (local $weightSum i32) (local $magnitudePart i32)
+    (local $qCodeMagnitudeChoice i32) (local $qCodeMagnitude i32) (local $qCodeIsNan i32)
+    (local $qCodeSign i32) (local $qCodeExponent i32) (local $qCodeRebased i32)
+    (local $qCodeDropped i32) (local $qCodeUnderHalf i32) (local $qCodeLastKept i32)
+    (local $qCodeRounded i32) (local $qCodeSaturated i32) (local $qCode i32)
+    (local $spare.0 i32) (local $spare.1 i32) (local $spare.2 i32) (local $spare.3 i32)
+    (local $u32:0x0 v128) (local $u32:0x7fffffff v128) (local $u32:0x34000000 v128)
+    (local $u32:0x43e00000 v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
+    (local $u8:0x80 v128) (local $u32:0x79 v128) (local $u32:0x800008 v128)
+    (local $u32:0x9fffc38 v128) (local $u32:0x7fffff v128) (local $bits.0 v128)
+    (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
+    (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128) (local $amaxOf1.0 v128)
+    (local $amaxOf2.0 v128) (local $amax.0 v128) (local $amax2.0 v128) (local $fitted.0 v128)
+    (local $magnitude.0 v128) (local $magnitudeChoicePart.0 v128)
+    (local $magnitudeChoice.0 v128) (local $magnitude2.0 v128)
+    (local $dCodeMagnitudeChoice.0 v128) (local $dCodeMagnitude.0 v128)
+    (local $dCodeIsNan.0 v128) (local $dCode.0 v128) (local $x.0 v128) (local $x.1 v128)
+    (local $x.2 v128) (local $x.3 v128) (local $dCode2.0 v128) (local $magnitudePart.0 v128)
+    (local $magnitudePart.1 v128) (local $magnitudePart.2 v128) (local $magnitudePart.3 v128)
+    (local $magnitude3.0 v128) (local $magnitude3.1 v128) (local $magnitude3.2 v128)
+    (local $magnitude3.3 v128) (local $qCodeMagnitudeChoice.0 v128)
+    (local $qCodeMagnitudeChoice.1 v128) (local $qCodeMagnitudeChoice.2 v128)
+    (local $qCodeMagnitudeChoice.3 v128) (local $qCodeMagnitudeChoiceIn8.0 v128)
+    (local $qCodeSign.0 v128) (local $qCodeMagnitude.0 v128) (local $qCodeMagnitude.1 v128)
+    (local $qCodeMagnitude.2 v128) (local $qCodeMagnitude.3 v128) (local $qCodeClamped.0 v128)
+    (local $qCodeClamped.1 v128) (local $qCodeClamped.2 v128) (local $qCodeClamped.3 v128)
+    (local $qCodeAddendPart.0 v128) (local $qCodeAddendPart.1 v128)
+    (local $qCodeAddendPart.2 v128) (local $qCodeAddendPart.3 v128) (local $qCodeAddend.0 v128)
+    (local $qCodeAddend.1 v128) (local $qCodeAddend.2 v128) (local $qCodeAddend.3 v128)
+    (local $qCodeSum.0 v128) (local $qCodeSum.1 v128) (local $qCodeSum.2 v128)
+    (local $qCodeSum.3 v128) (local $qCodeNearest.0 v128) (local $qCodeNearest.1 v128)
+    (local $qCodeNearest.2 v128) (local $qCodeNearest.3 v128) (local $qCodeNearestIn8.0 v128)
+    (local $qCodeIsNan.0 v128) (local $qCodeIsNan.1 v128) (local $qCodeIsNan.2 v128)
+    (local $qCodeIsNan.3 v128) (local $qCodeIsNanIn8.0 v128) (local $qCode.0 v128)
+
+    (local.set $u32:0x0 (global.get $quantize/u32:0x0))
+    (local.set $u32:0x7fffffff (global.get $quantize/u32:0x7fffffff))
+    (local.set $u32:0x34000000 (global.get $quantize/u32:0x34000000))
+    (local.set $u32:0x43e00000 (global.get $quantize/u32:0x43e00000))
+    (local.set $u32:0x7f800000 (global.get $quantize/u32:0x7f800000))
+    (local.set $u32:0x80000000 (global.get $quantize/u32:0x80000000))
+    (local.set $u8:0x80 (global.get $quantize/u8:0x80))
+    (local.set $u32:0x79 (global.get $quantize/u32:0x79))
+    (local.set $u32:0x800008 (global.get $quantize/u32:0x800008))
+    (local.set $u32:0x9fffc38 (global.get $quantize/u32:0x9fffc38))
+    (local.set $u32:0x7fffff (global.get $quantize/u32:0x7fffff))
+    (if (i32.eq (i32.and (local.get $cols) (i32.const 0xf)) (i32.const 0)) (then
+      (memory.fill (i32.const 0) (i32.const 0) (i32.const 32))
+      (memory.fill (i32.const 32) (i32.const 0) (i32.const 16))
+      (local.set $batchPart
+        (i32.shr_u
+          (i32.add (i32.shr_u (local.get $cols) (i32.const 4)) (i32.const 63))
+          (i32.const 6)))
+      (local.set $lengthPart (i32.shl (i32.shr_u (local.get $cols) (i32.const 4)) (i32.const 4)))
+      (local.set $tile (i32.const 0))
+      (loop $tile
+        (local.set $amaxByRunHere (i32.add (i32.const 0) (i32.const 0)))
+        (v128.store offset=0 (local.get $amaxByRunHere) (local.get $u32:0x0))
+        (local.set $valuesHerePart (i32.mul (local.get $tile) (local.get $cols)))
+        (local.set $valuesHerePart2 (i32.shl (local.get $valuesHerePart) (i32.const 2)))
+        (local.set $batch (i32.const 0))
+        (block $no_batch
+          (br_if $no_batch (i32.ge_u (local.get $batch) (local.get $batchPart)))
+          (loop $batch
+            (local.set $length
+              (select
+                (local.tee $spare.0
+                  (i32.sub (local.get $lengthPart) (i32.shl (local.get $batch) (i32.const 10))))
+                (local.tee $spare.1 (i32.const 1024))
+                (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+            (local.set $turnPart (i32.shr_u (local.get $length) (i32.const 4)))
+            (local.set $valuesHereSum
+              (i32.add (local.get $valuesHerePart2) (i32.shl (local.get $batch) (i32.const 12))))
+            (local.set $turn (i32.const 0))
+            (block $no_turn
+              (br_if $no_turn (i32.ge_u (local.get $turn) (local.get $turnPart)))
+              (loop $turn
+                (local.set $valuesHere
+                  (i32.add
+                    (local.get $values)
+                    (i32.add (local.get $valuesHereSum) (i32.shl (local.get $turn) (i32.const 6)))))
+                (local.set $amaxByRunHere2 (i32.add (i32.const 0) (i32.const 0)))
+                (local.set $bits.0 (v128.load offset=0 (local.get $valuesHere)))
+                (local.set $key.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
+                (local.set $bits2.0 (v128.load offset=16 (local.get $valuesHere)))
+                (local.set $key2.0 (v128.and (local.get $bits2.0) (local.get $u32:0x7fffffff)))
+                (local.set $bits3.0 (v128.load offset=32 (local.get $valuesHere)))
+                (local.set $key3.0 (v128.and (local.get $bits3.0) (local.get $u32:0x7fffffff)))
+                (local.set $bits4.0 (v128.load offset=48 (local.get $valuesHere)))
+                (local.set $key4.0 (v128.and (local.get $bits4.0) (local.get $u32:0x7fffffff)))
+                (v128.store offset=0
+                  (local.get $amaxByRunHere2)
+                  (i32x4.max_u
+                    (i32x4.max_u
+                      (i32x4.max_u (local.get $key.0) (local.get $key2.0))
+                      (i32x4.max_u (local.get $key3.0) (local.get $key4.0)))
+                    (v128.load offset=0 (local.get $amaxByRunHere2))))
+                (br_if $turn
+                  (i32.lt_u
+                    (local.tee $turn (i32.add (local.get $turn) (i32.const 1)))
+                    (local.get $turnPart)))))
+            (br_if $batch
+              (i32.lt_u
+                (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
+                (local.get $batchPart)))))
+        (local.set $amaxByRunHere2 (i32.add (i32.const 0) (i32.const 0)))
+        (local.set $amaxOf1.0 (v128.load offset=0 (local.get $amaxByRunHere2)))
+        (local.set $amaxOf2.0
+          (i32x4.max_u
+            (local.get $amaxOf1.0)
+            (i8x16.shuffle 4 5 6 7 0 1 2 3 12 13 14 15 8 9 10 11
+              (local.get $amaxOf1.0)
+              (local.get $amaxOf1.0))))
+        (local.set $amax.0
+          (i32x4.max_u
+            (local.get $amaxOf2.0)
+            (i8x16.shuffle 8 9 10 11 12 13 14 15 0 1 2 3 4 5 6 7
+              (local.get $amaxOf2.0)
+              (local.get $amaxOf2.0))))
+        (v128.store offset=0 (local.get $amaxByRunHere2) (local.get $amax.0))
+        (local.set $amaxByRunHere3 (i32.add (i32.const 0) (i32.const 0)))
+        (local.set $dCodeByRunHere (i32.add (i32.const 32) (i32.const 0)))
+        (local.set $amax2.0 (v128.load offset=0 (local.get $amaxByRunHere3)))
+        (local.set $fitted.0 (f32x4.div (local.get $amax2.0) (local.get $u32:0x43e00000)))
+        (local.set $magnitude.0 (v128.and (local.get $fitted.0) (local.get $u32:0x7fffffff)))
+        (local.set $magnitudeChoicePart.0
+          (v128.or
+            (i32x4.eq (local.get $fitted.0) (local.get $u32:0x0))
+            (i32x4.eq (local.get $magnitude.0) (local.get $u32:0x0))))
+        (local.set $magnitudeChoice.0
+          (v128.bitselect
+            (local.get $u32:0x34000000)
+            (local.get $fitted.0)
+            (v128.andnot
+              (local.get $magnitudeChoicePart.0)
+              (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))))
+        (local.set $magnitude2.0
+          (v128.and (local.get $magnitudeChoice.0) (local.get $u32:0x7fffffff)))
+        (local.set $dCodeMagnitudeChoice.0
+          (i32x4.max_s
+            (local.get $magnitudeChoice.0)
+            (v128.xor
+              (i32x4.gt_s (local.get $magnitude2.0) (local.get $u32:0x7f800000))
+              (local.get $u32:0x80000000))))
+        (local.set $dCodeMagnitude.0
+          (v128.and (local.get $dCodeMagnitudeChoice.0) (local.get $u32:0x7fffffff)))
+        (local.set $dCodeIsNan.0
+          (i32x4.gt_s (local.get $dCodeMagnitude.0) (local.get $u32:0x7f800000)))
+        (local.set $dCode.0
+          (i32x4.max_s
+            (local.get $dCodeMagnitudeChoice.0)
+            (v128.xor (local.get $dCodeIsNan.0) (local.get $u32:0x80000000))))
+        (v128.store offset=0 (local.get $dCodeByRunHere) (local.get $dCode.0))
+        (i32.store
+          (i32.add (local.get $weightScale) (i32.shl (local.get $tile) (i32.const 2)))
+          (i32.load offset=32 (i32.shl (i32.const 0) (i32.const 2))))
+        (local.set $batch (i32.const 0))
+        (block $no_batch
+          (br_if $no_batch (i32.ge_u (local.get $batch) (local.get $batchPart)))
+          (loop $batch
+            (local.set $length
+              (select
+                (local.tee $spare.0
+                  (i32.sub (local.get $lengthPart) (i32.shl (local.get $batch) (i32.const 10))))
+                (local.tee $spare.1 (i32.const 1024))
+                (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+            (local.set $stepPart
+              (i32.shr_u (i32.add (local.get $length) (i32.const 15)) (i32.const 4)))
+            (local.set $weightHereSum
+              (i32.add (local.get $valuesHerePart) (i32.shl (local.get $batch) (i32.const 10))))
+            (local.set $valuesHereSum
+              (i32.add (local.get $valuesHerePart2) (i32.shl (local.get $batch) (i32.const 12))))
+            (local.set $step (i32.const 0))
+            (loop $step
+              (local.set $weightHere
+                (i32.add
+                  (local.get $weight)
+                  (i32.add (local.get $weightHereSum) (i32.shl (local.get $step) (i32.const 4)))))
+              (local.set $valuesHere
+                (i32.add
+                  (local.get $values)
+                  (i32.add (local.get $valuesHereSum) (i32.shl (local.get $step) (i32.const 6)))))
+              (local.set $dCodeByRunHere2 (i32.add (i32.const 32) (i32.const 0)))
+              (local.set $x.0 (v128.load offset=0 (local.get $valuesHere)))
+              (local.set $dCode2.0 (v128.load32_splat offset=0 (local.get $dCodeByRunHere2)))
+              (local.set $magnitudePart.0 (f32x4.div (local.get $x.0) (local.get $dCode2.0)))
+              (local.set $magnitude3.0
+                (v128.and (local.get $magnitudePart.0) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeMagnitudeChoice.0
+                (i32x4.max_s
+                  (local.get $magnitudePart.0)
+                  (v128.xor
+                    (i32x4.gt_s (local.get $magnitude3.0) (local.get $u32:0x7f800000))
+                    (local.get $u32:0x80000000))))
+              (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
+              (local.set $magnitudePart.1 (f32x4.div (local.get $x.1) (local.get $dCode2.0)))
+              (local.set $magnitude3.1
+                (v128.and (local.get $magnitudePart.1) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeMagnitudeChoice.1
+                (i32x4.max_s
+                  (local.get $magnitudePart.1)
+                  (v128.xor
+                    (i32x4.gt_s (local.get $magnitude3.1) (local.get $u32:0x7f800000))
+                    (local.get $u32:0x80000000))))
+              (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
+              (local.set $magnitudePart.2 (f32x4.div (local.get $x.2) (local.get $dCode2.0)))
+              (local.set $magnitude3.2
+                (v128.and (local.get $magnitudePart.2) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeMagnitudeChoice.2
+                (i32x4.max_s
+                  (local.get $magnitudePart.2)
+                  (v128.xor
+                    (i32x4.gt_s (local.get $magnitude3.2) (local.get $u32:0x7f800000))
+                    (local.get $u32:0x80000000))))
+              (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
+              (local.set $magnitudePart.3 (f32x4.div (local.get $x.3) (local.get $dCode2.0)))
+              (local.set $magnitude3.3
+                (v128.and (local.get $magnitudePart.3) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeMagnitudeChoice.3
+                (i32x4.max_s
+                  (local.get $magnitudePart.3)
+                  (v128.xor
+                    (i32x4.gt_s (local.get $magnitude3.3) (local.get $u32:0x7f800000))
+                    (local.get $u32:0x80000000))))
+              (local.set $qCodeMagnitudeChoiceIn8.0
+                (i8x16.narrow_i16x8_s
+                  (i16x8.narrow_i32x4_s
+                    (local.get $qCodeMagnitudeChoice.0)
+                    (local.get $qCodeMagnitudeChoice.1))
+                  (i16x8.narrow_i32x4_s
+                    (local.get $qCodeMagnitudeChoice.2)
+                    (local.get $qCodeMagnitudeChoice.3))))
+              (local.set $qCodeSign.0
+                (v128.and (local.get $qCodeMagnitudeChoiceIn8.0) (local.get $u8:0x80)))
+              (local.set $qCodeMagnitude.0
+                (v128.and (local.get $qCodeMagnitudeChoice.0) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeClamped.0
+                (i32x4.min_u (local.get $qCodeMagnitude.0) (local.get $u32:0x43e00000)))
+              (local.set $qCodeAddendPart.0
+                (i32x4.mul
+                  (i32x4.max_u
+                    (i32x4.shr_u (local.get $qCodeClamped.0) (i32.const 23))
+                    (local.get $u32:0x79))
+                  (local.get $u32:0x800008)))
+              (local.set $qCodeAddend.0
+                (i32x4.add (local.get $qCodeAddendPart.0) (local.get $u32:0x9fffc38)))
+              (local.set $qCodeSum.0
+                (f32x4.add (local.get $qCodeClamped.0) (local.get $qCodeAddend.0)))
+              (local.set $qCodeNearest.0
+                (v128.and (local.get $qCodeSum.0) (local.get $u32:0x7fffff)))
+              (local.set $qCodeMagnitude.1
+                (v128.and (local.get $qCodeMagnitudeChoice.1) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeClamped.1
+                (i32x4.min_u (local.get $qCodeMagnitude.1) (local.get $u32:0x43e00000)))
+              (local.set $qCodeAddendPart.1
+                (i32x4.mul
+                  (i32x4.max_u
+                    (i32x4.shr_u (local.get $qCodeClamped.1) (i32.const 23))
+                    (local.get $u32:0x79))
+                  (local.get $u32:0x800008)))
+              (local.set $qCodeAddend.1
+                (i32x4.add (local.get $qCodeAddendPart.1) (local.get $u32:0x9fffc38)))
+              (local.set $qCodeSum.1
+                (f32x4.add (local.get $qCodeClamped.1) (local.get $qCodeAddend.1)))
+              (local.set $qCodeNearest.1
+                (v128.and (local.get $qCodeSum.1) (local.get $u32:0x7fffff)))
+              (local.set $qCodeMagnitude.2
+                (v128.and (local.get $qCodeMagnitudeChoice.2) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeClamped.2
+                (i32x4.min_u (local.get $qCodeMagnitude.2) (local.get $u32:0x43e00000)))
+              (local.set $qCodeAddendPart.2
+                (i32x4.mul
+                  (i32x4.max_u
+                    (i32x4.shr_u (local.get $qCodeClamped.2) (i32.const 23))
+                    (local.get $u32:0x79))
+                  (local.get $u32:0x800008)))
+              (local.set $qCodeAddend.2
+                (i32x4.add (local.get $qCodeAddendPart.2) (local.get $u32:0x9fffc38)))
+              (local.set $qCodeSum.2
+                (f32x4.add (local.get $qCodeClamped.2) (local.get $qCodeAddend.2)))
+              (local.set $qCodeNearest.2
+                (v128.and (local.get $qCodeSum.2) (local.get $u32:0x7fffff)))
+              (local.set $qCodeMagnitude.3
+                (v128.and (local.get $qCodeMagnitudeChoice.3) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeClamped.3
+                (i32x4.min_u (local.get $qCodeMagnitude.3) (local.get $u32:0x43e00000)))
+              (local.set $qCodeAddendPart.3
+                (i32x4.mul
+                  (i32x4.max_u
+                    (i32x4.shr_u (local.get $qCodeClamped.3) (i32.const 23))
+                    (local.get $u32:0x79))
+                  (local.get $u32:0x800008)))
+              (local.set $qCodeAddend.3
+                (i32x4.add (local.get $qCodeAddendPart.3) (local.get $u32:0x9fffc38)))
+              (local.set $qCodeSum.3
+                (f32x4.add (local.get $qCodeClamped.3) (local.get $qCodeAddend.3)))
+              (local.set $qCodeNearest.3
+                (v128.and (local.get $qCodeSum.3) (local.get $u32:0x7fffff)))
+              (local.set $qCodeNearestIn8.0
+                (i8x16.narrow_i16x8_u
+                  (i16x8.narrow_i32x4_u (local.get $qCodeNearest.0) (local.get $qCodeNearest.1))
+                  (i16x8.narrow_i32x4_u (local.get $qCodeNearest.2) (local.get $qCodeNearest.3))))
+              (local.set $qCodeIsNan.0
+                (i32x4.gt_s (local.get $qCodeMagnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $qCodeIsNan.1
+                (i32x4.gt_s (local.get $qCodeMagnitude.1) (local.get $u32:0x7f800000)))
+              (local.set $qCodeIsNan.2
+                (i32x4.gt_s (local.get $qCodeMagnitude.2) (local.get $u32:0x7f800000)))
+              (local.set $qCodeIsNan.3
+                (i32x4.gt_s (local.get $qCodeMagnitude.3) (local.get $u32:0x7f800000)))
+              (local.set $qCodeIsNanIn8.0
+                (i8x16.narrow_i16x8_s
+                  (i16x8.narrow_i32x4_s (local.get $qCodeIsNan.0) (local.get $qCodeIsNan.1))
+                  (i16x8.narrow_i32x4_s (local.get $qCodeIsNan.2) (local.get $qCodeIsNan.3))))
+              (local.set $qCode.0
+                (i8x16.max_s
+                  (v128.or (local.get $qCodeSign.0) (local.get $qCodeNearestIn8.0))
+                  (v128.xor (local.get $qCodeIsNanIn8.0) (local.get $u8:0x80))))
+              (v128.store offset=0 (local.get $weightHere) (local.get $qCode.0))
+              (br_if $step
+                (i32.lt_u
+                  (local.tee $step (i32.add (local.get $step) (i32.const 1)))
+                  (local.get $stepPart))))
+            (br_if $batch
+              (i32.lt_u
+                (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
+                (local.get $batchPart)))))
+        (br_if $tile
+          (i32.lt_u (local.tee $tile (i32.add (local.get $tile) (i32.const 1))) (local.get $rows))))))
+    (if (i32.ne (i32.and (local.get $cols) (i32.const 0xf)) (i32.const 0)) (then
+      (local.set $tile (i32.const 0))
+      (loop $tile
+        (local.set $amax (i32.const 0))
+        (local.set $xPart (i32.mul (local.get $tile) (local.get $cols)))
+        (local.set $at (i32.const 0))
+        (loop $at
+          (local.set $x
+            (i32.load
+              (i32.add
+                (local.get $values)
+                (i32.shl (i32.add (local.get $xPart) (local.get $at)) (i32.const 2)))))
+          (local.set $magnitude3 (i32.and (local.get $x) (i32.const 0x7fffffff)))
+          (local.set $amax
+            (select
+              (local.tee $spare.0 (local.get $amax))
+              (local.tee $spare.1 (local.get $magnitude3))
+              (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+          (br_if $at
+            (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (local.get $cols))))
+        (local.set $fitted
+          (i32.reinterpret_f32
+            (f32.div
+              (f32.reinterpret_i32 (local.get $amax))
+              (f32.reinterpret_i32 (i32.const 0x43e00000)))))
+        (local.set $magnitude (i32.and (local.get $fitted) (i32.const 0x7fffffff)))
+        (local.set $magnitudeChoice
+          (select
+            (i32.const 0x34000000)
+            (local.get $fitted)
+            (i32.and
+              (i32.or
+                (i32.eq (local.get $fitted) (i32.const 0))
+                (i32.eq (local.get $magnitude) (i32.const 0)))
+              (i32.le_u (local.get $magnitude) (i32.const 0x7f800000)))))
+        (local.set $magnitude2 (i32.and (local.get $magnitudeChoice) (i32.const 0x7fffffff)))
+        (local.set $dCodeMagnitudeChoice
+          (select
+            (i32.const 0x7fffffff)
+            (local.get $magnitudeChoice)
+            (i32.gt_u (local.get $magnitude2) (i32.const 0x7f800000))))
+        (local.set $dCodeMagnitude
+          (i32.and (local.get $dCodeMagnitudeChoice) (i32.const 0x7fffffff)))
+        (local.set $dCodeIsNan (i32.gt_u (local.get $dCodeMagnitude) (i32.const 0x7f800000)))
+        (local.set $dCode
+          (select (i32.const 0x7fffffff) (local.get $dCodeMagnitudeChoice) (local.get $dCodeIsNan)))
+        (i32.store
+          (i32.add (local.get $weightScale) (i32.shl (local.get $tile) (i32.const 2)))
+          (local.get $dCode))
+        (local.set $at (i32.const 0))
+        (loop $at
+          (local.set $weightSum (i32.add (local.get $xPart) (local.get $at)))
+          (local.set $x
+            (i32.load (i32.add (local.get $values) (i32.shl (local.get $weightSum) (i32.const 2)))))
+          (local.set $magnitudePart
+            (i32.reinterpret_f32
+              (f32.div
+                (f32.reinterpret_i32 (local.get $x))
+                (f32.reinterpret_i32 (local.get $dCode)))))
+          (local.set $magnitude3 (i32.and (local.get $magnitudePart) (i32.const 0x7fffffff)))
+          (local.set $qCodeMagnitudeChoice
+            (select
+              (i32.const 0x7fffffff)
+              (local.get $magnitudePart)
+              (i32.gt_u (local.get $magnitude3) (i32.const 0x7f800000))))
+          (local.set $qCodeMagnitude
+            (i32.and (local.get $qCodeMagnitudeChoice) (i32.const 0x7fffffff)))
+          (local.set $qCodeIsNan (i32.gt_u (local.get $qCodeMagnitude) (i32.const 0x7f800000)))
+          (local.set $qCodeSign
+            (i32.and (i32.shr_u (local.get $qCodeMagnitudeChoice) (i32.const 24)) (i32.const 0x80)))
+          (local.set $qCodeExponent
+            (select
+              (local.tee $spare.2
+                (select
+                  (local.tee $spare.0 (i32.shr_u (local.get $qCodeMagnitude) (i32.const 23)))
+                  (local.tee $spare.1 (i32.const 1))
+                  (i32.gt_u (local.get $spare.0) (local.get $spare.1))))
+              (local.tee $spare.3 (i32.const 121))
+              (i32.lt_u (local.get $spare.2) (local.get $spare.3))))
+          (local.set $qCodeRebased
+            (i32.sub
+              (local.get $qCodeMagnitude)
+              (i32.shl (i32.sub (local.get $qCodeExponent) (i32.const 1)) (i32.const 23))))
+          (local.set $qCodeDropped
+            (select
+              (local.tee $spare.0 (i32.sub (i32.const 141) (local.get $qCodeExponent)))
+              (local.tee $spare.1 (i32.const 25))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+          (local.set $qCodeUnderHalf
+            (i32.sub
+              (i32.shl (i32.const 1) (i32.sub (local.get $qCodeDropped) (i32.const 1)))
+              (i32.const 1)))
+          (local.set $qCodeLastKept
+            (i32.and (i32.shr_u (local.get $qCodeRebased) (local.get $qCodeDropped)) (i32.const 1)))
+          (local.set $qCodeRounded
+            (i32.shr_u
+              (i32.add
+                (i32.add (local.get $qCodeRebased) (local.get $qCodeUnderHalf))
+                (local.get $qCodeLastKept))
+              (local.get $qCodeDropped)))
+          (local.set $qCodeSaturated
+            (select
+              (local.tee $spare.0 (local.get $qCodeRounded))
+              (local.tee $spare.1 (i32.const 0x7e))
+              (i32.lt_u (local.get $spare.0) (local.get $spare.1))))
+          (local.set $qCode
+            (select
+              (i32.const 0x7f)
+              (i32.or (local.get $qCodeSign) (local.get $qCodeSaturated))
+              (local.get $qCodeIsNan)))
+          (i32.store8 (i32.add (local.get $weight) (local.get $weightSum)) (local.get $qCode))
+          (br_if $at
+            (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 1))) (local.get $cols))))
+        (br_if $tile
+          (i32.lt_u (local.tee $tile (i32.add (local.get $tile) (i32.const 1))) (local.get $rows)))))))
+
   (global $dequantize/u8:0x7f (mut v128) (v128.const i8x16 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
   (global $dequantize/u8:0x7e (mut v128) (v128.const i8x16 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e 0x7e))
   (global $dequantize/table (mut v128) (v128.const i8x16 0x0 0x10 0x20 0x30 0x40 0x50 0x60 0x70 0x80 0x90 0xa0 0xb0 0xc0 0xd0 0xe0 0xf0))
@@ -20,21 +488,22 @@
   (func (export "dequantize")
     (param $weight i32) (param $weightScale i32) (param $values i32) (param $rows i32)
     (param $cols i32) (param $firstRow i32) (param $rowCount i32)
-    (local $batchPart i32) (local $lengthPart i32) (local $dPart i32) (local $row i32)
-    (local $d i32) (local $weightHerePart i32) (local $valuesHerePart i32)
-    (local $valuesHerePart2 i32) (local $batch i32) (local $length i32) (local $runPart i32)
-    (local $run i32) (local $stepPart i32) (local $weightHereSum i32) (local $valuesHereSum i32)
+    (local $batchPart i32) (local $lengthPart i32) (local $dPart i32) (local $leftPart i32)
+    (local $row i32) (local $d i32) (local $weightHerePart i32) (local $valuesHerePart i32)
+    (local $batch i32) (local $length i32) (local $runPart i32) (local $run i32)
+    (local $stepPart i32) (local $weightHereSum i32) (local $valuesHereSum i32)
     (local $step i32) (local $weightHere i32) (local $codeByRunHere i32) (local $valuesHere i32)
-    (local $c i32) (local $qMagnitudeStored i32) (local $qMagnitude i32) (local $qIsNan i32)
-    (local $qSign i32) (local $qShift i32) (local $qNormalised i32) (local $qBinades i32)
-    (local $qConverted i32) (local $q i32) (local $value i32) (local $magnitude i32)
-    (local $spare.0 i32) (local $spare.1 i32) (local $spare.2 i32) (local $spare.3 i32)
-    (local $u8:0x7f v128) (local $u8:0x7e v128) (local $table v128) (local $u8:0xf v128)
-    (local $table2 v128) (local $table3 v128) (local $table4 v128) (local $u8:0x80 v128)
-    (local $u32:0x7fffffff v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
-    (local $code.0 v128) (local $magnitude.0 v128) (local $isNan.0 v128) (local $qPart.0 v128)
-    (local $qPart.1 v128) (local $column.0 v128) (local $byte2Part.0 v128) (local $byte2.0 v128)
-    (local $row.0 v128) (local $byte3Part.0 v128) (local $byte3.0 v128) (local $qPart2.0 v128)
+    (local $valuesSum i32) (local $qMagnitudeSum i32) (local $left i32)
+    (local $qMagnitudeStored i32) (local $qMagnitude i32) (local $qIsNan i32) (local $qSign i32)
+    (local $qShift i32) (local $qNormalised i32) (local $qBinades i32) (local $qConverted i32)
+    (local $q i32) (local $value i32) (local $magnitude i32) (local $spare.0 i32)
+    (local $spare.1 i32) (local $spare.2 i32) (local $spare.3 i32) (local $u8:0x7f v128)
+    (local $u8:0x7e v128) (local $table v128) (local $u8:0xf v128) (local $table2 v128)
+    (local $table3 v128) (local $table4 v128) (local $u8:0x80 v128) (local $u32:0x7fffffff v128)
+    (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $code.0 v128)
+    (local $magnitude.0 v128) (local $isNan.0 v128) (local $qPart.0 v128) (local $qPart.1 v128)
+    (local $column.0 v128) (local $byte2Part.0 v128) (local $byte2.0 v128) (local $row.0 v128)
+    (local $byte3Part.0 v128) (local $byte3.0 v128) (local $qPart2.0 v128)
     (local $qPart2.1 v128) (local $q.0 v128) (local $q.1 v128) (local $q.2 v128)
     (local $q.3 v128) (local $code2.0 v128) (local $value.0 v128) (local $value.1 v128)
     (local $value.2 v128) (local $value.3 v128) (local $magnitude2.0 v128)
@@ -59,6 +528,7 @@
         (i32.const 8)))
     (local.set $lengthPart (i32.shl (i32.shr_u (local.get $cols) (i32.const 4)) (i32.const 4)))
     (local.set $dPart (i32.shl (local.get $firstRow) (i32.const 2)))
+    (local.set $leftPart (i32.sub (local.get $cols) (local.get $lengthPart)))
     (local.set $row (i32.const 0))
     (block $no_row
       (br_if $no_row (i32.ge_u (local.get $row) (local.get $rowCount)))
@@ -70,8 +540,8 @@
               (i32.add (local.get $dPart) (i32.shl (local.get $row) (i32.const 2))))))
         (local.set $weightHerePart
           (i32.mul (i32.add (local.get $firstRow) (local.get $row)) (local.get $cols)))
-        (local.set $valuesHerePart (i32.mul (local.get $row) (local.get $cols)))
-        (local.set $valuesHerePart2 (i32.shl (local.get $valuesHerePart) (i32.const 2)))
+        (local.set $valuesHerePart
+          (i32.shl (i32.mul (local.get $row) (local.get $cols)) (i32.const 2)))
         (local.set $batch (i32.const 0))
         (block $no_batch
           (br_if $no_batch (i32.ge_u (local.get $batch) (local.get $batchPart)))
@@ -96,7 +566,7 @@
             (local.set $weightHereSum
               (i32.add (local.get $weightHerePart) (i32.shl (local.get $batch) (i32.const 12))))
             (local.set $valuesHereSum
-              (i32.add (local.get $valuesHerePart2) (i32.shl (local.get $batch) (i32.const 14))))
+              (i32.add (local.get $valuesHerePart) (i32.shl (local.get $batch) (i32.const 14))))
             (local.set $step (i32.const 0))
             (loop $step
               (local.set $weightHere
@@ -207,13 +677,16 @@
               (i32.lt_u
                 (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
                 (local.get $batchPart)))))
-        (local.set $c (local.get $lengthPart))
-        (block $no_c
-          (br_if $no_c (i32.ge_u (local.get $c) (local.get $cols)))
-          (loop $c
+        (local.set $valuesSum
+          (i32.add (local.get $lengthPart) (i32.mul (local.get $row) (local.get $cols))))
+        (local.set $qMagnitudeSum (i32.add (local.get $lengthPart) (local.get $weightHerePart)))
+        (local.set $left (i32.const 0))
+        (block $no_left
+          (br_if $no_left (i32.ge_u (local.get $left) (local.get $leftPart)))
+          (loop $left
             (local.set $qMagnitudeStored
               (i32.load8_u
-                (i32.add (local.get $weight) (i32.add (local.get $weightHerePart) (local.get $c)))))
+                (i32.add (local.get $weight) (i32.add (local.get $qMagnitudeSum) (local.get $left)))))
             (local.set $qMagnitude (i32.and (local.get $qMagnitudeStored) (i32.const 0x7f)))
             (local.set $qIsNan (i32.gt_u (local.get $qMagnitude) (i32.const 0x7e)))
             (local.set $qSign
@@ -251,13 +724,15 @@
             (i32.store
               (i32.add
                 (local.get $values)
-                (i32.shl (i32.add (local.get $valuesHerePart) (local.get $c)) (i32.const 2)))
+                (i32.shl (i32.add (local.get $valuesSum) (local.get $left)) (i32.const 2)))
               (select
                 (i32.const 0x7fffffff)
                 (local.get $value)
                 (i32.gt_u (local.get $magnitude) (i32.const 0x7f800000))))
-            (br_if $c
-              (i32.lt_u (local.tee $c (i32.add (local.get $c) (i32.const 1))) (local.get $cols)))))
+            (br_if $left
+              (i32.lt_u
+                (local.tee $left (i32.add (local.get $left) (i32.const 1)))
+                (local.get $leftPart)))))
         (br_if $row
           (i32.lt_u (local.tee $row (i32.add (local.get $row) (i32.const 1))) (local.get $rowCount))))))
 )

@@ -57,9 +57,16 @@ function raised(run: Vector, starts: readonly number[], place: number, skipped =
 /** Sixteen codes of up to 8 bits, from any bits of a run. */
 export function unpackAt(starts: readonly number[], codeBits: number, run: Vector): Vector {
   if (codeBits === 1) {
-    const bytes = shuffle(run, starts.map((start) => start >> 3));
+    const bytes = shuffle(
+      run,
+      starts.map((start) => start >> 3),
+    );
     const table = starts.map((start) => 2 ** (start % 8));
-    return make("min", make("and", bytes, { op: "constant", bits: 8, args: [], table, name: "factors" }), 1);
+    return make(
+      "min",
+      make("and", bytes, { op: "constant", bits: 8, args: [], table, name: "factors" }),
+      1,
+    );
   }
   const [evens, odds] = [0, 1].map((parity) => starts.filter((_, lane) => lane % 2 === parity));
   const spare = 16 - codeBits;
@@ -82,7 +89,14 @@ export function unpackWords(starts: readonly number[], codeBits: number, run: Ve
   const words = shuffle(run, table);
   if (new Set(phases).size > 1) {
     const spare = 16 - codeBits;
-    return shift("shr", shiftEach(words, phases.flatMap((phase) => [spare - phase, 0])), spare);
+    return shift(
+      "shr",
+      shiftEach(
+        words,
+        phases.flatMap((phase) => [spare - phase, 0]),
+      ),
+      spare,
+    );
   }
   const lowered = shift("shr", words, phases[0]!);
   return (phases[0]! + codeBits) % 8 === 0 ? lowered : make("and", lowered, 2 ** codeBits - 1);

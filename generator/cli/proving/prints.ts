@@ -13,7 +13,13 @@ const KINDS_BY_FOLDER: Record<string, readonly Kind[]> = {
   wgsl: ["WGSL and CUDA program"],
   readers: [],
   webgpu: ["WGSL and CUDA program"],
-  cuda: ["WGSL and CUDA program", "AVX2 program", "SSE program", "NEON program", "CUDA register program"],
+  cuda: [
+    "WGSL and CUDA program",
+    "AVX2 program",
+    "SSE program",
+    "NEON program",
+    "CUDA register program",
+  ],
 };
 
 export interface Misprint {

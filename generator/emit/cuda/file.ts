@@ -123,12 +123,15 @@ export const SIDES = {
   instructions: { when: "instructions", qualifiers: refer("NARROWCAST_DEVICE") },
 } as const;
 
+/** `prologue` goes before its first statement. */
+export type PrintedKernel = KernelFunction & { prologue?: readonly string[] };
+
 /** Gives a reference to a private function. One that is only for the host computes in the machine's floats. */
 export function declareKernel(
   file: CudaFile,
   name: string,
   side: keyof typeof SIDES,
-  build: () => KernelFunction & { prologue?: readonly string[] },
+  build: () => PrintedKernel,
   block?: Owner,
 ): string {
   const { when, qualifiers } = SIDES[side];
@@ -142,7 +145,8 @@ export function declareKernel(
       const hasFloats =
         side === "host" &&
         [...touchedBy(kernel)].some((each) => !isBuffer(each) && isFloatOperation(each.op));
-      if (!hasFloats) return printCudaFunction(self, kernel, externals, qualifiers, kernel.prologue);
+      if (!hasFloats)
+        return printCudaFunction(self, kernel, externals, qualifiers, kernel.prologue);
       const floats = "default_floats";
       const prologue = [`const ${refer("MachineFloats")} ${floats};`];
       return printCudaFunction(self, kernel, { ...externals, floats }, qualifiers, prologue);

@@ -71,7 +71,14 @@ export function hostCode(file: CudaFile, formula: MatrixFormula, direction: Dire
     summary: context.isQuantize
       ? `Quantises a row-major matrix in host memory. ${refusal}`
       : `${contractOf(formula)}\n\nDecodes tensors in host memory, row by row. ${refusal}`,
-    simd: declareVersions(file, context.name, (machine) => simdKernel(formula, direction, context.isQuantize ? inView : file.loops, machine), "nullptr", formula).best,
+    simd: declareVersions(
+      file,
+      context.name,
+      (machine) =>
+        simdKernel(formula, direction, context.isQuantize ? inView : file.loops, machine),
+      "nullptr",
+      formula,
+    ).best,
     serial: declareKernel(
       file,
       `${context.name}_serial`,

@@ -85,7 +85,13 @@ export function hostCode(file: CudaFile, formula: RecordFormula, direction: Dire
   const { name, tensors, hasTensorScale, stream, streamParameters } = parts;
   const build = (): KernelFunction => serialKernel(formula, direction, file.loops);
   const serial = declareKernel(file, `${name}_serial`, "host", build, formula);
-  const { best, records } = declareVersions(file, name, (machine) => simdKernel(formula, direction, file.loops, machine), serial, formula);
+  const { best, records } = declareVersions(
+    file,
+    name,
+    (machine) => simdKernel(formula, direction, file.loops, machine),
+    serial,
+    formula,
+  );
   return render("cuda/records", {
     ...parts,
     summary: summaryOf(formula, direction),

@@ -28,7 +28,10 @@ import { C_TYPES } from "./types.ts";
 export function hostSearch(file: CudaFile, format: Format): string {
   const stem = `search_${format.name}_codes`;
   const serial = declareKernel(file, stem, "host", () => serialAmax(format, file.host));
-  return declareVersions(file, stem, (machine) => simdAmax(file.loops, machine, format), serial).best ?? serial;
+  return (
+    declareVersions(file, stem, (machine) => simdAmax(file.loops, machine, format), serial).best ??
+    serial
+  );
 }
 
 /** The same for the kernel. */
@@ -123,7 +126,10 @@ export function declareScaled(file: CudaFile, conversion: Conversion): void {
         stem,
         key: entryKey(`${stem}_array`),
         isScaled: true,
-        kernelIn: ({ unit }) => ({ kernel: scaledKernel(conversion, scaling, unit), orderedBits: 32 }),
+        kernelIn: ({ unit }) => ({
+          kernel: scaledKernel(conversion, scaling, unit),
+          orderedBits: 32,
+        }),
         portable: () => render("cuda/scaled-loop", { ...contextOf(file, conversion), ...words }),
       }),
       refusals: takesCountThenScale(`${stem}_array`, 2),

@@ -15,7 +15,7 @@ import { convertGroup } from "../../schedule/simd/conversion.ts";
 import type { Owner } from "../output.ts";
 import type { Plan } from "../plan.ts";
 import { render } from "../templates.ts";
-import { declareKernel, SIDES, type CudaFile } from "./file.ts";
+import { declareKernel, SIDES, type CudaFile, type PrintedKernel } from "./file.ts";
 import { C_TYPES } from "./types.ts";
 
 /** A costlier kernel would add hundreds of lines to a header, and gain little on the compiler's. */
@@ -113,7 +113,9 @@ export function callOfLoops(file: CudaFile, plan: Plan, loops: Loops): string {
       code() {
         const body = loop();
         const words = new Set(body.match(/\w+/g));
-        const parameters = given.map(([each, type]) => (words.has(each) ? `${type} ${each}` : type));
+        const parameters = given.map(([each, type]) =>
+          words.has(each) ? `${type} ${each}` : type,
+        );
         return render("cuda/loop-version", { name, qualifiers, parameters, body });
       },
     });
@@ -142,7 +144,7 @@ export function declareVersions(
     const simd = kernelIn(machine);
     if (!simd) return undefined;
     records = leastCommonMultiple(records, simd.records);
-    const build = () => ({ ...simd.function, prologue: prologueOf(simd.frame) });
+    const build = (): PrintedKernel => ({ ...simd.function, prologue: prologueOf(simd.frame) });
     return declareKernel(file, `${stem}_${machine.unit}`, machine.unit, build, owner);
   }, portable);
   return { best, records };

@@ -100,7 +100,8 @@ class Vectoriser {
   }
 
   private build(node: Node): Vector {
-    if (node.source) return entryOf(node.source.buffer.entries!, this.wordIn(8, node.args[0]!), node.args[0]!.hi);
+    if (node.source)
+      return entryOf(node.source.buffer.entries!, this.wordIn(8, node.args[0]!), node.args[0]!.hi);
     const signs = this.topBitNarrowed(node, node);
     const [a, b, c] = operands(node);
     if (signs && b.lo === topBit(signs.bits)) return make("and", signs, b.lo);

@@ -109,7 +109,10 @@ export class Batch {
     for (const node of [...gathered, ...computed]) {
       if (this.arrays.has(node)) continue;
       const isPerValue = lanes.differsByLane(node);
-      const name = joinName(node.label?.name ?? node.text ?? "shared", isPerValue ? "byValue" : "byRun");
+      const name = joinName(
+        node.label?.name ?? node.text ?? "shared",
+        isPerValue ? "byValue" : "byRun",
+      );
       this.arrays.set(node, this.kernel.array(name, isPerValue ? size : this.runSlots));
     }
   }
@@ -125,7 +128,9 @@ export class Batch {
         ? { outer: number.times(size / formula.extent), inner }
         : { outer, inner: inner.plus(done) };
       this.start = start.plus(done);
-      this.count = kernel.number(count.minus(done).within(1, count.hi).word().min(size).named("length"));
+      this.count = kernel.number(
+        count.minus(done).within(1, count.hi).word().min(size).named("length"),
+      );
       stages();
     });
   }
@@ -187,8 +192,13 @@ export class Batch {
         leaf.kind === "gathered" ? { node, ...leaf } : [],
       ),
     );
-    const isFetched = ({ term }: (typeof all)[number]): boolean => layout.fields.windows.has(term as Read);
-    this.#fetch(new Map(all.filter(isFetched).map(({ node, term }) => [term as Read, this.arrays.get(node)!])));
+    const isFetched = ({ term }: (typeof all)[number]): boolean =>
+      layout.fields.windows.has(term as Read);
+    this.#fetch(
+      new Map(
+        all.filter(isFetched).map(({ node, term }) => [term as Read, this.arrays.get(node)!]),
+      ),
+    );
     const gathered = all.filter((leaf) => !isFetched(leaf));
     const put = (varies: boolean, at: Evaluator, index: Linear): void => {
       for (const { node, term, least } of gathered.filter((leaf) => leaf.varies === varies)) {
@@ -249,7 +259,9 @@ export class Batch {
   /** Computes what runs share, with a run in each lane. `known` has what an earlier call computed. */
   share(results: readonly Node[], known: readonly Node[] = []): void {
     const { kernel, width } = this;
-    const computed = results.filter((node) => !this.layout.lanes.leaves.has(node) && !known.includes(node));
+    const computed = results.filter(
+      (node) => !this.layout.lanes.leaves.has(node) && !known.includes(node),
+    );
     if (computed.length + this.#watched.size === 0) return;
     const arrays = new Map(computed.map((node) => [node, this.arrays.get(node)!]));
     kernel.loop("runs", this.runs.plus(width - 1).over(width), (turn) =>
@@ -258,7 +270,12 @@ export class Batch {
   }
 
   /** Stores one register of each node, at `index` of its array. */
-  #computeInto(arrays: ReadonlyMap<Node, Buffer>, index: Linear, known: readonly Node[], watched: ReadonlyMap<Node, Buffer> = new Map()): void {
+  #computeInto(
+    arrays: ReadonlyMap<Node, Buffer>,
+    index: Linear,
+    known: readonly Node[],
+    watched: ReadonlyMap<Node, Buffer> = new Map(),
+  ): void {
     const { kernel, frame, layout } = this;
     const results = [...arrays.keys(), ...watched.keys()];
     if (results.length === 0) return;

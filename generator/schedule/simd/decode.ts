@@ -7,7 +7,14 @@ import { registersOf, SimdFrame } from "../../machines/frame.ts";
 import type { InstructionSet } from "../../machines/instruction-set.ts";
 import { isRecord, type Formula, type ShapeLimits } from "../../model/formula/formula.ts";
 import { withPlainValue } from "../../model/formula/shorthand.ts";
-import { memoised, mentions, needsData, readsOf, type Read, type Term } from "../../model/formula/term.ts";
+import {
+  memoised,
+  mentions,
+  needsData,
+  readsOf,
+  type Read,
+  type Term,
+} from "../../model/formula/term.ts";
 import { variableName } from "../../model/names.ts";
 import { recordsParameter, rowParameters } from "../serial.ts";
 import { withPlainFields } from "../spelling.ts";
@@ -36,7 +43,11 @@ function layoutOf(formula: Formula, frame: SimdFrame): Omit<Layout, "size"> | un
   const period = periodOf(formula, ownSources(formula, varies), frame.parts, run);
   if (!period) return undefined;
   const fields = fieldsOf(formula, [formula.value], run, varies, frame);
-  const sources = new Set([...period.strips.keys(), ...period.patterns.keys(), ...fields.windows.keys()]);
+  const sources = new Set([
+    ...period.strips.keys(),
+    ...period.patterns.keys(),
+    ...fields.windows.keys(),
+  ]);
   return { lanes: new LaneGraph(formula, frame.unit, varies, sources), period, fields, run };
 }
 
@@ -107,8 +118,13 @@ function decoderOf(
   const { lanes, period, fields, run } = layout;
   const step = period.length * frame.parts;
   if (kernel.shape && !formula.isOneLine && kernel.shape.cols.hi < step) return undefined;
-  const unit = [step, fields.length, isRecord(formula) ? formula.extent : run].reduce(leastCommonMultiple);
-  const batch = new Batch(kernel, frame, { ...layout, size: batchSize(frame, "dequantize", run, unit) });
+  const unit = [step, fields.length, isRecord(formula) ? formula.extent : run].reduce(
+    leastCommonMultiple,
+  );
+  const batch = new Batch(kernel, frame, {
+    ...layout,
+    size: batchSize(frame, "dequantize", run, unit),
+  });
 
   const scales = scalesToWatch(formula, varianceWithin(formula, run));
   const result = (scales ? lanes.at.word(formula.value) : lanes.at.value()).word;
@@ -145,20 +161,40 @@ function decoderOf(
   const count = rowCount.times(cols).within(0, most);
   /** Scalar code takes the values before the place `aligned`, and those after the last whole step. */
   const line = ({ outer, inner }: Place, start: Linear, length: Linear, aligned: Linear): void => {
-    const head = kernel.number(aligned.minus(inner).within(0, unit - 1).word().min(length.word()));
+    const head = kernel.number(
+      aligned
+        .minus(inner)
+        .within(0, unit - 1)
+        .word()
+        .min(length.word()),
+    );
     const inSteps = length.minus(head).within(0, length.hi).over(step).times(step);
     batch.through({ outer, inner: aligned }, start.plus(head), inSteps, stages);
     kernel.loop("left", length.minus(inSteps).within(0, length.hi), (left) => {
       const skipped = left.isUnder(head).select(0, inSteps.word());
       const distance = left.plus(skipped).within(0, length.hi - 1);
-      kernel.store(kernel.values, start.plus(distance), kernel.at({ outer, inner: inner.plus(distance) }).value());
+      kernel.store(
+        kernel.values,
+        start.plus(distance),
+        kernel.at({ outer, inner: inner.plus(distance) }).value(),
+      );
     });
   };
   if (formula.isOneLine) {
     const inner = firstRow.times(cols).within(0, most - 1);
-    line({ outer: zero, inner }, zero, count, inner.plus(unit - 1).over(unit).times(unit));
+    line(
+      { outer: zero, inner },
+      zero,
+      count,
+      inner
+        .plus(unit - 1)
+        .over(unit)
+        .times(unit),
+    );
   } else {
-    kernel.loop("row", rowCount, (row) => line({ outer: firstRow.plus(row), inner: zero }, row.times(cols), cols, zero));
+    kernel.loop("row", rowCount, (row) =>
+      line({ outer: firstRow.plus(row), inner: zero }, row.times(cols), cols, zero),
+    );
   }
   return finish(count, 1);
 }

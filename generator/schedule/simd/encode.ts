@@ -6,7 +6,12 @@ import { writersOf } from "../../kernels/layout.ts";
 import { varianceWithin, type Variance } from "../../kernels/runs.ts";
 import { SimdFrame } from "../../machines/frame.ts";
 import type { InstructionSet } from "../../machines/instruction-set.ts";
-import { isRecord, type Formula, type RecordFormula, type Store } from "../../model/formula/formula.ts";
+import {
+  isRecord,
+  type Formula,
+  type RecordFormula,
+  type Store,
+} from "../../model/formula/formula.ts";
 import { needsData, reductionsOf, type Read } from "../../model/formula/term.ts";
 import { clearRecords, isSetWhole, recordsParameter } from "../serial.ts";
 import { Batch, batchSize, type Layout, type SimdKernel } from "./batch.ts";
@@ -33,7 +38,8 @@ function isExclusive(formula: RecordFormula, read: Read, length: number): boolea
 /** No bit is stored twice, so bytes that one part's codes fill have no other writer. */
 function fillsBytes({ width }: Read, part: readonly Strip[]): boolean {
   return part.every(
-    ({ storage, byte }) => storage ?? width * part.filter((each) => each.byte === byte).length === 8,
+    ({ storage, byte }) =>
+      storage ?? width * part.filter((each) => each.byte === byte).length === 8,
   );
 }
 
@@ -53,7 +59,9 @@ function storable(formula: Formula, period: Period): Period {
     return (
       areApart &&
       all.every(({ storage, phase }) => storage ?? phase !== undefined) &&
-      (isRecord(formula) ? isExclusive(formula, read, length) : fillsBytes(read, all.slice(0, length / STRIP)))
+      (isRecord(formula)
+        ? isExclusive(formula, read, length)
+        : fillsBytes(read, all.slice(0, length / STRIP)))
     );
   });
   return { ...period, strips: new Map(kept) };
@@ -64,7 +72,12 @@ export interface Encoding extends Omit<Layout, "size"> {
 }
 
 /** Gives nothing where runs do not fill registers, a reduction is of more than `x`, or lanes would wait for scalar code. */
-export function encodingOf(formula: Formula, frame: SimdFrame, run: number, varies: Variance): Encoding | undefined {
+export function encodingOf(
+  formula: Formula,
+  frame: SimdFrame,
+  run: number,
+  varies: Variance,
+): Encoding | undefined {
   const stores = storesWithNarrowWholes(formula);
   const hasOperand = reductionsOf(stores.map(({ code }) => code)).some(({ operand }) => operand);
   if (hasOperand || run % (frame.groupSize / 4) !== 0) return undefined;
@@ -90,7 +103,10 @@ export function recordEncoder(
   const { period, stores } = encoding;
   const step = period.length * frame.parts;
   const unit = leastCommonMultiple(step, formula.extent);
-  const batch = new Batch(kernel, frame, { ...encoding, size: batchSize(frame, "quantize", run, unit) });
+  const batch = new Batch(kernel, frame, {
+    ...encoding,
+    size: batchSize(frame, "quantize", run, unit),
+  });
   const encoder = new Encoder(batch, stores, varies);
   const isWhole = isSetWhole(kernel);
   const zero = kernel.number(0);

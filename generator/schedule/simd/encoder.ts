@@ -64,7 +64,10 @@ export class Encoder {
     this.#scattered = new Map(
       this.#own
         .filter(({ place }) => !period.strips.has(place))
-        .map((store) => [store, kernel.array(variableName(`${store.place.name ?? "piece"}_codes`), size)]),
+        .map((store) => [
+          store,
+          kernel.array(variableName(`${store.place.name ?? "piece"}_codes`), size),
+        ]),
     );
     const widths = this.#own.map((store) =>
       this.#scattered.has(store) ? 32 : laneBitsFor(2 ** store.place.width - 1),
@@ -114,7 +117,8 @@ export class Encoder {
     const { place } = store;
     const all = layout.period.strips.get(place)!.slice(0, layout.period.length / STRIP);
     const { storage, phase, byte } = all[group.index]!;
-    if (storage) return storeGroup(frame, storage, locatorOf(group.strips(place), place.width), [codes]);
+    if (storage)
+      return storeGroup(frame, storage, locatorOf(group.strips(place), place.width), [codes]);
     const key = `${index} ${byte}`;
     const earlier = joined.get(key);
     const [bytes] = frame.printBuilt([codes, ...(earlier ? [earlier] : [])], ([next, rest]) => [
@@ -132,6 +136,12 @@ export class Encoder {
     const code = codes
       ? kernel.load(codes, index).atMost(2n ** BigInt(width) - 1n)
       : kernel.number(codeOf(layout.lanes, store).lo).word();
-    writeBits(kernel, kernel.tensors.get(tensor)!, kernel.at(place).address(store.place), width, code);
+    writeBits(
+      kernel,
+      kernel.tensors.get(tensor)!,
+      kernel.at(place).address(store.place),
+      width,
+      code,
+    );
   }
 }

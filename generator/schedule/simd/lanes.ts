@@ -84,7 +84,10 @@ export class LaneGraph {
     const needsScalars = (term: Term): boolean => {
       if (term.op === "read") return !loaded.has(term) || !varies(term);
       if (term.op === "entry")
-        return !needsData([term]) || term.table.entries.length > (varies(term) ? LONGEST_TABLE : SHORT_TABLE);
+        return (
+          !needsData([term]) ||
+          term.table.entries.length > (varies(term) ? LONGEST_TABLE : SHORT_TABLE)
+        );
       if (term.type === "float" || bounds(term).lo === bounds(term).hi) return false;
       const { lo, hi } =
         term.op === "/" || term.op === "%" ? bounds(term.args[1]!) : { lo: 1, hi: 1 };
@@ -110,10 +113,15 @@ export class LaneGraph {
         return term.type === "float" ? word : linear(this.graph, word).plus(least);
       };
       if (term.op !== "read" && loaded.has(term)) return fromLeaf({ kind: "pattern", term });
-      if (needsScalars(term)) return fromLeaf({ kind: "gathered", term, least, varies: varies(term) });
+      if (needsScalars(term))
+        return fromLeaf({ kind: "gathered", term, least, varies: varies(term) });
       if (term.op === "encode" && isTruncation(term.cast))
-        return linear(this.graph, truncatedByAdding(this.at.word(term.args[0]!), codeBits(term.cast.to)));
-      if (term.op === "when" && least < 0 && hi - lo < NARROW) return this.#raisedChoice(term, lo, hi);
+        return linear(
+          this.graph,
+          truncatedByAdding(this.at.word(term.args[0]!), codeBits(term.cast.to)),
+        );
+      if (term.op === "when" && least < 0 && hi - lo < NARROW)
+        return this.#raisedChoice(term, lo, hi);
       return term.op === "read" ? this.#leaf(name, hi, { kind: "codes", read: term }) : undefined;
     };
     this.at = new Evaluator({
@@ -188,7 +196,8 @@ export class LaneGraph {
   ): { inputs: Vector[]; results: Vector[] } {
     const widthOf = (node: Node): number =>
       this.leaves.get(node)?.kind === "codes" ? Math.log2(node.hi + 1) : 32;
-    const isNarrow = (node: Node): boolean => ["codes", "pattern"].includes(this.leaves.get(node)?.kind ?? "");
+    const isNarrow = (node: Node): boolean =>
+      ["codes", "pattern"].includes(this.leaves.get(node)?.kind ?? "");
     const vectors = new Map(
       inputs.map((node) => [node, inputVector(isNarrow(node) ? laneBitsFor(node.hi) : 32)]),
     );

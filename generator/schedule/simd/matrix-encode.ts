@@ -47,18 +47,28 @@ function inTiles({ batch, encoder, unit, fetch }: Walk): void {
   kernel.loop("tile", tileCount(kernel.formula as MatrixFormula, kernel.shape!), (tile) => {
     const { down, across } = tileBounds(kernel, tile);
     const width = across.length.over(unit).times(unit);
-    const count = down.length.times(width).within(0, (kernel.formula as MatrixFormula).extent.values);
+    const count = down.length
+      .times(width)
+      .within(0, (kernel.formula as MatrixFormula).extent.values);
     /** `use` is told how many of the tile's values come after the batch's first, with it. */
     const eachBatch = (use: (left: Linear) => void): void =>
       kernel.loop("row", down.length, (row) => {
         const outer = down.start.plus(row);
-        batch.through({ outer, inner: across.start }, outer.times(cols).plus(across.start), width, () => {
-          fetch();
-          use(count.minus(row.times(width)).minus(batch.first.inner.minus(across.start)));
-        });
+        batch.through(
+          { outer, inner: across.start },
+          outer.times(cols).plus(across.start),
+          width,
+          () => {
+            fetch();
+            use(count.minus(row.times(width)).minus(batch.first.inner.minus(across.start)));
+          },
+        );
       });
     searchInTurns(batch, encoder.searches, eachBatch);
-    Object.assign(batch, { first: { outer: down.start, inner: across.start }, count: kernel.number(batch.layout.run) });
+    Object.assign(batch, {
+      first: { outer: down.start, inner: across.start },
+      count: kernel.number(batch.layout.run),
+    });
     encoder.share();
     eachBatch(() => encoder.storeCodes());
   });
@@ -66,7 +76,9 @@ function inTiles({ batch, encoder, unit, fetch }: Walk): void {
 
 function lineOf({ formula, shape }: BlockKernel): Linear {
   const { rows, cols } = shape!;
-  return formula.isOneLine ? rows.times(cols).within(1, (formula as MatrixFormula).extent.values) : cols;
+  return formula.isOneLine
+    ? rows.times(cols).within(1, (formula as MatrixFormula).extent.values)
+    : cols;
 }
 
 /** How long a run is, or in a larger tile a batch, and what a group's values do not share. */
@@ -77,10 +89,18 @@ function groupingOf(kernel: BlockKernel): { run: number; isRun: boolean; varies:
   const isRun = length <= LONGEST_RUN && ("values" in group || group.rows === 1);
   return isRun
     ? { run: length, isRun, varies: varianceWithin(formula, length) }
-    : { run: Number.isFinite(length) ? Math.min(length & -length, BATCH) : BATCH, isRun, varies: varianceInTile(kernel) };
+    : {
+        run: Number.isFinite(length) ? Math.min(length & -length, BATCH) : BATCH,
+        isRun,
+        varies: varianceInTile(kernel),
+      };
 }
 
-function servesTiles({ quantizer }: MatrixFormula, { lanes, stores, period, run }: Encoding, parts: number): boolean {
+function servesTiles(
+  { quantizer }: MatrixFormula,
+  { lanes, stores, period, run }: Encoding,
+  parts: number,
+): boolean {
   const hasScalars = gatheredTerms(lanes, stores).length > 0;
   return "rows" in quantizer!.group && !hasScalars && run % (period.length * parts) === 0;
 }
@@ -108,15 +128,23 @@ export function matrixEncoder(
   const unit = isRun ? leastCommonMultiple(step, run) : step;
   if (lineOf(kernel).hi < unit) return undefined;
 
-  const size = isRun ? Math.max(batchSize(frame, "quantize", run, unit), BATCH - (BATCH % unit)) : run;
+  const size = isRun
+    ? Math.max(batchSize(frame, "quantize", run, unit), BATCH - (BATCH % unit))
+    : run;
   const batch = new Batch(kernel, frame, { ...encoding, size });
   const fits = lineOf(kernel).modulo(leastCommonMultiple(unit, padTo)).equals(0);
   kernel.when(fits, () => {
     const floats = format && (batch.floats = kernel.array("floats", size));
     const fetch = (): void => {
-      if (floats) kernel.run("widen_values", [], floats, kernel.values, format, batch.start, batch.count);
+      if (floats)
+        kernel.run("widen_values", [], floats, kernel.values, format, batch.start, batch.count);
     };
-    (isRun ? inRuns : inTiles)({ batch, encoder: new Encoder(batch, encoding.stores, varies), unit, fetch });
+    (isRun ? inRuns : inTiles)({
+      batch,
+      encoder: new Encoder(batch, encoding.stores, varies),
+      unit,
+      fetch,
+    });
   });
   if (format) kernel.return(fits.asBit());
   else

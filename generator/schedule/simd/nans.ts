@@ -58,7 +58,11 @@ export function mendNans(kernel: BlockKernel, largest: Buffer, count: Linear): v
   const worst = largestOf(kernel, "worst", largest.length!, (lane) => kernel.load(largest, lane));
   kernel.when(worst.reaches(INFINITY), () =>
     kernel.loop("at", count, (at) =>
-      kernel.store(kernel.values, at, withCanonicalNan(kernel.load(kernel.values, at).named("value"))),
+      kernel.store(
+        kernel.values,
+        at,
+        withCanonicalNan(kernel.load(kernel.values, at).named("value")),
+      ),
     ),
   );
 }

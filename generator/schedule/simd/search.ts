@@ -108,12 +108,15 @@ function searchByParts(
     batch.simd((body) => body.store(array, slot, frame.splat(32, 0)));
     eachSpan((part) =>
       batch.simd((body) => {
-        const earlier = (name: SearchName): string => frame.keep(name, body.load(results.get(name)!, slot));
+        const earlier = (name: SearchName): string =>
+          frame.keep(name, body.load(results.get(name)!, slot));
         const best = searchSpan(batch, body, search, part, earlier);
         body.store(array, slot, largest(frame, [best, body.load(array, slot)]));
       }),
     );
-    batch.simd((body) => body.store(array, slot, acrossLanes(frame, search, body.load(array, slot))));
+    batch.simd((body) =>
+      body.store(array, slot, acrossLanes(frame, search, body.load(array, slot))),
+    );
   }
 }
 
@@ -187,7 +190,13 @@ export function simdAmax(
   kernel.loop("step", steps, (step) => {
     const body = new Body(kernel, frame);
     const group = loadGroup(frame, storage, (element) =>
-      body.byteAddress(codes, step.times(groupSize).plus(element).times(storedBits / 8)),
+      body.byteAddress(
+        codes,
+        step
+          .times(groupSize)
+          .plus(element)
+          .times(storedBits / 8),
+      ),
     );
     const [keys] = frame.printProgram(program, group, 32);
     const all = Array.from({ length: registersOf(keys!) }, (_, at) => keys!.vector(at));

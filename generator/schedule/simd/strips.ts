@@ -97,11 +97,17 @@ export interface Period {
 }
 
 /** An integer's words are counted from its lowest value, if that is negative. */
-function patternOf(term: Term, evaluators: readonly Evaluator[], least: number): number[] | undefined {
+function patternOf(
+  term: Term,
+  evaluators: readonly Evaluator[],
+  least: number,
+): number[] | undefined {
   const words = evaluators.map((at) =>
     term.type === "float" ? at.word(term) : at.integer(term).minus(least).word(),
   );
-  return words.every(({ isConstant }) => isConstant) ? words.map(({ lo }) => Number(lo)) : undefined;
+  return words.every(({ isConstant }) => isConstant)
+    ? words.map(({ lo }) => Number(lo))
+    : undefined;
 }
 
 /** The shortest period in which the most fields and terms of the place pass `accept`. Steps and runs must nest. */
@@ -114,7 +120,8 @@ export function periodOf(
 ): Period | undefined {
   const nests = (a: number, b: number): boolean => a % b === 0 || b % a === 0;
   const reads = terms.filter((term) => term.op === "read");
-  const served = (period?: Period): number => period ? period.strips.size + period.patterns.size : -1;
+  const served = (period?: Period): number =>
+    period ? period.strips.size + period.patterns.size : -1;
   let best: Period | undefined;
   for (
     let length = STRIP;

@@ -8,9 +8,12 @@ import { rewriter } from "../spelling.ts";
 
 const WIDEST = 16;
 const NARROW_FORMATS = Array.from({ length: WIDEST - 1 }, (_, at) => at + 2).flatMap((bits) =>
-  [false, true].map(
-    (signed): IntegerFormat => ({ kind: "integer", name: `${signed ? "i" : "u"}${bits}`, bits, signed }),
-  ),
+  [false, true].map((signed): IntegerFormat => ({
+    kind: "integer",
+    name: `${signed ? "i" : "u"}${bits}`,
+    bits,
+    signed,
+  })),
 );
 /** Only its bounds matter, which are those of any word. */
 const ANY_WORD = variable("random");
@@ -40,7 +43,10 @@ export function storesWithNarrowWholes(formula: Formula): Store[] {
     };
     const to = NARROW_FORMATS.find((format) => {
       const { min, max } = integerRange(format);
-      return isSettledBy(binary(Number(max), "+", ANY_WORD)) && isSettledBy(binary(Number(min), "-", ANY_WORD));
+      return (
+        isSettledBy(binary(Number(max), "+", ANY_WORD)) &&
+        isSettledBy(binary(Number(min), "-", ANY_WORD))
+      );
     });
     const { cast, args } = whole.args[0] as TermOf<"encode">;
     return to ? replaced(choice, whole, decode(to, encode({ ...cast, to }, args[0]!))) : choice;

@@ -9,7 +9,7 @@ import { has, type Named } from "../suite.ts";
 export interface MatrixFormat extends Named {
   /** Its tensors' names, in the order of a case's `stored`. */
   readonly keys: readonly string[];
-  /** Whether TypeScript must decode a large matrix in WebAssembly. */
+  /** Whether TypeScript must take a large matrix through WebAssembly. */
   readonly wasm?: boolean;
 }
 
