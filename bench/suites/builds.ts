@@ -2,15 +2,14 @@
 import { join } from "node:path";
 import type { Conversion } from "../../generator/index.ts";
 import { asksFor, type Scaling } from "../../generator/model/conversion.ts";
-import { dyadicToNumber, extent } from "../../generator/model/format.ts";
 import { camelCase } from "../../generator/model/names.ts";
-import { ARRAY_TYPES, bytesOf } from "../../templates/golden/support/modules.ts";
+import { bytesOf } from "../../templates/golden/support/modules.ts";
 import { blockCode, blockTasks } from "../harness/blocks.ts";
 import { bestOfPasses, withContest, type Task } from "../harness/contest.ts";
-import { sidesOf, taskOf, type ArrayFunction, type Elements } from "../harness/conversions.ts";
-import { codesOf, gaussian } from "../harness/data.ts";
+import { taskOf, type ArrayFunction, type Elements } from "../harness/conversions.ts";
 import { arrayCall, ourBuilds } from "../harness/host.ts";
 import { timesTable } from "../harness/report.ts";
+import { sourceOf } from "../harness/sources.ts";
 import * as shipped from "../harness/subjects.ts";
 import type { Suite } from "../harness/suite.ts";
 import { unsettled, verdicts, type Target } from "../harness/targets.ts";
@@ -35,25 +34,6 @@ const TARGETS = (
 const SUFFIXES: Record<Scaling, string> = { multiply: "_scaled", divide: "_divided" };
 /** An f32 that is no power of two, so that products round. */
 const SCALE = 0.8125;
-/** A source repeats this many codes: too many for a branch predictor to learn. */
-const DISTINCT = 2 ** 15;
-
-const sources = new Map<string, Elements>();
-
-/** Gaussian values, nearly all within both formats' range. */
-function sourceOf(conversion: Conversion): Elements {
-  const { from, to, packing } = conversion;
-  const largest = Math.min(...[from, to].map((each) => dyadicToNumber(extent(each, false))), 256);
-  const isSigned = from.signed && to.signed;
-  const key = `${from.name} ${packing.from} ${largest} ${isSigned}`;
-  if (!sources.has(key)) {
-    const values = gaussian(DISTINCT, largest / 3).map((x) => (isSigned ? x : Math.abs(x)));
-    const codes = codesOf(from, packing.from, values);
-    const { buffer } = Buffer.alloc((codes.length * shipped.COUNT) / DISTINCT, codes);
-    sources.set(key, new ARRAY_TYPES[sidesOf(conversion).from.unitType](buffer));
-  }
-  return sources.get(key)!;
-}
 
 /** Both builds must give TypeScript's bits. */
 async function conversionTask({ name, stem, conversion, isScaled }: Case): Promise<Task> {

@@ -7,21 +7,13 @@ import {
   PACKED_NAMES,
 } from "../../bench/peers/conversions.ts";
 import { DOT_FORMATS, dotKernels } from "../../bench/peers/dots.ts";
+import { QUANTIZED } from "../../bench/peers/quantizers.ts";
 import { generate } from "../../generator/index.ts";
 import { ownRoot } from "../../generator/package/root.ts";
 import { cacheFolder } from "../../templates/golden/support/programs.ts";
 import { sassOf, usualPathsOf } from "../cuda/toolkit.ts";
 import type { Column, Count } from "./table.ts";
 
-const QUANTIZED = [
-  "mxfp8_e4m3",
-  "mxfp8_e5m2",
-  "mxfp6_e3m2",
-  "mxfp6_e2m3",
-  "mxfp4",
-  "mxint8",
-  "nvfp4",
-];
 const CUTLASS_FLAGS = ["-I", join(cacheFolder(), "cutlass/include"), "--expt-relaxed-constexpr"];
 
 const peerPath = (name: string): string => join(ownRoot(), "bench/peers", name);

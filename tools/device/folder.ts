@@ -4,6 +4,7 @@ import { generate, loadSpecs, type SpecSource } from "../../generator/index.ts";
 import { SOFTWARE_NAMESPACE, type Files, type Section } from "./section.ts";
 import { blockSection } from "./sections/blocks.ts";
 import { matrixSection } from "./sections/matrices.ts";
+import { peerFiles } from "./sections/peers.ts";
 import { readerSection } from "./sections/readers.ts";
 import { scaledSection } from "./sections/scaled.ts";
 import { conversionSection } from "./sections/conversions.ts";
@@ -36,6 +37,7 @@ async function headers(sources: SpecSource[], folder: string, namespace: string)
 export async function deviceFolder(
   given: readonly SpecSource[],
   probes: readonly SpecSource[] = [],
+  hasPeers = false,
 ): Promise<Files> {
   const sources = [...given, ...probes];
   const probeNames = new Set(probes.map(({ path }) => path));
@@ -48,5 +50,6 @@ export async function deviceFolder(
     ...(await headers(sources, "cuda", "narrowcast")),
     ...(await headers(sources, "software", SOFTWARE_NAMESPACE)),
     ...specs.flatMap((spec) => SECTIONS.flatMap((section) => [...section(spec)])),
+    ...(hasPeers ? peerFiles() : []),
   ]);
 }

@@ -19,7 +19,9 @@ try {
   const { out, instructions } = program.opts<{ out: string; instructions?: boolean }>();
   checkDestination(out);
   const sources = findSpecs(program.processedArgs[0] as string[], out).files.map(readSource);
-  writeFolder(out, await deviceFolder(sources, instructions ? instructionProbes() : []));
+  const probes = instructions ? instructionProbes() : [];
+  // The peers are written for the shipped formats.
+  writeFolder(out, await deviceFolder(sources, probes, program.args.length === 0));
   console.log(`Copy ${out} to a machine with a GPU and run: sh run.sh`);
 } catch (error) {
   if (!(error instanceof UsageError || error instanceof SpecError)) throw error;

@@ -99,8 +99,8 @@ u64 first_difference(Machine machine, const u8* a, const u8* b, u64 size);
 constexpr u64 timed_count = 1ull << 28;
 
 // Prints a row of the speed table, beside a copy that moves as many bytes, read and written.
-// The functions queue their work on the default stream. `intrinsic` may be empty.
+// The functions queue their work on the default stream. `peer` may be empty.
 void report_speed(const std::string& name, u64 bytes, std::function<void()> ours,
-                  std::function<void()> intrinsic = {});
+                  std::function<void()> peer = {});
 
 }  // namespace harness

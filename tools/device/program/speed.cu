@@ -55,18 +55,18 @@ double pytorch_seconds(const std::string& wanted) {
 }  // namespace
 
 void report_speed(const std::string& name, u64 bytes, std::function<void()> ours,
-                  std::function<void()> intrinsic) {
+                  std::function<void()> peer) {
   Buffer from(Machine::gpu, bytes / 2), to(Machine::gpu, bytes / 2);
   from.repeat(noise(1 << 16));
   const auto copy = [&] {
     require(cudaMemcpyAsync(to.data(), from.data(), bytes / 2, cudaMemcpyDeviceToDevice));
   };
-  std::vector<double> times = race({ours, copy, intrinsic});
+  std::vector<double> times = race({ours, copy, peer});
   times.push_back(pytorch_seconds(name));
 
   static bool has_heading = false;
   if (!has_heading) {
-    std::printf("%-28s%7s%15s%15s%15s\n", "GB/s (ours / theirs)", "ours", "copy", "intrinsic", "PyTorch");
+    std::printf("%-28s%7s%15s%15s%15s\n", "GB/s (ours / theirs)", "ours", "copy", "peer", "PyTorch");
     has_heading = true;
   }
   std::printf("%-28s%7.0f", name.c_str(), bytes / times[0] / 1e9);
