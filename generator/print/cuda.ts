@@ -46,6 +46,22 @@ const UNSIGNED_TYPES: Record<number, string> = {
   32: "unsigned",
 };
 
+/**
+ * At each use of a `const` local, nvcc walks its initialiser again, with those of the constants in it. That
+ * takes seconds for one long function, so a value beyond this many steps is declared without `const`.
+ */
+const LONGEST_WALK = 5000;
+const walks = new WeakMap<Node, number>();
+
+function walkOf(node: Node): number {
+  if (!walks.has(node))
+    walks.set(
+      node,
+      node.args.reduce((sum, arg) => sum + walkOf(arg), 1),
+    );
+  return walks.get(node)!;
+}
+
 export const CUDA: Language = {
   spell: snakeVariable,
   literal: (digits) => ({ text: `${digits}u` }),
@@ -56,7 +72,8 @@ export const CUDA: Language = {
     return helper ? call(refer(helper), args) : plainOperation(node, args);
   },
   value: (code) => code.text,
-  declare: (name, value, node) => `const ${node.isFlag ? "bool" : "unsigned"} ${name} = ${value};`,
+  declare: (name, value, node) =>
+    `${walkOf(node) > LONGEST_WALK ? "" : "const "}${node.isFlag ? "bool" : "unsigned"} ${name} = ${value};`,
 };
 
 function load({ source }: Node, index: Code, externals: Externals): string {
