@@ -20,7 +20,9 @@ import type { Direction } from "../workers/block-calls.ts";
 /** Its f32s fill the largest binding that every device allows, and exceed a GPU's cache. */
 const COUNT = 2 ** 25;
 const COLS = 4096;
-const [REPEATS, ROUNDS] = [32, 5];
+const ROUNDS = 5;
+/** A round repeats its kernel for about this long. */
+const SECONDS = 0.01;
 
 type Recorder = (device: GPUDevice, encoder: GPUCommandEncoder, ...rest: unknown[]) => void;
 
@@ -39,19 +41,13 @@ function conversionCase(conversion: Conversion, stem: string): Case {
     kind: "conversions",
     name: conversion.name,
     stem,
-    buffers: [
-      [byteLength(from, COUNT), bytesOf(sourceOf(conversion))],
-      [byteLength(to, COUNT)],
-    ],
+    buffers: [[byteLength(from, COUNT), bytesOf(sourceOf(conversion))], [byteLength(to, COUNT)]],
     argumentsOf: (buffers) => [...buffers, COUNT],
   };
 }
 
-async function blockCase(subject: Subject, direction: Direction): Promise<Case> {
+function blockCase(subject: Subject, direction: Direction, { src }: Task): Case {
   const { formula, layout } = subject;
-  const [{ src }] = (await blockTasks(SHIPPED, [{ ...subject, directions: [direction] }])) as [
-    Task,
-  ];
   const cols = layout.matrix && subject.shape.cols >= 1024 ? COLS : subject.shape.cols;
   const shape = { rows: Math.floor(COUNT / cols), cols };
   const isRead = direction === "dequantize";
@@ -74,24 +70,38 @@ async function blockCase(subject: Subject, direction: Direction): Promise<Case> 
   };
 }
 
+function repeating(device: GPUDevice, size: number, pattern?: Uint8Array): GPUBuffer {
+  const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST;
+  const buffer = device.createBuffer({ size: 4 * Math.ceil(size / 4), usage });
+  if (!pattern) return buffer;
+  const period = storageBuffer(
+    device,
+    Buffer.alloc(4 * pattern.length * Math.ceil(4096 / pattern.length), pattern),
+  );
+  const encoder = device.createCommandEncoder();
+  for (let at = 0; at < buffer.size; at += period.size)
+    encoder.copyBufferToBuffer(period, 0, buffer, at, Math.min(period.size, buffer.size - at));
+  device.queue.submit([encoder.finish()]);
+  period.destroy();
+  return buffer;
+}
+
 async function bandwidth(
   device: GPUDevice,
   contents: Case["buffers"],
   record: (encoder: GPUCommandEncoder, buffers: GPUBuffer[]) => void,
 ): Promise<number> {
-  const buffers = contents.map(([size, pattern]) =>
-    storageBuffer(device, Buffer.alloc(4 * Math.ceil(size / 4), pattern)),
-  );
-  const times: number[] = [];
-  while (times.length < ROUNDS) {
-    times.push(
-      await secondsOf(device, (encoder) => {
-        for (let repeat = 0; repeat < REPEATS; repeat++) record(encoder, buffers);
-      }),
-    );
+  const buffers = contents.map(([size, pattern]) => repeating(device, size, pattern));
+  let best = Infinity;
+  for (let round = 0; round < ROUNDS; round++) {
+    const repeats = Math.ceil(SECONDS / best) || 1;
+    const seconds = await secondsOf(device, (encoder) => {
+      for (let repeat = 0; repeat < repeats; repeat++) record(encoder, buffers);
+    });
+    best = Math.min(best, seconds / repeats);
   }
   for (const buffer of buffers) buffer.destroy();
-  return (REPEATS * contents.reduce((sum, [size]) => sum + size, 0)) / Math.min(...times) / 1e9;
+  return contents.reduce((sum, [size]) => sum + size, 0) / best / 1e9;
 }
 
 async function copyBandwidth(device: GPUDevice): Promise<number> {
@@ -120,29 +130,34 @@ async function copyBandwidth(device: GPUDevice): Promise<number> {
 
 export const suite: Suite = async (context) => {
   const specs = shippedSpecs();
-  const cases = [
-    ...specs.flatMap(({ conversions, stem }) =>
-      conversions
-        .filter((each) => asksFor(each, "kernel") && context.wantsCase(each.name))
-        .map((each) => async () => conversionCase(each, stem)),
-    ),
-    ...narrowed(subjectsOf(specs), context.wantsCase).flatMap((subject) =>
-      subject.directions.map((direction) => () => blockCase(subject, direction)),
-    ),
-  ];
-  if (cases.length === 0) return [];
+  const subjects = narrowed(subjectsOf(specs), context.wantsCase);
+  const converting = specs.flatMap(({ conversions, stem }) =>
+    conversions
+      .filter((each) => asksFor(each, "kernel") && context.wantsCase(each.name))
+      .map((each) => [each, stem] as const),
+  );
+  if (subjects.length + converting.length === 0) return [];
   const device = await gpuDevice();
   if (isSoftware(device)) return [{ text: "Skipped the WebGPU kernels, which need a GPU." }];
 
+  const tasks = new Map((await blockTasks(SHIPPED, subjects)).map((task) => [task.name, task]));
+  const cases = [
+    ...converting.map(([conversion, stem]) => conversionCase(conversion, stem)),
+    ...subjects.flatMap((subject) =>
+      subject.directions.map((way) =>
+        blockCase(subject, way, tasks.get(`${subject.layout.name}_${way}`)!),
+      ),
+    ),
+  ];
   const copy = await copyBandwidth(device);
   const measured: { kind: string; name: string; speed: number }[] = [];
-  for (const make of cases) {
-    const { kind, name, stem, buffers, argumentsOf } = await make();
+  for (const { kind, name, stem, buffers, argumentsOf } of cases) {
     const module = (await import(join(SHIPPED, `webgpu/${stem}.ts`))) as Record<string, Recorder>;
     const record = module[`${camelCase(name)}Record`]!;
     const speed = await bandwidth(device, buffers, (encoder, made) =>
       record(device, encoder, ...argumentsOf(made)),
     );
+    context.log(`${name}, ${speed.toFixed(0)} GB/s`);
     measured.push({ kind, name, speed });
   }
 
