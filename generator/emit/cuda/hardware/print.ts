@@ -99,6 +99,27 @@ export function printPath(
   return printBody(program, language);
 }
 
+/**
+ * Where a byte store takes a float instruction's result directly, ptxas converts its value to a byte.
+ * It keeps the bits if they have passed through a move, which costs nothing.
+ */
+function throughMove(assembly: string, resultBits: number): string {
+  const statements = assembly.replace(/^\{ (.*) \}$/, "$1");
+  if (!/\.b?f(16|32|64)\b/.test(statements)) return assembly;
+  const type = `b${resultBits}`;
+  return `{ .reg .${type} out; ${statements.replace("%0", "out")} mov.${type} %0, out; }`;
+}
+
+function assemblyOf({ opcode, assembly, operands, resultBits }: Wrapper): string {
+  const widths = Object.values(operands);
+  const places = widths.map((_, index) => `%${index + 1}`).join(", ");
+  if (widths[0] === 8)
+    return `{ .reg .b8 byte, spare; mov.b16 {byte, spare}, %1; ${opcode} %0, byte; }`;
+  if (resultBits === 8)
+    return `{ .reg .b8 byte; ${opcode} byte, ${places}; mov.b16 %0, {byte, 0}; }`;
+  return throughMove(assembly ?? `${opcode} %0, ${places};`, resultBits);
+}
+
 export function wrapperCode(wrapper: Wrapper, name = wrapperName(wrapper)): string {
   const { resultBits } = wrapper;
   const register = (bits: number): { type: string; constraint: string } => {
@@ -112,15 +133,13 @@ export function wrapperCode(wrapper: Wrapper, name = wrapperName(wrapper)): stri
   return render("cuda/instruction", {
     ...wrapper,
     name,
+    assembly: assemblyOf(wrapper),
     returnType: codeType(resultBits),
     result: register(resultBits),
     parameters: operands.map(([name, bits]) => `${codeType(bits)} ${name}`),
-    places: operands.map((_, index) => `%${index + 1}`),
     inputs: operands.map(([name, bits]) => {
       const { type, constraint } = register(bits);
       return `"${constraint}"(${bits < 32 ? `static_cast<${type}>(${name})` : name})`;
     }),
-    takesByte: operands[0]![1] === 8,
-    givesByte: resultBits === 8,
   });
 }
