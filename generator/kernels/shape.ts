@@ -59,6 +59,7 @@ function risesWith(formula: MatrixFormula, axis: Axis): (term: Term) => boolean 
     const [a, b] = term.args as [Term, Term];
     if (isFixed(term) || term.op === "variable") return true;
     if (term.type === "float") return false;
+    if (term.op === "when") return isFixed(a) && term.args.slice(1).every(rises);
     if (term.op === "+") return rises(a) && rises(b);
     if (term.op === "*" || term.op === "<<")
       return [a, b].every((arg) => rises(arg) && isNatural(arg));
@@ -74,9 +75,13 @@ function runsOn(formula: MatrixFormula, { args, width, tensor }: Read): boolean 
 interface Hazard {
   readonly tensor: Tensor;
   readonly terms: readonly Term[];
-  /** Whether it can only hold where those terms are largest. */
-  readonly isAtTop: boolean;
+  /** Those of them at whose largest it may not hold, though it does elsewhere. */
+  readonly erratic: readonly Term[];
   holds(at: Evaluator): Flag;
+}
+
+function mayBeNegative(formula: MatrixFormula, terms: readonly Term[]): Term[] {
+  return terms.filter((term) => boundsOf(formula)(term).lo < 0);
 }
 
 function hazardsOfRead(formula: MatrixFormula, read: Read): Hazard[] {
@@ -88,7 +93,7 @@ function hazardsOfRead(formula: MatrixFormula, read: Read): Hazard[] {
         .integer(index)
         .isUnder(0)
         .or(at.integer(index).isUnder(at.integer(size)).not());
-    return { tensor, terms: [index], isAtTop: boundsOf(formula)(index).lo >= 0, holds };
+    return { tensor, terms: [index], erratic: mayBeNegative(formula, [index]), holds };
   });
   const overruns = (at: Evaluator): Flag => {
     const first = at.address({ ...read, args: [...args.slice(0, -1), constant(0)] }, true);
@@ -100,7 +105,7 @@ function hazardsOfRead(formula: MatrixFormula, read: Read): Hazard[] {
     return reach.isUnder(at.bytesOf(tensor).minus(byte).within(0, WORD_MAX)).not();
   };
   return runsOn(formula, read)
-    ? [...indices, { tensor, terms: args, isAtTop: true, holds: overruns }]
+    ? [...indices, { tensor, terms: args, erratic: [], holds: overruns }]
     : indices;
 }
 
@@ -122,14 +127,12 @@ function hazardOfBranches(formula: MatrixFormula, choice: Term, tensor: Tensor):
       );
     })(choice);
   };
-  const deciding = termsOf([choice]).flatMap((term) =>
-    term.op === "read"
-      ? term.args
-      : term.op === "when" && readsOf(term.args.slice(1)).length > 0
-        ? term.args[0]!
-        : [],
-  );
-  return { tensor, terms: deciding, isAtTop: false, holds };
+  const indices = readsOf([choice]).flatMap((read) => read.args);
+  const tests = termsOf([choice])
+    .filter((term) => term.op === "when" && readsOf(term.args.slice(1)).length > 0)
+    .map((term) => term.args[0]!);
+  const erratic = [...tests, ...mayBeNegative(formula, indices)];
+  return { tensor, terms: [...indices, ...tests], erratic, holds };
 }
 
 /** Each comes after those of the reads that it makes itself. */
@@ -201,9 +204,9 @@ export function checkKernel(
   }
   const width = kind === "stores" ? paddedWidth(formula, kernel.shape, refuse) : cols;
   const rises = { r: risesWith(formula, "r"), c: risesWith(formula, "c") };
-  for (const { tensor, terms, isAtTop, holds } of hazardsFor(formula, kind)) {
+  for (const { tensor, terms, erratic, holds } of hazardsFor(formula, kind)) {
     const along = (axis: Axis, length: Linear, body: (place: Linear) => void): void => {
-      const isLastEnough = !mentions(terms, axis, "n") || (isAtTop && terms.every(rises[axis]));
+      const isLastEnough = !mentions(erratic, axis, "n") && terms.every(rises[axis]);
       if (isLastEnough) body(length.minus(1));
       else kernel.loop(axis, length, body);
     };
