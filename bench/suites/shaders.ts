@@ -20,9 +20,9 @@ import type { Direction } from "../workers/block-calls.ts";
 /** Its f32s fill the largest binding that every device allows, and exceed a GPU's cache. */
 const COUNT = 2 ** 25;
 const COLS = 4096;
-const ROUNDS = 5;
-/** A round repeats its kernel for about this long. */
-const SECONDS = 0.01;
+const [ROUNDS, REPEATS] = [3, 32];
+/** A kernel that takes this long is repeated only once. */
+const SLOW_SECONDS = 0.01;
 
 type Recorder = (device: GPUDevice, encoder: GPUCommandEncoder, ...rest: unknown[]) => void;
 
@@ -92,16 +92,21 @@ async function bandwidth(
   record: (encoder: GPUCommandEncoder, buffers: GPUBuffer[]) => void,
 ): Promise<number> {
   const buffers = contents.map(([size, pattern]) => repeating(device, size, pattern));
-  let best = Infinity;
-  for (let round = 0; round < ROUNDS; round++) {
-    const repeats = Math.ceil(SECONDS / best) || 1;
-    const seconds = await secondsOf(device, (encoder) => {
+  const timed = (repeats: number): Promise<number> =>
+    secondsOf(device, (encoder) => {
       for (let repeat = 0; repeat < repeats; repeat++) record(encoder, buffers);
     });
-    best = Math.min(best, seconds / repeats);
-  }
+  const best = async (repeats: number): Promise<number> => {
+    const times: number[] = [];
+    while (times.length < ROUNDS) times.push(await timed(repeats));
+    return Math.min(...times);
+  };
+  // A submission itself takes milliseconds, so only the time of further runs counts.
+  const once = await best(1);
+  const more = once < SLOW_SECONDS ? REPEATS : 1;
+  const seconds = ((await best(1 + more)) - once) / more;
   for (const buffer of buffers) buffer.destroy();
-  return contents.reduce((sum, [size]) => sum + size, 0) / best / 1e9;
+  return contents.reduce((sum, [size]) => sum + size, 0) / seconds / 1e9;
 }
 
 async function copyBandwidth(device: GPUDevice): Promise<number> {

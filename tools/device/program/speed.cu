@@ -8,9 +8,11 @@
 namespace harness {
 namespace {
 
-constexpr int rounds = 7, repeats = 8;
+constexpr int rounds = 7;
+// A kernel that takes this many seconds is timed only once.
+constexpr double slow = 0.02;
 
-double seconds(const std::function<void()>& work) {
+double seconds(const std::function<void()>& work, int repeats = 8) {
   cudaEvent_t start, end;
   require(cudaEventCreate(&start));
   require(cudaEventCreate(&end));
@@ -61,7 +63,9 @@ void report_speed(const std::string& name, u64 bytes, std::function<void()> ours
   const auto copy = [&] {
     require(cudaMemcpyAsync(to.data(), from.data(), bytes / 2, cudaMemcpyDeviceToDevice));
   };
-  std::vector<double> times = race({ours, copy, peer});
+  const double once = seconds(ours, 1);
+  std::vector<double> times = race({once < slow ? ours : nullptr, copy, peer});
+  if (once >= slow) times[0] = once;
   times.push_back(pytorch_seconds(name));
 
   static bool has_heading = false;
