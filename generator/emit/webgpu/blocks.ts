@@ -51,7 +51,7 @@ const VALUE_ACCESS = [
     constant: "VALUE_WRITERS",
     template: "webgpu/write-values",
     way: "narrow",
-    names: ["store_values", "even_value"],
+    names: ["store_values", "even_value", "VALUES_PER_WORD"],
     isPadded: false,
   },
 ] as const;
@@ -100,6 +100,15 @@ type Schedule = Omit<KernelPlan, "name" | "body"> & {
   build(): KernelFunction;
 };
 
+function decoding(
+  formula: Formula,
+  inputs: KernelPlan["inputs"],
+): Pick<KernelPlan, "inputs" | "outputs" | "perInvocation" | "stagedWords"> {
+  const perInvocation = decodedPerThread(formula);
+  const stagedWords = `${perInvocation}u / VALUES_PER_WORD`;
+  return { inputs, outputs: [{ name: "dst", bits: WORD_BITS }], perInvocation, stagedWords };
+}
+
 function recordSchedule(
   { shaders }: WebGpuFile,
   formula: RecordFormula,
@@ -117,11 +126,9 @@ function recordSchedule(
     "id.x",
   ];
   if (direction === "dequantize") {
-    const buffers = { inputs: stored, outputs: [{ name: "dst", bits: WORD_BITS }] };
     return {
-      ...buffers,
+      ...decoding(formula, stored),
       groupSize,
-      perInvocation: decodedPerThread(formula),
       parameters: scale,
       arguments: passed(scale),
       build: () => threadDecoder(formula, shaders.dialect),
@@ -154,9 +161,8 @@ function matrixSchedule(
   ];
   const shape = parameters.map((name) => `this_job.${name}`);
   if (direction === "dequantize") {
-    const buffers = { inputs: stored, outputs: [{ name: "dst", bits: WORD_BITS }] };
     return {
-      ...buffers,
+      ...decoding(formula, stored),
       groupSize: decodedPerThread(formula),
       parameters,
       arguments: [...shape, "id.x", "this_job.index_low", "this_job.count"],

@@ -9,6 +9,7 @@ import { packing, unpacking } from "../packing.ts";
 import { times, type Plan, type Side, type Sides } from "../plan.ts";
 import { render } from "../templates.ts";
 import { wordsHolding } from "../vectors.ts";
+import { MOST_STAGED_WORDS } from "./kernel.ts";
 
 /** The fewest elements that fill whole words on both sides. */
 export function groupSizeOf({ from, to }: Sides): number {
@@ -26,8 +27,16 @@ function loads(index: string, count: number): string[] {
   return wordIndices(index, count).map((word) => `load_src(${word})`);
 }
 
-function stores(index: string, values: readonly string[]): string[] {
-  return wordIndices(index, values.length).map((word, at) => `store_dst(${word}, ${values[at]});`);
+/** Staging costs more than it saves on fewer words. */
+const LEAST_STAGED_WORDS = 4;
+
+export function stagedWordsOf(sides: Sides): string | undefined {
+  const words = (groupSizeOf(sides) * sides.to.storedBits) / WORD_BITS;
+  return words >= LEAST_STAGED_WORDS && words <= MOST_STAGED_WORDS ? `${words}u` : undefined;
+}
+
+function stores(store: string, index: string, values: readonly string[]): string[] {
+  return wordIndices(index, values.length).map((word, at) => `${store}(${word}, ${values[at]});`);
 }
 
 /** Narrow codes are taken out of their words before the loop. */
@@ -48,6 +57,7 @@ function reading(from: Side, size: number, element: string): { before: string[];
 
 /** Narrow codes are put into their words after the loop. */
 function writing(
+  store: string,
   to: Side,
   size: number,
   element: string,
@@ -55,13 +65,17 @@ function writing(
 ): Record<"before" | "during" | "after", string[]> {
   if (!isInWords(to)) {
     const words = to.isWide ? ["code.x", "code.y"] : ["code"];
-    return { before: [], during: [`let code = ${code};`, ...stores(element, words)], after: [] };
+    return {
+      before: [],
+      during: [`let code = ${code};`, ...stores(store, element, words)],
+      after: [],
+    };
   }
   const codes = times(size, (lane) => `codes[${lane}]`);
   return {
     before: [`var codes: array<u32, ${size}>;`],
     during: [`codes[lane] = ${code};`],
-    after: stores("id.x", packing(printWgsl, to, codes, WORD_BITS)),
+    after: stores(store, "id.x", packing(printWgsl, to, codes, WORD_BITS)),
   };
 }
 
@@ -76,6 +90,7 @@ export function groupStatements(
   const read = reading(plan.from, size, element);
   const random = plan.isStochastic ? `, random_word(${element})` : "";
   const write = writing(
+    stagedWordsOf(plan) ? "stage_dst" : "store_dst",
     plan.to,
     size,
     element,

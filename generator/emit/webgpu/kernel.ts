@@ -10,6 +10,10 @@ import { wgslLiteral, type Functions, type WebGpuFile } from "./file.ts";
 /** The most that every device allows, compatibility mode included. */
 export const WORKGROUP_SIZE = 128;
 
+/** A workgroup's staged words must fit the 16 KB that every device gives it. */
+export const MOST_STAGED_WORDS = 32;
+const STAGING_NAMES = ["STAGED_WORDS", "staged_words", "staged_slot", "stage_dst"];
+
 /** A buffer grows by `bits` for every `per` elements (one by default), or part of them. */
 export interface BufferPlan {
   readonly name: string;
@@ -31,6 +35,8 @@ export interface KernelPlan {
   readonly perInvocation?: number | "team";
   /** Whether invocations share words of the outputs, which must then start as zeros. */
   readonly merges?: boolean;
+  /** An invocation's words of `dst`, as WGSL. The body gives them to `stage_dst`, and the workgroup stores them together. */
+  readonly stagedWords?: string | undefined;
   /** The u32 fields of `this_job` that a task's `parameters` fill. */
   readonly parameters?: readonly string[];
   /** Provides `random_word(element)`, and puts `key` before the other parameters. */
@@ -116,13 +122,18 @@ export function declareCompute(file: WebGpuFile, plan: KernelPlan, key?: string)
   const entryKey = `entry point ${key ?? name}`;
   file.shaders.module.declare({
     key: entryKey,
-    names: ["run_kernel", ...(isTeam ? ["team_words", "team_thread", "exchange_in_team"] : [])],
+    names: [
+      "run_kernel",
+      ...(plan.stagedWords ? STAGING_NAMES : []),
+      ...(isTeam ? ["team_words", "team_thread", "exchange_in_team"] : []),
+    ],
     visibility: "support",
     code: () =>
       render("webgpu/entry", {
         workgroupSize: WORKGROUP_SIZE,
         perInvocation,
         isTeam,
+        stagedWords: plan.stagedWords,
         isSingle: perInvocation === 1,
         body: plan.body().trim(),
       }),
