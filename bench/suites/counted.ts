@@ -1,9 +1,9 @@
-/** Device code's instructions beside its peers', from the recorded counts. Nothing is run. */
+/** Device code's instructions beside its peers', and SSE's and NEON's beside AVX2's, from the recorded counts. Nothing is run. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ownRoot } from "../../generator/package/root.ts";
 import { TARGETS } from "../../tools/counts/peers.ts";
-import { parseTable } from "../../tools/counts/table.ts";
+import { parseTable, type Count } from "../../tools/counts/table.ts";
 import { table } from "../harness/report.ts";
 import type { Suite } from "../harness/suite.ts";
 
@@ -18,6 +18,55 @@ const PEERS: Record<string, string> = {
 function range(ratios: readonly number[]): string {
   const ends = [Math.min(...ratios), Math.max(...ratios)].map((each) => each.toFixed(2));
   return ratios.some(Number.isNaN) ? "" : [...new Set(ends)].join(" to ");
+}
+
+const MOST_OVER_AVX2 = 2.2;
+/** A loop is of the first kind that it matches. */
+const KINDS: readonly [title: string, subjects: RegExp][] = [
+  ["Between f32 and f16, as F16C does", /^(f32_to_f16(_sat|_r[zpm])?|f16_to_f32)_array$/],
+  ["Quantising blocks", /_quantize$/],
+  ["Decoding blocks", /_dequantize$/],
+  ["With integers", /(^|_)([iu]|[su]norm)\d+_/],
+  ["From floats of 8 bits or fewer", /^u?e\d/],
+  ["From wider floats", /./],
+];
+
+function median(ratios: readonly number[]): number {
+  const sorted = ratios.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
+}
+
+/** The instructions of SSE's and NEON's main loops for each of AVX2's. */
+export function lanesTable(counts: readonly Count[]): string {
+  const inColumn = (column: string): Map<string, number> =>
+    new Map(counts.filter((each) => each[1] === column).map(([name, , count]) => [name, count]));
+  const avx2 = inColumn("avx2/32");
+  const row = (title: string, subjects: readonly string[]): string[] => [
+    title,
+    `${subjects.length}`,
+    ...[inColumn("sse/32"), inColumn("neon/32")].flatMap((own) => {
+      const ratios = subjects.flatMap((name) =>
+        own.has(name) ? own.get(name)! / avx2.get(name)! : [],
+      );
+      const met = ratios.filter((ratio) => ratio <= MOST_OVER_AVX2).length;
+      return ratios.length > 0
+        ? [`${met}`, median(ratios).toFixed(2), range(ratios)]
+        : ["0", "", ""];
+    }),
+  ];
+  const all = [...avx2.keys()];
+  const rows = KINDS.map((kind) =>
+    row(
+      kind[0],
+      all.filter((name) => KINDS.find(([, subjects]) => subjects.test(name)) === kind),
+    ),
+  );
+  const columns = ["SSE", "NEON"].flatMap((unit) => [
+    `${unit} within ${MOST_OVER_AVX2}`,
+    "Median",
+    "Range",
+  ]);
+  return table(["Kind", "Loops", ...columns], [...rows, row("All", all)]);
 }
 
 export const suite: Suite = async (context) => {
@@ -45,5 +94,8 @@ export const suite: Suite = async (context) => {
     .map((name) => `${countOf(name, "wgsl") / 32} in \`${name}\``);
   const figures = table(["Ours", "Against", "At most", ...DEVICES], rows);
   const text = `${figures}\n\nWGSL operations a weight: ${operations.join(", and ")}.`;
-  return [{ name: "counted", text }];
+  return [
+    { name: "counted", text },
+    { name: "lanes", text: lanesTable(counts) },
+  ];
 };

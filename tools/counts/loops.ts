@@ -11,6 +11,7 @@ import type { InstructionSet } from "../../generator/machines/instruction-set.ts
 import { hasForm } from "../../generator/model/formula/formula.ts";
 import { simdKernel } from "../../generator/schedule/simd/index.ts";
 import { run } from "../../templates/golden/support/programs.ts";
+import { mainLoopOf } from "./assembly.ts";
 import { forwarder, type Headers } from "./compiled.ts";
 import type { Column, Count } from "./table.ts";
 
@@ -27,32 +28,18 @@ const BLOCKS = [
   "nvfp4",
 ];
 
+/** Loops that the compiler vectorised would pass for the generator's. */
+const FLAGS = ["-std=c++17", "-O2", "-fno-tree-vectorize"];
 const BUILDS: readonly [Column, InstructionSet, compiler: string, flags: string[]][] = [
   ["avx2/32", AVX2, "g++", ["-mavx2", "-mf16c", "-mbmi", "-mbmi2"]],
   ["sse/32", SSE, "g++", ["-msse4.1", "-DNARROWCAST_FASTEST(avx2,sse,neon,portable)=sse"]],
   ["neon/32", NEON, "aarch64-linux-gnu-g++", []],
 ];
 
-const VECTOR_REGISTER = /%[xy]mm\d|\b[vq]\d+\b/;
+/** The values that a turn of a main loop takes, and a turn of the loop around it. */
+type Steps = readonly [step: number, record: number];
 
-/** Of the loops that have no branch within them, the one with the most vector instructions. */
-export function mainLoopOf(assembly: string): string[] {
-  const lines: string[] = assembly.match(/^(\.L\d+:|\t[a-z].*)$/gm) ?? [];
-  const targetOf = (line: string): string | undefined =>
-    /^\t(?:j|b|cb|tb).*(\.L\d+)$/.exec(line)?.[1];
-  const loops = lines.flatMap((line, end) => {
-    const start = lines.indexOf(`${targetOf(line)}:`);
-    const body =
-      start < 0 ? [] : lines.slice(start, end + 1).filter((each) => each.startsWith("\t"));
-    return body.filter(targetOf).length === 1 ? [body] : [];
-  });
-  const weight = (loop: string[]): number =>
-    loop.filter((line) => VECTOR_REGISTER.test(line)).length;
-  return loops.reduce((best, loop) => (weight(loop) > weight(best) ? loop : best), []);
-}
-
-/** How many values a turn of each block function's main loop takes. */
-function blockSteps(machine: InstructionSet): Map<string, number> {
+function blockSteps(machine: InstructionSet): Map<string, Steps> {
   const [spec] = loadSpecs([{ path: "counted.json", text: JSON.stringify({ blocks: BLOCKS }) }]);
   const method = { strategy: "float", multiplies: true } as const;
   const dialect = { method, unit: 8, values: "memory", isReserved: () => false } as const;
@@ -62,7 +49,7 @@ function blockSteps(machine: InstructionSet): Map<string, number> {
       .flatMap((formula) =>
         DIRECTIONS.filter((direction) => hasForm(formula, direction)).map((direction) => [
           `${formula.name}_${direction}`,
-          simdKernel(formula, direction, dialect, machine)!.step,
+          [simdKernel(formula, direction, dialect, machine)!.step, formula.extent as number],
         ]),
       ),
   );
@@ -79,12 +66,17 @@ export async function loopInstructions(headers: Headers, scratch: string): Promi
       path,
       headers.source((name) => steps.has(name) || hasLoop(name), forwarder),
     );
-    const assembly = await run(compiler, ["-std=c++17", "-O2", ...flags, "-S", "-o", "-", path]);
+    const assembly = await run(compiler, [...FLAGS, ...flags, "-S", "-o", "-", path]);
     for (const [, name, body] of assembly
       .toString()
       .matchAll(/^count_(\w+):$([^]*?)\.cfi_endproc/gm)) {
-      const step = steps.get(name!) ?? SIMD_UNITS[machine.unit].registerBytes;
-      counts.push([name!, column, Math.round((mainLoopOf(body!).length * VALUES) / step)]);
+      const [step, record] = steps.get(name!) ?? [SIMD_UNITS[machine.unit].registerBytes, Infinity];
+      const { turn, around } = mainLoopOf(body!);
+      counts.push([
+        name!,
+        column,
+        Math.round(VALUES * (turn.length / step + around.length / record)),
+      ]);
     }
   }
   return counts;
