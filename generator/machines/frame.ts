@@ -4,6 +4,7 @@
  */
 import type { Program } from "../ir/program.ts";
 import { namesOf } from "../ir/simd/names.ts";
+import { withShortcuts } from "../ir/simd/shortcuts.ts";
 import {
   inputVector,
   SIMD_UNITS,
@@ -42,6 +43,7 @@ export class SimdFrame implements Registers {
   readonly unit: SimdUnit;
   readonly groupSize: number;
   readonly parts: number;
+  readonly turn: number;
   /** Their values by name. They belong before the loops. */
   readonly constants = new Map<string, string>();
   readonly variables = new Set<string>();
@@ -63,6 +65,7 @@ export class SimdFrame implements Registers {
     this.machine = machine;
     this.unit = machine.unit;
     this.groupSize = SIMD_UNITS[machine.unit].registerBytes;
+    this.turn = SIMD_UNITS[machine.unit].turn;
     this.parts = this.groupSize / PART_BYTES;
     this.#orderedBits = orderedBits;
   }
@@ -152,7 +155,8 @@ export class SimdFrame implements Registers {
   }
 
   /** `inputs` gives the lanes of each input vector. Statements are added as registers are asked for. */
-  print(results: readonly Vector[], inputs: ReadonlyMap<Vector, Lanes>): Lanes[] {
+  print(given: readonly Vector[], inputs: ReadonlyMap<Vector, Lanes>): Lanes[] {
+    const results = withShortcuts(given, this.unit);
     const names = namesOf(results);
     const printed = new Map(inputs);
     const lanesOf = (vector: Vector): Lanes => {

@@ -48,7 +48,7 @@ export function inCpp(
 ): Omit<InstructionSet, "operations" | "exchange" | "deal" | "interleave"> {
   return {
     unit,
-    needsDefaultFloats: ["fadd", "fmul", "fdiv", "toHalf", "fromHalf"],
+    needsDefaultFloats: ["fadd", "fmul", "fdiv", "unordered", "toHalf", "fromHalf"],
     // A short search lets the processor fetch the next values while it encodes these.
     batch: { quantize: 256, dequantize: 1024 },
 

@@ -1,8 +1,8 @@
 /** NEON on AArch64. Every register is a `uint32x4_t`, and is seen as other lanes where an operation needs them. */
-import type { Vector } from "../ir/simd/vector.ts";
+import { isMask, topBit } from "../ir/simd/vector.ts";
 import { refer } from "../link/reference.ts";
 import type { InstructionSet, Operands, Spelling } from "./instruction-set.ts";
-import { byHelper, call, floatOperations, helperOf, inCpp } from "./intrinsics.ts";
+import { call, floatOperations, helperOf, inCpp } from "./intrinsics.ts";
 
 /** FPCR's numbers for the roundings, in the order of the lane layer's. */
 const ROUNDING_MODES = [0, 2, 1, 3];
@@ -50,9 +50,12 @@ function zip({ index, bits }: Operands, low: string, high: string): string {
 
 const lowHalves: Spelling = ({ pair, bits }) => on("uzp1", `u${bits}`, pair());
 
-function isMask({ op, args }: Vector): boolean {
-  if (op === "equal" || op === "greaterSigned") return true;
-  return ["and", "or", "andNot", "narrowSigned"].includes(op) && args.every(isMask);
+const hidden = (register: string): string => call(helperOf("neon", "hidden"), register);
+
+/** GCC clears a top bit with an instruction that overwrites its operand, and so must copy that first. */
+function and({ arg, args, bits }: Operands): string {
+  const clearsTop = bits > 8 && args[1]!.op === "constant" && args[1]!.value === topBit(bits) - 1;
+  return on("and", "u32", [arg(0), clearsTop ? hidden(arg(1)) : arg(1)]);
 }
 
 export const NEON: InstructionSet = {
@@ -61,14 +64,18 @@ export const NEON: InstructionSet = {
     ...floatOperations("neon"),
     add: onLanes("add"),
     sub: onLanes("sub"),
+    // GCC would turn a constant factor into a longer chain of shifts.
     mul: (operands) =>
-      (operands.pairBits === 32 ? byHelper("neon", "mul32") : onLanes("mul"))(operands),
+      operands.pairBits === 32
+        ? on("mul", "u32", [operands.arg(0), hidden(operands.arg(1))])
+        : onLanes("mul")(operands),
     min: onLanes("min"),
     max: onLanes("max"),
+    minSigned: onLanes("min", "s"),
     maxSigned: onLanes("max", "s"),
     equal: onLanes("ceq"),
     greaterSigned: onLanes("cgt", "s", "u"),
-    and: onBits("and"),
+    and,
     or: onBits("orr"),
     xor: onBits("eor"),
     andNot: onBits("bic"),
@@ -77,6 +84,8 @@ export const NEON: InstructionSet = {
     select: onBits("bsl"),
     itof: ({ arg }) => call("vreinterpretq_u32_f32", call("vcvtq_f32_s32", as("s32", arg(0)))),
     narrow: lowHalves,
+    lowHalf: lowHalves,
+    highHalf: ({ pair, bits }) => on("uzp2", `u${bits}`, pair()),
     narrowSigned: (operands) =>
       isMask(operands.args[0]!)
         ? lowHalves(operands)

@@ -84,6 +84,7 @@ export const WASM: InstructionSet = {
     mul: onLanes("mul"),
     min: onLanes("min_u"),
     max: onLanes("max_u"),
+    minSigned: onLanes("min_s"),
     maxSigned: onLanes("max_s"),
     equal: onLanes("eq"),
     greaterSigned: onLanes("gt_s"),

@@ -21,10 +21,13 @@ function operationsOf(unit: "sse" | "avx2"): InstructionSet["operations"] {
       mm(`${stem}_si${width}`, arg(0), arg(1));
   const shift =
     (stem: string): Spelling =>
-    ({ arg, args, bits }) =>
-      args[1]!.value === undefined
-        ? mm(`${stem}v_epi32`, arg(0), arg(1))
-        : mm(`${stem}i_epi${Math.max(bits, 16)}`, arg(0), args[1]!.value);
+    ({ op, arg, args, bits }) => {
+      const { value } = args[1]!;
+      if (value !== undefined) return mm(`${stem}i_epi${Math.max(bits, 16)}`, arg(0), value);
+      return unit === "sse"
+        ? call(helperOf(unit, op), arg(0), arg(1))
+        : mm(`${stem}v_epi32`, arg(0), arg(1));
+    };
   const unpack = ({ index, bits }: Operands, low: string, high: string): string =>
     mm(`unpack${index % 2 ? "hi" : "lo"}_epi${bits / 2}`, low, high);
   return {
@@ -37,6 +40,10 @@ function operationsOf(unit: "sse" | "avx2"): InstructionSet["operations"] {
         : onLanes("mullo_epi")({ ...operands, pairBits: 16 }),
     min: onLanes("min_epu"),
     max: onLanes("max_epu"),
+    maxHalves: ({ arg }) => mm("max_epu16", arg(0), arg(1)),
+    reduceHalves: ({ arg }) => mm("subs_epu16", arg(0), arg(1)),
+    unordered: byHelper(unit, "unordered"),
+    minSigned: onLanes("min_epi"),
     maxSigned: onLanes("max_epi"),
     equal: onLanes("cmpeq_epi"),
     greaterSigned: onLanes("cmpgt_epi"),
@@ -64,9 +71,32 @@ function operationsOf(unit: "sse" | "avx2"): InstructionSet["operations"] {
 
 const EXCHANGES: Record<number, string> = { 1: "0xb1", 2: "0x4e" };
 
+const SHARED = operationsOf("sse");
+const BYTES = [...Array(16).keys()];
+const NO_BYTE = 0x80;
+
+/** An SSE instruction overwrites its first operand, so these spare the copy that it would need. */
+const WITHOUT_COPIES: InstructionSet["operations"] = {
+  join(operands) {
+    const { arg, args, bits, index, registers } = operands;
+    // The upper lanes are the operand's last use.
+    if (index % 2 === 0 || args[0]!.op !== "constant" || args[0]!.value !== 0)
+      return SHARED.join!(operands);
+    const size = bits / 16;
+    const order = BYTES.map((at) =>
+      at & size ? 8 + size * Math.floor(at / size / 2) + (at % size) : NO_BYTE,
+    );
+    return call("_mm_shuffle_epi8", arg(1), registers.constant("order", 8, order));
+  },
+  shuffle: (operands) =>
+    operands.table!.every((byte, at) => byte === (at % 2 ? NO_BYTE : at / 2))
+      ? call("_mm_cvtepu8_epi16", operands.arg(0))
+      : SHARED.shuffle!(operands),
+};
+
 export const SSE: InstructionSet = {
   ...inCpp("sse", "__m128i"),
-  operations: operationsOf("sse"),
+  operations: { ...SHARED, ...WITHOUT_COPIES },
   exchange: (distance, words) => call("_mm_shuffle_epi32", words, EXCHANGES[distance]!),
   deal: (parity, first, second) => call(`${helperOf("sse", "deal")}<${parity}>`, first, second),
   interleave: (low, high) => [

@@ -14,6 +14,8 @@ export interface Lane {
 }
 
 const BYTE_BITS = 8;
+const F32_INFINITY = 0x7f800000;
+const HALF_BITS = 16;
 const TABLE_INDEX_BITS = 4;
 
 const mask = (isSet: Bool): Int => isSet.select(-1, 0);
@@ -22,6 +24,11 @@ function lookUp(table: readonly number[], index: Int, bits = TABLE_INDEX_BITS): 
   if (bits === 0) return int(table[0]!);
   const half = (start: number): Int => lookUp(table.slice(start), index, bits - 1);
   return index.bit(bits - 1).select(half(2 ** (bits - 1)), half(0));
+}
+
+function inHalves(a: Int, b: Int, each: (a: Int, b: Int) => Int): Int {
+  const high = each(a.shr(HALF_BITS), b.shr(HALF_BITS));
+  return high.shl(HALF_BITS).or(each(a.unsigned(HALF_BITS), b.unsigned(HALF_BITS)));
 }
 
 /** The lane keeps the low bits of this. */
@@ -51,19 +58,30 @@ function meaningOf(vector: Vector, args: readonly Int[]): Int | undefined {
     case "shl":
     case "shr":
       return a[vector.op](b.unsigned(Math.log2(bits)));
+    case "maxHalves":
+      return inHalves(a, b, (x, y) => x.max(y));
+    case "reduceHalves":
+      return inHalves(a, b, (x, y) => x.max(y).minus(y));
+    case "minSigned":
+      return signed(a).min(signed(b));
     case "maxSigned":
       return signed(a).max(signed(b));
     case "equal":
       return mask(a.equals(b));
     case "greaterSigned":
       return mask(signed(a).exceeds(signed(b)));
+    case "unordered":
+      return mask(a.unsigned(bits - 1).exceeds(F32_INFINITY));
     case "select":
       return a.bit(bits - 1).select(b, c);
     case "fadd":
       return addFloats(a, b);
     case "narrow":
+    case "lowHalf":
     case "widen":
       return a;
+    case "highHalf":
+      return a.shr(bits);
     case "narrowSigned":
       return signed(a)
         .max(-ones(bits - 1) - 1n)

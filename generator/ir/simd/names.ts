@@ -32,7 +32,9 @@ export function namesOf(results: readonly Vector[]): Map<Vector, string> {
   const names = new Map<Vector, string>();
   const lengths = new Map<Vector, number>();
   const resizedFrom = ({ op, args }: Vector): string | undefined =>
-    /^(narrow|widen)/.test(op) ? (args[0]!.name ?? resizedFrom(args[0]!)) : undefined;
+    /^(narrow|widen|lowHalf|highHalf)/.test(op)
+      ? (args[0]!.name ?? resizedFrom(args[0]!))
+      : undefined;
 
   for (const vector of vectors.filter(({ args }) => args.length > 0)) {
     const copies = (arg: Vector): number => Math.max(arg.bits / vector.bits, 1);

@@ -20,6 +20,7 @@ export type VectorOperation =
   | "shr"
   | "min"
   | "max"
+  | "minSigned"
   | "maxSigned"
   | "equal"
   | "greaterSigned"
@@ -44,7 +45,15 @@ export type VectorOperation =
   | "shuffle"
   /** Only some sets have these. `value` numbers the rounding: to nearest, down, up, toward zero. */
   | "toHalf"
-  | "fromHalf";
+  | "fromHalf"
+  /** NEON's alone: one half of each lane. */
+  | "lowHalf"
+  | "highHalf"
+  /** x86's alone, on each half of a word: the larger, and the difference or else zero. */
+  | "maxHalves"
+  | "reduceHalves"
+  /** x86's alone: a mask of the words that are NaN as f32. */
+  | "unordered";
 
 export interface Vector {
   readonly op: VectorOperation | "input" | "constant";
@@ -61,12 +70,15 @@ export interface Vector {
   name?: string | undefined;
 }
 
-/** What the lane layer must know of each instruction set. machines/ has their spellings. */
+/**
+ * What the lane layer must know of each instruction set. machines/ has their spellings. `turn` is
+ * how many values should share a loop's own instructions.
+ */
 export const SIMD_UNITS = {
-  wasm: { registerBytes: 16, shiftsEachLane: false },
-  sse: { registerBytes: 16, shiftsEachLane: false },
-  avx2: { registerBytes: 32, shiftsEachLane: true },
-  neon: { registerBytes: 16, shiftsEachLane: true },
+  wasm: { registerBytes: 16, turn: 16, shiftsEachLane: false },
+  sse: { registerBytes: 16, turn: 32, shiftsEachLane: false },
+  avx2: { registerBytes: 32, turn: 32, shiftsEachLane: true },
+  neon: { registerBytes: 16, turn: 32, shiftsEachLane: true },
 } as const;
 
 export type SimdUnit = keyof typeof SIMD_UNITS;
@@ -92,6 +104,11 @@ export function make(op: VectorOperation, ...given: readonly (Vector | number)[]
   const { bits } = given.find((arg) => typeof arg !== "number")!;
   const args = given.map((arg) => (typeof arg === "number" ? constant(bits, arg) : arg));
   return { op, bits, args };
+}
+
+export function isMask({ op, args }: Vector): boolean {
+  if (op === "equal" || op === "greaterSigned" || op === "unordered") return true;
+  return ["and", "or", "andNot", "narrowSigned", "widenSigned"].includes(op) && args.every(isMask);
 }
 
 /** A vector keeps its first name, and a constant has none. */
@@ -181,9 +198,15 @@ export function vectorsOf(results: readonly Vector[]): Vector[] {
   return [...seen];
 }
 
+/** What a shift by each lane's own count takes in a unit that lacks it. */
+const SHIFT_COSTS = { shl: 5, shr: 11 };
+
 /** The instructions that sixteen elements take, in vectors of 128 bits. */
-export function costOf(results: readonly Vector[]): number {
-  const weight = ({ op, args }: Vector): number =>
-    op === "select" ? 3 : op === "lookup" || op === "shuffle" ? 2 : Math.min(args.length, 1);
+export function costOf(results: readonly Vector[], unit?: SimdUnit): number {
+  const weight = ({ op, args }: Vector): number => {
+    const isLaneShift = (op === "shl" || op === "shr") && args[1]!.op !== "constant";
+    if (isLaneShift && unit && !SIMD_UNITS[unit].shiftsEachLane) return SHIFT_COSTS[op];
+    return op === "select" ? 3 : op === "lookup" || op === "shuffle" ? 2 : Math.min(args.length, 1);
+  };
   return vectorsOf(results).reduce((sum, vector) => sum + (weight(vector) * vector.bits) / 8, 0);
 }
