@@ -5,6 +5,7 @@ import { isStochastic, type Cast } from "../model/conversion.ts";
 import { codeBits, ones } from "../model/format.ts";
 import type { StepName } from "../model/formula/term.ts";
 import { convert } from "./convert.ts";
+import { isShortRounding, roundedByAdding } from "./simd/integers.ts";
 import type { Strategy } from "./locate.ts";
 
 export type LateCallee = Callee &
@@ -23,6 +24,8 @@ export interface Method {
   readonly expandsChoice?: boolean;
   /** Whether `encode` meets only the values that its multiplier was chosen for. */
   readonly encodesOwnBlock?: boolean;
+  /** Whether the program runs in SIMD lanes, where a signed minimum is one instruction. */
+  readonly isInLanes?: boolean;
   /**
    * With this, the steps serve only blocks of ordinary size, and are written out in place. It is told
    * each condition under which a block must be quantised again without it.
@@ -67,6 +70,8 @@ export function callOf(callee: LateCallee, args: readonly Natural[], bits = 32):
 }
 
 export function convertBy(method: Method, cast: Cast, code: Natural, random: Natural): Natural {
+  if (method.isInLanes && !code.isConstant && isShortRounding(cast))
+    return roundedByAdding(cast, code);
   if (code.isConstant || !method.calls?.(cast)) return convert(cast, code, random, method.strategy);
   return callOf(
     { key: keyOfCast(cast), cast },

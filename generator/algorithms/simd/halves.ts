@@ -1,4 +1,4 @@
-/** Methods from 16-bit to 32-bit floats that do what they can in the narrower lanes. */
+/** Methods between 16-bit and 32-bit floats that do what they can in the narrower lanes. */
 import { evaluator } from "../../ir/evaluate.ts";
 import { Graph } from "../../ir/graph.ts";
 import { input, type Natural } from "../../ir/natural.ts";
@@ -31,6 +31,10 @@ function plainFormats({ from, to, via }: Cast): [FloatFormat, FloatFormat] | und
   return !via && isPlain(from, HALF_BITS) && isPlain(to, 2 * HALF_BITS) ? [from, to] : undefined;
 }
 
+function isTopHalf(half: FloatFormat, whole: FloatFormat): boolean {
+  return sameEncoding({ ...half, mantissaBits: half.mantissaBits + HALF_BITS }, whole);
+}
+
 /** Runs a program of one code in 16-bit lanes. */
 function inHalves(code: Vector, build: (code: Natural) => Natural[]): Vector[] {
   const graph = new Graph();
@@ -52,9 +56,29 @@ function unlessNan(cast: Cast, code: Natural, low: Natural | number, high: Natur
 export function byMoving({ cast, inputs }: Request): Vector[] | undefined {
   const [from, to] = plainFormats(cast) ?? [];
   if (!from || !to || cast.overflow === "saturate") return undefined;
-  if (!sameEncoding({ ...from, mantissaBits: from.mantissaBits + HALF_BITS }, to)) return undefined;
+  if (!isTopHalf(from, to)) return undefined;
   const [low, high] = inHalves(inputs[0]!, (code) => unlessNan(cast, code, 0, code));
   return [join(low!, high!)];
+}
+
+/** Where the target is the top half of the source, a carry reaches the sign only from a NaN, so it can stay in place. */
+export function byCarrying({ cast, inputs }: Request): Vector[] | undefined {
+  const [to, from] = plainFormats({ ...cast, from: cast.to, to: cast.from }) ?? [];
+  if (!from || !to || !isTopHalf(to, from)) return undefined;
+  if (cast.rounding !== "nearest-even" || cast.overflow !== "ieee") return undefined;
+  const graph = new Graph();
+  const code = input(graph, "bits");
+  // An odd code's last bit takes a tie past the half. GCC would reorder a second sum, and copy for it.
+  const untied = code.shr(HALF_BITS).and(1).or(code);
+  const rounded = untied
+    .plus(2 ** (HALF_BITS - 1) - 1)
+    .low(2 * HALF_BITS)
+    .shr(HALF_BITS)
+    .named("rounded");
+  const result = isNan(from, code)
+    .named("isNan")
+    .select(encodeNan(code, from, to, cast.nan), rounded);
+  return vectorise(finish(graph, result.words(1)), inputs, HALF_BITS);
 }
 
 /** Only finite magnitudes take wide lanes. The sign, infinity and NaN are laid over them. */

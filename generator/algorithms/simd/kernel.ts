@@ -1,6 +1,7 @@
 /** A conversion as vectors, by the cheapest method that its formats allow. */
 import { WORD_BITS } from "../../ir/node.ts";
 import { reachable } from "../../ir/program.ts";
+import { withShortcuts } from "../../ir/simd/shortcuts.ts";
 import {
   costOf,
   inputVector,
@@ -22,7 +23,8 @@ import type { IntegerFormat } from "../../model/format.ts";
 import { storageOf, type Storage } from "../../model/storage.ts";
 import { scalarProgram } from "../convert.ts";
 import { laneProgram } from "../lanes.ts";
-import { byMoving, byOverlay } from "./halves.ts";
+import { byCarrying, byMoving, byOverlay } from "./halves.ts";
+import { fromShortInteger, toShortInteger } from "./integers.ts";
 import { lookUp } from "./lookups.ts";
 
 export interface Request {
@@ -89,6 +91,10 @@ const narrowedFirst: Method = (request) => {
   return byArithmetic({ ...request, cast: { ...cast, from: narrower }, inputs, storedBits: bits });
 };
 
+/** SSE has helpers that shift any word by a lane's own count. They beat the lowered shifts of long words. */
+const byShiftHelpers: Method = (request) =>
+  request.unit === "sse" ? byArithmetic({ ...request, unit: "avx2" }) : undefined;
+
 const byLookups: Method = ({ cast, inputs, storedBits, resultBits }) => {
   if (storedBits > 8) return undefined;
   const program = scalarProgram(cast);
@@ -96,12 +102,24 @@ const byLookups: Method = ({ cast, inputs, storedBits, resultBits }) => {
   return lookUp(program, cast.from, inputs[0]!, storedBits, resultBits);
 };
 
-const METHODS = [byArithmetic, widenedFirst, narrowedFirst, byMoving, byOverlay, byLookups];
+const METHODS = [
+  byArithmetic,
+  widenedFirst,
+  narrowedFirst,
+  byMoving,
+  byCarrying,
+  byOverlay,
+  byLookups,
+  fromShortInteger,
+  toShortInteger,
+  byShiftHelpers,
+];
 
 export function conversionKernel(conversion: Conversion, unit: SimdUnit): Kernel {
   const request = requestFor(conversion, unit);
   const results = METHODS.map((method) => method(request))
     .filter((vectors) => vectors !== undefined)
-    .reduce((best, next) => (costOf(next) < costOf(best) ? next : best));
+    .map((vectors) => withShortcuts(vectors, unit))
+    .reduce((best, next) => (costOf(next, unit) < costOf(best, unit) ? next : best));
   return { inputs: request.inputs, results };
 }

@@ -127,7 +127,7 @@ export class LaneGraph {
     this.at = new Evaluator({
       graph: this.graph,
       formula,
-      method: { strategy: "float", multiplies: true, encodesOwnBlock: true },
+      method: { strategy: "float", multiplies: true, encodesOwnBlock: true, isInLanes: true },
       variables: {},
       given,
     });
