@@ -41,8 +41,10 @@ constexpr auto Format = value_format::f32;\n`;
     }
   }
 
-  declares(name: string): boolean {
-    return this.#text.includes(` ${name}(`);
+  /** The elements that a turn takes, if there is an array loop of this name. */
+  stepOf(name: string): number | undefined {
+    const [, step] = new RegExp(` ${name}\\([^]*? i \\+= (\\d+)`).exec(this.#text) ?? [];
+    return step ? Number(step) : undefined;
   }
 
   /** A source file with some code for each function whose name passes. */

@@ -6,7 +6,6 @@ import { NEON } from "../../generator/machines/neon.ts";
 import { AVX2, SSE } from "../../generator/machines/x86.ts";
 import { formulaOf } from "../../generator/model/formula/shorthand.ts";
 import { DIRECTIONS } from "../../generator/emit/blocks/plan.ts";
-import { SIMD_UNITS } from "../../generator/ir/simd/vector.ts";
 import type { InstructionSet } from "../../generator/machines/instruction-set.ts";
 import { hasForm } from "../../generator/model/formula/formula.ts";
 import { simdKernel } from "../../generator/schedule/simd/index.ts";
@@ -59,18 +58,18 @@ export async function loopInstructions(headers: Headers, scratch: string): Promi
   const counts: Count[] = [];
   for (const [column, machine, compiler, flags] of BUILDS) {
     const steps = blockSteps(machine);
-    const hasLoop = (name: string): boolean =>
-      name.endsWith("_array") && headers.declares(name.replace(/array$/, machine.unit));
+    const stepOf = (name: string): number | undefined =>
+      name.endsWith("_array") ? headers.stepOf(name.replace(/array$/, machine.unit)) : undefined;
     const path = join(scratch, `${machine.unit}.cpp`);
     writeFileSync(
       path,
-      headers.source((name) => steps.has(name) || hasLoop(name), forwarder),
+      headers.source((name) => steps.has(name) || stepOf(name) !== undefined, forwarder),
     );
     const assembly = await run(compiler, [...FLAGS, ...flags, "-S", "-o", "-", path]);
     for (const [, name, body] of assembly
       .toString()
       .matchAll(/^count_(\w+):$([^]*?)\.cfi_endproc/gm)) {
-      const [step, record] = steps.get(name!) ?? [SIMD_UNITS[machine.unit].registerBytes, Infinity];
+      const [step, record] = steps.get(name!) ?? [stepOf(name!)!, Infinity];
       const { turn, around } = mainLoopOf(body!);
       counts.push([
         name!,

@@ -20,6 +20,8 @@ import { C_TYPES } from "./types.ts";
 
 /** A costlier kernel would add hundreds of lines to a header, and gain little on the compiler's. */
 const HIGHEST_COST = 400;
+/** Beside a kernel this short the loop's own instructions matter, so a turn may take two groups. */
+const SHORT_COST = 32;
 
 type HostSet = InstructionSet & { readonly unit: keyof typeof SIDES };
 
@@ -74,8 +76,11 @@ function parametersOf({ from, to, isStochastic }: Plan, isScaled: boolean): [str
 
 function loopContext(plan: Plan, machine: HostSet, { kernel, orderedBits }: LaneKernel): object {
   const frame = new SimdFrame(machine, orderedBits);
-  convertGroup(frame, plan, kernel, ["in", "out"]);
-  const { groupSize } = frame;
+  // A random word is made from the place of the turn, so such a turn has only one group.
+  const isShort = costOf(kernel.results) <= SHORT_COST && !plan.isStochastic;
+  const groupSize = isShort ? frame.turn : frame.groupSize;
+  for (let first = 0; first < groupSize; first += frame.groupSize)
+    convertGroup(frame, plan, kernel, ["in", "out"], first);
   const [srcStep, dstStep] = [plan.from, plan.to].map((side) => byteLength(side, groupSize));
   const needed = vectorsOf(kernel.results);
   const read = kernel.inputs.filter((input) => needed.includes(input)).map(({ name }) => name);

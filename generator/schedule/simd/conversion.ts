@@ -19,16 +19,17 @@ function randomLanes(frame: SimdFrame): Lanes {
   return frame.printProgram(laneRandomProgram(), [...stream, lanes], 32)[0]!;
 }
 
-/** An input that is neither a code nor `random` is the variable of its name, in every lane. */
+/** An input that is neither a code nor `random` is the variable of its name, in every lane. `first` elements lie before the group. */
 export function convertGroup(
   frame: SimdFrame,
   { from, to }: Record<"from" | "to", Storage>,
   kernel: Kernel,
   [src, dst]: readonly [string, string],
+  first = 0,
 ): void {
-  const codes = loadGroup(frame, from, inARow(src, from));
+  const codes = loadGroup(frame, from, inARow(src, from, first));
   const other = (name: string): Lanes =>
     name === "random" ? randomLanes(frame) : frame.uniform(name);
   const inputs = new Map(kernel.inputs.map((each, at) => [each, codes[at] ?? other(each.name!)]));
-  storeGroup(frame, to, inARow(dst, to), frame.print(kernel.results, inputs));
+  storeGroup(frame, to, inARow(dst, to, first), frame.print(kernel.results, inputs));
 }

@@ -40,7 +40,7 @@ function layoutOf(formula: Formula, frame: SimdFrame): Omit<Layout, "size"> | un
   if (lengths.length === 0) return undefined;
   const run = bestRunLength(formula, lengths, (term) => Number(needsData([term])));
   const varies = varianceWithin(formula, run);
-  const period = periodOf(formula, ownSources(formula, varies), frame.parts, run);
+  const period = periodOf(formula, ownSources(formula, varies), frame, run);
   if (!period) return undefined;
   const fields = fieldsOf(formula, [formula.value], run, varies, frame);
   const sources = new Set([

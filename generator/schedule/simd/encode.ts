@@ -82,7 +82,7 @@ export function encodingOf(
   const hasOperand = reductionsOf(stores.map(({ code }) => code)).some(({ operand }) => operand);
   if (hasOperand || run % (frame.groupSize / 4) !== 0) return undefined;
   const places = stores.filter((store) => !isShared(store, varies)).map(({ place }) => place);
-  const period = periodOf(formula, places, frame.parts, run, (found) => storable(formula, found));
+  const period = periodOf(formula, places, frame, run, (found) => storable(formula, found));
   const lanes = new LaneGraph(formula, frame.unit, varies);
   if (!period || needsData(gatheredTerms(lanes, stores))) return undefined;
   return { stores, lanes, period, fields: NO_FIELDS, run };

@@ -9,8 +9,8 @@ import type { Storage } from "../../model/storage.ts";
 /** Gives the address of one of a group's elements, which starts a part of a register. */
 export type Locator = (element: number) => Address;
 
-export function inARow(pointer: string, { storedBits }: Storage): Locator {
-  return (element) => ({ pointer, offset: (element * storedBits) / 8 });
+export function inARow(pointer: string, { storedBits }: Storage, first = 0): Locator {
+  return (element) => ({ pointer, offset: ((first + element) * storedBits) / 8 });
 }
 
 /** The bytes of memory behind each part of a register, and where those of one register lie. */

@@ -114,7 +114,7 @@ function patternOf(
 export function periodOf(
   formula: Formula,
   terms: readonly Term[],
-  parts: number,
+  { parts, turn }: SimdFrame,
   run: number,
   accept: (period: Period) => Period = (period) => period,
 ): Period | undefined {
@@ -122,9 +122,11 @@ export function periodOf(
   const reads = terms.filter((term) => term.op === "read");
   const served = (period?: Period): number =>
     period ? period.strips.size + period.patterns.size : -1;
+  const fillsTurn =
+    typeof formula.extent === "number" && formula.extent % turn === 0 && run % turn === 0;
   let best: Period | undefined;
   for (
-    let length = STRIP;
+    let length = fillsTurn ? turn / parts : STRIP;
     length <= LONGEST_PERIOD && served(best) !== terms.length;
     length += STRIP
   ) {
