@@ -21,7 +21,7 @@ import { C_TYPES } from "./types.ts";
 /** A costlier kernel would add hundreds of lines to a header, and gain little on the compiler's. */
 const HIGHEST_COST = 400;
 /** Beside a kernel this short the loop's own instructions matter, so a turn may take two groups. */
-const SHORT_COST = 32;
+const SHORT_COST = 64;
 
 type HostSet = InstructionSet & { readonly unit: keyof typeof SIDES };
 
