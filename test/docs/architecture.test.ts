@@ -53,7 +53,7 @@ test("docs/architecture.md allows no import that the generator does without", ()
 test.for([
   ["link/module.ts", "../model/spec.ts"],
   ["kernels/bits.ts", "../schedule/serial.ts"],
-  ["machines/avx2.ts", "../kernels/reduce.ts"],
+  ["machines/x86.ts", "../kernels/reduce.ts"],
   ["schedule/gpu.ts", "../emit/plan.ts"],
   ["reference/formula.ts", "../kernels/evaluate.ts"],
   ["emit/golden/blocks.ts", "../../algorithms/round.ts"],

@@ -1,7 +1,6 @@
 /** The loops of host array functions in each instruction set, and the choice among them. */
 import { halfKernel } from "../../algorithms/simd/half-instructions.ts";
 import { conversionKernel, laneBitsOf, type Kernel } from "../../algorithms/simd/kernel.ts";
-import { leastCommonMultiple } from "../../ir/linear.ts";
 import { costOf, vectorsOf, type LaneBits } from "../../ir/simd/vector.ts";
 import { refer } from "../../link/reference.ts";
 import { SimdFrame } from "../../machines/frame.ts";
@@ -12,6 +11,7 @@ import { AVX2, SSE } from "../../machines/x86.ts";
 import { byteLength } from "../../model/storage.ts";
 import type { SimdKernel } from "../../schedule/simd/batch.ts";
 import { convertGroup } from "../../schedule/simd/conversion.ts";
+import { commonRecords } from "../../schedule/simd/index.ts";
 import type { Owner } from "../output.ts";
 import type { Plan } from "../plan.ts";
 import { render } from "../templates.ts";
@@ -139,13 +139,13 @@ export function declareVersions(
   portable: string,
   owner?: Owner,
 ): { best: string | undefined; records: number } {
-  let records = 1;
+  const versions: SimdKernel[] = [];
   const best = fastest((machine) => {
     const simd = kernelIn(machine);
     if (!simd) return undefined;
-    records = leastCommonMultiple(records, simd.records);
+    versions.push(simd);
     const build = (): PrintedKernel => ({ ...simd.function, prologue: prologueOf(simd.frame) });
     return declareKernel(file, `${stem}_${machine.unit}`, machine.unit, build, owner);
   }, portable);
-  return { best, records };
+  return { best, records: commonRecords(versions) };
 }

@@ -1,5 +1,6 @@
 /** The SIMD schedule. A format that it cannot serve is left to the serial one. */
 import { statementsOf } from "../../ir/kernel/function.ts";
+import { leastCommonMultiple } from "../../ir/linear.ts";
 import type { Dialect, Direction } from "../../kernels/frame.ts";
 import type { InstructionSet } from "../../machines/instruction-set.ts";
 import { isRecord, type Formula, type MatrixFormula } from "../../model/formula/formula.ts";
@@ -27,4 +28,9 @@ export function simdKernel(
     statement.kind === "simd" ? statement.lines : [],
   );
   return lines.length <= MOST_STATEMENTS ? kernel : undefined;
+}
+
+/** The least count of records that each of a kernel's versions can take. */
+export function commonRecords(versions: readonly SimdKernel[]): number {
+  return versions.map(({ records }) => records).reduce(leastCommonMultiple, 1);
 }
