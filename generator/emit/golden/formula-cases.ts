@@ -124,7 +124,7 @@ function matrixDecoding(
   };
 }
 
-function matrixEncoding(
+export function matrixEncoding(
   formula: Formula,
   shape: Shape,
   format: Format,

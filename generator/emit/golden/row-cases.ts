@@ -35,7 +35,7 @@ function formulaRow(record: RecordFormula, values: number[], first: number): Row
   return { stored: stored.tensors, decoded: dequantizeTensors(record, stored) };
 }
 
-function casesOn(
+export function casesOn(
   { record, scaleLayout }: RowsOf,
   { rows, cols }: Shape,
   format: Format,
