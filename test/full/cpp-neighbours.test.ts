@@ -74,6 +74,14 @@ int main() {
     expect(await runCpp(GENERATED, source, ["-mavx2", "-mf16c"])).toBe("448 2");
   });
 
+  // Under GCC a header reads only some parts of immintrin.h.
+  test("leave all of immintrin.h to a file that includes it later", () => {
+    const source = `#include "fp8.cuh"
+#include <immintrin.h>
+__attribute__((target("avx2,fma"))) __m256 fused(__m256 a) { return _mm256_fmadd_ps(a, a, _mm256_add_ps(a, a)); }`;
+    return buildForHost(GENERATED, source, ["-Wall", "-Wextra", "-Werror", "-c"]);
+  });
+
   test.for([
     [1024, "-O2 -mavx2 -mf16c"],
     [1000, "-O3 -mavx2"],

@@ -21,6 +21,7 @@ import { isOnPath, run } from "../../templates/golden/support/programs.ts";
 import { drawNearHardware } from "../cuda/paths.ts";
 import { ARCHITECTURES, buildNvrtc, needing, nvccFlags, sassOf } from "../../tools/cuda/toolkit.ts";
 import { Dice } from "../support/draw.ts";
+import { ARM_COMPILER, onX86 } from "../support/machines.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { specText, writeFiles } from "../support/specs.ts";
 
@@ -66,6 +67,9 @@ void use_on_host(float* values, unsigned short* halves, unsigned char* bytes) {
   narrowcast::nvfp4_quantize(values, bytes, bytes, 99, narrowcast::nvfp4_amax(values, 99));
   narrowcast::gguf_q4_0_quantize<narrowcast::value_format::f16>(halves, bytes, 99);
   narrowcast::mxfp6_e3m2_dequantize(bytes, bytes, values, 99);
+  narrowcast::bnb_nf4_quantize<narrowcast::value_format::bf16>(halves, bytes, values, 9, 11);
+  narrowcast::bnb_nf4_dequantize<narrowcast::value_format::f16>(bytes, values, halves, 9, 11);
+  narrowcast::rgb9e5_dequantize(bytes, values, 9, 3);
   halves[0] = narrowcast::mxfp4_encode_block(narrowcast::gguf_q6_k_read_x32(bytes, 3)).scale & 0xffu;
   narrowcast::element_at<narrowcast::e3m2_t>(halves, 5) += narrowcast::e3m2_t(values[0]);
 }`;
@@ -123,6 +127,14 @@ describe.for(["g++", "clang++"])("%s", (compiler) => {
       run(compiler, [...flags, ...WARNINGS, "-fsyntax-only", at("host.cpp")]),
     );
   });
+});
+
+describeBackend(onX86({ name: "cuda" }, ARM_COMPILER, "clang++"), "for Arm", () => {
+  test.for([[ARM_COMPILER], ["clang++", "--target=aarch64-linux-gnu"]])(
+    "%s has no warning",
+    ([compiler, ...flags]) =>
+      run(compiler, ["-std=c++17", ...flags, ...WARNINGS, "-fsyntax-only", at("host.cpp")]),
+  );
 });
 
 describeBackend(needing("cuobjdump", "nvdisasm"), "nvcc", () => {

@@ -23,6 +23,8 @@ describe.for([
         scalar: scalarSubject(conversion),
         wasm: simdSubject(conversion, "wasm"),
         avx2: simdSubject(conversion, "avx2"),
+        sse: simdSubject(conversion, "sse"),
+        neon: simdSubject(conversion, "neon"),
         ...Object.fromEntries(
           registerClaims(conversion).map(({ title, subject }) => [title, subject()]),
         ),
