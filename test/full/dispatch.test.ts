@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from "vitest";
 import { generate } from "../../generator/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { run } from "../../templates/golden/support/programs.ts";
-import { write } from "../cli/support.ts";
+import { read, write } from "../cli/support.ts";
 import { ARM_COMPILER, onX86 } from "../support/machines.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -126,5 +126,21 @@ describeBackend(onX86({ name: "cuda" }, ARM_COMPILER, "clang++", "qemu-aarch64")
   ])("%s takes %s", async ([command, version]) => {
     const [compiler, ...flags] = command!.split(" ");
     await expectVersion(version!, "qemu-aarch64", await build(compiler!, ...flags, "-static"));
+  });
+});
+
+// A fused product and sum differs on few inputs, so the instructions are searched.
+describeBackend(onX86({ name: "cuda" }, "clang++"), "a portable loop", () => {
+  test.for(["g++", "clang++"])("is not fused by %s", async (compiler) => {
+    const flags = "-std=c++17 -O3 -march=x86-64-v3 -ffast-math -DNARROWCAST_PORTABLE".split(" ");
+    const isFused = async (header: string): Promise<boolean> => {
+      const source = join(folder, "fused/main.cpp");
+      write(source, PROGRAM);
+      write(join(folder, "fused/marked.cuh"), header);
+      return (await run(compiler, [...flags, "-S", source, "-o", "-"])).includes("vfmadd");
+    };
+    const header = read(join(folder, "marked.cuh"));
+    expect(await isFused(header)).toBe(false);
+    expect(await isFused(header.replace("^ zero_out_", "^ zero_in_"))).toBe(true);
   });
 });
