@@ -103,10 +103,10 @@ type Schedule = Omit<KernelPlan, "name" | "body"> & {
 function decoding(
   formula: Formula,
   inputs: KernelPlan["inputs"],
-): Pick<KernelPlan, "inputs" | "outputs" | "perInvocation" | "stagedWords"> {
+): Pick<KernelPlan, "inputs" | "outputs" | "perInvocation" | "puts"> {
   const perInvocation = decodedPerThread(formula);
-  const stagedWords = `${perInvocation}u / VALUES_PER_WORD`;
-  return { inputs, outputs: [{ name: "dst", bits: WORD_BITS }], perInvocation, stagedWords };
+  const puts = { most: perInvocation, words: `${perInvocation}u / VALUES_PER_WORD` };
+  return { inputs, outputs: [{ name: "dst", bits: WORD_BITS }], perInvocation, puts };
 }
 
 function recordSchedule(

@@ -8,7 +8,7 @@ import { arrayTypesOf } from "../typescript/elements.ts";
 import { declareConversion as declareInWgsl } from "../wgsl/conversions.ts";
 import { halfForms, hasHalfForms } from "../wgsl/halves.ts";
 import { declareFunctions, wgslLiteral, type WebGpuFile } from "./file.ts";
-import { groupSizeOf, groupStatements, stagedWordsOf } from "./group.ts";
+import { groupSizeOf, groupStatements, putsOf } from "./group.ts";
 import { declareCompute, type BufferPlan, type KernelPlan } from "./kernel.ts";
 
 function bufferOf(name: string, { storedBits, highFirst }: Side): BufferPlan {
@@ -18,13 +18,13 @@ function bufferOf(name: string, { storedBits, highFirst }: Side): BufferPlan {
 /** What a conversion's kernel and its scaled one share. */
 export function mapPlan(
   conversion: Conversion,
-): Pick<KernelPlan, "inputs" | "outputs" | "groupSize" | "stagedWords" | "isStochastic"> {
+): Pick<KernelPlan, "inputs" | "outputs" | "groupSize" | "puts" | "isStochastic"> {
   const sides = sidesOf(conversion);
   return {
     inputs: [bufferOf("src", sides.from)],
     outputs: [bufferOf("dst", sides.to)],
     groupSize: groupSizeOf(sides),
-    stagedWords: stagedWordsOf(sides),
+    puts: putsOf(sides),
     isStochastic: isStochastic(conversion),
   };
 }

@@ -9,7 +9,7 @@ import { packing, unpacking } from "../packing.ts";
 import { times, type Plan, type Side, type Sides } from "../plan.ts";
 import { render } from "../templates.ts";
 import { wordsHolding } from "../vectors.ts";
-import { MOST_STAGED_WORDS } from "./kernel.ts";
+import { repaysStaging, type KernelPlan } from "./kernel.ts";
 
 /** The fewest elements that fill whole words on both sides. */
 export function groupSizeOf({ from, to }: Sides): number {
@@ -27,12 +27,9 @@ function loads(index: string, count: number): string[] {
   return wordIndices(index, count).map((word) => `load_src(${word})`);
 }
 
-/** Staging costs more than it saves on fewer words. */
-const LEAST_STAGED_WORDS = 4;
-
-export function stagedWordsOf(sides: Sides): string | undefined {
-  const words = (groupSizeOf(sides) * sides.to.storedBits) / WORD_BITS;
-  return words >= LEAST_STAGED_WORDS && words <= MOST_STAGED_WORDS ? `${words}u` : undefined;
+export function putsOf(sides: Sides): KernelPlan["puts"] {
+  const most = (groupSizeOf(sides) * sides.to.storedBits) / WORD_BITS;
+  return repaysStaging(most) ? { most, words: `${most}u` } : undefined;
 }
 
 function stores(store: string, index: string, values: readonly string[]): string[] {
@@ -90,7 +87,7 @@ export function groupStatements(
   const read = reading(plan.from, size, element);
   const random = plan.isStochastic ? `, random_word(${element})` : "";
   const write = writing(
-    stagedWordsOf(plan) ? "stage_dst" : "store_dst",
+    putsOf(plan) ? "put_dst" : "store_dst",
     plan.to,
     size,
     element,

@@ -10,9 +10,12 @@ import { wgslLiteral, type Functions, type WebGpuFile } from "./file.ts";
 /** The most that every device allows, compatibility mode included. */
 export const WORKGROUP_SIZE = 128;
 
-/** A workgroup's staged words must fit the 16 KB that every device gives it. */
-export const MOST_STAGED_WORDS = 32;
-const STAGING_NAMES = ["STAGED_WORDS", "staged_words", "staged_slot", "stage_dst"];
+const STAGING_NAMES = ["STAGED_WORDS", "staged_words", "staged_slot"];
+
+/** Fewer words are faster stored at once, and more would not fit a workgroup's 16 KB. */
+export function repaysStaging(words: number): boolean {
+  return words >= 4 && words <= 32;
+}
 
 /** A buffer grows by `bits` for every `per` elements (one by default), or part of them. */
 export interface BufferPlan {
@@ -35,8 +38,8 @@ export interface KernelPlan {
   readonly perInvocation?: number | "team";
   /** Whether invocations share words of the outputs, which must then start as zeros. */
   readonly merges?: boolean;
-  /** An invocation's words of `dst`, as WGSL. The body gives them to `stage_dst`, and the workgroup stores them together. */
-  readonly stagedWords?: string | undefined;
+  /** The most words of `dst` that an invocation gives to `put_dst`, and their exact number as WGSL. */
+  readonly puts?: { readonly most: number; readonly words: string } | undefined;
   /** The u32 fields of `this_job` that a task's `parameters` fill. */
   readonly parameters?: readonly string[];
   /** Provides `random_word(element)`, and puts `key` before the other parameters. */
@@ -124,7 +127,7 @@ export function declareCompute(file: WebGpuFile, plan: KernelPlan, key?: string)
     key: entryKey,
     names: [
       "run_kernel",
-      ...(plan.stagedWords ? STAGING_NAMES : []),
+      ...(plan.puts ? ["put_dst", ...STAGING_NAMES] : []),
       ...(isTeam ? ["team_words", "team_thread", "exchange_in_team"] : []),
     ],
     visibility: "support",
@@ -133,7 +136,8 @@ export function declareCompute(file: WebGpuFile, plan: KernelPlan, key?: string)
         workgroupSize: WORKGROUP_SIZE,
         perInvocation,
         isTeam,
-        stagedWords: plan.stagedWords,
+        puts: plan.puts,
+        isStaged: plan.puts && repaysStaging(plan.puts.most),
         isSingle: perInvocation === 1,
         body: plan.body().trim(),
       }),
