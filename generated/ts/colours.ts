@@ -60,7 +60,6 @@ export function rg11b10ufloatDequantize<Format extends ValueFormat = "f32">(
     mostValues: 2147483648,
     onlyCols: 3,
     sizes: rg11b10ufloatSizes,
-    checkShape: rg11b10ufloatCheckShape,
   };
   const decoder = {
     kernel: rg11b10ufloatDequantizeSerial,
@@ -1598,21 +1597,6 @@ function rg11b10ufloatDequantizeSerial(
   }
 }
 
-function rg11b10ufloatCheckShape(rows: number): number {
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    for (let c = 0; c < 3; c++) {
-      if (
-        (c === 0 && resultTest) ||
-        (c !== 0 && ((c === 1 && resultTest) || (c !== 1 && resultTest)))
-      ) {
-        return 1;
-      }
-    }
-  }
-  return 0;
-}
-
 /**
  * Converts f16 to f32, with no rounding needed.
  *
@@ -1856,7 +1840,7 @@ const widenBf16ValueWasm =
 
 /** Assembled from wat/colours/narrow_bf16_value.wat. */
 const narrowBf16ValueWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DACAAIAAgACAAIAAgACAAIALewH9DP///3////9/////f////38LewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAr2AgHzAgEdeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAA/QAEECEJIAggCf2FASAD/U4hDCAIIAT9TiEOIA5BEP2tASAG/U4hEiAOIAX9rgEgEv2uAUEQ/a0BIRYgCSAE/U4hDyAPQRD9rQEgBv1OIRMgDyAF/a4BIBP9rgFBEP2tASEXIA4gB/07IRogDyAH/TshGyAMIBYgF/2GAf1QIBogG/2FASAD/VH9mAEhHiABIB79CwQAIAD9AAQgIQogAP0ABDAhCyAKIAv9hQEgA/1OIQ0gCiAE/U4hECAQQRD9rQEgBv1OIRQgECAF/a4BIBT9rgFBEP2tASEYIAsgBP1OIREgEUEQ/a0BIAb9TiEVIBEgBf2uASAV/a4BQRD9rQEhGSAQIAf9OyEcIBEgB/07IR0gDSAYIBn9hgH9UCAcIB39hQEgA/1R/ZgBIR8gASAf/QsEECAAQcAAaiEAIAFBIGohASACQRBrIgINAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DAEAAAABAAAAAQAAAAEAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DP///3////9/////f////38LewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DACAAIAAgACAAIAAgACAAIALBwsBB2NvbnZlcnQAAArQAgHNAgEbeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAIQRD9rQEgA/1OIAj9UCEMIAwgBP2uAUEQ/a0BIRAgAP0ABBAhCSAJQRD9rQEgA/1OIAn9UCENIA0gBP2uAUEQ/a0BIREgCCAF/U4hFCAUIAb9OyEYIAkgBf1OIRUgFSAG/TshGSAQIBH9hgEgGCAZ/YUBIAf9Uf2YASEcIAEgHP0LBAAgAP0ABCAhCiAKQRD9rQEgA/1OIAr9UCEOIA4gBP2uAUEQ/a0BIRIgAP0ABDAhCyALQRD9rQEgA/1OIAv9UCEPIA8gBP2uAUEQ/a0BIRMgCiAF/U4hFiAWIAb9OyEaIAsgBf1OIRcgFyAG/TshGyASIBP9hgEgGiAb/YUBIAf9Uf2YASEdIAEgHf0LBBAgAEHAAGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/colours/rg11b10ufloat.wat. */
 const rg11b10ufloatWasm =

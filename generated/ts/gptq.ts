@@ -1276,21 +1276,15 @@ function gptqInt2Sizes(rows: number, cols: number): number[] {
 
 function gptqInt2CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 15) >>> 4;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 4 >= resultPart ||
-        resultTest ||
-        (c & 0xf) >>> 2 >=
-          (resultPart5 - (Math.imul(Math.min(c >>> 4, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 4 >= resultPart ||
+      (c & 0xf) >>> 2 >=
+        (resultPart2 - (Math.imul(Math.min(c >>> 4, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -1515,19 +1509,11 @@ function gptqInt3Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function gptqInt3CheckShape(rows: number, cols: number): number {
+function gptqInt3CheckShape(_rows: number, cols: number): number {
   const resultPart = (Math.imul(cols, 3) + 31) >>> 5;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    for (let c = 0; c < cols; c++) {
-      if (
-        Math.imul(c, 3) >>> 5 >= resultPart ||
-        resultTest ||
-        (Math.imul(c, 3) + 2) >>> 5 >= resultPart ||
-        resultTest
-      ) {
-        return 1;
-      }
+  for (let c = 0; c < cols; c++) {
+    if (Math.imul(c, 3) >>> 5 >= resultPart || (Math.imul(c, 3) + 2) >>> 5 >= resultPart) {
+      return 1;
     }
   }
   return 0;
@@ -1654,21 +1640,15 @@ function gptqInt4Sizes(rows: number, cols: number): number[] {
 
 function gptqInt4CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 7) >>> 3;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 3 >= resultPart ||
-        resultTest ||
-        (c & 0x7) >>> 1 >=
-          (resultPart5 - (Math.imul(Math.min(c >>> 3, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 3 >= resultPart ||
+      (c & 0x7) >>> 1 >=
+        (resultPart2 - (Math.imul(Math.min(c >>> 3, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -1787,20 +1767,14 @@ function gptqInt8Sizes(rows: number, cols: number): number[] {
 
 function gptqInt8CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 3) >>> 2;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 2 >= resultPart ||
-        resultTest ||
-        (c & 0x3) >= (resultPart5 - (Math.imul(Math.min(c >>> 2, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 2 >= resultPart ||
+      (c & 0x3) >= (resultPart2 - (Math.imul(Math.min(c >>> 2, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -1922,21 +1896,15 @@ function gptqV2Int2Sizes(rows: number, cols: number): number[] {
 
 function gptqV2Int2CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 15) >>> 4;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 4 >= resultPart ||
-        resultTest ||
-        (c & 0xf) >>> 2 >=
-          (resultPart5 - (Math.imul(Math.min(c >>> 4, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 4 >= resultPart ||
+      (c & 0xf) >>> 2 >=
+        (resultPart2 - (Math.imul(Math.min(c >>> 4, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -2076,19 +2044,11 @@ function gptqV2Int3Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function gptqV2Int3CheckShape(rows: number, cols: number): number {
+function gptqV2Int3CheckShape(_rows: number, cols: number): number {
   const resultPart = (Math.imul(cols, 3) + 31) >>> 5;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    for (let c = 0; c < cols; c++) {
-      if (
-        Math.imul(c, 3) >>> 5 >= resultPart ||
-        resultTest ||
-        (Math.imul(c, 3) + 2) >>> 5 >= resultPart ||
-        resultTest
-      ) {
-        return 1;
-      }
+  for (let c = 0; c < cols; c++) {
+    if (Math.imul(c, 3) >>> 5 >= resultPart || (Math.imul(c, 3) + 2) >>> 5 >= resultPart) {
+      return 1;
     }
   }
   return 0;
@@ -2211,21 +2171,15 @@ function gptqV2Int4Sizes(rows: number, cols: number): number[] {
 
 function gptqV2Int4CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 7) >>> 3;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 3 >= resultPart ||
-        resultTest ||
-        (c & 0x7) >>> 1 >=
-          (resultPart5 - (Math.imul(Math.min(c >>> 3, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 3 >= resultPart ||
+      (c & 0x7) >>> 1 >=
+        (resultPart2 - (Math.imul(Math.min(c >>> 3, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -2344,20 +2298,14 @@ function gptqV2Int8Sizes(rows: number, cols: number): number[] {
 
 function gptqV2Int8CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 3) >>> 2;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 2 >= resultPart ||
-        resultTest ||
-        (c & 0x3) >= (resultPart5 - (Math.imul(Math.min(c >>> 2, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 2 >= resultPart ||
+      (c & 0x3) >= (resultPart2 - (Math.imul(Math.min(c >>> 2, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -2407,7 +2355,7 @@ const narrowF16ValueWasm =
 
 /** Assembled from wat/gptq/narrow_bf16_value.wat. */
 const narrowBf16ValueWasm =
-  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DACAAIAAgACAAIAAgACAAIALewH9DP///3////9/////f////38LewH9DP9/AAD/fwAA/38AAP9/AAALewH9DAEAAAABAAAAAQAAAAEAAAALewH9DAAAgH8AAIB/AACAfwAAgH8LBwsBB2NvbnZlcnQAAAr2AgHzAgEdeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAA/QAEECEJIAggCf2FASAD/U4hDCAIIAT9TiEOIA5BEP2tASAG/U4hEiAOIAX9rgEgEv2uAUEQ/a0BIRYgCSAE/U4hDyAPQRD9rQEgBv1OIRMgDyAF/a4BIBP9rgFBEP2tASEXIA4gB/07IRogDyAH/TshGyAMIBYgF/2GAf1QIBogG/2FASAD/VH9mAEhHiABIB79CwQAIAD9AAQgIQogAP0ABDAhCyAKIAv9hQEgA/1OIQ0gCiAE/U4hECAQQRD9rQEgBv1OIRQgECAF/a4BIBT9rgFBEP2tASEYIAsgBP1OIREgEUEQ/a0BIAb9TiEVIBEgBf2uASAV/a4BQRD9rQEhGSAQIAf9OyEcIBEgB/07IR0gDSAYIBn9hgH9UCAcIB39hQEgA/1R/ZgBIR8gASAf/QsEECAAQcAAaiEAIAFBIGohASACQRBrIgINAAsL";
+  "AGFzbQEAAAABBwFgA39/fwACEAEEaG9zdAZtZW1vcnkCAAEDAgEABmoFewH9DAEAAAABAAAAAQAAAAEAAAALewH9DP9/AAD/fwAA/38AAP9/AAALewH9DP///3////9/////f////38LewH9DAAAgH8AAIB/AACAfwAAgH8LewH9DACAAIAAgACAAIAAgACAAIALBwsBB2NvbnZlcnQAAArQAgHNAgEbeyMAIQMjASEEIwIhBSMDIQYjBCEHA0AgAP0ABAAhCCAIQRD9rQEgA/1OIAj9UCEMIAwgBP2uAUEQ/a0BIRAgAP0ABBAhCSAJQRD9rQEgA/1OIAn9UCENIA0gBP2uAUEQ/a0BIREgCCAF/U4hFCAUIAb9OyEYIAkgBf1OIRUgFSAG/TshGSAQIBH9hgEgGCAZ/YUBIAf9Uf2YASEcIAEgHP0LBAAgAP0ABCAhCiAKQRD9rQEgA/1OIAr9UCEOIA4gBP2uAUEQ/a0BIRIgAP0ABDAhCyALQRD9rQEgA/1OIAv9UCEPIA8gBP2uAUEQ/a0BIRMgCiAF/U4hFiAWIAb9OyEaIAsgBf1OIRcgFyAG/TshGyASIBP9hgEgGiAb/YUBIAf9Uf2YASEdIAEgHf0LBBAgAEHAAGohACABQSBqIQEgAkEQayICDQALCw==";
 
 /** Assembled from wat/gptq/gptq_int2.wat. */
 const gptqInt2Wasm =

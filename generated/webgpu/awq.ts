@@ -541,12 +541,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -777,8 +779,10 @@ fn load_values(index: u32) -> u32 {
 
 const VALUE_WRITERS = {
   f32: /* wgsl */ `
+const VALUES_PER_WORD = 1u;
+
 fn store_values(index: u32, bits: u32) {
-  store_dst(index, bits);
+  put_dst(index, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -807,13 +811,14 @@ fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
   return select(sign | bounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -836,13 +841,14 @@ fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
   return select(sign | rounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -1359,6 +1365,10 @@ fn awq_int4_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -1383,20 +1393,7 @@ function awqInt4Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function awqInt4CheckStores(rows: number, cols: number): number {
-  const resultPart = (cols + 127) >>> 7;
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart) {
-      return 3;
-    }
-  }
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart) {
-      return 2;
-    }
-  }
+function awqInt4CheckStores(rows: number): number {
   if (((rows + 7) >>> 3) - 1 >= rows >>> 3) {
     return 2;
   }
@@ -1414,22 +1411,9 @@ function awqInt4QuantizeLayout(): MatrixLayout {
   return layout;
 }
 
-function awqInt4CheckShape(rows: number, cols: number): number {
+function awqInt4CheckShape(rows: number): number {
   if (((rows + 7) >>> 3) - 1 >= rows >>> 3) {
     return 1;
-  }
-  const resultPart = (cols + 127) >>> 7;
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart) {
-      return 2;
-    }
-  }
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart) {
-      return 3;
-    }
   }
   return 0;
 }

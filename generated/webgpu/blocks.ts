@@ -4326,12 +4326,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -4634,8 +4636,10 @@ fn load_values(index: u32) -> u32 {
 
 const VALUE_WRITERS = {
   f32: /* wgsl */ `
+const VALUES_PER_WORD = 1u;
+
 fn store_values(index: u32, bits: u32) {
-  store_dst(index, bits);
+  put_dst(index, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -4664,13 +4668,14 @@ fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
   return select(sign | bounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -4693,13 +4698,14 @@ fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
   return select(sign | rounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -4883,13 +4889,30 @@ fn mxfp8_e4m3_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    mxfp8_e4m3_own_dequantize(id.x);
   }
-  mxfp8_e4m3_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -4973,13 +4996,30 @@ fn mxfp8_e5m2_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    mxfp8_e5m2_own_dequantize(id.x);
   }
-  mxfp8_e5m2_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -5077,13 +5117,30 @@ fn mxfp6_e3m2_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    mxfp6_e3m2_own_dequantize(id.x);
   }
-  mxfp6_e3m2_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -5181,13 +5238,30 @@ fn mxfp6_e2m3_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    mxfp6_e2m3_own_dequantize(id.x);
   }
-  mxfp6_e2m3_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -5273,13 +5347,30 @@ fn mxfp4_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    mxfp4_own_dequantize(id.x);
   }
-  mxfp4_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -5363,13 +5454,30 @@ fn mxint8_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    mxint8_own_dequantize(id.x);
   }
-  mxint8_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -5556,13 +5664,30 @@ fn nvfp4_own_dequantize(tensor_scale: u32, thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 16u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    nvfp4_own_dequantize(this_job.tensor_scale, id.x);
   }
-  nvfp4_own_dequantize(this_job.tensor_scale, id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -5726,14 +5851,31 @@ fn gguf_mxfp4_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_mxfp4_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_mxfp4_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -5812,14 +5954,31 @@ fn gguf_q8_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q8_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q8_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -5912,14 +6071,31 @@ fn gguf_q4_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q4_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q4_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };

@@ -618,12 +618,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -854,8 +856,10 @@ fn load_values(index: u32) -> u32 {
 
 const VALUE_WRITERS = {
   f32: /* wgsl */ `
+const VALUES_PER_WORD = 1u;
+
 fn store_values(index: u32, bits: u32) {
-  store_dst(index, bits);
+  put_dst(index, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -884,13 +888,14 @@ fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
   return select(sign | bounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -913,13 +918,14 @@ fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
   return select(sign | rounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -1500,6 +1506,10 @@ fn rg11b10ufloat_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -1708,6 +1718,10 @@ fn rgb9e5_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32, count: u
   }
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -1738,21 +1752,6 @@ function rg11b10ufloatQuantizeLayout(): MatrixLayout {
   return layout;
 }
 
-function rg11b10ufloatCheckShape(rows: number): number {
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    for (let c = 0; c < 3; c++) {
-      if (
-        (c === 0 && resultTest) ||
-        (c !== 0 && ((c === 1 && resultTest) || (c !== 1 && resultTest)))
-      ) {
-        return 1;
-      }
-    }
-  }
-  return 0;
-}
-
 function rg11b10ufloatDequantizeLayout(): MatrixLayout {
   const layout = {
     keys: ["packed"],
@@ -1760,7 +1759,6 @@ function rg11b10ufloatDequantizeLayout(): MatrixLayout {
     mostValues: 2147483648,
     onlyCols: 3,
     sizes: rg11b10ufloatSizes,
-    checkShape: rg11b10ufloatCheckShape,
   };
   return layout;
 }

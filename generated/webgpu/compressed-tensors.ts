@@ -1310,12 +1310,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -1576,8 +1578,10 @@ fn load_values(index: u32) -> u32 {
 
 const VALUE_WRITERS = {
   f32: /* wgsl */ `
+const VALUES_PER_WORD = 1u;
+
 fn store_values(index: u32, bits: u32) {
-  store_dst(index, bits);
+  put_dst(index, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -1606,13 +1610,14 @@ fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
   return select(sign | bounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -1635,13 +1640,14 @@ fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
   return select(sign | rounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -2065,6 +2071,10 @@ fn ct_int4_own_decode_bf16_bits(bits: u32) -> u32 {
   return select(bits << 16u, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -2229,6 +2239,10 @@ fn ct_int4_actorder_own_decode_bf16_bits(bits: u32) -> u32 {
 
   let is_nan = magnitude > 0x7f80u;
   return select(bits << 16u, 0x7fffffffu, is_nan);
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)
@@ -2733,6 +2747,10 @@ fn ct_int4_asym_own_decode_bf16_bits(bits: u32) -> u32 {
   return select(bits << 16u, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -3022,6 +3040,10 @@ fn ct_int8_own_decode_bf16_bits(bits: u32) -> u32 {
   return select(bits << 16u, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -3045,17 +3067,10 @@ function ctInt4Sizes(rows: number, cols: number): number[] {
 }
 
 function ctInt4CheckStores(rows: number, cols: number): number {
-  const resultPart = (cols + 127) >>> 7;
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart) {
-      return 2;
-    }
-  }
-  const resultPart2 = (cols + 7) >>> 3;
+  const resultPart = (cols + 7) >>> 3;
   if (
     ((cols + 1) >>> 1) - 1 >=
-    ((Math.imul(rows, resultPart2) << 2) - (Math.imul(rows - 1, resultPart2) << 2)) >>> 0
+    ((Math.imul(rows, resultPart) << 2) - (Math.imul(rows - 1, resultPart) << 2)) >>> 0
   ) {
     return 1;
   }
@@ -3080,13 +3095,6 @@ function ctInt4CheckShape(rows: number, cols: number): number {
     ((Math.imul(rows, resultPart) << 2) - (Math.imul(rows - 1, resultPart) << 2)) >>> 0
   ) {
     return 1;
-  }
-  const resultPart2 = (cols + 127) >>> 7;
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart2) {
-      return 2;
-    }
   }
   return 0;
 }
@@ -3162,38 +3170,23 @@ function ctInt4AsymSizes(rows: number, cols: number): number[] {
 }
 
 function ctInt4AsymCheckStores(rows: number, cols: number): number {
-  const resultPart = (cols + 127) >>> 7;
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart) {
-      return 2;
-    }
-  }
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart) {
+  const resultPart = (rows + 7) >>> 3;
+  const resultPart2 = (cols + 127) >>> 7;
+  const g = resultPart2 - 1;
+  const resultPart3 = ((Math.imul(resultPart, resultPart2) << 2) - (g << 2)) >>> 0;
+  const resultPart4 = resultPart - 1;
+  for (let r = 0; r < rows; r++) {
+    if (
+      (r & 0x7) >>> 1 >=
+      (resultPart3 - (Math.imul(Math.min(r >>> 3, resultPart4), resultPart2) << 2)) >>> 0
+    ) {
       return 3;
     }
   }
-  const resultPart2 = (rows + 7) >>> 3;
-  const resultPart3 = Math.imul(resultPart2, resultPart) << 2;
-  const resultPart4 = resultPart2 - 1;
-  const resultPart5 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultPart7 = (r & 0x7) >>> 1;
-    const resultPart8 =
-      (resultPart3 - (Math.imul(Math.min(r >>> 3, resultPart4), resultPart) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      const g = c >>> 7;
-      if (resultPart7 >= (resultPart8 - (Math.min(g, resultPart5) << 2)) >>> 0) {
-        return 3;
-      }
-    }
-  }
-  const resultPart6 = (cols + 7) >>> 3;
+  const resultPart5 = (cols + 7) >>> 3;
   if (
     ((cols + 1) >>> 1) - 1 >=
-    ((Math.imul(rows, resultPart6) << 2) - (Math.imul(rows - 1, resultPart6) << 2)) >>> 0
+    ((Math.imul(rows, resultPart5) << 2) - (Math.imul(rows - 1, resultPart5) << 2)) >>> 0
   ) {
     return 1;
   }
@@ -3219,32 +3212,17 @@ function ctInt4AsymCheckShape(rows: number, cols: number): number {
   ) {
     return 1;
   }
-  const resultPart2 = (cols + 127) >>> 7;
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart2) {
-      return 3;
-    }
-  }
-  const resultPart3 = (rows + 7) >>> 3;
-  const resultPart4 = Math.imul(resultPart3, resultPart2) << 2;
-  const resultPart5 = resultPart3 - 1;
-  const resultPart6 = resultPart2 - 1;
+  const resultPart2 = (rows + 7) >>> 3;
+  const resultPart3 = (cols + 127) >>> 7;
+  const g = resultPart3 - 1;
+  const resultPart4 = ((Math.imul(resultPart2, resultPart3) << 2) - (g << 2)) >>> 0;
+  const resultPart5 = resultPart2 - 1;
   for (let r = 0; r < rows; r++) {
-    const resultPart7 = (r & 0x7) >>> 1;
-    const resultPart8 =
-      (resultPart4 - (Math.imul(Math.min(r >>> 3, resultPart5), resultPart2) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      const g = c >>> 7;
-      if (resultPart7 >= (resultPart8 - (Math.min(g, resultPart6) << 2)) >>> 0) {
-        return 3;
-      }
-    }
-  }
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart2) {
-      return 2;
+    if (
+      (r & 0x7) >>> 1 >=
+      (resultPart4 - (Math.imul(Math.min(r >>> 3, resultPart5), resultPart3) << 2)) >>> 0
+    ) {
+      return 3;
     }
   }
   return 0;
@@ -3271,17 +3249,10 @@ function ctInt8Sizes(rows: number, cols: number): number[] {
 }
 
 function ctInt8CheckStores(rows: number, cols: number): number {
-  const resultPart = (cols + 127) >>> 7;
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart) {
-      return 2;
-    }
-  }
-  const resultPart2 = (cols + 3) >>> 2;
+  const resultPart = (cols + 3) >>> 2;
   if (
     cols - 1 >=
-    ((Math.imul(rows, resultPart2) << 2) - (Math.imul(rows - 1, resultPart2) << 2)) >>> 0
+    ((Math.imul(rows, resultPart) << 2) - (Math.imul(rows - 1, resultPart) << 2)) >>> 0
   ) {
     return 1;
   }
@@ -3306,13 +3277,6 @@ function ctInt8CheckShape(rows: number, cols: number): number {
     ((Math.imul(rows, resultPart) << 2) - (Math.imul(rows - 1, resultPart) << 2)) >>> 0
   ) {
     return 1;
-  }
-  const resultPart2 = (cols + 127) >>> 7;
-  for (let c = 0; c < cols; c++) {
-    const g = c >>> 7;
-    if (g >= resultPart2) {
-      return 2;
-    }
   }
   return 0;
 }

@@ -1598,12 +1598,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -2240,18 +2242,35 @@ const f16ToF64Compute: Kernel = {
     BIND_SRC_TO_DST +
     f16ToF64Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 4u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let word = load_src(id.x);
+    var inputs = array(word, word >> 16u);
+    for (var lane = 0u; lane < 2u; lane++) {
+      let code = f16_to_f64_bits(inputs[lane]);
+      put_dst((first + lane) * 2u, code.x);
+      put_dst((first + lane) * 2u + 1u, code.y);
+    }
   }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 16u);
-  for (var lane = 0u; lane < 2u; lane++) {
-    let code = f16_to_f64_bits(inputs[lane]);
-    store_dst((first + lane) * 2u, code.x);
-    store_dst((first + lane) * 2u + 1u, code.y);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
 }
 `,

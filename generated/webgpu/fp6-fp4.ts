@@ -1051,12 +1051,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -1343,20 +1345,37 @@ const e3m2ToF32Compute: Kernel = {
     BIND_SRC_TO_DST +
     e3m2ToF32Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 16u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let words = array(load_src(id.x * 3u), load_src(id.x * 3u + 1u), load_src(id.x * 3u + 2u));
+    var inputs = array(words[0], words[0] >> 6u, words[0] >> 12u, words[0] >> 18u, words[0] >> 24u,
+        (words[0] >> 30u) | (words[1] << 2u), words[1] >> 4u, words[1] >> 10u, words[1] >> 16u,
+        words[1] >> 22u, (words[1] >> 28u) | (words[2] << 4u), words[2] >> 2u, words[2] >> 8u,
+        words[2] >> 14u, words[2] >> 20u, words[2] >> 26u);
+    for (var lane = 0u; lane < 16u; lane++) {
+      let code = e3m2_to_f32_bits(inputs[lane]);
+      put_dst(first + lane, code);
+    }
   }
-  let words = array(load_src(id.x * 3u), load_src(id.x * 3u + 1u), load_src(id.x * 3u + 2u));
-  var inputs = array(words[0], words[0] >> 6u, words[0] >> 12u, words[0] >> 18u, words[0] >> 24u,
-      (words[0] >> 30u) | (words[1] << 2u), words[1] >> 4u, words[1] >> 10u, words[1] >> 16u,
-      words[1] >> 22u, (words[1] >> 28u) | (words[2] << 4u), words[2] >> 2u, words[2] >> 8u,
-      words[2] >> 14u, words[2] >> 20u, words[2] >> 26u);
-  for (var lane = 0u; lane < 16u; lane++) {
-    let code = e3m2_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
 }
 `,
@@ -1372,20 +1391,37 @@ const e2m3ToF32Compute: Kernel = {
     BIND_SRC_TO_DST +
     e2m3ToF32Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 16u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 16u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let words = array(load_src(id.x * 3u), load_src(id.x * 3u + 1u), load_src(id.x * 3u + 2u));
+    var inputs = array(words[0], words[0] >> 6u, words[0] >> 12u, words[0] >> 18u, words[0] >> 24u,
+        (words[0] >> 30u) | (words[1] << 2u), words[1] >> 4u, words[1] >> 10u, words[1] >> 16u,
+        words[1] >> 22u, (words[1] >> 28u) | (words[2] << 4u), words[2] >> 2u, words[2] >> 8u,
+        words[2] >> 14u, words[2] >> 20u, words[2] >> 26u);
+    for (var lane = 0u; lane < 16u; lane++) {
+      let code = e2m3_to_f32_bits(inputs[lane]);
+      put_dst(first + lane, code);
+    }
   }
-  let words = array(load_src(id.x * 3u), load_src(id.x * 3u + 1u), load_src(id.x * 3u + 2u));
-  var inputs = array(words[0], words[0] >> 6u, words[0] >> 12u, words[0] >> 18u, words[0] >> 24u,
-      (words[0] >> 30u) | (words[1] << 2u), words[1] >> 4u, words[1] >> 10u, words[1] >> 16u,
-      words[1] >> 22u, (words[1] >> 28u) | (words[2] << 4u), words[2] >> 2u, words[2] >> 8u,
-      words[2] >> 14u, words[2] >> 20u, words[2] >> 26u);
-  for (var lane = 0u; lane < 16u; lane++) {
-    let code = e2m3_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
 }
 `,
@@ -1427,18 +1463,35 @@ const e2m1ToF32Compute: Kernel = {
     BIND_SRC_TO_DST +
     e2m1ToF32Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 8u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let word = load_src(id.x);
+    var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+        word >> 24u, word >> 28u);
+    for (var lane = 0u; lane < 8u; lane++) {
+      let code = e2m1_to_f32_bits(inputs[lane]);
+      put_dst(first + lane, code);
+    }
   }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  for (var lane = 0u; lane < 8u; lane++) {
-    let code = e2m1_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
 }
 `,
@@ -1592,23 +1645,40 @@ const e2m1ToF16Compute: Kernel = {
     BIND_SRC_TO_DST +
     e2m1ToF16Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 4u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let word = load_src(id.x);
+    var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+        word >> 24u, word >> 28u);
+    var codes: array<u32, 8>;
+    for (var lane = 0u; lane < 8u; lane++) {
+      codes[lane] = e2m1_to_f16_bits(inputs[lane]);
+    }
+    put_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
+    put_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
+    put_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
+    put_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
   }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = e2m1_to_f16_bits(inputs[lane]);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
-  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
-  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
-  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
 }
 `,
 };
@@ -1623,23 +1693,40 @@ const e2m1ToBf16Compute: Kernel = {
     BIND_SRC_TO_DST +
     e2m1ToBf16Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 4u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let word = load_src(id.x);
+    var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+        word >> 24u, word >> 28u);
+    var codes: array<u32, 8>;
+    for (var lane = 0u; lane < 8u; lane++) {
+      codes[lane] = e2m1_to_bf16_bits(inputs[lane]);
+    }
+    put_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
+    put_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
+    put_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
+    put_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
   }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = e2m1_to_bf16_bits(inputs[lane]);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
-  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
-  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
-  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
 }
 `,
 };

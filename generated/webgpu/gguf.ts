@@ -8983,12 +8983,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -9259,8 +9261,10 @@ fn load_values(index: u32) -> u32 {
 
 const VALUE_WRITERS = {
   f32: /* wgsl */ `
+const VALUES_PER_WORD = 1u;
+
 fn store_values(index: u32, bits: u32) {
-  store_dst(index, bits);
+  put_dst(index, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -9289,13 +9293,14 @@ fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
   return select(sign | bounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -9318,13 +9323,14 @@ fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
   return select(sign | rounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -9436,14 +9442,31 @@ fn gguf_iq1_m_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq1_m_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq1_m_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -9514,14 +9537,31 @@ fn gguf_iq1_s_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq1_s_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq1_s_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -9591,14 +9631,31 @@ fn gguf_iq2_s_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq2_s_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq2_s_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -9666,14 +9723,31 @@ fn gguf_iq2_xs_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq2_xs_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq2_xs_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -9744,14 +9818,31 @@ fn gguf_iq2_xxs_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq2_xxs_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq2_xxs_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -9813,14 +9904,31 @@ fn gguf_iq3_s_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq3_s_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq3_s_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -9892,14 +10000,31 @@ fn gguf_iq3_xxs_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq3_xxs_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq3_xxs_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -9937,14 +10062,31 @@ fn gguf_iq4_nl_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq4_nl_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq4_nl_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -9995,14 +10137,31 @@ fn gguf_iq4_xs_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_iq4_xs_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_iq4_xs_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -10127,14 +10286,31 @@ fn gguf_mxfp4_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_mxfp4_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_mxfp4_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -10523,14 +10699,31 @@ fn gguf_nvfp4_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_nvfp4_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_nvfp4_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -10570,14 +10763,31 @@ fn gguf_q1_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q1_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q1_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -10826,14 +11036,31 @@ fn gguf_q2_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q2_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q2_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -10895,14 +11122,31 @@ fn gguf_q2_k_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q2_k_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q2_k_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -10966,14 +11210,31 @@ fn gguf_q3_k_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q3_k_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q3_k_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -11066,14 +11327,31 @@ fn gguf_q4_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q4_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q4_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -11346,14 +11624,31 @@ fn gguf_q4_1_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q4_1_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q4_1_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -11418,14 +11713,31 @@ fn gguf_q4_k_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q4_k_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q4_k_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -11741,14 +12053,31 @@ fn gguf_q5_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q5_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q5_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -12028,14 +12357,31 @@ fn gguf_q5_1_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q5_1_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q5_1_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -12102,14 +12448,31 @@ fn gguf_q5_k_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q5_k_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q5_k_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -12170,14 +12533,31 @@ fn gguf_q6_k_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q6_k_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q6_k_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -12256,14 +12636,31 @@ fn gguf_q8_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q8_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q8_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -12292,14 +12689,31 @@ fn gguf_q8_k_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_q8_k_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_q8_k_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -12349,14 +12763,31 @@ fn gguf_tq1_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_tq1_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_tq1_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };
@@ -12610,14 +13041,31 @@ fn gguf_tq2_0_own_dequantize(thread: u32) {
   }
 }
 
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 32u / VALUES_PER_WORD;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 32u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    _ = &blocks_words;
+    gguf_tq2_0_own_dequantize(id.x);
   }
-  _ = &blocks_words;
-  gguf_tq2_0_own_dequantize(id.x);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
+  }
 }
 `,
 };

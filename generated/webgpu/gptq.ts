@@ -3621,12 +3621,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -3829,8 +3831,10 @@ function checkReader(
 
 const VALUE_WRITERS = {
   f32: /* wgsl */ `
+const VALUES_PER_WORD = 1u;
+
 fn store_values(index: u32, bits: u32) {
-  store_dst(index, bits);
+  put_dst(index, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -3859,13 +3863,14 @@ fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
   return select(sign | bounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -3888,13 +3893,14 @@ fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
   return select(sign | rounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -4045,6 +4051,10 @@ fn gptq_int2_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -4152,6 +4162,10 @@ fn gptq_int3_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -4248,6 +4262,10 @@ fn gptq_int4_own_decode_f16_bits(bits: u32) -> u32 {
   let unsigned_code = select(converted, 0x7f800000u, is_infinite);
   let is_nan = magnitude > 0x7c00u;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)
@@ -4349,6 +4367,10 @@ fn gptq_int8_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -4445,6 +4467,10 @@ fn gptq_v2_int2_own_decode_f16_bits(bits: u32) -> u32 {
   let unsigned_code = select(converted, 0x7f800000u, is_infinite);
   let is_nan = magnitude > 0x7c00u;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)
@@ -4555,6 +4581,10 @@ fn gptq_v2_int3_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -4652,6 +4682,10 @@ fn gptq_v2_int4_own_decode_f16_bits(bits: u32) -> u32 {
   let unsigned_code = select(converted, 0x7f800000u, is_infinite);
   let is_nan = magnitude > 0x7c00u;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)
@@ -4754,6 +4788,10 @@ fn gptq_v2_int8_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -4782,21 +4820,15 @@ function gptqInt2Sizes(rows: number, cols: number): number[] {
 
 function gptqInt2CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 15) >>> 4;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 4 >= resultPart ||
-        resultTest ||
-        (c & 0xf) >>> 2 >=
-          (resultPart5 - (Math.imul(Math.min(c >>> 4, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 4 >= resultPart ||
+      (c & 0xf) >>> 2 >=
+        (resultPart2 - (Math.imul(Math.min(c >>> 4, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -4862,19 +4894,11 @@ function gptqInt3Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function gptqInt3CheckShape(rows: number, cols: number): number {
+function gptqInt3CheckShape(_rows: number, cols: number): number {
   const resultPart = (Math.imul(cols, 3) + 31) >>> 5;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    for (let c = 0; c < cols; c++) {
-      if (
-        Math.imul(c, 3) >>> 5 >= resultPart ||
-        resultTest ||
-        (Math.imul(c, 3) + 2) >>> 5 >= resultPart ||
-        resultTest
-      ) {
-        return 1;
-      }
+  for (let c = 0; c < cols; c++) {
+    if (Math.imul(c, 3) >>> 5 >= resultPart || (Math.imul(c, 3) + 2) >>> 5 >= resultPart) {
+      return 1;
     }
   }
   return 0;
@@ -4942,21 +4966,15 @@ function gptqInt4Sizes(rows: number, cols: number): number[] {
 
 function gptqInt4CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 7) >>> 3;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 3 >= resultPart ||
-        resultTest ||
-        (c & 0x7) >>> 1 >=
-          (resultPart5 - (Math.imul(Math.min(c >>> 3, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 3 >= resultPart ||
+      (c & 0x7) >>> 1 >=
+        (resultPart2 - (Math.imul(Math.min(c >>> 3, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -5024,20 +5042,14 @@ function gptqInt8Sizes(rows: number, cols: number): number[] {
 
 function gptqInt8CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 3) >>> 2;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 2 >= resultPart ||
-        resultTest ||
-        (c & 0x3) >= (resultPart5 - (Math.imul(Math.min(c >>> 2, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 2 >= resultPart ||
+      (c & 0x3) >= (resultPart2 - (Math.imul(Math.min(c >>> 2, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -5105,21 +5117,15 @@ function gptqV2Int2Sizes(rows: number, cols: number): number[] {
 
 function gptqV2Int2CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 15) >>> 4;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 4 >= resultPart ||
-        resultTest ||
-        (c & 0xf) >>> 2 >=
-          (resultPart5 - (Math.imul(Math.min(c >>> 4, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 4 >= resultPart ||
+      (c & 0xf) >>> 2 >=
+        (resultPart2 - (Math.imul(Math.min(c >>> 4, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -5185,19 +5191,11 @@ function gptqV2Int3Sizes(rows: number, cols: number): number[] {
   return sizes;
 }
 
-function gptqV2Int3CheckShape(rows: number, cols: number): number {
+function gptqV2Int3CheckShape(_rows: number, cols: number): number {
   const resultPart = (Math.imul(cols, 3) + 31) >>> 5;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    for (let c = 0; c < cols; c++) {
-      if (
-        Math.imul(c, 3) >>> 5 >= resultPart ||
-        resultTest ||
-        (Math.imul(c, 3) + 2) >>> 5 >= resultPart ||
-        resultTest
-      ) {
-        return 1;
-      }
+  for (let c = 0; c < cols; c++) {
+    if (Math.imul(c, 3) >>> 5 >= resultPart || (Math.imul(c, 3) + 2) >>> 5 >= resultPart) {
+      return 1;
     }
   }
   return 0;
@@ -5265,21 +5263,15 @@ function gptqV2Int4Sizes(rows: number, cols: number): number[] {
 
 function gptqV2Int4CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 7) >>> 3;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 3 >= resultPart ||
-        resultTest ||
-        (c & 0x7) >>> 1 >=
-          (resultPart5 - (Math.imul(Math.min(c >>> 3, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 3 >= resultPart ||
+      (c & 0x7) >>> 1 >=
+        (resultPart2 - (Math.imul(Math.min(c >>> 3, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;
@@ -5347,20 +5339,14 @@ function gptqV2Int8Sizes(rows: number, cols: number): number[] {
 
 function gptqV2Int8CheckShape(rows: number, cols: number): number {
   const resultPart = (cols + 3) >>> 2;
-  const resultPart2 = (Math.imul(resultPart, rows) << 2) >>> 0;
-  const resultPart3 = rows - 1;
-  const resultPart4 = resultPart - 1;
-  for (let r = 0; r < rows; r++) {
-    const resultTest = r >= rows;
-    const resultPart5 = (resultPart2 - (Math.min(r, resultPart3) << 2)) >>> 0;
-    for (let c = 0; c < cols; c++) {
-      if (
-        c >>> 2 >= resultPart ||
-        resultTest ||
-        (c & 0x3) >= (resultPart5 - (Math.imul(Math.min(c >>> 2, resultPart4), rows) << 2)) >>> 0
-      ) {
-        return 1;
-      }
+  const resultPart2 = ((Math.imul(resultPart, rows) << 2) - ((rows - 1) << 2)) >>> 0;
+  const resultPart3 = resultPart - 1;
+  for (let c = 0; c < cols; c++) {
+    if (
+      c >>> 2 >= resultPart ||
+      (c & 0x3) >= (resultPart2 - (Math.imul(Math.min(c >>> 2, resultPart3), rows) << 2)) >>> 0
+    ) {
+      return 1;
     }
   }
   return 0;

@@ -1530,12 +1530,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -1989,17 +1991,34 @@ const i8ToF32Compute: Kernel = {
     BIND_SRC_TO_DST +
     i8ToF32Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 4u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let word = load_src(id.x);
+    var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+    for (var lane = 0u; lane < 4u; lane++) {
+      let code = i8_to_f32_bits(inputs[lane]);
+      put_dst(first + lane, code);
+    }
   }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = i8_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
 }
 `,
@@ -2015,17 +2034,34 @@ const u8ToF32Compute: Kernel = {
     BIND_SRC_TO_DST +
     u8ToF32Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 4u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 4u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let word = load_src(id.x);
+    var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
+    for (var lane = 0u; lane < 4u; lane++) {
+      let code = u8_to_f32_bits(inputs[lane]);
+      put_dst(first + lane, code);
+    }
   }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 8u, word >> 16u, word >> 24u);
-  for (var lane = 0u; lane < 4u; lane++) {
-    let code = u8_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
 }
 `,
@@ -2041,18 +2077,35 @@ const i4ToF32Compute: Kernel = {
     BIND_SRC_TO_DST +
     i4ToF32Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 8u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let word = load_src(id.x);
+    var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+        word >> 24u, word >> 28u);
+    for (var lane = 0u; lane < 8u; lane++) {
+      let code = i4_to_f32_bits(inputs[lane]);
+      put_dst(first + lane, code);
+    }
   }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  for (var lane = 0u; lane < 8u; lane++) {
-    let code = i4_to_f32_bits(inputs[lane]);
-    store_dst(first + lane, code);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
 }
 `,
@@ -2096,23 +2149,40 @@ const i4ToF16Compute: Kernel = {
     BIND_SRC_TO_DST +
     i4ToF16Wgsl +
     /* wgsl */ `
+// A GPU is fastest when neighbouring invocations store neighbouring words, so a workgroup gathers its own first.
+const STAGED_WORDS = 128u * 4u;
+var<workgroup> staged_words: array<u32, STAGED_WORDS>;
+
+// Spreads the words that invocations stage at once over the memory's banks.
+fn staged_slot(at: u32) -> u32 {
+  return at ^ ((at >> 5u) & 31u);
+}
+
+fn put_dst(at: u32, word: u32) {
+  staged_words[staged_slot(at % STAGED_WORDS)] = word;
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 8u;
-  if (first >= this_job.count) {
-    return;
+  if (first < this_job.count) {
+    let word = load_src(id.x);
+    var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
+        word >> 24u, word >> 28u);
+    var codes: array<u32, 8>;
+    for (var lane = 0u; lane < 8u; lane++) {
+      codes[lane] = i4_to_f16_bits(inputs[lane]);
+    }
+    put_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
+    put_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
+    put_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
+    put_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
   }
-  let word = load_src(id.x);
-  var inputs = array(word, word >> 4u, word >> 8u, word >> 12u, word >> 16u, word >> 20u,
-      word >> 24u, word >> 28u);
-  var codes: array<u32, 8>;
-  for (var lane = 0u; lane < 8u; lane++) {
-    codes[lane] = i4_to_f16_bits(inputs[lane]);
+  workgroupBarrier();
+  for (var turn = 0u; turn < STAGED_WORDS; turn += 128u) {
+    let at = turn + id.x % 128u;
+    store_dst(id.x / 128u * STAGED_WORDS + at, staged_words[staged_slot(at)]);
   }
-  store_dst(id.x * 4u, codes[0] | (codes[1] << 16u));
-  store_dst(id.x * 4u + 1u, codes[2] | (codes[3] << 16u));
-  store_dst(id.x * 4u + 2u, codes[4] | (codes[5] << 16u));
-  store_dst(id.x * 4u + 3u, codes[6] | (codes[7] << 16u));
 }
 `,
 };

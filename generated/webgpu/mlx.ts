@@ -1797,12 +1797,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -2063,8 +2065,10 @@ fn load_values(index: u32) -> u32 {
 
 const VALUE_WRITERS = {
   f32: /* wgsl */ `
+const VALUES_PER_WORD = 1u;
+
 fn store_values(index: u32, bits: u32) {
-  store_dst(index, bits);
+  put_dst(index, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -2093,13 +2097,14 @@ fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
   return select(sign | bounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -2122,13 +2127,14 @@ fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
   return select(sign | rounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -2689,6 +2695,10 @@ fn mlx_affine2_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -3107,6 +3117,10 @@ fn mlx_affine3_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -3518,6 +3532,10 @@ fn mlx_affine4_own_decode_f16_bits(bits: u32) -> u32 {
   let unsigned_code = select(converted, 0x7f800000u, is_infinite);
   let is_nan = magnitude > 0x7c00u;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)
@@ -3936,6 +3954,10 @@ fn mlx_affine5_own_decode_f16_bits(bits: u32) -> u32 {
   let unsigned_code = select(converted, 0x7f800000u, is_infinite);
   let is_nan = magnitude > 0x7c00u;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)
@@ -4362,6 +4384,10 @@ fn mlx_affine6_own_decode_f16_bits(bits: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -4772,6 +4798,10 @@ fn mlx_affine8_own_decode_f16_bits(bits: u32) -> u32 {
   let unsigned_code = select(converted, 0x7f800000u, is_infinite);
   let is_nan = magnitude > 0x7c00u;
   return select(sign | unsigned_code, 0x7fffffffu, is_nan);
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)

@@ -2073,12 +2073,14 @@ function bindSpan(
   };
 }
 
-/** Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted. */
+/**
+ * Each dispatch has a buffer of its own, which nothing can change before the encoder is submitted.
+ * One that is mapped at creation can cost a millisecond.
+ */
 function uniformBuffer(device: GPUDevice, words: readonly number[]): GPUBuffer {
   const size = 16 * Math.ceil(words.length / 4);
-  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM, mappedAtCreation: true });
-  new Uint32Array(buffer.getMappedRange()).set(words);
-  buffer.unmap();
+  const buffer = device.createBuffer({ size, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
   return buffer;
 }
 
@@ -2371,8 +2373,10 @@ fn load_values(index: u32) -> u32 {
 
 const VALUE_WRITERS = {
   f32: /* wgsl */ `
+const VALUES_PER_WORD = 1u;
+
 fn store_values(index: u32, bits: u32) {
-  store_dst(index, bits);
+  put_dst(index, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -2401,13 +2405,14 @@ fn narrowcast_narrow_f16_value_bits(bits: u32) -> u32 {
   return select(sign | bounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -2430,13 +2435,14 @@ fn narrowcast_narrow_bf16_value_bits(bits: u32) -> u32 {
   return select(sign | rounded, 0x7fffu, is_nan);
 }
 
+const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
   if (index % 2u == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
-    store_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
+    put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
   }
 }
 `,
@@ -2673,6 +2679,10 @@ fn mxfp4_rows_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32, coun
   }
 }
 
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
+}
+
 @compute @workgroup_size(128)
 fn run_kernel(@builtin(global_invocation_id) id: vec3<u32>) {
   let first = id.x * 2u;
@@ -2772,6 +2782,10 @@ fn mxfp8_e4m3_tiled_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32
     let factor = mxfp8_e4m3_tiled_factor(scale);
     store_values(values_sum, mxfp8_e4m3_tiled_decode(code, factor));
   }
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)
@@ -2875,6 +2889,10 @@ fn mxfp4_tiled_own_dequantize(rows: u32, cols: u32, thread: u32, start: u32, cou
     let factor = mxfp4_tiled_factor(scale);
     store_values(values_sum, mxfp4_tiled_decode(code, factor));
   }
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)
@@ -3073,6 +3091,10 @@ fn nvfp4_tiled_own_dequantize(rows: u32, cols: u32, tensor_scale: u32, thread: u
     let factor = nvfp4_tiled_factor(scale, tensor_scale);
     store_values(values_sum, nvfp4_tiled_decode(code, factor));
   }
+}
+
+fn put_dst(at: u32, word: u32) {
+  store_dst(at, word);
 }
 
 @compute @workgroup_size(128)

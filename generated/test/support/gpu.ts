@@ -157,7 +157,8 @@ async function importDawn(): Promise<Dawn> {
 }
 
 function requestAdapter(dawn: Dawn): Promise<GPUAdapter | null> {
-  const gpu = dawn.create([]);
+  // Dawn otherwise withholds shader-f16 from NVIDIA's Vulkan driver.
+  const gpu = dawn.create(["enable-dawn-features=vulkan_enable_f16_on_nvidia"]);
   keptAlive.push(gpu);
   return gpu.requestAdapter();
 }

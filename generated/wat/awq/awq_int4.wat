@@ -33,8 +33,8 @@
   (global $quantize/u32:0x41700000 (mut v128) (v128.const i32x4 0x41700000 0x41700000 0x41700000 0x41700000))
   (global $quantize/u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
   (global $quantize/u32:0x10 (mut v128) (v128.const i32x4 0x10 0x10 0x10 0x10))
-  (global $quantize/u32:0x42000000 (mut v128) (v128.const i32x4 0x42000000 0x42000000 0x42000000 0x42000000))
-  (global $quantize/u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
+  (global $quantize/u32:0xc1800000 (mut v128) (v128.const i32x4 0xc1800000 0xc1800000 0xc1800000 0xc1800000))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
   (global $quantize/u32:0x1f (mut v128) (v128.const i32x4 0x1f 0x1f 0x1f 0x1f))
   (func (export "quantize")
     (param $qweight i32) (param $qzeros i32) (param $scales i32) (param $values i32)
@@ -108,8 +108,8 @@
     (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128) (local $u32:0xffffffff v128)
     (local $u32:0x47800000 v128) (local $u32:0x71 v128) (local $u32:0x800400 v128)
     (local $u32:0x67e3c00 v128) (local $u32:0x7fffff v128) (local $u32:0x41700000 v128)
-    (local $u32:0xf v128) (local $u32:0x10 v128) (local $u32:0x42000000 v128)
-    (local $u32:0x4b000000 v128) (local $u32:0x1f v128) (local $bits.0 v128)
+    (local $u32:0xf v128) (local $u32:0x10 v128) (local $u32:0xc1800000 v128)
+    (local $u32:0x4b400000 v128) (local $u32:0x1f v128) (local $bits.0 v128)
     (local $resultPart.0 v128) (local $magnitude.0 v128) (local $magnitude.1 v128)
     (local $magnitude.2 v128) (local $magnitude.3 v128) (local $key.0 v128)
     (local $bits2.0 v128) (local $resultPart2.0 v128) (local $magnitude2.0 v128)
@@ -183,16 +183,10 @@
     (local $f16IsInfinite3.0 v128) (local $f16UnsignedCode3.0 v128) (local $f16IsNan5.0 v128)
     (local $i5MagnitudeChoice.0 v128) (local $i5MagnitudeChoice.1 v128)
     (local $i5MagnitudeChoice.2 v128) (local $i5MagnitudeChoice.3 v128)
-    (local $i5Magnitude.0 v128) (local $i5Magnitude.1 v128) (local $i5Magnitude.2 v128)
-    (local $i5Magnitude.3 v128) (local $i5Clamped.0 v128) (local $i5Clamped.1 v128)
-    (local $i5Clamped.2 v128) (local $i5Clamped.3 v128) (local $i5Sum.0 v128)
-    (local $i5Sum.1 v128) (local $i5Sum.2 v128) (local $i5Sum.3 v128) (local $i5Nearest.0 v128)
-    (local $i5Nearest.1 v128) (local $i5Nearest.2 v128) (local $i5Nearest.3 v128)
-    (local $i5IsNegative.0 v128) (local $i5IsNegative.1 v128) (local $i5IsNegative.2 v128)
-    (local $i5IsNegative.3 v128) (local $i5Limit.0 v128) (local $i5Limit.1 v128)
-    (local $i5Limit.2 v128) (local $i5Limit.3 v128) (local $i5Saturated.0 v128)
-    (local $i5Saturated.1 v128) (local $i5Saturated.2 v128) (local $i5Saturated.3 v128)
-    (local $i5Code.0 v128) (local $i5Code.1 v128) (local $i5Code.2 v128) (local $i5Code.3 v128)
+    (local $i5Clamped.0 v128) (local $i5Clamped.1 v128) (local $i5Clamped.2 v128)
+    (local $i5Clamped.3 v128) (local $i5Whole.0 v128) (local $i5Whole.1 v128)
+    (local $i5Whole.2 v128) (local $i5Whole.3 v128) (local $i5Magnitude.0 v128)
+    (local $i5Magnitude.1 v128) (local $i5Magnitude.2 v128) (local $i5Magnitude.3 v128)
     (local $i5IsNan.0 v128) (local $i5IsNan.1 v128) (local $i5IsNan.2 v128)
     (local $i5IsNan.3 v128) (local $zCodePart.0 v128) (local $zCodeChoice.0 v128)
     (local $zCode.0 v128) (local $x.0 v128) (local $x.1 v128) (local $x.2 v128)
@@ -228,8 +222,8 @@
     (local.set $u32:0x41700000 (global.get $quantize/u32:0x41700000))
     (local.set $u32:0xf (global.get $quantize/u32:0xf))
     (local.set $u32:0x10 (global.get $quantize/u32:0x10))
-    (local.set $u32:0x42000000 (global.get $quantize/u32:0x42000000))
-    (local.set $u32:0x4b000000 (global.get $quantize/u32:0x4b000000))
+    (local.set $u32:0xc1800000 (global.get $quantize/u32:0xc1800000))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
     (local.set $u32:0x1f (global.get $quantize/u32:0x1f))
     (if (i32.eq (i32.and (local.get $cols) (i32.const 0x7f)) (i32.const 0)) (then
       (memory.fill (i32.const 0) (i32.const 0) (i32.const 144))
@@ -1019,32 +1013,21 @@
                 (i32x4.max_s
                   (v128.or (local.get $f16Sign5.0) (local.get $f16UnsignedCode3.0))
                   (v128.xor (local.get $f16IsNan5.0) (local.get $u32:0x80000000))))
+              (local.set $i5Clamped.0
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i5MagnitudeChoice.0) (local.get $u32:0x41700000))
+                  (local.get $u32:0xc1800000)))
+              (local.set $i5Whole.0
+                (v128.and
+                  (f32x4.add (local.get $i5Clamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
               (local.set $i5Magnitude.0
                 (v128.and (local.get $i5MagnitudeChoice.0) (local.get $u32:0x7fffffff)))
-              (local.set $i5Clamped.0
-                (i32x4.min_u (local.get $i5Magnitude.0) (local.get $u32:0x42000000)))
-              (local.set $i5Sum.0 (f32x4.add (local.get $i5Clamped.0) (local.get $u32:0x4b000000)))
-              (local.set $i5Nearest.0 (v128.and (local.get $i5Sum.0) (local.get $u32:0x7fffff)))
-              (local.set $i5IsNegative.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i5MagnitudeChoice.0)))
-              (local.set $i5Limit.0
-                (i32x4.max_u
-                  (local.get $u32:0xf)
-                  (v128.and (local.get $i5IsNegative.0) (local.get $u32:0x10))))
-              (local.set $i5Saturated.0
-                (i32x4.min_u (local.get $i5Nearest.0) (local.get $i5Limit.0)))
-              (local.set $i5Code.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i5Saturated.0))
-                    (local.get $u32:0x1f))
-                  (local.get $i5Saturated.0)
-                  (local.get $i5IsNegative.0)))
               (local.set $i5IsNan.0
                 (i32x4.gt_s (local.get $i5Magnitude.0) (local.get $u32:0x7f800000)))
               (local.set $zCodePart.0
                 (v128.xor
-                  (v128.andnot (local.get $i5Code.0) (local.get $i5IsNan.0))
+                  (v128.andnot (local.get $i5Whole.0) (local.get $i5IsNan.0))
                   (local.get $u32:0x10)))
               (local.set $zCodeChoice.0
                 (v128.andnot
@@ -1207,34 +1190,23 @@
                 (i32x4.max_s
                   (v128.or (local.get $f16Sign2.0) (local.get $f16UnsignedCode.0))
                   (v128.xor (local.get $f16IsNan2.0) (local.get $u32:0x80000000))))
+              (local.set $i5Clamped.0
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i5MagnitudeChoice.0) (local.get $u32:0x41700000))
+                  (local.get $u32:0xc1800000)))
+              (local.set $i5Whole.0
+                (v128.and
+                  (f32x4.add (local.get $i5Clamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
               (local.set $i5Magnitude.0
                 (v128.and (local.get $i5MagnitudeChoice.0) (local.get $u32:0x7fffffff)))
-              (local.set $i5Clamped.0
-                (i32x4.min_u (local.get $i5Magnitude.0) (local.get $u32:0x42000000)))
-              (local.set $i5Sum.0 (f32x4.add (local.get $i5Clamped.0) (local.get $u32:0x4b000000)))
-              (local.set $i5Nearest.0 (v128.and (local.get $i5Sum.0) (local.get $u32:0x7fffff)))
-              (local.set $i5IsNegative.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i5MagnitudeChoice.0)))
-              (local.set $i5Limit.0
-                (i32x4.max_u
-                  (local.get $u32:0xf)
-                  (v128.and (local.get $i5IsNegative.0) (local.get $u32:0x10))))
-              (local.set $i5Saturated.0
-                (i32x4.min_u (local.get $i5Nearest.0) (local.get $i5Limit.0)))
-              (local.set $i5Code.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i5Saturated.0))
-                    (local.get $u32:0x1f))
-                  (local.get $i5Saturated.0)
-                  (local.get $i5IsNegative.0)))
               (local.set $i5IsNan.0
                 (i32x4.gt_s (local.get $i5Magnitude.0) (local.get $u32:0x7f800000)))
               (local.set $qCodeSum.0
                 (i32x4.add
                   (local.get $zCode.0)
                   (v128.xor
-                    (v128.andnot (local.get $i5Code.0) (local.get $i5IsNan.0))
+                    (v128.andnot (local.get $i5Whole.0) (local.get $i5IsNan.0))
                     (local.get $u32:0x10))))
               (local.set $qCodeChoice.0
                 (v128.andnot
@@ -1308,34 +1280,23 @@
                 (i32x4.max_s
                   (v128.or (local.get $f16Sign2.1) (local.get $f16UnsignedCode.1))
                   (v128.xor (local.get $f16IsNan2.1) (local.get $u32:0x80000000))))
+              (local.set $i5Clamped.1
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i5MagnitudeChoice.1) (local.get $u32:0x41700000))
+                  (local.get $u32:0xc1800000)))
+              (local.set $i5Whole.1
+                (v128.and
+                  (f32x4.add (local.get $i5Clamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
               (local.set $i5Magnitude.1
                 (v128.and (local.get $i5MagnitudeChoice.1) (local.get $u32:0x7fffffff)))
-              (local.set $i5Clamped.1
-                (i32x4.min_u (local.get $i5Magnitude.1) (local.get $u32:0x42000000)))
-              (local.set $i5Sum.1 (f32x4.add (local.get $i5Clamped.1) (local.get $u32:0x4b000000)))
-              (local.set $i5Nearest.1 (v128.and (local.get $i5Sum.1) (local.get $u32:0x7fffff)))
-              (local.set $i5IsNegative.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i5MagnitudeChoice.1)))
-              (local.set $i5Limit.1
-                (i32x4.max_u
-                  (local.get $u32:0xf)
-                  (v128.and (local.get $i5IsNegative.1) (local.get $u32:0x10))))
-              (local.set $i5Saturated.1
-                (i32x4.min_u (local.get $i5Nearest.1) (local.get $i5Limit.1)))
-              (local.set $i5Code.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i5Saturated.1))
-                    (local.get $u32:0x1f))
-                  (local.get $i5Saturated.1)
-                  (local.get $i5IsNegative.1)))
               (local.set $i5IsNan.1
                 (i32x4.gt_s (local.get $i5Magnitude.1) (local.get $u32:0x7f800000)))
               (local.set $qCodeSum.1
                 (i32x4.add
                   (local.get $zCode.0)
                   (v128.xor
-                    (v128.andnot (local.get $i5Code.1) (local.get $i5IsNan.1))
+                    (v128.andnot (local.get $i5Whole.1) (local.get $i5IsNan.1))
                     (local.get $u32:0x10))))
               (local.set $qCodeChoice.1
                 (v128.andnot
@@ -1409,34 +1370,23 @@
                 (i32x4.max_s
                   (v128.or (local.get $f16Sign2.2) (local.get $f16UnsignedCode.2))
                   (v128.xor (local.get $f16IsNan2.2) (local.get $u32:0x80000000))))
+              (local.set $i5Clamped.2
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i5MagnitudeChoice.2) (local.get $u32:0x41700000))
+                  (local.get $u32:0xc1800000)))
+              (local.set $i5Whole.2
+                (v128.and
+                  (f32x4.add (local.get $i5Clamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
               (local.set $i5Magnitude.2
                 (v128.and (local.get $i5MagnitudeChoice.2) (local.get $u32:0x7fffffff)))
-              (local.set $i5Clamped.2
-                (i32x4.min_u (local.get $i5Magnitude.2) (local.get $u32:0x42000000)))
-              (local.set $i5Sum.2 (f32x4.add (local.get $i5Clamped.2) (local.get $u32:0x4b000000)))
-              (local.set $i5Nearest.2 (v128.and (local.get $i5Sum.2) (local.get $u32:0x7fffff)))
-              (local.set $i5IsNegative.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i5MagnitudeChoice.2)))
-              (local.set $i5Limit.2
-                (i32x4.max_u
-                  (local.get $u32:0xf)
-                  (v128.and (local.get $i5IsNegative.2) (local.get $u32:0x10))))
-              (local.set $i5Saturated.2
-                (i32x4.min_u (local.get $i5Nearest.2) (local.get $i5Limit.2)))
-              (local.set $i5Code.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i5Saturated.2))
-                    (local.get $u32:0x1f))
-                  (local.get $i5Saturated.2)
-                  (local.get $i5IsNegative.2)))
               (local.set $i5IsNan.2
                 (i32x4.gt_s (local.get $i5Magnitude.2) (local.get $u32:0x7f800000)))
               (local.set $qCodeSum.2
                 (i32x4.add
                   (local.get $zCode.0)
                   (v128.xor
-                    (v128.andnot (local.get $i5Code.2) (local.get $i5IsNan.2))
+                    (v128.andnot (local.get $i5Whole.2) (local.get $i5IsNan.2))
                     (local.get $u32:0x10))))
               (local.set $qCodeChoice.2
                 (v128.andnot
@@ -1510,34 +1460,23 @@
                 (i32x4.max_s
                   (v128.or (local.get $f16Sign2.3) (local.get $f16UnsignedCode.3))
                   (v128.xor (local.get $f16IsNan2.3) (local.get $u32:0x80000000))))
+              (local.set $i5Clamped.3
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i5MagnitudeChoice.3) (local.get $u32:0x41700000))
+                  (local.get $u32:0xc1800000)))
+              (local.set $i5Whole.3
+                (v128.and
+                  (f32x4.add (local.get $i5Clamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
               (local.set $i5Magnitude.3
                 (v128.and (local.get $i5MagnitudeChoice.3) (local.get $u32:0x7fffffff)))
-              (local.set $i5Clamped.3
-                (i32x4.min_u (local.get $i5Magnitude.3) (local.get $u32:0x42000000)))
-              (local.set $i5Sum.3 (f32x4.add (local.get $i5Clamped.3) (local.get $u32:0x4b000000)))
-              (local.set $i5Nearest.3 (v128.and (local.get $i5Sum.3) (local.get $u32:0x7fffff)))
-              (local.set $i5IsNegative.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i5MagnitudeChoice.3)))
-              (local.set $i5Limit.3
-                (i32x4.max_u
-                  (local.get $u32:0xf)
-                  (v128.and (local.get $i5IsNegative.3) (local.get $u32:0x10))))
-              (local.set $i5Saturated.3
-                (i32x4.min_u (local.get $i5Nearest.3) (local.get $i5Limit.3)))
-              (local.set $i5Code.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i5Saturated.3))
-                    (local.get $u32:0x1f))
-                  (local.get $i5Saturated.3)
-                  (local.get $i5IsNegative.3)))
               (local.set $i5IsNan.3
                 (i32x4.gt_s (local.get $i5Magnitude.3) (local.get $u32:0x7f800000)))
               (local.set $qCodeSum.3
                 (i32x4.add
                   (local.get $zCode.0)
                   (v128.xor
-                    (v128.andnot (local.get $i5Code.3) (local.get $i5IsNan.3))
+                    (v128.andnot (local.get $i5Whole.3) (local.get $i5IsNan.3))
                     (local.get $u32:0x10))))
               (local.set $qCodeChoice.3
                 (v128.andnot

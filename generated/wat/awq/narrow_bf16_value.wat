@@ -6,99 +6,78 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
-  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
+  (global $u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
+  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
+  (global $u16:0x8000 (mut v128) (v128.const i16x8 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000 0x8000))
 
   ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $u16:0x8000 v128)
-    (local $u32:0x7fffffff v128)
-    (local $u32:0x7fff v128)
     (local $u32:0x1 v128)
+    (local $u32:0x7fff v128)
+    (local $u32:0x7fffffff v128)
     (local $u32:0x7f800000 v128)
+    (local $u16:0x8000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $sign.0 v128) (local $sign.1 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $lastKept.0 v128) (local $lastKept.1 v128) (local $lastKept.2 v128) (local $lastKept.3 v128)
+    (local $roundedPart.0 v128) (local $roundedPart.1 v128) (local $roundedPart.2 v128) (local $roundedPart.3 v128)
     (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
+    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
     (local $result.0 v128) (local $result.1 v128)
 
-    (local.set $u16:0x8000 (global.get $u16:0x8000))
-    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u32:0x7fff (global.get $u32:0x7fff))
     (local.set $u32:0x1 (global.get $u32:0x1))
+    (local.set $u32:0x7fff (global.get $u32:0x7fff))
+    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
+    (local.set $u16:0x8000 (global.get $u16:0x8000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $sign.0
-        (v128.and
-          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
-          (local.get $u16:0x8000)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
-      (local.set $lastKept.0
-        (v128.and (i32x4.shr_u (local.get $magnitude.0) (i32.const 16)) (local.get $u32:0x1)))
+      (local.set $roundedPart.0
+        (v128.or
+          (v128.and (i32x4.shr_u (local.get $bits.0) (i32.const 16)) (local.get $u32:0x1))
+          (local.get $bits.0)))
       (local.set $rounded.0
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $magnitude.0) (local.get $u32:0x7fff))
-            (local.get $lastKept.0))
-          (i32.const 16)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
-      (local.set $lastKept.1
-        (v128.and (i32x4.shr_u (local.get $magnitude.1) (i32.const 16)) (local.get $u32:0x1)))
+        (i32x4.shr_u (i32x4.add (local.get $roundedPart.0) (local.get $u32:0x7fff)) (i32.const 16)))
+      (local.set $bits.1 (v128.load offset=16 (local.get $src)))
+      (local.set $roundedPart.1
+        (v128.or
+          (v128.and (i32x4.shr_u (local.get $bits.1) (i32.const 16)) (local.get $u32:0x1))
+          (local.get $bits.1)))
       (local.set $rounded.1
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $magnitude.1) (local.get $u32:0x7fff))
-            (local.get $lastKept.1))
-          (i32.const 16)))
+        (i32x4.shr_u (i32x4.add (local.get $roundedPart.1) (local.get $u32:0x7fff)) (i32.const 16)))
+      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
       (local.set $result.0
         (i16x8.max_s
-          (v128.or
-            (local.get $sign.0)
-            (i16x8.narrow_i32x4_u (local.get $rounded.0) (local.get $rounded.1)))
+          (i16x8.narrow_i32x4_u (local.get $rounded.0) (local.get $rounded.1))
           (v128.xor
             (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
             (local.get $u16:0x8000))))
       (v128.store offset=0 (local.get $dst) (local.get $result.0))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $sign.1
-        (v128.and
-          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))
-          (local.get $u16:0x8000)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
-      (local.set $lastKept.2
-        (v128.and (i32x4.shr_u (local.get $magnitude.2) (i32.const 16)) (local.get $u32:0x1)))
+      (local.set $roundedPart.2
+        (v128.or
+          (v128.and (i32x4.shr_u (local.get $bits.2) (i32.const 16)) (local.get $u32:0x1))
+          (local.get $bits.2)))
       (local.set $rounded.2
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $magnitude.2) (local.get $u32:0x7fff))
-            (local.get $lastKept.2))
-          (i32.const 16)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
-      (local.set $lastKept.3
-        (v128.and (i32x4.shr_u (local.get $magnitude.3) (i32.const 16)) (local.get $u32:0x1)))
+        (i32x4.shr_u (i32x4.add (local.get $roundedPart.2) (local.get $u32:0x7fff)) (i32.const 16)))
+      (local.set $bits.3 (v128.load offset=48 (local.get $src)))
+      (local.set $roundedPart.3
+        (v128.or
+          (v128.and (i32x4.shr_u (local.get $bits.3) (i32.const 16)) (local.get $u32:0x1))
+          (local.get $bits.3)))
       (local.set $rounded.3
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $magnitude.3) (local.get $u32:0x7fff))
-            (local.get $lastKept.3))
-          (i32.const 16)))
+        (i32x4.shr_u (i32x4.add (local.get $roundedPart.3) (local.get $u32:0x7fff)) (i32.const 16)))
+      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
+      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
       (local.set $result.1
         (i16x8.max_s
-          (v128.or
-            (local.get $sign.1)
-            (i16x8.narrow_i32x4_u (local.get $rounded.2) (local.get $rounded.3)))
+          (i16x8.narrow_i32x4_u (local.get $rounded.2) (local.get $rounded.3))
           (v128.xor
             (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))
             (local.get $u16:0x8000))))

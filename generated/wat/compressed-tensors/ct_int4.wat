@@ -16,11 +16,9 @@
   (global $quantize/u32:0x8000 (mut v128) (v128.const i32x4 0x8000 0x8000 0x8000 0x8000))
   (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
   (global $quantize/u32:0x7f80 (mut v128) (v128.const i32x4 0x7f80 0x7f80 0x7f80 0x7f80))
-  (global $quantize/u32:0x41800000 (mut v128) (v128.const i32x4 0x41800000 0x41800000 0x41800000 0x41800000))
-  (global $quantize/u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
-  (global $quantize/u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $quantize/u32:0x7 (mut v128) (v128.const i32x4 0x7 0x7 0x7 0x7))
-  (global $quantize/u32:0x8 (mut v128) (v128.const i32x4 0x8 0x8 0x8 0x8))
+  (global $quantize/u32:0x40e00000 (mut v128) (v128.const i32x4 0x40e00000 0x40e00000 0x40e00000 0x40e00000))
+  (global $quantize/u32:0xc1000000 (mut v128) (v128.const i32x4 0xc1000000 0xc1000000 0xc1000000 0xc1000000))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
   (global $quantize/u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
   (global $quantize/u8:0x8 (mut v128) (v128.const i8x16 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8 0x8))
   (global $quantize/order (mut v128) (v128.const i8x16 0x0 0x2 0x4 0x6 0x8 0xa 0xc 0xe 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
@@ -60,29 +58,29 @@
     (local $spare.2 i32) (local $spare.3 i32) (local $u32:0x0 v128) (local $u32:0x7fffffff v128)
     (local $u32:0x7fff v128) (local $u32:0x3c000000 v128) (local $u32:0x40f00000 v128)
     (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u32:0x8000 v128)
-    (local $u32:0x1 v128) (local $u32:0x7f80 v128) (local $u32:0x41800000 v128)
-    (local $u32:0x4b000000 v128) (local $u32:0x7fffff v128) (local $u32:0x7 v128)
-    (local $u32:0x8 v128) (local $u32:0xf v128) (local $u8:0x8 v128) (local $order v128)
-    (local $bits.0 v128) (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128)
-    (local $bits3.0 v128) (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128)
-    (local $bits5.0 v128) (local $key5.0 v128) (local $bits6.0 v128) (local $key6.0 v128)
-    (local $bits7.0 v128) (local $key7.0 v128) (local $bits8.0 v128) (local $key8.0 v128)
-    (local $amaxOf1.0 v128) (local $amaxOf2.0 v128) (local $amax.0 v128)
-    (local $magnitudePart.0 v128) (local $magnitudePart.1 v128) (local $magnitudePart.2 v128)
-    (local $magnitudePart.3 v128) (local $magnitude.0 v128) (local $magnitude.1 v128)
-    (local $magnitude.2 v128) (local $magnitude.3 v128) (local $bf16MagnitudeChoice.0 v128)
-    (local $bf16MagnitudeChoice.1 v128) (local $bf16MagnitudeChoice.2 v128)
-    (local $bf16MagnitudeChoice.3 v128) (local $bf16Sign.0 v128) (local $bf16Sign.1 v128)
-    (local $bf16Sign.2 v128) (local $bf16Sign.3 v128) (local $bf16Magnitude.0 v128)
-    (local $bf16Magnitude.1 v128) (local $bf16Magnitude.2 v128) (local $bf16Magnitude.3 v128)
-    (local $bf16LastKept.0 v128) (local $bf16LastKept.1 v128) (local $bf16LastKept.2 v128)
-    (local $bf16LastKept.3 v128) (local $bf16Rounded.0 v128) (local $bf16Rounded.1 v128)
-    (local $bf16Rounded.2 v128) (local $bf16Rounded.3 v128) (local $bf16IsNan.0 v128)
-    (local $bf16IsNan.1 v128) (local $bf16IsNan.2 v128) (local $bf16IsNan.3 v128)
-    (local $fittedMagnitudeChoice.0 v128) (local $fittedMagnitude.0 v128)
-    (local $fittedIsNan.0 v128) (local $fitted.0 v128) (local $magnitude2.0 v128)
-    (local $magnitudeChoicePart.0 v128) (local $magnitudeChoice.0 v128)
-    (local $magnitude3.0 v128) (local $dCodeMagnitudeChoice.0 v128) (local $dCodeSign.0 v128)
+    (local $u32:0x1 v128) (local $u32:0x7f80 v128) (local $u32:0x40e00000 v128)
+    (local $u32:0xc1000000 v128) (local $u32:0x4b400000 v128) (local $u32:0xf v128)
+    (local $u8:0x8 v128) (local $order v128) (local $bits.0 v128) (local $key.0 v128)
+    (local $bits2.0 v128) (local $key2.0 v128) (local $bits3.0 v128) (local $key3.0 v128)
+    (local $bits4.0 v128) (local $key4.0 v128) (local $bits5.0 v128) (local $key5.0 v128)
+    (local $bits6.0 v128) (local $key6.0 v128) (local $bits7.0 v128) (local $key7.0 v128)
+    (local $bits8.0 v128) (local $key8.0 v128) (local $amaxOf1.0 v128) (local $amaxOf2.0 v128)
+    (local $amax.0 v128) (local $magnitudePart.0 v128) (local $magnitudePart.1 v128)
+    (local $magnitudePart.2 v128) (local $magnitudePart.3 v128) (local $magnitude.0 v128)
+    (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
+    (local $bf16MagnitudeChoice.0 v128) (local $bf16MagnitudeChoice.1 v128)
+    (local $bf16MagnitudeChoice.2 v128) (local $bf16MagnitudeChoice.3 v128)
+    (local $bf16Sign.0 v128) (local $bf16Sign.1 v128) (local $bf16Sign.2 v128)
+    (local $bf16Sign.3 v128) (local $bf16Magnitude.0 v128) (local $bf16Magnitude.1 v128)
+    (local $bf16Magnitude.2 v128) (local $bf16Magnitude.3 v128) (local $bf16LastKept.0 v128)
+    (local $bf16LastKept.1 v128) (local $bf16LastKept.2 v128) (local $bf16LastKept.3 v128)
+    (local $bf16Rounded.0 v128) (local $bf16Rounded.1 v128) (local $bf16Rounded.2 v128)
+    (local $bf16Rounded.3 v128) (local $bf16IsNan.0 v128) (local $bf16IsNan.1 v128)
+    (local $bf16IsNan.2 v128) (local $bf16IsNan.3 v128) (local $fittedMagnitudeChoice.0 v128)
+    (local $fittedMagnitude.0 v128) (local $fittedIsNan.0 v128) (local $fitted.0 v128)
+    (local $magnitude2.0 v128) (local $magnitudeChoicePart.0 v128)
+    (local $magnitudeChoice.0 v128) (local $magnitude3.0 v128)
+    (local $dCodeMagnitudeChoice.0 v128) (local $dCodeSign.0 v128)
     (local $dCodeMagnitude.0 v128) (local $dCodeLastKept.0 v128) (local $dCodeRounded.0 v128)
     (local $dCodeIsNan.0 v128) (local $dCode.0 v128) (local $dMagnitude.0 v128)
     (local $dIsNan.0 v128) (local $d.0 v128) (local $x.0 v128) (local $x.1 v128)
@@ -93,20 +91,14 @@
     (local $bf16IsNan2.0 v128) (local $bf16IsNan2.1 v128) (local $bf16IsNan2.2 v128)
     (local $bf16IsNan2.3 v128) (local $i4MagnitudeChoice.0 v128)
     (local $i4MagnitudeChoice.1 v128) (local $i4MagnitudeChoice.2 v128)
-    (local $i4MagnitudeChoice.3 v128) (local $i4Magnitude.0 v128) (local $i4Magnitude.1 v128)
-    (local $i4Magnitude.2 v128) (local $i4Magnitude.3 v128) (local $i4Clamped.0 v128)
-    (local $i4Clamped.1 v128) (local $i4Clamped.2 v128) (local $i4Clamped.3 v128)
-    (local $i4Sum.0 v128) (local $i4Sum.1 v128) (local $i4Sum.2 v128) (local $i4Sum.3 v128)
-    (local $i4Nearest.0 v128) (local $i4Nearest.1 v128) (local $i4Nearest.2 v128)
-    (local $i4Nearest.3 v128) (local $i4IsNegative.0 v128) (local $i4IsNegative.1 v128)
-    (local $i4IsNegative.2 v128) (local $i4IsNegative.3 v128) (local $i4Limit.0 v128)
-    (local $i4Limit.1 v128) (local $i4Limit.2 v128) (local $i4Limit.3 v128)
-    (local $i4Saturated.0 v128) (local $i4Saturated.1 v128) (local $i4Saturated.2 v128)
-    (local $i4Saturated.3 v128) (local $i4CodePart.0 v128) (local $i4CodePart.1 v128)
-    (local $i4SaturatedIn8.0 v128) (local $i4IsNegativeIn8.0 v128) (local $i4Code.0 v128)
-    (local $i4IsNan.0 v128) (local $i4IsNan.1 v128) (local $i4IsNan.2 v128)
-    (local $i4IsNan.3 v128) (local $i4IsNanIn8.0 v128) (local $qCode.0 v128)
-    (local $codes.0 v128) (local $result.0 v128)
+    (local $i4MagnitudeChoice.3 v128) (local $i4Clamped.0 v128) (local $i4Clamped.1 v128)
+    (local $i4Clamped.2 v128) (local $i4Clamped.3 v128) (local $i4Whole.0 v128)
+    (local $i4Whole.1 v128) (local $i4Whole.2 v128) (local $i4Whole.3 v128)
+    (local $i4WholeIn8.0 v128) (local $i4Magnitude.0 v128) (local $i4Magnitude.1 v128)
+    (local $i4Magnitude.2 v128) (local $i4Magnitude.3 v128) (local $i4IsNan.0 v128)
+    (local $i4IsNan.1 v128) (local $i4IsNan.2 v128) (local $i4IsNan.3 v128)
+    (local $i4IsNanIn8.0 v128) (local $qCode.0 v128) (local $codes.0 v128)
+    (local $result.0 v128)
 
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
     (local.set $u32:0x7fffffff (global.get $quantize/u32:0x7fffffff))
@@ -118,11 +110,9 @@
     (local.set $u32:0x8000 (global.get $quantize/u32:0x8000))
     (local.set $u32:0x1 (global.get $quantize/u32:0x1))
     (local.set $u32:0x7f80 (global.get $quantize/u32:0x7f80))
-    (local.set $u32:0x41800000 (global.get $quantize/u32:0x41800000))
-    (local.set $u32:0x4b000000 (global.get $quantize/u32:0x4b000000))
-    (local.set $u32:0x7fffff (global.get $quantize/u32:0x7fffff))
-    (local.set $u32:0x7 (global.get $quantize/u32:0x7))
-    (local.set $u32:0x8 (global.get $quantize/u32:0x8))
+    (local.set $u32:0x40e00000 (global.get $quantize/u32:0x40e00000))
+    (local.set $u32:0xc1000000 (global.get $quantize/u32:0xc1000000))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
     (local.set $u32:0xf (global.get $quantize/u32:0xf))
     (local.set $u8:0x8 (global.get $quantize/u8:0x8))
     (local.set $order (global.get $quantize/order))
@@ -418,20 +408,14 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $bf16MagnitudeChoice2.0) (i32.const 16))
                   (v128.xor (local.get $bf16IsNan2.0) (local.get $u32:0x80000000))))
-              (local.set $i4Magnitude.0
-                (v128.and (local.get $i4MagnitudeChoice.0) (local.get $u32:0x7fffffff)))
               (local.set $i4Clamped.0
-                (i32x4.min_u (local.get $i4Magnitude.0) (local.get $u32:0x41800000)))
-              (local.set $i4Sum.0 (f32x4.add (local.get $i4Clamped.0) (local.get $u32:0x4b000000)))
-              (local.set $i4Nearest.0 (v128.and (local.get $i4Sum.0) (local.get $u32:0x7fffff)))
-              (local.set $i4IsNegative.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i4MagnitudeChoice.0)))
-              (local.set $i4Limit.0
-                (i32x4.max_u
-                  (local.get $u32:0x7)
-                  (v128.and (local.get $i4IsNegative.0) (local.get $u32:0x8))))
-              (local.set $i4Saturated.0
-                (i32x4.min_u (local.get $i4Nearest.0) (local.get $i4Limit.0)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i4MagnitudeChoice.0) (local.get $u32:0x40e00000))
+                  (local.get $u32:0xc1000000)))
+              (local.set $i4Whole.0
+                (v128.and
+                  (f32x4.add (local.get $i4Clamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xf)))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
               (local.set $magnitudePart.1 (f32x4.div (local.get $x.1) (local.get $d.0)))
               (local.set $magnitude.1
@@ -473,28 +457,14 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $bf16MagnitudeChoice2.1) (i32.const 16))
                   (v128.xor (local.get $bf16IsNan2.1) (local.get $u32:0x80000000))))
-              (local.set $i4Magnitude.1
-                (v128.and (local.get $i4MagnitudeChoice.1) (local.get $u32:0x7fffffff)))
               (local.set $i4Clamped.1
-                (i32x4.min_u (local.get $i4Magnitude.1) (local.get $u32:0x41800000)))
-              (local.set $i4Sum.1 (f32x4.add (local.get $i4Clamped.1) (local.get $u32:0x4b000000)))
-              (local.set $i4Nearest.1 (v128.and (local.get $i4Sum.1) (local.get $u32:0x7fffff)))
-              (local.set $i4IsNegative.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i4MagnitudeChoice.1)))
-              (local.set $i4Limit.1
-                (i32x4.max_u
-                  (local.get $u32:0x7)
-                  (v128.and (local.get $i4IsNegative.1) (local.get $u32:0x8))))
-              (local.set $i4Saturated.1
-                (i32x4.min_u (local.get $i4Nearest.1) (local.get $i4Limit.1)))
-              (local.set $i4CodePart.0
-                (i16x8.narrow_i32x4_u
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i4Saturated.0))
-                    (local.get $u32:0xf))
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i4Saturated.1))
-                    (local.get $u32:0xf))))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i4MagnitudeChoice.1) (local.get $u32:0x40e00000))
+                  (local.get $u32:0xc1000000)))
+              (local.set $i4Whole.1
+                (v128.and
+                  (f32x4.add (local.get $i4Clamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xf)))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
               (local.set $magnitudePart.2 (f32x4.div (local.get $x.2) (local.get $d.0)))
               (local.set $magnitude.2
@@ -536,20 +506,14 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $bf16MagnitudeChoice2.2) (i32.const 16))
                   (v128.xor (local.get $bf16IsNan2.2) (local.get $u32:0x80000000))))
-              (local.set $i4Magnitude.2
-                (v128.and (local.get $i4MagnitudeChoice.2) (local.get $u32:0x7fffffff)))
               (local.set $i4Clamped.2
-                (i32x4.min_u (local.get $i4Magnitude.2) (local.get $u32:0x41800000)))
-              (local.set $i4Sum.2 (f32x4.add (local.get $i4Clamped.2) (local.get $u32:0x4b000000)))
-              (local.set $i4Nearest.2 (v128.and (local.get $i4Sum.2) (local.get $u32:0x7fffff)))
-              (local.set $i4IsNegative.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i4MagnitudeChoice.2)))
-              (local.set $i4Limit.2
-                (i32x4.max_u
-                  (local.get $u32:0x7)
-                  (v128.and (local.get $i4IsNegative.2) (local.get $u32:0x8))))
-              (local.set $i4Saturated.2
-                (i32x4.min_u (local.get $i4Nearest.2) (local.get $i4Limit.2)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i4MagnitudeChoice.2) (local.get $u32:0x40e00000))
+                  (local.get $u32:0xc1000000)))
+              (local.set $i4Whole.2
+                (v128.and
+                  (f32x4.add (local.get $i4Clamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xf)))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
               (local.set $magnitudePart.3 (f32x4.div (local.get $x.3) (local.get $d.0)))
               (local.set $magnitude.3
@@ -591,47 +555,32 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $bf16MagnitudeChoice2.3) (i32.const 16))
                   (v128.xor (local.get $bf16IsNan2.3) (local.get $u32:0x80000000))))
-              (local.set $i4Magnitude.3
-                (v128.and (local.get $i4MagnitudeChoice.3) (local.get $u32:0x7fffffff)))
               (local.set $i4Clamped.3
-                (i32x4.min_u (local.get $i4Magnitude.3) (local.get $u32:0x41800000)))
-              (local.set $i4Sum.3 (f32x4.add (local.get $i4Clamped.3) (local.get $u32:0x4b000000)))
-              (local.set $i4Nearest.3 (v128.and (local.get $i4Sum.3) (local.get $u32:0x7fffff)))
-              (local.set $i4IsNegative.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i4MagnitudeChoice.3)))
-              (local.set $i4Limit.3
-                (i32x4.max_u
-                  (local.get $u32:0x7)
-                  (v128.and (local.get $i4IsNegative.3) (local.get $u32:0x8))))
-              (local.set $i4Saturated.3
-                (i32x4.min_u (local.get $i4Nearest.3) (local.get $i4Limit.3)))
-              (local.set $i4CodePart.1
-                (i16x8.narrow_i32x4_u
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i4Saturated.2))
-                    (local.get $u32:0xf))
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i4Saturated.3))
-                    (local.get $u32:0xf))))
-              (local.set $i4SaturatedIn8.0
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i4MagnitudeChoice.3) (local.get $u32:0x40e00000))
+                  (local.get $u32:0xc1000000)))
+              (local.set $i4Whole.3
+                (v128.and
+                  (f32x4.add (local.get $i4Clamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xf)))
+              (local.set $i4WholeIn8.0
                 (i8x16.narrow_i16x8_u
-                  (i16x8.narrow_i32x4_u (local.get $i4Saturated.0) (local.get $i4Saturated.1))
-                  (i16x8.narrow_i32x4_u (local.get $i4Saturated.2) (local.get $i4Saturated.3))))
-              (local.set $i4IsNegativeIn8.0
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s (local.get $i4IsNegative.0) (local.get $i4IsNegative.1))
-                  (i16x8.narrow_i32x4_s (local.get $i4IsNegative.2) (local.get $i4IsNegative.3))))
-              (local.set $i4Code.0
-                (v128.bitselect
-                  (i8x16.narrow_i16x8_u (local.get $i4CodePart.0) (local.get $i4CodePart.1))
-                  (local.get $i4SaturatedIn8.0)
-                  (local.get $i4IsNegativeIn8.0)))
+                  (i16x8.narrow_i32x4_u (local.get $i4Whole.0) (local.get $i4Whole.1))
+                  (i16x8.narrow_i32x4_u (local.get $i4Whole.2) (local.get $i4Whole.3))))
+              (local.set $i4Magnitude.0
+                (v128.and (local.get $i4MagnitudeChoice.0) (local.get $u32:0x7fffffff)))
               (local.set $i4IsNan.0
                 (i32x4.gt_s (local.get $i4Magnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $i4Magnitude.1
+                (v128.and (local.get $i4MagnitudeChoice.1) (local.get $u32:0x7fffffff)))
               (local.set $i4IsNan.1
                 (i32x4.gt_s (local.get $i4Magnitude.1) (local.get $u32:0x7f800000)))
+              (local.set $i4Magnitude.2
+                (v128.and (local.get $i4MagnitudeChoice.2) (local.get $u32:0x7fffffff)))
               (local.set $i4IsNan.2
                 (i32x4.gt_s (local.get $i4Magnitude.2) (local.get $u32:0x7f800000)))
+              (local.set $i4Magnitude.3
+                (v128.and (local.get $i4MagnitudeChoice.3) (local.get $u32:0x7fffffff)))
               (local.set $i4IsNan.3
                 (i32x4.gt_s (local.get $i4Magnitude.3) (local.get $u32:0x7f800000)))
               (local.set $i4IsNanIn8.0
@@ -640,7 +589,7 @@
                   (i16x8.narrow_i32x4_s (local.get $i4IsNan.2) (local.get $i4IsNan.3))))
               (local.set $qCode.0
                 (v128.xor
-                  (v128.andnot (local.get $i4Code.0) (local.get $i4IsNanIn8.0))
+                  (v128.andnot (local.get $i4WholeIn8.0) (local.get $i4IsNanIn8.0))
                   (local.get $u8:0x8)))
               (local.set $codes.0 (local.get $qCode.0))
               (local.set $result.0

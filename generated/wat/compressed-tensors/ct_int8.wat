@@ -16,11 +16,9 @@
   (global $quantize/u32:0x8000 (mut v128) (v128.const i32x4 0x8000 0x8000 0x8000 0x8000))
   (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
   (global $quantize/u32:0x7f80 (mut v128) (v128.const i32x4 0x7f80 0x7f80 0x7f80 0x7f80))
-  (global $quantize/u32:0x43800000 (mut v128) (v128.const i32x4 0x43800000 0x43800000 0x43800000 0x43800000))
-  (global $quantize/u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
-  (global $quantize/u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $quantize/u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
-  (global $quantize/u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
+  (global $quantize/u32:0x42fe0000 (mut v128) (v128.const i32x4 0x42fe0000 0x42fe0000 0x42fe0000 0x42fe0000))
+  (global $quantize/u32:0xc3000000 (mut v128) (v128.const i32x4 0xc3000000 0xc3000000 0xc3000000 0xc3000000))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
   (global $quantize/u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
   (global $quantize/u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (func (export "quantize")
@@ -59,17 +57,16 @@
     (local $spare.2 i32) (local $spare.3 i32) (local $u32:0x0 v128) (local $u32:0x7fffffff v128)
     (local $u32:0x7fff v128) (local $u32:0x3c000000 v128) (local $u32:0x42ff0000 v128)
     (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u32:0x8000 v128)
-    (local $u32:0x1 v128) (local $u32:0x7f80 v128) (local $u32:0x43800000 v128)
-    (local $u32:0x4b000000 v128) (local $u32:0x7fffff v128) (local $u32:0x7f v128)
-    (local $u32:0x80 v128) (local $u32:0xff v128) (local $u8:0x80 v128) (local $bits.0 v128)
-    (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
-    (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128) (local $bits5.0 v128)
-    (local $key5.0 v128) (local $bits6.0 v128) (local $key6.0 v128) (local $bits7.0 v128)
-    (local $key7.0 v128) (local $bits8.0 v128) (local $key8.0 v128) (local $amaxOf1.0 v128)
-    (local $amaxOf2.0 v128) (local $amax.0 v128) (local $magnitudePart.0 v128)
-    (local $magnitudePart.1 v128) (local $magnitudePart.2 v128) (local $magnitudePart.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128)
-    (local $magnitude.3 v128) (local $bf16MagnitudeChoice.0 v128)
+    (local $u32:0x1 v128) (local $u32:0x7f80 v128) (local $u32:0x42fe0000 v128)
+    (local $u32:0xc3000000 v128) (local $u32:0x4b400000 v128) (local $u32:0xff v128)
+    (local $u8:0x80 v128) (local $bits.0 v128) (local $key.0 v128) (local $bits2.0 v128)
+    (local $key2.0 v128) (local $bits3.0 v128) (local $key3.0 v128) (local $bits4.0 v128)
+    (local $key4.0 v128) (local $bits5.0 v128) (local $key5.0 v128) (local $bits6.0 v128)
+    (local $key6.0 v128) (local $bits7.0 v128) (local $key7.0 v128) (local $bits8.0 v128)
+    (local $key8.0 v128) (local $amaxOf1.0 v128) (local $amaxOf2.0 v128) (local $amax.0 v128)
+    (local $magnitudePart.0 v128) (local $magnitudePart.1 v128) (local $magnitudePart.2 v128)
+    (local $magnitudePart.3 v128) (local $magnitude.0 v128) (local $magnitude.1 v128)
+    (local $magnitude.2 v128) (local $magnitude.3 v128) (local $bf16MagnitudeChoice.0 v128)
     (local $bf16MagnitudeChoice.1 v128) (local $bf16MagnitudeChoice.2 v128)
     (local $bf16MagnitudeChoice.3 v128) (local $bf16Sign.0 v128) (local $bf16Sign.1 v128)
     (local $bf16Sign.2 v128) (local $bf16Sign.3 v128) (local $bf16Magnitude.0 v128)
@@ -92,19 +89,13 @@
     (local $bf16IsNan2.0 v128) (local $bf16IsNan2.1 v128) (local $bf16IsNan2.2 v128)
     (local $bf16IsNan2.3 v128) (local $i8MagnitudeChoice.0 v128)
     (local $i8MagnitudeChoice.1 v128) (local $i8MagnitudeChoice.2 v128)
-    (local $i8MagnitudeChoice.3 v128) (local $i8Magnitude.0 v128) (local $i8Magnitude.1 v128)
-    (local $i8Magnitude.2 v128) (local $i8Magnitude.3 v128) (local $i8Clamped.0 v128)
-    (local $i8Clamped.1 v128) (local $i8Clamped.2 v128) (local $i8Clamped.3 v128)
-    (local $i8Sum.0 v128) (local $i8Sum.1 v128) (local $i8Sum.2 v128) (local $i8Sum.3 v128)
-    (local $i8Nearest.0 v128) (local $i8Nearest.1 v128) (local $i8Nearest.2 v128)
-    (local $i8Nearest.3 v128) (local $i8IsNegative.0 v128) (local $i8IsNegative.1 v128)
-    (local $i8IsNegative.2 v128) (local $i8IsNegative.3 v128) (local $i8Limit.0 v128)
-    (local $i8Limit.1 v128) (local $i8Limit.2 v128) (local $i8Limit.3 v128)
-    (local $i8Saturated.0 v128) (local $i8Saturated.1 v128) (local $i8Saturated.2 v128)
-    (local $i8Saturated.3 v128) (local $i8CodePart.0 v128) (local $i8CodePart.1 v128)
-    (local $i8SaturatedIn8.0 v128) (local $i8IsNegativeIn8.0 v128) (local $i8Code.0 v128)
-    (local $i8IsNan.0 v128) (local $i8IsNan.1 v128) (local $i8IsNan.2 v128)
-    (local $i8IsNan.3 v128) (local $i8IsNanIn8.0 v128) (local $qCode.0 v128)
+    (local $i8MagnitudeChoice.3 v128) (local $i8Clamped.0 v128) (local $i8Clamped.1 v128)
+    (local $i8Clamped.2 v128) (local $i8Clamped.3 v128) (local $i8Whole.0 v128)
+    (local $i8Whole.1 v128) (local $i8Whole.2 v128) (local $i8Whole.3 v128)
+    (local $i8WholeIn8.0 v128) (local $i8Magnitude.0 v128) (local $i8Magnitude.1 v128)
+    (local $i8Magnitude.2 v128) (local $i8Magnitude.3 v128) (local $i8IsNan.0 v128)
+    (local $i8IsNan.1 v128) (local $i8IsNan.2 v128) (local $i8IsNan.3 v128)
+    (local $i8IsNanIn8.0 v128) (local $qCode.0 v128)
 
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
     (local.set $u32:0x7fffffff (global.get $quantize/u32:0x7fffffff))
@@ -116,11 +107,9 @@
     (local.set $u32:0x8000 (global.get $quantize/u32:0x8000))
     (local.set $u32:0x1 (global.get $quantize/u32:0x1))
     (local.set $u32:0x7f80 (global.get $quantize/u32:0x7f80))
-    (local.set $u32:0x43800000 (global.get $quantize/u32:0x43800000))
-    (local.set $u32:0x4b000000 (global.get $quantize/u32:0x4b000000))
-    (local.set $u32:0x7fffff (global.get $quantize/u32:0x7fffff))
-    (local.set $u32:0x7f (global.get $quantize/u32:0x7f))
-    (local.set $u32:0x80 (global.get $quantize/u32:0x80))
+    (local.set $u32:0x42fe0000 (global.get $quantize/u32:0x42fe0000))
+    (local.set $u32:0xc3000000 (global.get $quantize/u32:0xc3000000))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
     (local.set $u32:0xff (global.get $quantize/u32:0xff))
     (local.set $u8:0x80 (global.get $quantize/u8:0x80))
     (if (i32.eq (i32.and (local.get $cols) (i32.const 0x7f)) (i32.const 0)) (then
@@ -415,20 +404,14 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $bf16MagnitudeChoice2.0) (i32.const 16))
                   (v128.xor (local.get $bf16IsNan2.0) (local.get $u32:0x80000000))))
-              (local.set $i8Magnitude.0
-                (v128.and (local.get $i8MagnitudeChoice.0) (local.get $u32:0x7fffffff)))
               (local.set $i8Clamped.0
-                (i32x4.min_u (local.get $i8Magnitude.0) (local.get $u32:0x43800000)))
-              (local.set $i8Sum.0 (f32x4.add (local.get $i8Clamped.0) (local.get $u32:0x4b000000)))
-              (local.set $i8Nearest.0 (v128.and (local.get $i8Sum.0) (local.get $u32:0x7fffff)))
-              (local.set $i8IsNegative.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i8MagnitudeChoice.0)))
-              (local.set $i8Limit.0
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $i8IsNegative.0) (local.get $u32:0x80))))
-              (local.set $i8Saturated.0
-                (i32x4.min_u (local.get $i8Nearest.0) (local.get $i8Limit.0)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i8MagnitudeChoice.0) (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $i8Whole.0
+                (v128.and
+                  (f32x4.add (local.get $i8Clamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
               (local.set $magnitudePart.1 (f32x4.div (local.get $x.1) (local.get $d.0)))
               (local.set $magnitude.1
@@ -470,28 +453,14 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $bf16MagnitudeChoice2.1) (i32.const 16))
                   (v128.xor (local.get $bf16IsNan2.1) (local.get $u32:0x80000000))))
-              (local.set $i8Magnitude.1
-                (v128.and (local.get $i8MagnitudeChoice.1) (local.get $u32:0x7fffffff)))
               (local.set $i8Clamped.1
-                (i32x4.min_u (local.get $i8Magnitude.1) (local.get $u32:0x43800000)))
-              (local.set $i8Sum.1 (f32x4.add (local.get $i8Clamped.1) (local.get $u32:0x4b000000)))
-              (local.set $i8Nearest.1 (v128.and (local.get $i8Sum.1) (local.get $u32:0x7fffff)))
-              (local.set $i8IsNegative.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i8MagnitudeChoice.1)))
-              (local.set $i8Limit.1
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $i8IsNegative.1) (local.get $u32:0x80))))
-              (local.set $i8Saturated.1
-                (i32x4.min_u (local.get $i8Nearest.1) (local.get $i8Limit.1)))
-              (local.set $i8CodePart.0
-                (i16x8.narrow_i32x4_u
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i8Saturated.0))
-                    (local.get $u32:0xff))
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i8Saturated.1))
-                    (local.get $u32:0xff))))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i8MagnitudeChoice.1) (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $i8Whole.1
+                (v128.and
+                  (f32x4.add (local.get $i8Clamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
               (local.set $magnitudePart.2 (f32x4.div (local.get $x.2) (local.get $d.0)))
               (local.set $magnitude.2
@@ -533,20 +502,14 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $bf16MagnitudeChoice2.2) (i32.const 16))
                   (v128.xor (local.get $bf16IsNan2.2) (local.get $u32:0x80000000))))
-              (local.set $i8Magnitude.2
-                (v128.and (local.get $i8MagnitudeChoice.2) (local.get $u32:0x7fffffff)))
               (local.set $i8Clamped.2
-                (i32x4.min_u (local.get $i8Magnitude.2) (local.get $u32:0x43800000)))
-              (local.set $i8Sum.2 (f32x4.add (local.get $i8Clamped.2) (local.get $u32:0x4b000000)))
-              (local.set $i8Nearest.2 (v128.and (local.get $i8Sum.2) (local.get $u32:0x7fffff)))
-              (local.set $i8IsNegative.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i8MagnitudeChoice.2)))
-              (local.set $i8Limit.2
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $i8IsNegative.2) (local.get $u32:0x80))))
-              (local.set $i8Saturated.2
-                (i32x4.min_u (local.get $i8Nearest.2) (local.get $i8Limit.2)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i8MagnitudeChoice.2) (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $i8Whole.2
+                (v128.and
+                  (f32x4.add (local.get $i8Clamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
               (local.set $magnitudePart.3 (f32x4.div (local.get $x.3) (local.get $d.0)))
               (local.set $magnitude.3
@@ -588,47 +551,32 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $bf16MagnitudeChoice2.3) (i32.const 16))
                   (v128.xor (local.get $bf16IsNan2.3) (local.get $u32:0x80000000))))
-              (local.set $i8Magnitude.3
-                (v128.and (local.get $i8MagnitudeChoice.3) (local.get $u32:0x7fffffff)))
               (local.set $i8Clamped.3
-                (i32x4.min_u (local.get $i8Magnitude.3) (local.get $u32:0x43800000)))
-              (local.set $i8Sum.3 (f32x4.add (local.get $i8Clamped.3) (local.get $u32:0x4b000000)))
-              (local.set $i8Nearest.3 (v128.and (local.get $i8Sum.3) (local.get $u32:0x7fffff)))
-              (local.set $i8IsNegative.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i8MagnitudeChoice.3)))
-              (local.set $i8Limit.3
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $i8IsNegative.3) (local.get $u32:0x80))))
-              (local.set $i8Saturated.3
-                (i32x4.min_u (local.get $i8Nearest.3) (local.get $i8Limit.3)))
-              (local.set $i8CodePart.1
-                (i16x8.narrow_i32x4_u
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i8Saturated.2))
-                    (local.get $u32:0xff))
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i8Saturated.3))
-                    (local.get $u32:0xff))))
-              (local.set $i8SaturatedIn8.0
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $i8MagnitudeChoice.3) (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $i8Whole.3
+                (v128.and
+                  (f32x4.add (local.get $i8Clamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
+              (local.set $i8WholeIn8.0
                 (i8x16.narrow_i16x8_u
-                  (i16x8.narrow_i32x4_u (local.get $i8Saturated.0) (local.get $i8Saturated.1))
-                  (i16x8.narrow_i32x4_u (local.get $i8Saturated.2) (local.get $i8Saturated.3))))
-              (local.set $i8IsNegativeIn8.0
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s (local.get $i8IsNegative.0) (local.get $i8IsNegative.1))
-                  (i16x8.narrow_i32x4_s (local.get $i8IsNegative.2) (local.get $i8IsNegative.3))))
-              (local.set $i8Code.0
-                (v128.bitselect
-                  (i8x16.narrow_i16x8_u (local.get $i8CodePart.0) (local.get $i8CodePart.1))
-                  (local.get $i8SaturatedIn8.0)
-                  (local.get $i8IsNegativeIn8.0)))
+                  (i16x8.narrow_i32x4_u (local.get $i8Whole.0) (local.get $i8Whole.1))
+                  (i16x8.narrow_i32x4_u (local.get $i8Whole.2) (local.get $i8Whole.3))))
+              (local.set $i8Magnitude.0
+                (v128.and (local.get $i8MagnitudeChoice.0) (local.get $u32:0x7fffffff)))
               (local.set $i8IsNan.0
                 (i32x4.gt_s (local.get $i8Magnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $i8Magnitude.1
+                (v128.and (local.get $i8MagnitudeChoice.1) (local.get $u32:0x7fffffff)))
               (local.set $i8IsNan.1
                 (i32x4.gt_s (local.get $i8Magnitude.1) (local.get $u32:0x7f800000)))
+              (local.set $i8Magnitude.2
+                (v128.and (local.get $i8MagnitudeChoice.2) (local.get $u32:0x7fffffff)))
               (local.set $i8IsNan.2
                 (i32x4.gt_s (local.get $i8Magnitude.2) (local.get $u32:0x7f800000)))
+              (local.set $i8Magnitude.3
+                (v128.and (local.get $i8MagnitudeChoice.3) (local.get $u32:0x7fffffff)))
               (local.set $i8IsNan.3
                 (i32x4.gt_s (local.get $i8Magnitude.3) (local.get $u32:0x7f800000)))
               (local.set $i8IsNanIn8.0
@@ -637,7 +585,7 @@
                   (i16x8.narrow_i32x4_s (local.get $i8IsNan.2) (local.get $i8IsNan.3))))
               (local.set $qCode.0
                 (v128.xor
-                  (v128.andnot (local.get $i8Code.0) (local.get $i8IsNanIn8.0))
+                  (v128.andnot (local.get $i8WholeIn8.0) (local.get $i8IsNanIn8.0))
                   (local.get $u8:0x80)))
               (v128.store offset=0 (local.get $weightPackedHere) (local.get $qCode.0))
               (br_if $step

@@ -17,13 +17,13 @@
   (global $quantize/u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $quantize/u32:0x3f800000 (mut v128) (v128.const i32x4 0x3f800000 0x3f800000 0x3f800000 0x3f800000))
   (global $quantize/u8:0x3 (mut v128) (v128.const i8x16 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
-  (global $quantize/u32:0x41000000 (mut v128) (v128.const i32x4 0x41000000 0x41000000 0x41000000 0x41000000))
-  (global $quantize/u32:0x4a800000 (mut v128) (v128.const i32x4 0x4a800000 0x4a800000 0x4a800000 0x4a800000))
-  (global $quantize/u32:0xca800000 (mut v128) (v128.const i32x4 0xca800000 0xca800000 0xca800000 0xca800000))
   (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $quantize/u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
-  (global $quantize/u32:0x4 (mut v128) (v128.const i32x4 0x4 0x4 0x4 0x4))
+  (global $quantize/u32:0x40400000 (mut v128) (v128.const i32x4 0x40400000 0x40400000 0x40400000 0x40400000))
+  (global $quantize/u32:0xc0800000 (mut v128) (v128.const i32x4 0xc0800000 0xc0800000 0xc0800000 0xc0800000))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
   (global $quantize/u32:0x7 (mut v128) (v128.const i32x4 0x7 0x7 0x7 0x7))
+  (global $quantize/u32:0x4 (mut v128) (v128.const i32x4 0x4 0x4 0x4 0x4))
+  (global $quantize/u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
   (global $quantize/u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
   (global $quantize/factors (mut v128) (v128.const i16x8 0x1 0x10 0x1 0x10 0x1 0x10 0x1 0x10))
   (global $quantize/order (mut v128) (v128.const i8x16 0x0 0x4 0x8 0xc 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
@@ -42,9 +42,9 @@
     (local $u32:0x7fffffff v128) (local $u32:0x7f800000 v128) (local $u32:0x47800000 v128)
     (local $u32:0x71 v128) (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128)
     (local $u32:0x7fffff v128) (local $u32:0x7fff v128) (local $u32:0x3f800000 v128)
-    (local $u8:0x3 v128) (local $u32:0x41000000 v128) (local $u32:0x4a800000 v128)
-    (local $u32:0xca800000 v128) (local $u32:0x1 v128) (local $u32:0x3 v128)
-    (local $u32:0x4 v128) (local $u32:0x7 v128) (local $u16:0xff v128) (local $factors v128)
+    (local $u8:0x3 v128) (local $u32:0x1 v128) (local $u32:0x40400000 v128)
+    (local $u32:0xc0800000 v128) (local $u32:0x4b400000 v128) (local $u32:0x7 v128)
+    (local $u32:0x4 v128) (local $u32:0x3 v128) (local $u16:0xff v128) (local $factors v128)
     (local $order v128) (local $order2 v128) (local $factors2 v128) (local $bits.0 v128)
     (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
     (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128) (local $bits5.0 v128)
@@ -54,29 +54,19 @@
     (local $dCodeClamped.0 v128) (local $dCodeAddendPart.0 v128) (local $dCodeAddend.0 v128)
     (local $dCodeSum.0 v128) (local $dCodeNearest.0 v128) (local $dCodeIsNan.0 v128)
     (local $dCode.0 v128) (local $inversePart.0 v128) (local $inverse.0 v128) (local $x.0 v128)
-    (local $x.1 v128) (local $x.2 v128) (local $x.3 v128) (local $i3IsNegativePart.0 v128)
-    (local $i3IsNegativePart.1 v128) (local $i3IsNegativePart.2 v128)
-    (local $i3IsNegativePart.3 v128) (local $i3Magnitude.0 v128) (local $i3Magnitude.1 v128)
-    (local $i3Magnitude.2 v128) (local $i3Magnitude.3 v128) (local $i3Clamped.0 v128)
-    (local $i3Clamped.1 v128) (local $i3Clamped.2 v128) (local $i3Clamped.3 v128)
-    (local $i3Sum.0 v128) (local $i3Sum.1 v128) (local $i3Sum.2 v128) (local $i3Sum.3 v128)
-    (local $i3Nearest.0 v128) (local $i3Nearest.1 v128) (local $i3Nearest.2 v128)
-    (local $i3Nearest.3 v128) (local $i3RoundTrip.0 v128) (local $i3RoundTrip.1 v128)
-    (local $i3RoundTrip.2 v128) (local $i3RoundTrip.3 v128) (local $i3Truncated.0 v128)
-    (local $i3Truncated.1 v128) (local $i3Truncated.2 v128) (local $i3Truncated.3 v128)
-    (local $i3Rounded.0 v128) (local $i3Rounded.1 v128) (local $i3Rounded.2 v128)
-    (local $i3Rounded.3 v128) (local $i3IsNegative.0 v128) (local $i3IsNegative.1 v128)
-    (local $i3IsNegative.2 v128) (local $i3IsNegative.3 v128) (local $i3Limit.0 v128)
-    (local $i3Limit.1 v128) (local $i3Limit.2 v128) (local $i3Limit.3 v128)
-    (local $i3Saturated.0 v128) (local $i3Saturated.1 v128) (local $i3Saturated.2 v128)
-    (local $i3Saturated.3 v128) (local $i3Code.0 v128) (local $i3Code.1 v128)
-    (local $i3Code.2 v128) (local $i3Code.3 v128) (local $i3IsNan.0 v128)
-    (local $i3IsNan.1 v128) (local $i3IsNan.2 v128) (local $i3IsNan.3 v128)
-    (local $qCodePart.0 v128) (local $qCodePart.1 v128) (local $qCodePart.2 v128)
-    (local $qCodePart.3 v128) (local $qCodeChoice.0 v128) (local $qCodeChoice.1 v128)
-    (local $qCodeChoice.2 v128) (local $qCodeChoice.3 v128) (local $qCodeChoiceIn8.0 v128)
-    (local $qCode.0 v128) (local $codes.0 v128) (local $placed.0 v128)
-    (local $resultPart.0 v128) (local $placed2.0 v128) (local $result.0 v128)
+    (local $x.1 v128) (local $x.2 v128) (local $x.3 v128) (local $i3ClampedPart.0 v128)
+    (local $i3ClampedPart.1 v128) (local $i3ClampedPart.2 v128) (local $i3ClampedPart.3 v128)
+    (local $i3Clamped.0 v128) (local $i3Clamped.1 v128) (local $i3Clamped.2 v128)
+    (local $i3Clamped.3 v128) (local $i3Whole.0 v128) (local $i3Whole.1 v128)
+    (local $i3Whole.2 v128) (local $i3Whole.3 v128) (local $i3Magnitude.0 v128)
+    (local $i3Magnitude.1 v128) (local $i3Magnitude.2 v128) (local $i3Magnitude.3 v128)
+    (local $i3IsNan.0 v128) (local $i3IsNan.1 v128) (local $i3IsNan.2 v128)
+    (local $i3IsNan.3 v128) (local $qCodePart.0 v128) (local $qCodePart.1 v128)
+    (local $qCodePart.2 v128) (local $qCodePart.3 v128) (local $qCodeChoice.0 v128)
+    (local $qCodeChoice.1 v128) (local $qCodeChoice.2 v128) (local $qCodeChoice.3 v128)
+    (local $qCodeChoiceIn8.0 v128) (local $qCode.0 v128) (local $codes.0 v128)
+    (local $placed.0 v128) (local $resultPart.0 v128) (local $placed2.0 v128)
+    (local $result.0 v128)
 
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
     (local.set $u32:0x7fffffff (global.get $quantize/u32:0x7fffffff))
@@ -89,13 +79,13 @@
     (local.set $u32:0x7fff (global.get $quantize/u32:0x7fff))
     (local.set $u32:0x3f800000 (global.get $quantize/u32:0x3f800000))
     (local.set $u8:0x3 (global.get $quantize/u8:0x3))
-    (local.set $u32:0x41000000 (global.get $quantize/u32:0x41000000))
-    (local.set $u32:0x4a800000 (global.get $quantize/u32:0x4a800000))
-    (local.set $u32:0xca800000 (global.get $quantize/u32:0xca800000))
     (local.set $u32:0x1 (global.get $quantize/u32:0x1))
-    (local.set $u32:0x3 (global.get $quantize/u32:0x3))
-    (local.set $u32:0x4 (global.get $quantize/u32:0x4))
+    (local.set $u32:0x40400000 (global.get $quantize/u32:0x40400000))
+    (local.set $u32:0xc0800000 (global.get $quantize/u32:0xc0800000))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
     (local.set $u32:0x7 (global.get $quantize/u32:0x7))
+    (local.set $u32:0x4 (global.get $quantize/u32:0x4))
+    (local.set $u32:0x3 (global.get $quantize/u32:0x3))
     (local.set $u16:0xff (global.get $quantize/u16:0xff))
     (local.set $factors (global.get $quantize/factors))
     (local.set $order (global.get $quantize/order))
@@ -266,172 +256,96 @@
                 (i32.add (i32.const 272) (local.get $inverseByRunHerePart)))
               (local.set $x.0 (v128.load offset=0 (local.get $valuesHere)))
               (local.set $inverse.0 (v128.load32_splat offset=0 (local.get $inverseByRunHere)))
-              (local.set $i3IsNegativePart.0 (f32x4.mul (local.get $x.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude.0
-                (v128.and (local.get $i3IsNegativePart.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart.0 (f32x4.mul (local.get $x.0) (local.get $inverse.0)))
               (local.set $i3Clamped.0
-                (i32x4.min_u (local.get $i3Magnitude.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum.0 (f32x4.add (local.get $i3Clamped.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest.0 (v128.and (local.get $i3Sum.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip.0
-                (f32x4.add (local.get $i3Sum.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated.0
-                (i32x4.add
-                  (local.get $i3Nearest.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip.0) (local.get $i3Clamped.0))))
-              (local.set $i3Rounded.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.0)))
-              (local.set $i3Limit.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated.0
-                (i32x4.min_u (local.get $i3Rounded.0) (local.get $i3Limit.0)))
-              (local.set $i3Code.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated.0)
-                  (local.get $i3IsNegative.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude.0
+                (v128.and (local.get $i3ClampedPart.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan.0
                 (i32x4.gt_s (local.get $i3Magnitude.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code.0) (local.get $i3IsNan.0))
+                  (v128.andnot (local.get $i3Whole.0) (local.get $i3IsNan.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.0))))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart.1 (f32x4.mul (local.get $x.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude.1
-                (v128.and (local.get $i3IsNegativePart.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart.1 (f32x4.mul (local.get $x.1) (local.get $inverse.0)))
               (local.set $i3Clamped.1
-                (i32x4.min_u (local.get $i3Magnitude.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum.1 (f32x4.add (local.get $i3Clamped.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest.1 (v128.and (local.get $i3Sum.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip.1
-                (f32x4.add (local.get $i3Sum.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated.1
-                (i32x4.add
-                  (local.get $i3Nearest.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip.1) (local.get $i3Clamped.1))))
-              (local.set $i3Rounded.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.1)))
-              (local.set $i3Limit.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated.1
-                (i32x4.min_u (local.get $i3Rounded.1) (local.get $i3Limit.1)))
-              (local.set $i3Code.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated.1)
-                  (local.get $i3IsNegative.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude.1
+                (v128.and (local.get $i3ClampedPart.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan.1
                 (i32x4.gt_s (local.get $i3Magnitude.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code.1) (local.get $i3IsNan.1))
+                  (v128.andnot (local.get $i3Whole.1) (local.get $i3IsNan.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.1))))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart.2 (f32x4.mul (local.get $x.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude.2
-                (v128.and (local.get $i3IsNegativePart.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart.2 (f32x4.mul (local.get $x.2) (local.get $inverse.0)))
               (local.set $i3Clamped.2
-                (i32x4.min_u (local.get $i3Magnitude.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum.2 (f32x4.add (local.get $i3Clamped.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest.2 (v128.and (local.get $i3Sum.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip.2
-                (f32x4.add (local.get $i3Sum.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated.2
-                (i32x4.add
-                  (local.get $i3Nearest.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip.2) (local.get $i3Clamped.2))))
-              (local.set $i3Rounded.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.2)))
-              (local.set $i3Limit.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated.2
-                (i32x4.min_u (local.get $i3Rounded.2) (local.get $i3Limit.2)))
-              (local.set $i3Code.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated.2)
-                  (local.get $i3IsNegative.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude.2
+                (v128.and (local.get $i3ClampedPart.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan.2
                 (i32x4.gt_s (local.get $i3Magnitude.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code.2) (local.get $i3IsNan.2))
+                  (v128.andnot (local.get $i3Whole.2) (local.get $i3IsNan.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.2))))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart.3 (f32x4.mul (local.get $x.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude.3
-                (v128.and (local.get $i3IsNegativePart.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart.3 (f32x4.mul (local.get $x.3) (local.get $inverse.0)))
               (local.set $i3Clamped.3
-                (i32x4.min_u (local.get $i3Magnitude.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum.3 (f32x4.add (local.get $i3Clamped.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest.3 (v128.and (local.get $i3Sum.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip.3
-                (f32x4.add (local.get $i3Sum.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated.3
-                (i32x4.add
-                  (local.get $i3Nearest.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip.3) (local.get $i3Clamped.3))))
-              (local.set $i3Rounded.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.3)))
-              (local.set $i3Limit.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated.3
-                (i32x4.min_u (local.get $i3Rounded.3) (local.get $i3Limit.3)))
-              (local.set $i3Code.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated.3)
-                  (local.get $i3IsNegative.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude.3
+                (v128.and (local.get $i3ClampedPart.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan.3
                 (i32x4.gt_s (local.get $i3Magnitude.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code.3) (local.get $i3IsNan.3))
+                  (v128.andnot (local.get $i3Whole.3) (local.get $i3IsNan.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice.3
                 (v128.andnot

@@ -18,12 +18,9 @@
   (global $quantize/u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
   (global $quantize/u32:0x3f800000 (mut v128) (v128.const i32x4 0x3f800000 0x3f800000 0x3f800000 0x3f800000))
   (global $quantize/u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
-  (global $quantize/u32:0x43800000 (mut v128) (v128.const i32x4 0x43800000 0x43800000 0x43800000 0x43800000))
-  (global $quantize/u32:0x4a800000 (mut v128) (v128.const i32x4 0x4a800000 0x4a800000 0x4a800000 0x4a800000))
-  (global $quantize/u32:0xca800000 (mut v128) (v128.const i32x4 0xca800000 0xca800000 0xca800000 0xca800000))
   (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $quantize/u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
-  (global $quantize/u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
+  (global $quantize/u32:0xc3000000 (mut v128) (v128.const i32x4 0xc3000000 0xc3000000 0xc3000000 0xc3000000))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
   (global $quantize/u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
   (func (export "quantize")
     (param $blocks i32) (param $values i32) (param $records i32)
@@ -38,35 +35,25 @@
     (local $u32:0x7f800000 v128) (local $u32:0x8000 v128) (local $u32:0x47800000 v128)
     (local $u32:0x71 v128) (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128)
     (local $u32:0x7fffff v128) (local $u32:0x3f800000 v128) (local $u32:0x0 v128)
-    (local $u32:0x43800000 v128) (local $u32:0x4a800000 v128) (local $u32:0xca800000 v128)
-    (local $u32:0x1 v128) (local $u32:0x7f v128) (local $u32:0x80 v128) (local $u32:0xff v128)
-    (local $bits.0 v128) (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128)
-    (local $bits3.0 v128) (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128)
-    (local $bits5.0 v128) (local $key5.0 v128) (local $bits6.0 v128) (local $key6.0 v128)
-    (local $bits7.0 v128) (local $key7.0 v128) (local $bits8.0 v128) (local $key8.0 v128)
-    (local $amaxOf1.0 v128) (local $amaxOf2.0 v128) (local $amax.0 v128) (local $ratio.0 v128)
-    (local $notIsNotFinite.0 v128) (local $unrounded.0 v128) (local $scaleSign.0 v128)
-    (local $scaleMagnitude.0 v128) (local $scaleClamped.0 v128) (local $scaleAddendPart.0 v128)
-    (local $scaleAddend.0 v128) (local $scaleSum.0 v128) (local $scaleNearest.0 v128)
-    (local $scaleIsNan.0 v128) (local $scale.0 v128) (local $inverse.0 v128)
-    (local $multiplier.0 v128) (local $x.0 v128) (local $x.1 v128) (local $x.2 v128)
-    (local $x.3 v128) (local $scaled.0 v128) (local $scaled.1 v128) (local $scaled.2 v128)
-    (local $scaled.3 v128) (local $magnitude.0 v128) (local $magnitude.1 v128)
-    (local $magnitude.2 v128) (local $magnitude.3 v128) (local $clamped.0 v128)
-    (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128) (local $sum.0 v128)
-    (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128) (local $nearest.0 v128)
-    (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
-    (local $roundTrip.0 v128) (local $roundTrip.1 v128) (local $roundTrip.2 v128)
-    (local $roundTrip.3 v128) (local $truncated.0 v128) (local $truncated.1 v128)
-    (local $truncated.2 v128) (local $truncated.3 v128) (local $rounded.0 v128)
-    (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
-    (local $isNegative.0 v128) (local $isNegative.1 v128) (local $isNegative.2 v128)
-    (local $isNegative.3 v128) (local $limit.0 v128) (local $limit.1 v128) (local $limit.2 v128)
-    (local $limit.3 v128) (local $saturated.0 v128) (local $saturated.1 v128)
-    (local $saturated.2 v128) (local $saturated.3 v128) (local $codePart.0 v128)
-    (local $codePart.1 v128) (local $saturatedIn8.0 v128) (local $isNegativeIn8.0 v128)
-    (local $code.0 v128) (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128)
-    (local $isNan.3 v128) (local $isNanIn8.0 v128) (local $code2.0 v128)
+    (local $u32:0x1 v128) (local $u32:0xc3000000 v128) (local $u32:0x4b400000 v128)
+    (local $u32:0xff v128) (local $bits.0 v128) (local $key.0 v128) (local $bits2.0 v128)
+    (local $key2.0 v128) (local $bits3.0 v128) (local $key3.0 v128) (local $bits4.0 v128)
+    (local $key4.0 v128) (local $bits5.0 v128) (local $key5.0 v128) (local $bits6.0 v128)
+    (local $key6.0 v128) (local $bits7.0 v128) (local $key7.0 v128) (local $bits8.0 v128)
+    (local $key8.0 v128) (local $amaxOf1.0 v128) (local $amaxOf2.0 v128) (local $amax.0 v128)
+    (local $ratio.0 v128) (local $notIsNotFinite.0 v128) (local $unrounded.0 v128)
+    (local $scaleSign.0 v128) (local $scaleMagnitude.0 v128) (local $scaleClamped.0 v128)
+    (local $scaleAddendPart.0 v128) (local $scaleAddend.0 v128) (local $scaleSum.0 v128)
+    (local $scaleNearest.0 v128) (local $scaleIsNan.0 v128) (local $scale.0 v128)
+    (local $inverse.0 v128) (local $multiplier.0 v128) (local $x.0 v128) (local $x.1 v128)
+    (local $x.2 v128) (local $x.3 v128) (local $scaled.0 v128) (local $scaled.1 v128)
+    (local $scaled.2 v128) (local $scaled.3 v128) (local $clamped.0 v128)
+    (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
+    (local $whole.0 v128) (local $whole.1 v128) (local $whole.2 v128) (local $whole.3 v128)
+    (local $wholeIn8.0 v128) (local $magnitude.0 v128) (local $magnitude.1 v128)
+    (local $magnitude.2 v128) (local $magnitude.3 v128) (local $isNan.0 v128)
+    (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128) (local $isNanIn8.0 v128)
+    (local $code.0 v128)
 
     (local.set $u32:0x7fffffff (global.get $quantize/u32:0x7fffffff))
     (local.set $u32:0x7fff (global.get $quantize/u32:0x7fff))
@@ -80,12 +67,9 @@
     (local.set $u32:0x7fffff (global.get $quantize/u32:0x7fffff))
     (local.set $u32:0x3f800000 (global.get $quantize/u32:0x3f800000))
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
-    (local.set $u32:0x43800000 (global.get $quantize/u32:0x43800000))
-    (local.set $u32:0x4a800000 (global.get $quantize/u32:0x4a800000))
-    (local.set $u32:0xca800000 (global.get $quantize/u32:0xca800000))
     (local.set $u32:0x1 (global.get $quantize/u32:0x1))
-    (local.set $u32:0x7f (global.get $quantize/u32:0x7f))
-    (local.set $u32:0x80 (global.get $quantize/u32:0x80))
+    (local.set $u32:0xc3000000 (global.get $quantize/u32:0xc3000000))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
     (local.set $u32:0xff (global.get $quantize/u32:0xff))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 528))
     (memory.fill (i32.const 528) (i32.const 0) (i32.const 512))
@@ -250,131 +234,70 @@
               (local.set $multiplier.0
                 (v128.load32_splat offset=0 (local.get $multiplierByRunHere)))
               (local.set $scaled.0 (f32x4.mul (local.get $x.0) (local.get $multiplier.0)))
-              (local.set $magnitude.0 (v128.and (local.get $scaled.0) (local.get $u32:0x7fffffff)))
               (local.set $clamped.0
-                (i32x4.min_u (local.get $magnitude.0) (local.get $u32:0x43800000)))
-              (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $u32:0x4a800000)))
-              (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
-              (local.set $roundTrip.0 (f32x4.add (local.get $sum.0) (local.get $u32:0xca800000)))
-              (local.set $truncated.0
-                (i32x4.add
-                  (local.get $nearest.0)
-                  (i32x4.gt_s (local.get $roundTrip.0) (local.get $clamped.0))))
-              (local.set $rounded.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $truncated.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $isNegative.0 (i32x4.gt_s (local.get $u32:0x0) (local.get $scaled.0)))
-              (local.set $limit.0
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $isNegative.0) (local.get $u32:0x80))))
-              (local.set $saturated.0 (i32x4.min_u (local.get $rounded.0) (local.get $limit.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $scaled.0) (local.get $u32:0x1))
+                    (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $whole.0
+                (v128.and
+                  (f32x4.add (local.get $clamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
               (local.set $scaled.1 (f32x4.mul (local.get $x.1) (local.get $multiplier.0)))
-              (local.set $magnitude.1 (v128.and (local.get $scaled.1) (local.get $u32:0x7fffffff)))
               (local.set $clamped.1
-                (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x43800000)))
-              (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $u32:0x4a800000)))
-              (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
-              (local.set $roundTrip.1 (f32x4.add (local.get $sum.1) (local.get $u32:0xca800000)))
-              (local.set $truncated.1
-                (i32x4.add
-                  (local.get $nearest.1)
-                  (i32x4.gt_s (local.get $roundTrip.1) (local.get $clamped.1))))
-              (local.set $rounded.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $truncated.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $isNegative.1 (i32x4.gt_s (local.get $u32:0x0) (local.get $scaled.1)))
-              (local.set $limit.1
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $isNegative.1) (local.get $u32:0x80))))
-              (local.set $saturated.1 (i32x4.min_u (local.get $rounded.1) (local.get $limit.1)))
-              (local.set $codePart.0
-                (i16x8.narrow_i32x4_u
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $saturated.0))
-                    (local.get $u32:0xff))
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $saturated.1))
-                    (local.get $u32:0xff))))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $scaled.1) (local.get $u32:0x1))
+                    (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $whole.1
+                (v128.and
+                  (f32x4.add (local.get $clamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
               (local.set $scaled.2 (f32x4.mul (local.get $x.2) (local.get $multiplier.0)))
-              (local.set $magnitude.2 (v128.and (local.get $scaled.2) (local.get $u32:0x7fffffff)))
               (local.set $clamped.2
-                (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x43800000)))
-              (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $u32:0x4a800000)))
-              (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
-              (local.set $roundTrip.2 (f32x4.add (local.get $sum.2) (local.get $u32:0xca800000)))
-              (local.set $truncated.2
-                (i32x4.add
-                  (local.get $nearest.2)
-                  (i32x4.gt_s (local.get $roundTrip.2) (local.get $clamped.2))))
-              (local.set $rounded.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $truncated.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $isNegative.2 (i32x4.gt_s (local.get $u32:0x0) (local.get $scaled.2)))
-              (local.set $limit.2
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $isNegative.2) (local.get $u32:0x80))))
-              (local.set $saturated.2 (i32x4.min_u (local.get $rounded.2) (local.get $limit.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $scaled.2) (local.get $u32:0x1))
+                    (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $whole.2
+                (v128.and
+                  (f32x4.add (local.get $clamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
               (local.set $scaled.3 (f32x4.mul (local.get $x.3) (local.get $multiplier.0)))
-              (local.set $magnitude.3 (v128.and (local.get $scaled.3) (local.get $u32:0x7fffffff)))
               (local.set $clamped.3
-                (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x43800000)))
-              (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $u32:0x4a800000)))
-              (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
-              (local.set $roundTrip.3 (f32x4.add (local.get $sum.3) (local.get $u32:0xca800000)))
-              (local.set $truncated.3
-                (i32x4.add
-                  (local.get $nearest.3)
-                  (i32x4.gt_s (local.get $roundTrip.3) (local.get $clamped.3))))
-              (local.set $rounded.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $truncated.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $isNegative.3 (i32x4.gt_s (local.get $u32:0x0) (local.get $scaled.3)))
-              (local.set $limit.3
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $isNegative.3) (local.get $u32:0x80))))
-              (local.set $saturated.3 (i32x4.min_u (local.get $rounded.3) (local.get $limit.3)))
-              (local.set $codePart.1
-                (i16x8.narrow_i32x4_u
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $saturated.2))
-                    (local.get $u32:0xff))
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $saturated.3))
-                    (local.get $u32:0xff))))
-              (local.set $saturatedIn8.0
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $scaled.3) (local.get $u32:0x1))
+                    (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $whole.3
+                (v128.and
+                  (f32x4.add (local.get $clamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
+              (local.set $wholeIn8.0
                 (i8x16.narrow_i16x8_u
-                  (i16x8.narrow_i32x4_u (local.get $saturated.0) (local.get $saturated.1))
-                  (i16x8.narrow_i32x4_u (local.get $saturated.2) (local.get $saturated.3))))
-              (local.set $isNegativeIn8.0
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s (local.get $isNegative.0) (local.get $isNegative.1))
-                  (i16x8.narrow_i32x4_s (local.get $isNegative.2) (local.get $isNegative.3))))
-              (local.set $code.0
-                (v128.bitselect
-                  (i8x16.narrow_i16x8_u (local.get $codePart.0) (local.get $codePart.1))
-                  (local.get $saturatedIn8.0)
-                  (local.get $isNegativeIn8.0)))
+                  (i16x8.narrow_i32x4_u (local.get $whole.0) (local.get $whole.1))
+                  (i16x8.narrow_i32x4_u (local.get $whole.2) (local.get $whole.3))))
+              (local.set $magnitude.0 (v128.and (local.get $scaled.0) (local.get $u32:0x7fffffff)))
               (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $magnitude.1 (v128.and (local.get $scaled.1) (local.get $u32:0x7fffffff)))
               (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
+              (local.set $magnitude.2 (v128.and (local.get $scaled.2) (local.get $u32:0x7fffffff)))
               (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
+              (local.set $magnitude.3 (v128.and (local.get $scaled.3) (local.get $u32:0x7fffffff)))
               (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
               (local.set $isNanIn8.0
                 (i8x16.narrow_i16x8_s
                   (i16x8.narrow_i32x4_s (local.get $isNan.0) (local.get $isNan.1))
                   (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
-              (local.set $code2.0 (v128.andnot (local.get $code.0) (local.get $isNanIn8.0)))
-              (v128.store offset=2 (local.get $blocksHere) (local.get $code2.0))
+              (local.set $code.0 (v128.andnot (local.get $wholeIn8.0) (local.get $isNanIn8.0)))
+              (v128.store offset=2 (local.get $blocksHere) (local.get $code.0))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 2))))
             (br_if $record

@@ -17,13 +17,13 @@
   (global $quantize/u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $quantize/u32:0x3f800000 (mut v128) (v128.const i32x4 0x3f800000 0x3f800000 0x3f800000 0x3f800000))
   (global $quantize/u8:0x3 (mut v128) (v128.const i8x16 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
-  (global $quantize/u32:0x41000000 (mut v128) (v128.const i32x4 0x41000000 0x41000000 0x41000000 0x41000000))
-  (global $quantize/u32:0x4a800000 (mut v128) (v128.const i32x4 0x4a800000 0x4a800000 0x4a800000 0x4a800000))
-  (global $quantize/u32:0xca800000 (mut v128) (v128.const i32x4 0xca800000 0xca800000 0xca800000 0xca800000))
   (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $quantize/u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
-  (global $quantize/u32:0x4 (mut v128) (v128.const i32x4 0x4 0x4 0x4 0x4))
+  (global $quantize/u32:0x40400000 (mut v128) (v128.const i32x4 0x40400000 0x40400000 0x40400000 0x40400000))
+  (global $quantize/u32:0xc0800000 (mut v128) (v128.const i32x4 0xc0800000 0xc0800000 0xc0800000 0xc0800000))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
   (global $quantize/u32:0x7 (mut v128) (v128.const i32x4 0x7 0x7 0x7 0x7))
+  (global $quantize/u32:0x4 (mut v128) (v128.const i32x4 0x4 0x4 0x4 0x4))
+  (global $quantize/u32:0x3 (mut v128) (v128.const i32x4 0x3 0x3 0x3 0x3))
   (func (export "quantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -37,9 +37,9 @@
     (local $u32:0x7fffffff v128) (local $u32:0x7f800000 v128) (local $u32:0x47800000 v128)
     (local $u32:0x71 v128) (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128)
     (local $u32:0x7fffff v128) (local $u32:0x7fff v128) (local $u32:0x3f800000 v128)
-    (local $u8:0x3 v128) (local $u32:0x41000000 v128) (local $u32:0x4a800000 v128)
-    (local $u32:0xca800000 v128) (local $u32:0x1 v128) (local $u32:0x3 v128)
-    (local $u32:0x4 v128) (local $u32:0x7 v128) (local $bits.0 v128) (local $key.0 v128)
+    (local $u8:0x3 v128) (local $u32:0x1 v128) (local $u32:0x40400000 v128)
+    (local $u32:0xc0800000 v128) (local $u32:0x4b400000 v128) (local $u32:0x7 v128)
+    (local $u32:0x4 v128) (local $u32:0x3 v128) (local $bits.0 v128) (local $key.0 v128)
     (local $bits2.0 v128) (local $key2.0 v128) (local $bits3.0 v128) (local $key3.0 v128)
     (local $bits4.0 v128) (local $key4.0 v128) (local $bits5.0 v128) (local $key5.0 v128)
     (local $bits6.0 v128) (local $key6.0 v128) (local $bits7.0 v128) (local $key7.0 v128)
@@ -48,182 +48,96 @@
     (local $dCodeAddendPart.0 v128) (local $dCodeAddend.0 v128) (local $dCodeSum.0 v128)
     (local $dCodeNearest.0 v128) (local $dCodeIsNan.0 v128) (local $dCode.0 v128)
     (local $inversePart.0 v128) (local $inverse.0 v128) (local $x.0 v128) (local $x.1 v128)
-    (local $x.2 v128) (local $x.3 v128) (local $i3IsNegativePart.0 v128)
-    (local $i3IsNegativePart.1 v128) (local $i3IsNegativePart.2 v128)
-    (local $i3IsNegativePart.3 v128) (local $i3Magnitude.0 v128) (local $i3Magnitude.1 v128)
-    (local $i3Magnitude.2 v128) (local $i3Magnitude.3 v128) (local $i3Clamped.0 v128)
-    (local $i3Clamped.1 v128) (local $i3Clamped.2 v128) (local $i3Clamped.3 v128)
-    (local $i3Sum.0 v128) (local $i3Sum.1 v128) (local $i3Sum.2 v128) (local $i3Sum.3 v128)
-    (local $i3Nearest.0 v128) (local $i3Nearest.1 v128) (local $i3Nearest.2 v128)
-    (local $i3Nearest.3 v128) (local $i3RoundTrip.0 v128) (local $i3RoundTrip.1 v128)
-    (local $i3RoundTrip.2 v128) (local $i3RoundTrip.3 v128) (local $i3Truncated.0 v128)
-    (local $i3Truncated.1 v128) (local $i3Truncated.2 v128) (local $i3Truncated.3 v128)
-    (local $i3Rounded.0 v128) (local $i3Rounded.1 v128) (local $i3Rounded.2 v128)
-    (local $i3Rounded.3 v128) (local $i3IsNegative.0 v128) (local $i3IsNegative.1 v128)
-    (local $i3IsNegative.2 v128) (local $i3IsNegative.3 v128) (local $i3Limit.0 v128)
-    (local $i3Limit.1 v128) (local $i3Limit.2 v128) (local $i3Limit.3 v128)
-    (local $i3Saturated.0 v128) (local $i3Saturated.1 v128) (local $i3Saturated.2 v128)
-    (local $i3Saturated.3 v128) (local $i3Code.0 v128) (local $i3Code.1 v128)
-    (local $i3Code.2 v128) (local $i3Code.3 v128) (local $i3IsNan.0 v128)
-    (local $i3IsNan.1 v128) (local $i3IsNan.2 v128) (local $i3IsNan.3 v128)
-    (local $qCodePart.0 v128) (local $qCodePart.1 v128) (local $qCodePart.2 v128)
-    (local $qCodePart.3 v128) (local $qCodeChoice.0 v128) (local $qCodeChoice.1 v128)
-    (local $qCodeChoice.2 v128) (local $qCodeChoice.3 v128) (local $qCodeChoiceIn8.0 v128)
-    (local $qCode.0 v128) (local $earlier.0 v128) (local $x2.0 v128) (local $x2.1 v128)
-    (local $x2.2 v128) (local $x2.3 v128) (local $i3IsNegativePart2.0 v128)
-    (local $i3IsNegativePart2.1 v128) (local $i3IsNegativePart2.2 v128)
-    (local $i3IsNegativePart2.3 v128) (local $i3Magnitude2.0 v128) (local $i3Magnitude2.1 v128)
-    (local $i3Magnitude2.2 v128) (local $i3Magnitude2.3 v128) (local $i3Clamped2.0 v128)
-    (local $i3Clamped2.1 v128) (local $i3Clamped2.2 v128) (local $i3Clamped2.3 v128)
-    (local $i3Sum2.0 v128) (local $i3Sum2.1 v128) (local $i3Sum2.2 v128) (local $i3Sum2.3 v128)
-    (local $i3Nearest2.0 v128) (local $i3Nearest2.1 v128) (local $i3Nearest2.2 v128)
-    (local $i3Nearest2.3 v128) (local $i3RoundTrip2.0 v128) (local $i3RoundTrip2.1 v128)
-    (local $i3RoundTrip2.2 v128) (local $i3RoundTrip2.3 v128) (local $i3Truncated2.0 v128)
-    (local $i3Truncated2.1 v128) (local $i3Truncated2.2 v128) (local $i3Truncated2.3 v128)
-    (local $i3Rounded2.0 v128) (local $i3Rounded2.1 v128) (local $i3Rounded2.2 v128)
-    (local $i3Rounded2.3 v128) (local $i3IsNegative2.0 v128) (local $i3IsNegative2.1 v128)
-    (local $i3IsNegative2.2 v128) (local $i3IsNegative2.3 v128) (local $i3Limit2.0 v128)
-    (local $i3Limit2.1 v128) (local $i3Limit2.2 v128) (local $i3Limit2.3 v128)
-    (local $i3Saturated2.0 v128) (local $i3Saturated2.1 v128) (local $i3Saturated2.2 v128)
-    (local $i3Saturated2.3 v128) (local $i3Code2.0 v128) (local $i3Code2.1 v128)
-    (local $i3Code2.2 v128) (local $i3Code2.3 v128) (local $i3IsNan2.0 v128)
-    (local $i3IsNan2.1 v128) (local $i3IsNan2.2 v128) (local $i3IsNan2.3 v128)
-    (local $qCodePart2.0 v128) (local $qCodePart2.1 v128) (local $qCodePart2.2 v128)
-    (local $qCodePart2.3 v128) (local $qCodeChoice2.0 v128) (local $qCodeChoice2.1 v128)
-    (local $qCodeChoice2.2 v128) (local $qCodeChoice2.3 v128) (local $qCodeChoiceIn82.0 v128)
-    (local $qCode2.0 v128) (local $earlier2.0 v128) (local $x3.0 v128) (local $x3.1 v128)
-    (local $x3.2 v128) (local $x3.3 v128) (local $i3IsNegativePart3.0 v128)
-    (local $i3IsNegativePart3.1 v128) (local $i3IsNegativePart3.2 v128)
-    (local $i3IsNegativePart3.3 v128) (local $i3Magnitude3.0 v128) (local $i3Magnitude3.1 v128)
-    (local $i3Magnitude3.2 v128) (local $i3Magnitude3.3 v128) (local $i3Clamped3.0 v128)
+    (local $x.2 v128) (local $x.3 v128) (local $i3ClampedPart.0 v128)
+    (local $i3ClampedPart.1 v128) (local $i3ClampedPart.2 v128) (local $i3ClampedPart.3 v128)
+    (local $i3Clamped.0 v128) (local $i3Clamped.1 v128) (local $i3Clamped.2 v128)
+    (local $i3Clamped.3 v128) (local $i3Whole.0 v128) (local $i3Whole.1 v128)
+    (local $i3Whole.2 v128) (local $i3Whole.3 v128) (local $i3Magnitude.0 v128)
+    (local $i3Magnitude.1 v128) (local $i3Magnitude.2 v128) (local $i3Magnitude.3 v128)
+    (local $i3IsNan.0 v128) (local $i3IsNan.1 v128) (local $i3IsNan.2 v128)
+    (local $i3IsNan.3 v128) (local $qCodePart.0 v128) (local $qCodePart.1 v128)
+    (local $qCodePart.2 v128) (local $qCodePart.3 v128) (local $qCodeChoice.0 v128)
+    (local $qCodeChoice.1 v128) (local $qCodeChoice.2 v128) (local $qCodeChoice.3 v128)
+    (local $qCodeChoiceIn8.0 v128) (local $qCode.0 v128) (local $earlier.0 v128)
+    (local $x2.0 v128) (local $x2.1 v128) (local $x2.2 v128) (local $x2.3 v128)
+    (local $i3ClampedPart2.0 v128) (local $i3ClampedPart2.1 v128) (local $i3ClampedPart2.2 v128)
+    (local $i3ClampedPart2.3 v128) (local $i3Clamped2.0 v128) (local $i3Clamped2.1 v128)
+    (local $i3Clamped2.2 v128) (local $i3Clamped2.3 v128) (local $i3Whole2.0 v128)
+    (local $i3Whole2.1 v128) (local $i3Whole2.2 v128) (local $i3Whole2.3 v128)
+    (local $i3Magnitude2.0 v128) (local $i3Magnitude2.1 v128) (local $i3Magnitude2.2 v128)
+    (local $i3Magnitude2.3 v128) (local $i3IsNan2.0 v128) (local $i3IsNan2.1 v128)
+    (local $i3IsNan2.2 v128) (local $i3IsNan2.3 v128) (local $qCodePart2.0 v128)
+    (local $qCodePart2.1 v128) (local $qCodePart2.2 v128) (local $qCodePart2.3 v128)
+    (local $qCodeChoice2.0 v128) (local $qCodeChoice2.1 v128) (local $qCodeChoice2.2 v128)
+    (local $qCodeChoice2.3 v128) (local $qCodeChoiceIn82.0 v128) (local $qCode2.0 v128)
+    (local $earlier2.0 v128) (local $x3.0 v128) (local $x3.1 v128) (local $x3.2 v128)
+    (local $x3.3 v128) (local $i3ClampedPart3.0 v128) (local $i3ClampedPart3.1 v128)
+    (local $i3ClampedPart3.2 v128) (local $i3ClampedPart3.3 v128) (local $i3Clamped3.0 v128)
     (local $i3Clamped3.1 v128) (local $i3Clamped3.2 v128) (local $i3Clamped3.3 v128)
-    (local $i3Sum3.0 v128) (local $i3Sum3.1 v128) (local $i3Sum3.2 v128) (local $i3Sum3.3 v128)
-    (local $i3Nearest3.0 v128) (local $i3Nearest3.1 v128) (local $i3Nearest3.2 v128)
-    (local $i3Nearest3.3 v128) (local $i3RoundTrip3.0 v128) (local $i3RoundTrip3.1 v128)
-    (local $i3RoundTrip3.2 v128) (local $i3RoundTrip3.3 v128) (local $i3Truncated3.0 v128)
-    (local $i3Truncated3.1 v128) (local $i3Truncated3.2 v128) (local $i3Truncated3.3 v128)
-    (local $i3Rounded3.0 v128) (local $i3Rounded3.1 v128) (local $i3Rounded3.2 v128)
-    (local $i3Rounded3.3 v128) (local $i3IsNegative3.0 v128) (local $i3IsNegative3.1 v128)
-    (local $i3IsNegative3.2 v128) (local $i3IsNegative3.3 v128) (local $i3Limit3.0 v128)
-    (local $i3Limit3.1 v128) (local $i3Limit3.2 v128) (local $i3Limit3.3 v128)
-    (local $i3Saturated3.0 v128) (local $i3Saturated3.1 v128) (local $i3Saturated3.2 v128)
-    (local $i3Saturated3.3 v128) (local $i3Code3.0 v128) (local $i3Code3.1 v128)
-    (local $i3Code3.2 v128) (local $i3Code3.3 v128) (local $i3IsNan3.0 v128)
+    (local $i3Whole3.0 v128) (local $i3Whole3.1 v128) (local $i3Whole3.2 v128)
+    (local $i3Whole3.3 v128) (local $i3Magnitude3.0 v128) (local $i3Magnitude3.1 v128)
+    (local $i3Magnitude3.2 v128) (local $i3Magnitude3.3 v128) (local $i3IsNan3.0 v128)
     (local $i3IsNan3.1 v128) (local $i3IsNan3.2 v128) (local $i3IsNan3.3 v128)
     (local $qCodePart3.0 v128) (local $qCodePart3.1 v128) (local $qCodePart3.2 v128)
     (local $qCodePart3.3 v128) (local $qCodeChoice3.0 v128) (local $qCodeChoice3.1 v128)
     (local $qCodeChoice3.2 v128) (local $qCodeChoice3.3 v128) (local $qCodeChoiceIn83.0 v128)
     (local $qCode3.0 v128) (local $earlier3.0 v128) (local $x4.0 v128) (local $x4.1 v128)
-    (local $x4.2 v128) (local $x4.3 v128) (local $i3IsNegativePart4.0 v128)
-    (local $i3IsNegativePart4.1 v128) (local $i3IsNegativePart4.2 v128)
-    (local $i3IsNegativePart4.3 v128) (local $i3Magnitude4.0 v128) (local $i3Magnitude4.1 v128)
-    (local $i3Magnitude4.2 v128) (local $i3Magnitude4.3 v128) (local $i3Clamped4.0 v128)
-    (local $i3Clamped4.1 v128) (local $i3Clamped4.2 v128) (local $i3Clamped4.3 v128)
-    (local $i3Sum4.0 v128) (local $i3Sum4.1 v128) (local $i3Sum4.2 v128) (local $i3Sum4.3 v128)
-    (local $i3Nearest4.0 v128) (local $i3Nearest4.1 v128) (local $i3Nearest4.2 v128)
-    (local $i3Nearest4.3 v128) (local $i3RoundTrip4.0 v128) (local $i3RoundTrip4.1 v128)
-    (local $i3RoundTrip4.2 v128) (local $i3RoundTrip4.3 v128) (local $i3Truncated4.0 v128)
-    (local $i3Truncated4.1 v128) (local $i3Truncated4.2 v128) (local $i3Truncated4.3 v128)
-    (local $i3Rounded4.0 v128) (local $i3Rounded4.1 v128) (local $i3Rounded4.2 v128)
-    (local $i3Rounded4.3 v128) (local $i3IsNegative4.0 v128) (local $i3IsNegative4.1 v128)
-    (local $i3IsNegative4.2 v128) (local $i3IsNegative4.3 v128) (local $i3Limit4.0 v128)
-    (local $i3Limit4.1 v128) (local $i3Limit4.2 v128) (local $i3Limit4.3 v128)
-    (local $i3Saturated4.0 v128) (local $i3Saturated4.1 v128) (local $i3Saturated4.2 v128)
-    (local $i3Saturated4.3 v128) (local $i3Code4.0 v128) (local $i3Code4.1 v128)
-    (local $i3Code4.2 v128) (local $i3Code4.3 v128) (local $i3IsNan4.0 v128)
-    (local $i3IsNan4.1 v128) (local $i3IsNan4.2 v128) (local $i3IsNan4.3 v128)
-    (local $qCodePart4.0 v128) (local $qCodePart4.1 v128) (local $qCodePart4.2 v128)
-    (local $qCodePart4.3 v128) (local $qCodeChoice4.0 v128) (local $qCodeChoice4.1 v128)
-    (local $qCodeChoice4.2 v128) (local $qCodeChoice4.3 v128) (local $qCodeChoiceIn84.0 v128)
-    (local $qCode4.0 v128) (local $earlier4.0 v128) (local $x5.0 v128) (local $x5.1 v128)
-    (local $x5.2 v128) (local $x5.3 v128) (local $i3IsNegativePart5.0 v128)
-    (local $i3IsNegativePart5.1 v128) (local $i3IsNegativePart5.2 v128)
-    (local $i3IsNegativePart5.3 v128) (local $i3Magnitude5.0 v128) (local $i3Magnitude5.1 v128)
-    (local $i3Magnitude5.2 v128) (local $i3Magnitude5.3 v128) (local $i3Clamped5.0 v128)
-    (local $i3Clamped5.1 v128) (local $i3Clamped5.2 v128) (local $i3Clamped5.3 v128)
-    (local $i3Sum5.0 v128) (local $i3Sum5.1 v128) (local $i3Sum5.2 v128) (local $i3Sum5.3 v128)
-    (local $i3Nearest5.0 v128) (local $i3Nearest5.1 v128) (local $i3Nearest5.2 v128)
-    (local $i3Nearest5.3 v128) (local $i3RoundTrip5.0 v128) (local $i3RoundTrip5.1 v128)
-    (local $i3RoundTrip5.2 v128) (local $i3RoundTrip5.3 v128) (local $i3Truncated5.0 v128)
-    (local $i3Truncated5.1 v128) (local $i3Truncated5.2 v128) (local $i3Truncated5.3 v128)
-    (local $i3Rounded5.0 v128) (local $i3Rounded5.1 v128) (local $i3Rounded5.2 v128)
-    (local $i3Rounded5.3 v128) (local $i3IsNegative5.0 v128) (local $i3IsNegative5.1 v128)
-    (local $i3IsNegative5.2 v128) (local $i3IsNegative5.3 v128) (local $i3Limit5.0 v128)
-    (local $i3Limit5.1 v128) (local $i3Limit5.2 v128) (local $i3Limit5.3 v128)
-    (local $i3Saturated5.0 v128) (local $i3Saturated5.1 v128) (local $i3Saturated5.2 v128)
-    (local $i3Saturated5.3 v128) (local $i3Code5.0 v128) (local $i3Code5.1 v128)
-    (local $i3Code5.2 v128) (local $i3Code5.3 v128) (local $i3IsNan5.0 v128)
-    (local $i3IsNan5.1 v128) (local $i3IsNan5.2 v128) (local $i3IsNan5.3 v128)
-    (local $qCodePart5.0 v128) (local $qCodePart5.1 v128) (local $qCodePart5.2 v128)
-    (local $qCodePart5.3 v128) (local $qCodeChoice5.0 v128) (local $qCodeChoice5.1 v128)
-    (local $qCodeChoice5.2 v128) (local $qCodeChoice5.3 v128) (local $qCodeChoiceIn85.0 v128)
-    (local $qCode5.0 v128) (local $earlier5.0 v128) (local $x6.0 v128) (local $x6.1 v128)
-    (local $x6.2 v128) (local $x6.3 v128) (local $i3IsNegativePart6.0 v128)
-    (local $i3IsNegativePart6.1 v128) (local $i3IsNegativePart6.2 v128)
-    (local $i3IsNegativePart6.3 v128) (local $i3Magnitude6.0 v128) (local $i3Magnitude6.1 v128)
-    (local $i3Magnitude6.2 v128) (local $i3Magnitude6.3 v128) (local $i3Clamped6.0 v128)
+    (local $x4.2 v128) (local $x4.3 v128) (local $i3ClampedPart4.0 v128)
+    (local $i3ClampedPart4.1 v128) (local $i3ClampedPart4.2 v128) (local $i3ClampedPart4.3 v128)
+    (local $i3Clamped4.0 v128) (local $i3Clamped4.1 v128) (local $i3Clamped4.2 v128)
+    (local $i3Clamped4.3 v128) (local $i3Whole4.0 v128) (local $i3Whole4.1 v128)
+    (local $i3Whole4.2 v128) (local $i3Whole4.3 v128) (local $i3Magnitude4.0 v128)
+    (local $i3Magnitude4.1 v128) (local $i3Magnitude4.2 v128) (local $i3Magnitude4.3 v128)
+    (local $i3IsNan4.0 v128) (local $i3IsNan4.1 v128) (local $i3IsNan4.2 v128)
+    (local $i3IsNan4.3 v128) (local $qCodePart4.0 v128) (local $qCodePart4.1 v128)
+    (local $qCodePart4.2 v128) (local $qCodePart4.3 v128) (local $qCodeChoice4.0 v128)
+    (local $qCodeChoice4.1 v128) (local $qCodeChoice4.2 v128) (local $qCodeChoice4.3 v128)
+    (local $qCodeChoiceIn84.0 v128) (local $qCode4.0 v128) (local $earlier4.0 v128)
+    (local $x5.0 v128) (local $x5.1 v128) (local $x5.2 v128) (local $x5.3 v128)
+    (local $i3ClampedPart5.0 v128) (local $i3ClampedPart5.1 v128) (local $i3ClampedPart5.2 v128)
+    (local $i3ClampedPart5.3 v128) (local $i3Clamped5.0 v128) (local $i3Clamped5.1 v128)
+    (local $i3Clamped5.2 v128) (local $i3Clamped5.3 v128) (local $i3Whole5.0 v128)
+    (local $i3Whole5.1 v128) (local $i3Whole5.2 v128) (local $i3Whole5.3 v128)
+    (local $i3Magnitude5.0 v128) (local $i3Magnitude5.1 v128) (local $i3Magnitude5.2 v128)
+    (local $i3Magnitude5.3 v128) (local $i3IsNan5.0 v128) (local $i3IsNan5.1 v128)
+    (local $i3IsNan5.2 v128) (local $i3IsNan5.3 v128) (local $qCodePart5.0 v128)
+    (local $qCodePart5.1 v128) (local $qCodePart5.2 v128) (local $qCodePart5.3 v128)
+    (local $qCodeChoice5.0 v128) (local $qCodeChoice5.1 v128) (local $qCodeChoice5.2 v128)
+    (local $qCodeChoice5.3 v128) (local $qCodeChoiceIn85.0 v128) (local $qCode5.0 v128)
+    (local $earlier5.0 v128) (local $x6.0 v128) (local $x6.1 v128) (local $x6.2 v128)
+    (local $x6.3 v128) (local $i3ClampedPart6.0 v128) (local $i3ClampedPart6.1 v128)
+    (local $i3ClampedPart6.2 v128) (local $i3ClampedPart6.3 v128) (local $i3Clamped6.0 v128)
     (local $i3Clamped6.1 v128) (local $i3Clamped6.2 v128) (local $i3Clamped6.3 v128)
-    (local $i3Sum6.0 v128) (local $i3Sum6.1 v128) (local $i3Sum6.2 v128) (local $i3Sum6.3 v128)
-    (local $i3Nearest6.0 v128) (local $i3Nearest6.1 v128) (local $i3Nearest6.2 v128)
-    (local $i3Nearest6.3 v128) (local $i3RoundTrip6.0 v128) (local $i3RoundTrip6.1 v128)
-    (local $i3RoundTrip6.2 v128) (local $i3RoundTrip6.3 v128) (local $i3Truncated6.0 v128)
-    (local $i3Truncated6.1 v128) (local $i3Truncated6.2 v128) (local $i3Truncated6.3 v128)
-    (local $i3Rounded6.0 v128) (local $i3Rounded6.1 v128) (local $i3Rounded6.2 v128)
-    (local $i3Rounded6.3 v128) (local $i3IsNegative6.0 v128) (local $i3IsNegative6.1 v128)
-    (local $i3IsNegative6.2 v128) (local $i3IsNegative6.3 v128) (local $i3Limit6.0 v128)
-    (local $i3Limit6.1 v128) (local $i3Limit6.2 v128) (local $i3Limit6.3 v128)
-    (local $i3Saturated6.0 v128) (local $i3Saturated6.1 v128) (local $i3Saturated6.2 v128)
-    (local $i3Saturated6.3 v128) (local $i3Code6.0 v128) (local $i3Code6.1 v128)
-    (local $i3Code6.2 v128) (local $i3Code6.3 v128) (local $i3IsNan6.0 v128)
+    (local $i3Whole6.0 v128) (local $i3Whole6.1 v128) (local $i3Whole6.2 v128)
+    (local $i3Whole6.3 v128) (local $i3Magnitude6.0 v128) (local $i3Magnitude6.1 v128)
+    (local $i3Magnitude6.2 v128) (local $i3Magnitude6.3 v128) (local $i3IsNan6.0 v128)
     (local $i3IsNan6.1 v128) (local $i3IsNan6.2 v128) (local $i3IsNan6.3 v128)
     (local $qCodePart6.0 v128) (local $qCodePart6.1 v128) (local $qCodePart6.2 v128)
     (local $qCodePart6.3 v128) (local $qCodeChoice6.0 v128) (local $qCodeChoice6.1 v128)
     (local $qCodeChoice6.2 v128) (local $qCodeChoice6.3 v128) (local $qCodeChoiceIn86.0 v128)
     (local $qCode6.0 v128) (local $earlier6.0 v128) (local $x7.0 v128) (local $x7.1 v128)
-    (local $x7.2 v128) (local $x7.3 v128) (local $i3IsNegativePart7.0 v128)
-    (local $i3IsNegativePart7.1 v128) (local $i3IsNegativePart7.2 v128)
-    (local $i3IsNegativePart7.3 v128) (local $i3Magnitude7.0 v128) (local $i3Magnitude7.1 v128)
-    (local $i3Magnitude7.2 v128) (local $i3Magnitude7.3 v128) (local $i3Clamped7.0 v128)
-    (local $i3Clamped7.1 v128) (local $i3Clamped7.2 v128) (local $i3Clamped7.3 v128)
-    (local $i3Sum7.0 v128) (local $i3Sum7.1 v128) (local $i3Sum7.2 v128) (local $i3Sum7.3 v128)
-    (local $i3Nearest7.0 v128) (local $i3Nearest7.1 v128) (local $i3Nearest7.2 v128)
-    (local $i3Nearest7.3 v128) (local $i3RoundTrip7.0 v128) (local $i3RoundTrip7.1 v128)
-    (local $i3RoundTrip7.2 v128) (local $i3RoundTrip7.3 v128) (local $i3Truncated7.0 v128)
-    (local $i3Truncated7.1 v128) (local $i3Truncated7.2 v128) (local $i3Truncated7.3 v128)
-    (local $i3Rounded7.0 v128) (local $i3Rounded7.1 v128) (local $i3Rounded7.2 v128)
-    (local $i3Rounded7.3 v128) (local $i3IsNegative7.0 v128) (local $i3IsNegative7.1 v128)
-    (local $i3IsNegative7.2 v128) (local $i3IsNegative7.3 v128) (local $i3Limit7.0 v128)
-    (local $i3Limit7.1 v128) (local $i3Limit7.2 v128) (local $i3Limit7.3 v128)
-    (local $i3Saturated7.0 v128) (local $i3Saturated7.1 v128) (local $i3Saturated7.2 v128)
-    (local $i3Saturated7.3 v128) (local $i3Code7.0 v128) (local $i3Code7.1 v128)
-    (local $i3Code7.2 v128) (local $i3Code7.3 v128) (local $i3IsNan7.0 v128)
-    (local $i3IsNan7.1 v128) (local $i3IsNan7.2 v128) (local $i3IsNan7.3 v128)
-    (local $qCodePart7.0 v128) (local $qCodePart7.1 v128) (local $qCodePart7.2 v128)
-    (local $qCodePart7.3 v128) (local $qCodeChoice7.0 v128) (local $qCodeChoice7.1 v128)
-    (local $qCodeChoice7.2 v128) (local $qCodeChoice7.3 v128) (local $qCodeChoiceIn87.0 v128)
-    (local $qCode7.0 v128) (local $x8.0 v128) (local $x8.1 v128) (local $x8.2 v128)
-    (local $x8.3 v128) (local $i3IsNegativePart8.0 v128) (local $i3IsNegativePart8.1 v128)
-    (local $i3IsNegativePart8.2 v128) (local $i3IsNegativePart8.3 v128)
-    (local $i3Magnitude8.0 v128) (local $i3Magnitude8.1 v128) (local $i3Magnitude8.2 v128)
-    (local $i3Magnitude8.3 v128) (local $i3Clamped8.0 v128) (local $i3Clamped8.1 v128)
-    (local $i3Clamped8.2 v128) (local $i3Clamped8.3 v128) (local $i3Sum8.0 v128)
-    (local $i3Sum8.1 v128) (local $i3Sum8.2 v128) (local $i3Sum8.3 v128)
-    (local $i3Nearest8.0 v128) (local $i3Nearest8.1 v128) (local $i3Nearest8.2 v128)
-    (local $i3Nearest8.3 v128) (local $i3RoundTrip8.0 v128) (local $i3RoundTrip8.1 v128)
-    (local $i3RoundTrip8.2 v128) (local $i3RoundTrip8.3 v128) (local $i3Truncated8.0 v128)
-    (local $i3Truncated8.1 v128) (local $i3Truncated8.2 v128) (local $i3Truncated8.3 v128)
-    (local $i3Rounded8.0 v128) (local $i3Rounded8.1 v128) (local $i3Rounded8.2 v128)
-    (local $i3Rounded8.3 v128) (local $i3IsNegative8.0 v128) (local $i3IsNegative8.1 v128)
-    (local $i3IsNegative8.2 v128) (local $i3IsNegative8.3 v128) (local $i3Limit8.0 v128)
-    (local $i3Limit8.1 v128) (local $i3Limit8.2 v128) (local $i3Limit8.3 v128)
-    (local $i3Saturated8.0 v128) (local $i3Saturated8.1 v128) (local $i3Saturated8.2 v128)
-    (local $i3Saturated8.3 v128) (local $i3Code8.0 v128) (local $i3Code8.1 v128)
-    (local $i3Code8.2 v128) (local $i3Code8.3 v128) (local $i3IsNan8.0 v128)
-    (local $i3IsNan8.1 v128) (local $i3IsNan8.2 v128) (local $i3IsNan8.3 v128)
-    (local $qCodePart8.0 v128) (local $qCodePart8.1 v128) (local $qCodePart8.2 v128)
-    (local $qCodePart8.3 v128) (local $qCodeChoice8.0 v128) (local $qCodeChoice8.1 v128)
-    (local $qCodeChoice8.2 v128) (local $qCodeChoice8.3 v128) (local $qCodeChoiceIn88.0 v128)
-    (local $qCode8.0 v128)
+    (local $x7.2 v128) (local $x7.3 v128) (local $i3ClampedPart7.0 v128)
+    (local $i3ClampedPart7.1 v128) (local $i3ClampedPart7.2 v128) (local $i3ClampedPart7.3 v128)
+    (local $i3Clamped7.0 v128) (local $i3Clamped7.1 v128) (local $i3Clamped7.2 v128)
+    (local $i3Clamped7.3 v128) (local $i3Whole7.0 v128) (local $i3Whole7.1 v128)
+    (local $i3Whole7.2 v128) (local $i3Whole7.3 v128) (local $i3Magnitude7.0 v128)
+    (local $i3Magnitude7.1 v128) (local $i3Magnitude7.2 v128) (local $i3Magnitude7.3 v128)
+    (local $i3IsNan7.0 v128) (local $i3IsNan7.1 v128) (local $i3IsNan7.2 v128)
+    (local $i3IsNan7.3 v128) (local $qCodePart7.0 v128) (local $qCodePart7.1 v128)
+    (local $qCodePart7.2 v128) (local $qCodePart7.3 v128) (local $qCodeChoice7.0 v128)
+    (local $qCodeChoice7.1 v128) (local $qCodeChoice7.2 v128) (local $qCodeChoice7.3 v128)
+    (local $qCodeChoiceIn87.0 v128) (local $qCode7.0 v128) (local $x8.0 v128) (local $x8.1 v128)
+    (local $x8.2 v128) (local $x8.3 v128) (local $i3ClampedPart8.0 v128)
+    (local $i3ClampedPart8.1 v128) (local $i3ClampedPart8.2 v128) (local $i3ClampedPart8.3 v128)
+    (local $i3Clamped8.0 v128) (local $i3Clamped8.1 v128) (local $i3Clamped8.2 v128)
+    (local $i3Clamped8.3 v128) (local $i3Whole8.0 v128) (local $i3Whole8.1 v128)
+    (local $i3Whole8.2 v128) (local $i3Whole8.3 v128) (local $i3Magnitude8.0 v128)
+    (local $i3Magnitude8.1 v128) (local $i3Magnitude8.2 v128) (local $i3Magnitude8.3 v128)
+    (local $i3IsNan8.0 v128) (local $i3IsNan8.1 v128) (local $i3IsNan8.2 v128)
+    (local $i3IsNan8.3 v128) (local $qCodePart8.0 v128) (local $qCodePart8.1 v128)
+    (local $qCodePart8.2 v128) (local $qCodePart8.3 v128) (local $qCodeChoice8.0 v128)
+    (local $qCodeChoice8.1 v128) (local $qCodeChoice8.2 v128) (local $qCodeChoice8.3 v128)
+    (local $qCodeChoiceIn88.0 v128) (local $qCode8.0 v128)
 
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
     (local.set $u32:0x7fffffff (global.get $quantize/u32:0x7fffffff))
@@ -236,13 +150,13 @@
     (local.set $u32:0x7fff (global.get $quantize/u32:0x7fff))
     (local.set $u32:0x3f800000 (global.get $quantize/u32:0x3f800000))
     (local.set $u8:0x3 (global.get $quantize/u8:0x3))
-    (local.set $u32:0x41000000 (global.get $quantize/u32:0x41000000))
-    (local.set $u32:0x4a800000 (global.get $quantize/u32:0x4a800000))
-    (local.set $u32:0xca800000 (global.get $quantize/u32:0xca800000))
     (local.set $u32:0x1 (global.get $quantize/u32:0x1))
-    (local.set $u32:0x3 (global.get $quantize/u32:0x3))
-    (local.set $u32:0x4 (global.get $quantize/u32:0x4))
+    (local.set $u32:0x40400000 (global.get $quantize/u32:0x40400000))
+    (local.set $u32:0xc0800000 (global.get $quantize/u32:0xc0800000))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
     (local.set $u32:0x7 (global.get $quantize/u32:0x7))
+    (local.set $u32:0x4 (global.get $quantize/u32:0x4))
+    (local.set $u32:0x3 (global.get $quantize/u32:0x3))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 80))
     (memory.fill (i32.const 80) (i32.const 0) (i32.const 64))
     (memory.fill (i32.const 144) (i32.const 0) (i32.const 64))
@@ -410,172 +324,96 @@
                   (i32.add (local.get $blocksHereSum) (i32.shl (local.get $step) (i32.const 5)))))
               (local.set $x.0 (v128.load offset=0 (local.get $valuesHere)))
               (local.set $inverse.0 (v128.load32_splat offset=0 (local.get $inverseByRunHere)))
-              (local.set $i3IsNegativePart.0 (f32x4.mul (local.get $x.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude.0
-                (v128.and (local.get $i3IsNegativePart.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart.0 (f32x4.mul (local.get $x.0) (local.get $inverse.0)))
               (local.set $i3Clamped.0
-                (i32x4.min_u (local.get $i3Magnitude.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum.0 (f32x4.add (local.get $i3Clamped.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest.0 (v128.and (local.get $i3Sum.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip.0
-                (f32x4.add (local.get $i3Sum.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated.0
-                (i32x4.add
-                  (local.get $i3Nearest.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip.0) (local.get $i3Clamped.0))))
-              (local.set $i3Rounded.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.0)))
-              (local.set $i3Limit.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated.0
-                (i32x4.min_u (local.get $i3Rounded.0) (local.get $i3Limit.0)))
-              (local.set $i3Code.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated.0)
-                  (local.get $i3IsNegative.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude.0
+                (v128.and (local.get $i3ClampedPart.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan.0
                 (i32x4.gt_s (local.get $i3Magnitude.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code.0) (local.get $i3IsNan.0))
+                  (v128.andnot (local.get $i3Whole.0) (local.get $i3IsNan.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.0))))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart.1 (f32x4.mul (local.get $x.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude.1
-                (v128.and (local.get $i3IsNegativePart.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart.1 (f32x4.mul (local.get $x.1) (local.get $inverse.0)))
               (local.set $i3Clamped.1
-                (i32x4.min_u (local.get $i3Magnitude.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum.1 (f32x4.add (local.get $i3Clamped.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest.1 (v128.and (local.get $i3Sum.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip.1
-                (f32x4.add (local.get $i3Sum.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated.1
-                (i32x4.add
-                  (local.get $i3Nearest.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip.1) (local.get $i3Clamped.1))))
-              (local.set $i3Rounded.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.1)))
-              (local.set $i3Limit.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated.1
-                (i32x4.min_u (local.get $i3Rounded.1) (local.get $i3Limit.1)))
-              (local.set $i3Code.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated.1)
-                  (local.get $i3IsNegative.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude.1
+                (v128.and (local.get $i3ClampedPart.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan.1
                 (i32x4.gt_s (local.get $i3Magnitude.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code.1) (local.get $i3IsNan.1))
+                  (v128.andnot (local.get $i3Whole.1) (local.get $i3IsNan.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.1))))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart.2 (f32x4.mul (local.get $x.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude.2
-                (v128.and (local.get $i3IsNegativePart.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart.2 (f32x4.mul (local.get $x.2) (local.get $inverse.0)))
               (local.set $i3Clamped.2
-                (i32x4.min_u (local.get $i3Magnitude.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum.2 (f32x4.add (local.get $i3Clamped.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest.2 (v128.and (local.get $i3Sum.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip.2
-                (f32x4.add (local.get $i3Sum.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated.2
-                (i32x4.add
-                  (local.get $i3Nearest.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip.2) (local.get $i3Clamped.2))))
-              (local.set $i3Rounded.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.2)))
-              (local.set $i3Limit.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated.2
-                (i32x4.min_u (local.get $i3Rounded.2) (local.get $i3Limit.2)))
-              (local.set $i3Code.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated.2)
-                  (local.get $i3IsNegative.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude.2
+                (v128.and (local.get $i3ClampedPart.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan.2
                 (i32x4.gt_s (local.get $i3Magnitude.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code.2) (local.get $i3IsNan.2))
+                  (v128.andnot (local.get $i3Whole.2) (local.get $i3IsNan.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart.2))))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart.3 (f32x4.mul (local.get $x.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude.3
-                (v128.and (local.get $i3IsNegativePart.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart.3 (f32x4.mul (local.get $x.3) (local.get $inverse.0)))
               (local.set $i3Clamped.3
-                (i32x4.min_u (local.get $i3Magnitude.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum.3 (f32x4.add (local.get $i3Clamped.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest.3 (v128.and (local.get $i3Sum.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip.3
-                (f32x4.add (local.get $i3Sum.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated.3
-                (i32x4.add
-                  (local.get $i3Nearest.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip.3) (local.get $i3Clamped.3))))
-              (local.set $i3Rounded.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart.3)))
-              (local.set $i3Limit.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated.3
-                (i32x4.min_u (local.get $i3Rounded.3) (local.get $i3Limit.3)))
-              (local.set $i3Code.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated.3)
-                  (local.get $i3IsNegative.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude.3
+                (v128.and (local.get $i3ClampedPart.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan.3
                 (i32x4.gt_s (local.get $i3Magnitude.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code.3) (local.get $i3IsNan.3))
+                  (v128.andnot (local.get $i3Whole.3) (local.get $i3IsNan.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice.3
                 (v128.andnot
@@ -592,176 +430,96 @@
                   (i8x16.gt_s (local.get $qCodeChoiceIn8.0) (local.get $u8:0x3))))
               (local.set $earlier.0 (local.get $qCode.0))
               (local.set $x2.0 (v128.load offset=64 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart2.0 (f32x4.mul (local.get $x2.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude2.0
-                (v128.and (local.get $i3IsNegativePart2.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart2.0 (f32x4.mul (local.get $x2.0) (local.get $inverse.0)))
               (local.set $i3Clamped2.0
-                (i32x4.min_u (local.get $i3Magnitude2.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum2.0
-                (f32x4.add (local.get $i3Clamped2.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest2.0 (v128.and (local.get $i3Sum2.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip2.0
-                (f32x4.add (local.get $i3Sum2.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated2.0
-                (i32x4.add
-                  (local.get $i3Nearest2.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip2.0) (local.get $i3Clamped2.0))))
-              (local.set $i3Rounded2.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated2.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative2.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart2.0)))
-              (local.set $i3Limit2.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative2.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated2.0
-                (i32x4.min_u (local.get $i3Rounded2.0) (local.get $i3Limit2.0)))
-              (local.set $i3Code2.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated2.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated2.0)
-                  (local.get $i3IsNegative2.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart2.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole2.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped2.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude2.0
+                (v128.and (local.get $i3ClampedPart2.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan2.0
                 (i32x4.gt_s (local.get $i3Magnitude2.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart2.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code2.0) (local.get $i3IsNan2.0))
+                  (v128.andnot (local.get $i3Whole2.0) (local.get $i3IsNan2.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice2.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart2.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart2.0))))
               (local.set $x2.1 (v128.load offset=80 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart2.1 (f32x4.mul (local.get $x2.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude2.1
-                (v128.and (local.get $i3IsNegativePart2.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart2.1 (f32x4.mul (local.get $x2.1) (local.get $inverse.0)))
               (local.set $i3Clamped2.1
-                (i32x4.min_u (local.get $i3Magnitude2.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum2.1
-                (f32x4.add (local.get $i3Clamped2.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest2.1 (v128.and (local.get $i3Sum2.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip2.1
-                (f32x4.add (local.get $i3Sum2.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated2.1
-                (i32x4.add
-                  (local.get $i3Nearest2.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip2.1) (local.get $i3Clamped2.1))))
-              (local.set $i3Rounded2.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated2.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative2.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart2.1)))
-              (local.set $i3Limit2.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative2.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated2.1
-                (i32x4.min_u (local.get $i3Rounded2.1) (local.get $i3Limit2.1)))
-              (local.set $i3Code2.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated2.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated2.1)
-                  (local.get $i3IsNegative2.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart2.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole2.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped2.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude2.1
+                (v128.and (local.get $i3ClampedPart2.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan2.1
                 (i32x4.gt_s (local.get $i3Magnitude2.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart2.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code2.1) (local.get $i3IsNan2.1))
+                  (v128.andnot (local.get $i3Whole2.1) (local.get $i3IsNan2.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice2.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart2.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart2.1))))
               (local.set $x2.2 (v128.load offset=96 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart2.2 (f32x4.mul (local.get $x2.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude2.2
-                (v128.and (local.get $i3IsNegativePart2.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart2.2 (f32x4.mul (local.get $x2.2) (local.get $inverse.0)))
               (local.set $i3Clamped2.2
-                (i32x4.min_u (local.get $i3Magnitude2.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum2.2
-                (f32x4.add (local.get $i3Clamped2.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest2.2 (v128.and (local.get $i3Sum2.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip2.2
-                (f32x4.add (local.get $i3Sum2.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated2.2
-                (i32x4.add
-                  (local.get $i3Nearest2.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip2.2) (local.get $i3Clamped2.2))))
-              (local.set $i3Rounded2.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated2.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative2.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart2.2)))
-              (local.set $i3Limit2.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative2.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated2.2
-                (i32x4.min_u (local.get $i3Rounded2.2) (local.get $i3Limit2.2)))
-              (local.set $i3Code2.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated2.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated2.2)
-                  (local.get $i3IsNegative2.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart2.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole2.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped2.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude2.2
+                (v128.and (local.get $i3ClampedPart2.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan2.2
                 (i32x4.gt_s (local.get $i3Magnitude2.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart2.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code2.2) (local.get $i3IsNan2.2))
+                  (v128.andnot (local.get $i3Whole2.2) (local.get $i3IsNan2.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice2.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart2.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart2.2))))
               (local.set $x2.3 (v128.load offset=112 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart2.3 (f32x4.mul (local.get $x2.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude2.3
-                (v128.and (local.get $i3IsNegativePart2.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart2.3 (f32x4.mul (local.get $x2.3) (local.get $inverse.0)))
               (local.set $i3Clamped2.3
-                (i32x4.min_u (local.get $i3Magnitude2.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum2.3
-                (f32x4.add (local.get $i3Clamped2.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest2.3 (v128.and (local.get $i3Sum2.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip2.3
-                (f32x4.add (local.get $i3Sum2.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated2.3
-                (i32x4.add
-                  (local.get $i3Nearest2.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip2.3) (local.get $i3Clamped2.3))))
-              (local.set $i3Rounded2.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated2.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative2.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart2.3)))
-              (local.set $i3Limit2.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative2.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated2.3
-                (i32x4.min_u (local.get $i3Rounded2.3) (local.get $i3Limit2.3)))
-              (local.set $i3Code2.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated2.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated2.3)
-                  (local.get $i3IsNegative2.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart2.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole2.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped2.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude2.3
+                (v128.and (local.get $i3ClampedPart2.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan2.3
                 (i32x4.gt_s (local.get $i3Magnitude2.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart2.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code2.3) (local.get $i3IsNan2.3))
+                  (v128.andnot (local.get $i3Whole2.3) (local.get $i3IsNan2.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice2.3
                 (v128.andnot
@@ -778,176 +536,96 @@
                   (i8x16.gt_s (local.get $qCodeChoiceIn82.0) (local.get $u8:0x3))))
               (local.set $earlier2.0 (local.get $qCode2.0))
               (local.set $x3.0 (v128.load offset=128 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart3.0 (f32x4.mul (local.get $x3.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude3.0
-                (v128.and (local.get $i3IsNegativePart3.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart3.0 (f32x4.mul (local.get $x3.0) (local.get $inverse.0)))
               (local.set $i3Clamped3.0
-                (i32x4.min_u (local.get $i3Magnitude3.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum3.0
-                (f32x4.add (local.get $i3Clamped3.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest3.0 (v128.and (local.get $i3Sum3.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip3.0
-                (f32x4.add (local.get $i3Sum3.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated3.0
-                (i32x4.add
-                  (local.get $i3Nearest3.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip3.0) (local.get $i3Clamped3.0))))
-              (local.set $i3Rounded3.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated3.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative3.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart3.0)))
-              (local.set $i3Limit3.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative3.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated3.0
-                (i32x4.min_u (local.get $i3Rounded3.0) (local.get $i3Limit3.0)))
-              (local.set $i3Code3.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated3.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated3.0)
-                  (local.get $i3IsNegative3.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart3.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole3.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped3.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude3.0
+                (v128.and (local.get $i3ClampedPart3.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan3.0
                 (i32x4.gt_s (local.get $i3Magnitude3.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart3.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code3.0) (local.get $i3IsNan3.0))
+                  (v128.andnot (local.get $i3Whole3.0) (local.get $i3IsNan3.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice3.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart3.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart3.0))))
               (local.set $x3.1 (v128.load offset=144 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart3.1 (f32x4.mul (local.get $x3.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude3.1
-                (v128.and (local.get $i3IsNegativePart3.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart3.1 (f32x4.mul (local.get $x3.1) (local.get $inverse.0)))
               (local.set $i3Clamped3.1
-                (i32x4.min_u (local.get $i3Magnitude3.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum3.1
-                (f32x4.add (local.get $i3Clamped3.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest3.1 (v128.and (local.get $i3Sum3.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip3.1
-                (f32x4.add (local.get $i3Sum3.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated3.1
-                (i32x4.add
-                  (local.get $i3Nearest3.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip3.1) (local.get $i3Clamped3.1))))
-              (local.set $i3Rounded3.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated3.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative3.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart3.1)))
-              (local.set $i3Limit3.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative3.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated3.1
-                (i32x4.min_u (local.get $i3Rounded3.1) (local.get $i3Limit3.1)))
-              (local.set $i3Code3.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated3.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated3.1)
-                  (local.get $i3IsNegative3.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart3.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole3.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped3.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude3.1
+                (v128.and (local.get $i3ClampedPart3.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan3.1
                 (i32x4.gt_s (local.get $i3Magnitude3.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart3.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code3.1) (local.get $i3IsNan3.1))
+                  (v128.andnot (local.get $i3Whole3.1) (local.get $i3IsNan3.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice3.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart3.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart3.1))))
               (local.set $x3.2 (v128.load offset=160 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart3.2 (f32x4.mul (local.get $x3.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude3.2
-                (v128.and (local.get $i3IsNegativePart3.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart3.2 (f32x4.mul (local.get $x3.2) (local.get $inverse.0)))
               (local.set $i3Clamped3.2
-                (i32x4.min_u (local.get $i3Magnitude3.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum3.2
-                (f32x4.add (local.get $i3Clamped3.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest3.2 (v128.and (local.get $i3Sum3.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip3.2
-                (f32x4.add (local.get $i3Sum3.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated3.2
-                (i32x4.add
-                  (local.get $i3Nearest3.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip3.2) (local.get $i3Clamped3.2))))
-              (local.set $i3Rounded3.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated3.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative3.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart3.2)))
-              (local.set $i3Limit3.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative3.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated3.2
-                (i32x4.min_u (local.get $i3Rounded3.2) (local.get $i3Limit3.2)))
-              (local.set $i3Code3.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated3.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated3.2)
-                  (local.get $i3IsNegative3.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart3.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole3.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped3.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude3.2
+                (v128.and (local.get $i3ClampedPart3.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan3.2
                 (i32x4.gt_s (local.get $i3Magnitude3.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart3.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code3.2) (local.get $i3IsNan3.2))
+                  (v128.andnot (local.get $i3Whole3.2) (local.get $i3IsNan3.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice3.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart3.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart3.2))))
               (local.set $x3.3 (v128.load offset=176 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart3.3 (f32x4.mul (local.get $x3.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude3.3
-                (v128.and (local.get $i3IsNegativePart3.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart3.3 (f32x4.mul (local.get $x3.3) (local.get $inverse.0)))
               (local.set $i3Clamped3.3
-                (i32x4.min_u (local.get $i3Magnitude3.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum3.3
-                (f32x4.add (local.get $i3Clamped3.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest3.3 (v128.and (local.get $i3Sum3.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip3.3
-                (f32x4.add (local.get $i3Sum3.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated3.3
-                (i32x4.add
-                  (local.get $i3Nearest3.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip3.3) (local.get $i3Clamped3.3))))
-              (local.set $i3Rounded3.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated3.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative3.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart3.3)))
-              (local.set $i3Limit3.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative3.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated3.3
-                (i32x4.min_u (local.get $i3Rounded3.3) (local.get $i3Limit3.3)))
-              (local.set $i3Code3.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated3.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated3.3)
-                  (local.get $i3IsNegative3.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart3.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole3.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped3.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude3.3
+                (v128.and (local.get $i3ClampedPart3.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan3.3
                 (i32x4.gt_s (local.get $i3Magnitude3.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart3.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code3.3) (local.get $i3IsNan3.3))
+                  (v128.andnot (local.get $i3Whole3.3) (local.get $i3IsNan3.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice3.3
                 (v128.andnot
@@ -965,176 +643,96 @@
               (local.set $earlier3.0
                 (v128.or (local.get $earlier.0) (i16x8.shl (local.get $qCode3.0) (i32.const 2))))
               (local.set $x4.0 (v128.load offset=192 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart4.0 (f32x4.mul (local.get $x4.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude4.0
-                (v128.and (local.get $i3IsNegativePart4.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart4.0 (f32x4.mul (local.get $x4.0) (local.get $inverse.0)))
               (local.set $i3Clamped4.0
-                (i32x4.min_u (local.get $i3Magnitude4.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum4.0
-                (f32x4.add (local.get $i3Clamped4.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest4.0 (v128.and (local.get $i3Sum4.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip4.0
-                (f32x4.add (local.get $i3Sum4.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated4.0
-                (i32x4.add
-                  (local.get $i3Nearest4.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip4.0) (local.get $i3Clamped4.0))))
-              (local.set $i3Rounded4.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated4.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative4.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart4.0)))
-              (local.set $i3Limit4.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative4.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated4.0
-                (i32x4.min_u (local.get $i3Rounded4.0) (local.get $i3Limit4.0)))
-              (local.set $i3Code4.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated4.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated4.0)
-                  (local.get $i3IsNegative4.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart4.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole4.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped4.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude4.0
+                (v128.and (local.get $i3ClampedPart4.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan4.0
                 (i32x4.gt_s (local.get $i3Magnitude4.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart4.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code4.0) (local.get $i3IsNan4.0))
+                  (v128.andnot (local.get $i3Whole4.0) (local.get $i3IsNan4.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice4.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart4.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart4.0))))
               (local.set $x4.1 (v128.load offset=208 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart4.1 (f32x4.mul (local.get $x4.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude4.1
-                (v128.and (local.get $i3IsNegativePart4.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart4.1 (f32x4.mul (local.get $x4.1) (local.get $inverse.0)))
               (local.set $i3Clamped4.1
-                (i32x4.min_u (local.get $i3Magnitude4.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum4.1
-                (f32x4.add (local.get $i3Clamped4.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest4.1 (v128.and (local.get $i3Sum4.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip4.1
-                (f32x4.add (local.get $i3Sum4.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated4.1
-                (i32x4.add
-                  (local.get $i3Nearest4.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip4.1) (local.get $i3Clamped4.1))))
-              (local.set $i3Rounded4.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated4.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative4.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart4.1)))
-              (local.set $i3Limit4.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative4.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated4.1
-                (i32x4.min_u (local.get $i3Rounded4.1) (local.get $i3Limit4.1)))
-              (local.set $i3Code4.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated4.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated4.1)
-                  (local.get $i3IsNegative4.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart4.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole4.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped4.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude4.1
+                (v128.and (local.get $i3ClampedPart4.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan4.1
                 (i32x4.gt_s (local.get $i3Magnitude4.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart4.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code4.1) (local.get $i3IsNan4.1))
+                  (v128.andnot (local.get $i3Whole4.1) (local.get $i3IsNan4.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice4.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart4.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart4.1))))
               (local.set $x4.2 (v128.load offset=224 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart4.2 (f32x4.mul (local.get $x4.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude4.2
-                (v128.and (local.get $i3IsNegativePart4.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart4.2 (f32x4.mul (local.get $x4.2) (local.get $inverse.0)))
               (local.set $i3Clamped4.2
-                (i32x4.min_u (local.get $i3Magnitude4.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum4.2
-                (f32x4.add (local.get $i3Clamped4.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest4.2 (v128.and (local.get $i3Sum4.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip4.2
-                (f32x4.add (local.get $i3Sum4.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated4.2
-                (i32x4.add
-                  (local.get $i3Nearest4.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip4.2) (local.get $i3Clamped4.2))))
-              (local.set $i3Rounded4.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated4.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative4.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart4.2)))
-              (local.set $i3Limit4.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative4.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated4.2
-                (i32x4.min_u (local.get $i3Rounded4.2) (local.get $i3Limit4.2)))
-              (local.set $i3Code4.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated4.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated4.2)
-                  (local.get $i3IsNegative4.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart4.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole4.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped4.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude4.2
+                (v128.and (local.get $i3ClampedPart4.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan4.2
                 (i32x4.gt_s (local.get $i3Magnitude4.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart4.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code4.2) (local.get $i3IsNan4.2))
+                  (v128.andnot (local.get $i3Whole4.2) (local.get $i3IsNan4.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice4.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart4.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart4.2))))
               (local.set $x4.3 (v128.load offset=240 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart4.3 (f32x4.mul (local.get $x4.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude4.3
-                (v128.and (local.get $i3IsNegativePart4.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart4.3 (f32x4.mul (local.get $x4.3) (local.get $inverse.0)))
               (local.set $i3Clamped4.3
-                (i32x4.min_u (local.get $i3Magnitude4.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum4.3
-                (f32x4.add (local.get $i3Clamped4.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest4.3 (v128.and (local.get $i3Sum4.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip4.3
-                (f32x4.add (local.get $i3Sum4.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated4.3
-                (i32x4.add
-                  (local.get $i3Nearest4.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip4.3) (local.get $i3Clamped4.3))))
-              (local.set $i3Rounded4.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated4.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative4.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart4.3)))
-              (local.set $i3Limit4.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative4.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated4.3
-                (i32x4.min_u (local.get $i3Rounded4.3) (local.get $i3Limit4.3)))
-              (local.set $i3Code4.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated4.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated4.3)
-                  (local.get $i3IsNegative4.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart4.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole4.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped4.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude4.3
+                (v128.and (local.get $i3ClampedPart4.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan4.3
                 (i32x4.gt_s (local.get $i3Magnitude4.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart4.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code4.3) (local.get $i3IsNan4.3))
+                  (v128.andnot (local.get $i3Whole4.3) (local.get $i3IsNan4.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice4.3
                 (v128.andnot
@@ -1152,176 +750,96 @@
               (local.set $earlier4.0
                 (v128.or (local.get $earlier2.0) (i16x8.shl (local.get $qCode4.0) (i32.const 2))))
               (local.set $x5.0 (v128.load offset=256 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart5.0 (f32x4.mul (local.get $x5.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude5.0
-                (v128.and (local.get $i3IsNegativePart5.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart5.0 (f32x4.mul (local.get $x5.0) (local.get $inverse.0)))
               (local.set $i3Clamped5.0
-                (i32x4.min_u (local.get $i3Magnitude5.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum5.0
-                (f32x4.add (local.get $i3Clamped5.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest5.0 (v128.and (local.get $i3Sum5.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip5.0
-                (f32x4.add (local.get $i3Sum5.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated5.0
-                (i32x4.add
-                  (local.get $i3Nearest5.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip5.0) (local.get $i3Clamped5.0))))
-              (local.set $i3Rounded5.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated5.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative5.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart5.0)))
-              (local.set $i3Limit5.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative5.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated5.0
-                (i32x4.min_u (local.get $i3Rounded5.0) (local.get $i3Limit5.0)))
-              (local.set $i3Code5.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated5.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated5.0)
-                  (local.get $i3IsNegative5.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart5.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole5.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped5.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude5.0
+                (v128.and (local.get $i3ClampedPart5.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan5.0
                 (i32x4.gt_s (local.get $i3Magnitude5.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart5.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code5.0) (local.get $i3IsNan5.0))
+                  (v128.andnot (local.get $i3Whole5.0) (local.get $i3IsNan5.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice5.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart5.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart5.0))))
               (local.set $x5.1 (v128.load offset=272 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart5.1 (f32x4.mul (local.get $x5.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude5.1
-                (v128.and (local.get $i3IsNegativePart5.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart5.1 (f32x4.mul (local.get $x5.1) (local.get $inverse.0)))
               (local.set $i3Clamped5.1
-                (i32x4.min_u (local.get $i3Magnitude5.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum5.1
-                (f32x4.add (local.get $i3Clamped5.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest5.1 (v128.and (local.get $i3Sum5.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip5.1
-                (f32x4.add (local.get $i3Sum5.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated5.1
-                (i32x4.add
-                  (local.get $i3Nearest5.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip5.1) (local.get $i3Clamped5.1))))
-              (local.set $i3Rounded5.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated5.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative5.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart5.1)))
-              (local.set $i3Limit5.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative5.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated5.1
-                (i32x4.min_u (local.get $i3Rounded5.1) (local.get $i3Limit5.1)))
-              (local.set $i3Code5.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated5.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated5.1)
-                  (local.get $i3IsNegative5.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart5.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole5.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped5.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude5.1
+                (v128.and (local.get $i3ClampedPart5.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan5.1
                 (i32x4.gt_s (local.get $i3Magnitude5.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart5.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code5.1) (local.get $i3IsNan5.1))
+                  (v128.andnot (local.get $i3Whole5.1) (local.get $i3IsNan5.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice5.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart5.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart5.1))))
               (local.set $x5.2 (v128.load offset=288 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart5.2 (f32x4.mul (local.get $x5.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude5.2
-                (v128.and (local.get $i3IsNegativePart5.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart5.2 (f32x4.mul (local.get $x5.2) (local.get $inverse.0)))
               (local.set $i3Clamped5.2
-                (i32x4.min_u (local.get $i3Magnitude5.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum5.2
-                (f32x4.add (local.get $i3Clamped5.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest5.2 (v128.and (local.get $i3Sum5.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip5.2
-                (f32x4.add (local.get $i3Sum5.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated5.2
-                (i32x4.add
-                  (local.get $i3Nearest5.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip5.2) (local.get $i3Clamped5.2))))
-              (local.set $i3Rounded5.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated5.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative5.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart5.2)))
-              (local.set $i3Limit5.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative5.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated5.2
-                (i32x4.min_u (local.get $i3Rounded5.2) (local.get $i3Limit5.2)))
-              (local.set $i3Code5.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated5.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated5.2)
-                  (local.get $i3IsNegative5.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart5.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole5.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped5.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude5.2
+                (v128.and (local.get $i3ClampedPart5.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan5.2
                 (i32x4.gt_s (local.get $i3Magnitude5.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart5.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code5.2) (local.get $i3IsNan5.2))
+                  (v128.andnot (local.get $i3Whole5.2) (local.get $i3IsNan5.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice5.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart5.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart5.2))))
               (local.set $x5.3 (v128.load offset=304 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart5.3 (f32x4.mul (local.get $x5.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude5.3
-                (v128.and (local.get $i3IsNegativePart5.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart5.3 (f32x4.mul (local.get $x5.3) (local.get $inverse.0)))
               (local.set $i3Clamped5.3
-                (i32x4.min_u (local.get $i3Magnitude5.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum5.3
-                (f32x4.add (local.get $i3Clamped5.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest5.3 (v128.and (local.get $i3Sum5.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip5.3
-                (f32x4.add (local.get $i3Sum5.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated5.3
-                (i32x4.add
-                  (local.get $i3Nearest5.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip5.3) (local.get $i3Clamped5.3))))
-              (local.set $i3Rounded5.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated5.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative5.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart5.3)))
-              (local.set $i3Limit5.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative5.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated5.3
-                (i32x4.min_u (local.get $i3Rounded5.3) (local.get $i3Limit5.3)))
-              (local.set $i3Code5.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated5.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated5.3)
-                  (local.get $i3IsNegative5.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart5.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole5.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped5.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude5.3
+                (v128.and (local.get $i3ClampedPart5.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan5.3
                 (i32x4.gt_s (local.get $i3Magnitude5.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart5.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code5.3) (local.get $i3IsNan5.3))
+                  (v128.andnot (local.get $i3Whole5.3) (local.get $i3IsNan5.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice5.3
                 (v128.andnot
@@ -1339,176 +857,96 @@
               (local.set $earlier5.0
                 (v128.or (local.get $earlier3.0) (i16x8.shl (local.get $qCode5.0) (i32.const 4))))
               (local.set $x6.0 (v128.load offset=320 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart6.0 (f32x4.mul (local.get $x6.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude6.0
-                (v128.and (local.get $i3IsNegativePart6.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart6.0 (f32x4.mul (local.get $x6.0) (local.get $inverse.0)))
               (local.set $i3Clamped6.0
-                (i32x4.min_u (local.get $i3Magnitude6.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum6.0
-                (f32x4.add (local.get $i3Clamped6.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest6.0 (v128.and (local.get $i3Sum6.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip6.0
-                (f32x4.add (local.get $i3Sum6.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated6.0
-                (i32x4.add
-                  (local.get $i3Nearest6.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip6.0) (local.get $i3Clamped6.0))))
-              (local.set $i3Rounded6.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated6.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative6.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart6.0)))
-              (local.set $i3Limit6.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative6.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated6.0
-                (i32x4.min_u (local.get $i3Rounded6.0) (local.get $i3Limit6.0)))
-              (local.set $i3Code6.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated6.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated6.0)
-                  (local.get $i3IsNegative6.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart6.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole6.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped6.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude6.0
+                (v128.and (local.get $i3ClampedPart6.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan6.0
                 (i32x4.gt_s (local.get $i3Magnitude6.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart6.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code6.0) (local.get $i3IsNan6.0))
+                  (v128.andnot (local.get $i3Whole6.0) (local.get $i3IsNan6.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice6.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart6.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart6.0))))
               (local.set $x6.1 (v128.load offset=336 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart6.1 (f32x4.mul (local.get $x6.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude6.1
-                (v128.and (local.get $i3IsNegativePart6.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart6.1 (f32x4.mul (local.get $x6.1) (local.get $inverse.0)))
               (local.set $i3Clamped6.1
-                (i32x4.min_u (local.get $i3Magnitude6.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum6.1
-                (f32x4.add (local.get $i3Clamped6.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest6.1 (v128.and (local.get $i3Sum6.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip6.1
-                (f32x4.add (local.get $i3Sum6.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated6.1
-                (i32x4.add
-                  (local.get $i3Nearest6.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip6.1) (local.get $i3Clamped6.1))))
-              (local.set $i3Rounded6.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated6.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative6.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart6.1)))
-              (local.set $i3Limit6.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative6.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated6.1
-                (i32x4.min_u (local.get $i3Rounded6.1) (local.get $i3Limit6.1)))
-              (local.set $i3Code6.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated6.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated6.1)
-                  (local.get $i3IsNegative6.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart6.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole6.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped6.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude6.1
+                (v128.and (local.get $i3ClampedPart6.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan6.1
                 (i32x4.gt_s (local.get $i3Magnitude6.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart6.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code6.1) (local.get $i3IsNan6.1))
+                  (v128.andnot (local.get $i3Whole6.1) (local.get $i3IsNan6.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice6.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart6.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart6.1))))
               (local.set $x6.2 (v128.load offset=352 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart6.2 (f32x4.mul (local.get $x6.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude6.2
-                (v128.and (local.get $i3IsNegativePart6.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart6.2 (f32x4.mul (local.get $x6.2) (local.get $inverse.0)))
               (local.set $i3Clamped6.2
-                (i32x4.min_u (local.get $i3Magnitude6.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum6.2
-                (f32x4.add (local.get $i3Clamped6.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest6.2 (v128.and (local.get $i3Sum6.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip6.2
-                (f32x4.add (local.get $i3Sum6.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated6.2
-                (i32x4.add
-                  (local.get $i3Nearest6.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip6.2) (local.get $i3Clamped6.2))))
-              (local.set $i3Rounded6.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated6.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative6.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart6.2)))
-              (local.set $i3Limit6.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative6.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated6.2
-                (i32x4.min_u (local.get $i3Rounded6.2) (local.get $i3Limit6.2)))
-              (local.set $i3Code6.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated6.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated6.2)
-                  (local.get $i3IsNegative6.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart6.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole6.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped6.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude6.2
+                (v128.and (local.get $i3ClampedPart6.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan6.2
                 (i32x4.gt_s (local.get $i3Magnitude6.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart6.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code6.2) (local.get $i3IsNan6.2))
+                  (v128.andnot (local.get $i3Whole6.2) (local.get $i3IsNan6.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice6.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart6.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart6.2))))
               (local.set $x6.3 (v128.load offset=368 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart6.3 (f32x4.mul (local.get $x6.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude6.3
-                (v128.and (local.get $i3IsNegativePart6.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart6.3 (f32x4.mul (local.get $x6.3) (local.get $inverse.0)))
               (local.set $i3Clamped6.3
-                (i32x4.min_u (local.get $i3Magnitude6.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum6.3
-                (f32x4.add (local.get $i3Clamped6.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest6.3 (v128.and (local.get $i3Sum6.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip6.3
-                (f32x4.add (local.get $i3Sum6.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated6.3
-                (i32x4.add
-                  (local.get $i3Nearest6.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip6.3) (local.get $i3Clamped6.3))))
-              (local.set $i3Rounded6.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated6.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative6.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart6.3)))
-              (local.set $i3Limit6.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative6.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated6.3
-                (i32x4.min_u (local.get $i3Rounded6.3) (local.get $i3Limit6.3)))
-              (local.set $i3Code6.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated6.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated6.3)
-                  (local.get $i3IsNegative6.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart6.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole6.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped6.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude6.3
+                (v128.and (local.get $i3ClampedPart6.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan6.3
                 (i32x4.gt_s (local.get $i3Magnitude6.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart6.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code6.3) (local.get $i3IsNan6.3))
+                  (v128.andnot (local.get $i3Whole6.3) (local.get $i3IsNan6.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice6.3
                 (v128.andnot
@@ -1526,176 +964,96 @@
               (local.set $earlier6.0
                 (v128.or (local.get $earlier4.0) (i16x8.shl (local.get $qCode6.0) (i32.const 4))))
               (local.set $x7.0 (v128.load offset=384 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart7.0 (f32x4.mul (local.get $x7.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude7.0
-                (v128.and (local.get $i3IsNegativePart7.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart7.0 (f32x4.mul (local.get $x7.0) (local.get $inverse.0)))
               (local.set $i3Clamped7.0
-                (i32x4.min_u (local.get $i3Magnitude7.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum7.0
-                (f32x4.add (local.get $i3Clamped7.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest7.0 (v128.and (local.get $i3Sum7.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip7.0
-                (f32x4.add (local.get $i3Sum7.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated7.0
-                (i32x4.add
-                  (local.get $i3Nearest7.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip7.0) (local.get $i3Clamped7.0))))
-              (local.set $i3Rounded7.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated7.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative7.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart7.0)))
-              (local.set $i3Limit7.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative7.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated7.0
-                (i32x4.min_u (local.get $i3Rounded7.0) (local.get $i3Limit7.0)))
-              (local.set $i3Code7.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated7.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated7.0)
-                  (local.get $i3IsNegative7.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart7.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole7.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped7.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude7.0
+                (v128.and (local.get $i3ClampedPart7.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan7.0
                 (i32x4.gt_s (local.get $i3Magnitude7.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart7.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code7.0) (local.get $i3IsNan7.0))
+                  (v128.andnot (local.get $i3Whole7.0) (local.get $i3IsNan7.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice7.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart7.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart7.0))))
               (local.set $x7.1 (v128.load offset=400 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart7.1 (f32x4.mul (local.get $x7.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude7.1
-                (v128.and (local.get $i3IsNegativePart7.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart7.1 (f32x4.mul (local.get $x7.1) (local.get $inverse.0)))
               (local.set $i3Clamped7.1
-                (i32x4.min_u (local.get $i3Magnitude7.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum7.1
-                (f32x4.add (local.get $i3Clamped7.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest7.1 (v128.and (local.get $i3Sum7.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip7.1
-                (f32x4.add (local.get $i3Sum7.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated7.1
-                (i32x4.add
-                  (local.get $i3Nearest7.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip7.1) (local.get $i3Clamped7.1))))
-              (local.set $i3Rounded7.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated7.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative7.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart7.1)))
-              (local.set $i3Limit7.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative7.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated7.1
-                (i32x4.min_u (local.get $i3Rounded7.1) (local.get $i3Limit7.1)))
-              (local.set $i3Code7.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated7.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated7.1)
-                  (local.get $i3IsNegative7.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart7.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole7.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped7.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude7.1
+                (v128.and (local.get $i3ClampedPart7.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan7.1
                 (i32x4.gt_s (local.get $i3Magnitude7.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart7.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code7.1) (local.get $i3IsNan7.1))
+                  (v128.andnot (local.get $i3Whole7.1) (local.get $i3IsNan7.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice7.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart7.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart7.1))))
               (local.set $x7.2 (v128.load offset=416 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart7.2 (f32x4.mul (local.get $x7.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude7.2
-                (v128.and (local.get $i3IsNegativePart7.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart7.2 (f32x4.mul (local.get $x7.2) (local.get $inverse.0)))
               (local.set $i3Clamped7.2
-                (i32x4.min_u (local.get $i3Magnitude7.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum7.2
-                (f32x4.add (local.get $i3Clamped7.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest7.2 (v128.and (local.get $i3Sum7.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip7.2
-                (f32x4.add (local.get $i3Sum7.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated7.2
-                (i32x4.add
-                  (local.get $i3Nearest7.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip7.2) (local.get $i3Clamped7.2))))
-              (local.set $i3Rounded7.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated7.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative7.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart7.2)))
-              (local.set $i3Limit7.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative7.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated7.2
-                (i32x4.min_u (local.get $i3Rounded7.2) (local.get $i3Limit7.2)))
-              (local.set $i3Code7.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated7.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated7.2)
-                  (local.get $i3IsNegative7.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart7.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole7.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped7.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude7.2
+                (v128.and (local.get $i3ClampedPart7.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan7.2
                 (i32x4.gt_s (local.get $i3Magnitude7.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart7.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code7.2) (local.get $i3IsNan7.2))
+                  (v128.andnot (local.get $i3Whole7.2) (local.get $i3IsNan7.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice7.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart7.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart7.2))))
               (local.set $x7.3 (v128.load offset=432 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart7.3 (f32x4.mul (local.get $x7.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude7.3
-                (v128.and (local.get $i3IsNegativePart7.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart7.3 (f32x4.mul (local.get $x7.3) (local.get $inverse.0)))
               (local.set $i3Clamped7.3
-                (i32x4.min_u (local.get $i3Magnitude7.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum7.3
-                (f32x4.add (local.get $i3Clamped7.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest7.3 (v128.and (local.get $i3Sum7.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip7.3
-                (f32x4.add (local.get $i3Sum7.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated7.3
-                (i32x4.add
-                  (local.get $i3Nearest7.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip7.3) (local.get $i3Clamped7.3))))
-              (local.set $i3Rounded7.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated7.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative7.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart7.3)))
-              (local.set $i3Limit7.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative7.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated7.3
-                (i32x4.min_u (local.get $i3Rounded7.3) (local.get $i3Limit7.3)))
-              (local.set $i3Code7.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated7.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated7.3)
-                  (local.get $i3IsNegative7.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart7.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole7.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped7.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude7.3
+                (v128.and (local.get $i3ClampedPart7.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan7.3
                 (i32x4.gt_s (local.get $i3Magnitude7.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart7.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code7.3) (local.get $i3IsNan7.3))
+                  (v128.andnot (local.get $i3Whole7.3) (local.get $i3IsNan7.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice7.3
                 (v128.andnot
@@ -1714,176 +1072,96 @@
                 (local.get $blocksHere)
                 (v128.or (local.get $earlier5.0) (i16x8.shl (local.get $qCode7.0) (i32.const 6))))
               (local.set $x8.0 (v128.load offset=448 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart8.0 (f32x4.mul (local.get $x8.0) (local.get $inverse.0)))
-              (local.set $i3Magnitude8.0
-                (v128.and (local.get $i3IsNegativePart8.0) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart8.0 (f32x4.mul (local.get $x8.0) (local.get $inverse.0)))
               (local.set $i3Clamped8.0
-                (i32x4.min_u (local.get $i3Magnitude8.0) (local.get $u32:0x41000000)))
-              (local.set $i3Sum8.0
-                (f32x4.add (local.get $i3Clamped8.0) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest8.0 (v128.and (local.get $i3Sum8.0) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip8.0
-                (f32x4.add (local.get $i3Sum8.0) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated8.0
-                (i32x4.add
-                  (local.get $i3Nearest8.0)
-                  (i32x4.gt_s (local.get $i3RoundTrip8.0) (local.get $i3Clamped8.0))))
-              (local.set $i3Rounded8.0
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated8.0) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative8.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart8.0)))
-              (local.set $i3Limit8.0
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative8.0) (local.get $u32:0x4))))
-              (local.set $i3Saturated8.0
-                (i32x4.min_u (local.get $i3Rounded8.0) (local.get $i3Limit8.0)))
-              (local.set $i3Code8.0
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated8.0))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated8.0)
-                  (local.get $i3IsNegative8.0)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart8.0) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole8.0
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped8.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude8.0
+                (v128.and (local.get $i3ClampedPart8.0) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan8.0
                 (i32x4.gt_s (local.get $i3Magnitude8.0) (local.get $u32:0x7f800000)))
               (local.set $qCodePart8.0
                 (v128.xor
-                  (v128.andnot (local.get $i3Code8.0) (local.get $i3IsNan8.0))
+                  (v128.andnot (local.get $i3Whole8.0) (local.get $i3IsNan8.0))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice8.0
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart8.0) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart8.0))))
               (local.set $x8.1 (v128.load offset=464 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart8.1 (f32x4.mul (local.get $x8.1) (local.get $inverse.0)))
-              (local.set $i3Magnitude8.1
-                (v128.and (local.get $i3IsNegativePart8.1) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart8.1 (f32x4.mul (local.get $x8.1) (local.get $inverse.0)))
               (local.set $i3Clamped8.1
-                (i32x4.min_u (local.get $i3Magnitude8.1) (local.get $u32:0x41000000)))
-              (local.set $i3Sum8.1
-                (f32x4.add (local.get $i3Clamped8.1) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest8.1 (v128.and (local.get $i3Sum8.1) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip8.1
-                (f32x4.add (local.get $i3Sum8.1) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated8.1
-                (i32x4.add
-                  (local.get $i3Nearest8.1)
-                  (i32x4.gt_s (local.get $i3RoundTrip8.1) (local.get $i3Clamped8.1))))
-              (local.set $i3Rounded8.1
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated8.1) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative8.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart8.1)))
-              (local.set $i3Limit8.1
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative8.1) (local.get $u32:0x4))))
-              (local.set $i3Saturated8.1
-                (i32x4.min_u (local.get $i3Rounded8.1) (local.get $i3Limit8.1)))
-              (local.set $i3Code8.1
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated8.1))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated8.1)
-                  (local.get $i3IsNegative8.1)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart8.1) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole8.1
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped8.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude8.1
+                (v128.and (local.get $i3ClampedPart8.1) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan8.1
                 (i32x4.gt_s (local.get $i3Magnitude8.1) (local.get $u32:0x7f800000)))
               (local.set $qCodePart8.1
                 (v128.xor
-                  (v128.andnot (local.get $i3Code8.1) (local.get $i3IsNan8.1))
+                  (v128.andnot (local.get $i3Whole8.1) (local.get $i3IsNan8.1))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice8.1
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart8.1) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart8.1))))
               (local.set $x8.2 (v128.load offset=480 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart8.2 (f32x4.mul (local.get $x8.2) (local.get $inverse.0)))
-              (local.set $i3Magnitude8.2
-                (v128.and (local.get $i3IsNegativePart8.2) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart8.2 (f32x4.mul (local.get $x8.2) (local.get $inverse.0)))
               (local.set $i3Clamped8.2
-                (i32x4.min_u (local.get $i3Magnitude8.2) (local.get $u32:0x41000000)))
-              (local.set $i3Sum8.2
-                (f32x4.add (local.get $i3Clamped8.2) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest8.2 (v128.and (local.get $i3Sum8.2) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip8.2
-                (f32x4.add (local.get $i3Sum8.2) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated8.2
-                (i32x4.add
-                  (local.get $i3Nearest8.2)
-                  (i32x4.gt_s (local.get $i3RoundTrip8.2) (local.get $i3Clamped8.2))))
-              (local.set $i3Rounded8.2
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated8.2) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative8.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart8.2)))
-              (local.set $i3Limit8.2
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative8.2) (local.get $u32:0x4))))
-              (local.set $i3Saturated8.2
-                (i32x4.min_u (local.get $i3Rounded8.2) (local.get $i3Limit8.2)))
-              (local.set $i3Code8.2
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated8.2))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated8.2)
-                  (local.get $i3IsNegative8.2)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart8.2) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole8.2
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped8.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude8.2
+                (v128.and (local.get $i3ClampedPart8.2) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan8.2
                 (i32x4.gt_s (local.get $i3Magnitude8.2) (local.get $u32:0x7f800000)))
               (local.set $qCodePart8.2
                 (v128.xor
-                  (v128.andnot (local.get $i3Code8.2) (local.get $i3IsNan8.2))
+                  (v128.andnot (local.get $i3Whole8.2) (local.get $i3IsNan8.2))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice8.2
                 (v128.andnot
                   (i32x4.sub (local.get $qCodePart8.2) (local.get $u32:0x3))
                   (i32x4.gt_s (local.get $u32:0x3) (local.get $qCodePart8.2))))
               (local.set $x8.3 (v128.load offset=496 (local.get $valuesHere)))
-              (local.set $i3IsNegativePart8.3 (f32x4.mul (local.get $x8.3) (local.get $inverse.0)))
-              (local.set $i3Magnitude8.3
-                (v128.and (local.get $i3IsNegativePart8.3) (local.get $u32:0x7fffffff)))
+              (local.set $i3ClampedPart8.3 (f32x4.mul (local.get $x8.3) (local.get $inverse.0)))
               (local.set $i3Clamped8.3
-                (i32x4.min_u (local.get $i3Magnitude8.3) (local.get $u32:0x41000000)))
-              (local.set $i3Sum8.3
-                (f32x4.add (local.get $i3Clamped8.3) (local.get $u32:0x4a800000)))
-              (local.set $i3Nearest8.3 (v128.and (local.get $i3Sum8.3) (local.get $u32:0x7fffff)))
-              (local.set $i3RoundTrip8.3
-                (f32x4.add (local.get $i3Sum8.3) (local.get $u32:0xca800000)))
-              (local.set $i3Truncated8.3
-                (i32x4.add
-                  (local.get $i3Nearest8.3)
-                  (i32x4.gt_s (local.get $i3RoundTrip8.3) (local.get $i3Clamped8.3))))
-              (local.set $i3Rounded8.3
-                (i32x4.shr_u
-                  (i32x4.add (local.get $i3Truncated8.3) (local.get $u32:0x1))
-                  (i32.const 1)))
-              (local.set $i3IsNegative8.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $i3IsNegativePart8.3)))
-              (local.set $i3Limit8.3
-                (i32x4.max_u
-                  (local.get $u32:0x3)
-                  (v128.and (local.get $i3IsNegative8.3) (local.get $u32:0x4))))
-              (local.set $i3Saturated8.3
-                (i32x4.min_u (local.get $i3Rounded8.3) (local.get $i3Limit8.3)))
-              (local.set $i3Code8.3
-                (v128.bitselect
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $i3Saturated8.3))
-                    (local.get $u32:0x7))
-                  (local.get $i3Saturated8.3)
-                  (local.get $i3IsNegative8.3)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $i3ClampedPart8.3) (local.get $u32:0x1))
+                    (local.get $u32:0x40400000))
+                  (local.get $u32:0xc0800000)))
+              (local.set $i3Whole8.3
+                (v128.and
+                  (f32x4.add (local.get $i3Clamped8.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x7)))
+              (local.set $i3Magnitude8.3
+                (v128.and (local.get $i3ClampedPart8.3) (local.get $u32:0x7fffffff)))
               (local.set $i3IsNan8.3
                 (i32x4.gt_s (local.get $i3Magnitude8.3) (local.get $u32:0x7f800000)))
               (local.set $qCodePart8.3
                 (v128.xor
-                  (v128.andnot (local.get $i3Code8.3) (local.get $i3IsNan8.3))
+                  (v128.andnot (local.get $i3Whole8.3) (local.get $i3IsNan8.3))
                   (local.get $u32:0x4)))
               (local.set $qCodeChoice8.3
                 (v128.andnot

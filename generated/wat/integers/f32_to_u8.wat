@@ -6,83 +6,83 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
+  (global $u32:0x437f0000 (mut v128) (v128.const i32x4 0x437f0000 0x437f0000 0x437f0000 0x437f0000))
+  (global $u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
+  (global $u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
+  (global $u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
   (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $u32:0x43800000 (mut v128) (v128.const i32x4 0x43800000 0x43800000 0x43800000 0x43800000))
-  (global $u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
-  (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
-  (global $u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
 
   ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
+    (local $u32:0x437f0000 v128)
+    (local $u32:0x80000000 v128)
+    (local $u32:0x4b400000 v128)
+    (local $u32:0xff v128)
     (local $u32:0x7fffffff v128)
-    (local $u32:0x43800000 v128)
-    (local $u32:0x4b000000 v128)
-    (local $u32:0x7fffff v128)
-    (local $u16:0xff v128)
-    (local $u16:0x0 v128)
     (local $u32:0x7f800000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
-    (local $sum.0 v128) (local $sum.1 v128) (local $sum.2 v128) (local $sum.3 v128)
-    (local $nearest.0 v128) (local $nearest.1 v128) (local $nearest.2 v128) (local $nearest.3 v128)
-    (local $isNegative.0 v128) (local $isNegative.1 v128)
-    (local $limit.0 v128) (local $limit.1 v128)
-    (local $saturated.0 v128) (local $saturated.1 v128)
+    (local $whole.0 v128) (local $whole.1 v128) (local $whole.2 v128) (local $whole.3 v128)
+    (local $wholeIn8.0 v128)
+    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
     (local $isNanIn8.0 v128)
 
+    (local.set $u32:0x437f0000 (global.get $u32:0x437f0000))
+    (local.set $u32:0x80000000 (global.get $u32:0x80000000))
+    (local.set $u32:0x4b400000 (global.get $u32:0x4b400000))
+    (local.set $u32:0xff (global.get $u32:0xff))
     (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
-    (local.set $u32:0x43800000 (global.get $u32:0x43800000))
-    (local.set $u32:0x4b000000 (global.get $u32:0x4b000000))
-    (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
-    (local.set $u16:0xff (global.get $u16:0xff))
-    (local.set $u16:0x0 (global.get $u16:0x0))
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.0 (i32x4.min_u (local.get $magnitude.0) (local.get $u32:0x43800000)))
-      (local.set $sum.0 (f32x4.add (local.get $clamped.0) (local.get $u32:0x4b000000)))
-      (local.set $nearest.0 (v128.and (local.get $sum.0) (local.get $u32:0x7fffff)))
+      (local.set $clamped.0
+        (i32x4.min_u
+          (i32x4.min_s (local.get $bits.0) (local.get $u32:0x437f0000))
+          (local.get $u32:0x80000000)))
+      (local.set $whole.0
+        (v128.and
+          (f32x4.add (local.get $clamped.0) (local.get $u32:0x4b400000))
+          (local.get $u32:0xff)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.1 (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x43800000)))
-      (local.set $sum.1 (f32x4.add (local.get $clamped.1) (local.get $u32:0x4b000000)))
-      (local.set $nearest.1 (v128.and (local.get $sum.1) (local.get $u32:0x7fffff)))
-      (local.set $isNegative.0
-        (i16x8.gt_s
-          (local.get $u16:0x0)
-          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))))
-      (local.set $limit.0 (v128.andnot (local.get $u16:0xff) (local.get $isNegative.0)))
-      (local.set $saturated.0
-        (i16x8.min_u
-          (i16x8.narrow_i32x4_u (local.get $nearest.0) (local.get $nearest.1))
-          (local.get $limit.0)))
+      (local.set $clamped.1
+        (i32x4.min_u
+          (i32x4.min_s (local.get $bits.1) (local.get $u32:0x437f0000))
+          (local.get $u32:0x80000000)))
+      (local.set $whole.1
+        (v128.and
+          (f32x4.add (local.get $clamped.1) (local.get $u32:0x4b400000))
+          (local.get $u32:0xff)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.2 (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x43800000)))
-      (local.set $sum.2 (f32x4.add (local.get $clamped.2) (local.get $u32:0x4b000000)))
-      (local.set $nearest.2 (v128.and (local.get $sum.2) (local.get $u32:0x7fffff)))
+      (local.set $clamped.2
+        (i32x4.min_u
+          (i32x4.min_s (local.get $bits.2) (local.get $u32:0x437f0000))
+          (local.get $u32:0x80000000)))
+      (local.set $whole.2
+        (v128.and
+          (f32x4.add (local.get $clamped.2) (local.get $u32:0x4b400000))
+          (local.get $u32:0xff)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x43800000)))
-      (local.set $sum.3 (f32x4.add (local.get $clamped.3) (local.get $u32:0x4b000000)))
-      (local.set $nearest.3 (v128.and (local.get $sum.3) (local.get $u32:0x7fffff)))
-      (local.set $isNegative.1
-        (i16x8.gt_s
-          (local.get $u16:0x0)
-          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))))
-      (local.set $limit.1 (v128.andnot (local.get $u16:0xff) (local.get $isNegative.1)))
-      (local.set $saturated.1
-        (i16x8.min_u
-          (i16x8.narrow_i32x4_u (local.get $nearest.2) (local.get $nearest.3))
-          (local.get $limit.1)))
+      (local.set $clamped.3
+        (i32x4.min_u
+          (i32x4.min_s (local.get $bits.3) (local.get $u32:0x437f0000))
+          (local.get $u32:0x80000000)))
+      (local.set $whole.3
+        (v128.and
+          (f32x4.add (local.get $clamped.3) (local.get $u32:0x4b400000))
+          (local.get $u32:0xff)))
+      (local.set $wholeIn8.0
+        (i8x16.narrow_i16x8_u
+          (i16x8.narrow_i32x4_u (local.get $whole.0) (local.get $whole.1))
+          (i16x8.narrow_i32x4_u (local.get $whole.2) (local.get $whole.3))))
+      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
+      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
+      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
       (local.set $isNanIn8.0
         (i8x16.narrow_i16x8_s
@@ -90,9 +90,7 @@
           (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
       (v128.store offset=0
         (local.get $dst)
-        (v128.andnot
-          (i8x16.narrow_i16x8_u (local.get $saturated.0) (local.get $saturated.1))
-          (local.get $isNanIn8.0)))
+        (v128.andnot (local.get $wholeIn8.0) (local.get $isNanIn8.0)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))

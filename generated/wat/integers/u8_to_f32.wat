@@ -6,65 +6,50 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x42800000 (mut v128) (v128.const i32x4 0x42800000 0x42800000 0x42800000 0x42800000))
-  (global $u32:0x43000000 (mut v128) (v128.const i32x4 0x43000000 0x43000000 0x43000000 0x43000000))
-  (global $u32:0xc3000000 (mut v128) (v128.const i32x4 0xc3000000 0xc3000000 0xc3000000 0xc3000000))
+  (global $u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $u32:0xcb000000 (mut v128) (v128.const i32x4 0xcb000000 0xcb000000 0xcb000000 0xcb000000))
 
   ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $u32:0x42800000 v128)
-    (local $u32:0x43000000 v128)
-    (local $u32:0xc3000000 v128)
+    (local $u16:0x4b00 v128)
+    (local $u32:0xcb000000 v128)
     (local $bits.0 v128)
     (local $bitsIn16.0 v128) (local $bitsIn16.1 v128)
-    (local $widened.0 v128) (local $widened.1 v128) (local $widened.2 v128) (local $widened.3 v128)
-    (local $asNormal.0 v128) (local $asNormal.1 v128) (local $asNormal.2 v128) (local $asNormal.3 v128)
-    (local $asSubnormal.0 v128) (local $asSubnormal.1 v128) (local $asSubnormal.2 v128) (local $asSubnormal.3 v128)
-    (local $normalised.0 v128) (local $normalised.1 v128) (local $normalised.2 v128) (local $normalised.3 v128)
 
-    (local.set $u32:0x42800000 (global.get $u32:0x42800000))
-    (local.set $u32:0x43000000 (global.get $u32:0x43000000))
-    (local.set $u32:0xc3000000 (global.get $u32:0xc3000000))
+    (local.set $u16:0x4b00 (global.get $u16:0x4b00))
+    (local.set $u32:0xcb000000 (global.get $u32:0xcb000000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
       (local.set $bitsIn16.0 (i16x8.extend_low_i8x16_u (local.get $bits.0)))
-      (local.set $widened.0
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $bitsIn16.0)) (i32.const 16)))
-      (local.set $asNormal.0 (i32x4.add (local.get $widened.0) (local.get $u32:0x42800000)))
-      (local.set $asSubnormal.0
+      (v128.store offset=0
+        (local.get $dst)
         (f32x4.add
-          (i32x4.add (local.get $widened.0) (local.get $u32:0x43000000))
-          (local.get $u32:0xc3000000)))
-      (local.set $normalised.0 (i32x4.min_u (local.get $asNormal.0) (local.get $asSubnormal.0)))
-      (v128.store offset=0 (local.get $dst) (local.get $normalised.0))
-      (local.set $widened.1
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $bitsIn16.0)) (i32.const 16)))
-      (local.set $asNormal.1 (i32x4.add (local.get $widened.1) (local.get $u32:0x42800000)))
-      (local.set $asSubnormal.1
+          (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+            (local.get $bitsIn16.0)
+            (local.get $u16:0x4b00))
+          (local.get $u32:0xcb000000)))
+      (v128.store offset=16
+        (local.get $dst)
         (f32x4.add
-          (i32x4.add (local.get $widened.1) (local.get $u32:0x43000000))
-          (local.get $u32:0xc3000000)))
-      (local.set $normalised.1 (i32x4.min_u (local.get $asNormal.1) (local.get $asSubnormal.1)))
-      (v128.store offset=16 (local.get $dst) (local.get $normalised.1))
+          (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+            (local.get $bitsIn16.0)
+            (local.get $u16:0x4b00))
+          (local.get $u32:0xcb000000)))
       (local.set $bitsIn16.1 (i16x8.extend_high_i8x16_u (local.get $bits.0)))
-      (local.set $widened.2
-        (i32x4.shl (i32x4.extend_low_i16x8_u (local.get $bitsIn16.1)) (i32.const 16)))
-      (local.set $asNormal.2 (i32x4.add (local.get $widened.2) (local.get $u32:0x42800000)))
-      (local.set $asSubnormal.2
+      (v128.store offset=32
+        (local.get $dst)
         (f32x4.add
-          (i32x4.add (local.get $widened.2) (local.get $u32:0x43000000))
-          (local.get $u32:0xc3000000)))
-      (local.set $normalised.2 (i32x4.min_u (local.get $asNormal.2) (local.get $asSubnormal.2)))
-      (v128.store offset=32 (local.get $dst) (local.get $normalised.2))
-      (local.set $widened.3
-        (i32x4.shl (i32x4.extend_high_i16x8_u (local.get $bitsIn16.1)) (i32.const 16)))
-      (local.set $asNormal.3 (i32x4.add (local.get $widened.3) (local.get $u32:0x42800000)))
-      (local.set $asSubnormal.3
+          (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+            (local.get $bitsIn16.1)
+            (local.get $u16:0x4b00))
+          (local.get $u32:0xcb000000)))
+      (v128.store offset=48
+        (local.get $dst)
         (f32x4.add
-          (i32x4.add (local.get $widened.3) (local.get $u32:0x43000000))
-          (local.get $u32:0xc3000000)))
-      (local.set $normalised.3 (i32x4.min_u (local.get $asNormal.3) (local.get $asSubnormal.3)))
-      (v128.store offset=48 (local.get $dst) (local.get $normalised.3))
+          (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+            (local.get $bitsIn16.1)
+            (local.get $u16:0x4b00))
+          (local.get $u32:0xcb000000)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 16)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 64)))

@@ -43,9 +43,8 @@
   (global $quantize/u32:0x71 (mut v128) (v128.const i32x4 0x71 0x71 0x71 0x71))
   (global $quantize/u32:0x800400 (mut v128) (v128.const i32x4 0x800400 0x800400 0x800400 0x800400))
   (global $quantize/u32:0x67e3c00 (mut v128) (v128.const i32x4 0x67e3c00 0x67e3c00 0x67e3c00 0x67e3c00))
-  (global $quantize/u32:0x42000000 (mut v128) (v128.const i32x4 0x42000000 0x42000000 0x42000000 0x42000000))
-  (global $quantize/u8:0x1f (mut v128) (v128.const i8x16 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f 0x1f))
-  (global $quantize/u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
+  (global $quantize/u32:0x1f (mut v128) (v128.const i32x4 0x1f 0x1f 0x1f 0x1f))
   (global $quantize/u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
   (global $quantize/factors (mut v128) (v128.const i16x8 0x1 0x4 0x10 0x40 0x1 0x4 0x10 0x40))
   (global $quantize/order (mut v128) (v128.const i8x16 0x0 0x2 0x4 0x5 0x7 0x8 0xa 0xc 0xd 0xf 0x80 0x80 0x80 0x80 0x80 0x80))
@@ -109,34 +108,34 @@
     (local $u32:0x8f v128) (local $u32:0xffff v128) (local $u32:0x1ffffff v128)
     (local $u32:0xffffff v128) (local $u32:0x1000000 v128) (local $u32:0x4c000000 v128)
     (local $u32:0x8000 v128) (local $u32:0x47800000 v128) (local $u32:0x71 v128)
-    (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128) (local $u32:0x42000000 v128)
-    (local $u8:0x1f v128) (local $u8:0x0 v128) (local $u16:0xff v128) (local $factors v128)
-    (local $order v128) (local $order2 v128) (local $factors2 v128) (local $order3 v128)
-    (local $order4 v128) (local $bits.0 v128) (local $resultPart.0 v128)
-    (local $resultPart2.0 v128) (local $magnitude.0 v128) (local $key.0 v128)
-    (local $bits2.0 v128) (local $resultPart3.0 v128) (local $resultPart4.0 v128)
-    (local $magnitude2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
-    (local $resultPart5.0 v128) (local $resultPart6.0 v128) (local $magnitude3.0 v128)
-    (local $key3.0 v128) (local $bits4.0 v128) (local $resultPart7.0 v128)
-    (local $resultPart8.0 v128) (local $magnitude4.0 v128) (local $key4.0 v128)
-    (local $bits5.0 v128) (local $resultPart9.0 v128) (local $resultPart10.0 v128)
-    (local $magnitude5.0 v128) (local $key5.0 v128) (local $bits6.0 v128)
-    (local $resultPart11.0 v128) (local $resultPart12.0 v128) (local $magnitude6.0 v128)
-    (local $key6.0 v128) (local $bits7.0 v128) (local $resultPart13.0 v128)
-    (local $resultPart14.0 v128) (local $magnitude7.0 v128) (local $key7.0 v128)
-    (local $bits8.0 v128) (local $resultPart15.0 v128) (local $resultPart16.0 v128)
-    (local $magnitude8.0 v128) (local $key8.0 v128) (local $lowestOf1.0 v128)
-    (local $lowestOf2.0 v128) (local $lowest.0 v128) (local $result.0 v128)
-    (local $result2.0 v128) (local $result3.0 v128) (local $result4.0 v128)
-    (local $result5.0 v128) (local $result6.0 v128) (local $result7.0 v128)
-    (local $result8.0 v128) (local $firstZeroOf1.0 v128) (local $firstZeroOf2.0 v128)
-    (local $firstZero.0 v128) (local $highestOf1.0 v128) (local $highestOf2.0 v128)
-    (local $highest.0 v128) (local $minOfPart.0 v128) (local $maxOfPart.0 v128)
-    (local $maxOf.0 v128) (local $minOfPartPart.0 v128) (local $minOfPart2.0 v128)
-    (local $minOf.0 v128) (local $magnitudePart.0 v128) (local $sizePart.0 v128)
-    (local $sizePart2.0 v128) (local $size.0 v128) (local $edgeTestPart.0 v128)
-    (local $edgeTestPart2.0 v128) (local $edgeTestPart3.0 v128) (local $edgeTest.0 v128)
-    (local $rough.0 v128) (local $edge.0 v128) (local $ratio.0 v128) (local $i25Exponent.0 v128)
+    (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128) (local $u32:0x4b400000 v128)
+    (local $u32:0x1f v128) (local $u16:0xff v128) (local $factors v128) (local $order v128)
+    (local $order2 v128) (local $factors2 v128) (local $order3 v128) (local $order4 v128)
+    (local $bits.0 v128) (local $resultPart.0 v128) (local $resultPart2.0 v128)
+    (local $magnitude.0 v128) (local $key.0 v128) (local $bits2.0 v128)
+    (local $resultPart3.0 v128) (local $resultPart4.0 v128) (local $magnitude2.0 v128)
+    (local $key2.0 v128) (local $bits3.0 v128) (local $resultPart5.0 v128)
+    (local $resultPart6.0 v128) (local $magnitude3.0 v128) (local $key3.0 v128)
+    (local $bits4.0 v128) (local $resultPart7.0 v128) (local $resultPart8.0 v128)
+    (local $magnitude4.0 v128) (local $key4.0 v128) (local $bits5.0 v128)
+    (local $resultPart9.0 v128) (local $resultPart10.0 v128) (local $magnitude5.0 v128)
+    (local $key5.0 v128) (local $bits6.0 v128) (local $resultPart11.0 v128)
+    (local $resultPart12.0 v128) (local $magnitude6.0 v128) (local $key6.0 v128)
+    (local $bits7.0 v128) (local $resultPart13.0 v128) (local $resultPart14.0 v128)
+    (local $magnitude7.0 v128) (local $key7.0 v128) (local $bits8.0 v128)
+    (local $resultPart15.0 v128) (local $resultPart16.0 v128) (local $magnitude8.0 v128)
+    (local $key8.0 v128) (local $lowestOf1.0 v128) (local $lowestOf2.0 v128)
+    (local $lowest.0 v128) (local $result.0 v128) (local $result2.0 v128)
+    (local $result3.0 v128) (local $result4.0 v128) (local $result5.0 v128)
+    (local $result6.0 v128) (local $result7.0 v128) (local $result8.0 v128)
+    (local $firstZeroOf1.0 v128) (local $firstZeroOf2.0 v128) (local $firstZero.0 v128)
+    (local $highestOf1.0 v128) (local $highestOf2.0 v128) (local $highest.0 v128)
+    (local $minOfPart.0 v128) (local $maxOfPart.0 v128) (local $maxOf.0 v128)
+    (local $minOfPartPart.0 v128) (local $minOfPart2.0 v128) (local $minOf.0 v128)
+    (local $magnitudePart.0 v128) (local $sizePart.0 v128) (local $sizePart2.0 v128)
+    (local $size.0 v128) (local $edgeTestPart.0 v128) (local $edgeTestPart2.0 v128)
+    (local $edgeTestPart3.0 v128) (local $edgeTest.0 v128) (local $rough.0 v128)
+    (local $edge.0 v128) (local $ratio.0 v128) (local $i25Exponent.0 v128)
     (local $i25Significand.0 v128) (local $i25Lengthened.0 v128) (local $i25Dropped.0 v128)
     (local $notI25UnderHalfTestPart.0 v128) (local $notI25UnderHalfTest.0 v128)
     (local $i25UnderHalfPart.0 v128) (local $i25UnderHalfPart2.0 v128)
@@ -160,17 +159,14 @@
     (local $x.2 v128) (local $x.3 v128) (local $shared.0 v128)
     (local $qCodeMagnitudePart.0 v128) (local $qCodeMagnitudePart.1 v128)
     (local $qCodeMagnitudePart.2 v128) (local $qCodeMagnitudePart.3 v128)
+    (local $qCodeClamped.0 v128) (local $qCodeClamped.1 v128) (local $qCodeClamped.2 v128)
+    (local $qCodeClamped.3 v128) (local $qCodeWhole.0 v128) (local $qCodeWhole.1 v128)
+    (local $qCodeWhole.2 v128) (local $qCodeWhole.3 v128) (local $qCodeWholeIn8.0 v128)
     (local $qCodeMagnitude.0 v128) (local $qCodeMagnitude.1 v128) (local $qCodeMagnitude.2 v128)
-    (local $qCodeMagnitude.3 v128) (local $qCodeClamped.0 v128) (local $qCodeClamped.1 v128)
-    (local $qCodeClamped.2 v128) (local $qCodeClamped.3 v128) (local $qCodeSum.0 v128)
-    (local $qCodeSum.1 v128) (local $qCodeSum.2 v128) (local $qCodeSum.3 v128)
-    (local $qCodeNearest.0 v128) (local $qCodeNearest.1 v128) (local $qCodeNearest.2 v128)
-    (local $qCodeNearest.3 v128) (local $qCodeNearestIn8.0 v128)
-    (local $qCodeMagnitudePartIn8.0 v128) (local $qCodeIsNegative.0 v128)
-    (local $qCodeLimit.0 v128) (local $qCodeSaturated.0 v128) (local $qCodeIsNan.0 v128)
-    (local $qCodeIsNan.1 v128) (local $qCodeIsNan.2 v128) (local $qCodeIsNan.3 v128)
-    (local $qCodeIsNanIn8.0 v128) (local $qCode.0 v128) (local $codes.0 v128)
-    (local $placed.0 v128) (local $placed2.0 v128) (local $stored.0 v128)
+    (local $qCodeMagnitude.3 v128) (local $qCodeIsNan.0 v128) (local $qCodeIsNan.1 v128)
+    (local $qCodeIsNan.2 v128) (local $qCodeIsNan.3 v128) (local $qCodeIsNanIn8.0 v128)
+    (local $qCode.0 v128) (local $codes.0 v128) (local $placed.0 v128) (local $placed2.0 v128)
+    (local $stored.0 v128)
 
     (local.set $u32:0x0 (global.get $quantize/u32:0x0))
     (local.set $u32:0x80000000 (global.get $quantize/u32:0x80000000))
@@ -209,9 +205,8 @@
     (local.set $u32:0x71 (global.get $quantize/u32:0x71))
     (local.set $u32:0x800400 (global.get $quantize/u32:0x800400))
     (local.set $u32:0x67e3c00 (global.get $quantize/u32:0x67e3c00))
-    (local.set $u32:0x42000000 (global.get $quantize/u32:0x42000000))
-    (local.set $u8:0x1f (global.get $quantize/u8:0x1f))
-    (local.set $u8:0x0 (global.get $quantize/u8:0x0))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
+    (local.set $u32:0x1f (global.get $quantize/u32:0x1f))
     (local.set $u16:0xff (global.get $quantize/u16:0xff))
     (local.set $factors (global.get $quantize/factors))
     (local.set $order (global.get $quantize/order))
@@ -1072,71 +1067,65 @@
               (local.set $step.0 (v128.load32_splat offset=0 (local.get $stepByRunHere)))
               (local.set $qCodeMagnitudePart.0
                 (f32x4.div (f32x4.add (local.get $x.0) (local.get $shared.0)) (local.get $step.0)))
-              (local.set $qCodeMagnitude.0
-                (v128.and (local.get $qCodeMagnitudePart.0) (local.get $u32:0x7fffffff)))
               (local.set $qCodeClamped.0
-                (i32x4.min_u (local.get $qCodeMagnitude.0) (local.get $u32:0x42000000)))
-              (local.set $qCodeSum.0
-                (f32x4.add (local.get $qCodeClamped.0) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.0
-                (v128.and (local.get $qCodeSum.0) (local.get $u32:0x7fffff)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeMagnitudePart.0) (local.get $u32:0x41f80000))
+                  (local.get $u32:0x80000000)))
+              (local.set $qCodeWhole.0
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
               (local.set $qCodeMagnitudePart.1
                 (f32x4.div (f32x4.add (local.get $x.1) (local.get $shared.0)) (local.get $step.0)))
-              (local.set $qCodeMagnitude.1
-                (v128.and (local.get $qCodeMagnitudePart.1) (local.get $u32:0x7fffffff)))
               (local.set $qCodeClamped.1
-                (i32x4.min_u (local.get $qCodeMagnitude.1) (local.get $u32:0x42000000)))
-              (local.set $qCodeSum.1
-                (f32x4.add (local.get $qCodeClamped.1) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.1
-                (v128.and (local.get $qCodeSum.1) (local.get $u32:0x7fffff)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeMagnitudePart.1) (local.get $u32:0x41f80000))
+                  (local.get $u32:0x80000000)))
+              (local.set $qCodeWhole.1
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
               (local.set $qCodeMagnitudePart.2
                 (f32x4.div (f32x4.add (local.get $x.2) (local.get $shared.0)) (local.get $step.0)))
-              (local.set $qCodeMagnitude.2
-                (v128.and (local.get $qCodeMagnitudePart.2) (local.get $u32:0x7fffffff)))
               (local.set $qCodeClamped.2
-                (i32x4.min_u (local.get $qCodeMagnitude.2) (local.get $u32:0x42000000)))
-              (local.set $qCodeSum.2
-                (f32x4.add (local.get $qCodeClamped.2) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.2
-                (v128.and (local.get $qCodeSum.2) (local.get $u32:0x7fffff)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeMagnitudePart.2) (local.get $u32:0x41f80000))
+                  (local.get $u32:0x80000000)))
+              (local.set $qCodeWhole.2
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
               (local.set $qCodeMagnitudePart.3
                 (f32x4.div (f32x4.add (local.get $x.3) (local.get $shared.0)) (local.get $step.0)))
-              (local.set $qCodeMagnitude.3
-                (v128.and (local.get $qCodeMagnitudePart.3) (local.get $u32:0x7fffffff)))
               (local.set $qCodeClamped.3
-                (i32x4.min_u (local.get $qCodeMagnitude.3) (local.get $u32:0x42000000)))
-              (local.set $qCodeSum.3
-                (f32x4.add (local.get $qCodeClamped.3) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.3
-                (v128.and (local.get $qCodeSum.3) (local.get $u32:0x7fffff)))
-              (local.set $qCodeNearestIn8.0
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeMagnitudePart.3) (local.get $u32:0x41f80000))
+                  (local.get $u32:0x80000000)))
+              (local.set $qCodeWhole.3
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0x1f)))
+              (local.set $qCodeWholeIn8.0
                 (i8x16.narrow_i16x8_u
-                  (i16x8.narrow_i32x4_u (local.get $qCodeNearest.0) (local.get $qCodeNearest.1))
-                  (i16x8.narrow_i32x4_u (local.get $qCodeNearest.2) (local.get $qCodeNearest.3))))
-              (local.set $qCodeMagnitudePartIn8.0
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (local.get $qCodeMagnitudePart.0)
-                    (local.get $qCodeMagnitudePart.1))
-                  (i16x8.narrow_i32x4_s
-                    (local.get $qCodeMagnitudePart.2)
-                    (local.get $qCodeMagnitudePart.3))))
-              (local.set $qCodeIsNegative.0
-                (i8x16.gt_s (local.get $u8:0x0) (local.get $qCodeMagnitudePartIn8.0)))
-              (local.set $qCodeLimit.0
-                (v128.andnot (local.get $u8:0x1f) (local.get $qCodeIsNegative.0)))
-              (local.set $qCodeSaturated.0
-                (i8x16.min_u (local.get $qCodeNearestIn8.0) (local.get $qCodeLimit.0)))
+                  (i16x8.narrow_i32x4_u (local.get $qCodeWhole.0) (local.get $qCodeWhole.1))
+                  (i16x8.narrow_i32x4_u (local.get $qCodeWhole.2) (local.get $qCodeWhole.3))))
+              (local.set $qCodeMagnitude.0
+                (v128.and (local.get $qCodeMagnitudePart.0) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.0
                 (i32x4.gt_s (local.get $qCodeMagnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.1
+                (v128.and (local.get $qCodeMagnitudePart.1) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.1
                 (i32x4.gt_s (local.get $qCodeMagnitude.1) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.2
+                (v128.and (local.get $qCodeMagnitudePart.2) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.2
                 (i32x4.gt_s (local.get $qCodeMagnitude.2) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.3
+                (v128.and (local.get $qCodeMagnitudePart.3) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.3
                 (i32x4.gt_s (local.get $qCodeMagnitude.3) (local.get $u32:0x7f800000)))
               (local.set $qCodeIsNanIn8.0
@@ -1144,7 +1133,7 @@
                   (i16x8.narrow_i32x4_s (local.get $qCodeIsNan.0) (local.get $qCodeIsNan.1))
                   (i16x8.narrow_i32x4_s (local.get $qCodeIsNan.2) (local.get $qCodeIsNan.3))))
               (local.set $qCode.0
-                (v128.andnot (local.get $qCodeSaturated.0) (local.get $qCodeIsNanIn8.0)))
+                (v128.andnot (local.get $qCodeWholeIn8.0) (local.get $qCodeIsNanIn8.0)))
               (local.set $codes.0 (local.get $qCode.0))
               (local.set $placed.0
                 (i16x8.mul

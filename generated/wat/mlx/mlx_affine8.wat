@@ -43,9 +43,8 @@
   (global $quantize/u32:0x71 (mut v128) (v128.const i32x4 0x71 0x71 0x71 0x71))
   (global $quantize/u32:0x800400 (mut v128) (v128.const i32x4 0x800400 0x800400 0x800400 0x800400))
   (global $quantize/u32:0x67e3c00 (mut v128) (v128.const i32x4 0x67e3c00 0x67e3c00 0x67e3c00 0x67e3c00))
-  (global $quantize/u32:0x43800000 (mut v128) (v128.const i32x4 0x43800000 0x43800000 0x43800000 0x43800000))
-  (global $quantize/u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
-  (global $quantize/u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
+  (global $quantize/u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
   (func (export "quantize")
     (param $weight i32) (param $scales i32) (param $biases i32) (param $values i32)
     (param $rows i32) (param $cols i32)
@@ -101,8 +100,8 @@
     (local $u32:0x8f v128) (local $u32:0xffff v128) (local $u32:0x1ffffff v128)
     (local $u32:0xffffff v128) (local $u32:0x1000000 v128) (local $u32:0x4c000000 v128)
     (local $u32:0x8000 v128) (local $u32:0x47800000 v128) (local $u32:0x71 v128)
-    (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128) (local $u32:0x43800000 v128)
-    (local $u16:0xff v128) (local $u16:0x0 v128) (local $bits.0 v128) (local $resultPart.0 v128)
+    (local $u32:0x800400 v128) (local $u32:0x67e3c00 v128) (local $u32:0x4b400000 v128)
+    (local $u32:0xff v128) (local $bits.0 v128) (local $resultPart.0 v128)
     (local $resultPart2.0 v128) (local $magnitude.0 v128) (local $key.0 v128)
     (local $bits2.0 v128) (local $resultPart3.0 v128) (local $resultPart4.0 v128)
     (local $magnitude2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
@@ -150,14 +149,11 @@
     (local $x.2 v128) (local $x.3 v128) (local $shared.0 v128)
     (local $qCodeMagnitudePart.0 v128) (local $qCodeMagnitudePart.1 v128)
     (local $qCodeMagnitudePart.2 v128) (local $qCodeMagnitudePart.3 v128)
+    (local $qCodeClamped.0 v128) (local $qCodeClamped.1 v128) (local $qCodeClamped.2 v128)
+    (local $qCodeClamped.3 v128) (local $qCodeWhole.0 v128) (local $qCodeWhole.1 v128)
+    (local $qCodeWhole.2 v128) (local $qCodeWhole.3 v128) (local $qCodeWholeIn8.0 v128)
     (local $qCodeMagnitude.0 v128) (local $qCodeMagnitude.1 v128) (local $qCodeMagnitude.2 v128)
-    (local $qCodeMagnitude.3 v128) (local $qCodeClamped.0 v128) (local $qCodeClamped.1 v128)
-    (local $qCodeClamped.2 v128) (local $qCodeClamped.3 v128) (local $qCodeSum.0 v128)
-    (local $qCodeSum.1 v128) (local $qCodeSum.2 v128) (local $qCodeSum.3 v128)
-    (local $qCodeNearest.0 v128) (local $qCodeNearest.1 v128) (local $qCodeNearest.2 v128)
-    (local $qCodeNearest.3 v128) (local $qCodeIsNegative.0 v128) (local $qCodeIsNegative.1 v128)
-    (local $qCodeLimit.0 v128) (local $qCodeLimit.1 v128) (local $qCodeSaturated.0 v128)
-    (local $qCodeSaturated.1 v128) (local $qCodeIsNan.0 v128) (local $qCodeIsNan.1 v128)
+    (local $qCodeMagnitude.3 v128) (local $qCodeIsNan.0 v128) (local $qCodeIsNan.1 v128)
     (local $qCodeIsNan.2 v128) (local $qCodeIsNan.3 v128) (local $qCodeIsNanIn8.0 v128)
     (local $qCode.0 v128)
 
@@ -198,9 +194,8 @@
     (local.set $u32:0x71 (global.get $quantize/u32:0x71))
     (local.set $u32:0x800400 (global.get $quantize/u32:0x800400))
     (local.set $u32:0x67e3c00 (global.get $quantize/u32:0x67e3c00))
-    (local.set $u32:0x43800000 (global.get $quantize/u32:0x43800000))
-    (local.set $u16:0xff (global.get $quantize/u16:0xff))
-    (local.set $u16:0x0 (global.get $quantize/u16:0x0))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
+    (local.set $u32:0xff (global.get $quantize/u32:0xff))
     (if (i32.eq (i32.and (local.get $cols) (i32.const 0x3f)) (i32.const 0)) (then
       (memory.fill (i32.const 0) (i32.const 0) (i32.const 272))
       (memory.fill (i32.const 272) (i32.const 0) (i32.const 272))
@@ -1054,77 +1049,65 @@
               (local.set $step.0 (v128.load32_splat offset=0 (local.get $stepByRunHere)))
               (local.set $qCodeMagnitudePart.0
                 (f32x4.div (f32x4.add (local.get $x.0) (local.get $shared.0)) (local.get $step.0)))
-              (local.set $qCodeMagnitude.0
-                (v128.and (local.get $qCodeMagnitudePart.0) (local.get $u32:0x7fffffff)))
               (local.set $qCodeClamped.0
-                (i32x4.min_u (local.get $qCodeMagnitude.0) (local.get $u32:0x43800000)))
-              (local.set $qCodeSum.0
-                (f32x4.add (local.get $qCodeClamped.0) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.0
-                (v128.and (local.get $qCodeSum.0) (local.get $u32:0x7fffff)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeMagnitudePart.0) (local.get $u32:0x437f0000))
+                  (local.get $u32:0x80000000)))
+              (local.set $qCodeWhole.0
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
               (local.set $qCodeMagnitudePart.1
                 (f32x4.div (f32x4.add (local.get $x.1) (local.get $shared.0)) (local.get $step.0)))
-              (local.set $qCodeMagnitude.1
-                (v128.and (local.get $qCodeMagnitudePart.1) (local.get $u32:0x7fffffff)))
               (local.set $qCodeClamped.1
-                (i32x4.min_u (local.get $qCodeMagnitude.1) (local.get $u32:0x43800000)))
-              (local.set $qCodeSum.1
-                (f32x4.add (local.get $qCodeClamped.1) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.1
-                (v128.and (local.get $qCodeSum.1) (local.get $u32:0x7fffff)))
-              (local.set $qCodeIsNegative.0
-                (i16x8.gt_s
-                  (local.get $u16:0x0)
-                  (i16x8.narrow_i32x4_s
-                    (local.get $qCodeMagnitudePart.0)
-                    (local.get $qCodeMagnitudePart.1))))
-              (local.set $qCodeLimit.0
-                (v128.andnot (local.get $u16:0xff) (local.get $qCodeIsNegative.0)))
-              (local.set $qCodeSaturated.0
-                (i16x8.min_u
-                  (i16x8.narrow_i32x4_u (local.get $qCodeNearest.0) (local.get $qCodeNearest.1))
-                  (local.get $qCodeLimit.0)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeMagnitudePart.1) (local.get $u32:0x437f0000))
+                  (local.get $u32:0x80000000)))
+              (local.set $qCodeWhole.1
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
               (local.set $qCodeMagnitudePart.2
                 (f32x4.div (f32x4.add (local.get $x.2) (local.get $shared.0)) (local.get $step.0)))
-              (local.set $qCodeMagnitude.2
-                (v128.and (local.get $qCodeMagnitudePart.2) (local.get $u32:0x7fffffff)))
               (local.set $qCodeClamped.2
-                (i32x4.min_u (local.get $qCodeMagnitude.2) (local.get $u32:0x43800000)))
-              (local.set $qCodeSum.2
-                (f32x4.add (local.get $qCodeClamped.2) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.2
-                (v128.and (local.get $qCodeSum.2) (local.get $u32:0x7fffff)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeMagnitudePart.2) (local.get $u32:0x437f0000))
+                  (local.get $u32:0x80000000)))
+              (local.set $qCodeWhole.2
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
               (local.set $qCodeMagnitudePart.3
                 (f32x4.div (f32x4.add (local.get $x.3) (local.get $shared.0)) (local.get $step.0)))
-              (local.set $qCodeMagnitude.3
-                (v128.and (local.get $qCodeMagnitudePart.3) (local.get $u32:0x7fffffff)))
               (local.set $qCodeClamped.3
-                (i32x4.min_u (local.get $qCodeMagnitude.3) (local.get $u32:0x43800000)))
-              (local.set $qCodeSum.3
-                (f32x4.add (local.get $qCodeClamped.3) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.3
-                (v128.and (local.get $qCodeSum.3) (local.get $u32:0x7fffff)))
-              (local.set $qCodeIsNegative.1
-                (i16x8.gt_s
-                  (local.get $u16:0x0)
-                  (i16x8.narrow_i32x4_s
-                    (local.get $qCodeMagnitudePart.2)
-                    (local.get $qCodeMagnitudePart.3))))
-              (local.set $qCodeLimit.1
-                (v128.andnot (local.get $u16:0xff) (local.get $qCodeIsNegative.1)))
-              (local.set $qCodeSaturated.1
-                (i16x8.min_u
-                  (i16x8.narrow_i32x4_u (local.get $qCodeNearest.2) (local.get $qCodeNearest.3))
-                  (local.get $qCodeLimit.1)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeMagnitudePart.3) (local.get $u32:0x437f0000))
+                  (local.get $u32:0x80000000)))
+              (local.set $qCodeWhole.3
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
+              (local.set $qCodeWholeIn8.0
+                (i8x16.narrow_i16x8_u
+                  (i16x8.narrow_i32x4_u (local.get $qCodeWhole.0) (local.get $qCodeWhole.1))
+                  (i16x8.narrow_i32x4_u (local.get $qCodeWhole.2) (local.get $qCodeWhole.3))))
+              (local.set $qCodeMagnitude.0
+                (v128.and (local.get $qCodeMagnitudePart.0) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.0
                 (i32x4.gt_s (local.get $qCodeMagnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.1
+                (v128.and (local.get $qCodeMagnitudePart.1) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.1
                 (i32x4.gt_s (local.get $qCodeMagnitude.1) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.2
+                (v128.and (local.get $qCodeMagnitudePart.2) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.2
                 (i32x4.gt_s (local.get $qCodeMagnitude.2) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.3
+                (v128.and (local.get $qCodeMagnitudePart.3) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.3
                 (i32x4.gt_s (local.get $qCodeMagnitude.3) (local.get $u32:0x7f800000)))
               (local.set $qCodeIsNanIn8.0
@@ -1132,9 +1115,7 @@
                   (i16x8.narrow_i32x4_s (local.get $qCodeIsNan.0) (local.get $qCodeIsNan.1))
                   (i16x8.narrow_i32x4_s (local.get $qCodeIsNan.2) (local.get $qCodeIsNan.3))))
               (local.set $qCode.0
-                (v128.andnot
-                  (i8x16.narrow_i16x8_u (local.get $qCodeSaturated.0) (local.get $qCodeSaturated.1))
-                  (local.get $qCodeIsNanIn8.0)))
+                (v128.andnot (local.get $qCodeWholeIn8.0) (local.get $qCodeIsNanIn8.0)))
               (v128.store offset=0 (local.get $weightHere) (local.get $qCode.0))
               (br_if $step
                 (i32.lt_u

@@ -22,14 +22,10 @@
   (global $quantize/u32:0xc1000000 (mut v128) (v128.const i32x4 0xc1000000 0xc1000000 0xc1000000 0xc1000000))
   (global $quantize/u32:0x3f800000 (mut v128) (v128.const i32x4 0x3f800000 0x3f800000 0x3f800000 0x3f800000))
   (global $quantize/u32:0x41000000 (mut v128) (v128.const i32x4 0x41000000 0x41000000 0x41000000 0x41000000))
-  (global $quantize/u32:0x41800000 (mut v128) (v128.const i32x4 0x41800000 0x41800000 0x41800000 0x41800000))
-  (global $quantize/u32:0x4a800000 (mut v128) (v128.const i32x4 0x4a800000 0x4a800000 0x4a800000 0x4a800000))
-  (global $quantize/u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $quantize/u32:0xca800000 (mut v128) (v128.const i32x4 0xca800000 0xca800000 0xca800000 0xca800000))
-  (global $quantize/u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
-  (global $quantize/u8:0x7f (mut v128) (v128.const i8x16 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f 0x7f))
-  (global $quantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
-  (global $quantize/u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $quantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
+  (global $quantize/u32:0x41700000 (mut v128) (v128.const i32x4 0x41700000 0x41700000 0x41700000 0x41700000))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
+  (global $quantize/u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
   (global $quantize/order (mut v128) (v128.const i8x16 0x0 0x2 0x4 0x6 0x8 0xa 0xc 0xe 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (func (export "quantize")
     (param $b i32) (param $scales i32) (param $values i32) (param $rows i32) (param $cols i32)
@@ -60,53 +56,46 @@
     (local $rank v128) (local $rank2 v128) (local $rank3 v128) (local $rank4 v128)
     (local $rank5 v128) (local $rank6 v128) (local $rank7 v128) (local $rank8 v128)
     (local $u32:0xffffffff v128) (local $u32:0xc1000000 v128) (local $u32:0x3f800000 v128)
-    (local $u32:0x41000000 v128) (local $u32:0x41800000 v128) (local $u32:0x4a800000 v128)
-    (local $u32:0x7fffff v128) (local $u32:0xca800000 v128) (local $u8:0x1 v128)
-    (local $u8:0x7f v128) (local $u8:0xf v128) (local $u8:0x0 v128) (local $order v128)
-    (local $bits.0 v128) (local $resultPart.0 v128) (local $magnitude.0 v128)
-    (local $key.0 v128) (local $bits2.0 v128) (local $resultPart2.0 v128)
-    (local $magnitude2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
-    (local $resultPart3.0 v128) (local $magnitude3.0 v128) (local $key3.0 v128)
-    (local $bits4.0 v128) (local $resultPart4.0 v128) (local $magnitude4.0 v128)
-    (local $key4.0 v128) (local $bits5.0 v128) (local $resultPart5.0 v128)
-    (local $magnitude5.0 v128) (local $key5.0 v128) (local $bits6.0 v128)
-    (local $resultPart6.0 v128) (local $magnitude6.0 v128) (local $key6.0 v128)
-    (local $bits7.0 v128) (local $resultPart7.0 v128) (local $magnitude7.0 v128)
-    (local $key7.0 v128) (local $bits8.0 v128) (local $resultPart8.0 v128)
-    (local $magnitude8.0 v128) (local $key8.0 v128) (local $highestOf1.0 v128)
-    (local $highestOf2.0 v128) (local $highest.0 v128) (local $result.0 v128)
-    (local $key9.0 v128) (local $result2.0 v128) (local $key10.0 v128) (local $result3.0 v128)
-    (local $key11.0 v128) (local $result4.0 v128) (local $key12.0 v128) (local $result5.0 v128)
-    (local $key13.0 v128) (local $result6.0 v128) (local $key14.0 v128) (local $result7.0 v128)
-    (local $key15.0 v128) (local $result8.0 v128) (local $key16.0 v128)
-    (local $firstZeroOf1.0 v128) (local $firstZeroOf2.0 v128) (local $firstZero.0 v128)
-    (local $resultPart9.0 v128) (local $resultPart10.0 v128) (local $key17.0 v128)
-    (local $resultPart11.0 v128) (local $resultPart12.0 v128) (local $key18.0 v128)
-    (local $resultPart13.0 v128) (local $resultPart14.0 v128) (local $key19.0 v128)
-    (local $resultPart15.0 v128) (local $resultPart16.0 v128) (local $key20.0 v128)
-    (local $resultPart17.0 v128) (local $resultPart18.0 v128) (local $key21.0 v128)
-    (local $resultPart19.0 v128) (local $resultPart20.0 v128) (local $key22.0 v128)
-    (local $resultPart21.0 v128) (local $resultPart22.0 v128) (local $key23.0 v128)
-    (local $resultPart23.0 v128) (local $resultPart24.0 v128) (local $key24.0 v128)
-    (local $lowestOf1.0 v128) (local $lowestOf2.0 v128) (local $lowest.0 v128)
-    (local $maxOfPart.0 v128) (local $maxOfPart2.0 v128) (local $maxOf.0 v128)
-    (local $minOfPartPart.0 v128) (local $minOfPart.0 v128) (local $minOf.0 v128)
-    (local $magnitudePartPart.0 v128) (local $magnitudePartPart2.0 v128)
+    (local $u32:0x41000000 v128) (local $u32:0x1 v128) (local $u32:0x41700000 v128)
+    (local $u32:0x4b400000 v128) (local $u32:0xf v128) (local $order v128) (local $bits.0 v128)
+    (local $resultPart.0 v128) (local $magnitude.0 v128) (local $key.0 v128)
+    (local $bits2.0 v128) (local $resultPart2.0 v128) (local $magnitude2.0 v128)
+    (local $key2.0 v128) (local $bits3.0 v128) (local $resultPart3.0 v128)
+    (local $magnitude3.0 v128) (local $key3.0 v128) (local $bits4.0 v128)
+    (local $resultPart4.0 v128) (local $magnitude4.0 v128) (local $key4.0 v128)
+    (local $bits5.0 v128) (local $resultPart5.0 v128) (local $magnitude5.0 v128)
+    (local $key5.0 v128) (local $bits6.0 v128) (local $resultPart6.0 v128)
+    (local $magnitude6.0 v128) (local $key6.0 v128) (local $bits7.0 v128)
+    (local $resultPart7.0 v128) (local $magnitude7.0 v128) (local $key7.0 v128)
+    (local $bits8.0 v128) (local $resultPart8.0 v128) (local $magnitude8.0 v128)
+    (local $key8.0 v128) (local $highestOf1.0 v128) (local $highestOf2.0 v128)
+    (local $highest.0 v128) (local $result.0 v128) (local $key9.0 v128) (local $result2.0 v128)
+    (local $key10.0 v128) (local $result3.0 v128) (local $key11.0 v128) (local $result4.0 v128)
+    (local $key12.0 v128) (local $result5.0 v128) (local $key13.0 v128) (local $result6.0 v128)
+    (local $key14.0 v128) (local $result7.0 v128) (local $key15.0 v128) (local $result8.0 v128)
+    (local $key16.0 v128) (local $firstZeroOf1.0 v128) (local $firstZeroOf2.0 v128)
+    (local $firstZero.0 v128) (local $resultPart9.0 v128) (local $resultPart10.0 v128)
+    (local $key17.0 v128) (local $resultPart11.0 v128) (local $resultPart12.0 v128)
+    (local $key18.0 v128) (local $resultPart13.0 v128) (local $resultPart14.0 v128)
+    (local $key19.0 v128) (local $resultPart15.0 v128) (local $resultPart16.0 v128)
+    (local $key20.0 v128) (local $resultPart17.0 v128) (local $resultPart18.0 v128)
+    (local $key21.0 v128) (local $resultPart19.0 v128) (local $resultPart20.0 v128)
+    (local $key22.0 v128) (local $resultPart21.0 v128) (local $resultPart22.0 v128)
+    (local $key23.0 v128) (local $resultPart23.0 v128) (local $resultPart24.0 v128)
+    (local $key24.0 v128) (local $lowestOf1.0 v128) (local $lowestOf2.0 v128)
+    (local $lowest.0 v128) (local $maxOfPart.0 v128) (local $maxOfPart2.0 v128)
+    (local $maxOf.0 v128) (local $minOfPartPart.0 v128) (local $minOfPart.0 v128)
+    (local $minOf.0 v128) (local $magnitudePartPart.0 v128) (local $magnitudePartPart2.0 v128)
     (local $magnitudePartPart3.0 v128) (local $magnitudePart.0 v128)
     (local $dCodeMagnitudeChoice.0 v128) (local $dCodeMagnitude.0 v128)
     (local $dCodeIsNan.0 v128) (local $dCode.0 v128) (local $x.0 v128) (local $x.1 v128)
     (local $x.2 v128) (local $x.3 v128) (local $shared.0 v128) (local $u4MagnitudePart.0 v128)
     (local $u4MagnitudePart.1 v128) (local $u4MagnitudePart.2 v128)
-    (local $u4MagnitudePart.3 v128) (local $u4Magnitude.0 v128) (local $u4Magnitude.1 v128)
-    (local $u4Magnitude.2 v128) (local $u4Magnitude.3 v128) (local $u4Clamped.0 v128)
-    (local $u4Clamped.1 v128) (local $u4Clamped.2 v128) (local $u4Clamped.3 v128)
-    (local $u4Sum.0 v128) (local $u4Sum.1 v128) (local $u4Sum.2 v128) (local $u4Sum.3 v128)
-    (local $u4Nearest.0 v128) (local $u4Nearest.1 v128) (local $u4Nearest.2 v128)
-    (local $u4Nearest.3 v128) (local $u4NearestIn8.0 v128) (local $u4RoundTrip.0 v128)
-    (local $u4RoundTrip.1 v128) (local $u4RoundTrip.2 v128) (local $u4RoundTrip.3 v128)
-    (local $u4TruncatedPart.0 v128) (local $u4TruncatedPart.1 v128) (local $u4Truncated.0 v128)
-    (local $u4Rounded.0 v128) (local $u4MagnitudePartIn8.0 v128) (local $u4IsNegative.0 v128)
-    (local $u4Limit.0 v128) (local $u4Saturated.0 v128) (local $u4IsNan.0 v128)
+    (local $u4MagnitudePart.3 v128) (local $u4Clamped.0 v128) (local $u4Clamped.1 v128)
+    (local $u4Clamped.2 v128) (local $u4Clamped.3 v128) (local $u4Whole.0 v128)
+    (local $u4Whole.1 v128) (local $u4Whole.2 v128) (local $u4Whole.3 v128)
+    (local $u4WholeIn8.0 v128) (local $u4Magnitude.0 v128) (local $u4Magnitude.1 v128)
+    (local $u4Magnitude.2 v128) (local $u4Magnitude.3 v128) (local $u4IsNan.0 v128)
     (local $u4IsNan.1 v128) (local $u4IsNan.2 v128) (local $u4IsNan.3 v128)
     (local $u4IsNanIn8.0 v128) (local $qCode.0 v128) (local $codes.0 v128)
 
@@ -126,14 +115,10 @@
     (local.set $u32:0xc1000000 (global.get $quantize/u32:0xc1000000))
     (local.set $u32:0x3f800000 (global.get $quantize/u32:0x3f800000))
     (local.set $u32:0x41000000 (global.get $quantize/u32:0x41000000))
-    (local.set $u32:0x41800000 (global.get $quantize/u32:0x41800000))
-    (local.set $u32:0x4a800000 (global.get $quantize/u32:0x4a800000))
-    (local.set $u32:0x7fffff (global.get $quantize/u32:0x7fffff))
-    (local.set $u32:0xca800000 (global.get $quantize/u32:0xca800000))
-    (local.set $u8:0x1 (global.get $quantize/u8:0x1))
-    (local.set $u8:0x7f (global.get $quantize/u8:0x7f))
-    (local.set $u8:0xf (global.get $quantize/u8:0xf))
-    (local.set $u8:0x0 (global.get $quantize/u8:0x0))
+    (local.set $u32:0x1 (global.get $quantize/u32:0x1))
+    (local.set $u32:0x41700000 (global.get $quantize/u32:0x41700000))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
+    (local.set $u32:0xf (global.get $quantize/u32:0xf))
     (local.set $order (global.get $quantize/order))
     (if (i32.eq (i32.and (local.get $cols) (i32.const 0x1f)) (i32.const 0)) (then
       (memory.fill (i32.const 0) (i32.const 0) (i32.const 528))
@@ -634,104 +619,86 @@
                 (f32x4.add
                   (f32x4.mul (local.get $x.0) (local.get $shared.0))
                   (local.get $u32:0x41000000)))
-              (local.set $u4Magnitude.0
-                (v128.and (local.get $u4MagnitudePart.0) (local.get $u32:0x7fffffff)))
               (local.set $u4Clamped.0
-                (i32x4.min_u (local.get $u4Magnitude.0) (local.get $u32:0x41800000)))
-              (local.set $u4Sum.0 (f32x4.add (local.get $u4Clamped.0) (local.get $u32:0x4a800000)))
-              (local.set $u4Nearest.0 (v128.and (local.get $u4Sum.0) (local.get $u32:0x7fffff)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $u4MagnitudePart.0) (local.get $u32:0x1))
+                    (local.get $u32:0x41700000))
+                  (local.get $u32:0x80000000)))
+              (local.set $u4Whole.0
+                (v128.and
+                  (f32x4.add (local.get $u4Clamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xf)))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
               (local.set $u4MagnitudePart.1
                 (f32x4.add
                   (f32x4.mul (local.get $x.1) (local.get $shared.0))
                   (local.get $u32:0x41000000)))
-              (local.set $u4Magnitude.1
-                (v128.and (local.get $u4MagnitudePart.1) (local.get $u32:0x7fffffff)))
               (local.set $u4Clamped.1
-                (i32x4.min_u (local.get $u4Magnitude.1) (local.get $u32:0x41800000)))
-              (local.set $u4Sum.1 (f32x4.add (local.get $u4Clamped.1) (local.get $u32:0x4a800000)))
-              (local.set $u4Nearest.1 (v128.and (local.get $u4Sum.1) (local.get $u32:0x7fffff)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $u4MagnitudePart.1) (local.get $u32:0x1))
+                    (local.get $u32:0x41700000))
+                  (local.get $u32:0x80000000)))
+              (local.set $u4Whole.1
+                (v128.and
+                  (f32x4.add (local.get $u4Clamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xf)))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
               (local.set $u4MagnitudePart.2
                 (f32x4.add
                   (f32x4.mul (local.get $x.2) (local.get $shared.0))
                   (local.get $u32:0x41000000)))
-              (local.set $u4Magnitude.2
-                (v128.and (local.get $u4MagnitudePart.2) (local.get $u32:0x7fffffff)))
               (local.set $u4Clamped.2
-                (i32x4.min_u (local.get $u4Magnitude.2) (local.get $u32:0x41800000)))
-              (local.set $u4Sum.2 (f32x4.add (local.get $u4Clamped.2) (local.get $u32:0x4a800000)))
-              (local.set $u4Nearest.2 (v128.and (local.get $u4Sum.2) (local.get $u32:0x7fffff)))
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $u4MagnitudePart.2) (local.get $u32:0x1))
+                    (local.get $u32:0x41700000))
+                  (local.get $u32:0x80000000)))
+              (local.set $u4Whole.2
+                (v128.and
+                  (f32x4.add (local.get $u4Clamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xf)))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
               (local.set $u4MagnitudePart.3
                 (f32x4.add
                   (f32x4.mul (local.get $x.3) (local.get $shared.0))
                   (local.get $u32:0x41000000)))
-              (local.set $u4Magnitude.3
-                (v128.and (local.get $u4MagnitudePart.3) (local.get $u32:0x7fffffff)))
               (local.set $u4Clamped.3
-                (i32x4.min_u (local.get $u4Magnitude.3) (local.get $u32:0x41800000)))
-              (local.set $u4Sum.3 (f32x4.add (local.get $u4Clamped.3) (local.get $u32:0x4a800000)))
-              (local.set $u4Nearest.3 (v128.and (local.get $u4Sum.3) (local.get $u32:0x7fffff)))
-              (local.set $u4NearestIn8.0
-                (i8x16.narrow_i16x8_u
-                  (i16x8.narrow_i32x4_u (local.get $u4Nearest.0) (local.get $u4Nearest.1))
-                  (i16x8.narrow_i32x4_u (local.get $u4Nearest.2) (local.get $u4Nearest.3))))
-              (local.set $u4RoundTrip.0
-                (f32x4.add (local.get $u4Sum.0) (local.get $u32:0xca800000)))
-              (local.set $u4RoundTrip.1
-                (f32x4.add (local.get $u4Sum.1) (local.get $u32:0xca800000)))
-              (local.set $u4TruncatedPart.0
-                (i16x8.narrow_i32x4_s
-                  (i32x4.gt_s (local.get $u4RoundTrip.0) (local.get $u4Clamped.0))
-                  (i32x4.gt_s (local.get $u4RoundTrip.1) (local.get $u4Clamped.1))))
-              (local.set $u4RoundTrip.2
-                (f32x4.add (local.get $u4Sum.2) (local.get $u32:0xca800000)))
-              (local.set $u4RoundTrip.3
-                (f32x4.add (local.get $u4Sum.3) (local.get $u32:0xca800000)))
-              (local.set $u4TruncatedPart.1
-                (i16x8.narrow_i32x4_s
-                  (i32x4.gt_s (local.get $u4RoundTrip.2) (local.get $u4Clamped.2))
-                  (i32x4.gt_s (local.get $u4RoundTrip.3) (local.get $u4Clamped.3))))
-              (local.set $u4Truncated.0
-                (i8x16.add
-                  (local.get $u4NearestIn8.0)
-                  (i8x16.narrow_i16x8_s
-                    (local.get $u4TruncatedPart.0)
-                    (local.get $u4TruncatedPart.1))))
-              (local.set $u4Rounded.0
+                (i32x4.min_u
+                  (i32x4.min_s
+                    (v128.or (local.get $u4MagnitudePart.3) (local.get $u32:0x1))
+                    (local.get $u32:0x41700000))
+                  (local.get $u32:0x80000000)))
+              (local.set $u4Whole.3
                 (v128.and
-                  (i16x8.shr_u
-                    (i8x16.add (local.get $u4Truncated.0) (local.get $u8:0x1))
-                    (i32.const 1))
-                  (local.get $u8:0x7f)))
-              (local.set $u4MagnitudePartIn8.0
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (local.get $u4MagnitudePart.0)
-                    (local.get $u4MagnitudePart.1))
-                  (i16x8.narrow_i32x4_s
-                    (local.get $u4MagnitudePart.2)
-                    (local.get $u4MagnitudePart.3))))
-              (local.set $u4IsNegative.0
-                (i8x16.gt_s (local.get $u8:0x0) (local.get $u4MagnitudePartIn8.0)))
-              (local.set $u4Limit.0 (v128.andnot (local.get $u8:0xf) (local.get $u4IsNegative.0)))
-              (local.set $u4Saturated.0
-                (i8x16.min_u (local.get $u4Rounded.0) (local.get $u4Limit.0)))
+                  (f32x4.add (local.get $u4Clamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xf)))
+              (local.set $u4WholeIn8.0
+                (i8x16.narrow_i16x8_u
+                  (i16x8.narrow_i32x4_u (local.get $u4Whole.0) (local.get $u4Whole.1))
+                  (i16x8.narrow_i32x4_u (local.get $u4Whole.2) (local.get $u4Whole.3))))
+              (local.set $u4Magnitude.0
+                (v128.and (local.get $u4MagnitudePart.0) (local.get $u32:0x7fffffff)))
               (local.set $u4IsNan.0
                 (i32x4.gt_s (local.get $u4Magnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $u4Magnitude.1
+                (v128.and (local.get $u4MagnitudePart.1) (local.get $u32:0x7fffffff)))
               (local.set $u4IsNan.1
                 (i32x4.gt_s (local.get $u4Magnitude.1) (local.get $u32:0x7f800000)))
+              (local.set $u4Magnitude.2
+                (v128.and (local.get $u4MagnitudePart.2) (local.get $u32:0x7fffffff)))
               (local.set $u4IsNan.2
                 (i32x4.gt_s (local.get $u4Magnitude.2) (local.get $u32:0x7f800000)))
+              (local.set $u4Magnitude.3
+                (v128.and (local.get $u4MagnitudePart.3) (local.get $u32:0x7fffffff)))
               (local.set $u4IsNan.3
                 (i32x4.gt_s (local.get $u4Magnitude.3) (local.get $u32:0x7f800000)))
               (local.set $u4IsNanIn8.0
                 (i8x16.narrow_i16x8_s
                   (i16x8.narrow_i32x4_s (local.get $u4IsNan.0) (local.get $u4IsNan.1))
                   (i16x8.narrow_i32x4_s (local.get $u4IsNan.2) (local.get $u4IsNan.3))))
-              (local.set $qCode.0
-                (v128.andnot (local.get $u4Saturated.0) (local.get $u4IsNanIn8.0)))
+              (local.set $qCode.0 (v128.andnot (local.get $u4WholeIn8.0) (local.get $u4IsNanIn8.0)))
               (local.set $codes.0 (local.get $qCode.0))
               (local.set $result.0
                 (i8x16.swizzle

@@ -12,11 +12,9 @@
   (global $quantize/u32:0x42ff0000 (mut v128) (v128.const i32x4 0x42ff0000 0x42ff0000 0x42ff0000 0x42ff0000))
   (global $quantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $quantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
-  (global $quantize/u32:0x43800000 (mut v128) (v128.const i32x4 0x43800000 0x43800000 0x43800000 0x43800000))
-  (global $quantize/u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
-  (global $quantize/u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $quantize/u32:0x7f (mut v128) (v128.const i32x4 0x7f 0x7f 0x7f 0x7f))
-  (global $quantize/u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
+  (global $quantize/u32:0x42fe0000 (mut v128) (v128.const i32x4 0x42fe0000 0x42fe0000 0x42fe0000 0x42fe0000))
+  (global $quantize/u32:0xc3000000 (mut v128) (v128.const i32x4 0xc3000000 0xc3000000 0xc3000000 0xc3000000))
+  (global $quantize/u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
   (global $quantize/u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
   (func (export "quantize")
     (param $weight i32) (param $weightScale i32) (param $values i32) (param $rows i32)
@@ -38,31 +36,22 @@
     (local $qCodeCode i32) (local $qCode i32) (local $spare.0 i32) (local $spare.1 i32)
     (local $spare.2 i32) (local $spare.3 i32) (local $u32:0x0 v128) (local $u32:0x7fffffff v128)
     (local $u32:0x34000000 v128) (local $u32:0x42ff0000 v128) (local $u32:0x7f800000 v128)
-    (local $u32:0x80000000 v128) (local $u32:0x43800000 v128) (local $u32:0x4b000000 v128)
-    (local $u32:0x7fffff v128) (local $u32:0x7f v128) (local $u32:0x80 v128)
-    (local $u32:0xff v128) (local $bits.0 v128) (local $key.0 v128) (local $bits2.0 v128)
-    (local $key2.0 v128) (local $bits3.0 v128) (local $key3.0 v128) (local $bits4.0 v128)
-    (local $key4.0 v128) (local $amaxOf1.0 v128) (local $amaxOf2.0 v128) (local $amax.0 v128)
-    (local $amax2.0 v128) (local $fitted.0 v128) (local $magnitude.0 v128)
+    (local $u32:0x80000000 v128) (local $u32:0x42fe0000 v128) (local $u32:0xc3000000 v128)
+    (local $u32:0x4b400000 v128) (local $u32:0xff v128) (local $bits.0 v128) (local $key.0 v128)
+    (local $bits2.0 v128) (local $key2.0 v128) (local $bits3.0 v128) (local $key3.0 v128)
+    (local $bits4.0 v128) (local $key4.0 v128) (local $amaxOf1.0 v128) (local $amaxOf2.0 v128)
+    (local $amax.0 v128) (local $amax2.0 v128) (local $fitted.0 v128) (local $magnitude.0 v128)
     (local $magnitudeChoicePart.0 v128) (local $magnitudeChoice.0 v128)
     (local $magnitude2.0 v128) (local $dCodeMagnitudeChoice.0 v128)
     (local $dCodeMagnitude.0 v128) (local $dCodeIsNan.0 v128) (local $dCode.0 v128)
     (local $x.0 v128) (local $x.1 v128) (local $x.2 v128) (local $x.3 v128)
-    (local $dCode2.0 v128) (local $qCodeIsNegativePart.0 v128)
-    (local $qCodeIsNegativePart.1 v128) (local $qCodeIsNegativePart.2 v128)
-    (local $qCodeIsNegativePart.3 v128) (local $qCodeMagnitude.0 v128)
-    (local $qCodeMagnitude.1 v128) (local $qCodeMagnitude.2 v128) (local $qCodeMagnitude.3 v128)
+    (local $dCode2.0 v128) (local $qCodeClampedPart.0 v128) (local $qCodeClampedPart.1 v128)
+    (local $qCodeClampedPart.2 v128) (local $qCodeClampedPart.3 v128)
     (local $qCodeClamped.0 v128) (local $qCodeClamped.1 v128) (local $qCodeClamped.2 v128)
-    (local $qCodeClamped.3 v128) (local $qCodeSum.0 v128) (local $qCodeSum.1 v128)
-    (local $qCodeSum.2 v128) (local $qCodeSum.3 v128) (local $qCodeNearest.0 v128)
-    (local $qCodeNearest.1 v128) (local $qCodeNearest.2 v128) (local $qCodeNearest.3 v128)
-    (local $qCodeIsNegative.0 v128) (local $qCodeIsNegative.1 v128)
-    (local $qCodeIsNegative.2 v128) (local $qCodeIsNegative.3 v128) (local $qCodeLimit.0 v128)
-    (local $qCodeLimit.1 v128) (local $qCodeLimit.2 v128) (local $qCodeLimit.3 v128)
-    (local $qCodeSaturated.0 v128) (local $qCodeSaturated.1 v128) (local $qCodeSaturated.2 v128)
-    (local $qCodeSaturated.3 v128) (local $qCodeCodePart.0 v128) (local $qCodeCodePart.1 v128)
-    (local $qCodeSaturatedIn8.0 v128) (local $qCodeIsNegativeIn8.0 v128)
-    (local $qCodeCode.0 v128) (local $qCodeIsNan.0 v128) (local $qCodeIsNan.1 v128)
+    (local $qCodeClamped.3 v128) (local $qCodeWhole.0 v128) (local $qCodeWhole.1 v128)
+    (local $qCodeWhole.2 v128) (local $qCodeWhole.3 v128) (local $qCodeWholeIn8.0 v128)
+    (local $qCodeMagnitude.0 v128) (local $qCodeMagnitude.1 v128) (local $qCodeMagnitude.2 v128)
+    (local $qCodeMagnitude.3 v128) (local $qCodeIsNan.0 v128) (local $qCodeIsNan.1 v128)
     (local $qCodeIsNan.2 v128) (local $qCodeIsNan.3 v128) (local $qCodeIsNanIn8.0 v128)
     (local $qCode.0 v128)
 
@@ -72,11 +61,9 @@
     (local.set $u32:0x42ff0000 (global.get $quantize/u32:0x42ff0000))
     (local.set $u32:0x7f800000 (global.get $quantize/u32:0x7f800000))
     (local.set $u32:0x80000000 (global.get $quantize/u32:0x80000000))
-    (local.set $u32:0x43800000 (global.get $quantize/u32:0x43800000))
-    (local.set $u32:0x4b000000 (global.get $quantize/u32:0x4b000000))
-    (local.set $u32:0x7fffff (global.get $quantize/u32:0x7fffff))
-    (local.set $u32:0x7f (global.get $quantize/u32:0x7f))
-    (local.set $u32:0x80 (global.get $quantize/u32:0x80))
+    (local.set $u32:0x42fe0000 (global.get $quantize/u32:0x42fe0000))
+    (local.set $u32:0xc3000000 (global.get $quantize/u32:0xc3000000))
+    (local.set $u32:0x4b400000 (global.get $quantize/u32:0x4b400000))
     (local.set $u32:0xff (global.get $quantize/u32:0xff))
     (if (i32.eq (i32.and (local.get $cols) (i32.const 0xf)) (i32.const 0)) (then
       (memory.fill (i32.const 0) (i32.const 0) (i32.const 32))
@@ -217,116 +204,63 @@
               (local.set $dCodeByRunHere2 (i32.add (i32.const 32) (i32.const 0)))
               (local.set $x.0 (v128.load offset=0 (local.get $valuesHere)))
               (local.set $dCode2.0 (v128.load32_splat offset=0 (local.get $dCodeByRunHere2)))
-              (local.set $qCodeIsNegativePart.0 (f32x4.div (local.get $x.0) (local.get $dCode2.0)))
-              (local.set $qCodeMagnitude.0
-                (v128.and (local.get $qCodeIsNegativePart.0) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeClampedPart.0 (f32x4.div (local.get $x.0) (local.get $dCode2.0)))
               (local.set $qCodeClamped.0
-                (i32x4.min_u (local.get $qCodeMagnitude.0) (local.get $u32:0x43800000)))
-              (local.set $qCodeSum.0
-                (f32x4.add (local.get $qCodeClamped.0) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.0
-                (v128.and (local.get $qCodeSum.0) (local.get $u32:0x7fffff)))
-              (local.set $qCodeIsNegative.0
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $qCodeIsNegativePart.0)))
-              (local.set $qCodeLimit.0
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $qCodeIsNegative.0) (local.get $u32:0x80))))
-              (local.set $qCodeSaturated.0
-                (i32x4.min_u (local.get $qCodeNearest.0) (local.get $qCodeLimit.0)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeClampedPart.0) (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $qCodeWhole.0
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.0) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.1 (v128.load offset=16 (local.get $valuesHere)))
-              (local.set $qCodeIsNegativePart.1 (f32x4.div (local.get $x.1) (local.get $dCode2.0)))
-              (local.set $qCodeMagnitude.1
-                (v128.and (local.get $qCodeIsNegativePart.1) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeClampedPart.1 (f32x4.div (local.get $x.1) (local.get $dCode2.0)))
               (local.set $qCodeClamped.1
-                (i32x4.min_u (local.get $qCodeMagnitude.1) (local.get $u32:0x43800000)))
-              (local.set $qCodeSum.1
-                (f32x4.add (local.get $qCodeClamped.1) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.1
-                (v128.and (local.get $qCodeSum.1) (local.get $u32:0x7fffff)))
-              (local.set $qCodeIsNegative.1
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $qCodeIsNegativePart.1)))
-              (local.set $qCodeLimit.1
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $qCodeIsNegative.1) (local.get $u32:0x80))))
-              (local.set $qCodeSaturated.1
-                (i32x4.min_u (local.get $qCodeNearest.1) (local.get $qCodeLimit.1)))
-              (local.set $qCodeCodePart.0
-                (i16x8.narrow_i32x4_u
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $qCodeSaturated.0))
-                    (local.get $u32:0xff))
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $qCodeSaturated.1))
-                    (local.get $u32:0xff))))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeClampedPart.1) (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $qCodeWhole.1
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.1) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.2 (v128.load offset=32 (local.get $valuesHere)))
-              (local.set $qCodeIsNegativePart.2 (f32x4.div (local.get $x.2) (local.get $dCode2.0)))
-              (local.set $qCodeMagnitude.2
-                (v128.and (local.get $qCodeIsNegativePart.2) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeClampedPart.2 (f32x4.div (local.get $x.2) (local.get $dCode2.0)))
               (local.set $qCodeClamped.2
-                (i32x4.min_u (local.get $qCodeMagnitude.2) (local.get $u32:0x43800000)))
-              (local.set $qCodeSum.2
-                (f32x4.add (local.get $qCodeClamped.2) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.2
-                (v128.and (local.get $qCodeSum.2) (local.get $u32:0x7fffff)))
-              (local.set $qCodeIsNegative.2
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $qCodeIsNegativePart.2)))
-              (local.set $qCodeLimit.2
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $qCodeIsNegative.2) (local.get $u32:0x80))))
-              (local.set $qCodeSaturated.2
-                (i32x4.min_u (local.get $qCodeNearest.2) (local.get $qCodeLimit.2)))
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeClampedPart.2) (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $qCodeWhole.2
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.2) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
               (local.set $x.3 (v128.load offset=48 (local.get $valuesHere)))
-              (local.set $qCodeIsNegativePart.3 (f32x4.div (local.get $x.3) (local.get $dCode2.0)))
-              (local.set $qCodeMagnitude.3
-                (v128.and (local.get $qCodeIsNegativePart.3) (local.get $u32:0x7fffffff)))
+              (local.set $qCodeClampedPart.3 (f32x4.div (local.get $x.3) (local.get $dCode2.0)))
               (local.set $qCodeClamped.3
-                (i32x4.min_u (local.get $qCodeMagnitude.3) (local.get $u32:0x43800000)))
-              (local.set $qCodeSum.3
-                (f32x4.add (local.get $qCodeClamped.3) (local.get $u32:0x4b000000)))
-              (local.set $qCodeNearest.3
-                (v128.and (local.get $qCodeSum.3) (local.get $u32:0x7fffff)))
-              (local.set $qCodeIsNegative.3
-                (i32x4.gt_s (local.get $u32:0x0) (local.get $qCodeIsNegativePart.3)))
-              (local.set $qCodeLimit.3
-                (i32x4.max_u
-                  (local.get $u32:0x7f)
-                  (v128.and (local.get $qCodeIsNegative.3) (local.get $u32:0x80))))
-              (local.set $qCodeSaturated.3
-                (i32x4.min_u (local.get $qCodeNearest.3) (local.get $qCodeLimit.3)))
-              (local.set $qCodeCodePart.1
-                (i16x8.narrow_i32x4_u
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $qCodeSaturated.2))
-                    (local.get $u32:0xff))
-                  (v128.and
-                    (i32x4.sub (local.get $u32:0x0) (local.get $qCodeSaturated.3))
-                    (local.get $u32:0xff))))
-              (local.set $qCodeSaturatedIn8.0
+                (i32x4.min_u
+                  (i32x4.min_s (local.get $qCodeClampedPart.3) (local.get $u32:0x42fe0000))
+                  (local.get $u32:0xc3000000)))
+              (local.set $qCodeWhole.3
+                (v128.and
+                  (f32x4.add (local.get $qCodeClamped.3) (local.get $u32:0x4b400000))
+                  (local.get $u32:0xff)))
+              (local.set $qCodeWholeIn8.0
                 (i8x16.narrow_i16x8_u
-                  (i16x8.narrow_i32x4_u (local.get $qCodeSaturated.0) (local.get $qCodeSaturated.1))
-                  (i16x8.narrow_i32x4_u (local.get $qCodeSaturated.2) (local.get $qCodeSaturated.3))))
-              (local.set $qCodeIsNegativeIn8.0
-                (i8x16.narrow_i16x8_s
-                  (i16x8.narrow_i32x4_s
-                    (local.get $qCodeIsNegative.0)
-                    (local.get $qCodeIsNegative.1))
-                  (i16x8.narrow_i32x4_s
-                    (local.get $qCodeIsNegative.2)
-                    (local.get $qCodeIsNegative.3))))
-              (local.set $qCodeCode.0
-                (v128.bitselect
-                  (i8x16.narrow_i16x8_u (local.get $qCodeCodePart.0) (local.get $qCodeCodePart.1))
-                  (local.get $qCodeSaturatedIn8.0)
-                  (local.get $qCodeIsNegativeIn8.0)))
+                  (i16x8.narrow_i32x4_u (local.get $qCodeWhole.0) (local.get $qCodeWhole.1))
+                  (i16x8.narrow_i32x4_u (local.get $qCodeWhole.2) (local.get $qCodeWhole.3))))
+              (local.set $qCodeMagnitude.0
+                (v128.and (local.get $qCodeClampedPart.0) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.0
                 (i32x4.gt_s (local.get $qCodeMagnitude.0) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.1
+                (v128.and (local.get $qCodeClampedPart.1) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.1
                 (i32x4.gt_s (local.get $qCodeMagnitude.1) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.2
+                (v128.and (local.get $qCodeClampedPart.2) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.2
                 (i32x4.gt_s (local.get $qCodeMagnitude.2) (local.get $u32:0x7f800000)))
+              (local.set $qCodeMagnitude.3
+                (v128.and (local.get $qCodeClampedPart.3) (local.get $u32:0x7fffffff)))
               (local.set $qCodeIsNan.3
                 (i32x4.gt_s (local.get $qCodeMagnitude.3) (local.get $u32:0x7f800000)))
               (local.set $qCodeIsNanIn8.0
@@ -334,7 +268,7 @@
                   (i16x8.narrow_i32x4_s (local.get $qCodeIsNan.0) (local.get $qCodeIsNan.1))
                   (i16x8.narrow_i32x4_s (local.get $qCodeIsNan.2) (local.get $qCodeIsNan.3))))
               (local.set $qCode.0
-                (v128.andnot (local.get $qCodeCode.0) (local.get $qCodeIsNanIn8.0)))
+                (v128.andnot (local.get $qCodeWholeIn8.0) (local.get $qCodeIsNanIn8.0)))
               (v128.store offset=0 (local.get $weightHere) (local.get $qCode.0))
               (br_if $step
                 (i32.lt_u
