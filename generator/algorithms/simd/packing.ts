@@ -30,7 +30,7 @@ function shiftEach(vector: Vector, counts: readonly number[]): Vector {
   return inPairs("mul", vector, factors);
 }
 
-function shuffle(vector: Vector, table: readonly number[]): Vector {
+export function shuffle(vector: Vector, table: readonly number[]): Vector {
   return { op: "shuffle", bits: vector.bits, args: [vector], table };
 }
 
@@ -110,15 +110,12 @@ export function unpackRuns(storage: Storage, run: Vector): Vector {
     const low = shift("shr", raised(run, starts, 8), 8);
     return make("and", make("or", low, raised(run, starts, 8, 1)), mask);
   }
-  if (codeBits === 4 && !highFirst) {
-    const spread = named(
-      "spread",
-      shuffle(
-        run,
-        PAIRS.flatMap((pair) => [pair, NO_BYTE]),
-      ),
-    );
-    return make("and", make("or", spread, shift("shl", spread, 4)), mask);
+  if (codeBits === 4) {
+    // A byte goes to the lane of its low code, and a shift brings the high one to the other.
+    const places = PAIRS.flatMap((pair) => (highFirst ? [NO_BYTE, pair] : [pair, NO_BYTE]));
+    const spread = named("spread", shuffle(run, places));
+    const moved = highFirst ? shift("shr", spread, 12) : shift("shl", spread, 4);
+    return make("and", make("or", spread, moved), mask);
   }
   return unpackAt(
     Array.from({ length: RUN_BYTES }, (_, lane) => bitOffset(storage, lane)),

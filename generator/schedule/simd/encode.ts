@@ -19,7 +19,7 @@ import { Encoder, gatheredTerms } from "./encoder.ts";
 import { NO_FIELDS } from "./fields.ts";
 import { LaneGraph } from "./lanes.ts";
 import { searchRuns } from "./search.ts";
-import { periodOf, STRIP, type Period, type Strip } from "./strips.ts";
+import { asSorted, periodOf, STRIP, type Period, type Strip } from "./strips.ts";
 import { storesWithNarrowWholes } from "./wholes.ts";
 
 /** Whether no byte of a record's field has a writer in another step, or in another part. */
@@ -38,8 +38,10 @@ function isExclusive(formula: RecordFormula, read: Read, length: number): boolea
 /** No bit is stored twice, so bytes that one part's codes fill have no other writer. */
 function fillsBytes({ width }: Read, part: readonly Strip[]): boolean {
   return part.every(
-    ({ storage, byte }) =>
-      storage ?? width * part.filter((each) => each.byte === byte).length === 8,
+    (strip) =>
+      strip.storage ??
+      asSorted(strip, width) ??
+      width * part.filter(({ byte }) => byte === strip.byte).length === 8,
   );
 }
 
@@ -58,7 +60,9 @@ function storable(formula: Formula, period: Period): Period {
     );
     return (
       areApart &&
-      all.every(({ storage, phase }) => storage ?? phase !== undefined) &&
+      all.every(
+        (strip) => strip.storage ?? asSorted(strip, read.width) ?? strip.phase !== undefined,
+      ) &&
       (isRecord(formula)
         ? isExclusive(formula, read, length)
         : fillsBytes(read, all.slice(0, length / STRIP)))

@@ -1,4 +1,5 @@
 /** The stages that quantise a batch of whole groups. */
+import { shuffle } from "../../algorithms/simd/packing.ts";
 import type { Linear } from "../../ir/linear.ts";
 import type { Buffer, Node } from "../../ir/node.ts";
 import { reachable } from "../../ir/program.ts";
@@ -15,7 +16,7 @@ import { variableName } from "../../model/names.ts";
 import type { Batch, Group } from "./batch.ts";
 import type { LaneGraph } from "./lanes.ts";
 import { storeGroup } from "./memory.ts";
-import { BYTES, locatorOf, STRIP } from "./strips.ts";
+import { asSorted, BYTES, locatorOf, STRIP } from "./strips.ts";
 
 function codeOf({ at }: LaneGraph, { code, place }: Store): Node {
   return at.word(code).low(place.width).word;
@@ -119,6 +120,14 @@ export class Encoder {
     const { storage, phase, byte } = all[group.index]!;
     if (storage)
       return storeGroup(frame, storage, locatorOf(group.strips(place), place.width), [codes]);
+    const sorted = asSorted(all[group.index]!, place.width);
+    if (sorted) {
+      const [moved] = frame.printBuilt([frame.reordered(codes, true)], ([run]) => [
+        shuffle(run!, sorted.lanes),
+      ]);
+      const locate = locatorOf(group.strips(place), place.width);
+      return storeGroup(frame, sorted.storage, locate, [frame.reordered(moved!, false)]);
+    }
     const key = `${index} ${byte}`;
     const earlier = joined.get(key);
     const [bytes] = frame.printBuilt([codes, ...(earlier ? [earlier] : [])], ([next, rest]) => [

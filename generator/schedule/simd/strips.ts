@@ -31,6 +31,22 @@ export interface Strip {
   readonly phase: number | undefined;
 }
 
+/** Where codes of up to a byte lie as in an array but for their order, that array and each entry's lane. */
+export function asSorted(
+  { starts }: Strip,
+  width: number,
+): { storage: Storage; lanes: number[] } | undefined {
+  const lanes = [...starts.keys()].sort((a, b) => starts[a]! - starts[b]!);
+  const storage =
+    width <= 8
+      ? stripOf(
+          lanes.map((lane) => starts[lane]!),
+          width,
+        )?.storage
+      : undefined;
+  return storage && { storage, lanes };
+}
+
 /** The place of a step's value. A step is part of a record or a row, or else some whole records. */
 export function placeInStep({ extent }: Formula, first: Place, distance: number): Place {
   if (typeof extent !== "number") return { outer: first.outer, inner: first.inner.plus(distance) };
@@ -123,7 +139,7 @@ export function periodOf(
   const served = (period?: Period): number =>
     period ? period.strips.size + period.patterns.size : -1;
   const fillsTurn =
-    typeof formula.extent === "number" && formula.extent % turn === 0 && run % turn === 0;
+    run % turn === 0 && (typeof formula.extent !== "number" || formula.extent % turn === 0);
   let best: Period | undefined;
   for (
     let length = fillsTurn ? turn / parts : STRIP;
