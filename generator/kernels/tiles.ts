@@ -125,6 +125,16 @@ export function varianceInTile(
   kernel: BlockKernel,
   tile = kernel.unknown(tileCount(kernel.formula as MatrixFormula, kernel.shape!).hi),
 ): Variance {
+  const { quantizer, extent } = kernel.formula as MatrixFormula;
+  const { group } = quantizer!;
+  if ("rows" in group && group.rows > 1 && Math.max(group.rows, group.cols) <= extent.side) {
+    // A position is divided by the tile's width, which hides that its row and column stay within the tile.
+    const [down, across] = [kernel.unknown(group.rows), kernel.unknown(group.cols)];
+    const from = (size: number): Linear =>
+      kernel.unknown(Math.ceil(extent.side / size)).times(size);
+    const place = { outer: from(group.rows).plus(down), inner: from(group.cols).plus(across) };
+    return varianceWith(kernel.at(place), down.plus(across));
+  }
   const { count, member } = tileAt(kernel, tile);
   const anyPosition = kernel.unknown(count.hi);
   return varianceWith(kernel.at(member(anyPosition).place), anyPosition);
