@@ -8,7 +8,7 @@ import { blockSuite } from "./scratch.ts";
 const PAGE = 0x10000;
 /** Where arrays lie beyond what any of these calls borrows. */
 const CLEAR = 8 * PAGE;
-const SHAPE = { rows: 331, cols: 301 };
+const SHAPE = { rows: 907, cols: 301 };
 const COUNT = SHAPE.rows * SHAPE.cols;
 const STREAM = { seed: 5, startIndex: 2 ** 32 - 40000 };
 const NOISY = "element: e2m1, scale: e4m3, size: 16, scaleRule: two-level, rounding: stochastic";

@@ -75,7 +75,7 @@ export interface Vector {
  * how many values should share a loop's own instructions.
  */
 export const SIMD_UNITS = {
-  wasm: { registerBytes: 16, turn: 16, shiftsEachLane: false },
+  wasm: { registerBytes: 16, turn: 32, shiftsEachLane: false },
   sse: { registerBytes: 16, turn: 32, shiftsEachLane: false },
   avx2: { registerBytes: 32, turn: 32, shiftsEachLane: true },
   neon: { registerBytes: 16, turn: 32, shiftsEachLane: true },

@@ -5,6 +5,7 @@ import { reachable, type Program } from "../program.ts";
 import {
   constant,
   entryOf,
+  join,
   laneBitsFor,
   make,
   named,
@@ -21,6 +22,9 @@ interface Mask {
   readonly vector: Vector;
   readonly isInverted: boolean;
 }
+
+/** The bits of the least f32 whose last place is 1. */
+const TWO_TO_23 = 0x4b000000;
 
 function widest(...widths: readonly number[]): LaneBits {
   return Math.max(8, ...widths) as LaneBits;
@@ -99,6 +103,15 @@ class Vectoriser {
     return resize(vector, narrowest(vector.bits, demand), true);
   }
 
+  /** A short code under the upper half of 2^23 is that much more as a float, so one sum converts it and takes a bias off. */
+  private lessBias(difference: Node): Vector | undefined {
+    const [code, bias] = operands(difference);
+    if (difference.op !== "sub" || !isConstant(bias) || bias.lo > 0xffff) return undefined;
+    if (isConstant(code) || this.word(code).bits > 16) return undefined;
+    const raised = join(this.wordIn(16, code), constant(16, TWO_TO_23 >>> 16));
+    return make("fadd", raised, topBit(32) + TWO_TO_23 + bias.lo);
+  }
+
   private build(node: Node): Vector {
     if (node.source)
       return entryOf(node.source.buffer.entries!, this.wordIn(8, node.args[0]!), node.args[0]!.hi);
@@ -139,7 +152,7 @@ class Vectoriser {
         return node.op === "shr" && bits === 8 ? make("and", shifted, 0xff >> b.lo) : shifted;
       }
       case "itof":
-        return make("itof", arg(a));
+        return this.lessBias(a) ?? make("itof", arg(a));
       case "minus":
         return make("sub", arg(a), arg(b));
       case "add":
