@@ -8,7 +8,10 @@ import { blockSuite } from "./scratch.ts";
 const PAGE = 0x10000;
 /** Where arrays lie beyond what any of these calls borrows. */
 const CLEAR = 8 * PAGE;
-const SHAPE = { rows: 907, cols: 301 };
+/** More than the arrays of a call take. */
+const WATCHED = 48 * PAGE;
+/** Three pieces, even where they are longest. */
+const SHAPE = { rows: 1753, cols: 301 };
 const COUNT = SHAPE.rows * SHAPE.cols;
 const STREAM = { seed: 5, startIndex: 2 ** 32 - 40000 };
 const NOISY = "element: e2m1, scale: e4m3, size: 16, scaleRule: two-level, rounding: stochastic";
@@ -70,7 +73,7 @@ function check(name: string, format: string, memory: WebAssembly.Memory, start: 
     return [result, plain[`${name}Dequantize`](result, options)];
   });
 
-  const watched = [0, start].map((at) => new Uint8Array(memory.buffer, at, 16 * PAGE));
+  const watched = [0, start].map((at) => new Uint8Array(memory.buffer, at, WATCHED));
   for (const bytes of watched) bytes.set(noise(bytes.length));
   const call = (direction: string, input, expected, more?: object): void => {
     let end = start;
@@ -94,8 +97,8 @@ function check(name: string, format: string, memory: WebAssembly.Memory, start: 
     mapArrays(dst, (view) => {
       for (const [at, { byteOffset }] of watched.entries()) {
         const lead = view.byteOffset - byteOffset;
-        if (lead >= 0 && lead < 16 * PAGE)
-          before[at]!.set(bytesOf(view).subarray(0, 16 * PAGE - lead), lead);
+        if (lead >= 0 && lead < WATCHED)
+          before[at]!.set(bytesOf(view).subarray(0, WATCHED - lead), lead);
       }
     });
     expect(watched.map((bytes, at) => Buffer.compare(bytes, before[at]!))).toEqual([0, 0]);
@@ -110,7 +113,7 @@ function check(name: string, format: string, memory: WebAssembly.Memory, start: 
 describe.for(Object.keys(FORMATS))(
   "%s gives plain JavaScript's bytes, and changes no others,",
   (name) => {
-    const limits = { initial: 24, maximum: 24 };
+    const limits = { initial: 64, maximum: 64 };
 
     test.for(Object.keys(SOURCES))("in place, as %s", (format) => {
       // Only tails are copied: one for each direction, and one for the search.
@@ -128,7 +131,7 @@ describe.for(Object.keys(FORMATS))(
     });
 
     test("across 2 GiB", () => {
-      const memory = new WebAssembly.Memory({ initial: 2 ** 15 + 16 });
+      const memory = new WebAssembly.Memory({ initial: 2 ** 15 + 56 });
       expect(check(name, "f32", memory, 2 ** 31 - PAGE / 2)).toBeGreaterThan(0.7);
     });
   },

@@ -105,7 +105,9 @@ export function printPath(
  */
 function throughMove(assembly: string, resultBits: number): string {
   const statements = assembly.replace(/^\{ (.*) \}$/, "$1");
-  if (!/\.b?f(16|32|64)\b/.test(statements)) return assembly;
+  // An opcode's first type is its result's.
+  const given = /\.(\w*\d\w*)\S* %0/.exec(statements)?.[1] ?? "";
+  if (!/^[bt]?f(16|32|64)$/.test(given)) return assembly;
   const type = `b${resultBits}`;
   return `{ .reg .${type} out; ${statements.replace("%0", "out")} mov.${type} %0, out; }`;
 }
