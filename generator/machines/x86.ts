@@ -92,6 +92,12 @@ const WITHOUT_COPIES: InstructionSet["operations"] = {
     operands.table!.every((byte, at) => byte === (at % 2 ? NO_BYTE : at / 2))
       ? call("_mm_cvtepu8_epi16", operands.arg(0))
       : SHARED.shuffle!(operands),
+  // An input is most often a scale, which several registers share.
+  fmul(operands) {
+    const { arg, args } = operands;
+    const swaps = args[0]!.op === "input" && args[1]!.args.length > 0;
+    return SHARED.fmul!(swaps ? { ...operands, arg: (at) => arg(1 - at) } : operands);
+  },
 };
 
 export const SSE: InstructionSet = {
