@@ -72,13 +72,14 @@ export interface Vector {
 
 /**
  * What the lane layer must know of each instruction set. machines/ has their spellings. `turn` is
- * how many values should share a loop's own instructions.
+ * how many values should share a loop's own instructions. A decoder whose records are one turn long
+ * takes `records` of them at a time, which SSE needs to make up for its copies.
  */
 export const SIMD_UNITS = {
-  wasm: { registerBytes: 16, turn: 16, shiftsEachLane: false },
-  sse: { registerBytes: 16, turn: 32, shiftsEachLane: false },
-  avx2: { registerBytes: 32, turn: 32, shiftsEachLane: true },
-  neon: { registerBytes: 16, turn: 32, shiftsEachLane: true },
+  wasm: { registerBytes: 16, turn: 16, records: 1, shiftsEachLane: false },
+  sse: { registerBytes: 16, turn: 32, records: 4, shiftsEachLane: false },
+  avx2: { registerBytes: 32, turn: 32, records: 1, shiftsEachLane: true },
+  neon: { registerBytes: 16, turn: 32, records: 1, shiftsEachLane: true },
 } as const;
 
 export type SimdUnit = keyof typeof SIMD_UNITS;

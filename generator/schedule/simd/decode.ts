@@ -1,5 +1,6 @@
 /** The SIMD schedule for dequantising. */
 import { leastCommonMultiple, type Linear } from "../../ir/linear.ts";
+import { SIMD_UNITS } from "../../ir/simd/vector.ts";
 import { mayStray } from "../../kernels/evaluate.ts";
 import { BlockKernel, type Dialect, type Place } from "../../kernels/frame.ts";
 import { bestRunLength, runLengths, varianceWithin, type Variance } from "../../kernels/runs.ts";
@@ -40,7 +41,8 @@ function layoutOf(formula: Formula, frame: SimdFrame): Omit<Layout, "size"> | un
   if (lengths.length === 0) return undefined;
   const run = bestRunLength(formula, lengths, (term) => Number(needsData([term])));
   const varies = varianceWithin(formula, run);
-  const period = periodOf(formula, ownSources(formula, varies), frame, run);
+  const turns = formula.extent === frame.turn ? SIMD_UNITS[frame.unit].records : 1;
+  const period = periodOf(formula, ownSources(formula, varies), frame, run, undefined, turns);
   if (!period) return undefined;
   const fields = fieldsOf(formula, [formula.value], run, varies, frame);
   const sources = new Set([

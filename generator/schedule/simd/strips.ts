@@ -117,6 +117,7 @@ export function periodOf(
   { parts, turn }: SimdFrame,
   run: number,
   accept: (period: Period) => Period = (period) => period,
+  turns = 1,
 ): Period | undefined {
   const nests = (a: number, b: number): boolean => a % b === 0 || b % a === 0;
   const reads = terms.filter((term) => term.op === "read");
@@ -126,7 +127,7 @@ export function periodOf(
     typeof formula.extent === "number" && formula.extent % turn === 0 && run % turn === 0;
   let best: Period | undefined;
   for (
-    let length = fillsTurn ? turn / parts : STRIP;
+    let length = fillsTurn ? (turns * turn) / parts : STRIP;
     length <= LONGEST_PERIOD && served(best) !== terms.length;
     length += STRIP
   ) {
