@@ -95,6 +95,12 @@ const chosen: Shortcut = ({ op, bits, args: [ifClear, flipped] }) => {
     : undefined;
 };
 
+/** SSE would have to copy a mask that has other uses before flipping it. */
+const chosenByShared: Shortcut = (vector, usersOf) => {
+  const choice = chosen(vector, usersOf);
+  return choice && usersOf(choice.args[0]!).length > 1 ? choice : undefined;
+};
+
 const halved: Shortcut = ({ op, bits, args: [wide] }, usersOf) => {
   if (op !== "narrow" && op !== "lowHalf") return undefined;
   const [masked, mask] = withConstant("and", wide);
@@ -121,7 +127,7 @@ const signsHalved: Shortcut = (vector, usersOf) => {
 
 const SHORTCUTS: Record<SimdUnit, readonly Shortcut[]> = {
   wasm: [signedLeast],
-  sse: [signedLeast, joinedAbove, roundedInHalves, unordered],
+  sse: [signedLeast, joinedAbove, roundedInHalves, unordered, chosenByShared],
   avx2: [signedLeast, joinedAbove, roundedInHalves, unordered],
   neon: [signedLeast, joinedAbove, chosen, halved, signsHalved],
 };
