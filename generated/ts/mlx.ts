@@ -686,18 +686,20 @@ function dequantizeMatrix(
   checkApart(values, tensors);
   if (count === 0) return values;
 
-  const pieces = rangesOf(rowCount, 1, Math.ceil(WORKSPACE_VALUES / cols)).map(([first, end]) => {
-    const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
-    return {
-      stored: spans
-        ? tensors.map((tensor, at) =>
-            bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
-          )
-        : [],
-      values: values.subarray(first * cols, end * cols),
-      numbers: [rows, cols, ...words, firstRow + first, end - first],
-    };
-  });
+  const pieces = rangesOf(rowCount, 1, Math.ceil(valuesInPiece(memory, format) / cols)).map(
+    ([first, end]) => {
+      const spans = decoder.spans?.(rows, cols, firstRow + first, firstRow + end - 1);
+      return {
+        stored: spans
+          ? tensors.map((tensor, at) =>
+              bytesOf(tensor, spans[2 * at]!, spans[2 * at + 1]! - spans[2 * at]!),
+            )
+          : [],
+        values: values.subarray(first * cols, end * cols),
+        numbers: [rows, cols, ...words, firstRow + first, end - first],
+      };
+    },
+  );
   const copied = roomFor(pieces, format, false)
     .slice(0, -1)
     .reduce((a, b) => a + b, 0);
@@ -752,8 +754,18 @@ function prepareMatrix(
 }
 
 /** The rows to quantise at a time: all, unless bands fill their parts of the tensors exactly. */
-function bandHeight({ layout, encoder: { bandRows }, rows, cols, sizes }: MatrixJob): number {
-  const height = bandRows ? bandRows * Math.ceil(WORKSPACE_VALUES / cols / bandRows) : rows;
+function bandHeight({
+  layout,
+  encoder: { bandRows },
+  rows,
+  cols,
+  sizes,
+  memory,
+  format,
+}: MatrixJob): number {
+  const height = bandRows
+    ? bandRows * Math.ceil(valuesInPiece(memory, format) / cols / bandRows)
+    : rows;
   if (height >= rows || layout.checkShape?.(height, cols)) return rows;
   const [band, rest] = [layout.sizes(height, cols), layout.sizes(rows - height, cols)];
   return layout.keys.every((_, at) => band[at]! + rest[at]! === sizes[at]) ? height : rows;
@@ -1265,7 +1277,10 @@ interface Workspace {
   readonly memory?: SimdMemory;
 }
 
-const WORKSPACE_VALUES = 32768;
+/** Values that are copied should stay in the cache. Resident ones only spread a piece's fixed cost. */
+function valuesInPiece(memory: SimdMemory | undefined, format: ValueFormat): number {
+  return memory && format === "f32" ? 0x40000 : 0x8000;
+}
 
 const PAGE_BYTES = 0x10000;
 

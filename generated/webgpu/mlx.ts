@@ -2068,7 +2068,7 @@ const VALUE_WRITERS = {
 const VALUES_PER_WORD = 1u;
 
 fn store_values(index: u32, bits: u32) {
-  put_dst(index, bits);
+  put_dst(index / VALUES_PER_WORD, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -2101,7 +2101,7 @@ const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
-  if (index % 2u == 0u) {
+  if (index % VALUES_PER_WORD == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
     put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
@@ -2131,7 +2131,7 @@ const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
-  if (index % 2u == 0u) {
+  if (index % VALUES_PER_WORD == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
     put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));

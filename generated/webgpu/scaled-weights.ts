@@ -1907,7 +1907,7 @@ const VALUE_WRITERS = {
 const VALUES_PER_WORD = 1u;
 
 fn store_values(index: u32, bits: u32) {
-  put_dst(index, bits);
+  put_dst(index / VALUES_PER_WORD, bits);
 }
 `,
   f16: /* wgsl */ `
@@ -1940,7 +1940,7 @@ const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
-  if (index % 2u == 0u) {
+  if (index % VALUES_PER_WORD == 0u) {
     even_value = narrowcast_narrow_f16_value_bits(bits);
   } else {
     put_dst(index >> 1u, even_value | (narrowcast_narrow_f16_value_bits(bits) << 16u));
@@ -1970,7 +1970,7 @@ const VALUES_PER_WORD = 2u;
 var<private> even_value: u32;
 
 fn store_values(index: u32, bits: u32) {
-  if (index % 2u == 0u) {
+  if (index % VALUES_PER_WORD == 0u) {
     even_value = narrowcast_narrow_bf16_value_bits(bits);
   } else {
     put_dst(index >> 1u, even_value | (narrowcast_narrow_bf16_value_bits(bits) << 16u));
@@ -2141,13 +2141,14 @@ fn fp8_block128_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   let at_part = (cols + 127u) >> 7u;
   let at_part2 = tile / at_part;
   let at_part3 = at_part2 << 7u;
-  let at_part4 = tile - (at_part2 * at_part);
-  let at_part5 = at_part4 << 7u;
-  let at_part6 = min(cols - at_part5, 128u);
-  let at_part7 = min(rows - at_part3, 128u) * at_part6;
-  for (var at = thread; at < at_part7; at += 128u) {
-    let x_part = at / at_part6;
-    let x = load_values(at_part5 + (at - (x_part * at_part6)) + ((at_part3 + x_part) * cols));
+  let at_part4 = at_part2 * at_part;
+  let at_part5 = tile - at_part4;
+  let at_part6 = at_part5 << 7u;
+  let at_part7 = min(cols - at_part6, 128u);
+  let at_part8 = min(rows - at_part3, 128u) * at_part7;
+  for (var at = thread; at < at_part8; at += 128u) {
+    let x_part = at / at_part7;
+    let x = load_values(at_part6 + (at - (x_part * at_part7)) + ((at_part3 + x_part) * cols));
     let magnitude3 = x & 0x7fffffffu;
     amax_here = max(amax_here, magnitude3);
   }
@@ -2155,6 +2156,17 @@ fn fp8_block128_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   for (var turn = 0u; turn < 7u; turn++) {
     amax = max(amax, exchange_in_team(amax, 1u << turn));
   }
+  if (thread == 0u) {
+    let fitted2 = fp8_block128_own_div_f32(amax, 0x43e00000u);
+    let magnitude3 = fitted2 & 0x7fffffffu;
+    let magnitude_choice2 = select(fitted2, 0x34000000u, (fitted2 == 0u || magnitude3 == 0u) &&
+        magnitude3 <= 0x7f800000u);
+    let magnitude4 = magnitude_choice2 & 0x7fffffffu;
+    let d_code2 = fp8_block128_own_decode_f32_bits(
+        select(magnitude_choice2, 0x7fffffffu, magnitude4 > 0x7f800000u));
+    store_weight_scale_inv(at_part4 + at_part5, d_code2);
+  }
+  let weight_part = at_part5 << 5u;
   let fitted = fp8_block128_own_div_f32(amax, 0x43e00000u);
   let magnitude = fitted & 0x7fffffffu;
   let magnitude_choice = select(fitted, 0x34000000u, (fitted == 0u || magnitude == 0u) &&
@@ -2162,20 +2174,17 @@ fn fp8_block128_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   let magnitude2 = magnitude_choice & 0x7fffffffu;
   let d_code = fp8_block128_own_decode_f32_bits(
       select(magnitude_choice, 0x7fffffffu, magnitude2 > 0x7f800000u));
-  let weight_part = at_part4 << 5u;
-  for (var at = thread; at < at_part7; at += 128u) {
-    let weight_scale_inv_part = at / at_part6;
-    store_weight_scale_inv(at_part4 + ((at_part2 + (weight_scale_inv_part >> 7u)) * at_part),
-        d_code);
-    let weight_part2 = (at_part3 + weight_scale_inv_part) * cols;
-    let weight_part3 = at - (weight_scale_inv_part * at_part6);
-    let weight_sum = (weight_part2 & 0x3u) + (weight_part3 & 0x3u);
-    let x = load_values(at_part5 + weight_part3 + weight_part2);
+  for (var at = thread; at < at_part8; at += 128u) {
+    let weight_part2 = at / at_part7;
+    let weight_part3 = (at_part3 + weight_part2) * cols;
+    let weight_part4 = at - (weight_part2 * at_part7);
+    let weight_sum = (weight_part3 & 0x3u) + (weight_part4 & 0x3u);
+    let x = load_values(at_part6 + weight_part4 + weight_part3);
     let magnitude_part = fp8_block128_own_div_f32(x, d_code);
     let magnitude3 = magnitude_part & 0x7fffffffu;
     let q_code = fp8_block128_own_encode_e4m3_bits(
         select(magnitude_part, 0x7fffffffu, magnitude3 > 0x7f800000u));
-    store_weight(weight_part + (weight_part2 >> 2u) + (weight_part3 >> 2u) + (weight_sum >> 2u),
+    store_weight(weight_part + (weight_part3 >> 2u) + (weight_part4 >> 2u) + (weight_sum >> 2u),
         q_code << ((weight_sum & 0x3u) << 3u));
   }
 }
@@ -3106,13 +3115,14 @@ fn int8_block128_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   let at_part = (cols + 127u) >> 7u;
   let at_part2 = tile / at_part;
   let at_part3 = at_part2 << 7u;
-  let at_part4 = tile - (at_part2 * at_part);
-  let at_part5 = at_part4 << 7u;
-  let at_part6 = min(cols - at_part5, 128u);
-  let at_part7 = min(rows - at_part3, 128u) * at_part6;
-  for (var at = thread; at < at_part7; at += 128u) {
-    let x_part = at / at_part6;
-    let x = load_values(at_part5 + (at - (x_part * at_part6)) + ((at_part3 + x_part) * cols));
+  let at_part4 = at_part2 * at_part;
+  let at_part5 = tile - at_part4;
+  let at_part6 = at_part5 << 7u;
+  let at_part7 = min(cols - at_part6, 128u);
+  let at_part8 = min(rows - at_part3, 128u) * at_part7;
+  for (var at = thread; at < at_part8; at += 128u) {
+    let x_part = at / at_part7;
+    let x = load_values(at_part6 + (at - (x_part * at_part7)) + ((at_part3 + x_part) * cols));
     let magnitude3 = x & 0x7fffffffu;
     amax_here = max(amax_here, magnitude3);
   }
@@ -3120,6 +3130,17 @@ fn int8_block128_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   for (var turn = 0u; turn < 7u; turn++) {
     amax = max(amax, exchange_in_team(amax, 1u << turn));
   }
+  if (thread == 0u) {
+    let fitted2 = int8_block128_own_div_f32(amax, 0x42ff0000u);
+    let magnitude3 = fitted2 & 0x7fffffffu;
+    let magnitude_choice2 = select(fitted2, 0x34000000u, (fitted2 == 0u || magnitude3 == 0u) &&
+        magnitude3 <= 0x7f800000u);
+    let magnitude4 = magnitude_choice2 & 0x7fffffffu;
+    let d_code2 = int8_block128_own_decode_f32_bits(
+        select(magnitude_choice2, 0x7fffffffu, magnitude4 > 0x7f800000u));
+    store_weight_scale_inv(at_part4 + at_part5, d_code2);
+  }
+  let weight_part = at_part5 << 5u;
   let fitted = int8_block128_own_div_f32(amax, 0x42ff0000u);
   let magnitude = fitted & 0x7fffffffu;
   let magnitude_choice = select(fitted, 0x34000000u, (fitted == 0u || magnitude == 0u) &&
@@ -3127,17 +3148,14 @@ fn int8_block128_own_quantize(rows: u32, cols: u32, tile: u32, thread: u32) {
   let magnitude2 = magnitude_choice & 0x7fffffffu;
   let d_code = int8_block128_own_decode_f32_bits(
       select(magnitude_choice, 0x7fffffffu, magnitude2 > 0x7f800000u));
-  let weight_part = at_part4 << 5u;
-  for (var at = thread; at < at_part7; at += 128u) {
-    let weight_scale_inv_part = at / at_part6;
-    store_weight_scale_inv(at_part4 + ((at_part2 + (weight_scale_inv_part >> 7u)) * at_part),
-        d_code);
-    let weight_part2 = (at_part3 + weight_scale_inv_part) * cols;
-    let weight_part3 = at - (weight_scale_inv_part * at_part6);
-    let weight_sum = (weight_part2 & 0x3u) + (weight_part3 & 0x3u);
-    let x = load_values(at_part5 + weight_part3 + weight_part2);
+  for (var at = thread; at < at_part8; at += 128u) {
+    let weight_part2 = at / at_part7;
+    let weight_part3 = (at_part3 + weight_part2) * cols;
+    let weight_part4 = at - (weight_part2 * at_part7);
+    let weight_sum = (weight_part3 & 0x3u) + (weight_part4 & 0x3u);
+    let x = load_values(at_part6 + weight_part4 + weight_part3);
     let q_code = int8_block128_own_encode_i8_bits(int8_block128_own_div_f32(x, d_code));
-    store_weight(weight_part + (weight_part2 >> 2u) + (weight_part3 >> 2u) + (weight_sum >> 2u),
+    store_weight(weight_part + (weight_part3 >> 2u) + (weight_part4 >> 2u) + (weight_sum >> 2u),
         q_code << ((weight_sum & 0x3u) << 3u));
   }
 }

@@ -13,8 +13,8 @@
 
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/table (mut v128) (v128.const i8x16 0x0 0xab 0xab 0x0 0xab 0x0 0xab 0x0 0x0 0xab 0xab 0x0 0xab 0x0 0xab 0x0))
-  (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x1 0x1 0x2 0x2 0x3 0x3 0x4 0x4 0x5 0x5 0x6 0x6 0x7 0x7 0x8))
-  (global $dequantize/u16:0xf00 (mut v128) (v128.const i16x8 0xf00 0xf00 0xf00 0xf00 0xf00 0xf00 0xf00 0xf00))
+  (global $dequantize/order (mut v128) (v128.const i8x16 0x80 0x0 0x80 0x1 0x80 0x2 0x80 0x3 0x80 0x4 0x80 0x5 0x80 0x6 0x80 0x7))
+  (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
   (global $dequantize/table2 (mut v128) (v128.const i8x16 0x0 0xaa 0xaa 0x0 0xaa 0x0 0xaa 0x0 0x0 0xaa 0xaa 0x0 0xaa 0x0 0xaa 0x0))
   (global $dequantize/table3 (mut v128) (v128.const i8x16 0x0 0xaa 0x2a 0x80 0xaa 0x0 0x2a 0x80 0x0 0xaa 0x2a 0x80 0xaa 0x0 0x2a 0x80))
   (global $dequantize/table4 (mut v128) (v128.const i8x16 0x0 0x3b 0x3f 0x3f 0x3e 0x3f 0x3e 0x3e 0x0 0xbb 0xbf 0xbf 0xbe 0xbf 0xbe 0xbe))
@@ -34,17 +34,17 @@
     (local $valuesChoice i32) (local $qSum i32) (local $q i32) (local $d i32) (local $value i32)
     (local $magnitude i32) (local $worst i32) (local $at i32) (local $spare.0 i32)
     (local $spare.1 i32) (local $u32:0x7fffffff v128) (local $table v128) (local $order v128)
-    (local $u16:0xf00 v128) (local $table2 v128) (local $table3 v128) (local $table4 v128)
+    (local $u8:0xf v128) (local $table2 v128) (local $table3 v128) (local $table4 v128)
     (local $code.0 v128) (local $code2.0 v128) (local $code3.0 v128) (local $d.0 v128)
-    (local $scaleSize.0 v128) (local $packed.0 v128) (local $even.0 v128) (local $odd.0 v128)
-    (local $q.0 v128) (local $resultPart.0 v128) (local $resultPart2.0 v128)
-    (local $resultPart3.0 v128) (local $resultPart3.1 v128) (local $resultPart4.0 v128)
-    (local $resultPart5.0 v128) (local $resultPart6.0 v128) (local $resultPart6.1 v128)
+    (local $scaleSize.0 v128) (local $packed.0 v128) (local $spread.0 v128) (local $q.0 v128)
+    (local $resultPart.0 v128) (local $resultPart2.0 v128) (local $resultPart3.0 v128)
+    (local $resultPart3.1 v128) (local $resultPart4.0 v128) (local $resultPart5.0 v128)
+    (local $resultPart6.0 v128) (local $resultPart6.1 v128)
 
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $table (global.get $dequantize/table))
     (local.set $order (global.get $dequantize/order))
-    (local.set $u16:0xf00 (global.get $dequantize/u16:0xf00))
+    (local.set $u8:0xf (global.get $dequantize/u8:0xf))
     (local.set $table2 (global.get $dequantize/table2))
     (local.set $table3 (global.get $dequantize/table3))
     (local.set $table4 (global.get $dequantize/table4))
@@ -155,15 +155,11 @@
               (local.get $values)
               (i32.add (local.get $valuesHereSum) (i32.shl (local.get $step) (i32.const 6)))))
           (local.set $packed.0 (v128.load64_zero offset=0 (local.get $weightHere)))
-          (local.set $even.0
-            (i16x8.shr_u
-              (i16x8.shl (i8x16.swizzle (local.get $packed.0) (local.get $order)) (i32.const 8))
-              (i32.const 12)))
-          (local.set $odd.0
+          (local.set $spread.0 (i8x16.swizzle (local.get $packed.0) (local.get $order)))
+          (local.set $q.0
             (v128.and
-              (i16x8.shl (i8x16.swizzle (local.get $packed.0) (local.get $order)) (i32.const 8))
-              (local.get $u16:0xf00)))
-          (local.set $q.0 (v128.or (local.get $even.0) (local.get $odd.0)))
+              (v128.or (local.get $spread.0) (i16x8.shr_u (local.get $spread.0) (i32.const 12)))
+              (local.get $u8:0xf)))
           (local.set $resultPart.0 (i8x16.swizzle (local.get $table) (local.get $q.0)))
           (local.set $resultPart2.0 (i8x16.swizzle (local.get $table2) (local.get $q.0)))
           (local.set $resultPart3.0

@@ -7,7 +7,8 @@
   (import "host" "memory" (memory 1))
 
   (global $dequantize/u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $dequantize/u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000080 (mut v128) (v128.const i32x4 0xcb000080 0xcb000080 0xcb000080 0xcb000080))
   (global $dequantize/u32:0x3c010204 (mut v128) (v128.const i32x4 0x3c010204 0x3c010204 0x3c010204 0x3c010204))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
@@ -23,17 +24,19 @@
     (local $weightHere i32) (local $codeByRunHere i32) (local $valuesHere i32)
     (local $valuesSum i32) (local $valueSum i32) (local $left i32) (local $value i32)
     (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32) (local $u8:0x80 v128)
-    (local $u32:0x80 v128) (local $u32:0x3c010204 v128) (local $u32:0x7fffffff v128)
-    (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $code.0 v128)
-    (local $valuePart.0 v128) (local $valuePart2.0 v128) (local $valuePart2.1 v128)
-    (local $valuePart3.0 v128) (local $valuePart3.1 v128) (local $valuePart3.2 v128)
-    (local $valuePart3.3 v128) (local $code2.0 v128) (local $value.0 v128) (local $value.1 v128)
-    (local $value.2 v128) (local $value.3 v128) (local $magnitude.0 v128)
-    (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
-    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
+    (local $u16:0x4b00 v128) (local $u32:0xcb000080 v128) (local $u32:0x3c010204 v128)
+    (local $u32:0x7fffffff v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
+    (local $code.0 v128) (local $valuePart.0 v128) (local $valuePart2.0 v128)
+    (local $valuePart2.1 v128) (local $code2.0 v128) (local $valuePart3.0 v128)
+    (local $valuePart3.1 v128) (local $valuePart3.2 v128) (local $valuePart3.3 v128)
+    (local $value.0 v128) (local $value.1 v128) (local $value.2 v128) (local $value.3 v128)
+    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128)
+    (local $magnitude.3 v128) (local $result.0 v128) (local $result.1 v128)
+    (local $result.2 v128) (local $result.3 v128)
 
     (local.set $u8:0x80 (global.get $dequantize/u8:0x80))
-    (local.set $u32:0x80 (global.get $dequantize/u32:0x80))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000080 (global.get $dequantize/u32:0xcb000080))
     (local.set $u32:0x3c010204 (global.get $dequantize/u32:0x3c010204))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
@@ -103,16 +106,16 @@
               (local.set $code.0 (v128.load offset=0 (local.get $weightHere)))
               (local.set $valuePart.0 (v128.xor (local.get $code.0) (local.get $u8:0x80)))
               (local.set $valuePart2.0 (i16x8.extend_low_i8x16_u (local.get $valuePart.0)))
-              (local.set $valuePart3.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_low_i16x8_u (local.get $valuePart2.0))
-                    (local.get $u32:0x80))))
               (local.set $code2.0 (v128.load32_splat offset=0 (local.get $codeByRunHere)))
-              (local.set $value.0
+              (local.set $valuePart3.0
                 (f32x4.mul
-                  (f32x4.mul (local.get $valuePart3.0) (local.get $code2.0))
-                  (local.get $u32:0x3c010204)))
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $valuePart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))
+                  (local.get $code2.0)))
+              (local.set $value.0 (f32x4.mul (local.get $valuePart3.0) (local.get $u32:0x3c010204)))
               (local.set $magnitude.0 (v128.and (local.get $value.0) (local.get $u32:0x7fffffff)))
               (local.set $result.0
                 (i32x4.max_s
@@ -122,14 +125,14 @@
                     (local.get $u32:0x80000000))))
               (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
               (local.set $valuePart3.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $valuePart2.0))
-                    (local.get $u32:0x80))))
-              (local.set $value.1
                 (f32x4.mul
-                  (f32x4.mul (local.get $valuePart3.1) (local.get $code2.0))
-                  (local.get $u32:0x3c010204)))
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $valuePart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))
+                  (local.get $code2.0)))
+              (local.set $value.1 (f32x4.mul (local.get $valuePart3.1) (local.get $u32:0x3c010204)))
               (local.set $magnitude.1 (v128.and (local.get $value.1) (local.get $u32:0x7fffffff)))
               (local.set $result.1
                 (i32x4.max_s
@@ -140,14 +143,14 @@
               (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
               (local.set $valuePart2.1 (i16x8.extend_high_i8x16_u (local.get $valuePart.0)))
               (local.set $valuePart3.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_low_i16x8_u (local.get $valuePart2.1))
-                    (local.get $u32:0x80))))
-              (local.set $value.2
                 (f32x4.mul
-                  (f32x4.mul (local.get $valuePart3.2) (local.get $code2.0))
-                  (local.get $u32:0x3c010204)))
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $valuePart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))
+                  (local.get $code2.0)))
+              (local.set $value.2 (f32x4.mul (local.get $valuePart3.2) (local.get $u32:0x3c010204)))
               (local.set $magnitude.2 (v128.and (local.get $value.2) (local.get $u32:0x7fffffff)))
               (local.set $result.2
                 (i32x4.max_s
@@ -157,14 +160,14 @@
                     (local.get $u32:0x80000000))))
               (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
               (local.set $valuePart3.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $valuePart2.1))
-                    (local.get $u32:0x80))))
-              (local.set $value.3
                 (f32x4.mul
-                  (f32x4.mul (local.get $valuePart3.3) (local.get $code2.0))
-                  (local.get $u32:0x3c010204)))
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $valuePart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))
+                  (local.get $code2.0)))
+              (local.set $value.3 (f32x4.mul (local.get $valuePart3.3) (local.get $u32:0x3c010204)))
               (local.set $magnitude.3 (v128.and (local.get $value.3) (local.get $u32:0x7fffffff)))
               (local.set $result.3
                 (i32x4.max_s

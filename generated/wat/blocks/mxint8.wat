@@ -400,7 +400,8 @@
   (global $dequantize/u32:0xfe (mut v128) (v128.const i32x4 0xfe 0xfe 0xfe 0xfe))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $dequantize/u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000080 (mut v128) (v128.const i32x4 0xcb000080 0xcb000080 0xcb000080 0xcb000080))
   (global $dequantize/u32:0x3c800000 (mut v128) (v128.const i32x4 0x3c800000 0x3c800000 0x3c800000 0x3c800000))
   (func (export "dequantize")
     (param $scales i32) (param $elements i32) (param $values i32) (param $records i32)
@@ -413,19 +414,21 @@
     (local $elementsHere i32) (local $valuesHere i32) (local $worst i32) (local $at i32)
     (local $value i32) (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32)
     (local $order v128) (local $u32:0x400000 v128) (local $u32:0xfe v128)
-    (local $u32:0x7fffffff v128) (local $u8:0x80 v128) (local $u32:0x80 v128)
-    (local $u32:0x3c800000 v128) (local $scaleBytes.0 v128) (local $scale.0 v128)
-    (local $factorAsNormal.0 v128) (local $factorConverted.0 v128) (local $factorIsNan.0 v128)
-    (local $factor.0 v128) (local $code.0 v128) (local $resultPart.0 v128)
-    (local $resultPart2.0 v128) (local $resultPart2.1 v128) (local $resultPart3.0 v128)
-    (local $resultPart3.1 v128) (local $resultPart3.2 v128) (local $resultPart3.3 v128)
+    (local $u32:0x7fffffff v128) (local $u8:0x80 v128) (local $u16:0x4b00 v128)
+    (local $u32:0xcb000080 v128) (local $u32:0x3c800000 v128) (local $scaleBytes.0 v128)
+    (local $scale.0 v128) (local $factorAsNormal.0 v128) (local $factorConverted.0 v128)
+    (local $factorIsNan.0 v128) (local $factor.0 v128) (local $code.0 v128)
+    (local $resultPart.0 v128) (local $resultPart2.0 v128) (local $resultPart2.1 v128)
+    (local $resultPart3.0 v128) (local $resultPart3.1 v128) (local $resultPart3.2 v128)
+    (local $resultPart3.3 v128)
 
     (local.set $order (global.get $dequantize/order))
     (local.set $u32:0x400000 (global.get $dequantize/u32:0x400000))
     (local.set $u32:0xfe (global.get $dequantize/u32:0xfe))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u8:0x80 (global.get $dequantize/u8:0x80))
-    (local.set $u32:0x80 (global.get $dequantize/u32:0x80))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000080 (global.get $dequantize/u32:0xcb000080))
     (local.set $u32:0x3c800000 (global.get $dequantize/u32:0x3c800000))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 512))
@@ -519,47 +522,51 @@
               (local.set $resultPart.0 (v128.xor (local.get $code.0) (local.get $u8:0x80)))
               (local.set $resultPart2.0 (i16x8.extend_low_i8x16_u (local.get $resultPart.0)))
               (local.set $resultPart3.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_low_i16x8_u (local.get $resultPart2.0))
-                    (local.get $u32:0x80))))
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))
+                  (local.get $u32:0x3c800000)))
               (local.set $factor.0 (v128.load32_splat offset=0 (local.get $factorByRunHere)))
               (v128.store offset=0
                 (local.get $valuesHere)
-                (f32x4.mul
-                  (f32x4.mul (local.get $resultPart3.0) (local.get $u32:0x3c800000))
-                  (local.get $factor.0)))
+                (f32x4.mul (local.get $resultPart3.0) (local.get $factor.0)))
               (local.set $resultPart3.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $resultPart2.0))
-                    (local.get $u32:0x80))))
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))
+                  (local.get $u32:0x3c800000)))
               (v128.store offset=16
                 (local.get $valuesHere)
-                (f32x4.mul
-                  (f32x4.mul (local.get $resultPart3.1) (local.get $u32:0x3c800000))
-                  (local.get $factor.0)))
+                (f32x4.mul (local.get $resultPart3.1) (local.get $factor.0)))
               (local.set $resultPart2.1 (i16x8.extend_high_i8x16_u (local.get $resultPart.0)))
               (local.set $resultPart3.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_low_i16x8_u (local.get $resultPart2.1))
-                    (local.get $u32:0x80))))
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))
+                  (local.get $u32:0x3c800000)))
               (v128.store offset=32
                 (local.get $valuesHere)
-                (f32x4.mul
-                  (f32x4.mul (local.get $resultPart3.2) (local.get $u32:0x3c800000))
-                  (local.get $factor.0)))
+                (f32x4.mul (local.get $resultPart3.2) (local.get $factor.0)))
               (local.set $resultPart3.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $resultPart2.1))
-                    (local.get $u32:0x80))))
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))
+                  (local.get $u32:0x3c800000)))
               (v128.store offset=48
                 (local.get $valuesHere)
-                (f32x4.mul
-                  (f32x4.mul (local.get $resultPart3.3) (local.get $u32:0x3c800000))
-                  (local.get $factor.0)))
+                (f32x4.mul (local.get $resultPart3.3) (local.get $factor.0)))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 2))))
             (br_if $record

@@ -6,11 +6,10 @@
 (module
   (import "host" "memory" (memory 1))
 
-  (global $dequantize/u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/table (mut v128) (v128.const i8x16 0x0 0xe0 0xc0 0xa0 0x80 0x40 0x0 0x80 0x0 0x80 0x0 0x40 0x80 0xa0 0xc0 0xe0))
   (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x80 0x1 0x80 0x2 0x80 0x3 0x80 0x4 0x80 0x5 0x80 0x6 0x80 0x7 0x80))
   (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
-  (global $dequantize/table2 (mut v128) (v128.const i8x16 0xc1 0xc0 0xc0 0xc0 0xc0 0xc0 0xc0 0xbf 0x0 0x3f 0x40 0x40 0x40 0x40 0x40 0x40))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000008 (mut v128) (v128.const i32x4 0xcb000008 0xcb000008 0xcb000008 0xcb000008))
   (global $dequantize/u32:0x7fff (mut v128) (v128.const i32x4 0x7fff 0x7fff 0x7fff 0x7fff))
   (global $dequantize/u32:0x7f80 (mut v128) (v128.const i32x4 0x7f80 0x7f80 0x7f80 0x7f80))
   (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
@@ -31,27 +30,24 @@
     (local $codeByValueHere i32) (local $valuesHere i32) (local $valuesSum i32)
     (local $left i32) (local $qSum i32) (local $q i32) (local $dMagnitudeStored i32)
     (local $dMagnitude i32) (local $dIsNan i32) (local $d i32) (local $value i32)
-    (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32) (local $u16:0x0 v128)
-    (local $table v128) (local $order v128) (local $u8:0xf v128) (local $table2 v128)
+    (local $magnitude i32) (local $spare.0 i32) (local $spare.1 i32) (local $order v128)
+    (local $u8:0xf v128) (local $u16:0x4b00 v128) (local $u32:0xcb000008 v128)
     (local $u32:0x7fff v128) (local $u32:0x7f80 v128) (local $u32:0x80000000 v128)
     (local $u32:0x7fffffff v128) (local $u32:0x7f800000 v128) (local $packed.0 v128)
-    (local $spread.0 v128) (local $q.0 v128) (local $byte2.0 v128) (local $byte3.0 v128)
-    (local $valuePart.0 v128) (local $valuePart.1 v128) (local $value.0 v128)
-    (local $value.1 v128) (local $value.2 v128) (local $value.3 v128) (local $code.0 v128)
-    (local $code.1 v128) (local $code.2 v128) (local $code.3 v128) (local $dMagnitude.0 v128)
-    (local $dMagnitude.1 v128) (local $dMagnitude.2 v128) (local $dMagnitude.3 v128)
-    (local $dIsNan.0 v128) (local $dIsNan.1 v128) (local $dIsNan.2 v128) (local $dIsNan.3 v128)
-    (local $d.0 v128) (local $d.1 v128) (local $d.2 v128) (local $d.3 v128)
-    (local $value2.0 v128) (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128)
-    (local $magnitude.3 v128) (local $result.0 v128) (local $result.1 v128)
-    (local $result.2 v128) (local $result.3 v128)
+    (local $spread.0 v128) (local $q.0 v128) (local $valuePart.0 v128) (local $valuePart.1 v128)
+    (local $code.0 v128) (local $code.1 v128) (local $code.2 v128) (local $code.3 v128)
+    (local $dMagnitude.0 v128) (local $dMagnitude.1 v128) (local $dMagnitude.2 v128)
+    (local $dMagnitude.3 v128) (local $dIsNan.0 v128) (local $dIsNan.1 v128)
+    (local $dIsNan.2 v128) (local $dIsNan.3 v128) (local $d.0 v128) (local $d.1 v128)
+    (local $d.2 v128) (local $d.3 v128) (local $value.0 v128) (local $value.1 v128)
+    (local $value.2 v128) (local $value.3 v128) (local $magnitude.0 v128)
+    (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
+    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
 
-    (local.set $u16:0x0 (global.get $dequantize/u16:0x0))
-    (local.set $table (global.get $dequantize/table))
     (local.set $order (global.get $dequantize/order))
     (local.set $u8:0xf (global.get $dequantize/u8:0xf))
-    (local.set $table2 (global.get $dequantize/table2))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000008 (global.get $dequantize/u32:0xcb000008))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
     (local.set $u32:0x7f80 (global.get $dequantize/u32:0x7f80))
     (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
@@ -169,16 +165,7 @@
                 (v128.and
                   (v128.or (local.get $spread.0) (i16x8.shl (local.get $spread.0) (i32.const 4)))
                   (local.get $u8:0xf)))
-              (local.set $byte2.0 (i8x16.swizzle (local.get $table) (local.get $q.0)))
-              (local.set $byte3.0 (i8x16.swizzle (local.get $table2) (local.get $q.0)))
-              (local.set $valuePart.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte2.0)
-                  (local.get $byte3.0)))
-              (local.set $value.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.0)))
+              (local.set $valuePart.0 (i16x8.extend_low_i8x16_u (local.get $q.0)))
               (local.set $code.0 (v128.load offset=0 (local.get $codeByValueHere)))
               (local.set $dMagnitude.0 (v128.and (local.get $code.0) (local.get $u32:0x7fff)))
               (local.set $dIsNan.0 (i32x4.gt_s (local.get $dMagnitude.0) (local.get $u32:0x7f80)))
@@ -186,19 +173,22 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $code.0) (i32.const 16))
                   (v128.xor (local.get $dIsNan.0) (local.get $u32:0x80000000))))
-              (local.set $value2.0 (f32x4.mul (local.get $value.0) (local.get $d.0)))
-              (local.set $magnitude.0 (v128.and (local.get $value2.0) (local.get $u32:0x7fffffff)))
+              (local.set $value.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $valuePart.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000008))
+                  (local.get $d.0)))
+              (local.set $magnitude.0 (v128.and (local.get $value.0) (local.get $u32:0x7fffffff)))
               (local.set $result.0
                 (i32x4.max_s
-                  (local.get $value2.0)
+                  (local.get $value.0)
                   (v128.xor
                     (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000))
                     (local.get $u32:0x80000000))))
               (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
-              (local.set $value.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.0)))
               (local.set $code.1 (v128.load offset=16 (local.get $codeByValueHere)))
               (local.set $dMagnitude.1 (v128.and (local.get $code.1) (local.get $u32:0x7fff)))
               (local.set $dIsNan.1 (i32x4.gt_s (local.get $dMagnitude.1) (local.get $u32:0x7f80)))
@@ -206,23 +196,23 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $code.1) (i32.const 16))
                   (v128.xor (local.get $dIsNan.1) (local.get $u32:0x80000000))))
-              (local.set $value2.1 (f32x4.mul (local.get $value.1) (local.get $d.1)))
-              (local.set $magnitude.1 (v128.and (local.get $value2.1) (local.get $u32:0x7fffffff)))
+              (local.set $value.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $valuePart.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000008))
+                  (local.get $d.1)))
+              (local.set $magnitude.1 (v128.and (local.get $value.1) (local.get $u32:0x7fffffff)))
               (local.set $result.1
                 (i32x4.max_s
-                  (local.get $value2.1)
+                  (local.get $value.1)
                   (v128.xor
                     (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000))
                     (local.get $u32:0x80000000))))
               (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
-              (local.set $valuePart.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte2.0)
-                  (local.get $byte3.0)))
-              (local.set $value.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.1)))
+              (local.set $valuePart.1 (i16x8.extend_high_i8x16_u (local.get $q.0)))
               (local.set $code.2 (v128.load offset=32 (local.get $codeByValueHere)))
               (local.set $dMagnitude.2 (v128.and (local.get $code.2) (local.get $u32:0x7fff)))
               (local.set $dIsNan.2 (i32x4.gt_s (local.get $dMagnitude.2) (local.get $u32:0x7f80)))
@@ -230,19 +220,22 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $code.2) (i32.const 16))
                   (v128.xor (local.get $dIsNan.2) (local.get $u32:0x80000000))))
-              (local.set $value2.2 (f32x4.mul (local.get $value.2) (local.get $d.2)))
-              (local.set $magnitude.2 (v128.and (local.get $value2.2) (local.get $u32:0x7fffffff)))
+              (local.set $value.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $valuePart.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000008))
+                  (local.get $d.2)))
+              (local.set $magnitude.2 (v128.and (local.get $value.2) (local.get $u32:0x7fffffff)))
               (local.set $result.2
                 (i32x4.max_s
-                  (local.get $value2.2)
+                  (local.get $value.2)
                   (v128.xor
                     (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000))
                     (local.get $u32:0x80000000))))
               (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
-              (local.set $value.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.1)))
               (local.set $code.3 (v128.load offset=48 (local.get $codeByValueHere)))
               (local.set $dMagnitude.3 (v128.and (local.get $code.3) (local.get $u32:0x7fff)))
               (local.set $dIsNan.3 (i32x4.gt_s (local.get $dMagnitude.3) (local.get $u32:0x7f80)))
@@ -250,11 +243,18 @@
                 (i32x4.max_s
                   (i32x4.shl (local.get $code.3) (i32.const 16))
                   (v128.xor (local.get $dIsNan.3) (local.get $u32:0x80000000))))
-              (local.set $value2.3 (f32x4.mul (local.get $value.3) (local.get $d.3)))
-              (local.set $magnitude.3 (v128.and (local.get $value2.3) (local.get $u32:0x7fffffff)))
+              (local.set $value.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $valuePart.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000008))
+                  (local.get $d.3)))
+              (local.set $magnitude.3 (v128.and (local.get $value.3) (local.get $u32:0x7fffffff)))
               (local.set $result.3
                 (i32x4.max_s
-                  (local.get $value2.3)
+                  (local.get $value.3)
                   (v128.xor
                     (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000))
                     (local.get $u32:0x80000000))))

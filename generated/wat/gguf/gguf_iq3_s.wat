@@ -97,7 +97,8 @@
   (global $dequantize/factors2 (mut v128) (v128.const i8x16 0x1 0x2 0x4 0x8 0x10 0x20 0x40 0x80 0x1 0x2 0x4 0x8 0x10 0x20 0x40 0x80))
   (global $dequantize/u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $dequantize/u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/u32:0xf (mut v128) (v128.const i32x4 0xf 0xf 0xf 0xf))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb00000f (mut v128) (v128.const i32x4 0xcb00000f 0xcb00000f 0xcb00000f 0xcb00000f))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -116,16 +117,17 @@
     (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u32:0x1 v128)
     (local $u32:0x7fffffff v128) (local $order3 v128) (local $u16:0xf00 v128)
     (local $u8:0xf v128) (local $order4 v128) (local $factors2 v128) (local $u8:0x1 v128)
-    (local $u8:0x0 v128) (local $u32:0xf v128) (local $fieldBytes.0 v128) (local $sBytes.0 v128)
-    (local $result.0 v128) (local $code.0 v128) (local $dSign.0 v128) (local $dMagnitude.0 v128)
-    (local $dWidened.0 v128) (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128)
-    (local $dNormalised.0 v128) (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128)
-    (local $dIsNan.0 v128) (local $d.0 v128) (local $s.0 v128) (local $scaleSizePartPart.0 v128)
+    (local $u8:0x0 v128) (local $u16:0x4b00 v128) (local $u32:0xcb00000f v128)
+    (local $fieldBytes.0 v128) (local $sBytes.0 v128) (local $result.0 v128)
+    (local $result.1 v128) (local $result.2 v128) (local $result.3 v128) (local $code.0 v128)
+    (local $dSign.0 v128) (local $dMagnitude.0 v128) (local $dWidened.0 v128)
+    (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128)
+    (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128)
+    (local $d.0 v128) (local $s.0 v128) (local $scaleSizePartPart.0 v128)
     (local $scaleSizePart.0 v128) (local $scaleSize.0 v128) (local $shared.0 v128)
     (local $packed.0 v128) (local $even.0 v128) (local $odd.0 v128) (local $level.0 v128)
     (local $packed2.0 v128) (local $negative.0 v128) (local $resultPart.0 v128)
-    (local $resultPart2.0 v128) (local $resultPart2.1 v128) (local $resultPart3.0 v128)
-    (local $resultPart3.1 v128) (local $resultPart3.2 v128) (local $resultPart3.3 v128)
+    (local $resultPart2.0 v128) (local $resultPart2.1 v128)
 
     (local.set $order (global.get $dequantize/order))
     (local.set $order2 (global.get $dequantize/order2))
@@ -147,7 +149,8 @@
     (local.set $factors2 (global.get $dequantize/factors2))
     (local.set $u8:0x1 (global.get $dequantize/u8:0x1))
     (local.set $u8:0x0 (global.get $dequantize/u8:0x0))
-    (local.set $u32:0xf (global.get $dequantize/u32:0xf))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb00000f (global.get $dequantize/u32:0xcb00000f))
     (memory.init $grid (i32.const 0) (i32.const 0) (i32.const 2048))
     (memory.fill (i32.const 2048) (i32.const 0) (i32.const 4096))
     (memory.fill (i32.const 6144) (i32.const 0) (i32.const 512))
@@ -360,39 +363,43 @@
                   (i8x16.sub (local.get $u8:0xf) (local.get $level.0))
                   (i8x16.eq (local.get $negative.0) (local.get $u8:0x0))))
               (local.set $resultPart2.0 (i16x8.extend_low_i8x16_u (local.get $resultPart.0)))
-              (local.set $resultPart3.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_low_i16x8_u (local.get $resultPart2.0))
-                    (local.get $u32:0xf))))
-              (v128.store offset=0
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $shared.0) (local.get $resultPart3.0)))
-              (local.set $resultPart3.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $resultPart2.0))
-                    (local.get $u32:0xf))))
-              (v128.store offset=16
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $shared.0) (local.get $resultPart3.1)))
+              (local.set $result.0
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb00000f))))
+              (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
+              (local.set $result.1
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb00000f))))
+              (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
               (local.set $resultPart2.1 (i16x8.extend_high_i8x16_u (local.get $resultPart.0)))
-              (local.set $resultPart3.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_low_i16x8_u (local.get $resultPart2.1))
-                    (local.get $u32:0xf))))
-              (v128.store offset=32
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $shared.0) (local.get $resultPart3.2)))
-              (local.set $resultPart3.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $resultPart2.1))
-                    (local.get $u32:0xf))))
-              (v128.store offset=48
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $shared.0) (local.get $resultPart3.3)))
+              (local.set $result.2
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb00000f))))
+              (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
+              (local.set $result.3
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb00000f))))
+              (v128.store offset=48 (local.get $valuesHere) (local.get $result.3))
               (br_if $step
                 (i32.lt_u
                   (local.tee $step (i32.add (local.get $step) (i32.const 1)))

@@ -71,7 +71,8 @@
   (global $dequantize/factors2 (mut v128) (v128.const i8x16 0x1 0x2 0x4 0x8 0x10 0x20 0x40 0x80 0x1 0x2 0x4 0x8 0x10 0x20 0x40 0x80))
   (global $dequantize/u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $dequantize/u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/u32:0x3e (mut v128) (v128.const i32x4 0x3e 0x3e 0x3e 0x3e))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb00003e (mut v128) (v128.const i32x4 0xcb00003e 0xcb00003e 0xcb00003e 0xcb00003e))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -94,19 +95,19 @@
     (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u32:0x3e800000 v128)
     (local $u32:0x7fffffff v128) (local $table v128) (local $order4 v128)
     (local $u16:0x700 v128) (local $u8:0x3e v128) (local $order5 v128) (local $factors2 v128)
-    (local $u8:0x1 v128) (local $u8:0x0 v128) (local $u32:0x3e v128) (local $sevenBytes.0 v128)
-    (local $result.0 v128) (local $seven.0 v128) (local $resultPart.0 v128)
-    (local $resultPart2.0 v128) (local $resultPart3.0 v128) (local $fieldBytes.0 v128)
-    (local $sBytes.0 v128) (local $code.0 v128) (local $dSign.0 v128) (local $dMagnitude.0 v128)
+    (local $u8:0x1 v128) (local $u8:0x0 v128) (local $u16:0x4b00 v128)
+    (local $u32:0xcb00003e v128) (local $sevenBytes.0 v128) (local $result.0 v128)
+    (local $seven.0 v128) (local $resultPart.0 v128) (local $resultPart2.0 v128)
+    (local $resultPart3.0 v128) (local $fieldBytes.0 v128) (local $sBytes.0 v128)
+    (local $code.0 v128) (local $dSign.0 v128) (local $dMagnitude.0 v128)
     (local $dWidened.0 v128) (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128)
     (local $dNormalised.0 v128) (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128)
     (local $dIsNan.0 v128) (local $d.0 v128) (local $s.0 v128) (local $scaleSizePartPart.0 v128)
     (local $scaleSizePart.0 v128) (local $scaleSize.0 v128) (local $shared.0 v128)
     (local $packed.0 v128) (local $even.0 v128) (local $odd.0 v128) (local $level.0 v128)
     (local $packed2.0 v128) (local $negative.0 v128) (local $valuePart.0 v128)
-    (local $valuePart2.0 v128) (local $valuePart2.1 v128) (local $valuePart3.0 v128)
-    (local $valuePart3.1 v128) (local $valuePart3.2 v128) (local $valuePart3.3 v128)
-    (local $value.0 v128) (local $value.1 v128) (local $value.2 v128) (local $value.3 v128)
+    (local $valuePart2.0 v128) (local $valuePart2.1 v128) (local $value.0 v128)
+    (local $value.1 v128) (local $value.2 v128) (local $value.3 v128)
 
     (local.set $order (global.get $dequantize/order))
     (local.set $factors (global.get $dequantize/factors))
@@ -136,7 +137,8 @@
     (local.set $factors2 (global.get $dequantize/factors2))
     (local.set $u8:0x1 (global.get $dequantize/u8:0x1))
     (local.set $u8:0x0 (global.get $dequantize/u8:0x0))
-    (local.set $u32:0x3e (global.get $dequantize/u32:0x3e))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb00003e (global.get $dequantize/u32:0xcb00003e))
     (memory.init $grid (i32.const 0) (i32.const 0) (i32.const 1024))
     (memory.fill (i32.const 1024) (i32.const 0) (i32.const 2048))
     (memory.fill (i32.const 3072) (i32.const 0) (i32.const 2048))
@@ -411,34 +413,42 @@
                   (i8x16.sub (local.get $u8:0x3e) (local.get $level.0))
                   (i8x16.eq (local.get $negative.0) (local.get $u8:0x0))))
               (local.set $valuePart2.0 (i16x8.extend_low_i8x16_u (local.get $valuePart.0)))
-              (local.set $valuePart3.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_low_i16x8_u (local.get $valuePart2.0))
-                    (local.get $u32:0x3e))))
-              (local.set $value.0 (f32x4.mul (local.get $shared.0) (local.get $valuePart3.0)))
+              (local.set $value.0
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $valuePart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb00003e))))
               (v128.store offset=0 (local.get $valuesHere) (local.get $value.0))
-              (local.set $valuePart3.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $valuePart2.0))
-                    (local.get $u32:0x3e))))
-              (local.set $value.1 (f32x4.mul (local.get $shared.0) (local.get $valuePart3.1)))
+              (local.set $value.1
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $valuePart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb00003e))))
               (v128.store offset=16 (local.get $valuesHere) (local.get $value.1))
               (local.set $valuePart2.1 (i16x8.extend_high_i8x16_u (local.get $valuePart.0)))
-              (local.set $valuePart3.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_low_i16x8_u (local.get $valuePart2.1))
-                    (local.get $u32:0x3e))))
-              (local.set $value.2 (f32x4.mul (local.get $shared.0) (local.get $valuePart3.2)))
+              (local.set $value.2
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $valuePart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb00003e))))
               (v128.store offset=32 (local.get $valuesHere) (local.get $value.2))
-              (local.set $valuePart3.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $valuePart2.1))
-                    (local.get $u32:0x3e))))
-              (local.set $value.3 (f32x4.mul (local.get $shared.0) (local.get $valuePart3.3)))
+              (local.set $value.3
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $valuePart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb00003e))))
               (v128.store offset=48 (local.get $valuesHere) (local.get $value.3))
               (br_if $step
                 (i32.lt_u

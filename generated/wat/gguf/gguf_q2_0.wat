@@ -398,13 +398,12 @@
   (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $dequantize/u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/table (mut v128) (v128.const i8x16 0x80 0x0 0x80 0x0 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x1 0x0 0x1 0x1 0x2 0x1 0x2 0x2 0x3 0x2 0x3 0x3 0x4 0x3 0x4))
   (global $dequantize/factors (mut v128) (v128.const i16x8 0x4000 0x400 0x4000 0x400 0x4000 0x400 0x4000 0x400))
   (global $dequantize/factors2 (mut v128) (v128.const i16x8 0x40 0x4 0x40 0x4 0x40 0x4 0x40 0x4))
   (global $dequantize/u16:0x300 (mut v128) (v128.const i16x8 0x300 0x300 0x300 0x300 0x300 0x300 0x300 0x300))
-  (global $dequantize/table2 (mut v128) (v128.const i8x16 0xbf 0x0 0x3f 0x40 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000001 (mut v128) (v128.const i32x4 0xcb000001 0xcb000001 0xcb000001 0xcb000001))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -417,15 +416,14 @@
     (local $u32:0x8000 v128) (local $u32:0x7fff v128) (local $u32:0x38000000 v128)
     (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128)
     (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u32:0x7fffffff v128)
-    (local $u16:0x0 v128) (local $table v128) (local $order v128) (local $factors v128)
-    (local $factors2 v128) (local $u16:0x300 v128) (local $table2 v128) (local $code.0 v128)
+    (local $order v128) (local $factors v128) (local $factors2 v128) (local $u16:0x300 v128)
+    (local $u16:0x4b00 v128) (local $u32:0xcb000001 v128) (local $code.0 v128)
     (local $dSign.0 v128) (local $dMagnitude.0 v128) (local $dWidened.0 v128)
     (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128)
     (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128)
     (local $d.0 v128) (local $scaleSize.0 v128) (local $packed.0 v128) (local $even.0 v128)
-    (local $odd.0 v128) (local $q.0 v128) (local $byte2.0 v128) (local $byte3.0 v128)
-    (local $valuePart.0 v128) (local $valuePart.1 v128) (local $value.0 v128)
-    (local $value.1 v128) (local $value.2 v128) (local $value.3 v128)
+    (local $odd.0 v128) (local $q.0 v128) (local $resultPart.0 v128) (local $resultPart.1 v128)
+    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
 
     (local.set $u32:0x8000 (global.get $dequantize/u32:0x8000))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
@@ -436,13 +434,12 @@
     (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
     (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
-    (local.set $u16:0x0 (global.get $dequantize/u16:0x0))
-    (local.set $table (global.get $dequantize/table))
     (local.set $order (global.get $dequantize/order))
     (local.set $factors (global.get $dequantize/factors))
     (local.set $factors2 (global.get $dequantize/factors2))
     (local.set $u16:0x300 (global.get $dequantize/u16:0x300))
-    (local.set $table2 (global.get $dequantize/table2))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000001 (global.get $dequantize/u32:0xcb000001))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 256))
     (memory.fill (i32.const 256) (i32.const 0) (i32.const 256))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 16))
@@ -555,45 +552,45 @@
                     (local.get $factors2))
                   (local.get $u16:0x300)))
               (local.set $q.0 (v128.or (local.get $even.0) (local.get $odd.0)))
-              (local.set $byte2.0 (i8x16.swizzle (local.get $table) (local.get $q.0)))
-              (local.set $byte3.0 (i8x16.swizzle (local.get $table2) (local.get $q.0)))
-              (local.set $valuePart.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte2.0)
-                  (local.get $byte3.0)))
-              (local.set $value.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.0)))
+              (local.set $resultPart.0 (i16x8.extend_low_i8x16_u (local.get $q.0)))
               (local.set $d.0 (v128.load32_splat offset=0 (local.get $dByRunHere)))
-              (v128.store offset=0
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value.0) (local.get $d.0)))
-              (local.set $value.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.0)))
-              (v128.store offset=16
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value.1) (local.get $d.0)))
-              (local.set $valuePart.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte2.0)
-                  (local.get $byte3.0)))
-              (local.set $value.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.1)))
-              (v128.store offset=32
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value.2) (local.get $d.0)))
-              (local.set $value.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.1)))
-              (v128.store offset=48
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value.3) (local.get $d.0)))
+              (local.set $result.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
+              (local.set $result.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
+              (local.set $resultPart.1 (i16x8.extend_high_i8x16_u (local.get $q.0)))
+              (local.set $result.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
+              (local.set $result.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=48 (local.get $valuesHere) (local.get $result.3))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 4))))
             (br_if $record

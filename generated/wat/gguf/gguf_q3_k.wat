@@ -22,7 +22,8 @@
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u8:0x3 (mut v128) (v128.const i8x16 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
   (global $dequantize/u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
-  (global $dequantize/u32:0x4 (mut v128) (v128.const i32x4 0x4 0x4 0x4 0x4))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000004 (mut v128) (v128.const i32x4 0xcb000004 0xcb000004 0xcb000004 0xcb000004))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -36,81 +37,59 @@
     (local $u32:0x7fff v128) (local $u32:0x38000000 v128) (local $u32:0x38800000 v128)
     (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128) (local $u32:0x7f800000 v128)
     (local $u32:0x80000000 v128) (local $u32:0x20 v128) (local $u32:0x7fffffff v128)
-    (local $u8:0x3 v128) (local $u8:0x1 v128) (local $u32:0x4 v128) (local $fieldBytes.0 v128)
-    (local $fieldBytes2.0 v128) (local $fieldBytes3.0 v128) (local $fieldBytes4.0 v128)
-    (local $result.0 v128) (local $result2.0 v128) (local $code.0 v128) (local $dSign.0 v128)
+    (local $u8:0x3 v128) (local $u8:0x1 v128) (local $u16:0x4b00 v128)
+    (local $u32:0xcb000004 v128) (local $fieldBytes.0 v128) (local $fieldBytes2.0 v128)
+    (local $fieldBytes3.0 v128) (local $fieldBytes4.0 v128) (local $result.0 v128)
+    (local $result2.0 v128) (local $code.0 v128) (local $dSign.0 v128)
     (local $dMagnitude.0 v128) (local $dWidened.0 v128) (local $dAsNormal.0 v128)
     (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128) (local $dIsInfinite.0 v128)
     (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128) (local $d.0 v128) (local $code2.0 v128)
     (local $code3.0 v128) (local $s.0 v128) (local $scaleSizePart.0 v128)
     (local $scaleSize.0 v128) (local $shared.0 v128) (local $bytes.0 v128)
     (local $bytes2.0 v128) (local $q.0 v128) (local $qIn16.0 v128) (local $qIn16.1 v128)
-    (local $valuePart.0 v128) (local $valuePart.1 v128) (local $valuePart.2 v128)
-    (local $valuePart.3 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
-    (local $value.3 v128) (local $shared2.0 v128) (local $bytes3.0 v128) (local $bytes4.0 v128)
-    (local $code4.0 v128) (local $q2.0 v128) (local $qIn162.0 v128) (local $qIn162.1 v128)
-    (local $valuePart2.0 v128) (local $valuePart2.1 v128) (local $valuePart2.2 v128)
-    (local $valuePart2.3 v128) (local $value2.0 v128) (local $value2.1 v128)
-    (local $value2.2 v128) (local $value2.3 v128) (local $shared3.0 v128) (local $code5.0 v128)
-    (local $code6.0 v128) (local $q3.0 v128) (local $qIn163.0 v128) (local $qIn163.1 v128)
-    (local $valuePart3.0 v128) (local $valuePart3.1 v128) (local $valuePart3.2 v128)
-    (local $valuePart3.3 v128) (local $value3.0 v128) (local $value3.1 v128)
-    (local $value3.2 v128) (local $value3.3 v128) (local $shared4.0 v128) (local $code7.0 v128)
-    (local $code8.0 v128) (local $q4.0 v128) (local $qIn164.0 v128) (local $qIn164.1 v128)
-    (local $valuePart4.0 v128) (local $valuePart4.1 v128) (local $valuePart4.2 v128)
-    (local $valuePart4.3 v128) (local $value4.0 v128) (local $value4.1 v128)
-    (local $value4.2 v128) (local $value4.3 v128) (local $shared5.0 v128) (local $code9.0 v128)
-    (local $code10.0 v128) (local $q5.0 v128) (local $qIn165.0 v128) (local $qIn165.1 v128)
-    (local $valuePart5.0 v128) (local $valuePart5.1 v128) (local $valuePart5.2 v128)
-    (local $valuePart5.3 v128) (local $value5.0 v128) (local $value5.1 v128)
-    (local $value5.2 v128) (local $value5.3 v128) (local $shared6.0 v128) (local $code11.0 v128)
-    (local $code12.0 v128) (local $q6.0 v128) (local $qIn166.0 v128) (local $qIn166.1 v128)
-    (local $valuePart6.0 v128) (local $valuePart6.1 v128) (local $valuePart6.2 v128)
-    (local $valuePart6.3 v128) (local $value6.0 v128) (local $value6.1 v128)
-    (local $value6.2 v128) (local $value6.3 v128) (local $shared7.0 v128) (local $code13.0 v128)
-    (local $code14.0 v128) (local $q7.0 v128) (local $qIn167.0 v128) (local $qIn167.1 v128)
-    (local $valuePart7.0 v128) (local $valuePart7.1 v128) (local $valuePart7.2 v128)
-    (local $valuePart7.3 v128) (local $value7.0 v128) (local $value7.1 v128)
-    (local $value7.2 v128) (local $value7.3 v128) (local $shared8.0 v128) (local $code15.0 v128)
-    (local $code16.0 v128) (local $q8.0 v128) (local $qIn168.0 v128) (local $qIn168.1 v128)
-    (local $valuePart8.0 v128) (local $valuePart8.1 v128) (local $valuePart8.2 v128)
-    (local $valuePart8.3 v128) (local $value8.0 v128) (local $value8.1 v128)
-    (local $value8.2 v128) (local $value8.3 v128) (local $shared9.0 v128) (local $bytes5.0 v128)
-    (local $code17.0 v128) (local $code18.0 v128) (local $q9.0 v128) (local $qIn169.0 v128)
-    (local $qIn169.1 v128) (local $valuePart9.0 v128) (local $valuePart9.1 v128)
-    (local $valuePart9.2 v128) (local $valuePart9.3 v128) (local $value9.0 v128)
-    (local $value9.1 v128) (local $value9.2 v128) (local $value9.3 v128)
-    (local $shared10.0 v128) (local $bytes6.0 v128) (local $code19.0 v128)
-    (local $code20.0 v128) (local $q10.0 v128) (local $qIn1610.0 v128) (local $qIn1610.1 v128)
-    (local $valuePart10.0 v128) (local $valuePart10.1 v128) (local $valuePart10.2 v128)
-    (local $valuePart10.3 v128) (local $value10.0 v128) (local $value10.1 v128)
-    (local $value10.2 v128) (local $value10.3 v128) (local $shared11.0 v128)
-    (local $code21.0 v128) (local $code22.0 v128) (local $q11.0 v128) (local $qIn1611.0 v128)
-    (local $qIn1611.1 v128) (local $valuePart11.0 v128) (local $valuePart11.1 v128)
-    (local $valuePart11.2 v128) (local $valuePart11.3 v128) (local $value11.0 v128)
+    (local $value.0 v128) (local $value.1 v128) (local $value.2 v128) (local $value.3 v128)
+    (local $shared2.0 v128) (local $bytes3.0 v128) (local $bytes4.0 v128) (local $code4.0 v128)
+    (local $q2.0 v128) (local $qIn162.0 v128) (local $qIn162.1 v128) (local $value2.0 v128)
+    (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128) (local $shared3.0 v128)
+    (local $code5.0 v128) (local $code6.0 v128) (local $q3.0 v128) (local $qIn163.0 v128)
+    (local $qIn163.1 v128) (local $value3.0 v128) (local $value3.1 v128) (local $value3.2 v128)
+    (local $value3.3 v128) (local $shared4.0 v128) (local $code7.0 v128) (local $code8.0 v128)
+    (local $q4.0 v128) (local $qIn164.0 v128) (local $qIn164.1 v128) (local $value4.0 v128)
+    (local $value4.1 v128) (local $value4.2 v128) (local $value4.3 v128) (local $shared5.0 v128)
+    (local $code9.0 v128) (local $code10.0 v128) (local $q5.0 v128) (local $qIn165.0 v128)
+    (local $qIn165.1 v128) (local $value5.0 v128) (local $value5.1 v128) (local $value5.2 v128)
+    (local $value5.3 v128) (local $shared6.0 v128) (local $code11.0 v128) (local $code12.0 v128)
+    (local $q6.0 v128) (local $qIn166.0 v128) (local $qIn166.1 v128) (local $value6.0 v128)
+    (local $value6.1 v128) (local $value6.2 v128) (local $value6.3 v128) (local $shared7.0 v128)
+    (local $code13.0 v128) (local $code14.0 v128) (local $q7.0 v128) (local $qIn167.0 v128)
+    (local $qIn167.1 v128) (local $value7.0 v128) (local $value7.1 v128) (local $value7.2 v128)
+    (local $value7.3 v128) (local $shared8.0 v128) (local $code15.0 v128) (local $code16.0 v128)
+    (local $q8.0 v128) (local $qIn168.0 v128) (local $qIn168.1 v128) (local $value8.0 v128)
+    (local $value8.1 v128) (local $value8.2 v128) (local $value8.3 v128) (local $shared9.0 v128)
+    (local $bytes5.0 v128) (local $code17.0 v128) (local $code18.0 v128) (local $q9.0 v128)
+    (local $qIn169.0 v128) (local $qIn169.1 v128) (local $value9.0 v128) (local $value9.1 v128)
+    (local $value9.2 v128) (local $value9.3 v128) (local $shared10.0 v128)
+    (local $bytes6.0 v128) (local $code19.0 v128) (local $code20.0 v128) (local $q10.0 v128)
+    (local $qIn1610.0 v128) (local $qIn1610.1 v128) (local $value10.0 v128)
+    (local $value10.1 v128) (local $value10.2 v128) (local $value10.3 v128)
+    (local $shared11.0 v128) (local $code21.0 v128) (local $code22.0 v128) (local $q11.0 v128)
+    (local $qIn1611.0 v128) (local $qIn1611.1 v128) (local $value11.0 v128)
     (local $value11.1 v128) (local $value11.2 v128) (local $value11.3 v128)
     (local $shared12.0 v128) (local $code23.0 v128) (local $code24.0 v128) (local $q12.0 v128)
-    (local $qIn1612.0 v128) (local $qIn1612.1 v128) (local $valuePart12.0 v128)
-    (local $valuePart12.1 v128) (local $valuePart12.2 v128) (local $valuePart12.3 v128)
-    (local $value12.0 v128) (local $value12.1 v128) (local $value12.2 v128)
-    (local $value12.3 v128) (local $shared13.0 v128) (local $code25.0 v128)
-    (local $code26.0 v128) (local $q13.0 v128) (local $qIn1613.0 v128) (local $qIn1613.1 v128)
-    (local $valuePart13.0 v128) (local $valuePart13.1 v128) (local $valuePart13.2 v128)
-    (local $valuePart13.3 v128) (local $value13.0 v128) (local $value13.1 v128)
-    (local $value13.2 v128) (local $value13.3 v128) (local $shared14.0 v128)
-    (local $code27.0 v128) (local $code28.0 v128) (local $q14.0 v128) (local $qIn1614.0 v128)
-    (local $qIn1614.1 v128) (local $valuePart14.0 v128) (local $valuePart14.1 v128)
-    (local $valuePart14.2 v128) (local $valuePart14.3 v128) (local $value14.0 v128)
+    (local $qIn1612.0 v128) (local $qIn1612.1 v128) (local $value12.0 v128)
+    (local $value12.1 v128) (local $value12.2 v128) (local $value12.3 v128)
+    (local $shared13.0 v128) (local $code25.0 v128) (local $code26.0 v128) (local $q13.0 v128)
+    (local $qIn1613.0 v128) (local $qIn1613.1 v128) (local $value13.0 v128)
+    (local $value13.1 v128) (local $value13.2 v128) (local $value13.3 v128)
+    (local $shared14.0 v128) (local $code27.0 v128) (local $code28.0 v128) (local $q14.0 v128)
+    (local $qIn1614.0 v128) (local $qIn1614.1 v128) (local $value14.0 v128)
     (local $value14.1 v128) (local $value14.2 v128) (local $value14.3 v128)
     (local $shared15.0 v128) (local $code29.0 v128) (local $code30.0 v128) (local $q15.0 v128)
-    (local $qIn1615.0 v128) (local $qIn1615.1 v128) (local $valuePart15.0 v128)
-    (local $valuePart15.1 v128) (local $valuePart15.2 v128) (local $valuePart15.3 v128)
-    (local $value15.0 v128) (local $value15.1 v128) (local $value15.2 v128)
-    (local $value15.3 v128) (local $shared16.0 v128) (local $code31.0 v128)
-    (local $code32.0 v128) (local $q16.0 v128) (local $qIn1616.0 v128) (local $qIn1616.1 v128)
-    (local $valuePart16.0 v128) (local $valuePart16.1 v128) (local $valuePart16.2 v128)
-    (local $valuePart16.3 v128) (local $value16.0 v128) (local $value16.1 v128)
-    (local $value16.2 v128) (local $value16.3 v128)
+    (local $qIn1615.0 v128) (local $qIn1615.1 v128) (local $value15.0 v128)
+    (local $value15.1 v128) (local $value15.2 v128) (local $value15.3 v128)
+    (local $shared16.0 v128) (local $code31.0 v128) (local $code32.0 v128) (local $q16.0 v128)
+    (local $qIn1616.0 v128) (local $qIn1616.1 v128) (local $value16.0 v128)
+    (local $value16.1 v128) (local $value16.2 v128) (local $value16.3 v128)
 
     (local.set $order (global.get $dequantize/order))
     (local.set $order2 (global.get $dequantize/order2))
@@ -128,7 +107,8 @@
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u8:0x3 (global.get $dequantize/u8:0x3))
     (local.set $u8:0x1 (global.get $dequantize/u8:0x1))
-    (local.set $u32:0x4 (global.get $dequantize/u32:0x4))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000004 (global.get $dequantize/u32:0xcb000004))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 1024))
     (memory.fill (i32.const 1024) (i32.const 0) (i32.const 1024))
     (memory.fill (i32.const 2048) (i32.const 0) (i32.const 1024))
@@ -308,26 +288,42 @@
             (local.set $q.0
               (i8x16.add (local.get $code.0) (i16x8.shl (local.get $code2.0) (i32.const 2))))
             (local.set $qIn16.0 (i16x8.extend_low_i8x16_u (local.get $q.0)))
-            (local.set $valuePart.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn16.0)) (local.get $u32:0x4))))
-            (local.set $value.0 (f32x4.mul (local.get $shared.0) (local.get $valuePart.0)))
+            (local.set $value.0
+              (f32x4.mul
+                (local.get $shared.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn16.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=0 (local.get $valuesHere) (local.get $value.0))
-            (local.set $valuePart.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn16.0)) (local.get $u32:0x4))))
-            (local.set $value.1 (f32x4.mul (local.get $shared.0) (local.get $valuePart.1)))
+            (local.set $value.1
+              (f32x4.mul
+                (local.get $shared.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn16.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=16 (local.get $valuesHere) (local.get $value.1))
             (local.set $qIn16.1 (i16x8.extend_high_i8x16_u (local.get $q.0)))
-            (local.set $valuePart.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn16.1)) (local.get $u32:0x4))))
-            (local.set $value.2 (f32x4.mul (local.get $shared.0) (local.get $valuePart.2)))
+            (local.set $value.2
+              (f32x4.mul
+                (local.get $shared.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn16.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=32 (local.get $valuesHere) (local.get $value.2))
-            (local.set $valuePart.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn16.1)) (local.get $u32:0x4))))
-            (local.set $value.3 (f32x4.mul (local.get $shared.0) (local.get $valuePart.3)))
+            (local.set $value.3
+              (f32x4.mul
+                (local.get $shared.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn16.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=48 (local.get $valuesHere) (local.get $value.3))
             (local.set $shared2.0 (v128.load32_splat offset=4 (local.get $sharedByRunHere)))
             (local.set $bytes3.0 (v128.load offset=48 (local.get $blocksHere)))
@@ -337,26 +333,42 @@
             (local.set $q2.0
               (i8x16.add (local.get $code3.0) (i16x8.shl (local.get $code4.0) (i32.const 2))))
             (local.set $qIn162.0 (i16x8.extend_low_i8x16_u (local.get $q2.0)))
-            (local.set $valuePart2.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn162.0)) (local.get $u32:0x4))))
-            (local.set $value2.0 (f32x4.mul (local.get $shared2.0) (local.get $valuePart2.0)))
+            (local.set $value2.0
+              (f32x4.mul
+                (local.get $shared2.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn162.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=64 (local.get $valuesHere) (local.get $value2.0))
-            (local.set $valuePart2.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn162.0)) (local.get $u32:0x4))))
-            (local.set $value2.1 (f32x4.mul (local.get $shared2.0) (local.get $valuePart2.1)))
+            (local.set $value2.1
+              (f32x4.mul
+                (local.get $shared2.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn162.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=80 (local.get $valuesHere) (local.get $value2.1))
             (local.set $qIn162.1 (i16x8.extend_high_i8x16_u (local.get $q2.0)))
-            (local.set $valuePart2.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn162.1)) (local.get $u32:0x4))))
-            (local.set $value2.2 (f32x4.mul (local.get $shared2.0) (local.get $valuePart2.2)))
+            (local.set $value2.2
+              (f32x4.mul
+                (local.get $shared2.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn162.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=96 (local.get $valuesHere) (local.get $value2.2))
-            (local.set $valuePart2.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn162.1)) (local.get $u32:0x4))))
-            (local.set $value2.3 (f32x4.mul (local.get $shared2.0) (local.get $valuePart2.3)))
+            (local.set $value2.3
+              (f32x4.mul
+                (local.get $shared2.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn162.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=112 (local.get $valuesHere) (local.get $value2.3))
             (local.set $shared3.0 (v128.load32_splat offset=8 (local.get $sharedByRunHere)))
             (local.set $code5.0
@@ -366,26 +378,42 @@
             (local.set $q3.0
               (i8x16.add (local.get $code5.0) (i16x8.shl (local.get $code6.0) (i32.const 2))))
             (local.set $qIn163.0 (i16x8.extend_low_i8x16_u (local.get $q3.0)))
-            (local.set $valuePart3.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn163.0)) (local.get $u32:0x4))))
-            (local.set $value3.0 (f32x4.mul (local.get $shared3.0) (local.get $valuePart3.0)))
+            (local.set $value3.0
+              (f32x4.mul
+                (local.get $shared3.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn163.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=128 (local.get $valuesHere) (local.get $value3.0))
-            (local.set $valuePart3.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn163.0)) (local.get $u32:0x4))))
-            (local.set $value3.1 (f32x4.mul (local.get $shared3.0) (local.get $valuePart3.1)))
+            (local.set $value3.1
+              (f32x4.mul
+                (local.get $shared3.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn163.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=144 (local.get $valuesHere) (local.get $value3.1))
             (local.set $qIn163.1 (i16x8.extend_high_i8x16_u (local.get $q3.0)))
-            (local.set $valuePart3.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn163.1)) (local.get $u32:0x4))))
-            (local.set $value3.2 (f32x4.mul (local.get $shared3.0) (local.get $valuePart3.2)))
+            (local.set $value3.2
+              (f32x4.mul
+                (local.get $shared3.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn163.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=160 (local.get $valuesHere) (local.get $value3.2))
-            (local.set $valuePart3.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn163.1)) (local.get $u32:0x4))))
-            (local.set $value3.3 (f32x4.mul (local.get $shared3.0) (local.get $valuePart3.3)))
+            (local.set $value3.3
+              (f32x4.mul
+                (local.get $shared3.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn163.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=176 (local.get $valuesHere) (local.get $value3.3))
             (local.set $shared4.0 (v128.load32_splat offset=12 (local.get $sharedByRunHere)))
             (local.set $code7.0
@@ -395,26 +423,42 @@
             (local.set $q4.0
               (i8x16.add (local.get $code7.0) (i16x8.shl (local.get $code8.0) (i32.const 2))))
             (local.set $qIn164.0 (i16x8.extend_low_i8x16_u (local.get $q4.0)))
-            (local.set $valuePart4.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn164.0)) (local.get $u32:0x4))))
-            (local.set $value4.0 (f32x4.mul (local.get $shared4.0) (local.get $valuePart4.0)))
+            (local.set $value4.0
+              (f32x4.mul
+                (local.get $shared4.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn164.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=192 (local.get $valuesHere) (local.get $value4.0))
-            (local.set $valuePart4.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn164.0)) (local.get $u32:0x4))))
-            (local.set $value4.1 (f32x4.mul (local.get $shared4.0) (local.get $valuePart4.1)))
+            (local.set $value4.1
+              (f32x4.mul
+                (local.get $shared4.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn164.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=208 (local.get $valuesHere) (local.get $value4.1))
             (local.set $qIn164.1 (i16x8.extend_high_i8x16_u (local.get $q4.0)))
-            (local.set $valuePart4.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn164.1)) (local.get $u32:0x4))))
-            (local.set $value4.2 (f32x4.mul (local.get $shared4.0) (local.get $valuePart4.2)))
+            (local.set $value4.2
+              (f32x4.mul
+                (local.get $shared4.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn164.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=224 (local.get $valuesHere) (local.get $value4.2))
-            (local.set $valuePart4.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn164.1)) (local.get $u32:0x4))))
-            (local.set $value4.3 (f32x4.mul (local.get $shared4.0) (local.get $valuePart4.3)))
+            (local.set $value4.3
+              (f32x4.mul
+                (local.get $shared4.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn164.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=240 (local.get $valuesHere) (local.get $value4.3))
             (local.set $shared5.0 (v128.load32_splat offset=16 (local.get $sharedByRunHere)))
             (local.set $code9.0
@@ -424,26 +468,42 @@
             (local.set $q5.0
               (i8x16.add (local.get $code9.0) (i16x8.shl (local.get $code10.0) (i32.const 2))))
             (local.set $qIn165.0 (i16x8.extend_low_i8x16_u (local.get $q5.0)))
-            (local.set $valuePart5.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn165.0)) (local.get $u32:0x4))))
-            (local.set $value5.0 (f32x4.mul (local.get $shared5.0) (local.get $valuePart5.0)))
+            (local.set $value5.0
+              (f32x4.mul
+                (local.get $shared5.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn165.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=256 (local.get $valuesHere) (local.get $value5.0))
-            (local.set $valuePart5.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn165.0)) (local.get $u32:0x4))))
-            (local.set $value5.1 (f32x4.mul (local.get $shared5.0) (local.get $valuePart5.1)))
+            (local.set $value5.1
+              (f32x4.mul
+                (local.get $shared5.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn165.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=272 (local.get $valuesHere) (local.get $value5.1))
             (local.set $qIn165.1 (i16x8.extend_high_i8x16_u (local.get $q5.0)))
-            (local.set $valuePart5.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn165.1)) (local.get $u32:0x4))))
-            (local.set $value5.2 (f32x4.mul (local.get $shared5.0) (local.get $valuePart5.2)))
+            (local.set $value5.2
+              (f32x4.mul
+                (local.get $shared5.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn165.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=288 (local.get $valuesHere) (local.get $value5.2))
-            (local.set $valuePart5.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn165.1)) (local.get $u32:0x4))))
-            (local.set $value5.3 (f32x4.mul (local.get $shared5.0) (local.get $valuePart5.3)))
+            (local.set $value5.3
+              (f32x4.mul
+                (local.get $shared5.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn165.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=304 (local.get $valuesHere) (local.get $value5.3))
             (local.set $shared6.0 (v128.load32_splat offset=20 (local.get $sharedByRunHere)))
             (local.set $code11.0
@@ -453,26 +513,42 @@
             (local.set $q6.0
               (i8x16.add (local.get $code11.0) (i16x8.shl (local.get $code12.0) (i32.const 2))))
             (local.set $qIn166.0 (i16x8.extend_low_i8x16_u (local.get $q6.0)))
-            (local.set $valuePart6.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn166.0)) (local.get $u32:0x4))))
-            (local.set $value6.0 (f32x4.mul (local.get $shared6.0) (local.get $valuePart6.0)))
+            (local.set $value6.0
+              (f32x4.mul
+                (local.get $shared6.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn166.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=320 (local.get $valuesHere) (local.get $value6.0))
-            (local.set $valuePart6.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn166.0)) (local.get $u32:0x4))))
-            (local.set $value6.1 (f32x4.mul (local.get $shared6.0) (local.get $valuePart6.1)))
+            (local.set $value6.1
+              (f32x4.mul
+                (local.get $shared6.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn166.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=336 (local.get $valuesHere) (local.get $value6.1))
             (local.set $qIn166.1 (i16x8.extend_high_i8x16_u (local.get $q6.0)))
-            (local.set $valuePart6.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn166.1)) (local.get $u32:0x4))))
-            (local.set $value6.2 (f32x4.mul (local.get $shared6.0) (local.get $valuePart6.2)))
+            (local.set $value6.2
+              (f32x4.mul
+                (local.get $shared6.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn166.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=352 (local.get $valuesHere) (local.get $value6.2))
-            (local.set $valuePart6.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn166.1)) (local.get $u32:0x4))))
-            (local.set $value6.3 (f32x4.mul (local.get $shared6.0) (local.get $valuePart6.3)))
+            (local.set $value6.3
+              (f32x4.mul
+                (local.get $shared6.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn166.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=368 (local.get $valuesHere) (local.get $value6.3))
             (local.set $shared7.0 (v128.load32_splat offset=24 (local.get $sharedByRunHere)))
             (local.set $code13.0
@@ -482,26 +558,42 @@
             (local.set $q7.0
               (i8x16.add (local.get $code13.0) (i16x8.shl (local.get $code14.0) (i32.const 2))))
             (local.set $qIn167.0 (i16x8.extend_low_i8x16_u (local.get $q7.0)))
-            (local.set $valuePart7.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn167.0)) (local.get $u32:0x4))))
-            (local.set $value7.0 (f32x4.mul (local.get $shared7.0) (local.get $valuePart7.0)))
+            (local.set $value7.0
+              (f32x4.mul
+                (local.get $shared7.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn167.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=384 (local.get $valuesHere) (local.get $value7.0))
-            (local.set $valuePart7.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn167.0)) (local.get $u32:0x4))))
-            (local.set $value7.1 (f32x4.mul (local.get $shared7.0) (local.get $valuePart7.1)))
+            (local.set $value7.1
+              (f32x4.mul
+                (local.get $shared7.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn167.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=400 (local.get $valuesHere) (local.get $value7.1))
             (local.set $qIn167.1 (i16x8.extend_high_i8x16_u (local.get $q7.0)))
-            (local.set $valuePart7.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn167.1)) (local.get $u32:0x4))))
-            (local.set $value7.2 (f32x4.mul (local.get $shared7.0) (local.get $valuePart7.2)))
+            (local.set $value7.2
+              (f32x4.mul
+                (local.get $shared7.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn167.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=416 (local.get $valuesHere) (local.get $value7.2))
-            (local.set $valuePart7.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn167.1)) (local.get $u32:0x4))))
-            (local.set $value7.3 (f32x4.mul (local.get $shared7.0) (local.get $valuePart7.3)))
+            (local.set $value7.3
+              (f32x4.mul
+                (local.get $shared7.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn167.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=432 (local.get $valuesHere) (local.get $value7.3))
             (local.set $shared8.0 (v128.load32_splat offset=28 (local.get $sharedByRunHere)))
             (local.set $code15.0
@@ -511,26 +603,42 @@
             (local.set $q8.0
               (i8x16.add (local.get $code15.0) (i16x8.shl (local.get $code16.0) (i32.const 2))))
             (local.set $qIn168.0 (i16x8.extend_low_i8x16_u (local.get $q8.0)))
-            (local.set $valuePart8.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn168.0)) (local.get $u32:0x4))))
-            (local.set $value8.0 (f32x4.mul (local.get $shared8.0) (local.get $valuePart8.0)))
+            (local.set $value8.0
+              (f32x4.mul
+                (local.get $shared8.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn168.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=448 (local.get $valuesHere) (local.get $value8.0))
-            (local.set $valuePart8.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn168.0)) (local.get $u32:0x4))))
-            (local.set $value8.1 (f32x4.mul (local.get $shared8.0) (local.get $valuePart8.1)))
+            (local.set $value8.1
+              (f32x4.mul
+                (local.get $shared8.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn168.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=464 (local.get $valuesHere) (local.get $value8.1))
             (local.set $qIn168.1 (i16x8.extend_high_i8x16_u (local.get $q8.0)))
-            (local.set $valuePart8.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn168.1)) (local.get $u32:0x4))))
-            (local.set $value8.2 (f32x4.mul (local.get $shared8.0) (local.get $valuePart8.2)))
+            (local.set $value8.2
+              (f32x4.mul
+                (local.get $shared8.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn168.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=480 (local.get $valuesHere) (local.get $value8.2))
-            (local.set $valuePart8.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn168.1)) (local.get $u32:0x4))))
-            (local.set $value8.3 (f32x4.mul (local.get $shared8.0) (local.get $valuePart8.3)))
+            (local.set $value8.3
+              (f32x4.mul
+                (local.get $shared8.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn168.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=496 (local.get $valuesHere) (local.get $value8.3))
             (local.set $shared9.0 (v128.load32_splat offset=32 (local.get $sharedByRunHere)))
             (local.set $bytes5.0 (v128.load offset=64 (local.get $blocksHere)))
@@ -540,26 +648,42 @@
             (local.set $q9.0
               (i8x16.add (local.get $code17.0) (i16x8.shl (local.get $code18.0) (i32.const 2))))
             (local.set $qIn169.0 (i16x8.extend_low_i8x16_u (local.get $q9.0)))
-            (local.set $valuePart9.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn169.0)) (local.get $u32:0x4))))
-            (local.set $value9.0 (f32x4.mul (local.get $shared9.0) (local.get $valuePart9.0)))
+            (local.set $value9.0
+              (f32x4.mul
+                (local.get $shared9.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn169.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=512 (local.get $valuesHere) (local.get $value9.0))
-            (local.set $valuePart9.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn169.0)) (local.get $u32:0x4))))
-            (local.set $value9.1 (f32x4.mul (local.get $shared9.0) (local.get $valuePart9.1)))
+            (local.set $value9.1
+              (f32x4.mul
+                (local.get $shared9.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn169.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=528 (local.get $valuesHere) (local.get $value9.1))
             (local.set $qIn169.1 (i16x8.extend_high_i8x16_u (local.get $q9.0)))
-            (local.set $valuePart9.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn169.1)) (local.get $u32:0x4))))
-            (local.set $value9.2 (f32x4.mul (local.get $shared9.0) (local.get $valuePart9.2)))
+            (local.set $value9.2
+              (f32x4.mul
+                (local.get $shared9.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn169.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=544 (local.get $valuesHere) (local.get $value9.2))
-            (local.set $valuePart9.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn169.1)) (local.get $u32:0x4))))
-            (local.set $value9.3 (f32x4.mul (local.get $shared9.0) (local.get $valuePart9.3)))
+            (local.set $value9.3
+              (f32x4.mul
+                (local.get $shared9.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn169.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=560 (local.get $valuesHere) (local.get $value9.3))
             (local.set $shared10.0 (v128.load32_splat offset=36 (local.get $sharedByRunHere)))
             (local.set $bytes6.0 (v128.load offset=80 (local.get $blocksHere)))
@@ -569,26 +693,42 @@
             (local.set $q10.0
               (i8x16.add (local.get $code19.0) (i16x8.shl (local.get $code20.0) (i32.const 2))))
             (local.set $qIn1610.0 (i16x8.extend_low_i8x16_u (local.get $q10.0)))
-            (local.set $valuePart10.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1610.0)) (local.get $u32:0x4))))
-            (local.set $value10.0 (f32x4.mul (local.get $shared10.0) (local.get $valuePart10.0)))
+            (local.set $value10.0
+              (f32x4.mul
+                (local.get $shared10.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1610.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=576 (local.get $valuesHere) (local.get $value10.0))
-            (local.set $valuePart10.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1610.0)) (local.get $u32:0x4))))
-            (local.set $value10.1 (f32x4.mul (local.get $shared10.0) (local.get $valuePart10.1)))
+            (local.set $value10.1
+              (f32x4.mul
+                (local.get $shared10.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1610.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=592 (local.get $valuesHere) (local.get $value10.1))
             (local.set $qIn1610.1 (i16x8.extend_high_i8x16_u (local.get $q10.0)))
-            (local.set $valuePart10.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1610.1)) (local.get $u32:0x4))))
-            (local.set $value10.2 (f32x4.mul (local.get $shared10.0) (local.get $valuePart10.2)))
+            (local.set $value10.2
+              (f32x4.mul
+                (local.get $shared10.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1610.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=608 (local.get $valuesHere) (local.get $value10.2))
-            (local.set $valuePart10.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1610.1)) (local.get $u32:0x4))))
-            (local.set $value10.3 (f32x4.mul (local.get $shared10.0) (local.get $valuePart10.3)))
+            (local.set $value10.3
+              (f32x4.mul
+                (local.get $shared10.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1610.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=624 (local.get $valuesHere) (local.get $value10.3))
             (local.set $shared11.0 (v128.load32_splat offset=40 (local.get $sharedByRunHere)))
             (local.set $code21.0
@@ -598,26 +738,42 @@
             (local.set $q11.0
               (i8x16.add (local.get $code21.0) (i16x8.shl (local.get $code22.0) (i32.const 2))))
             (local.set $qIn1611.0 (i16x8.extend_low_i8x16_u (local.get $q11.0)))
-            (local.set $valuePart11.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1611.0)) (local.get $u32:0x4))))
-            (local.set $value11.0 (f32x4.mul (local.get $shared11.0) (local.get $valuePart11.0)))
+            (local.set $value11.0
+              (f32x4.mul
+                (local.get $shared11.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1611.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=640 (local.get $valuesHere) (local.get $value11.0))
-            (local.set $valuePart11.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1611.0)) (local.get $u32:0x4))))
-            (local.set $value11.1 (f32x4.mul (local.get $shared11.0) (local.get $valuePart11.1)))
+            (local.set $value11.1
+              (f32x4.mul
+                (local.get $shared11.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1611.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=656 (local.get $valuesHere) (local.get $value11.1))
             (local.set $qIn1611.1 (i16x8.extend_high_i8x16_u (local.get $q11.0)))
-            (local.set $valuePart11.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1611.1)) (local.get $u32:0x4))))
-            (local.set $value11.2 (f32x4.mul (local.get $shared11.0) (local.get $valuePart11.2)))
+            (local.set $value11.2
+              (f32x4.mul
+                (local.get $shared11.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1611.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=672 (local.get $valuesHere) (local.get $value11.2))
-            (local.set $valuePart11.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1611.1)) (local.get $u32:0x4))))
-            (local.set $value11.3 (f32x4.mul (local.get $shared11.0) (local.get $valuePart11.3)))
+            (local.set $value11.3
+              (f32x4.mul
+                (local.get $shared11.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1611.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=688 (local.get $valuesHere) (local.get $value11.3))
             (local.set $shared12.0 (v128.load32_splat offset=44 (local.get $sharedByRunHere)))
             (local.set $code23.0
@@ -627,26 +783,42 @@
             (local.set $q12.0
               (i8x16.add (local.get $code23.0) (i16x8.shl (local.get $code24.0) (i32.const 2))))
             (local.set $qIn1612.0 (i16x8.extend_low_i8x16_u (local.get $q12.0)))
-            (local.set $valuePart12.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1612.0)) (local.get $u32:0x4))))
-            (local.set $value12.0 (f32x4.mul (local.get $shared12.0) (local.get $valuePart12.0)))
+            (local.set $value12.0
+              (f32x4.mul
+                (local.get $shared12.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1612.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=704 (local.get $valuesHere) (local.get $value12.0))
-            (local.set $valuePart12.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1612.0)) (local.get $u32:0x4))))
-            (local.set $value12.1 (f32x4.mul (local.get $shared12.0) (local.get $valuePart12.1)))
+            (local.set $value12.1
+              (f32x4.mul
+                (local.get $shared12.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1612.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=720 (local.get $valuesHere) (local.get $value12.1))
             (local.set $qIn1612.1 (i16x8.extend_high_i8x16_u (local.get $q12.0)))
-            (local.set $valuePart12.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1612.1)) (local.get $u32:0x4))))
-            (local.set $value12.2 (f32x4.mul (local.get $shared12.0) (local.get $valuePart12.2)))
+            (local.set $value12.2
+              (f32x4.mul
+                (local.get $shared12.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1612.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=736 (local.get $valuesHere) (local.get $value12.2))
-            (local.set $valuePart12.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1612.1)) (local.get $u32:0x4))))
-            (local.set $value12.3 (f32x4.mul (local.get $shared12.0) (local.get $valuePart12.3)))
+            (local.set $value12.3
+              (f32x4.mul
+                (local.get $shared12.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1612.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=752 (local.get $valuesHere) (local.get $value12.3))
             (local.set $shared13.0 (v128.load32_splat offset=48 (local.get $sharedByRunHere)))
             (local.set $code25.0
@@ -656,26 +828,42 @@
             (local.set $q13.0
               (i8x16.add (local.get $code25.0) (i16x8.shl (local.get $code26.0) (i32.const 2))))
             (local.set $qIn1613.0 (i16x8.extend_low_i8x16_u (local.get $q13.0)))
-            (local.set $valuePart13.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1613.0)) (local.get $u32:0x4))))
-            (local.set $value13.0 (f32x4.mul (local.get $shared13.0) (local.get $valuePart13.0)))
+            (local.set $value13.0
+              (f32x4.mul
+                (local.get $shared13.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1613.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=768 (local.get $valuesHere) (local.get $value13.0))
-            (local.set $valuePart13.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1613.0)) (local.get $u32:0x4))))
-            (local.set $value13.1 (f32x4.mul (local.get $shared13.0) (local.get $valuePart13.1)))
+            (local.set $value13.1
+              (f32x4.mul
+                (local.get $shared13.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1613.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=784 (local.get $valuesHere) (local.get $value13.1))
             (local.set $qIn1613.1 (i16x8.extend_high_i8x16_u (local.get $q13.0)))
-            (local.set $valuePart13.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1613.1)) (local.get $u32:0x4))))
-            (local.set $value13.2 (f32x4.mul (local.get $shared13.0) (local.get $valuePart13.2)))
+            (local.set $value13.2
+              (f32x4.mul
+                (local.get $shared13.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1613.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=800 (local.get $valuesHere) (local.get $value13.2))
-            (local.set $valuePart13.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1613.1)) (local.get $u32:0x4))))
-            (local.set $value13.3 (f32x4.mul (local.get $shared13.0) (local.get $valuePart13.3)))
+            (local.set $value13.3
+              (f32x4.mul
+                (local.get $shared13.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1613.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=816 (local.get $valuesHere) (local.get $value13.3))
             (local.set $shared14.0 (v128.load32_splat offset=52 (local.get $sharedByRunHere)))
             (local.set $code27.0
@@ -685,26 +873,42 @@
             (local.set $q14.0
               (i8x16.add (local.get $code27.0) (i16x8.shl (local.get $code28.0) (i32.const 2))))
             (local.set $qIn1614.0 (i16x8.extend_low_i8x16_u (local.get $q14.0)))
-            (local.set $valuePart14.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1614.0)) (local.get $u32:0x4))))
-            (local.set $value14.0 (f32x4.mul (local.get $shared14.0) (local.get $valuePart14.0)))
+            (local.set $value14.0
+              (f32x4.mul
+                (local.get $shared14.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1614.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=832 (local.get $valuesHere) (local.get $value14.0))
-            (local.set $valuePart14.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1614.0)) (local.get $u32:0x4))))
-            (local.set $value14.1 (f32x4.mul (local.get $shared14.0) (local.get $valuePart14.1)))
+            (local.set $value14.1
+              (f32x4.mul
+                (local.get $shared14.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1614.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=848 (local.get $valuesHere) (local.get $value14.1))
             (local.set $qIn1614.1 (i16x8.extend_high_i8x16_u (local.get $q14.0)))
-            (local.set $valuePart14.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1614.1)) (local.get $u32:0x4))))
-            (local.set $value14.2 (f32x4.mul (local.get $shared14.0) (local.get $valuePart14.2)))
+            (local.set $value14.2
+              (f32x4.mul
+                (local.get $shared14.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1614.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=864 (local.get $valuesHere) (local.get $value14.2))
-            (local.set $valuePart14.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1614.1)) (local.get $u32:0x4))))
-            (local.set $value14.3 (f32x4.mul (local.get $shared14.0) (local.get $valuePart14.3)))
+            (local.set $value14.3
+              (f32x4.mul
+                (local.get $shared14.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1614.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=880 (local.get $valuesHere) (local.get $value14.3))
             (local.set $shared15.0 (v128.load32_splat offset=56 (local.get $sharedByRunHere)))
             (local.set $code29.0
@@ -714,26 +918,42 @@
             (local.set $q15.0
               (i8x16.add (local.get $code29.0) (i16x8.shl (local.get $code30.0) (i32.const 2))))
             (local.set $qIn1615.0 (i16x8.extend_low_i8x16_u (local.get $q15.0)))
-            (local.set $valuePart15.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1615.0)) (local.get $u32:0x4))))
-            (local.set $value15.0 (f32x4.mul (local.get $shared15.0) (local.get $valuePart15.0)))
+            (local.set $value15.0
+              (f32x4.mul
+                (local.get $shared15.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1615.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=896 (local.get $valuesHere) (local.get $value15.0))
-            (local.set $valuePart15.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1615.0)) (local.get $u32:0x4))))
-            (local.set $value15.1 (f32x4.mul (local.get $shared15.0) (local.get $valuePart15.1)))
+            (local.set $value15.1
+              (f32x4.mul
+                (local.get $shared15.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1615.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=912 (local.get $valuesHere) (local.get $value15.1))
             (local.set $qIn1615.1 (i16x8.extend_high_i8x16_u (local.get $q15.0)))
-            (local.set $valuePart15.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1615.1)) (local.get $u32:0x4))))
-            (local.set $value15.2 (f32x4.mul (local.get $shared15.0) (local.get $valuePart15.2)))
+            (local.set $value15.2
+              (f32x4.mul
+                (local.get $shared15.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1615.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=928 (local.get $valuesHere) (local.get $value15.2))
-            (local.set $valuePart15.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1615.1)) (local.get $u32:0x4))))
-            (local.set $value15.3 (f32x4.mul (local.get $shared15.0) (local.get $valuePart15.3)))
+            (local.set $value15.3
+              (f32x4.mul
+                (local.get $shared15.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1615.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=944 (local.get $valuesHere) (local.get $value15.3))
             (local.set $shared16.0 (v128.load32_splat offset=60 (local.get $sharedByRunHere)))
             (local.set $code31.0
@@ -743,26 +963,42 @@
             (local.set $q16.0
               (i8x16.add (local.get $code31.0) (i16x8.shl (local.get $code32.0) (i32.const 2))))
             (local.set $qIn1616.0 (i16x8.extend_low_i8x16_u (local.get $q16.0)))
-            (local.set $valuePart16.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1616.0)) (local.get $u32:0x4))))
-            (local.set $value16.0 (f32x4.mul (local.get $shared16.0) (local.get $valuePart16.0)))
+            (local.set $value16.0
+              (f32x4.mul
+                (local.get $shared16.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1616.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=960 (local.get $valuesHere) (local.get $value16.0))
-            (local.set $valuePart16.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1616.0)) (local.get $u32:0x4))))
-            (local.set $value16.1 (f32x4.mul (local.get $shared16.0) (local.get $valuePart16.1)))
+            (local.set $value16.1
+              (f32x4.mul
+                (local.get $shared16.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1616.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=976 (local.get $valuesHere) (local.get $value16.1))
             (local.set $qIn1616.1 (i16x8.extend_high_i8x16_u (local.get $q16.0)))
-            (local.set $valuePart16.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn1616.1)) (local.get $u32:0x4))))
-            (local.set $value16.2 (f32x4.mul (local.get $shared16.0) (local.get $valuePart16.2)))
+            (local.set $value16.2
+              (f32x4.mul
+                (local.get $shared16.0)
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn1616.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=992 (local.get $valuesHere) (local.get $value16.2))
-            (local.set $valuePart16.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn1616.1)) (local.get $u32:0x4))))
-            (local.set $value16.3 (f32x4.mul (local.get $shared16.0) (local.get $valuePart16.3)))
+            (local.set $value16.3
+              (f32x4.mul
+                (local.get $shared16.0)
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn1616.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000004))))
             (v128.store offset=1008 (local.get $valuesHere) (local.get $value16.3))
             (br_if $record
               (i32.lt_u

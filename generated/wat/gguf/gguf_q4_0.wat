@@ -466,10 +466,9 @@
   (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $dequantize/u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/table (mut v128) (v128.const i8x16 0x0 0xe0 0xc0 0xa0 0x80 0x40 0x0 0x80 0x0 0x80 0x0 0x40 0x80 0xa0 0xc0 0xe0))
   (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
-  (global $dequantize/table2 (mut v128) (v128.const i8x16 0xc1 0xc0 0xc0 0xc0 0xc0 0xc0 0xc0 0xbf 0x0 0x3f 0x40 0x40 0x40 0x40 0x40 0x40))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000008 (mut v128) (v128.const i32x4 0xcb000008 0xcb000008 0xcb000008 0xcb000008))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -481,18 +480,17 @@
     (local $u32:0x8000 v128) (local $u32:0x7fff v128) (local $u32:0x38000000 v128)
     (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128)
     (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u32:0x7fffffff v128)
-    (local $u16:0x0 v128) (local $table v128) (local $u8:0xf v128) (local $table2 v128)
+    (local $u8:0xf v128) (local $u16:0x4b00 v128) (local $u32:0xcb000008 v128)
     (local $scale.0 v128) (local $factorSign.0 v128) (local $factorMagnitude.0 v128)
     (local $factorWidened.0 v128) (local $factorAsNormal.0 v128)
     (local $factorAsSubnormal.0 v128) (local $factorNormalised.0 v128)
     (local $factorIsInfinite.0 v128) (local $factorUnsignedCode.0 v128)
     (local $factorIsNan.0 v128) (local $factor.0 v128) (local $scaleSize.0 v128)
-    (local $bytes.0 v128) (local $code.0 v128) (local $byte2.0 v128) (local $byte3.0 v128)
-    (local $valuePart.0 v128) (local $valuePart.1 v128) (local $value.0 v128)
-    (local $value.1 v128) (local $value.2 v128) (local $value.3 v128) (local $code2.0 v128)
-    (local $byte22.0 v128) (local $byte32.0 v128) (local $valuePart2.0 v128)
-    (local $valuePart2.1 v128) (local $value2.0 v128) (local $value2.1 v128)
-    (local $value2.2 v128) (local $value2.3 v128)
+    (local $bytes.0 v128) (local $code.0 v128) (local $resultPart.0 v128)
+    (local $resultPart.1 v128) (local $result.0 v128) (local $result.1 v128)
+    (local $result.2 v128) (local $result.3 v128) (local $code2.0 v128)
+    (local $resultPart2.0 v128) (local $resultPart2.1 v128) (local $result2.0 v128)
+    (local $result2.1 v128) (local $result2.2 v128) (local $result2.3 v128)
 
     (local.set $u32:0x8000 (global.get $dequantize/u32:0x8000))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
@@ -503,10 +501,9 @@
     (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
     (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
-    (local.set $u16:0x0 (global.get $dequantize/u16:0x0))
-    (local.set $table (global.get $dequantize/table))
     (local.set $u8:0xf (global.get $dequantize/u8:0xf))
-    (local.set $table2 (global.get $dequantize/table2))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000008 (global.get $dequantize/u32:0xcb000008))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 1024) (i32.const 0) (i32.const 16))
@@ -604,85 +601,85 @@
                 (i32.add (local.get $valuesHerePart) (i32.shl (local.get $record) (i32.const 7)))))
             (local.set $bytes.0 (v128.load offset=2 (local.get $blocksHere)))
             (local.set $code.0 (v128.and (local.get $bytes.0) (local.get $u8:0xf)))
-            (local.set $byte2.0 (i8x16.swizzle (local.get $table) (local.get $code.0)))
-            (local.set $byte3.0 (i8x16.swizzle (local.get $table2) (local.get $code.0)))
-            (local.set $valuePart.0
-              (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                (local.get $byte2.0)
-                (local.get $byte3.0)))
-            (local.set $value.0
-              (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                (local.get $u16:0x0)
-                (local.get $valuePart.0)))
+            (local.set $resultPart.0 (i16x8.extend_low_i8x16_u (local.get $code.0)))
             (local.set $factor.0 (v128.load32_splat offset=0 (local.get $factorByRunHere)))
-            (v128.store offset=0
-              (local.get $valuesHere)
-              (f32x4.mul (local.get $value.0) (local.get $factor.0)))
-            (local.set $value.1
-              (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                (local.get $u16:0x0)
-                (local.get $valuePart.0)))
-            (v128.store offset=16
-              (local.get $valuesHere)
-              (f32x4.mul (local.get $value.1) (local.get $factor.0)))
-            (local.set $valuePart.1
-              (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                (local.get $byte2.0)
-                (local.get $byte3.0)))
-            (local.set $value.2
-              (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                (local.get $u16:0x0)
-                (local.get $valuePart.1)))
-            (v128.store offset=32
-              (local.get $valuesHere)
-              (f32x4.mul (local.get $value.2) (local.get $factor.0)))
-            (local.set $value.3
-              (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                (local.get $u16:0x0)
-                (local.get $valuePart.1)))
-            (v128.store offset=48
-              (local.get $valuesHere)
-              (f32x4.mul (local.get $value.3) (local.get $factor.0)))
+            (local.set $result.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $resultPart.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000008))
+                (local.get $factor.0)))
+            (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
+            (local.set $result.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $resultPart.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000008))
+                (local.get $factor.0)))
+            (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
+            (local.set $resultPart.1 (i16x8.extend_high_i8x16_u (local.get $code.0)))
+            (local.set $result.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $resultPart.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000008))
+                (local.get $factor.0)))
+            (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
+            (local.set $result.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $resultPart.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000008))
+                (local.get $factor.0)))
+            (v128.store offset=48 (local.get $valuesHere) (local.get $result.3))
             (local.set $code2.0
               (v128.and (i16x8.shr_u (local.get $bytes.0) (i32.const 4)) (local.get $u8:0xf)))
-            (local.set $byte22.0 (i8x16.swizzle (local.get $table) (local.get $code2.0)))
-            (local.set $byte32.0 (i8x16.swizzle (local.get $table2) (local.get $code2.0)))
-            (local.set $valuePart2.0
-              (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                (local.get $byte22.0)
-                (local.get $byte32.0)))
-            (local.set $value2.0
-              (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                (local.get $u16:0x0)
-                (local.get $valuePart2.0)))
-            (v128.store offset=64
-              (local.get $valuesHere)
-              (f32x4.mul (local.get $value2.0) (local.get $factor.0)))
-            (local.set $value2.1
-              (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                (local.get $u16:0x0)
-                (local.get $valuePart2.0)))
-            (v128.store offset=80
-              (local.get $valuesHere)
-              (f32x4.mul (local.get $value2.1) (local.get $factor.0)))
-            (local.set $valuePart2.1
-              (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                (local.get $byte22.0)
-                (local.get $byte32.0)))
-            (local.set $value2.2
-              (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                (local.get $u16:0x0)
-                (local.get $valuePart2.1)))
-            (v128.store offset=96
-              (local.get $valuesHere)
-              (f32x4.mul (local.get $value2.2) (local.get $factor.0)))
-            (local.set $value2.3
-              (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                (local.get $u16:0x0)
-                (local.get $valuePart2.1)))
-            (v128.store offset=112
-              (local.get $valuesHere)
-              (f32x4.mul (local.get $value2.3) (local.get $factor.0)))
+            (local.set $resultPart2.0 (i16x8.extend_low_i8x16_u (local.get $code2.0)))
+            (local.set $result2.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $resultPart2.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000008))
+                (local.get $factor.0)))
+            (v128.store offset=64 (local.get $valuesHere) (local.get $result2.0))
+            (local.set $result2.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $resultPart2.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000008))
+                (local.get $factor.0)))
+            (v128.store offset=80 (local.get $valuesHere) (local.get $result2.1))
+            (local.set $resultPart2.1 (i16x8.extend_high_i8x16_u (local.get $code2.0)))
+            (local.set $result2.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $resultPart2.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000008))
+                (local.get $factor.0)))
+            (v128.store offset=96 (local.get $valuesHere) (local.get $result2.2))
+            (local.set $result2.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $resultPart2.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000008))
+                (local.get $factor.0)))
+            (v128.store offset=112 (local.get $valuesHere) (local.get $result2.3))
             (br_if $record
               (i32.lt_u
                 (local.tee $record (i32.add (local.get $record) (i32.const 1)))

@@ -579,7 +579,8 @@
   (global $dequantize/order (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $dequantize/factors (mut v128) (v128.const i8x16 0x1 0x2 0x4 0x8 0x10 0x20 0x40 0x80 0x1 0x2 0x4 0x8 0x10 0x20 0x40 0x80))
   (global $dequantize/u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
-  (global $dequantize/u32:0x10 (mut v128) (v128.const i32x4 0x10 0x10 0x10 0x10))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000010 (mut v128) (v128.const i32x4 0xcb000010 0xcb000010 0xcb000010 0xcb000010))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -591,19 +592,17 @@
     (local $u32:0x7fff v128) (local $u32:0x38000000 v128) (local $u32:0x38800000 v128)
     (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128) (local $u32:0x7f800000 v128)
     (local $u32:0x80000000 v128) (local $u32:0x7fffffff v128) (local $u8:0xf v128)
-    (local $order v128) (local $factors v128) (local $u8:0x1 v128) (local $u32:0x10 v128)
-    (local $code.0 v128) (local $dSign.0 v128) (local $dMagnitude.0 v128)
-    (local $dWidened.0 v128) (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128)
-    (local $dNormalised.0 v128) (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128)
-    (local $dIsNan.0 v128) (local $d.0 v128) (local $scaleSize.0 v128) (local $bytes.0 v128)
-    (local $packed.0 v128) (local $code2.0 v128) (local $q.0 v128) (local $qIn16.0 v128)
-    (local $qIn16.1 v128) (local $valuePart.0 v128) (local $valuePart.1 v128)
-    (local $valuePart.2 v128) (local $valuePart.3 v128) (local $value.0 v128)
+    (local $order v128) (local $factors v128) (local $u8:0x1 v128) (local $u16:0x4b00 v128)
+    (local $u32:0xcb000010 v128) (local $code.0 v128) (local $dSign.0 v128)
+    (local $dMagnitude.0 v128) (local $dWidened.0 v128) (local $dAsNormal.0 v128)
+    (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128) (local $dIsInfinite.0 v128)
+    (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128) (local $d.0 v128)
+    (local $scaleSize.0 v128) (local $bytes.0 v128) (local $packed.0 v128) (local $code2.0 v128)
+    (local $q.0 v128) (local $qIn16.0 v128) (local $qIn16.1 v128) (local $value.0 v128)
     (local $value.1 v128) (local $value.2 v128) (local $value.3 v128) (local $code3.0 v128)
     (local $packed2.0 v128) (local $code4.0 v128) (local $q2.0 v128) (local $qIn162.0 v128)
-    (local $qIn162.1 v128) (local $valuePart2.0 v128) (local $valuePart2.1 v128)
-    (local $valuePart2.2 v128) (local $valuePart2.3 v128) (local $value2.0 v128)
-    (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128)
+    (local $qIn162.1 v128) (local $value2.0 v128) (local $value2.1 v128) (local $value2.2 v128)
+    (local $value2.3 v128)
 
     (local.set $u32:0x8000 (global.get $dequantize/u32:0x8000))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
@@ -618,7 +617,8 @@
     (local.set $order (global.get $dequantize/order))
     (local.set $factors (global.get $dequantize/factors))
     (local.set $u8:0x1 (global.get $dequantize/u8:0x1))
-    (local.set $u32:0x10 (global.get $dequantize/u32:0x10))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000010 (global.get $dequantize/u32:0xcb000010))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 512) (i32.const 0) (i32.const 512))
     (memory.fill (i32.const 1024) (i32.const 0) (i32.const 16))
@@ -723,27 +723,43 @@
             (local.set $q.0
               (i8x16.add (local.get $code.0) (i16x8.shl (local.get $code2.0) (i32.const 4))))
             (local.set $qIn16.0 (i16x8.extend_low_i8x16_u (local.get $q.0)))
-            (local.set $valuePart.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn16.0)) (local.get $u32:0x10))))
             (local.set $d.0 (v128.load32_splat offset=0 (local.get $dByRunHere)))
-            (local.set $value.0 (f32x4.mul (local.get $valuePart.0) (local.get $d.0)))
+            (local.set $value.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn16.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000010))
+                (local.get $d.0)))
             (v128.store offset=0 (local.get $valuesHere) (local.get $value.0))
-            (local.set $valuePart.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn16.0)) (local.get $u32:0x10))))
-            (local.set $value.1 (f32x4.mul (local.get $valuePart.1) (local.get $d.0)))
+            (local.set $value.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn16.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000010))
+                (local.get $d.0)))
             (v128.store offset=16 (local.get $valuesHere) (local.get $value.1))
             (local.set $qIn16.1 (i16x8.extend_high_i8x16_u (local.get $q.0)))
-            (local.set $valuePart.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn16.1)) (local.get $u32:0x10))))
-            (local.set $value.2 (f32x4.mul (local.get $valuePart.2) (local.get $d.0)))
+            (local.set $value.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn16.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000010))
+                (local.get $d.0)))
             (v128.store offset=32 (local.get $valuesHere) (local.get $value.2))
-            (local.set $valuePart.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn16.1)) (local.get $u32:0x10))))
-            (local.set $value.3 (f32x4.mul (local.get $valuePart.3) (local.get $d.0)))
+            (local.set $value.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn16.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000010))
+                (local.get $d.0)))
             (v128.store offset=48 (local.get $valuesHere) (local.get $value.3))
             (local.set $code3.0
               (v128.and (i16x8.shr_u (local.get $bytes.0) (i32.const 4)) (local.get $u8:0xf)))
@@ -757,26 +773,42 @@
             (local.set $q2.0
               (i8x16.add (local.get $code3.0) (i16x8.shl (local.get $code4.0) (i32.const 4))))
             (local.set $qIn162.0 (i16x8.extend_low_i8x16_u (local.get $q2.0)))
-            (local.set $valuePart2.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn162.0)) (local.get $u32:0x10))))
-            (local.set $value2.0 (f32x4.mul (local.get $valuePart2.0) (local.get $d.0)))
+            (local.set $value2.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn162.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000010))
+                (local.get $d.0)))
             (v128.store offset=64 (local.get $valuesHere) (local.get $value2.0))
-            (local.set $valuePart2.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn162.0)) (local.get $u32:0x10))))
-            (local.set $value2.1 (f32x4.mul (local.get $valuePart2.1) (local.get $d.0)))
+            (local.set $value2.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn162.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000010))
+                (local.get $d.0)))
             (v128.store offset=80 (local.get $valuesHere) (local.get $value2.1))
             (local.set $qIn162.1 (i16x8.extend_high_i8x16_u (local.get $q2.0)))
-            (local.set $valuePart2.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn162.1)) (local.get $u32:0x10))))
-            (local.set $value2.2 (f32x4.mul (local.get $valuePart2.2) (local.get $d.0)))
+            (local.set $value2.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $qIn162.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000010))
+                (local.get $d.0)))
             (v128.store offset=96 (local.get $valuesHere) (local.get $value2.2))
-            (local.set $valuePart2.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn162.1)) (local.get $u32:0x10))))
-            (local.set $value2.3 (f32x4.mul (local.get $valuePart2.3) (local.get $d.0)))
+            (local.set $value2.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $qIn162.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000010))
+                (local.get $d.0)))
             (v128.store offset=112 (local.get $valuesHere) (local.get $value2.3))
             (br_if $record
               (i32.lt_u

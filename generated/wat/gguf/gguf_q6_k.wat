@@ -20,7 +20,8 @@
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u8:0xf (mut v128) (v128.const i8x16 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf 0xf))
   (global $dequantize/u8:0x3 (mut v128) (v128.const i8x16 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
-  (global $dequantize/u32:0x20 (mut v128) (v128.const i32x4 0x20 0x20 0x20 0x20))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000020 (mut v128) (v128.const i32x4 0xcb000020 0xcb000020 0xcb000020 0xcb000020))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -36,45 +37,34 @@
     (local $u32:0x38000000 v128) (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128)
     (local $u32:0x7c00 v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
     (local $u32:0x80 v128) (local $u32:0x7fffffff v128) (local $u8:0xf v128)
-    (local $u8:0x3 v128) (local $u32:0x20 v128) (local $fieldBytes.0 v128)
-    (local $fieldBytes2.0 v128) (local $code.0 v128) (local $dSign.0 v128)
-    (local $dMagnitude.0 v128) (local $dWidened.0 v128) (local $dAsNormal.0 v128)
-    (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128) (local $dIsInfinite.0 v128)
-    (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128) (local $d.0 v128) (local $code2.0 v128)
-    (local $s.0 v128) (local $scaleSizePart.0 v128) (local $scaleSize.0 v128)
-    (local $shared.0 v128) (local $bytes.0 v128) (local $low.0 v128) (local $bytes2.0 v128)
-    (local $high.0 v128) (local $q.0 v128) (local $qIn16.0 v128) (local $qIn16.1 v128)
-    (local $valuePart.0 v128) (local $valuePart.1 v128) (local $valuePart.2 v128)
-    (local $valuePart.3 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
+    (local $u8:0x3 v128) (local $u16:0x4b00 v128) (local $u32:0xcb000020 v128)
+    (local $fieldBytes.0 v128) (local $fieldBytes2.0 v128) (local $code.0 v128)
+    (local $dSign.0 v128) (local $dMagnitude.0 v128) (local $dWidened.0 v128)
+    (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128)
+    (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128)
+    (local $d.0 v128) (local $code2.0 v128) (local $s.0 v128) (local $scaleSizePart.0 v128)
+    (local $scaleSize.0 v128) (local $shared.0 v128) (local $bytes.0 v128) (local $low.0 v128)
+    (local $bytes2.0 v128) (local $high.0 v128) (local $q.0 v128) (local $qIn16.0 v128)
+    (local $qIn16.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
     (local $value.3 v128) (local $shared2.0 v128) (local $bytes3.0 v128) (local $low2.0 v128)
     (local $bytes4.0 v128) (local $high2.0 v128) (local $q2.0 v128) (local $qIn162.0 v128)
-    (local $qIn162.1 v128) (local $valuePart2.0 v128) (local $valuePart2.1 v128)
-    (local $valuePart2.2 v128) (local $valuePart2.3 v128) (local $value2.0 v128)
-    (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128) (local $shared3.0 v128)
-    (local $bytes5.0 v128) (local $low3.0 v128) (local $high3.0 v128) (local $q3.0 v128)
-    (local $qIn163.0 v128) (local $qIn163.1 v128) (local $valuePart3.0 v128)
-    (local $valuePart3.1 v128) (local $valuePart3.2 v128) (local $valuePart3.3 v128)
+    (local $qIn162.1 v128) (local $value2.0 v128) (local $value2.1 v128) (local $value2.2 v128)
+    (local $value2.3 v128) (local $shared3.0 v128) (local $bytes5.0 v128) (local $low3.0 v128)
+    (local $high3.0 v128) (local $q3.0 v128) (local $qIn163.0 v128) (local $qIn163.1 v128)
     (local $value3.0 v128) (local $value3.1 v128) (local $value3.2 v128) (local $value3.3 v128)
     (local $shared4.0 v128) (local $bytes6.0 v128) (local $low4.0 v128) (local $high4.0 v128)
-    (local $q4.0 v128) (local $qIn164.0 v128) (local $qIn164.1 v128) (local $valuePart4.0 v128)
-    (local $valuePart4.1 v128) (local $valuePart4.2 v128) (local $valuePart4.3 v128)
-    (local $value4.0 v128) (local $value4.1 v128) (local $value4.2 v128) (local $value4.3 v128)
-    (local $shared5.0 v128) (local $low5.0 v128) (local $high5.0 v128) (local $q5.0 v128)
-    (local $qIn165.0 v128) (local $qIn165.1 v128) (local $valuePart5.0 v128)
-    (local $valuePart5.1 v128) (local $valuePart5.2 v128) (local $valuePart5.3 v128)
-    (local $value5.0 v128) (local $value5.1 v128) (local $value5.2 v128) (local $value5.3 v128)
-    (local $shared6.0 v128) (local $low6.0 v128) (local $high6.0 v128) (local $q6.0 v128)
-    (local $qIn166.0 v128) (local $qIn166.1 v128) (local $valuePart6.0 v128)
-    (local $valuePart6.1 v128) (local $valuePart6.2 v128) (local $valuePart6.3 v128)
-    (local $value6.0 v128) (local $value6.1 v128) (local $value6.2 v128) (local $value6.3 v128)
-    (local $shared7.0 v128) (local $low7.0 v128) (local $high7.0 v128) (local $q7.0 v128)
-    (local $qIn167.0 v128) (local $qIn167.1 v128) (local $valuePart7.0 v128)
-    (local $valuePart7.1 v128) (local $valuePart7.2 v128) (local $valuePart7.3 v128)
-    (local $value7.0 v128) (local $value7.1 v128) (local $value7.2 v128) (local $value7.3 v128)
-    (local $shared8.0 v128) (local $low8.0 v128) (local $high8.0 v128) (local $q8.0 v128)
-    (local $qIn168.0 v128) (local $qIn168.1 v128) (local $valuePart8.0 v128)
-    (local $valuePart8.1 v128) (local $valuePart8.2 v128) (local $valuePart8.3 v128)
-    (local $value8.0 v128) (local $value8.1 v128) (local $value8.2 v128) (local $value8.3 v128)
+    (local $q4.0 v128) (local $qIn164.0 v128) (local $qIn164.1 v128) (local $value4.0 v128)
+    (local $value4.1 v128) (local $value4.2 v128) (local $value4.3 v128) (local $shared5.0 v128)
+    (local $low5.0 v128) (local $high5.0 v128) (local $q5.0 v128) (local $qIn165.0 v128)
+    (local $qIn165.1 v128) (local $value5.0 v128) (local $value5.1 v128) (local $value5.2 v128)
+    (local $value5.3 v128) (local $shared6.0 v128) (local $low6.0 v128) (local $high6.0 v128)
+    (local $q6.0 v128) (local $qIn166.0 v128) (local $qIn166.1 v128) (local $value6.0 v128)
+    (local $value6.1 v128) (local $value6.2 v128) (local $value6.3 v128) (local $shared7.0 v128)
+    (local $low7.0 v128) (local $high7.0 v128) (local $q7.0 v128) (local $qIn167.0 v128)
+    (local $qIn167.1 v128) (local $value7.0 v128) (local $value7.1 v128) (local $value7.2 v128)
+    (local $value7.3 v128) (local $shared8.0 v128) (local $low8.0 v128) (local $high8.0 v128)
+    (local $q8.0 v128) (local $qIn168.0 v128) (local $qIn168.1 v128) (local $value8.0 v128)
+    (local $value8.1 v128) (local $value8.2 v128) (local $value8.3 v128)
 
     (local.set $order (global.get $dequantize/order))
     (local.set $order2 (global.get $dequantize/order2))
@@ -90,7 +80,8 @@
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u8:0xf (global.get $dequantize/u8:0xf))
     (local.set $u8:0x3 (global.get $dequantize/u8:0x3))
-    (local.set $u32:0x20 (global.get $dequantize/u32:0x20))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000020 (global.get $dequantize/u32:0xcb000020))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 1024))
     (memory.fill (i32.const 1024) (i32.const 0) (i32.const 1024))
     (memory.fill (i32.const 2048) (i32.const 0) (i32.const 1024))
@@ -233,26 +224,42 @@
               (local.set $q.0
                 (i8x16.add (local.get $low.0) (i16x8.shl (local.get $high.0) (i32.const 4))))
               (local.set $qIn16.0 (i16x8.extend_low_i8x16_u (local.get $q.0)))
-              (local.set $valuePart.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn16.0)) (local.get $u32:0x20))))
-              (local.set $value.0 (f32x4.mul (local.get $shared.0) (local.get $valuePart.0)))
+              (local.set $value.0
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn16.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=0 (local.get $valuesHere) (local.get $value.0))
-              (local.set $valuePart.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn16.0)) (local.get $u32:0x20))))
-              (local.set $value.1 (f32x4.mul (local.get $shared.0) (local.get $valuePart.1)))
+              (local.set $value.1
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn16.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=16 (local.get $valuesHere) (local.get $value.1))
               (local.set $qIn16.1 (i16x8.extend_high_i8x16_u (local.get $q.0)))
-              (local.set $valuePart.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn16.1)) (local.get $u32:0x20))))
-              (local.set $value.2 (f32x4.mul (local.get $shared.0) (local.get $valuePart.2)))
+              (local.set $value.2
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn16.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=32 (local.get $valuesHere) (local.get $value.2))
-              (local.set $valuePart.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qIn16.1)) (local.get $u32:0x20))))
-              (local.set $value.3 (f32x4.mul (local.get $shared.0) (local.get $valuePart.3)))
+              (local.set $value.3
+                (f32x4.mul
+                  (local.get $shared.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn16.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=48 (local.get $valuesHere) (local.get $value.3))
               (local.set $shared2.0 (v128.load32_splat offset=4 (local.get $sharedByRunHere)))
               (local.set $bytes3.0 (v128.load offset=16 (local.get $blocksHere)))
@@ -262,30 +269,42 @@
               (local.set $q2.0
                 (i8x16.add (local.get $low2.0) (i16x8.shl (local.get $high2.0) (i32.const 4))))
               (local.set $qIn162.0 (i16x8.extend_low_i8x16_u (local.get $q2.0)))
-              (local.set $valuePart2.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn162.0)) (local.get $u32:0x20))))
-              (local.set $value2.0 (f32x4.mul (local.get $shared2.0) (local.get $valuePart2.0)))
+              (local.set $value2.0
+                (f32x4.mul
+                  (local.get $shared2.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn162.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=64 (local.get $valuesHere) (local.get $value2.0))
-              (local.set $valuePart2.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn162.0))
-                    (local.get $u32:0x20))))
-              (local.set $value2.1 (f32x4.mul (local.get $shared2.0) (local.get $valuePart2.1)))
+              (local.set $value2.1
+                (f32x4.mul
+                  (local.get $shared2.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn162.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=80 (local.get $valuesHere) (local.get $value2.1))
               (local.set $qIn162.1 (i16x8.extend_high_i8x16_u (local.get $q2.0)))
-              (local.set $valuePart2.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn162.1)) (local.get $u32:0x20))))
-              (local.set $value2.2 (f32x4.mul (local.get $shared2.0) (local.get $valuePart2.2)))
+              (local.set $value2.2
+                (f32x4.mul
+                  (local.get $shared2.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn162.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=96 (local.get $valuesHere) (local.get $value2.2))
-              (local.set $valuePart2.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn162.1))
-                    (local.get $u32:0x20))))
-              (local.set $value2.3 (f32x4.mul (local.get $shared2.0) (local.get $valuePart2.3)))
+              (local.set $value2.3
+                (f32x4.mul
+                  (local.get $shared2.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn162.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=112 (local.get $valuesHere) (local.get $value2.3))
               (local.set $shared3.0 (v128.load32_splat offset=8 (local.get $sharedByRunHere)))
               (local.set $bytes5.0 (v128.load offset=32 (local.get $blocksHere)))
@@ -295,30 +314,42 @@
               (local.set $q3.0
                 (i8x16.add (local.get $low3.0) (i16x8.shl (local.get $high3.0) (i32.const 4))))
               (local.set $qIn163.0 (i16x8.extend_low_i8x16_u (local.get $q3.0)))
-              (local.set $valuePart3.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn163.0)) (local.get $u32:0x20))))
-              (local.set $value3.0 (f32x4.mul (local.get $shared3.0) (local.get $valuePart3.0)))
+              (local.set $value3.0
+                (f32x4.mul
+                  (local.get $shared3.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn163.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=128 (local.get $valuesHere) (local.get $value3.0))
-              (local.set $valuePart3.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn163.0))
-                    (local.get $u32:0x20))))
-              (local.set $value3.1 (f32x4.mul (local.get $shared3.0) (local.get $valuePart3.1)))
+              (local.set $value3.1
+                (f32x4.mul
+                  (local.get $shared3.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn163.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=144 (local.get $valuesHere) (local.get $value3.1))
               (local.set $qIn163.1 (i16x8.extend_high_i8x16_u (local.get $q3.0)))
-              (local.set $valuePart3.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn163.1)) (local.get $u32:0x20))))
-              (local.set $value3.2 (f32x4.mul (local.get $shared3.0) (local.get $valuePart3.2)))
+              (local.set $value3.2
+                (f32x4.mul
+                  (local.get $shared3.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn163.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=160 (local.get $valuesHere) (local.get $value3.2))
-              (local.set $valuePart3.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn163.1))
-                    (local.get $u32:0x20))))
-              (local.set $value3.3 (f32x4.mul (local.get $shared3.0) (local.get $valuePart3.3)))
+              (local.set $value3.3
+                (f32x4.mul
+                  (local.get $shared3.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn163.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=176 (local.get $valuesHere) (local.get $value3.3))
               (local.set $shared4.0 (v128.load32_splat offset=12 (local.get $sharedByRunHere)))
               (local.set $bytes6.0 (v128.load offset=48 (local.get $blocksHere)))
@@ -328,30 +359,42 @@
               (local.set $q4.0
                 (i8x16.add (local.get $low4.0) (i16x8.shl (local.get $high4.0) (i32.const 4))))
               (local.set $qIn164.0 (i16x8.extend_low_i8x16_u (local.get $q4.0)))
-              (local.set $valuePart4.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn164.0)) (local.get $u32:0x20))))
-              (local.set $value4.0 (f32x4.mul (local.get $shared4.0) (local.get $valuePart4.0)))
+              (local.set $value4.0
+                (f32x4.mul
+                  (local.get $shared4.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn164.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=192 (local.get $valuesHere) (local.get $value4.0))
-              (local.set $valuePart4.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn164.0))
-                    (local.get $u32:0x20))))
-              (local.set $value4.1 (f32x4.mul (local.get $shared4.0) (local.get $valuePart4.1)))
+              (local.set $value4.1
+                (f32x4.mul
+                  (local.get $shared4.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn164.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=208 (local.get $valuesHere) (local.get $value4.1))
               (local.set $qIn164.1 (i16x8.extend_high_i8x16_u (local.get $q4.0)))
-              (local.set $valuePart4.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn164.1)) (local.get $u32:0x20))))
-              (local.set $value4.2 (f32x4.mul (local.get $shared4.0) (local.get $valuePart4.2)))
+              (local.set $value4.2
+                (f32x4.mul
+                  (local.get $shared4.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn164.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=224 (local.get $valuesHere) (local.get $value4.2))
-              (local.set $valuePart4.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn164.1))
-                    (local.get $u32:0x20))))
-              (local.set $value4.3 (f32x4.mul (local.get $shared4.0) (local.get $valuePart4.3)))
+              (local.set $value4.3
+                (f32x4.mul
+                  (local.get $shared4.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn164.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=240 (local.get $valuesHere) (local.get $value4.3))
               (local.set $shared5.0 (v128.load32_splat offset=16 (local.get $sharedByRunHere)))
               (local.set $low5.0
@@ -361,30 +404,42 @@
               (local.set $q5.0
                 (i8x16.add (local.get $low5.0) (i16x8.shl (local.get $high5.0) (i32.const 4))))
               (local.set $qIn165.0 (i16x8.extend_low_i8x16_u (local.get $q5.0)))
-              (local.set $valuePart5.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn165.0)) (local.get $u32:0x20))))
-              (local.set $value5.0 (f32x4.mul (local.get $shared5.0) (local.get $valuePart5.0)))
+              (local.set $value5.0
+                (f32x4.mul
+                  (local.get $shared5.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn165.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=256 (local.get $valuesHere) (local.get $value5.0))
-              (local.set $valuePart5.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn165.0))
-                    (local.get $u32:0x20))))
-              (local.set $value5.1 (f32x4.mul (local.get $shared5.0) (local.get $valuePart5.1)))
+              (local.set $value5.1
+                (f32x4.mul
+                  (local.get $shared5.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn165.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=272 (local.get $valuesHere) (local.get $value5.1))
               (local.set $qIn165.1 (i16x8.extend_high_i8x16_u (local.get $q5.0)))
-              (local.set $valuePart5.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn165.1)) (local.get $u32:0x20))))
-              (local.set $value5.2 (f32x4.mul (local.get $shared5.0) (local.get $valuePart5.2)))
+              (local.set $value5.2
+                (f32x4.mul
+                  (local.get $shared5.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn165.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=288 (local.get $valuesHere) (local.get $value5.2))
-              (local.set $valuePart5.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn165.1))
-                    (local.get $u32:0x20))))
-              (local.set $value5.3 (f32x4.mul (local.get $shared5.0) (local.get $valuePart5.3)))
+              (local.set $value5.3
+                (f32x4.mul
+                  (local.get $shared5.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn165.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=304 (local.get $valuesHere) (local.get $value5.3))
               (local.set $shared6.0 (v128.load32_splat offset=20 (local.get $sharedByRunHere)))
               (local.set $low6.0
@@ -394,30 +449,42 @@
               (local.set $q6.0
                 (i8x16.add (local.get $low6.0) (i16x8.shl (local.get $high6.0) (i32.const 4))))
               (local.set $qIn166.0 (i16x8.extend_low_i8x16_u (local.get $q6.0)))
-              (local.set $valuePart6.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn166.0)) (local.get $u32:0x20))))
-              (local.set $value6.0 (f32x4.mul (local.get $shared6.0) (local.get $valuePart6.0)))
+              (local.set $value6.0
+                (f32x4.mul
+                  (local.get $shared6.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn166.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=320 (local.get $valuesHere) (local.get $value6.0))
-              (local.set $valuePart6.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn166.0))
-                    (local.get $u32:0x20))))
-              (local.set $value6.1 (f32x4.mul (local.get $shared6.0) (local.get $valuePart6.1)))
+              (local.set $value6.1
+                (f32x4.mul
+                  (local.get $shared6.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn166.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=336 (local.get $valuesHere) (local.get $value6.1))
               (local.set $qIn166.1 (i16x8.extend_high_i8x16_u (local.get $q6.0)))
-              (local.set $valuePart6.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn166.1)) (local.get $u32:0x20))))
-              (local.set $value6.2 (f32x4.mul (local.get $shared6.0) (local.get $valuePart6.2)))
+              (local.set $value6.2
+                (f32x4.mul
+                  (local.get $shared6.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn166.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=352 (local.get $valuesHere) (local.get $value6.2))
-              (local.set $valuePart6.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn166.1))
-                    (local.get $u32:0x20))))
-              (local.set $value6.3 (f32x4.mul (local.get $shared6.0) (local.get $valuePart6.3)))
+              (local.set $value6.3
+                (f32x4.mul
+                  (local.get $shared6.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn166.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=368 (local.get $valuesHere) (local.get $value6.3))
               (local.set $shared7.0 (v128.load32_splat offset=24 (local.get $sharedByRunHere)))
               (local.set $low7.0
@@ -427,30 +494,42 @@
               (local.set $q7.0
                 (i8x16.add (local.get $low7.0) (i16x8.shl (local.get $high7.0) (i32.const 4))))
               (local.set $qIn167.0 (i16x8.extend_low_i8x16_u (local.get $q7.0)))
-              (local.set $valuePart7.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn167.0)) (local.get $u32:0x20))))
-              (local.set $value7.0 (f32x4.mul (local.get $shared7.0) (local.get $valuePart7.0)))
+              (local.set $value7.0
+                (f32x4.mul
+                  (local.get $shared7.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn167.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=384 (local.get $valuesHere) (local.get $value7.0))
-              (local.set $valuePart7.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn167.0))
-                    (local.get $u32:0x20))))
-              (local.set $value7.1 (f32x4.mul (local.get $shared7.0) (local.get $valuePart7.1)))
+              (local.set $value7.1
+                (f32x4.mul
+                  (local.get $shared7.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn167.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=400 (local.get $valuesHere) (local.get $value7.1))
               (local.set $qIn167.1 (i16x8.extend_high_i8x16_u (local.get $q7.0)))
-              (local.set $valuePart7.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn167.1)) (local.get $u32:0x20))))
-              (local.set $value7.2 (f32x4.mul (local.get $shared7.0) (local.get $valuePart7.2)))
+              (local.set $value7.2
+                (f32x4.mul
+                  (local.get $shared7.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn167.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=416 (local.get $valuesHere) (local.get $value7.2))
-              (local.set $valuePart7.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn167.1))
-                    (local.get $u32:0x20))))
-              (local.set $value7.3 (f32x4.mul (local.get $shared7.0) (local.get $valuePart7.3)))
+              (local.set $value7.3
+                (f32x4.mul
+                  (local.get $shared7.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn167.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=432 (local.get $valuesHere) (local.get $value7.3))
               (local.set $shared8.0 (v128.load32_splat offset=28 (local.get $sharedByRunHere)))
               (local.set $low8.0
@@ -460,30 +539,42 @@
               (local.set $q8.0
                 (i8x16.add (local.get $low8.0) (i16x8.shl (local.get $high8.0) (i32.const 4))))
               (local.set $qIn168.0 (i16x8.extend_low_i8x16_u (local.get $q8.0)))
-              (local.set $valuePart8.0
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn168.0)) (local.get $u32:0x20))))
-              (local.set $value8.0 (f32x4.mul (local.get $shared8.0) (local.get $valuePart8.0)))
+              (local.set $value8.0
+                (f32x4.mul
+                  (local.get $shared8.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn168.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=448 (local.get $valuesHere) (local.get $value8.0))
-              (local.set $valuePart8.1
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn168.0))
-                    (local.get $u32:0x20))))
-              (local.set $value8.1 (f32x4.mul (local.get $shared8.0) (local.get $valuePart8.1)))
+              (local.set $value8.1
+                (f32x4.mul
+                  (local.get $shared8.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn168.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=464 (local.get $valuesHere) (local.get $value8.1))
               (local.set $qIn168.1 (i16x8.extend_high_i8x16_u (local.get $q8.0)))
-              (local.set $valuePart8.2
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qIn168.1)) (local.get $u32:0x20))))
-              (local.set $value8.2 (f32x4.mul (local.get $shared8.0) (local.get $valuePart8.2)))
+              (local.set $value8.2
+                (f32x4.mul
+                  (local.get $shared8.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $qIn168.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=480 (local.get $valuesHere) (local.get $value8.2))
-              (local.set $valuePart8.3
-                (f32x4.convert_i32x4_s
-                  (i32x4.sub
-                    (i32x4.extend_high_i16x8_u (local.get $qIn168.1))
-                    (local.get $u32:0x20))))
-              (local.set $value8.3 (f32x4.mul (local.get $shared8.0) (local.get $valuePart8.3)))
+              (local.set $value8.3
+                (f32x4.mul
+                  (local.get $shared8.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $qIn168.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000020))))
               (v128.store offset=496 (local.get $valuesHere) (local.get $value8.3))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 2))))

@@ -8,7 +8,8 @@
 
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $dequantize/u8:0x80 (mut v128) (v128.const i8x16 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
-  (global $dequantize/u32:0x80 (mut v128) (v128.const i32x4 0x80 0x80 0x80 0x80))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000080 (mut v128) (v128.const i32x4 0xcb000080 0xcb000080 0xcb000080 0xcb000080))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -18,14 +19,15 @@
     (local $valuesHereSum i32) (local $step i32) (local $blocksHere i32) (local $valuesHere i32)
     (local $worst i32) (local $at i32) (local $value i32) (local $magnitude i32)
     (local $spare.0 i32) (local $spare.1 i32) (local $u32:0x7fffffff v128) (local $u8:0x80 v128)
-    (local $u32:0x80 v128) (local $code.0 v128) (local $code2.0 v128) (local $qPart.0 v128)
-    (local $qPart2.0 v128) (local $qPart2.1 v128) (local $q.0 v128) (local $q.1 v128)
-    (local $q.2 v128) (local $q.3 v128) (local $value.0 v128) (local $value.1 v128)
-    (local $value.2 v128) (local $value.3 v128)
+    (local $u16:0x4b00 v128) (local $u32:0xcb000080 v128) (local $code.0 v128)
+    (local $code2.0 v128) (local $valuePart.0 v128) (local $valuePart2.0 v128)
+    (local $valuePart2.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
+    (local $value.3 v128)
 
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
     (local.set $u8:0x80 (global.get $dequantize/u8:0x80))
-    (local.set $u32:0x80 (global.get $dequantize/u32:0x80))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000080 (global.get $dequantize/u32:0xcb000080))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 64))
     (memory.fill (i32.const 64) (i32.const 0) (i32.const 16))
     (local.set $batchPart (i32.shr_u (i32.add (local.get $records) (i32.const 15)) (i32.const 4)))
@@ -100,28 +102,44 @@
                   (i32.add (local.get $valuesHereSum) (i32.shl (local.get $step) (i32.const 6)))))
               (local.set $code.0 (v128.load32_splat offset=0 (local.get $codeByRunHere)))
               (local.set $code2.0 (v128.load offset=4 (local.get $blocksHere)))
-              (local.set $qPart.0 (v128.xor (local.get $code2.0) (local.get $u8:0x80)))
-              (local.set $qPart2.0 (i16x8.extend_low_i8x16_u (local.get $qPart.0)))
-              (local.set $q.0
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qPart2.0)) (local.get $u32:0x80)))
+              (local.set $valuePart.0 (v128.xor (local.get $code2.0) (local.get $u8:0x80)))
+              (local.set $valuePart2.0 (i16x8.extend_low_i8x16_u (local.get $valuePart.0)))
               (local.set $value.0
-                (f32x4.mul (local.get $code.0) (f32x4.convert_i32x4_s (local.get $q.0))))
+                (f32x4.mul
+                  (local.get $code.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $valuePart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))))
               (v128.store offset=0 (local.get $valuesHere) (local.get $value.0))
-              (local.set $q.1
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qPart2.0)) (local.get $u32:0x80)))
               (local.set $value.1
-                (f32x4.mul (local.get $code.0) (f32x4.convert_i32x4_s (local.get $q.1))))
+                (f32x4.mul
+                  (local.get $code.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $valuePart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))))
               (v128.store offset=16 (local.get $valuesHere) (local.get $value.1))
-              (local.set $qPart2.1 (i16x8.extend_high_i8x16_u (local.get $qPart.0)))
-              (local.set $q.2
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $qPart2.1)) (local.get $u32:0x80)))
+              (local.set $valuePart2.1 (i16x8.extend_high_i8x16_u (local.get $valuePart.0)))
               (local.set $value.2
-                (f32x4.mul (local.get $code.0) (f32x4.convert_i32x4_s (local.get $q.2))))
+                (f32x4.mul
+                  (local.get $code.0)
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $valuePart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))))
               (v128.store offset=32 (local.get $valuesHere) (local.get $value.2))
-              (local.set $q.3
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $qPart2.1)) (local.get $u32:0x80)))
               (local.set $value.3
-                (f32x4.mul (local.get $code.0) (f32x4.convert_i32x4_s (local.get $q.3))))
+                (f32x4.mul
+                  (local.get $code.0)
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $valuePart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000080))))
               (v128.store offset=48 (local.get $valuesHere) (local.get $value.3))
               (br_if $step
                 (i32.lt_u

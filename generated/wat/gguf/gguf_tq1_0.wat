@@ -18,7 +18,8 @@
   (global $dequantize/u8:0x1 (mut v128) (v128.const i8x16 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1 0x1))
   (global $dequantize/u16:0xff (mut v128) (v128.const i16x8 0xff 0xff 0xff 0xff 0xff 0xff 0xff 0xff))
   (global $dequantize/u16:0x3 (mut v128) (v128.const i16x8 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
-  (global $dequantize/u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000001 (mut v128) (v128.const i32x4 0xcb000001 0xcb000001 0xcb000001 0xcb000001))
   (global $dequantize/u8:0x3 (mut v128) (v128.const i8x16 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
   (global $dequantize/u8:0x9 (mut v128) (v128.const i8x16 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9 0x9))
   (global $dequantize/u8:0x1b (mut v128) (v128.const i8x16 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b 0x1b))
@@ -38,70 +39,48 @@
     (local $u32:0x7fff v128) (local $u32:0x38000000 v128) (local $u32:0x38800000 v128)
     (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128) (local $u32:0x7f800000 v128)
     (local $u32:0x80000000 v128) (local $u32:0x7fffffff v128) (local $u8:0x1 v128)
-    (local $u16:0xff v128) (local $u16:0x3 v128) (local $u32:0x1 v128) (local $u8:0x3 v128)
-    (local $u8:0x9 v128) (local $u8:0x1b v128) (local $u8:0x51 v128) (local $order v128)
-    (local $order2 v128) (local $u16:0xff00 v128) (local $lanes v128) (local $code.0 v128)
-    (local $dSign.0 v128) (local $dMagnitude.0 v128) (local $dWidened.0 v128)
-    (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128) (local $dNormalised.0 v128)
-    (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128) (local $dIsNan.0 v128)
-    (local $d.0 v128) (local $scaleSize.0 v128) (local $qPart.0 v128) (local $qPart.1 v128)
-    (local $q.0 v128) (local $q.1 v128) (local $valuePart.0 v128) (local $valuePart.1 v128)
-    (local $valuePart.2 v128) (local $valuePart.3 v128) (local $value.0 v128)
+    (local $u16:0xff v128) (local $u16:0x3 v128) (local $u16:0x4b00 v128)
+    (local $u32:0xcb000001 v128) (local $u8:0x3 v128) (local $u8:0x9 v128) (local $u8:0x1b v128)
+    (local $u8:0x51 v128) (local $order v128) (local $order2 v128) (local $u16:0xff00 v128)
+    (local $lanes v128) (local $code.0 v128) (local $dSign.0 v128) (local $dMagnitude.0 v128)
+    (local $dWidened.0 v128) (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128)
+    (local $dNormalised.0 v128) (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128)
+    (local $dIsNan.0 v128) (local $d.0 v128) (local $scaleSize.0 v128) (local $qPart.0 v128)
+    (local $qPart.1 v128) (local $q.0 v128) (local $q.1 v128) (local $value.0 v128)
     (local $value.1 v128) (local $value.2 v128) (local $value.3 v128) (local $code2.0 v128)
     (local $qPart2.0 v128) (local $qPart2.1 v128) (local $q2.0 v128) (local $q2.1 v128)
-    (local $valuePart2.0 v128) (local $valuePart2.1 v128) (local $valuePart2.2 v128)
-    (local $valuePart2.3 v128) (local $value2.0 v128) (local $value2.1 v128)
-    (local $value2.2 v128) (local $value2.3 v128) (local $qPart3.0 v128) (local $qPart3.1 v128)
-    (local $q3.0 v128) (local $q3.1 v128) (local $valuePart3.0 v128) (local $valuePart3.1 v128)
-    (local $valuePart3.2 v128) (local $valuePart3.3 v128) (local $value3.0 v128)
-    (local $value3.1 v128) (local $value3.2 v128) (local $value3.3 v128) (local $qPart4.0 v128)
-    (local $qPart4.1 v128) (local $q4.0 v128) (local $q4.1 v128) (local $valuePart4.0 v128)
-    (local $valuePart4.1 v128) (local $valuePart4.2 v128) (local $valuePart4.3 v128)
+    (local $value2.0 v128) (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128)
+    (local $qPart3.0 v128) (local $qPart3.1 v128) (local $q3.0 v128) (local $q3.1 v128)
+    (local $value3.0 v128) (local $value3.1 v128) (local $value3.2 v128) (local $value3.3 v128)
+    (local $qPart4.0 v128) (local $qPart4.1 v128) (local $q4.0 v128) (local $q4.1 v128)
     (local $value4.0 v128) (local $value4.1 v128) (local $value4.2 v128) (local $value4.3 v128)
     (local $qPart5.0 v128) (local $qPart5.1 v128) (local $q5.0 v128) (local $q5.1 v128)
-    (local $valuePart5.0 v128) (local $valuePart5.1 v128) (local $valuePart5.2 v128)
-    (local $valuePart5.3 v128) (local $value5.0 v128) (local $value5.1 v128)
-    (local $value5.2 v128) (local $value5.3 v128) (local $qPart6.0 v128) (local $qPart6.1 v128)
-    (local $q6.0 v128) (local $q6.1 v128) (local $valuePart6.0 v128) (local $valuePart6.1 v128)
-    (local $valuePart6.2 v128) (local $valuePart6.3 v128) (local $value6.0 v128)
-    (local $value6.1 v128) (local $value6.2 v128) (local $value6.3 v128) (local $qPart7.0 v128)
-    (local $qPart7.1 v128) (local $q7.0 v128) (local $q7.1 v128) (local $valuePart7.0 v128)
-    (local $valuePart7.1 v128) (local $valuePart7.2 v128) (local $valuePart7.3 v128)
+    (local $value5.0 v128) (local $value5.1 v128) (local $value5.2 v128) (local $value5.3 v128)
+    (local $qPart6.0 v128) (local $qPart6.1 v128) (local $q6.0 v128) (local $q6.1 v128)
+    (local $value6.0 v128) (local $value6.1 v128) (local $value6.2 v128) (local $value6.3 v128)
+    (local $qPart7.0 v128) (local $qPart7.1 v128) (local $q7.0 v128) (local $q7.1 v128)
     (local $value7.0 v128) (local $value7.1 v128) (local $value7.2 v128) (local $value7.3 v128)
     (local $qPart8.0 v128) (local $qPart8.1 v128) (local $q8.0 v128) (local $q8.1 v128)
-    (local $valuePart8.0 v128) (local $valuePart8.1 v128) (local $valuePart8.2 v128)
-    (local $valuePart8.3 v128) (local $value8.0 v128) (local $value8.1 v128)
-    (local $value8.2 v128) (local $value8.3 v128) (local $qPart9.0 v128) (local $qPart9.1 v128)
-    (local $q9.0 v128) (local $q9.1 v128) (local $valuePart9.0 v128) (local $valuePart9.1 v128)
-    (local $valuePart9.2 v128) (local $valuePart9.3 v128) (local $value9.0 v128)
-    (local $value9.1 v128) (local $value9.2 v128) (local $value9.3 v128) (local $qPart10.0 v128)
-    (local $qPart10.1 v128) (local $q10.0 v128) (local $q10.1 v128) (local $valuePart10.0 v128)
-    (local $valuePart10.1 v128) (local $valuePart10.2 v128) (local $valuePart10.3 v128)
+    (local $value8.0 v128) (local $value8.1 v128) (local $value8.2 v128) (local $value8.3 v128)
+    (local $qPart9.0 v128) (local $qPart9.1 v128) (local $q9.0 v128) (local $q9.1 v128)
+    (local $value9.0 v128) (local $value9.1 v128) (local $value9.2 v128) (local $value9.3 v128)
+    (local $qPart10.0 v128) (local $qPart10.1 v128) (local $q10.0 v128) (local $q10.1 v128)
     (local $value10.0 v128) (local $value10.1 v128) (local $value10.2 v128)
     (local $value10.3 v128) (local $code3.0 v128) (local $qPart11.0 v128)
-    (local $qPart11.1 v128) (local $q11.0 v128) (local $q11.1 v128) (local $valuePart11.0 v128)
-    (local $valuePart11.1 v128) (local $valuePart11.2 v128) (local $valuePart11.3 v128)
-    (local $value11.0 v128) (local $value11.1 v128) (local $value11.2 v128)
-    (local $value11.3 v128) (local $qPart12.0 v128) (local $qPart12.1 v128) (local $q12.0 v128)
-    (local $q12.1 v128) (local $valuePart12.0 v128) (local $valuePart12.1 v128)
-    (local $valuePart12.2 v128) (local $valuePart12.3 v128) (local $value12.0 v128)
-    (local $value12.1 v128) (local $value12.2 v128) (local $value12.3 v128)
-    (local $qPart13.0 v128) (local $qPart13.1 v128) (local $q13.0 v128) (local $q13.1 v128)
-    (local $valuePart13.0 v128) (local $valuePart13.1 v128) (local $valuePart13.2 v128)
-    (local $valuePart13.3 v128) (local $value13.0 v128) (local $value13.1 v128)
-    (local $value13.2 v128) (local $value13.3 v128) (local $qPart14.0 v128)
-    (local $qPart14.1 v128) (local $q14.0 v128) (local $q14.1 v128) (local $valuePart14.0 v128)
-    (local $valuePart14.1 v128) (local $valuePart14.2 v128) (local $valuePart14.3 v128)
-    (local $value14.0 v128) (local $value14.1 v128) (local $value14.2 v128)
+    (local $qPart11.1 v128) (local $q11.0 v128) (local $q11.1 v128) (local $value11.0 v128)
+    (local $value11.1 v128) (local $value11.2 v128) (local $value11.3 v128)
+    (local $qPart12.0 v128) (local $qPart12.1 v128) (local $q12.0 v128) (local $q12.1 v128)
+    (local $value12.0 v128) (local $value12.1 v128) (local $value12.2 v128)
+    (local $value12.3 v128) (local $qPart13.0 v128) (local $qPart13.1 v128) (local $q13.0 v128)
+    (local $q13.1 v128) (local $value13.0 v128) (local $value13.1 v128) (local $value13.2 v128)
+    (local $value13.3 v128) (local $qPart14.0 v128) (local $qPart14.1 v128) (local $q14.0 v128)
+    (local $q14.1 v128) (local $value14.0 v128) (local $value14.1 v128) (local $value14.2 v128)
     (local $value14.3 v128) (local $qPart15.0 v128) (local $qPart15.1 v128) (local $q15.0 v128)
-    (local $q15.1 v128) (local $valuePart15.0 v128) (local $valuePart15.1 v128)
-    (local $valuePart15.2 v128) (local $valuePart15.3 v128) (local $value15.0 v128)
-    (local $value15.1 v128) (local $value15.2 v128) (local $value15.3 v128)
-    (local $packed.0 v128) (local $even.0 v128) (local $odd.0 v128) (local $code4.0 v128)
-    (local $qPart16.0 v128) (local $qPart16.1 v128) (local $q16.0 v128) (local $q16.1 v128)
-    (local $valuePart16.0 v128) (local $valuePart16.1 v128) (local $valuePart16.2 v128)
-    (local $valuePart16.3 v128) (local $value16.0 v128) (local $value16.1 v128)
-    (local $value16.2 v128) (local $value16.3 v128)
+    (local $q15.1 v128) (local $value15.0 v128) (local $value15.1 v128) (local $value15.2 v128)
+    (local $value15.3 v128) (local $packed.0 v128) (local $even.0 v128) (local $odd.0 v128)
+    (local $code4.0 v128) (local $qPart16.0 v128) (local $qPart16.1 v128) (local $q16.0 v128)
+    (local $q16.1 v128) (local $value16.0 v128) (local $value16.1 v128) (local $value16.2 v128)
+    (local $value16.3 v128)
 
     (local.set $u32:0x8000 (global.get $dequantize/u32:0x8000))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
@@ -115,7 +94,8 @@
     (local.set $u8:0x1 (global.get $dequantize/u8:0x1))
     (local.set $u16:0xff (global.get $dequantize/u16:0xff))
     (local.set $u16:0x3 (global.get $dequantize/u16:0x3))
-    (local.set $u32:0x1 (global.get $dequantize/u32:0x1))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000001 (global.get $dequantize/u32:0xcb000001))
     (local.set $u8:0x3 (global.get $dequantize/u8:0x3))
     (local.set $u8:0x9 (global.get $dequantize/u8:0x9))
     (local.set $u8:0x1b (global.get $dequantize/u8:0x1b))
@@ -230,16 +210,24 @@
                   (v128.and (local.get $qPart.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q.0)) (local.get $u32:0x1))))
             (local.set $d.0 (v128.load32_splat offset=0 (local.get $dByRunHere)))
-            (local.set $value.0 (f32x4.mul (local.get $valuePart.0) (local.get $d.0)))
+            (local.set $value.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=0 (local.get $valuesHere) (local.get $value.0))
-            (local.set $valuePart.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q.0)) (local.get $u32:0x1))))
-            (local.set $value.1 (f32x4.mul (local.get $valuePart.1) (local.get $d.0)))
+            (local.set $value.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=16 (local.get $valuesHere) (local.get $value.1))
             (local.set $qPart.1
               (i16x8.mul
@@ -251,15 +239,23 @@
                   (v128.and (local.get $qPart.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q.1)) (local.get $u32:0x1))))
-            (local.set $value.2 (f32x4.mul (local.get $valuePart.2) (local.get $d.0)))
+            (local.set $value.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=32 (local.get $valuesHere) (local.get $value.2))
-            (local.set $valuePart.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q.1)) (local.get $u32:0x1))))
-            (local.set $value.3 (f32x4.mul (local.get $valuePart.3) (local.get $d.0)))
+            (local.set $value.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=48 (local.get $valuesHere) (local.get $value.3))
             (local.set $code2.0 (v128.load offset=16 (local.get $blocksHere)))
             (local.set $qPart2.0
@@ -272,15 +268,23 @@
                   (v128.and (local.get $qPart2.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart2.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q2.0)) (local.get $u32:0x1))))
-            (local.set $value2.0 (f32x4.mul (local.get $valuePart2.0) (local.get $d.0)))
+            (local.set $value2.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q2.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=64 (local.get $valuesHere) (local.get $value2.0))
-            (local.set $valuePart2.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q2.0)) (local.get $u32:0x1))))
-            (local.set $value2.1 (f32x4.mul (local.get $valuePart2.1) (local.get $d.0)))
+            (local.set $value2.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q2.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=80 (local.get $valuesHere) (local.get $value2.1))
             (local.set $qPart2.1
               (i16x8.mul
@@ -292,15 +296,23 @@
                   (v128.and (local.get $qPart2.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart2.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q2.1)) (local.get $u32:0x1))))
-            (local.set $value2.2 (f32x4.mul (local.get $valuePart2.2) (local.get $d.0)))
+            (local.set $value2.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q2.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=96 (local.get $valuesHere) (local.get $value2.2))
-            (local.set $valuePart2.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q2.1)) (local.get $u32:0x1))))
-            (local.set $value2.3 (f32x4.mul (local.get $valuePart2.3) (local.get $d.0)))
+            (local.set $value2.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q2.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=112 (local.get $valuesHere) (local.get $value2.3))
             (local.set $qPart3.0
               (i16x8.mul
@@ -312,15 +324,23 @@
                   (v128.and (local.get $qPart3.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart3.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q3.0)) (local.get $u32:0x1))))
-            (local.set $value3.0 (f32x4.mul (local.get $valuePart3.0) (local.get $d.0)))
+            (local.set $value3.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q3.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=128 (local.get $valuesHere) (local.get $value3.0))
-            (local.set $valuePart3.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q3.0)) (local.get $u32:0x1))))
-            (local.set $value3.1 (f32x4.mul (local.get $valuePart3.1) (local.get $d.0)))
+            (local.set $value3.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q3.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=144 (local.get $valuesHere) (local.get $value3.1))
             (local.set $qPart3.1
               (i16x8.mul
@@ -332,15 +352,23 @@
                   (v128.and (local.get $qPart3.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart3.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q3.1)) (local.get $u32:0x1))))
-            (local.set $value3.2 (f32x4.mul (local.get $valuePart3.2) (local.get $d.0)))
+            (local.set $value3.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q3.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=160 (local.get $valuesHere) (local.get $value3.2))
-            (local.set $valuePart3.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q3.1)) (local.get $u32:0x1))))
-            (local.set $value3.3 (f32x4.mul (local.get $valuePart3.3) (local.get $d.0)))
+            (local.set $value3.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q3.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=176 (local.get $valuesHere) (local.get $value3.3))
             (local.set $qPart4.0
               (i16x8.mul
@@ -352,15 +380,23 @@
                   (v128.and (local.get $qPart4.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart4.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q4.0)) (local.get $u32:0x1))))
-            (local.set $value4.0 (f32x4.mul (local.get $valuePart4.0) (local.get $d.0)))
+            (local.set $value4.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q4.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=192 (local.get $valuesHere) (local.get $value4.0))
-            (local.set $valuePart4.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q4.0)) (local.get $u32:0x1))))
-            (local.set $value4.1 (f32x4.mul (local.get $valuePart4.1) (local.get $d.0)))
+            (local.set $value4.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q4.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=208 (local.get $valuesHere) (local.get $value4.1))
             (local.set $qPart4.1
               (i16x8.mul
@@ -372,15 +408,23 @@
                   (v128.and (local.get $qPart4.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart4.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q4.1)) (local.get $u32:0x1))))
-            (local.set $value4.2 (f32x4.mul (local.get $valuePart4.2) (local.get $d.0)))
+            (local.set $value4.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q4.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=224 (local.get $valuesHere) (local.get $value4.2))
-            (local.set $valuePart4.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q4.1)) (local.get $u32:0x1))))
-            (local.set $value4.3 (f32x4.mul (local.get $valuePart4.3) (local.get $d.0)))
+            (local.set $value4.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q4.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=240 (local.get $valuesHere) (local.get $value4.3))
             (local.set $qPart5.0
               (i16x8.mul
@@ -392,15 +436,23 @@
                   (v128.and (local.get $qPart5.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart5.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q5.0)) (local.get $u32:0x1))))
-            (local.set $value5.0 (f32x4.mul (local.get $valuePart5.0) (local.get $d.0)))
+            (local.set $value5.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q5.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=256 (local.get $valuesHere) (local.get $value5.0))
-            (local.set $valuePart5.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q5.0)) (local.get $u32:0x1))))
-            (local.set $value5.1 (f32x4.mul (local.get $valuePart5.1) (local.get $d.0)))
+            (local.set $value5.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q5.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=272 (local.get $valuesHere) (local.get $value5.1))
             (local.set $qPart5.1
               (i16x8.mul
@@ -412,15 +464,23 @@
                   (v128.and (local.get $qPart5.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart5.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q5.1)) (local.get $u32:0x1))))
-            (local.set $value5.2 (f32x4.mul (local.get $valuePart5.2) (local.get $d.0)))
+            (local.set $value5.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q5.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=288 (local.get $valuesHere) (local.get $value5.2))
-            (local.set $valuePart5.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q5.1)) (local.get $u32:0x1))))
-            (local.set $value5.3 (f32x4.mul (local.get $valuePart5.3) (local.get $d.0)))
+            (local.set $value5.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q5.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=304 (local.get $valuesHere) (local.get $value5.3))
             (local.set $qPart6.0
               (i16x8.mul
@@ -432,15 +492,23 @@
                   (v128.and (local.get $qPart6.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart6.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q6.0)) (local.get $u32:0x1))))
-            (local.set $value6.0 (f32x4.mul (local.get $valuePart6.0) (local.get $d.0)))
+            (local.set $value6.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q6.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=320 (local.get $valuesHere) (local.get $value6.0))
-            (local.set $valuePart6.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q6.0)) (local.get $u32:0x1))))
-            (local.set $value6.1 (f32x4.mul (local.get $valuePart6.1) (local.get $d.0)))
+            (local.set $value6.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q6.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=336 (local.get $valuesHere) (local.get $value6.1))
             (local.set $qPart6.1
               (i16x8.mul
@@ -452,15 +520,23 @@
                   (v128.and (local.get $qPart6.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart6.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q6.1)) (local.get $u32:0x1))))
-            (local.set $value6.2 (f32x4.mul (local.get $valuePart6.2) (local.get $d.0)))
+            (local.set $value6.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q6.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=352 (local.get $valuesHere) (local.get $value6.2))
-            (local.set $valuePart6.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q6.1)) (local.get $u32:0x1))))
-            (local.set $value6.3 (f32x4.mul (local.get $valuePart6.3) (local.get $d.0)))
+            (local.set $value6.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q6.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=368 (local.get $valuesHere) (local.get $value6.3))
             (local.set $qPart7.0
               (i16x8.mul
@@ -472,15 +548,23 @@
                   (v128.and (local.get $qPart7.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart7.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q7.0)) (local.get $u32:0x1))))
-            (local.set $value7.0 (f32x4.mul (local.get $valuePart7.0) (local.get $d.0)))
+            (local.set $value7.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q7.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=384 (local.get $valuesHere) (local.get $value7.0))
-            (local.set $valuePart7.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q7.0)) (local.get $u32:0x1))))
-            (local.set $value7.1 (f32x4.mul (local.get $valuePart7.1) (local.get $d.0)))
+            (local.set $value7.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q7.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=400 (local.get $valuesHere) (local.get $value7.1))
             (local.set $qPart7.1
               (i16x8.mul
@@ -492,15 +576,23 @@
                   (v128.and (local.get $qPart7.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart7.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q7.1)) (local.get $u32:0x1))))
-            (local.set $value7.2 (f32x4.mul (local.get $valuePart7.2) (local.get $d.0)))
+            (local.set $value7.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q7.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=416 (local.get $valuesHere) (local.get $value7.2))
-            (local.set $valuePart7.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q7.1)) (local.get $u32:0x1))))
-            (local.set $value7.3 (f32x4.mul (local.get $valuePart7.3) (local.get $d.0)))
+            (local.set $value7.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q7.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=432 (local.get $valuesHere) (local.get $value7.3))
             (local.set $qPart8.0
               (i16x8.mul
@@ -512,15 +604,23 @@
                   (v128.and (local.get $qPart8.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart8.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q8.0)) (local.get $u32:0x1))))
-            (local.set $value8.0 (f32x4.mul (local.get $valuePart8.0) (local.get $d.0)))
+            (local.set $value8.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q8.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=448 (local.get $valuesHere) (local.get $value8.0))
-            (local.set $valuePart8.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q8.0)) (local.get $u32:0x1))))
-            (local.set $value8.1 (f32x4.mul (local.get $valuePart8.1) (local.get $d.0)))
+            (local.set $value8.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q8.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=464 (local.get $valuesHere) (local.get $value8.1))
             (local.set $qPart8.1
               (i16x8.mul
@@ -532,15 +632,23 @@
                   (v128.and (local.get $qPart8.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart8.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q8.1)) (local.get $u32:0x1))))
-            (local.set $value8.2 (f32x4.mul (local.get $valuePart8.2) (local.get $d.0)))
+            (local.set $value8.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q8.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=480 (local.get $valuesHere) (local.get $value8.2))
-            (local.set $valuePart8.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q8.1)) (local.get $u32:0x1))))
-            (local.set $value8.3 (f32x4.mul (local.get $valuePart8.3) (local.get $d.0)))
+            (local.set $value8.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q8.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=496 (local.get $valuesHere) (local.get $value8.3))
             (local.set $qPart9.0
               (i16x8.mul
@@ -552,15 +660,23 @@
                   (v128.and (local.get $qPart9.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart9.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q9.0)) (local.get $u32:0x1))))
-            (local.set $value9.0 (f32x4.mul (local.get $valuePart9.0) (local.get $d.0)))
+            (local.set $value9.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q9.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=512 (local.get $valuesHere) (local.get $value9.0))
-            (local.set $valuePart9.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q9.0)) (local.get $u32:0x1))))
-            (local.set $value9.1 (f32x4.mul (local.get $valuePart9.1) (local.get $d.0)))
+            (local.set $value9.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q9.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=528 (local.get $valuesHere) (local.get $value9.1))
             (local.set $qPart9.1
               (i16x8.mul
@@ -572,15 +688,23 @@
                   (v128.and (local.get $qPart9.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart9.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q9.1)) (local.get $u32:0x1))))
-            (local.set $value9.2 (f32x4.mul (local.get $valuePart9.2) (local.get $d.0)))
+            (local.set $value9.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q9.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=544 (local.get $valuesHere) (local.get $value9.2))
-            (local.set $valuePart9.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q9.1)) (local.get $u32:0x1))))
-            (local.set $value9.3 (f32x4.mul (local.get $valuePart9.3) (local.get $d.0)))
+            (local.set $value9.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q9.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=560 (local.get $valuesHere) (local.get $value9.3))
             (local.set $qPart10.0
               (i16x8.mul
@@ -592,15 +716,23 @@
                   (v128.and (local.get $qPart10.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart10.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q10.0)) (local.get $u32:0x1))))
-            (local.set $value10.0 (f32x4.mul (local.get $valuePart10.0) (local.get $d.0)))
+            (local.set $value10.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q10.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=576 (local.get $valuesHere) (local.get $value10.0))
-            (local.set $valuePart10.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q10.0)) (local.get $u32:0x1))))
-            (local.set $value10.1 (f32x4.mul (local.get $valuePart10.1) (local.get $d.0)))
+            (local.set $value10.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q10.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=592 (local.get $valuesHere) (local.get $value10.1))
             (local.set $qPart10.1
               (i16x8.mul
@@ -612,15 +744,23 @@
                   (v128.and (local.get $qPart10.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart10.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q10.1)) (local.get $u32:0x1))))
-            (local.set $value10.2 (f32x4.mul (local.get $valuePart10.2) (local.get $d.0)))
+            (local.set $value10.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q10.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=608 (local.get $valuesHere) (local.get $value10.2))
-            (local.set $valuePart10.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q10.1)) (local.get $u32:0x1))))
-            (local.set $value10.3 (f32x4.mul (local.get $valuePart10.3) (local.get $d.0)))
+            (local.set $value10.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q10.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=624 (local.get $valuesHere) (local.get $value10.3))
             (local.set $code3.0 (v128.load offset=32 (local.get $blocksHere)))
             (local.set $qPart11.0
@@ -633,15 +773,23 @@
                   (v128.and (local.get $qPart11.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart11.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q11.0)) (local.get $u32:0x1))))
-            (local.set $value11.0 (f32x4.mul (local.get $valuePart11.0) (local.get $d.0)))
+            (local.set $value11.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q11.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=640 (local.get $valuesHere) (local.get $value11.0))
-            (local.set $valuePart11.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q11.0)) (local.get $u32:0x1))))
-            (local.set $value11.1 (f32x4.mul (local.get $valuePart11.1) (local.get $d.0)))
+            (local.set $value11.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q11.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=656 (local.get $valuesHere) (local.get $value11.1))
             (local.set $qPart11.1
               (i16x8.mul
@@ -653,15 +801,23 @@
                   (v128.and (local.get $qPart11.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart11.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q11.1)) (local.get $u32:0x1))))
-            (local.set $value11.2 (f32x4.mul (local.get $valuePart11.2) (local.get $d.0)))
+            (local.set $value11.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q11.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=672 (local.get $valuesHere) (local.get $value11.2))
-            (local.set $valuePart11.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q11.1)) (local.get $u32:0x1))))
-            (local.set $value11.3 (f32x4.mul (local.get $valuePart11.3) (local.get $d.0)))
+            (local.set $value11.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q11.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=688 (local.get $valuesHere) (local.get $value11.3))
             (local.set $qPart12.0
               (i16x8.mul
@@ -673,15 +829,23 @@
                   (v128.and (local.get $qPart12.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart12.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q12.0)) (local.get $u32:0x1))))
-            (local.set $value12.0 (f32x4.mul (local.get $valuePart12.0) (local.get $d.0)))
+            (local.set $value12.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q12.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=704 (local.get $valuesHere) (local.get $value12.0))
-            (local.set $valuePart12.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q12.0)) (local.get $u32:0x1))))
-            (local.set $value12.1 (f32x4.mul (local.get $valuePart12.1) (local.get $d.0)))
+            (local.set $value12.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q12.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=720 (local.get $valuesHere) (local.get $value12.1))
             (local.set $qPart12.1
               (i16x8.mul
@@ -693,15 +857,23 @@
                   (v128.and (local.get $qPart12.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart12.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q12.1)) (local.get $u32:0x1))))
-            (local.set $value12.2 (f32x4.mul (local.get $valuePart12.2) (local.get $d.0)))
+            (local.set $value12.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q12.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=736 (local.get $valuesHere) (local.get $value12.2))
-            (local.set $valuePart12.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q12.1)) (local.get $u32:0x1))))
-            (local.set $value12.3 (f32x4.mul (local.get $valuePart12.3) (local.get $d.0)))
+            (local.set $value12.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q12.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=752 (local.get $valuesHere) (local.get $value12.3))
             (local.set $qPart13.0
               (i16x8.mul
@@ -713,15 +885,23 @@
                   (v128.and (local.get $qPart13.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart13.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q13.0)) (local.get $u32:0x1))))
-            (local.set $value13.0 (f32x4.mul (local.get $valuePart13.0) (local.get $d.0)))
+            (local.set $value13.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q13.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=768 (local.get $valuesHere) (local.get $value13.0))
-            (local.set $valuePart13.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q13.0)) (local.get $u32:0x1))))
-            (local.set $value13.1 (f32x4.mul (local.get $valuePart13.1) (local.get $d.0)))
+            (local.set $value13.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q13.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=784 (local.get $valuesHere) (local.get $value13.1))
             (local.set $qPart13.1
               (i16x8.mul
@@ -733,15 +913,23 @@
                   (v128.and (local.get $qPart13.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart13.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q13.1)) (local.get $u32:0x1))))
-            (local.set $value13.2 (f32x4.mul (local.get $valuePart13.2) (local.get $d.0)))
+            (local.set $value13.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q13.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=800 (local.get $valuesHere) (local.get $value13.2))
-            (local.set $valuePart13.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q13.1)) (local.get $u32:0x1))))
-            (local.set $value13.3 (f32x4.mul (local.get $valuePart13.3) (local.get $d.0)))
+            (local.set $value13.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q13.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=816 (local.get $valuesHere) (local.get $value13.3))
             (local.set $qPart14.0
               (i16x8.mul
@@ -753,15 +941,23 @@
                   (v128.and (local.get $qPart14.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart14.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q14.0)) (local.get $u32:0x1))))
-            (local.set $value14.0 (f32x4.mul (local.get $valuePart14.0) (local.get $d.0)))
+            (local.set $value14.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q14.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=832 (local.get $valuesHere) (local.get $value14.0))
-            (local.set $valuePart14.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q14.0)) (local.get $u32:0x1))))
-            (local.set $value14.1 (f32x4.mul (local.get $valuePart14.1) (local.get $d.0)))
+            (local.set $value14.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q14.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=848 (local.get $valuesHere) (local.get $value14.1))
             (local.set $qPart14.1
               (i16x8.mul
@@ -773,15 +969,23 @@
                   (v128.and (local.get $qPart14.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart14.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q14.1)) (local.get $u32:0x1))))
-            (local.set $value14.2 (f32x4.mul (local.get $valuePart14.2) (local.get $d.0)))
+            (local.set $value14.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q14.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=864 (local.get $valuesHere) (local.get $value14.2))
-            (local.set $valuePart14.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q14.1)) (local.get $u32:0x1))))
-            (local.set $value14.3 (f32x4.mul (local.get $valuePart14.3) (local.get $d.0)))
+            (local.set $value14.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q14.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=880 (local.get $valuesHere) (local.get $value14.3))
             (local.set $qPart15.0
               (i16x8.mul
@@ -793,15 +997,23 @@
                   (v128.and (local.get $qPart15.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart15.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q15.0)) (local.get $u32:0x1))))
-            (local.set $value15.0 (f32x4.mul (local.get $valuePart15.0) (local.get $d.0)))
+            (local.set $value15.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q15.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=896 (local.get $valuesHere) (local.get $value15.0))
-            (local.set $valuePart15.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q15.0)) (local.get $u32:0x1))))
-            (local.set $value15.1 (f32x4.mul (local.get $valuePart15.1) (local.get $d.0)))
+            (local.set $value15.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q15.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=912 (local.get $valuesHere) (local.get $value15.1))
             (local.set $qPart15.1
               (i16x8.mul
@@ -813,15 +1025,23 @@
                   (v128.and (local.get $qPart15.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart15.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q15.1)) (local.get $u32:0x1))))
-            (local.set $value15.2 (f32x4.mul (local.get $valuePart15.2) (local.get $d.0)))
+            (local.set $value15.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q15.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=928 (local.get $valuesHere) (local.get $value15.2))
-            (local.set $valuePart15.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q15.1)) (local.get $u32:0x1))))
-            (local.set $value15.3 (f32x4.mul (local.get $valuePart15.3) (local.get $d.0)))
+            (local.set $value15.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q15.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=944 (local.get $valuesHere) (local.get $value15.3))
             (local.set $packed.0 (v128.load32_zero offset=48 (local.get $blocksHere)))
             (local.set $even.0
@@ -843,15 +1063,23 @@
                   (v128.and (local.get $qPart16.0) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart16.0
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q16.0)) (local.get $u32:0x1))))
-            (local.set $value16.0 (f32x4.mul (local.get $valuePart16.0) (local.get $d.0)))
+            (local.set $value16.0
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q16.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=960 (local.get $valuesHere) (local.get $value16.0))
-            (local.set $valuePart16.1
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q16.0)) (local.get $u32:0x1))))
-            (local.set $value16.1 (f32x4.mul (local.get $valuePart16.1) (local.get $d.0)))
+            (local.set $value16.1
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q16.0)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=976 (local.get $valuesHere) (local.get $value16.1))
             (local.set $qPart16.1
               (i16x8.mul
@@ -863,15 +1091,23 @@
                   (v128.and (local.get $qPart16.1) (local.get $u16:0xff))
                   (local.get $u16:0x3))
                 (i32.const 8)))
-            (local.set $valuePart16.2
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_low_i16x8_u (local.get $q16.1)) (local.get $u32:0x1))))
-            (local.set $value16.2 (f32x4.mul (local.get $valuePart16.2) (local.get $d.0)))
+            (local.set $value16.2
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                    (local.get $q16.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=992 (local.get $valuesHere) (local.get $value16.2))
-            (local.set $valuePart16.3
-              (f32x4.convert_i32x4_s
-                (i32x4.sub (i32x4.extend_high_i16x8_u (local.get $q16.1)) (local.get $u32:0x1))))
-            (local.set $value16.3 (f32x4.mul (local.get $valuePart16.3) (local.get $d.0)))
+            (local.set $value16.3
+              (f32x4.mul
+                (f32x4.add
+                  (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                    (local.get $q16.1)
+                    (local.get $u16:0x4b00))
+                  (local.get $u32:0xcb000001))
+                (local.get $d.0)))
             (v128.store offset=1008 (local.get $valuesHere) (local.get $value16.3))
             (br_if $record
               (i32.lt_u

@@ -1199,10 +1199,9 @@
   (global $dequantize/u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
   (global $dequantize/u32:0x80000000 (mut v128) (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000))
   (global $dequantize/u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
-  (global $dequantize/u16:0x0 (mut v128) (v128.const i16x8 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
-  (global $dequantize/table (mut v128) (v128.const i8x16 0x80 0x0 0x80 0x0 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80 0x80))
   (global $dequantize/u8:0x3 (mut v128) (v128.const i8x16 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3 0x3))
-  (global $dequantize/table2 (mut v128) (v128.const i8x16 0xbf 0x0 0x3f 0x40 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf 0xbf))
+  (global $dequantize/u16:0x4b00 (mut v128) (v128.const i16x8 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00 0x4b00))
+  (global $dequantize/u32:0xcb000001 (mut v128) (v128.const i32x4 0xcb000001 0xcb000001 0xcb000001 0xcb000001))
   (func (export "dequantize")
     (param $blocks i32) (param $values i32) (param $records i32)
     (local $batchPart i32) (local $lengthPart i32) (local $batch i32) (local $length i32)
@@ -1215,31 +1214,28 @@
     (local $u32:0x8000 v128) (local $u32:0x7fff v128) (local $u32:0x38000000 v128)
     (local $u32:0x38800000 v128) (local $u32:0xb8800000 v128) (local $u32:0x7c00 v128)
     (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128) (local $u32:0x7fffffff v128)
-    (local $u16:0x0 v128) (local $table v128) (local $u8:0x3 v128) (local $table2 v128)
+    (local $u8:0x3 v128) (local $u16:0x4b00 v128) (local $u32:0xcb000001 v128)
     (local $code.0 v128) (local $dSign.0 v128) (local $dMagnitude.0 v128)
     (local $dWidened.0 v128) (local $dAsNormal.0 v128) (local $dAsSubnormal.0 v128)
     (local $dNormalised.0 v128) (local $dIsInfinite.0 v128) (local $dUnsignedCode.0 v128)
     (local $dIsNan.0 v128) (local $d.0 v128) (local $scaleSize.0 v128) (local $bytes.0 v128)
-    (local $q.0 v128) (local $byte2.0 v128) (local $byte3.0 v128) (local $valuePart.0 v128)
-    (local $valuePart.1 v128) (local $value.0 v128) (local $value.1 v128) (local $value.2 v128)
-    (local $value.3 v128) (local $bytes2.0 v128) (local $q2.0 v128) (local $byte22.0 v128)
-    (local $byte32.0 v128) (local $valuePart2.0 v128) (local $valuePart2.1 v128)
-    (local $value2.0 v128) (local $value2.1 v128) (local $value2.2 v128) (local $value2.3 v128)
-    (local $q3.0 v128) (local $byte23.0 v128) (local $byte33.0 v128) (local $valuePart3.0 v128)
-    (local $valuePart3.1 v128) (local $value3.0 v128) (local $value3.1 v128)
-    (local $value3.2 v128) (local $value3.3 v128) (local $q4.0 v128) (local $byte24.0 v128)
-    (local $byte34.0 v128) (local $valuePart4.0 v128) (local $valuePart4.1 v128)
-    (local $value4.0 v128) (local $value4.1 v128) (local $value4.2 v128) (local $value4.3 v128)
-    (local $q5.0 v128) (local $byte25.0 v128) (local $byte35.0 v128) (local $valuePart5.0 v128)
-    (local $valuePart5.1 v128) (local $value5.0 v128) (local $value5.1 v128)
-    (local $value5.2 v128) (local $value5.3 v128) (local $q6.0 v128) (local $byte26.0 v128)
-    (local $byte36.0 v128) (local $valuePart6.0 v128) (local $valuePart6.1 v128)
-    (local $value6.0 v128) (local $value6.1 v128) (local $value6.2 v128) (local $value6.3 v128)
-    (local $q7.0 v128) (local $byte27.0 v128) (local $byte37.0 v128) (local $valuePart7.0 v128)
-    (local $valuePart7.1 v128) (local $value7.0 v128) (local $value7.1 v128)
-    (local $value7.2 v128) (local $value7.3 v128) (local $q8.0 v128) (local $byte28.0 v128)
-    (local $byte38.0 v128) (local $valuePart8.0 v128) (local $valuePart8.1 v128)
-    (local $value8.0 v128) (local $value8.1 v128) (local $value8.2 v128) (local $value8.3 v128)
+    (local $q.0 v128) (local $resultPart.0 v128) (local $resultPart.1 v128)
+    (local $result.0 v128) (local $result.1 v128) (local $result.2 v128) (local $result.3 v128)
+    (local $bytes2.0 v128) (local $q2.0 v128) (local $resultPart2.0 v128)
+    (local $resultPart2.1 v128) (local $result2.0 v128) (local $result2.1 v128)
+    (local $result2.2 v128) (local $result2.3 v128) (local $q3.0 v128)
+    (local $resultPart3.0 v128) (local $resultPart3.1 v128) (local $result3.0 v128)
+    (local $result3.1 v128) (local $result3.2 v128) (local $result3.3 v128) (local $q4.0 v128)
+    (local $resultPart4.0 v128) (local $resultPart4.1 v128) (local $result4.0 v128)
+    (local $result4.1 v128) (local $result4.2 v128) (local $result4.3 v128) (local $q5.0 v128)
+    (local $resultPart5.0 v128) (local $resultPart5.1 v128) (local $result5.0 v128)
+    (local $result5.1 v128) (local $result5.2 v128) (local $result5.3 v128) (local $q6.0 v128)
+    (local $resultPart6.0 v128) (local $resultPart6.1 v128) (local $result6.0 v128)
+    (local $result6.1 v128) (local $result6.2 v128) (local $result6.3 v128) (local $q7.0 v128)
+    (local $resultPart7.0 v128) (local $resultPart7.1 v128) (local $result7.0 v128)
+    (local $result7.1 v128) (local $result7.2 v128) (local $result7.3 v128) (local $q8.0 v128)
+    (local $resultPart8.0 v128) (local $resultPart8.1 v128) (local $result8.0 v128)
+    (local $result8.1 v128) (local $result8.2 v128) (local $result8.3 v128)
 
     (local.set $u32:0x8000 (global.get $dequantize/u32:0x8000))
     (local.set $u32:0x7fff (global.get $dequantize/u32:0x7fff))
@@ -1250,10 +1246,9 @@
     (local.set $u32:0x7f800000 (global.get $dequantize/u32:0x7f800000))
     (local.set $u32:0x80000000 (global.get $dequantize/u32:0x80000000))
     (local.set $u32:0x7fffffff (global.get $dequantize/u32:0x7fffffff))
-    (local.set $u16:0x0 (global.get $dequantize/u16:0x0))
-    (local.set $table (global.get $dequantize/table))
     (local.set $u8:0x3 (global.get $dequantize/u8:0x3))
-    (local.set $table2 (global.get $dequantize/table2))
+    (local.set $u16:0x4b00 (global.get $dequantize/u16:0x4b00))
+    (local.set $u32:0xcb000001 (global.get $dequantize/u32:0xcb000001))
     (memory.fill (i32.const 0) (i32.const 0) (i32.const 64))
     (memory.fill (i32.const 64) (i32.const 0) (i32.const 64))
     (memory.fill (i32.const 128) (i32.const 0) (i32.const 16))
@@ -1357,325 +1352,325 @@
                   (i32.add (local.get $valuesHereSum) (i32.shl (local.get $step) (i32.const 9)))))
               (local.set $bytes.0 (v128.load offset=0 (local.get $blocksHere)))
               (local.set $q.0 (v128.and (local.get $bytes.0) (local.get $u8:0x3)))
-              (local.set $byte2.0 (i8x16.swizzle (local.get $table) (local.get $q.0)))
-              (local.set $byte3.0 (i8x16.swizzle (local.get $table2) (local.get $q.0)))
-              (local.set $valuePart.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte2.0)
-                  (local.get $byte3.0)))
-              (local.set $value.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.0)))
+              (local.set $resultPart.0 (i16x8.extend_low_i8x16_u (local.get $q.0)))
               (local.set $d.0 (v128.load32_splat offset=0 (local.get $dByRunHere)))
-              (v128.store offset=0
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value.0) (local.get $d.0)))
-              (local.set $value.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.0)))
-              (v128.store offset=16
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value.1) (local.get $d.0)))
-              (local.set $valuePart.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte2.0)
-                  (local.get $byte3.0)))
-              (local.set $value.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.1)))
-              (v128.store offset=32
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value.2) (local.get $d.0)))
-              (local.set $value.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart.1)))
-              (v128.store offset=48
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value.3) (local.get $d.0)))
+              (local.set $result.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=0 (local.get $valuesHere) (local.get $result.0))
+              (local.set $result.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=16 (local.get $valuesHere) (local.get $result.1))
+              (local.set $resultPart.1 (i16x8.extend_high_i8x16_u (local.get $q.0)))
+              (local.set $result.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=32 (local.get $valuesHere) (local.get $result.2))
+              (local.set $result.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=48 (local.get $valuesHere) (local.get $result.3))
               (local.set $bytes2.0 (v128.load offset=16 (local.get $blocksHere)))
               (local.set $q2.0 (v128.and (local.get $bytes2.0) (local.get $u8:0x3)))
-              (local.set $byte22.0 (i8x16.swizzle (local.get $table) (local.get $q2.0)))
-              (local.set $byte32.0 (i8x16.swizzle (local.get $table2) (local.get $q2.0)))
-              (local.set $valuePart2.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte22.0)
-                  (local.get $byte32.0)))
-              (local.set $value2.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart2.0)))
-              (v128.store offset=64
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value2.0) (local.get $d.0)))
-              (local.set $value2.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart2.0)))
-              (v128.store offset=80
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value2.1) (local.get $d.0)))
-              (local.set $valuePart2.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte22.0)
-                  (local.get $byte32.0)))
-              (local.set $value2.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart2.1)))
-              (v128.store offset=96
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value2.2) (local.get $d.0)))
-              (local.set $value2.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart2.1)))
-              (v128.store offset=112
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value2.3) (local.get $d.0)))
+              (local.set $resultPart2.0 (i16x8.extend_low_i8x16_u (local.get $q2.0)))
+              (local.set $result2.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=64 (local.get $valuesHere) (local.get $result2.0))
+              (local.set $result2.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart2.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=80 (local.get $valuesHere) (local.get $result2.1))
+              (local.set $resultPart2.1 (i16x8.extend_high_i8x16_u (local.get $q2.0)))
+              (local.set $result2.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=96 (local.get $valuesHere) (local.get $result2.2))
+              (local.set $result2.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart2.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=112 (local.get $valuesHere) (local.get $result2.3))
               (local.set $q3.0
                 (v128.and (i16x8.shr_u (local.get $bytes.0) (i32.const 2)) (local.get $u8:0x3)))
-              (local.set $byte23.0 (i8x16.swizzle (local.get $table) (local.get $q3.0)))
-              (local.set $byte33.0 (i8x16.swizzle (local.get $table2) (local.get $q3.0)))
-              (local.set $valuePart3.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte23.0)
-                  (local.get $byte33.0)))
-              (local.set $value3.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart3.0)))
-              (v128.store offset=128
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value3.0) (local.get $d.0)))
-              (local.set $value3.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart3.0)))
-              (v128.store offset=144
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value3.1) (local.get $d.0)))
-              (local.set $valuePart3.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte23.0)
-                  (local.get $byte33.0)))
-              (local.set $value3.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart3.1)))
-              (v128.store offset=160
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value3.2) (local.get $d.0)))
-              (local.set $value3.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart3.1)))
-              (v128.store offset=176
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value3.3) (local.get $d.0)))
+              (local.set $resultPart3.0 (i16x8.extend_low_i8x16_u (local.get $q3.0)))
+              (local.set $result3.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart3.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=128 (local.get $valuesHere) (local.get $result3.0))
+              (local.set $result3.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart3.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=144 (local.get $valuesHere) (local.get $result3.1))
+              (local.set $resultPart3.1 (i16x8.extend_high_i8x16_u (local.get $q3.0)))
+              (local.set $result3.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart3.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=160 (local.get $valuesHere) (local.get $result3.2))
+              (local.set $result3.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart3.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=176 (local.get $valuesHere) (local.get $result3.3))
               (local.set $q4.0
                 (v128.and (i16x8.shr_u (local.get $bytes2.0) (i32.const 2)) (local.get $u8:0x3)))
-              (local.set $byte24.0 (i8x16.swizzle (local.get $table) (local.get $q4.0)))
-              (local.set $byte34.0 (i8x16.swizzle (local.get $table2) (local.get $q4.0)))
-              (local.set $valuePart4.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte24.0)
-                  (local.get $byte34.0)))
-              (local.set $value4.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart4.0)))
-              (v128.store offset=192
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value4.0) (local.get $d.0)))
-              (local.set $value4.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart4.0)))
-              (v128.store offset=208
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value4.1) (local.get $d.0)))
-              (local.set $valuePart4.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte24.0)
-                  (local.get $byte34.0)))
-              (local.set $value4.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart4.1)))
-              (v128.store offset=224
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value4.2) (local.get $d.0)))
-              (local.set $value4.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart4.1)))
-              (v128.store offset=240
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value4.3) (local.get $d.0)))
+              (local.set $resultPart4.0 (i16x8.extend_low_i8x16_u (local.get $q4.0)))
+              (local.set $result4.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart4.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=192 (local.get $valuesHere) (local.get $result4.0))
+              (local.set $result4.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart4.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=208 (local.get $valuesHere) (local.get $result4.1))
+              (local.set $resultPart4.1 (i16x8.extend_high_i8x16_u (local.get $q4.0)))
+              (local.set $result4.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart4.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=224 (local.get $valuesHere) (local.get $result4.2))
+              (local.set $result4.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart4.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=240 (local.get $valuesHere) (local.get $result4.3))
               (local.set $q5.0
                 (v128.and (i16x8.shr_u (local.get $bytes.0) (i32.const 4)) (local.get $u8:0x3)))
-              (local.set $byte25.0 (i8x16.swizzle (local.get $table) (local.get $q5.0)))
-              (local.set $byte35.0 (i8x16.swizzle (local.get $table2) (local.get $q5.0)))
-              (local.set $valuePart5.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte25.0)
-                  (local.get $byte35.0)))
-              (local.set $value5.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart5.0)))
-              (v128.store offset=256
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value5.0) (local.get $d.0)))
-              (local.set $value5.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart5.0)))
-              (v128.store offset=272
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value5.1) (local.get $d.0)))
-              (local.set $valuePart5.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte25.0)
-                  (local.get $byte35.0)))
-              (local.set $value5.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart5.1)))
-              (v128.store offset=288
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value5.2) (local.get $d.0)))
-              (local.set $value5.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart5.1)))
-              (v128.store offset=304
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value5.3) (local.get $d.0)))
+              (local.set $resultPart5.0 (i16x8.extend_low_i8x16_u (local.get $q5.0)))
+              (local.set $result5.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart5.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=256 (local.get $valuesHere) (local.get $result5.0))
+              (local.set $result5.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart5.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=272 (local.get $valuesHere) (local.get $result5.1))
+              (local.set $resultPart5.1 (i16x8.extend_high_i8x16_u (local.get $q5.0)))
+              (local.set $result5.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart5.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=288 (local.get $valuesHere) (local.get $result5.2))
+              (local.set $result5.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart5.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=304 (local.get $valuesHere) (local.get $result5.3))
               (local.set $q6.0
                 (v128.and (i16x8.shr_u (local.get $bytes2.0) (i32.const 4)) (local.get $u8:0x3)))
-              (local.set $byte26.0 (i8x16.swizzle (local.get $table) (local.get $q6.0)))
-              (local.set $byte36.0 (i8x16.swizzle (local.get $table2) (local.get $q6.0)))
-              (local.set $valuePart6.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte26.0)
-                  (local.get $byte36.0)))
-              (local.set $value6.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart6.0)))
-              (v128.store offset=320
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value6.0) (local.get $d.0)))
-              (local.set $value6.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart6.0)))
-              (v128.store offset=336
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value6.1) (local.get $d.0)))
-              (local.set $valuePart6.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte26.0)
-                  (local.get $byte36.0)))
-              (local.set $value6.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart6.1)))
-              (v128.store offset=352
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value6.2) (local.get $d.0)))
-              (local.set $value6.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart6.1)))
-              (v128.store offset=368
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value6.3) (local.get $d.0)))
+              (local.set $resultPart6.0 (i16x8.extend_low_i8x16_u (local.get $q6.0)))
+              (local.set $result6.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart6.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=320 (local.get $valuesHere) (local.get $result6.0))
+              (local.set $result6.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart6.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=336 (local.get $valuesHere) (local.get $result6.1))
+              (local.set $resultPart6.1 (i16x8.extend_high_i8x16_u (local.get $q6.0)))
+              (local.set $result6.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart6.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=352 (local.get $valuesHere) (local.get $result6.2))
+              (local.set $result6.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart6.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=368 (local.get $valuesHere) (local.get $result6.3))
               (local.set $q7.0
                 (v128.and (i16x8.shr_u (local.get $bytes.0) (i32.const 6)) (local.get $u8:0x3)))
-              (local.set $byte27.0 (i8x16.swizzle (local.get $table) (local.get $q7.0)))
-              (local.set $byte37.0 (i8x16.swizzle (local.get $table2) (local.get $q7.0)))
-              (local.set $valuePart7.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte27.0)
-                  (local.get $byte37.0)))
-              (local.set $value7.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart7.0)))
-              (v128.store offset=384
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value7.0) (local.get $d.0)))
-              (local.set $value7.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart7.0)))
-              (v128.store offset=400
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value7.1) (local.get $d.0)))
-              (local.set $valuePart7.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte27.0)
-                  (local.get $byte37.0)))
-              (local.set $value7.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart7.1)))
-              (v128.store offset=416
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value7.2) (local.get $d.0)))
-              (local.set $value7.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart7.1)))
-              (v128.store offset=432
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value7.3) (local.get $d.0)))
+              (local.set $resultPart7.0 (i16x8.extend_low_i8x16_u (local.get $q7.0)))
+              (local.set $result7.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart7.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=384 (local.get $valuesHere) (local.get $result7.0))
+              (local.set $result7.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart7.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=400 (local.get $valuesHere) (local.get $result7.1))
+              (local.set $resultPart7.1 (i16x8.extend_high_i8x16_u (local.get $q7.0)))
+              (local.set $result7.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart7.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=416 (local.get $valuesHere) (local.get $result7.2))
+              (local.set $result7.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart7.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=432 (local.get $valuesHere) (local.get $result7.3))
               (local.set $q8.0
                 (v128.and (i16x8.shr_u (local.get $bytes2.0) (i32.const 6)) (local.get $u8:0x3)))
-              (local.set $byte28.0 (i8x16.swizzle (local.get $table) (local.get $q8.0)))
-              (local.set $byte38.0 (i8x16.swizzle (local.get $table2) (local.get $q8.0)))
-              (local.set $valuePart8.0
-                (i8x16.shuffle 0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23
-                  (local.get $byte28.0)
-                  (local.get $byte38.0)))
-              (local.set $value8.0
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart8.0)))
-              (v128.store offset=448
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value8.0) (local.get $d.0)))
-              (local.set $value8.1
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart8.0)))
-              (v128.store offset=464
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value8.1) (local.get $d.0)))
-              (local.set $valuePart8.1
-                (i8x16.shuffle 8 24 9 25 10 26 11 27 12 28 13 29 14 30 15 31
-                  (local.get $byte28.0)
-                  (local.get $byte38.0)))
-              (local.set $value8.2
-                (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
-                  (local.get $u16:0x0)
-                  (local.get $valuePart8.1)))
-              (v128.store offset=480
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value8.2) (local.get $d.0)))
-              (local.set $value8.3
-                (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
-                  (local.get $u16:0x0)
-                  (local.get $valuePart8.1)))
-              (v128.store offset=496
-                (local.get $valuesHere)
-                (f32x4.mul (local.get $value8.3) (local.get $d.0)))
+              (local.set $resultPart8.0 (i16x8.extend_low_i8x16_u (local.get $q8.0)))
+              (local.set $result8.0
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart8.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=448 (local.get $valuesHere) (local.get $result8.0))
+              (local.set $result8.1
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart8.0)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=464 (local.get $valuesHere) (local.get $result8.1))
+              (local.set $resultPart8.1 (i16x8.extend_high_i8x16_u (local.get $q8.0)))
+              (local.set $result8.2
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 0 1 16 17 2 3 18 19 4 5 20 21 6 7 22 23
+                      (local.get $resultPart8.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=480 (local.get $valuesHere) (local.get $result8.2))
+              (local.set $result8.3
+                (f32x4.mul
+                  (f32x4.add
+                    (i8x16.shuffle 8 9 24 25 10 11 26 27 12 13 28 29 14 15 30 31
+                      (local.get $resultPart8.1)
+                      (local.get $u16:0x4b00))
+                    (local.get $u32:0xcb000001))
+                  (local.get $d.0)))
+              (v128.store offset=496 (local.get $valuesHere) (local.get $result8.3))
               (br_if $step
                 (i32.lt_u (local.tee $step (i32.add (local.get $step) (i32.const 1))) (i32.const 2))))
             (br_if $record

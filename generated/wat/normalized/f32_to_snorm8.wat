@@ -6,320 +6,130 @@
   (import "host" "memory" (memory 1))
 
   ;; Mutable, so that engines keep them in registers instead of rebuilding them in the loop.
-  (global $u32:0x0 (mut v128) (v128.const i32x4 0x0 0x0 0x0 0x0))
-  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $u32:0x3f800000 (mut v128) (v128.const i32x4 0x3f800000 0x3f800000 0x3f800000 0x3f800000))
+  (global $u32:0xbf800000 (mut v128) (v128.const i32x4 0xbf800000 0xbf800000 0xbf800000 0xbf800000))
+  (global $u32:0x3800000 (mut v128) (v128.const i32x4 0x3800000 0x3800000 0x3800000 0x3800000))
+  (global $u32:0x8000007f (mut v128) (v128.const i32x4 0x8000007f 0x8000007f 0x8000007f 0x8000007f))
+  (global $u32:0xffffff80 (mut v128) (v128.const i32x4 0xffffff80 0xffffff80 0xffffff80 0xffffff80))
   (global $u32:0x1 (mut v128) (v128.const i32x4 0x1 0x1 0x1 0x1))
-  (global $u32:0x1fffff (mut v128) (v128.const i32x4 0x1fffff 0x1fffff 0x1fffff 0x1fffff))
-  (global $u32:0x81 (mut v128) (v128.const i32x4 0x81 0x81 0x81 0x81))
-  (global $u32:0xb (mut v128) (v128.const i32x4 0xb 0xb 0xb 0xb))
-  (global $u32:0x7d (mut v128) (v128.const i32x4 0x7d 0x7d 0x7d 0x7d))
-  (global $u32:0x4b000000 (mut v128) (v128.const i32x4 0x4b000000 0x4b000000 0x4b000000 0x4b000000))
-  (global $u32:0x7fffff (mut v128) (v128.const i32x4 0x7fffff 0x7fffff 0x7fffff 0x7fffff))
-  (global $u32:0x2 (mut v128) (v128.const i32x4 0x2 0x2 0x2 0x2))
-  (global $u32:0x8f (mut v128) (v128.const i32x4 0x8f 0x8f 0x8f 0x8f))
+  (global $u32:0x4b400000 (mut v128) (v128.const i32x4 0x4b400000 0x4b400000 0x4b400000 0x4b400000))
   (global $u32:0xff (mut v128) (v128.const i32x4 0xff 0xff 0xff 0xff))
-  (global $u8:0x0 (mut v128) (v128.const i8x16 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0 0x0))
+  (global $u32:0x7fffffff (mut v128) (v128.const i32x4 0x7fffffff 0x7fffffff 0x7fffffff 0x7fffffff))
   (global $u32:0x7f800000 (mut v128) (v128.const i32x4 0x7f800000 0x7f800000 0x7f800000 0x7f800000))
 
   ;; The count is a positive multiple of 16. No byte outside the arrays is touched.
   (func (export "convert") (param $src i32) (param $dst i32) (param $count i32)
-    (local $u32:0x0 v128)
-    (local $u32:0x7fffffff v128)
     (local $u32:0x3f800000 v128)
+    (local $u32:0xbf800000 v128)
+    (local $u32:0x3800000 v128)
+    (local $u32:0x8000007f v128)
+    (local $u32:0xffffff80 v128)
     (local $u32:0x1 v128)
-    (local $u32:0x1fffff v128)
-    (local $u32:0x81 v128)
-    (local $u32:0xb v128)
-    (local $u32:0x7d v128)
-    (local $u32:0x4b000000 v128)
-    (local $u32:0x7fffff v128)
-    (local $u32:0x2 v128)
-    (local $u32:0x8f v128)
+    (local $u32:0x4b400000 v128)
     (local $u32:0xff v128)
-    (local $u8:0x0 v128)
+    (local $u32:0x7fffffff v128)
     (local $u32:0x7f800000 v128)
     (local $bits.0 v128) (local $bits.1 v128) (local $bits.2 v128) (local $bits.3 v128)
-    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $clamped.0 v128) (local $clamped.1 v128) (local $clamped.2 v128) (local $clamped.3 v128)
-    (local $exponent.0 v128) (local $exponent.1 v128) (local $exponent.2 v128) (local $exponent.3 v128)
-    (local $significand.0 v128) (local $significand.1 v128) (local $significand.2 v128) (local $significand.3 v128)
+    (local $scaled.0 v128) (local $scaled.1 v128) (local $scaled.2 v128) (local $scaled.3 v128)
+    (local $negated.0 v128) (local $negated.1 v128) (local $negated.2 v128) (local $negated.3 v128)
     (local $product.0 v128) (local $product.1 v128) (local $product.2 v128) (local $product.3 v128)
-    (local $shortened.0 v128) (local $shortened.1 v128) (local $shortened.2 v128) (local $shortened.3 v128)
-    (local $dropped.0 v128) (local $dropped.1 v128) (local $dropped.2 v128) (local $dropped.3 v128)
-    (local $underHalfPart.0 v128) (local $underHalfPart.1 v128) (local $underHalfPart.2 v128) (local $underHalfPart.3 v128)
-    (local $underHalf.0 v128) (local $underHalf.1 v128) (local $underHalf.2 v128) (local $underHalf.3 v128)
-    (local $lastKeptPartPart.0 v128) (local $lastKeptPartPart.1 v128) (local $lastKeptPartPart.2 v128) (local $lastKeptPartPart.3 v128)
-    (local $lastKeptPart.0 v128) (local $lastKeptPart.1 v128) (local $lastKeptPart.2 v128) (local $lastKeptPart.3 v128)
-    (local $lastKeptPart2.0 v128) (local $lastKeptPart2.1 v128) (local $lastKeptPart2.2 v128) (local $lastKeptPart2.3 v128)
-    (local $lastKept.0 v128) (local $lastKept.1 v128) (local $lastKept.2 v128) (local $lastKept.3 v128)
-    (local $roundedPart.0 v128) (local $roundedPart.1 v128) (local $roundedPart.2 v128) (local $roundedPart.3 v128)
-    (local $rounded.0 v128) (local $rounded.1 v128) (local $rounded.2 v128) (local $rounded.3 v128)
-    (local $codePart.0 v128) (local $codePart.1 v128)
-    (local $roundedIn8.0 v128)
-    (local $bitsIn8.0 v128)
-    (local $isNegative.0 v128)
-    (local $code.0 v128)
+    (local $whole.0 v128) (local $whole.1 v128) (local $whole.2 v128) (local $whole.3 v128)
+    (local $wholeIn8.0 v128)
+    (local $magnitude.0 v128) (local $magnitude.1 v128) (local $magnitude.2 v128) (local $magnitude.3 v128)
     (local $isNan.0 v128) (local $isNan.1 v128) (local $isNan.2 v128) (local $isNan.3 v128)
     (local $isNanIn8.0 v128)
 
-    (local.set $u32:0x0 (global.get $u32:0x0))
-    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x3f800000 (global.get $u32:0x3f800000))
+    (local.set $u32:0xbf800000 (global.get $u32:0xbf800000))
+    (local.set $u32:0x3800000 (global.get $u32:0x3800000))
+    (local.set $u32:0x8000007f (global.get $u32:0x8000007f))
+    (local.set $u32:0xffffff80 (global.get $u32:0xffffff80))
     (local.set $u32:0x1 (global.get $u32:0x1))
-    (local.set $u32:0x1fffff (global.get $u32:0x1fffff))
-    (local.set $u32:0x81 (global.get $u32:0x81))
-    (local.set $u32:0xb (global.get $u32:0xb))
-    (local.set $u32:0x7d (global.get $u32:0x7d))
-    (local.set $u32:0x4b000000 (global.get $u32:0x4b000000))
-    (local.set $u32:0x7fffff (global.get $u32:0x7fffff))
-    (local.set $u32:0x2 (global.get $u32:0x2))
-    (local.set $u32:0x8f (global.get $u32:0x8f))
+    (local.set $u32:0x4b400000 (global.get $u32:0x4b400000))
     (local.set $u32:0xff (global.get $u32:0xff))
-    (local.set $u8:0x0 (global.get $u8:0x0))
+    (local.set $u32:0x7fffffff (global.get $u32:0x7fffffff))
     (local.set $u32:0x7f800000 (global.get $u32:0x7f800000))
     (loop $group
       (local.set $bits.0 (v128.load offset=0 (local.get $src)))
-      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.0 (i32x4.min_u (local.get $magnitude.0) (local.get $u32:0x3f800000)))
-      (local.set $exponent.0
-        (i32x4.max_u (i32x4.shr_u (local.get $clamped.0) (i32.const 23)) (local.get $u32:0x1)))
-      (local.set $significand.0
-        (i32x4.sub
-          (local.get $clamped.0)
-          (i32x4.shl (i32x4.sub (local.get $exponent.0) (local.get $u32:0x1)) (i32.const 23))))
-      (local.set $product.0
-        (i32x4.sub (i32x4.shl (local.get $significand.0) (i32.const 7)) (local.get $significand.0)))
-      (local.set $shortened.0
-        (v128.or
-          (i32x4.shr_u (local.get $product.0) (i32.const 21))
-          (i32x4.min_u
-            (v128.and (local.get $product.0) (local.get $u32:0x1fffff))
-            (local.get $u32:0x1))))
-      (local.set $dropped.0
-        (i32x4.min_u (i32x4.sub (local.get $u32:0x81) (local.get $exponent.0)) (local.get $u32:0xb)))
-      (local.set $underHalfPart.0
-        (f32x4.add
-          (i32x4.shl (i32x4.add (local.get $dropped.0) (local.get $u32:0x7d)) (i32.const 23))
-          (local.get $u32:0x4b000000)))
-      (local.set $underHalf.0
-        (i32x4.sub
-          (i32x4.mul
-            (v128.and (local.get $underHalfPart.0) (local.get $u32:0x7fffff))
-            (local.get $u32:0x2))
-          (local.get $u32:0x1)))
-      (local.set $lastKeptPartPart.0
-        (i32x4.shl
-          (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.0) (local.get $u32:0x2)))
-          (i32.const 23)))
-      (local.set $lastKeptPart.0
+      (local.set $clamped.0
+        (i32x4.min_u
+          (i32x4.min_s (local.get $bits.0) (local.get $u32:0x3f800000))
+          (local.get $u32:0xbf800000)))
+      (local.set $scaled.0 (i32x4.add (local.get $clamped.0) (local.get $u32:0x3800000)))
+      (local.set $negated.0
         (v128.and
-          (f32x4.add (local.get $lastKeptPartPart.0) (local.get $u32:0x4b000000))
-          (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart2.0
-        (i32x4.shr_u
-          (i32x4.mul
-            (i32x4.shr_u (local.get $shortened.0) (i32.const 2))
-            (local.get $lastKeptPart.0))
-          (i32.const 16)))
-      (local.set $lastKept.0 (v128.and (local.get $lastKeptPart2.0) (local.get $u32:0x1)))
-      (local.set $roundedPart.0
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $shortened.0) (local.get $underHalf.0))
-            (local.get $lastKept.0))
-          (i32.const 2)))
-      (local.set $rounded.0
-        (i32x4.shr_u
-          (i32x4.mul (local.get $roundedPart.0) (local.get $lastKeptPart.0))
-          (i32.const 16)))
+          (i32x4.add (local.get $clamped.0) (local.get $u32:0x8000007f))
+          (local.get $u32:0xffffff80)))
+      (local.set $product.0 (f32x4.add (local.get $scaled.0) (local.get $negated.0)))
+      (local.set $whole.0
+        (v128.and
+          (f32x4.add
+            (v128.or (local.get $product.0) (local.get $u32:0x1))
+            (local.get $u32:0x4b400000))
+          (local.get $u32:0xff)))
       (local.set $bits.1 (v128.load offset=16 (local.get $src)))
-      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.1 (i32x4.min_u (local.get $magnitude.1) (local.get $u32:0x3f800000)))
-      (local.set $exponent.1
-        (i32x4.max_u (i32x4.shr_u (local.get $clamped.1) (i32.const 23)) (local.get $u32:0x1)))
-      (local.set $significand.1
-        (i32x4.sub
-          (local.get $clamped.1)
-          (i32x4.shl (i32x4.sub (local.get $exponent.1) (local.get $u32:0x1)) (i32.const 23))))
-      (local.set $product.1
-        (i32x4.sub (i32x4.shl (local.get $significand.1) (i32.const 7)) (local.get $significand.1)))
-      (local.set $shortened.1
-        (v128.or
-          (i32x4.shr_u (local.get $product.1) (i32.const 21))
-          (i32x4.min_u
-            (v128.and (local.get $product.1) (local.get $u32:0x1fffff))
-            (local.get $u32:0x1))))
-      (local.set $dropped.1
-        (i32x4.min_u (i32x4.sub (local.get $u32:0x81) (local.get $exponent.1)) (local.get $u32:0xb)))
-      (local.set $underHalfPart.1
-        (f32x4.add
-          (i32x4.shl (i32x4.add (local.get $dropped.1) (local.get $u32:0x7d)) (i32.const 23))
-          (local.get $u32:0x4b000000)))
-      (local.set $underHalf.1
-        (i32x4.sub
-          (i32x4.mul
-            (v128.and (local.get $underHalfPart.1) (local.get $u32:0x7fffff))
-            (local.get $u32:0x2))
-          (local.get $u32:0x1)))
-      (local.set $lastKeptPartPart.1
-        (i32x4.shl
-          (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.1) (local.get $u32:0x2)))
-          (i32.const 23)))
-      (local.set $lastKeptPart.1
+      (local.set $clamped.1
+        (i32x4.min_u
+          (i32x4.min_s (local.get $bits.1) (local.get $u32:0x3f800000))
+          (local.get $u32:0xbf800000)))
+      (local.set $scaled.1 (i32x4.add (local.get $clamped.1) (local.get $u32:0x3800000)))
+      (local.set $negated.1
         (v128.and
-          (f32x4.add (local.get $lastKeptPartPart.1) (local.get $u32:0x4b000000))
-          (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart2.1
-        (i32x4.shr_u
-          (i32x4.mul
-            (i32x4.shr_u (local.get $shortened.1) (i32.const 2))
-            (local.get $lastKeptPart.1))
-          (i32.const 16)))
-      (local.set $lastKept.1 (v128.and (local.get $lastKeptPart2.1) (local.get $u32:0x1)))
-      (local.set $roundedPart.1
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $shortened.1) (local.get $underHalf.1))
-            (local.get $lastKept.1))
-          (i32.const 2)))
-      (local.set $rounded.1
-        (i32x4.shr_u
-          (i32x4.mul (local.get $roundedPart.1) (local.get $lastKeptPart.1))
-          (i32.const 16)))
-      (local.set $codePart.0
-        (i16x8.narrow_i32x4_u
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $rounded.0)) (local.get $u32:0xff))
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $rounded.1)) (local.get $u32:0xff))))
+          (i32x4.add (local.get $clamped.1) (local.get $u32:0x8000007f))
+          (local.get $u32:0xffffff80)))
+      (local.set $product.1 (f32x4.add (local.get $scaled.1) (local.get $negated.1)))
+      (local.set $whole.1
+        (v128.and
+          (f32x4.add
+            (v128.or (local.get $product.1) (local.get $u32:0x1))
+            (local.get $u32:0x4b400000))
+          (local.get $u32:0xff)))
       (local.set $bits.2 (v128.load offset=32 (local.get $src)))
-      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.2 (i32x4.min_u (local.get $magnitude.2) (local.get $u32:0x3f800000)))
-      (local.set $exponent.2
-        (i32x4.max_u (i32x4.shr_u (local.get $clamped.2) (i32.const 23)) (local.get $u32:0x1)))
-      (local.set $significand.2
-        (i32x4.sub
-          (local.get $clamped.2)
-          (i32x4.shl (i32x4.sub (local.get $exponent.2) (local.get $u32:0x1)) (i32.const 23))))
-      (local.set $product.2
-        (i32x4.sub (i32x4.shl (local.get $significand.2) (i32.const 7)) (local.get $significand.2)))
-      (local.set $shortened.2
-        (v128.or
-          (i32x4.shr_u (local.get $product.2) (i32.const 21))
-          (i32x4.min_u
-            (v128.and (local.get $product.2) (local.get $u32:0x1fffff))
-            (local.get $u32:0x1))))
-      (local.set $dropped.2
-        (i32x4.min_u (i32x4.sub (local.get $u32:0x81) (local.get $exponent.2)) (local.get $u32:0xb)))
-      (local.set $underHalfPart.2
-        (f32x4.add
-          (i32x4.shl (i32x4.add (local.get $dropped.2) (local.get $u32:0x7d)) (i32.const 23))
-          (local.get $u32:0x4b000000)))
-      (local.set $underHalf.2
-        (i32x4.sub
-          (i32x4.mul
-            (v128.and (local.get $underHalfPart.2) (local.get $u32:0x7fffff))
-            (local.get $u32:0x2))
-          (local.get $u32:0x1)))
-      (local.set $lastKeptPartPart.2
-        (i32x4.shl
-          (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.2) (local.get $u32:0x2)))
-          (i32.const 23)))
-      (local.set $lastKeptPart.2
+      (local.set $clamped.2
+        (i32x4.min_u
+          (i32x4.min_s (local.get $bits.2) (local.get $u32:0x3f800000))
+          (local.get $u32:0xbf800000)))
+      (local.set $scaled.2 (i32x4.add (local.get $clamped.2) (local.get $u32:0x3800000)))
+      (local.set $negated.2
         (v128.and
-          (f32x4.add (local.get $lastKeptPartPart.2) (local.get $u32:0x4b000000))
-          (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart2.2
-        (i32x4.shr_u
-          (i32x4.mul
-            (i32x4.shr_u (local.get $shortened.2) (i32.const 2))
-            (local.get $lastKeptPart.2))
-          (i32.const 16)))
-      (local.set $lastKept.2 (v128.and (local.get $lastKeptPart2.2) (local.get $u32:0x1)))
-      (local.set $roundedPart.2
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $shortened.2) (local.get $underHalf.2))
-            (local.get $lastKept.2))
-          (i32.const 2)))
-      (local.set $rounded.2
-        (i32x4.shr_u
-          (i32x4.mul (local.get $roundedPart.2) (local.get $lastKeptPart.2))
-          (i32.const 16)))
+          (i32x4.add (local.get $clamped.2) (local.get $u32:0x8000007f))
+          (local.get $u32:0xffffff80)))
+      (local.set $product.2 (f32x4.add (local.get $scaled.2) (local.get $negated.2)))
+      (local.set $whole.2
+        (v128.and
+          (f32x4.add
+            (v128.or (local.get $product.2) (local.get $u32:0x1))
+            (local.get $u32:0x4b400000))
+          (local.get $u32:0xff)))
       (local.set $bits.3 (v128.load offset=48 (local.get $src)))
-      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
-      (local.set $clamped.3 (i32x4.min_u (local.get $magnitude.3) (local.get $u32:0x3f800000)))
-      (local.set $exponent.3
-        (i32x4.max_u (i32x4.shr_u (local.get $clamped.3) (i32.const 23)) (local.get $u32:0x1)))
-      (local.set $significand.3
-        (i32x4.sub
-          (local.get $clamped.3)
-          (i32x4.shl (i32x4.sub (local.get $exponent.3) (local.get $u32:0x1)) (i32.const 23))))
-      (local.set $product.3
-        (i32x4.sub (i32x4.shl (local.get $significand.3) (i32.const 7)) (local.get $significand.3)))
-      (local.set $shortened.3
-        (v128.or
-          (i32x4.shr_u (local.get $product.3) (i32.const 21))
-          (i32x4.min_u
-            (v128.and (local.get $product.3) (local.get $u32:0x1fffff))
-            (local.get $u32:0x1))))
-      (local.set $dropped.3
-        (i32x4.min_u (i32x4.sub (local.get $u32:0x81) (local.get $exponent.3)) (local.get $u32:0xb)))
-      (local.set $underHalfPart.3
-        (f32x4.add
-          (i32x4.shl (i32x4.add (local.get $dropped.3) (local.get $u32:0x7d)) (i32.const 23))
-          (local.get $u32:0x4b000000)))
-      (local.set $underHalf.3
-        (i32x4.sub
-          (i32x4.mul
-            (v128.and (local.get $underHalfPart.3) (local.get $u32:0x7fffff))
-            (local.get $u32:0x2))
-          (local.get $u32:0x1)))
-      (local.set $lastKeptPartPart.3
-        (i32x4.shl
-          (i32x4.sub (local.get $u32:0x8f) (i32x4.sub (local.get $dropped.3) (local.get $u32:0x2)))
-          (i32.const 23)))
-      (local.set $lastKeptPart.3
+      (local.set $clamped.3
+        (i32x4.min_u
+          (i32x4.min_s (local.get $bits.3) (local.get $u32:0x3f800000))
+          (local.get $u32:0xbf800000)))
+      (local.set $scaled.3 (i32x4.add (local.get $clamped.3) (local.get $u32:0x3800000)))
+      (local.set $negated.3
         (v128.and
-          (f32x4.add (local.get $lastKeptPartPart.3) (local.get $u32:0x4b000000))
-          (local.get $u32:0x7fffff)))
-      (local.set $lastKeptPart2.3
-        (i32x4.shr_u
-          (i32x4.mul
-            (i32x4.shr_u (local.get $shortened.3) (i32.const 2))
-            (local.get $lastKeptPart.3))
-          (i32.const 16)))
-      (local.set $lastKept.3 (v128.and (local.get $lastKeptPart2.3) (local.get $u32:0x1)))
-      (local.set $roundedPart.3
-        (i32x4.shr_u
-          (i32x4.add
-            (i32x4.add (local.get $shortened.3) (local.get $underHalf.3))
-            (local.get $lastKept.3))
-          (i32.const 2)))
-      (local.set $rounded.3
-        (i32x4.shr_u
-          (i32x4.mul (local.get $roundedPart.3) (local.get $lastKeptPart.3))
-          (i32.const 16)))
-      (local.set $codePart.1
-        (i16x8.narrow_i32x4_u
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $rounded.2)) (local.get $u32:0xff))
-          (v128.and (i32x4.sub (local.get $u32:0x0) (local.get $rounded.3)) (local.get $u32:0xff))))
-      (local.set $roundedIn8.0
+          (i32x4.add (local.get $clamped.3) (local.get $u32:0x8000007f))
+          (local.get $u32:0xffffff80)))
+      (local.set $product.3 (f32x4.add (local.get $scaled.3) (local.get $negated.3)))
+      (local.set $whole.3
+        (v128.and
+          (f32x4.add
+            (v128.or (local.get $product.3) (local.get $u32:0x1))
+            (local.get $u32:0x4b400000))
+          (local.get $u32:0xff)))
+      (local.set $wholeIn8.0
         (i8x16.narrow_i16x8_u
-          (i16x8.narrow_i32x4_u (local.get $rounded.0) (local.get $rounded.1))
-          (i16x8.narrow_i32x4_u (local.get $rounded.2) (local.get $rounded.3))))
-      (local.set $bitsIn8.0
-        (i8x16.narrow_i16x8_s
-          (i16x8.narrow_i32x4_s (local.get $bits.0) (local.get $bits.1))
-          (i16x8.narrow_i32x4_s (local.get $bits.2) (local.get $bits.3))))
-      (local.set $isNegative.0 (i8x16.gt_s (local.get $u8:0x0) (local.get $bitsIn8.0)))
-      (local.set $code.0
-        (v128.bitselect
-          (i8x16.narrow_i16x8_u (local.get $codePart.0) (local.get $codePart.1))
-          (local.get $roundedIn8.0)
-          (local.get $isNegative.0)))
+          (i16x8.narrow_i32x4_u (local.get $whole.0) (local.get $whole.1))
+          (i16x8.narrow_i32x4_u (local.get $whole.2) (local.get $whole.3))))
+      (local.set $magnitude.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
       (local.set $isNan.0 (i32x4.gt_s (local.get $magnitude.0) (local.get $u32:0x7f800000)))
+      (local.set $magnitude.1 (v128.and (local.get $bits.1) (local.get $u32:0x7fffffff)))
       (local.set $isNan.1 (i32x4.gt_s (local.get $magnitude.1) (local.get $u32:0x7f800000)))
+      (local.set $magnitude.2 (v128.and (local.get $bits.2) (local.get $u32:0x7fffffff)))
       (local.set $isNan.2 (i32x4.gt_s (local.get $magnitude.2) (local.get $u32:0x7f800000)))
+      (local.set $magnitude.3 (v128.and (local.get $bits.3) (local.get $u32:0x7fffffff)))
       (local.set $isNan.3 (i32x4.gt_s (local.get $magnitude.3) (local.get $u32:0x7f800000)))
       (local.set $isNanIn8.0
         (i8x16.narrow_i16x8_s
@@ -327,7 +137,7 @@
           (i16x8.narrow_i32x4_s (local.get $isNan.2) (local.get $isNan.3))))
       (v128.store offset=0
         (local.get $dst)
-        (v128.andnot (local.get $code.0) (local.get $isNanIn8.0)))
+        (v128.andnot (local.get $wholeIn8.0) (local.get $isNanIn8.0)))
 
       (local.set $src (i32.add (local.get $src) (i32.const 64)))
       (local.set $dst (i32.add (local.get $dst) (i32.const 16)))
