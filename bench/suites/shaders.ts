@@ -169,13 +169,14 @@ export const suite: Suite = async (context) => {
   const share = ({ speed }: { speed: number }): string => (speed / copy).toFixed(2);
   const kinds = [...new Set(measured.map(({ kind }) => kind))].map((kind) => {
     const own = measured.filter((each) => each.kind === kind).sort((a, b) => a.speed - b.speed);
+    const [median, slowest] = [own[own.length >> 1]!, own[0]!];
     return [
       `${own.length} ${kind}`,
-      share(own[own.length >> 1]!),
-      `${share(own[0]!)}, \`${own[0]!.name}\``,
+      median.speed.toFixed(0),
+      `${slowest.speed.toFixed(0)}, \`${slowest.name}\``,
     ];
   });
-  const heading = `On ${adapterName(device)}, as shares of a copy's ${copy.toFixed(0)} GB/s:`;
+  const heading = `On ${adapterName(device)}, in GB/s, where a shader that copies reached ${copy.toFixed(0)}:`;
   return [
     {
       text: table(
