@@ -96,23 +96,29 @@ function searchSpan(
   return largest(frame, keys);
 }
 
-/** Searches one group that is too long for a single block of statements. `eachSpan` gives all of its parts in turn. */
+/** Raises a register's worth of an array to the keys that `keysIn` gives. */
+function raiseBy(batch: Batch, array: Buffer, slot: Linear, keysIn: (body: Body) => string): void {
+  batch.simd((body) =>
+    body.store(array, slot, largest(batch.frame, [keysIn(body), body.load(array, slot)])),
+  );
+}
+
+/** Searches one group that is too long for a single block of statements. `fill` raises an array by the keys of all its parts. */
 function searchByParts(
   batch: Batch,
   results: ReadonlyMap<SearchName, Buffer>,
   slot: Linear,
-  eachSpan: (use: (part: Span) => void) => void,
+  fill: (array: Buffer, keysOf: (part: Span) => (body: Body) => string) => void,
 ): void {
   const { frame } = batch;
   for (const [search, array] of results) {
     batch.simd((body) => body.store(array, slot, frame.splat(32, 0)));
-    eachSpan((part) =>
-      batch.simd((body) => {
-        const earlier = (name: SearchName): string =>
-          frame.keep(name, body.load(results.get(name)!, slot));
-        const best = searchSpan(batch, body, search, part, earlier);
-        body.store(array, slot, largest(frame, [best, body.load(array, slot)]));
-      }),
+    fill(
+      array,
+      (part) => (body) =>
+        searchSpan(batch, body, search, part, (name) =>
+          frame.keep(name, body.load(results.get(name)!, slot)),
+        ),
     );
     batch.simd((body) =>
       body.store(array, slot, acrossLanes(frame, search, body.load(array, slot))),
@@ -128,14 +134,24 @@ export function searchInTurns(
 ): void {
   const { kernel, frame } = batch;
   const span = frame.groupSize;
-  searchByParts(batch, results, kernel.number(0), (use) =>
-    eachBatch((left) =>
+  const slot = kernel.number(0);
+  searchByParts(batch, results, slot, (array, keysOf) => {
+    // What lives across the call that fetches a batch stays in memory, so each batch has a maximum of its own.
+    const inBatch = kernel.array("largestInBatch", batch.width);
+    eachBatch((left) => {
+      batch.simd((body) => body.store(inBatch, slot, frame.splat(32, 0)));
       kernel.loop("turn", batch.count.over(span), (turn) => {
         const first = turn.times(span);
-        use({ first, span, later: left.minus(first).minus(span) });
-      }),
-    ),
-  );
+        raiseBy(
+          batch,
+          inBatch,
+          slot,
+          keysOf({ first, span, later: left.minus(first).minus(span) }),
+        );
+      });
+      raiseBy(batch, array, slot, (body) => body.load(inBatch, slot));
+    });
+  });
 }
 
 /** Leaves each run's results in a word of their arrays, and spoils up to a register after the last. */
@@ -157,10 +173,15 @@ export function searchRuns(batch: Batch, results: ReadonlyMap<SearchName, Buffer
         }
       });
     }
-    searchByParts(batch, results, number, (use) =>
+    searchByParts(batch, results, number, (array, keysOf) =>
       kernel.loop("turn", run / span, (turn) => {
         const done = turn.times(span);
-        use({ first: start.plus(done), span, later: done.times(-1).plus(run - span) });
+        raiseBy(
+          batch,
+          array,
+          number,
+          keysOf({ first: start.plus(done), span, later: done.times(-1).plus(run - span) }),
+        );
       }),
     );
   });
