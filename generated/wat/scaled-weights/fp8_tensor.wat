@@ -21,28 +21,28 @@
     (param $weight i32) (param $weightScale i32) (param $values i32) (param $rows i32)
     (param $cols i32)
     (local $amaxByRunHere i32) (local $batchPart i32) (local $lengthPart i32) (local $row i32)
-    (local $valuesHerePart i32) (local $batch i32) (local $length i32) (local $turnPart i32)
-    (local $valuesHereSum i32) (local $turn i32) (local $valuesHere i32)
-    (local $amaxByRunHere2 i32) (local $amaxByRunHere3 i32) (local $dCodeByRunHere i32)
-    (local $weightHerePart i32) (local $stepPart i32) (local $weightHereSum i32)
-    (local $step i32) (local $weightHere i32) (local $dCodeByRunHere2 i32) (local $amax i32)
-    (local $at i32) (local $x i32) (local $magnitude3 i32) (local $fitted i32)
-    (local $magnitude i32) (local $magnitudeChoice i32) (local $magnitude2 i32)
-    (local $dCodeMagnitudeChoice i32) (local $dCodeMagnitude i32) (local $dCodeIsNan i32)
-    (local $dCode i32) (local $weightPart i32) (local $magnitudePart i32)
-    (local $qCodeMagnitudeChoice i32) (local $qCodeMagnitude i32) (local $qCodeIsNan i32)
-    (local $qCodeSign i32) (local $qCodeExponent i32) (local $qCodeRebased i32)
-    (local $qCodeDropped i32) (local $qCodeUnderHalf i32) (local $qCodeLastKept i32)
-    (local $qCodeRounded i32) (local $qCodeSaturated i32) (local $qCode i32)
-    (local $spare.0 i32) (local $spare.1 i32) (local $spare.2 i32) (local $spare.3 i32)
-    (local $u32:0x0 v128) (local $u32:0x7fffffff v128) (local $u32:0x34000000 v128)
-    (local $u32:0x43e00000 v128) (local $u32:0x7f800000 v128) (local $u32:0x80000000 v128)
-    (local $u8:0x80 v128) (local $u32:0x79 v128) (local $u32:0x800008 v128)
-    (local $u32:0x9fffc38 v128) (local $u32:0x7fffff v128) (local $bits.0 v128)
-    (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128) (local $bits3.0 v128)
-    (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128) (local $amaxOf1.0 v128)
-    (local $amaxOf2.0 v128) (local $amax.0 v128) (local $amax2.0 v128) (local $fitted.0 v128)
-    (local $magnitude.0 v128) (local $magnitudeChoicePart.0 v128)
+    (local $valuesHerePart i32) (local $batch i32) (local $largestInBatchHere i32)
+    (local $length i32) (local $turnPart i32) (local $valuesHereSum i32) (local $turn i32)
+    (local $valuesHere i32) (local $largestInBatchHere2 i32) (local $amaxByRunHere2 i32)
+    (local $amaxByRunHere3 i32) (local $dCodeByRunHere i32) (local $weightHerePart i32)
+    (local $stepPart i32) (local $weightHereSum i32) (local $step i32) (local $weightHere i32)
+    (local $dCodeByRunHere2 i32) (local $amax i32) (local $at i32) (local $x i32)
+    (local $magnitude3 i32) (local $fitted i32) (local $magnitude i32)
+    (local $magnitudeChoice i32) (local $magnitude2 i32) (local $dCodeMagnitudeChoice i32)
+    (local $dCodeMagnitude i32) (local $dCodeIsNan i32) (local $dCode i32)
+    (local $weightPart i32) (local $magnitudePart i32) (local $qCodeMagnitudeChoice i32)
+    (local $qCodeMagnitude i32) (local $qCodeIsNan i32) (local $qCodeSign i32)
+    (local $qCodeExponent i32) (local $qCodeRebased i32) (local $qCodeDropped i32)
+    (local $qCodeUnderHalf i32) (local $qCodeLastKept i32) (local $qCodeRounded i32)
+    (local $qCodeSaturated i32) (local $qCode i32) (local $spare.0 i32) (local $spare.1 i32)
+    (local $spare.2 i32) (local $spare.3 i32) (local $u32:0x0 v128) (local $u32:0x7fffffff v128)
+    (local $u32:0x34000000 v128) (local $u32:0x43e00000 v128) (local $u32:0x7f800000 v128)
+    (local $u32:0x80000000 v128) (local $u8:0x80 v128) (local $u32:0x79 v128)
+    (local $u32:0x800008 v128) (local $u32:0x9fffc38 v128) (local $u32:0x7fffff v128)
+    (local $bits.0 v128) (local $key.0 v128) (local $bits2.0 v128) (local $key2.0 v128)
+    (local $bits3.0 v128) (local $key3.0 v128) (local $bits4.0 v128) (local $key4.0 v128)
+    (local $amaxOf1.0 v128) (local $amaxOf2.0 v128) (local $amax.0 v128) (local $amax2.0 v128)
+    (local $fitted.0 v128) (local $magnitude.0 v128) (local $magnitudeChoicePart.0 v128)
     (local $magnitudeChoice.0 v128) (local $magnitude2.0 v128)
     (local $dCodeMagnitudeChoice.0 v128) (local $dCodeMagnitude.0 v128)
     (local $dCodeIsNan.0 v128) (local $dCode.0 v128) (local $x.0 v128) (local $x.1 v128)
@@ -80,6 +80,7 @@
       (memory.fill (i32.const 32) (i32.const 0) (i32.const 16))
       (local.set $amaxByRunHere (i32.add (i32.const 0) (i32.const 0)))
       (v128.store offset=0 (local.get $amaxByRunHere) (local.get $u32:0x0))
+      (memory.fill (i32.const 48) (i32.const 0) (i32.const 16))
       (local.set $batchPart
         (i32.shr_u
           (i32.add (i32.shr_u (local.get $cols) (i32.const 4)) (i32.const 63))
@@ -93,6 +94,8 @@
         (block $no_batch
           (br_if $no_batch (i32.ge_u (local.get $batch) (local.get $batchPart)))
           (loop $batch
+            (local.set $largestInBatchHere (i32.add (i32.const 48) (i32.const 0)))
+            (v128.store offset=0 (local.get $largestInBatchHere) (local.get $u32:0x0))
             (local.set $length
               (select
                 (local.tee $spare.0
@@ -110,7 +113,7 @@
                   (i32.add
                     (local.get $values)
                     (i32.add (local.get $valuesHereSum) (i32.shl (local.get $turn) (i32.const 6)))))
-                (local.set $amaxByRunHere2 (i32.add (i32.const 0) (i32.const 0)))
+                (local.set $largestInBatchHere2 (i32.add (i32.const 48) (i32.const 0)))
                 (local.set $bits.0 (v128.load offset=0 (local.get $valuesHere)))
                 (local.set $key.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
                 (local.set $bits2.0 (v128.load offset=16 (local.get $valuesHere)))
@@ -120,16 +123,23 @@
                 (local.set $bits4.0 (v128.load offset=48 (local.get $valuesHere)))
                 (local.set $key4.0 (v128.and (local.get $bits4.0) (local.get $u32:0x7fffffff)))
                 (v128.store offset=0
-                  (local.get $amaxByRunHere2)
+                  (local.get $largestInBatchHere2)
                   (i32x4.max_u
                     (i32x4.max_u
                       (i32x4.max_u (local.get $key.0) (local.get $key2.0))
                       (i32x4.max_u (local.get $key3.0) (local.get $key4.0)))
-                    (v128.load offset=0 (local.get $amaxByRunHere2))))
+                    (v128.load offset=0 (local.get $largestInBatchHere2))))
                 (br_if $turn
                   (i32.lt_u
                     (local.tee $turn (i32.add (local.get $turn) (i32.const 1)))
                     (local.get $turnPart)))))
+            (local.set $largestInBatchHere2 (i32.add (i32.const 48) (i32.const 0)))
+            (local.set $amaxByRunHere2 (i32.add (i32.const 0) (i32.const 0)))
+            (v128.store offset=0
+              (local.get $amaxByRunHere2)
+              (i32x4.max_u
+                (v128.load offset=0 (local.get $largestInBatchHere2))
+                (v128.load offset=0 (local.get $amaxByRunHere2))))
             (br_if $batch
               (i32.lt_u
                 (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))

@@ -24,12 +24,13 @@
     (local $batchPart2 i32) (local $batchPart3 i32) (local $batchPart4 i32)
     (local $batchPart5 i32) (local $length i32) (local $turnPart i32)
     (local $valuesHerePart i32) (local $row i32) (local $valuesHereSum i32) (local $batch i32)
-    (local $turn i32) (local $valuesHere i32) (local $amaxByRunHere2 i32)
-    (local $amaxByRunHere3 i32) (local $dCodeByRunHere i32) (local $stepPart i32)
-    (local $weightHerePart i32) (local $weightHereSum i32) (local $step i32)
-    (local $weightHere i32) (local $dCodeByRunHere2 i32) (local $amax i32) (local $atPart i32)
-    (local $atPart2 i32) (local $atPart3 i32) (local $atPart4 i32) (local $atPart5 i32)
-    (local $atPart6 i32) (local $atPart7 i32) (local $at i32) (local $xPart i32) (local $x i32)
+    (local $largestInBatchHere i32) (local $turn i32) (local $valuesHere i32)
+    (local $largestInBatchHere2 i32) (local $amaxByRunHere2 i32) (local $amaxByRunHere3 i32)
+    (local $dCodeByRunHere i32) (local $stepPart i32) (local $weightHerePart i32)
+    (local $weightHereSum i32) (local $step i32) (local $weightHere i32)
+    (local $dCodeByRunHere2 i32) (local $amax i32) (local $atPart i32) (local $atPart2 i32)
+    (local $atPart3 i32) (local $atPart4 i32) (local $atPart5 i32) (local $atPart6 i32)
+    (local $atPart7 i32) (local $at i32) (local $xPart i32) (local $x i32)
     (local $magnitude3 i32) (local $fitted i32) (local $magnitude i32)
     (local $magnitudeChoice i32) (local $magnitude2 i32) (local $dCodeMagnitudeChoice i32)
     (local $dCodeMagnitude i32) (local $dCodeIsNan i32) (local $dCode i32)
@@ -82,6 +83,7 @@
       (loop $tile
         (local.set $amaxByRunHere (i32.add (i32.const 0) (i32.const 0)))
         (v128.store offset=0 (local.get $amaxByRunHere) (local.get $u32:0x0))
+        (memory.fill (i32.const 48) (i32.const 0) (i32.const 16))
         (local.set $rowPart (i32.div_u (local.get $tile) (local.get $tilePart)))
         (local.set $rowPart2 (i32.shl (local.get $rowPart) (i32.const 7)))
         (local.set $rowPart3
@@ -116,6 +118,8 @@
           (block $no_batch
             (br_if $no_batch (i32.ge_u (local.get $batch) (local.get $batchPart5)))
             (loop $batch
+              (local.set $largestInBatchHere (i32.add (i32.const 48) (i32.const 0)))
+              (v128.store offset=0 (local.get $largestInBatchHere) (local.get $u32:0x0))
               (local.set $turn (i32.const 0))
               (block $no_turn
                 (br_if $no_turn (i32.ge_u (local.get $turn) (local.get $turnPart)))
@@ -124,7 +128,7 @@
                     (i32.add
                       (local.get $values)
                       (i32.add (local.get $valuesHereSum) (i32.shl (local.get $turn) (i32.const 6)))))
-                  (local.set $amaxByRunHere2 (i32.add (i32.const 0) (i32.const 0)))
+                  (local.set $largestInBatchHere2 (i32.add (i32.const 48) (i32.const 0)))
                   (local.set $bits.0 (v128.load offset=0 (local.get $valuesHere)))
                   (local.set $key.0 (v128.and (local.get $bits.0) (local.get $u32:0x7fffffff)))
                   (local.set $bits2.0 (v128.load offset=16 (local.get $valuesHere)))
@@ -134,16 +138,23 @@
                   (local.set $bits4.0 (v128.load offset=48 (local.get $valuesHere)))
                   (local.set $key4.0 (v128.and (local.get $bits4.0) (local.get $u32:0x7fffffff)))
                   (v128.store offset=0
-                    (local.get $amaxByRunHere2)
+                    (local.get $largestInBatchHere2)
                     (i32x4.max_u
                       (i32x4.max_u
                         (i32x4.max_u (local.get $key.0) (local.get $key2.0))
                         (i32x4.max_u (local.get $key3.0) (local.get $key4.0)))
-                      (v128.load offset=0 (local.get $amaxByRunHere2))))
+                      (v128.load offset=0 (local.get $largestInBatchHere2))))
                   (br_if $turn
                     (i32.lt_u
                       (local.tee $turn (i32.add (local.get $turn) (i32.const 1)))
                       (local.get $turnPart)))))
+              (local.set $largestInBatchHere2 (i32.add (i32.const 48) (i32.const 0)))
+              (local.set $amaxByRunHere2 (i32.add (i32.const 0) (i32.const 0)))
+              (v128.store offset=0
+                (local.get $amaxByRunHere2)
+                (i32x4.max_u
+                  (v128.load offset=0 (local.get $largestInBatchHere2))
+                  (v128.load offset=0 (local.get $amaxByRunHere2))))
               (br_if $batch
                 (i32.lt_u
                   (local.tee $batch (i32.add (local.get $batch) (i32.const 1)))
