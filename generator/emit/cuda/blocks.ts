@@ -10,7 +10,8 @@ import { blockDecoder, hasWordDecoder, shiftsInWord, wordDecoder } from "../../s
 import { DIRECTIONS, HALF_FORMATS, wordSummary } from "../blocks/plan.ts";
 import { formOf } from "../output.ts";
 import { render } from "../templates.ts";
-import { declareKernel, type Condition, type CudaFile } from "./file.ts";
+import type { Condition } from "./conditions.ts";
+import { declareKernel, type CudaFile } from "./file.ts";
 import { blockGuard } from "./guards.ts";
 import * as matrices from "./matrices.ts";
 import { declareReaders } from "./readers.ts";

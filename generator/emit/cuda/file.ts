@@ -19,25 +19,13 @@ import { externalsOf, reservedIn } from "../callees.ts";
 import { declarationOf, libraryOf } from "../library.ts";
 import { helper, type OutputFile, type Owner } from "../output.ts";
 import { render } from "../templates.ts";
+import { CONDITIONS, type Condition } from "./conditions.ts";
 import { declareScalar } from "./functions.ts";
 import { declareWrapper, registerWrapper } from "./hardware/print.ts";
 import { VENDOR_ELEMENTS } from "./vendor.ts";
 
 /** header.ts says what each is for. */
 export type Place = "top" | "common" | "own" | "shared" | "std" | "released" | "exports";
-
-/** The builds that have a declaration, and the macro that says so. */
-export const CONDITIONS = {
-  host: { text: "!defined(__CUDACC_RTC__)" },
-  launch: { text: "defined(__CUDACC__) && !defined(__CUDACC_RTC__)" },
-  device: { text: "defined(__CUDACC__)" },
-  instructions: { text: "NARROWCAST_ISA > 0", macro: "NARROWCAST_ISA" },
-  x86: { text: "defined(NARROWCAST_X86)", macro: "NARROWCAST_X86" },
-  neon: { text: "defined(NARROWCAST_NEON)", macro: "NARROWCAST_NEON" },
-  simd: { text: "defined(NARROWCAST_X86) || defined(NARROWCAST_NEON)", macro: "NARROWCAST_X86" },
-} as const;
-
-export type Condition = keyof typeof CONDITIONS;
 
 export interface CudaDeclaration extends Declaration {
   /** By default "own". */

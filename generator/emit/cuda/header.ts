@@ -11,8 +11,8 @@
 import type { Linked } from "../../link/module.ts";
 import { formatCuda } from "../format.ts";
 import { render } from "../templates.ts";
+import { CONDITIONS } from "./conditions.ts";
 import {
-  CONDITIONS,
   digestOf,
   sharedNamespace,
   type CudaDeclaration,

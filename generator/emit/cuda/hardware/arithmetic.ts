@@ -2,7 +2,7 @@
 import { entryKey } from "../../../link/module.ts";
 import { refer } from "../../../link/reference.ts";
 import { BFLOAT16, BINARY16, BINARY32, sameEncoding, unitExponent } from "../../../model/format.ts";
-import { isIn, type NumberType, type TypeOperation } from "../../../model/type.ts";
+import { type NumberType, type TypeOperation } from "../../../model/type.ts";
 import type { CudaFile } from "../file.ts";
 import { declareWrapper, type Wrapper } from "./print.ts";
 import { LEVELS } from "../../../machines/ptx/table.ts";
@@ -46,7 +46,7 @@ export function arithmeticBranches(
   type: NumberType,
   operation: TypeOperation,
 ): Branch[] {
-  if (!isIn("arithmetic", operation) || !canComputeInF32(type)) return [];
+  if (!["add", "sub", "mul", "div"].includes(operation) || !canComputeInF32(type)) return [];
   const [widen, narrow] = ["as", "from"].map((way) =>
     refer(entryKey(`${type.name}_${way}_f32_bits`)),
   );
