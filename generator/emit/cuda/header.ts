@@ -157,16 +157,7 @@ export async function headerOf(
   const onceIn = (place: Place): string[] =>
     joined(blocksIn(place, (item, text) => once(sharedGuard(item), text)));
   const sharedLines = onceIn("shared");
-  const sections = [
-    ...joined(blocksIn("top").map((block) => ({ ...block, isShort: true }))),
-    ...inNamespace(internal, joined(blocksIn("common", common))),
-    "#ifdef __CUDACC_RTC__  // It needs no unnamed namespace, and would warn of each unused function in one.",
-    `namespace ${own}::own { inline namespace rtc {`,
-    "#else",
-    `namespace ${own}::own { namespace {`,
-    "#endif",
-    ...joined(blocksIn("own")),
-    "}}  // namespace",
+  const between = [
     ...(sharedLines.length > 0
       ? [
           "",
@@ -178,15 +169,28 @@ export async function headerOf(
       : []),
     ...inNamespace("std", onceIn("std")),
     ...inNamespace(`${namespace}::detail`, onceIn("released")),
-    // The file's template closes this one.
-    `namespace ${own}::exports {`,
+  ];
+  // The file's template closes this one.
+  const opening = `namespace ${own}::exports {`;
+  const sections = [
+    ...joined(blocksIn("top").map((block) => ({ ...block, isShort: true }))),
+    ...inNamespace(internal, joined(blocksIn("common", common))),
+    "#ifdef __CUDACC_RTC__  // It needs no unnamed namespace, and would warn of each unused function in one.",
+    `namespace ${own}::own { inline namespace rtc {`,
+    "#else",
+    `namespace ${own}::own { namespace {`,
+    "#endif",
+    ...joined(blocksIn("own")),
+    ...(between.length > 0 ? ["}}  // namespace", ...between, opening] : [`}} ${opening}`]),
     ...joined(exports),
   ];
-  return render("cuda/file", {
+  const text = render("cuda/file", {
     spec,
     namespace,
     guard: macro(`${identity}_cuh`),
     exports: `${own}::exports`,
     sections,
   });
+  // The directive already parts a comment from what went before.
+  return text.replaceAll("#endif\n\n//", "#endif\n//");
 }
