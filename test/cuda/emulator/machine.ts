@@ -3,13 +3,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildForHost } from "../../../templates/golden/support/builds.ts";
-import { SANITIZER_FLAGS } from "../../../templates/golden/support/machines.ts";
+import {
+  SANITIZER_FLAGS,
+  type Machine,
+  type Setting,
+} from "../../../templates/golden/support/machines.ts";
 import { needing, nvidiaIncludes } from "../../../tools/cuda/toolkit.ts";
+import { hipified } from "../hip.ts";
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 /** Aligned and skewed arrays take different paths, and only a small grid strides. */
-const SETTINGS = [
+const SETTINGS: readonly Setting[] = [
   { skews: [0, 0], env: { EMULATOR_BLOCKS: "1" } },
   { skews: [0, 0], env: { EMULATOR_BLOCKS: "3", EMULATOR_BACKWARDS: "1" } },
   { skews: [1, 0], env: {} },
@@ -21,6 +26,7 @@ export function forHostCompiler(cuda) {
   const call = (_, text) =>
     `PTX(${text.replace(/[:,]\s*("[=+]?[hrlfd]")\(/g, ", emulator::operand($1, ")});`;
   return cuda
+    .replaceAll("#include <hip/hip_runtime.h>", "")
     .replace(/\basm(?: volatile)?\(((?:"[^"]*"|[^";])*)\);/g, call)
     .replace(
       /__shared__ ([^;]+?) (\w+)((?:\[.*\])?);/g,
@@ -29,15 +35,31 @@ export function forHostCompiler(cuda) {
     .replace(/(?<=cudaLaunchKernel\(\s*)reinterpret_cast<const void\*>/g, "");
 }
 
-let objects;
+function buildObject(name: string, ...flags: string[]): Promise<string> {
+  const usual = ["-O2", "-frounding-math", "-U_FORTIFY_SOURCE", "-c"];
+  return buildForHost(".", `#include "${here(name)}"\n`, [...usual, ...flags]);
+}
 
-async function buildObjects() {
-  const flags = ["-O2", "-frounding-math", "-U_FORTIFY_SOURCE", ...nvidiaIncludes(), "-c"];
-  const paths = [];
-  for (const name of ["threads.cpp", "assembly.cpp", "instructions.cpp"]) {
-    paths.push(await buildForHost(".", `#include "${here(name)}"\n`, flags));
-  }
-  return paths;
+let threads: Promise<string> | undefined;
+let player: Promise<string[]> | undefined;
+
+/** What parses and plays PTX. */
+async function buildPlayer(): Promise<string[]> {
+  const flags = nvidiaIncludes();
+  return [
+    await buildObject("assembly.cpp", ...flags),
+    await buildObject("instructions.cpp", ...flags),
+  ];
+}
+
+async function buildEmulated(folder: string, source: string, flags: string[]): Promise<string> {
+  const header = (_, name) => readFileSync(join(folder, "cuda", name), "utf8");
+  const whole = forHostCompiler(source.replace(/^#include "(.+\.cuh)"$/gm, header));
+  return buildForHost(folder, `#include "${here("runtime.hpp")}"\n${whole}`, [
+    ...SANITIZER_FLAGS,
+    ...flags,
+    await (threads ??= buildObject("threads.cpp")),
+  ]);
 }
 
 /** `target` is a value of `__CUDA_ARCH__`. */
@@ -47,15 +69,21 @@ export function emulated(title, target) {
     title: `CUDA kernels emulated for ${title}`,
     launches: true,
     settings: SETTINGS,
-    async build(folder, source) {
-      const header = (_, name) => readFileSync(join(folder, "cuda", name), "utf8");
-      const whole = forHostCompiler(source.replace(/^#include "(.+\.cuh)"$/gm, header));
-      return buildForHost(folder, `#include "${here("runtime.hpp")}"\n${whole}`, [
-        ...SANITIZER_FLAGS,
-        `-DTARGET=${target}`,
-        ...(await (objects ??= buildObjects())),
-      ]);
-    },
+    build: async (folder, source) =>
+      buildEmulated(folder, source, [`-DTARGET=${target}`, ...(await (player ??= buildPlayer()))]),
+  };
+}
+
+/** Runs what HIP compiles for a device. Each of `sizes` is a count of lanes in a wavefront. */
+export function emulatedHip(...sizes: number[]): Machine {
+  return {
+    name: "sanitizers",
+    title: `HIP kernels emulated with wavefronts of ${sizes.join(" and ")}`,
+    launches: true,
+    settings: sizes.flatMap((size) =>
+      SETTINGS.map(({ skews, env }) => ({ skews, env: { ...env, EMULATOR_LANES: `${size}` } })),
+    ),
+    build: (folder, source) => buildEmulated(folder, hipified(source), ["-D__HIP__"]),
   };
 }
 

@@ -17,7 +17,11 @@ namespace {
 constexpr unsigned WARP = 32, MOST_THREADS = 1024;
 constexpr size_t STACK_BYTES = 1 << 17;
 
-enum class State { ready, paused, at_warp_barrier, at_shuffle, at_block_barrier, done };
+enum class State {
+  ready, paused, at_block_barrier, done,
+  at_warp_barrier, at_shuffle,                  // NVIDIA's
+  at_wavefront_barrier, at_permute, at_ballot,  // AMD's
+};
 
 // swapcontext makes a system call each time; the built-in jumps make none.
 using Place = void* [5];
@@ -43,6 +47,7 @@ unsigned setting(const char* name) {
 
 const unsigned block_cap = setting("EMULATOR_BLOCKS");
 const bool backwards = setting("EMULATOR_BACKWARDS");
+const unsigned lane_count = setting("EMULATOR_LANES") ? setting("EMULATOR_LANES") : WARP;
 
 unsigned in_order(unsigned step, unsigned count) { return backwards ? count - 1 - step : step; }
 
@@ -102,21 +107,45 @@ bool release(Fiber* lanes, unsigned lane) {
   return true;
 }
 
+// Lanes that took different paths go on in turn, so this frees those of one kind of operation.
+bool release_active(Fiber* lanes) {
+  const Fiber* leader = nullptr;
+  for (unsigned step = 0; step < lane_count; ++step) {
+    const Fiber& each = lanes[in_order(step, lane_count)];
+    if (each.state == State::paused) return false;
+    if (!leader && each.state >= State::at_wavefront_barrier) leader = &each;
+  }
+  if (!leader) return false;
+  const State state = leader->state;
+  unsigned long long active = 0, votes = 0;
+  for (unsigned at = 0; at < lane_count; ++at) {
+    if (lanes[at].state == state) active |= 1ull << at, votes |= (lanes[at].sent & 1) << at;
+  }
+  for (unsigned at = 0; at < lane_count; ++at) {
+    if (!(active >> at & 1)) continue;
+    const unsigned source = lanes[at].source_lane;
+    if (!(active >> source & 1)) fail("a shuffle reads a lane that takes no part");
+    lanes[at].received = state == State::at_ballot ? votes : lanes[source].sent;
+    lanes[at].state = State::ready;
+  }
+  return true;
+}
+
 void run_warp(unsigned first) {
   Fiber* const lanes = fibers + first;
   for (bool can_go_on = true; can_go_on;) {
-    for (unsigned step = 0; step < WARP; ++step) {
-      const unsigned lane = in_order(step, WARP);
+    for (unsigned step = 0; step < lane_count; ++step) {
+      const unsigned lane = in_order(step, lane_count);
       if (lanes[lane].state == State::ready) resume(first + lane);
     }
-    can_go_on = false;
+    can_go_on = release_active(lanes);
     for (unsigned lane = 0; lane < WARP; ++lane) can_go_on |= release(lanes, lane);
   }
 }
 
 void run_block() {
-  const unsigned warps = (blockDim.x + WARP - 1) / WARP;
-  Fiber* const end = fibers + warps * WARP;
+  const unsigned warps = (blockDim.x + lane_count - 1) / lane_count;
+  Fiber* const end = fibers + warps * lane_count;
   const auto any_is = [&](State state) {
     return std::any_of(fibers, end, [&](const Fiber& each) { return each.state == state; });
   };
@@ -124,7 +153,7 @@ void run_block() {
     each->state = each < fibers + blockDim.x ? State::ready : State::done;
   }
   while (any_is(State::ready)) {
-    for (unsigned step = 0; step < warps; ++step) run_warp(in_order(step, warps) * WARP);
+    for (unsigned step = 0; step < warps; ++step) run_warp(in_order(step, warps) * lane_count);
     const bool is_paused = any_is(State::paused);
     if (!is_paused && (any_is(State::at_warp_barrier) || any_is(State::at_shuffle))) {
       fail("the lanes of a warp wait for each other in different places");
@@ -142,6 +171,10 @@ unsigned long long meet(State state, unsigned mask, unsigned long long value, un
   fiber.mask = mask, fiber.sent = value, fiber.source_lane = lane;
   suspend(state);
   return fiber.received;
+}
+
+unsigned long long join(State state, unsigned long long value, unsigned lane) {
+  return meet(state, ~0u, value, lane % lane_count);
 }
 
 }  // namespace
@@ -178,6 +211,14 @@ void await_warp(unsigned mask) { meet(State::at_warp_barrier, mask, 0, threadIdx
 unsigned long long exchange(unsigned mask, unsigned long long value, unsigned lane) {
   return meet(State::at_shuffle, mask, value, lane);
 }
+
+unsigned wavefront_size() { return lane_count; }
+
+void await_wavefront() { join(State::at_wavefront_barrier, 0, threadIdx.x); }
+
+unsigned long long permute(unsigned long long value, unsigned lane) { return join(State::at_permute, value, lane); }
+
+unsigned long long ballot(bool vote) { return join(State::at_ballot, vote, threadIdx.x); }
 
 void pause() {
   if (body) suspend(State::paused);

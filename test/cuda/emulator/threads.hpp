@@ -26,6 +26,13 @@ void await_warp(unsigned mask);
 // Gives the value that `lane` of this warp passed.
 unsigned long long exchange(unsigned mask, unsigned long long value, unsigned lane);
 
+// An AMD wavefront has EMULATOR_LANES lanes, 32 or 64. Its operations take no mask and wait for no lane in
+// particular: they act on the lanes that are there once no other can go on.
+unsigned wavefront_size();
+void await_wavefront();
+unsigned long long permute(unsigned long long value, unsigned lane);
+unsigned long long ballot(bool vote);
+
 // Lets the other threads run.
 void pause();
 
