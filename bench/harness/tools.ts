@@ -8,6 +8,7 @@ const ENVIRONMENTS = {
   "bench-node": ["nodejs>=24"],
   "bench-python": ["python=3.12", "numpy", "ml_dtypes", "pytorch-cpu", "gguf"],
   cuda: ["cuda-nvcc", "cuda-version=13.0"],
+  cutlass: ["cutlass=4.3.5"],
   ggml: ["llama.cpp=9222=cpu*"],
 };
 
@@ -17,7 +18,7 @@ export const COMPILER = process.env["CXX"] ?? "g++";
 export function installPeers(): void {
   for (const [name, packages] of Object.entries(ENVIRONMENTS)) {
     const prefix = join(cacheFolder(), name);
-    if (existsSync(join(prefix, "bin"))) continue;
+    if (existsSync(join(prefix, "conda-meta"))) continue;
     const create = ["create", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge"];
     execFileSync("micromamba", [...create, ...packages], { stdio: ["ignore", 2, 2] });
   }
@@ -54,6 +55,11 @@ export function cudaHeaders(): string | undefined {
   return roots
     .flatMap((root) => [join(root, "include"), join(root, "targets/x86_64-linux/include")])
     .find((folder) => existsSync(join(folder, "cuda_fp4.h")));
+}
+
+export function cutlassHeaders(): string | undefined {
+  const folder = join(cacheFolder(), "cutlass/include");
+  return existsSync(join(folder, "cutlass/half.h")) ? folder : undefined;
 }
 
 /** The folder that has ggml's `include` and `lib`, and the name of its build. */

@@ -1,8 +1,8 @@
-/** The f16 type: its array's elements beside @petamoriken/float16, its C++ arithmetic beside NVIDIA's. */
+/** Number types: f16 elements beside @petamoriken/float16, and C++ arithmetic beside CUTLASS's and NVIDIA's. */
 import { join } from "node:path";
 import { OPERATIONS as ARITHMETIC } from "../../generator/algorithms/arithmetic.ts";
 import { loadSpecs } from "../../generator/index.ts";
-import { BINARY16 } from "../../generator/model/format.ts";
+import type { FloatFormat } from "../../generator/model/format.ts";
 import { conversionAs, conversionFrom, type NumberType } from "../../generator/model/type.ts";
 import { referenceCast } from "../../generator/reference/index.ts";
 import { operandOf, referenceOperation } from "../../generator/reference/operations.ts";
@@ -16,11 +16,18 @@ import { rounded, table } from "../harness/report.ts";
 import type { Suite } from "../harness/suite.ts";
 import * as tools from "../harness/tools.ts";
 
-const SPEC = { types: [{ format: "f16" }] };
+const SPEC = { types: [{ format: "f16" }, { format: "bf16" }] };
 /** Too many for a branch predictor to learn. */
 const COUNT = 2 ** 16;
 const DATA = ["normal", "subnormal"] as const;
-const OPTIMISATIONS = ["-O2", "-O3 -mavx2"];
+
+const NATIVE = "-O3 -march=native";
+/** Each contestant ignores the other's macro. */
+const BUILDS = {
+  "`-O2`": "-O2",
+  native: `${NATIVE} -DCUTLASS_ENABLE_F16C=${Number(tools.hasAvx2())}`,
+  "native, default floats": `${NATIVE} -DCUTLASS_ENABLE_F16C=${Number(tools.hasAvx2())} -DNARROWCAST_DEFAULT_FLOATS`,
+};
 
 /** Ours, then its peer. */
 type Match = readonly [Entry, Entry];
@@ -34,22 +41,24 @@ function javascriptMatch(folder: string): Match {
   return [entry("TypeScript", "ours"), entry("@petamoriken/float16", "float16")];
 }
 
-function hostMatch(folder: string, optimisation: string, number: number): Match {
-  const headers = tools.cudaHeaders();
-  const entry = (title: string, kind: string, include: string | undefined): Entry => {
-    const name = `${title} \`${optimisation}\``;
-    if (!include) return { name, about: "needs CUDA; `npm run bench -- --install` fetches it" };
-    if (optimisation.includes("avx2") && !tools.hasAvx2()) return { name, about: "needs AVX2" };
+function hostMatches(folder: string, [build, options]: [string, string], number: number): Match[] {
+  const entry = (title: string, includes: readonly (string | undefined)[]): Entry => {
+    const [name, kind] = [`${title} ${build}`, title.toUpperCase()];
+    if (includes.includes(undefined)) return { name, about: tools.INSTALL };
     const path = join(folder, `${kind}${number}`);
-    const flags = ["-std=c++17", ...optimisation.split(" "), `-DTIME_${kind}`, `-I${include}`];
-    const args = [...flags, workerPath("types.cpp"), "-o", path];
+    const flags = ["-std=c++17", ...options.split(" "), `-DTIME_${kind}`];
+    const search = includes.flatMap((include) => ["-isystem", include!]);
+    const args = [...flags, ...search, workerPath("types.cpp"), "-o", path];
     return { name, about: kind, command: () => run(tools.COMPILER, args).then(() => [path]) };
   };
-  return [entry("C++", "OURS", folder), entry("NVIDIA's `__half`", "NVIDIA", headers)];
+  const cuda = tools.cudaHeaders();
+  const ours = entry("Ours", [folder]);
+  const cutlass = entry("CUTLASS", [tools.cutlassHeaders(), cuda, cuda && join(cuda, "cccl")]);
+  return [cutlass, ...(number === 0 ? [entry("NVIDIA", [cuda])] : [])].map((peer) => [ours, peer]);
 }
 
 /** Every expected result is the reference's. */
-function tasksOf(type: NumberType, values: Float64Array): Task[] {
+function tasksOf(type: NumberType, values: Float64Array, hasElements: boolean): Task[] {
   const [encode, decode] = [conversionFrom(type, "f64"), conversionAs(type, "f64")];
   const wide = new BigUint64Array(values.buffer).map((bits) => referenceCast(encode, bits));
   const codes = Uint16Array.from(wide, Number);
@@ -58,62 +67,80 @@ function tasksOf(type: NumberType, values: Float64Array): Task[] {
     src: ArrayBufferView,
     expected: ArrayBufferView,
     count: number,
-  ): Task => ({
-    name,
-    count,
-    repeats: 1,
-    src: bytesOf(src),
-    expected: bytesOf(expected),
-  });
+  ): Task => ({ name, count, repeats: 1, src: bytesOf(src), expected: bytesOf(expected) });
   const operands = Array.from(wide, (code) => operandOf(type.format, code));
-  return [
-    task(
-      "get",
-      codes,
-      wide.map((code) => referenceCast(decode, code)),
-      codes.length,
-    ),
+  const decoded = wide.map((code) => referenceCast(decode, code));
+  const elements = [
+    task("get", codes, decoded, codes.length),
     task("set", values, codes, codes.length),
+  ];
+  return [
+    ...(hasElements ? elements : []),
     ...ARITHMETIC.map((operation) => {
       const operate = referenceOperation(type, operation);
       const results = new Uint16Array(COUNT).map((_, at) =>
         Number(operate(operands[2 * at]!, operands[2 * at + 1]!)),
       );
-      return task(operation, codes, results, COUNT);
+      return task(`${type.name} ${operation}`, codes, results, COUNT);
     }),
   ];
+}
+
+interface Timing {
+  readonly task: string;
+  readonly data: string;
+  readonly peer: string;
+  readonly ours: number;
+  readonly ratio: number | undefined;
+}
+
+/** A row for each format and kind of data, with the range of its operations' ratios to CUTLASS. */
+function summary(timings: readonly Timing[]): string {
+  const rows = SPEC.types.flatMap(({ format }) =>
+    DATA.map((kind) => [
+      `${format}, ${kind}`,
+      ...Object.keys(BUILDS).map((build) => {
+        const ratios = timings
+          .filter(({ task, data }) => task.startsWith(format) && data === kind)
+          .flatMap(({ peer, ratio }) => (peer === `CUTLASS ${build}` && ratio) || []);
+        const ends = ratios.length > 0 ? [Math.min(...ratios), Math.max(...ratios)] : [];
+        return [...new Set(ends.map(rounded))].join(" to ");
+      }),
+    ]),
+  );
+  return table(["Times as fast as CUTLASS", ...Object.keys(BUILDS)], rows);
 }
 
 export const suite: Suite = async (context) => {
   const kinds = DATA.filter((kind) => context.wantsCase(kind));
   if (kinds.length === 0) return [];
-  const type = loadSpecs([{ path: "timed.json", text: JSON.stringify(SPEC) }])[0]!.types[0]!;
+  const { types } = loadSpecs([{ path: "timed.json", text: JSON.stringify(SPEC) }])[0]!;
   const { folder } = await generateInto(context.folder, SPEC);
   const matches = [
     javascriptMatch(folder),
-    ...OPTIMISATIONS.map((flags, at) => hostMatch(folder, flags, at)),
+    ...Object.entries(BUILDS).flatMap((build, at) => hostMatches(folder, build, at)),
   ];
 
-  const rows = new Map<string, string[]>();
-  await withContest(context, matches.flat(), async (race) => {
-    for (const kind of kinds) {
-      const tasks = tasksOf(type, valuesFor(kind, BINARY16, 2 * COUNT));
-      for (const [task, times] of await bestOfPasses(tasks, race)) {
-        for (const [ours, peer] of matches) {
-          const [ourTime, peerTime] = [times.get(ours.name), times.get(peer.name)];
-          if (ourTime === undefined) continue;
-          const key = `${ours.name} ${task.name}`;
-          const row = rows.get(key) ?? [`f16 ${task.name}`, ours.name, peer.name];
-          rows.set(key, [...row, rounded(ourTime), rounded(peerTime && peerTime / ourTime)]);
+  const timings: Timing[] = [];
+  await withContest(context, [...new Set(matches.flat())], async (race) => {
+    for (const data of kinds) {
+      const tasks = types.flatMap((type, at) =>
+        tasksOf(type, valuesFor(data, type.format as FloatFormat, 2 * COUNT), at === 0),
+      );
+      for (const [{ name: task }, times] of await bestOfPasses(tasks, race)) {
+        for (const [{ name }, { name: peer }] of matches) {
+          const [ours, theirs] = [times.get(name), times.get(peer)];
+          if (ours) timings.push({ task, data, peer, ours, ratio: theirs && theirs / ours });
         }
       }
     }
   });
-  const header = [
-    "Task",
-    "Ours",
-    "Against",
-    ...kinds.flatMap((kind) => [`${kind}, ns`, "times as fast"]),
+  const rows = timings.map(({ task, data, peer, ours, ratio }) => [
+    ...[task, data, peer],
+    ...[ours, ratio].map(rounded),
+  ]);
+  return [
+    { text: table(["Task", "Data", "Against", "Ours, ns", "times as fast"], rows) },
+    { name: "types", text: summary(timings) },
   ];
-  return [{ text: table(header, [...rows.values()]) }];
 };
