@@ -242,9 +242,24 @@ Instruction fused(const Type& type) {
           }};
 }
 
-// Without .NaN it would drop a NaN, which no generated code may count on.
+// It passes over a NaN, and puts -0 below 0.
+Instruction extreme(const Type& type, bool is_max) {
+  return {2, [&, is_max](Bits a, Bits b, Bits) {
+            const Real x = type.value(a), y = type.value(b);
+            if (std::isnan(x)) return std::isnan(y) ? type.code(NAN, {}) : b;
+            const bool is_above = x == y ? std::signbit(y) : x > y;
+            return std::isnan(y) || is_above == is_max ? a : b;
+          }};
+}
+
+Instruction comparison(const std::string& name, const Type& type) {
+  static const std::map<std::string, std::function<bool(Real, Real)>> relations = {
+      {"eq", std::equal_to<>()}, {"lt", std::less<>()}, {"le", std::less_equal<>()}};
+  const auto& holds = look_up(relations, name);
+  return {2, [&](Bits a, Bits b, Bits) { return Bits{holds(type.value(a), type.value(b))}; }};
+}
+
 Instruction larger(const Type& type, const std::vector<std::string>& parts) {
-  if (parts.at(1) != "NaN") fail("max is known only with .NaN");
   const Bits sign = parts.at(2) == "xorsign" ? 1ull << (type.bits - 1) : 0;
   return {2, [&, sign](Bits a, Bits b, Bits) {
             const Real x = type.value(a & ~sign), y = type.value(b & ~sign);
@@ -313,7 +328,10 @@ Instruction instruction_named(const std::string& opcode) {
   if (opcode == "abs.f32") return {1, [](Bits a, Bits, Bits) { return low(a, 31); }};
   if (parts[0] != "cvt" && opcode.substr(opcode.size() - 2) == "x2") return in_halves(instruction_named(opcode.substr(0, opcode.size() - 2)));
   if (parts[0] == "fma" && parts.at(1) == "rn") return fused(type_named(parts.back()));
-  if (parts[0] == "max") return larger(type_named(parts.back()), parts);
+  if (parts[0] == "max" && parts.at(1) == "NaN") return larger(type_named(parts.back()), parts);
+  if (parts[0] == "max" || parts[0] == "min") return extreme(type_named(parts.at(1)), parts[0] == "max");
+  if (parts[0] == "setp") return comparison(parts.at(1), type_named(parts.at(2)));
+  if (opcode == "selp.u32") return {3, [](Bits a, Bits b, Bits holds) { return holds ? a : b; }};
   if (parts.at(1) == "rs") return stochastic(parts[parts.size() - 2], parts[2] == "satfinite");
   if (parts[0] != "cvt") return arithmetic(parts[0], type_named(parts.back()), mode_before(1));
   if (parts.at(1) == "pack") return saturating_pack(type_named(parts.at(3)), parts.back() == "b32");
