@@ -59,6 +59,8 @@ export interface Conversion extends Cast {
   readonly isHelper?: true;
 }
 
+export const MAX_WIDTH = 64;
+
 export const SCALINGS = ["multiply", "divide"] as const;
 export type Scaling = (typeof SCALINGS)[number];
 

@@ -4,6 +4,7 @@ import {
   CONVERSION_FORMS,
   SCALINGS,
   defaultCast,
+  MAX_WIDTH,
   type Cast,
   type Conversion,
   type ConversionForm,
@@ -75,7 +76,7 @@ export function conversionSchema(formats: FormatTable): z.ZodType<Entry> {
     packing: scalarOr(packing, record({ from: packing.optional(), to: packing.optional() }))
       .optional()
       .describe("How narrow codes lie in memory. Default: dense for 1, 2, 4 and 6 bits."),
-    width: oneOrMore(integer(1, 64))
+    width: oneOrMore(integer(1, MAX_WIDTH))
       .optional()
       .describe("Vector widths. Default: as many of the narrower side as fit 32 bits."),
     scaled: scaledSchema

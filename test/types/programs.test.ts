@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { operationProgram } from "../../generator/algorithms/operations.ts";
 import { factsOf } from "../../generator/emit/types/facts.ts";
-import { canComputeInF32 } from "../../generator/emit/cuda/hardware/arithmetic.ts";
+import { canComputeInF32 } from "../../generator/algorithms/through-f32.ts";
 import { evaluator } from "../../generator/ir/evaluate.ts";
 import { BINARY32, codeBits } from "../../generator/model/format.ts";
 import { conversionAs, conversionFrom, OPERATIONS } from "../../generator/model/type.ts";

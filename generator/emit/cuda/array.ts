@@ -6,6 +6,7 @@ import { accessor } from "./elements.ts";
 import type { CudaFile } from "./file.ts";
 import { portableLoop } from "./portable.ts";
 import { callOfLoops, laneKernelOf } from "./simd.ts";
+import { typedOverload } from "./typed.ts";
 import { C_TYPES } from "./types.ts";
 
 export function arrayCode(file: CudaFile, plan: Plan, key: string): string {
@@ -30,6 +31,10 @@ export function arrayCode(file: CudaFile, plan: Plan, key: string): string {
       kernelIn: (machine) => laneKernelOf(plan, machine),
       portable: () => render("cuda/portable-loop", portableLoop(plan, convert)),
     }),
+    typed:
+      key === conversion.name
+        ? ""
+        : typedOverload(file, plan, { name: `${conversion.name}_array`, result: "void" }),
     single: `${accessor(file, to, "append")}(dst, i, ${last});`,
   });
 }

@@ -7,7 +7,13 @@ import { FLOAT_OPERATIONS, isFloatOperation } from "../../ir/node.ts";
 import type { Dialect } from "../../kernels/frame.ts";
 import { entryKey, Module, type Declaration } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
-import { defaultCast, OUTSIDE_RULES, OVERFLOWS, ROUNDINGS } from "../../model/conversion.ts";
+import {
+  defaultCast,
+  MAX_WIDTH,
+  OUTSIDE_RULES,
+  OVERFLOWS,
+  ROUNDINGS,
+} from "../../model/conversion.ts";
 import { BINARY32, NAN_ENCODINGS } from "../../model/format.ts";
 import { snakeCase } from "../../model/names.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
@@ -22,7 +28,9 @@ import { render } from "../templates.ts";
 import { CONDITIONS, type Condition } from "./conditions.ts";
 import { declareScalar } from "./functions.ts";
 import { declareWrapper, registerWrapper } from "./hardware/print.ts";
-import { VENDOR_ELEMENTS } from "./vendor.ts";
+import { OPERATOR_LISTS } from "./operators.ts";
+import { enumerator, FORMAT_ALIASES } from "./tags.ts";
+import { VENDOR_FACTS, VENDOR_NAMES } from "./vendor.ts";
 
 /** header.ts says what each is for. */
 export type Place = "top" | "common" | "own" | "shared" | "std" | "released" | "exports";
@@ -63,10 +71,6 @@ export function digestOf(facts: unknown): string {
     typeof value === "bigint" ? String(value) : value,
   );
   return createHash("sha256").update(text).digest("hex").slice(0, 10);
-}
-
-export function enumerator(option: string): string {
-  return option.replaceAll("-", "_");
 }
 
 /** Every format's steps take the same parameters. */
@@ -143,11 +147,15 @@ export function declareKernel(
   return self;
 }
 
-const OPTION_NAMES = {
+const LIBRARY_LISTS = {
   roundings: ROUNDINGS.filter((rounding) => rounding !== "stochastic").map(enumerator),
   overflows: OVERFLOWS.map(enumerator),
   outsides: OUTSIDE_RULES,
   nanEncodings: NAN_ENCODINGS.map(enumerator),
+  widestForm: MAX_WIDTH,
+  formats: FORMAT_ALIASES,
+  vendors: VENDOR_FACTS,
+  ...OPERATOR_LISTS,
 };
 
 /** It changes with the code that headers share, so that versions which differ there stay apart. */
@@ -155,7 +163,7 @@ export function sharedNamespace(): string {
   const shared = libraryOf("cuda").filter(({ attributes: { place } }) =>
     ["shared", "std", "released"].includes(place!),
   );
-  return `numbers_${digestOf([OPTION_NAMES, shared.map(({ source }) => source.replaceAll("\r", ""))])}`;
+  return `numbers_${digestOf([LIBRARY_LISTS, shared.map(({ source }) => source.replaceAll("\r", ""))])}`;
 }
 
 export function openCuda(spec: Spec, options: EmitOptions): CudaFile {
@@ -178,14 +186,23 @@ export function openCuda(spec: Spec, options: EmitOptions): CudaFile {
       CudaDeclaration,
       "place" | "when" | "released"
     >;
-    module.declare({ ...declarationOf(entry, OPTION_NAMES), place, when, released });
+    // A name that the first release left to specs stays theirs.
+    const yields =
+      "yields" in entry.attributes &&
+      spec.conversions.some(({ name }) => entry.names.includes(name));
+    module.declare({
+      ...declarationOf(entry, LIBRARY_LISTS),
+      ...(yields && { visibility: "private" }),
+      place,
+      when,
+      released,
+    });
   }
-  for (const type of VENDOR_ELEMENTS)
+  for (const type of VENDOR_NAMES)
     module.declare({
       names: [type],
       visibility: "private",
       place: "top",
-      when: "launch",
       code: () => `struct ${type};\n`,
     });
   declareKernel(file, "random_key", "both", () => functionOf(randomKeyProgram()));

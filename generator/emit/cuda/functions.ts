@@ -1,12 +1,14 @@
 /** The scalar functions of one conversion, for the host and the device. */
 import { asksFor, type Conversion } from "../../model/conversion.ts";
 import { printCuda } from "../../print/cuda.ts";
+import { summaryOf } from "../contract.ts";
 import { formOf, keyOf, type Owner } from "../output.ts";
 import { planOf, sidesOf, type Plan } from "../plan.ts";
 import { render } from "../templates.ts";
 import type { CudaFile } from "./file.ts";
 import { conversionGuard } from "./guards.ts";
 import { pathsOf } from "../../schedule/ptx/paths.ts";
+import { hostConversion } from "./hardware/host.ts";
 import { printPath } from "./hardware/print.ts";
 import { takesCodes } from "./refusals.ts";
 import { asCode, asValue, codeType, valueType } from "./types.ts";
@@ -20,7 +22,20 @@ function refusals({ isStochastic }: Plan, name: string, type: string, isCode: bo
   ]);
 }
 
-function scalarCode(file: CudaFile, plan: Plan, key: string, isPublic: boolean): string {
+interface ScalarOptions {
+  readonly guard?: string;
+  /** For the functions behind the number types and `cast`. They are constexpr, and may use the host's instructions. */
+  readonly isConstant?: boolean;
+  readonly usesInstructions?: boolean;
+}
+
+function scalarCode(
+  file: CudaFile,
+  plan: Plan,
+  key: string,
+  isPublic: boolean,
+  { isConstant = false, usesInstructions = true }: ScalarOptions,
+): string {
   const { conversion, from, to, unusedInputs } = plan;
   const symbol = `${conversion.name}_bits`;
   const isUsed = (name: string): boolean => from.isWide && !unusedInputs.includes(name);
@@ -30,13 +45,16 @@ function scalarCode(file: CudaFile, plan: Plan, key: string, isPublic: boolean):
   return render("cuda/scalar", {
     ...plan,
     key,
+    isConstant,
+    host: isConstant && hostConversion(conversion),
+    contract: conversion.isHelper && isConstant ? summaryOf(conversion) : plan.contract,
     name: conversion.name,
     fromType: codeType(from),
     toType: codeType(to),
     readsLow: isUsed("low"),
     readsHigh: isUsed("high"),
     unused: [...new Set(unused)].filter((name) => name === "random" || !readsWord),
-    branches: pathsOf(plan).scalar.map((path) => {
+    branches: (usesInstructions ? pathsOf(plan).scalar : []).map((path) => {
       const { statements, results } = printPath(file.module, path);
       return { level: path.level, statements, result: results[0] };
     }),
@@ -77,7 +95,10 @@ export function declareScalar(
   file: CudaFile,
   conversion: Conversion,
   owner: Owner | undefined,
-  guard = conversionGuard(conversion, `${conversion.name}_bits`),
+  {
+    guard = conversionGuard(conversion, `${conversion.name}_bits`),
+    ...options
+  }: ScalarOptions = {},
 ): string {
   const { name } = conversion;
   const { from, to } = sidesOf(conversion);
@@ -86,7 +107,7 @@ export function declareScalar(
   const bits = file.module.declare({
     ...formOf(owner, isPublic, `${name}_bits`),
     guard,
-    code: () => scalarCode(file, planOf(conversion), key, isPublic),
+    code: () => scalarCode(file, planOf(conversion), key, isPublic, options),
   });
   const hasValueForm = from.isNative || to.isNative;
   if (isPublic && (hasValueForm || vendorTypes(conversion.from))) {

@@ -22,6 +22,11 @@ function formatFacts(format: Format | undefined): unknown {
   return [exponentBits, mantissaBits, bias, nanEncoding, signed, hasZero, paddingBits];
 }
 
+/** A number by which headers of any version know a format. */
+export function formatId(format: Format): string {
+  return `0x${digestOf(formatFacts(format))}`;
+}
+
 function policyFacts({ rounding, randomBits, overflow, nan, outside }: Policy): unknown {
   return [
     rounding,

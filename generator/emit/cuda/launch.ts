@@ -1,25 +1,17 @@
 /** The device's array function of one conversion: a few lines that fill in the shared kernel. */
 import { entryKey } from "../../link/module.ts";
 import { refer } from "../../link/reference.ts";
-import type { Format } from "../../model/format.ts";
 import { WIDEST_ACCESS_BITS } from "../../schedule/gpu.ts";
 import { offset, times, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
 import { wordsHolding } from "../vectors.ts";
 import type { CudaFile } from "./file.ts";
+import { typedOverload } from "./typed.ts";
 import { C_TYPES, codeType, vectorType } from "./types.ts";
 import { gainsByVectors, vectorFunction } from "./vectors.ts";
-import { vendorElement } from "./vendor.ts";
 
 export function layoutType({ storedBits, highFirst }: Side): string {
   return `${refer("layout")}<${storedBits}${highFirst ? ", true" : ""}>`;
-}
-
-function asCodes(format: Format, side: Side, pointer: "src" | "dst"): string {
-  const vendor = vendorElement(format, side);
-  const element = C_TYPES[side.unitType];
-  if (vendor) return `${refer("array_of")}<${element}, ${refer(vendor)}>::codes(${pointer})`;
-  return `static_cast<${pointer === "src" ? "const " : ""}${element}*>(${pointer})`;
 }
 
 /** Gives a reference to the type that the shared kernel converts by. */
@@ -51,12 +43,6 @@ export function launchCode(file: CudaFile, plan: Plan): string {
   const lanes = lanesOf(plan);
   const typeOf = (side: Side): string => (lanes > 1 ? vectorType(side, lanes) : codeType(side));
   const words = wordsHolding(from, lanes);
-  const vendors = [vendorElement(conversion.from, from), vendorElement(conversion.to, to)];
-  const vendor = vendors.some(Boolean) && {
-    types: [...new Set(vendors.filter(Boolean))].join(" and "),
-    src: asCodes(conversion.from, from, "src"),
-    dst: asCodes(conversion.to, to, "dst"),
-  };
   const randomWords = times(lanes, (at) => `${refer("random_word")}(key, ${offset("index", at)})`);
   const context = {
     name: conversion.name,
@@ -72,7 +58,11 @@ export function launchCode(file: CudaFile, plan: Plan): string {
     random: isStochastic && (lanes > 1 ? `{{${randomWords.join(", ")}}}` : randomWords[0]),
     argument: words > 1 ? `${refer("bit_cast")}<${typeOf(from)}>(words)` : "words[0]",
     resultType: typeOf(to),
-    vendor,
+    typed: typedOverload(file, plan, {
+      name: `${conversion.name}_launch`,
+      result: "cudaError_t",
+      more: ["cudaStream_t stream"],
+    }),
   };
   return render("cuda/launch", {
     ...context,

@@ -8,7 +8,7 @@ import { printCuda } from "../../print/cuda.ts";
 import { formOf } from "../output.ts";
 import { sidesOf } from "../plan.ts";
 import { commentLines, render } from "../templates.ts";
-import { isExact } from "../types/exactness.ts";
+import { isCoarse, isExact } from "../types/exactness.ts";
 import { factsOf, type Fact } from "../types/facts.ts";
 import {
   codeFunctions,
@@ -17,13 +17,16 @@ import {
   typeSummary,
   type CodeFunction,
 } from "../types/functions.ts";
-import { formatTag, optionArguments } from "./cast.ts";
+import { offerType } from "./built-in-casts.ts";
 import type { CudaFile } from "./file.ts";
 import { declareScalar } from "./functions.ts";
-import { typeGuard } from "./guards.ts";
-import { arithmeticBranches } from "./hardware/arithmetic.ts";
+import { formatId, typeGuard } from "./guards.ts";
+import { deviceBranches, hasHalfInstructions } from "./hardware/arithmetic.ts";
+import { hostArithmetic } from "./hardware/host.ts";
 import { limitsOf } from "./limits.ts";
 import { refusingFractions, unlessUnchecked } from "./refusals.ts";
+import { declarePairs } from "./operations.ts";
+import { formatTag, optionArguments } from "./tags.ts";
 import { C_TYPES, codeType } from "./types.ts";
 
 const MACHINES = MACHINES_BY_TARGET.cuda;
@@ -54,22 +57,35 @@ function functionsCode(
   const context = {
     functions: functions.map((each) => ({
       ...each,
-      branches: arithmeticBranches(file, type, each.operation),
+      branches: deviceBranches(file, type, each.operation),
+      host: hostArithmetic(type, each.operation),
     })),
     refusals: unlessUnchecked(overloads),
   };
   return `${commentLines(typeSummary(type), "// ")}\n\n${render("cuda/number", context)}`;
 }
 
-function traitsCode(type: NumberType, traits: string, functions: readonly CodeFunction[]): string {
+function traitsCode(
+  file: CudaFile,
+  type: NumberType,
+  traits: string,
+  functions: readonly CodeFunction[],
+): string {
   const { name, format } = type;
+  const hasPairs = hasHalfInstructions(type);
   return render("cuda/traits", {
     traits,
-    functions: functions.map(({ name: symbol, operation, parameters }) => ({
-      parameters,
-      member: COMMON_MACROS.includes(operation) ? `(${operation})` : operation,
-      callee: refer(entryKey(symbol)),
-    })),
+    functions: [
+      ...functions.map(({ name: symbol, operation, parameters }) => ({
+        parameters,
+        member: COMMON_MACROS.includes(operation) ? `(${operation})` : operation,
+        callee: refer(entryKey(symbol)),
+      })),
+      ...(hasPairs ? declarePairs(file, type, functions) : []),
+    ],
+    hasPairs,
+    isCoarse: isCoarse(format),
+    formatId: formatId(format),
     facts: factsOf(type).map((fact) => ({ ...fact, type: FACT_TYPES[fact.kind] })),
     limits: limitsOf(type),
     storage: C_TYPES[codeHolder(format)],
@@ -85,7 +101,8 @@ function traitsCode(type: NumberType, traits: string, functions: readonly CodeFu
   });
 }
 
-export function declareType(file: CudaFile, type: NumberType): void {
+/** `builtIns` are the keys of the conversions that `cast` always has. */
+export function declareType(file: CudaFile, type: NumberType, builtIns: readonly string[]): void {
   const { module } = file;
   const guard = typeGuard(type);
   let built: CodeFunction[] | undefined;
@@ -97,16 +114,18 @@ export function declareType(file: CudaFile, type: NumberType): void {
     place: "shared",
     guard,
     uses: ["number"],
-    code: () => traitsCode(type, traits, functions()),
+    brings: offerType(file, type),
+    code: () => traitsCode(file, type, traits, functions()),
   });
   module.declare({
     ...formOf(type, true, `${type.name}_t`),
     place: "exports",
+    brings: builtIns,
     guard,
     code: () => `using ${type.name}_t = ${refer("number")}<${traits}>;`,
   });
   for (const conversion of conversionsOf(type, MACHINES))
-    declareScalar(file, conversion, type, guard);
+    declareScalar(file, conversion, type, { guard, isConstant: true });
   module.declare({
     ...formOf(type, true, ...functionNames(type)),
     guard,

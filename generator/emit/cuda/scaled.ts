@@ -22,6 +22,7 @@ import { conversionGuard } from "./guards.ts";
 import { declareConverter, layoutType } from "./launch.ts";
 import { takesCodes, takesCountThenScale } from "./refusals.ts";
 import { callOfLoops, declareVersions } from "./simd.ts";
+import { typedOverload, type ArrayFunction } from "./typed.ts";
 import { C_TYPES } from "./types.ts";
 
 /** Gives a reference to the host's search for the largest finite magnitude among a format's codes. */
@@ -109,6 +110,9 @@ export function declareScaled(file: CudaFile, conversion: Conversion): void {
     words: SCALING_WORDS[scaling],
     stem: `${name}_${SCALING_WORDS[scaling].form}`,
   }));
+  const typed = (described: ArrayFunction): string =>
+    typedOverload(file, arraysPlan(conversion), described);
+  const stream = "cudaStream_t stream";
   const codes = isStochastic(conversion) ? [0, 1, 2] : [0, 1];
   for (const { scaling, words, stem } of forms) {
     declareForm(file, conversion, "scalar", `${stem}_bits`, "cuda/scaled", () => ({
@@ -133,11 +137,13 @@ export function declareScaled(file: CudaFile, conversion: Conversion): void {
         portable: () => render("cuda/scaled-loop", { ...contextOf(file, conversion), ...words }),
       }),
       refusals: takesCountThenScale(`${stem}_array`, 2),
+      typed: typed({ name: `${stem}_array`, result: "void", more: [`float ${words.operand}`] }),
     }));
   }
   if (hasAmax(conversion))
     declareForm(file, conversion, "array", `${name}_amax`, "cuda/amax", () => ({
       search: hostSearch(file, from),
+      typed: typed({ name: `${name}_amax`, result: "float", onlyReads: true }),
     }));
   for (const { words, stem } of forms) {
     declareForm(file, conversion, "kernel", `${stem}_launch`, "cuda/scaled-launch", () => ({
@@ -147,10 +153,21 @@ export function declareScaled(file: CudaFile, conversion: Conversion): void {
         ...words,
       }),
       refusals: takesCountThenScale(`${stem}_launch`, 2),
+      typed: typed({
+        name: `${stem}_launch`,
+        result: "cudaError_t",
+        more: [`${refer("scale_source")} scale`, stream],
+      }),
     }));
   }
   if (hasAmax(conversion))
     declareForm(file, conversion, "kernel", `${name}_amax_launch`, "cuda/amax-launch", () => ({
       kernel: deviceSearch(file, from),
+      typed: typed({
+        name: `${name}_amax_launch`,
+        result: "cudaError_t",
+        more: ["float* result", stream],
+        onlyReads: true,
+      }),
     }));
 }

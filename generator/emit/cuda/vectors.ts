@@ -65,11 +65,11 @@ function identityOf({ conversion: { name, packing, isHelper } }: Plan): string {
 }
 
 /** The function for `width` elements. It is private unless the spec asks for it. */
-export function vectorFunction(file: CudaFile, plan: Plan, width: number): string {
+export function vectorFunction(file: CudaFile, plan: Plan, width: number, scope = "own::"): string {
   const { name, widths } = plan.conversion;
   // Qualified, since a `vec` may come from a header of the first release that has the same function.
   if (widths.includes(width) && asksFor(plan.conversion, "vector"))
-    return `own::${refer(entryKey(`${name}_x${width}`))}`;
+    return scope + refer(entryKey(`${name}_x${width}`));
   return helper(
     file.module,
     width === 2 ? `${name}_pair` : `${name}_by${width}`,

@@ -1,4 +1,5 @@
 /** Instructions that work on a whole 32-bit register, as PTX spells them. `%0` is the result. */
+import { halfInstruction } from "./halves.ts";
 import type { Level } from "./table.ts";
 
 export interface RegisterInstruction {
@@ -29,13 +30,6 @@ function floatOfByte(type: "s32" | "u32"): string {
   return `{ .reg .b32 byte; bfe.${type} byte, %1, %2, 8; cvt.rn.f32.${type} %0, byte; }`;
 }
 
-/** Before sm_90, bf16 has only the fused operation. */
-function onBf16(name: string, idle: string, operands: string): RegisterInstruction {
-  const fused = `{ .reg .b32 idle; mov.b32 idle, ${idle}; fma.rn.bf16x2 %0, ${operands}; }`;
-  const later = { level: 90, assembly: `${name}.rn.bf16x2 %0, %1, %2;` } as const;
-  return { ...row(`${name}_bf16x2`, 80, "a b", fused), later };
-}
-
 const CONVERTING_INSTRUCTIONS = {
   permute: row(
     "prmt",
@@ -50,10 +44,10 @@ const CONVERTING_INSTRUCTIONS = {
   floatOfUnsigned: row("float_of_byte", 75, "bytes bit", floatOfByte("u32")),
   floatOfLower: row("float_of_lower_f16", 75, "pair", `{ ${HALVES} cvt.f32.f16 %0, lower; }`),
   floatOfUpper: row("float_of_upper_f16", 75, "pair", `{ ${HALVES} cvt.f32.f16 %0, upper; }`),
-  addF16: row("add_f16x2", 75, "a b", "add.rn.f16x2 %0, %1, %2;"),
-  mulF16: row("mul_f16x2", 75, "a b", "mul.rn.f16x2 %0, %1, %2;"),
-  addBf16: onBf16("add", "0x3f803f80", "%1, idle, %2"),
-  mulBf16: onBf16("mul", "0x80008000", "%1, %2, idle"),
+  addF16: halfInstruction("add", "f16", 2),
+  mulF16: halfInstruction("mul", "f16", 2),
+  addBf16: halfInstruction("add", "bf16", 2),
+  mulBf16: halfInstruction("mul", "bf16", 2),
   randomBf16: row(
     "cvt_rs_bf16x2",
     103,

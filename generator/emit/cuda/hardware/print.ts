@@ -28,14 +28,21 @@ export interface Wrapper extends Partial<
   readonly resultBits: number;
 }
 
+export function wrapperFor(
+  { name, operands, ...rest }: RegisterInstruction,
+  bits: number,
+  resultBits = bits,
+): Wrapper {
+  const widths = Object.fromEntries(operands.map((operand) => [operand, bits]));
+  return { ...rest, opcode: name, operands: widths, resultBits };
+}
+
 export function registerWrapper(operation: RegisterOperation): Wrapper {
-  const { name, operands, ...rest } = REGISTER_INSTRUCTIONS[operation];
-  const widths = Object.fromEntries(operands.map((operand) => [operand, 32]));
-  return { ...rest, opcode: name, operands: widths, resultBits: 32 };
+  return wrapperFor(REGISTER_INSTRUCTIONS[operation], 32);
 }
 
 /** Written as PTX, these keep subnormals whatever the compiler's flags. */
-function arithmetic(opcode: string): Wrapper {
+export function floatWrapper(opcode: string): Wrapper {
   return { opcode, level: LEVELS[0], operands: { a: 32, b: 32 }, resultBits: 32 };
 }
 
@@ -53,9 +60,9 @@ export function conversionWrapper({ opcode, level, from, to, operands }: Instruc
 function wrapperOf(node: Node): Wrapper | undefined {
   const [callee, operation] = [calleeOf(node), operationOf(node)];
   if (operation) return registerWrapper(operation);
-  if (node.op === "fadd") return arithmetic("add.rn.f32");
-  if (callee === "multiply") return arithmetic("mul.rn.f32");
-  if (callee === "addTowardZero") return arithmetic("add.rz.f32");
+  if (node.op === "fadd") return floatWrapper("add.rn.f32");
+  if (callee === "multiply") return floatWrapper("mul.rn.f32");
+  if (callee === "addTowardZero") return floatWrapper("add.rz.f32");
   return typeof callee === "object" ? conversionWrapper(callee) : undefined;
 }
 
@@ -123,7 +130,7 @@ function assemblyOf({ opcode, assembly, operands, resultBits }: Wrapper): string
 }
 
 export function wrapperCode(wrapper: Wrapper, name = wrapperName(wrapper)): string {
-  const { resultBits } = wrapper;
+  const { resultBits, later } = wrapper;
   const register = (bits: number): { type: string; constraint: string } => {
     if (bits > 32) return { type: "unsigned long long", constraint: "l" };
     return bits > 16
@@ -136,6 +143,7 @@ export function wrapperCode(wrapper: Wrapper, name = wrapperName(wrapper)): stri
     ...wrapper,
     name,
     assembly: assemblyOf(wrapper),
+    later: later && { ...later, assembly: throughMove(later.assembly, resultBits) },
     returnType: codeType(resultBits),
     result: register(resultBits),
     parameters: operands.map(([name, bits]) => `${codeType(bits)} ${name}`),
