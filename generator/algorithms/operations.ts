@@ -11,6 +11,7 @@ import {
   type TypeOperation,
 } from "../model/type.ts";
 import { arithmeticProgram } from "./arithmetic.ts";
+import { integerWithSign } from "./arithmetic/integers.ts";
 import * as inspect from "./inspect.ts";
 import { extreme, holds, neighbour } from "./order.ts";
 import { isNan, signAt, unpack } from "./unpack.ts";
@@ -29,6 +30,16 @@ const ON_ANY: Record<OperationOn<"any">, Rule<Format>> = {
   greater_equal: (format, a, b) => holds(format, a, b, (x, y) => x.reaches(y)),
   min: (format, a, b, { nan }) => extreme(format, a, b, (x, y) => x.isUnder(y), nan),
   max: (format, a, b, { nan }) => extreme(format, a, b, (x, y) => x.exceeds(y), nan),
+  neg(format, code, _, type) {
+    if (format.kind === "integer") return integerWithSign(format, code, true, type);
+    const sign = { bits: code.xor(signMask(format)), isNegative: flag(code.graph, true) };
+    return inspect.withSign(format, code, sign, type.outside);
+  },
+  abs(format, code, _, type) {
+    if (format.kind === "integer") return integerWithSign(format, code, false, type);
+    const sign = { bits: natural(code.graph, 0), isNegative: flag(code.graph, false) };
+    return inspect.withSign(format, code, sign, type.outside);
+  },
 };
 
 const ON_FLOATS: Record<OperationOn<"float">, Rule<FloatFormat>> = {
@@ -39,19 +50,11 @@ const ON_FLOATS: Record<OperationOn<"float">, Rule<FloatFormat>> = {
   is_subnormal: inspect.isSubnormal,
   exponent_field: inspect.exponentField,
   mantissa_field: inspect.mantissaField,
-  neg(format, code, _, { outside }) {
-    const sign = { bits: code.xor(signMask(format)), isNegative: flag(code.graph, true) };
-    return inspect.withSign(format, code, sign, outside);
-  },
-  abs(format, code, _, { outside }) {
-    const sign = { bits: natural(code.graph, 0), isNegative: flag(code.graph, false) };
-    return inspect.withSign(format, code, sign, outside);
-  },
   copy_sign: (format, a, b, { outside }) =>
     inspect.withSign(format, a, { bits: b, isNegative: flag(a.graph, false) }, outside),
 };
 
-/** Takes `code`, or `a` and `b`. Padding and bits above a code's width are ignored. */
+/** Takes `code`, or `a`, `b` and perhaps `c`. Padding and bits above a code's width are ignored. */
 export function operationProgram(type: NumberType, operation: TypeOperation): Program {
   const { format } = type;
   const build = <On>(rule: Rule<On>, on: On): Program => {
@@ -62,7 +65,7 @@ export function operationProgram(type: NumberType, operation: TypeOperation): Pr
     return finish(graph, result instanceof Flag ? [result.node] : result.words(1));
   };
   if (isIn("any", operation)) return build(ON_ANY[operation], format);
+  if (isIn("arithmetic", operation)) return arithmeticProgram(operation, format, type);
   if (format.kind === "integer") throw new RangeError(`${format.name} has no ${operation}`);
-  if (isIn("float", operation)) return build(ON_FLOATS[operation], format);
-  return arithmeticProgram(operation, format, type);
+  return build(ON_FLOATS[operation], format);
 }

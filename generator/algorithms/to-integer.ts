@@ -31,12 +31,24 @@ export function convertInteger(
   }
 
   if (from.signed) code.graph.step("Flipping the sign bit counts up from the lowest value.");
-  let offset = code.low(from.bits).xor(signMask(from)).named("offset");
-  if (clamps) {
-    const lowest = target.min > source.min ? target.min - source.min : 0n;
-    offset = offset.max(lowest).min(target.max - source.min);
-  }
-  return offset.named("clamped").plus(BigInt.asUintN(to.bits, source.min)).low(to.bits);
+  return encodeOffset(offsetOf(from, code), source.min, to, clamps);
+}
+
+/** How far a code's value lies above the format's lowest. */
+export function offsetOf(format: IntegerFormat, code: Natural): Natural {
+  return code.low(format.bits).xor(signMask(format)).named("offset");
+}
+
+/** The code of `origin + offset`, which wraps unless it is clamped. */
+export function encodeOffset(
+  offset: Natural,
+  origin: bigint,
+  to: IntegerFormat,
+  clamps: boolean,
+): Natural {
+  const { min, max } = integerRange(to);
+  const kept = clamps ? offset.max(min > origin ? min - origin : 0n).min(max - origin) : offset;
+  return kept.named("clamped").plus(BigInt.asUintN(to.bits, origin)).low(to.bits);
 }
 
 /** Rounds the significand, then shifts it left by at most `longest`, keeping `bits` bits. */
@@ -123,10 +135,18 @@ function wholeSteps(source: Value | Ratio, to: IntegerFormat, context: Context):
 }
 
 export function encodeInteger(source: Value | Ratio, to: IntegerFormat, context: Context): Natural {
-  const { whole, isHuge } = wholeSteps(source, to, context);
-  const { isNegative } = source;
+  const steps = wholeSteps(source, to, context);
+  return encodeWhole(steps, source.isNegative, to, context.policy.overflow).named("code");
+}
+
+export function encodeWhole(
+  { whole, isHuge }: Whole,
+  isNegative: Flag,
+  to: IntegerFormat,
+  overflow: Overflow,
+): Natural {
   const { min, max } = integerRange(to);
-  const wraps = context.policy.overflow === "wrap";
+  const wraps = overflow === "wrap";
 
   whole.graph.step();
   const limit = isNegative.select(-min, max).named("limit");
@@ -134,5 +154,5 @@ export function encodeInteger(source: Value | Ratio, to: IntegerFormat, context:
     ? isHuge.named("isInfinite").select(0, whole.low(to.bits)).named("wrapped")
     : isHuge.named("isHuge").select(limit, whole.min(limit)).named("saturated");
   if (!wraps && !to.signed) return magnitude;
-  return isNegative.select(magnitude.negated(to.bits), magnitude).named("code");
+  return isNegative.select(magnitude.negated(to.bits), magnitude);
 }

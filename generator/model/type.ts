@@ -1,6 +1,6 @@
 /** A number type: a format with a policy, and what can be done with its codes. See docs/types.md. */
 import { defaultCast, type Cast, type Conversion, type Policy } from "./conversion.ts";
-import { BINARY32, BINARY64, codeBits, type Format } from "./format.ts";
+import { BINARY32, BINARY64, type Format } from "./format.ts";
 import type { MachineType, Packing } from "./storage.ts";
 
 export interface NumberType extends Policy {
@@ -8,11 +8,12 @@ export interface NumberType extends Policy {
   readonly name: string;
   readonly format: Format;
   readonly packing: Packing;
+  /** The names of those of its functions that gave way to another entry of the run. */
+  readonly renamed?: Partial<Record<TypeOperation, string>>;
 }
 
 /** A code is one word in every target. */
 export const MAX_TYPE_BITS = 32;
-export const MAX_ARITHMETIC_BITS = 16;
 
 /** The numbers that a type converts from and to, in each target. */
 export const MACHINES_BY_TARGET = {
@@ -21,11 +22,11 @@ export const MACHINES_BY_TARGET = {
   cuda: ["f32", "f64", "i64", "u64"],
 } as const;
 
-/** Which formats have an operation. */
+/** Only floats have the operations of `float`. Those of `arithmetic` round an exact result. */
 type Domain = "any" | "float" | "arithmetic";
 
 export interface Signature {
-  readonly operands: 1 | 2;
+  readonly operands: 1 | 2 | 3;
   readonly result: "code" | "flag" | "field";
   readonly domain: Domain;
 }
@@ -42,8 +43,8 @@ export const OPERATIONS = {
   mantissa_field: { operands: 1, result: "field", domain: "float" },
   next_up: { operands: 1, result: "code", domain: "any" },
   next_down: { operands: 1, result: "code", domain: "any" },
-  neg: { operands: 1, result: "code", domain: "float" },
-  abs: { operands: 1, result: "code", domain: "float" },
+  neg: { operands: 1, result: "code", domain: "any" },
+  abs: { operands: 1, result: "code", domain: "any" },
   copy_sign: { operands: 2, result: "code", domain: "float" },
   equal: { operands: 2, result: "flag", domain: "any" },
   less: { operands: 2, result: "flag", domain: "any" },
@@ -56,6 +57,7 @@ export const OPERATIONS = {
   sub: { operands: 2, result: "code", domain: "arithmetic" },
   mul: { operands: 2, result: "code", domain: "arithmetic" },
   div: { operands: 2, result: "code", domain: "arithmetic" },
+  fma: { operands: 3, result: "code", domain: "arithmetic" },
 } as const satisfies Record<string, Signature>;
 
 export type TypeOperation = keyof typeof OPERATIONS;
@@ -72,15 +74,15 @@ export function isIn<Wanted extends Domain>(
   return OPERATIONS[operation].domain === domain;
 }
 
-export function hasArithmetic(format: Format): boolean {
-  return format.kind === "float" && codeBits(format) <= MAX_ARITHMETIC_BITS;
+export function operationsOf(format: Format): TypeOperation[] {
+  return (Object.keys(OPERATIONS) as TypeOperation[]).filter(
+    (operation) => format.kind === "float" || !isIn("float", operation),
+  );
 }
 
-export function operationsOf(format: Format): TypeOperation[] {
-  const has = { any: true, float: format.kind === "float", arithmetic: hasArithmetic(format) };
-  return (Object.keys(OPERATIONS) as TypeOperation[]).filter(
-    (operation) => has[OPERATIONS[operation].domain],
-  );
+/** In snake_case. */
+export function functionName({ name, renamed }: NumberType, operation: TypeOperation): string {
+  return renamed?.[operation] ?? `${name}_${operation}`;
 }
 
 function machineFormat(machine: MachineType): Format {
@@ -91,9 +93,13 @@ function machineFormat(machine: MachineType): Format {
 
 /** A machine number into the type, under the type's policy. */
 export function conversionFrom(type: NumberType, machine: MachineType): Conversion {
-  const { name, format, packing, ...policy } = type;
+  const { name, format, packing, rounding, randomBits, overflow, nan, outside } = type;
   return {
-    ...policy,
+    rounding,
+    randomBits,
+    overflow,
+    nan,
+    outside,
     name: `${name}_from_${machine}`,
     from: machineFormat(machine),
     to: format,

@@ -65,7 +65,7 @@ function reciprocal(value: Ordered): Ordered {
 
 /** The first NaN operand is the result. An invalid operation gives a positive, empty NaN. */
 export function exactResult(
-  operation: OperationOn<"arithmetic">,
+  operation: Exclude<OperationOn<"arithmetic">, "fma">,
   a: ExactValue,
   b: ExactValue,
   policy: Policy,
@@ -82,4 +82,10 @@ export function exactResult(
     case "div":
       return multiply(a, reciprocal(b));
   }
+}
+
+/** A NaN in `c` comes before that of an invalid product. */
+export function exactFma(a: ExactValue, b: ExactValue, c: ExactValue, policy: Policy): ExactValue {
+  const firstNan = [a, b, c].find(({ kind }) => kind === "nan");
+  return firstNan ?? exactResult("add", exactResult("mul", a, b, policy), c, policy);
 }

@@ -2,7 +2,15 @@
 import type { Policy } from "../model/conversion.ts";
 import { codeBits, type FloatFormat, type Format } from "../model/format.ts";
 import { isIn, type NumberType, type OperationOn, type TypeOperation } from "../model/type.ts";
-import { compare, exactResult, isZero, negated, sum, type Ordered } from "./arithmetic.ts";
+import {
+  compare,
+  exactFma,
+  exactResult,
+  isZero,
+  negated,
+  sum,
+  type Ordered,
+} from "./arithmetic.ts";
 import { encode } from "./encode.ts";
 import { decode, finite, landmarksOf, valueAt, type ExactValue } from "./value.ts";
 
@@ -24,7 +32,9 @@ function exactPolicy(format: Format, type: Policy): Policy {
   return { ...type, overflow: keepsInfinity ? "ieee" : "saturate" };
 }
 
-function withSign(type: NumberType, format: FloatFormat, a: Operand, negative: boolean): bigint {
+function withSign(type: NumberType, a: Operand, negative: boolean): bigint {
+  const { format } = type;
+  if (format.kind === "integer") return encode(format, { ...a.value, negative }, type);
   if (a.value.kind !== "nan") {
     return encode(format, { ...a.value, negative }, exactPolicy(format, type));
   }
@@ -87,6 +97,8 @@ const ON_ANY: Record<OperationOn<"any">, Rule<Format>> = {
   greater_equal: (_, a, b) => order(a.value, b.value) >= 0,
   min: (type, a, b) => extreme(type, a, b, -1),
   max: (type, a, b) => extreme(type, a, b, 1),
+  neg: (type, a) => withSign(type, a, !a.value.negative),
+  abs: (type, a) => withSign(type, a, false),
 };
 
 const ON_FLOATS: Record<OperationOn<"float">, Rule<FloatFormat>> = {
@@ -100,19 +112,24 @@ const ON_FLOATS: Record<OperationOn<"float">, Rule<FloatFormat>> = {
     BigInt.asUintN(format.exponentBits, code >> BigInt(format.paddingBits + format.mantissaBits)),
   mantissa_field: ({ format }, { code }) =>
     BigInt.asUintN(format.mantissaBits, code >> BigInt(format.paddingBits)),
-  neg: (type, a) => withSign(type, type.format, a, !a.value.negative),
-  abs: (type, a) => withSign(type, type.format, a, false),
-  copy_sign: (type, a, b) => withSign(type, type.format, a, b.value.negative),
+  copy_sign: (type, a, b) => withSign(type, a, b.value.negative),
 };
 
-/** Its flags are booleans. An operation on one operand ignores `b`. */
+/** Its flags are booleans. An operation on one operand ignores `b`, and only `fma` takes `c`. */
 export function referenceOperation(
   type: NumberType,
   operation: TypeOperation,
-): (a: Operand, b: Operand) => bigint | boolean {
+): (a: Operand, b: Operand, c?: Operand) => bigint | boolean {
   if (isIn("any", operation)) return ON_ANY[operation].bind(undefined, type);
   const { format } = type;
-  if (format.kind === "integer") throw new RangeError(`${format.name} has no ${operation}`);
-  if (isIn("float", operation)) return ON_FLOATS[operation].bind(undefined, { ...type, format });
-  return (a, b) => encode(format, exactResult(operation, a.value, b.value, type), type);
+  if (isIn("float", operation)) {
+    if (format.kind === "integer") throw new RangeError(`${format.name} has no ${operation}`);
+    return ON_FLOATS[operation].bind(undefined, { ...type, format });
+  }
+  // Of an integer's results only a quotient can be inexact.
+  const policy: Policy = format.kind === "integer" ? { ...type, rounding: "toward-zero" } : type;
+  if (operation === "fma") {
+    return (a, b, c) => encode(format, exactFma(a.value, b.value, c!.value, policy), policy);
+  }
+  return (a, b) => encode(format, exactResult(operation, a.value, b.value, policy), policy);
 }

@@ -8,7 +8,7 @@ import { BINARY32, codeBits } from "../../generator/model/format.ts";
 import { conversionAs, conversionFrom, OPERATIONS } from "../../generator/model/type.ts";
 import { operationsOf } from "../../generator/model/type.ts";
 import { referenceCast } from "../../generator/reference/index.ts";
-import { testCodes, testPairs } from "../../generator/reference/operands.ts";
+import { testCodes, testPairs, testTriples } from "../../generator/reference/operands.ts";
 import { operandOf, referenceOperation } from "../../generator/reference/operations.ts";
 import { Dice } from "../support/draw.ts";
 import { drawTypeSpec, seedOr, typesOf } from "./support.ts";
@@ -34,20 +34,31 @@ const specs = Array.from({ length: COUNT }, (_, index) =>
   drawTypeSpec(dice, "drawn", index % 4 === 0 ? undefined : isSmallFloat),
 );
 
-describe.each(specs.map((spec) => JSON.stringify(spec)))("%s", (text) => {
+// Sums and products of these take two words or three, and their quotients are estimated.
+const isWideFloat = (format) => format.kind === "float" && format.mantissaBits >= 14;
+const isInteger = (format) => format.kind === "integer";
+const others = [isWideFloat, isInteger].flatMap((accepts) =>
+  Array.from({ length: COUNT / 2 }, () => drawTypeSpec(dice, "drawn", accepts)),
+);
+
+describe.each([...specs, ...others].map((spec) => JSON.stringify(spec)))("%s", (text) => {
   const [type] = typesOf(JSON.parse(text));
   const { format } = type;
 
   test("every operation gives the reference's bits", () => {
-    const operands = [sampled(testCodes(format), 256), sampled(testPairs(format), 256)];
+    const operands = [
+      sampled(testCodes(format), 256),
+      sampled(testPairs(format), 256),
+      testTriples(format).filter(() => dice.oneIn(3)),
+    ];
     for (const operation of operationsOf(format)) {
       const [ours, reference] = [
         evaluator(operationProgram(type, operation)),
         referenceOperation(type, operation),
       ];
-      const wrong = operands[OPERATIONS[operation].operands - 1].find(([a, b]) => {
-        const expected = reference(operandOf(format, a), operandOf(format, b));
-        return ours([Number(a), Number(b)])[0] !== Number(expected);
+      const wrong = operands[OPERATIONS[operation].operands - 1].find((codes) => {
+        const expected = reference(...codes.map((code) => operandOf(format, code)));
+        return ours(codes.map(Number))[0] !== Number(expected);
       });
       expect(wrong, operation).toBeUndefined();
     }

@@ -3,10 +3,10 @@ import { operationProgram } from "../../algorithms/operations.ts";
 import { isConstant } from "../../ir/node.ts";
 import { reachable, type Program } from "../../ir/program.ts";
 import { hasInfinity, hasNan, nanIsNegativeZero, type Format } from "../../model/format.ts";
+import type { MachineType } from "../../model/storage.ts";
 import {
   conversionFrom,
-  hasArithmetic,
-  MAX_ARITHMETIC_BITS,
+  functionName,
   OPERATIONS,
   operationsOf,
   type NumberType,
@@ -49,7 +49,34 @@ function neighbour(direction: string, format: Format): string {
   return `The next value ${direction}; the same code if there is none${nan}.`;
 }
 
-function negation({ format, outside }: NumberType): string {
+/** Some clauses of the contract of a conversion into the type. */
+function clausesOf(type: NumberType, machine: MachineType, labels: RegExp): string[] {
+  return contractOf(conversionFrom(type, machine))
+    .split("\n")
+    .filter((line) => labels.test(line));
+}
+
+function onIntegers(summary: string, type: NumberType): string {
+  return [summary, "", ...clausesOf(type, "i64", /^Overflow:/)].join("\n");
+}
+
+function integerDivision(type: NumberType): string {
+  return [
+    "a / b, truncated toward zero.",
+    "",
+    ...clausesOf(type, "f64", /^(Overflow|NaN):/),
+    "Zero:     0 / 0 counts as NaN, and any other a / 0 as an infinity with the sign of a.",
+  ].join("\n");
+}
+
+function absolute(type: NumberType): string {
+  const summary = "The absolute value.";
+  return type.format.kind === "integer" && type.format.signed ? onIntegers(summary, type) : summary;
+}
+
+function negation(type: NumberType): string {
+  const { format, outside } = type;
+  if (format.kind === "integer") return onIntegers("The value with the other sign.", type);
   if (format.signed) return "The value with the other sign. It never rounds.";
   const result = { magnitude: "stays as it is", clamp: "gives code 0", nan: "gives NaN" }[outside];
   return `Negation in a format without a sign: a value above zero ${result}.`;
@@ -57,13 +84,12 @@ function negation({ format, outside }: NumberType): string {
 
 /** Arithmetic ends as a conversion from f64 does, so it has that contract's clauses. */
 function arithmetic(expression: string, type: NumberType, invalid: string[]): string {
-  const clauses = contractOf(conversionFrom(type, "f64"))
-    .split("\n")
-    .filter((line) => /^(Overflow|Outside|NaN):/.test(line));
   const { format } = type;
-  const hasZero = format.kind === "float" && format.hasZero;
+  if (format.kind === "integer") return onIntegers(`${expression}, computed exactly.`, type);
+  const clauses = clausesOf(type, "f64", /^(Overflow|Outside|NaN):/);
   const cases = invalid.filter(
-    (text) => (hasInfinity(format) || !text.includes("inf")) && (hasZero || !text.includes("0")),
+    (text) =>
+      (hasInfinity(format) || !text.includes("inf")) && (format.hasZero || !text.includes("0")),
   );
   const counts = cases.length > 1 ? "count" : "counts";
   const note = cases.length > 0 ? [`Invalid:  ${cases.join(" and ")} ${counts} as NaN.`] : [];
@@ -88,7 +114,7 @@ const CONTRACTS: Record<TypeOperation, (type: NumberType) => string> = {
   next_up: ({ format }) => neighbour("above", format),
   next_down: ({ format }) => neighbour("below", format),
   neg: negation,
-  abs: () => "The absolute value.",
+  abs: absolute,
   copy_sign: () => "The magnitude of a with the sign of b.",
   equal: ({ format }) => comparison("equals", format),
   less: ({ format }) => comparison("<", format),
@@ -100,11 +126,15 @@ const CONTRACTS: Record<TypeOperation, (type: NumberType) => string> = {
   add: (type) => arithmetic("a + b", type, ["inf + -inf"]),
   sub: (type) => arithmetic("a - b", type, ["inf - inf"]),
   mul: (type) => arithmetic("a * b", type, ["0 * inf"]),
-  div: (type) => arithmetic("a / b", type, ["0 / 0", "inf / inf"]),
+  div: (type) =>
+    type.format.kind === "integer"
+      ? integerDivision(type)
+      : arithmetic("a / b", type, ["0 / 0", "inf / inf"]),
+  fma: (type) => arithmetic("a * b + c", type, ["0 * inf", "inf + -inf"]),
 };
 
-export function functionNames({ name, format }: NumberType): string[] {
-  return operationsOf(format).map((operation) => `${name}_${operation}`);
+export function functionNames(type: NumberType): string[] {
+  return operationsOf(type.format).map((operation) => functionName(type, operation));
 }
 
 /** These call their mirror image, with the operands swapped. */
@@ -133,7 +163,7 @@ export function codeFunctions(
   print: Printer,
   spell = (name: string): string => name,
 ): CodeFunction[] {
-  const nameOf = (operation: TypeOperation): string => spell(`${type.name}_${operation}`);
+  const nameOf = (operation: TypeOperation): string => spell(functionName(type, operation));
   return operationsOf(type.format).map((operation) => {
     const mirror = MIRRORS[operation];
     return {
@@ -150,13 +180,9 @@ export function codeFunctions(
 
 /** The comment that opens a type. */
 export function typeSummary({ name, format, rounding, overflow }: NumberType): string {
-  const lacksArithmetic = format.kind === "float" && !hasArithmetic(format);
   return (
     `The type ${name}: ${format.name} codes, with rounding ${rounding} and overflow ${overflow}. ` +
-    "Its functions ignore padding and the bits above a code." +
-    (lacksArithmetic
-      ? ` It has no arithmetic, which needs at most ${MAX_ARITHMETIC_BITS} bits.`
-      : "")
+    "Its functions ignore padding and the bits above a code."
   );
 }
 
