@@ -12,7 +12,7 @@ import { fileNames } from "./names.ts";
 import { fileAndLine, quote, startOf, type Location, type Problems } from "./problems.ts";
 import { readSections } from "./sections.ts";
 import type { SpecSource } from "./text.ts";
-import { readType, typeSchema } from "./types.ts";
+import { givingWay, readType, typeSchema } from "./types.ts";
 
 export interface LoadedSpec extends Spec {
   readonly path: string;
@@ -48,7 +48,7 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
   const typeEntry = typeSchema(formats);
   const blockReader = new BlockReader(formats, builtInLibrary());
   const lastBlocks = new Map<string, { block: BlockEntry; path: string }>();
-  const specs = files.map(({ path, sections, definitionsOnly }) => {
+  const asRead = files.map(({ path, sections, definitionsOnly }) => {
     if (definitionsOnly) for (const entry of sections?.blocks ?? []) blockReader.read(entry);
     const wanted = definitionsOnly ? undefined : sections;
     const claimBlock = (block: BlockEntry, entry: Field): boolean => {
@@ -72,6 +72,12 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
       ),
     };
   });
+  // Of all entries, only a conversion declares its bare name.
+  const bareNames = asRead.flatMap(({ conversions }) => conversions.map(({ name }) => name));
+  const specs = asRead.map((spec) => ({
+    ...spec,
+    types: spec.types.map((type) => givingWay(type, bareNames)),
+  }));
   checkFileNames(specs.filter(asksForCode), problems);
   return { specs, formats, blocks: blockReader, origins };
 }

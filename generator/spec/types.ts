@@ -2,9 +2,9 @@
 import type { z } from "zod";
 import { defaultCast, type NanRule, type Outside, type Overflow } from "../model/conversion.ts";
 import { BINARY64, codeBits, isFractional, type Format } from "../model/format.ts";
-import { snakeCase } from "../model/names.ts";
+import { camelCase, snakeCase } from "../model/names.ts";
 import { nativeType, PACKINGS, type Packing } from "../model/storage.ts";
-import { MAX_TYPE_BITS, type NumberType } from "../model/type.ts";
+import { functionName, MAX_TYPE_BITS, type NumberType, type TypeOperation } from "../model/type.ts";
 import { checkName, checkRoundStyle, resolvePacking } from "./conversions.ts";
 import type { Field } from "./document.ts";
 import type { FormatTable } from "./format-table.ts";
@@ -22,6 +22,8 @@ import { validate } from "./validate.ts";
 import { choice, record, text } from "./values.ts";
 
 const MAX_DENSE_BITS = 16;
+/** The first release had arithmetic only for floats of up to this width. */
+const RELEASED_ARITHMETIC_BITS = 16;
 
 interface Entry {
   readonly format: Format;
@@ -91,6 +93,28 @@ export function readType(field: Field, schema: z.ZodType<Entry>): NumberType | u
     nan: cast.nan,
     outside: cast.outside,
   };
+}
+
+/** The operations whose names the first release left to specs. */
+function laterOperations(format: Format): TypeOperation[] {
+  const arithmetic = ["add", "sub", "mul", "div", "fma"] as const;
+  if (format.kind === "integer") return ["neg", "abs", ...arithmetic];
+  return codeBits(format) > RELEASED_ARITHMETIC_BITS ? [...arithmetic] : ["fma"];
+}
+
+/**
+ * A function that types gained later gives way to an entry of its name, as a helper does: an older
+ * spec must keep its meaning. Names count as equal if any target spells them alike.
+ */
+export function givingWay(type: NumberType, entries: readonly string[]): NumberType {
+  const taken = new Set(entries.map(camelCase));
+  const renamed = laterOperations(type.format).flatMap((operation) => {
+    const wanted = functionName(type, operation);
+    let name = wanted;
+    for (let copy = 2; taken.has(camelCase(name)); copy++) name = `${wanted}_${copy}`;
+    return name === wanted ? [] : [[operation, name] as const];
+  });
+  return renamed.length > 0 ? { ...type, renamed: Object.fromEntries(renamed) } : type;
 }
 
 function checkBuildable({ format, rounding }: Entry, field: Field): boolean {

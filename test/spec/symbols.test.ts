@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { SpecError, generate } from "../../generator/index.ts";
 
 /** Generates one spec for each list of names, and gives the problems. */
@@ -45,6 +45,47 @@ test.each([
   [[["to_8"], ["to8"]], "s1.yaml:2", 'TypeScript name "to8'],
 ])("the symbols of %j clash, and that is told once", async (files, place, rival) => {
   expect(await problemsOf(files)).toEqual([expect.stringMatching(`^${place} .*${rival}`)]);
+});
+
+describe("a function that types gained after the first release", () => {
+  const conversion = (name) => `{ from: f32, to: e4m3, name: ${name}, only: [scalar] }`;
+  async function exportsOf(format, other) {
+    const sources = [
+      { path: "own.yaml", text: `types: [{ format: ${format} }]` },
+      { path: "other.yaml", text: other },
+    ];
+    const files = await generate(sources, { targets: ["ts"], tests: false, wasm: false });
+    return ["own", "other"].map((stem) =>
+      Array.from(
+        files.get(`ts/${stem}.ts`).matchAll(/^export function (\w+)/gm),
+        ([, name]) => name,
+      ),
+    );
+  }
+
+  test.each([
+    ["f16", ["f16_fma"], "f16Fma", "f16Fma2"],
+    ["tf32", ["tf32_div"], "tf32Div", "tf32Div2"],
+    ["i4", ["i4_neg", "i4_neg2"], "i4Neg", "i4Neg3"],
+  ])("of %s gives way to the conversions %j", async (format, names, kept, renamed) => {
+    const [own, other] = await exportsOf(format, `conversions: [${names.map(conversion)}]`);
+    expect(other).toContain(kept);
+    expect(own).not.toContain(kept);
+    expect(own).toContain(renamed);
+  });
+
+  test.each([
+    "types: [{ format: u4, name: i4_add }]",
+    "blocks: [{ extends: mxfp4, name: i4_add }]",
+  ])("keeps its name beside %s", async (other) =>
+    expect((await exportsOf("i4", other))[0]).toContain("i4Add"),
+  );
+
+  test("is the only kind that gives way", async () => {
+    await expect(exportsOf("f16", `conversions: [${conversion("f16_add")}]`)).rejects.toThrow(
+      /clashes/,
+    );
+  });
 });
 
 test("clashes are told along with other errors", async () => {
