@@ -22,6 +22,9 @@ conversions:
   - { from: tf32, to: i8 }
   - { from: e2m1, to: f16 }
   - { from: f32, to: tf32, rounding: nearest-away }
+types:
+  - { format: e3m2 }
+  - { format: tf32 }
 blocks:
   - { extends: nvfp4, name: drawn, rounding: stochastic }
   - { extends: gguf_q4_0, name: woven }
@@ -61,12 +64,14 @@ describeBackend(needing(), "run.sh --host", () => {
     const { status, output } = checks();
     // Seven conversions; one under two scales and two divisors, the first of each timed. Three
     // record formats and two matrix formats, each with three kinds of value; all but AWQ have a reader.
+    // Two types, each with its vectors, its references and 13 operations against software.
     for (const [group, count] of Object.entries({
       golden: 26,
       edges: 18,
       sweep: 11,
       long: 9,
       readers: 12,
+      types: 30,
     })) {
       expect(output).toContain(`${group}: ${count} passed, 0 failed`);
     }
@@ -87,6 +92,8 @@ describeBackend(needing(), "run.sh --host", () => {
       .replace(/void f32_to_odd_rs_array\([^{]+\{/, "$& start_index &= 0xffu;")
       .replace(/void drawn_quantize\([^{]+\{/, "$& start_index &= 0xffu;")
       .replace(/vec<float, 32> gguf_q4_k_read_x32\([^{]+\{/, "$& run &= ~4u;")
+      .replace(/unsigned tf32_fma\([^{]+\{/, "$& return tf32_add(tf32_mul(a, b), c);")
+      .replace(/bool e3m2_less\([^{]+\{/, "$& if (a == 32u && b == 0u) return true;")
       .replace(/bool fp8_block128_dequantize\([^{]+\{/, "$& if (rows > 1u) --rows;");
     writeFileSync(path, header);
     const { status, output } = checks();
@@ -96,6 +103,9 @@ describeBackend(needing(), "run.sh --host", () => {
     expect(output).toMatch(/FAILED sweep f32_to_e4m3: f32_to_e4m3_x2 gave/);
     expect(output).toMatch(/FAILED edges e2m1_to_f16: \w+ left wrong bits beside its 17 results/);
     expect(output).toMatch(/FAILED readers gguf_q4_k_read_x32:/);
+    expect(output).toMatch(/FAILED types tf32 operations: fma of 0x\w+ and 0x\w+ gave/);
+    expect(output).toMatch(/FAILED types tf32_fma against software: fma differs/);
+    expect(output).toMatch(/FAILED types e3m2_less against software: .* on 0x20 and 0x0/);
     expect(output).toMatch(/FAILED long f32_to_odd_rs/);
     expect(output).toMatch(/FAILED golden drawn_bf16: quantising \d+ values left 0x\w+ in byte/);
     expect(output).toMatch(/FAILED golden fp8_block128_f32: dequantising \d+ by \d+ values left/);

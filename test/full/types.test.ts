@@ -102,6 +102,44 @@ describe(`random types, seed ${seed}`, () => {
   });
 });
 
+describe(`arithmetic on more than a word, seed ${seed}`, () => {
+  const dice = new Dice(seed);
+  const isWide = (format) => format.kind === "float" && format.mantissaBits >= 26;
+  const spec = support.joinSpecs([
+    {
+      formats: {
+        fixed: { exponentBits: 0, mantissaBits: 32, signed: false, nanEncoding: "none", bias: 4 },
+      },
+      types: [
+        { format: "tf32" },
+        { format: "fixed" },
+        { format: "i32", name: "clamped" },
+        { format: "u32", name: "natural" },
+        { format: "i32", name: "wrapped", overflow: "wrap", nan: { positive: 5, negative: 6 } },
+      ],
+    },
+    ...[0, 1].map((index) => support.drawTypeSpec(dice, `drawn${index}`, isWide)),
+  ]);
+  const subjects = support.typesOf(spec).map((type) => support.goldenSubject(type, seed));
+  const suite = { ...support.scratchFiles(spec, { wasm: false }), subjects };
+  support.testTypesEverywhere(suite);
+  cuda.testFile(suite);
+});
+
+describe("a function whose name a conversion has", () => {
+  const spec = {
+    conversions: ["i4_add", "e2m1_fma"].map((name) => ({
+      from: "f32",
+      to: "e4m3",
+      name,
+      only: ["scalar"],
+    })),
+    types: [{ format: "i4" }, { format: "e2m1" }],
+  };
+  const subjects = support.typesOf(spec).map((type) => support.goldenSubject(type, seed));
+  support.testTypesEverywhere({ ...support.scratchFiles(spec, { wasm: false }), subjects });
+});
+
 describe(`packed arrays of every width, seed ${seed}`, () => {
   const dice = new Dice(seed);
   const layouts = [

@@ -66,7 +66,7 @@ export function scratchFiles(spec, options = {}) {
 export function subjectOf(type, operations) {
   const side = sideFacts(type.format, type.packing);
   const has = operations.map(({ name }) => name);
-  return { name: type.name, side, has, operations: () => operations };
+  return { name: type.name, side, renamed: type.renamed, has, operations: () => operations };
 }
 
 export function goldenSubject(type, seed) {

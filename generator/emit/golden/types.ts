@@ -8,8 +8,10 @@ import { typeCases } from "./type-cases.ts";
 
 function columnsOf(type: NumberType): { heading: string; text: string }[] {
   const columns = new Map<string, BigUint64Array>();
-  for (const { operation, source, inputs, results } of typeCases(type)) {
-    columns.set(source, inputs).set(`${operation} of ${source}`, results);
+  for (const { operation, source, inputs, addends, results } of typeCases(type)) {
+    columns.set(source, inputs);
+    if (addends) columns.set(`${source} addends`, addends);
+    columns.set(`${operation} of ${source}`, results);
   }
   return Array.from(columns, ([heading, numbers]) => ({
     heading: `${type.name} ${heading}`,
@@ -27,8 +29,8 @@ export const typeTests: SuiteWriter = async (spec, options) => {
     path: `test/types/${stem}.test.ts`,
     vectors: [`test/types/${stem}.txt`, vectors],
     reader: ["withOperations", "types/vectors.ts"],
-    facts: types.map(({ name, format, packing }) =>
-      JSON.stringify({ name, side: sideFacts(format, packing) }),
+    facts: types.map(({ name, format, packing, renamed }) =>
+      JSON.stringify({ name, side: sideFacts(format, packing), renamed }),
     ),
   });
 };

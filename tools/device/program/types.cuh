@@ -18,7 +18,7 @@ struct Operation {
   const char* name;
   // The end of the name of the file that holds its inputs.
   const char* source;
-  bool is_arithmetic;
+  int operands;
 };
 
 // The first operand passes through volatile memory.
@@ -26,6 +26,7 @@ template <typename Ops>
 struct ApplyEach {
   unsigned operation;
   const u64* inputs;
+  const u64* addends;
   u64* results;
 
   ANYWHERE void operator()(u64 index) const {
@@ -34,7 +35,7 @@ struct ApplyEach {
     volatile T* const kept = reinterpret_cast<T*>(results + index);
     *kept = low_bytes<T>(input);
     const T a = *kept;
-    results[index] = Ops::apply(operation, input, a, low_bytes<T>(input >> 32));
+    results[index] = Ops::apply(operation, input, a, low_bytes<T>(input >> 32), low_bytes<T>(addends[index]));
   }
 };
 
@@ -43,49 +44,79 @@ void check_operation(Machine machine, const std::string& type, unsigned number, 
   const Bytes inputs = read_file("data/" + type + ".on_" + operation.source);
   const Bytes expected = read_file("data/" + type + "." + operation.name);
   const u64 count = inputs.size() / 8, width = expected.size() / count;
-  const Buffer src(machine, inputs), dst(machine, 8 * count);
-  for_each(machine, count, ApplyEach<Ops>{number, src.data<u64>(), dst.data<u64>()});
+  const Bytes addends = operation.operands == 3 ? read_file("data/" + type + ".addends") : Bytes(8 * count);
+  const Buffer src(machine, inputs), third(machine, addends), dst(machine, 8 * count);
+  for_each(machine, count, ApplyEach<Ops>{number, src.data<u64>(), third.data<u64>(), dst.data<u64>()});
   const Bytes results = dst.read();
   for (u64 index = 0; index < count; ++index) {
-    u64 input, result, wanted = 0;
+    u64 input, addend, result, wanted = 0;
     memcpy(&input, &inputs[8 * index], 8);
+    memcpy(&addend, &addends[8 * index], 8);
     memcpy(&result, &results[8 * index], 8);
     memcpy(&wanted, &expected[width * index], width);
-    if (result != wanted) fail("%s of 0x%llx gave 0x%llx, expected 0x%llx", operation.name, input, result, wanted);
+    if (result == wanted) continue;
+    if (operation.operands == 3) fail("%s of 0x%llx and 0x%llx gave 0x%llx, expected 0x%llx", operation.name, input, addend, result, wanted);
+    fail("%s of 0x%llx gave 0x%llx, expected 0x%llx", operation.name, input, result, wanted);
   }
 }
 
+struct Operands {
+  unsigned a, b, c;
+};
+
 template <typename Ops>
-ANYWHERE u64 apply_to_pair(unsigned operation, u64 pair) {
+ANYWHERE u64 apply_to(unsigned operation, Operands codes) {
   using T = typename Ops::T;
-  const unsigned a = unsigned(pair), b = unsigned(pair >> T::code_bits);
-  return Ops::apply(operation, 0, T::from_bits(a), T::from_bits(b));
+  return Ops::apply(operation, 0, T::from_bits(codes.a), T::from_bits(codes.b), T::from_bits(codes.c));
 }
 
-// Any pair that differs will do, so threads may race to report theirs.
+// A GPU tries 2^32 sets of operands: all that there are, or else a sample.
+constexpr int sweep_bits = 32;
+
+// Bits above a code are left in, for from_bits to drop.
+template <typename T>
+ANYWHERE Operands operands_at(int count, u64 index) {
+  const int bits = T::code_bits;
+  if (count * bits <= sweep_bits) return {unsigned(index), unsigned(index >> bits), unsigned((index >> bits) >> bits)};
+  Operands codes = {random_word(1, index), random_word(2, index), random_word(3, index)};
+  if (index % 2 == 0) return codes;
+  // Unrelated operands seldom cancel or tie, so the last keeps the top bits of what it is added to.
+  const unsigned dice = random_word(4, index);
+  const unsigned change = (codes.c >> (32 - bits + (dice >> 1) % bits)) ^ ((dice & 1u) << (bits - 1));
+  if (count == 2) codes.b = codes.a ^ change;
+  else codes.c = (T::from_bits(codes.a) * T::from_bits(codes.b)).to_bits() ^ change;
+  return codes;
+}
+
+// Any operands that differ will do, so threads may race to report theirs.
 template <typename Ops, typename SoftwareOps>
-struct ComparePairs {
+struct CompareEach {
   unsigned operation;
+  int operands;
   u64 stride;
   u64* wrong;
 
   ANYWHERE void operator()(u64 index) const {
-    const u64 pair = index * stride;
-    if (apply_to_pair<Ops>(operation, pair) != apply_to_pair<SoftwareOps>(operation, pair)) *wrong = pair + 1;
+    const Operands codes = operands_at<typename SoftwareOps::T>(operands, index * stride);
+    if (apply_to<Ops>(operation, codes) != apply_to<SoftwareOps>(operation, codes)) *wrong = index * stride + 1;
   }
 };
 
-// Instructions against software, on every pair of operands. The host takes a sample.
+// Instructions against software. The host takes a smaller sample.
 template <typename Ops, typename SoftwareOps>
-void sweep_pairs(Machine machine, unsigned number, Operation operation) {
-  const int bits = Ops::T::code_bits;
-  const u64 stride = machine == Machine::host && bits > 8 ? 65521 : 1;
+void sweep_operands(Machine machine, unsigned number, Operation operation) {
+  const int all_bits = operation.operands * Ops::T::code_bits;
+  const int bits = all_bits < sweep_bits ? all_bits : sweep_bits;
+  const u64 stride = machine != Machine::host || bits <= 18 ? 1 : bits <= 24 ? 251 : 65521;
   const Buffer wrong(machine, Bytes(8));
-  const u64 count = ((1ull << bits) << bits) / stride;
-  for_each(machine, count, ComparePairs<Ops, SoftwareOps>{number, stride, wrong.data<u64>()});
+  for_each(machine, (1ull << bits) / stride, CompareEach<Ops, SoftwareOps>{number, operation.operands, stride, wrong.data<u64>()});
   u64 found;
-  memcpy(&found, wrong.read().data(), 8);
-  if (found != 0) fail("%s differs from software on the pair 0x%llx", operation.name, found - 1);
+  memcpy(&found, wrong.read().data(), sizeof found);
+  if (found == 0) return;
+  const Operands codes = operands_at<typename SoftwareOps::T>(operation.operands, found - 1);
+  const unsigned mask = Ops::T::code_mask;
+  if (operation.operands == 3) fail("%s differs from software on 0x%x, 0x%x and 0x%x", operation.name, codes.a & mask, codes.b & mask, codes.c & mask);
+  fail("%s differs from software on 0x%x and 0x%x", operation.name, codes.a & mask, codes.b & mask);
 }
 
 // One element in three is left alone, between neighbours that other threads set.
@@ -140,9 +171,9 @@ bool add_type(const std::string& name, const std::vector<Operation>& operations)
     for (unsigned at = 0; at < operations.size(); ++at) check_operation<Ops>(machine, name, at, operations[at]);
   });
   for (unsigned at = 0; at < operations.size(); ++at) {
-    if (!operations[at].is_arithmetic) continue;
-    add_check("types", name + "_" + operations[at].name + " on all pairs", [=](Machine machine) {
-      sweep_pairs<Ops, SoftwareOps>(machine, at, operations[at]);
+    if (operations[at].operands == 1) continue;
+    add_check("types", name + "_" + operations[at].name + " against software", [=](Machine machine) {
+      sweep_operands<Ops, SoftwareOps>(machine, at, operations[at]);
     });
   }
   return add_check("types", name + " references", [](Machine machine) {

@@ -1,7 +1,7 @@
 /** Describes a spec's types to program/types.cuh, which holds their checks. */
 import { typeCases, type OperationCases } from "../../../generator/emit/golden/type-cases.ts";
 import { bitLength } from "../../../generator/model/format.ts";
-import { OPERATIONS as ARITHMETIC } from "../../../generator/algorithms/arithmetic.ts";
+import { operandCount } from "../../../templates/golden/support/types/subject.ts";
 import { switchOver } from "../../../templates/golden/support/types/cpp.ts";
 import {
   includeBoth,
@@ -19,13 +19,12 @@ function narrowed(numbers: BigUint64Array): Uint8Array {
 
 function subject(name: string, cases: readonly OperationCases[]): string {
   const operations = cases.map(({ operation, source }) => {
-    const isArithmetic = ARITHMETIC.some((each) => each === operation);
-    return `{"${operation}", "${source}", ${isArithmetic}}`;
+    return `{"${operation}", "${source}", ${operandCount(operation)}}`;
   });
   return `template <typename Number>
 struct ${name}_ops {
   using T = Number;
-  static ANYWHERE u64 apply(unsigned operation, u64 input, T a, T b) {
+  static ANYWHERE u64 apply(unsigned operation, u64 input, T a, T b, T c) {
 ${switchOver(cases.map(({ operation }) => operation))}
   }
 };
@@ -40,8 +39,9 @@ export const typeSection: Section = (spec) => {
   if (spec.types.length === 0) return files;
   const subjects = spec.types.map((type) => {
     const cases = typeCases(type);
-    for (const { operation, source, inputs, results } of cases) {
+    for (const { operation, source, inputs, addends, results } of cases) {
       files.set(`data/${type.name}.on_${source}`, new Uint8Array(inputs.buffer));
+      if (addends) files.set(`data/${type.name}.addends`, new Uint8Array(addends.buffer));
       files.set(`data/${type.name}.${operation}`, narrowed(results));
     }
     return subject(type.name, cases);
