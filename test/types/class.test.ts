@@ -11,10 +11,10 @@ describeBackend(cudaHost, "C++ types", () => {
     expect(await runCpp(GENERATED, source, [...WARNINGS, "-pthread"])).toBe("done\n");
   });
 
-  test("say what to add for a cast that no spec asked for", async () => {
+  test("say what to add for a rounding that no spec asked for", async () => {
     const source = `#include "types.cuh"
       using namespace narrowcast;
-      int main() { return cast<e2m1_t>(e4m3_t(1)).to_bits(); }`;
+      int main() { return cast<e2m1_t, rounding::toward_zero>(e4m3_t(1)).to_bits(); }`;
     await expect(runCpp(GENERATED, source)).rejects.toThrow(
       /Add \{ from, to.* conversions of a spec/,
     );

@@ -4,6 +4,8 @@ export const CONDITIONS = {
   launch: { text: "(defined(__CUDACC__) || defined(__HIP__)) && !defined(__CUDACC_RTC__)" },
   device: { text: "defined(__CUDACC__) || defined(__HIP__)" },
   hip: { text: "defined(__HIP__)" },
+  amd: { text: "defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)" },
+  notAmd: { text: "!defined(__HIP__) && !defined(__HIP_PLATFORM_AMD__)" },
   instructions: { text: "NARROWCAST_ISA > 0", macro: "NARROWCAST_ISA" },
   x86: { text: "defined(NARROWCAST_X86)", macro: "NARROWCAST_X86" },
   neon: { text: "defined(NARROWCAST_NEON)", macro: "NARROWCAST_NEON" },

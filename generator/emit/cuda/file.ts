@@ -30,7 +30,7 @@ import { declareScalar } from "./functions.ts";
 import { declareWrapper, registerWrapper } from "./hardware/print.ts";
 import { OPERATOR_LISTS } from "./operators.ts";
 import { enumerator, FORMAT_ALIASES } from "./tags.ts";
-import { VENDOR_FACTS, VENDOR_NAMES } from "./vendor.ts";
+import { declareVendorNames, VENDOR_FACTS } from "./vendor.ts";
 
 /** header.ts says what each is for. */
 export type Place = "top" | "common" | "own" | "shared" | "std" | "released" | "exports";
@@ -198,13 +198,7 @@ export function openCuda(spec: Spec, options: EmitOptions): CudaFile {
       released,
     });
   }
-  for (const type of VENDOR_NAMES)
-    module.declare({
-      names: [type],
-      visibility: "private",
-      place: "top",
-      code: () => `struct ${type};\n`,
-    });
+  declareVendorNames(file);
   declareKernel(file, "random_key", "both", () => functionOf(randomKeyProgram()));
   declareKernel(file, "hash_index", "both", () => functionOf(randomWordProgram()));
   for (const name of Object.values(FLOAT_OPERATIONS)) {

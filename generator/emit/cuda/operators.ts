@@ -1,7 +1,7 @@
 /** The operators of C++ that the library's classes repeat a line for. */
-import type { ArithmeticOperation } from "../../algorithms/arithmetic.ts";
+import type { OPERATIONS } from "../../algorithms/arithmetic.ts";
 
-export const OPERATORS: Record<ArithmeticOperation, string> = {
+export const OPERATORS: Record<(typeof OPERATIONS)[number], string> = {
   add: "+",
   sub: "-",
   mul: "*",

@@ -5,6 +5,7 @@ import { defaultCast, type Policy } from "../../model/conversion.ts";
 import { BINARY32, codeBits, sameEncoding, type Format } from "../../model/format.ts";
 import { codeHolder } from "../../model/storage.ts";
 import type { Side } from "../plan.ts";
+import type { CudaFile } from "./file.ts";
 import { formatTag, optionArguments } from "./tags.ts";
 import { C_TYPES } from "./types.ts";
 
@@ -55,11 +56,30 @@ export const VENDORS: readonly Vendor[] = [
   minifloat(ptx.E2M1, "e2m1"),
 ];
 
-/** Those that a header declares, so that it may come before NVIDIA's. */
-export const VENDOR_NAMES = VENDORS.flatMap(({ name, vectors }) => [
-  name,
-  ...Object.values(vectors),
-]);
+/**
+ * So that a header may come before NVIDIA's. HIP has a `__half` too, but its users may have given the
+ * `__nv_` names to other types, so there those stand for nothing.
+ */
+export function declareVendorNames({ module, options }: CudaFile): void {
+  const names = VENDORS.flatMap(({ name, vectors }) => [name, ...Object.values(vectors)]);
+  const isNvidias = (name: string): boolean => name.startsWith("__nv_");
+  const common = { visibility: "private", place: "top" } as const;
+  for (const name of names)
+    module.declare({
+      ...common,
+      names: [name],
+      ...(isNvidias(name) && { when: "notAmd", brings: [`no ${name}`] }),
+      code: () => `struct ${name};\n`,
+    });
+  for (const name of names.filter(isNvidias))
+    module.declare({
+      ...common,
+      names: [],
+      key: `no ${name}`,
+      when: "amd",
+      code: () => `namespace ${options.cudaNamespace}_internal { struct ${name}; }\n`,
+    });
+}
 
 /** What the library tells `cast` of them. */
 export const VENDOR_FACTS = VENDORS.map(({ format, options, name, vectors }) => ({

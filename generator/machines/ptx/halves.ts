@@ -1,6 +1,5 @@
 /** Arithmetic and comparisons on f16 and bf16, one at a time or in pairs, as PTX spells them. */
 import type { RegisterInstruction } from "./registers.ts";
-import type { Level } from "./table.ts";
 
 export const HALF_OPERATIONS = ["add", "sub", "mul", "fma", "min", "max"] as const;
 export type HalfOperation = (typeof HALF_OPERATIONS)[number];
@@ -39,15 +38,17 @@ export function halfInstruction(
 export const RELATIONS = { equal: "eq", less: "lt", less_equal: "le" } as const;
 export type Relation = keyof typeof RELATIONS;
 
-const COMPARES_FROM: Record<Half | "f32", Level> = { f16: 75, bf16: 90, f32: 75 };
-
 /** Gives 1 or 0. Written as PTX, it keeps subnormals whatever the compiler's flags. */
 export function comparison(relation: Relation, type: Half | "f32"): RegisterInstruction {
-  const test = `setp.${RELATIONS[relation]}.${type}`;
-  return {
-    name: test.replaceAll(".", "_"),
-    level: COMPARES_FROM[type],
+  const testing = (as: string, operands: string, before = ""): string =>
+    `{ .reg .pred holds; ${before}setp.${RELATIONS[relation]}.${as} holds, ${operands}; selp.u32 %0, 1, 0, holds; }`;
+  const assembly = testing(type, "%1, %2");
+  const own = {
+    name: `setp_${RELATIONS[relation]}_${type}`,
+    level: 75,
     operands: ["a", "b"],
-    assembly: `{ .reg .pred holds; ${test} holds, %1, %2; selp.u32 %0, 1, 0, holds; }`,
-  };
+  } as const;
+  if (type !== "bf16") return { ...own, assembly };
+  const asF32 = ".reg .b32 x, y; mov.b32 x, {0, %1}; mov.b32 y, {0, %2}; ";
+  return { ...own, assembly: testing("f32", "x, y", asF32), later: { level: 90, assembly } };
 }

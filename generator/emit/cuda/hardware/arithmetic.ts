@@ -60,10 +60,8 @@ function comparing(file: CudaFile, { format }: NumberType, relation: Relation): 
     return { ...branch, result: `${branch.result} != 0u` };
   };
   const half = halfOf(format);
-  return [
-    ...(half ? [by(half, parametersOf(relation))] : []),
-    ...(isTopOfF32(format) ? [by("f32", printCuda(raisingProgram(format)).results)] : []),
-  ];
+  if (half) return [by(half, parametersOf(relation))];
+  return isTopOfF32(format) ? [by("f32", printCuda(raisingProgram(format)).results)] : [];
 }
 
 function inF32(file: CudaFile, type: NumberType, operation: TypeOperation): Branch[] {

@@ -1,5 +1,4 @@
 /** The host's own instructions for a number type. What they might get wrong is left to the integer program. */
-import { type ArithmeticOperation } from "../../../algorithms/arithmetic.ts";
 import {
   canComputeInF32,
   inRangeProgram,
@@ -54,7 +53,7 @@ export function hostArithmetic(type: NumberType, operation: TypeOperation): Host
   const isHalf = sameEncoding(format, BINARY16);
   if (!(operation in OPERATORS) || !canComputeInF32(type) || !(isHalf || isTopOfF32(format)))
     return undefined;
-  const [arithmetic, float] = [operation as ArithmeticOperation, format as FloatFormat];
+  const [arithmetic, float] = [operation as keyof typeof OPERATORS, format as FloatFormat];
   const operands = isHalf
     ? ["a", "b"].map((code) => `${refer("f16c_widen")}(${code})`)
     : printCuda(raisingProgram(float)).results;
