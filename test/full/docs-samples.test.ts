@@ -16,6 +16,7 @@ import { expectShownOutput, samplesIn, shownOutput } from "../docs/support.ts";
 const PAGES = [
   "block-functions",
   "conversions",
+  "cpp-types",
   "cuda",
   "formats",
   "scaling",
