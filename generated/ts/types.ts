@@ -660,6 +660,87 @@ export function f16Div(a: number, b: number): number {
   return isNan ? 0x7fff : sign | unsignedCode;
 }
 
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes that round above 65504 become 0x7c00 (infinity).
+ * NaN:      becomes 0x7fff; sign and payload are lost.
+ * Invalid:  0 * inf and inf + -inf count as NaN.
+ */
+export function f16Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0x7fff;
+  const bMagnitude = b & 0x7fff;
+  const cMagnitude = c & 0x7fff;
+  const aExponent = Math.max(aMagnitude >>> 10, 1);
+  const aSignificand = aMagnitude - ((aExponent - 1) << 10);
+  const bExponent = Math.max(bMagnitude >>> 10, 1);
+  const bSignificand = bMagnitude - ((bExponent - 1) << 10);
+
+  const product = Math.imul(aSignificand, bSignificand);
+  const productShift = Math.clz32(product | 1) - 10;
+  const productNormalised = product << productShift;
+  const productBinade = aExponent + bExponent + 21 - productShift;
+  const productIsInfinite = aMagnitude === 0x7c00 || bMagnitude === 0x7c00;
+  const cExponent = Math.max(cMagnitude >>> 10, 1);
+  const cSignificand = cMagnitude - ((cExponent - 1) << 10);
+  const cShift = Math.clz32(cSignificand | 1) - 21;
+  const cNormalised = cSignificand << cShift;
+  const cBinade = cExponent + 10 - cShift;
+
+  // A float with a wider exponent and 22-bit precision holds either term exactly.
+  const productFinite =
+    productNormalised === 0 ? 0 : ((productBinade - 2) << 21) + productNormalised;
+  const productWide = productIsInfinite ? 0xa600000 : productFinite;
+  const cFinite = cNormalised === 0 ? 0 : ((cBinade + 23) << 21) + (cNormalised << 11);
+  const cWide = cMagnitude === 0x7c00 ? 0xa600000 : cFinite;
+  const productSign = ((a >>> 15) & 1) ^ ((b >>> 15) & 1);
+  const cSign = (c >>> 15) & 1;
+  const opposed = productSign !== cSign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  const productKey = (productWide << 1) | (productSign ^ 1);
+  const cKey = (cWide << 1) | (cSign ^ 1);
+  const largerKey = Math.max(productKey, cKey);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = largerKey >>> 1;
+  const largerExponent = Math.max(larger >>> 21, 1);
+  const largerSignificand = larger - ((largerExponent - 1) << 21);
+  const smaller = Math.min(productKey, cKey) >>> 1;
+  const smallerExponent = Math.max(smaller >>> 21, 1);
+  const smallerSignificand = smaller - ((smallerExponent - 1) << 21);
+  const gap = Math.min(largerExponent - smallerExponent, 23);
+  const raised = smallerSignificand << 1;
+  const lowered = raised >>> gap;
+  const addend = lowered | (lowered << gap !== raised ? 1 : 0);
+  const augend = largerSignificand << 1;
+  const total = augend + addend - (opposed ? addend << 1 : 0);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const shift = Math.min(Math.clz32(total | 1) - 8, largerExponent);
+  const normalised = total << shift;
+  const sign = ((largerKey & 1) ^ 1) << 15;
+
+  // 34 stands for 2^-14, the smallest normal.
+  const binades = normalised === 0 ? 0 : Math.min(Math.max(largerExponent - shift, 34) - 34, 31);
+  const dropped = Math.min(47 - Math.min(largerExponent - shift, 34), 25);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) & 1;
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + (binades << 10);
+
+  const bounded = Math.min(rounded, 0x7c00);
+  const isInfinite = productIsInfinite || cMagnitude === 0x7c00;
+  const unsignedCode = isInfinite ? 0x7c00 : bounded;
+  const isInvalid =
+    (aMagnitude === 0x7c00 && bMagnitude === 0) ||
+    (bMagnitude === 0x7c00 && aMagnitude === 0) ||
+    (opposed && productIsInfinite && cMagnitude === 0x7c00);
+  const isNan = aMagnitude > 0x7c00 || bMagnitude > 0x7c00 || cMagnitude > 0x7c00 || isInvalid;
+  return isNan ? 0x7fff : sign | unsignedCode;
+}
+
 /** An array of numbers, stored as f16 codes. */
 export class F16Array extends PackedArray<Uint16Array> {
   constructor(source: PackedSource = 0, byteOffset?: number, length?: number) {
@@ -1334,6 +1415,87 @@ export function bf16Div(a: number, b: number): number {
   return isNan ? 0x7fff : sign | unsignedCode;
 }
 
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes that round above 3.3895313892515355e+38 become 0x7f80 (infinity).
+ * NaN:      becomes 0x7fff; sign and payload are lost.
+ * Invalid:  0 * inf and inf + -inf count as NaN.
+ */
+export function bf16Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0x7fff;
+  const bMagnitude = b & 0x7fff;
+  const cMagnitude = c & 0x7fff;
+  const aExponent = Math.max(aMagnitude >>> 7, 1);
+  const aSignificand = aMagnitude - ((aExponent - 1) << 7);
+  const bExponent = Math.max(bMagnitude >>> 7, 1);
+  const bSignificand = bMagnitude - ((bExponent - 1) << 7);
+
+  const product = Math.imul(aSignificand, bSignificand);
+  const productShift = Math.clz32(product | 1) - 16;
+  const productNormalised = product << productShift;
+  const productBinade = aExponent + bExponent + 15 - productShift;
+  const productIsInfinite = aMagnitude === 0x7f80 || bMagnitude === 0x7f80;
+  const cExponent = Math.max(cMagnitude >>> 7, 1);
+  const cSignificand = cMagnitude - ((cExponent - 1) << 7);
+  const cShift = Math.clz32(cSignificand | 1) - 24;
+  const cNormalised = cSignificand << cShift;
+  const cBinade = cExponent + 7 - cShift;
+
+  // A float with a wider exponent and 16-bit precision holds either term exactly.
+  const productFinite =
+    productNormalised === 0 ? 0 : ((productBinade - 2) << 15) + productNormalised;
+  const productWide = productIsInfinite ? 0x1068000 : productFinite;
+  const cFinite = cNormalised === 0 ? 0 : ((cBinade + 132) << 15) + (cNormalised << 8);
+  const cWide = cMagnitude === 0x7f80 ? 0x1068000 : cFinite;
+  const productSign = ((a >>> 15) & 1) ^ ((b >>> 15) & 1);
+  const cSign = (c >>> 15) & 1;
+  const opposed = productSign !== cSign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  const productKey = (productWide << 1) | (productSign ^ 1);
+  const cKey = (cWide << 1) | (cSign ^ 1);
+  const largerKey = Math.max(productKey, cKey);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = largerKey >>> 1;
+  const largerExponent = Math.max(larger >>> 15, 1);
+  const largerSignificand = larger - ((largerExponent - 1) << 15);
+  const smaller = Math.min(productKey, cKey) >>> 1;
+  const smallerExponent = Math.max(smaller >>> 15, 1);
+  const smallerSignificand = smaller - ((smallerExponent - 1) << 15);
+  const gap = Math.min(largerExponent - smallerExponent, 17);
+  const raised = smallerSignificand << 1;
+  const lowered = raised >>> gap;
+  const addend = lowered | (lowered << gap !== raised ? 1 : 0);
+  const augend = largerSignificand << 1;
+  const total = augend + addend - (opposed ? addend << 1 : 0);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const shift = Math.min(Math.clz32(total | 1) - 14, largerExponent);
+  const normalised = total << shift;
+  const sign = ((largerKey & 1) ^ 1) << 15;
+
+  // 140 stands for 2^-126, the smallest normal.
+  const binades = normalised === 0 ? 0 : Math.min(Math.max(largerExponent - shift, 140) - 140, 255);
+  const dropped = Math.min(150 - Math.min(largerExponent - shift, 140), 19);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) & 1;
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + (binades << 7);
+
+  const bounded = Math.min(rounded, 0x7f80);
+  const isInfinite = productIsInfinite || cMagnitude === 0x7f80;
+  const unsignedCode = isInfinite ? 0x7f80 : bounded;
+  const isInvalid =
+    (aMagnitude === 0x7f80 && bMagnitude === 0) ||
+    (bMagnitude === 0x7f80 && aMagnitude === 0) ||
+    (opposed && productIsInfinite && cMagnitude === 0x7f80);
+  const isNan = aMagnitude > 0x7f80 || bMagnitude > 0x7f80 || cMagnitude > 0x7f80 || isInvalid;
+  return isNan ? 0x7fff : sign | unsignedCode;
+}
+
 /** An array of numbers, stored as bf16 codes. */
 export class Bf16Array extends PackedArray<Uint16Array> {
   constructor(source: PackedSource = 0, byteOffset?: number, length?: number) {
@@ -1966,6 +2128,75 @@ export function e4m3Div(a: number, b: number): number {
   const isInvalid = aMagnitude === 0 && isInfinite;
   const isNan = aMagnitude > 0x7e || bMagnitude > 0x7e || isInvalid;
   return isNan ? 0x7f : sign | unsignedCode;
+}
+
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes above 448, infinity included, become 0x7e (448).
+ * NaN:      becomes 0x7f; sign and payload are lost.
+ */
+export function e4m3Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0x7f;
+  const bMagnitude = b & 0x7f;
+  const cMagnitude = c & 0x7f;
+  const aExponent = Math.max(aMagnitude >>> 3, 1);
+  const aSignificand = aMagnitude - ((aExponent - 1) << 3);
+  const bExponent = Math.max(bMagnitude >>> 3, 1);
+  const bSignificand = bMagnitude - ((bExponent - 1) << 3);
+
+  const product = Math.imul(aSignificand, bSignificand);
+  const productShift = Math.clz32(product | 1) - 24;
+  const productNormalised = product << productShift;
+  const productBinade = aExponent + bExponent + 7 - productShift;
+  const cExponent = Math.max(cMagnitude >>> 3, 1);
+  const cSignificand = cMagnitude - ((cExponent - 1) << 3);
+  const cShift = Math.clz32(cSignificand | 1) - 28;
+  const cNormalised = cSignificand << cShift;
+  const cBinade = cExponent + 3 - cShift;
+
+  // A float with a wider exponent and 8-bit precision holds either term exactly.
+  const productFinite =
+    productNormalised === 0 ? 0 : ((productBinade - 2) << 7) + productNormalised;
+  const cFinite = cNormalised === 0 ? 0 : ((cBinade + 8) << 7) + (cNormalised << 4);
+  const productSign = ((a >>> 7) & 1) ^ ((b >>> 7) & 1);
+  const cSign = (c >>> 7) & 1;
+  const opposed = productSign !== cSign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  const productKey = (productFinite << 1) | (productSign ^ 1);
+  const cKey = (cFinite << 1) | (cSign ^ 1);
+  const largerKey = Math.max(productKey, cKey);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = largerKey >>> 1;
+  const largerExponent = Math.max(larger >>> 7, 1);
+  const largerSignificand = larger - ((largerExponent - 1) << 7);
+  const smaller = Math.min(productKey, cKey) >>> 1;
+  const smallerExponent = Math.max(smaller >>> 7, 1);
+  const smallerSignificand = smaller - ((smallerExponent - 1) << 7);
+  const gap = Math.min(largerExponent - smallerExponent, 8);
+  const augend = largerSignificand << gap;
+  const total = augend + smallerSignificand - (opposed ? smallerSignificand << 1 : 0);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const headroom = largerExponent - gap + 8;
+  const shift = Math.min(Math.clz32(total | 1) - 15, headroom);
+  const normalised = total << shift;
+  const sign = ((largerKey & 1) ^ 1) << 7;
+
+  // 12 stands for 2^-6, the smallest normal.
+  const binades = normalised === 0 ? 0 : Math.min(Math.max(headroom - shift, 12) - 12, 15);
+  const dropped = Math.min(25 - Math.min(headroom - shift, 12), 18);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) & 1;
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + (binades << 3);
+
+  const saturated = Math.min(rounded, 0x7e);
+  const isNan = aMagnitude > 0x7e || bMagnitude > 0x7e || cMagnitude > 0x7e;
+  return isNan ? 0x7f : sign | saturated;
 }
 
 /** An array of numbers, stored as e4m3 codes. */
@@ -2672,6 +2903,85 @@ export function e5m2Div(a: number, b: number): number {
   return isNan ? 0x7f : sign | unsignedCode;
 }
 
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes that round above 57344 become 0x7c (infinity).
+ * NaN:      becomes 0x7f; sign and payload are lost.
+ * Invalid:  0 * inf and inf + -inf count as NaN.
+ */
+export function e5m2Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0x7f;
+  const bMagnitude = b & 0x7f;
+  const cMagnitude = c & 0x7f;
+  const aExponent = Math.max(aMagnitude >>> 2, 1);
+  const aSignificand = aMagnitude - ((aExponent - 1) << 2);
+  const bExponent = Math.max(bMagnitude >>> 2, 1);
+  const bSignificand = bMagnitude - ((bExponent - 1) << 2);
+
+  const product = Math.imul(aSignificand, bSignificand);
+  const productShift = Math.clz32(product | 1) - 26;
+  const productNormalised = product << productShift;
+  const productBinade = aExponent + bExponent + 5 - productShift;
+  const productIsInfinite = aMagnitude === 0x7c || bMagnitude === 0x7c;
+  const cExponent = Math.max(cMagnitude >>> 2, 1);
+  const cSignificand = cMagnitude - ((cExponent - 1) << 2);
+  const cShift = Math.clz32(cSignificand | 1) - 29;
+  const cNormalised = cSignificand << cShift;
+  const cBinade = cExponent + 2 - cShift;
+
+  // A float with a wider exponent and 6-bit precision holds either term exactly.
+  const productFinite =
+    productNormalised === 0 ? 0 : ((productBinade - 2) << 5) + productNormalised;
+  const productWide = productIsInfinite ? 0x860 : productFinite;
+  const cFinite = cNormalised === 0 ? 0 : ((cBinade + 15) << 5) + (cNormalised << 3);
+  const cWide = cMagnitude === 0x7c ? 0x860 : cFinite;
+  const productSign = ((a >>> 7) & 1) ^ ((b >>> 7) & 1);
+  const cSign = (c >>> 7) & 1;
+  const opposed = productSign !== cSign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  const productKey = (productWide << 1) | (productSign ^ 1);
+  const cKey = (cWide << 1) | (cSign ^ 1);
+  const largerKey = Math.max(productKey, cKey);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = largerKey >>> 1;
+  const largerExponent = Math.max(larger >>> 5, 1);
+  const largerSignificand = larger - ((largerExponent - 1) << 5);
+  const smaller = Math.min(productKey, cKey) >>> 1;
+  const smallerExponent = Math.max(smaller >>> 5, 1);
+  const smallerSignificand = smaller - ((smallerExponent - 1) << 5);
+  const gap = Math.min(largerExponent - smallerExponent, 6);
+  const augend = largerSignificand << gap;
+  const total = augend + smallerSignificand - (opposed ? smallerSignificand << 1 : 0);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const headroom = largerExponent - gap + 6;
+  const shift = Math.min(Math.clz32(total | 1) - 19, headroom);
+  const normalised = total << shift;
+  const sign = ((largerKey & 1) ^ 1) << 7;
+
+  // 18 stands for 2^-14, the smallest normal.
+  const binades = normalised === 0 ? 0 : Math.min(Math.max(headroom - shift, 18) - 18, 31);
+  const dropped = Math.min(28 - Math.min(headroom - shift, 18), 14);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) & 1;
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + (binades << 2);
+
+  const bounded = Math.min(rounded, 0x7c);
+  const isInfinite = productIsInfinite || cMagnitude === 0x7c;
+  const unsignedCode = isInfinite ? 0x7c : bounded;
+  const isInvalid =
+    (aMagnitude === 0x7c && bMagnitude === 0) ||
+    (bMagnitude === 0x7c && aMagnitude === 0) ||
+    (opposed && productIsInfinite && cMagnitude === 0x7c);
+  const isNan = aMagnitude > 0x7c || bMagnitude > 0x7c || cMagnitude > 0x7c || isInvalid;
+  return isNan ? 0x7f : sign | unsignedCode;
+}
+
 /** An array of numbers, stored as e5m2 codes. */
 export class E5m2Array extends PackedArray<Uint8Array> {
   constructor(source: PackedSource = 0, byteOffset?: number, length?: number) {
@@ -3328,6 +3638,67 @@ export function ue4m3Div(a: number, b: number): number {
   const isInvalid = aMagnitude === 0 && isInfinite;
   const isNan = aMagnitude > 0x7e || bMagnitude > 0x7e || isInvalid;
   return isNan ? 0x7f : unsignedCode;
+}
+
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes above 448, infinity included, become 0x7e (448).
+ * Outside:  negative values lose their sign.
+ * NaN:      becomes 0x7f; sign and payload are lost.
+ */
+export function ue4m3Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0x7f;
+  const bMagnitude = b & 0x7f;
+  const cMagnitude = c & 0x7f;
+  const aExponent = Math.max(aMagnitude >>> 3, 1);
+  const aSignificand = aMagnitude - ((aExponent - 1) << 3);
+  const bExponent = Math.max(bMagnitude >>> 3, 1);
+  const bSignificand = bMagnitude - ((bExponent - 1) << 3);
+
+  const product = Math.imul(aSignificand, bSignificand);
+  const productShift = Math.clz32(product | 1) - 24;
+  const productNormalised = product << productShift;
+  const productBinade = aExponent + bExponent + 7 - productShift;
+  const cExponent = Math.max(cMagnitude >>> 3, 1);
+  const cSignificand = cMagnitude - ((cExponent - 1) << 3);
+  const cShift = Math.clz32(cSignificand | 1) - 28;
+  const cNormalised = cSignificand << cShift;
+  const cBinade = cExponent + 3 - cShift;
+
+  // A float with a wider exponent and 8-bit precision holds either term exactly.
+  const productFinite =
+    productNormalised === 0 ? 0 : ((productBinade - 2) << 7) + productNormalised;
+  const cFinite = cNormalised === 0 ? 0 : ((cBinade + 8) << 7) + (cNormalised << 4);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = Math.max(productFinite, cFinite);
+  const largerExponent = Math.max(larger >>> 7, 1);
+  const largerSignificand = larger - ((largerExponent - 1) << 7);
+  const smaller = Math.min(productFinite, cFinite);
+  const smallerExponent = Math.max(smaller >>> 7, 1);
+  const smallerSignificand = smaller - ((smallerExponent - 1) << 7);
+  const gap = Math.min(largerExponent - smallerExponent, 8);
+  const augend = largerSignificand << gap;
+  const total = augend + smallerSignificand;
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const headroom = largerExponent - gap + 8;
+  const shift = Math.min(Math.clz32(total | 1) - 15, headroom);
+  const normalised = total << shift;
+
+  // 12 stands for 2^-6, the smallest normal.
+  const binades = normalised === 0 ? 0 : Math.min(Math.max(headroom - shift, 12) - 12, 15);
+  const dropped = Math.min(25 - Math.min(headroom - shift, 12), 18);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) & 1;
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + (binades << 3);
+
+  const saturated = Math.min(rounded, 0x7e);
+  const isNan = aMagnitude > 0x7e || bMagnitude > 0x7e || cMagnitude > 0x7e;
+  return isNan ? 0x7f : saturated;
 }
 
 /** An array of numbers, stored as packed 7-bit ue4m3 codes (the first in the low bits). */
@@ -4026,6 +4397,56 @@ export function ue8m0Div(a: number, b: number): number {
   return isNan ? 0xff : saturated;
 }
 
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes above 1.7014118346046923e+38, infinity included, become 0xfe
+ *           (1.7014118346046923e+38).
+ * Outside:  negative values lose their sign; zero becomes 0x00 (5.877471754111438e-39); tiny
+ *           magnitudes become the smallest.
+ * NaN:      becomes 0xff; sign and payload are lost.
+ */
+export function ue8m0Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0xff;
+  const aPosition = aMagnitude + 1;
+  const bMagnitude = b & 0xff;
+  const bPosition = bMagnitude + 1;
+  const cMagnitude = c & 0xff;
+  const cPosition = cMagnitude + 1;
+
+  const productBinade = aPosition + bPosition;
+
+  // A float with a wider exponent and 1-bit precision holds either term exactly.
+  const productFinite = productBinade - 1;
+  const cFinite = cPosition + 0x7f;
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = Math.max(productFinite, cFinite);
+  const smaller = Math.min(productFinite, cFinite);
+  const gap = Math.min(larger - smaller, 3);
+  const augend = 1 << gap;
+  const total = augend + 1;
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const headroom = larger - gap + 3;
+  const shift = Math.clz32(total | 1) - 27;
+  const normalised = total << shift;
+
+  // 127 stands for 2^-127, the smallest normal.
+  const binades = Math.min(Math.max(headroom - shift, 127) - 127, 255);
+  const dropped = 131 - Math.min(headroom - shift, 127);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) ^ ((binades & 1) ^ 1);
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + binades;
+  const aboveSmallest = Math.max(rounded, 1) - 1;
+
+  const saturated = Math.min(aboveSmallest, 0xfe);
+  const isNan = aMagnitude > 0xfe || bMagnitude > 0xfe || cMagnitude > 0xfe;
+  return isNan ? 0xff : saturated;
+}
+
 /** An array of numbers, stored as ue8m0 codes. */
 export class Ue8m0Array extends PackedArray<Uint8Array> {
   constructor(source: PackedSource = 0, byteOffset?: number, length?: number) {
@@ -4684,6 +5105,74 @@ export function e3m2Div(a: number, b: number): number {
   const unsignedCode = isInfinite ? 0x1f : saturated;
   const isInvalid = aMagnitude === 0 && isInfinite;
   return isInvalid ? 0x1f : sign | unsignedCode;
+}
+
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes above 28, infinity included, become 0x1f (28).
+ * NaN:      becomes 0x1f, the largest value; sign and payload are lost.
+ */
+export function e3m2Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0x1f;
+  const bMagnitude = b & 0x1f;
+  const cMagnitude = c & 0x1f;
+  const aExponent = Math.max(aMagnitude >>> 2, 1);
+  const aSignificand = aMagnitude - ((aExponent - 1) << 2);
+  const bExponent = Math.max(bMagnitude >>> 2, 1);
+  const bSignificand = bMagnitude - ((bExponent - 1) << 2);
+
+  const product = Math.imul(aSignificand, bSignificand);
+  const productShift = Math.clz32(product | 1) - 26;
+  const productNormalised = product << productShift;
+  const productBinade = aExponent + bExponent + 5 - productShift;
+  const cExponent = Math.max(cMagnitude >>> 2, 1);
+  const cSignificand = cMagnitude - ((cExponent - 1) << 2);
+  const cShift = Math.clz32(cSignificand | 1) - 29;
+  const cNormalised = cSignificand << cShift;
+  const cBinade = cExponent + 2 - cShift;
+
+  // A float with a wider exponent and 6-bit precision holds either term exactly.
+  const productFinite =
+    productNormalised === 0 ? 0 : ((productBinade - 2) << 5) + productNormalised;
+  const cFinite = cNormalised === 0 ? 0 : ((cBinade + 3) << 5) + (cNormalised << 3);
+  const productSign = ((a >>> 5) & 1) ^ ((b >>> 5) & 1);
+  const cSign = (c >>> 5) & 1;
+  const opposed = productSign !== cSign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  const productKey = (productFinite << 1) | (productSign ^ 1);
+  const cKey = (cFinite << 1) | (cSign ^ 1);
+  const largerKey = Math.max(productKey, cKey);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = largerKey >>> 1;
+  const largerExponent = Math.max(larger >>> 5, 1);
+  const largerSignificand = larger - ((largerExponent - 1) << 5);
+  const smaller = Math.min(productKey, cKey) >>> 1;
+  const smallerExponent = Math.max(smaller >>> 5, 1);
+  const smallerSignificand = smaller - ((smallerExponent - 1) << 5);
+  const gap = Math.min(largerExponent - smallerExponent, 6);
+  const augend = largerSignificand << gap;
+  const total = augend + smallerSignificand - (opposed ? smallerSignificand << 1 : 0);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const headroom = largerExponent - gap + 6;
+  const shift = Math.min(Math.clz32(total | 1) - 19, headroom);
+  const normalised = total << shift;
+  const sign = ((largerKey & 1) ^ 1) << 5;
+
+  // 6 stands for 2^-2, the smallest normal.
+  const binades = normalised === 0 ? 0 : Math.min(Math.max(headroom - shift, 6) - 6, 7);
+  const dropped = Math.min(16 - Math.min(headroom - shift, 6), 14);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) & 1;
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + (binades << 2);
+
+  const saturated = Math.min(rounded, 0x1f);
+  return sign | saturated;
 }
 
 /** An array of numbers, stored as packed 6-bit e3m2 codes (the first in the low bits). */
@@ -5387,6 +5876,74 @@ export function e2m3Div(a: number, b: number): number {
   return isInvalid ? 0x1f : sign | unsignedCode;
 }
 
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes above 7.5, infinity included, become 0x1f (7.5).
+ * NaN:      becomes 0x1f, the largest value; sign and payload are lost.
+ */
+export function e2m3Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0x1f;
+  const bMagnitude = b & 0x1f;
+  const cMagnitude = c & 0x1f;
+  const aExponent = Math.max(aMagnitude >>> 3, 1);
+  const aSignificand = aMagnitude - ((aExponent - 1) << 3);
+  const bExponent = Math.max(bMagnitude >>> 3, 1);
+  const bSignificand = bMagnitude - ((bExponent - 1) << 3);
+
+  const product = Math.imul(aSignificand, bSignificand);
+  const productShift = Math.clz32(product | 1) - 24;
+  const productNormalised = product << productShift;
+  const productBinade = aExponent + bExponent + 7 - productShift;
+  const cExponent = Math.max(cMagnitude >>> 3, 1);
+  const cSignificand = cMagnitude - ((cExponent - 1) << 3);
+  const cShift = Math.clz32(cSignificand | 1) - 28;
+  const cNormalised = cSignificand << cShift;
+  const cBinade = cExponent + 3 - cShift;
+
+  // A float with a wider exponent and 8-bit precision holds either term exactly.
+  const productFinite =
+    productNormalised === 0 ? 0 : ((productBinade - 2) << 7) + productNormalised;
+  const cFinite = cNormalised === 0 ? 0 : ((cBinade + 2) << 7) + (cNormalised << 4);
+  const productSign = ((a >>> 5) & 1) ^ ((b >>> 5) & 1);
+  const cSign = (c >>> 5) & 1;
+  const opposed = productSign !== cSign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  const productKey = (productFinite << 1) | (productSign ^ 1);
+  const cKey = (cFinite << 1) | (cSign ^ 1);
+  const largerKey = Math.max(productKey, cKey);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = largerKey >>> 1;
+  const largerExponent = Math.max(larger >>> 7, 1);
+  const largerSignificand = larger - ((largerExponent - 1) << 7);
+  const smaller = Math.min(productKey, cKey) >>> 1;
+  const smallerExponent = Math.max(smaller >>> 7, 1);
+  const smallerSignificand = smaller - ((smallerExponent - 1) << 7);
+  const gap = Math.min(largerExponent - smallerExponent, 8);
+  const augend = largerSignificand << gap;
+  const total = augend + smallerSignificand - (opposed ? smallerSignificand << 1 : 0);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const headroom = largerExponent - gap + 8;
+  const shift = Math.min(Math.clz32(total | 1) - 15, headroom);
+  const normalised = total << shift;
+  const sign = ((largerKey & 1) ^ 1) << 5;
+
+  // 6 stands for 2^0, the smallest normal.
+  const binades = normalised === 0 ? 0 : Math.min(Math.max(headroom - shift, 6) - 6, 3);
+  const dropped = Math.min(19 - Math.min(headroom - shift, 6), 18);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) & 1;
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + (binades << 3);
+
+  const saturated = Math.min(rounded, 0x1f);
+  return sign | saturated;
+}
+
 /** An array of numbers, stored as packed 6-bit e2m3 codes (the first in the low bits). */
 export class E2m3Array extends PackedArray<Uint8Array> {
   constructor(source: PackedSource = 0, byteOffset?: number, length?: number) {
@@ -6088,6 +6645,74 @@ export function e2m1Div(a: number, b: number): number {
   return isInvalid ? 0x7 : sign | unsignedCode;
 }
 
+/**
+ * a * b + c, rounded once: nearest, ties to even.
+ *
+ * Overflow: magnitudes above 6, infinity included, become 0x7 (6).
+ * NaN:      becomes 0x7, the largest value; sign and payload are lost.
+ */
+export function e2m1Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0x7;
+  const bMagnitude = b & 0x7;
+  const cMagnitude = c & 0x7;
+  const aExponent = Math.max(aMagnitude >>> 1, 1);
+  const aSignificand = aMagnitude - ((aExponent - 1) << 1);
+  const bExponent = Math.max(bMagnitude >>> 1, 1);
+  const bSignificand = bMagnitude - ((bExponent - 1) << 1);
+
+  const product = Math.imul(aSignificand, bSignificand);
+  const productShift = Math.clz32(product | 1) - 28;
+  const productNormalised = product << productShift;
+  const productBinade = aExponent + bExponent + 3 - productShift;
+  const cExponent = Math.max(cMagnitude >>> 1, 1);
+  const cSignificand = cMagnitude - ((cExponent - 1) << 1);
+  const cShift = cSignificand < 0x2 ? 1 : 0;
+  const cNormalised = cSignificand << cShift;
+  const cBinade = cExponent + 1 - cShift;
+
+  // A float with a wider exponent and 4-bit precision holds either term exactly.
+  const productFinite =
+    productNormalised === 0 ? 0 : ((productBinade - 2) << 3) + productNormalised;
+  const cFinite = cNormalised === 0 ? 0 : (cBinade << 3) + (cNormalised << 2);
+  const productSign = ((a >>> 3) & 1) ^ ((b >>> 3) & 1);
+  const cSign = (c >>> 3) & 1;
+  const opposed = productSign !== cSign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  const productKey = (productFinite << 1) | (productSign ^ 1);
+  const cKey = (cFinite << 1) | (cSign ^ 1);
+  const largerKey = Math.max(productKey, cKey);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  const larger = largerKey >>> 1;
+  const largerExponent = Math.max(larger >>> 3, 1);
+  const largerSignificand = larger - ((largerExponent - 1) << 3);
+  const smaller = Math.min(productKey, cKey) >>> 1;
+  const smallerExponent = Math.max(smaller >>> 3, 1);
+  const smallerSignificand = smaller - ((smallerExponent - 1) << 3);
+  const gap = Math.min(largerExponent - smallerExponent, 4);
+  const augend = largerSignificand << gap;
+  const total = augend + smallerSignificand - (opposed ? smallerSignificand << 1 : 0);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  const headroom = largerExponent - gap + 4;
+  const shift = Math.min(Math.clz32(total | 1) - 23, headroom);
+  const normalised = total << shift;
+  const sign = ((largerKey & 1) ^ 1) << 3;
+
+  // 2 stands for 2^0, the smallest normal.
+  const binades = normalised === 0 ? 0 : Math.min(Math.max(headroom - shift, 2) - 2, 3);
+  const dropped = 9 - Math.min(headroom - shift, 2);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  const underHalf = (1 << (dropped - 1)) - 1;
+  const lastKept = (normalised >>> dropped) & 1;
+  const rounded = ((normalised + underHalf + lastKept) >>> dropped) + (binades << 1);
+
+  const saturated = Math.min(rounded, 0x7);
+  return sign | saturated;
+}
+
 /** An array of numbers, stored as packed 4-bit e2m1 codes (the first in the low bits). */
 export class E2m1Array extends PackedArray<Uint8Array> {
   constructor(source: PackedSource = 0, byteOffset?: number, length?: number) {
@@ -6459,6 +7084,33 @@ export function i4NextDown(code: number): number {
   return (code & 0xf) === 0x8 ? 0x8 : ((code & 0xf) + 0xf) & 0xf;
 }
 
+/**
+ * The value with the other sign.
+ *
+ * Overflow: values are clamped to -8..7.
+ */
+export function i4Neg(code: number): number {
+  const isNegative = (code & 0x8) !== 0;
+  const magnitude = isNegative ? (0 - code) & 0xf : code & 0xf;
+
+  const limit = isNegative ? 0x7 : 0x8;
+  const saturated = Math.min(magnitude, limit);
+  return isNegative ? saturated : (0 - saturated) & 0xf;
+}
+
+/**
+ * The absolute value.
+ *
+ * Overflow: values are clamped to -8..7.
+ */
+export function i4Abs(code: number): number {
+  const isNegative = (code & 0x8) !== 0;
+  const magnitude = isNegative ? (0 - code) & 0xf : code & 0xf;
+
+  const saturated = Math.min(magnitude, 0x7);
+  return saturated;
+}
+
 /** Whether a equals b. */
 export function i4Equal(a: number, b: number): boolean {
   const aRank = (a & 0xf) ^ 0x8;
@@ -6504,6 +7156,103 @@ export function i4Max(a: number, b: number): number {
   const bRank = (b & 0xf) ^ 0x8;
   const takesA = aRank > bRank;
   return (takesA ? a : b) & 0xf;
+}
+
+/**
+ * a + b, computed exactly.
+ *
+ * Overflow: values are clamped to -8..7.
+ */
+export function i4Add(a: number, b: number): number {
+  const aOffset = (a & 0xf) ^ 0x8;
+  const bOffset = (b & 0xf) ^ 0x8;
+
+  // The total counts up from -16, so it is never negative.
+  const total = aOffset + bOffset;
+  const clamped = Math.min(Math.max(total, 0x8), 0x17);
+  return clamped & 0xf;
+}
+
+/**
+ * a - b, computed exactly.
+ *
+ * Overflow: values are clamped to -8..7.
+ */
+export function i4Sub(a: number, b: number): number {
+  const aOffset = (a & 0xf) ^ 0x8;
+  const bOffset = (b & 0xf) ^ 0x8;
+
+  // The total counts up from -15, so it is never negative.
+  const total = aOffset + (0xf - bOffset);
+  const clamped = Math.min(Math.max(total, 0x7), 0x16);
+  return (clamped + 1) & 0xf;
+}
+
+/**
+ * a * b, computed exactly.
+ *
+ * Overflow: values are clamped to -8..7.
+ */
+export function i4Mul(a: number, b: number): number {
+  const aIsNegative = (a & 0x8) !== 0;
+  const aMagnitude = aIsNegative ? (0 - a) & 0xf : a & 0xf;
+  const bIsNegative = (b & 0x8) !== 0;
+  const bMagnitude = bIsNegative ? (0 - b) & 0xf : b & 0xf;
+  const product = Math.imul(aMagnitude, bMagnitude);
+  const isNegative = (((a >>> 3) & 1) ^ ((b >>> 3) & 1)) !== 0;
+
+  const limit = isNegative ? 0x8 : 0x7;
+  const saturated = Math.min(product, limit);
+  return isNegative ? (0 - saturated) & 0xf : saturated;
+}
+
+/**
+ * a / b, truncated toward zero.
+ *
+ * Overflow: values, infinity included, are clamped to -8..7.
+ * NaN:      becomes 0.
+ * Zero:     0 / 0 counts as NaN, and any other a / 0 as an infinity with the sign of a.
+ */
+export function i4Div(a: number, b: number): number {
+  const aIsNegative = (a & 0x8) !== 0;
+  const aMagnitude = aIsNegative ? (0 - a) & 0xf : a & 0xf;
+  const bIsNegative = (b & 0x8) !== 0;
+  const bMagnitude = bIsNegative ? (0 - b) & 0xf : b & 0xf;
+
+  // Dividing the magnitudes truncates toward zero. A divisor of 0 gives an infinity.
+  const quotient = Math.floor(aMagnitude / Math.max(bMagnitude, 1));
+  const isInfinite = bMagnitude === 0;
+  const isNegative = (((a >>> 3) & 1) ^ ((b >>> 3) & 1)) !== 0;
+
+  const limit = isNegative ? 0x8 : 0x7;
+  const saturated = isInfinite ? limit : Math.min(quotient, limit);
+  const code = isNegative ? (0 - saturated) & 0xf : saturated;
+  const isInvalid = aMagnitude === 0 && isInfinite;
+  return isInvalid ? 0 : code;
+}
+
+/**
+ * a * b + c, computed exactly.
+ *
+ * Overflow: values are clamped to -8..7.
+ */
+export function i4Fma(a: number, b: number, c: number): number {
+  const aIsNegative = (a & 0x8) !== 0;
+  const aMagnitude = aIsNegative ? (0 - a) & 0xf : a & 0xf;
+  const bIsNegative = (b & 0x8) !== 0;
+  const bMagnitude = bIsNegative ? (0 - b) & 0xf : b & 0xf;
+  const product = Math.imul(aMagnitude, bMagnitude);
+  const isNegative = (((a >>> 3) & 1) ^ ((b >>> 3) & 1)) !== 0;
+
+  // From 15 up, a product takes every sum to an end of the range.
+  const capped = Math.min(product, 0xf);
+  const productOffset = isNegative ? 0xf - capped : capped + 0xf;
+  const cOffset = (c & 0xf) ^ 0x8;
+
+  // The total counts up from -23, so it is never negative.
+  const total = productOffset + cOffset;
+  const clamped = Math.min(Math.max(total, 0xf), 0x1e);
+  return (clamped + 0x9) & 0xf;
 }
 
 /** An array of numbers, stored as packed 4-bit i4 codes (the first in the low bits). */
@@ -6883,6 +7632,21 @@ export function u4NextDown(code: number): number {
   return (code & 0xf) === 0 ? 0 : ((code & 0xf) + 0xf) & 0xf;
 }
 
+/**
+ * The value with the other sign.
+ *
+ * Overflow: values are clamped to 0..15.
+ */
+export function u4Neg(code: number): number {
+  void code;
+  return 0;
+}
+
+/** The absolute value. */
+export function u4Abs(code: number): number {
+  return code & 0xf;
+}
+
 /** Whether a equals b. */
 export function u4Equal(a: number, b: number): boolean {
   const aRank = a & 0xf;
@@ -6928,6 +7692,88 @@ export function u4Max(a: number, b: number): number {
   const bRank = b & 0xf;
   const takesA = aRank > bRank;
   return (takesA ? a : b) & 0xf;
+}
+
+/**
+ * a + b, computed exactly.
+ *
+ * Overflow: values are clamped to 0..15.
+ */
+export function u4Add(a: number, b: number): number {
+  const aOffset = a & 0xf;
+  const bOffset = b & 0xf;
+
+  const total = aOffset + bOffset;
+  const clamped = Math.min(total, 0xf);
+  return clamped;
+}
+
+/**
+ * a - b, computed exactly.
+ *
+ * Overflow: values are clamped to 0..15.
+ */
+export function u4Sub(a: number, b: number): number {
+  const aOffset = a & 0xf;
+  const bOffset = b & 0xf;
+
+  // The total counts up from -15, so it is never negative.
+  const total = aOffset + (0xf - bOffset);
+  const clamped = Math.max(total, 0xf);
+  return (clamped + 1) & 0xf;
+}
+
+/**
+ * a * b, computed exactly.
+ *
+ * Overflow: values are clamped to 0..15.
+ */
+export function u4Mul(a: number, b: number): number {
+  const aMagnitude = a & 0xf;
+  const bMagnitude = b & 0xf;
+  const product = Math.imul(aMagnitude, bMagnitude);
+
+  const saturated = Math.min(product, 0xf);
+  return saturated;
+}
+
+/**
+ * a / b, truncated toward zero.
+ *
+ * Overflow: values, infinity included, are clamped to 0..15.
+ * NaN:      becomes 0.
+ * Zero:     0 / 0 counts as NaN, and any other a / 0 as an infinity with the sign of a.
+ */
+export function u4Div(a: number, b: number): number {
+  const aMagnitude = a & 0xf;
+  const bMagnitude = b & 0xf;
+
+  // Dividing the magnitudes truncates toward zero. A divisor of 0 gives an infinity.
+  const quotient = Math.floor(aMagnitude / Math.max(bMagnitude, 1));
+  const isInfinite = bMagnitude === 0;
+
+  const saturated = isInfinite ? 0xf : quotient;
+  const isInvalid = aMagnitude === 0 && isInfinite;
+  return isInvalid ? 0 : saturated;
+}
+
+/**
+ * a * b + c, computed exactly.
+ *
+ * Overflow: values are clamped to 0..15.
+ */
+export function u4Fma(a: number, b: number, c: number): number {
+  const aMagnitude = a & 0xf;
+  const bMagnitude = b & 0xf;
+  const product = Math.imul(aMagnitude, bMagnitude);
+
+  // From 15 up, a product takes every sum to an end of the range.
+  const capped = Math.min(product, 0xf);
+  const cOffset = c & 0xf;
+
+  const total = capped + cOffset;
+  const clamped = Math.min(total, 0xf);
+  return clamped;
 }
 
 /** An array of numbers, stored as packed 4-bit u4 codes (the first in the low bits). */

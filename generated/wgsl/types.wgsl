@@ -384,6 +384,85 @@ fn f16_div(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffu, is_nan);
 }
 
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes that round above 65504 become 0x7c00 (infinity).
+// NaN:      becomes 0x7fff; sign and payload are lost.
+// Invalid:  0 * inf and inf + -inf count as NaN.
+fn f16_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0x7fffu;
+  let b_magnitude = b & 0x7fffu;
+  let c_magnitude = c & 0x7fffu;
+  let a_exponent = max(a_magnitude >> 10u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 10u);
+  let b_exponent = max(b_magnitude >> 10u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 10u);
+
+  let product = a_significand * b_significand;
+  let product_shift = countLeadingZeros(product | 1u) - 10u;
+  let product_normalised = product << product_shift;
+  let product_binade = a_exponent + b_exponent + 21u - product_shift;
+  let product_is_infinite = a_magnitude == 0x7c00u || b_magnitude == 0x7c00u;
+  let c_exponent = max(c_magnitude >> 10u, 1u);
+  let c_significand = c_magnitude - ((c_exponent - 1u) << 10u);
+  let c_shift = countLeadingZeros(c_significand | 1u) - 21u;
+  let c_normalised = c_significand << c_shift;
+  let c_binade = c_exponent + 10u - c_shift;
+
+  // A float with a wider exponent and 22-bit precision holds either term exactly.
+  let product_finite = select(((product_binade - 2u) << 21u) + product_normalised, 0u,
+      product_normalised == 0u);
+  let product_wide = select(product_finite, 0xa600000u, product_is_infinite);
+  let c_finite = select(((c_binade + 23u) << 21u) + (c_normalised << 11u), 0u, c_normalised == 0u);
+  let c_wide = select(c_finite, 0xa600000u, c_magnitude == 0x7c00u);
+  let product_sign = ((a >> 15u) & 1u) ^ ((b >> 15u) & 1u);
+  let c_sign = (c >> 15u) & 1u;
+  let opposed = product_sign != c_sign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  let product_key = (product_wide << 1u) | (product_sign ^ 1u);
+  let c_key = (c_wide << 1u) | (c_sign ^ 1u);
+  let larger_key = max(product_key, c_key);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = larger_key >> 1u;
+  let larger_exponent = max(larger >> 21u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 21u);
+  let smaller = min(product_key, c_key) >> 1u;
+  let smaller_exponent = max(smaller >> 21u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 21u);
+  let gap = min(larger_exponent - smaller_exponent, 23u);
+  let raised = smaller_significand << 1u;
+  let lowered = raised >> gap;
+  let addend = lowered | select(0u, 1u, (lowered << gap) != raised);
+  let augend = larger_significand << 1u;
+  let total = augend + addend - select(0u, addend << 1u, opposed);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let shift = min(countLeadingZeros(total | 1u) - 8u, larger_exponent);
+  let normalised = total << shift;
+  let sign = ((larger_key & 1u) ^ 1u) << 15u;
+
+  // 34 stands for 2^-14, the smallest normal.
+  let binades = select(min(max(larger_exponent - shift, 34u) - 34u, 31u), 0u, normalised == 0u);
+  let dropped = min(47u - min(larger_exponent - shift, 34u), 25u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 10u);
+
+  let bounded = min(rounded, 0x7c00u);
+  let is_infinite = product_is_infinite || c_magnitude == 0x7c00u;
+  let unsigned_code = select(bounded, 0x7c00u, is_infinite);
+  let is_invalid = (a_magnitude == 0x7c00u && b_magnitude == 0u) ||
+      (b_magnitude == 0x7c00u && a_magnitude == 0u) ||
+      (opposed && product_is_infinite && c_magnitude == 0x7c00u);
+  let is_nan = a_magnitude > 0x7c00u || b_magnitude > 0x7c00u || c_magnitude > 0x7c00u ||
+      is_invalid;
+  return select(sign | unsigned_code, 0x7fffu, is_nan);
+}
+
 // The word of an array<u32> in which an element starts. The array holds f16 codes.
 fn f16_word(index: u32) -> u32 {
   return index >> 1u;
@@ -960,6 +1039,85 @@ fn bf16_div(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fffu, is_nan);
 }
 
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes that round above 3.3895313892515355e+38 become 0x7f80 (infinity).
+// NaN:      becomes 0x7fff; sign and payload are lost.
+// Invalid:  0 * inf and inf + -inf count as NaN.
+fn bf16_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0x7fffu;
+  let b_magnitude = b & 0x7fffu;
+  let c_magnitude = c & 0x7fffu;
+  let a_exponent = max(a_magnitude >> 7u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 7u);
+  let b_exponent = max(b_magnitude >> 7u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 7u);
+
+  let product = a_significand * b_significand;
+  let product_shift = countLeadingZeros(product | 1u) - 16u;
+  let product_normalised = product << product_shift;
+  let product_binade = a_exponent + b_exponent + 15u - product_shift;
+  let product_is_infinite = a_magnitude == 0x7f80u || b_magnitude == 0x7f80u;
+  let c_exponent = max(c_magnitude >> 7u, 1u);
+  let c_significand = c_magnitude - ((c_exponent - 1u) << 7u);
+  let c_shift = countLeadingZeros(c_significand | 1u) - 24u;
+  let c_normalised = c_significand << c_shift;
+  let c_binade = c_exponent + 7u - c_shift;
+
+  // A float with a wider exponent and 16-bit precision holds either term exactly.
+  let product_finite = select(((product_binade - 2u) << 15u) + product_normalised, 0u,
+      product_normalised == 0u);
+  let product_wide = select(product_finite, 0x1068000u, product_is_infinite);
+  let c_finite = select(((c_binade + 132u) << 15u) + (c_normalised << 8u), 0u, c_normalised == 0u);
+  let c_wide = select(c_finite, 0x1068000u, c_magnitude == 0x7f80u);
+  let product_sign = ((a >> 15u) & 1u) ^ ((b >> 15u) & 1u);
+  let c_sign = (c >> 15u) & 1u;
+  let opposed = product_sign != c_sign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  let product_key = (product_wide << 1u) | (product_sign ^ 1u);
+  let c_key = (c_wide << 1u) | (c_sign ^ 1u);
+  let larger_key = max(product_key, c_key);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = larger_key >> 1u;
+  let larger_exponent = max(larger >> 15u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 15u);
+  let smaller = min(product_key, c_key) >> 1u;
+  let smaller_exponent = max(smaller >> 15u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 15u);
+  let gap = min(larger_exponent - smaller_exponent, 17u);
+  let raised = smaller_significand << 1u;
+  let lowered = raised >> gap;
+  let addend = lowered | select(0u, 1u, (lowered << gap) != raised);
+  let augend = larger_significand << 1u;
+  let total = augend + addend - select(0u, addend << 1u, opposed);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let shift = min(countLeadingZeros(total | 1u) - 14u, larger_exponent);
+  let normalised = total << shift;
+  let sign = ((larger_key & 1u) ^ 1u) << 15u;
+
+  // 140 stands for 2^-126, the smallest normal.
+  let binades = select(min(max(larger_exponent - shift, 140u) - 140u, 255u), 0u, normalised == 0u);
+  let dropped = min(150u - min(larger_exponent - shift, 140u), 19u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 7u);
+
+  let bounded = min(rounded, 0x7f80u);
+  let is_infinite = product_is_infinite || c_magnitude == 0x7f80u;
+  let unsigned_code = select(bounded, 0x7f80u, is_infinite);
+  let is_invalid = (a_magnitude == 0x7f80u && b_magnitude == 0u) ||
+      (b_magnitude == 0x7f80u && a_magnitude == 0u) ||
+      (opposed && product_is_infinite && c_magnitude == 0x7f80u);
+  let is_nan = a_magnitude > 0x7f80u || b_magnitude > 0x7f80u || c_magnitude > 0x7f80u ||
+      is_invalid;
+  return select(sign | unsigned_code, 0x7fffu, is_nan);
+}
+
 // The word of an array<u32> in which an element starts. The array holds bf16 codes.
 fn bf16_word(index: u32) -> u32 {
   return index >> 1u;
@@ -1497,6 +1655,73 @@ fn e4m3_div(a: u32, b: u32) -> u32 {
   let is_invalid = a_magnitude == 0u && is_infinite;
   let is_nan = a_magnitude > 0x7eu || b_magnitude > 0x7eu || is_invalid;
   return select(sign | unsigned_code, 0x7fu, is_nan);
+}
+
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes above 448, infinity included, become 0x7e (448).
+// NaN:      becomes 0x7f; sign and payload are lost.
+fn e4m3_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0x7fu;
+  let b_magnitude = b & 0x7fu;
+  let c_magnitude = c & 0x7fu;
+  let a_exponent = max(a_magnitude >> 3u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 3u);
+  let b_exponent = max(b_magnitude >> 3u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 3u);
+
+  let product = a_significand * b_significand;
+  let product_shift = countLeadingZeros(product | 1u) - 24u;
+  let product_normalised = product << product_shift;
+  let product_binade = a_exponent + b_exponent + 7u - product_shift;
+  let c_exponent = max(c_magnitude >> 3u, 1u);
+  let c_significand = c_magnitude - ((c_exponent - 1u) << 3u);
+  let c_shift = countLeadingZeros(c_significand | 1u) - 28u;
+  let c_normalised = c_significand << c_shift;
+  let c_binade = c_exponent + 3u - c_shift;
+
+  // A float with a wider exponent and 8-bit precision holds either term exactly.
+  let product_finite = select(((product_binade - 2u) << 7u) + product_normalised, 0u,
+      product_normalised == 0u);
+  let c_finite = select(((c_binade + 8u) << 7u) + (c_normalised << 4u), 0u, c_normalised == 0u);
+  let product_sign = ((a >> 7u) & 1u) ^ ((b >> 7u) & 1u);
+  let c_sign = (c >> 7u) & 1u;
+  let opposed = product_sign != c_sign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  let product_key = (product_finite << 1u) | (product_sign ^ 1u);
+  let c_key = (c_finite << 1u) | (c_sign ^ 1u);
+  let larger_key = max(product_key, c_key);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = larger_key >> 1u;
+  let larger_exponent = max(larger >> 7u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 7u);
+  let smaller = min(product_key, c_key) >> 1u;
+  let smaller_exponent = max(smaller >> 7u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 7u);
+  let gap = min(larger_exponent - smaller_exponent, 8u);
+  let augend = larger_significand << gap;
+  let total = augend + smaller_significand - select(0u, smaller_significand << 1u, opposed);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let headroom = larger_exponent - gap + 8u;
+  let shift = min(countLeadingZeros(total | 1u) - 15u, headroom);
+  let normalised = total << shift;
+  let sign = ((larger_key & 1u) ^ 1u) << 7u;
+
+  // 12 stands for 2^-6, the smallest normal.
+  let binades = select(min(max(headroom - shift, 12u) - 12u, 15u), 0u, normalised == 0u);
+  let dropped = min(25u - min(headroom - shift, 12u), 18u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 3u);
+
+  let saturated = min(rounded, 0x7eu);
+  let is_nan = a_magnitude > 0x7eu || b_magnitude > 0x7eu || c_magnitude > 0x7eu;
+  return select(sign | saturated, 0x7fu, is_nan);
 }
 
 // The word of an array<u32> in which an element starts. The array holds e4m3 codes.
@@ -2068,6 +2293,82 @@ fn e5m2_div(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7fu, is_nan);
 }
 
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes that round above 57344 become 0x7c (infinity).
+// NaN:      becomes 0x7f; sign and payload are lost.
+// Invalid:  0 * inf and inf + -inf count as NaN.
+fn e5m2_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0x7fu;
+  let b_magnitude = b & 0x7fu;
+  let c_magnitude = c & 0x7fu;
+  let a_exponent = max(a_magnitude >> 2u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 2u);
+  let b_exponent = max(b_magnitude >> 2u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 2u);
+
+  let product = a_significand * b_significand;
+  let product_shift = countLeadingZeros(product | 1u) - 26u;
+  let product_normalised = product << product_shift;
+  let product_binade = a_exponent + b_exponent + 5u - product_shift;
+  let product_is_infinite = a_magnitude == 0x7cu || b_magnitude == 0x7cu;
+  let c_exponent = max(c_magnitude >> 2u, 1u);
+  let c_significand = c_magnitude - ((c_exponent - 1u) << 2u);
+  let c_shift = countLeadingZeros(c_significand | 1u) - 29u;
+  let c_normalised = c_significand << c_shift;
+  let c_binade = c_exponent + 2u - c_shift;
+
+  // A float with a wider exponent and 6-bit precision holds either term exactly.
+  let product_finite = select(((product_binade - 2u) << 5u) + product_normalised, 0u,
+      product_normalised == 0u);
+  let product_wide = select(product_finite, 0x860u, product_is_infinite);
+  let c_finite = select(((c_binade + 15u) << 5u) + (c_normalised << 3u), 0u, c_normalised == 0u);
+  let c_wide = select(c_finite, 0x860u, c_magnitude == 0x7cu);
+  let product_sign = ((a >> 7u) & 1u) ^ ((b >> 7u) & 1u);
+  let c_sign = (c >> 7u) & 1u;
+  let opposed = product_sign != c_sign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  let product_key = (product_wide << 1u) | (product_sign ^ 1u);
+  let c_key = (c_wide << 1u) | (c_sign ^ 1u);
+  let larger_key = max(product_key, c_key);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = larger_key >> 1u;
+  let larger_exponent = max(larger >> 5u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 5u);
+  let smaller = min(product_key, c_key) >> 1u;
+  let smaller_exponent = max(smaller >> 5u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 5u);
+  let gap = min(larger_exponent - smaller_exponent, 6u);
+  let augend = larger_significand << gap;
+  let total = augend + smaller_significand - select(0u, smaller_significand << 1u, opposed);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let headroom = larger_exponent - gap + 6u;
+  let shift = min(countLeadingZeros(total | 1u) - 19u, headroom);
+  let normalised = total << shift;
+  let sign = ((larger_key & 1u) ^ 1u) << 7u;
+
+  // 18 stands for 2^-14, the smallest normal.
+  let binades = select(min(max(headroom - shift, 18u) - 18u, 31u), 0u, normalised == 0u);
+  let dropped = min(28u - min(headroom - shift, 18u), 14u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 2u);
+
+  let bounded = min(rounded, 0x7cu);
+  let is_infinite = product_is_infinite || c_magnitude == 0x7cu;
+  let unsigned_code = select(bounded, 0x7cu, is_infinite);
+  let is_invalid = (a_magnitude == 0x7cu && b_magnitude == 0u) ||
+      (b_magnitude == 0x7cu && a_magnitude == 0u) ||
+      (opposed && product_is_infinite && c_magnitude == 0x7cu);
+  let is_nan = a_magnitude > 0x7cu || b_magnitude > 0x7cu || c_magnitude > 0x7cu || is_invalid;
+  return select(sign | unsigned_code, 0x7fu, is_nan);
+}
+
 // The word of an array<u32> in which an element starts. The array holds e5m2 codes.
 fn e5m2_word(index: u32) -> u32 {
   return index >> 2u;
@@ -2590,6 +2891,65 @@ fn ue4m3_div(a: u32, b: u32) -> u32 {
   return select(unsigned_code, 0x7fu, is_nan);
 }
 
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes above 448, infinity included, become 0x7e (448).
+// Outside:  negative values lose their sign.
+// NaN:      becomes 0x7f; sign and payload are lost.
+fn ue4m3_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0x7fu;
+  let b_magnitude = b & 0x7fu;
+  let c_magnitude = c & 0x7fu;
+  let a_exponent = max(a_magnitude >> 3u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 3u);
+  let b_exponent = max(b_magnitude >> 3u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 3u);
+
+  let product = a_significand * b_significand;
+  let product_shift = countLeadingZeros(product | 1u) - 24u;
+  let product_normalised = product << product_shift;
+  let product_binade = a_exponent + b_exponent + 7u - product_shift;
+  let c_exponent = max(c_magnitude >> 3u, 1u);
+  let c_significand = c_magnitude - ((c_exponent - 1u) << 3u);
+  let c_shift = countLeadingZeros(c_significand | 1u) - 28u;
+  let c_normalised = c_significand << c_shift;
+  let c_binade = c_exponent + 3u - c_shift;
+
+  // A float with a wider exponent and 8-bit precision holds either term exactly.
+  let product_finite = select(((product_binade - 2u) << 7u) + product_normalised, 0u,
+      product_normalised == 0u);
+  let c_finite = select(((c_binade + 8u) << 7u) + (c_normalised << 4u), 0u, c_normalised == 0u);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = max(product_finite, c_finite);
+  let larger_exponent = max(larger >> 7u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 7u);
+  let smaller = min(product_finite, c_finite);
+  let smaller_exponent = max(smaller >> 7u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 7u);
+  let gap = min(larger_exponent - smaller_exponent, 8u);
+  let augend = larger_significand << gap;
+  let total = augend + smaller_significand;
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let headroom = larger_exponent - gap + 8u;
+  let shift = min(countLeadingZeros(total | 1u) - 15u, headroom);
+  let normalised = total << shift;
+
+  // 12 stands for 2^-6, the smallest normal.
+  let binades = select(min(max(headroom - shift, 12u) - 12u, 15u), 0u, normalised == 0u);
+  let dropped = min(25u - min(headroom - shift, 12u), 18u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 3u);
+
+  let saturated = min(rounded, 0x7eu);
+  let is_nan = a_magnitude > 0x7eu || b_magnitude > 0x7eu || c_magnitude > 0x7eu;
+  return select(saturated, 0x7fu, is_nan);
+}
+
 // The word of an array<u32> in which an element starts. The array holds packed 7-bit ue4m3 codes
 // (the first in the low bits).
 fn ue4m3_word(index: u32) -> u32 {
@@ -3087,6 +3447,54 @@ fn ue8m0_div(a: u32, b: u32) -> u32 {
 
   let saturated = min(above_smallest, 0xfeu);
   let is_nan = a_magnitude > 0xfeu || b_magnitude > 0xfeu;
+  return select(saturated, 0xffu, is_nan);
+}
+
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes above 1.7014118346046923e+38, infinity included, become 0xfe
+//           (1.7014118346046923e+38).
+// Outside:  negative values lose their sign; zero becomes 0x00 (5.877471754111438e-39); tiny
+//           magnitudes become the smallest.
+// NaN:      becomes 0xff; sign and payload are lost.
+fn ue8m0_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0xffu;
+  let a_position = a_magnitude + 1u;
+  let b_magnitude = b & 0xffu;
+  let b_position = b_magnitude + 1u;
+  let c_magnitude = c & 0xffu;
+  let c_position = c_magnitude + 1u;
+
+  let product_binade = a_position + b_position;
+
+  // A float with a wider exponent and 1-bit precision holds either term exactly.
+  let product_finite = product_binade - 1u;
+  let c_finite = c_position + 0x7fu;
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = max(product_finite, c_finite);
+  let smaller = min(product_finite, c_finite);
+  let gap = min(larger - smaller, 3u);
+  let augend = 1u << gap;
+  let total = augend + 1u;
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let headroom = larger - gap + 3u;
+  let shift = countLeadingZeros(total | 1u) - 27u;
+  let normalised = total << shift;
+
+  // 127 stands for 2^-127, the smallest normal.
+  let binades = min(max(headroom - shift, 127u) - 127u, 255u);
+  let dropped = 131u - min(headroom - shift, 127u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) ^ ((binades & 1u) ^ 1u);
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + binades;
+  let above_smallest = max(rounded, 1u) - 1u;
+
+  let saturated = min(above_smallest, 0xfeu);
+  let is_nan = a_magnitude > 0xfeu || b_magnitude > 0xfeu || c_magnitude > 0xfeu;
   return select(saturated, 0xffu, is_nan);
 }
 
@@ -3616,6 +4024,72 @@ fn e3m2_div(a: u32, b: u32) -> u32 {
   let unsigned_code = select(saturated, 0x1fu, is_infinite);
   let is_invalid = a_magnitude == 0u && is_infinite;
   return select(sign | unsigned_code, 0x1fu, is_invalid);
+}
+
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes above 28, infinity included, become 0x1f (28).
+// NaN:      becomes 0x1f, the largest value; sign and payload are lost.
+fn e3m2_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0x1fu;
+  let b_magnitude = b & 0x1fu;
+  let c_magnitude = c & 0x1fu;
+  let a_exponent = max(a_magnitude >> 2u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 2u);
+  let b_exponent = max(b_magnitude >> 2u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 2u);
+
+  let product = a_significand * b_significand;
+  let product_shift = countLeadingZeros(product | 1u) - 26u;
+  let product_normalised = product << product_shift;
+  let product_binade = a_exponent + b_exponent + 5u - product_shift;
+  let c_exponent = max(c_magnitude >> 2u, 1u);
+  let c_significand = c_magnitude - ((c_exponent - 1u) << 2u);
+  let c_shift = countLeadingZeros(c_significand | 1u) - 29u;
+  let c_normalised = c_significand << c_shift;
+  let c_binade = c_exponent + 2u - c_shift;
+
+  // A float with a wider exponent and 6-bit precision holds either term exactly.
+  let product_finite = select(((product_binade - 2u) << 5u) + product_normalised, 0u,
+      product_normalised == 0u);
+  let c_finite = select(((c_binade + 3u) << 5u) + (c_normalised << 3u), 0u, c_normalised == 0u);
+  let product_sign = ((a >> 5u) & 1u) ^ ((b >> 5u) & 1u);
+  let c_sign = (c >> 5u) & 1u;
+  let opposed = product_sign != c_sign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  let product_key = (product_finite << 1u) | (product_sign ^ 1u);
+  let c_key = (c_finite << 1u) | (c_sign ^ 1u);
+  let larger_key = max(product_key, c_key);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = larger_key >> 1u;
+  let larger_exponent = max(larger >> 5u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 5u);
+  let smaller = min(product_key, c_key) >> 1u;
+  let smaller_exponent = max(smaller >> 5u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 5u);
+  let gap = min(larger_exponent - smaller_exponent, 6u);
+  let augend = larger_significand << gap;
+  let total = augend + smaller_significand - select(0u, smaller_significand << 1u, opposed);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let headroom = larger_exponent - gap + 6u;
+  let shift = min(countLeadingZeros(total | 1u) - 19u, headroom);
+  let normalised = total << shift;
+  let sign = ((larger_key & 1u) ^ 1u) << 5u;
+
+  // 6 stands for 2^-2, the smallest normal.
+  let binades = select(min(max(headroom - shift, 6u) - 6u, 7u), 0u, normalised == 0u);
+  let dropped = min(16u - min(headroom - shift, 6u), 14u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 2u);
+
+  let saturated = min(rounded, 0x1fu);
+  return sign | saturated;
 }
 
 // The word of an array<u32> in which an element starts. The array holds packed 6-bit e3m2 codes
@@ -4153,6 +4627,72 @@ fn e2m3_div(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x1fu, is_invalid);
 }
 
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes above 7.5, infinity included, become 0x1f (7.5).
+// NaN:      becomes 0x1f, the largest value; sign and payload are lost.
+fn e2m3_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0x1fu;
+  let b_magnitude = b & 0x1fu;
+  let c_magnitude = c & 0x1fu;
+  let a_exponent = max(a_magnitude >> 3u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 3u);
+  let b_exponent = max(b_magnitude >> 3u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 3u);
+
+  let product = a_significand * b_significand;
+  let product_shift = countLeadingZeros(product | 1u) - 24u;
+  let product_normalised = product << product_shift;
+  let product_binade = a_exponent + b_exponent + 7u - product_shift;
+  let c_exponent = max(c_magnitude >> 3u, 1u);
+  let c_significand = c_magnitude - ((c_exponent - 1u) << 3u);
+  let c_shift = countLeadingZeros(c_significand | 1u) - 28u;
+  let c_normalised = c_significand << c_shift;
+  let c_binade = c_exponent + 3u - c_shift;
+
+  // A float with a wider exponent and 8-bit precision holds either term exactly.
+  let product_finite = select(((product_binade - 2u) << 7u) + product_normalised, 0u,
+      product_normalised == 0u);
+  let c_finite = select(((c_binade + 2u) << 7u) + (c_normalised << 4u), 0u, c_normalised == 0u);
+  let product_sign = ((a >> 5u) & 1u) ^ ((b >> 5u) & 1u);
+  let c_sign = (c >> 5u) & 1u;
+  let opposed = product_sign != c_sign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  let product_key = (product_finite << 1u) | (product_sign ^ 1u);
+  let c_key = (c_finite << 1u) | (c_sign ^ 1u);
+  let larger_key = max(product_key, c_key);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = larger_key >> 1u;
+  let larger_exponent = max(larger >> 7u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 7u);
+  let smaller = min(product_key, c_key) >> 1u;
+  let smaller_exponent = max(smaller >> 7u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 7u);
+  let gap = min(larger_exponent - smaller_exponent, 8u);
+  let augend = larger_significand << gap;
+  let total = augend + smaller_significand - select(0u, smaller_significand << 1u, opposed);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let headroom = larger_exponent - gap + 8u;
+  let shift = min(countLeadingZeros(total | 1u) - 15u, headroom);
+  let normalised = total << shift;
+  let sign = ((larger_key & 1u) ^ 1u) << 5u;
+
+  // 6 stands for 2^0, the smallest normal.
+  let binades = select(min(max(headroom - shift, 6u) - 6u, 3u), 0u, normalised == 0u);
+  let dropped = min(19u - min(headroom - shift, 6u), 18u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 3u);
+
+  let saturated = min(rounded, 0x1fu);
+  return sign | saturated;
+}
+
 // The word of an array<u32> in which an element starts. The array holds packed 6-bit e2m3 codes
 // (the first in the low bits).
 fn e2m3_word(index: u32) -> u32 {
@@ -4684,6 +5224,72 @@ fn e2m1_div(a: u32, b: u32) -> u32 {
   return select(sign | unsigned_code, 0x7u, is_invalid);
 }
 
+// a * b + c, rounded once: nearest, ties to even.
+//
+// Overflow: magnitudes above 6, infinity included, become 0x7 (6).
+// NaN:      becomes 0x7, the largest value; sign and payload are lost.
+fn e2m1_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0x7u;
+  let b_magnitude = b & 0x7u;
+  let c_magnitude = c & 0x7u;
+  let a_exponent = max(a_magnitude >> 1u, 1u);
+  let a_significand = a_magnitude - ((a_exponent - 1u) << 1u);
+  let b_exponent = max(b_magnitude >> 1u, 1u);
+  let b_significand = b_magnitude - ((b_exponent - 1u) << 1u);
+
+  let product = a_significand * b_significand;
+  let product_shift = countLeadingZeros(product | 1u) - 28u;
+  let product_normalised = product << product_shift;
+  let product_binade = a_exponent + b_exponent + 3u - product_shift;
+  let c_exponent = max(c_magnitude >> 1u, 1u);
+  let c_significand = c_magnitude - ((c_exponent - 1u) << 1u);
+  let c_shift = select(0u, 1u, c_significand < 0x2u);
+  let c_normalised = c_significand << c_shift;
+  let c_binade = c_exponent + 1u - c_shift;
+
+  // A float with a wider exponent and 4-bit precision holds either term exactly.
+  let product_finite = select(((product_binade - 2u) << 3u) + product_normalised, 0u,
+      product_normalised == 0u);
+  let c_finite = select((c_binade << 3u) + (c_normalised << 2u), 0u, c_normalised == 0u);
+  let product_sign = ((a >> 3u) & 1u) ^ ((b >> 3u) & 1u);
+  let c_sign = (c >> 3u) & 1u;
+  let opposed = product_sign != c_sign;
+
+  // Of equal magnitudes the positive one counts as larger, as a zero sum has its sign.
+  let product_key = (product_finite << 1u) | (product_sign ^ 1u);
+  let c_key = (c_finite << 1u) | (c_sign ^ 1u);
+  let larger_key = max(product_key, c_key);
+
+  // Line the magnitudes up. Far below the larger, the smaller counts only as nonzero.
+  let larger = larger_key >> 1u;
+  let larger_exponent = max(larger >> 3u, 1u);
+  let larger_significand = larger - ((larger_exponent - 1u) << 3u);
+  let smaller = min(product_key, c_key) >> 1u;
+  let smaller_exponent = max(smaller >> 3u, 1u);
+  let smaller_significand = smaller - ((smaller_exponent - 1u) << 3u);
+  let gap = min(larger_exponent - smaller_exponent, 4u);
+  let augend = larger_significand << gap;
+  let total = augend + smaller_significand - select(0u, smaller_significand << 1u, opposed);
+
+  // A subnormal sum is exact, so it needs no shift before rounding.
+  let headroom = larger_exponent - gap + 4u;
+  let shift = min(countLeadingZeros(total | 1u) - 23u, headroom);
+  let normalised = total << shift;
+  let sign = ((larger_key & 1u) ^ 1u) << 3u;
+
+  // 2 stands for 2^0, the smallest normal.
+  let binades = select(min(max(headroom - shift, 2u) - 2u, 3u), 0u, normalised == 0u);
+  let dropped = 9u - min(headroom - shift, 2u);
+
+  // Adding just under half, plus the last kept bit, lifts only odd ties.
+  let under_half = (1u << (dropped - 1u)) - 1u;
+  let last_kept = (normalised >> dropped) & 1u;
+  let rounded = ((normalised + under_half + last_kept) >> dropped) + (binades << 1u);
+
+  let saturated = min(rounded, 0x7u);
+  return sign | saturated;
+}
+
 // The word of an array<u32> in which an element starts. The array holds packed 4-bit e2m1 codes
 // (the first in the low bits).
 fn e2m1_word(index: u32) -> u32 {
@@ -4902,6 +5508,29 @@ fn i4_next_down(code: u32) -> u32 {
   return select(((code & 0xfu) + 0xfu) & 0xfu, 0x8u, (code & 0xfu) == 0x8u);
 }
 
+// The value with the other sign.
+//
+// Overflow: values are clamped to -8..7.
+fn i4_neg(code: u32) -> u32 {
+  let is_negative = (code & 0x8u) != 0u;
+  let magnitude = select(code & 0xfu, (0u - code) & 0xfu, is_negative);
+
+  let limit = select(0x8u, 0x7u, is_negative);
+  let saturated = min(magnitude, limit);
+  return select((0u - saturated) & 0xfu, saturated, is_negative);
+}
+
+// The absolute value.
+//
+// Overflow: values are clamped to -8..7.
+fn i4_abs(code: u32) -> u32 {
+  let is_negative = (code & 0x8u) != 0u;
+  let magnitude = select(code & 0xfu, (0u - code) & 0xfu, is_negative);
+
+  let saturated = min(magnitude, 0x7u);
+  return saturated;
+}
+
 // Whether a equals b.
 fn i4_equal(a: u32, b: u32) -> bool {
   let a_rank = (a & 0xfu) ^ 0x8u;
@@ -4947,6 +5576,93 @@ fn i4_max(a: u32, b: u32) -> u32 {
   let b_rank = (b & 0xfu) ^ 0x8u;
   let takes_a = a_rank > b_rank;
   return select(b, a, takes_a) & 0xfu;
+}
+
+// a + b, computed exactly.
+//
+// Overflow: values are clamped to -8..7.
+fn i4_add(a: u32, b: u32) -> u32 {
+  let a_offset = (a & 0xfu) ^ 0x8u;
+  let b_offset = (b & 0xfu) ^ 0x8u;
+
+  // The total counts up from -16, so it is never negative.
+  let total = a_offset + b_offset;
+  let clamped = min(max(total, 0x8u), 0x17u);
+  return clamped & 0xfu;
+}
+
+// a - b, computed exactly.
+//
+// Overflow: values are clamped to -8..7.
+fn i4_sub(a: u32, b: u32) -> u32 {
+  let a_offset = (a & 0xfu) ^ 0x8u;
+  let b_offset = (b & 0xfu) ^ 0x8u;
+
+  // The total counts up from -15, so it is never negative.
+  let total = a_offset + (0xfu - b_offset);
+  let clamped = min(max(total, 0x7u), 0x16u);
+  return (clamped + 1u) & 0xfu;
+}
+
+// a * b, computed exactly.
+//
+// Overflow: values are clamped to -8..7.
+fn i4_mul(a: u32, b: u32) -> u32 {
+  let a_is_negative = (a & 0x8u) != 0u;
+  let a_magnitude = select(a & 0xfu, (0u - a) & 0xfu, a_is_negative);
+  let b_is_negative = (b & 0x8u) != 0u;
+  let b_magnitude = select(b & 0xfu, (0u - b) & 0xfu, b_is_negative);
+  let product = a_magnitude * b_magnitude;
+  let is_negative = (((a >> 3u) & 1u) ^ ((b >> 3u) & 1u)) != 0u;
+
+  let limit = select(0x7u, 0x8u, is_negative);
+  let saturated = min(product, limit);
+  return select(saturated, (0u - saturated) & 0xfu, is_negative);
+}
+
+// a / b, truncated toward zero.
+//
+// Overflow: values, infinity included, are clamped to -8..7.
+// NaN:      becomes 0.
+// Zero:     0 / 0 counts as NaN, and any other a / 0 as an infinity with the sign of a.
+fn i4_div(a: u32, b: u32) -> u32 {
+  let a_is_negative = (a & 0x8u) != 0u;
+  let a_magnitude = select(a & 0xfu, (0u - a) & 0xfu, a_is_negative);
+  let b_is_negative = (b & 0x8u) != 0u;
+  let b_magnitude = select(b & 0xfu, (0u - b) & 0xfu, b_is_negative);
+
+  // Dividing the magnitudes truncates toward zero. A divisor of 0 gives an infinity.
+  let quotient = a_magnitude / max(b_magnitude, 1u);
+  let is_infinite = b_magnitude == 0u;
+  let is_negative = (((a >> 3u) & 1u) ^ ((b >> 3u) & 1u)) != 0u;
+
+  let limit = select(0x7u, 0x8u, is_negative);
+  let saturated = select(min(quotient, limit), limit, is_infinite);
+  let code = select(saturated, (0u - saturated) & 0xfu, is_negative);
+  let is_invalid = a_magnitude == 0u && is_infinite;
+  return select(code, 0u, is_invalid);
+}
+
+// a * b + c, computed exactly.
+//
+// Overflow: values are clamped to -8..7.
+fn i4_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_is_negative = (a & 0x8u) != 0u;
+  let a_magnitude = select(a & 0xfu, (0u - a) & 0xfu, a_is_negative);
+  let b_is_negative = (b & 0x8u) != 0u;
+  let b_magnitude = select(b & 0xfu, (0u - b) & 0xfu, b_is_negative);
+  let product = a_magnitude * b_magnitude;
+  let is_negative = (((a >> 3u) & 1u) ^ ((b >> 3u) & 1u)) != 0u;
+
+  // From 15 up, a product takes every sum to an end of the range.
+  let capped = min(product, 0xfu);
+  let product_offset = select(capped + 0xfu, 0xfu - capped, is_negative);
+  let c_offset = (c & 0xfu) ^ 0x8u;
+
+  // The total counts up from -23, so it is never negative.
+  let total = product_offset + c_offset;
+  let clamped = min(max(total, 0xfu), 0x1eu);
+  return (clamped + 0x9u) & 0xfu;
 }
 
 // The word of an array<u32> in which an element starts. The array holds packed 4-bit i4 codes (the
@@ -5121,6 +5837,18 @@ fn u4_next_down(code: u32) -> u32 {
   return select(((code & 0xfu) + 0xfu) & 0xfu, 0u, (code & 0xfu) == 0u);
 }
 
+// The value with the other sign.
+//
+// Overflow: values are clamped to 0..15.
+fn u4_neg(code: u32) -> u32 {
+  return 0u;
+}
+
+// The absolute value.
+fn u4_abs(code: u32) -> u32 {
+  return code & 0xfu;
+}
+
 // Whether a equals b.
 fn u4_equal(a: u32, b: u32) -> bool {
   let a_rank = a & 0xfu;
@@ -5166,6 +5894,78 @@ fn u4_max(a: u32, b: u32) -> u32 {
   let b_rank = b & 0xfu;
   let takes_a = a_rank > b_rank;
   return select(b, a, takes_a) & 0xfu;
+}
+
+// a + b, computed exactly.
+//
+// Overflow: values are clamped to 0..15.
+fn u4_add(a: u32, b: u32) -> u32 {
+  let a_offset = a & 0xfu;
+  let b_offset = b & 0xfu;
+
+  let total = a_offset + b_offset;
+  let clamped = min(total, 0xfu);
+  return clamped;
+}
+
+// a - b, computed exactly.
+//
+// Overflow: values are clamped to 0..15.
+fn u4_sub(a: u32, b: u32) -> u32 {
+  let a_offset = a & 0xfu;
+  let b_offset = b & 0xfu;
+
+  // The total counts up from -15, so it is never negative.
+  let total = a_offset + (0xfu - b_offset);
+  let clamped = max(total, 0xfu);
+  return (clamped + 1u) & 0xfu;
+}
+
+// a * b, computed exactly.
+//
+// Overflow: values are clamped to 0..15.
+fn u4_mul(a: u32, b: u32) -> u32 {
+  let a_magnitude = a & 0xfu;
+  let b_magnitude = b & 0xfu;
+  let product = a_magnitude * b_magnitude;
+
+  let saturated = min(product, 0xfu);
+  return saturated;
+}
+
+// a / b, truncated toward zero.
+//
+// Overflow: values, infinity included, are clamped to 0..15.
+// NaN:      becomes 0.
+// Zero:     0 / 0 counts as NaN, and any other a / 0 as an infinity with the sign of a.
+fn u4_div(a: u32, b: u32) -> u32 {
+  let a_magnitude = a & 0xfu;
+  let b_magnitude = b & 0xfu;
+
+  // Dividing the magnitudes truncates toward zero. A divisor of 0 gives an infinity.
+  let quotient = a_magnitude / max(b_magnitude, 1u);
+  let is_infinite = b_magnitude == 0u;
+
+  let saturated = select(quotient, 0xfu, is_infinite);
+  let is_invalid = a_magnitude == 0u && is_infinite;
+  return select(saturated, 0u, is_invalid);
+}
+
+// a * b + c, computed exactly.
+//
+// Overflow: values are clamped to 0..15.
+fn u4_fma(a: u32, b: u32, c: u32) -> u32 {
+  let a_magnitude = a & 0xfu;
+  let b_magnitude = b & 0xfu;
+  let product = a_magnitude * b_magnitude;
+
+  // From 15 up, a product takes every sum to an end of the range.
+  let capped = min(product, 0xfu);
+  let c_offset = c & 0xfu;
+
+  let total = capped + c_offset;
+  let clamped = min(total, 0xfu);
+  return clamped;
 }
 
 // The word of an array<u32> in which an element starts. The array holds packed 4-bit u4 codes (the

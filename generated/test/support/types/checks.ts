@@ -3,8 +3,16 @@
 /** Judges a backend's results for one type. */
 import { arrayLayout, readCode, writeCodes } from "../layout.ts";
 import { noise, randomWords } from "../random.ts";
-import { elementCount, isBinary, wordsOf } from "./subject.ts";
-import type { Access, NumberType, Operation, TypeSession, TypeSubject, Writes } from "./subject.ts";
+import { elementCount, operandCount, wordsOf } from "./subject.ts";
+import type {
+  Access,
+  Call,
+  NumberType,
+  Operation,
+  TypeSession,
+  TypeSubject,
+  Writes,
+} from "./subject.ts";
 
 export function hex(value: number | bigint): string {
   return `0x${value.toString(16)}`;
@@ -15,12 +23,16 @@ export function codeMask({ side }: NumberType): number {
 }
 
 /** Every bit that an operation must ignore is noise: padding, and those above a code. */
-function noisyInputs(type: NumberType, { name, inputs }: Operation): Uint32Array {
-  const words = wordsOf(inputs).slice();
-  if (name.startsWith("from_")) return words;
-  const ignored = ~codeMask(type);
-  for (let at = 0; at < words.length; at++) words[at]! |= Math.imul(at, 0x9e3779b9) & ignored;
-  return words;
+function noisyCall(type: NumberType, { name, inputs, addends }: Operation): Call {
+  const ignored = name.startsWith("from_") ? 0 : ~codeMask(type);
+  const noisy = (word: number, at: number): number => word | (Math.imul(at, 0x9e3779b9) & ignored);
+  return {
+    name,
+    inputs: wordsOf(inputs).map(noisy),
+    addends: addends
+      ? Uint32Array.from(addends, Number).map(noisy)
+      : new Uint32Array(inputs.length),
+  };
 }
 
 export async function checkOperations(
@@ -28,18 +40,20 @@ export async function checkOperations(
   type: TypeSubject,
 ): Promise<void> {
   const operations = type.operations().filter(({ name }) => session.has(name));
-  const calls = operations.map((each) => ({ name: each.name, inputs: noisyInputs(type, each) }));
+  const calls = operations.map((each) => noisyCall(type, each));
   const outputs = await session.apply(type, calls);
-  for (const [index, { name, inputs, results }] of operations.entries()) {
+  for (const [index, { name, inputs, addends, results }] of operations.entries()) {
     const [expected, actual] = [wordsOf(results), outputs[index]!];
     let word = 0;
     while (word < expected.length && actual[word] === expected[word]) word++;
     if (word === expected.length) continue;
 
     const at = word >> 1;
-    const operands = isBinary(name)
-      ? [BigInt.asUintN(32, inputs[at]!), inputs[at]! >> 32n]
-      : [inputs[at]!];
+    const operands =
+      operandCount(name) > 1
+        ? [BigInt.asUintN(32, inputs[at]!), inputs[at]! >> 32n]
+        : [inputs[at]!];
+    if (addends) operands.push(addends[at]!);
     const given = (BigInt(actual[2 * at + 1]!) << 32n) | BigInt(actual[2 * at]!);
     const call = `${type.name}_${name}(${operands.map(hex).join(", ")})`;
     throw new Error(`${call} gave ${hex(given)}, expected ${hex(results[at]!)}`);

@@ -14,7 +14,7 @@ export const ACTIONS = ["apply", "get", "set", "atomic_set", "factory_get", "fac
 const PRELUDE = `
 // Step i of a task reads input i: operands, or an index and a code.
 struct Task { Wide action, variant, count; };
-struct Buffers { const Wide* inputs; Wide* results; void* array; };
+struct Buffers { const Wide* inputs; const unsigned* addends; Wide* results; void* array; };
 enum Action { ${ACTIONS.map((action) => `do_${action}`).join(", ")} };
 
 template <class T> GOLDEN_INLINE T through_volatile(T value) {
@@ -38,12 +38,12 @@ template <class T, class Word> GOLDEN_INLINE void access(Task task, Buffers at, 
   }
 }
 
-template <class T> GOLDEN_INLINE Wide apply(Wide operation, Wide input, T a, T b);
+template <class T> GOLDEN_INLINE Wide apply(Wide operation, Wide input, T a, T b, T c);
 
 template <class T> GOLDEN_INLINE void take_step(Task task, Buffers at, Wide step) {
   const Wide input = at.inputs[step];
   if (task.action == do_apply) {
-    at.results[step] = apply(task.variant, input, through_volatile(low_bytes<T>(input)), low_bytes<T>(input >> 32));
+    at.results[step] = apply(task.variant, input, through_volatile(low_bytes<T>(input)), low_bytes<T>(input >> 32), low_bytes<T>(at.addends[step]));
   }
 ${WORDS.map((word, at) => `  else if (task.variant == ${at}) access<T, ${word}>(task, at, step);`).join("\n")}
 }
@@ -58,7 +58,7 @@ template <class T> __global__ void take_steps(Task task, Buffers at) {
 
 template <class T> void run(const Job& job) {
   Task task = {job.number[0], job.number[1], job.number[2]};
-  Buffers at = {job.src<Wide>(0), job.dst<Wide>(0), job.dst(1)};
+  Buffers at = {job.src<Wide>(0), job.src<unsigned>(1), job.dst<Wide>(0), job.dst(1)};
 #ifdef __CUDACC__
   void* arguments[] = {&task, &at};
   if (task.action == do_atomic_set) return launched(cudaLaunchKernel(take_steps<T>, 1, 64, arguments, 0, stream));
@@ -87,6 +87,7 @@ const VALUES: Record<string, string> = {
   sub: "a - b",
   mul: "a * b",
   div: "a / b",
+  fma: "fma(a, b, c)",
 };
 
 /** The class is built on the functions on codes, so using it tests both. */
@@ -99,7 +100,7 @@ function expressionOf(operation: string): string {
   return FLAGS[operation] ?? `a.${operation}()`;
 }
 
-/** The body of a function of `operation`, `input`, and `a` and `b` of the type `T`. */
+/** The body of a function of `operation`, `input`, and `a`, `b` and `c` of the type `T`. */
 export function switchOver(operations: readonly string[]): string {
   const cases = operations.map((each, at) => `    case ${at}: return ${expressionOf(each)};`);
   return `  switch (operation) {\n${cases.join("\n")}\n  }\n  return 0;`;
@@ -107,7 +108,7 @@ export function switchOver(operations: readonly string[]): string {
 
 function applier({ name, has }: TypeSubject): string {
   return `
-template <> GOLDEN_INLINE Wide apply(Wide operation, Wide input, tested::${name}_t a, tested::${name}_t b) {
+template <> GOLDEN_INLINE Wide apply(Wide operation, Wide input, tested::${name}_t a, tested::${name}_t b, tested::${name}_t c) {
   using T = tested::${name}_t;
 ${switchOver(has)}
 }`;

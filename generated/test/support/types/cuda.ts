@@ -3,6 +3,7 @@
 /** Runs the types of a generated CUDA header. */
 import { cudaRunner } from "../cuda.ts";
 import type { Program } from "../jobs.ts";
+import { bytesOf } from "../modules.ts";
 import { withCheck } from "./checks.ts";
 import { ACTIONS, deviceProgram, routinesOf, WORDS } from "./cpp.ts";
 import { everyIndex, interleaved, wordsOf } from "./subject.ts";
@@ -15,13 +16,15 @@ function session(program: Program): TypeSession {
     type: NumberType,
     action: Action,
     variant: number,
-    { buffer, byteOffset, byteLength }: Uint32Array,
+    inputs: Uint32Array,
     array: Uint8Array = new Uint8Array(0),
+    addends: Uint32Array = new Uint32Array(0),
   ): Promise<{ results: Uint32Array; array: Uint8Array }> => {
+    const { byteLength } = inputs;
     const [outcome, other] = await program.run({
       routine: type.name,
       numbers: [ACTIONS.indexOf(action), variant, byteLength / 8],
-      sources: [{ bytes: new Uint8Array(buffer, byteOffset, byteLength) }],
+      sources: [{ bytes: bytesOf(inputs) }, { bytes: bytesOf(addends) }],
       destinations: [{ bytes: new Uint8Array(byteLength) }, { bytes: array, inWords: true }],
     });
     if (other) throw new Error(`${type.name}: ${action} ${variant} depends on the setting`);
@@ -40,8 +43,9 @@ function session(program: Program): TypeSession {
     has: () => true,
     async apply(type, calls) {
       const outputs: Uint32Array[] = [];
-      for (const { name, inputs } of calls) {
-        outputs.push((await run(type, "apply", type.has.indexOf(name), inputs)).results);
+      for (const { name, inputs, addends } of calls) {
+        const variant = type.has.indexOf(name);
+        outputs.push((await run(type, "apply", variant, inputs, undefined, addends)).results);
       }
       return outputs;
     },

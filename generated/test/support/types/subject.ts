@@ -8,11 +8,15 @@ export interface Operation {
   readonly name: string;
   /** A pair of operands has the first in its low word. */
   readonly inputs: BigUint64Array;
+  /** The third operands, if it takes any. */
+  readonly addends?: BigUint64Array | undefined;
   readonly results: BigUint64Array;
 }
 
 export interface NumberType extends Named {
   readonly side: Side;
+  /** By operation, the functions that are not called `<type>_<operation>`. */
+  readonly renamed?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface TypeSubject extends NumberType {
@@ -48,12 +52,20 @@ export interface Call {
   readonly name: string;
   /** Pairs of words. */
   readonly inputs: Uint32Array;
+  /** A word for each pair, which only an operation of three operands reads. */
+  readonly addends: Uint32Array;
 }
 
 const BINARY = /^(copy_sign|equal|less|less_equal|greater|greater_equal|min|max|add|sub|mul|div)$/;
 
-export function isBinary(operation: string): boolean {
-  return BINARY.test(operation);
+export function operandCount(operation: string): number {
+  if (operation === "fma") return 3;
+  return BINARY.test(operation) ? 2 : 1;
+}
+
+/** In snake_case. */
+export function functionName({ name, renamed }: NumberType, operation: string): string {
+  return renamed?.[operation] ?? `${name}_${operation}${isConverter(operation) ? "_bits" : ""}`;
 }
 
 export function isConverter(operation: string): boolean {

@@ -4,7 +4,7 @@
 import { javascriptRunner } from "../javascript.ts";
 import { symbol, type Exports } from "../modules.ts";
 import { expectSame, hex, withCheck } from "./checks.ts";
-import { elementCount, isConverter, wordsOf } from "./subject.ts";
+import { elementCount, functionName, wordsOf } from "./subject.ts";
 import type { Access, Call, NumberType, TypeSession, TypeSubject } from "./subject.ts";
 
 export interface NumberArray extends Iterable<number> {
@@ -32,16 +32,19 @@ function arrayClass(exports: Exports, type: NumberType): ArrayClass {
   return lookUp(exports, name[0]!.toUpperCase() + name.slice(1));
 }
 
-function apply(exports: Exports, type: NumberType, { name, inputs }: Call): Uint32Array {
-  const callee = symbol({ name: `${type.name}_${name}` }, isConverter(name) ? "Bits" : "");
-  const operate = lookUp<(a: number | bigint, b?: number) => number | bigint>(exports, callee);
+function apply(exports: Exports, type: NumberType, { name, inputs, addends }: Call): Uint32Array {
+  const callee = symbol({ name: functionName(type, name) }, "");
+  const operate = lookUp<(a: number | bigint, b?: number, c?: number) => number | bigint>(
+    exports,
+    callee,
+  );
   const outputs = new Uint32Array(inputs.length);
   const [wideInputs, wideOutputs] = [inputs, outputs].map((x) => new BigUint64Array(x.buffer));
   const takesBigint = name === "from_f64";
   for (let at = 0; at < inputs.length; at += 2) {
     const result = takesBigint
       ? operate(wideInputs![at / 2]!)
-      : operate(inputs[at]!, inputs[at + 1]);
+      : operate(inputs[at]!, inputs[at + 1], addends[at / 2]);
     if (typeof result === "bigint") wideOutputs![at / 2] = result;
     else outputs[at] = result;
     // A negative number would pass for a word.

@@ -2,7 +2,7 @@
 
 /** Reads the golden vectors of a spec's types. */
 import { readColumns } from "../columns.ts";
-import type { NumberType, Operation, TypeSubject } from "./subject.ts";
+import { operandCount, type NumberType, type Operation, type TypeSubject } from "./subject.ts";
 
 /** A column is expanded when it is first asked for. */
 export function withOperations(file: URL, types: readonly NumberType[]): TypeSubject[] {
@@ -19,7 +19,10 @@ export function withOperations(file: URL, types: readonly NumberType[]): TypeSub
     const operationOf = (words: string[]): Operation => {
       const [inputs, results] = [column(`${type.name} ${words[3]}`), column(words.join(" "))];
       if (!inputs?.length || inputs.length !== results?.length) throw unsound(type.name);
-      return { name: words[1]!, inputs, results };
+      const addends = column(`${type.name} ${words[3]} addends`);
+      if (operandCount(words[1]!) === 3 && addends?.length !== inputs.length)
+        throw unsound(type.name);
+      return { name: words[1]!, inputs, addends, results };
     };
     return { ...type, has: own.map((words) => words[1]!), operations: () => own.map(operationOf) };
   });

@@ -5,7 +5,7 @@ import { dispatch } from "../gpu.ts";
 import { compileBeside, wgslRunner } from "../shaders.ts";
 import type { Suite } from "../suite.ts";
 import { withCheck } from "./checks.ts";
-import { everyIndex, interleaved, isBinary, isConverter, wordsOf } from "./subject.ts";
+import { everyIndex, functionName, interleaved, operandCount, wordsOf } from "./subject.ts";
 import type { Access, NumberType, TypeSubject } from "./subject.ts";
 
 const WORKGROUP_SIZE = 64;
@@ -24,11 +24,14 @@ function has(operation: string): boolean {
   return !operation.endsWith("64");
 }
 
-/** Job `i` holds the operands of the operation that `golden_src[i]` numbers. */
-function applyEntry(type: TypeSubject, name: string): string {
+/** Job `i` holds two operands. `golden_src` has two words for it: its operation's number, and a third. */
+function applyEntry(type: TypeSubject, prefix: string): string {
   const cases = type.has.flatMap((operation, number) => {
-    const callee = `${name}_${operation}${isConverter(operation) ? "_bits" : ""}`;
-    const call = `${callee}(job.x${isBinary(operation) ? ", job.y" : ""})`;
+    const operands = ["job.x", "job.y", "golden_src[2u * id.x + 1u]"].slice(
+      0,
+      operandCount(operation),
+    );
+    const call = `${prefix}${functionName(type, operation)}(${operands.join(", ")})`;
     return has(operation) ? `case ${number}u: { golden_dst[2u * id.x] = u32(${call}); }` : [];
   });
   return `
@@ -36,7 +39,7 @@ function applyEntry(type: TypeSubject, name: string): string {
 fn golden_apply_${type.name}(@builtin(global_invocation_id) id: vec3<u32>) {
   if (id.x >= arrayLength(&golden_jobs)) { return; }
   let job = golden_jobs[id.x];
-  switch (golden_src[id.x]) {
+  switch (golden_src[2u * id.x]) {
     ${cases.join("\n    ")}
     default: {}
   }
@@ -109,7 +112,7 @@ function accessesOf({ subjects: types }: Suite<TypeSubject>, module: GPUShaderMo
 
 export const wgsl = wgslRunner({
   async open(suite: Suite<TypeSubject>) {
-    const entries = suite.subjects.map((type) => applyEntry(type, suite.wgslPrefix + type.name));
+    const entries = suite.subjects.map((type) => applyEntry(type, suite.wgslPrefix));
     const module = await compileBeside(suite, BINDINGS, ...entries, accessEntry(suite));
     return withCheck({
       has,
@@ -117,16 +120,17 @@ export const wgsl = wgslRunner({
         const starts = [0];
         for (const { inputs } of calls) starts.push(starts.at(-1)! + inputs.length);
         const jobs = new Uint32Array(starts.at(-1)!);
-        const numbers = new Uint32Array(jobs.length / 2);
-        for (const [at, { name, inputs }] of calls.entries()) {
+        const numbers = new Uint32Array(jobs.length);
+        for (const [at, { name, inputs, addends }] of calls.entries()) {
           jobs.set(inputs, starts[at]);
-          numbers.fill(type.has.indexOf(name), starts[at]! / 2, starts[at + 1]! / 2);
+          numbers.fill(type.has.indexOf(name), starts[at], starts[at + 1]);
+          addends.forEach((addend, index) => (numbers[starts[at]! + 2 * index + 1] = addend));
         }
         const output = await dispatch(
           { module, entryPoint: `golden_apply_${type.name}` },
           [numbers, jobs],
           jobs.byteLength,
-          Math.ceil(numbers.length / WORKGROUP_SIZE),
+          Math.ceil(jobs.length / 2 / WORKGROUP_SIZE),
         );
         return calls.map((_, at) => wordsOf(output).subarray(starts[at], starts[at + 1]));
       },
