@@ -138,10 +138,7 @@ describe("arithmetic through f32, as a CUDA device does it", () => {
 
   test("gives the reference's bits wherever it is chosen", () => {
     expect(named.every(canComputeInF32)).toBe(true);
-    const chosen = [
-      ...named,
-      ...drawn.filter((type) => isSmallFloat(type.format) && canComputeInF32(type)),
-    ];
+    const chosen = [...named, ...drawn.filter(canComputeInF32)];
     for (const type of chosen) {
       const pairs = sampled(testPairs(type.format), named.includes(type) ? 1000 : 200);
       expect(firstDifference(type, pairs), JSON.stringify(type.format)).toBeUndefined();
