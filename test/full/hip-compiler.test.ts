@@ -23,6 +23,8 @@ types: [{ format: e2m1 }]
 blocks:
   - mxfp4
   - gguf_q4_k
+  # Its loops are too long for HIP to unroll.
+  - { extends: gguf_nvfp4, name: long_loops, only: quantize }
   - { name: tiles, extends: fp8_block128, tensors: { weight: "e2m1[rows][cols]" } }`;
 
 const TYPES = `
@@ -87,7 +89,7 @@ describeBackend(hipcc, "hipcc", () => {
     });
 
     if (process.env["NARROWCAST_ALL"] === "1")
-      test("becomes machine code", () => compileWithHip(GENERATED, source));
+      test("becomes machine code", () => compileWithHip(GENERATED, source), 3_600_000);
   });
 
   test("takes the host's half of all shipped headers together", () => {
