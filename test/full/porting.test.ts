@@ -10,7 +10,7 @@ import { needing, nvidiaIncludes } from "../../tools/cuda/toolkit.ts";
 import { ampere, blackwell } from "../cuda/emulator/machine.ts";
 import { compileWithHip, hipcc } from "../cuda/hip.ts";
 import { OPTIONS, PAIRS, VECTORS } from "../types/porting/casts.ts";
-import { LINES } from "../types/porting/lines.ts";
+import { LAUNCHES, LINES } from "../types/porting/lines.ts";
 import * as program from "../types/porting/program.ts";
 import { SPEC } from "../types/porting/subjects.ts";
 import { runCpp, scratchFiles, WARNINGS } from "../types/support.ts";
@@ -73,7 +73,10 @@ describeBackend(needing("clang++"), "ported code", () => {
   });
 
   test.for([ampere, blackwell])("in $title", async (machine) => {
-    const cases = fewerCases().filter(({ body }) => !/__half2|162|x[24]_/.test(body));
+    const cases = [
+      ...fewerCases().filter(({ body }) => !/__half2|162|x[24]_/.test(body)),
+      ...LAUNCHES.map((make) => make()),
+    ];
     const source = program.sourceOf(cases, [OUR_HEADER, program.STAND_INS]);
     await expectRight(cases, await machine.build(folder, source));
   });

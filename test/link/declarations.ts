@@ -76,7 +76,10 @@ function withoutTemplateHead(statement: string): string {
   return statement;
 }
 
-const CPP_NAME = /^(?:struct|class|enum class|using) (\w+)|(\w+)(?:\(|\[| =)/;
+const CPP_NAME =
+  /^(?:struct|class|enum class|using|constexpr \w+(?= \w+<)) (\w+)|(\w+)(?:\(|\[|\s=)/;
+/** Users find these by their arguments, and not by a name that is exported. */
+const BY_ARGUMENT = /^[^{(]*(?:\boperator\W+|\(\w+\))\(/;
 const OWN_MACRO = /^#define (NARROWCAST_\w+)(.*)/gm;
 
 /** Overloads and specialisations count as one declaration. Macros other than guards count too. */
@@ -94,6 +97,7 @@ export function inHeader(header: string): Declared[] {
       if (/^(std|.*::detail|.*::exports)$/.test(scope) || /^using (::|namespace)/.test(statement))
         return scope === "narrowcast_internal" ? [] : [{ names: [], uses, isRoot: true }];
       const head = withoutTemplateHead(statement).replace(/__(launch_bounds|attribute)__\(/, "");
+      if (BY_ARGUMENT.test(head)) return [{ names: [], uses, isRoot: true }];
       return [{ names: [nameIn(head, CPP_NAME)], uses, isRoot: false }];
     });
   // A condition uses a macro, unless it is the one that defines it.

@@ -246,4 +246,19 @@ const ARRAYS = [
   ),
 ].map(onHost);
 
+/** These need a device, or the emulator. */
+export const LAUNCHES = [
+  line(
+    "f16_t",
+    "__nv_bfloat16 out; f16_to_bf16_launch(&a, &out, 1, cudaStreamPerThread); return bits(out);",
+    (a) => converted("f16_t", "bf16_t", a),
+  ),
+  mixed(
+    "e2m1_t",
+    "float",
+    "packed_vec<e2m1_t, 2> v{}; f32_to_e2m1_launch(&x, v.span(), 1, cudaStreamPerThread); return bits(v[0]);",
+    (_, x) => converted("float", "e2m1_t", x),
+  ),
+].map(onHost);
+
 export const LINES = [...OPERANDS, ...MIXED, ...WHOLE, ...HABITS, ...PACKED, ...LANES, ...ARRAYS];
