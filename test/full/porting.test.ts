@@ -120,11 +120,32 @@ describeBackend(cudaHost, "ported code that would be wrong", () => {
     ["e5m2_t out[8]; f32_to_e4m3_array(in, out, 8);", /f32_to_e4m3_array/],
     ["cast<vec<e4m3_t, 4>>(vec<float, 8>{});", /differ in length/],
     ["packed_span<const e2m1_t>(in)[0] = e2m1_t(1);", /const/],
+    ["for (auto&& x : packed_span<f16_t>(in, 2)) x = 1;", /const/],
+    ["packed_vec<f16_t, 4> v{{1, 2}};", /packed_vec/],
+    ["whole_t(1) < 0.5;", /cannot hold this integer type/],
     ["f16_t(1) + e4m3_t(1);", /operator\+/],
   ])("does not compile: %s", async ([line, message]) => {
     const source = (text) =>
       `${OUR_HEADER}\nusing namespace narrowcast;\nfloat in[8];\nint main() { ${text} }`;
     await runCpp(folder, source(""));
     await expect(runCpp(folder, source(line))).rejects.toThrow(message);
+  });
+});
+
+describeBackend(cudaHost, "a program with operators of its own", () => {
+  test("keeps them under NARROWCAST_NO_EXTRA_OPERATORS", async () => {
+    const source = `#include <cstdio>
+      ${OUR_HEADER}
+      using namespace narrowcast;
+      float operator*(f16_t a, float b) { return float(a) * b; }
+      template <typename T, int N> int operator+(vec<T, N>, vec<T, N>) { return N; }
+      f16_t fma(f16_t, f16_t, f16_t c) { return c; }
+      int main() {
+        const f16_t h(60000);
+        std::printf("%g %d %g", h * 2, vec<f16_t, 3>{} + vec<f16_t, 3>{}, double(fma(h, h, h)));
+      }`;
+    expect(await runCpp(folder, source, ["-DNARROWCAST_NO_EXTRA_OPERATORS"])).toBe(
+      "120000 3 60000",
+    );
   });
 });

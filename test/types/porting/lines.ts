@@ -1,6 +1,8 @@
 /** A line of ordinary code for each feature. `a`, `b` and `c` are of the type, and `x` is the other operand. */
 import { testCodes, testPairs } from "../../../generator/reference/operands.ts";
 import { compare } from "../../../generator/reference/arithmetic.ts";
+import { encode } from "../../../generator/reference/encode.ts";
+import { finite } from "../../../generator/reference/value.ts";
 import { decode } from "../../../generator/reference/index.ts";
 import { converted, inputsFor, operated, TYPES } from "./subjects.ts";
 
@@ -87,17 +89,33 @@ const MIXED = [
   mixed(type, other, "a = x", (_, x) => converted(other, type, x)),
 ]);
 
+function wholeOf(type, code) {
+  const { bits, signed } = TYPES[type].format;
+  return signed ? BigInt.asIntN(bits, code) : code;
+}
+
 const WHOLE = Object.entries({
   "+": (a, x) => a + x,
   "-": (a, x) => a - x,
   "*": (a, x) => a * x,
   "/": (a, x) => a / x,
 }).flatMap(([symbol, compute]) =>
-  ["i4_t", "nibble_t", "whole_t"].map((type) =>
-    mixed(type, "int", `a ${symbol} x`, (a, x) => {
+  [
+    ["i4_t", "int"],
+    ["nibble_t", "int"],
+    ["nibble_t", "long long"],
+    ["whole_t", "unsigned"],
+    ["whole_t", "long long"],
+    ["i4_t", "unsigned long"],
+  ].map(([type, other]) =>
+    mixed(type, other, `a ${symbol} x`, (a, x) => {
       if (symbol === "/" && x === 0n) return operated(type, "div", a, 0n);
-      const left = BigInt.asIntN(64, converted(type, "long long", a));
-      return converted("long long", type, BigInt.asUintN(64, compute(left, BigInt.asIntN(32, x))));
+      const exact = compute(wholeOf(type, a), wholeOf(other, x));
+      return encode(
+        TYPES[type].format,
+        finite(exact < 0n, exact < 0n ? -exact : exact),
+        TYPES[type],
+      );
     }),
   ),
 );
@@ -119,6 +137,10 @@ const OPERANDS = [
   mixed("e4m3_t", "__half", "e4m3_t(x)", (_, x) => converted("__half", "e4m3_t", x)),
   line("bf16_t", "static_cast<__half>(a)", (a) => converted("bf16_t", "__half", a)),
   line("f16_t", "e2m1_t(a)", (a) => converted("f16_t", "e2m1_t", a)),
+  line("bf16_t", "float sum = 0.5f; sum += a; return bits(cast<T>(sum));", (a) =>
+    inF32("bf16_t", "add", ["float", f32(0.5)], ["bf16_t", a]),
+  ),
+  line("f16_t", "fabs(a)", (a) => operated("f16_t", "abs", a)),
   line("i4_t", "-a", (a) => operated("i4_t", "neg", a)),
   ...["f16_t", "bf16_t", "tf32_t", "e4m3_t", "i4_t"].flatMap((type) => [
     ...Object.entries(OPERATORS).map(([symbol, name]) =>
@@ -147,6 +169,32 @@ const HABITS = [
 ];
 
 const PACKED = [
+  line(
+    "e3m2_t",
+    "const packed_vec<T, 4> v{{a, b, c}}; return bits(v);",
+    (a, b, c) => a | (b << 6n) | (c << 12n),
+  ),
+  line(
+    "f16_t",
+    "const packed_vec<T, 2> v = vec<T, 2>{{a, b}}; return bits(v);",
+    (a, b) => a | (b << 16n),
+  ),
+  line(
+    "e4m3_t",
+    `using std::max;
+     packed_vec<T, 2> v{{a, b}};
+     static_assert(std::numeric_limits<decltype(v[0])>::digits == 4);
+     return bits(max(v[0], v[1]));`,
+    (a, b) => operated("e4m3_t", "max", a, b),
+  ),
+  line(
+    "e2m1_t",
+    `unsigned char byte = 0xff;
+     packed_ref<T> element;
+     element.reset(packed_ref<T>(&byte, 1)), element = a, element - 1 = {};
+     return byte;`,
+    (a) => a << 4n,
+  ),
   line(
     "i4_t",
     `packed_vec<T, 8> v{};
@@ -256,7 +304,7 @@ export const LAUNCHES = [
   mixed(
     "e2m1_t",
     "float",
-    "packed_vec<e2m1_t, 2> v{}; f32_to_e2m1_launch(&x, v.span(), 1, cudaStreamPerThread); return bits(v[0]);",
+    "packed_vec<e2m1_t, 2> v{}; f32_to_e2m1_launch(&x, v.span(), 1, cudaStreamPerThread); return v[0].to_bits();",
     (_, x) => converted("float", "e2m1_t", x),
   ),
 ].map(onHost);

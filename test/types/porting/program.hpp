@@ -26,6 +26,7 @@ HELPER T as(u64 code) {
 
 template <typename T>
 HELPER u64 bits(const T& value) {
+  static_assert(sizeof value <= sizeof(u64));
   u64 code = 0;
   memcpy(&code, &value, sizeof value);
   return code;
