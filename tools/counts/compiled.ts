@@ -30,7 +30,7 @@ constexpr auto Format = value_format::f32;\n`;
     const text = paths.map((path) => readFileSync(path, "utf8")).join("");
     this.#text = text;
     const found = text.matchAll(
-      /^(?:NARROWCAST_INLINE |inline )?(\w[^(\n;]*)\s(\w+)\(([^)]*)\) \{/gm,
+      /^(?:NARROWCAST_INLINE |inline )?(?:constexpr )?(\w[^(\n;]*)\s(\w+)\(([^)]*)\) \{/gm,
     );
     for (const [, result, name, list] of found) {
       if (!publicNames.has(name!) || this.#declarations.has(name!)) continue;

@@ -17,7 +17,7 @@ const GENERATED = join(ownRoot(), "generated");
 /** Of each section of a spec, the functions that stand for it. Other forms only wrap these. */
 const COUNTED = {
   conversions: /_(bits|x\d+)$/,
-  types: /_(add|mul|div|max|less|from_f32_bits|as_f32_bits)$/,
+  types: /_(add|mul|div|fma|max|less|from_f32_bits|as_f32_bits)$/,
   blocks: /_(decode_word|encode|multiplier)$/,
 };
 
