@@ -78,7 +78,9 @@ test("C++'s cast to a plain integer never finds such a conversion", async () => 
   const casts = async (to) => {
     const text = `formats: { ${FORMATS} }\nconversions: [{ from: f32, to: ${to} }]`;
     const files = await generate([{ path: "a.yaml", text }], { targets: ["cuda"], tests: false });
-    return files.get("cuda/a.cuh").includes("struct converter<");
+    return files
+      .get("cuda/a.cuh")
+      .includes("convert(conversion<format_f32, integer_format<8, false>");
   };
   expect(await Promise.all(["u8", "unorm8", "turn"].map(casts))).toEqual([true, false, false]);
 });

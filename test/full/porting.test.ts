@@ -1,12 +1,12 @@
 // What people port from CUTLASS, MXNet and CUDA: each line gives the reference's bits under every compiler.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { buildForHost } from "../../templates/golden/support/builds.ts";
 import { cudaHost } from "../../templates/golden/support/machines.ts";
 import { run } from "../../templates/golden/support/programs.ts";
-import { needing, nvidiaIncludes } from "../../tools/cuda/toolkit.ts";
+import { buildNvrtc, needing, nvidiaIncludes } from "../../tools/cuda/toolkit.ts";
 import { ampere, blackwell } from "../cuda/emulator/machine.ts";
 import { compileWithHip, hipcc } from "../cuda/hip.ts";
 import { OPTIONS, PAIRS, VECTORS } from "../types/porting/casts.ts";
@@ -92,6 +92,22 @@ describeBackend(needing("clang++"), "ported code", () => {
     const cases = [{ ...right, body: "return bits(cast<__half>(cast<float>(as<double>(i))));" }];
     const { lines } = await outputOf(cases, await build(cases, [OUR_HEADER, NVIDIA_HEADERS], []));
     expect(lines[0]).toMatch(/cast<float>.* gave/);
+  });
+});
+
+describeBackend(needing("cuobjdump"), "ported code under NVRTC", () => {
+  test("compiles without includes", async () => {
+    const [compiler, path] = [join(folder, "nvrtc"), join(folder, "runtime.cu")];
+    const kernel = `using namespace narrowcast;
+      __global__ void use(f16_t* h, packed_vec<e2m1_t, 8>* codes, const packed_vec<float, 8>* values) {
+        constexpr f16_t three(3);
+        h[0] = fma(h[1] * 2.0f, three, cast<f16_t>(e4m3_t(h[2])));
+        *codes = cast<e2m1_t>(*values) + codes[1];
+        packed_span<f16_t>(h, 4)[3] += 1;
+      }`;
+    writeFileSync(path, readFileSync(join(folder, "cuda/scratch.cuh"), "utf8") + kernel);
+    await buildNvrtc(compiler);
+    expect((await run(compiler, [path, "-arch=compute_90"])).includes("fma.rn.f16")).toBe(true);
   });
 });
 
