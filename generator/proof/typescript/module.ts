@@ -93,6 +93,8 @@ export class Module {
     if (ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement)) return;
     const modifiers = ts.canHaveModifiers(statement) ? ts.getModifiers(statement) : undefined;
     if (modifiers?.some(({ kind }) => kind === SyntaxKind.DeclareKeyword)) {
+      // This only gives a type to the engine's own, for projects whose library lacks it.
+      if (declaresOnly(statement, "BigInt")) return;
       this.refuse(statement, "what is only declared does not exist when the file runs");
     }
     // An overload's signature is a type. Only its implementation runs.
@@ -128,6 +130,13 @@ export class Module {
     if (target) for (const name of namesIn(target)) append(this.#writes, name, node);
     ts.forEachChild(node, (child) => this.#findWrites(child));
   }
+}
+
+function declaresOnly(statement: ts.Statement, name: string): boolean {
+  return (
+    ts.isVariableStatement(statement) &&
+    statement.declarationList.declarations.every((each) => each.name.getText() === name)
+  );
 }
 
 function append(lists: Map<string, ts.Node[]>, name: string, node: ts.Node): void {
