@@ -63,18 +63,6 @@ export function declareFunctions(
   };
 }
 
-/** Loading the DOM's types would cost every run seconds; `npm run typecheck` uses the real ones. */
-const STAND_INS = [
-  "Buffer",
-  "BufferBinding",
-  "CommandEncoder",
-  "ComputePipeline",
-  "Device",
-  "Error",
-]
-  .map((name) => `export type GPU${name} = any;\n`)
-  .join("");
-
 export async function writeWebGpu(
   file: WebGpuFile,
   onProgress: (share: number) => void,
@@ -82,6 +70,6 @@ export async function writeWebGpu(
   const source = await sourceOf(file, "webgpu/file", onProgress);
   if (source === undefined) return new Map();
   const path = `webgpu/${file.spec.stem}.ts`;
-  (await import("../typescript/type-check.ts")).checkTypes(path, source + STAND_INS);
+  (await import("../typescript/type-check.ts")).checkTypes(path, source);
   return new Map([[path, source]]);
 }
