@@ -10,7 +10,11 @@ import { heldAs, planOf, sidesOf, type Plan, type Side } from "../plan.ts";
 import { render } from "../templates.ts";
 import { binadeLookup } from "./binades.ts";
 
-const SPLIT_BITS = "Number(bits & 0xffffffffn), Number((bits >> 32n) & 0xffffffffn)";
+// Calls in place of literals, which tsc refuses for targets before ES2020. They are as fast.
+const BIGINT = refer("BigInt");
+const [LOW_WORD, WORD_BITS] = [`${BIGINT}(0xffffffff)`, `${BIGINT}(32)`];
+const SPLIT_BITS = `Number(bits & ${LOW_WORD}), Number((bits >> ${WORD_BITS}) & ${LOW_WORD})`;
+const JOINED_WORDS = `(${BIGINT}(words[1]!) << ${WORD_BITS}) | ${BIGINT}(words[0]!)`;
 
 function isFloat(side: Side): boolean {
   return side.unitType === "f32" || side.unitType === "f64";
@@ -22,7 +26,7 @@ function codeType(side: Side): string {
 
 function asValue(to: Side, code: string): string {
   if (!to.isNative || to.unitType.startsWith("u")) return code;
-  if (to.isWide) return `BigInt.asIntN(64, ${code})`;
+  if (to.isWide) return `${BIGINT}.asIntN(64, ${code})`;
   const spare = 32 - to.unitBits;
   return spare === 0 ? `${code} | 0` : `(${code} << ${spare}) >> ${spare}`;
 }
@@ -43,7 +47,7 @@ function valueStatements({ from, to }: Plan, key: string, random: string): strin
   }
   const call = `${refer(key + (usesWords ? "Words" : "Bits"))}(${code}${random}`;
   if (usesWords && to.isWide) {
-    const whole = asValue(to, "(BigInt(words[1]!) << 32n) | BigInt(words[0]!)");
+    const whole = asValue(to, JOINED_WORDS);
     return [...statements, `${call}, words, 0);`, `return ${isFloat(to) ? "f64[0]!" : whole};`];
   }
   if (isFloat(to)) return [...statements, `words[0] = ${call});`, "return f32[0]!;"];
@@ -81,6 +85,7 @@ function scalarContext(
     fromCode: codeType(from),
     toCode: codeType(to),
     unusedInputs: plan.unusedInputs.filter((input) => input !== "random"),
+    joinedWords: JOINED_WORDS,
     splitBits: from.isWide ? SPLIT_BITS : "bits",
     randomParameter: isStochastic ? ", random: number" : "",
     randomArgument: isStochastic ? ", random" : "",
