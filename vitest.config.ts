@@ -8,9 +8,14 @@ const FAMILIES = [
   "generated/test/matrices/{awq,bitsandbytes,colours,compressed-tensors,gptq,mlx,onnx,rows,scaled-weights}.test.ts",
 ];
 
+/** A user's golden tests download a software driver only if this asks them to. */
+const env = { NARROWCAST_FETCH_DRIVER: process.env["NARROWCAST_FETCH_DRIVER"] ?? "1" };
+
 function project(name: string, timeout: number, files: object) {
   // Worker threads cannot set the environment that points Dawn at a software driver.
-  return { test: { name, pool: "forks", testTimeout: timeout, hookTimeout: timeout, ...files } };
+  return {
+    test: { name, pool: "forks", env, testTimeout: timeout, hookTimeout: timeout, ...files },
+  };
 }
 
 export default defineConfig({

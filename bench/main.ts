@@ -15,6 +15,8 @@ interface Flags {
 
 const SUITES = new URL("suites/", import.meta.url);
 
+process.env["NARROWCAST_FETCH_DRIVER"] ??= "1";
+
 const program = new Command("npm run bench --")
   .description("Times narrowcast's output beside its peers, after checking every result.")
   .argument("[WORD...]", "suites to run, and words that a case's title must all have")

@@ -8,6 +8,8 @@ import { planSweep, sweep, UsageError, type Plan, type Request } from "./sweep.t
 
 const BAR_WIDTH = 30;
 
+process.env["NARROWCAST_FETCH_DRIVER"] ??= "1";
+
 interface Flags {
   readonly backend: keyof typeof SWEEP_BACKENDS;
   readonly rounding?: string;

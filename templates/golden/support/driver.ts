@@ -11,7 +11,7 @@ export interface Driver {
 const SWIFTSHADER_FILES = ["libvulkan.so.1", "vk_swiftshader_icd.json", "libvk_swiftshader.so"];
 const BROWSER_FOLDERS = ["/usr/lib/chromium", "/usr/lib64/chromium-browser", "/opt/google/chrome"];
 
-/** Takes one that is already here, else fetches one into the cache. Nothing else is changed. */
+/** Takes one that is already here, else fetches one into the cache if asked to. */
 export async function provideDriver(needsF16 = false): Promise<Driver> {
   const cache = cacheFolder();
   // SwiftShader has no shader-f16.
@@ -19,6 +19,14 @@ export async function provideDriver(needsF16 = false): Promise<Driver> {
   const find = (): Driver | undefined =>
     folders.map(swiftShaderIn).find(Boolean) ?? lavapipeIn(join(cache, "lavapipe"));
 
+  if (!find() && process.env["NARROWCAST_FETCH_DRIVER"] !== "1") {
+    const own = needsF16 ? "Mesa's lavapipe" : "Chrome or Debian's chromium-common";
+    const clients = `${needsF16 ? "" : "apt-get, "}micromamba, mamba or conda`;
+    throw new Error(
+      `No software Vulkan driver was found. Install ${own}, or set NARROWCAST_FETCH_DRIVER=1 ` +
+        `to have one downloaded into ${cache} with ${clients}.`,
+    );
+  }
   const failures: string[] = [];
   for (const install of [...(needsF16 ? [] : [installFromDebian]), installFromCondaForge]) {
     if (find()) break;

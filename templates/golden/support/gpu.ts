@@ -129,8 +129,7 @@ async function openDevice(needsF16: boolean): Promise<GPUDevice> {
     return await deviceOf(adapter);
   } catch (error) {
     throw new Error(
-      "WGSL tests need a WebGPU adapter. Install a Vulkan driver for your GPU, Debian's " +
-        "chromium-common, or micromamba to fetch conda-forge's mesa-lavapipe. " +
+      "WGSL tests need a WebGPU adapter: a GPU with its driver, or a software driver. " +
         `To leave WGSL out, set NARROWCAST_SKIP=wgsl.\n${(error as Error).message}`,
       { cause: error },
     );
