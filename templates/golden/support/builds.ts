@@ -64,13 +64,13 @@ async function withSource<Result>(
   parent: string,
   name: string,
   source: string,
-  use: (file: string) => Promise<Result>,
+  action: (file: string) => Promise<Result>,
 ): Promise<Result> {
   fs.mkdirSync(parent, { recursive: true });
   const folder = fs.mkdtempSync(join(parent, "narrowcast-"));
   try {
     fs.writeFileSync(join(folder, name), source);
-    return await use(join(folder, name));
+    return await action(join(folder, name));
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }

@@ -26,7 +26,7 @@ export interface Routines {
 export interface Operand {
   readonly bytes: Uint8Array;
   /** The size of the entries by which a machine may skew it. Without one, it stays aligned. */
-  readonly entry?: number;
+  readonly entry?: number | undefined;
   /** Whether a kernel may touch the whole 32-bit words that it lies in. */
   readonly inWords?: boolean;
 }
