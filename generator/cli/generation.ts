@@ -22,7 +22,7 @@ export interface Request {
 
 export function withEmitFlags(command: Command): Command {
   return command
-    .option("--target <list>", "any of ts,wgsl,cuda (default: all)", commaList)
+    .option("--target <list>", "any of ts,js,wgsl,cuda (default: ts,wgsl,cuda)", commaList)
     .option("--no-tests", "leave out the golden tests")
     .option("--no-wasm", "convert TypeScript arrays in plain JS, without WebAssembly")
     .option("--cuda-namespace <name>", "the C++ namespace (default: narrowcast)")

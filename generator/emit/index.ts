@@ -1,5 +1,11 @@
 /** From one resolved spec to its files. */
-import type { DeclaredSymbol, EmitOptions, Spec, Target } from "../model/spec.ts";
+import {
+  languagesOf,
+  type DeclaredSymbol,
+  type EmitOptions,
+  type Language,
+  type Spec,
+} from "../model/spec.ts";
 import { cudaOutput } from "./cuda/index.ts";
 import { emitGoldenTests } from "./golden/index.ts";
 import type { Output } from "./output.ts";
@@ -11,7 +17,7 @@ import { readersOutput } from "./wgsl/readers.ts";
 
 interface OutputKind {
   /** The `--target` that asks for it. */
-  readonly target: Target;
+  readonly target: Language;
   readonly open: (spec: Spec, options: EmitOptions) => Output;
   /** The scope of its public names. */
   readonly scope: DeclaredSymbol["scope"];
@@ -27,7 +33,7 @@ const OUTPUTS: readonly OutputKind[] = [
 ];
 
 function outputsFor({ targets }: EmitOptions): OutputKind[] {
-  return OUTPUTS.filter((output) => targets.includes(output.target));
+  return OUTPUTS.filter((output) => languagesOf(targets).includes(output.target));
 }
 
 /** Helpers are left out, since the linker renames them. */

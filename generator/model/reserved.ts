@@ -1,5 +1,5 @@
 /** Names that a generated file cannot declare at its top level, per target. */
-import type { Target } from "./spec.ts";
+import type { Language } from "./spec.ts";
 import { cppNames } from "./cpp-names.ts";
 import { camelCase } from "./names.ts";
 
@@ -71,13 +71,13 @@ const CUDA = words(`
 const CUDA_FAMILIES =
   /^((u?(char|short|int|long|longlong)|float|double)[1-4]|(u?int((_fast|_least)?(8|16|32|64)|max|ptr)|ptrdiff|nullptr)_t)$/;
 
-const RESERVED: Record<Target, { words: ReadonlySet<string>; families?: RegExp }> = {
+const RESERVED: Record<Language, { words: ReadonlySet<string>; families?: RegExp }> = {
   ts: { words: new Set(TYPESCRIPT), families: TYPESCRIPT_FAMILIES },
   wgsl: { words: new Set([...WGSL_WORDS, ...WGSL_PREDECLARED]), families: WGSL_FAMILIES },
   cuda: { words: new Set(CUDA), families: CUDA_FAMILIES },
 };
 
-export function isReserved(name: string, target: Target): boolean {
+export function isReserved(name: string, target: Language): boolean {
   const { words, families } = RESERVED[target];
   const isMacro = target === "cuda" && cppNames().macros.has(name);
   return isMacro || words.has(name) || (families?.test(name) ?? false);

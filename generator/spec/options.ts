@@ -6,7 +6,7 @@ import { quote } from "./problems.ts";
 import { isReserved } from "../model/reserved.ts";
 import { didYouMean } from "./suggest.ts";
 
-export type RunOptions = Omit<EmitOptions, "onProgress">;
+export type RunOptions = Omit<EmitOptions, "onProgress" | "inCommonJs" | "skipsTypeCheck">;
 
 export class OptionError extends Error {
   override readonly name = "OptionError";

@@ -1,10 +1,10 @@
 /** Checks the symbols of a run against each other and against each target's reserved names. */
-import type { DeclaredSymbol, Target } from "../model/spec.ts";
+import type { DeclaredSymbol, Language } from "../model/spec.ts";
 import { fileAndLine, quote, startOf, type Location, type Problems } from "./problems.ts";
 import { isReserved } from "../model/reserved.ts";
 import type { LoadedSpec, Run } from "./run.ts";
 
-const LANGUAGES: Record<Target, string> = { ts: "TypeScript", wgsl: "WGSL", cuda: "CUDA" };
+const LANGUAGES: Record<Language, string> = { ts: "TypeScript", wgsl: "WGSL", cuda: "CUDA" };
 const RENAME = 'Give it another "name".';
 
 interface Declaration extends DeclaredSymbol {

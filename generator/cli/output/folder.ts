@@ -2,11 +2,10 @@
 import { closeSync, lstatSync, openSync, readFileSync, readSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { TARGETS } from "../../model/spec.ts";
+import { MARKER, TARGETS } from "../../model/spec.ts";
 import {
   MANIFEST_PATH,
   MANIFEST_VERSION,
-  MARKER,
   printManifest,
   type ManifestSpec,
 } from "../../spec/manifest.ts";

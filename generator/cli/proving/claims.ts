@@ -14,7 +14,7 @@ import {
   type Conversion,
   type ConversionForm,
 } from "../../model/conversion.ts";
-import { TARGETS, type Spec, type Target } from "../../model/spec.ts";
+import { languagesOf, TARGETS, type Language, type Spec, type Target } from "../../model/spec.ts";
 import { storageOf } from "../../model/storage.ts";
 import { conversionsOf, MACHINES_BY_TARGET } from "../../model/type.ts";
 import { programSubject } from "../../proof/program.ts";
@@ -63,7 +63,7 @@ export function simdSubject(conversion: Conversion, unit: SimdUnit): Subject {
 }
 
 /** The spec's own, and those that its types bring in these targets. */
-function conversionsIn({ conversions, types }: Spec, targets: readonly Target[]): Conversion[] {
+function conversionsIn({ conversions, types }: Spec, targets: readonly Language[]): Conversion[] {
   if (targets.length === 0) return [];
   const machines = new Set(targets.flatMap((target) => MACHINES_BY_TARGET[target]));
   return [...conversions, ...types.flatMap((type) => conversionsOf(type, [...machines]))];
@@ -118,23 +118,30 @@ function functionClaims(path: string, conversions: readonly Conversion[]): Claim
   }));
 }
 
+function pathsOf({ stem }: Spec, outDir: string): Record<Target, string> {
+  const path = (target: Target, extension: string = target): string =>
+    join(outDir, target, `${stem}.${extension}`);
+  return { ts: path("ts"), js: path("js"), wgsl: path("wgsl"), cuda: path("cuda", "cuh") };
+}
+
 /** Without a manifest, the files that are there say which targets were generated. */
-export function optionsOf({ stem }: Spec, outDir: string): RunOptions {
-  const listed = readManifest(outDir).find((each) => each.stem === stem)?.options;
-  const files = { ts: `ts/${stem}.ts`, wgsl: `wgsl/${stem}.wgsl`, cuda: `cuda/${stem}.cuh` };
-  const targets = TARGETS.filter((target) => existsSync(join(outDir, files[target])));
-  const wasm = existsSync(join(outDir, "wat", stem));
+export function optionsOf(spec: Spec, outDir: string): RunOptions {
+  const listed = readManifest(outDir).find((each) => each.stem === spec.stem)?.options;
+  const targets = TARGETS.filter((target) => existsSync(pathsOf(spec, outDir)[target]));
+  const wasm = existsSync(join(outDir, "wat", spec.stem));
   return resolveOptions(listed ?? { targets: targets.length > 0 ? targets : ["ts"], wasm });
 }
 
-export function claimsOf(spec: Spec, outDir: string, { targets, wasm }: RunOptions): Claims {
-  const path = join(outDir, "ts", `${spec.stem}.ts`);
+export function claimsOf(spec: Spec, outDir: string, options: RunOptions): Claims {
+  const [targets, paths] = [languagesOf(options.targets), pathsOf(spec, outDir)];
+  const scripts = (["ts", "js"] as const)
+    .filter((target) => options.targets.includes(target) || existsSync(paths[target]))
+    .map((target) => paths[target]);
   const scalarTargets = targets.filter((target) => target !== "ts");
-  const hasTypeScript = targets.includes("ts") || existsSync(path);
-  const inTypeScript = conversionsIn(spec, hasTypeScript ? ["ts"] : []);
+  const inTypeScript = conversionsIn(spec, scripts.length > 0 ? ["ts"] : []);
   // In CUDA, a type's conversions have no array functions.
   const onHosts = withAnyOf(["array"], targets.includes("cuda") ? spec.conversions : []);
-  const inWasm = withAnyOf(["array"], wasm && targets.includes("ts") ? inTypeScript : []);
+  const inWasm = withAnyOf(["array"], options.wasm && targets.includes("ts") ? inTypeScript : []);
   const onGpus = withAnyOf(
     targets.includes("cuda") ? CONVERSION_FORMS : ["scalar", "vector", "kernel"],
     conversionsIn(spec, scalarTargets),
@@ -150,11 +157,15 @@ export function claimsOf(spec: Spec, outDir: string, { targets, wasm }: RunOptio
     ...(targets.includes("cuda") ? spec.conversions.flatMap(registerClaims) : []),
   ];
   if (exported.length === 0) return { claims: programs };
-  if (!existsSync(path)) {
-    return { claims: [], problem: `${path} is missing. Run narrowcast generate, or give --out.` };
+  const missing = scripts.find((path) => !existsSync(path));
+  if (missing !== undefined) {
+    return {
+      claims: [],
+      problem: `${missing} is missing. Run narrowcast generate, or give --out.`,
+    };
   }
   try {
-    return { claims: [...functionClaims(path, exported), ...programs] };
+    return { claims: [...scripts.flatMap((path) => functionClaims(path, exported)), ...programs] };
   } catch (error) {
     if (error instanceof Unmodelled) return { claims: programs, problem: error.message };
     throw error;

@@ -6,9 +6,10 @@ import type { RunOptions } from "../../spec/options.ts";
 import { readText } from "../output/folder.ts";
 import type { Kind } from "./claims.ts";
 
-/** What is printed into each subfolder. The functions of ts/ are read, so there only its WebAssembly counts. */
+/** What is printed into each subfolder. The functions of ts/ and js/ are read, so there only the WebAssembly counts. */
 const KINDS_BY_FOLDER: Record<string, readonly Kind[]> = {
   ts: ["WebAssembly program"],
+  js: ["WebAssembly program"],
   wat: ["WebAssembly program"],
   wgsl: ["WGSL and CUDA program"],
   readers: [],
@@ -34,22 +35,31 @@ function embeddedModules(typescript: string): string {
     .join();
 }
 
+/** A header says how its file was asked for, which is no part of a program. */
+function afterHeader(text: string): string {
+  return text.replace(/^(?:(?:\/\/|;;).*[^\\\n]\n)+/, "");
+}
+
+function isScript(folder: string): boolean {
+  return folder === "ts" || folder === "js";
+}
+
 export async function misprintsOf(
   spec: Spec,
   outDir: string,
   options: RunOptions,
 ): Promise<Misprint[]> {
-  const targets = options.targets.filter((target) => target !== "ts" || options.wasm);
-  const prints = await emitSpec(spec, { ...options, targets, tests: false });
+  const prints = await emitSpec(spec, { ...options, tests: false, skipsTypeCheck: true });
   return [...prints].flatMap(([file, print]) => {
-    const [folder] = file.split("/");
+    const [folder = ""] = file.split("/");
+    if (isScript(folder) && !options.wasm) return [];
     const path = join(outDir, file);
     const text = readText(path);
-    const part = folder === "ts" ? embeddedModules : (whole: string): string => whole;
+    const part = isScript(folder) ? embeddedModules : afterHeader;
     if (text !== undefined && part(text) === part(print)) return [];
-    const what = folder === "ts" ? `the WebAssembly in ${path}` : path;
+    const what = isScript(folder) ? `the WebAssembly in ${path}` : path;
     const fault =
       text === undefined ? `${path} is missing` : `${what} is not the print of the spec's programs`;
-    return [{ reason: `${fault}. Run narrowcast generate.`, kinds: KINDS_BY_FOLDER[folder!]! }];
+    return [{ reason: `${fault}. Run narrowcast generate.`, kinds: KINDS_BY_FOLDER[folder]! }];
   });
 }

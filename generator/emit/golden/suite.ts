@@ -1,6 +1,6 @@
 /** What the golden tests of every section of a spec share. */
 import { posix } from "node:path";
-import type { EmitOptions, Spec, Target } from "../../model/spec.ts";
+import { languagesOf, type EmitOptions, type Language, type Spec } from "../../model/spec.ts";
 import { formatTypeScript } from "../format.ts";
 import { render } from "../templates.ts";
 import { supportFiles, type File } from "./support.ts";
@@ -9,7 +9,7 @@ import { supportFiles, type File } from "./support.ts";
 export type SuiteWriter = (spec: Spec, options: EmitOptions) => Promise<File[]>;
 
 /** In each kind's folder of templates/golden/support, `file` exports a runner with the target's name. */
-const RUNNERS: Record<Target, { file: string; needs: string[] }> = {
+const RUNNERS: Record<Language, { file: string; needs: string[] }> = {
   ts: { file: "typescript.ts", needs: [] },
   wgsl: { file: "wgsl.ts", needs: ["the npm package webgpu"] },
   cuda: { file: "cuda.ts", needs: ["g++"] },
@@ -33,9 +33,10 @@ export interface GoldenTest {
 /** The test, its vectors, and the runners of the chosen targets. */
 export async function goldenFiles(
   spec: Spec,
-  { targets, cudaNamespace, wgslPrefix, wgslF16 }: EmitOptions,
+  { targets: asked, cudaNamespace, wgslPrefix, wgslF16 }: EmitOptions,
   { kind, what, path, vectors, reader, facts, constants, searches = [] }: GoldenTest,
 ): Promise<File[]> {
+  const targets = languagesOf(asked);
   const suites = [
     { name: "subjects", subjects: `${reader[0]}(vectors, [${facts.join()}])`, suffix: "" },
     ...(searches.length > 0

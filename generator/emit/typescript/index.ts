@@ -2,6 +2,7 @@
 import { formulaOf } from "../../model/formula/shorthand.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
 import { HALF_CONVERSIONS } from "../blocks/plan.ts";
+import { scriptFiles } from "../javascript/index.ts";
 import type { Output } from "../output.ts";
 import { declareBlock } from "./blocks.ts";
 import { declareConversion } from "./conversions.ts";
@@ -22,8 +23,8 @@ export function typescriptOutput(spec: Spec, options: EmitOptions): Output {
       const source = await sourceOf(file, "typescript/file", onProgress);
       if (source === undefined) return new Map();
       const path = `ts/${spec.stem}.ts`;
-      (await import("./type-check.ts")).checkTypes(path, source);
-      return file.sources.set(path, source);
+      if (!options.skipsTypeCheck) (await import("./type-check.ts")).checkTypes(path, source);
+      return new Map([...file.sources, ...(await scriptFiles(path, source, options))]);
     },
   };
 }

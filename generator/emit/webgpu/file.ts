@@ -2,6 +2,7 @@
 import { entryKey } from "../../link/module.ts";
 import type { EmitOptions, Spec } from "../../model/spec.ts";
 import { layOutWgsl } from "../../print/wgsl.ts";
+import { scriptFiles } from "../javascript/index.ts";
 import { formOf, type Owner } from "../output.ts";
 import { render } from "../templates.ts";
 import { openFile, sourceOf, type TypeScriptFile } from "../typescript/file.ts";
@@ -82,6 +83,7 @@ export async function writeWebGpu(
   const source = await sourceOf(file, "webgpu/file", onProgress);
   if (source === undefined) return new Map();
   const path = `webgpu/${file.spec.stem}.ts`;
-  (await import("../typescript/type-check.ts")).checkTypes(path, source + STAND_INS);
-  return new Map([[path, source]]);
+  if (!file.options.skipsTypeCheck)
+    (await import("../typescript/type-check.ts")).checkTypes(path, source + STAND_INS);
+  return scriptFiles(path, source, file.options);
 }
