@@ -138,18 +138,20 @@ async function openDevice(needsF16: boolean): Promise<GPUDevice> {
 
 /** The tests may lie outside the project that runs them, so its packages count too. */
 async function importDawn(): Promise<Dawn> {
-  const causes: unknown[] = [];
+  let cause: unknown;
   for (const base of [import.meta.url, join(process.cwd(), "package.json")]) {
     try {
       return await import(/* @vite-ignore */ createRequire(base).resolve("webgpu"));
     } catch (error) {
-      causes.push(error);
+      // A package that is there but does not load has more to tell than one that is missing.
+      if (cause === undefined || (error as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND")
+        cause = error;
     }
   }
-  throw new AggregateError(
-    causes,
+  throw new Error(
     "WGSL tests need Dawn: npm install --save-dev webgpu. " +
       "To leave WGSL out, set NARROWCAST_SKIP=wgsl.",
+    { cause },
   );
 }
 
