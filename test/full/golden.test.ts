@@ -1,15 +1,10 @@
 /** Runs generated golden tests as a user does: in a folder of their own, with no configuration. */
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { generate } from "../../generator/index.ts";
 import { describeBackend } from "../../templates/golden/support/backends.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { writeFiles } from "../support/specs.ts";
-
-const VITEST = fileURLToPath(new URL("../../node_modules/vitest/vitest.mjs", import.meta.url));
+import { allBut, EACH_KIND, runAsUser, TITLES } from "../support/user-tests.ts";
 
 // Its NaN code plays no other part, so it is easy to find in each backend's output.
 const SPEC = `
@@ -20,50 +15,14 @@ conversions:
 `;
 const [NAN, PLANTED] = [0x3ff, 0x3fd];
 
-const TITLES = {
-  js: "TypeScript without WebAssembly",
-  wasm: "TypeScript with WebAssembly",
-  wgsl: "WGSL",
-  cuda: "CUDA header on the host",
-  sanitizers: "CUDA header under sanitizers",
-  nvcc: "CUDA header for the device",
-};
-const allBut = (name) =>
-  Object.keys(TITLES)
-    .filter((other) => other !== name)
-    .join();
-
 let files;
 beforeAll(async () => void (files = await generate([{ path: "planted.yaml", text: SPEC }])));
 const scratch = scratchFolder();
 let runs = 0;
 
-/** Each test's outcome, by its backend's title. */
-function runGolden(changes, env, output = files) {
-  const root = join(scratch, `run ${runs++}`);
-  writeFiles(root, new Map([...output, ...Object.entries(changes)]));
-  const report = join(root, "report.json");
-  const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${report}`];
-  const { status, stderr } = spawnSync(
-    process.execPath,
-    [VITEST, "run", "--root", root, ...reporters],
-    {
-      env: { ...process.env, NARROWCAST_NO_SKIPS: "", ...env },
-      encoding: "utf8",
-    },
-  );
-  const tests = JSON.parse(readFileSync(report, "utf8")).testResults.flatMap(
-    ({ assertionResults }) => assertionResults,
-  );
-  const titled = (wanted) =>
-    tests.filter((each) => each.status === wanted).map((each) => each.fullName);
-  return {
-    status,
-    stderr,
-    passed: titled("passed"),
-    failed: titled("failed"),
-    skipped: titled("skipped"),
-  };
+function runGolden(changes, env, output = files, cwd = undefined) {
+  const changed = new Map([...output, ...Object.entries(changes)]);
+  return runAsUser(join(scratch, `run ${runs++}`), changed, env, cwd);
 }
 
 function plantInText(text) {
@@ -136,6 +95,11 @@ const ONE_TARGET = {
   cuda: { names: "decoded few inner many many_amax one tiled written", mark: /#include/ },
 };
 
+function entriesIn(titles) {
+  const subjects = titles.map((title) => title.split(" ").at(-1));
+  return [...new Set(subjects.filter((name) => !/^(golden_|nvcc)/.test(name)))].sort().join(" ");
+}
+
 for (const [target, { names }] of Object.entries(ONE_TARGET)) {
   describeBackend({ name: target === "ts" ? "js" : target }, `the target ${target} alone`, () => {
     test("has only its own runners, and tests the forms that `only` leaves", async () => {
@@ -150,12 +114,52 @@ for (const [target, { names }] of Object.entries(ONE_TARGET)) {
 
       const { status, stderr, passed } = runGolden({}, { NARROWCAST_SKIP: "sanitizers" }, output);
       expect(status, stderr).toBe(0);
-      const subjects = passed.map((title) => title.split(" ").at(-1));
-      const plain = new Set(subjects.filter((name) => !/^(golden_|nvcc)/.test(name)));
-      expect([...plain].sort().join(" ")).toBe(names);
+      expect(entriesIn(passed)).toBe(names);
     });
   });
 }
+
+describeBackend({ name: "js" }, "the target js", () => {
+  const source = { path: "planted.yaml", text: SPEC };
+  const BACKENDS = ["with", "without"].map((word) => `${word} WebAssembly shrink`);
+
+  test("alone runs every kind of test on js/", async () => {
+    const output = await generate([{ path: "some #1.yaml", text: EACH_KIND }], { targets: ["js"] });
+    const { status, stderr, passed } = runGolden({}, { NARROWCAST_SKIP: "" }, output);
+    expect(status, stderr).toBe(0);
+    expect(passed.filter((title) => !title.startsWith("JavaScript"))).toEqual([]);
+    expect(entriesIn(passed)).toBe("many many_amax matrix number record");
+  });
+
+  test("beside ts fails alone on a constant planted in js/", async () => {
+    const output = await generate([source], { targets: ["ts", "js"] });
+    const changes = { "js/planted.js": plantInText(output.get("js/planted.js")) };
+    const { stderr, passed, failed } = runGolden(changes, { NARROWCAST_SKIP: "" }, output);
+    expect(passed.sort()).toEqual(BACKENDS.map((title) => `TypeScript ${title}`));
+    expect(failed.sort()).toEqual(BACKENDS.map((title) => `JavaScript ${title}`));
+    expect(stderr).toMatch(/input 0x\w+ gave 0x3fd, expected 0x3ff/);
+  });
+
+  describeBackend({ name: "wgsl" }, "with wgsl", () => {
+    const env = { NARROWCAST_SKIP: allBut("wgsl") };
+
+    test("runs the kernels and readers of webgpu/ in JavaScript", async () => {
+      const text = "blocks: [{ name: record, extends: gguf_q8_0, only: [dequantize, reader] }]";
+      const output = await generate([{ path: "some #1.yaml", text }], { targets: ["js", "wgsl"] });
+      const { status, stderr, passed } = runGolden({}, env, output);
+      expect(status, stderr).toBe(0);
+      expect(passed).toEqual(["WGSL record"]);
+    });
+
+    test("fails on a constant planted there", async () => {
+      const output = await generate([source], { targets: ["js", "wgsl"] });
+      const changes = { "webgpu/planted.js": plantInText(output.get("webgpu/planted.js")) };
+      const { stderr, failed } = runGolden(changes, env, output);
+      expect(failed).toEqual(["WGSL shrink"]);
+      expect(stderr).toMatch(/shrinkRecord: input 0x\w+ gave 0x3fd, expected 0x3ff/);
+    });
+  });
+});
 
 test("a target that `only` leaves nothing is a visible skip", async () => {
   const text = "conversions: [{ from: f32, to: e4m3, only: kernel }]";
@@ -174,6 +178,12 @@ describe("a missing tool", () => {
     expect(status).toBe(1);
     expect(stderr).toContain("Install g++ or set CXX");
     expect(skipped).toContainEqual(expect.stringContaining("(skipped: nvcc is not on the PATH)"));
+  });
+
+  test("the package webgpu fails the tests and says how to install it", () => {
+    const { status, stderr } = runGolden({}, { NARROWCAST_SKIP: allBut("wgsl") }, files, scratch);
+    expect(status).toBe(1);
+    expect(stderr).toContain("WGSL tests need Dawn: npm install --save-dev webgpu.");
   });
 
   test("may not be skipped under NARROWCAST_NO_SKIPS", () => {

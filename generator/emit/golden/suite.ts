@@ -1,6 +1,6 @@
 /** What the golden tests of every section of a spec share. */
 import { posix } from "node:path";
-import { languagesOf, type EmitOptions, type Language, type Spec } from "../../model/spec.ts";
+import type { EmitOptions, Spec, Target } from "../../model/spec.ts";
 import { formatTypeScript } from "../format.ts";
 import { render } from "../templates.ts";
 import { supportFiles, type File } from "./support.ts";
@@ -9,8 +9,9 @@ import { supportFiles, type File } from "./support.ts";
 export type SuiteWriter = (spec: Spec, options: EmitOptions) => Promise<File[]>;
 
 /** In each kind's folder of templates/golden/support, `file` exports a runner with the target's name. */
-const RUNNERS: Record<Language, { file: string; needs: string[] }> = {
+const RUNNERS: Record<Target, { file: string; needs: string[] }> = {
   ts: { file: "typescript.ts", needs: [] },
+  js: { file: "typescript.ts", needs: [] },
   wgsl: { file: "wgsl.ts", needs: ["the npm package webgpu"] },
   cuda: { file: "cuda.ts", needs: ["g++"] },
 };
@@ -33,10 +34,9 @@ export interface GoldenTest {
 /** The test, its vectors, and the runners of the chosen targets. */
 export async function goldenFiles(
   spec: Spec,
-  { targets: asked, cudaNamespace, wgslPrefix, wgslF16 }: EmitOptions,
+  { targets, cudaNamespace, wgslPrefix, wgslF16 }: EmitOptions,
   { kind, what, path, vectors, reader, facts, constants, searches = [] }: GoldenTest,
 ): Promise<File[]> {
-  const targets = languagesOf(asked);
   const suites = [
     { name: "subjects", subjects: `${reader[0]}(vectors, [${facts.join()}])`, suffix: "" },
     ...(searches.length > 0
@@ -46,9 +46,11 @@ export async function goldenFiles(
   const imports = [
     { names: ["filesAt", "testGolden"], file: "golden.ts" },
     { names: [reader[0]], file: reader[1] },
-    ...targets.map((target) => ({
-      names: suites.map(({ suffix }) => target + suffix),
-      file: `${kind}/${RUNNERS[target].file}`,
+    ...[...new Set(targets.map((target) => RUNNERS[target].file))].map((file) => ({
+      names: targets
+        .filter((target) => RUNNERS[target].file === file)
+        .flatMap((target) => suites.map(({ suffix }) => target + suffix)),
+      file: `${kind}/${file}`,
     })),
   ];
   const relative = (to: string): string =>

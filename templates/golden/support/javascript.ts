@@ -1,5 +1,5 @@
-/** Makes a runner of what one kind of subject does in TypeScript, with WebAssembly and without. */
-import { importFresh, type Exports } from "./modules.ts";
+/** Makes runners of what one kind of subject does in ts/ and js/, with WebAssembly and without. */
+import { importFresh, type Exports, type Script } from "./modules.ts";
 import type { Backend, Named, Runner, Session } from "./suite.ts";
 import { watchWebAssembly, withWebAssembly } from "./webassembly.ts";
 
@@ -36,15 +36,18 @@ function engineOf(exports: Exports, hasWasm: boolean): Engine {
   return { exports, hasWasm, run };
 }
 
-export function javascriptRunner<Subject, Opened extends Session<Subject>>(
+export function javascriptRunners<Subject, Opened extends Session<Subject>>(
   feature: JavaScriptFeature<Subject, Opened>,
-): JavaScriptRunner<Subject, Opened> {
-  const backend = (hasWasm: boolean): Backend<Subject, Opened> => ({
-    name: hasWasm ? "wasm" : "js",
-    title: `TypeScript ${hasWasm ? "with" : "without"} WebAssembly`,
-    covers: (subject) => feature.covers?.(subject, hasWasm) ?? true,
-    open: async (suite) => feature.session(engineOf(await importFresh(suite), hasWasm)),
-  });
-  const [plainJs, wasm] = [backend(false), backend(true)];
-  return { target: "ts", plainJs, wasm, backends: () => [plainJs, wasm] };
+): Record<Script, JavaScriptRunner<Subject, Opened>> {
+  const runner = (target: Script, language: string): JavaScriptRunner<Subject, Opened> => {
+    const backend = (hasWasm: boolean): Backend<Subject, Opened> => ({
+      name: hasWasm ? "wasm" : "js",
+      title: `${language} ${hasWasm ? "with" : "without"} WebAssembly`,
+      covers: (subject) => feature.covers?.(subject, hasWasm) ?? true,
+      open: async (suite) => feature.session(engineOf(await importFresh(suite, target), hasWasm)),
+    });
+    const [plainJs, wasm] = [backend(false), backend(true)];
+    return { target, plainJs, wasm, backends: () => [plainJs, wasm] };
+  };
+  return { ts: runner("ts", "TypeScript"), js: runner("js", "JavaScript") };
 }

@@ -1,7 +1,9 @@
-/** Calls into a generated TypeScript module. */
+/** Calls into a generated TypeScript or JavaScript module. */
 import { join } from "node:path";
 import type { Files, Named, Unit } from "./suite.ts";
 
+/** A target whose name is both its folder and its files' extension. */
+export type Script = "ts" | "js";
 export type Exports = Record<string, (...args: unknown[]) => unknown>;
 type Entries = Record<number, number | bigint> & ArrayBufferView & { readonly length: number };
 
@@ -21,8 +23,13 @@ export const ARRAY_TYPES = {
 let imports = 0;
 
 /** A new instance of the file, which has not yet looked for WebAssembly. */
-export function importFresh({ folder, stem }: Pick<Files, "folder" | "stem">): Promise<Exports> {
-  return import(/* @vite-ignore */ `${join(folder, "ts", `${stem}.ts`)}?instance=${imports++}`);
+export function importFresh(
+  { folder, stem }: Pick<Files, "folder" | "stem">,
+  script: Script = "ts",
+): Promise<Exports> {
+  return import(
+    /* @vite-ignore */ `${join(folder, script, `${stem}.${script}`)}?instance=${imports++}`
+  );
 }
 
 export function symbol({ name }: Named, suffix: string): string {

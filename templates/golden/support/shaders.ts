@@ -1,5 +1,5 @@
 /** Makes a runner of what one kind of subject does in WGSL, and reaches the generated files there. */
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { compileShader, gpuDevice } from "./gpu.ts";
 import type { Exports } from "./modules.ts";
@@ -14,8 +14,14 @@ export function compileBeside(
   return compileShader([...(wgslF16 ? ["enable f16;"] : []), source, ...code].join("\n"));
 }
 
-export function importKernels({ folder, stem }: Files): Promise<Exports> {
-  return import(/* @vite-ignore */ join(folder, "webgpu", `${stem}.ts`));
+/** The JavaScript, where no TypeScript was asked for. */
+export function kernelsPath({ folder, stem }: Files): string {
+  const path = join(folder, "webgpu", stem);
+  return existsSync(`${path}.ts`) ? `${path}.ts` : `${path}.js`;
+}
+
+export function importKernels(files: Files): Promise<Exports> {
+  return import(/* @vite-ignore */ kernelsPath(files));
 }
 
 /** A target with one backend is its own runner. */

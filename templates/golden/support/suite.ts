@@ -1,6 +1,6 @@
 /** The protocol of every golden test: a runner has backends, and each checks a suite's subjects. */
 
-export const TARGETS = ["ts", "wgsl", "cuda"] as const;
+export const TARGETS = ["ts", "js", "wgsl", "cuda"] as const;
 export type Target = (typeof TARGETS)[number];
 
 export type Unit = "f32" | "f64" | `${"i" | "u"}${8 | 16 | 32 | 64}`;
@@ -35,7 +35,7 @@ export function has({ only }: Named, ...forms: readonly string[]): boolean {
 
 /** The files generated from one spec. */
 export interface Files {
-  /** The folder that holds ts/, wgsl/ and cuda/. */
+  /** The folder that holds ts/, js/, wgsl/ and cuda/. */
   readonly folder: string;
   readonly stem: string;
   readonly cudaNamespace: string;

@@ -1,5 +1,5 @@
 /** Runs the generated TypeScript of record formats. */
-import { javascriptRunner } from "../javascript.ts";
+import { javascriptRunners } from "../javascript.ts";
 import { bytesOf, symbol, type Exports } from "../modules.ts";
 import { noise } from "../random.ts";
 import { runResident } from "../resident.ts";
@@ -9,7 +9,7 @@ import { argumentsOf, storedOf, verifyResult } from "./calls.ts";
 import { trialsOf, verifyBlocks } from "./subject.ts";
 import type { BlockCase, BlockFormat, BlockSubject } from "./subject.ts";
 
-export const ts = javascriptRunner({
+export const { ts, js } = javascriptRunners({
   covers: (subject: BlockSubject) => has(subject, ...DIRECTIONS),
   session: ({ exports, hasWasm, run }) => ({
     async check(subject: BlockSubject) {

@@ -1,5 +1,5 @@
 /** Runs the generated TypeScript of conversions. */
-import { javascriptRunner, type Engine } from "../javascript.ts";
+import { javascriptRunners, type Engine } from "../javascript.ts";
 import { arrayLayout, scalarLayout } from "../layout.ts";
 import { ARRAY_TYPES, bytesOf, entriesOf, symbol, type Exports } from "../modules.ts";
 import { noise } from "../random.ts";
@@ -27,7 +27,7 @@ export const conversionsInTypeScript = {
   }),
 };
 
-export const ts = javascriptRunner(conversionsInTypeScript);
+export const { ts, js } = javascriptRunners(conversionsInTypeScript);
 
 function checkScalars(exports: Exports, subject: Subject, cases: Cases): void {
   const { from, to } = subject;

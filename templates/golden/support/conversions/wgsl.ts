@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { dispatch, gpuDevice } from "../gpu.ts";
 import { vectorWords } from "../layout.ts";
-import { compileBeside, importKernels, wgslRunner } from "../shaders.ts";
+import { compileBeside, importKernels, kernelsPath, wgslRunner } from "../shaders.ts";
 import { has, type Side, type Suite } from "../suite.ts";
 import { callsOf, callTrial, RANDOM_SIDE, type Call } from "./calls.ts";
 import { checkKernel } from "./kernels.ts";
@@ -23,7 +23,7 @@ export const wgsl = wgslRunner({
   async open(suite: Suite<Subject>) {
     const checkFunctions = await openFunctions(suite);
     // A shader that was joined from several files has no kernels of its own.
-    const hasKernels = existsSync(join(suite.folder, "webgpu", `${suite.stem}.ts`));
+    const hasKernels = existsSync(kernelsPath(suite));
     return {
       async check(subject: Subject) {
         const cases = subject.cases();

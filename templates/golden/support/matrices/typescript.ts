@@ -1,5 +1,5 @@
 /** Runs the generated TypeScript of matrix formats. */
-import { javascriptRunner } from "../javascript.ts";
+import { javascriptRunners } from "../javascript.ts";
 import { bytesOf, symbol, type Exports } from "../modules.ts";
 import { noise } from "../random.ts";
 import { runResident } from "../resident.ts";
@@ -9,7 +9,7 @@ import { argumentsOf, expectRefusal, verifyResult } from "./calls.ts";
 import { bulkCases, verifyMatrix } from "./subject.ts";
 import type { MatrixCase, MatrixFormat, MatrixSubject } from "./subject.ts";
 
-export const ts = javascriptRunner({
+export const { ts, js } = javascriptRunners({
   covers: (subject: MatrixSubject) => has(subject, "quantize", "dequantize"),
   session: ({ exports, hasWasm, run }) => ({
     async check(subject: MatrixSubject) {

@@ -1,6 +1,6 @@
 /** Runs the generated TypeScript of scaled conversions. */
 import { conversionsInTypeScript } from "../conversions/typescript.ts";
-import { javascriptRunner } from "../javascript.ts";
+import { javascriptRunners } from "../javascript.ts";
 import { entriesOf, symbol, type Exports } from "../modules.ts";
 import { has } from "../suite.ts";
 import { scaleBits, searchedBytes, stemOf, verifyAmax } from "./subject.ts";
@@ -16,7 +16,7 @@ function bound(exports: Exports, subject: ScaledSubject): Exports {
   };
 }
 
-export const ts = javascriptRunner({
+export const { ts, js } = javascriptRunners({
   covers: conversionsInTypeScript.covers,
   session: (engine) => ({
     check: (subject: ScaledSubject) =>
@@ -26,7 +26,7 @@ export const ts = javascriptRunner({
   }),
 });
 
-export const tsSearches = javascriptRunner({
+export const { ts: tsSearches, js: jsSearches } = javascriptRunners({
   covers: (search: Search) => has(search, "array"),
   session: ({ exports, run }) => ({
     async check(search: Search) {

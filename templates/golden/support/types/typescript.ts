@@ -1,5 +1,5 @@
 /** Runs the generated TypeScript types, with WebAssembly and without. */
-import { javascriptRunner } from "../javascript.ts";
+import { javascriptRunners } from "../javascript.ts";
 import { symbol, type Exports } from "../modules.ts";
 import { expectSame, hex, withCheck } from "./checks.ts";
 import { elementCount, functionName, wordsOf } from "./subject.ts";
@@ -128,7 +128,7 @@ function checkText(exports: Exports, type: TypeSubject): void {
 }
 
 /** Only bulk work differs with WebAssembly. */
-export const ts = javascriptRunner<TypeSubject, TypeSession>({
+export const { ts, js } = javascriptRunners<TypeSubject, TypeSession>({
   session: ({ exports, hasWasm, run }) =>
     withCheck({
       has: (operation) => !hasWasm && !/_[iu]\d\d$/.test(operation),
