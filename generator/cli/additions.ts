@@ -5,8 +5,9 @@ import { quote } from "../spec/problems.ts";
 import { didYouMeanName } from "../spec/respell.ts";
 import type { LoadedSpec, Run } from "../spec/run.ts";
 import type { SpecSource } from "../spec/text.ts";
-import { conversionsOf, loadRun } from "./arguments.ts";
-import type { Entry } from "./spec-editing.ts";
+import { canBeType } from "../spec/types.ts";
+import { conversionsOf, loadRun, typeOf } from "./arguments.ts";
+import type { Entry, SectionName } from "./spec-editing.ts";
 import { UsageError } from "./terminal.ts";
 
 export interface EntryFlags {
@@ -17,10 +18,7 @@ export interface EntryFlags {
 }
 
 /** The entries that a spec lacks, by name. */
-export interface NewEntries {
-  readonly conversions: ReadonlyMap<string, Entry>;
-  readonly blocks: ReadonlyMap<string, Entry>;
-}
+export type NewEntries = Readonly<Record<SectionName, ReadonlyMap<string, Entry>>>;
 
 /** `context` holds the spec, and those that only lend it definitions. */
 export function newEntries(
@@ -30,20 +28,30 @@ export function newEntries(
 ): NewEntries {
   const run = loadRun(context);
   const spec = run.specs[context.findIndex((source) => !source.definitionsOnly)]!;
-  return {
-    conversions: newConversions(
-      run,
-      spec,
-      wanted.filter((each) => each.includes(":")),
-      flags,
-    ),
-    blocks: newBlocks(
-      run,
-      spec,
-      wanted.filter((each) => !each.includes(":")),
-      flags,
-    ),
+  const sectionOf = (given: string): SectionName => {
+    if (given.includes(":")) return "conversions";
+    if (run.blocks.find(given)) return "blocks";
+    if (run.formats.find(given)) return "types";
+    const advice = 'Write a pair as in f32:e4m3, or a name that "narrowcast describe" lists.';
+    throw new UsageError(
+      `${quote(given)} is not a pair of formats, nor a block or a format`,
+      didYouMeanName(given, [...run.blocks.names(), ...run.formats.names()], advice),
+    );
   };
+  const of = (section: SectionName): string[] =>
+    wanted.filter((each) => sectionOf(each) === section);
+  return {
+    conversions: newConversions(run, spec, of("conversions"), flags),
+    types: newTypes(run, spec, of("types"), flags),
+    blocks: newBlocks(run, spec, of("blocks"), flags),
+  };
+}
+
+function nameIsTaken(name: string, kind: string, spec: LoadedSpec): UsageError {
+  return new UsageError(
+    `the name ${quote(name)} is taken by a different ${kind}`,
+    `Give this one its own --name, or edit ${spec.path}.`,
+  );
 }
 
 function newConversions(
@@ -68,12 +76,7 @@ function newConversions(
       const only = earlier?.only && { only: earlier.only };
       const scaled = earlier?.scaled && { scaled: earlier.scaled };
       if (isDeepStrictEqual(earlier, { ...conversion, widths, ...only, ...scaled })) continue;
-      if (earlier) {
-        throw new UsageError(
-          `the name ${quote(conversion.name)} is taken by a different conversion`,
-          `Give this one its own --name, or edit ${spec.path}.`,
-        );
-      }
+      if (earlier) throw nameIsTaken(conversion.name, "conversion", spec);
       present.set(conversion.name, conversion);
       entries.set(conversion.name, {
         from: conversion.from.name,
@@ -88,6 +91,46 @@ function newConversions(
   return entries;
 }
 
+function newTypes(
+  { formats }: Run,
+  spec: LoadedSpec,
+  names: readonly string[],
+  { rounding, overflow, width, name }: EntryFlags,
+): Map<string, Entry> {
+  const present = new Map(spec.types.map((each) => [each.name, each]));
+  const entries = new Map<string, Entry>();
+  for (const given of names) {
+    if (!canBeType(formats.find(given)!)) {
+      throw new UsageError(
+        `${quote(given)} is not a pair of formats, and cannot be a number type`,
+        `Ask for a conversion, as in ${given}:f16.`,
+      );
+    }
+    if (width)
+      throw new UsageError(
+        `--width is for conversions, and ${given} asks for a type`,
+        `Add ${given} without it.`,
+      );
+    const type = typeOf({ format: given, rounding, overflow, name }, formats);
+    const earlier = present.get(type.name);
+    const isAsked = (key: "rounding" | "overflow"): boolean => earlier?.[key] === type[key];
+    const isSame =
+      earlier?.format === type.format &&
+      (!rounding || isAsked("rounding")) &&
+      (!overflow || isAsked("overflow"));
+    if (isSame) continue;
+    if (earlier) throw nameIsTaken(type.name, "type", spec);
+    present.set(type.name, type);
+    entries.set(type.name, {
+      format: type.format.name,
+      ...(rounding && { rounding }),
+      ...(overflow && { overflow }),
+      ...(name && { name: type.name }),
+    });
+  }
+  return entries;
+}
+
 function newBlocks(
   { blocks }: Run,
   spec: LoadedSpec,
@@ -96,13 +139,7 @@ function newBlocks(
 ): Map<string, Entry> {
   const entries = new Map<string, Entry>();
   for (const given of names) {
-    const name = blocks.find(given)?.block.name;
-    if (name === undefined) {
-      const advice =
-        'Write a pair as in f32:e4m3, or a block that "narrowcast describe --blocks" lists.';
-      const fix = didYouMeanName(given, blocks.names(), advice);
-      throw new UsageError(`${quote(given)} is not a pair of formats, nor a block`, fix);
-    }
+    const { name } = blocks.find(given)!.block;
     const flag = (["rounding", "overflow", "width", "name"] as const).find((key) => flags[key]);
     if (flag) {
       const fix = `Add ${name} without it, then set its options in ${spec.path}.`;

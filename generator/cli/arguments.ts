@@ -1,19 +1,23 @@
 /** Formats and conversions given as arguments, read exactly as a spec's would be. */
 import type { Conversion } from "../model/conversion.ts";
 import type { Format } from "../model/format.ts";
+import type { NumberType } from "../model/type.ts";
 import { ConversionReader } from "../spec/conversions.ts";
-import { readDocument } from "../spec/document.ts";
+import { readDocument, type Field } from "../spec/document.ts";
 import type { FormatTable } from "../spec/format-table.ts";
 import { Problems, SpecError } from "../spec/problems.ts";
 import { readRun, type Run } from "../spec/run.ts";
 import type { SpecSource } from "../spec/text.ts";
-import { DEFAULT_SPECS, findSpecs, isFolder, readSource } from "./sources.ts";
+import { readType, typeSchema } from "../spec/types.ts";
+import { defaultSpecs } from "./destinations.ts";
+import { repeated } from "./flags.ts";
+import { DEFAULT_SPECS, findSpecs, readSource } from "./sources.ts";
 import { UsageError } from "./terminal.ts";
 
 export const SPEC_FLAG = [
   "--spec <path>",
   `a spec file or folder that defines the format (default: ${DEFAULT_SPECS})`,
-  (path: string, earlier: readonly string[] = []): string[] => [...earlier, path],
+  repeated,
 ] as const;
 
 export function loadRun(sources: readonly SpecSource[]): Run {
@@ -23,7 +27,7 @@ export function loadRun(sources: readonly SpecSource[]): Run {
   return run;
 }
 
-/** The default folder is read only for a name that is not built in: it may hold anything. */
+/** The default specs are read only for a name that is not built in: they may hold anything. */
 export function definitionsFor(
   name: string | undefined,
   specPaths?: readonly string[],
@@ -31,7 +35,7 @@ export function definitionsFor(
   const load = (paths: readonly string[]): Run => loadRun(findSpecs(paths).files.map(readSource));
   const run = load(specPaths ?? []);
   if (specPaths || name === undefined || run.formats.find(name)) return run;
-  return !run.blocks.find(name) && isFolder(DEFAULT_SPECS) ? load([DEFAULT_SPECS]) : run;
+  return run.blocks.find(name) ? run : load(defaultSpecs());
 }
 
 export function formatNamed(name: string, formats: FormatTable): Format {
@@ -43,12 +47,21 @@ export function formatNamed(name: string, formats: FormatTable): Format {
 
 /** `entry` has the keys of an entry under `conversions`. */
 export function conversionsOf(entry: object, formats: FormatTable): Conversion[] {
+  return readEntry(entry, (field) => new ConversionReader(formats).read(field));
+}
+
+/** `entry` has the keys of an entry under `types`. */
+export function typeOf(entry: object, formats: FormatTable): NumberType {
+  return readEntry(entry, (field) => readType(field, typeSchema(formats)))!;
+}
+
+function readEntry<Read>(entry: object, read: (field: Field) => Read): Read {
   try {
     const problems = new Problems();
     const field = readDocument({ path: "", text: JSON.stringify(entry) }, problems);
-    const conversions = field ? new ConversionReader(formats).read(field) : [];
+    const result = field && read(field);
     problems.throwIfAny();
-    return conversions;
+    return result!;
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;
     const lines = error.problems.flatMap(({ field, cause, fix }) => [

@@ -2,12 +2,16 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { Target } from "../model/spec.ts";
-import type { RunOptions } from "../spec/options.ts";
+import { generateRun } from "../run.ts";
+import { resolveOptions, type RunOptions } from "../spec/options.ts";
 import { printable } from "../spec/problems.ts";
 import type { SpecSource } from "../spec/text.ts";
+import { commaList } from "./flags.ts";
 import { whileLocked } from "./output/lock.ts";
+import { memoryOf } from "./output/memory.ts";
 import { canonicalPath } from "./output/paths.ts";
 import { planOutput, type Plan } from "./output/plan.ts";
+import { surroundingsOf } from "./output/surroundings.ts";
 import { applyPlan } from "./output/write.ts";
 import { ProgressBar } from "./progress.ts";
 import { currentText, type FoundSpecs } from "./sources.ts";
@@ -20,14 +24,19 @@ export interface Request {
   readonly options: Partial<RunOptions>;
 }
 
+export type Files = ReadonlyMap<string, string>;
+
 export function withEmitFlags(command: Command): Command {
   return command
     .option("--target <list>", "any of ts,js,wgsl,cuda (default: ts,wgsl,cuda)", commaList)
-    .option("--no-tests", "leave out the golden tests")
-    .option("--no-wasm", "convert TypeScript arrays in plain JS, without WebAssembly")
+    .option("--tests", "write the golden tests (the default)")
+    .option("--no-tests", "leave them out")
+    .option("--wasm", "convert arrays of ts and js in WebAssembly (the default)")
+    .option("--no-wasm", "convert them in plain JavaScript")
     .option("--cuda-namespace <name>", "the C++ namespace (default: narrowcast)")
     .option("--wgsl-prefix <text>", "put before every WGSL name")
-    .option("--wgsl-f16", "add the WGSL forms on f16, which need shader-f16");
+    .option("--wgsl-f16", "add the WGSL forms on f16, which need shader-f16")
+    .option("--no-wgsl-f16", "leave them out (the default)");
 }
 
 /** The options that the flags of `withEmitFlags` set; those not given are absent. */
@@ -35,37 +44,31 @@ export function emitFlags(command: Command): Partial<RunOptions> {
   const { target, tests, wasm, cudaNamespace, wgslPrefix, wgslF16 } = command.opts<
     Partial<RunOptions> & { target?: string[] }
   >();
-  return {
-    ...(target && { targets: target.map((name) => name.toLowerCase() as Target) }),
-    ...(tests === false && { tests }),
-    ...(wasm === false && { wasm }),
-    ...(cudaNamespace !== undefined && { cudaNamespace }),
-    ...(wgslPrefix !== undefined && { wgslPrefix }),
-    ...(wgslF16 && { wgslF16 }),
-  };
+  const targets = target?.map((name) => name.toLowerCase() as Target);
+  const all = Object.entries({ targets, tests, wasm, cudaNamespace, wgslPrefix, wgslF16 });
+  const given = Object.fromEntries(all.filter(([, value]) => value !== undefined));
+  // A bad flag is told before any spec is read.
+  resolveOptions(given);
+  return given;
 }
 
-/** Parses a flag that takes `a,b` and may be repeated. */
-export function commaList(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...text.split(/[,\s]+/).filter(Boolean)];
-}
-
-async function generateFiles(request: Request, terminal: Terminal): Promise<Map<string, string>> {
-  // Loaded on demand: the other commands need no emitter.
-  const { generate } = await import("../index.ts");
+/** A quick run skips the specs that are unchanged, and the type check of the others. */
+export async function generateFiles(
+  { outDir, found, sources, options }: Request,
+  terminal: Terminal,
+  pace: "quick" | "thorough",
+): Promise<Files> {
   const bar = new ProgressBar(terminal.streams.stderr);
+  const shortcuts = pace === "quick" && { memory: memoryOf(outDir), skipsTypeCheck: true };
   try {
-    return await generate(request.sources, {
-      ...request.options,
-      onProgress: ({ share, source }) => bar.update(share, source),
-    });
+    return await generateRun(
+      sources,
+      { ...options, onProgress: ({ share, source }) => bar.update(share, source) },
+      { ...surroundingsOf(outDir, found), ...shortcuts },
+    );
   } finally {
     bar.clear();
   }
-}
-
-export async function planGeneration(request: Request, terminal: Terminal): Promise<Plan> {
-  return planOutput(request.outDir, await generateFiles(request, terminal), request.found);
 }
 
 /** A spec that the run changes. Its new text is among the request's sources. */
@@ -77,12 +80,11 @@ export interface Edit {
 
 /** Gives nothing, and writes nothing, if a spec has changed meanwhile: the caller starts again. */
 export async function writeGeneration(
-  request: Request,
+  { outDir, found, sources }: Request,
+  files: Files,
   terminal: Terminal,
   edit?: Edit,
 ): Promise<Plan | undefined> {
-  const { outDir, found, sources } = request;
-  const files = await generateFiles(request, terminal);
   return whileLocked(edit ? [outDir, edit.path] : [outDir], () => {
     const isAsRead = ({ path, text }: SpecSource): boolean =>
       currentText(path) === (path === edit?.path ? edit.before : text);

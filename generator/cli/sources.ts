@@ -15,8 +15,18 @@ export interface FoundSpecs {
   readonly folders: readonly string[];
 }
 
-/** Folders are searched to `depth` levels, apart from the output. A file named twice counts once. */
-export function findSpecs(paths: readonly string[], outDir?: string, depth = Infinity): FoundSpecs {
+export interface Search {
+  /** A folder to leave out. */
+  readonly outDir?: string | undefined;
+  readonly depth?: number;
+  readonly isWanted?: (fileName: string) => boolean;
+}
+
+/** A file named twice counts once. */
+export function findSpecs(
+  paths: readonly string[],
+  { outDir, depth = Infinity, isWanted = isSpecFileName }: Search = {},
+): FoundSpecs {
   const isOutput = (path: string): boolean =>
     (outDir !== undefined && resolve(path) === resolve(outDir)) ||
     (path.endsWith(".json") && isMarked(path));
@@ -30,8 +40,9 @@ export function findSpecs(paths: readonly string[], outDir?: string, depth = Inf
     if (!isFolder(path)) return void files.push(path);
     for (const name of readdirSync(path).sort()) {
       const child = join(path, name);
-      if (name.startsWith(".") || name === "node_modules" || isOutput(child)) continue;
-      if (isFolder(child) ? levels > 1 : isSpecFileName(name)) visit(child, levels - 1);
+      if (name.startsWith(".") || name === "node_modules") continue;
+      const isInScope = isFolder(child) ? levels > 1 : isWanted(name);
+      if (isInScope && !isOutput(child)) visit(child, levels - 1);
     }
   };
 
@@ -40,7 +51,7 @@ export function findSpecs(paths: readonly string[], outDir?: string, depth = Inf
     if (!stats?.isFile() && !stats?.isDirectory()) {
       throw new UsageError(
         `there is no spec file or folder at ${path}`,
-        "Name a YAML or JSON spec, or start one with: narrowcast add f32:e4m3 --out DIR",
+        "Name a YAML or JSON spec, or start one with: narrowcast add f32:e4m3",
       );
     }
     visit(path, depth);

@@ -1,28 +1,26 @@
-/** The formatters, each loaded on first use. */
+/** The formatters. Each is loaded when it first meets a text that is not laid out already. */
+import { clangFormat } from "./clang-format.ts";
+import { keep, prepared, preparedKey } from "./prepared.ts";
 
 const LINE_WIDTH = 100;
 
-export async function formatTypeScript(source: string): Promise<string> {
-  const [prettier, typescript, estree] = await Promise.all([
-    import("prettier/standalone"),
-    import("prettier/plugins/typescript"),
-    import("prettier/plugins/estree"),
-  ]);
-  const plugins = [typescript.default, estree.default];
-  return prettier.format(source, { parser: "typescript", plugins, printWidth: LINE_WIDTH });
+async function once(tool: string, source: string, format: () => Promise<string>): Promise<string> {
+  const key = preparedKey(tool, source);
+  return prepared(key) ?? keep(key, await format());
 }
 
-const CLANG_STYLE = JSON.stringify({
-  BasedOnStyle: "Google",
-  ColumnLimit: 120,
-  AllowShortFunctionsOnASingleLine: "All",
-  BreakTemplateDeclarations: "Leave",
-  DerivePointerAlignment: false,
-  ReflowComments: false,
-  SortIncludes: false,
-});
+export function formatTypeScript(source: string): Promise<string> {
+  return once("prettier", source, async () => {
+    const [prettier, babel, estree] = await Promise.all([
+      import("prettier/standalone"),
+      import("prettier/plugins/babel"),
+      import("prettier/plugins/estree"),
+    ]);
+    const plugins = [babel.default, estree.default];
+    return prettier.format(source, { parser: "babel-ts", plugins, printWidth: LINE_WIDTH });
+  });
+}
 
-export async function formatCuda(source: string): Promise<string> {
-  const { format } = await import("@wasm-fmt/clang-format");
-  return format(source, "header.cu", CLANG_STYLE);
+export function formatCuda(source: string): Promise<string> {
+  return once("clang-format", source, () => clangFormat(source));
 }

@@ -1,4 +1,5 @@
 /** From one resolved spec to its files. */
+import { setImmediate } from "node:timers/promises";
 import {
   languagesOf,
   type DeclaredSymbol,
@@ -46,24 +47,33 @@ export function symbolsOf(spec: Spec, options: EmitOptions): DeclaredSymbol[] {
           target,
           name,
           scope: visibility === "public" ? scope : "file",
-          ...(owner && { owner }),
+          ...(owner && { owner: { name: owner.name } }),
         })),
       ),
   );
 }
 
 export async function emitSpec(spec: Spec, options: EmitOptions): Promise<Map<string, string>> {
-  const stages = outputsFor(options).map(
-    ({ open }): Output["write"] =>
-      (onProgress) =>
-        open(spec, options).write(onProgress),
-  );
+  // CUDA goes first, since its formatter takes longest.
+  const stages = outputsFor(options)
+    .toReversed()
+    .map(
+      ({ open }): Output["write"] =>
+        (onProgress) =>
+          open(spec, options).write(onProgress),
+    );
   if (options.tests) stages.push((onProgress) => emitGoldenTests(spec, { ...options, onProgress }));
 
-  const files = new Map<string, string>();
+  // A stage starts when those before it are done, or wait for the formatter's thread.
+  const shares = stages.map(() => 0);
+  const running: Promise<Map<string, string>>[] = [];
   for (const [index, stage] of stages.entries()) {
-    const emitted = await stage((share) => options.onProgress?.((index + share) / stages.length));
-    for (const [path, content] of emitted) files.set(path, content);
+    const made = stage((share) => {
+      shares[index] = share;
+      options.onProgress?.(shares.reduce((sum, each) => sum + each) / stages.length);
+    });
+    running.push(made);
+    await Promise.race([made, setImmediate()]);
   }
-  return files;
+  return new Map((await Promise.all(running)).flatMap((files) => [...files]));
 }

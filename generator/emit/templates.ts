@@ -2,10 +2,12 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { runInThisContext } from "node:vm";
 import type Handlebars from "handlebars";
 import { refer } from "../link/reference.ts";
 import { levelTest } from "../machines/ptx/table.ts";
 import { ownRoot } from "../package/root.ts";
+import { keep, prepared, preparedKey } from "./prepared.ts";
 
 const LINE_WIDTH = 100;
 
@@ -26,17 +28,23 @@ export function withReferences(text: string): string {
 }
 
 export function renderText(text: string, context: object): string {
-  engine ??= createEngine();
-  return text.includes("{{")
-    ? engine.compile(text, { strict: true, noEscape: true })(context)
-    : text;
+  return text.includes("{{") ? compile(text)(context) : text;
 }
 
-/** Wraps text as comment lines. A line that starts `Label:  ` keeps its indent when it wraps. */
+/** Handlebars turns a template into JavaScript, which takes longer than running that. */
+function compile(text: string): Handlebars.TemplateDelegate {
+  engine ??= createEngine();
+  const key = preparedKey("handlebars", text);
+  const code =
+    prepared(key) ?? keep(key, String(engine.precompile(text, { strict: true, noEscape: true })));
+  return engine.template(runInThisContext(`(${code})`));
+}
+
+/** Wraps text as comment lines. A line that starts `Label:  ` keeps its indent when it wraps, and a command stays whole. */
 export function commentLines(text: string, prefix: string): string {
   const width = LINE_WIDTH - prefix.length;
   const wrap = (line: string, indent: string): string[] => {
-    const end = line.length > width ? line.lastIndexOf(" ", width) : -1;
+    const end = line.length > width && !/^`npx /.test(line) ? line.lastIndexOf(" ", width) : -1;
     if (end <= indent.length) return [line];
     return [line.slice(0, end), ...wrap(indent + line.slice(end + 1), indent)];
   };
@@ -53,7 +61,7 @@ function createEngine(): typeof Handlebars {
     options.fn(context).trim();
   created.registerHelper({
     comment(this: unknown, options: Handlebars.HelperOptions) {
-      return `${commentLines(block(options, this), "// ")}\n`;
+      return `${commentLines(block(options, this), options.hash.prefix ?? "// ")}\n`;
     },
     doc(this: unknown, options: Handlebars.HelperOptions) {
       const text = block(options, this);
@@ -72,7 +80,7 @@ function load(name: string): Handlebars.TemplateDelegate {
     const text = /^(wasm|golden)\//.test(name)
       ? templateText(name)
       : withReferences(templateText(name));
-    compiled.set(name, engine.compile(text, { strict: true, noEscape: true }));
+    compiled.set(name, compile(text));
     for (const [, partial] of text.matchAll(/\{\{~?>\s*([\w/-]+)/g)) {
       engine.registerPartial(partial!, load(partial!));
     }

@@ -1,6 +1,6 @@
 /** Finds the folders of npm packages, narrowcast's own among them. */
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** The nearest folder, from `start` upward, that has a package.json. */
@@ -14,4 +14,10 @@ export function ownRoot(): string {
   const root = packageRoot(dirname(fileURLToPath(import.meta.url)));
   if (root === undefined) throw new Error("narrowcast cannot find its own package.json");
   return root;
+}
+
+/** The folder of the code that is running: the source or the build. */
+export function codeFolder(): string {
+  const [top = ""] = relative(ownRoot(), fileURLToPath(import.meta.url)).split(sep);
+  return join(ownRoot(), top);
 }

@@ -1,15 +1,8 @@
 /** Remembers which formulas have no solution, as one empty file for each. */
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { homedir } from "node:os";
 import { join } from "node:path";
-
-export function defaultCacheFolder(): string {
-  const { NARROWCAST_CACHE, XDG_CACHE_HOME } = process.env;
-  const root = NARROWCAST_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "narrowcast");
-  return join(root, "proofs");
-}
+import { digest, store } from "../package/cache.ts";
 
 export class ProofCache {
   readonly #folder: string;
@@ -24,15 +17,10 @@ export class ProofCache {
   }
 
   add(formula: string): void {
-    try {
-      mkdirSync(this.#folder, { recursive: true });
-      writeFileSync(this.#pathOf(formula), "");
-    } catch {
-      // The proof stands; a cache that cannot be written only costs the next run its time.
-    }
+    store(this.#pathOf(formula), "");
   }
 
   #pathOf(formula: string): string {
-    return join(this.#folder, createHash("sha256").update(formula).digest("hex"));
+    return join(this.#folder, digest(formula));
   }
 }

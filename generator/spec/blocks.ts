@@ -8,6 +8,7 @@ import type { FormatTable } from "./format-table.ts";
 import { definitionOf, type Definition } from "./formula/definition.ts";
 import { readFormula } from "./formula/index.ts";
 import { FORMULA_KEYS, type FormulaKeys } from "./formula/schema.ts";
+import type { Loans } from "./loans.ts";
 import { identifierFault } from "./names.ts";
 import { quote, type Fault } from "./problems.ts";
 import { ROW_KEYS, rowLayoutOf, withRows, type RowKeys } from "./rows.ts";
@@ -49,21 +50,30 @@ const LACKS: Partial<Record<BlockForm, string>> = {
   reader: "A matrix has one only if a row's codes lie side by side; ask for dequantize.",
 };
 
-export function blockSchema(formats: FormatTable): z.ZodType<Entry> {
-  const options = record({ ...COMMON_KEYS, ...shorthandKeys(formats), ...FORMULA_KEYS });
-  return scalarOr(text, options).transform((entry) =>
+/** An editor offers the `names`. */
+export function blockSchema(formats: FormatTable, names: readonly string[] = []): z.ZodType<Entry> {
+  const base = text.meta({ examples: names });
+  const options = record({
+    ...COMMON_KEYS,
+    extends: base.optional().describe(COMMON_KEYS.extends.description!),
+    ...shorthandKeys(formats),
+    ...FORMULA_KEYS,
+  });
+  return scalarOr(base, options).transform((entry) =>
     typeof entry === "string" ? { extends: entry } : entry,
   );
 }
 
 /** Reads the entries of one run. Each can extend those before it. */
 export class BlockReader implements BlockLibrary {
-  readonly #own = new Map<string, KnownBlock>();
+  readonly #own = new Map<string, { known: KnownBlock; file: string }>();
+  readonly #loans: Loans | undefined;
   readonly #builtIn: BlockLibrary;
   readonly #formats: FormatTable;
   #schema: z.ZodType<Entry> | undefined;
 
-  constructor(formats: FormatTable, builtIn: BlockLibrary) {
+  constructor(formats: FormatTable, builtIn: BlockLibrary, loans?: Loans) {
+    this.#loans = loans;
     this.#builtIn = builtIn;
     this.#formats = formats;
   }
@@ -73,8 +83,11 @@ export class BlockReader implements BlockLibrary {
   }
 
   find(name: string): KnownBlock | undefined {
-    const exactly = (key: string): KnownBlock | undefined =>
-      this.#own.get(key) ?? this.#builtIn.find(key);
+    const exactly = (key: string): KnownBlock | undefined => {
+      const own = this.#own.get(key);
+      if (own) this.#loans?.note(own.file);
+      return own?.known ?? this.#builtIn.find(key);
+    };
     return exactly(name.toLowerCase()) ?? exactly(snakeCase(name));
   }
 
@@ -95,7 +108,8 @@ export class BlockReader implements BlockLibrary {
     const defined = layout ? inRows && { ...flat, block: inRows, flat } : flat;
     if (!defined) return [];
     const { block } = defined;
-    if (this.#takesName(block.name, base)) this.#own.set(block.name, defined);
+    if (this.#takesName(block.name, base))
+      this.#own.set(block.name, { known: defined, file: field.location.file });
     const lacked = entry.only?.find((form) => !hasForm(formulaOf(block), form));
     if (!lacked) return [entry.only ? { ...block, only: entry.only } : block];
     field.at("only").report({ cause: `${block.name} has no form ${lacked}`, fix: LACKS[lacked]! });

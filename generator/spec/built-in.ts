@@ -7,6 +7,7 @@ import { BlockReader, type BlockLibrary, type KnownBlock } from "./blocks.ts";
 import { readDocument, type Field } from "./document.ts";
 import { FormatTable } from "./format-table.ts";
 import { defineFormats } from "./formats.ts";
+import type { Loans } from "./loans.ts";
 import { Problems } from "./problems.ts";
 import { readSections, type Sections } from "./sections.ts";
 import { decodeText, isSpecFileName, plainText, type SpecSource } from "./text.ts";
@@ -20,8 +21,8 @@ interface BuiltIns {
 let loaded: BuiltIns | undefined;
 
 /** A new table that holds the built-in formats. */
-export function builtInTable(): FormatTable {
-  return new FormatTable(builtIns().table);
+export function builtInTable(loans?: Loans): FormatTable {
+  return new FormatTable(builtIns().table, loans);
 }
 
 export function builtInLibrary(): BlockLibrary {

@@ -1,6 +1,7 @@
 /** The formats of a run, by name and alias. */
 import { z } from "zod";
 import type { Format } from "../model/format.ts";
+import type { Loans } from "./loans.ts";
 import { NORMALIZED, NORMALIZED_NAMES, USUAL_NORMALIZED } from "./normalized.ts";
 import { fileAndLine, quote, type Fault, type Location } from "./problems.ts";
 import { didYouMeanName } from "./respell.ts";
@@ -17,8 +18,10 @@ const LIBRARY_PREFIX = /^(?:torch|ml_dtypes|numpy|np|jnp|(?:onnx\.)?tensorproto)
 
 export class FormatTable {
   readonly #definitions: Map<string, Definition>;
+  readonly #loans: Loans | undefined;
 
-  constructor(base?: FormatTable) {
+  constructor(base?: FormatTable, loans?: Loans) {
+    this.#loans = loans;
     this.#definitions = new Map(base ? base.#definitions : []);
   }
 
@@ -35,6 +38,7 @@ export class FormatTable {
   /** A definition goes before a normalised format of its name, which released specs were free to use. */
   find(name: string): Format | undefined {
     const definition = this.#definitions.get(lookupKey(name));
+    if (definition && !definition.isBuiltIn) this.#loans?.note(definition.location.file);
     return definition ? definition.format : NORMALIZED.get(lookupKey(name));
   }
 

@@ -2,7 +2,7 @@
 import { DEFAULT_EMIT_OPTIONS, TARGETS, type EmitOptions } from "../model/spec.ts";
 import { cppNames } from "../model/cpp-names.ts";
 import { identifierFault } from "./names.ts";
-import { quote } from "./problems.ts";
+import { quote, type Fault } from "./problems.ts";
 import { isReserved } from "../model/reserved.ts";
 import { didYouMean } from "./suggest.ts";
 
@@ -38,6 +38,43 @@ function checkKinds(given: object): void {
   }
 }
 
+export function namespaceFault(
+  namespace: string,
+  targets = DEFAULT_EMIT_OPTIONS.targets,
+): Fault | undefined {
+  const parts = namespace.split("::");
+  if (parts.some((part) => identifierFault(part) || isReserved(part, "cuda"))) {
+    return {
+      cause: `${quote(namespace)} cannot be a CUDA namespace`,
+      fix: "Give unreserved identifiers, such as acme::numerics.",
+    };
+  }
+  const [outermost = ""] = parts;
+  if (!targets.includes("cuda") || !cppNames().globals.has(outermost)) return undefined;
+  return {
+    cause: `${quote(outermost)} cannot be a CUDA namespace: the C library or CUDA declares that name`,
+    fix: `Put it inside another, as in acme::${outermost}.`,
+  };
+}
+
+export function prefixFault(prefix: string): Fault | undefined {
+  if (prefix === "" || !identifierFault(`${prefix}x`)) return undefined;
+  return {
+    cause: `${quote(prefix)} cannot be a WGSL prefix`,
+    fix: "Give the start of an identifier, such as nc_.",
+  };
+}
+
+/** What is given overrides a spec's `output`. */
+export function optionsFor(output: Partial<RunOptions>, given: Partial<RunOptions>): RunOptions {
+  const entries = [output, given].flatMap((each) => Object.entries(each));
+  return resolveOptions(
+    Object.fromEntries(
+      entries.filter(([key, value]) => Object.hasOwn(KINDS, key) && value !== undefined),
+    ),
+  );
+}
+
 export function resolveOptions(given: Partial<RunOptions>): RunOptions {
   checkKinds(given);
   const {
@@ -57,23 +94,8 @@ export function resolveOptions(given: Partial<RunOptions>): RunOptions {
     );
   }
 
-  const isUsable = (part: string): boolean => !identifierFault(part) && !isReserved(part, "cuda");
-  if (!cudaNamespace.split("::").every(isUsable)) {
-    throw new OptionError(
-      `${quote(cudaNamespace)} cannot be a CUDA namespace. Give unreserved identifiers, such as acme::numerics.`,
-    );
-  }
-  const [outermost] = cudaNamespace.split("::");
-  if (targets.includes("cuda") && cppNames().globals.has(outermost!)) {
-    throw new OptionError(
-      `${quote(outermost!)} cannot be a CUDA namespace: the C library or CUDA declares that name. Put it inside another, as in acme::${outermost}.`,
-    );
-  }
-  if (wgslPrefix !== "" && identifierFault(`${wgslPrefix}x`)) {
-    throw new OptionError(
-      `${quote(wgslPrefix)} cannot be a WGSL prefix. Give the start of an identifier, such as nc_.`,
-    );
-  }
+  const fault = namespaceFault(cudaNamespace, targets) ?? prefixFault(wgslPrefix);
+  if (fault) throw new OptionError(`${fault.cause}. ${fault.fix}`);
   const inOrder = TARGETS.filter((target) => targets.includes(target));
   return {
     targets: inOrder,

@@ -8,7 +8,9 @@ import { readDocument, type Field } from "./document.ts";
 import type { FormatTable } from "./format-table.ts";
 import { defineFormats } from "./formats.ts";
 import { LIMITS } from "./limits.ts";
+import { Loans } from "./loans.ts";
 import { fileNames } from "./names.ts";
+import type { OutputSettings } from "./output.ts";
 import { fileAndLine, quote, startOf, type Location, type Problems } from "./problems.ts";
 import { readSections } from "./sections.ts";
 import type { SpecSource } from "./text.ts";
@@ -16,6 +18,9 @@ import { givingWay, readType, typeSchema } from "./types.ts";
 
 export interface LoadedSpec extends Spec {
   readonly path: string;
+  readonly output: OutputSettings;
+  /** The paths of the other specs whose definitions it needs, in the run's order. */
+  readonly lenders: readonly string[];
 }
 
 export interface Run {
@@ -28,7 +33,8 @@ export interface Run {
 }
 
 export function readRun(sources: readonly SpecSource[], problems: Problems): Run {
-  const formats = builtInTable();
+  const loans = new Loans();
+  const formats = builtInTable(loans);
   const files = sources.map((source) => {
     const root = readDocument(source, problems);
     const sections = root && !isBuiltIn(source) ? readSections(root) : undefined;
@@ -46,9 +52,10 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
   const origins = new Map<string, Location>();
   const reader = new ConversionReader(formats);
   const typeEntry = typeSchema(formats);
-  const blockReader = new BlockReader(formats, builtInLibrary());
+  const blockReader = new BlockReader(formats, builtInLibrary(), loans);
   const lastBlocks = new Map<string, { block: BlockEntry; path: string }>();
   const asRead = files.map(({ path, sections, definitionsOnly }) => {
+    loans.borrower = path;
     if (definitionsOnly) for (const entry of sections?.blocks ?? []) blockReader.read(entry);
     const wanted = definitionsOnly ? undefined : sections;
     const claimBlock = (block: BlockEntry, entry: Field): boolean => {
@@ -60,6 +67,7 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
     return {
       path,
       ...fileNames(path),
+      output: sections?.output ?? {},
       conversions: (wanted?.conversions ?? []).flatMap((entry) =>
         reader.read(entry).filter(({ name }) => claimName(name, entry, origins)),
       ),
@@ -74,8 +82,11 @@ export function readRun(sources: readonly SpecSource[], problems: Problems): Run
   });
   // Of all entries, only a conversion declares its bare name.
   const bareNames = asRead.flatMap(({ conversions }) => conversions.map(({ name }) => name));
+  const inOrder = (paths: ReadonlySet<string>): string[] =>
+    sources.map(({ path }) => path).filter((path) => paths.has(path));
   const specs = asRead.map((spec) => ({
     ...spec,
+    lenders: inOrder(loans.lendersOf(spec.path)),
     types: spec.types.map((type) => givingWay(type, bareNames)),
   }));
   checkFileNames(specs.filter(asksForCode), problems);

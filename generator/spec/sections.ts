@@ -1,21 +1,24 @@
 /** The top level of a spec file. Each section's entries are checked by its own reader. */
 import { z } from "zod";
 import type { Field } from "./document.ts";
+import { readOutput, type OutputSettings } from "./output.ts";
 import { validate } from "./validate.ts";
 import { integer, record, text } from "./values.ts";
 
 /** The schemas of the sections' entries. */
 interface EntrySchemas {
+  readonly output: z.ZodType;
   readonly format: z.ZodType;
   readonly conversion: z.ZodType;
   readonly type: z.ZodType;
   readonly block: z.ZodType;
 }
 
-export function fileSchema({ format, conversion, type, block }: EntrySchemas): z.ZodType {
+export function fileSchema({ output, format, conversion, type, block }: EntrySchemas): z.ZodType {
   return record({
     $schema: text.optional().describe("Where an editor finds this schema."),
     version: integer(1, 1).optional().describe("The version of the spec language."),
+    output: output.nullish().describe("Where the files go, and which. Flags override it."),
     formats: z
       .record(z.string(), format, { error: "a mapping from each format's name to its fields" })
       .nullish()
@@ -45,6 +48,7 @@ const outline = z.preprocess(
     );
   },
   fileSchema({
+    output: z.unknown(),
     format: z.unknown(),
     conversion: z.unknown(),
     type: z.unknown(),
@@ -53,6 +57,7 @@ const outline = z.preprocess(
 );
 
 export interface Sections {
+  readonly output: OutputSettings;
   readonly formats: readonly [name: string, field: Field][];
   readonly conversions: readonly Field[];
   readonly types: readonly Field[];
@@ -67,6 +72,7 @@ export function readSections(root: Field): Sections {
   const list = (section: Field): Field[] =>
     Array.isArray(section.data) ? section.entries().map(([, entry]) => entry) : [];
   return {
+    output: readOutput(root.at("output")),
     formats: mapping(root.at("formats")),
     conversions: list(root.at("conversions")),
     types: list(root.at("types")),

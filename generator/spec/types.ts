@@ -117,13 +117,17 @@ export function givingWay(type: NumberType, entries: readonly string[]): NumberT
   return renamed.length > 0 ? { ...type, renamed: Object.fromEntries(renamed) } : type;
 }
 
+export function canBeType(format: Format): boolean {
+  return !isFractional(format) && codeBits(format) <= MAX_TYPE_BITS && nativeType(format) !== "f32";
+}
+
 function checkBuildable({ format, rounding }: Entry, field: Field): boolean {
   if (isFractional(format)) {
     const fix = "Ask for conversions to and from it, or for the type of a plain integer.";
     field.at("format").report(conversionsOnly(format, "a type", fix));
     return false;
   }
-  const isNative = codeBits(format) > MAX_TYPE_BITS || nativeType(format) === "f32";
+  const isNative = !canBeType(format);
   if (isNative) {
     field.at("format").report({
       cause: `${format.name} is a type of the languages themselves; generated ones have at most ${MAX_TYPE_BITS} bits and are not f32`,

@@ -67,8 +67,8 @@ test("adds blocks, once, beside conversions", async () => {
   expect((await add("awq_int4 f32:e4m3 gguf_q4_k")).stdout).toContain(
     "added f32_to_e4m3, awq_int4.",
   );
-  expect(read("vendor/narrowcast.yaml").replace(/^#.*\n/, "")).toBe(
-    "blocks:\n  - gguf_q4_k\n  - awq_int4\nconversions:\n  - { from: f32, to: e4m3 }\n",
+  expect(read("vendor/narrowcast.yaml").replace(/^(#.*\n)+/, "")).toBe(
+    "output: { dir: ., targets: [wgsl], tests: false }\nblocks:\n  - gguf_q4_k\n  - awq_int4\nconversions:\n  - { from: f32, to: e4m3 }\n",
   );
   expect(read("vendor/webgpu/narrowcast.ts")).toContain("function awqInt4DequantizeRecord(");
 });

@@ -10,6 +10,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { bundle } from "../../tools/build/bundle.ts";
 import { generate as generateFiles } from "../../generator/index.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import {
@@ -117,7 +118,7 @@ test.for([false, true])(
 
 test.runIf(process.platform === "linux")(
   "under ulimit -v, the built command names the limit, and its advice works",
-  () => {
+  async () => {
     write("specs/a.yaml", specOf("f32:e4m3"));
     const limited = (command, env) =>
       spawnSync("bash", ["-c", `ulimit -v 8000000; ${command}`], {
@@ -128,13 +129,7 @@ test.runIf(process.platform === "linux")(
     for (const name of ["package.json", "node_modules", "data", "templates"])
       symlinkSync(`${ROOT}${name}`, name);
     for (const name of ["formats", "blocks"]) symlinkSync(`${ROOT}specs/${name}`, `specs/${name}`);
-    spawnSync(process.execPath, [
-      `${ROOT}node_modules/typescript/bin/tsc`,
-      "-p",
-      `${ROOT}tsconfig.build.json`,
-      "--outDir",
-      "dist",
-    ]);
+    await bundle(`${process.cwd()}/dist`);
 
     const built = `"${process.execPath}" dist/cli/main.js`;
     const NODE_OPTIONS = "--disable-wasm-trap-handler";

@@ -5,7 +5,7 @@ import { decode, encode, type ExactValue } from "../../reference/index.ts";
 import { locate, thresholdAt } from "../../reference/round.ts";
 import { quote } from "../../spec/problems.ts";
 import { SPEC_FLAG, conversionsOf, definitionsFor } from "../arguments.ts";
-import { commaList } from "../generation.ts";
+import { commaList } from "../flags.ts";
 import { difference, exactText, readValue, roundedText, shortText } from "../inspect/decimal.ts";
 import { binaryCode } from "../inspect/facts.ts";
 import { UsageError, table, type Terminal } from "../terminal.ts";

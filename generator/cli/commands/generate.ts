@@ -1,21 +1,40 @@
 import { join } from "node:path";
 import { Command, Option } from "commander";
-import { resolveOptions, type RunOptions } from "../../spec/options.ts";
+import { MANIFEST_PATH, printManifest } from "../../spec/manifest.ts";
+import type { RunOptions } from "../../spec/options.ts";
 import { printable } from "../../spec/problems.ts";
-import { emitFlags, planGeneration, withEmitFlags, writeGeneration } from "../generation.ts";
+import {
+  DEFAULT_OUT,
+  destinationsOf,
+  OUT_FLAG,
+  SPECS_ARGUMENT,
+  specsOrDefault,
+  USING_FLAG,
+} from "../destinations.ts";
+import {
+  emitFlags,
+  generateFiles,
+  withEmitFlags,
+  writeGeneration,
+  type Files,
+  type Request,
+} from "../generation.ts";
 import { readManifest } from "../output/folder.ts";
-import type { Plan } from "../output/plan.ts";
-import { DEFAULT_SPECS, findSpecs, readSource } from "../sources.ts";
+import { planOutput, type Plan } from "../output/plan.ts";
+import { findSpecs, type FoundSpecs } from "../sources.ts";
 import { EXIT, UsageError, plural, table, type Terminal } from "../terminal.ts";
 import { watch } from "../watch.ts";
 
 interface Flags {
-  readonly out: string;
+  readonly out?: string;
+  readonly using?: readonly string[];
   readonly check?: boolean;
   readonly watch?: boolean;
 }
 
 const EXAMPLES = `
+Flags override the "output" of each spec.
+
 Examples:
   narrowcast generate
   narrowcast generate fp8.yaml --out src/vendor --target ts --no-tests
@@ -23,38 +42,56 @@ Examples:
 
 export function generateCommand(terminal: Terminal): Command {
   const command = new Command("generate")
-    .description("write TypeScript, WGSL, CUDA and golden tests for specs")
-    .argument("[spec...]", `spec files or folders of them (default: ${DEFAULT_SPECS})`)
-    .option("-o, --out <dir>", "the output folder", "generated");
+    .description("write TypeScript, JavaScript, WGSL, CUDA and golden tests for specs")
+    .argument(...SPECS_ARGUMENT)
+    .option(...OUT_FLAG)
+    .option(...USING_FLAG);
   return withEmitFlags(command)
     .option("--check", "write nothing; fail on stale, missing or orphaned files")
     .addOption(new Option("--watch", "generate again whenever a spec changes").conflicts("check"))
     .addHelpText("after", EXAMPLES)
     .action(async (given: string[], flags: Flags) => {
-      const paths = given.length > 0 ? given : [DEFAULT_SPECS];
-      const options = resolveOptions(emitFlags(command));
-      const job = (): Promise<void> => generateOnce(paths, flags, options, terminal);
-      await (flags.watch ? watch(() => findSpecs(paths, flags.out).files, job, terminal) : job());
+      const [paths, options] = [specsOrDefault(given), emitFlags(command)];
+      const find = (): FoundSpecs => findSpecs(paths, { outDir: flags.out ?? DEFAULT_OUT });
+      const watched = (): string[] => [...find().files, ...findSpecs(flags.using ?? []).files];
+      const job = (): Promise<void> => generateOnce(find, flags, options, terminal);
+      await (flags.watch ? watch(watched, job, terminal) : job());
     });
 }
 
 async function generateOnce(
-  paths: readonly string[],
+  find: () => FoundSpecs,
   flags: Flags,
-  options: RunOptions,
+  options: Partial<RunOptions>,
   terminal: Terminal,
 ): Promise<void> {
-  const { out: outDir, check } = flags;
-  const found = findSpecs(paths, outDir);
-  // A folder whose last spec has gone still has that spec's files to remove.
-  if (found.files.length === 0 && readManifest(outDir).length === 0) {
-    throw new UsageError(`no .yaml, .yml or .json file is in ${paths.join(", ")}`);
+  const { files: all, folders } = find();
+  // Every folder's files are made before any is written, so that a bad spec changes nothing.
+  const made: [Request, Files][] = [];
+  for (const { outDir, files, sources } of destinationsOf(all, flags.out, flags.using)) {
+    // A folder whose last spec has gone still has that spec's files to remove.
+    if (all.length === 0 && readManifest(outDir).length === 0) {
+      throw new UsageError(`no .yaml, .yml or .json file is in ${folders.join(", ")}`);
+    }
+    const request = { found: { files, folders }, sources, outDir, options };
+    made.push([
+      request,
+      await generateFiles(request, terminal, flags.check ? "thorough" : "quick"),
+    ]);
   }
-  const request = { found, sources: found.files.map(readSource), outDir, options };
-  if (check) return reportDifferences(outDir, await planGeneration(request, terminal), terminal);
-  const plan = await writeGeneration(request, terminal);
-  if (!plan) return generateOnce(paths, flags, options, terminal);
-  if (plan.contents.size > 1) return;
+
+  // Specs that only lend definitions to those of other folders need none of their own.
+  const needed = made.filter(
+    ([{ outDir }, files]) =>
+      files.get(MANIFEST_PATH) !== printManifest([]) || readManifest(outDir).length > 0,
+  );
+  for (const [request, files] of needed.length > 0 ? needed : made) {
+    const { outDir, found } = request;
+    if (flags.check) reportDifferences(outDir, planOutput(outDir, files, found), terminal);
+    else if (!(await writeGeneration(request, files, terminal)))
+      return generateOnce(find, flags, options, terminal);
+  }
+  if (flags.check || made.some(([, files]) => files.size > 1)) return;
   terminal.print(
     'No spec asks for code in these targets: add "conversions" or "blocks", or widen "only".',
   );

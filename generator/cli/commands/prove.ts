@@ -2,9 +2,22 @@ import { availableParallelism } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { asksForCode } from "../../spec/run.ts";
 import { loadRun } from "../arguments.ts";
+import {
+  DEFAULT_OUT,
+  destinationsOf,
+  OUT_FLAG,
+  SPECS_ARGUMENT,
+  specsOrDefault,
+  USING_FLAG,
+} from "../destinations.ts";
 import type { ProveFlags } from "../proving/run.ts";
-import { DEFAULT_SPECS, findSpecs, readSource } from "../sources.ts";
+import { findSpecs } from "../sources.ts";
 import { UsageError, type Terminal } from "../terminal.ts";
+
+interface Flags extends ProveFlags {
+  readonly out?: string;
+  readonly using?: readonly string[];
+}
 
 /** Each job is a solver with memory of its own. */
 const MAX_DEFAULT_JOBS = 8;
@@ -24,8 +37,9 @@ export function proveCommand(terminal: Terminal): Command {
     );
   return new Command("prove")
     .description("prove the generated conversions correct for every input")
-    .argument("[spec...]", `spec files or folders of them (default: ${DEFAULT_SPECS})`)
-    .option("-o, --out <dir>", "the folder that they were generated into", "generated")
+    .argument(...SPECS_ARGUMENT)
+    .option(...OUT_FLAG)
+    .option(...USING_FLAG)
     .addOption(jobs)
     .option(
       "--timeout <seconds>",
@@ -35,10 +49,14 @@ export function proveCommand(terminal: Terminal): Command {
     )
     .option("--no-cache", "neither read nor record earlier proofs")
     .addHelpText("after", EXAMPLES)
-    .action(async (given: string[], flags: ProveFlags) => {
-      const paths = given.length > 0 ? given : [DEFAULT_SPECS];
-      const run = loadRun(findSpecs(paths, flags.out).files.map(readSource));
-      const specs = run.specs.filter(asksForCode);
+    .action(async (given: string[], { out, using, ...flags }: Flags) => {
+      const paths = specsOrDefault(given);
+      const { files } = findSpecs(paths, { outDir: out ?? DEFAULT_OUT });
+      const specs = destinationsOf(files, out, using).flatMap(({ outDir, sources }) =>
+        loadRun(sources)
+          .specs.filter(asksForCode)
+          .map((spec) => ({ ...spec, outDir })),
+      );
       if (specs.length === 0) {
         throw new UsageError(`there is nothing to prove: ${paths.join(", ")} has no conversions`);
       }

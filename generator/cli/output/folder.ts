@@ -100,7 +100,7 @@ export function listFiles(outDir: string, subfolder: string): string[] {
   });
 }
 
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

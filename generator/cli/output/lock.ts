@@ -1,8 +1,8 @@
 /** Lets runs that share a spec or an output folder take turns. */
-import { createHash } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { digest } from "../../package/cache.ts";
 import { canonicalPath } from "./paths.ts";
 
 /** The lock of a run that was killed lapses after this. */
@@ -14,7 +14,7 @@ type Release = () => Promise<void>;
 /** Locks lie among temporary files, so a refused run leaves nothing in the user's folders. */
 async function turnAt(path: string): Promise<Release | undefined> {
   const { lock } = await import("proper-lockfile");
-  const name = `narrowcast-${createHash("sha256").update(path).digest("hex")}.lock`;
+  const name = `narrowcast-${digest(path)}.lock`;
   for (;;) {
     try {
       return await lock(path, {

@@ -9,7 +9,7 @@ import { UsageError } from "../terminal.ts";
 import { canonicalFile, canonicalPath, contains } from "./paths.ts";
 
 export class Ownership {
-  readonly #base: string;
+  readonly base: string;
   readonly #files: ReadonlySet<string>;
   readonly #folders: readonly string[];
 
@@ -22,11 +22,11 @@ export class Ownership {
     this.#folders = folders.map(canonicalPath);
     const out = canonicalPath(outDir);
     const specFolder = this.#folders[0] ?? dirname([...this.#files][0] ?? out);
-    this.#base = packageRoot(out) ?? packageRoot(specFolder) ?? out;
+    this.base = packageRoot(out) ?? packageRoot(specFolder) ?? out;
   }
 
   nameOf(specPath: string): string {
-    return relative(this.#base, canonicalFile(specPath)).replaceAll(sep, "/");
+    return relative(this.base, canonicalFile(specPath)).replaceAll(sep, "/");
   }
 
   /** The earlier entries that `current` neither replaces nor retires. */
@@ -34,7 +34,7 @@ export class Ownership {
     const nameInOutput = (spec: ManifestSpec): string => fileNames(`${spec.stem}.yaml`).identifier;
     const currentByName = new Map(current.map((spec) => [nameInOutput(spec), spec]));
     return earlier.filter((spec) => {
-      const path = resolve(this.#base, spec.source);
+      const path = resolve(this.base, spec.source);
       const isGone = !existsSync(path);
       if (this.#files.has(path)) return false;
       if (isGone && this.#folders.some((folder) => contains(folder, path))) return false;

@@ -1,6 +1,7 @@
 /** Proves the output of specs, several claims at a time. */
 import type { Spec } from "../../model/spec.ts";
-import { defaultCacheFolder, ProofCache } from "../../proof/cache.ts";
+import { cacheFolder } from "../../package/cache.ts";
+import { ProofCache } from "../../proof/cache.ts";
 import { prove, type Verdict } from "../../proof/prove.ts";
 import { Solver } from "../../proof/solver.ts";
 import { ProgressBar } from "../progress.ts";
@@ -10,7 +11,6 @@ import { misprintsOf } from "./prints.ts";
 import { counterexampleText, limitsText, notProvedText, summaryText } from "./report.ts";
 
 export interface ProveFlags {
-  readonly out: string;
   readonly jobs: number;
   readonly timeout: number;
   readonly cache: boolean;
@@ -19,16 +19,16 @@ export interface ProveFlags {
 const LOG_INTERVAL_MS = 10_000;
 
 export async function proveOutput(
-  specs: readonly Spec[],
+  specs: readonly (Spec & { readonly outDir: string })[],
   flags: ProveFlags,
   terminal: Terminal,
 ): Promise<void> {
   const claims: Claim[] = [];
   const verdicts = new Map<Claim, Verdict>();
   for (const spec of specs) {
-    const options = optionsOf(spec, flags.out);
-    const { claims: found, problem } = claimsOf(spec, flags.out, options);
-    const misprints = await misprintsOf(spec, flags.out, options);
+    const options = optionsOf(spec, spec.outDir);
+    const { claims: found, problem } = claimsOf(spec, spec.outDir, options);
+    const misprints = await misprintsOf(spec, spec.outDir, options);
     for (const reason of [problem, ...misprints.map((each) => each.reason)]) {
       if (reason) terminal.fail(EXIT.failed, notProvedText(spec.fileName, reason));
     }
@@ -38,7 +38,7 @@ export async function proveOutput(
       claims.push(claim);
     }
   }
-  const cache = flags.cache ? new ProofCache(defaultCacheFolder()) : undefined;
+  const cache = flags.cache ? new ProofCache(cacheFolder("proofs")) : undefined;
   const solver = new Solver({ timeoutSeconds: flags.timeout, cache });
   const { stderr } = terminal.streams;
   const bar = new ProgressBar(stderr);

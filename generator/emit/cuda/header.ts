@@ -85,12 +85,14 @@ export async function headerOf(
   };
 
   // The formatter's time grows faster than its input, so it gets one declaration at a time.
-  const texts = new Map<Item, string>();
-  for (const item of linked) {
+  let laidOut = 0;
+  const layOut = async (item: Item): Promise<[Item, string]> => {
     const text = item.text((target, name) => qualifier(placeOf(item), placeOf(target)) + name);
-    texts.set(item, (placeOf(item) === "top" ? text : await formatCuda(text)).trim());
-    onProgress((1 + texts.size / linked.length) / 2);
-  }
+    const formatted = placeOf(item) === "top" ? text : await formatCuda(text);
+    onProgress((1 + ++laidOut / linked.length) / 2);
+    return [item, formatted.trim()];
+  };
+  const texts = new Map(await Promise.all(linked.map(layOut)));
   const conditionOf = ({ when }: Item): string | undefined => when && CONDITIONS[when].text;
   const blocksIn = (place: Place, wrap = (_: Item, text: string): string => text): Block[] =>
     linked

@@ -92,16 +92,6 @@ export function exportIf(isPublic: boolean): string {
   return isPublic ? "export " : "";
 }
 
-/** Most files end in the same run-time code, which takes longer to lay out than a small spec. */
-const formatted = new Map<string, Promise<string>>();
-const MOST_FORMATTED = 1000;
-
-function formatOnce(text: string): Promise<string> {
-  if (formatted.size > MOST_FORMATTED) formatted.clear();
-  if (!formatted.has(text)) formatted.set(text, formatTypeScript(text));
-  return formatted.get(text)!;
-}
-
 /** Gives nothing if nothing is public. The spec's entries come first, and what they use after them. */
 export async function sourceOf(
   file: TypeScriptFile,
@@ -114,7 +104,7 @@ export async function sourceOf(
     isFirst ? 0 : names[0]!.endsWith("Wasm") ? 3 : owner ? 1 : 2;
   const sections: string[] = [];
   for (const declaration of linked.toSorted((a, b) => rank(a) - rank(b))) {
-    sections.push((await formatOnce(declaration.text())).trim());
+    sections.push((await formatTypeScript(declaration.text())).trim());
     onProgress((1 + sections.length / linked.length) / 2);
   }
   return `${render(template, { spec: file.spec, sections }).trimEnd()}\n`;
