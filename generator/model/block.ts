@@ -1,4 +1,4 @@
-/** The shorthand for a block format: elements that share a scale. docs/scale-rules.md says what each option means. */
+/** The shorthand for a block format: elements that share a scale. docs/blocks.md says what each option means. */
 import type { Outside, Rounding } from "./conversion.ts";
 import {
   BINARY32,

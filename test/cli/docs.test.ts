@@ -9,8 +9,10 @@ inScratchFolder();
 
 const specPage = read(join(ROOT, "docs/spec.md"));
 const cliPage = read(join(ROOT, "docs/cli.md"));
+/** Between them, these describe the language of specs. */
+const SPEC_PAGES = ["spec", "conversions", "blocks"];
 
-test.each(["spec", "blocks", "scale-rules"])(
+test.each(SPEC_PAGES)(
   "the samples of docs/%s.md give the names or the errors that it shows",
   async (name) => {
     const page = read(join(ROOT, `docs/${name}.md`));
@@ -31,14 +33,15 @@ test.each(["spec", "blocks", "scale-rules"])(
   },
 );
 
-test("docs/spec.md has every key, option value and built-in format", () => {
+test("the pages on specs have every key, option value and built-in format", () => {
   const words = new Set(builtInFormats().keys());
   JSON.stringify(jsonSchema(), (key, value) => {
     if (key === "properties") for (const name of Object.keys(value)) words.add(name);
     if (key === "enum") for (const name of value) words.add(String(name));
     return value;
   });
-  const code = specPage.match(/```[^]*?```|`.*?`/g).join(" ");
+  const pages = SPEC_PAGES.map((name) => read(join(ROOT, `docs/${name}.md`))).join("");
+  const code = pages.match(/```[^]*?```|`.*?`/g).join(" ");
   const mentioned = new Set(code.split(/[^\w$-]+/));
   expect([...words].filter((word) => !mentioned.has(word))).toEqual([]);
 });

@@ -7,7 +7,7 @@ import { floatOf } from "../blocks/interpret.ts";
 import { read, ROOT } from "../cli/support.ts";
 
 test("the recipe for per-tensor scaling keeps values of any magnitude", () => {
-  const [recipe] = /^function roundTrip[^]*?^\}/m.exec(read(join(ROOT, "docs/scaling.md")));
+  const [recipe] = /^function roundTrip[^]*?^\}/m.exec(read(join(ROOT, "docs/conversions.md")));
   const roundTrip = new Function(...Object.keys(fp8), `return ${recipe}`)(...Object.values(fp8));
   const everyBinade = Array.from({ length: 255 }, (_, field) =>
     floatOf(field * 2 ** 23 + 0x7fffff),
