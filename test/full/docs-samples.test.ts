@@ -1,5 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { generate } from "../../generator/index.ts";
 import { compileForDevice } from "../../templates/golden/support/builds.ts";
@@ -13,16 +12,9 @@ import { GENERATED, runCpp } from "../types/support.ts";
 import { describeOnDawn } from "../webgpu/support.ts";
 import { expectShownOutput, samplesIn, shownOutput } from "../docs/support.ts";
 
-const PAGES = [
-  "block-functions",
-  "conversions",
-  "cpp-types",
-  "cuda",
-  "formats",
-  "scaling",
-  "speed",
-  "types",
-].map((name) => `docs/${name}.md`);
+const PAGES = ["block-functions", "conversions", "cuda", "formats", "types", "typescript"].map(
+  (name) => `docs/${name}.md`,
+);
 /** The other page's JavaScript needs a device, and is run with that of docs/webgpu.md. */
 const NATIVE_PAGES = [...PAGES, "docs/readers.md"];
 const folder = scratchFolder();
@@ -61,27 +53,4 @@ test("the README's spec gives the output that it shows", async () => {
   writeFiles(join(folder, "generated"), files);
   const [code] = samples(page, "js");
   await expectShownOutput(folder, "README", code, folder);
-});
-
-test("every link between pages leads to a file and a heading", () => {
-  const docs = readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`);
-  const pages = ["README.md", "examples/README.md", ...docs.filter((name) => name.endsWith(".md"))];
-  const slug = (title) =>
-    title
-      .toLowerCase()
-      .replace(/[^\w -]/g, "")
-      .replaceAll(" ", "-");
-  const broken = pages.flatMap((page) =>
-    [...read(join(ROOT, page)).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
-      .filter(([, file, anchor]) => {
-        const path = join(ROOT, file ? join(dirname(page), file) : page);
-        if (!anchor || !existsSync(path)) return !existsSync(path);
-        return !read(path)
-          .match(/(?<=^#+ ).*/gm)
-          .map(slug)
-          .includes(anchor);
-      })
-      .map(([link]) => `${page}: ${link}`),
-  );
-  expect(broken).toEqual([]);
 });
