@@ -1,7 +1,7 @@
 /** The library: specs in, a map of paths to contents out. It writes nothing. */
 import { basename, isAbsolute } from "node:path";
-import type { Viewpoint } from "./advice.ts";
-import { generateRun, type GenerateOptions } from "./run.ts";
+import type { Viewpoint } from "./run/advice.ts";
+import { generateRun, type GenerateOptions } from "./run/index.ts";
 import type { SpecSource } from "./spec/text.ts";
 
 export type { Conversion } from "./model/conversion.ts";
@@ -11,7 +11,7 @@ export { SpecError, builtInFormats, decodeText, loadSpecs } from "./spec/index.t
 export type { Problem, SpecSource } from "./spec/index.ts";
 export type { Manifest, ManifestConversion, ManifestSpec } from "./spec/manifest.ts";
 export { OptionError } from "./spec/options.ts";
-export type { GenerateOptions, Progress } from "./run.ts";
+export type { GenerateOptions, Progress } from "./run/index.ts";
 
 /** An absolute path is that of one machine, and stays out of the files. */
 const FROM_THE_PACKAGE: Viewpoint = {

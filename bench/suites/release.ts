@@ -1,8 +1,7 @@
 /** Today's output beside the first release's, for the same specs. It needs the git history. */
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadSpecs } from "../../generator/index.ts";
-import { ownRoot } from "../../generator/package/root.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import { ARRAY_SPEC, MAIN_POWER, makeTask, PAIRS } from "../harness/arrays.ts";
 import { blockEntries, blockTasks } from "../harness/blocks.ts";
@@ -10,25 +9,15 @@ import { bestOfPasses, withContest, type Entry, type Task } from "../harness/con
 import { generateInto } from "../harness/conversions.ts";
 import { javascriptEntries, nodeCommand } from "../harness/entries.ts";
 import { arrayCode, ourBuilds } from "../harness/host.ts";
+import { checkOutRelease, hasRelease, RELEASE } from "../harness/release.ts";
 import { plainName, table } from "../harness/report.ts";
 import { subjectsOf } from "../harness/subjects.ts";
 import type { Context, Suite } from "../harness/suite.ts";
-import { outputOf } from "../harness/tools.ts";
 
-const RELEASE = "06e9546";
 /** A few per cent matter here, and on a shared machine equal code can differ by half after four. */
 const PASSES = 16;
 const BACKENDS = ["TypeScript", "Plain JS", "C++", "C++, native"];
 const BLOCK_FORMATS = ["mxfp4", "mxfp8_e4m3", "nvfp4", "gguf_mxfp4", "gguf_q4_0", "gguf_q8_0"];
-
-async function checkOut(folder: string): Promise<string> {
-  const [root, archive] = [join(folder, "source"), join(folder, "source.tar")];
-  mkdirSync(root);
-  await run("git", ["-C", ownRoot(), "archive", "-o", archive, RELEASE]);
-  await run("tar", ["-xf", archive, "-C", root]);
-  symlinkSync(join(ownRoot(), "node_modules"), join(root, "node_modules"), "junction");
-  return join(root, "generator/cli/main.ts");
-}
 
 /** Copies a prepared folder, and puts the release's code for its spec in the place of today's. */
 async function twinOf(folder: string, generator: string, spec: object): Promise<string> {
@@ -107,11 +96,11 @@ export const suite: Suite = async (context) => {
     BLOCK_FORMATS,
   ].map((names) => names.filter((name) => context.wantsCase(name))) as [string[], string[]];
   if (conversions.length + blocks.length === 0) return [];
-  if (outputOf("git", "-C", ownRoot(), "cat-file", "-t", RELEASE) !== "commit") {
+  if (!hasRelease()) {
     context.log(`skipped: this checkout lacks commit ${RELEASE}`);
     return [];
   }
-  const generator = await checkOut(context.folder);
+  const generator = join(await checkOutRelease(context.folder), "generator/cli/main.ts");
   const rows = [
     ...(await arrayRows(context, generator, conversions)),
     ...(await blockRows(context, generator, blocks)),

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { commandFor } from "../advice.ts";
+import { commandFor } from "../run/advice.ts";
 import { ownRoot } from "../package/root.ts";
 import { printable } from "../spec/problems.ts";
 import { ADDED_SPEC, addedSpecs, DEFAULT_OUT, ownFolderOf } from "./destinations.ts";

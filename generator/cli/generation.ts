@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { Target } from "../model/spec.ts";
-import { generateRun } from "../run.ts";
+import { generateRun } from "../run/index.ts";
 import { resolveOptions, type RunOptions } from "../spec/options.ts";
 import { printable } from "../spec/problems.ts";
 import type { SpecSource } from "../spec/text.ts";

@@ -54,26 +54,23 @@ export function symbolsOf(spec: Spec, options: EmitOptions): DeclaredSymbol[] {
 }
 
 export async function emitSpec(spec: Spec, options: EmitOptions): Promise<Map<string, string>> {
-  // CUDA goes first, since its formatter takes longest.
-  const stages = outputsFor(options)
-    .toReversed()
-    .map(
-      ({ open }): Output["write"] =>
-        (onProgress) =>
-          open(spec, options).write(onProgress),
-    );
-  if (options.tests) stages.push((onProgress) => emitGoldenTests(spec, { ...options, onProgress }));
+  const stages = outputsFor(options).map(
+    ({ open }): Output["write"] =>
+      (onProgress) =>
+        open(spec, options).write(onProgress),
+  );
+  if (options.tests)
+    stages.unshift((onProgress) => emitGoldenTests(spec, { ...options, onProgress }));
 
-  // A stage starts when those before it are done, or wait for the formatter's thread.
+  // From the last, which is CUDA: the others are made while its header is laid out in another thread.
   const shares = stages.map(() => 0);
   const running: Promise<Map<string, string>>[] = [];
-  for (const [index, stage] of stages.entries()) {
-    const made = stage((share) => {
+  for (const [index, stage] of [...stages.entries()].reverse()) {
+    running[index] = stage((share) => {
       shares[index] = share;
       options.onProgress?.(shares.reduce((sum, each) => sum + each) / stages.length);
     });
-    running.push(made);
-    await Promise.race([made, setImmediate()]);
+    await Promise.race([running[index], setImmediate()]);
   }
   return new Map((await Promise.all(running)).flatMap((files) => [...files]));
 }

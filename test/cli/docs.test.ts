@@ -71,9 +71,10 @@ test("the commands of docs/cli.md, run in order, print what it shows", async () 
 });
 
 test.each(["generate", "add", "describe", "cast"])(
-  "docs/cli.md has every flag of %s",
+  "docs/cli.md, with the table of output, has every flag of %s",
   async (name) => {
     const flags = (await narrowcast(`${name} --help`)).stdout.match(/--[a-z-]+/g);
-    expect(flags.filter((flag) => !cliPage.includes(flag))).toEqual([]);
+    const pages = cliPage + /^## Output\n[^]*?^## /m.exec(read(join(ROOT, "docs/spec.md")))[0];
+    expect(flags.filter((flag) => !pages.includes(flag))).toEqual([]);
   },
 );

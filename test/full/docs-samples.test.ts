@@ -1,5 +1,6 @@
-import { join } from "node:path";
-import { expect, test } from "vitest";
+import { basename, join } from "node:path";
+import { runInNewContext } from "node:vm";
+import { beforeAll, describe, expect, test } from "vitest";
 import { generate } from "../../generator/index.ts";
 import { compileForDevice } from "../../templates/golden/support/builds.ts";
 import { cudaHost, nvcc } from "../../templates/golden/support/machines.ts";
@@ -43,14 +44,55 @@ describeOnDawn("WGSL", () => {
   });
 });
 
-test("the README's spec gives the output that it shows", async () => {
+describe("the README", () => {
   const page = read(join(ROOT, "README.md"));
-  const [text] = samples(page, "yaml");
-  const files = await generate([{ path: "specs/mine.yaml", text }], { tests: false });
-  const [shown] = samples(page, "wgsl");
-  expect(files.get("wgsl/mine.wgsl")).toContain(shown);
+  const [[text], [script], [shader, shown], [kernel]] = ["yaml", "ts", "wgsl", "cuda"].map(
+    (language) => samples(page, language),
+  );
+  const generated = join(folder, "generated");
+  /** The file that a line's comment names. */
+  const fileOf = (line) => join(folder, /generated\/\S+/.exec(line)[0]);
+  // A scale of 2, then the codes 0 to 7 four times.
+  const bytes = [0, 0x40, ...Array(4).fill([0x88, 0xc6, 0xfa]).flat()];
+  const values = Array.from({ length: 32 }, (_, i) => 2 * ((i % 8) - 4));
 
-  writeFiles(join(folder, "generated"), files);
-  const [code] = samples(page, "js");
-  await expectShownOutput(folder, "README", code, folder);
+  beforeAll(async () =>
+    writeFiles(generated, await generate([{ path: "specs/mine.yaml", text }], { tests: false })),
+  );
+
+  test("shows a function as it is generated", () => {
+    expect(read(join(GENERATED, "wgsl/fp8.wgsl"))).toContain(shown);
+  });
+
+  test("decodes its format in TypeScript", async () => {
+    const scope = { ...(await import(fileOf(script))), bytes: Uint8Array.from(bytes) };
+    expect([...runInNewContext(`${script}values`, scope)]).toEqual(values);
+  });
+
+  describeBackend(cudaHost, "in C++", () => {
+    test("reads it", async () => {
+      const code = `#include <cstdio>
+        #include "${basename(fileOf(kernel))}"
+        using namespace narrowcast;
+        int main() {
+          alignas(16) const unsigned char blocks[16] = {${bytes}};
+          const unsigned run = 0;
+          ${kernel}
+          for (int i = 0; i < 32; ++i) std::printf("%g ", values[i]);
+        }`;
+      expect((await runCpp(generated, code)).trim()).toBe(values.join(" "));
+    });
+  });
+
+  describeOnDawn("in WGSL", () => {
+    test("has a reader", async () => {
+      const code = `@group(0) @binding(0) var<storage> blocks: array<u32>;
+        ${read(fileOf(shader))}
+        fn first(run: u32) -> f32 { ${shader} return values[0].x; }`;
+      const module = (await gpuDevice()).createShaderModule({ code });
+      expect((await module.getCompilationInfo()).messages.map(({ message }) => message)).toEqual(
+        [],
+      );
+    });
+  });
 });

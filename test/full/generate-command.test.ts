@@ -81,7 +81,10 @@ describe("writing", () => {
     cpSync("specs", "project/specs", { recursive: true });
     await expectStatus("project/specs --out project/src/generated", 0);
     await expectStatus("project/specs --out elsewhere", 0);
-    expect(tree("elsewhere")).toEqual(tree("project/src/generated"));
+    await expectStatus("project/specs --out project/generated", 0);
+    expect(tree("elsewhere")).toEqual(tree("project/generated"));
+    // Within the package, a header's command names its folder.
+    expect(read("project/src/generated/manifest.json")).toBe(read("elsewhere/manifest.json"));
   });
 
   test("does not take its own output for specs", async () => {

@@ -1,10 +1,22 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ROOT, read, samples, tree, write } from "../cli/support.ts";
+import { shownOutput } from "../docs/support.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "narrowcast-package-"));
 const repository = join(scratch, "repository");
@@ -55,6 +67,95 @@ describe.each(Object.keys(SOURCES))("installed from %s", (kind) => {
     run(project, "npm install --prefer-offline --no-audit --no-fund", SOURCES[kind]());
   });
 
+  test("plain Node imports every shipped converter, and with it nothing else", () => {
+    const [sample] = samples(read(join(ROOT, "README.md")), "js");
+    expect(sample).toContain('import { f32ToE4m3Array } from "narrowcast/fp8"');
+    write(join(project, "plain.js"), sample);
+    expect(run(project, "node plain.js")).toBe(`${shownOutput(sample)}\n`);
+    for (const [folder, prefix] of [
+      ["ts", "narrowcast"],
+      ["webgpu", "narrowcast/webgpu"],
+    ]) {
+      for (const file of readdirSync(join(ROOT, "generated", folder))) {
+        const path = createRequire(join(project, "plain.js")).resolve(
+          `${prefix}/${basename(file, ".ts")}`,
+        );
+        expect(read(path)).not.toMatch(/^import\b|\bimport\(/m);
+        const source = read(join(ROOT, "generated", folder, file));
+        const names = source.match(/(?<=^export (async )?(function|const|class) )\w+/gm);
+        const list = `console.log(...Object.keys(require(${JSON.stringify(path)})))`;
+        expect(run(project, "node --no-warnings -e", list).trim().split(" ")).toEqual(
+          [...new Set(names)].sort(),
+        );
+      }
+    }
+  });
+
+  test.for([
+    ["fp8", "f32ToE4m3"],
+    ["float16", "f16ToF32"],
+    ["fp6-fp4", "f32ToE2m1"],
+  ])("a bundler makes under 1 KB of narrowcast/%s's %s", async ([from, name]) => {
+    const stdin = {
+      contents: `export { ${name} } from "narrowcast/${from}";`,
+      resolveDir: project,
+    };
+    const { outputFiles } = await build({
+      stdin,
+      bundle: true,
+      minify: true,
+      format: "esm",
+      write: false,
+    });
+    expect(outputFiles[0].text).toContain(name);
+    expect(outputFiles[0].contents.length).toBeLessThan(1000);
+  });
+
+  test("a Vite project passes tsc and builds after add, an edit and the header's command", () => {
+    const app = join(project, "app");
+    write(join(app, "package.json"), '{ "type": "module" }');
+    write(
+      join(app, "tsconfig.json"),
+      JSON.stringify({ compilerOptions: VITE_OPTIONS, include: ["src"] }),
+    );
+    write(join(app, "index.html"), '<script type="module" src="/src/main.ts"></script>');
+    symlinkSync(join(project, "node_modules"), join(app, "node_modules"));
+    const use = (name) => `import { ${name} } from "./narrowcast/ts/narrowcast.ts";
+      import { f16ToF32 } from "narrowcast/float16";
+      import { ggufQ4KReaderWgsl } from "narrowcast/webgpu/gguf";
+      console.log(${name}(1) + f16ToF32(1), ggufQ4KReaderWgsl({ blocks: "weights" }));
+      // @ts-expect-error: the package brings types
+      f16ToF32("1");`;
+    const inApp = (path, ...args) => run(app, "node", join(ROOT, "node_modules", path), ...args);
+
+    write(join(app, "src/main.ts"), use("f32ToE4m3"));
+    run(app, "npx --no narrowcast add f32:e4m3 gguf_q4_k bf16");
+    expect(inApp("typescript/bin/tsc")).toBe("");
+
+    const spec = join(app, "src/narrowcast/narrowcast.yaml");
+    expect(existsSync(join(dirname(spec), /\$schema=(.*)/.exec(read(spec))[1]))).toBe(true);
+    write(spec, read(spec).replace("e4m3", "e5m2"));
+    write(join(app, "src/main.ts"), use("f32ToE5m2"));
+    const [, command] = /`(npx .*)`/.exec(read(join(app, "src/narrowcast/ts/narrowcast.ts")));
+    run(app, "sh -c", command.replace("npx", "npx --no"));
+    expect(inApp("typescript/bin/tsc")).toBe("");
+    expect(inApp("vite/bin/vite.js", "build")).toContain("built in");
+  });
+
+  test("the README's add writes what it needs and no more", () => {
+    const app = join(project, "small");
+    write(join(app, "package.json"), "{}");
+    symlinkSync(join(project, "node_modules"), join(app, "node_modules"));
+    const [, line] = /`npx (narrowcast add .*)`/.exec(read(join(ROOT, "README.md")));
+    run(app, `npx --no ${line}`);
+    expect(readdirSync(join(app, "narrowcast"))).toEqual([
+      "manifest.json",
+      "narrowcast.yaml",
+      "ts",
+      "wat",
+    ]);
+  });
+
   test("it goes from an empty folder to a converted value", () => {
     run(project, "npx --no narrowcast add f32:e4m3 --out src/vendor");
     write(
@@ -78,17 +179,11 @@ describe.each(Object.keys(SOURCES))("installed from %s", (kind) => {
 
   test("it generates what the source does", () => {
     cpSync(join(ROOT, "specs/scales.yaml"), join(project, "specs/scales.yaml"));
-    run(project, "npx --no narrowcast generate");
+    write(join(project, "specs/more.yaml"), "types: [{ format: i4 }]\nblocks: [mxfp4]\n");
     const main = join(repository, "generator/cli/main.ts");
-    run(
-      project,
-      "node",
-      join(ROOT, "node_modules/tsx/dist/cli.mjs"),
-      main,
-      "generate",
-      "--out",
-      "expected",
-    );
+    run(project, "node", join(ROOT, "node_modules/tsx/dist/cli.mjs"), main, "generate");
+    renameSync(join(project, "generated"), join(project, "expected"));
+    run(project, "npx --no narrowcast generate");
     expect(tree(join(project, "generated"))).toEqual(tree(join(project, "expected")));
   });
 

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { DeclaredSymbol } from "../../model/spec.ts";
 import { cacheFolder, digest, store } from "../../package/cache.ts";
 import { codeFolder, ownRoot } from "../../package/root.ts";
-import type { Memory } from "../../run.ts";
+import type { Memory } from "../../run/index.ts";
 import { parseJson, readText } from "./folder.ts";
 import { canonicalFile, canonicalPath } from "./paths.ts";
 

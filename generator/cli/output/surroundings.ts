@@ -2,7 +2,7 @@
 import { join, relative, sep } from "node:path";
 import { z } from "zod";
 import { packageRoot } from "../../package/root.ts";
-import type { Surroundings } from "../../run.ts";
+import type { Surroundings } from "../../run/index.ts";
 import { MANIFEST_PATH } from "../../spec/manifest.ts";
 import { DEFAULT_OUT, folderOf } from "../destinations.ts";
 import type { FoundSpecs } from "../sources.ts";

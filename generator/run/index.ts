@@ -1,12 +1,12 @@
 /** One run: specs in, files out. The library and the command line differ in its surroundings. */
 import { adviceFor, type Viewpoint } from "./advice.ts";
-import type { DeclaredSymbol, EmitOptions } from "./model/spec.ts";
-import { MANIFEST_PATH, manifestSpec, printManifest, type ManifestSpec } from "./spec/manifest.ts";
-import { optionsFor, resolveOptions, type RunOptions } from "./spec/options.ts";
-import { Problems, startOf } from "./spec/problems.ts";
-import { asksForCode, itemCount, readRun, type LoadedSpec } from "./spec/run.ts";
-import { checkSymbols } from "./spec/symbols.ts";
-import type { SpecSource } from "./spec/text.ts";
+import type { DeclaredSymbol, EmitOptions } from "../model/spec.ts";
+import { MANIFEST_PATH, manifestSpec, printManifest, type ManifestSpec } from "../spec/manifest.ts";
+import { optionsFor, resolveOptions, type RunOptions } from "../spec/options.ts";
+import { Problems, startOf } from "../spec/problems.ts";
+import { asksForCode, itemCount, readRun, type LoadedSpec } from "../spec/run.ts";
+import { checkSymbols } from "../spec/symbols.ts";
+import type { SpecSource } from "../spec/text.ts";
 
 export interface Progress {
   /** The path of the spec in hand. */
@@ -61,7 +61,7 @@ async function jobFor(
   if (known) return { spec, options, symbols: known.symbols, files: async () => known.files };
 
   // Loaded on demand: a run that finds everything unchanged needs no emitter.
-  const { emitSpec, symbolsOf } = await import("./emit/index.ts");
+  const { emitSpec, symbolsOf } = await import("../emit/index.ts");
   const symbols = symbolsOf(spec, options);
   const files: Job["files"] = async (onProgress) => {
     const made = await emitSpec(spec, { ...options, ...settings, onProgress });

@@ -1,8 +1,8 @@
 /** What a generated file's header says to run. */
 import { join as shellLine } from "shlex";
-import type { LoadedSpec } from "./spec/run.ts";
-import { optionsFor, type RunOptions } from "./spec/options.ts";
-import { printable } from "./spec/problems.ts";
+import type { LoadedSpec } from "../spec/run.ts";
+import { optionsFor, type RunOptions } from "../spec/options.ts";
+import { printable } from "../spec/problems.ts";
 
 /** Where the command is to run, and how things are named from there. */
 export interface Viewpoint {
