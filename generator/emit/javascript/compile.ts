@@ -11,6 +11,9 @@ const compilerOptions: ts.CompilerOptions = {
 /** The compiler drops empty lines but keeps comments, so this one holds their places. */
 const EMPTY_LINE = "//\ue000";
 
+/** The library behind `transpileDeclaration` lacks this symbol, so the method comes as a property too. */
+const SECOND_ITERATOR = /^ *\[Symbol\.iterator\]: .*\n/gm;
+
 /** A contract stands above a function's first signature, and the compiler would drop it with that. */
 function withoutOverloads(source: string): string {
   const file = ts.createSourceFile("source.ts", source, ts.ScriptTarget.ESNext);
@@ -48,6 +51,10 @@ export function compile(path: string, source: string): Map<string, string> {
   const stem = path.replace(/\.ts$/, "");
   return new Map([
     [`${stem}.js`, header + code.outputText.replace(new RegExp(` *${EMPTY_LINE}`, "g"), "")],
-    [`${stem}.d.ts`, header + types.outputText.replace(/(?<=[;}]\n)(?=[^\s}])/g, "\n")],
+    [
+      `${stem}.d.ts`,
+      header +
+        types.outputText.replace(SECOND_ITERATOR, "").replace(/(?<=[;}]\n)(?=[^\s}])/g, "\n"),
+    ],
   ]);
 }
