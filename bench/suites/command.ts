@@ -1,4 +1,5 @@
 /** The installed command on one conversion, beside the first release's. It needs the git history. */
+import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ownRoot } from "../../generator/package/root.ts";
@@ -26,13 +27,13 @@ async function install(checkout: string, project: string): Promise<string> {
   return project;
 }
 
-async function secondsFor(cwd: string, isFresh: boolean): Promise<number> {
+function secondsFor(cwd: string, isFresh: boolean): number {
   const cache = join(cwd, "cache");
   for (const folder of isFresh ? [join(cwd, "generated"), cache] : [])
     rmSync(folder, { recursive: true, force: true });
   const env = { ...process.env, NARROWCAST_CACHE: cache };
   const start = performance.now();
-  await run(join(cwd, "node_modules/.bin/narrowcast"), ["generate"], { cwd, env });
+  execFileSync(join(cwd, "node_modules/.bin/narrowcast"), ["generate"], { cwd, env });
   return (performance.now() - start) / 1e3;
 }
 
@@ -50,7 +51,7 @@ export const suite: Suite = async (context) => {
   for (let pass = 0; pass < PASSES; pass++) {
     for (const [row, { isFresh }] of CASES.entries()) {
       for (const [column, project] of projects.entries()) {
-        best[row]![column] = Math.min(best[row]![column]!, await secondsFor(project, isFresh));
+        best[row]![column] = Math.min(best[row]![column]!, secondsFor(project, isFresh));
       }
     }
   }

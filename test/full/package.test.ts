@@ -17,6 +17,7 @@ import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ROOT, read, samples, tree, write } from "../cli/support.ts";
 import { shownOutput } from "../docs/support.ts";
+import { VITE_9 } from "../support/tsconfigs.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "narrowcast-package-"));
 const repository = join(scratch, "repository");
@@ -116,10 +117,13 @@ describe.each(Object.keys(SOURCES))("installed from %s", (kind) => {
     write(join(app, "package.json"), '{ "type": "module" }');
     write(
       join(app, "tsconfig.json"),
-      JSON.stringify({ compilerOptions: VITE_OPTIONS, include: ["src"] }),
+      JSON.stringify({ compilerOptions: VITE_9, include: ["src"] }),
     );
     write(join(app, "index.html"), '<script type="module" src="/src/main.ts"></script>');
-    symlinkSync(join(project, "node_modules"), join(app, "node_modules"));
+    mkdirSync(join(app, "node_modules"));
+    for (const name of [".bin", "narrowcast"])
+      symlinkSync(installed(name), join(app, "node_modules", name));
+    symlinkSync(join(ROOT, "node_modules/vite"), join(app, "node_modules/vite"));
     const use = (name) => `import { ${name} } from "./narrowcast/ts/narrowcast.ts";
       import { f16ToF32 } from "narrowcast/float16";
       import { ggufQ4KReaderWgsl } from "narrowcast/webgpu/gguf";

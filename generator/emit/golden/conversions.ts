@@ -26,10 +26,7 @@ export const conversionTests: SuiteWriter = async (spec, options) => {
     kind: "conversions",
     what: "conversions",
     path: `test/${spec.stem}.test.ts`,
-    vectors: [
-      `test/vectors/${spec.stem}.txt`,
-      render("golden/vectors", { fileName: spec.fileName, columns }),
-    ],
+    vectors: [`test/vectors/${spec.stem}.txt`, render("golden/vectors", { spec, columns })],
     reader: ["withVectors", "conversions/subject.ts"],
     facts,
     constants: Array.from(sides, ([name, facts]) => ({ name, facts })),

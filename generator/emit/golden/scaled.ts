@@ -86,10 +86,7 @@ export const scaledTests: SuiteWriter = async (spec, options) => {
     kind: "scaled",
     what: "scaled conversions",
     path: `test/scaled/${spec.stem}.test.ts`,
-    vectors: [
-      `test/scaled/${spec.stem}.txt`,
-      render("golden/vectors", { fileName: spec.fileName, columns }),
-    ],
+    vectors: [`test/scaled/${spec.stem}.txt`, render("golden/vectors", { spec, columns })],
     reader: ["withVectors", "conversions/subject.ts"],
     facts: subjects.map(({ facts }) => JSON.stringify(facts)),
     searches: conversions.filter(hasAmax).map(amaxCase),

@@ -58,7 +58,7 @@ export async function goldenFiles(
   const url = (to: string): string =>
     JSON.stringify(relative(to).split("/").map(encodeURIComponent).join("/"));
   const test = render("golden/test", {
-    fileName: spec.fileName,
+    spec,
     what,
     needs: ["vitest", ...targets.flatMap((target) => RUNNERS[target].needs)].join(", "),
     imports: imports.map(({ names, file }) => ({ names, path: relative(`test/support/${file}`) })),

@@ -20,9 +20,9 @@ function columnsOf(type: NumberType): { heading: string; text: string }[] {
 }
 
 export const typeTests: SuiteWriter = async (spec, options) => {
-  const { types, stem, fileName } = spec;
+  const { types, stem } = spec;
   if (types.length === 0) return [];
-  const vectors = render("golden/type-vectors", { fileName, columns: types.flatMap(columnsOf) });
+  const vectors = render("golden/type-vectors", { spec, columns: types.flatMap(columnsOf) });
   return goldenFiles(spec, options, {
     kind: "types",
     what: "types and their packed arrays",

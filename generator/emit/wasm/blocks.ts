@@ -25,7 +25,10 @@ export interface BlockModule {
   readonly records: Partial<Record<Direction, number>>;
 }
 
-export function blockModule(spec: Pick<Spec, "fileName">, formula: Formula): BlockModule {
+export function blockModule(
+  spec: Pick<Spec, "fileName" | "advice">,
+  formula: Formula,
+): BlockModule {
   const module = new WatModule();
   const directions = DIRECTIONS.filter((direction) => hasForm(formula, direction));
   const records = directions.map((direction) => {

@@ -14,7 +14,7 @@ const LOOP_INDENT = " ".repeat(6);
 
 /** `scaled` says what a kernel that takes a scale does to a value. */
 export function kernelText(
-  spec: Pick<Spec, "fileName">,
+  spec: Pick<Spec, "fileName" | "advice">,
   plan: Plan,
   kernel = conversionKernel(plan.conversion, "wasm"),
   scaled?: string,
