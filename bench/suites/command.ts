@@ -1,5 +1,4 @@
 /** The installed command on one conversion, beside the first release's. It needs the git history. */
-import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ownRoot } from "../../generator/package/root.ts";
@@ -27,13 +26,13 @@ async function install(checkout: string, project: string): Promise<string> {
   return project;
 }
 
-function secondsFor(cwd: string, isFresh: boolean): number {
+async function secondsFor(cwd: string, isFresh: boolean): Promise<number> {
   const cache = join(cwd, "cache");
   for (const folder of isFresh ? [join(cwd, "generated"), cache] : [])
     rmSync(folder, { recursive: true, force: true });
   const env = { ...process.env, NARROWCAST_CACHE: cache };
   const start = performance.now();
-  execFileSync(join(cwd, "node_modules/.bin/narrowcast"), ["generate"], { cwd, env });
+  await run(join(cwd, "node_modules/.bin/narrowcast"), ["generate"], { cwd, env });
   return (performance.now() - start) / 1e3;
 }
 
@@ -51,7 +50,7 @@ export const suite: Suite = async (context) => {
   for (let pass = 0; pass < PASSES; pass++) {
     for (const [row, { isFresh }] of CASES.entries()) {
       for (const [column, project] of projects.entries()) {
-        best[row]![column] = Math.min(best[row]![column]!, secondsFor(project, isFresh));
+        best[row]![column] = Math.min(best[row]![column]!, await secondsFor(project, isFresh));
       }
     }
   }

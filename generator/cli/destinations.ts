@@ -1,12 +1,11 @@
 /** Which specs a command means when it names none, and into which folder each one goes. */
 import { dirname, isAbsolute, join } from "node:path";
-import { outputOf } from "../spec/output.ts";
+import { DEFAULT_OUT, outputOf } from "../spec/output.ts";
 import type { SpecSource } from "../spec/text.ts";
 import { repeated } from "./flags.ts";
 import { canonicalPath } from "./output/paths.ts";
 import { DEFAULT_SPECS, findSpecs, isFolder, readSource } from "./sources.ts";
 
-export const DEFAULT_OUT = "generated";
 /** The name of the spec that `add` writes. */
 export const ADDED_SPEC = "narrowcast.yaml";
 /** Deep enough for packages/a/src/lib/vendor, yet quick in a folder that is no project. */

@@ -44,7 +44,7 @@ function compile(text: string): Handlebars.TemplateDelegate {
 export function commentLines(text: string, prefix: string): string {
   const width = LINE_WIDTH - prefix.length;
   const wrap = (line: string, indent: string): string[] => {
-    const end = line.length > width && !/^`npx /.test(line) ? line.lastIndexOf(" ", width) : -1;
+    const end = line.length > width && !line.includes("`npx ") ? line.lastIndexOf(" ", width) : -1;
     if (end <= indent.length) return [line];
     return [line.slice(0, end), ...wrap(indent + line.slice(end + 1), indent)];
   };

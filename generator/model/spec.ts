@@ -23,8 +23,8 @@ export interface Spec {
   readonly identifier: string;
   /** The spec's file name, for headers. Safe in a comment of any target. */
   readonly fileName: string;
-  /** The lines of its files' headers that say how to generate them again. */
-  readonly advice?: readonly string[];
+  /** The line of its files' headers that says how to generate them again. */
+  readonly advice?: string;
   readonly conversions: readonly Conversion[];
   readonly types: readonly NumberType[];
   readonly blocks: readonly BlockEntry[];

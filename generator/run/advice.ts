@@ -2,6 +2,7 @@
 import { join as shellLine } from "shlex";
 import type { LoadedSpec } from "../spec/run.ts";
 import { optionsFor, type RunOptions } from "../spec/options.ts";
+import { DEFAULT_OUT } from "../spec/output.ts";
 import { printable } from "../spec/problems.ts";
 
 /** Where the command is to run, and how things are named from there. */
@@ -42,16 +43,15 @@ export function commandFor(
   return printable(shellLine(["npx", "narrowcast", "generate", path, ...using, ...flags]));
 }
 
-export function adviceFor(spec: LoadedSpec, options: RunOptions, view: Viewpoint): string[] {
+export function adviceFor(spec: LoadedSpec, options: RunOptions, view: Viewpoint): string {
   const out = view.outFor(spec);
   const flags = [
     ...(out === undefined ? [] : ["--out", out]),
     ...flagsBetween(optionsFor(spec.output, {}), options),
   ];
   const lenders = spec.lenders.map((path) => view.nameOf(path));
-  const aside = (out ?? spec.output.dir) === undefined ? " (--out chooses another folder)" : "";
-  return [
-    `To change it, edit that spec and run this beside ${view.landmark}${aside}:`,
-    `\`${commandFor(view.nameOf(spec.path), lenders, flags)}\``,
-  ];
+  // A file that was copied from there, or written outside its package, lies somewhere else.
+  const where = (out ?? spec.output.dir) === undefined ? ` into ${DEFAULT_OUT}/` : "";
+  const command = commandFor(view.nameOf(spec.path), lenders, flags);
+  return `To regenerate${where}, run beside ${view.landmark}: \`${command}\``;
 }

@@ -13,6 +13,9 @@ export interface OutputSettings extends Partial<RunOptions> {
   readonly dir?: string;
 }
 
+/** From where the command runs. */
+export const DEFAULT_OUT = "generated";
+
 const FOLDER = "a folder's path from this file, such as . or ../src/vendor";
 
 export const outputSchema: z.ZodType<OutputSettings> = record({

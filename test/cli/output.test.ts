@@ -178,7 +178,7 @@ describe("a header's command", () => {
   /** Runs it where the header says, with `file` spoilt, and expects the whole tree back. */
   async function expectToRegenerate(file) {
     const [top, before] = [process.cwd(), tree()];
-    const [, landmark, command] = /beside ([\w.]+).*\n.*`npx narrowcast (.*)`/.exec(read(file));
+    const [, landmark, command] = /beside ([\w.]+): `npx narrowcast (.*)`/.exec(read(file));
     let folder = dirname(file);
     while (!existsSync(`${folder}/${landmark}`)) folder = dirname(folder);
     rmSync(file);
@@ -255,7 +255,7 @@ describe("a header's command", () => {
       read("generated/wgsl/a.wgsl")
         .split(/[\n\u2028]/)
         .filter((line) => line.includes("planted")),
-    ).toEqual([expect.stringMatching(/^\/\/ `npx .*`$/)]);
+    ).toEqual([expect.stringMatching(/^\/\/ To regenerate.*`npx .*`$/)]);
   });
 
   test("works outside any package, and after the project has moved", async () => {

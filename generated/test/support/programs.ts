@@ -28,10 +28,10 @@ function failure(program: string, signal: string | null | undefined, complaint: 
 export function run(
   program: string,
   args: readonly string[],
-  { cwd, input }: { cwd?: string; input?: Uint8Array } = {},
+  { cwd, env, input }: { cwd?: string; env?: NodeJS.ProcessEnv; input?: Uint8Array } = {},
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const options = { cwd, encoding: "buffer", maxBuffer: Infinity } as const;
+    const options = { cwd, env, encoding: "buffer", maxBuffer: Infinity } as const;
     const child = execFile(program, args, options, (error, stdout, stderr) => {
       if (error === null) return resolve(stdout);
       const complaint = stderr.toString() || error.message;

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { Command, Option } from "commander";
 import { MANIFEST_PATH, printManifest } from "../../spec/manifest.ts";
 import type { RunOptions } from "../../spec/options.ts";
+import { DEFAULT_OUT } from "../../spec/output.ts";
 import { printable } from "../../spec/problems.ts";
 import {
-  DEFAULT_OUT,
   destinationsOf,
   OUT_FLAG,
   SPECS_ARGUMENT,

@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { DEFAULT_OUT } from "../../spec/output.ts";
 import { asksForCode } from "../../spec/run.ts";
 import { loadRun } from "../arguments.ts";
 import {
-  DEFAULT_OUT,
   destinationsOf,
   OUT_FLAG,
   SPECS_ARGUMENT,
