@@ -79,8 +79,13 @@ export async function* bytesOf(source: ByteSource, tensor: Tensor): AsyncIterabl
   }
 }
 
+/** For a tensor that `hasFloats`. */
+export function widened({ dtype }: Tensor, data: ArrayBuffer): Float32Array {
+  return FLOATS.get(dtype)!(data);
+}
+
 export async function* valuesOf(source: ByteSource, tensor: Tensor): AsyncIterable<Float32Array> {
-  for await (const data of bytesOf(source, tensor)) yield FLOATS.get(tensor.dtype)!(data);
+  for await (const data of bytesOf(source, tensor)) yield widened(tensor, data);
 }
 
 function parseObject(bytes: ArrayBuffer): Record<string, unknown> {

@@ -2,11 +2,12 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
+import { containerOf, type Container } from "../../common/container.ts";
 import { InputFile } from "../input.ts";
 import { checked, readJson } from "./json.ts";
 
 export interface Location {
-  readonly container: "gguf" | "safetensors";
+  readonly container: Container;
   readonly paths: readonly string[];
   /** The tensors that an index promises. */
   readonly listed: readonly string[];
@@ -22,13 +23,6 @@ const Index = z.object({
   ),
 });
 
-/** What people have in place of a checkpoint, by how it starts. */
-const OTHER_FILES: readonly [RegExp, string][] = [
-  [/^version https:\/\/git-lfs/, "a Git LFS pointer; `git lfs pull` fetches the file itself"],
-  [/^PK\cC\cD/, "a zip archive, such as PyTorch's pickled checkpoints, which cannot be read"],
-  [/^(lmgg|fmgg|tjgg)/, "in a GGML format from before GGUF, which cannot be read"],
-];
-
 export async function locate(input: string): Promise<Location> {
   if (!existsSync(input)) throw new Error(`There is no file or folder ${input}.`);
   const path = statSync(input).isDirectory() ? onlyModelIn(input) : input;
@@ -36,8 +30,8 @@ export async function locate(input: string): Promise<Location> {
   const missing = paths.find((each) => !existsSync(each));
   if (missing) throw new Error(`The checkpoint is incomplete: ${missing} is missing.`);
   if (paths.length === 0) throw new Error(`${path} lists no tensors.`);
-  const containers: Location["container"][] = [];
-  for (const each of paths) containers.push(await containerOf(each));
+  const containers: Container[] = [];
+  for (const each of paths) containers.push(await containerAt(each));
   return { container: containers[0]!, paths, listed };
 }
 
@@ -81,13 +75,7 @@ function setAround(path: string): Omit<Location, "container"> {
   return { paths: Array.from({ length }, (_, at) => numbered(first + at)), listed: [] };
 }
 
-async function containerOf(path: string): Promise<Location["container"]> {
+async function containerAt(path: string): Promise<Container> {
   const file = new InputFile(path);
-  const bytes = await file.read(0, Math.min(file.size, 32)).finally(() => file.close());
-  const opening = Buffer.from(bytes).toString("latin1");
-  const other = OTHER_FILES.find(([pattern]) => pattern.test(opening));
-  if (other) throw new Error(`${path} is ${other[1]}.`);
-  if (opening.startsWith("GGUF")) return "gguf";
-  if (opening[8] === "{" || path.endsWith(".safetensors")) return "safetensors";
-  throw new Error(`${path} is neither a GGUF nor a safetensors file.`);
+  return containerOf(file, path).finally(() => file.close());
 }

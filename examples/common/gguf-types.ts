@@ -1,5 +1,5 @@
 /** The tensor types of GGUF, by their ids. */
-import * as gguf from "../../../generated/ts/gguf.ts";
+import * as gguf from "../../generated/ts/gguf.ts";
 
 export interface RecordType {
   readonly values: number;
