@@ -1,97 +1,100 @@
-/** Converts tensors on the GPU, checks the bits against the CPU's, and measures the damage. */
-import { ErrorMeter } from "../common/error.ts";
-import { valuesOf, type ByteSource, type Tensor } from "../common/safetensors.ts";
-import { largestMagnitude, scaled, scaleFor } from "../common/scaling.ts";
-import type { Format } from "./formats.ts";
-import { Histogram } from "./histogram.ts";
+/** Puts tensors through formats. Every finished result is kept, so no choice computes one twice. */
+import { bandsOf, shapeOf, type Band } from "./bands.ts";
+import type { Format } from "./formats/format.ts";
+import type { Gpu } from "./gpu.ts";
+import { Outcome, Survey } from "./measures.ts";
+import type { Weight } from "./model.ts";
 
-export class Outcome {
-  readonly error = new ErrorMeter();
-  readonly histogram = new Histogram();
-  bytes = 0;
-  /** How many values went through the GPU, and whether the CPU ever gave other bits. */
-  checked = 0;
-  differs = false;
-
-  merge(other: Outcome): this {
-    this.error.merge(other.error);
-    this.histogram.merge(other.histogram);
-    this.bytes += other.bytes;
-    this.checked += other.checked;
-    this.differs ||= other.differs;
-    return this;
-  }
-}
-
+/** What is known of a tensor so far. */
 export interface Report {
-  readonly tensor: Tensor;
-  readonly original: Histogram;
-  /** In the order of the formats. */
-  readonly outcomes: readonly Outcome[];
+  readonly weight: Weight;
+  survey?: Survey;
+  readonly outcomes: Map<Format, Outcome>;
 }
 
-export interface Settings {
+export interface Job {
+  readonly reports: readonly Report[];
   readonly formats: readonly Format[];
-  readonly usesScales: boolean;
-  readonly device: GPUDevice | undefined;
   readonly signal: AbortSignal;
-  onProgress(count: number): void;
+  /** Takes the share of the job that is done. */
+  onProgress(share: number): void;
 }
 
-const SCALE_BYTES = 4;
+export function misfitOf({ weight }: Report, format: Format): string | undefined {
+  return format.misfit?.(shapeOf(weight));
+}
 
-export async function analyse(
-  source: ByteSource,
-  tensor: Tensor,
-  settings: Settings,
-): Promise<Report> {
-  const { formats, usesScales, device, signal } = settings;
-  const original = new Histogram();
-  let largest = 0;
-  for await (const values of valuesOf(source, tensor)) {
-    signal.throwIfAborted();
-    original.add(values);
-    largest = largestMagnitude(values, largest);
-  }
+function untried(report: Report, formats: readonly Format[]): Format[] {
+  return formats.filter((format) => !report.outcomes.has(format) && !misfitOf(report, format));
+}
 
-  const trials = formats.map((format) => {
-    const range = usesScales ? format.largest : undefined;
-    const outcome = new Outcome();
-    if (range) outcome.bytes = SCALE_BYTES;
-    return { format, outcome, scale: range ? scaleFor(largest, range) : 1 };
-  });
-  for await (const values of valuesOf(source, tensor)) {
-    for (const { format, outcome, scale } of trials) {
-      const decoded = await roundTrip(format, scaled(values, 1 / scale), device, outcome);
-      signal.throwIfAborted();
-      const restored = scaled(decoded, scale);
-      outcome.error.add(values, restored);
-      outcome.histogram.add(restored);
+export function isMeasured(report: Report, formats: readonly Format[]): boolean {
+  return report.survey !== undefined && untried(report, formats).length === 0;
+}
+
+/** Gives a function that reads a tensor, and tells how far that brings a job of these passes. */
+function readerFor(passes: readonly Report[], job: Job): (report: Report) => AsyncIterable<Band> {
+  const total = passes.reduce((sum, { weight }) => sum + weight.count, 0);
+  let done = 0;
+  return async function* ({ weight }) {
+    for await (const band of bandsOf(weight, job.signal)) {
+      yield band;
+      job.onProgress((done += band.values.length) / total);
     }
-    settings.onProgress(values.length);
+  };
+}
+
+/** All figures come from the CPU, so they neither wait for a GPU nor depend on one. */
+export async function measure(job: Job): Promise<void> {
+  const { reports, formats } = job;
+  const surveys = reports.filter(({ survey }) => !survey);
+  const conversions = reports.filter((report) => untried(report, formats).length > 0);
+  const read = readerFor([...surveys, ...conversions], job);
+  for (const report of reports) {
+    const survey = (report.survey ??= await surveyOf(read(report)));
+    const trials = untried(report, formats).map(
+      (format) => [format, new Outcome(format.tensorBytes)] as const,
+    );
+    if (trials.length === 0) continue;
+    for await (const band of read(report)) {
+      const input = survey.inputFor(band);
+      for (const [format, outcome] of trials) outcome.add(band.values, format.onCpu(input));
+    }
+    for (const [format, outcome] of trials) report.outcomes.set(format, outcome);
   }
-  return { tensor, original, outcomes: trials.map(({ outcome }) => outcome) };
 }
 
-async function roundTrip(
-  format: Format,
-  values: Float32Array,
-  device: GPUDevice | undefined,
-  outcome: Outcome,
-): Promise<Float32Array> {
-  const cpu = format.onCpu(values);
-  for (const { byteLength } of cpu.stored) outcome.bytes += byteLength;
-  if (!device) return cpu.decoded;
-
-  const gpu = await format.onGpu(device, values);
-  const storesSame = gpu.stored.every((codes, at) => sameBits(codes, cpu.stored[at]!));
-  outcome.checked += values.length;
-  outcome.differs ||= !storesSame || !sameBits(gpu.decoded, cpu.decoded);
-  return gpu.decoded;
+async function surveyOf(bands: AsyncIterable<Band>): Promise<Survey> {
+  const survey = new Survey();
+  for await (const band of bands) survey.add(band);
+  return survey;
 }
 
-function sameBits(first: ArrayBufferView, second: ArrayBufferView): boolean {
-  const [a, b] = [new Uint8Array(first.buffer), new Uint8Array(second.buffer)];
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return a.length === b.length;
+export async function checkOnGpu(job: Job, gpu: Gpu): Promise<void> {
+  const { signal } = job;
+  const unchecked = ({ outcomes }: Report): Format[] =>
+    job.formats.filter((format) => outcomes.has(format) && !outcomes.get(format)!.gpu);
+  const reports = job.reports.filter((report) => unchecked(report).length > 0);
+  const read = readerFor(reports, job);
+  // A format that failed on two devices in a row is not tried on two more for every band.
+  const failures = new Map<Format, Error>();
+  for (const report of reports) {
+    const formats = unchecked(report);
+    const differing = new Set<Format>();
+    for await (const band of read(report)) {
+      const input = report.survey!.inputFor(band);
+      for (const format of formats.filter((each) => !failures.has(each))) {
+        try {
+          if (!(await gpu.agrees(format, input, signal))) differing.add(format);
+        } catch (error) {
+          failures.set(format, error as Error);
+        }
+        signal.throwIfAborted();
+      }
+    }
+    for (const format of formats) {
+      const verdict = differing.has(format) ? "differs" : (failures.get(format) ?? "same");
+      report.outcomes.get(format)!.gpu = verdict;
+    }
+  }
 }

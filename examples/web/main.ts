@@ -1,106 +1,94 @@
 /** Ties the page's controls to the analysis. */
-import { hasFloats, readHeader, type ByteSource } from "../common/safetensors.ts";
-import { analyse, type Report } from "./analysis.ts";
-import { FORMATS, type Format } from "./formats.ts";
+import { checkOnGpu, measure, type Job } from "./analysis.ts";
+import { offerFormats } from "./choices.ts";
+import { byId } from "./dom.ts";
+import { receiveFiles } from "./files.ts";
+import { Gpu } from "./gpu.ts";
+import { checkpointsAmong, openModel } from "./model.ts";
+import { Results } from "./results.ts";
 import { sampleFile } from "./sample.ts";
-import { cards, element, summaryOf, tableParts } from "./view.ts";
 
-const CHOSEN_AT_FIRST = ["bf16", "e4m3", "e2m1", "nvfp4"];
+const REDRAW_MILLISECONDS = 500;
 
-function byId<Found extends HTMLElement>(id: string): Found {
-  return document.getElementById(id) as Found;
-}
-
-const picker = byId<HTMLInputElement>("file");
-const scales = byId<HTMLInputElement>("scales");
 const progress = byId<HTMLProgressElement>("progress");
-const gpu = openDevice();
-const boxes = FORMATS.map(({ name, bits }) => {
-  const box = element("input", { type: "checkbox", checked: CHOSEN_AT_FIRST.includes(name) });
-  byId("formats").append(element("label", { title: `${bits} bits` }, box, name));
-  return box;
+const gpu = new Gpu((status) => (byId("device").textContent = status));
+const chosenFormats = offerFormats(() => {
+  // A file that is still opening will look at the choice when it is ready.
+  if (results) void run((signal) => compare(results!, signal));
 });
 
-let file: File | undefined;
+let results: Results | undefined;
 let running: AbortController | undefined;
 
-async function openDevice(): Promise<GPUDevice | undefined> {
-  const adapter = await navigator.gpu?.requestAdapter();
-  const device = await adapter?.requestDevice().catch(() => undefined);
-  const name = [adapter?.info.vendor, adapter?.info.architecture].join(" ").trim();
-  byId("device").textContent = device ? `WebGPU: ${name || "ready"}` : "No WebGPU: using the CPU";
-  return device;
+function showStage(stage: string): void {
+  byId("stage").textContent = stage;
+  progress.hidden = !stage;
+  progress.removeAttribute("value");
 }
 
-function show(formats: readonly Format[], reports: readonly Report[]): void {
-  let picked: HTMLElement | undefined;
-  const focus = (report?: Report, row?: HTMLElement): void => {
-    if (row && row === picked) return focus();
-    picked?.classList.remove("picked");
-    (picked = row)?.classList.add("picked");
-    const shown = report ? [report] : reports;
-    const all = reports.length === 1 ? "The only tensor" : `All ${reports.length} tensors`;
-    byId("subject").textContent = report?.tensor.name ?? all;
-    byId("summary").textContent = summaryOf(shown);
-    byId("cards").replaceChildren(...cards(formats, shown));
-    byId("everything").hidden = !report;
-    if (report) byId("subject").scrollIntoView({ block: "nearest" });
-  };
-  byId("everything").onclick = () => focus();
-  byId("tensors").replaceChildren(...tableParts(formats, reports, focus));
-  focus();
-  byId("results").hidden = false;
-}
-
-async function compare(chosen: File, signal: AbortSignal): Promise<void> {
-  const source: ByteSource = {
-    size: chosen.size,
-    read: (start, length) => chosen.slice(start, start + length).arrayBuffer(),
-  };
-  const { tensors: all } = await readHeader(source);
-  const tensors = all.filter(hasFloats);
-  if (tensors.length === 0) throw new Error("The file has no F32, F16 or BF16 values.");
-  const formats = FORMATS.filter((_, at) => boxes[at]!.checked);
-  if (formats.length === 0) throw new Error("Pick a format.");
-
-  const device = await gpu;
-  signal.throwIfAborted();
-  progress.max = tensors.reduce((total, { count }) => total + count, 0);
-  const onProgress = (count: number): void => void (progress.value += count);
-  const settings = { formats, usesScales: scales.checked, device, signal, onProgress };
-  const reports: Report[] = [];
-  for (const tensor of tensors) reports.push(await analyse(source, tensor, settings));
-  signal.throwIfAborted();
-
-  const others = all.length - tensors.length;
-  byId("omitted").textContent =
-    others > 0 ? `Not shown, being empty or not F32, F16 or BF16: ${others}.` : "";
-  show(formats, reports);
-}
-
-async function restart(chosen = file): Promise<void> {
-  if (!chosen) return;
-  file = chosen;
+/** A new task stops the one before it. */
+async function run(task: (signal: AbortSignal) => Promise<void>): Promise<void> {
   running?.abort();
   const { signal } = (running = new AbortController());
-  byId("chosen").textContent = chosen.name;
   byId("problem").textContent = "";
-  byId("results").hidden = true;
-  Object.assign(progress, { hidden: false, value: 0 });
-  await compare(chosen, signal).catch((error: Error) => {
-    if (!signal.aborted) byId("problem").textContent = error.message;
+  await task(signal).catch((error: Error) => {
+    if (signal.aborted) return;
+    byId("problem").textContent = error.message;
+    byId("results").hidden = true;
   });
-  if (!signal.aborted) progress.hidden = true;
+  if (!signal.aborted) showStage("");
 }
 
-byId("controls").onchange = ({ target }) => restart(target === picker ? picker.files?.[0] : file);
-byId("sample").onclick = () => {
-  picker.value = "";
-  void restart(sampleFile());
-};
-document.ondragover = (event) => event.preventDefault();
-document.ondrop = (event) => {
-  event.preventDefault();
-  picker.value = "";
-  void restart(event.dataTransfer?.files[0]);
-};
+async function compare(shown: Results, signal: AbortSignal): Promise<void> {
+  const formats = chosenFormats();
+  let nextDraw = 0;
+  const draw = (isBusy: boolean): void => {
+    signal.throwIfAborted();
+    const start = performance.now();
+    shown.show(formats, isBusy);
+    // A table of thousands of tensors must not take the time that is meant for converting them.
+    nextDraw = start + REDRAW_MILLISECONDS + 20 * (performance.now() - start);
+  };
+  const onProgress = (share: number): void => {
+    progress.value = share;
+    if (performance.now() > nextDraw) draw(true);
+  };
+  const job: Job = { reports: shown.reports, formats, signal, onProgress };
+
+  draw(true);
+  showStage("Converting");
+  await measure(job);
+  draw(true);
+  showStage("Checking on the GPU");
+  if (await gpu.device()) await checkOnGpu(job, gpu);
+  draw(false);
+}
+
+function forgetModel(nextTitle: string): void {
+  results = undefined;
+  byId("chosen").textContent = nextTitle;
+  byId("results").hidden = true;
+}
+
+function open(given: readonly File[]): void {
+  const files = checkpointsAmong(given);
+  forgetModel(files[0]!.name + (files.length > 1 ? ` and ${files.length - 1} more` : ""));
+  void run(async (signal) => {
+    showStage("Reading the header");
+    const model = await openModel(files);
+    signal.throwIfAborted();
+    await compare((results = new Results(model)), signal);
+  });
+}
+
+function refuseFolder(name: string): void {
+  forgetModel(name);
+  const message = `${name} is a folder. Drop the .safetensors or .gguf files that are in it.`;
+  void run(() => Promise.reject(new Error(message)));
+}
+
+byId("device").textContent = "Looking for WebGPU";
+receiveFiles({ onFiles: open, onFolder: refuseFolder });
+byId("sample").onclick = () => open([sampleFile()]);
+open([sampleFile()]);
+void gpu.device();
