@@ -1,5 +1,6 @@
 /** Reads and checks the header of a GGUF file, in Node or a browser. */
-import { GGMLQuantizationType, gguf, type GGUFTensorInfo } from "@huggingface/gguf";
+import { GGMLQuantizationType, type GGUFTensorInfo } from "@huggingface/gguf";
+import { parseGguf } from "./gguf-parser.ts";
 import { PLAIN_TYPES, RECORD_TYPES, RETIRED_TYPES, type RecordType } from "./gguf-types.ts";
 import { countOf, DTYPE_BITS, type ByteSource, type Tensor } from "./safetensors.ts";
 
@@ -16,20 +17,13 @@ export interface GgufHeader {
   readonly unreadable: readonly { name: string; id: number; dtype: string }[];
 }
 
-interface Parsed {
-  readonly metadata: GgufHeader["metadata"];
-  readonly infos: readonly GGUFTensorInfo[];
-  readonly dataStart: number;
-}
-
-const SHORTEST_HEADER = 24;
-
 export async function readGgufHeader(source: ByteSource): Promise<GgufHeader> {
-  const { metadata, infos, dataStart } = await parse(source);
+  const { metadata, infos, end: headerEnd } = await parseGguf(source);
   const alignment = Number(metadata["general.alignment"] ?? 32);
   if (!Number.isInteger(Math.log2(alignment))) {
     throw new Error(`Its alignment, ${alignment}, is not a power of two.`);
   }
+  const dataStart = alignment * Math.ceil(headerEnd / alignment);
 
   const isReadable = ({ dtype }: GGUFTensorInfo): boolean =>
     PLAIN_TYPES.has(dtype) || RECORD_TYPES.has(dtype);
@@ -58,36 +52,6 @@ export function placeOf({ metadata }: GgufHeader): { place: number; count: numbe
   // Merging a split model leaves a count of 0.
   const count = Number(metadata["split.count"] ?? 0) || 1;
   return { place: Number(metadata["split.no"] ?? 0), count };
-}
-
-async function parse(source: ByteSource): Promise<Parsed> {
-  const cutShort = new Error("The file is cut short: it ends within its header.");
-  if (source.size < SHORTEST_HEADER) throw cutShort;
-
-  let [reachedEnd, readFailed] = [false, false];
-  // The library asks a server for ranges of bytes. This answers in its place, with no network.
-  const serveRange: typeof fetch = async (_, request) => {
-    const range = new Headers(request?.headers).get("Range")!.match(/\d+/g)!.map(Number);
-    const [start, end] = [Math.min(range[0]!, source.size), Math.min(range[1]! + 1, source.size)];
-    reachedEnd = end === source.size;
-    const bytes = await source.read(start, end - start).catch((error: Error) => {
-      readFailed = true;
-      throw error;
-    });
-    return new Response(bytes);
-  };
-  const parsed = await gguf("https://file.invalid", { fetch: serveRange }).catch((error: Error) => {
-    if (readFailed) throw error;
-    const causes = reachedEnd
-      ? "The file is cut short, damaged or of an unknown version"
-      : "The header is damaged, of an unknown version, or beyond the parser's limits of 50 MB in all and 2 MB in one string";
-    throw new Error(`${causes}: ${error.message}`);
-  });
-  // The library reads zeros beyond the end of a file.
-  if (parsed.tensorInfoByteRange[1] > source.size) throw cutShort;
-  if (!parsed.littleEndian) throw new Error("It is big-endian GGUF, which cannot be read.");
-  const { metadata, tensorInfos: infos, tensorDataOffset } = parsed;
-  return { metadata: { ...metadata }, infos, dataStart: Number(tensorDataOffset) };
 }
 
 function typeName(id: number): string {

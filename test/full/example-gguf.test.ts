@@ -79,6 +79,17 @@ test("reads a tensor of several bands, after a large vocabulary", async () => {
   );
 });
 
+test("reads past metadata strings of many megabytes, unless the file ends in one", async () => {
+  const metadata = { first: "x".repeat(9e6), "general.alignment": 4096, last: "y".repeat(5e6) };
+  const file = gguf([A, B], metadata);
+  const { tensors } = await dequantized({ "m.gguf": file });
+  for (const [name, , shape, data] of [A, B])
+    expectValues(tensors.get(name), shape, valuesOf(data));
+  for (const length of [8e6, 13e6]) {
+    await expectRefusal("The file is cut short", { "m.gguf": file.subarray(0, length) });
+  }
+});
+
 const part = (no, tensors, total = 2) =>
   gguf(tensors, { "split.no": no, "split.count": 2, "split.tensors.count": total });
 const [FIRST, SECOND] = ["m-00001-of-00002.gguf", "m-00002-of-00002.gguf"];
