@@ -109,5 +109,5 @@ function verdict(results: readonly Result[], isBusy: boolean): HTMLElement {
   if (checks.includes("differs")) return say("The GPU and the CPU differ", "bad");
   if (failure) return say(`Not checked on the GPU: ${failure.message}`);
   if (checks.every(Boolean)) return say("Same bits on the GPU and the CPU", "good");
-  return say(isBusy ? "Not yet checked on the GPU" : "Converted on the CPU only");
+  return say(isBusy ? "Converted on the CPU so far" : "Converted on the CPU only");
 }

@@ -1,4 +1,4 @@
-/** What a tensor holds, and what a format does to it. Infinity and NaN are in none of the figures. */
+/** What a tensor holds, and what a format does to it. Infinity and NaN are in no figure. */
 import { ErrorMeter } from "../common/error.ts";
 import { largestMagnitude } from "../common/scaling.ts";
 import type { Band } from "./bands.ts";

@@ -59,8 +59,14 @@ export class TensorTable {
       return results.length > 1 ? worstOf(results)?.report : undefined;
     });
     for (const { report, element: row, facts } of this.#rows) {
-      while (row.children.length > facts.length) row.lastElementChild!.remove();
-      row.append(...formats.map((format, at) => figureCell(report, format, report === worst[at])));
+      while (row.children.length > facts.length + formats.length) row.lastElementChild!.remove();
+      formats.forEach((format, at) => {
+        const cell = figureCell(report, format, report === worst[at]);
+        const shown = row.children[facts.length + at];
+        // Laying out a cell costs far more than making one.
+        if (!shown) row.append(cell);
+        else if (!shown.isEqualNode(cell)) shown.replaceWith(cell);
+      });
     }
     this.#sort();
   }
@@ -140,6 +146,7 @@ function figureCell(report: Report, format: Format, isWorst: boolean): HTMLEleme
     cell.append(element("span", { className: "absent", title: misfit ?? "" }, text));
     return cell;
   }
+  cell.classList.add("measured");
   cell.style.setProperty("--fill", `${Math.min(Math.max(decibels / FULL_BAR_DECIBELS, 0), 1)}`);
   cell.append(element("span", {}, qualityText(decibels)));
   if (isWorst) cell.append(" ", element("mark", {}, "worst"));

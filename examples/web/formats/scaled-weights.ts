@@ -12,7 +12,7 @@ import {
   type Functions,
 } from "./format.ts";
 
-/** The quantiser sees one band. Appending the tensor's largest magnitude gives each the same scale. */
+/** The quantiser sees one band. The tensor's largest magnitude, appended, gives all one scale. */
 function tensorFormat<Stored extends object>(
   name: string,
   facts: Pick<Format, "bits">,
