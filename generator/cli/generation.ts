@@ -1,5 +1,6 @@
 /** What the commands that generate have in common. */
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { Target } from "../model/spec.ts";
 import { generateRun } from "../run/index.ts";
@@ -52,12 +53,16 @@ export function emitFlags(command: Command): Partial<RunOptions> {
   return given;
 }
 
+/** By default V8 starts to optimise clang-format at once, which costs a small run a fifth of its time and gains it nothing. */
+const TIERING_BUDGET = 500_000_000;
+
 /** A quick run skips the specs that are unchanged, and the type check of the others. */
 export async function generateFiles(
   { outDir, found, sources, options }: Request,
   terminal: Terminal,
   pace: "quick" | "thorough",
 ): Promise<Files> {
+  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
   const bar = new ProgressBar(terminal.streams.stderr);
   const shortcuts = pace === "quick" && { memory: memoryOf(outDir), skipsTypeCheck: true };
   try {
