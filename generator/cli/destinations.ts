@@ -1,5 +1,5 @@
 /** Which specs a command means when it names none, and into which folder each one goes. */
-import { dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { DEFAULT_OUT, outputOf } from "../spec/output.ts";
 import type { SpecSource } from "../spec/text.ts";
 import { repeated } from "./flags.ts";
@@ -77,10 +77,14 @@ export function destinationsOf(
   }
   const groups =
     byFolder.size > 0 ? [...byFolder.values()] : [{ outDir: out ?? DEFAULT_OUT, files }];
+  // What `add` wrote for two packages is independent, and may define the same names.
+  const lends = ({ path }: SpecSource): boolean =>
+    basename(path) !== ADDED_SPEC || lenders.includes(path);
   return groups.map((group) => ({
     ...group,
-    sources: sources.map((source) =>
-      group.files.includes(source.path) ? source : { ...source, definitionsOnly: true },
-    ),
+    sources: sources.flatMap((source) => {
+      if (group.files.includes(source.path)) return [source];
+      return lends(source) ? [{ ...source, definitionsOnly: true }] : [];
+    }),
   }));
 }

@@ -1,5 +1,5 @@
 /** `output` in a spec, and the commands that headers give. */
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { split } from "shlex";
 import { describe, expect, test } from "vitest";
@@ -138,6 +138,8 @@ types:
       status: 2,
       stderr: expect.stringContaining("--spec"),
     });
+    for (const out of ["a", "b"])
+      appendFileSync(`${out}/narrowcast.yaml`, "formats: { i6: { integerBits: 6 } }\n");
     expect(await succeed("generate")).toMatch(/^a: 0 files written.*\nb: 0 files written/);
   });
 

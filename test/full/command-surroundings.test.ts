@@ -10,7 +10,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { bundle } from "../../tools/build/bundle.ts";
+import { bundle } from "../../tools/package/bundle.ts";
 import { generate as generateFiles } from "../../generator/index.ts";
 import { run } from "../../templates/golden/support/programs.ts";
 import {
