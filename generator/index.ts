@@ -15,7 +15,7 @@ export type { GenerateOptions, Progress } from "./run/index.ts";
 
 /** An absolute path is that of one machine, and stays out of the files. */
 const FROM_THE_PACKAGE: Viewpoint = {
-  landmark: "package.json",
+  place: "in the package root",
   nameOf: (path) => (isAbsolute(path) ? basename(path) : path),
   outFor: () => undefined,
 };

@@ -6,7 +6,8 @@ import { commandFor } from "../run/advice.ts";
 import { ownRoot } from "../package/root.ts";
 import { DEFAULT_OUT } from "../spec/output.ts";
 import { printable } from "../spec/problems.ts";
-import { ADDED_SPEC, addedSpecs, ownFolderOf } from "./destinations.ts";
+import { ADDED_SPEC, addedSpecs } from "./default-specs.ts";
+import { ownFolderOf } from "./destinations.ts";
 import { canonicalFile, canonicalPath } from "./output/paths.ts";
 import { currentText, isFolder } from "./sources.ts";
 import { UsageError } from "./terminal.ts";
@@ -48,8 +49,12 @@ function schemaFor(path: string): string {
 
 export function heading(path: string, lenders: readonly string[]): string {
   const using = lenders.map((lender) => seenFrom(path, lender));
+  const isFound = basename(path) === ADDED_SPEC && using.length === 0;
+  const advice = isFound
+    ? "here or in a folder above: npx narrowcast generate"
+    : `here: ${commandFor(basename(path), using)}`;
   return [
     `# yaml-language-server: $schema=${printable(schemaFor(path))}\n`,
-    `# After an edit, run this here: ${commandFor(basename(path), using)}\n`,
+    `# After an edit, run this ${advice}\n`,
   ].join("");
 }

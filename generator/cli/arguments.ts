@@ -9,14 +9,15 @@ import { Problems, SpecError } from "../spec/problems.ts";
 import { readRun, type Run } from "../spec/run.ts";
 import type { SpecSource } from "../spec/text.ts";
 import { readType, typeSchema } from "../spec/types.ts";
-import { defaultSpecs } from "./destinations.ts";
+import { DEFAULT_TEXT, defaultSpecs } from "./default-specs.ts";
+import { destinationsOf } from "./destinations.ts";
 import { repeated } from "./flags.ts";
-import { DEFAULT_SPECS, findSpecs, readSource } from "./sources.ts";
+import { findSpecs, readSource } from "./sources.ts";
 import { UsageError } from "./terminal.ts";
 
 export const SPEC_FLAG = [
   "--spec <path>",
-  `a spec file or folder that defines the format (default: ${DEFAULT_SPECS})`,
+  `a spec file or folder that defines the format (default: ${DEFAULT_TEXT})`,
   repeated,
 ] as const;
 
@@ -34,8 +35,13 @@ export function definitionsFor(
 ): Pick<Run, "formats" | "blocks"> {
   const load = (paths: readonly string[]): Run => loadRun(findSpecs(paths).files.map(readSource));
   const run = load(specPaths ?? []);
-  if (specPaths || name === undefined || run.formats.find(name)) return run;
-  return run.blocks.find(name) ? run : load(defaultSpecs());
+  if (specPaths || name === undefined) return run;
+  const knows = ({ formats, blocks }: Run): boolean =>
+    Boolean(formats.find(name) ?? blocks.find(name));
+  if (knows(run)) return run;
+  const { files } = findSpecs(defaultSpecs());
+  const runs = destinationsOf(files, undefined).map(({ sources }) => loadRun(sources));
+  return runs.find(knows) ?? runs[0]!;
 }
 
 export function formatNamed(name: string, formats: FormatTable): Format {

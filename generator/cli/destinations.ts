@@ -1,20 +1,11 @@
-/** Which specs a command means when it names none, and into which folder each one goes. */
-import { basename, dirname, isAbsolute, join } from "node:path";
+/** Into which folder each spec of a command goes. */
+import { dirname, isAbsolute, join } from "node:path";
+import { loadSpecs, SpecError } from "../spec/index.ts";
 import { DEFAULT_OUT, outputOf } from "../spec/output.ts";
 import type { SpecSource } from "../spec/text.ts";
 import { repeated } from "./flags.ts";
 import { canonicalPath } from "./output/paths.ts";
-import { DEFAULT_SPECS, findSpecs, isFolder, readSource } from "./sources.ts";
-
-/** The name of the spec that `add` writes. */
-export const ADDED_SPEC = "narrowcast.yaml";
-/** Deep enough for packages/a/src/lib/vendor, yet quick in a folder that is no project. */
-const ADDED_DEPTH = 6;
-
-export const SPECS_ARGUMENT = [
-  "[spec...]",
-  `spec files or folders of them (default: ${DEFAULT_SPECS}, else each ${ADDED_SPEC} below here)`,
-] as const;
+import { findSpecs, readSource } from "./sources.ts";
 
 export const OUT_FLAG = [
   "-o, --out <dir>",
@@ -36,26 +27,11 @@ export function ownFolderOf(source: SpecSource): string | undefined {
   return folderOf(source.path, outputOf(source).dir);
 }
 
-/** The specs that `add` has written below the current folder, which say where their files go. */
-export function addedSpecs(): readonly string[] {
-  const search = { depth: ADDED_DEPTH, isWanted: (name: string) => name === ADDED_SPEC };
-  return findSpecs(["."], search).files.filter((path) => ownFolderOf(readSource(path)));
-}
-
-export function defaultSpecs(): readonly string[] {
-  return isFolder(DEFAULT_SPECS) ? [DEFAULT_SPECS] : addedSpecs();
-}
-
-export function specsOrDefault(given: readonly string[]): readonly string[] {
-  const paths = given.length > 0 ? given : defaultSpecs();
-  return paths.length > 0 ? paths : [DEFAULT_SPECS];
-}
-
 export interface Destination {
   readonly outDir: string;
   /** Its own specs. */
   readonly files: readonly string[];
-  /** All of the run's, of which the others only lend their definitions. */
+  /** With those that only lend their definitions. */
   readonly sources: readonly SpecSource[];
 }
 
@@ -77,14 +53,22 @@ export function destinationsOf(
   }
   const groups =
     byFolder.size > 0 ? [...byFolder.values()] : [{ outDir: out ?? DEFAULT_OUT, files }];
-  // What `add` wrote for two packages is independent, and may define the same names.
-  const lends = ({ path }: SpecSource): boolean =>
-    basename(path) !== ADDED_SPEC || lenders.includes(path);
-  return groups.map((group) => ({
-    ...group,
-    sources: sources.flatMap((source) => {
-      if (group.files.includes(source.path)) return [source];
-      return lends(source) ? [{ ...source, definitionsOnly: true }] : [];
-    }),
-  }));
+  return groups.map((group) => {
+    const all = sources.map((source) =>
+      group.files.includes(source.path) ? source : { ...source, definitionsOnly: true },
+    );
+    const alone = all.filter(({ path }) => group.files.includes(path) || lenders.includes(path));
+    // Folders may define the same names, so one borrows from the others only if it must.
+    return { ...group, sources: groups.length === 1 || canBeRead(alone) ? alone : all };
+  });
+}
+
+function canBeRead(sources: readonly SpecSource[]): boolean {
+  try {
+    loadSpecs(sources);
+    return true;
+  } catch (error) {
+    if (error instanceof SpecError) return false;
+    throw error;
+  }
 }

@@ -29,7 +29,7 @@ function definesAnything(source: SpecSource): boolean {
 /** The spec among its neighbours, in the order in which a run on their folders would read them. */
 export function amongNeighbours(spec: SpecSource, outDir: string): SpecSource[] {
   const folders = [DEFAULT_SPECS, dirname(spec.path)].filter(isFolder);
-  const sources = findSpecs(folders, { outDir, depth: DEPTH }).files.flatMap((path) => {
+  const sources = findSpecs(folders, outDir, DEPTH).files.flatMap((path) => {
     if (canonicalPath(path) === canonicalPath(spec.path)) return [spec];
     const source = statSync(path).size <= LIMITS.fileBytes && readSource(path);
     return source && definesAnything(source) ? [{ ...source, definitionsOnly: true }] : [];

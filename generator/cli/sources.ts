@@ -15,18 +15,8 @@ export interface FoundSpecs {
   readonly folders: readonly string[];
 }
 
-export interface Search {
-  /** A folder to leave out. */
-  readonly outDir?: string | undefined;
-  readonly depth?: number;
-  readonly isWanted?: (fileName: string) => boolean;
-}
-
-/** A file named twice counts once. */
-export function findSpecs(
-  paths: readonly string[],
-  { outDir, depth = Infinity, isWanted = isSpecFileName }: Search = {},
-): FoundSpecs {
+/** Folders are searched to `depth` levels, apart from the output. A file named twice counts once. */
+export function findSpecs(paths: readonly string[], outDir?: string, depth = Infinity): FoundSpecs {
   const isOutput = (path: string): boolean =>
     (outDir !== undefined && resolve(path) === resolve(outDir)) ||
     (path.endsWith(".json") && isMarked(path));
@@ -40,9 +30,8 @@ export function findSpecs(
     if (!isFolder(path)) return void files.push(path);
     for (const name of readdirSync(path).sort()) {
       const child = join(path, name);
-      if (name.startsWith(".") || name === "node_modules") continue;
-      const isInScope = isFolder(child) ? levels > 1 : isWanted(name);
-      if (isInScope && !isOutput(child)) visit(child, levels - 1);
+      if (name.startsWith(".") || name === "node_modules" || isOutput(child)) continue;
+      if (isFolder(child) ? levels > 1 : isSpecFileName(name)) visit(child, levels - 1);
     }
   };
 

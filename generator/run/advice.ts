@@ -7,8 +7,7 @@ import { printable } from "../spec/problems.ts";
 
 /** Where the command is to run, and how things are named from there. */
 export interface Viewpoint {
-  /** A file in that folder, by which a reader finds it. */
-  readonly landmark: string;
+  readonly place: "in the package root" | "beside manifest.json";
   nameOf(specPath: string): string;
   /** The value of `--out`, if the command needs one. */
   outFor(spec: LoadedSpec): string | undefined;
@@ -53,5 +52,5 @@ export function adviceFor(spec: LoadedSpec, options: RunOptions, view: Viewpoint
   // A file that was copied from there, or written outside its package, lies somewhere else.
   const where = (out ?? spec.output.dir) === undefined ? ` into ${DEFAULT_OUT}/` : "";
   const command = commandFor(view.nameOf(spec.path), lenders, flags);
-  return `To regenerate${where}, run beside ${view.landmark}: \`${command}\``;
+  return `To regenerate${where}, run ${view.place}: \`${command}\``;
 }

@@ -108,7 +108,7 @@ export class BlockReader implements BlockLibrary {
     const defined = layout ? inRows && { ...flat, block: inRows, flat } : flat;
     if (!defined) return [];
     const { block } = defined;
-    if (this.#takesName(block.name, base))
+    if (this.#takesName(block.name, base, field.location.file))
       this.#own.set(block.name, { known: defined, file: field.location.file });
     const lacked = entry.only?.find((form) => !hasForm(formulaOf(block), form));
     if (!lacked) return [entry.only ? { ...block, only: entry.only } : block];
@@ -120,8 +120,10 @@ export class BlockReader implements BlockLibrary {
    * Whether later entries that extend the name mean this one. Built-in formulas grow in number, so
    * they give way to a spec's own block: a new one must not change what an older spec means.
    */
-  #takesName(name: string, base: KnownBlock | undefined): boolean {
-    if (this.#own.has(name)) return false;
+  #takesName(name: string, base: KnownBlock | undefined, file: string): boolean {
+    const earlier = this.#own.get(name);
+    // A spec that only lends may have a block of the same name.
+    if (earlier) return earlier.file !== file && earlier.known !== base;
     const builtIn = this.#builtIn.find(name);
     return !builtIn || (builtIn !== base && !isShorthand(builtIn.block));
   }

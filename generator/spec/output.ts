@@ -18,6 +18,10 @@ export const DEFAULT_OUT = "generated";
 
 const FOLDER = "a folder's path from this file, such as . or ../src/vendor";
 
+function asFlagSpellsIt(data: unknown): unknown {
+  return typeof data === "string" && data.includes(",") ? data.split(/\s*,\s*/) : data;
+}
+
 export const outputSchema: z.ZodType<OutputSettings> = record({
   dir: z
     .string({ error: FOLDER })
@@ -25,7 +29,10 @@ export const outputSchema: z.ZodType<OutputSettings> = record({
     .transform((path) => path.replaceAll("\\", "/"))
     .optional()
     .describe("The output folder, from this file's. Default: generated, where the command runs."),
-  targets: oneOrMore(choice(TARGETS)).optional().describe("Default: ts, wgsl and cuda."),
+  targets: z
+    .preprocess(asFlagSpellsIt, oneOrMore(choice(TARGETS)))
+    .optional()
+    .describe("Default: ts, wgsl and cuda."),
   tests: flag.optional().describe("Whether to write golden tests. Default: true."),
   wasm: flag.optional().describe("Whether ts and js convert arrays in WebAssembly. Default: true."),
   cudaNamespace: z

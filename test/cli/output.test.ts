@@ -81,6 +81,22 @@ describe("output", () => {
     expect(tree()).toEqual(before);
   });
 
+  test.each(["", "conversions: [{ from: f32, to: i6 }]\n"])(
+    "keeps a folder's block from another's of that name, with %j",
+    async (borrowing) => {
+      const spec = (bits) => `output: { dir: ., ${SHADERS} }
+blocks:
+  - { name: q, record: { values: 1, bytes: 1 }, value: "bits(0, 0, ${bits})" }
+  - { extends: q, name: w }
+`;
+      write("a/one.yaml", `${spec(3)}formats: { i6: { integerBits: 6 } }\n`);
+      write("b/one.yaml", spec(4) + borrowing);
+      await succeed("generate a b");
+      const [{ blocks }] = JSON.parse(read("b/manifest.json")).specs;
+      expect(blocks.map(({ value }) => value)).toEqual(["bits(0, 0, 4)", "bits(0, 0, 4)"]);
+    },
+  );
+
   test("is followed by the library, below its options", async () => {
     const sources = [{ path: "a.yaml", text: `output: { dir: x, ${SHADERS} }\n${ONE}` }];
     expect([...(await generate(sources)).keys()]).toEqual([
@@ -118,7 +134,7 @@ describe("add", () => {
     await succeed("add e4m3:f32 e2m1 --wgsl-prefix nc_");
     expect(read("src/narrowcast/narrowcast.yaml")).toBe(
       `# yaml-language-server: $schema=../../node_modules/narrowcast/spec.schema.json
-# After an edit, run this here: npx narrowcast generate narrowcast.yaml
+# After an edit, run this here or in a folder above: npx narrowcast generate
 output: { dir: ., targets: [wgsl], tests: false, wgslPrefix: nc_ }
 conversions:
   - { from: f32, to: e4m3 }
@@ -131,6 +147,21 @@ types:
     expect(await succeed("generate --check")).toContain("up to date");
   });
 
+  test("writes a spec that is generated beside those in specs, and may borrow from them", async () => {
+    await succeed("add f32:e4m3 --target wgsl --no-tests");
+    write(
+      "specs/mine.yaml",
+      `output: { targets: "wgsl,js", tests: no }\nformats: { i6: { integerBits: 6 } }\n`,
+    );
+    await succeed("add f32:i6");
+    appendFileSync("narrowcast/narrowcast.yaml", "  - { from: i6, to: f32 }\n");
+    expect((await narrowcast("generate --check")).stderr).toContain(
+      "narrowcast/wgsl/narrowcast.wgsl",
+    );
+    await succeed("generate");
+    expect(read("narrowcast/wgsl/narrowcast.wgsl")).toContain("fn i6_to_f32(");
+  });
+
   test("asks which of several specs is meant, while generate takes them all", async () => {
     for (const out of ["a", "b"])
       await succeed(`add f32:e4m3 --out ${out} --target wgsl --no-tests`);
@@ -140,6 +171,8 @@ types:
     });
     for (const out of ["a", "b"])
       appendFileSync(`${out}/narrowcast.yaml`, "formats: { i6: { integerBits: 6 } }\n");
+    expect((await narrowcast("describe e4m4")).stderr).toContain('unknown format or block "e4m4"');
+    expect(await succeed("describe i6")).toContain("6-bit");
     expect(await succeed("generate")).toMatch(/^a: 0 files written.*\nb: 0 files written/);
   });
 
@@ -157,7 +190,10 @@ types:
   test("gives a spec of the first release the output of its last run", async () => {
     write("v/narrowcast.yaml", `# After an edit, run this here.\n${ONE}`);
     await succeed("generate v --out v --target wgsl --no-tests");
-    await succeed("add e4m3:f32 --out v");
+    expect((await narrowcast("generate")).stderr).toMatch(
+      /v.narrowcast.yaml does not say[^]*targets: \[wgsl\]/,
+    );
+    await succeed("add e4m3:f32");
     expect(read("v/narrowcast.yaml")).toContain(
       `here.\noutput: { dir: ., ${SHADERS} }\nconversions`,
     );
@@ -180,7 +216,8 @@ describe("a header's command", () => {
   /** Runs it where the header says, with `file` spoilt, and expects the whole tree back. */
   async function expectToRegenerate(file) {
     const [top, before] = [process.cwd(), tree()];
-    const [, landmark, command] = /beside ([\w.]+): `npx narrowcast (.*)`/.exec(read(file));
+    const [, place, command] = /run (.*): `npx narrowcast (.*)`/.exec(read(file));
+    const landmark = place === "in the package root" ? "package.json" : "manifest.json";
     let folder = dirname(file);
     while (!existsSync(`${folder}/${landmark}`)) folder = dirname(folder);
     rmSync(file);

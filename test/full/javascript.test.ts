@@ -73,6 +73,17 @@ test.each(['{ "type": "commonjs" }', "{}"])("loads in the package %s", async (ma
   expect(existsSync("v/js/package.json")).toBe(false);
 });
 
+test("refuses to make modules of the user's own CommonJS", async () => {
+  write("package.json", "{}");
+  write("src/js/app.js", 'require("node:fs");');
+  const before = tree();
+  expect(await narrowcast("add f32:e4m3 --out src --target js --no-tests")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("ES module of your src/js/app.js"),
+  });
+  expect(tree()).toEqual(before);
+});
+
 test("is what prove reads, in the spec's own folder", async () => {
   await narrowcast("add f32:e4m3 --out v --target js --no-tests");
   expect(await narrowcast("prove")).toMatchObject({ status: 0, stderr: "" });

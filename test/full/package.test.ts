@@ -185,9 +185,9 @@ describe.each(Object.keys(SOURCES))("installed from %s", (kind) => {
     cpSync(join(ROOT, "specs/scales.yaml"), join(project, "specs/scales.yaml"));
     write(join(project, "specs/more.yaml"), "types: [{ format: i4 }]\nblocks: [mxfp4]\n");
     const main = join(repository, "generator/cli/main.ts");
-    run(project, "node", join(ROOT, "node_modules/tsx/dist/cli.mjs"), main, "generate");
+    run(project, "node", join(ROOT, "node_modules/tsx/dist/cli.mjs"), main, "generate", "specs");
     renameSync(join(project, "generated"), join(project, "expected"));
-    run(project, "npx --no narrowcast generate");
+    run(project, "npx --no narrowcast generate specs");
     expect(tree(join(project, "generated"))).toEqual(tree(join(project, "expected")));
   });
 

@@ -18,9 +18,7 @@ const program = new Command("npm run device --")
 try {
   const { out, instructions } = program.opts<{ out: string; instructions?: boolean }>();
   checkDestination(out);
-  const sources = findSpecs(program.processedArgs[0] as string[], { outDir: out }).files.map(
-    readSource,
-  );
+  const sources = findSpecs(program.processedArgs[0] as string[], out).files.map(readSource);
   const probes = instructions ? instructionProbes() : [];
   // The peers are written for the shipped formats.
   writeFolder(out, await deviceFolder(sources, probes, program.args.length === 0));

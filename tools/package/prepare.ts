@@ -20,7 +20,7 @@ blocks:
 `;
 
 export async function prepare(): Promise<Record<string, string>> {
-  const view = { landmark: "", nameOf: String, outFor: () => undefined };
+  const view = { place: "in the package root", nameOf: String, outFor: () => undefined } as const;
   const source = { path: `${OWN}.yaml`, text: SAMPLE };
   await generateRun([source], {}, { view, skipsTypeCheck: true });
   return Object.fromEntries([...recent].filter(([, text]) => !text.toLowerCase().includes(OWN)));

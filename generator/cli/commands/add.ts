@@ -9,7 +9,8 @@ import type { SpecSource } from "../../spec/text.ts";
 import { heading, placeOf, seenFrom, type PlaceFlags } from "../added-spec.ts";
 import { newEntries, type EntryFlags, type NewEntries } from "../additions.ts";
 import { loadRun } from "../arguments.ts";
-import { ADDED_SPEC, ownFolderOf } from "../destinations.ts";
+import { ADDED_SPEC } from "../default-specs.ts";
+import { ownFolderOf } from "../destinations.ts";
 import { commaList } from "../flags.ts";
 import { emitFlags, generateFiles, withEmitFlags, writeGeneration } from "../generation.ts";
 import { amongNeighbours } from "../neighbours.ts";
@@ -42,7 +43,7 @@ export function addCommand(terminal: Terminal): Command {
     .argument("<entry...>", "conversions (f32:e4m3), blocks (gguf_q4_k) or number types (bf16)")
     .option(
       "-o, --out <dir>",
-      "the output folder (default: that of an earlier add, else src/narrowcast)",
+      "the output folder (default: that of an earlier add, else [src/]narrowcast)",
     )
     .option("--spec <file>", `the YAML spec to write or extend (default: <dir>/${ADDED_SPEC})`)
     .option("--rounding <name>", "(default: nearest-even)")
@@ -99,8 +100,7 @@ async function add(
 
   terminal.print(`${printable(path)}: ${names ? `added ${names}` : "nothing new to add"}.`);
   for (const file of plan.contents.keys()) {
-    if (/^(ts|js|wgsl|readers|webgpu|cuda)\/(?!package\.json$)/.test(file))
-      terminal.print(`  ${join(outDir, file)}`);
+    if (/^(ts|js|wgsl|readers|webgpu|cuda)\//.test(file)) terminal.print(`  ${join(outDir, file)}`);
   }
 }
 

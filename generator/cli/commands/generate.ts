@@ -4,13 +4,8 @@ import { MANIFEST_PATH, printManifest } from "../../spec/manifest.ts";
 import type { RunOptions } from "../../spec/options.ts";
 import { DEFAULT_OUT } from "../../spec/output.ts";
 import { printable } from "../../spec/problems.ts";
-import {
-  destinationsOf,
-  OUT_FLAG,
-  SPECS_ARGUMENT,
-  specsOrDefault,
-  USING_FLAG,
-} from "../destinations.ts";
+import { SPECS_ARGUMENT, specsOrDefault } from "../default-specs.ts";
+import { destinationsOf, OUT_FLAG, USING_FLAG } from "../destinations.ts";
 import {
   emitFlags,
   generateFiles,
@@ -51,8 +46,8 @@ export function generateCommand(terminal: Terminal): Command {
     .addOption(new Option("--watch", "generate again whenever a spec changes").conflicts("check"))
     .addHelpText("after", EXAMPLES)
     .action(async (given: string[], flags: Flags) => {
-      const [paths, options] = [specsOrDefault(given), emitFlags(command)];
-      const find = (): FoundSpecs => findSpecs(paths, { outDir: flags.out ?? DEFAULT_OUT });
+      const [paths, options] = [specsOrDefault(given, flags.out), emitFlags(command)];
+      const find = (): FoundSpecs => findSpecs(paths, flags.out ?? DEFAULT_OUT);
       const watched = (): string[] => [...find().files, ...findSpecs(flags.using ?? []).files];
       const job = (): Promise<void> => generateOnce(find, flags, options, terminal);
       await (flags.watch ? watch(watched, job, terminal) : job());

@@ -3,13 +3,8 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_OUT } from "../../spec/output.ts";
 import { asksForCode } from "../../spec/run.ts";
 import { loadRun } from "../arguments.ts";
-import {
-  destinationsOf,
-  OUT_FLAG,
-  SPECS_ARGUMENT,
-  specsOrDefault,
-  USING_FLAG,
-} from "../destinations.ts";
+import { SPECS_ARGUMENT, specsOrDefault } from "../default-specs.ts";
+import { destinationsOf, OUT_FLAG, USING_FLAG } from "../destinations.ts";
 import type { ProveFlags } from "../proving/run.ts";
 import { findSpecs } from "../sources.ts";
 import { UsageError, type Terminal } from "../terminal.ts";
@@ -50,8 +45,8 @@ export function proveCommand(terminal: Terminal): Command {
     .option("--no-cache", "neither read nor record earlier proofs")
     .addHelpText("after", EXAMPLES)
     .action(async (given: string[], { out, using, ...flags }: Flags) => {
-      const paths = specsOrDefault(given);
-      const { files } = findSpecs(paths, { outDir: out ?? DEFAULT_OUT });
+      const paths = specsOrDefault(given, out);
+      const { files } = findSpecs(paths, out ?? DEFAULT_OUT);
       const specs = destinationsOf(files, out, using).flatMap(({ outDir, sources }) =>
         loadRun(sources)
           .specs.filter(asksForCode)

@@ -4,7 +4,6 @@ import { z } from "zod";
 import { packageRoot } from "../../package/root.ts";
 import type { Surroundings } from "../../run/index.ts";
 import { DEFAULT_OUT } from "../../spec/output.ts";
-import { MANIFEST_PATH } from "../../spec/manifest.ts";
 import { folderOf } from "../destinations.ts";
 import type { FoundSpecs } from "../sources.ts";
 import { parseJson, readText } from "./folder.ts";
@@ -27,7 +26,7 @@ export function surroundingsOf(outDir: string, found: FoundSpecs): Surroundings 
   return {
     inCommonJs: root !== undefined && isCommonJs(root),
     view: {
-      landmark: packageRoot(base) ? "package.json" : MANIFEST_PATH,
+      place: packageRoot(base) ? "in the package root" : "beside manifest.json",
       nameOf: (path) => ownership.nameOf(path),
       outFor({ path, output }) {
         const usual = folderOf(path, output.dir) ?? join(base, DEFAULT_OUT);

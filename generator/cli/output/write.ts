@@ -16,6 +16,7 @@ import {
 import { dirname, join, posix } from "node:path";
 import { MANIFEST_PATH } from "../../spec/manifest.ts";
 import { UsageError, adviceFor, isSystemError } from "../terminal.ts";
+import { isMarked, listFiles } from "./folder.ts";
 import { leadsOutside } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 
@@ -38,6 +39,7 @@ export function applyPlan(outDir: string, plan: Plan, extra: ReadonlyMap<string,
       "Replace the link with a folder, or choose another --out.",
     );
   }
+  for (const path of plan.missing) refuseToRetype(outDir, path);
   const inside = [...plan.contents.keys(), ...plan.orphaned].filter(
     (path) => !leadsOutside(outDir, path),
   );
@@ -54,6 +56,19 @@ export function applyPlan(outDir: string, plan: Plan, extra: ReadonlyMap<string,
   ]);
   for (const path of plan.orphaned) remove(outDir, path);
   for (const [draft, path] of drafts) renameSync(draft, path);
+}
+
+/** The package.json of the target `js` makes a module of every script beside or below it. */
+function refuseToRetype(outDir: string, path: string): void {
+  if (posix.basename(path) !== "package.json") return;
+  const script = listFiles(outDir, posix.dirname(path))
+    .map((each) => join(outDir, each))
+    .find((each) => /\.[jt]sx?$/.test(each) && !isMarked(each));
+  if (script === undefined) return;
+  throw new UsageError(
+    `the target js needs ${join(outDir, path)}, which would make an ES module of your ${script}`,
+    'Choose an output folder of its own, or give your package "type": "module".',
+  );
 }
 
 /** Gives each draft's destination. On failure it takes back all that it made. */
