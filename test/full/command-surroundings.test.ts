@@ -232,7 +232,7 @@ describe("add", () => {
   test("names a typo beside a broken neighbour, and heads a borrowing spec with a command that works", async () => {
     write("specs/six.yaml", "formats: { i6: { integerBits: 6 } }");
     expect(await add("f32:i6 --out v")).toMatchObject(done);
-    const [, command] = /: narrowcast (.*)/.exec(read("v/narrowcast.yaml"));
+    const [, command] = /: npx narrowcast (.*)/.exec(read("v/narrowcast.yaml"));
     write("specs/broken.yaml", "formats: { odd: { integerBits: 99 } }");
     expect(await add("f32:e4_m3 --out w")).toMatchObject(
       refused(/Did you mean "e4m3"[^]*broken.yaml/),
@@ -243,6 +243,8 @@ describe("add", () => {
 
   test("refuses a namespace from the manifest that cannot be used, and drops no other flag", async () => {
     await narrowcast("add f32:e4m3 --out v --target cuda --no-tests");
+    // Only a spec without `output`, as the first release wrote them, takes its flags from there.
+    write("v/narrowcast.yaml", specOf("f32:e4m3"));
     write(
       "v/manifest.json",
       read("v/manifest.json").replace('"cudaNamespace": "narrowcast"', '"cudaNamespace": "index"'),
