@@ -109,7 +109,7 @@ describe("narrowcast prove", () => {
     const { status, stdout, stderr } = await narrowcast("prove --timeout 0.01");
     expect([status, stdout]).toEqual([1, expect.stringMatching(/^Proved 0 of 1 WGSL and CUDA/)]);
     expect(stderr).toMatch(/not proved: .* of i64_to_f32\n {2}timed out after 0.01 s/);
-    expect(readdirSync(".")).not.toContain("cache");
+    expect(readdirSync("cache")).toEqual(["runs"]);
   });
 
   test.each([
